@@ -1,0 +1,1 @@
+"""The mocapsum window and command line."""

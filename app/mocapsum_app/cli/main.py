@@ -1,0 +1,70 @@
+"""The `mocapsum` command. A command's module is imported only when it runs."""
+
+import sys
+from importlib import import_module
+from multiprocessing import freeze_support
+
+import click
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.version import __version__
+
+COMMANDS = {
+    "open": "Open the window; `mocapsum FILE...` does the same.",
+    "demo": "Open the window on the built-in synthetic dance.",
+    "info": "Say what a take holds.",
+    "summarize": "Pick key frames.",
+    "discover": "Find motion patterns, or learn labelled ones.",
+    "classify": "Label a take with a saved model.",
+    "propagate": "Find marked moments in every repetition.",
+    "compare": "Score one lane against another.",
+    "export": "Write lanes, key poses, a storyboard or a report.",
+    "batch": "Summarize and segment every take in a folder.",
+    "study": "Packs for annotators, agreement, and the pooled table.",
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"mocapsum_app.cli.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if not args or args[0] not in (*COMMANDS, "-h", "--help", "--version"):
+            args = ["open", *args]
+        return super().parse_args(ctx, args)
+
+
+@click.group("mocapsum", cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="mocapsum")
+def commands() -> None:
+    """Mark, summarize and segment 3D motion capture.
+
+    FILE... is one take: a file, one file for each dancer, or a saved project.
+    """
+
+
+def run(arguments: list[str]) -> int:
+    """Run one command line and return its exit status."""
+    try:
+        return int(commands.main(arguments, "mocapsum", standalone_mode=False) or 0)
+    except (MocapError, click.ClickException) as error:
+        message = error.format_message() if isinstance(error, click.ClickException) else str(error)
+        click.echo(f"mocapsum: {message}", err=True)
+        return 2
+    except click.Abort:
+        return 130
+
+
+def main() -> None:
+    freeze_support()
+    sys.exit(run(sys.argv[1:]))

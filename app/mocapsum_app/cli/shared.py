@@ -1,0 +1,94 @@
+"""What the commands share: the take's arguments, a method's options, and the progress bar."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mocapsum_core.methods import Method
+from mocapsum_core.progress import Progress, silent
+from mocapsum_core.project.settings import LoadOptions
+from mocapsum_core.takes import OpenTake, open_take
+
+Handler = Callable[..., Any]
+PATH = click.Path(path_type=Path)
+
+output_option = click.option("-o", "--output", type=PATH, help="Where to write; standard output without it.")
+
+
+def warn(message: str) -> None:
+    click.echo(f"mocapsum: warning: {message}", err=True)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A progress callback that draws on standard error when a person is watching it."""
+    if not sys.stderr.isatty():
+        yield silent
+        return
+    from tqdm import tqdm
+
+    with tqdm(total=100, leave=False, delay=0.5, bar_format="{desc} {percentage:3.0f}% {bar}") as bar:
+
+        def progress(done: float, stage: str) -> None:
+            bar.set_description_str(stage, refresh=False)
+            bar.update(100 * done - bar.n)
+
+        yield progress
+
+
+def load_options(handler: Handler) -> Handler:
+    """Add --rate, --units, --up, --skeleton and --columns; the handler gets them as `options`."""
+
+    @click.option("--rate", type=float, help="Frames a second.")
+    @click.option("--units", help="The file's length unit: mm, cm, m, in, ...")
+    @click.option("--up", help="The axis that points up, such as +Y or +Z.")
+    @click.option("--skeleton", help="An .asf file, or the name of a marker set.")
+    @click.option("--columns", help="What the columns of a table without a header hold.")
+    @wraps(handler)
+    def with_options(**values: Any) -> Any:
+        given = {name: values.pop(name) for name in ("rate", "units", "up", "skeleton", "columns")}
+        return handler(options=LoadOptions(**given), **values)
+
+    return with_options
+
+
+def open_with_warnings(files: Iterable[Path], options: LoadOptions) -> OpenTake:
+    with progress_bar() as progress:
+        take = open_take(*files, options=options, progress=progress)
+    for message in (*take.recording.warnings, *take.notices):
+        warn(message)
+    return take
+
+
+def take_argument(handler: Handler) -> Handler:
+    """Add FILE... and the load options; the handler gets the opened `take`."""
+
+    @click.argument("files", nargs=-1, required=True, type=PATH, metavar="FILE...")
+    @load_options
+    @wraps(handler)
+    def with_take(files: tuple[Path, ...], options: LoadOptions, **values: Any) -> Any:
+        return handler(take=open_with_warnings(files, options), **values)
+
+    return with_take
+
+
+def method_options(methods: Iterable[Method]) -> Callable[[Handler], Handler]:
+    """Add --method, whose default is the first, and an option for each parameter; unset ones are None."""
+    methods = list(methods)
+    parameters = {parameter.name: parameter for method in methods[::-1] for parameter in method.parameters}
+
+    def decorate(handler: Handler) -> Handler:
+        for parameter in reversed(parameters.values()):
+            flag = parameter.name.replace("_", "-")
+            names = f"--{flag}/--no-{flag}" if parameter.type is bool else f"--{flag}"
+            kind = click.Choice(parameter.choices) if parameter.choices else parameter.type
+            handler = click.option(names, type=kind, default=None, help=parameter.help)(handler)
+        choice = click.Choice([method.name for method in methods])
+        return click.option("--method", type=choice, default=methods[0].name, show_default=True)(handler)
+
+    return decorate

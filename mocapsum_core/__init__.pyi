@@ -1,0 +1,13 @@
+from .errors import Cancelled as Cancelled
+from .errors import MocapError as MocapError
+from .keyframes.summary import summarize as summarize
+from .patterns.discovery import classify as classify
+from .patterns.discovery import discover as discover
+from .project.model import Lane as Lane
+from .project.model import Mark as Mark
+from .project.model import Project as Project
+from .project.model import Segment as Segment
+from .recording import Recording as Recording
+from .takes import load as load
+from .takes import open_take as open_take
+from .version import __version__ as __version__

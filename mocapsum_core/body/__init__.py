@@ -1,0 +1,1 @@
+"""Whose point is whose, how points join into bones, and which way is up."""

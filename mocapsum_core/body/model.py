@@ -1,0 +1,29 @@
+"""What is known about the points of a take. Points are named by their column in `positions`."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Side = Literal["left", "right", "centre"]
+Part = Literal["head", "torso", "arms", "legs", "detail", "unknown"]
+"""`detail` is fingers, eyes and end sites: drawn, but of little weight in a pose."""
+
+UpAxis = Literal["+X", "-X", "+Y", "-Y", "+Z", "-Z"]
+
+
+@dataclass(frozen=True)
+class Subject:
+    name: str
+    points: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Body:
+    """Points of neither a dancer nor a prop are unlabelled: drawn faintly and left out of analysis."""
+
+    dancers: tuple[Subject, ...] = ()
+    props: tuple[Subject, ...] = ()
+    bones: tuple[tuple[int, int], ...] = ()
+    sides: tuple[Side, ...] = ()
+    """One for each point."""
+    parts: tuple[Part, ...] = ()
+    """One for each point."""

@@ -1,0 +1,65 @@
+"""How a method is declared. Its form, its command-line options and its record all come from this."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from numbers import Integral, Real
+
+from mocapsum_core.errors import MocapError
+
+Value = bool | int | float | str | None
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A setting. A default of None means that the method chooses."""
+
+    name: str
+    type: type[bool] | type[int] | type[float] | type[str]
+    default: Value
+    title: str
+    help: str
+    choices: tuple[str, ...] = ()
+    minimum: float | None = None
+    maximum: float | None = None
+
+    def checked(self, value: object) -> Value:
+        if value is None:
+            return self.default
+        accepted = {bool: bool, int: Integral, float: Real, str: str}[self.type]
+        if not isinstance(value, accepted):
+            raise MocapError(f"{self.name} must be of type {self.type.__name__}, not {value!r}.")
+        if self.choices and value not in self.choices:
+            raise MocapError(f"{self.name} must be one of {', '.join(self.choices)}, not {value!r}.")
+        plain: Value = self.type(value)  # type: ignore[call-overload,arg-type,unused-ignore]
+        if isinstance(plain, int | float):
+            if self.minimum is not None and not plain >= self.minimum:
+                raise MocapError(f"{self.name} must be at least {self.minimum:g}, not {plain}.")
+            if self.maximum is not None and not plain <= self.maximum:
+                raise MocapError(f"{self.name} must be at most {self.maximum:g}, not {plain}.")
+        return plain
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    title: str
+    help: str
+    parameters: tuple[Parameter, ...] = ()
+
+    def settings(self, given: Mapping[str, object]) -> dict[str, Value]:
+        """Every parameter's value: the given one, checked, or its default."""
+        known = [parameter.name for parameter in self.parameters]
+        if unknown := [name for name, value in given.items() if name not in known and value is not None]:
+            raise MocapError(
+                f"The method {self.name} has no setting {unknown[0]}; it has {', '.join(known)}."
+            )
+        return {parameter.name: parameter.checked(given.get(parameter.name)) for parameter in self.parameters}
+
+
+def find_method(methods: Mapping[str, Method], name: str) -> Method:
+    if name not in methods:
+        raise MocapError(f"There is no method {name!r}; choose from {', '.join(methods)}.")
+    return methods[name]
+
+
+SEED = Parameter("seed", int, 0, "Seed", "Seeds every random choice.", minimum=0, maximum=2**31 - 1)

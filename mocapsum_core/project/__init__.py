@@ -1,0 +1,1 @@
+"""What a person made of a take: lanes, the edits that change them, and the saved file."""

@@ -1,0 +1,49 @@
+"""Undo and redo, from the inverses of edits."""
+
+from dataclasses import dataclass
+
+from mocapsum_core.project.edits import Edit, Together
+from mocapsum_core.project.model import Project
+
+
+@dataclass
+class Step:
+    title: str
+    edits: list[Edit]
+    """Applied last to first."""
+    gesture: object = None
+
+
+class History:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self._done: list[Step] = []
+        self._undone: list[Step] = []
+
+    def do(self, edit: Edit, title: str, gesture: object = None) -> None:
+        """Apply an edit. Edits in a row with the same `gesture`, as of one drag, are one undo step."""
+        inverse = edit.apply(self.project)
+        if gesture is not None and self._done and self._done[-1].gesture is gesture:
+            self._done[-1].edits.append(inverse)
+        else:
+            self._done.append(Step(title, [inverse], gesture))
+        self._undone.clear()
+
+    @property
+    def undo_title(self) -> str | None:
+        return self._done[-1].title if self._done else None
+
+    @property
+    def redo_title(self) -> str | None:
+        return self._undone[-1].title if self._undone else None
+
+    def undo(self) -> None:
+        self._move(self._done, self._undone)
+
+    def redo(self) -> None:
+        self._move(self._undone, self._done)
+
+    def _move(self, source: list[Step], target: list[Step]) -> None:
+        if source:
+            inverse = Together(source[-1].edits[::-1]).apply(self.project)
+            target.append(Step(source.pop().title, [inverse]))

@@ -1,0 +1,188 @@
+"""The project: plain values, saved as JSON. Positions are row indices, which may lie outside the take."""
+
+import secrets
+from bisect import bisect_left
+from copy import copy
+from operator import attrgetter
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct, field, structs
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.project.settings import Beats, Corrections, LoadOptions, MediaLink
+from mocapsum_core.project.vocabulary import Label
+from mocapsum_core.version import __version__
+
+FORMAT_VERSION = 1
+
+Index = Annotated[int, Meta(ge=-(2**40), le=2**40)]
+Origin = Literal["placed", "accepted", "computed", "imported"]
+Verdict = Literal["", "accepted", "rejected"]
+
+
+def new_id() -> str:
+    return secrets.token_hex(8)
+
+
+class Item(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
+    """What marks and segments share. The id lasts through edits, packs and saves."""
+
+    label: str = ""
+    note: str = ""
+    dancer: str = ""
+    """Empty when it belongs to all dancers."""
+    author: str = ""
+    origin: Origin = "placed"
+    source: str = ""
+    """The method that computed or suggested it."""
+    confidence: float | None = None
+    verdict: Verdict = ""
+    """How a review of its lane judged it."""
+    id: str = field(default_factory=new_id)
+
+
+class Mark(Item, frozen=True):
+    index: Index
+    rank: int | None = None
+    """1 for the most important key frame."""
+
+    @property
+    def start(self) -> int:
+        return self.index
+
+    @property
+    def stop(self) -> int:
+        return self.index + 1
+
+
+class Segment(Item, frozen=True):
+    start: Index
+    stop: Index
+    """Just past the last row."""
+
+
+item_order = attrgetter("start", "id")
+item_start = attrgetter("start")
+
+
+class Provenance(Struct, frozen=True):
+    """How a computed lane was made."""
+
+    method: str
+    parameters: dict[str, Any] = {}
+    """Every setting, the seed included."""
+    take_hash: str = ""
+    """`Recording.content_hash`; the lane is stale once the take's differs."""
+    version: str = __version__
+
+
+class Lane(Struct, kw_only=True, omit_defaults=True):
+    """A row of the timeline: marks or segments, sorted by `item_order`. Segments never overlap."""
+
+    name: str
+    kind: Literal["marks", "segments"] = "marks"
+    role: Literal["expert", "computed", "suggestions"] = "expert"
+    author: str = ""
+    provenance: Provenance | None = None
+    edited: bool = False
+    """A person changed this computed lane, so no new run replaces it."""
+    done: bool = False
+    """Its annotator has finished."""
+    locked: bool = False
+    hidden: bool = False
+    threshold: float = 0.0
+    """Suggestions of lower confidence are held back."""
+    id: str = field(default_factory=new_id)
+    marks: list[Mark] = []
+    segments: list[Segment] = []
+    substates: list[Segment] = []
+
+    def __post_init__(self) -> None:
+        self.marks = sorted(self.marks, key=item_order)
+        self.segments = sorted(self.segments, key=item_order)
+
+    @property
+    def items(self) -> list[Any]:
+        """Everything stored: `marks` or `segments`, by kind."""
+        return self.marks if self.kind == "marks" else self.segments
+
+    def counts(self, item: Item) -> bool:
+        """Whether an item stands: neither rejected nor held back by the threshold."""
+        if item.verdict:
+            return item.verdict == "accepted"
+        return item.confidence is None or item.confidence >= self.threshold
+
+    def standing(self) -> list[Any]:
+        """The items to export, compare and draw in a storyboard."""
+        return [item for item in self.items if self.counts(item)]
+
+    def between(self, start: int, stop: int) -> list[Any]:
+        """The stored items that touch rows `start` to `stop`, found by bisection."""
+        items = self.items
+        first = bisect_left(items, start, key=item_start)
+        if first and items[first - 1].stop > start:
+            first -= 1
+        return items[first : bisect_left(items, stop, key=item_start)]
+
+
+class TakeLink(Struct, frozen=True):
+    """The recording that a project belongs to."""
+
+    paths: tuple[str, ...] = ()
+    """Relative to the project file where possible, with forward slashes."""
+    content_hash: str = ""
+    first_frame: int = 0
+    length: int = 0
+    rate: float = 0.0
+
+
+class Project(Struct, kw_only=True):
+    """Changes only through the edits of `edits.py`."""
+
+    format_version: int = FORMAT_VERSION
+    take: TakeLink = TakeLink()
+    options: LoadOptions = LoadOptions()
+    corrections: Corrections = Corrections()
+    vocabulary: tuple[Label, ...] = ()
+    media: tuple[MediaLink, ...] = ()
+    beats: Beats = Beats()
+    tags: dict[str, str] = {}
+    blind_for: str = ""
+    """An annotator who sees only their own lanes until those are done."""
+    lanes: list[Lane] = []
+    revisions: dict[str, int] = {}
+    """How often each writer has saved, which tells a later copy from one that went its own way."""
+
+    def lane_by_id(self, lane_id: str) -> Lane | None:
+        return next((lane for lane in self.lanes if lane.id == lane_id), None)
+
+    @property
+    def is_blind(self) -> bool:
+        own = [lane for lane in self.lanes if lane.role == "expert" and lane.author == self.blind_for]
+        return bool(self.blind_for) and not (own and all(lane.done for lane in own))
+
+    def open_lanes(self) -> list[Lane]:
+        """The lanes that blind mode allows. Every view, export and comparison starts from these."""
+        if not self.is_blind:
+            return self.lanes
+        return [lane for lane in self.lanes if lane.role != "computed" and lane.author == self.blind_for]
+
+    def lane_named(self, name: str) -> Lane:
+        lanes = self.open_lanes()
+        exact = [lane for lane in lanes if lane.name == name]
+        if found := exact or [lane for lane in lanes if lane.name.casefold() == name.casefold()]:
+            return found[0]
+        choice = ", ".join(repr(lane.name) for lane in lanes) or "none"
+        raise MocapError(f"There is no lane {name!r}; this take's lanes are: {choice}.")
+
+    def snapshot(self) -> "Project":
+        """A copy that later edits leave alone. Items are immutable, so they are shared."""
+        lanes = [copy(lane) for lane in self.lanes]
+        for lane in lanes:
+            lane.marks, lane.segments = list(lane.marks), list(lane.segments)
+        return structs.replace(self, lanes=lanes)
+
+    def free_lane_name(self, name: str) -> str:
+        taken = {lane.name.casefold() for lane in self.lanes}
+        names = (name, *(f"{name} {number}" for number in range(2, len(taken) + 2)))
+        return next(candidate for candidate in names if candidate.casefold() not in taken)

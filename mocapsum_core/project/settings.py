@@ -1,0 +1,72 @@
+"""What a user has said about a take, other than its lanes. Ranges are rows, with the stop excluded."""
+
+from msgspec import Struct
+
+
+class BodyLayout(Struct, frozen=True, omit_defaults=True):
+    """A user's own subjects and bones, by point name, so that they carry over to another take."""
+
+    dancers: dict[str, tuple[str, ...]] = {}
+    props: dict[str, tuple[str, ...]] = {}
+    bones: tuple[tuple[str, str], ...] = ()
+
+
+class LoadOptions(Struct, frozen=True, omit_defaults=True):
+    """Supplies or overrides what a file does not say. Each is a keyword of `load`."""
+
+    rate: float | None = None
+    units: str | None = None
+    up: str | None = None
+    skeleton: str | None = None
+    """The path of an `.asf` file, or the name of a marker set."""
+    columns: str | None = None
+    """What the columns of a table without a header hold."""
+    layout: BodyLayout | None = None
+
+
+class Swap(Struct, frozen=True):
+    first: str
+    second: str
+    start: int
+    stop: int
+
+
+class Ignored(Struct, frozen=True):
+    point: str
+    start: int
+    stop: int
+
+
+class Corrections(Struct, frozen=True, omit_defaults=True):
+    """A user's word on cleaning, which overrules what was detected."""
+
+    analysed: tuple[int, int] | None = None
+    """The range to analyse; None is the whole take."""
+    swaps: tuple[Swap, ...] = ()
+    ignored: tuple[Ignored, ...] = ()
+    trusted: tuple[tuple[int, int], ...] = ()
+    """Nothing here is flagged or mended, though gaps are still filled."""
+    corrupted: tuple[tuple[int, int], ...] = ()
+
+
+class MediaLink(Struct, frozen=True):
+    """A video or sound file whose own time is `offset_s + speed * take time`."""
+
+    path: str
+    """Absolute in memory, and relative to the project in the saved file."""
+    offset_s: float = 0.0
+    speed: float = 1.0
+
+    def media_time(self, take_seconds: float) -> float:
+        return self.offset_s + self.speed * take_seconds
+
+    def take_time(self, media_seconds: float) -> float:
+        return (media_seconds - self.offset_s) / self.speed
+
+
+class Beats(Struct, frozen=True):
+    """The counts of the music. The first is count 1 of bar 1."""
+
+    indices: tuple[int, ...] = ()
+    grouping: tuple[int, ...] = (1, 1, 1, 1)
+    """The length of each count of a bar in pulses: (3, 2, 2) is a 7/8 bar of three counts."""

@@ -1,0 +1,185 @@
+"""Where a project lives, and saving it there without ever overwriting another writer's work."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from msgspec import structs
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.files import write_bytes
+from mocapsum_core.folders import data_folder
+from mocapsum_core.project.encoding import SUFFIX, DamagedProject, decode, encode
+from mocapsum_core.project.following import follow_take
+from mocapsum_core.project.generations import Generations, place_key
+from mocapsum_core.project.merge import descends_from, merge_projects
+from mocapsum_core.project.model import Project, new_id
+
+LOCK_SECONDS = 5
+
+
+class SaveFailed(MocapError):
+    """`held` says whether the work is safe in the user's data folder meanwhile."""
+
+    held = False
+
+
+def is_project(path: Path) -> bool:
+    return path.suffix.lower() == SUFFIX
+
+
+def is_writable(folder: Path) -> bool:
+    # Root may write anywhere, but a folder without write bits was meant to be left alone.
+    return os.access(folder, os.W_OK) and bool(folder.stat().st_mode & (stat.S_IWUSR | stat.S_IWGRP))
+
+
+def _stand_in(path: Path) -> Path:
+    return data_folder() / "projects" / place_key(path.parent) / path.name
+
+
+def _forwarding_note(path: Path) -> Path:
+    return Generations(path).folder / "moved-to.txt"
+
+
+def project_path(first_file: Path) -> Path:
+    """The project of a take, given its first file or a project. It need not exist yet."""
+    first_file = first_file.absolute()
+    beside = first_file if is_project(first_file) else first_file.with_name(first_file.name + SUFFIX)
+    with suppress(OSError):
+        moved = Path(_forwarding_note(beside).read_text(encoding="utf-8"))
+        if moved.exists():
+            return moved
+    if _stand_in(beside).exists() or not (beside.exists() or is_writable(beside.parent)):
+        return _stand_in(beside)
+    return beside
+
+
+class ProjectFile:
+    """One writer's view of a saved project."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path.absolute()
+        self._writer = new_id()
+        self._generations = Generations(self.path)
+        self._seen: bytes | None = None
+        self._held_by = {self._writer}
+        self._revisions: dict[str, int] = {}
+
+    @property
+    def in_data_folder(self) -> bool:
+        return self.path.is_relative_to(data_folder() / "projects")
+
+    def read(self) -> Project | None:
+        """The saved project with any work that a failed save left waiting; None if there is neither."""
+        self._seen = self._on_disk()
+        project = None if self._seen is None else decode(self._seen, self.path)
+        for writer, held in self._generations.unsaved().items():
+            self._held_by.add(writer)
+            later = project is None or descends_from(held, project)
+            project = held if project is None or later else _join(Project(), held, project)
+        self._revisions = dict(project.revisions) if project else {}
+        return project
+
+    def earlier_generation(self) -> tuple[Project, float] | None:
+        return self._generations.newest()
+
+    def restore(self) -> None:
+        """Put the newest generation in place of a damaged file, which is kept beside it."""
+        generation = self.earlier_generation()
+        if generation is None:
+            raise MocapError(f"There is no earlier generation of {self.path.name}.")
+        self.set_aside()
+        write_bytes(self.path, encode(generation[0], self.path))
+
+    def set_aside(self) -> None:
+        try:
+            self.path.replace(self.path.with_name(f"{self.path.name}.damaged-{new_id()[:6]}"))
+        except OSError as error:
+            raise MocapError(f"Cannot move {self.path} aside: {error.strerror}.") from error
+
+    def changed_on_disk(self) -> bool:
+        return self._on_disk() not in (self._seen, None)
+
+    def save(self, project: Project) -> Project | None:
+        """Save atomically. If another writer changed the file, its changes are joined with ours.
+
+        Returns the joined project in that case, and the caller must carry on from it.
+        """
+        self._revisions[self._writer] = self._revisions.get(self._writer, 0) + 1
+        project = structs.replace(project, revisions=project.revisions | self._revisions)
+        try:
+            with self._lock():
+                return self._save(project)
+        except (MocapError, OSError) as error:
+            failure = SaveFailed(str(error))
+            failure.held = self._generations.keep_unsaved(encode(project, self.path), self._writer)
+            raise failure from error
+
+    def move_to(self, path: Path | None, project: Project) -> "ProjectFile":
+        """Save in another place, or in the user's data folder, where the take finds it from now on."""
+        moved = ProjectFile(path or _stand_in(self.path))
+        if moved.path.exists() and (other := moved.read()) and other.take.paths != project.take.paths:
+            raise MocapError(f"{moved.path.name} is the project of another take: choose another name.")
+        moved._seen = None
+        moved.save(project)
+        with suppress(OSError, MocapError):
+            for origin in (self.path, *(Path(first + SUFFIX) for first in project.take.paths[:1])):
+                _forwarding_note(origin).parent.mkdir(parents=True, exist_ok=True)
+                write_bytes(_forwarding_note(origin), str(moved.path).encode())
+        self._drop_held()
+        return moved
+
+    def _save(self, project: Project) -> Project | None:
+        if self.in_data_folder:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+        if not self.path.parent.is_dir():
+            raise MocapError(f"Cannot write {self.path}: its folder is gone.")
+        if not is_writable(self.path.parent):
+            raise MocapError(f"Cannot write {self.path}: its folder is read-only.")
+        joined = None
+        if (found := self._on_disk()) is not None and found != self._seen:
+            try:
+                project = joined = _join(self._base(), project, decode(found, self.path))
+            except DamagedProject:
+                self.set_aside()
+        content = encode(project, self.path)
+        write_bytes(self.path, content)
+        self._seen, self._revisions = content, dict(project.revisions)
+        self._generations.keep(content, self._writer)
+        self._drop_held()
+        return joined
+
+    def _base(self) -> Project:
+        return Project() if self._seen is None else decode(self._seen, self.path)
+
+    def _drop_held(self) -> None:
+        for writer in self._held_by:
+            self._generations.drop_unsaved(writer)
+
+    def _on_disk(self) -> bytes | None:
+        try:
+            return self.path.read_bytes()
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            raise MocapError(f"Cannot read {self.path}: {error.strerror}.") from error
+
+    @contextmanager
+    def _lock(self) -> Iterator[None]:
+        with ExitStack() as stack:
+            try:
+                self._generations.folder.mkdir(parents=True, exist_ok=True)
+                stack.enter_context(FileLock(self._generations.folder / "lock", timeout=LOCK_SECONDS))
+            except Timeout as error:
+                raise MocapError(f"Another program is writing {self.path.name}.") from error
+            except OSError:
+                # Without a data folder there is no lock, but the check against the file still holds.
+                pass
+            yield
+
+
+def _join(base: Project, ours: Project, theirs: Project) -> Project:
+    return merge_projects(follow_take(base, ours.take), ours, follow_take(theirs, ours.take))

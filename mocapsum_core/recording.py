@@ -1,0 +1,133 @@
+"""The immutable value that every reader returns, and the one place where frames become times."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import xxhash
+from numpy.typing import NDArray
+
+from mocapsum_core.body.model import Body, UpAxis
+
+Array = NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Clock:
+    """Converts between row `index`, the capture software's `frame` number, and seconds."""
+
+    rate: float
+    first_frame: int
+    length: int
+
+    @property
+    def duration(self) -> float:
+        return self.length / self.rate
+
+    def frame_at(self, index: int) -> int:
+        return index + self.first_frame
+
+    def index_of_frame(self, frame: int) -> int:
+        return frame - self.first_frame
+
+    def time_at(self, index: float) -> float:
+        return index / self.rate
+
+    def index_at_time(self, seconds: float) -> int:
+        return round(seconds * self.rate)
+
+    def holds(self, index: int) -> bool:
+        return 0 <= index < self.length
+
+    def clamp(self, index: int) -> int:
+        return min(max(index, 0), self.length - 1)
+
+
+def format_time(seconds: float, decimals: int = 2) -> str:
+    """Seconds as m:ss.ff."""
+    minutes, rest = divmod(round(abs(seconds), decimals), 60)
+    width = 2 + (decimals and decimals + 1)
+    return f"{'-' if seconds < 0 else ''}{minutes:.0f}:{rest:0{width}.{decimals}f}"
+
+
+@dataclass(frozen=True)
+class Event:
+    """A moment stored in the capture file itself."""
+
+    index: int
+    label: str
+
+
+@dataclass(frozen=True, eq=False)
+class Rig:
+    """A joint hierarchy with its motion in BVH's terms, kept so that poses can be written with rotations.
+
+    Joints are in depth-first order and lengths are in the file's own units. An end site has no channels.
+    """
+
+    names: tuple[str, ...]
+    parents: tuple[int, ...]
+    """-1 for a root."""
+    offsets: Array
+    """(joints, 3)"""
+    channels: tuple[tuple[str, ...], ...]
+    """For each joint, names such as `Xposition` and `Zrotation`."""
+    motion: Array
+    """(frames, all channels), angles in degrees."""
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """One take: 3D points, or plain feature channels, or silhouette images."""
+
+    rate: float
+    positions: Array
+    """(frames, points, 3) float32 in metres on the file's own axes, NaN where missing.
+
+    A take of features or images has no points, but keeps its frames here.
+    """
+    point_names: tuple[str, ...] = ()
+    """Unique. Where a take has several subjects, a name reads `subject:point`."""
+    body: Body = field(default_factory=Body)
+    up_axis: UpAxis = "+Z"
+    first_frame: int = 0
+    features: Array | None = None
+    """(frames, channels)"""
+    feature_names: tuple[str, ...] = ()
+    images: Array | None = None
+    """(frames, height, width)"""
+    units: str = "m"
+    """The file's own length unit, as stated or inferred."""
+    rigs: tuple[Rig, ...] = ()
+    """One for each file that has rotations."""
+    events: tuple[Event, ...] = ()
+    sources: tuple[Path, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    @property
+    def kind(self) -> Literal["points", "features", "images"]:
+        if self.images is not None:
+            return "images"
+        return "points" if self.features is None else "features"
+
+    @property
+    def name(self) -> str:
+        return " + ".join(source.name for source in self.sources) or "Untitled take"
+
+    @cached_property
+    def clock(self) -> Clock:
+        return Clock(self.rate, self.first_frame, len(self))
+
+    @cached_property
+    def content_hash(self) -> str:
+        """Changes with the motion, its rate or its point names, and not with where the file lies."""
+        digest = xxhash.xxh3_128(repr((self.rate, self.positions.shape, self.point_names)).encode())
+        for values in (self.positions, self.features, self.images):
+            if values is not None and values.size:
+                digest.update(np.ascontiguousarray(values).data)
+        return digest.hexdigest()

@@ -1,0 +1,1 @@
+"""Marker sets, vocabularies, templates and icons, read through importlib.resources."""

@@ -1,0 +1,50 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=40,
+    database=None,
+    suppress_health_check=HealthCheck,
+)
+settings.load_profile("seeded")
+
+SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def session_home(tmp_path_factory):
+    """Keeps fixtures of wider scope out of the real user folders too."""
+    os.environ["MOCAPSUM_HOME"] = str(tmp_path_factory.mktemp("home"))
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("MOCAPSUM_HOME", str(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """Real recordings, which are not part of the project."""
+    if not SHARED_DATA.is_dir():
+        pytest.skip("no real recordings beside the project")
+    return SHARED_DATA
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs a command line in this process and returns (status, standard output, standard error)."""
+    from mocapsum_app.cli.main import run
+
+    def call(*arguments):
+        status = run([str(argument) for argument in arguments])
+        return status, *capsys.readouterr()
+
+    return call
