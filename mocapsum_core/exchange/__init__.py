@@ -1,0 +1,1 @@
+"""Annotations in; annotations, key poses, pictures and reports out."""

@@ -1,0 +1,1 @@
+"""Pictures of poses and lanes, drawn without a display."""
