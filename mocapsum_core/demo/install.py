@@ -1,0 +1,42 @@
+"""Putting the demo on disk, where it opens like any other take."""
+
+from pathlib import Path
+
+import numpy as np
+
+from mocapsum_core.demo.dance import VOCABULARY, make_demo
+from mocapsum_core.errors import MocapError
+from mocapsum_core.files import atomic_path
+from mocapsum_core.folders import data_folder
+from mocapsum_core.project.model import Project, TakeLink
+from mocapsum_core.project.store import ProjectFile, project_path
+
+
+def install_demo(folder: Path | None = None) -> Path:
+    """Write `dance.npz` and its project, by default in the user's data folder, and return the take's path.
+
+    A take or project that is already there is kept, since it may hold someone's marks.
+    """
+    path = Path(folder or data_folder() / "demo").absolute() / "dance.npz"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise MocapError(f"Cannot make the folder {path.parent}: {error.strerror}.") from error
+    file = ProjectFile(project_path(path))
+    if path.exists() and file.path.exists():
+        return path
+    demo = make_demo()
+    take = demo.recording
+    if not path.exists():
+        with atomic_path(path) as scratch:
+            np.savez(
+                scratch,
+                positions=take.positions,
+                rate=take.rate,
+                names=take.point_names,
+                up_axis=take.up_axis,
+            )
+    if not file.path.exists():
+        link = TakeLink((str(path),), take.content_hash, take.first_frame, len(take), take.rate)
+        file.save(Project(take=link, vocabulary=VOCABULARY, lanes=[demo.key_poses, demo.steps, demo.figures]))
+    return path
