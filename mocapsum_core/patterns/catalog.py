@@ -1,0 +1,42 @@
+"""The pattern methods and their settings. Light to import."""
+
+from mocapsum_core.methods import SEED, Method, Parameter
+
+PATTERNS = Parameter(
+    "patterns", int, None, "Patterns", "How many patterns; without it the method chooses.", minimum=1, maximum=60
+)
+LEVEL = Parameter(
+    "level",
+    str,
+    "actions",
+    "Level",
+    "The actions or figures of a take (the default), or the steps within them.",
+    choices=("actions", "steps"),
+)
+VARIANT = Parameter(
+    "variant",
+    str,
+    "hierarchical",
+    "Variant",
+    "The model itself (the default), or a rival from the paper's Table 2: "
+    "the same structure started at random, or a flat HMM of the same states.",
+    choices=("hierarchical", "random-start", "flat"),
+)
+
+METHODS = {
+    method.name: method
+    for method in (
+        Method(
+            "auto",
+            "Patterns",
+            "Finds where the movement changes and what recurs, and learns a hierarchical HMM of it.",
+            (PATTERNS, LEVEL, VARIANT, SEED),
+        ),
+        Method(
+            "isomap",
+            "Isomap patterns",
+            "Samko, Marshall and Rosin's method: Isomap, a Gaussian mixture, its dendrogram, a hierarchical HMM.",
+            (PATTERNS, LEVEL, VARIANT, SEED),
+        ),
+    )
+}

@@ -1,0 +1,81 @@
+"""The two-level hierarchical HMM: its parameters, its exact flattening, and their estimates from counts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mocapsum_core.progress import Progress, silent
+from mocapsum_core.recording import Array
+
+
+def _shares(counts: Array, allowed: Array) -> Array:
+    """Each row scaled to sum to 1; a row without counts is spread evenly over what is allowed."""
+    counts = np.where((counts * allowed).sum(-1, keepdims=True) > 0, counts * allowed, allowed)
+    return np.asarray(counts / np.maximum(counts.sum(-1, keepdims=True), np.finfo(float).tiny))
+
+
+@dataclass(frozen=True, eq=False)
+class Hierarchy:
+    """How S sub-states follow one another inside and between K patterns."""
+
+    owner: Array
+    """(S,) the pattern of each sub-state."""
+    start: Array
+    """(K,) the probability of starting in each pattern."""
+    entry: Array
+    """(S,) the probability of entering a pattern at this sub-state; sums to 1 in each pattern."""
+    within: Array
+    """(S, S) the next sub-state, given that the pattern goes on; zero across patterns."""
+    exit: Array
+    """(S,) the probability of passing to the pattern's exit state."""
+    between: Array
+    """(K, K) the next pattern after an exit; the diagonal is zero."""
+
+    @property
+    def pattern_count(self) -> int:
+        return len(self.start)
+
+    def flattened(self) -> tuple[Array, Array]:
+        """The start probabilities (S,) and transition matrix (S, S) of the equivalent plain HMM."""
+        leaving = self.exit[:, None] * self.between[np.ix_(self.owner, self.owner)] * self.entry
+        return self.start[self.owner] * self.entry, (1 - self.exit)[:, None] * self.within + leaving
+
+    @classmethod
+    def from_counts(cls, owner: Array, first: Array, moves: Array) -> "Hierarchy":
+        """The most likely parameters, given how often each sub-state (S,) began and each move (S, S) was made.
+
+        A pattern never follows itself, so each move is either within a pattern or an exit and an entry.
+        """
+        members = np.equal.outer(np.arange(owner.max() + 1), owner).astype(float)
+        same = members.T @ members
+        crossing = moves * (1 - same)
+        return cls(
+            owner,
+            _shares(members @ first, np.ones(len(members))),
+            _shares(members * (first + crossing.sum(0)), members).sum(0),
+            _shares(moves, same),
+            crossing.sum(1) / np.maximum(moves.sum(1), np.finfo(float).tiny),
+            _shares(members @ crossing @ members.T, 1 - np.eye(len(members))),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Gaussians:
+    """What each sub-state emits."""
+
+    means: Array
+    """(S, D)"""
+    covariances: Array
+    """(S, D, D)"""
+
+    def log_densities(self, samples: Array, progress: Progress = silent) -> Array:
+        """(samples, S)"""
+        factors = np.linalg.cholesky(self.covariances)
+        whiteners = np.linalg.inv(factors).transpose(0, 2, 1)
+        offsets = np.log(np.diagonal(factors, axis1=1, axis2=2) * np.sqrt(2 * np.pi)).sum(1)
+        squares = np.empty((len(self.means), len(samples)))
+        for state, (mean, whitener) in enumerate(zip(self.means, whiteners, strict=True)):
+            progress(state / len(self.means), "Scoring the sub-states")
+            whitened = (samples - mean) @ whitener
+            squares[state] = np.einsum("nd,nd->n", whitened, whitened)
+        return np.ascontiguousarray(-0.5 * squares.T - offsets)
