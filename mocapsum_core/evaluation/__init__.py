@@ -1,0 +1,1 @@
+"""Scoring lanes against each other, always beside what chance would score."""

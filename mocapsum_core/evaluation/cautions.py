@@ -1,0 +1,52 @@
+"""What a reader must know before believing a comparison."""
+
+from mocapsum_core.project.following import is_stale, outside_count
+from mocapsum_core.project.model import Lane, TakeLink
+from mocapsum_core.recording import Recording
+
+
+def suggested_by(lane: Lane) -> list[str]:
+    """For each standing item that an algorithm made or suggested, that algorithm's name."""
+    own = lane.provenance.method if lane.provenance else ""
+    return [item.source or own for item in lane.standing() if item.origin in ("accepted", "computed")]
+
+
+def own_output(reference: Lane, methods: set[str]) -> list[str]:
+    """A warning for each of `methods` that would be scored against marks that it suggested."""
+    sources = suggested_by(reference)
+    return [
+        f"{count} of the {len(reference.standing())} {reference.kind} in “{reference.name}” came from "
+        f"{method}, which is scored against its own output: the figures flatter it."
+        for method in sorted(methods - {""})
+        if (count := sources.count(method))
+    ]
+
+
+def cautions(take: Recording, reference: Lane, candidate: Lane) -> list[str]:
+    if reference.id == candidate.id:
+        return [f"“{reference.name}” is compared with itself.", *lane_cautions(take, reference)]
+    methods = {*suggested_by(candidate), candidate.provenance.method if candidate.provenance else ""}
+    found = own_output(reference, methods)
+    if not found and reference.role == "expert" and (sources := suggested_by(reference)):
+        found.append(
+            f"{len(sources)} of the {reference.kind} in “{reference.name}” were accepted from an algorithm's "
+            "suggestions, which may favour algorithms like it."
+        )
+    if candidate.provenance and candidate.provenance.parameters.get("keep"):
+        found.append(f"“{candidate.name}” was told to keep given marks, and earns nothing by matching those.")
+    return [*found, *lane_cautions(take, reference), *lane_cautions(take, candidate)]
+
+
+def lane_cautions(take: Recording, lane: Lane) -> list[str]:
+    found = []
+    if not lane.standing():
+        found.append(f"“{lane.name}” is empty.")
+    if lane.provenance and is_stale(lane, TakeLink(content_hash=take.content_hash)):
+        found.append(f"“{lane.name}” is stale: the recording has changed since it was computed.")
+    if lane.role != "expert" and (lane.edited or any(item.verdict == "rejected" for item in lane.items)):
+        found.append(f"“{lane.name}” was edited by a person, so its figures are not the method's alone.")
+    if count := outside_count(lane, len(take)):
+        found.append(
+            f"{count} of the {lane.kind} in “{lane.name}” reach outside the take, which is not scored."
+        )
+    return found

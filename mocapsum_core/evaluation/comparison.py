@@ -1,0 +1,208 @@
+"""Comparing any two lanes of a take."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from mocapsum_core.evaluation.cautions import cautions
+from mocapsum_core.evaluation.coverage import CorrelationCurve
+from mocapsum_core.evaluation.figure import Figure, figure
+from mocapsum_core.evaluation.matching import match
+from mocapsum_core.evaluation.segments import boundaries, score_labels
+from mocapsum_core.evaluation.stretch import (
+    WIDEST_FOR_BOUNDARIES_S,
+    Stretch,
+    median_gap,
+    stretch_of_marks,
+    tolerance_in_frames,
+)
+from mocapsum_core.evaluation.table import Table
+from mocapsum_core.evaluation.timing import Timing, score_timing, shift_p, timing_figures
+from mocapsum_core.progress import Progress, portion, silent
+from mocapsum_core.project.model import Lane, Mark
+from mocapsum_core.project.settings import Corrections
+from mocapsum_core.recording import Array, Recording, format_time
+
+NO_CORRECTIONS = Corrections()
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """For lanes of segments, the marks in `pairs`, `misses` and `extras` stand for their boundaries."""
+
+    reference: str
+    candidate: str
+    stretch: Stretch
+    """The rows that were scored."""
+    figures: list[Figure]
+    pairs: list[tuple[Mark, Mark]]
+    """(reference, candidate), in order of time."""
+    misses: list[Mark]
+    """The reference's marks that have no partner."""
+    extras: list[Mark]
+    """The candidate's marks in the stretch that have no partner."""
+    warnings: list[str]
+    correlation: CorrelationCurve | None = None
+    confusion: Table | None = None
+
+    @property
+    def tolerance_s(self) -> float:
+        return self.stretch.tolerance / self.stretch.rate
+
+    def __getitem__(self, key: str) -> Figure:
+        return {each.key: each for each in self.figures}[key]
+
+    def disagreements(self) -> list[int]:
+        """The sorted rows of misses, extras and, where labels are compared, pairs labelled differently."""
+        rows = {mark.index for mark in (*self.misses, *self.extras)}
+        if any(each.key in ("same_label", "label_accuracy") for each in self.figures):
+            rows |= {mark.index for mark, partner in self.pairs if mark.label != partner.label}
+        return sorted(rows)
+
+    def table(self) -> Table:
+        start, stop = (
+            format_time(row / self.stretch.rate) for row in (self.stretch.start, self.stretch.stop)
+        )
+        return Table(
+            f"“{self.candidate}” against “{self.reference}”",
+            ("Figure", "Value", "Evenly spaced", "Chance", "Meaning"),
+            [
+                (
+                    each.title + (each.unit and f" ({each.unit})"),
+                    each.value,
+                    each.even,
+                    each.chance,
+                    each.meaning,
+                )
+                for each in self.figures
+            ],
+            f"{len(self.pairs)} matched within {self.tolerance_s:.2f} s, {len(self.misses)} missed and "
+            f"{len(self.extras)} extra, from {start} to {stop}.",
+        )
+
+    def as_dict(self) -> dict[str, Any]:
+        """Plain values for JSON, with each figure's value also under its key. Positions are rows."""
+        return {
+            "reference": self.reference,
+            "candidate": self.candidate,
+            "tolerance_s": self.tolerance_s,
+            "start_index": self.stretch.start,
+            "stop_index": self.stretch.stop,
+            **{each.key: each.value for each in self.figures},
+            "figures": [asdict(each) for each in self.figures],
+            "pairs": [[mark.index, partner.index] for mark, partner in self.pairs],
+            "misses": [mark.index for mark in self.misses],
+            "extras": [mark.index for mark in self.extras],
+            "confusion": self.confusion and self.confusion.as_dict(),
+            "warnings": self.warnings,
+        }
+
+
+def compare(
+    take: Recording,
+    reference: Lane,
+    candidate: Lane,
+    tolerance: float | None = None,
+    *,
+    corrections: Corrections = NO_CORRECTIONS,
+    progress: Progress = silent,
+) -> Comparison:
+    """Score `candidate` over the stretch that `reference` covers.
+
+    `tolerance` is in seconds; without it, it is scaled to the gap between the reference's marks.
+    Against a lane of marks, a lane of segments counts as its boundaries.
+    """
+    warnings = cautions(take, reference, candidate)
+    if reference.kind == candidate.kind == "segments":
+        return _compare_segments(take, reference, candidate, tolerance, warnings, progress)
+    if reference.kind != candidate.kind:
+        warnings.append("One lane holds segments, so their boundaries are compared with the other's marks.")
+    marks, all_keys = moments_of(reference, len(take)), moments_of(candidate, len(take))
+    stretch = stretch_of_marks(rows_of(marks), take.clock, tolerance)
+    keys = [key for key in all_keys if stretch.start <= key.index < stretch.stop]
+    if left_out := len(all_keys) - len(keys):
+        warnings.append(
+            f"{left_out} of the {len(all_keys)} in “{candidate.name}” lie beyond the stretch "
+            f"that “{reference.name}” covers, and are not scored."
+        )
+    timing = score_timing(rows_of(marks), rows_of(keys), stretch, portion(progress, 0, 0.3))
+    pairs, misses, extras = pair_up(marks, keys, stretch.tolerance)
+    figures = _timing_figures(timing)
+    if any(mark.label for mark in marks) and any(key.label for key in keys):
+        same, by_chance = label_agreement(pairs)
+        figures.insert(4, figure("same_label", same, None, by_chance))
+    return Comparison(reference.name, candidate.name, stretch, figures, pairs, misses, extras, warnings)
+
+
+def moments_of(lane: Lane, length: int) -> list[Mark]:
+    """A lane's standing marks inside the take, in an order that does not depend on their ids."""
+    if lane.kind == "segments":
+        return boundaries(lane.standing(), 0, length)
+    marks = [mark for mark in lane.standing() if 0 <= mark.index < length]
+    return sorted(marks, key=lambda mark: (mark.index, mark.dancer, mark.label))
+
+
+def rows_of(marks: Sequence[Mark]) -> Array:
+    return np.array([mark.index for mark in marks], dtype=np.int64)
+
+
+def pair_up(
+    marks: Sequence[Mark], keys: Sequence[Mark], tolerance: int
+) -> tuple[list[tuple[Mark, Mark]], list[Mark], list[Mark]]:
+    """The matched pairs, the marks left over, and the keys left over."""
+    places = dict(match(rows_of(marks), rows_of(keys), tolerance))
+    taken = set(places.values())
+    return (
+        [(marks[mark], keys[key]) for mark, key in places.items()],
+        [mark for place, mark in enumerate(marks) if place not in places],
+        [key for place, key in enumerate(keys) if place not in taken],
+    )
+
+
+def label_agreement(pairs: Sequence[tuple[Mark, Mark]]) -> tuple[float, float]:
+    """The share of pairs with one label, and that share if each side dealt its labels out at random."""
+    if not pairs:
+        return np.nan, np.nan
+    codes: dict[str, int] = {}
+    labels = np.array([[codes.setdefault(mark.label, len(codes)) for mark in pair] for pair in pairs])
+    first, second = (np.bincount(side, minlength=len(codes)) / len(pairs) for side in labels.T)
+    return float(np.mean(labels[:, 0] == labels[:, 1])), float(first @ second)
+
+
+def _timing_figures(timing: Timing) -> list[Figure]:
+    values = timing_figures(np.stack([timing.found, timing.even, timing.chance]))
+    figures = [figure(key, *three) for key, three in values.items()]
+    figures.insert(3, figure("shift_p", *shift_p(timing)))
+    return figures
+
+
+def _compare_segments(
+    take: Recording,
+    reference: Lane,
+    candidate: Lane,
+    tolerance: float | None,
+    warnings: list[str],
+    progress: Progress,
+) -> Comparison:
+    truth = [each for each in reference.standing() if each.stop > 0 and each.start < len(take)]
+    start, stop = (max(truth[0].start, 0), min(truth[-1].stop, len(take))) if truth else (0, len(take))
+    gap = median_gap(np.array([*(each.start for each in truth), stop]))
+    frames = tolerance_in_frames(tolerance, gap, take.clock, WIDEST_FOR_BOUNDARIES_S)
+    stretch = Stretch(start, stop, frames, take.rate)
+    figures, confusion = score_labels(truth, candidate.standing(), stretch, portion(progress, 0, 0.8))
+    # A reference that begins or ends within the take says nothing of a boundary just there.
+    cuts = boundaries(truth, start, stop)
+    first = start + frames if start else 0
+    last = stop - frames if stop < len(take) else stop
+    pairs, misses, extras = pair_up(cuts, boundaries(candidate.standing(), start, stop), frames)
+    extras = [cut for cut in extras if first < cut.index < last]
+    found = np.sort(rows_of([*extras, *(cut for _, cut in pairs)]))
+    equal_parts = start + np.arange(1, len(found) + 1) * stretch.length // (len(found) + 1)
+    timing = score_timing(rows_of(cuts), found, stretch, portion(progress, 0.8, 1), even_keys=equal_parts)
+    f1 = timing_figures(np.stack([timing.found, timing.even, timing.chance]))["f1"]
+    figures.append(figure("boundary_f1", *f1))
+    return Comparison(
+        reference.name, candidate.name, stretch, figures, pairs, misses, extras, warnings, confusion=confusion
+    )

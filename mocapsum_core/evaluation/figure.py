@@ -1,0 +1,100 @@
+"""A figure with its baselines, and what each figure means."""
+
+import math
+from dataclasses import dataclass
+from typing import SupportsFloat
+
+# key: (title, unit, meaning)
+MEANINGS = {
+    "f1": (
+        "F1",
+        "",
+        "The one figure to report: precision and recall together, with each mark matched at most once; "
+        "1 is perfect.",
+    ),
+    "recall": ("Recall", "", "The share of the reference's marks that have a key frame of their own nearby."),
+    "precision": ("Precision", "", "The share of the key frames that have a mark of their own nearby."),
+    "shift_p": (
+        "Luck (p)",
+        "",
+        "How often the same key frames, slid round by a random time, match as many marks; "
+        "above 0.05, luck could explain the agreement.",
+    ),
+    "same_label": ("Same label", "", "The share of the matched pairs whose labels agree."),
+    "mark_to_key_s": (
+        "Mark to nearest key frame",
+        "s",
+        "How far the average mark is from a key frame; it grows when marks are missed.",
+    ),
+    "key_to_mark_s": (
+        "Key frame to nearest mark",
+        "s",
+        "The paper's average shift; never read it alone, since key frames heaped on one mark score well.",
+    ),
+    "key_to_mark_sd_s": ("Spread of that shift", "s", "The standard deviation of the key frames' shifts."),
+    "key_to_mark_min_s": ("Smallest shift", "s", "The best key frame's shift; one lucky frame makes it 0."),
+    "key_to_mark_max_s": ("Largest shift", "s", "How far the worst key frame is from any mark."),
+    "correlation": (
+        "Best correlation",
+        "",
+        "How like its most similar key frame the average frame is, leaving out corrupted frames; "
+        "1 is identical.",
+    ),
+    "correlation_with_corrupted": (
+        "Best correlation, all frames",
+        "",
+        "The same, counting corrupted frames as they were captured.",
+    ),
+    "rebuild_error": (
+        "Rebuild error",
+        "cm",
+        "How far the motion rebuilt from the key poses is from the real one; it needs no marks.",
+    ),
+    "accuracy": (
+        "Accuracy",
+        "",
+        "The share of the reference's frames that agree, once each pattern is paired with at most one label.",
+    ),
+    "label_accuracy": (
+        "Accuracy by name",
+        "",
+        "The share of the reference's frames with the very same label.",
+    ),
+    "ari": (
+        "Adjusted Rand index",
+        "",
+        "Whether both lanes group the frames alike, whatever they call them; 1 is perfect, 0 is unrelated.",
+    ),
+    "boundary_f1": (
+        "Boundary F1",
+        "",
+        "Whether segments start and end at the same moments, with each boundary matched at most once.",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A value of None does not exist, like the precision of an empty lane."""
+
+    key: str
+    title: str
+    value: float | None
+    unit: str
+    even: float | None
+    """What as many evenly spaced frames, or equally long segments, score."""
+    chance: float | None
+    """What the candidate scores on average when slid round by a random time."""
+    meaning: str
+
+
+def number(value: SupportsFloat | None) -> float | None:
+    return None if value is None or not math.isfinite(value) else float(value)
+
+
+def figure(
+    key: str, value: SupportsFloat, even: SupportsFloat | None, chance: SupportsFloat, unit: str | None = None
+) -> Figure:
+    title, usual_unit, meaning = MEANINGS[key]
+    unit = usual_unit if unit is None else unit
+    return Figure(key, title, number(value), unit, number(even), number(chance), meaning)

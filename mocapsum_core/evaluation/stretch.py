@@ -1,0 +1,73 @@
+"""The stretch that is scored, the tolerance within it, and the baselines that are laid over it."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.recording import Array, Clock
+
+SHIFTS = 200
+TOLERANCE_OF_GAP = 1 / 6
+"""Random frames then hit about a third of the marks, however fast the dance."""
+WIDEST_FOR_MARKS_S = 1 / 3
+WIDEST_FOR_BOUNDARIES_S = 1.0
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Rows `start` to `stop`; `tolerance` is in frames."""
+
+    start: int
+    stop: int
+    tolerance: int
+    rate: float
+
+    @property
+    def length(self) -> int:
+        return self.stop - self.start
+
+    def inside(self, rows: Array) -> Array:
+        kept: Array = rows[(rows >= self.start) & (rows < self.stop)]
+        return kept
+
+    def evenly_spaced(self, count: int) -> Array:
+        return self.start + ((np.arange(count) + 0.5) * self.length / max(count, 1)).astype(np.int64)
+
+    def shifts(self, count: int = SHIFTS) -> Array:
+        """Circular shifts: all of them in a short stretch, else none and a fixed random draw."""
+        if self.length <= count:
+            return np.arange(self.length)
+        return np.concatenate([[0], np.random.default_rng(0).integers(1, self.length, count - 1)])
+
+    def shifted(self, rows: Array, shifts: Array) -> Array:
+        """(shifts, rows), each sorted; what leaves the stretch at its end comes back at its start."""
+        return np.sort((rows - self.start + shifts[:, None]) % self.length, axis=1) + self.start
+
+
+def median_gap(rows: Array) -> float | None:
+    gaps = np.diff(np.unique(rows))
+    return float(np.median(gaps)) if len(gaps) else None
+
+
+def tolerance_in_frames(seconds: float | None, gap: float | None, clock: Clock, widest_s: float) -> int:
+    """The given tolerance, or one scaled to the `gap` in frames between the reference's moments."""
+    if seconds is None:
+        scaled = min(TOLERANCE_OF_GAP * (gap or math.inf), widest_s * clock.rate)
+        return max(1, round(scaled))
+    if not 0 <= seconds < math.inf:
+        raise MocapError(f"The tolerance must be zero or more seconds, not {seconds}.")
+    # 0.333 s at 30 Hz means ten frames.
+    return math.floor(min(seconds * clock.rate + 0.02, clock.length))
+
+
+def stretch_of_marks(marks: Array, clock: Clock, tolerance_s: float | None) -> Stretch:
+    """From half a gap before the first mark to half a gap after the last; the whole take without marks."""
+    gap = median_gap(marks)
+    tolerance = tolerance_in_frames(tolerance_s, gap, clock, WIDEST_FOR_MARKS_S)
+    if not len(marks):
+        return Stretch(0, clock.length, tolerance, clock.rate)
+    margin = max(tolerance, int(gap // 2) if gap else 3 * tolerance)
+    start, stop = max(int(marks[0]) - margin, 0), min(int(marks[-1]) + margin + 1, clock.length)
+    return Stretch(start, stop, tolerance, clock.rate)

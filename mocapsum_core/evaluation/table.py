@@ -1,0 +1,42 @@
+"""The plain table that the window, CSV files and the HTML report all show."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+Cell = str | int | float | None
+"""None is a figure that does not exist, such as the precision of an empty lane."""
+
+
+def cell_text(cell: Cell) -> str:
+    """A cell as people read it."""
+    if cell is None or (isinstance(cell, float) and math.isnan(cell)):
+        return "–"
+    return f"{cell:.3f}" if isinstance(cell, float) else str(cell)
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    note: str = ""
+
+    def records(self) -> list[dict[str, Cell]]:
+        """The rows, by column title."""
+        return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
+
+    def as_dict(self) -> dict[str, Any]:
+        rows = [list(row) for row in self.rows]
+        return {"title": self.title, "columns": list(self.columns), "rows": rows, "note": self.note}
+
+    def as_text(self) -> str:
+        """Aligned columns for a terminal: words to the left, numbers to the right."""
+        lines = [list(self.columns), *([cell_text(cell) for cell in row] for row in self.rows)]
+        for column in range(len(self.columns)):
+            width = max(len(line[column]) for line in lines)
+            words = any(isinstance(row[column], str) for row in self.rows)
+            for line in lines:
+                line[column] = line[column].ljust(width) if words else line[column].rjust(width)
+        return "\n".join(filter(None, (self.title, *("  ".join(line).rstrip() for line in lines), self.note)))

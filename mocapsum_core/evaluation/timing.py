@@ -1,0 +1,113 @@
+"""How close key frames come to marks in time, as sums that can be pooled over takes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mocapsum_core.evaluation.matching import first_free_partners, nearest_distances
+from mocapsum_core.evaluation.stretch import Stretch
+from mocapsum_core.progress import Progress, silent
+from mocapsum_core.recording import Array
+
+MARKS, KEYS, HITS, KEY_SUM, KEY_SQUARES, MARK_SUM, MARKS_WITH_KEYS, KEY_MIN, KEY_MAX = range(9)
+"""The columns of a tally. Distances are in seconds; all but the last two columns add up over takes."""
+MOMENTS_AT_ONCE = 200_000
+
+
+@dataclass(frozen=True)
+class Timing:
+    """The tallies of the key frames, of as many evenly spaced, and of their average circular shift."""
+
+    found: Array
+    even: Array
+    chance: Array
+    shifted_hits: Array
+    """The matches of each shift; the first is no shift."""
+
+
+def score_timing(
+    marks: Array, keys: Array, stretch: Stretch, progress: Progress = silent, even_keys: Array | None = None
+) -> Timing:
+    """`marks` and `keys` are sorted rows inside the stretch."""
+    shifts = stretch.shifts()
+    at_once = max(1, MOMENTS_AT_ONCE // (len(marks) + len(keys) + 1))
+    parts = []
+    for first in range(0, len(shifts), at_once):
+        progress(first / len(shifts), "Finding chance levels")
+        parts.append(_tallies(marks, stretch.shifted(keys, shifts[first : first + at_once]), stretch))
+    shifted = np.concatenate(parts)
+    even_keys = stretch.evenly_spaced(len(keys)) if even_keys is None else even_keys
+    even = _tallies(marks, even_keys[None], stretch)[0]
+    return Timing(shifted[0], even, shifted.mean(0), shifted[:, HITS])
+
+
+def pool(timings: Sequence[Timing]) -> Timing:
+    """Several takes as one, in which every mark and every key frame counts alike."""
+
+    def added(tallies: list[Array]) -> Array:
+        stacked = np.array(tallies)
+        total: Array = stacked.sum(0)
+        total[KEY_MIN], total[KEY_MAX] = stacked[:, KEY_MIN].min(), stacked[:, KEY_MAX].max()
+        return total
+
+    draws = max(len(timing.shifted_hits) for timing in timings)
+    # Each take is shifted independently of the others, though all drew the same numbers.
+    random = np.random.default_rng(0)
+    hits = [
+        np.concatenate([timing.shifted_hits[:1], random.choice(timing.shifted_hits, draws - 1)])
+        for timing in timings
+    ]
+    return Timing(
+        added([timing.found for timing in timings]),
+        added([timing.even for timing in timings]),
+        added([timing.chance for timing in timings]),
+        timings[0].shifted_hits if len(timings) == 1 else np.sum(hits, 0),
+    )
+
+
+def timing_figures(tally: Array) -> dict[str, Array]:
+    """Every figure of a tally, or of (..., columns) tallies; NaN where one does not exist."""
+    marks, keys, hits = tally[..., MARKS], tally[..., KEYS], tally[..., HITS]
+    scored = np.where(marks > 0, 1.0, np.nan)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        mean = scored * tally[..., KEY_SUM] / keys
+        return {
+            "f1": scored * 2 * hits / (marks + keys),
+            "recall": hits / marks,
+            "precision": scored * hits / keys,
+            "mark_to_key_s": tally[..., MARK_SUM] / tally[..., MARKS_WITH_KEYS],
+            "key_to_mark_s": mean,
+            "key_to_mark_sd_s": np.sqrt(np.maximum(tally[..., KEY_SQUARES] / keys - mean**2, 0)),
+            "key_to_mark_min_s": np.where(np.isnan(mean), np.nan, tally[..., KEY_MIN]),
+            "key_to_mark_max_s": np.where(np.isnan(mean), np.nan, tally[..., KEY_MAX]),
+        }
+
+
+def shift_p(timing: Timing) -> tuple[float, float, float]:
+    """The share of shifts that match as many marks as the key frames, the even frames and a shift do."""
+    if not timing.found[MARKS]:
+        return np.nan, np.nan, np.nan
+    hits = timing.shifted_hits
+    found, even = (float(np.mean(hits >= tally[HITS])) for tally in (timing.found, timing.even))
+    return found, even, float(np.mean(hits >= hits[:, None]))
+
+
+def _tallies(marks: Array, key_sets: Array, stretch: Stretch) -> Array:
+    """(sets, columns) for (sets, keys) sorted rows."""
+    sets, count = key_sets.shape
+    tallies = np.zeros((sets, KEY_MAX + 1))
+    tallies[:, MARKS], tallies[:, KEYS], tallies[:, KEY_MIN] = len(marks), count, np.inf
+    if not count or not len(marks):
+        return tallies
+    # Laid end to end, far apart, all the sets are one matching problem.
+    offsets = np.arange(sets)[:, None] * (2 * stretch.length + stretch.tolerance + 1)
+    all_marks, all_keys = (marks + offsets).ravel(), (key_sets + offsets).ravel()
+    partners = first_free_partners(all_marks, all_keys, stretch.tolerance).reshape(sets, -1)
+    from_keys = nearest_distances(all_keys, all_marks).reshape(sets, -1) / stretch.rate
+    tallies[:, HITS] = (partners >= 0).sum(1)
+    tallies[:, KEY_SUM], tallies[:, KEY_SQUARES] = from_keys.sum(1), (from_keys**2).sum(1)
+    tallies[:, KEY_MIN], tallies[:, KEY_MAX] = from_keys.min(1), from_keys.max(1)
+    tallies[:, MARK_SUM] = nearest_distances(all_marks, all_keys).reshape(sets, -1).sum(1) / stretch.rate
+    tallies[:, MARKS_WITH_KEYS] = len(marks)
+    return tallies
