@@ -23,11 +23,15 @@ class History:
     def do(self, edit: Edit, title: str, gesture: object = None) -> None:
         """Apply an edit. Edits in a row with the same `gesture`, as of one drag, are one undo step."""
         inverse = edit.apply(self.project)
-        if gesture is not None and self._done and self._done[-1].gesture is gesture:
+        if self.continues(gesture):
             self._done[-1].edits.append(inverse)
         else:
             self._done.append(Step(title, [inverse], gesture))
         self._undone.clear()
+
+    def continues(self, gesture: object) -> bool:
+        """Whether the last step is still that of `gesture`."""
+        return gesture is not None and bool(self._done) and self._done[-1].gesture is gesture
 
     @property
     def undo_title(self) -> str | None:

@@ -72,6 +72,11 @@ class ProjectFile:
     def in_data_folder(self) -> bool:
         return self.path.is_relative_to(data_folder() / "projects")
 
+    @property
+    def has_held_work(self) -> bool:
+        """Whether `read` brought back work that is not in the file yet."""
+        return len(self._held_by) > 1
+
     def read(self) -> Project | None:
         """The saved project with any work that a failed save left waiting; None if there is neither."""
         self._seen = self._on_disk()
@@ -100,8 +105,16 @@ class ProjectFile:
         except OSError as error:
             raise MocapError(f"Cannot move {self.path} aside: {error.strerror}.") from error
 
-    def changed_on_disk(self) -> bool:
-        return self._on_disk() not in (self._seen, None)
+    def refresh(self, project: Project) -> Project | None:
+        """Catch up with other writers while `project` has no unsaved edits. Returns as `save` does."""
+        found = self._on_disk()
+        if found == self._seen:
+            return None
+        with suppress(DamagedProject):
+            if found is not None and descends_from(theirs := decode(found, self.path), self._base()):
+                self._seen, self._revisions = found, dict(theirs.revisions)
+                return follow_take(theirs, project.take)
+        return self.save(project)
 
     def save(self, project: Project) -> Project | None:
         """Save atomically. If another writer changed the file, its changes are joined with ours.
@@ -158,6 +171,7 @@ class ProjectFile:
     def _drop_held(self) -> None:
         for writer in self._held_by:
             self._generations.drop_unsaved(writer)
+        self._held_by = {self._writer}
 
     def _on_disk(self) -> bytes | None:
         try:

@@ -1,0 +1,57 @@
+"""Starting Qt and the window."""
+
+import gc
+import sys
+from collections.abc import Sequence
+from importlib.resources import as_file, files
+from pathlib import Path
+
+from PySide6.QtCore import QLibraryInfo, QLocale, QTranslator
+from PySide6.QtGui import QIcon, QPixmap
+from PySide6.QtWidgets import QApplication
+
+from mocapsum_app import preferences, theme
+from mocapsum_core.folders import data_folder
+from mocapsum_core.project.settings import LoadOptions
+
+SWITCH_SECONDS = 0.0002
+"""How long the window may wait for the interpreter while a job runs Python code."""
+
+
+def create_application() -> QApplication:
+    from mocapsum_app.viewer.surface import configure_surface
+
+    configure_surface()
+    application = QApplication(sys.argv[:1])
+    application.setApplicationName("mocapsum")
+    application.setDesktopFileName("mocapsum")
+    application.setStyle("Fusion")
+    with as_file(files("mocapsum_resources").joinpath("icon.png")) as icon:
+        application.setWindowIcon(QIcon(QPixmap(icon)))
+    for name, folder in (
+        ("qtbase", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)),
+        ("mocapsum", str(data_folder() / "translations")),
+    ):
+        translator = QTranslator(application)
+        if translator.load(QLocale(), name, "_", folder):
+            application.installTranslator(translator)
+    theme.apply_theme(theme.LIGHT if preferences.recall("light_theme", False) else theme.DARK)
+    sys.setswitchinterval(SWITCH_SECONDS)
+    return application
+
+
+def run_window(paths: Sequence[Path], options: LoadOptions, demo: bool = False) -> int:
+    application = create_application()
+    from mocapsum_app.window.crashes import catch_unexpected_errors
+    from mocapsum_app.window.main_window import MainWindow
+
+    window = MainWindow()
+    catch_unexpected_errors(window.session)
+    window.show()
+    if demo:
+        window.opening.open_demo()
+    elif paths:
+        window.opening.open_paths(paths, options)
+    # What is loaded by now lives to the end, and scanning it again would stall the window.
+    gc.freeze()
+    return application.exec()

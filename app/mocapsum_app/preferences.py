@@ -1,0 +1,36 @@
+"""What the window remembers about its user, in an INI file in their data folder."""
+
+import getpass
+from typing import TypeVar, cast
+
+from PySide6.QtCore import QSettings
+
+from mocapsum_core.folders import data_folder
+
+Stored = TypeVar("Stored")
+
+
+def _settings() -> QSettings:
+    return QSettings(str(data_folder() / "window.ini"), QSettings.Format.IniFormat)
+
+
+def recall(key: str, default: Stored) -> Stored:
+    """The remembered value, as the type of `default`."""
+    settings = _settings()
+    return cast(Stored, settings.value(key, default, type(default))) if settings.contains(key) else default
+
+
+def remember(key: str, value: object) -> None:
+    _settings().setValue(key, value)
+
+
+def forget(key: str) -> None:
+    _settings().remove(key)
+
+
+def annotator() -> str:
+    try:
+        login = getpass.getuser()
+    except (KeyError, OSError):
+        login = "me"
+    return recall("annotator", login)

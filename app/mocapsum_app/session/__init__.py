@@ -1,0 +1,1 @@
+"""The state of one window: the open take, its playhead, its jobs and its saving."""

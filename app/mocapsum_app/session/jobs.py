@@ -1,0 +1,132 @@
+"""Long work on background threads, with its result handed back on the window's thread."""
+
+import logging
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from mocapsum_core.errors import Cancelled, MocapError
+from mocapsum_core.progress import Progress
+
+Result = TypeVar("Result")
+log = logging.getLogger(__name__)
+
+
+@dataclass(eq=False)
+class Job:
+    title: str
+    key: str
+    for_take: bool
+    quiet: bool
+    on_done: Callable[[Any], object]
+    on_error: Callable[[MocapError], object] | None
+    share: float = 0.0
+    stage: str = ""
+    cancelled: bool = False
+    thread: threading.Thread = field(init=False)
+
+    def report(self, share: float, stage: str) -> None:
+        if self.cancelled:
+            raise Cancelled
+        self.share, self.stage = share, stage
+
+    def cancel(self) -> None:
+        self.cancelled = True
+
+
+class Jobs(QObject):
+    changed = Signal()
+    failed = Signal(str)
+    _ended = Signal(object, object, object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._jobs: list[Job] = []
+        self._ended.connect(self._finish, Qt.ConnectionType.QueuedConnection)
+
+    def start(
+        self,
+        title: str,
+        work: Callable[[Progress], Result],
+        done: Callable[[Result], object],
+        *,
+        key: str = "",
+        failed: Callable[[MocapError], object] | None = None,
+        for_take: bool = True,
+        quiet: bool = False,
+    ) -> Job:
+        """Run `work` on a thread, then `done` with its result here, unless it was cancelled.
+
+        A job cancels an earlier one with the same `key`. One that is `for_take` is cancelled when
+        another take opens. A `quiet` one shows no progress bar. `work` must not touch widgets or the
+        live project: give it `project.snapshot()`.
+        """
+        if key:
+            self.cancel(key)
+        job = Job(title, key, for_take, quiet, done, failed)
+        job.thread = threading.Thread(target=self._run, args=(job, work), name=f"job: {title}")
+        self._jobs.append(job)
+        job.thread.start()
+        self.changed.emit()
+        return job
+
+    @property
+    def running(self) -> list[Job]:
+        return [job for job in self._jobs if not job.cancelled]
+
+    @property
+    def idle(self) -> bool:
+        return not self._jobs
+
+    def is_running(self, key: str) -> bool:
+        return any(job.key == key for job in self.running)
+
+    def cancel(self, key: str) -> None:
+        self.cancel_where(lambda job: job.key == key)
+
+    def cancel_where(self, chosen: Callable[[Job], bool]) -> None:
+        for job in filter(chosen, self._jobs):
+            job.cancel()
+        self.changed.emit()
+
+    def shut_down(self) -> None:
+        self.cancel_where(lambda job: True)
+        for job in self._jobs:
+            job.thread.join()
+
+    def _run(self, job: Job, work: Callable[[Progress], object]) -> None:
+        result, failure = None, None
+        try:
+            result = work(job.report)
+        except Cancelled:
+            job.cancel()
+        except MocapError as error:
+            failure = error
+        except MemoryError:
+            failure = MocapError(self.tr("There is not enough memory for “{0}”.").format(job.title))
+        except Exception as error:
+            log.exception("%s failed", job.title)
+            text = self.tr("“{0}” failed unexpectedly ({1}). Your marks are safe; the log has the details.")
+            failure = MocapError(text.format(job.title, repr(error)))
+        self._ended.emit(job, result, failure)
+
+    def _finish(self, job: Job, result: object, failure: MocapError | None) -> None:
+        job.thread.join()
+        self._jobs.remove(job)
+        try:
+            if job.cancelled:
+                return
+            if failure is None:
+                job.on_done(result)
+            else:
+                (job.on_error or self._report)(failure)
+        except MocapError as error:
+            self._report(error)
+        finally:
+            self.changed.emit()
+
+    def _report(self, error: MocapError) -> None:
+        self.failed.emit(str(error))

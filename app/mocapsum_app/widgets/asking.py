@@ -1,0 +1,75 @@
+"""Questions to the user. Tests answer them by replacing these functions, so call them as `asking.name`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QLineEdit, QMessageBox, QWidget
+
+from mocapsum_app import preferences
+from mocapsum_app.widgets.basic import Child, column, label, menu_text
+
+
+class Dialog(QDialog):
+    """Some content above OK and Cancel, or above Close alone when `accept` is None."""
+
+    def __init__(self, parent: QWidget | None, title: str, *content: Child, accept: str | None = "") -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setMinimumWidth(400)
+        standard = QDialogButtonBox.StandardButton
+        self.buttons = QDialogButtonBox(standard.Close if accept is None else standard.Ok | standard.Cancel)
+        if accept:
+            self.buttons.button(standard.Ok).setText(accept)
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+        self.setLayout(column(*content, self.buttons, margin=14, spacing=10))
+
+    def ask(self) -> bool:
+        accepted = self.exec() == QDialog.DialogCode.Accepted
+        self.deleteLater()
+        return accepted
+
+
+def choose(parent: QWidget, title: str, question: str, answers: Sequence[str]) -> int | None:
+    """The position of the chosen answer, or None for Cancel."""
+    box = QMessageBox(QMessageBox.Icon.Question, title, question, QMessageBox.StandardButton.Cancel, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    buttons = [box.addButton(menu_text(answer), QMessageBox.ButtonRole.AcceptRole) for answer in answers]
+    box.setDefaultButton(buttons[0])
+    box.exec()
+    box.deleteLater()
+    return next((place for place, button in enumerate(buttons) if button is box.clickedButton()), None)
+
+
+def text(parent: QWidget, title: str, question: str, value: str = "") -> str | None:
+    field = QLineEdit(value, accessibleName=question)
+    field.selectAll()
+    return field.text().strip() if Dialog(parent, title, label(question), field).ask() else None
+
+
+def files_to_open(parent: QWidget, title: str, filters: str = "") -> list[Path]:
+    names, _ = QFileDialog.getOpenFileNames(parent, title, preferences.recall("folder", ""), filters)
+    if names:
+        preferences.remember("folder", str(Path(names[0]).parent))
+    return [Path(name) for name in names]
+
+
+def file_to_open(parent: QWidget, title: str, filters: str = "") -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, title, preferences.recall("folder", ""), filters)
+    return Path(name) if name else None
+
+
+def file_to_save(parent: QWidget, title: str, suggestion: Path, filters: str = "") -> Path | None:
+    """A name typed without a suffix gets that of `suggestion`, before any question about replacing."""
+    dialog = QFileDialog(parent, title, str(suggestion), filters)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(suggestion.suffix.lstrip("."))
+    chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    return chosen
+
+
+def folder(parent: QWidget, title: str) -> Path | None:
+    name = QFileDialog.getExistingDirectory(parent, title, preferences.recall("folder", ""))
+    return Path(name) if name else None

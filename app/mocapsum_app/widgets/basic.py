@@ -1,0 +1,122 @@
+"""Labels, buttons and layouts, made the same way everywhere."""
+
+from collections.abc import Callable
+from html import escape
+from typing import Literal
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+Tone = Literal["", "muted", "warning", "bad", "heading", "title"]
+STRETCH = None
+Child = QWidget | QLayout | None
+
+
+def label(text: str = "", tone: Tone = "", wrap: bool = True) -> QLabel:
+    """A label that shows users' text as it is, never as markup."""
+    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    made.setProperty("tone", tone)
+    return made
+
+
+def set_tone(target: QLabel, tone: Tone) -> None:
+    if target.property("tone") != tone:
+        target.setProperty("tone", tone)
+        target.style().polish(target)
+
+
+def tooltip(text: str) -> str:
+    """Tooltips guess at markup, so users' text is escaped."""
+    return f"<p style='white-space:pre-wrap'>{escape(text)}</p>"
+
+
+def menu_text(text: str) -> str:
+    """Users' text on a button or in a menu, where & would mark a mnemonic."""
+    return text.replace("&", "&&")
+
+
+def button(text: str, clicked: Callable[[], object], primary: bool = False) -> QPushButton:
+    # A click leaves the focus alone, so that Space still plays afterwards.
+    made = QPushButton(text, autoDefault=False, focusPolicy=Qt.FocusPolicy.TabFocus)
+    made.setProperty("primary", primary)
+    made.clicked.connect(lambda: clicked())
+    return made
+
+
+def choice(name: str) -> QComboBox:
+    """A drop-down list that long entries do not widen."""
+    made = QComboBox(accessibleName=name, minimumContentsLength=8, focusPolicy=Qt.FocusPolicy.TabFocus)
+    made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    return made
+
+
+def offer(box: QComboBox, entries: list[tuple[str, object]]) -> None:
+    """Fill a drop-down list with (text, value) pairs, keeping the chosen value if it is still there."""
+    if entries == [(box.itemText(row), box.itemData(row)) for row in range(box.count())]:
+        return
+    chosen = box.currentData()
+    box.blockSignals(True)
+    box.clear()
+    for text, value in entries:
+        box.addItem(text, value)
+    box.setCurrentIndex(max(box.findData(chosen), 0))
+    box.blockSignals(False)
+
+
+def _filled(layout: QBoxLayout, children: tuple[Child, ...], margin: int, spacing: int) -> QBoxLayout:
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(spacing)
+    for child in children:
+        if child is None:
+            layout.addStretch(1)
+        elif isinstance(child, QWidget):
+            layout.addWidget(child)
+        else:
+            layout.addLayout(child)
+    return layout
+
+
+def row(*children: Child, margin: int = 0, spacing: int = 6) -> QBoxLayout:
+    return _filled(QHBoxLayout(), children, margin, spacing)
+
+
+def column(*children: Child, margin: int = 0, spacing: int = 6) -> QBoxLayout:
+    return _filled(QVBoxLayout(), children, margin, spacing)
+
+
+def boxed(layout: QLayout) -> QWidget:
+    made = QWidget()
+    made.setLayout(layout)
+    return made
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(content)
+    return area
+
+
+def folded(title: str, content: QWidget) -> QWidget:
+    """`content` behind a heading that opens it."""
+    opener = QToolButton(text=title, checkable=True, arrowType=Qt.ArrowType.RightArrow)
+    opener.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    opener.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    opener.setProperty("fold", True)
+    opener.toggled.connect(content.setVisible)
+    opener.toggled.connect(
+        lambda on: opener.setArrowType(Qt.ArrowType.DownArrow if on else Qt.ArrowType.RightArrow)
+    )
+    content.hide()
+    return boxed(column(opener, content))

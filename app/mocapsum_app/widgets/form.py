@@ -1,0 +1,80 @@
+"""A form made from declared parameters."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QLineEdit, QSpinBox, QWidget
+
+from mocapsum_app.widgets.basic import choice, offer, tooltip
+from mocapsum_core.methods import Parameter, Value
+
+LARGEST = 2**31 - 1
+
+
+class ParameterForm(QWidget):
+    def __init__(self, parameters: Iterable[Parameter] = ()) -> None:
+        super().__init__()
+        self._form = QFormLayout(self)
+        self._form.setContentsMargins(0, 0, 0, 0)
+        self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self._readers: dict[str, Callable[[], Value]] = {}
+        self.fields: dict[str, QWidget] = {}
+        self.show_parameters(parameters)
+
+    def show_parameters(
+        self, parameters: Iterable[Parameter], offered: Mapping[str, Sequence[str]] | None = None
+    ) -> None:
+        """`offered` gives the choices that depend on the take, such as its dancers."""
+        while self._form.rowCount():
+            self._form.removeRow(0)
+        self._readers, self.fields = {}, {}
+        for parameter in parameters:
+            field, self._readers[parameter.name] = self._field(parameter, (offered or {}).get(parameter.name))
+            field.setAccessibleName(parameter.title)
+            field.setToolTip(tooltip(parameter.help))
+            self.fields[parameter.name] = field
+            if parameter.type is bool:
+                self._form.addRow(field)
+            else:
+                self._form.addRow(parameter.title, field)
+
+    def values(self) -> dict[str, Value]:
+        return {name: read() for name, read in self._readers.items()}
+
+    def _field(
+        self, parameter: Parameter, offered: Sequence[str] | None
+    ) -> tuple[QWidget, Callable[[], Value]]:
+        default = parameter.default
+        if parameter.type is bool:
+            check = QCheckBox(parameter.title, checked=bool(default), focusPolicy=Qt.FocusPolicy.TabFocus)
+            return check, lambda: default if check.isChecked() == bool(default) else check.isChecked()
+        if parameter.choices or offered is not None:
+            box = choice(parameter.title)
+            names = parameter.choices or offered or ()
+            unset = self.tr("automatic") if parameter.choices else self.tr("all")
+            first: list[tuple[str, object]] = [] if default in names else [(unset, default)]
+            offer(box, first + [(name, name) for name in names])
+            box.setCurrentIndex(max(box.findData(default), 0))
+            return box, box.currentData
+        if parameter.type is str:
+            line = QLineEdit(str(default or ""))
+            return line, lambda: line.text() or default
+        return self._number(parameter)
+
+    def _number(self, parameter: Parameter) -> tuple[QWidget, Callable[[], Value]]:
+        spin = QSpinBox() if parameter.type is int else QDoubleSpinBox(decimals=3)
+        unset = parameter.default is None
+        # One step below the range stands for "let the method choose".
+        low = (parameter.minimum or 0) - (unset and (1 if parameter.type is int else 0.001))
+        high = LARGEST if parameter.maximum is None else parameter.maximum
+        value = low if parameter.default is None else float(parameter.default)
+        if isinstance(spin, QSpinBox):
+            spin.setRange(int(low), int(high))
+            spin.setValue(int(value))
+        else:
+            spin.setRange(low, high)
+            spin.setValue(value)
+            spin.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
+        spin.setMinimumWidth(80)
+        spin.setSpecialValueText(self.tr("automatic") if unset else "")
+        return spin, lambda: None if unset and spin.value() == spin.minimum() else spin.value()

@@ -1,0 +1,55 @@
+"""Edits to whole lanes."""
+
+from typing import Literal
+
+import xxhash
+from msgspec import structs
+
+from mocapsum_core.project.edits import Edit, InsertLane, RemoveLane, SetLane, Together
+from mocapsum_core.project.model import Lane, Project, new_id
+
+
+def is_own(lane: Lane, author: str) -> bool:
+    return lane.role == "expert" and lane.author in (author, "")
+
+
+def own_lane(project: Project, author: str, kind: Literal["marks", "segments"], name: str) -> Lane:
+    """The author's first lane of a kind, or a new one that is not in the project yet."""
+    for lane in project.open_lanes():
+        if lane.role == "expert" and lane.author == author and lane.kind == kind:
+            return lane
+    # Two windows that each make this lane then make the same one, and their saves join.
+    lane_id = xxhash.xxh3_64_hexdigest(f"{author}/{kind}".encode())
+    if any(lane.name == name for lane in project.lanes):
+        name = f"{name} ({author})"
+    return Lane(
+        name=project.free_lane_name(name),
+        kind=kind,
+        author=author,
+        id=new_id() if project.lane_by_id(lane_id) else lane_id,
+    )
+
+
+def add_lane(project: Project, lane: Lane) -> tuple[Edit, Lane]:
+    """Add a lane under a name and an id that are free."""
+    lane_id = new_id() if project.lane_by_id(lane.id) else lane.id
+    lane = structs.replace(lane, name=project.free_lane_name(lane.name), id=lane_id)
+    return InsertLane(lane), lane
+
+
+def replaceable(lane: Lane) -> bool:
+    return lane.role != "expert" and not (lane.edited or lane.locked)
+
+
+def land_result(project: Project, result: Lane, over: Lane | None) -> tuple[Edit, str]:
+    """Put a new run in place of the lane `over`, unless a person has touched that. Gives its lane's id too."""
+    if over is not None and replaceable(over):
+        fields = ("marks", "segments", "substates", "provenance", "threshold")
+        changes = {name: getattr(result, name) for name in fields}
+        return SetLane(over.id, changes | {"hidden": False}), over.id
+    edit, lane = add_lane(project, result)
+    return edit, lane.id
+
+
+def move_lane(lane: Lane, position: int) -> Edit:
+    return Together([RemoveLane(lane.id), InsertLane(lane, position)])

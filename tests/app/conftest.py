@@ -1,0 +1,44 @@
+import threading
+
+import pytest
+from PySide6.QtCore import QCoreApplication, QEvent
+from PySide6.QtWidgets import QApplication
+
+from mocapsum_app.application import create_application
+from mocapsum_app.session.session import Session
+from mocapsum_core.demo.install import install_demo
+from mocapsum_core.takes import open_take
+
+
+@pytest.fixture(scope="session")
+def qapp():
+    return QApplication.instance() or create_application()
+
+
+@pytest.fixture(autouse=True)
+def no_leaked_threads():
+    yield
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    leaked = [thread.name for thread in threading.enumerate() if thread.name.startswith(("job", "autosave"))]
+    assert not leaked
+
+
+@pytest.fixture
+def demo_path(tmp_path):
+    """The synthetic dance as a file, with its project beside it."""
+    return install_demo(tmp_path)
+
+
+@pytest.fixture
+def empty_session(qtbot):
+    session = Session()
+    yield session
+    session.shut_down()
+
+
+@pytest.fixture
+def session(empty_session, demo_path, qtbot):
+    """A session on the synthetic dance, with cleaning done."""
+    empty_session.open(open_take(demo_path))
+    qtbot.waitUntil(lambda: empty_session.jobs.idle, timeout=60_000)
+    return empty_session
