@@ -1,0 +1,103 @@
+"""Results kept for a second run: in memory, and on disk in a folder that is always safe to delete."""
+
+import threading
+import zipfile
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Generic, TypeVar
+
+import numpy as np
+import xxhash
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.files import atomic_path
+from mocapsum_core.folders import cache_folder
+from mocapsum_core.progress import Progress, silent
+from mocapsum_core.recording import Array
+from mocapsum_core.version import __version__
+
+T = TypeVar("T")
+
+DISK_BYTES = 1 << 30
+WAIT_S = 0.1
+
+
+def content_key(*parts: object) -> str:
+    """A name for plain values (their `repr` must tell them apart) under this version of the product."""
+    return xxhash.xxh3_128_hexdigest(repr((__version__, parts)).encode())
+
+
+class Memory(Generic[T]):
+    """The latest results, up to `budget` bytes but never fewer than one. Threads share one computation."""
+
+    def __init__(self, budget: int, size_of: Callable[[T], int], most: int = 16) -> None:
+        self._budget, self._size_of, self._most = budget, size_of, most
+        self._results: OrderedDict[Hashable, T] = OrderedDict()
+        self._running: set[Hashable] = set()
+        self._changed = threading.Condition()
+        _MEMORIES.append(self._results)
+
+    def get(self, key: Hashable, compute: Callable[[], T], progress: Progress = silent) -> T:
+        while True:
+            with self._changed:
+                if key in self._results:
+                    self._results.move_to_end(key)
+                    return self._results[key]
+                if key not in self._running:
+                    self._running.add(key)
+                    break
+                self._changed.wait(WAIT_S)
+            progress(0.0, "Waiting for another job")
+        try:
+            result = compute()
+            with self._changed:
+                self._results[key] = result
+                while len(self._results) > 1 and self._is_full():
+                    self._results.popitem(last=False)
+            return result
+        finally:
+            with self._changed:
+                self._running.remove(key)
+                self._changed.notify_all()
+
+    def _is_full(self) -> bool:
+        held = self._results.values()
+        return len(held) > self._most or sum(map(self._size_of, held)) > self._budget
+
+
+_MEMORIES: list[OrderedDict[Hashable, object]] = []
+
+
+def forget() -> None:
+    """Empty every cache in memory, as at the start of a process."""
+    for results in _MEMORIES:
+        results.clear()
+
+
+def stored(key: str, compute: Callable[[], Mapping[str, Array]]) -> dict[str, Array]:
+    """Named arrays from the disk cache, or computed and put there. A cache that fails is only slower."""
+    path = cache_folder() / "arrays" / f"{key}.npz"
+    with suppress(OSError, ValueError, EOFError, zipfile.BadZipFile), path.open("rb") as file:
+        arrays = dict(np.load(file))
+        with suppress(OSError):
+            path.touch()
+        return arrays
+    arrays = dict(compute())
+    with suppress(OSError, MocapError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with atomic_path(path) as scratch:
+            np.savez(scratch, allow_pickle=False, **arrays)
+        _trim(path.parent)
+    return arrays
+
+
+def _trim(folder: Path) -> None:
+    """Delete what was used longest ago, down to `DISK_BYTES`."""
+    files = [(path.stat(), path) for path in folder.glob("*.npz")]
+    total = 0
+    for status, path in sorted(files, key=lambda file: -file[0].st_mtime_ns):
+        total += status.st_size
+        if total > DISK_BYTES:
+            path.unlink(missing_ok=True)

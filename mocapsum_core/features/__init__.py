@@ -1,0 +1,1 @@
+"""From a recording to numbers that methods can use: cleaning, kinematics and the auto-encoder."""

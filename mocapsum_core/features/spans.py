@@ -1,0 +1,54 @@
+"""Runs of frames, and blocks of frames small enough to keep long work responsive."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from mocapsum_core.progress import Progress, silent
+from mocapsum_core.recording import Array
+
+BLOCK_FRAMES = 4096
+
+
+class Span(NamedTuple):
+    """Rows `start` to `stop` (excluded), and the columns of the points concerned."""
+
+    start: int
+    stop: int
+    points: tuple[int, ...]
+
+
+def runs(flags: Array) -> Array:
+    """(runs, 2): the start and stop of each run of True in (frames,) flags."""
+    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
+
+
+def column_runs(flags: Array) -> tuple[Array, Array, Array]:
+    """Column, start and stop of each run of True in (frames, columns) flags, column by column."""
+    rows, columns = np.divmod(
+        np.flatnonzero(np.diff(flags, axis=0, prepend=False, append=False)), max(flags.shape[1], 1)
+    )
+    order = np.argsort(columns, kind="stable")
+    return columns[order[::2]], rows[order[::2]], rows[order[1::2]]
+
+
+def spread(starts: Array, stops: Array) -> tuple[Array, Array]:
+    """Every row of several runs, and for each row the number of its run."""
+    lengths = stops - starts
+    owners = np.repeat(np.arange(len(starts)), lengths)
+    return np.arange(len(owners)) + (stops - np.cumsum(lengths))[owners], owners
+
+
+def blocks(
+    length: int, progress: Progress = silent, stage: str = "", size: int = BLOCK_FRAMES
+) -> Iterator[slice]:
+    for start in range(0, length, size):
+        progress(start / length, stage)
+        yield slice(start, min(start + size, length))
+
+
+def even_sample(length: int, most: int) -> Array:
+    """At most `most` positions in `range(length)`, each in the middle of an equal share."""
+    count = min(length, most)
+    return (2 * np.arange(count) + 1) * length // max(2 * count, 1)

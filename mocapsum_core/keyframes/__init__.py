@@ -1,0 +1,1 @@
+"""Ways to pick key frames, and to carry marks to other repetitions."""

@@ -1,0 +1,122 @@
+"""The key frames of one run, which can be had at another count without a new run."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.features.rebuild import rebuild_error
+from mocapsum_core.features.spans import even_sample
+from mocapsum_core.keyframes.catalog import METHODS
+from mocapsum_core.keyframes.request import Ranking, Request, Selection, Split
+from mocapsum_core.project.model import Lane, Mark, Provenance
+from mocapsum_core.recording import Array
+
+CURVE_COUNTS = 24
+CURVE_FRAMES = 4000
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """What the key frames of every count share."""
+
+    method: str
+    request: Request
+    selection: Selection
+
+    @property
+    def min_count(self) -> int:
+        return max(len(self.request.keep), 1)
+
+    @cached_property
+    def error_curve(self) -> tuple[Array, Array]:
+        request = self.request
+        counts = np.unique(np.geomspace(self.min_count, self.selection.max_count, CURVE_COUNTS).round())
+        poses = request.poses()
+        usable = np.flatnonzero(request.usable) - request.start
+        rows = usable[even_sample(len(usable), CURVE_FRAMES)]
+        keys = (self.selection.ranked(int(count)) - request.start for count in counts)
+        errors = [rebuild_error(poses, each.clip(0, len(poses) - 1), rows) for each in keys]
+        return counts.astype(int), np.array(errors)
+
+
+@dataclass(frozen=True, eq=False)
+class KeyFrames:
+    run: Run
+    count: int | None
+    """The count that was asked for; None where the method chose."""
+
+    def __len__(self) -> int:
+        return len(self.indices)
+
+    @cached_property
+    def _ranked(self) -> Array:
+        return self.run.selection.ranked(self.count or self.default_count)
+
+    @cached_property
+    def indices(self) -> Array:
+        """Rows of the take, in order of time."""
+        return np.sort(self._ranked)
+
+    @cached_property
+    def ranks(self) -> Array:
+        """The rank of each of `indices`; 1 is the most important."""
+        return np.argsort(self._ranked) + 1
+
+    @property
+    def default_count(self) -> int:
+        """The count that the method would choose."""
+        return self.run.selection.default_count
+
+    @property
+    def min_count(self) -> int:
+        return self.run.min_count
+
+    @property
+    def max_count(self) -> int:
+        """The most that `with_count` can give. A new run can be asked for more."""
+        return self.run.selection.max_count
+
+    @property
+    def error_curve(self) -> tuple[Array, Array]:
+        """Counts, and for each the error of rebuilding the motion (metres a coordinate, for points).
+
+        Computed at first use, which is work for a worker thread, and shared by all counts.
+        """
+        return self.run.error_curve
+
+    @property
+    def tree(self) -> tuple[Split, ...] | None:
+        """H-SMRS's splits that hold one of these key frames, each after its parent."""
+        selection = self.run.selection
+        if not isinstance(selection, Ranking) or selection.tree is None:
+            return None
+        chosen = set(self.indices.tolist())
+        splits = (
+            split._replace(keys=tuple(key for key in split.keys if key in chosen)) for split in selection.tree
+        )
+        return tuple(split for split in splits if split.keys)
+
+    @property
+    def provenance(self) -> Provenance:
+        request, selection = self.run.request, self.run.selection
+        parameters = {**request.settings, "count": self.count}
+        if request.keep:
+            parameters["keep"] = list(request.keep)
+        if isinstance(selection, Ranking):
+            parameters |= selection.notes
+        return Provenance(self.run.method, parameters, request.take.content_hash)
+
+    def with_count(self, count: int) -> "KeyFrames":
+        if not self.min_count <= count <= self.max_count:
+            raise MocapError(f"This run can give {self.min_count} to {self.max_count} key frames, not {count}.")
+        return replace(self, count=int(count))
+
+    def to_lane(self, name: str | None = None) -> Lane:
+        method, dancer = self.run.method, self.run.request.settings["dancer"]
+        marks = [
+            Mark(index, rank, dancer=dancer, origin="computed", source=method)
+            for index, rank in zip(self.indices.tolist(), self.ranks.tolist(), strict=True)
+        ]
+        return Lane(name=name or METHODS[method].title, role="computed", provenance=self.provenance, marks=marks)
