@@ -2,8 +2,16 @@
 
 from mocapsum_core.methods import SEED, Method, Parameter
 
+MOST_PATTERNS = 60
+
 PATTERNS = Parameter(
-    "patterns", int, None, "Patterns", "How many patterns; without it the method chooses.", minimum=1, maximum=60
+    "patterns",
+    int,
+    None,
+    "Patterns",
+    "How many patterns; without it the method chooses.",
+    minimum=1,
+    maximum=MOST_PATTERNS,
 )
 LEVEL = Parameter(
     "level",

@@ -1,11 +1,17 @@
 """The two-level hierarchical HMM: its parameters, its exact flattening, and their estimates from counts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from mocapsum_core.progress import Progress, silent
+from mocapsum_core.patterns.inference import best_path
+from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.recording import Array
+
+PSEUDO_COUNT = 0.1  # spread over a sub-state's moves, so that no new take is impossible
+FREE = -1
+"""In place of a sample's pattern, where it is not known."""
 
 
 def _shares(counts: Array, allowed: Array) -> Array:
@@ -79,3 +85,54 @@ class Gaussians:
             whitened = (samples - mean) @ whitener
             squares[state] = np.einsum("nd,nd->n", whitened, whitened)
         return np.ascontiguousarray(-0.5 * squares.T - offsets)
+
+
+@dataclass(frozen=True, eq=False)
+class HHMM:
+    """A learned model. It keeps expected counts, from which the probabilities of any grouping follow."""
+
+    owner: Array
+    """(S,) the pattern of each sub-state."""
+    first: Array
+    """(S,) how often a sequence began in each sub-state."""
+    moves: Array
+    """(S, S) how often each move was made; zero where none was seen."""
+    gaussians: Gaussians
+    flat: bool = False
+    """The paper's rival: every move has its own probability, with no exits or entries."""
+
+    @cached_property
+    def hierarchy(self) -> Hierarchy:
+        return Hierarchy.from_counts(self.owner, self.first, self.moves)
+
+    def transitions(self, pseudo_count: float = 0.0) -> tuple[Array, Array]:
+        """Start probabilities (S,) and the transition matrix (S, S)."""
+        extra = pseudo_count / len(self.owner)
+        owner = np.zeros_like(self.owner) if self.flat else self.owner
+        return Hierarchy.from_counts(owner, self.first + extra, self.moves + extra).flattened()
+
+    def log_emissions(self, samples: Array, known: Array | None = None, progress: Progress = silent) -> Array:
+        """(samples, S); where a sample's pattern is `known`, other patterns cannot emit it."""
+        densities = self.gaussians.log_densities(samples, progress)
+        if known is not None:
+            densities[(known[:, None] != self.owner) & (known[:, None] != FREE)] = -np.inf
+        return densities
+
+    def decode(
+        self,
+        samples: Array,
+        known: Array | None = None,
+        switch_cost: float = 0.0,
+        progress: Progress = silent,
+    ) -> Array:
+        """The most probable sub-state of each sample, when a change of pattern costs `switch_cost` nats more."""
+        start, matrix = self.transitions(PSEUDO_COUNT)
+        matrix = matrix * np.where(np.equal.outer(self.owner, self.owner), 1, np.exp(-switch_cost))
+        emissions = self.log_emissions(samples, known, portion(progress, 0, 0.5))
+        return best_path(start, matrix, emissions, portion(progress, 0.5, 1))
+
+    def with_states(self, states: Array, owner: Array) -> "HHMM":
+        """Only these sub-states, in this order and in these patterns."""
+        gaussians = Gaussians(self.gaussians.means[states], self.gaussians.covariances[states])
+        moves = self.moves[np.ix_(states, states)]
+        return replace(self, owner=owner, first=self.first[states], moves=moves, gaussians=gaussians)

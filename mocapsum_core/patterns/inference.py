@@ -61,7 +61,6 @@ def best_path(start: Array, matrix: Array, log_emissions: Array, progress: Progr
 
     A long sequence is decoded in pieces, of which the last half is only looked ahead into.
     """
-    start, matrix = start + UNDERFLOW_GUARD, matrix + UNDERFLOW_GUARD
     path, step = np.empty(len(log_emissions), np.intp), _piece_length(len(start))
     for first in range(0, len(path), step):
         progress(first / len(path), "Labelling the take")

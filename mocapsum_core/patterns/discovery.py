@@ -1,0 +1,111 @@
+"""Finding the patterns of takes, and labelling a new take with a model."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.features.cleaning import NO_CORRECTIONS
+from mocapsum_core.features.spans import even_sample
+from mocapsum_core.methods import find_method
+from mocapsum_core.patterns.building import Plan, by_isomap, by_labels, by_recurrence, pattern_tree
+from mocapsum_core.patterns.catalog import METHODS
+from mocapsum_core.patterns.descriptor import Descriptor, fit_descriptor
+from mocapsum_core.patterns.fit import Fit, Observed, letters
+from mocapsum_core.patterns.grouping import joined
+from mocapsum_core.patterns.isomap import Embedding, fit_embedding
+from mocapsum_core.patterns.labels import Labels, label_rows
+from mocapsum_core.patterns.layout import common_layout
+from mocapsum_core.patterns.model import PatternModel, load_model
+from mocapsum_core.patterns.numerics import portions
+from mocapsum_core.patterns.result import Patterns
+from mocapsum_core.patterns.signals import Sampling, read_parts, sampling_of
+from mocapsum_core.progress import Progress, portion, silent
+from mocapsum_core.project.model import Provenance
+from mocapsum_core.project.settings import Corrections
+from mocapsum_core.recording import Array, Recording
+
+TRAJECTORY_SAMPLES = 6000
+
+
+def discover(
+    take: Recording | Sequence[Recording],
+    method: str = "auto",
+    *,
+    labels: Labels | None = None,
+    corrections: Corrections | Sequence[Corrections] = NO_CORRECTIONS,
+    progress: Progress = silent,
+    **settings: object,
+) -> Patterns:
+    """Fit one hierarchical HMM to a take, or to several so that a pattern means the same in each.
+
+    The settings are `patterns`, `level`, `variant` and `seed`. `labels` are segments, or a list of them
+    for each take; their labels become the patterns, and what they leave out is filled in.
+    With several takes the result is the first one's, and its `per_take` holds them all.
+    """
+    chosen = find_method(METHODS, method).settings(settings)
+    takes = [take] if isinstance(take, Recording) else list(take)
+    each_corrections = [corrections] * len(takes) if isinstance(corrections, Corrections) else corrections
+    if not takes or len(each_corrections) != len(takes):
+        raise MocapError("Give at least one take, and either one set of corrections or one for each take.")
+    samplings = [sampling_of(*pair) for pair in zip(takes, each_corrections, strict=True)]
+    names, given = ((), None) if labels is None else label_rows(labels, samplings)
+    plan = Plan.of(method, chosen)
+    if given is not None and plan.patterns not in (None, len(names)):
+        raise MocapError(f"The labels name {len(names)} patterns, so there cannot be {plan.patterns}.")
+
+    reading = portions(portion(progress, 0, 0.3), len(takes))
+    layout, values = common_layout(
+        takes, [read_parts(*pair) for pair in zip(samplings, reading, strict=True)]
+    )
+    encoder: Descriptor | Embedding
+    if method == "isomap":
+        encoder = fit_embedding(joined(values), plan.seed, portion(progress, 0.3, 0.35))
+    else:
+        encoder = fit_descriptor(layout, values)
+    encoding = portions(portion(progress, 0.35, 0.45), len(takes))
+    samples = [encoder.encode(*pair) for pair in zip(values, encoding, strict=True)]
+
+    rest = portion(progress, 0.45, 1)
+    if given is not None:
+        built = by_labels(samples, given, samplings, plan, rest)
+    elif method == "isomap":
+        built = by_isomap(samples, plan, rest)
+    else:
+        built = by_recurrence(samples, plan, rest)
+    names = names or letters(built.hhmm.owner.max() + 1)
+    provenance = Provenance(method, {**chosen, "labelled": given is not None})
+    model = PatternModel(names, layout, encoder, built.hhmm, plan.switch_cost, provenance)
+    observed = [_observed(*each, built.warnings) for each in zip(samplings, values, samples, strict=True)]
+    if given is not None:
+        observed = [replace(one, given=rows) for one, rows in zip(observed, given, strict=True)]
+    fit = Fit(model, tuple(observed), tuple(built.paths), built.grouping, built.leaves_are)
+    progress(1, "Done")
+    return Patterns(fit, fit)
+
+
+def classify(
+    take: Recording,
+    model: PatternModel | str | os.PathLike[str],
+    *,
+    corrections: Corrections = NO_CORRECTIONS,
+    progress: Progress = silent,
+) -> Patterns:
+    """Label a take with the patterns of a model, or of a saved one. Points are matched by name."""
+    if not isinstance(model, PatternModel):
+        model = load_model(model)
+    sampling = sampling_of(take, corrections)
+    values, notes = model.layout.arranged(take, read_parts(sampling, portion(progress, 0, 0.5)))
+    samples = model.encoder.encode(values, portion(progress, 0.5, 0.65))
+    path = model.hhmm.decode(samples, None, model.switch_cost, portion(progress, 0.65, 1))
+    observed = _observed(sampling, values, samples, notes)
+    fit = Fit(model, (observed,), (path,), pattern_tree(model.hhmm, [path]), "patterns")
+    progress(1, "Done")
+    return Patterns(fit, fit)
+
+
+def _observed(sampling: Sampling, values: Array, samples: Array, warnings: Sequence[str]) -> Observed:
+    thinned = np.asarray(values[even_sample(len(values), TRAJECTORY_SAMPLES)])
+    return Observed(sampling, samples, thinned, None, tuple(warnings))

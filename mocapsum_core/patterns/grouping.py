@@ -1,0 +1,80 @@
+"""A tree of ever coarser groupings of a take's moments, and the sub-states that a grouping starts from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mocapsum_core.patterns.hhmm import FREE
+from mocapsum_core.patterns.learning import Example, Prior
+from mocapsum_core.patterns.numerics import cut_tree, k_means, stretches
+from mocapsum_core.patterns.signals import RATE
+from mocapsum_core.recording import Array
+
+MOST_SUBSTATES = 6
+SUBSTATES_IN_ALL = 160
+SAMPLES_A_SUBSTATE = RATE // 3
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    leaves: tuple[Array, ...]
+    """For each take, the leaf of each sample."""
+    merges: Array
+    """A scipy linkage of the leaves."""
+    count: int
+    """How many patterns the method would choose."""
+
+    @property
+    def leaf_count(self) -> int:
+        return len(self.merges) + 1
+
+    def patterns(self, count: int) -> list[Array]:
+        """For each take, the pattern of each sample."""
+        groups = cut_tree(self.merges, count)
+        return [groups[leaves] for leaves in self.leaves]
+
+
+def joined(per_take: Sequence[Array]) -> Array:
+    return np.concatenate(list(per_take))
+
+
+def split_like(values: Array, per_take: Sequence[Array]) -> list[Array]:
+    return np.split(values, np.cumsum([len(each) for each in per_take])[:-1])
+
+
+def seed_substates(
+    samples: Sequence[Array], patterns: Sequence[Array], level: str, seed: int
+) -> tuple[list[Array], Array]:
+    """Divide each pattern into its poses: each take's sub-states (`FREE` where its pattern is), and their owners."""
+    every_sample, every_pattern = joined(samples), joined(patterns)
+    count = every_pattern.max() + 1
+    most = min(3 if level == "steps" else MOST_SUBSTATES, max(SUBSTATES_IN_ALL // count, 2))
+    states, owner = np.full(len(every_pattern), FREE), []
+    for pattern in range(count):
+        rows = np.flatnonzero(every_pattern == pattern)
+        wanted = int(np.clip(len(rows) // SAMPLES_A_SUBSTATE, 2, most))
+        clusters, _ = k_means(every_sample[rows], wanted, np.random.default_rng(seed))
+        states[rows] = clusters + len(owner)
+        owner += [pattern] * (clusters.max() + 1)
+    return split_like(states, patterns), np.array(owner)
+
+
+def examples_of(samples: Sequence[Array], states: Sequence[Array], known: Sequence[Array]) -> list[Example]:
+    """The stretches that have sub-states."""
+    return [
+        Example(own_samples[start:stop], own_states[start:stop], own_known[start:stop])
+        for own_samples, own_states, own_known in zip(samples, states, known, strict=True)
+        for start, stop in zip(*stretches(own_states == FREE), strict=True)
+        if own_states[start] != FREE
+    ]
+
+
+def pooled_prior(examples: Sequence[Example], weight: float, floor: float) -> Prior:
+    """The covariance of samples about their sub-states' means, plus `floor` of their mean variance."""
+    samples = joined([example.samples for example in examples])
+    states = joined([example.states for example in examples])
+    sums = np.stack([np.bincount(states, channel) for channel in samples.T], 1)
+    residuals = samples - (sums / np.maximum(np.bincount(states), 1)[:, None])[states]
+    ridge = floor * samples.var(0).mean() + 1e-9
+    return Prior(residuals.T @ residuals / len(samples) + ridge * np.eye(samples.shape[1]), weight)

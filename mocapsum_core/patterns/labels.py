@@ -1,0 +1,65 @@
+"""A user's labelled segments as a pattern for each row."""
+
+from collections.abc import Sequence
+from typing import cast
+
+import numpy as np
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.patterns.catalog import MOST_PATTERNS
+from mocapsum_core.patterns.hhmm import FREE
+from mocapsum_core.patterns.signals import Sampling
+from mocapsum_core.project.model import Segment
+from mocapsum_core.recording import Array
+
+Labels = Sequence[Segment] | Sequence[Sequence[Segment]]
+
+
+def label_rows(labels: Labels, samplings: Sequence[Sampling]) -> tuple[tuple[str, ...], list[Array]]:
+    """The labels in order of first appearance, and for each take the number of each analysed row's, or `FREE`.
+
+    Segments that are not listed by take belong to the first. One without a label says nothing.
+    """
+    if all(isinstance(item, Segment) for item in labels):
+        labels = [cast("Sequence[Segment]", labels), *[()] * (len(samplings) - 1)]
+    by_take = cast("Sequence[Sequence[Segment]]", labels)
+    if len(by_take) != len(samplings) or not all(
+        isinstance(segments, Sequence) and all(isinstance(item, Segment) for item in segments)
+        for segments in by_take
+    ):
+        raise MocapError("The labels must be segments, or one list of segments for each take.")
+    numbers: dict[str, int] = {}
+    given = []
+    for segments, sampling in zip(by_take, samplings, strict=True):
+        rows = np.full(sampling.stop - sampling.start, FREE)
+        for segment in sorted(segments, key=lambda segment: (segment.start, -segment.stop)):
+            start, stop = (max(edge - sampling.start, 0) for edge in (segment.start, segment.stop))
+            if segment.label:
+                rows[start:stop] = numbers.setdefault(segment.label, len(numbers))
+        given.append(rows)
+    used = np.setdiff1d(np.concatenate([np.unique(rows) for rows in given]), [FREE])
+    if not len(used):
+        raise MocapError("No labelled segment lies in the take, so there is nothing to learn from.")
+    if len(used) > MOST_PATTERNS:
+        raise MocapError(
+            f"There are {len(used)} different labels, and at most {MOST_PATTERNS} can be learned."
+        )
+    names = list(numbers)
+    return tuple(names[number] for number in used), [
+        np.where(rows == FREE, FREE, np.searchsorted(used, rows)) for rows in given
+    ]
+
+
+def label_samples(given: Sequence[Array], samplings: Sequence[Sampling]) -> list[Array]:
+    """Each sample's pattern, or `FREE`. A label too brief to fall on any sample takes the nearest."""
+    known = [
+        rows[each.row_of_each_sample() - each.start] for rows, each in zip(given, samplings, strict=True)
+    ]
+    for rows, own, sampling in zip(given, known, samplings, strict=True):
+        for pattern in np.setdiff1d(rows, np.concatenate([[FREE], *known])):
+            own[sampling.sample_of_each_row()[rows == pattern]] = pattern
+    if len(
+        np.setdiff1d(np.concatenate([np.unique(rows) for rows in given]), np.concatenate([[FREE], *known]))
+    ):
+        raise MocapError("Some labels last under a thirtieth of a second, which is too brief to learn from.")
+    return known

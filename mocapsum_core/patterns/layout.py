@@ -1,0 +1,154 @@
+"""Which points or features a model was learned on, and finding them by name in another take."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.features.spans import even_sample
+from mocapsum_core.patterns.signals import TRAVEL, Part
+from mocapsum_core.recording import Array, Recording
+
+MOST_MISSING = 0.25
+NAMES_SHOWN = 12
+KIND_WORDS = {"points": "3D points", "features": "feature channels", "images": "silhouettes"}
+
+Roster = tuple[tuple[str, tuple[str, ...]], ...]
+"""Each dancer's name and members."""
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """The channels of a model: each dancer's members, then that dancer's travel."""
+
+    kind: str
+    roster: Roster
+    mean: Array
+    """(channels,)"""
+    covariance: Array
+    """(channels, channels), from which missing members are estimated."""
+
+    @property
+    def channel_count(self) -> int:
+        width, travel = (3, TRAVEL) if self.kind == "points" else (1, 0)
+        return sum(width * len(members) + travel for _, members in self.roster)
+
+    def arranged(self, take: Recording, parts: Sequence[Part]) -> tuple[Array, list[str]]:
+        """The take's (samples, channels) in this layout, and what the user should know of the match."""
+        pairs = _paired(self.kind, self.roster, take, parts)
+        notes = []
+        if len(parts) > len(pairs):
+            used = ", ".join(part.name for part, _ in pairs)
+            notes.append(f"{take.name} has more dancers than the model; only {used} counted.")
+        if missing := _missing(self.roster, pairs):
+            notes.append(f"{take.name} lacks {_listed(missing)}, which had to be estimated.")
+        blocks, first = [], 0
+        for part, places in pairs:
+            channels = slice(first, first + len(places) * part.values.shape[2] + part.travel.shape[1])
+            blocks.append(_completed(part, places, self.mean[channels], self.covariance[channels, channels]))
+            first = channels.stop
+        return np.hstack(blocks), notes
+
+
+def common_layout(takes: Sequence[Recording], parts: Sequence[Sequence[Part]]) -> tuple[Layout, list[Array]]:
+    """The members of the first take that all the others have too, and each take's (samples, channels)."""
+    kind, roster = takes[0].kind, tuple((part.name, part.members) for part in parts[0])
+    paired = [_paired(kind, roster, take, own) for take, own in zip(takes, parts, strict=True)]
+    shared = [np.all([pairs[dancer][1] >= 0 for pairs in paired], 0) for dancer in range(len(roster))]
+    if not all(kept.any() for kept in shared):
+        raise MocapError("These takes have no points or features in common.")
+    values = [
+        np.hstack([_picked(part, places[kept]) for (part, places), kept in zip(pairs, shared, strict=True)])
+        for pairs in paired
+    ]
+    roster = tuple(
+        (name, tuple(np.array(members)[kept].tolist()))
+        for (name, members), kept in zip(roster, shared, strict=True)
+    )
+    sample = np.concatenate([each[even_sample(len(each), 6000)] for each in values], dtype=float)
+    return Layout(kind, roster, sample.mean(0), np.atleast_2d(np.cov(sample.T, bias=True))), values
+
+
+def _keys(members: Sequence[str]) -> list[tuple[str, int]]:
+    """Names in any case; one that repeats is told apart by its turn."""
+    seen: Counter[str] = Counter()
+    keys = []
+    for name in map(str.casefold, members):
+        keys.append((name, seen[name]))
+        seen[name] += 1
+    return keys
+
+
+def _places(members: Sequence[str], part: Part) -> Array:
+    found = {key: place for place, key in enumerate(_keys(part.members))}
+    return np.array([found.get(key, -1) for key in _keys(members)])
+
+
+def _paired(kind: str, roster: Roster, take: Recording, parts: Sequence[Part]) -> list[tuple[Part, Array]]:
+    """For each dancer of the roster, the take's dancer and each member's place in it, or -1."""
+    if take.kind != kind:
+        raise MocapError(
+            f"The model is of {KIND_WORDS[kind]}, but {take.name} holds {KIND_WORDS[take.kind]}."
+        )
+    if len(parts) < len(roster):
+        names = _listed([name for name, _ in roster])
+        raise MocapError(
+            f"The model needs {len(roster)} dancers ({names}), but {take.name} has {len(parts)}."
+        )
+    named = {part.name: part for part in parts}
+    spare = [part for part in parts if part.name not in dict(roster)]
+    pairs = []
+    for name, members in roster:
+        part = named.get(name)
+        if part is None:
+            part = spare.pop(int(np.argmax([(_places(members, other) >= 0).sum() for other in spare])))
+        pairs.append((part, _places(members, part)))
+    if any((places < 0).mean() > MOST_MISSING for _, places in pairs):
+        missing, total = _missing(roster, pairs), sum(len(members) for _, members in roster)
+        raise MocapError(
+            f"{take.name} lacks {len(missing)} of the model's {total} {kind}: {_listed(missing)}."
+        )
+    return pairs
+
+
+def _missing(roster: Roster, pairs: Sequence[tuple[Part, Array]]) -> list[str]:
+    return [
+        f"{name}:{members[place]}" if len(roster) > 1 else members[place]
+        for (name, members), (_, places) in zip(roster, pairs, strict=True)
+        for place in np.flatnonzero(places < 0)
+    ]
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - NAMES_SHOWN} more" if len(names) > NAMES_SHOWN else ""
+    return ", ".join(names[:NAMES_SHOWN]) + more
+
+
+def _picked(part: Part, places: Array) -> Array:
+    """(samples, channels) of these members, and the travel. Points are centred on their own mean."""
+    values, travel = part.values[:, places], part.travel.copy()
+    if travel.size:
+        centre = values.mean(1)
+        values -= centre[:, None]
+        travel[:, 0] += centre[:, 2]
+    return np.hstack([values.reshape(len(values), -1), travel])
+
+
+def _completed(part: Part, places: Array, mean: Array, covariance: Array) -> Array:
+    """The most likely whole, given the members that are there."""
+    there = places >= 0
+    seen = _picked(part, places[there])
+    if there.all():
+        return seen
+    # What picking does to the model's own channels is linear; find its matrix by picking from the identity.
+    basis, cut = np.eye(len(mean)), len(mean) - part.travel.shape[1]
+    whole = Part("", (), basis[:, :cut].reshape(len(basis), len(places), -1), basis[:, cut:])
+    picking = _picked(whole, np.flatnonzero(there))
+    joint = picking.T @ covariance
+    ridge = np.diag(0.05 * np.diagonal(joint @ picking) + 1e-12)
+    residual = seen - mean @ picking
+    estimate = mean + residual @ np.linalg.solve(joint @ picking + ridge, joint)
+    # The ridge guards the missing members only: what was measured stays as it is.
+    return np.asarray(estimate + (seen - estimate @ picking) @ np.linalg.pinv(picking), np.float32)

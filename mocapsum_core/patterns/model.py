@@ -1,0 +1,161 @@
+"""A learned model, and its file: an `.npz` of plain arrays with a JSON header. Loading runs no code."""
+
+import os
+import zipfile
+import zlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+import numpy as np
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.files import atomic_path
+from mocapsum_core.patterns.descriptor import Descriptor
+from mocapsum_core.patterns.hhmm import HHMM, Gaussians
+from mocapsum_core.patterns.isomap import Embedding
+from mocapsum_core.patterns.layout import Layout, Roster
+from mocapsum_core.project.model import Provenance
+from mocapsum_core.recording import Array
+
+FORMAT_VERSION = 1
+HEADER = "mocapsum_model"
+LARGEST_BYTES = 200_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class PatternModel:
+    labels: tuple[str, ...]
+    """One for each pattern."""
+    layout: Layout
+    encoder: Descriptor | Embedding
+    """Turns the layout's channels into what the sub-states emit."""
+    hhmm: HHMM
+    switch_cost: float
+    """Nats added to a change of pattern, since neighbouring samples repeat one another's evidence."""
+    provenance: Provenance
+
+    @property
+    def substate_labels(self) -> tuple[str, ...]:
+        """A1, A2, ... for lettered patterns, and walk.1, walk.2, ... for named ones."""
+        owner = self.hhmm.owner
+        stems = [
+            name if name.isupper() and name.isalpha() and len(name) < 3 else f"{name}."
+            for name in self.labels
+        ]
+        return tuple(f"{stems[own]}{(owner[: state + 1] == own).sum()}" for state, own in enumerate(owner))
+
+    def save(self, path: str | os.PathLike[str], inputs: Iterable[Path] = ()) -> None:
+        """Write the model atomically, never over one of `inputs`."""
+        hhmm, layout = self.hhmm, self.layout
+        header = _Header(
+            FORMAT_VERSION,
+            self.labels,
+            layout.kind,
+            layout.roster,
+            hhmm.flat,
+            self.switch_cost,
+            self.provenance,
+        )
+        arrays = {
+            HEADER: np.frombuffer(msgspec.json.encode(header), np.uint8),
+            "channel_mean": layout.mean,
+            "channel_covariance": layout.covariance,
+            "owner": hhmm.owner,
+            "first": hhmm.first,
+            "moves": hhmm.moves,
+            "means": hhmm.gaussians.means,
+            "covariances": hhmm.gaussians.covariances,
+            **{f"encoder_{field.name}": getattr(self.encoder, field.name) for field in fields(self.encoder)},
+        }
+        with atomic_path(Path(path), inputs) as scratch, scratch.open("wb") as file:
+            np.savez_compressed(file, allow_pickle=False, **arrays)
+
+
+class _Version(msgspec.Struct):
+    format_version: int
+
+
+class _Header(_Version):
+    labels: Annotated[tuple[str, ...], msgspec.Meta(min_length=1)]
+    kind: Literal["points", "features", "images"]
+    roster: Roster
+    flat: bool
+    switch_cost: Annotated[float, msgspec.Meta(ge=0, le=600)]
+    provenance: Provenance
+
+
+def load_model(path: str | os.PathLike[str]) -> PatternModel:
+    """Read and check a saved model. Raises `MocapError`."""
+    path = Path(path)
+    try:
+        with path.open("rb") as file:
+            if not zipfile.is_zipfile(file):
+                raise MocapError(f"{path.name} is not a pattern model; `discover --save-model` writes one.")
+            file.seek(0)
+            with np.load(file, allow_pickle=False) as archive:
+                if HEADER not in archive:
+                    raise MocapError(
+                        f"{path.name} is not a pattern model; `discover --save-model` writes one."
+                    )
+                _require(sum(entry.file_size for entry in archive.zip.infolist()) < LARGEST_BYTES, "its size")
+                text = np.asarray(archive[HEADER]).tobytes()
+                if msgspec.json.decode(text, type=_Version).format_version > FORMAT_VERSION:
+                    raise MocapError(f"{path.name} was saved by a newer mocapsum: update to open it.")
+                arrays = {name: np.asarray(archive[name]) for name in archive if name != HEADER}
+        return _assembled(msgspec.json.decode(text, type=_Header), arrays)
+    except OSError as error:
+        raise MocapError(f"Cannot read the model {path}: {error.strerror or error}.") from error
+    except KeyError as error:
+        raise MocapError(f"The model {path.name} is damaged: it lacks {error.args[0]}.") from error
+    except (
+        ValueError,
+        IndexError,
+        EOFError,
+        MemoryError,
+        RuntimeError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ) as error:
+        raise MocapError(f"The model {path.name} is damaged: {str(error).rstrip('.')}.") from error
+
+
+def _require(holds: object, what: str) -> None:
+    if not holds:
+        raise ValueError(f"something is wrong with {what}")
+
+
+def _assembled(header: _Header, arrays: Mapping[str, Array]) -> PatternModel:
+    for name, values in arrays.items():
+        _require(values.dtype.kind in "fiu" and np.isfinite(values).all(), name)
+    layout = Layout(header.kind, header.roster, arrays["channel_mean"], arrays["channel_covariance"])
+    _require(header.roster and all(members for _, members in header.roster), "its points")
+    kind = Embedding if header.provenance.method == "isomap" else Descriptor
+    encoder = kind(**{field.name: arrays[f"encoder_{field.name}"][()] for field in fields(kind)})
+    channels, states = layout.channel_count, arrays["owner"].size
+    try:
+        dimensions = encoder.encode(np.zeros((2, channels), np.float32)).shape[1]
+    except (ValueError, IndexError, TypeError) as error:
+        raise ValueError("its encoder does not fit its points") from error
+    shapes = {
+        "channel_mean": (channels,),
+        "channel_covariance": (channels, channels),
+        "owner": (states,),
+        "first": (states,),
+        "moves": (states, states),
+        "means": (states, dimensions),
+        "covariances": (states, dimensions, dimensions),
+    }
+    for name, shape in shapes.items():
+        _require(arrays[name].shape == shape, name)
+    owner = arrays["owner"]
+    _require(
+        owner.dtype.kind == "i" and np.unique(owner).tolist() == list(range(len(header.labels))), "owner"
+    )
+    _require(arrays["first"].min() >= 0 and arrays["moves"].min() >= 0, "its counts")
+    np.linalg.cholesky(arrays["covariances"])
+    gaussians = Gaussians(arrays["means"], arrays["covariances"])
+    hhmm = HHMM(owner, arrays["first"], arrays["moves"], gaussians, header.flat)
+    return PatternModel(header.labels, layout, encoder, hhmm, header.switch_cost, header.provenance)

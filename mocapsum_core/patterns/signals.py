@@ -1,0 +1,136 @@
+"""A take as the pattern methods see it: thirty samples a second, free of place, heading and body size."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import ceil
+
+import numpy as np
+
+from mocapsum_core.body.heading import body_size, upright
+from mocapsum_core.body.model import Subject
+from mocapsum_core.errors import MocapError
+from mocapsum_core.features.cleaning import Cleaned, clean
+from mocapsum_core.features.kinematics import chosen_points, headings, turn
+from mocapsum_core.features.smoothing import smooth
+from mocapsum_core.features.spans import even_sample
+from mocapsum_core.patterns.silhouettes import PIXELS_AT_ONCE, cell_reader
+from mocapsum_core.progress import Progress, portion, silent
+from mocapsum_core.project.settings import Corrections
+from mocapsum_core.recording import Array, Recording
+
+RATE = 30
+LONGEST_HOURS = 5
+PIECE = 3000
+TRAVEL = 4
+"""Channels after each dancer's points: height, speed along two axes of the body, and rate of turning."""
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """One dancer, or all the features or image cells of a take."""
+
+    name: str
+    members: tuple[str, ...]
+    """Point names without their subject, or feature names."""
+    values: Array
+    """(samples, members, 3) for points, otherwise (samples, members, 1)."""
+    travel: Array
+    """(samples, `TRAVEL`) for points, otherwise (samples, 0)."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sampling:
+    """Converts between samples and the rows `start` to `stop` of a take."""
+
+    take: Recording
+    corrections: Corrections
+    start: int
+    stop: int
+
+    def __len__(self) -> int:
+        return max(round((self.stop - self.start) * RATE / self.take.rate), 1)
+
+    def sample_of_each_row(self) -> Array:
+        rows = self.stop - self.start
+        return ((np.arange(rows) + 0.5) * len(self) / rows).astype(np.intp)
+
+    def row_of_each_sample(self) -> Array:
+        return self.start + ((np.arange(len(self)) + 0.5) * (self.stop - self.start) / len(self)).astype(
+            np.intp
+        )
+
+    def resampled(self, frames: Callable[[Array], Array], progress: Progress) -> Array:
+        """Each sample is the mean of the linearly interpolated `frames(rows)` over its stretch of time."""
+        step = (self.stop - self.start) / len(self)
+        looks, pieces = min(ceil(step - 1e-3), 4) or 1, []
+        pixels = 1 if self.take.images is None else self.take.images[0].size
+        piece = int(np.clip(PIXELS_AT_ONCE // (pixels * looks), 1, PIECE))
+        for first in range(0, len(self), piece):
+            progress(first / len(self), "Reading the poses")
+            samples = np.arange(first, min(first + piece, len(self)))
+            times = self.start + (samples[:, None] + (np.arange(looks) + 0.5) / looks).ravel() * step - 0.5
+            times = times.clip(self.start, self.stop - 1)
+            before = frames(times.astype(np.intp))
+            share = (times % 1).astype(np.float32).reshape(-1, *[1] * (before.ndim - 1))
+            between = before + share * (frames(np.ceil(times).astype(np.intp)) - before)
+            pieces.append(between.reshape(len(samples), looks, *before.shape[1:]).mean(1))
+        return np.concatenate(pieces)
+
+
+def sampling_of(take: Recording, corrections: Corrections) -> Sampling:
+    start, stop = corrections.analysed or (0, len(take))
+    start, stop = max(start, 0), min(stop, len(take))
+    if stop <= start:
+        raise MocapError(f"The range to analyse holds no frame of {take.name}.")
+    if (stop - start) / take.rate > LONGEST_HOURS * 3600:
+        raise MocapError(
+            f"At {take.rate:g} frames a second {take.name} lasts over {LONGEST_HOURS} hours, "
+            "which is the limit for patterns."
+        )
+    return Sampling(take, corrections, start, stop)
+
+
+def read_parts(sampling: Sampling, progress: Progress = silent) -> list[Part]:
+    take = sampling.take
+    if take.images is not None:
+        values = sampling.resampled(cell_reader(take.images), progress)
+        return [_plain_part(tuple(map(str, range(values.shape[1]))), values)]
+    cleaned = clean(take, sampling.corrections, portion(progress, 0, 0.7))
+    progress = portion(progress, 0.7, 1)
+    if take.features is not None:
+        values = sampling.resampled(cleaned.values.__getitem__, progress)
+        return [_plain_part(take.feature_names or tuple(map(str, range(1, values.shape[1] + 1))), values)]
+    chosen = {name: points for name, points in chosen_points(take, cleaned).items() if len(points)}
+    if not chosen:
+        raise MocapError(f"No point of {take.name} was ever seen, so it has no patterns.")
+    return _dancers(sampling, cleaned, chosen, progress)
+
+
+def _plain_part(names: tuple[str, ...], values: Array) -> Part:
+    return Part("", names, values[:, :, None], values[:, :0])
+
+
+def _dancers(
+    sampling: Sampling, cleaned: Cleaned, chosen: dict[str, Array], progress: Progress
+) -> list[Part]:
+    take = sampling.take
+    positions = sampling.resampled(cleaned.positions.__getitem__, portion(progress, 0, 0.6))
+    facings = headings(take, positions, chosen)
+    parts = []
+    for (name, points), facing in zip(chosen.items(), facings.T, strict=True):
+        progress(0.6 + 0.4 * len(parts) / len(chosen), "Reading the poses")
+        size = body_size(positions[even_sample(len(positions), 2000)], Subject(name, tuple(points)))
+        body = upright(positions[:, points], take.up_axis) / np.float32(size if size > 0.1 else 1)
+        centre = body.mean(1)
+        floor = np.quantile(body[:, :, 2].min(1), 0.1)
+        facing = np.unwrap(facing)
+        pace = smooth(np.c_[centre, facing], RATE / 10, order=1) * RATE
+        poses = (body - centre[:, None]).reshape(len(body), -1)
+        turn(poses, {name: points}, -facing[:, None])
+        turn(pace, {name: points[:1]}, -facing[:, None])
+        travel = np.c_[centre[:, 2] - floor, pace[:, :2], pace[:, 3]].astype(np.float32)
+        names = [
+            take.point_names[point].rpartition(":")[2] if take.point_names else str(point) for point in points
+        ]
+        parts.append(Part(name, tuple(names), poses.reshape(body.shape), travel))
+    return parts
