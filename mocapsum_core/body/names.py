@@ -1,0 +1,130 @@
+"""What a point's name says: its subject, its side, and the place on the body."""
+
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any
+
+from mocapsum_core.body.model import Part, Side
+
+_UNLABELLED = re.compile(
+    r"(\*\d+|unlabell?ed.*|unidentified.*|unnamed.*|u_?\d+|new \d{4}|#|)( \(\d+\))?", re.I
+)
+_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_A-Za-z]+")
+_SIDE_WORDS: dict[str, Side] = {"l": "left", "left": "left", "r": "right", "right": "right"}
+_OTHER = {"l": "r", "r": "l"}
+_LONGEST = 200
+
+
+@dataclass(frozen=True)
+class Landmark:
+    name: str
+    part: Part
+    height: float | None
+    """Metres above the floor in a standing adult; None for the arms, which may be anywhere."""
+    patterns: tuple[re.Pattern[str], ...]
+
+
+@dataclass(frozen=True)
+class Label:
+    side: Side
+    stem: str
+    """The name in lower case, without its side or punctuation."""
+    landmark: Landmark | None
+    rank: int
+    """Of the pattern that matched: the lower, the better this point stands for the landmark."""
+
+
+@cache
+def anatomy() -> dict[str, Any]:
+    resource = files("mocapsum_resources") / "marker_sets" / "anatomy.toml"
+    return tomllib.loads(resource.read_text(encoding="utf-8"))
+
+
+@cache
+def _landmarks() -> list[Landmark]:
+    return [
+        Landmark(name, entry["part"], entry.get("height"), tuple(map(re.compile, entry["names"])))
+        for name, entry in anatomy()["landmarks"].items()
+    ]
+
+
+@lru_cache(maxsize=4096)
+def _landmark_of(stem: str) -> tuple[Landmark | None, int]:
+    for landmark in _landmarks():
+        for rank, pattern in enumerate(landmark.patterns):
+            if pattern.fullmatch(stem):
+                return landmark, rank
+    return None, 0
+
+
+def is_unlabelled(name: str) -> bool:
+    return bool(_UNLABELLED.fullmatch(name.rpartition(":")[2].strip()))
+
+
+def unique(names: Iterable[str]) -> tuple[str, ...]:
+    """A repeated name becomes `name (2)`, and a blank one `*7` after its column."""
+    taken: dict[str, None] = {}
+    repeats: Counter[str] = Counter()
+    for column, given in enumerate(names):
+        name = base = given or f"*{column}"
+        while name in taken:
+            repeats[base] += 1
+            name = f"{base} ({repeats[base] + 1})"
+        taken[name] = None
+    return tuple(taken)
+
+
+def labels_of(names: Sequence[str]) -> list[Label]:
+    """For one subject's points, since a lone L or R is a side only if the other side is there too."""
+    spelled = [
+        [word.lower() for word in _WORDS.findall(name[-_LONGEST:].rpartition(":")[2])] for name in names
+    ]
+    shared = 0
+    while len(spelled) > 3 and _is_decoration({tuple(words[shared : shared + 1]) for words in spelled}):
+        shared += 1
+    spelled = [words[shared:] for words in spelled]
+    joined = {"".join(words) for words in spelled}
+    sided = [_side_and_stem(words, joined) for words in spelled]
+    return [Label(side, stem, *_landmark_of(stem)) for side, stem in sided]
+
+
+def _is_decoration(first_words: set[tuple[str, ...]]) -> bool:
+    """A word that starts every name, such as `Bip01`, says nothing about any."""
+    if len(first_words) != 1 or not (words := next(iter(first_words))):
+        return False
+    return words[0] not in _SIDE_WORDS
+
+
+def _side_and_stem(words: list[str], all_names: set[str]) -> tuple[Side, str]:
+    whole = "".join(words)
+    if re.fullmatch(r"l[1-5](s1)?", whole) and f"r{whole[1:]}" not in all_names:
+        return "centre", whole  # a vertebra
+    for index, word in enumerate(words):
+        if word in _SIDE_WORDS and len(words) > 1:
+            return _SIDE_WORDS[word], "".join(words[:index] + words[index + 1 :])
+    if spelled_out := re.fullmatch(r"(left|right)(.+)|(.+)(left|right)", whole):
+        return _SIDE_WORDS[spelled_out[1] or spelled_out[4]], spelled_out[2] or spelled_out[3]
+    first, last = whole[:1], whole[-1:]
+    if first in _OTHER and _OTHER[first] + whole[1:] in all_names:
+        return _SIDE_WORDS[first], whole[1:]
+    if last in _OTHER and whole[:-1] + _OTHER[last] in all_names:
+        return _SIDE_WORDS[last], whole[:-1]
+    if first in _OTHER and _landmark_of(whole[1:])[0] and not _landmark_of(whole)[0]:
+        return _SIDE_WORDS[first], whole[1:]
+    return "centre", whole
+
+
+def derived_points(names: Sequence[str]) -> set[int]:
+    """Points that a model computed, such as the tips of a segment's axes."""
+    plain = [name.rpartition(":")[2].lower() for name in names]
+    present = set(plain)
+    found = set()
+    for rule in anatomy()["derived"]:
+        if present.issuperset(rule["when"].split()):
+            found |= {point for point, name in enumerate(plain) if re.fullmatch(rule["names"], name)}
+    return found

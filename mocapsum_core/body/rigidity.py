@@ -1,0 +1,69 @@
+"""Which points keep their distance. Quantiles make it deaf to gaps, ghosts and brief swaps."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mocapsum_core.body.marker_sets import Bone
+from mocapsum_core.body.sampling import Array, distances, quantiles
+
+_STRETCH_WEIGHT = 6.0
+"""A centimetre of stretch counts against a bone as much as this many of length."""
+
+
+@dataclass(frozen=True)
+class Rigidity:
+    """(points, points) arrays in the units of the sample; infinite for points never seen together."""
+
+    length: Array
+    stretch: Array
+    """The range of the distance over the middle four fifths of the frames."""
+
+    @classmethod
+    def of(cls, sample: Array) -> "Rigidity":
+        apart = distances(sample)
+        low, middle, high = quantiles(apart, [0.1, 0.5, 0.9])
+        counts = np.isfinite(apart).sum(axis=0)
+        known = counts >= min(max(len(sample) // 10, 1), 5)
+        return cls(np.where(known, middle, np.inf), np.where(known, high - low, np.inf))
+
+    @property
+    def cost(self) -> Array:
+        return np.asarray(self.length + _STRETCH_WEIGHT * self.stretch)
+
+    def among(self, points: Sequence[int]) -> "Rigidity":
+        pairs = np.ix_(points, points)
+        return Rigidity(self.length[pairs], self.stretch[pairs])
+
+    def scaled(self, factor: float) -> "Rigidity":
+        return Rigidity(self.length * factor, self.stretch * factor)
+
+
+def spanning_bones(cost: Array, given: Iterable[Bone] = ()) -> list[Bone]:
+    """The cheapest bones that, with the given ones, join all points that can be joined (Prim's algorithm)."""
+    cost = cost.copy()
+    known = {frozenset(bone) for bone in given}
+    for first, second in known:
+        cost[first, second] = cost[second, first] = -1
+    outside = np.ones(len(cost), bool)
+    cheapest, nearest = np.full(len(cost), np.inf), np.zeros(len(cost), int)
+    bones = []
+    for _ in range(len(cost)):
+        waiting = np.flatnonzero(outside)
+        point = int(waiting[cheapest[waiting].argmin()])
+        if np.isfinite(cheapest[point]) and frozenset((int(nearest[point]), point)) not in known:
+            bones.append((int(nearest[point]), point))
+        outside[point] = False
+        closer = cost[point] < cheapest
+        cheapest[closer], nearest[closer] = cost[point, closer], point
+    return bones
+
+
+def pieces(count: int, bones: Iterable[Bone]) -> list[list[int]]:
+    """The groups of points that the bones join, in the order of their first points."""
+    group = np.arange(count)
+    for first, second in bones:
+        low, high = sorted((group[first], group[second]))
+        group[group == high] = low
+    return [np.flatnonzero(group == each).tolist() for each in np.unique(group)]

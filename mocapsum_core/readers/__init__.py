@@ -1,0 +1,1 @@
+"""Turning capture files into a `Recording`: a module a format, and `loading.read_take` over them all."""

@@ -1,0 +1,123 @@
+"""NumPy `.npz` archives. Sizes are checked before anything is unpacked, and nothing is unpickled."""
+
+import math
+import zipfile
+import zlib
+from pathlib import Path
+from tokenize import TokenError
+
+import numpy as np
+from numpy.lib import format as npy
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.progress import Progress, silent
+from mocapsum_core.project.settings import LoadOptions
+from mocapsum_core.readers.capture import MAX_FRAME_NUMBER, MAX_VALUES, Capture, check_size, number_frames
+from mocapsum_core.recording import Array
+
+KINDS = {
+    "positions": "(frames, points, 3)",
+    "features": "(frames, channels)",
+    "images": "(frames, height, width)",
+}
+_FREELY_UNPACKED = 100 * 2**20
+_MAX_PACKING = 400
+_MAX_DETAIL = 2**20
+_BLOCK = 2**23
+_DAMAGE = (
+    zipfile.BadZipFile, zlib.error, ValueError, EOFError, RuntimeError, TypeError, SyntaxError, TokenError,
+)  # fmt: skip
+
+
+def holds_motion(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return _kind(archive) is not None and "rate.npy" in archive.namelist()
+    except _DAMAGE:
+        return False
+
+
+def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return _capture(path, archive, progress)
+    except _DAMAGE as error:
+        raise MocapError(f"{path.name} is not a whole .npz archive of plain arrays.") from error
+
+
+def _kind(archive: zipfile.ZipFile) -> str | None:
+    return next((kind for kind in KINDS if f"{kind}.npy" in archive.namelist()), None)
+
+
+def _capture(path: Path, archive: zipfile.ZipFile, progress: Progress) -> Capture:
+    kind = _kind(archive)
+    if kind is None:
+        raise MocapError(f"{path.name} holds no array called positions, features or images.")
+
+    def detail(name: str) -> list[object]:
+        return (
+            list(_array(path, archive, name).ravel().tolist()) if f"{name}.npy" in archive.namelist() else []
+        )
+
+    def number(name: str) -> float | None:
+        found = detail(name)
+        if found and (len(found) > 1 or not isinstance(found[0], int | float) or not math.isfinite(found[0])):
+            raise MocapError(f"The {name} in {path.name} is not one number.")
+        return float(str(found[0])) if found else None
+
+    def texts(name: str) -> list[str]:
+        return [
+            each.decode(errors="replace") if isinstance(each, bytes) else str(each) for each in detail(name)
+        ]
+
+    values = _array(path, archive, kind, progress)
+    capture = Capture(number("rate"), names=texts("names"))
+    if kind != "images":
+        with np.errstate(over="ignore"):
+            values = values.astype(np.float32, copy=False)
+        if capture.names and len(capture.names) != values.shape[1]:
+            raise MocapError(f"{path.name} has {len(capture.names)} names for {values.shape[1]} {kind}.")
+        word = "Point" if kind == "positions" else "channel"
+        capture.names = capture.names or [f"{word}{column + 1}" for column in range(values.shape[1])]
+    setattr(capture, kind, np.ascontiguousarray(values))
+    capture.up = next(iter(texts("up_axis")), None)
+    capture.units = next(iter(texts("units")), None)
+    capture.first_frame = int(np.clip(number("first_frame") or 0, -MAX_FRAME_NUMBER, MAX_FRAME_NUMBER))
+    if "frames.npy" in archive.namelist():
+        frames = _array(path, archive, "frames")
+        if frames.shape == (len(values),):
+            number_frames(path, capture, frames.astype(float))
+    return capture
+
+
+def _array(path: Path, archive: zipfile.ZipFile, name: str, progress: Progress = silent) -> Array:
+    entry = archive.getinfo(f"{name}.npy")
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise MocapError(f"{path.name} is packed in a way that NumPy does not write.")
+    with archive.open(entry) as stream:
+        modern = npy.read_magic(stream) != (1, 0)
+        shape, fortran, dtype = (npy.read_array_header_2_0 if modern else npy.read_array_header_1_0)(stream)
+        _check(path, name, shape, dtype)
+        size = math.prod(shape) * dtype.itemsize
+        in_memory = size if name == "images" else max(size, 4 * math.prod(shape))
+        if in_memory > max(_FREELY_UNPACKED, _MAX_PACKING * min(entry.compress_size, path.stat().st_size)):
+            raise MocapError(f"{path.name} would unpack to {in_memory / 2**20:,.0f} MB, far beyond its size.")
+        content = np.empty(size, np.uint8)
+        for start in range(0, size, _BLOCK):
+            progress(start / size, f"Reading {path.name}")
+            content[start : start + _BLOCK] = np.frombuffer(stream.read(min(_BLOCK, size - start)), np.uint8)
+    return content.view(dtype).reshape(shape, order="F" if fortran else "C")
+
+
+def _check(path: Path, name: str, shape: tuple[int, ...], dtype: np.dtype[np.generic]) -> None:
+    if dtype.kind not in ("biuf" if name in (*KINDS, "frames") else "biufUS"):
+        raise MocapError(f"The {name} in {path.name} are not plain numbers or text.")
+    if name not in KINDS:
+        if name != "frames" and math.prod(shape) * max(dtype.itemsize, 1) > _MAX_DETAIL:
+            raise MocapError(f"The {name} in {path.name} take more than the limit of 1 MB.")
+        return
+    if len(shape) != KINDS[name].count(",") + 1 or (name == "positions" and shape[2] != 3) or 0 in shape:
+        raise MocapError(f"The {name} in {path.name} have the shape {shape}, not {KINDS[name]}.")
+    check_size(path, shape[0], shape[1] * (name == "positions"), shape[1] * (name == "features"))
+    if math.prod(shape) > MAX_VALUES:
+        raise MocapError(f"{path.name} holds more pixels than the limit of {MAX_VALUES:,}.")

@@ -1,0 +1,140 @@
+"""Acclaim skeleton files, and finding the one that belongs to a motion file."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mocapsum_core.errors import MissingOption, MocapError
+from mocapsum_core.readers.capture import MAX_DEPTH, check_size
+from mocapsum_core.text import parse_number, read_text
+
+_MAX_BYTES = 2**20
+
+
+@dataclass
+class Bone:
+    name: str = ""
+    direction: list[float] = field(default_factory=lambda: [0.0, 0.0, 0.0])
+    length: float = 0.0
+    axis: list[float] = field(default_factory=lambda: [0.0, 0.0, 0.0])
+    axis_order: str = "XYZ"
+    freedoms: tuple[str, ...] = ()
+    """Such as `rx` and `ty`, in the order of the motion file's numbers."""
+    parent: int = -1
+
+
+@dataclass
+class Skeleton:
+    bones: list[Bone]
+    """Depth first, from the root."""
+    length_factor: float
+    """File units in an inch."""
+    degrees: bool
+
+
+def find_skeleton(motion: Path, given: str | None) -> Path:
+    """The given file, else the one beside `motion` whose name it starts with, else the only one there."""
+    if given and given.lower().endswith(".asf"):
+        beside = motion.with_name(Path(given).name)
+        return Path(given) if Path(given).exists() or not beside.exists() else beside
+    there = [path for path in sorted(motion.parent.iterdir()) if path.suffix.lower() == ".asf"]
+    there = [path for path in there if not path.name.startswith("._")]
+    named = [path for path in there if _starts_with(motion.stem.lower(), path.stem.lower())]
+    if named:
+        return max(named, key=lambda path: len(path.stem))
+    if len(there) == 1:
+        return there[0]
+    problem = "several lie beside it" if there else "none lies beside it"
+    raise MissingOption(f"{motion.name} needs its .asf skeleton and {problem}: give --skeleton.", "skeleton")
+
+
+def _starts_with(name: str, start: str) -> bool:
+    """13.asf belongs to 13_29.amc, and not to 135_02.amc."""
+    return name.startswith(start) and not name[len(start) - 1 : len(start) + 1].isdigit() or name == start
+
+
+def read_skeleton(path: Path) -> Skeleton:
+    if path.is_file() and path.stat().st_size > _MAX_BYTES:
+        raise MocapError(f"{path.name} is larger than the limit of 1 MB for a skeleton.")
+    sections: dict[str, list[list[str]]] = {}
+    rows: list[list[str]] = []
+    for line in read_text(path).split("\n"):
+        if words := line.partition("#")[0].split():
+            if words[0].startswith(":"):
+                rows = sections.setdefault(words[0][1:].lower(), [])
+            else:
+                rows.append(words)
+    if not {"root", "bonedata", "hierarchy"} <= sections.keys():
+        raise MocapError(
+            f"{path.name} is not a whole ASF skeleton: it needs :root, :bonedata and :hierarchy."
+        )
+    units = {key.lower(): words for key, *words in sections.get("units", [])}
+    bones = [Bone("root")]
+    for key, *words in sections["root"]:
+        _describe(path, bones[0], {"axis": "axis_order"}.get(key.lower(), key.lower()), words)
+    for key, *words in sections["bonedata"]:
+        if key.lower() == "begin":
+            bones.append(Bone())
+            check_size(path, points=len(bones))
+        elif len(bones) > 1:
+            _describe(path, bones[-1], key.lower(), words)
+    return Skeleton(
+        _depth_first(path, bones, sections["hierarchy"]),
+        _numbers(path, units.get("length", ["1"]), 1)[0] or 1.0,
+        not "".join(units.get("angle", [])).lower().startswith("rad"),
+    )
+
+
+def _describe(path: Path, bone: Bone, key: str, words: list[str]) -> None:
+    if key == "name":
+        bone.name = " ".join(words)
+    elif key == "direction":
+        bone.direction = _numbers(path, words, 3)
+    elif key == "length":
+        bone.length = _numbers(path, words, 1)[0]
+    elif key in ("axis", "orientation"):
+        bone.axis = _numbers(path, words, 3)
+        if words[3:]:
+            _describe(path, bone, "axis_order", words[3:])
+    elif key == "axis_order":
+        bone.axis_order = "".join(words).upper()
+        if sorted(bone.axis_order) != ["X", "Y", "Z"]:
+            raise MocapError(f"{path.name} has “{' '.join(words)[:40]}” where an order such as XYZ belongs.")
+    elif key in ("dof", "order"):
+        bone.freedoms = tuple(word.lower() for word in words)
+        known = {"rx", "ry", "rz"} | ({"tx", "ty", "tz"} if key == "order" else set())
+        if not known.issuperset(bone.freedoms) or len(set(bone.freedoms)) < len(words):
+            raise MocapError(
+                f"{path.name} moves a bone by “{' '.join(words)[:40]}”; only rx, ry, rz are read."
+            )
+
+
+def _numbers(path: Path, words: list[str], count: int) -> list[float]:
+    numbers = [
+        number for number in map(parse_number, words[:count]) if number is not None and abs(number) < 1e15
+    ]
+    if len(numbers) < count:
+        raise MocapError(f"{path.name} has “{' '.join(words)[:40]}” where numbers are expected.")
+    return numbers
+
+
+def _depth_first(path: Path, bones: list[Bone], hierarchy: list[list[str]]) -> list[Bone]:
+    unplaced = {bone.name.lower(): bone for bone in bones}
+    children: dict[str, list[str]] = {}
+    for parent, *names in hierarchy:
+        children.setdefault(parent.lower(), []).extend(name.lower() for name in names)
+    ordered: list[Bone] = []
+    waiting = [("root", -1, 0)]
+    while waiting:
+        name, above, depth = waiting.pop()
+        if name not in unplaced:
+            raise MocapError(
+                f"The hierarchy of {path.name} repeats or never describes the bone “{name[:40]}”."
+            )
+        if depth > MAX_DEPTH:
+            raise MocapError(f"{path.name} nests bones deeper than the limit of {MAX_DEPTH}.")
+        waiting += [(child, len(ordered), depth + 1) for child in reversed(children.get(name, []))]
+        ordered.append(unplaced.pop(name))
+        ordered[-1].parent = above
+    if unplaced:
+        raise MocapError(f"The hierarchy of {path.name} leaves out the bone “{next(iter(unplaced))[:40]}”.")
+    return ordered

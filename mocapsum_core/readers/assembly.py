@@ -1,0 +1,189 @@
+"""From what files say to one `Recording`: rate, gaps, metres, up axis, bodies and several dancers' files."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from string import ascii_uppercase
+
+import numpy as np
+
+from mocapsum_core.body.description import describe, join_bodies
+from mocapsum_core.body.heading import UP_AXES, up_axis_named, upright_matrix
+from mocapsum_core.body.marker_sets import marker_sets
+from mocapsum_core.body.model import UpAxis
+from mocapsum_core.body.names import unique
+from mocapsum_core.body.units import UNITS, known_unit, metres_per_unit
+from mocapsum_core.errors import MissingOption, MocapError, NotOneTake
+from mocapsum_core.progress import Progress
+from mocapsum_core.project.settings import LoadOptions
+from mocapsum_core.readers.capture import MAX_HOURS, RATES, Capture, check_size
+from mocapsum_core.recording import Array, Event, Recording
+
+_BLOCK = 8192
+_FARTHEST = 1e9
+
+
+def check_options(options: LoadOptions) -> None:
+    if options.rate is not None and not RATES[0] <= options.rate <= RATES[1]:
+        raise MissingOption(f"--rate must be between {RATES[0]:g} and {RATES[1]:g} frames a second.", "rate")
+    if options.units is not None and known_unit(options.units) is None:
+        raise MissingOption(
+            f"--units cannot be “{options.units}”: give {', '.join(UNITS)} or the metres in one unit.",
+            "units",
+        )
+    if options.up is not None and up_axis_named(options.up) is None:
+        raise MissingOption(f"--up cannot be “{options.up}”: give one of {', '.join(UP_AXES)}.", "up")
+    skeleton = (options.skeleton or ".asf").lower()
+    if not skeleton.endswith(".asf") and skeleton not in marker_sets():
+        raise MissingOption(
+            f"--skeleton cannot be “{options.skeleton}”: give an .asf file or one of {', '.join(marker_sets())}.",
+            "skeleton",
+        )
+
+
+def recording_of(path: Path, capture: Capture, options: LoadOptions, progress: Progress) -> Recording:
+    if not len(capture):
+        raise MocapError(f"{path.name} holds no frames.")
+    take = Recording(
+        _rate(path, capture, options),
+        np.empty((len(capture), 0, 3), np.float32),
+        first_frame=capture.first_frame,
+        images=capture.images,
+        rigs=(capture.rig,) if capture.rig else (),
+        sources=(path,),
+    )
+    if capture.positions is not None:
+        take = _with_points(path, take, capture, capture.positions, options, progress)
+    elif capture.features is not None:
+        capture.features[np.isinf(capture.features)] = np.nan
+        if np.isnan(capture.features).all():
+            raise MocapError(f"Every value in {path.name} is missing.")
+        take = replace(take, features=capture.features, feature_names=unique(capture.names))
+    events = _events(path, capture, take)
+    return replace(take, events=events, warnings=tuple(capture.warnings))
+
+
+def _rate(path: Path, capture: Capture, options: LoadOptions) -> float:
+    rate = options.rate or capture.rate
+    if rate is None:
+        raise MissingOption(f"{path.name} does not say its frame rate: give --rate.", "rate")
+    if not RATES[0] <= rate <= RATES[1]:
+        raise MissingOption(f"{path.name} has an unlikely frame rate of {rate:g} Hz: give --rate.", "rate")
+    if (hours := len(capture) / rate / 3600) > MAX_HOURS:
+        raise MocapError(
+            f"{path.name} lasts {hours:,.1f} hours at {rate:g} Hz, more than the limit of {MAX_HOURS}."
+        )
+    return float(rate)
+
+
+def _events(path: Path, capture: Capture, take: Recording) -> tuple[Event, ...]:
+    """Those outside the take are kept, so that importing them can say so."""
+    rate = capture.rate or take.rate
+    timed = [(seconds * rate, label) for seconds, label in capture.events]
+    events = [Event(round(index), label) for index, label in timed if abs(index) < _FARTHEST]
+    return tuple(sorted(events, key=lambda event: event.index))
+
+
+def _with_points(
+    path: Path, take: Recording, capture: Capture, positions: Array, options: LoadOptions, progress: Progress
+) -> Recording:
+    seen = _mark_gaps(positions, zeros_are_gaps=capture.parents is None, progress=progress)
+    if not seen.any():
+        raise MocapError(f"No point of {path.name} is seen in any frame.")
+    chosen = marker_sets().get((options.skeleton or "").lower())
+    body = describe(
+        positions,
+        capture.names,
+        parents=capture.parents,
+        seen=seen,
+        units=known_unit(options.units or ""),
+        stated_units=known_unit(capture.units or ""),
+        up=up_axis_named(options.up or capture.up or ""),
+        marker_set=chosen,
+    )
+    capture.warnings += body.warnings
+    if (scale := metres_per_unit(body.units)) != 1:
+        for start in range(0, len(positions), _BLOCK):
+            positions[start : start + _BLOCK] *= scale
+    return replace(
+        take,
+        positions=positions,
+        point_names=body.names,
+        body=body.body,
+        up_axis=body.up_axis,
+        units=body.units,
+    )
+
+
+def _mark_gaps(positions: Array, zeros_are_gaps: bool, progress: Progress) -> Array:
+    """Make a point wholly NaN where it is partly so or at exactly the origin. Returns which are ever seen."""
+    seen = np.zeros(positions.shape[1], bool)
+    at_origin = np.ones(positions.shape[1], bool)
+    for start in range(0, len(positions), _BLOCK):
+        progress(start / len(positions), "Finding gaps")
+        block = positions[start : start + _BLOCK]
+        reach = np.abs(block[..., 0]) + np.abs(block[..., 1]) + np.abs(block[..., 2])
+        missing = ~(reach < _FARTHEST)
+        at_origin &= (reach == 0).all(axis=0)
+        if zeros_are_gaps:
+            missing |= reach == 0
+        block[missing] = np.nan
+        seen |= ~missing.all(axis=0)
+    return seen
+
+
+def join_takes(takes: Sequence[Recording], progress: Progress) -> Recording:
+    """Several dancers' files as one take, on the axes of the first. Unnamed dancers become A, B and so on."""
+    first = takes[0]
+    if len(takes) == 1:
+        return first
+    for other in takes[1:]:
+        _check_together(first, other)
+    letters = [ascii_uppercase[index % 26] * (index // 26 + 1) for index in range(len(takes))]
+    notes = [warning for take in takes for warning in take.warnings]
+    if any(take.first_frame != first.first_frame for take in takes):
+        notes.append(f"The files start at different frame numbers; those of {first.name} are used.")
+    joined = replace(
+        first,
+        rigs=tuple(rig for take in takes for rig in take.rigs),
+        events=tuple(sorted(dict.fromkeys(e for take in takes for e in take.events), key=lambda e: e.index)),
+        sources=tuple(source for take in takes for source in take.sources),
+        warnings=tuple(dict.fromkeys(notes)),
+    )
+    if first.features is not None:
+        names = [
+            f"{letter}:{name}"
+            for letter, take in zip(letters, takes, strict=True)
+            for name in take.feature_names
+        ]
+        check_size(first.sources[0], len(first), channels=len(names))
+        features = np.concatenate([take.features for take in takes if take.features is not None], axis=1)
+        return replace(joined, features=features, feature_names=tuple(names))
+    point_names, body = join_bodies([(take.point_names, take.body) for take in takes], letters)
+    check_size(Path(joined.name), len(first), len(point_names))
+    positions = np.empty((len(first), len(point_names), 3), np.float32)
+    for start in range(0, len(first), _BLOCK):
+        progress(1, "Joining the dancers")
+        rows = slice(start, start + _BLOCK)
+        parts = [_on_axes(take.positions[rows], take.up_axis, first.up_axis) for take in takes]
+        np.concatenate(parts, axis=1, out=positions[rows])
+    return replace(joined, positions=positions, point_names=point_names, body=body)
+
+
+def _on_axes(positions: Array, own: UpAxis, wanted: UpAxis) -> Array:
+    return positions if own == wanted else positions @ (upright_matrix(wanted).T @ upright_matrix(own)).T
+
+
+def _check_together(first: Recording, other: Recording) -> None:
+    if other.kind != first.kind or first.kind == "images":
+        difference = f"hold {first.kind} and {other.kind}"
+    elif len(other) != len(first):
+        difference = f"have {len(first):,} and {len(other):,} frames"
+    elif abs(other.rate / first.rate - 1) > 1e-4:
+        difference = f"run at {first.rate:g} and {other.rate:g} Hz"
+    else:
+        return
+    raise NotOneTake(
+        f"{first.name} and {other.name} {difference}, so they are not dancers of one take; "
+        "`mocapsum batch` handles several takes."
+    )

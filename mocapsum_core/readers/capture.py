@@ -1,0 +1,93 @@
+"""What one file says, before units, up axis and bodies are worked out, and the limits on its size."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.recording import Array, Rig
+
+MAX_HOURS = 10
+MAX_FRAMES = 36_000_000
+MAX_POINTS = 1000
+MAX_CHANNELS = 6 * MAX_POINTS
+MAX_VALUES = 2**31
+MAX_DEPTH = 200
+MAX_FRAME_NUMBER = 2**31
+RATES = (0.01, 100_000.0)
+
+
+@dataclass
+class Capture:
+    """Holds one of `positions`, `features` and `images`."""
+
+    rate: float | None
+    positions: Array | None = None
+    """(frames, points, 3) float32 in the file's own units."""
+    features: Array | None = None
+    images: Array | None = None
+    names: list[str] = field(default_factory=list)
+    """Of points or channels, as written: they may repeat or be blank."""
+    parents: tuple[int, ...] | None = None
+    """For each point of a hierarchy its parent, or -1."""
+    units: str | None = None
+    up: str | None = None
+    """Only where the file can be trusted on it."""
+    first_frame: int = 0
+    rig: Rig | None = None
+    events: list[tuple[float, str]] = field(default_factory=list)
+    """Seconds from the first row, and the label."""
+    warnings: list[str] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return next(len(each) for each in (self.positions, self.features, self.images) if each is not None)
+
+
+def check_size(path: Path, frames: float = 0, points: float = 0, channels: float = 0) -> None:
+    """Refuse what a file holds, or only claims to hold, beyond the limits."""
+    for count, limit, what in (
+        (frames, MAX_FRAMES, "frames"),
+        (points, MAX_POINTS, "points"),
+        (channels, MAX_CHANNELS, "channels"),
+        (frames * (3 * points + channels), MAX_VALUES, "numbers"),
+    ):
+        if count > limit:
+            raise MocapError(f"{path.name} has {count:,.0f} {what}, more than the limit of {limit:,}.")
+
+
+def check_frame_count(path: Path, capture: Capture, stated: float | None) -> None:
+    if stated is not None and stated != len(capture):
+        capture.warnings.append(
+            f"{path.name} holds {len(capture):,} frames, though its header says {stated:,.0f}."
+        )
+
+
+def number_frames(path: Path, capture: Capture, numbers: Array) -> None:
+    """Take the first frame from a column of frame numbers, and put gaps where rows were dropped."""
+    if not len(numbers) or not np.all((np.abs(numbers) < MAX_FRAME_NUMBER) & (numbers == np.round(numbers))):
+        return
+    capture.first_frame = int(numbers[0])
+    steps = np.diff(numbers)
+    if np.all(steps == 1):
+        return
+    rows = (numbers - numbers[0]).astype(np.int64)
+    if capture.images is not None or steps.min() < 1 or np.median(steps) > 1 or rows[-1] > 4 * len(rows):
+        capture.warnings.append(
+            f"The frame numbers of {path.name} do not run one by one; its rows are numbered on from the first."
+        )
+        return
+    for kind in ("positions", "features"):
+        if (values := getattr(capture, kind)) is not None:
+            spread = np.full((rows[-1] + 1, *values.shape[1:]), np.nan, np.float32)
+            spread[rows] = values
+            setattr(capture, kind, spread)
+    capture.warnings.append(f"{path.name} skips {rows[-1] + 1 - len(rows):,} frames, which are now gaps.")
+
+
+def plain_rate(rate: float, error: float) -> float:
+    """The whole or video rate (29.97) within `error` of `rate`, if there is one."""
+    for candidate in (round(rate), round(rate * 1.001) / 1.001):
+        if candidate and abs(candidate - rate) <= error:
+            return float(candidate)
+    return float(f"{rate:.7g}")

@@ -1,0 +1,104 @@
+"""What the columns of a table hold, and reading the rows beneath any header into a capture."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mocapsum_core.body.names import is_unlabelled
+from mocapsum_core.readers.capture import (
+    MAX_POINTS,
+    Capture,
+    check_frame_count,
+    check_size,
+    number_frames,
+    plain_rate,
+)
+from mocapsum_core.readers.lines import MISSING, Lines, read_numbers
+from mocapsum_core.recording import Array
+from mocapsum_core.text import parse_number, split_line
+
+
+@dataclass
+class Columns:
+    names: list[str]
+    values: list[int]
+    """The X, Y and Z column of each point, or the column of each feature."""
+    points: bool = True
+    frame: int | None = None
+    time: int | None = None
+    seconds: float = 1.0
+    """In one unit of the time column."""
+    rate: float | None = None
+    units: str | None = None
+    stated_frames: float | None = None
+    until: frozenset[str] = frozenset()
+    """Titles of the sections that may follow."""
+
+
+def is_numbers(cells: list[str]) -> bool:
+    """Whether a row is data, which may have a few cells of text, rather than a header."""
+    filled = [cell for cell in cells[:60] if cell.lower() not in MISSING]
+    numbers = sum(parse_number(cell) is not None for cell in filled)
+    return 2 * numbers > len(filled) if filled else any(cells)
+
+
+def skip_to_numbers(lines: Lines, delimiter: str) -> None:
+    """Take the few header lines that are left."""
+    for line in lines.peek(5):
+        if is_numbers(split_line(line, delimiter)):
+            return
+        lines.take()
+
+
+def read_columns(lines: Lines, delimiter: str, columns: Columns) -> Capture:
+    path, names, wanted = lines.path, columns.names, columns.values
+    if columns.points and len(names) > MAX_POINTS:
+        names, wanted = _labelled_only(lines, columns)
+    check_size(path, columns.stated_frames or 0)
+    check_size(path, 0, *((len(names), 0) if columns.points else (0, len(names))))
+    clocks = [column for column in (columns.frame, columns.time) if column is not None]
+    values, exact = read_numbers(lines, delimiter, wanted, clocks, until=columns.until)
+    capture = Capture(columns.rate or None, names=names, units=columns.units, warnings=lines.warnings)
+    if columns.points:
+        capture.positions = values.reshape(len(values), len(names), 3)
+    else:
+        capture.features = values
+    check_frame_count(path, capture, columns.stated_frames)
+    rows = np.arange(len(values), dtype=float)
+    if columns.frame is not None:
+        number_frames(path, capture, exact[:, 0])
+        rows = exact[:, 0] if len(capture) > len(rows) else rows
+    if columns.time is not None and capture.rate is None:
+        _rate_from_times(lines, capture, rows, exact[:, -1] * columns.seconds)
+    return capture
+
+
+def _labelled_only(lines: Lines, columns: Columns) -> tuple[list[str], list[int]]:
+    """Motive gives each stray reflection columns of its own, thousands in a long take."""
+    kept = [point for point, name in enumerate(columns.names) if not is_unlabelled(name)]
+    if not kept:
+        return columns.names, columns.values
+    lines.warnings.append(f"{len(columns.names) - len(kept):,} unlabelled trajectories were not read.")
+    wanted = [column for point in kept for column in columns.values[3 * point : 3 * point + 3]]
+    return [columns.names[point] for point in kept], wanted
+
+
+def _rate_from_times(lines: Lines, capture: Capture, rows: Array, times: Array) -> None:
+    """Leaves the rate unknown unless the times rise."""
+    known = np.isfinite(times)
+    rows, times = rows[known], times[known]
+    if len(times) < 2 or not times[-1] - times[0] > 1e-9 or (np.diff(times) < 0).any():
+        return
+    span = float(times[-1] - times[0])
+    step = span / float(rows[-1] - rows[0])
+    jitter = float(np.abs(times - times[0] - step * (rows - rows[0])).max())
+    if jitter <= 0.75 * step:
+        capture.rate = plain_rate(1 / step, min(2 * jitter / span + 1e-7, 0.01) / step)
+        return
+    usual = float(np.median(np.diff(times) / np.diff(rows))) or step
+    capture.rate = plain_rate(1 / usual, 1e-6 / usual)
+    drift = abs(span - float(rows[-1] - rows[0]) * usual)
+    capture.warnings.append(
+        f"The times in {lines.path.name} are uneven: its rows are taken as frames at the usual "
+        f"{capture.rate:.4g} Hz, which ends {drift:.2f} s from the file's own clock."
+    )

@@ -1,0 +1,67 @@
+"""A folder of pictures, one a frame, such as silhouettes."""
+
+import re
+import warnings
+from pathlib import Path
+
+import numpy as np
+
+from mocapsum_core.errors import MissingOption, MocapError
+from mocapsum_core.progress import Progress
+from mocapsum_core.project.settings import LoadOptions
+from mocapsum_core.readers.capture import MAX_VALUES, Capture, check_size
+from mocapsum_core.recording import Array
+
+IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".pgm", ".pbm", ".ppm", ".gif", ".webp")
+MAX_SIDE = 256
+"""Larger pictures are shrunk by a whole factor until they fit."""
+_MAX_PIXELS = 40_000_000
+
+
+def pictures_in(folder: Path) -> list[Path]:
+    """In the order of their numbers, so that 2.png comes before 10.png."""
+    found = [
+        path for path in folder.iterdir() if path.suffix.lower() in IMAGE_SUFFIXES and path.name[0] != "."
+    ]
+    return sorted(found, key=lambda path: (re.sub(r"\d+", lambda n: n[0].zfill(20), path.stem.lower()), path))
+
+
+def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
+    files = pictures_in(path)
+    if not files:
+        raise MocapError(
+            f"{path} is a folder with no pictures in it; `mocapsum batch` takes a folder of takes."
+        )
+    if options.rate is None:
+        raise MissingOption(f"The pictures in {path.name} state no frame rate: give --rate.", "rate")
+    check_size(path, len(files))
+    size, first = _picture(files[0])
+    if len(files) * first.size > MAX_VALUES:
+        raise MocapError(f"{path.name} holds more pixels than the limit of {MAX_VALUES:,}.")
+    images = np.empty((len(files), *first.shape), np.uint8)
+    for index, file in enumerate(files):
+        progress(index / len(files), f"Reading {path.name}")
+        this_size, picture = _picture(file)
+        if this_size != size:
+            raise MocapError(f"{file.name} is not {size[0]} × {size[1]} pixels, as {files[0].name} is.")
+        images[index] = picture
+    return Capture(None, images=images)
+
+
+def _picture(path: Path) -> tuple[tuple[int, int], Array]:
+    """The size as stored, and the shrunk picture in grey."""
+    from PIL import Image
+
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_formats()) as image:
+            if image.width * image.height > _MAX_PIXELS:
+                raise MocapError(f"{path.name} has more pixels than the limit of {_MAX_PIXELS:,}.")
+            deep = image.mode.startswith("I")
+            grey = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8)) if deep else image.convert("L")
+            return image.size, np.asarray(grey.reduce(-(-max(image.size) // MAX_SIDE)))
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        raise MocapError(f"{path.name} cannot be read as a picture.") from error
+
+
+def _formats() -> list[str]:
+    return ["PNG", "JPEG", "BMP", "TIFF", "PPM", "GIF", "WEBP"]

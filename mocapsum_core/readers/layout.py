@@ -1,0 +1,79 @@
+"""A user's own subjects and bones, held by point name, and remembered for takes with the same points."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+import xxhash
+
+from mocapsum_core.body.model import Body, Subject
+from mocapsum_core.body.names import is_unlabelled
+from mocapsum_core.errors import MocapError
+from mocapsum_core.files import write_bytes
+from mocapsum_core.folders import data_folder
+from mocapsum_core.project.settings import BodyLayout
+from mocapsum_core.recording import Recording
+
+
+def layout_of(body: Body, point_names: Sequence[str]) -> BodyLayout:
+    def named(subjects: Sequence[Subject]) -> dict[str, tuple[str, ...]]:
+        return {subject.name: tuple(point_names[point] for point in subject.points) for subject in subjects}
+
+    bones = tuple((point_names[first], point_names[second]) for first, second in body.bones)
+    return BodyLayout(named(body.dancers), named(body.props), bones)
+
+
+def apply_layout(take: Recording, layout: BodyLayout) -> Recording:
+    """The take with the layout's subjects and bones. Point names never change; unknown ones are skipped.
+
+    A layout without dancers changes only the bones, and an empty one changes nothing.
+    """
+    if take.kind != "points" or layout == BodyLayout():
+        return take
+    column = {name: index for index, name in enumerate(take.point_names)}
+    free = set(column)
+
+    def subjects(named: Mapping[str, Sequence[str]]) -> tuple[Subject, ...]:
+        found = []
+        for name, points in named.items():
+            if own := free.intersection(points):
+                free.difference_update(own)
+                found.append(Subject(name, tuple(sorted(column[point] for point in own))))
+        return tuple(found)
+
+    dancers, props = subjects(layout.dancers), subjects(layout.props)
+    bones = [(column[a], column[b]) for a, b in layout.bones if a in column and b in column and a != b]
+    if not dancers and (layout.dancers or not bones):
+        return replace(
+            take, warnings=(*take.warnings, "The saved bones and subjects name none of these points.")
+        )
+    body = replace(take.body, bones=tuple(dict.fromkeys(bones)))
+    return replace(take, body=replace(body, dancers=dancers, props=props) if dancers else body)
+
+
+def remember_layout(point_names: Sequence[str], layout: BodyLayout) -> None:
+    """Use `layout` for every later take with these labelled points, unless it has a layout of its own."""
+    file = _file(point_names)
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise MocapError(f"Cannot write {file}: {error.strerror or error}.") from error
+    write_bytes(file, msgspec.json.format(msgspec.json.encode(layout)))
+
+
+def forget_layout(point_names: Sequence[str]) -> None:
+    _file(point_names).unlink(missing_ok=True)
+
+
+def remembered_layout(point_names: Sequence[str]) -> BodyLayout | None:
+    """A damaged file counts as none: it must not keep a take from opening."""
+    try:
+        return msgspec.json.decode(_file(point_names).read_bytes(), type=BodyLayout)
+    except (OSError, ValueError):
+        return None
+
+
+def _file(point_names: Sequence[str]) -> Path:
+    labelled = sorted(name for name in point_names if not is_unlabelled(name)) or sorted(point_names)
+    return data_folder() / "layouts" / f"{xxhash.xxh3_64_hexdigest(repr(labelled).encode())}.json"

@@ -1,0 +1,189 @@
+"""Delimited text: a vendor's export, or any table of points or features."""
+
+import re
+from pathlib import Path
+
+from mocapsum_core.body.units import known_unit
+from mocapsum_core.errors import MocapError
+from mocapsum_core.progress import Progress
+from mocapsum_core.project.settings import LoadOptions
+from mocapsum_core.readers import trc, vendor_tables
+from mocapsum_core.readers.bare_tables import bare_columns
+from mocapsum_core.readers.capture import Capture
+from mocapsum_core.readers.columns import Columns, is_numbers, read_columns
+from mocapsum_core.readers.lines import MISSING, Lines, open_lines
+from mocapsum_core.readers.vendor_tables import cell_at, triples, xyz_starts
+from mocapsum_core.text import SPACES, delimiter_of, parse_number, split_line
+
+_HEAD = 60
+_VENDORS = {
+    **dict.fromkeys(vendor_tables.NEXUS_SECTIONS, vendor_tables.nexus),
+    "format version": vendor_tables.motive,
+    "no_of_frames": vendor_tables.qualisys,
+    "file_version": vendor_tables.qualisys,
+}
+_UNIT = re.compile(r"\s*[(\[]([^\d()\[\]]{1,20})[)\]]$")
+_AXIS_LAST = re.compile(r"(.*?)(?:[ _.:-](?:pos(?:ition)?[ _.]?)?([xyzXYZ])|\[([012])\]|(?<=[a-z\d])([XYZ]))")
+_AXIS_FIRST = re.compile(r"([xyzXYZ])(?:[ _.:-](.+)|(\d*))")
+_TIME = re.compile(r"(?:time(?:stamps?)?|t|seconds?|secs?)(s|secs?|seconds|ms|msec|milliseconds|us)?")
+_SECONDS = {"ms": 1e-3, "msec": 1e-3, "milliseconds": 1e-3, "us": 1e-6}
+_FRAME = re.compile(r"frames?(no|nr|num|number|id|index)?")
+_ROW_NUMBER = re.compile(r"|index|unnamed0|subframe")
+_ANNOTATION = re.compile(
+    r"labels?|(start|stop|end|begin)(frame|index|s|time)?|note|lane|annotator|rank|onset|offset|duration"
+)
+
+
+def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
+    with open_lines(path, progress) as lines:
+        if "".join(lines.peek(1)).lstrip('" ').lower().startswith("pathfiletype"):
+            return trc.read_lines(lines)
+        delimiter, columns = _columns(lines, options)
+        if not columns.names:
+            raise MocapError(f"{path.name} has no columns of positions or other measurements.")
+        return read_columns(lines, delimiter, columns)
+
+
+def holds_motion(path: Path) -> bool:
+    """From the header alone. False for annotations, prose and lists."""
+    with open_lines(path) as lines:
+        head = lines.peek(_HEAD)
+    delimiter = _delimiter(head)
+    rows = [split_line(line, delimiter) for line in head]
+    if any(cell_at(cells, 0).lower() in (*_VENDORS, "pathfiletype") for cells in rows[:5]):
+        return True
+    first = _first_data_row(rows)
+    if first is None:
+        return False
+    if first == 0:
+        return sum(parse_number(cell) is not None for cell in rows[0]) > 3
+    columns = _titled_columns(rows[:first], rows[first:])
+    return bool(columns.names) and (columns.points or not any(map(_is_annotation, rows[first - 1])))
+
+
+def _delimiter(head: list[str]) -> str:
+    delimiter = delimiter_of(head, otherwise=SPACES)
+    spaced_decimal_commas = head and re.search(r"\d,\d+ +-?\d+,\d", head[-1])
+    return SPACES if delimiter == "," and spaced_decimal_commas else delimiter
+
+
+def _columns(lines: Lines, options: LoadOptions) -> tuple[str, Columns]:
+    head = lines.peek(_HEAD)
+    delimiter = _delimiter(head)
+    rows = [split_line(line, delimiter) for line in head]
+    for row, cells in enumerate(rows[:5]):
+        if vendor := _VENDORS.get(cell_at(cells, 0).lower()):
+            _take(lines, row)
+            return delimiter, vendor(lines, delimiter)
+    first = _first_data_row(rows)
+    if first is None:
+        raise MocapError(f"{lines.path.name} holds no rows of numbers.")
+    _take(lines, first)
+    width = max(map(_width, rows[first:]))
+    if options.columns or first == 0 or 2 * max(map(_width, rows[:first])) <= width:
+        return delimiter, bare_columns(lines.path, rows[first:], width, options.columns)
+    columns = _titled_columns(rows[:first], rows[first:])
+    if not columns.points and len(columns.names) < 3 and any(map(_is_annotation, rows[first - 1])):
+        raise MocapError(
+            f"{lines.path.name} holds annotations, not a recording: open its take and import it."
+        )
+    return delimiter, columns
+
+
+def _take(lines: Lines, count: int) -> None:
+    for _ in range(count):
+        lines.take()
+
+
+def _width(cells: list[str]) -> int:
+    return max((column + 1 for column, cell in enumerate(cells) if cell), default=0)
+
+
+def _first_data_row(rows: list[list[str]]) -> int | None:
+    """The first of the rows of numbers that run on to the end of the sample. A title may be a number too."""
+    numeric = [is_numbers(cells) for cells in rows]
+    for row in range(len(rows)):
+        if numeric[row] and all(numeric[row : row + 3]):
+            return row
+    return numeric.index(True) if any(numeric) else None
+
+
+def _plain(title: str) -> str:
+    return re.sub(r"[\W_]", "", title.lower())
+
+
+def _is_annotation(title: str) -> bool:
+    return bool(_ANNOTATION.fullmatch(_plain(title)))
+
+
+def _titled_columns(header: list[list[str]], sample: list[list[str]]) -> Columns:
+    titles, units = _titles(header)
+    columns = Columns([], [], units=next(filter(None, map(known_unit, units)), None))
+    points: dict[tuple[str, int], dict[int, int]] = {}
+    others = []
+    for column, title in enumerate(titles):
+        plain = _plain(title)
+        if (time := _TIME.fullmatch(plain)) and columns.time is None:
+            if _is_numeric(sample, column):
+                columns.time = column
+                columns.seconds = _SECONDS.get(time[1] or units[column].lower(), 1.0)
+        elif _FRAME.fullmatch(plain) and columns.frame is None:
+            columns.frame = column if _is_numeric(sample, column) else None
+        elif found := _point_and_axis(title):
+            name, axis = found
+            repeat = 0
+            while axis in points.get((name, repeat), ()):
+                repeat += 1
+            points.setdefault((name, repeat), {})[axis] = column
+            others.append(column)
+        elif not _ROW_NUMBER.fullmatch(plain):
+            others.append(column)
+    whole = {key: axes for key, axes in points.items() if len(axes) == 3 and _is_position(key[0])}
+    if whole:
+        columns.names = [name for name, _ in whole]
+        columns.values = [axes[axis] for axes in whole.values() for axis in range(3)]
+    else:
+        columns.points = False
+        columns.values = [column for column in others if _is_numeric(sample, column)]
+        columns.names = [titles[column] for column in columns.values]
+    return columns
+
+
+def _titles(header: list[list[str]]) -> tuple[list[str], list[str]]:
+    """One title and one unit a column, also where names, X Y Z and units stand in rows of their own."""
+    header = header[-3:]
+    units: list[str] = []
+    if len(header) > 1 and any(map(known_unit, header[-1])) and len(set(header[-1])) <= 5:
+        *header, units = header
+    titles = list(header[-1])
+    if titles:
+        titles[0] = titles[0].lstrip("#% ")
+    if len(header) > 1 and (starts := xyz_starts(titles)) and _width(header[-2]) > starts[-1]:
+        above = header[-2]
+        titles = [title or cell_at(above, column) for column, title in enumerate(titles)]
+        for column, start in zip(triples(starts), [start for start in starts for _ in range(3)], strict=True):
+            titles[column] = f"{above[start]}_{titles[column]}"
+    bracketed = [_UNIT.search(title) for title in titles]
+    units = [found[1] if found else cell_at(units, column) for column, found in enumerate(bracketed)]
+    return [_UNIT.sub("", title) for title in titles], units
+
+
+def _point_and_axis(title: str) -> tuple[str, int] | None:
+    if found := _AXIS_LAST.fullmatch(title):
+        return found[1].strip(), int(found[3]) if found[3] else "xyz".index((found[2] or found[4]).lower())
+    if found := _AXIS_FIRST.fullmatch(title):
+        return found[2] or f"Point{found[3]}", "xyz".index(found[1].lower())
+    return None
+
+
+def _is_position(name: str) -> bool:
+    """Angles and sensor channels come as X, Y and Z too."""
+    words = (
+        r"angles?|rot|rotation|orientation|quat|quaternion|euler|acc|accel|acceleration|gyro?|gyroscope|mag"
+    )
+    return not re.search(rf"(^|[\W_])({words}|vel|velocity|force|moment|power)$|angles?$", name.lower())
+
+
+def _is_numeric(sample: list[list[str]], column: int) -> bool:
+    filled = [cell for cells in sample[:12] if (cell := cell_at(cells, column)).lower() not in MISSING]
+    return not filled or any(parse_number(cell) is not None for cell in filled)

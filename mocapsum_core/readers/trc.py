@@ -1,0 +1,68 @@
+"""Motion Analysis and OpenSim track files. Names count, and the header's numbers of them do not."""
+
+import re
+from pathlib import Path
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.progress import Progress
+from mocapsum_core.project.settings import LoadOptions
+from mocapsum_core.readers.capture import Capture, check_size
+from mocapsum_core.readers.columns import Columns, read_columns, skip_to_numbers
+from mocapsum_core.readers.lines import Lines, open_lines
+from mocapsum_core.text import SPACES, delimiter_of, parse_number, split_line
+
+_NAMES = re.compile(r'\W*frame\s*#?"?\s*[\t,;| ]\s*"?time', re.IGNORECASE)
+
+
+def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
+    with open_lines(path, progress) as lines:
+        return read_lines(lines)
+
+
+def read_lines(lines: Lines) -> Capture:
+    head = lines.peek(40)
+    row = next((row for row, line in enumerate(head) if _NAMES.match(line)), None)
+    if row is None:
+        raise MocapError(
+            f"{lines.path.name} has no “Frame# Time” line of names, so it is not a whole TRC file."
+        )
+    delimiter = delimiter_of(head[row : row + 1], otherwise=SPACES)
+    stated = _header(head[:row], delimiter)
+    check_size(lines.path, frames=parse_number(stated.get("numframes", "")) or 0)
+    for _ in range(row + 1):
+        lines.take()
+    skip_to_numbers(lines, delimiter)
+    names = _names(split_line(head[row], delimiter)[2:])
+    if not names:
+        raise MocapError(f"{lines.path.name} names no markers.")
+    if delimiter != SPACES:
+        delimiter = delimiter_of(lines.peek(10), otherwise=SPACES)
+        delimiter = (
+            SPACES if delimiter == "," and " " in "".join(lines.peek(1)).replace(", ", "") else delimiter
+        )
+    columns = Columns(
+        names,
+        list(range(2, 2 + 3 * len(names))),
+        frame=0,
+        time=1,
+        rate=parse_number(stated.get("datarate", "")),
+        units=stated.get("units"),
+        stated_frames=parse_number(stated.get("numframes", "")),
+    )
+    return read_columns(lines, delimiter, columns)
+
+
+def _header(head: list[str], delimiter: str) -> dict[str, str]:
+    rows = [" ".join(split_line(line, delimiter)).split() for line in head]
+    for keys, values in zip(rows, rows[1:], strict=False):
+        if keys and keys[0].lower() == "datarate":
+            return dict(zip(map(str.lower, keys), values, strict=False))
+    return {}
+
+
+def _names(cells: list[str]) -> list[str]:
+    """A name every third cell, of which some may be blank; or names with any spacing between them."""
+    filled = [index for index, cell in enumerate(cells) if cell]
+    if filled and all(index % 3 == 0 for index in filled):
+        return cells[: filled[-1] + 1 : 3]
+    return [cells[index] for index in filled]

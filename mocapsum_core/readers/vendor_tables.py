@@ -1,0 +1,108 @@
+"""The headers of Vicon Nexus CSV, OptiTrack Motive CSV and Qualisys TSV exports."""
+
+import re
+from itertools import zip_longest
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.readers.columns import Columns, is_numbers, skip_to_numbers
+from mocapsum_core.readers.lines import Lines
+from mocapsum_core.text import parse_number, split_line
+
+NEXUS_SECTIONS = frozenset({"trajectories", "devices", "model outputs", "joints", "segments", "events"})
+
+
+def xyz_starts(axes: list[str]) -> list[int]:
+    """The columns at which X, Y, Z begin."""
+    lower = [cell.lower() for cell in axes]
+    return [column for column in range(len(lower)) if lower[column : column + 3] == ["x", "y", "z"]]
+
+
+def triples(starts: list[int]) -> list[int]:
+    return [start + axis for start in starts for axis in range(3)]
+
+
+def cell_at(cells: list[str], column: int) -> str:
+    return cells[column] if column < len(cells) else ""
+
+
+def nexus(lines: Lines, delimiter: str) -> Columns:
+    if not any(line[:40].partition(delimiter)[0].strip(' "').lower() == "trajectories" for line in lines):
+        raise MocapError(f"{lines.path.name} is a Vicon Nexus export without a Trajectories section.")
+    rate, names, axes = (split_line(lines.take(), delimiter) for _ in range(3))
+    units = split_line("".join(lines.peek(1)), delimiter)
+    skip_to_numbers(lines, delimiter)
+    starts = xyz_starts(axes)
+    return Columns(
+        [cell_at(names, start) for start in starts],
+        triples(starts),
+        frame=0,
+        rate=parse_number(cell_at(rate, 0)),
+        units=cell_at(units, starts[0]) if starts and not is_numbers(units) else None,
+        until=NEXUS_SECTIONS,
+    )
+
+
+def motive(lines: Lines, delimiter: str) -> Columns:
+    """Markers if any is labelled, or else the solved bones or rigid bodies. Rotations are never points."""
+    cells = split_line(lines.take(), delimiter)
+    stated = dict(zip(map(str.lower, cells[::2]), cells[1::2], strict=False))
+    rows = [split_line(line, delimiter) for line in lines.peek(8)]
+    last = next((row for row, cells in enumerate(rows) if cell_at(cells, 0).lower() == "frame"), 0)
+    if last < 3:
+        raise MocapError(f"{lines.path.name} lacks the rows of types and names of a Motive export.")
+    for _ in range(last + 1):
+        lines.take()
+    kinds, names, quantities = rows[0], rows[1], rows[last - 1]
+    found: dict[str, list[int]] = {}
+    for start in xyz_starts(rows[last]):
+        if cell_at(quantities, start).lower() == "position":
+            stray = cell_at(names, start).lower().startswith("unlabeled")
+            found.setdefault("stray" if stray else cell_at(kinds, start).lower(), []).append(start)
+    best = ("marker", "bone marker", "bone", "rigid body marker", "rigid body")
+    kind = next((kind for kind in best if kind in found), "")
+    if kind == "bone" and stated.get("coordinate space", "").lower() == "local":
+        raise MocapError(f"{lines.path.name} holds bones in local coordinates: export them as global.")
+    starts = sorted(found.get(kind, []) + found.get("stray", []))
+    return Columns(
+        [cell_at(names, start) for start in starts],
+        triples(starts),
+        frame=0,
+        time=1,
+        rate=parse_number(stated.get("export frame rate", "")),
+        units=stated.get("length units"),
+        stated_frames=parse_number(stated.get("total exported frames", "")),
+    )
+
+
+def qualisys(lines: Lines, delimiter: str) -> Columns:
+    stated: dict[str, list[str]] = {}
+    titles: list[str] = []
+    for line in lines.peek(1000):
+        cells = split_line(line, delimiter) or [""]
+        if re.fullmatch(r"[A-Za-z]+(_[A-Za-z]+)+|FREQUENCY|DESCRIPTION|EVENT", cells[0], re.IGNORECASE):
+            stated[cells[0].upper()] = cells[1:]
+        elif is_numbers(cells):
+            break
+        else:
+            titles = [cell.lower() for cell in cells]
+        lines.take()
+    names = [name for name in stated.get("MARKER_NAMES", []) if name]
+    if not names:
+        held = cell_at(stated.get("DATA_INCLUDED", []), 0) or "other"
+        raise MocapError(
+            f"{lines.path.name} is a Qualisys export of {held[:20]} data, with no named markers."
+        )
+    starts = [column for column, title in enumerate(titles) if title.endswith(" x")]
+    if len(starts) != len(names):
+        rows = [split_line(line, delimiter) for line in lines.peek(50)]
+        width = sum(map(any, zip_longest(*rows, fillvalue="")))
+        lead = 2 if width > 3 * len(names) or (width % 3 == 2) else 0
+        starts = [lead + 3 * point for point in range(len(names))]
+    return Columns(
+        names,
+        triples(starts),
+        frame=0 if starts[0] else None,
+        rate=parse_number(cell_at(stated.get("FREQUENCY", []), 0)),
+        units="mm",
+        stated_frames=parse_number(cell_at(stated.get("NO_OF_FRAMES", []), 0)),
+    )
