@@ -1,50 +1,20 @@
-"""Every export format, declared once, and the one call that writes any of them."""
+"""The one call that writes any export."""
 
 import os
+import warnings
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
 from mocapsum_core.errors import MocapError
+from mocapsum_core.exchange.formats import FORMATS, Format
 from mocapsum_core.exchange.job import ExportJob
 from mocapsum_core.files import refuse_to_overwrite
-from mocapsum_core.methods import Method
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.project.model import Lane, Project
 from mocapsum_core.recording import Recording
 
-
-@dataclass(frozen=True, kw_only=True)
-class Format(Method):
-    suffixes: tuple[str, ...]
-    """A suffix alone picks the first format that lists it."""
-    writer: str
-    """`module.function` within this package, imported when it is first needed."""
-    group: str = "Annotations"
-    unavailable: Callable[[Recording], str] = lambda take: ""
-    """Why a take cannot be written in this format; empty if it can."""
-
-
-FORMATS: dict[str, Format] = {
-    each.name: each
-    for each in (
-        Format(
-            "csv",
-            "Table (CSV)",
-            "A row for each mark or segment.",
-            suffixes=(".csv", ".tsv"),
-            writer="lanes_csv.write_csv",
-        ),
-        Format(
-            "json",
-            "JSON",
-            "The lanes, with how each was made.",
-            suffixes=(".json",),
-            writer="lanes_json.write_json",
-        ),
-    )
-}
+__all__ = ["FORMATS", "Format", "export", "format_for"]
 
 
 def format_for(path: Path, name: str | None = None) -> Format:
@@ -68,25 +38,26 @@ def export(
     format: str | None = None,
     inputs: Iterable[Path] = (),
     progress: Progress = silent,
+    warn: Callable[[str], None] = warnings.warn,
     **options: object,
 ) -> list[Path]:
     """Write the standing items of `lanes`, and return the files written.
 
     `path`'s suffix picks the format unless `format` names one of `FORMATS`; `options` are its parameters.
     `project` supplies beats, media, vocabulary and corrections. Neither the take's own files nor
-    `inputs` are ever overwritten.
+    `inputs` are ever overwritten. `warn` is told of anything that the format could not hold.
     """
     path, project = Path(path), project or Project()
     chosen = format_for(path, format)
     known = {parameter.name for parameter in chosen.parameters}
     if unknown := [name for name, value in options.items() if name not in known and value is not None]:
         raise MocapError(f"The format {chosen.name} has no option {unknown[0]}.")
-    if reason := chosen.unavailable(take):
+    if reason := chosen.unavailable(take, path.suffix.lower()):
         raise MocapError(reason)
     protected = (*take.sources, *(Path(link.path) for link in project.media), *inputs)
     refuse_to_overwrite(path, protected)
     lanes = [lanes] if isinstance(lanes, Lane) else lanes
-    job = ExportJob(take, lanes, path, project, chosen.settings(options), protected, progress)
+    job = ExportJob(take, lanes, path, project, chosen.settings(options), protected, progress, warn)
     module, function = chosen.writer.split(".")
     write: Callable[[ExportJob], list[Path]] = getattr(import_module(f"{__package__}.{module}"), function)
     progress(0.0, "Exporting")

@@ -1,15 +1,19 @@
 """What every writer is given."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from mocapsum_core.files import atomic_path, write_bytes
-from mocapsum_core.progress import Progress
-from mocapsum_core.project.model import Lane, Project
-from mocapsum_core.recording import Recording
+from pathvalidate import sanitize_filename
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.figures.plain import one_line
+from mocapsum_core.files import atomic_path, refuse_to_overwrite
+from mocapsum_core.progress import Progress, portion
+from mocapsum_core.project.model import Lane, Mark, Project, Segment
+from mocapsum_core.recording import Array, Recording
 
 T = TypeVar("T")
 
@@ -27,15 +31,12 @@ class ExportJob:
     inputs: tuple[Path, ...]
     """Never overwritten."""
     progress: Progress
+    warn: Callable[[str], None]
+    """Told what the format could not hold."""
 
-    def writing(self, path: Path | None = None) -> AbstractContextManager[Path]:
-        """A scratch file that becomes `path`, or the job's own, once the block ends well."""
-        return atomic_path(path or self.path, self.inputs)
-
-    def write(self, content: str | bytes) -> list[Path]:
-        self.progress(1.0, "Writing")
-        write_bytes(self.path, content.encode() if isinstance(content, str) else content, self.inputs)
-        return [self.path]
+    @property
+    def suffix(self) -> str:
+        return self.path.suffix.lower()
 
     def each(self, things: Sequence[T], stage: str, every: int = 1) -> Iterator[T]:
         """`things`, reporting progress on the way."""
@@ -43,3 +44,62 @@ class ExportJob:
             if number % every == 0:
                 self.progress(number / len(things), stage)
             yield thing
+
+    def write(self, content: str | bytes) -> list[Path]:
+        encoded = content.encode() if isinstance(content, str) else content
+        return self.write_with(lambda scratch: scratch.write_bytes(encoded))
+
+    def write_with(self, write: Callable[[Path], object]) -> list[Path]:
+        """Have `write` fill a scratch file, which then becomes the job's file."""
+        with atomic_path(self.path, self.inputs) as scratch:
+            write(scratch)
+            self.progress(1.0, "Writing")
+        return [self.path]
+
+    def write_all(self, files: dict[Path, T], write: Callable[[Path, T, Progress], object]) -> list[Path]:
+        """Write a file for each thing. None takes its place until all are whole."""
+        for path in files:
+            refuse_to_overwrite(path, self.inputs)
+        with ExitStack() as pending:
+            for number, (path, thing) in enumerate(files.items()):
+                progress = portion(self.progress, number / len(files), (number + 1) / len(files))
+                progress(0.0, f"Writing file {number + 1} of {len(files)}")
+                write(pending.enter_context(atomic_path(path)), thing, progress)
+            self.progress(1.0, "Writing")
+        return list(files)
+
+    def numbered(self, things: Sequence[T]) -> dict[Path, T]:
+        """The job's own file for the first thing, then `name-2`, `name-3` and so on."""
+        return {
+            self.path.with_stem(f"{self.path.stem}-{number}") if number > 1 else self.path: thing
+            for number, thing in enumerate(things, 1)
+        }
+
+    def named(self, items: Sequence[Mark | Segment]) -> dict[Path, Mark | Segment]:
+        """A file beside the job's for each item, as `name_07_label`."""
+        digits = len(str(len(items)))
+        files = {}
+        for number, item in enumerate(items, 1):
+            label = sanitize_filename(f"_{one_line(item.label)[:24]}", "_").replace(" ", "-")
+            files[self.path.with_stem(f"{self.path.stem}_{number:0{digits}}{label.rstrip('._')}")] = item
+        return files
+
+    def inside(self, kind: type[Mark] | type[Segment] | None = None) -> list[Mark | Segment]:
+        """The standing items that lie in the take, in order of time. Warns of the others."""
+        items = [item for lane in self.lanes for item in lane.standing() if isinstance(item, kind or object)]
+        inside = [item for item in items if item.stop > 0 and item.start < len(self.take)]
+        what = {Mark: "marks", Segment: "segments", None: "marks or segments"}[kind]
+        if not inside:
+            raise MocapError(f"There are no {what} inside the take to export.")
+        if len(inside) < len(items):
+            self.warn(f"{len(items) - len(inside)} {what} lie outside the take and are left out.")
+        return sorted(inside, key=lambda item: item.start)
+
+    def cleaned_values(self) -> Array | None:
+        """Positions or features with gaps filled and swaps mended, if the `cleaned` option is on."""
+        if not self.options["cleaned"] or self.take.kind == "images":
+            return None
+        from mocapsum_core.features.cleaning import clean
+
+        cleaned = clean(self.take, self.project.corrections, self.progress)
+        return cleaned.positions if self.take.kind == "points" else cleaned.values

@@ -2,10 +2,24 @@
 
 from pathlib import Path
 
+from mocapsum_core.exchange.collecting import ImportJob
 from mocapsum_core.exchange.job import ExportJob
-from mocapsum_core.exchange.tables import lane_rows, rows_as_csv
+from mocapsum_core.exchange.tables import lane_rows, rows_as_csv, unguarded
+from mocapsum_core.exchange.typed_table import MAX_TITLE_ROWS, header_fit, read_table
+from mocapsum_core.project.model import Lane
+from mocapsum_core.text import delimiter_of, read_text, split_rows
 
 
 def write_csv(job: ExportJob) -> list[Path]:
-    delimiter = "\t" if job.path.suffix.lower() == ".tsv" else ","
+    delimiter = "\t" if job.suffix == ".tsv" else ","
     return job.write(rows_as_csv(lane_rows(job.take, job.lanes, job.project.beats), delimiter))
+
+
+def read_csv(job: ImportJob) -> list[Lane]:
+    text = read_text(job.path)
+    # The header knows the delimiter best: the rows below it may hold decimal commas and free text.
+    top = [line[:10_000] for line in text.split("\n", MAX_TITLE_ROWS)[:MAX_TITLE_ROWS]]
+    fit, header = max((header_fit(split_rows(line)[0]), line) for line in top)
+    cells = split_rows(text, delimiter_of([header], otherwise="\t") if fit else None)
+    rows = [(number, list(map(unguarded, row))) for number, row in enumerate(cells, 1) if any(row)]
+    return read_table(job, rows, job.path.stem)

@@ -2,15 +2,42 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Annotated, Literal
 
 import msgspec
+from msgspec import Meta, Struct
 
+from mocapsum_core.errors import MocapError
+from mocapsum_core.exchange.borrowed import Transfer
+from mocapsum_core.exchange.collecting import ImportJob, LaneHeader
 from mocapsum_core.exchange.job import ExportJob
 from mocapsum_core.exchange.tables import Cell, item_record
+from mocapsum_core.exchange.typed_table import read_records
 from mocapsum_core.project.model import Lane, Mark, Segment
+from mocapsum_core.recording import Clock
+from mocapsum_core.text import read_text
 
-FORMAT_NAME = "mocapsum-lanes"
 FORMAT_VERSION = 1
+
+
+class _Take(Struct):
+    name: str
+    rate: Annotated[float, Meta(gt=0)]
+    first_frame: Annotated[int, Meta(ge=-(2**38), le=2**38)]
+    frames: int
+
+
+class _Lane(LaneHeader):
+    marks: list[dict[str, Cell]] | None = None
+    segments: list[dict[str, Cell]] | None = None
+    substates: list[dict[str, Cell]] | None = None
+
+
+class _Document(Struct):
+    format: Literal["mocapsum-lanes"]
+    format_version: Annotated[int, Meta(le=FORMAT_VERSION)]
+    take: _Take
+    lanes: list[_Lane]
 
 
 def write_json(job: ExportJob) -> list[Path]:
@@ -19,23 +46,29 @@ def write_json(job: ExportJob) -> list[Path]:
     def records(lane: Lane, items: Iterable[Mark | Segment]) -> list[dict[str, Cell]]:
         return [item_record(take.clock, lane, item, job.project.beats) for item in items]
 
-    document = {
-        "format": FORMAT_NAME,
-        "format_version": FORMAT_VERSION,
-        "take": {"name": take.name, "rate": take.rate, "first_frame": take.first_frame, "frames": len(take)},
-        "lanes": [
-            {
-                "name": lane.name,
-                "kind": lane.kind,
-                "role": lane.role,
-                "author": lane.author,
-                "provenance": lane.provenance,
-                "edited": lane.edited,
-                lane.kind: records(lane, lane.standing()),
-                **({"substates": records(lane, lane.substates)} if lane.substates else {}),
-            }
-            for lane in job.each(job.lanes, "Writing lanes")
-        ],
-    }
+    lanes = []
+    for lane in job.each(job.lanes, "Writing lanes"):
+        entry = _Lane.of(lane)
+        setattr(entry, lane.kind, records(lane, lane.standing()))
+        entry.substates = records(lane, lane.substates) or None
+        lanes.append(entry)
+    described = _Take(take.name, take.rate, take.first_frame, len(take))
+    document = _Document("mocapsum-lanes", FORMAT_VERSION, described, lanes)
     encoded = msgspec.json.encode(document, enc_hook=lambda scalar: scalar.item())
     return job.write(msgspec.json.format(encoded, indent=1) + b"\n")
+
+
+def read_json(job: ImportJob) -> list[Lane]:
+    try:
+        document = msgspec.json.decode(read_text(job.path), type=_Document)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise MocapError(f"{job.path.name} is not a mocapsum file of lanes: {error}.") from error
+    transfer = Transfer(job, document.take.rate, document.take.first_frame)
+    clock = Clock(document.take.rate, document.take.first_frame, document.take.frames)
+    lanes = []
+    for entry in document.lanes:
+        lane = entry.lane(read_records(job, clock, getattr(entry, entry.kind) or []))
+        substates = read_records(job, clock, entry.substates or [])
+        lane.substates = [item for item in substates if isinstance(item, Segment)]
+        lanes += transfer.lanes(lane)
+    return lanes

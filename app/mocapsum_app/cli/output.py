@@ -39,6 +39,8 @@ def write_lanes(
 ) -> list[Path]:
     """Write to `output` in the format of its suffix, or as CSV to standard output."""
     if output is None or str(output) == "-":
+        if format not in (None, "csv") or any(value is not None for value in options.values()):
+            raise MocapError("Only CSV goes to standard output: name a file with -o.")
         # As bytes, since a pipe on Windows would otherwise refuse Greek labels.
         click.echo(lanes_as_csv(take.recording, lanes, take.project.beats).encode(), nl=False)
         return []
@@ -51,5 +53,6 @@ def write_lanes(
             format=format,
             inputs=(take.file.path, *extra_inputs),
             progress=progress,
+            warn=warn,
             **options,
         )

@@ -1,0 +1,43 @@
+"""Audacity's label tracks: start, end and label on each line, in the seconds of the attached sound."""
+
+import re
+from pathlib import Path
+
+from mocapsum_core.exchange.collecting import ImportJob, lanes_of, make_item, row_at
+from mocapsum_core.exchange.job import ExportJob
+from mocapsum_core.exchange.lanes_csv import read_csv
+from mocapsum_core.exchange.media import sound_first
+from mocapsum_core.figures.plain import one_line
+from mocapsum_core.project.model import Lane, Mark
+from mocapsum_core.text import read_text
+
+_LABEL = re.compile(r" *(-?\d+[.,]?\d*) *\t *(-?\d+[.,]?\d*) *(?:\t(.*))?")
+
+
+def write_labels(job: ExportJob) -> list[Path]:
+    link, clock = sound_first(job.project.media), job.take.clock
+    if len(job.lanes) > 1:
+        job.warn(f"An Audacity file is one track, so the {len(job.lanes)} lanes are merged in it.")
+    items = sorted((item for lane in job.lanes for item in lane.standing()), key=lambda item: item.start)
+    lines = []
+    for item in items:
+        rows = item.start, item.start if isinstance(item, Mark) else item.stop
+        start, end = (link.media_time(clock.time_at(row)) for row in rows)
+        lines.append(f"{start:.6f}\t{end:.6f}\t{one_line(item.label)}\n")
+    return job.write("".join(lines))
+
+
+def read_labels(job: ImportJob) -> list[Lane]:
+    """A label track, or else a table that was saved as .txt."""
+    # A line that starts with a backslash gives the frequency range of the label above it.
+    lines = [line for line in re.split(r"[\r\n]+", read_text(job.path)) if line.strip() and line[0] != "\\"]
+    labels = [found.groups("") for line in lines if (found := _LABEL.fullmatch(line))]
+    whole_numbers = labels and all(start.isdigit() and end.isdigit() for start, end, _ in labels)
+    if len(labels) < len(lines) or whole_numbers:
+        return read_csv(job)
+    link, items = sound_first(job.project.media), []
+    for *times, label in labels:
+        start, end = sorted(link.take_time(float(time.replace(",", "."))) for time in times)
+        stop = row_at(end, job.take.rate) if end > start else None
+        items.append(make_item(row_at(start, job.take.rate), stop, {"label": label.strip()}))
+    return lanes_of(job, job.path.stem, items)

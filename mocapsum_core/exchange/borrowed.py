@@ -1,0 +1,87 @@
+"""Annotations that belong to another file: a C3D's events, and another project's lanes."""
+
+from collections.abc import Iterable
+
+from msgspec import structs
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.exchange.collecting import AnyItem, ImportJob, lanes_of, row_at
+from mocapsum_core.progress import silent
+from mocapsum_core.project.encoding import decode
+from mocapsum_core.project.model import Lane, Mark, new_id
+from mocapsum_core.project.settings import LoadOptions
+from mocapsum_core.recording import Recording
+
+
+def events_lane(take: Recording) -> Lane:
+    """The events stored in the take's own file, as marks."""
+    marks = [Mark(index=event.index, label=event.label, origin="imported") for event in take.events]
+    return Lane(name="Events", marks=marks)
+
+
+class Transfer:
+    """Carries rows of another recording of the same capture onto the job's take.
+
+    At one rate they keep their frame numbers, and otherwise their time.
+    """
+
+    def __init__(self, job: ImportJob, rate: float, first_frame: int) -> None:
+        self._job, self._rate = job, rate
+        self._shift = first_frame - job.take.first_frame
+        # C3D keeps a rate in single precision.
+        self._by_time = rate > 0 and abs(rate / job.take.rate - 1) > 1e-4
+        if self._by_time:
+            job.warnings.append(
+                f"{job.path.name} was made at {rate:g} Hz and this take runs at {job.take.rate:g} Hz, "
+                "so its annotations are placed by time."
+            )
+        elif self._shift:
+            job.warnings.append(
+                f"{job.path.name} was made on a take that starts at frame {first_frame}, not "
+                f"{job.take.first_frame}; its annotations keep their frame numbers."
+            )
+
+    def row(self, index: int) -> int:
+        return row_at(index / self._rate, self._job.take.rate) if self._by_time else index + self._shift
+
+    def items(self, items: Iterable[AnyItem]) -> list[AnyItem]:
+        """The items on this take's rows, under new ids."""
+        return [structs.replace(item, id=new_id(), **self._place(item)) for item in items]
+
+    def _place(self, item: AnyItem) -> dict[str, int]:
+        start = self.row(item.start)
+        if isinstance(item, Mark):
+            return {"index": start}
+        return {"start": start, "stop": max(self.row(item.stop), start + 1)}
+
+    def lanes(self, lane: Lane) -> list[Lane]:
+        """`lane` on this take: more than one if its segments overlap."""
+        parts = lanes_of(self._job, lane.name, self.items(lane.items)) or [Lane(name=lane.name)]
+        return [
+            structs.replace(
+                lane,
+                id=part.id,
+                marks=part.marks,
+                segments=part.segments,
+                substates=self.items(lane.substates) if part is parts[0] else [],
+            )
+            for part in parts
+        ]
+
+
+def read_project(job: ImportJob) -> list[Lane]:
+    other = decode(job.path.read_bytes(), job.path)
+    first_frame = other.take.first_frame if other.take.length else job.take.first_frame
+    transfer = Transfer(job, other.take.rate, first_frame)
+    return [moved for lane in other.open_lanes() for moved in transfer.lanes(lane)]
+
+
+def read_events(job: ImportJob) -> list[Lane]:
+    from mocapsum_core.readers.loading import read_take
+
+    sources = job.take.sources
+    own = len(sources) == 1 and sources[0].exists() and job.path.samefile(sources[0])
+    other = job.take if own else read_take([job.path], LoadOptions(), silent)
+    if not other.events:
+        raise MocapError(f"{job.path.name} holds no events.")
+    return Transfer(job, other.rate, other.first_frame).lanes(events_lane(other))

@@ -1,0 +1,34 @@
+"""What our ELAN files carry beyond ELAN's own model, in a header property that ELAN keeps."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from mocapsum_core.exchange.collecting import LaneHeader
+from mocapsum_core.project.model import Mark, Segment
+
+PROPERTY = "mocapsum"
+DETAILS = ("note", "dancer", "annotator", "origin", "source", "confidence", "rank")
+"""Each is a dependent tier, whose linguistic type is `type_name(detail)`."""
+
+
+def type_name(what: str) -> str:
+    return f"mocapsum {what}"
+
+
+class LaneExtras(LaneHeader):
+    tiers: list[str] = []
+    """Several where marks share a frame, since a tier's annotations may not overlap."""
+    early_marks: list[Mark] = []
+    early_segments: list[Segment] = []
+    """What starts before the media does: ELAN has no negative times."""
+
+
+class Extras(Struct):
+    """The take and the media offset that the file's times were worked out with."""
+
+    rate: Annotated[float, Meta(gt=0)]
+    first_frame: Annotated[int, Meta(ge=-(2**38), le=2**38)]
+    offset_s: float
+    speed: Annotated[float, Meta(gt=0)]
+    lanes: list[LaneExtras]

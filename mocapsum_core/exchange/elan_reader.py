@@ -1,0 +1,173 @@
+"""An ELAN file's tiers as lanes.
+
+pympi's reader expands entities and fails on optional attributes, so the XML is read directly.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from urllib.parse import unquote
+from xml.etree.ElementTree import Element
+
+import msgspec
+from defusedxml import DefusedXmlException, ElementTree
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.exchange.borrowed import Transfer
+from mocapsum_core.exchange.collecting import ImportJob, lanes_of, make_item, row_at
+from mocapsum_core.exchange.elan_extras import DETAILS, PROPERTY, Extras, type_name
+from mocapsum_core.exchange.media import TAKE_TIME, media_name
+from mocapsum_core.project.model import Lane, Mark, Segment
+from mocapsum_core.project.settings import MediaLink
+
+
+@dataclass
+class _Annotation:
+    start_ms: float
+    end_ms: float
+    details: dict[str, str]
+
+    def rows(self, link: MediaLink, rate: float) -> tuple[int, int]:
+        start, stop = (row_at(link.take_time(ms / 1000), rate) for ms in (self.start_ms, self.end_ms))
+        return start, stop
+
+
+@dataclass
+class _Tier:
+    kind: str
+    """Its linguistic type."""
+    annotations: list[_Annotation] = field(default_factory=list)
+
+
+def read_elan(job: ImportJob) -> list[Lane]:
+    try:
+        root = ElementTree.parse(job.path, forbid_dtd=True).getroot()
+        if root is None or root.tag != "ANNOTATION_DOCUMENT":
+            raise MocapError(f"{job.path.name} is not an ELAN file.")
+        tiers = _read_tiers(job, root)
+        stored = root.findtext(f"HEADER/PROPERTY[@NAME='{PROPERTY}']")
+        if stored:
+            return _own_lanes(job, tiers, msgspec.json.decode(stored, type=Extras))
+        return _other_lanes(job, tiers, _media_clock(job, root))
+    except DefusedXmlException as error:
+        raise MocapError(f"{job.path.name} declares XML entities, which ELAN never writes.") from error
+    except (ElementTree.ParseError, ValueError, LookupError, RecursionError, msgspec.DecodeError) as error:
+        raise MocapError(f"The ELAN file {job.path.name} is damaged: {error}.") from error
+
+
+def _read_tiers(job: ImportJob, root: Element) -> dict[str, _Tier]:
+    slots = {
+        slot.get("TIME_SLOT_ID"): float(value)
+        for slot in root.iterfind("TIME_ORDER/TIME_SLOT")
+        if (value := slot.get("TIME_VALUE"))
+    }
+    tiers: dict[str, _Tier] = {}
+    by_id: dict[str | None, _Annotation] = {}
+    children = defaultdict(list)
+    for element in root.iterfind("TIER"):
+        tier = tiers.setdefault(element.get("TIER_ID", ""), _Tier(element.get("LINGUISTIC_TYPE_REF", "")))
+        annotator = element.get("ANNOTATOR", "")
+        aligned = element.findall("ANNOTATION/ALIGNABLE_ANNOTATION")
+        _spread_unaligned(aligned, slots)
+        for each in aligned:
+            start, end = slots.get(each.get("TIME_SLOT_REF1")), slots.get(each.get("TIME_SLOT_REF2"))
+            if start is not None and end is not None:
+                annotation = _Annotation(start, end, {"label": _value(each), "annotator": annotator})
+                by_id[each.get("ANNOTATION_ID")] = annotation
+                tier.annotations.append(annotation)
+        for each in element.iterfind("ANNOTATION/REF_ANNOTATION"):
+            children[each.get("ANNOTATION_REF")].append((tier, annotator, each))
+    _attach_children(by_id, children)
+    total = sum(1 for _ in root.iterfind("TIER/ANNOTATION"))
+    if total > len(by_id):
+        job.warnings.append(
+            f"{total - len(by_id)} annotations of {job.path.name} have no time and are left out."
+        )
+    return tiers
+
+
+def _value(annotation: Element) -> str:
+    return (annotation.findtext("ANNOTATION_VALUE") or "").strip()
+
+
+def _spread_unaligned(annotations: list[Element], slots: dict[str | None, float]) -> None:
+    """Give a time to the slots inside a subdivided annotation, evenly, as ELAN draws them."""
+    following = {each.get("TIME_SLOT_REF1"): each.get("TIME_SLOT_REF2") for each in annotations}
+    for first in [slot for slot in following if slot in slots]:
+        chain = [following.pop(first)]
+        while chain[-1] not in slots and chain[-1] in following:
+            chain.append(following.pop(chain[-1]))
+        if chain[-1] in slots:
+            step = (slots[chain[-1]] - slots[first]) / len(chain)
+            slots.update((slot, slots[first] + step * place) for place, slot in enumerate(chain[:-1], 1))
+
+
+def _attach_children(
+    by_id: dict[str | None, _Annotation], children: dict[str | None, list[tuple[_Tier, str, Element]]]
+) -> None:
+    """Our dependent tiers become details of their parent; others share their parent's time."""
+    details = {type_name(detail): detail for detail in DETAILS}
+    waiting = list(by_id.items())
+    while waiting:
+        parent_id, parent = waiting.pop()
+        by_tier = defaultdict(list)
+        for child in children.pop(parent_id, []):
+            by_tier[id(child[0])].append(child)
+        for siblings in by_tier.values():
+            step = (parent.end_ms - parent.start_ms) / len(siblings)
+            for place, (tier, annotator, element) in enumerate(siblings):
+                start = parent.start_ms + place * step
+                annotation = _Annotation(
+                    start, start + step, {"label": _value(element), "annotator": annotator}
+                )
+                if tier.kind in details:
+                    parent.details[details[tier.kind]] = _value(element)
+                else:
+                    tier.annotations.append(annotation)
+                by_id[element.get("ANNOTATION_ID")] = annotation
+                waiting.append((element.get("ANNOTATION_ID"), annotation))
+
+
+def _media_clock(job: ImportJob, root: Element) -> MediaLink:
+    """How the file's times relate to the take's, through the media that both name."""
+    descriptors = root.findall("HEADER/MEDIA_DESCRIPTOR")
+    for descriptor in descriptors:
+        name = unquote(descriptor.get("MEDIA_URL", "")).replace("\\", "/").rpartition("/")[2]
+        for link in job.project.media:
+            if media_name(link).casefold() == name.casefold():
+                origin_s = float(descriptor.get("TIME_ORIGIN", 0)) / 1000
+                return MediaLink(link.path, link.offset_s - origin_s, link.speed)
+    link = job.project.media[0] if descriptors and job.project.media else TAKE_TIME
+    if descriptors:
+        job.warnings.append(
+            f"The media of {job.path.name} is not attached to this take, so its times are read as those of "
+            f"{media_name(link) or 'the take itself'}."
+        )
+    return link
+
+
+def _other_lanes(job: ImportJob, tiers: dict[str, _Tier], link: MediaLink) -> list[Lane]:
+    lanes = []
+    for name, tier in tiers.items():
+        spans = [(*each.rows(link, job.take.rate), each.details) for each in tier.annotations]
+        # ELAN has no instants, so a tier of single frames is a lane of marks.
+        marks = tier.kind == type_name("marks") or all(stop - start <= 1 for start, stop, _ in spans)
+        items = [make_item(start, None if marks else stop, details) for start, stop, details in spans]
+        lanes += lanes_of(job, name, items)
+    return lanes
+
+
+def _own_lanes(job: ImportJob, tiers: dict[str, _Tier], extras: Extras) -> list[Lane]:
+    link = MediaLink("", extras.offset_s, extras.speed)
+    transfer = Transfer(job, extras.rate, extras.first_frame)
+    lanes = []
+    for entry in extras.lanes:
+        items: list[Mark | Segment] = [*entry.early_marks, *entry.early_segments]
+        for each in (each for name in entry.tiers if name in tiers for each in tiers.pop(name).annotations):
+            start, stop = each.rows(link, extras.rate)
+            details = {"origin": "placed"} | each.details
+            items.append(make_item(start, None if entry.kind == "marks" else stop, details))
+        if items:
+            lanes += transfer.lanes(entry.lane(items))
+    # Tiers that were added or renamed in ELAN.
+    shift_s = (job.take.first_frame - extras.first_frame) / extras.rate
+    return lanes + _other_lanes(job, tiers, MediaLink("", link.media_time(shift_s), link.speed))

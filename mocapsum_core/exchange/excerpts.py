@@ -1,0 +1,123 @@
+"""Some frames of a take as TRC, NPZ or BVH."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mocapsum_core.figures.plain import one_line
+from mocapsum_core.progress import Progress
+from mocapsum_core.recording import Array, Event, Recording, Rig
+
+NUMBERS_AT_ONCE = 40_000
+"""Formatting holds the GIL, so it goes in pieces of about 10 ms."""
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    take: Recording
+    values: Array
+    """The whole take's positions, features or images."""
+    rows: Array
+    """The chosen rows, ascending."""
+    events: tuple[Event, ...] = ()
+    """Indexed by place in `rows`."""
+
+    @property
+    def frames(self) -> Array:
+        return self.rows + self.take.first_frame
+
+    @property
+    def is_continuous(self) -> bool:
+        return bool(self.rows[-1] - self.rows[0] == len(self.rows) - 1)
+
+    def pieces(self, numbers_in_row: int, progress: Progress, size: int = NUMBERS_AT_ONCE) -> Iterator[Array]:
+        """`rows`, about `size` numbers' worth at a time."""
+        step = max(size // max(numbers_in_row, 1), 1)
+        for start in range(0, len(self.rows), step):
+            progress(start / len(self.rows), "Writing frames")
+            yield self.rows[start : start + step]
+
+
+def write_npz(path: Path, excerpt: Excerpt, progress: Progress) -> None:
+    take = excerpt.take
+    labels: dict[int, list[str]] = {}
+    for event in excerpt.events:
+        labels.setdefault(event.index, []).append(event.label)
+    arrays: dict[str, Any] = {
+        "positions" if take.kind == "points" else take.kind: excerpt.values[excerpt.rows],
+        "rate": take.rate,
+        "first_frame": excerpt.frames[0],
+        "frames": excerpt.frames,
+        "indices": excerpt.rows,
+    }
+    if labels:
+        arrays["labels"] = ["|".join(filter(None, labels.get(row, ()))) for row in range(len(excerpt.rows))]
+    if names := take.point_names or take.feature_names:
+        arrays["names"] = names
+    if take.kind == "points":
+        arrays["up_axis"] = take.up_axis
+    with path.open("wb") as file:
+        np.savez(file, allow_pickle=False, **arrays)
+
+
+def write_trc(path: Path, excerpt: Excerpt, progress: Progress) -> None:
+    """In millimetres on the take's own axes. A gap is three blank cells."""
+    take, count = excerpt.take, excerpt.values.shape[1]
+    rate = f"{take.rate:.9g}"
+    header = (
+        ("PathFileType", 4, "(X/Y/Z)", one_line(take.name)),
+        ("DataRate", "CameraRate", "NumFrames", "NumMarkers", "Units", "OrigDataRate", "OrigDataStartFrame", "OrigNumFrames"),
+        (rate, rate, len(excerpt.rows), count, "mm", rate, take.first_frame, len(take)),
+        ("Frame#", "Time", *(f"{name}\t\t" for name in point_labels(take))),
+        ("", "", *(f"{axis}{number}" for number in range(1, count + 1) for axis in "XYZ")),
+        (),
+    )  # fmt: skip
+    line = "%d\t%.6f" + "\t%.3f" * (3 * count) + "\n"
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines("\t".join(map(str, cells)) + "\n" for cells in header)
+        for rows in excerpt.pieces(3 * count, progress):
+            millimetres = 1000 * excerpt.values[rows].reshape(len(rows), -1).astype(float)
+            table = np.column_stack([rows + take.first_frame, rows / take.rate, millimetres])
+            file.write(_formatted(line, table).replace("nan", ""))
+
+
+def point_labels(take: Recording) -> list[str]:
+    names = take.point_names or [f"P{number + 1}" for number in range(take.positions.shape[1])]
+    return [one_line(name) for name in names]
+
+
+def write_bvh(path: Path, excerpt: Excerpt, rig: Rig, progress: Progress) -> None:
+    """In the source's own units and channels."""
+    channels = rig.motion.shape[1]
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(f"{line}\n" for line in _hierarchy(rig))
+        file.write(f"MOTION\nFrames: {len(excerpt.rows)}\nFrame Time: {1 / excerpt.take.rate:.10f}\n")
+        for rows in excerpt.pieces(channels, progress):
+            file.write(_formatted(" ".join(["%.6f"] * channels) + "\n", rig.motion[rows]))
+
+
+def _formatted(line: str, table: Array) -> str:
+    return line * len(table) % tuple(table.ravel().tolist())
+
+
+def _hierarchy(rig: Rig) -> Iterator[str]:
+    yield "HIERARCHY"
+    open_joints: list[int] = []
+    parents = set(rig.parents)
+    for joint, (parent, channels) in enumerate(zip(rig.parents, rig.channels, strict=True)):
+        while open_joints and open_joints[-1] != parent:
+            open_joints.pop()
+            yield "\t" * len(open_joints) + "}"
+        indent = "\t" * len(open_joints)
+        is_end = not channels and parent >= 0 and joint not in parents
+        keyword = "ROOT" if parent < 0 else "JOINT"
+        yield indent + ("End Site" if is_end else f"{keyword} {one_line(rig.names[joint])}")
+        yield indent + "{"
+        yield indent + "\tOFFSET " + " ".join(f"{value:.6f}" for value in rig.offsets[joint])
+        if not is_end:
+            yield f"{indent}\tCHANNELS {len(channels)} {' '.join(channels)}"
+        open_joints.append(joint)
+    yield from ("\t" * depth + "}" for depth in reversed(range(len(open_joints))))

@@ -1,0 +1,81 @@
+"""A label for every frame, for training models."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mocapsum_core.exchange.job import ExportJob
+from mocapsum_core.exchange.tables import TIME_DECIMALS, rows_as_csv
+from mocapsum_core.project.model import Mark, Segment
+from mocapsum_core.recording import Array
+
+UNLABELLED = "unlabelled"
+"""Stands for an item without a label, since a blank means no item."""
+ROWS_AT_ONCE = 10_000
+
+
+def write_frame_labels(job: ExportJob) -> list[Path]:
+    length, spread = len(job.take), job.options["spread"]
+    columns = []
+    for lane in job.lanes:
+        several = len(job.lanes) > 1
+        columns.append(
+            (f"label: {lane.name}" if several else "label", _per_frame(lane.standing(), length, spread))
+        )
+        if lane.substates:
+            name = f"substate: {lane.name}" if several else "substate"
+            columns.append((name, _per_frame(lane.substates, length, spread)))
+    if outside := sum(item.start < 0 or item.stop > length for lane in job.lanes for item in lane.standing()):
+        job.warn(f"{outside} marks or segments reach outside the take, where there are no frames to label.")
+    write = _write_arrays if job.suffix == ".npz" else _write_table
+    return job.write_with(lambda scratch: write(job, scratch, columns))
+
+
+def _per_frame(items: Sequence[Mark | Segment], length: int, spread: str) -> Array:
+    """(length,) labels, blank where there is none. Marks on one frame are joined with `|`."""
+    labels = np.full(length, "", object)
+    marked: dict[int, dict[str, None]] = {}
+    for item in items:
+        if isinstance(item, Segment):
+            labels[max(item.start, 0) : max(item.stop, 0)] = item.label or UNLABELLED
+        elif 0 <= item.index < length:
+            marked.setdefault(item.index, {})[item.label or UNLABELLED] = None
+    if not marked:
+        return labels
+    rows = np.array(list(marked))
+    names = np.array(["", *("|".join(each) for each in marked.values())], object)
+    if spread == "none":
+        labels[rows] = names[1:]
+        return labels
+    starts = rows if spread == "until-next" else np.append(0, (rows[:-1] + rows[1:]) // 2 + 1)
+    return names[np.searchsorted(starts, np.arange(length), side="right")]
+
+
+def _write_table(job: ExportJob, path: Path, columns: list[tuple[str, Array]]) -> None:
+    take, delimiter = job.take, "\t" if job.suffix == ".tsv" else ","
+    with path.open("w", encoding="utf-8", newline="") as file:
+        file.write(rows_as_csv([["frame", "index", "time_s", *(name for name, _ in columns)]], delimiter))
+        for start in job.each(range(0, len(take), ROWS_AT_ONCE), "Labelling frames"):
+            rows = np.arange(start, min(start + ROWS_AT_ONCE, len(take)))
+            times = (rows / take.rate).round(TIME_DECIMALS)
+            cells = (rows + take.first_frame, rows, times, *(labels[rows] for _, labels in columns))
+            file.write(rows_as_csv(zip(*(column.tolist() for column in cells), strict=True), delimiter))
+
+
+def _write_arrays(job: ExportJob, path: Path, columns: list[tuple[str, Array]]) -> None:
+    classes = sorted({label for _, labels in columns for label in set(labels)} - {""})
+    code_of = {"": -1} | {label: code for code, label in enumerate(classes)}
+    codes = np.empty((len(job.take), len(columns)), np.int32)
+    for place, (_, labels) in enumerate(job.each(columns, "Labelling frames")):
+        codes[:, place] = [code_of[label] for label in labels.tolist()]
+    arrays: dict[str, Any] = {
+        "codes": codes,
+        "classes": np.array(classes, str),
+        "columns": np.array([name for name, _ in columns], str),
+        "frames": np.arange(len(job.take)) + job.take.first_frame,
+        "rate": job.take.rate,
+    }
+    with path.open("wb") as file:
+        np.savez(file, allow_pickle=False, **arrays)

@@ -1,0 +1,123 @@
+"""Lanes as a workbook, and the tables that people keep in one."""
+
+import datetime
+import warnings
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.exchange.collecting import MAX_BYTES, MAX_ITEMS, ImportJob
+from mocapsum_core.exchange.job import ExportJob
+from mocapsum_core.exchange.tables import lane_rows
+from mocapsum_core.exchange.typed_table import MAX_COLUMNS, NoHeader, Row, read_table
+from mocapsum_core.figures.plain import printable
+from mocapsum_core.project.model import Lane
+
+MAX_ROWS = 2**20
+"""Excel's own limit."""
+_WIDTHS = {"label": 16, "lane": 22, "annotator": 16, "note": 36}
+
+
+def write_xlsx(job: ExportJob) -> list[Path]:
+    return job.write_with(lambda scratch: _write_workbook(job, scratch))
+
+
+def _write_workbook(job: ExportJob, path: Path) -> None:
+    import xlsxwriter
+
+    with path.open("wb") as file:
+        book = xlsxwriter.Workbook(file, {"in_memory": True, "nan_inf_to_errors": True})
+        # A fixed date keeps the same lanes the same bytes.
+        book.set_properties({"created": datetime.datetime(2000, 1, 1)})
+        bold, text = book.add_format({"bold": True, "bottom": 1}), book.add_format({"num_format": "@"})
+        for kind in sorted({lane.kind for lane in job.lanes} or {"marks"}):
+            lanes = [lane for lane in job.lanes if lane.kind == kind]
+            header, *rows = lane_rows(job.take, lanes, job.project.beats)
+            if len(rows) >= MAX_ROWS:
+                raise MocapError(f"A sheet has no room for {len(rows)} {kind}; write them as CSV.")
+            sheet = book.add_worksheet(kind.capitalize())
+            sheet.write_row(0, 0, header, bold)
+            sheet.freeze_panes(1, 0)
+            sheet.autofilter(0, 0, len(rows), len(header) - 1)
+            for column, name in enumerate(header):
+                sheet.set_column(column, column, _WIDTHS.get(str(name), 13))
+            for number, row in enumerate(job.each(rows, "Writing rows", every=500), 1):
+                for column, cell in enumerate(row):
+                    if isinstance(cell, str):
+                        if cell:
+                            _write_text(sheet, number, column, printable(cell), text)
+                    elif cell is not None:
+                        sheet.write_number(number, column, cell)
+        book.close()
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
+    # XlsxWriter takes a string between these tags for ready-made XML; in two runs it is escaped.
+    if text.startswith("<r>") and text.endswith("</r>"):
+        sheet.write_rich_string(row, column, text[:1], text[1:], style)
+    else:
+        sheet.write_string(row, column, text, style)
+
+
+def read_xlsx(job: ImportJob) -> list[Lane]:
+    sheets = {name: rows for name, rows in _read_sheets(job.path) if rows}
+    lanes: list[Lane] = []
+    unread: dict[str, NoHeader] = {}
+    for name, rows in sheets.items():
+        try:
+            lanes += read_table(job, rows, name if len(sheets) > 1 else job.path.stem)
+        except NoHeader as error:
+            unread[name] = error
+    if unread and len(unread) == len(sheets):
+        raise next(iter(unread.values()))
+    job.warnings.extend(f"The sheet “{name}” has no column of frames or times." for name in unread)
+    return lanes
+
+
+def _read_sheets(path: Path) -> list[tuple[str, list[Row]]]:
+    import openpyxl
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            # zipfile never gives more of a member than its stated size.
+            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+                raise MocapError(
+                    f"{path.name} unpacks to over the {MAX_BYTES // 10**6} MB limit for annotations."
+                )
+        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
+            return [(sheet.title, list(_rows(sheet))) for sheet in book.worksheets]
+    except MocapError:
+        raise
+    except Exception as error:  # openpyxl passes on whatever its parsers raise
+        raise MocapError(f"{path.name} is damaged, or is not an Excel workbook ({error}).") from error
+
+
+def _rows(sheet: Any) -> Iterator[Row]:
+    sheet.reset_dimensions()  # other programs state them wrongly
+    filled = 0
+    for number, cells in enumerate(sheet.iter_rows(), 1):
+        texts = [_cell_text(cell) for cell in cells[:MAX_COLUMNS]]
+        filled += any(texts)
+        if number > MAX_ROWS or filled > MAX_ITEMS:
+            raise MocapError(f"The sheet “{sheet.title}” is over the limit of {MAX_ITEMS} annotations.")
+        if any(texts):
+            yield number, texts
+
+
+def _cell_text(cell: Any) -> str:
+    from openpyxl.utils.escape import unescape
+
+    value = cell.value
+    if isinstance(value, datetime.time):
+        value = datetime.datetime.combine(datetime.date.min, value) - datetime.datetime.min
+    if isinstance(value, datetime.timedelta):
+        # Excel takes a typed 1:05 for an hour and five minutes, and then shows no seconds.
+        as_typed = "s" not in cell.number_format.lower()
+        minutes, seconds = divmod(value.total_seconds() / (60 if as_typed else 1), 60)
+        return f"{minutes:.0f}:{seconds:09.6f}".rstrip("0").rstrip(".")
+    if isinstance(value, float):
+        return f"{value:.9f}".rstrip("0").rstrip(".")
+    return "" if value is None else unescape(str(value)).strip()

@@ -1,0 +1,94 @@
+"""A self-contained HTML page of tables, figures and sentences, in which all text stays text."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from pathlib import PurePath
+from typing import Self
+from urllib.parse import quote
+
+import jinja2
+from markupsafe import Markup
+
+from mocapsum_core.evaluation.table import Table, cell_text
+from mocapsum_core.exchange.tables import rows_as_csv
+from mocapsum_core.figures.plain import printable
+from mocapsum_core.figures.sheet import Sheet
+from mocapsum_core.figures.svg import as_svg
+from mocapsum_core.version import __version__
+
+
+class Heading(str):
+    """A heading within a section."""
+
+
+class Note(str):
+    """A paragraph in small print."""
+
+
+class Notice(str):
+    """A paragraph that must not be overlooked."""
+
+
+class Link(str):
+    """A table cell or a paragraph that leads to a file, given relative to the page."""
+
+    href: str
+
+    def __new__(cls, text: str, target: PurePath) -> Self:
+        link = super().__new__(cls, text)
+        link.href = "./" + quote(target.as_posix(), errors="surrogateescape")
+        return link
+
+
+class Swatch(str):
+    """A table cell with a patch of colour (#rrggbb) before it."""
+
+    colour: str
+
+    def __new__(cls, text: str, colour: str) -> Self:
+        swatch = super().__new__(cls, text)
+        swatch.colour = colour
+        return swatch
+
+
+Block = str | Table | Sheet
+"""A plain string is a paragraph. Only `markupsafe.Markup`, such as a finished SVG, is not escaped."""
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
+
+
+def render_page(title: str, sections: Iterable[Section], subtitle: str = "") -> str:
+    """The whole page. Sections without blocks are left out."""
+    filled = [section for section in sections if section.blocks]
+    return printable(_template().render(title=title, subtitle=subtitle, sections=filled))
+
+
+def tables_as_csv(tables: Sequence[Table]) -> str:
+    """One table is a plain CSV file; several each get their title above and an empty row between."""
+    if len(tables) == 1:
+        return rows_as_csv([tables[0].columns, *tables[0].rows])
+    return "\n".join(rows_as_csv([[table.title], table.columns, *table.rows]) for table in tables)
+
+
+def _word_columns(table: Table) -> list[bool]:
+    return [any(isinstance(row[column], str) for row in table.rows) for column in range(len(table.columns))]
+
+
+@cache
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
+    environment.tests["kind"] = lambda value, name: type(value).__name__ == name
+    helpers = {
+        "as_svg": lambda sheet: Markup(as_svg(sheet)),
+        "cell_text": cell_text,
+        "word_columns": _word_columns,
+        "version": __version__,
+    }
+    source = (files("mocapsum_resources") / "templates" / "page.html").read_text(encoding="utf-8")
+    return environment.from_string(source, helpers)

@@ -1,0 +1,178 @@
+"""Columns of frames, indices and times as people type them, turned into rows of a take."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.exchange.collecting import ImportJob, row_at
+from mocapsum_core.exchange.headers import Position, Unit
+from mocapsum_core.recording import Clock
+from mocapsum_core.text import decimal_mark, parse_number
+
+_BLANK = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "none", "null"}
+_CLOCK_TIME = re.compile(r"(-?)(?:(\d{1,3}):)?(\d{1,5}):([0-5]?\d(?:[.,]\d*)?)")
+_WITH_UNIT = re.compile(r"(.*\d)\s*(ms|s|secs?|seconds?)\.?", re.IGNORECASE)
+_SECONDS: dict[Unit, float] = {"s": 1, "ms": 0.001, "min": 60}
+_TRUST: tuple[Unit, ...] = ("frame", "index", "s", "ms", "min")
+"""Which column counts where several give one position. Frame numbers outlast cropping."""
+
+
+@dataclass
+class Column:
+    heading: str
+    position: Position
+    cells: Sequence[str]
+
+
+@dataclass
+class _Reading:
+    """A column's values: whole frames or rows, or else seconds; None where blank."""
+
+    column: Column
+    unit: Unit
+    values: list[float | None]
+
+    @property
+    def is_time(self) -> bool:
+        return self.unit in _SECONDS
+
+
+def is_blank(cell: str) -> bool:
+    return cell.casefold() in _BLANK
+
+
+def is_position(cell: str) -> bool:
+    return bool(_CLOCK_TIME.fullmatch(cell) or _WITH_UNIT.fullmatch(cell)) or parse_number(cell) is not None
+
+
+class Positions:
+    """Reads the position columns of one table. `lines` numbers its rows, for messages."""
+
+    def __init__(self, job: ImportJob, clock: Clock, lines: Sequence[int], columns: Sequence[Column]) -> None:
+        self._job, self._clock, self._lines = job, clock, lines
+        columns = [column for column in columns if not all(map(is_blank, column.cells))]
+        self._decimal = decimal_mark(
+            cell
+            for column in columns
+            if column.position.unit not in _TRUST[:2]
+            for cell in column.cells[:2000]
+        )
+        readings = [self._read(column, column.position.unit or self._unit_of(columns)) for column in columns]
+        self._readings = sorted(readings, key=lambda reading: _TRUST.index(reading.unit))
+
+    def _fault(self, row: int, what: str) -> MocapError:
+        return MocapError(f"Row {self._lines[row]} of {self._job.path.name} {what}.")
+
+    def _unit_of(self, columns: Sequence[Column]) -> Unit:
+        """The unit of the columns whose heading names none. Only times have fractions."""
+        vague = [column for column in columns if not column.position.unit]
+        cells = [cell for column in vague for cell in column.cells if not is_blank(cell)]
+        if not all(re.fullmatch(r"-?\d+|[1-9]\d{0,2}[ .,]\d{3}", cell) for cell in cells):
+            return "s"
+        if len(stated := {column.position.unit for column in columns} - {""}) == 1:
+            return stated.pop()
+        raise MocapError(
+            f"{self._job.path.name} does not say whether {vague[0].heading} is in frames or seconds: "
+            "head its columns frame or time_s, or start_frame and end_frame, or start_s and end_s."
+        )
+
+    def _read(self, column: Column, unit: Unit) -> _Reading:
+        values = []
+        for row, cell in enumerate(column.cells):
+            value = self._seconds(cell, unit) if unit in _SECONDS else self._whole(cell)
+            if value is None and not is_blank(cell):
+                wanted = "a time in seconds or m:ss.ff" if unit in _SECONDS else "a whole number"
+                raise self._fault(row, f"has {cell[:40]!r} under {column.heading}, which is not {wanted}")
+            values.append(value)
+        return _Reading(column, unit, values)
+
+    def _seconds(self, cell: str, unit: Unit) -> float | None:
+        if clock := _CLOCK_TIME.fullmatch(cell):
+            sign, hours, minutes, seconds = clock.groups("0")
+            return (3600 * int(hours) + 60 * int(minutes) + float(seconds.replace(",", "."))) * (
+                -1 if sign else 1
+            )
+        if spelled := _WITH_UNIT.fullmatch(cell):
+            cell, unit = spelled[1], "ms" if spelled[2].lower() == "ms" else "s"
+        if unit == "ms" and re.fullmatch(r"[1-9]\d{0,2}([ .,]\d{3})+", cell):
+            cell = re.sub(r"\D", "", cell)
+        number = parse_number(cell, self._decimal)
+        number = parse_number(cell) if number is None else number
+        return None if number is None else number * _SECONDS[unit]
+
+    def _whole(self, cell: str) -> float | None:
+        # A frame has no fraction, so 1.284 is grouped. Only 12.000 could be either.
+        if re.fullmatch(r"-?[1-9]\d{0,2}([ .,]\d{3})+", cell) and not cell.endswith(self._decimal + "000"):
+            cell = re.sub(r"[ .,]", "", cell)
+        number = parse_number(cell)
+        return number if number is not None and number.is_integer() else None
+
+    def spans(self) -> list[tuple[int, int | None] | None]:
+        """For each row its start, with its stop if it is a segment; None if it gives no position."""
+        starts = self._agreed([each for each in self._readings if each.column.position.edge == "start"])
+        stops = self._agreed(
+            [each for each in self._readings if each.column.position.edge in ("end", "stop")]
+        )
+        lengths = [each for each in self._readings if each.column.position.edge == "duration"]
+        spans: list[tuple[int, int | None] | None] = []
+        for row, (start, stop) in enumerate(zip(starts, stops, strict=True)):
+            if start is None:
+                if stop is not None:
+                    raise self._fault(row, "has an end but no start")
+                spans.append(None)
+                continue
+            if stop is None:
+                given = ((each, value) for each in lengths if (value := each.values[row]) is not None)
+                stop = next(
+                    (start + value * (self._clock.rate if each.is_time else 1) for each, value in given), None
+                )
+            if stop is not None and stop < start:
+                raise self._fault(row, "ends before it starts")
+            spans.append((row_at(start, 1), None if stop is None or stop == start else row_at(stop, 1)))
+        return spans
+
+    def _exact_rows(self, reading: _Reading) -> list[float | None]:
+        """In rows, not yet rounded; an end becomes a stop."""
+        scale = self._clock.rate if reading.is_time else 1
+        shift = (reading.column.position.edge == "end" and not reading.is_time) - (
+            self._clock.first_frame if reading.unit == "frame" else 0
+        )
+        return [None if value is None else value * scale + shift for value in reading.values]
+
+    def _agreed(self, readings: list[_Reading]) -> list[float | None]:
+        """One position a row from all the columns that give it, which must not contradict each other."""
+        agreed: list[float | None] = [None] * len(self._lines)
+        for reading in readings:
+            rows = self._exact_rows(reading)
+            gaps = {
+                row: other - first
+                for row, (first, other) in enumerate(zip(agreed, rows, strict=True))
+                if first is not None and other is not None
+            }
+            self._check(readings[0], reading, gaps)
+            agreed = [other if first is None else first for first, other in zip(agreed, rows, strict=True)]
+        return agreed
+
+    def _check(self, trusted: _Reading, other: _Reading, gaps: dict[int, float]) -> None:
+        slack = 0.0
+        if other.is_time:
+            # A time may be typed roughly: allow a frame and its last digit.
+            decimals = max(len(re.sub(r"^.*[.,]|^[^.,]*$", "", cell)) for cell in other.column.cells[:2000])
+            slack = 1 + self._clock.rate * _SECONDS[other.unit] * 0.1**decimals
+        wrong = [row for row, gap in gaps.items() if abs(gap) > slack]
+        if not wrong:
+            return
+        if trusted.unit == "frame" and max(gaps.values()) - min(gaps.values()) <= slack:
+            moved = (
+                f"The frame numbers of {self._job.path.name} do not fit its indices or times on this take, "
+                "as happens after cropping; the frame numbers are used."
+            )
+            self._job.warnings.extend({moved} - set(self._job.warnings))
+            return
+        first, second = (f"{each.column.heading} {each.column.cells[wrong[0]]}" for each in (trusted, other))
+        raise self._fault(
+            wrong[0],
+            f"gives {first} but {second}, which at {self._clock.rate:g} Hz are not one moment: "
+            "correct it, or keep only one of the columns",
+        )

@@ -1,0 +1,165 @@
+"""One HTML file with a take's timeline, storyboards, patterns, comparisons and settings."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+from msgspec import structs
+
+from mocapsum_core.evaluation.comparison import compare
+from mocapsum_core.evaluation.table import Table
+from mocapsum_core.exchange.job import ExportJob
+from mocapsum_core.exchange.page import Block, Heading, Note, Notice, Section, Swatch, render_page
+from mocapsum_core.exchange.pictures import view_of
+from mocapsum_core.features.cleaning import clean
+from mocapsum_core.features.kinematics import motion_curve
+from mocapsum_core.figures.storyboard import Storyboard
+from mocapsum_core.figures.timeline import timeline_sheet
+from mocapsum_core.palette import label_colour
+from mocapsum_core.progress import portion
+from mocapsum_core.project.following import is_stale, outside_count
+from mocapsum_core.project.model import Lane, Segment, TakeLink
+from mocapsum_core.recording import format_time
+
+MOST_POSES = 120
+"""For each lane, so that the page still opens quickly."""
+MOST_PATTERNS = 100
+MOST_COMPARISONS = 12
+
+
+def write_report(job: ExportJob) -> list[Path]:
+    take, project = job.take, job.project
+
+    def stage(start: float, stop: float) -> ExportJob:
+        return replace(job, progress=portion(job.progress, start, stop))
+
+    motion = motion_curve(take, clean(take, project.corrections, stage(0, 0.4).progress))
+    values = stage(0.4, 0.4).cleaned_values()
+    columns = job.options["per_row"] or (8 if take.kind != "features" and len(take.body.dancers) < 2 else 6)
+    board = Storyboard(take, project, view_of(job), values=values, columns=columns, bare=True)
+    timeline = timeline_sheet(take.clock, job.lanes, project.vocabulary, motion)
+    sections = [
+        Section("Timeline", [timeline, *_notices(job)]),
+        Section("Storyboard", list(_storyboards(stage(0.4, 0.5), board))),
+        Section("Patterns", list(_patterns(stage(0.5, 0.55), board))),
+        Section("Comparison", list(_comparisons(stage(0.55, 0.95)))),
+        Section("Settings", [_lanes_table(job.lanes), _take_table(job)]),
+    ]
+    dancers = len(take.body.dancers)
+    about = [format_time(take.clock.duration), f"{len(take):,} frames at {take.rate:g} Hz"]
+    about += [f"{dancers} dancers"] * (dancers > 1)
+    return job.write(render_page(job.options["title"] or take.name, sections, " · ".join(about)))
+
+
+def _notices(job: ExportJob) -> Iterator[Block]:
+    link = TakeLink(content_hash=job.take.content_hash)
+    for lane in job.lanes:
+        if is_stale(lane, link):
+            yield Notice(f"“{lane.name}” was computed from motion that has since changed.")
+        if count := outside_count(lane, len(job.take)):
+            yield Notice(f"{count} of the {lane.kind} in “{lane.name}” lie outside the take.")
+
+
+def _storyboards(job: ExportJob, board: Storyboard) -> Iterator[Block]:
+    lanes = [lane for lane in job.lanes if lane.kind == "marks" and lane.standing()]
+    if lanes and board.legend:
+        yield Note(board.legend)
+    for lane in job.each(lanes, "Drawing poses"):
+        marks = lane.standing()
+        yield Heading(lane.name)
+        if len(marks) > MOST_POSES:
+            yield Note(
+                f"The first {MOST_POSES} of {len(marks):,}. A storyboard exported as PDF holds them all."
+            )
+        yield from map(board.sheet, board.pages([Lane(name="", marks=marks[:MOST_POSES])], page_height=0))
+
+
+def _patterns(job: ExportJob, board: Storyboard) -> Iterator[Block]:
+    clock = job.take.clock
+    for lane in job.each([lane for lane in job.lanes if lane.kind == "segments"], "Drawing patterns"):
+        by_label: dict[str, list[Segment]] = defaultdict(list)
+        for segment in lane.standing():
+            by_label[segment.label].append(segment)
+        shown = list(by_label.items())[:MOST_PATTERNS]
+        rows, typical = [], []
+        for label, segments in shown:
+            lengths = np.array([segment.stop - segment.start for segment in segments])
+            typical.append(segments[np.argsort(lengths, kind="stable")[len(segments) // 2]])
+            name = Swatch(label or "(no label)", label_colour(label, job.project.vocabulary))
+            seconds = (clock.time_at(float(value)) for value in (np.median(lengths), lengths.sum()))
+            share = round(100 * int(lengths.sum()) / clock.length)
+            rows.append((name, len(segments), *seconds, share, format_time(clock.time_at(segments[0].start))))
+        columns = ("Pattern", "Occurrences", "Median length (s)", "In all (s)", "Share (%)", "First at")
+        note = f"The first {len(shown)} of {len(by_label):,} labels. " * (len(shown) < len(by_label))
+        yield Table(lane.name, columns, rows, note + "Below, the middle of a typical occurrence of each.")
+        examples = Lane(name="", kind="segments", segments=typical)
+        yield from map(board.sheet, board.pages([examples], page_height=0))
+
+
+def _pairs(job: ExportJob) -> list[tuple[Lane, Lane]]:
+    """(reference, candidate): lanes of one kind, with a person's lane as the reference where there is one."""
+    lanes = sorted((lane for lane in job.lanes if lane.standing()), key=lambda lane: lane.role != "expert")
+    if name := job.options["reference"]:
+        reference = structs.replace(job.project, lanes=list(job.lanes), blind_for="").lane_named(name)
+        return [(reference, lane) for lane in lanes if lane is not reference and lane.kind == reference.kind]
+    judged = {lane.kind for lane in lanes if lane.role == "expert"}
+    return [
+        (first, second)
+        for first, second in combinations(lanes, 2)
+        if first.kind == second.kind and (first.role == "expert" or first.kind not in judged)
+    ]
+
+
+def _comparisons(job: ExportJob) -> Iterator[Block]:
+    pairs = _pairs(job)
+    if len(pairs) > MOST_COMPARISONS:
+        yield Note(f"The first {MOST_COMPARISONS} of {len(pairs)} pairs of lanes.")
+        del pairs[MOST_COMPARISONS:]
+    for number, pair in enumerate(pairs):
+        progress = portion(job.progress, number / len(pairs), (number + 1) / len(pairs))
+        comparison = compare(job.take, *pair, corrections=job.project.corrections, progress=progress)
+        yield comparison.table()
+        yield from map(Notice, comparison.warnings)
+        if comparison.confusion:
+            yield comparison.confusion
+
+
+def _lanes_table(lanes: Sequence[Lane]) -> Table:
+    rows = []
+    for lane in lanes:
+        maker, settings = lane.author, ""
+        if made := lane.provenance:
+            maker = (
+                made.method
+                + f" (mocapsum {made.version})" * bool(made.version)
+                + ", then edited" * lane.edited
+            )
+            settings = ", ".join(
+                f"{name} = {value}" for name, value in made.parameters.items() if value is not None
+            )
+        rows.append((lane.name, f"{len(lane.standing()):,} {lane.kind}", maker, settings))
+    return Table("Lanes", ("Lane", "Holds", "Made by", "Settings"), rows)
+
+
+def _take_table(job: ExportJob) -> Table:
+    take, clock, corrections = job.take, job.take.clock, job.project.corrections
+    given = {
+        name: value
+        for name, value in structs.asdict(job.project.options).items()
+        if isinstance(value, str | float)
+    }
+    facts = {
+        "Files": take.name,
+        "Frames": f"{clock.first_frame} to {clock.frame_at(clock.length - 1)}, at {take.rate:g} Hz",
+        "Dancers": ", ".join(dancer.name for dancer in take.body.dancers),
+        "Points": f"{take.positions.shape[1]}, in {take.units}, {take.up_axis} up" * (take.kind == "points"),
+        "Given on opening": ", ".join(f"{name} = {Path(str(value)).name}" for name, value in given.items()),
+        "Corrected by hand": ", ".join(name for name, value in structs.asdict(corrections).items() if value),
+        "Warnings": " ".join(take.warnings),
+        "Content hash": take.content_hash,
+    }
+    rows = [*facts.items(), *job.project.tags.items()]
+    return Table("Take", ("Property", "Value"), [row for row in rows if row[1]])

@@ -1,0 +1,178 @@
+"""An annotation table as people type it: find its header, then read marks and segments from its rows."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import groupby, pairwise
+
+from msgspec import structs
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.exchange.collecting import MAX_ITEMS, ImportJob, lanes_of, make_item
+from mocapsum_core.exchange.headers import Position, detail_of, position_of
+from mocapsum_core.exchange.positions import Column, Positions, is_blank, is_position
+from mocapsum_core.exchange.tables import BEAT_COLUMNS, Cell
+from mocapsum_core.project.model import Lane, Mark, Segment
+from mocapsum_core.recording import Clock
+
+MAX_COLUMNS = 200
+MAX_TITLE_ROWS = 50
+
+Row = tuple[int, Sequence[str]]
+"""Its number in the file, and its cells. Empty rows are left out."""
+Found = tuple[Mark | Segment, dict[str, str]]
+
+
+class NoHeader(MocapError):
+    """No row names a column of frames or times."""
+
+
+def read_table(job: ImportJob, rows: Sequence[Row], name: str) -> list[Lane]:
+    """The lanes of one table: those of its `lane` column, or one for each annotator, or one called `name`."""
+    if len(rows) > MAX_ITEMS:
+        raise MocapError(f"{job.path.name} is over the limit of {MAX_ITEMS} annotations.")
+    if not rows:
+        return []
+    header, body = _split(job, rows)
+    found = _read_rows(job, job.take.clock, header, body)
+    if _labels_every_frame(job, header, found):
+        return lanes_of(job, name, _runs([item for item, _ in found]))
+    several = len({item.author for item, _ in found}) > 1
+    by_lane = defaultdict(list)
+    for item, details in found:
+        by_lane[details.get("lane") or (several and item.author) or name].append(item)
+    ends = {position for position in map(position_of, header) if position and position.edge != "start"}
+    inclusive = ends <= {Position("end", "frame"), Position("end", "index")}
+    return [
+        lane
+        for title, items in by_lane.items()
+        for lane in lanes_of(job, title, _parted(job, items) if inclusive else items)
+    ]
+
+
+def read_records(job: ImportJob, clock: Clock, records: Sequence[Mapping[str, Cell]]) -> list[Mark | Segment]:
+    """Rows given as dictionaries, on `clock`'s rows."""
+    header = list(dict.fromkeys(name for record in records for name in record))[:MAX_COLUMNS]
+    body = [
+        (number, ["" if (cell := record.get(name)) is None else str(cell) for name in header])
+        for number, record in enumerate(records, 1)
+    ]
+    return [item for item, _ in _read_rows(job, clock, header, body)]
+
+
+def header_fit(cells: Sequence[str]) -> int:
+    """How many of `cells` are headings that we know; 0 if they cannot be a header."""
+    cells = cells[:MAX_COLUMNS]
+    positions = [position for cell in cells if (position := position_of(cell))]
+    # `Frames, 1200` is a fact about the take.
+    if not any(position.edge == "start" for position in positions) or any(map(is_position, cells)):
+        return 0
+    return len(positions) + sum(detail_of(cell) is not None for cell in cells)
+
+
+def _split(job: ImportJob, rows: Sequence[Row]) -> tuple[Sequence[str], Sequence[Row]]:
+    """The header and the rows below it. Titles and remarks above it are passed over."""
+    fits = [header_fit(cells) for _, cells in rows[:MAX_TITLE_ROWS]]
+    if max(fits):
+        place = fits.index(max(fits))
+        header = rows[place][1]
+        return header[:MAX_COLUMNS], [row for row in rows[place + 1 :] if row[1] != header]
+    # Without a header, only one or two positions before a worded label leave no doubt which is which.
+    match [is_position(cell) for cell in rows[0][1][:3]]:
+        case [True] | [True, False, *_]:
+            return ("start", "label", "note"), rows
+        case [True, True, False]:
+            return ("start", "end", "label", "note"), rows
+    raise NoHeader(
+        f"{job.path.name} has no header that names a position: head a column frame, index or time_s, "
+        "or two of them start_frame and end_frame."
+    )
+
+
+def _read_rows(job: ImportJob, clock: Clock, header: Sequence[str], body: Sequence[Row]) -> list[Found]:
+    places = {place: position for place, name in enumerate(header) if (position := position_of(name))}
+    body = _without_remarks(job, body, list(places))
+    if long := next((number for number, row in body if any(row[len(header) : MAX_COLUMNS])), None):
+        raise MocapError(
+            f"Row {long} of {job.path.name} has more cells than there are headings: "
+            "name every column, and put quotes around a cell that holds a comma."
+        )
+    cells = [[row[place] if place < len(row) else "" for _, row in body] for place in range(len(header))]
+    columns = [Column(header[place], position, cells[place]) for place, position in places.items()]
+    spans = Positions(job, clock, [number for number, _ in body], columns).spans()
+    details = {detail: cells[place] for detail, place in _detail_places(job, header, cells).items()}
+    found = []
+    for row, span in enumerate(spans):
+        if span:
+            values = {detail: column[row] for detail, column in details.items()}
+            found.append((make_item(*span, values), values))
+    return found
+
+
+def _without_remarks(job: ImportJob, body: Sequence[Row], places: list[int]) -> list[Row]:
+    """Rows with no digit where a position belongs are subheadings, totals or remarks."""
+    kept, remarks = [], []
+    for number, row in body:
+        given = "".join(row[place] for place in places if place < len(row))
+        if not row[0].startswith("# ") and any(map(str.isdigit, given)):
+            kept.append((number, row))
+        else:
+            remarks.append(number)
+    if remarks:
+        listed = ", ".join(map(str, remarks[:8])) + ", ..." * (len(remarks) > 8)
+        job.warnings.append(f"Rows of {job.path.name} that give no position are left out: {listed}.")
+    return kept
+
+
+def _detail_places(job: ImportJob, header: Sequence[str], cells: Sequence[Sequence[str]]) -> dict[str, int]:
+    spare = [
+        place
+        for place, name in enumerate(header)
+        if not position_of(name) and name.casefold() not in BEAT_COLUMNS
+    ]
+    places: dict[str, int] = {}
+    for (detail, _), place in sorted(
+        (known, place) for place in spare if (known := detail_of(header[place]))
+    ):
+        places.setdefault(detail, place)
+    spare = [place for place in spare if place not in places.values() and any(cells[place])]
+    worded = [
+        place for place in spare if not all(is_position(cell) or is_blank(cell) for cell in cells[place])
+    ]
+    if "label" not in places and len(worded) == 1:
+        places["label"] = worded[0]
+        spare.remove(worded[0])
+    if names := [header[place] or f"column {place + 1}" for place in spare[:8]]:
+        job.warnings.append(f"These columns of {job.path.name} are not read: {', '.join(names)}.")
+    return places
+
+
+def _parted(job: ImportJob, items: list[Mark | Segment]) -> list[Mark | Segment]:
+    """People type 0-100, 100-200: a frame that two segments share goes to the later one."""
+    segments = sorted((item for item in items if isinstance(item, Segment)), key=lambda item: item.start)
+    shortened = {
+        first.id: structs.replace(first, stop=second.start)
+        for first, second in pairwise(segments)
+        if first.start < second.start == first.stop - 1
+    }
+    if shortened:
+        job.warnings.append(
+            f"{len(shortened)} segments of {job.path.name} end on the frame where the next begins; "
+            "that frame goes to the next."
+        )
+    return [shortened.get(item.id, item) for item in items]
+
+
+def _labels_every_frame(job: ImportJob, header: Sequence[str], found: Sequence[Found]) -> bool:
+    return (
+        len(found) == len(job.take) > 1
+        and "lane" not in header
+        and all(isinstance(item, Mark) and item.index == row for row, (item, _) in enumerate(found))
+    )
+
+
+def _runs(frames: Sequence[Mark | Segment]) -> list[Mark | Segment]:
+    """A segment for each run of one label, or marks if no run is longer than a frame."""
+    runs = [list(run) for label, run in groupby(frames, lambda frame: frame.label) if label]
+    if all(len(run) == 1 for run in runs):
+        return [run[0] for run in runs]
+    return [make_item(run[0].start, run[-1].stop, {"label": run[0].label}) for run in runs]

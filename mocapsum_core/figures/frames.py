@@ -1,0 +1,78 @@
+"""One frame of any kind of take as shapes: a pose, a bar for each feature, or the image itself."""
+
+import numpy as np
+
+from mocapsum_core.figures.mannequin import mixed
+from mocapsum_core.figures.pose import SAMPLED_FRAMES, PoseArtist, Stroke, View
+from mocapsum_core.figures.sheet import CARD, MUTED, Drawing, Picture, Shape, Text
+from mocapsum_core.palette import dancer_colour
+from mocapsum_core.recording import Array, Recording
+
+MOST_BARS = 96
+
+
+class FeatureArtist:
+    """A frame of features as bars: how far each channel lies from its usual value. Like `PoseArtist`."""
+
+    aspect = 1.25
+
+    def __init__(self, features: Array, background: str = "#ffffff") -> None:
+        self._features = features
+        self._channels = np.unique(np.linspace(0, features.shape[1] - 1, MOST_BARS).astype(int))
+        sample = np.ma.masked_invalid(features[:: len(features) // (8 * SAMPLED_FRAMES) + 1, self._channels])
+        self._usual = np.ma.median(sample, axis=0).filled(0)
+        reach = np.abs(sample - self._usual).max(axis=0).filled(0)
+        # A channel that hardly moves would otherwise show its noise at full height.
+        self._reach = np.maximum(reach, max(0.1 * float(np.median(reach)), 1e-12))
+        self._axis = mixed(background, "#808080", 0.5)
+
+    def strokes(self, index: int, aspect: float | None = None) -> list[Stroke]:
+        if not 0 <= index < len(self._features):
+            return []
+        span = (aspect or self.aspect) - 0.16
+        step = span / len(self._channels)
+        values = np.clip((self._features[index, self._channels] - self._usual) / self._reach, -1, 1)
+        strokes = [Stroke(0.08, 0.5, 0.08 + span, 0.5, 0.006, self._axis)]
+        for place in np.flatnonzero(np.isfinite(values)).tolist():
+            x, value = 0.08 + (place + 0.5) * step, float(values[place])
+            strokes.append(
+                Stroke(x, 0.5, x, 0.5 - 0.38 * value, min(0.7 * step, 0.06), dancer_colour(value < 0))
+            )
+        return strokes
+
+
+class FrameArtist:
+    """`values` stands in for the take's own positions or features, such as after cleaning."""
+
+    def __init__(
+        self, take: Recording, view: View | None = None, values: Array | None = None, background: str = CARD
+    ) -> None:
+        self._take = take
+        self._artist: PoseArtist | FeatureArtist | None = None
+        if take.images is not None:
+            sample = take.images[:: len(take) // SAMPLED_FRAMES + 1].astype(float)
+            finite = sample[np.isfinite(sample)]
+            self._greys = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 1.0)
+            self.aspect = float(np.clip(take.images.shape[2] / take.images.shape[1], 0.75, 1.6))
+            return
+        if take.features is not None:
+            self._artist = FeatureArtist(take.features if values is None else values, background)
+        else:
+            self._artist = PoseArtist(take, view, positions=values, background=background)
+        self.aspect = self._artist.aspect
+
+    def shape(self, index: int, x: float, y: float, height: float) -> Shape:
+        """Row `index` in a box `aspect` times as wide as it is high."""
+        inside = self._take.clock.holds(index)
+        if self._artist and (strokes := self._artist.strokes(index)):
+            return Drawing(x, y, height, strokes)
+        width = height * self.aspect
+        if self._take.images is None or not inside:
+            why = "nothing captured" if inside else "outside the take"
+            return Text(x + width / 2, y + height / 2, why, width / 14, MUTED, anchor="middle")
+        low, high = self._greys
+        levels = np.nan_to_num((self._take.images[index].astype(float) - low) / ((high - low) or 1))
+        rows, columns = levels.shape
+        zoom = 0.9 * min(height / rows, width / columns)
+        corner = x + (width - zoom * columns) / 2, y + (height - zoom * rows) / 2
+        return Picture(*corner, zoom * columns, zoom * rows, (255 * levels.clip(0, 1)).astype(np.uint8))

@@ -1,0 +1,53 @@
+"""A sheet as a PNG, through matplotlib's renderer alone: no figure, no settings and no mathtext."""
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.colors import to_rgba
+from matplotlib.font_manager import FontProperties
+from matplotlib.patches import BoxStyle
+from matplotlib.path import Path as Outline
+from matplotlib.transforms import Affine2D
+from PIL import Image
+
+from mocapsum_core.figures.plain import one_line
+from mocapsum_core.figures.sheet import Box, Drawing, Picture, Shape, Sheet, Text, font_file
+
+
+def write_png(sheet: Sheet, path: Path, dpi: int) -> None:
+    """The picture is clear wherever the sheet has no shape."""
+    zoom = dpi / 72
+    renderer = RendererAgg(round(sheet.width * zoom), round(sheet.height * zoom), dpi)
+    for shape in sheet.shapes:
+        _draw(renderer, shape, zoom)
+    image = Image.fromarray(np.asarray(renderer.buffer_rgba()))
+    image.save(path, "PNG", dpi=(dpi, dpi), compress_level=2)
+
+
+def _draw(renderer: RendererAgg, shape: Shape, zoom: float) -> None:
+    pen = renderer.new_gc()
+    pen.set_snap(False)
+    to_pixels = Affine2D().scale(zoom, -zoom).translate(0, renderer.height)
+    match shape:
+        case Box():
+            pen.set_linewidth(0)
+            outline = BoxStyle.Round(0, shape.radius)(shape.x, shape.y, shape.width, shape.height, 1)
+            renderer.draw_path(pen, outline, to_pixels, to_rgba(shape.colour))
+        case Text():
+            pen.set_foreground(shape.colour)
+            font = FontProperties(fname=font_file(shape.bold), size=shape.size)
+            renderer.draw_text(pen, shape.left * zoom, shape.y * zoom, one_line(shape.text), font, 0)
+        case Drawing():
+            pen.set_capstyle("round")
+            placed = (Affine2D().scale(shape.scale).translate(shape.x, shape.y) + to_pixels).frozen()
+            for x1, y1, x2, y2, width, colour in shape.strokes:
+                pen.set_foreground(colour)
+                pen.set_linewidth(width * shape.scale)
+                # A line of no length would not be drawn.
+                renderer.draw_path(pen, Outline([(x1, y1), (x2 + 1e-4, y2)]), placed)
+        case Picture():
+            size = max(round(shape.width * zoom), 1), max(round(shape.height * zoom), 1)
+            image = Image.fromarray(shape.greys[::-1]).resize(size, Image.Resampling.BICUBIC).convert("RGBA")
+            bottom = renderer.height - (shape.y + shape.height) * zoom
+            renderer.draw_image(pen, round(shape.x * zoom), round(bottom), np.array(image))

@@ -1,0 +1,48 @@
+"""A sheet as SVG, to stand alone or inside an HTML page. Its text stays text."""
+
+import base64
+import io
+from html import escape
+
+from PIL import Image
+
+from mocapsum_core.figures.plain import one_line
+from mocapsum_core.figures.sheet import Box, Drawing, Picture, Shape, Sheet, Text
+
+
+def as_svg(sheet: Sheet) -> str:
+    size = f'width="{sheet.width:.1f}pt" height="{sheet.height:.1f}pt"'
+    return "\n".join(
+        (
+            f'<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="0 0 {sheet.width:.1f} {sheet.height:.1f}" '
+            'font-family="DejaVu Sans, Verdana, sans-serif" stroke-linecap="round">',
+            *map(_element, sheet.shapes),
+            "</svg>\n",
+        )
+    )
+
+
+def _element(shape: Shape) -> str:
+    place = f'x="{shape.x:.2f}" y="{shape.y:.2f}"'
+    match shape:
+        case Box():
+            size = f'width="{shape.width:.2f}" height="{shape.height:.2f}"'
+            return f'<rect {place} {size} rx="{shape.radius:g}" fill="{shape.colour}"/>'
+        case Text():
+            style = f'font-size="{shape.size:.3g}" fill="{shape.colour}"' + ' font-weight="bold"' * shape.bold
+            return f'<text {place} {style} text-anchor="{shape.anchor}">{escape(one_line(shape.text))}</text>'
+        case Drawing():
+            paths = "".join(
+                f'<path d="M{x1:.4g} {y1:.4g}L{x2:.4g} {y2:.4g}" stroke-width="{width:.3g}" stroke="{colour}"/>'
+                for x1, y1, x2, y2, width, colour in shape.strokes
+            )
+            return (
+                f'<g transform="translate({shape.x:.2f} {shape.y:.2f}) scale({shape.scale:.2f})">{paths}</g>'
+            )
+        case Picture():
+            encoded = io.BytesIO()
+            Image.fromarray(shape.greys).save(encoded, "PNG")
+            return (
+                f'<image {place} width="{shape.width:.2f}" height="{shape.height:.2f}" '
+                f'href="data:image/png;base64,{base64.b64encode(encoded.getvalue()).decode()}"/>'
+            )

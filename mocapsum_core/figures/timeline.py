@@ -1,0 +1,98 @@
+"""Lanes against time, as a sheet. However many items there are, it holds a bounded number of shapes."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from mocapsum_core.figures.mannequin import mixed
+from mocapsum_core.figures.sheet import CARD, INK, MUTED, RULE, Box, Shape, Sheet, Text, text_width, wrapped
+from mocapsum_core.palette import label_colour
+from mocapsum_core.project.model import Lane, Mark, Segment
+from mocapsum_core.project.vocabulary import Label
+from mocapsum_core.recording import Array, Clock, format_time
+
+WIDTH, NAMES_WIDTH, RULER_HEIGHT, LANE_HEIGHT = 720.0, 112.0, 16.0, 27.0
+PLOT_WIDTH = WIDTH - NAMES_WIDTH
+FINEST = 0.6
+"""Items closer than this many points share one shape."""
+TICK_SECONDS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600)
+
+
+def timeline_sheet(
+    clock: Clock, lanes: Sequence[Lane], vocabulary: Sequence[Label] = (), motion: Array | None = None
+) -> Sheet:
+    """`motion` (frames,) is drawn as a first row."""
+    names = ["Motion"] * (motion is not None) + [lane.name for lane in lanes]
+    sheet = Sheet(WIDTH, RULER_HEIGHT + LANE_HEIGHT * len(names))
+    tops = [RULER_HEIGHT + LANE_HEIGHT * place for place in range(len(names))]
+    for name, top in zip(names, tops, strict=True):
+        sheet.shapes.append(Box(NAMES_WIDTH, top, PLOT_WIDTH, LANE_HEIGHT - 3, CARD, 2))
+        sheet.shapes += [Text(0, top + 15, line, 8) for line in wrapped(name, NAMES_WIDTH - 6, 8)]
+    sheet.shapes += _ruler(clock, sheet.height - 3)
+    if motion is not None:
+        sheet.shapes += _motion(motion, tops.pop(0))
+    for lane, top in zip(lanes, tops, strict=True):
+        if lane.kind == "marks":
+            sheet.shapes += _marks(clock, lane.standing(), vocabulary, top)
+            continue
+        height = LANE_HEIGHT - (8 if lane.substates else 3)
+        sheet.shapes += _segments(clock, lane.standing(), vocabulary, top, height)
+        sheet.shapes += _segments(clock, lane.substates, (), top + height + 1, 4)
+    return sheet
+
+
+def _x(clock: Clock, row: float) -> float:
+    return NAMES_WIDTH + PLOT_WIDTH * min(max(row / clock.length, 0), 1)
+
+
+def _ruler(clock: Clock, bottom: float) -> Iterator[Shape]:
+    step = next((step for step in TICK_SECONDS if clock.duration / step <= 12), clock.duration / 10)
+    for seconds in np.arange(0, clock.duration, step).tolist():
+        x = _x(clock, seconds * clock.rate)
+        yield Box(x, 4, 0.5, bottom - 4, RULE)
+        if x < WIDTH - 30:
+            yield Text(x + 3, 11, format_time(seconds, int(step < 1)), 7, MUTED)
+
+
+def _motion(motion: Array, top: float) -> Iterator[Shape]:
+    edges = np.unique(np.linspace(0, len(motion), 600, endpoint=False).astype(int))
+    levels = np.add.reduceat(np.nan_to_num(motion), edges) / np.diff(edges, append=len(motion))
+    heights = (LANE_HEIGHT - 5) * np.clip(levels / (np.quantile(levels, 0.99) or 1), 0, 1)
+    step = PLOT_WIDTH / len(edges)
+    for place, height in enumerate(heights.tolist()):
+        yield Box(NAMES_WIDTH + place * step, top + LANE_HEIGHT - 3 - height, step + 0.4, height, "#9aa8ba")
+
+
+def _marks(clock: Clock, marks: Sequence[Mark], vocabulary: Sequence[Label], top: float) -> Iterator[Shape]:
+    marks = [mark for mark in marks if clock.holds(mark.index)]
+    places = [_x(clock, mark.index + 0.5) for mark in marks]
+    roomy = sum(text_width(mark.label, 6) + 3 for mark in marks) < 1.2 * PLOT_WIDTH
+    labelled = roomy and any(mark.label for mark in marks)
+    drawn = written = -np.inf
+    for mark, x in zip(marks, places, strict=True):
+        if x - drawn < FINEST:
+            continue
+        drawn = x
+        colour = label_colour(mark.label, vocabulary) if mark.label else MUTED
+        yield Box(x - 0.7, top + 3, 1.4, 11 if labelled else 18, colour, 0.7)
+        half = text_width(mark.label, 6) / 2
+        if labelled and mark.label and x - half > written + 1.5 and x + half < WIDTH:
+            written = x + half
+            yield Text(x, top + 21.5, mark.label, 6, INK, anchor="middle")
+
+
+def _segments(
+    clock: Clock, segments: Sequence[Segment], vocabulary: Sequence[Label], top: float, height: float
+) -> Iterator[Shape]:
+    drawn = -np.inf
+    for segment in segments:
+        left, right = _x(clock, segment.start), _x(clock, segment.stop)
+        if right == left or right - drawn < FINEST:
+            continue
+        drawn, width = right, right - left
+        colour = mixed(label_colour(segment.label, vocabulary), "#ffffff", 0.2)
+        yield Box(left, top, max(width - 0.6, FINEST), height, colour, min(2, width / 4, height / 4))
+        if height > 10 and width > 11:
+            for line in wrapped(segment.label, width - 5, 7):
+                if len(line) > 2 or not line.endswith("…"):
+                    yield Text(left + 3, top + height / 2 + 2.5, line, 7)
