@@ -1,0 +1,1 @@
+"""Video and sound that follow the playhead."""

@@ -1,0 +1,1 @@
+"""Views of how the methods work, for researchers."""

@@ -1,0 +1,1 @@
+"""Lanes as rows and pages of poses."""

@@ -1,0 +1,1 @@
+"""The take at the playhead: solid figures, feature curves or silhouettes."""

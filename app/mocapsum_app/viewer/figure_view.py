@@ -1,0 +1,160 @@
+"""The dancers at the playhead."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QResizeEvent
+
+from mocapsum_app import theme
+from mocapsum_app.session.session import Session
+from mocapsum_app.viewer import framing, solids
+from mocapsum_app.viewer.cast import Cast
+from mocapsum_app.viewer.orbit_view import OrbitView
+from mocapsum_app.viewer.painting import paint_tag
+from mocapsum_app.viewer.renderer import Scene
+from mocapsum_core.recording import Array
+
+ONION_LAYERS = ((-0.4, 0.12), (0.4, 0.12), (-0.2, 0.24), (0.2, 0.24))
+"""Seconds from the playhead, and opacity."""
+GHOST_OPACITY = 0.42
+SUMMARY_GAP_M = 0.3
+
+
+class FigureView(OrbitView):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setAccessibleName(self.tr("The dancers"))
+        self._session = session
+        self.options = {"follow": False, "trails": False, "onion_skin": False}
+        self.hidden: set[str] = set()
+        self.cast: Cast | None = None
+        self._followed = np.zeros(3)
+        self._summary_shift: float | None = None
+        session.playback.moved.connect(self.redraw)
+        session.cleaned_changed.connect(self._use_cleaned)
+        session.overlay_changed.connect(self._show_overlay)
+
+    def show_take(self) -> None:
+        recording = self._session.recording
+        self.cast = Cast(recording) if recording is not None and recording.kind == "points" else None
+        self.hidden.clear()
+        self._use_cleaned()
+        self.set_view("reset")
+
+    def set_view(self, view: str) -> None:
+        turn, self.camera.elevation = framing.VIEWS[view]
+        self.camera.azimuth = turn + (self.cast.front() if self.cast else 0)
+        self._frame()
+
+    def set_option(self, name: str, on: bool) -> None:
+        changed, self.options[name] = self.options[name] != on, on
+        if changed and name == "follow":
+            self._frame()
+        self.redraw()
+
+    def _use_cleaned(self) -> None:
+        if self.cast and (cleaned := self._session.cleaned):
+            self.cast.positions, self.cast.altered = cleaned.positions, cleaned.altered
+        self.redraw()
+
+    def _show_overlay(self) -> None:
+        if (self._session.summary_keys is None) != (self._summary_shift is None):
+            self._frame()
+        self.redraw()
+
+    @property
+    def _following(self) -> bool:
+        # Two copies of a travelling dance fit side by side only if the camera travels too.
+        return self.options["follow"] or self._session.summary_keys is not None
+
+    def _frame(self) -> None:
+        self.moved_by_user, self._followed, self._summary_shift = False, np.zeros(3), None
+        if self.cast:
+            points = framing.extent(self.cast, self._following)
+            if self._session.summary_keys is not None:
+                right = self.camera.axes()[0]
+                self._summary_shift = float(np.ptp(np.percentile(points @ right, [1, 99]))) + SUMMARY_GAP_M
+                points = np.concatenate([points + side * self._summary_shift * right for side in (-0.5, 0.5)])
+            framing.frame(self.camera, points, self.width() / max(self.height(), 1))
+        self.redraw()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if not self.moved_by_user:
+            self._frame()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.set_view("reset")
+
+    def _aside(self) -> Array:
+        """How far the original stands from its true place, to make room for the summary."""
+        return np.asarray(-(self._summary_shift or 0) / 2 * self.camera.axes()[0])
+
+    def scene(self) -> Scene:
+        cast, session = self.cast, self._session
+        if cast is None:
+            return Scene()
+        index, hidden, clock = session.playback.index, self.hidden, cast.recording.clock
+        if self._following and (centre := framing.followed_centre(cast, index)) is not None:
+            self.camera.target, self._followed = self.camera.target + centre - self._followed, centre
+        aside = self._aside()
+        pose = cast.poses(index) + aside
+        solid = [cast.figures(pose, hidden, self._altered()), cast.props(pose)]
+        faint = [cast.loose_points(pose)]
+        ghosts = []
+        if session.summary_keys is not None:
+            solid.append(cast.figures(cast.rebuilt_pose(session.summary_keys, index) - aside, hidden))
+        if self.options["trails"]:
+            faint.append(solids.shifted(cast.trails(index, hidden), aside))
+        if self.options["onion_skin"]:
+            for seconds, opacity in ONION_LAYERS:
+                if clock.holds(row := index + clock.index_at_time(seconds)):
+                    ghosts.append(solids.faded(cast.figures(cast.poses(row) + aside, hidden), opacity))
+        if session.ghost_index is not None and clock.holds(session.ghost_index):
+            ghost = cast.figures(cast.moved_onto(cast.poses(session.ghost_index), pose), hidden)
+            ghosts.append(solids.faded(ghost, GHOST_OPACITY, solids.rgb(theme.colours().text)))
+        return Scene(np.concatenate(solid), np.concatenate(faint), ghosts)
+
+    def _altered(self) -> Array | None:
+        altered = self.cast.altered if self.cast else None
+        return None if altered is None else altered[self._session.playback.index]
+
+    def named_points(self) -> Array:
+        if self.cast is None:
+            return np.zeros((0, 3))
+        pose = self.cast.poses(self._session.playback.index) + self._aside()
+        pose[self.cast.points_of(self.hidden)] = np.nan
+        return np.asarray(pose)
+
+    def describe(self, point: int) -> str:
+        assert self.cast
+        names, altered = self.cast.recording.point_names, self._altered()
+        name = names[point] if names else str(point + 1)
+        return (
+            self.tr("{0} (filled or mended)").format(name) if altered is not None and altered[point] else name
+        )
+
+    def paint_overlay(self, painter: QPainter) -> None:
+        if self.cast is None:
+            return
+        session, colours, area = self._session, theme.colours(), QRectF(self.rect())
+        points, altered = self.named_points(), self._altered()
+        if altered is not None and altered.any():
+            painter.setPen(QPen(QColor(colours.playhead), 1.5))
+            places = self.on_screen(points[altered])
+            for x, y in places[np.isfinite(places).all(1)]:
+                painter.drawEllipse(QPointF(x, y), 4.5, 4.5)
+        notes = []
+        if not np.isfinite(self.cast.recording.positions[session.playback.index]).any():
+            notes.append(self.tr("Nothing was captured in this frame"))
+        elif session.cleaned and session.cleaned.corrupted[session.playback.index]:
+            notes.append(self.tr("Corrupted frame"))
+        if session.ghost_index is not None:
+            notes.append(
+                self.tr("Ghost: frame {0}").format(self.cast.recording.clock.frame_at(session.ghost_index))
+            )
+        if notes:
+            paint_tag(painter, " · ".join(notes), area.bottomLeft(), area.adjusted(4, 4, -4, -4))
+        if session.summary_keys is not None:
+            summary = self.tr("Rebuilt from {0} key poses").format(len(session.summary_keys))
+            middles = self.on_screen(self.camera.target + np.outer((1, -1), self._aside()))
+            for text, (x, _) in zip((self.tr("Original"), summary), middles, strict=True):
+                paint_tag(painter, text, QPointF(x, 20), area)

@@ -1,0 +1,55 @@
+"""Where the camera stands so that the dancers fill the picture and stay in it."""
+
+import math
+
+import numpy as np
+
+from mocapsum_app.viewer.camera import Camera
+from mocapsum_app.viewer.cast import Cast
+from mocapsum_core.recording import Array
+
+VIEWS = {
+    "reset": (0.35, 0.22),
+    "front": (0.0, 0.06),
+    "side": (math.pi / 2, 0.06),
+    "top": (0.0, math.pi / 2),
+}
+"""The turn from the dancers' front, and the elevation."""
+FLESH_M = 0.17
+"""How far a figure reaches past its points, with a little room to spare."""
+FOLLOW_S = 0.8
+
+
+def followed_centre(cast: Cast, index: int) -> Array | None:
+    """The dancers' place on the floor around a moment, averaged so that the camera glides."""
+    offsets = np.linspace(-FOLLOW_S, FOLLOW_S, 17) * cast.recording.rate
+    rows = (index + offsets.round().astype(int)).clip(0, len(cast.recording) - 1)
+    points = cast.poses(rows)[:, cast.danced].reshape(-1, 3)
+    points = points[np.isfinite(points).all(1)]
+    return points.mean(0) * (1, 1, 0) if len(points) else None
+
+
+def extent(cast: Cast, following: bool) -> Array:
+    """(count, 3): where the dancers ever are; if `following`, measured from their place on the floor."""
+    sample = np.ma.masked_invalid(cast.sample[:, cast.danced])
+    if following:
+        sample = sample - sample.mean(1, keepdims=True) * (1, 1, 0)
+    points = np.ma.filled(sample, np.nan).reshape(-1, 3)
+    points = points[np.isfinite(points).all(1)]
+    if not len(points):
+        return np.array([[0, 0, 0], [0, 0, 1.7]])
+    # A stray marker must not shrink the dancers.
+    return np.asarray(points.clip(*np.percentile(points, [0.1, 99.9], axis=0)))
+
+
+def frame(camera: Camera, points: Array, aspect: float) -> None:
+    """Aim at (count, 3) points and step back until they fit, keeping the direction of view."""
+    axes = camera.axes()
+    camera.target = (points.min(0) + points.max(0)) / 2
+    padded = np.concatenate([points + FLESH_M * way for way in (*axes[:2], *-axes[:2])])
+    for _ in range(2):
+        camera.distance = camera.distance_to_hold(padded, aspect)
+        # Perspective makes the near side larger, so centre what is seen.
+        seen = camera.project(padded, aspect, 1)
+        camera.pan(*np.nan_to_num((aspect / 2, 0.5) - (seen.min(0) + seen.max(0)) / 2))
+    camera.distance = camera.distance_to_hold(padded, aspect)
