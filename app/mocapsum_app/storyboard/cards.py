@@ -189,7 +189,7 @@ class Cards(QAbstractScrollArea):
             )
 
     def choose(self, place: int, modifiers: Qt.KeyboardModifier) -> None:
-        """Go to a card and select it; with Shift, all from the last one chosen; with Ctrl, add or remove it."""
+        """Go to a card and select it. Shift extends the selection, and Ctrl adds or removes."""
         session, item = self.session, self.items[place]
         if modifiers & Qt.KeyboardModifier.ShiftModifier:
             chosen = self.items[min(place, self._anchor) : max(place, self._anchor) + 1]

@@ -9,7 +9,7 @@ from mocapsum_app.viewer import solids
 from mocapsum_app.viewer.mannequin import Mannequin
 from mocapsum_app.viewer.rebuilding import between_keys
 from mocapsum_core.body.heading import facing, upright_matrix
-from mocapsum_core.body.model import Body, Side, Subject
+from mocapsum_core.body.model import Side, Subject
 from mocapsum_core.figures.mannequin import side_colour
 from mocapsum_core.palette import UNLABELLED_COLOUR, dancer_colour
 from mocapsum_core.recording import Array, Recording
@@ -23,12 +23,12 @@ TRAIL_S, TRAIL_STEPS = 0.7, 21
 class Cast:
     """Everything here is worked out from a fixed number of poses, so that length costs nothing."""
 
-    def __init__(self, recording: Recording, body: Body | None = None) -> None:
+    def __init__(self, recording: Recording) -> None:
         self.recording = recording
         self.positions = recording.positions
         """Replaced by the cleaned ones once they are known."""
         self.altered: Array | None = None
-        self.body = body = body or recording.body
+        self.body = body = recording.body
         count = recording.positions.shape[1]
         self.dancers = body.dancers or ([] if body.props else [Subject("", tuple(range(count)))])
         self._rotation = upright_matrix(recording.up_axis).T

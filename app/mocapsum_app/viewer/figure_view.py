@@ -139,9 +139,7 @@ class FigureView(OrbitView):
         points, altered = self.named_points(), self._altered()
         if altered is not None and altered.any():
             painter.setPen(QPen(QColor(colours.playhead), 1.5))
-            places = self.on_screen(points[altered])
-            for x, y in places[np.isfinite(places).all(1)]:
-                painter.drawEllipse(QPointF(x, y), 4.5, 4.5)
+            self.ring(painter, points[altered], 4.5)
         notes = []
         if not np.isfinite(self.cast.recording.positions[session.playback.index]).any():
             notes.append(self.tr("Nothing was captured in this frame"))

@@ -23,6 +23,8 @@ PROFILES = {
 }
 """Distances from the shoulder or hip, and the limb's radius there."""
 PLAIN_RADIUS, DETAIL_RADIUS, MARKER_RADIUS = 0.03, 0.014, 0.012
+SOCKET_M = 0.15
+"""A first bone shorter than this is a collar bone or a hip's socket, and not yet the limb."""
 HEAD_HEIGHT = 0.215
 """From between the shoulders to the middle of the head."""
 
@@ -146,7 +148,7 @@ class _Tailor:
         return _typical(np.linalg.norm(self._place(some) - self._place(others), axis=1), percentile)
 
     def _roots(self, part: str) -> list[int]:
-        """The left and right hip or shoulder: going out from the trunk, the first pair that lies well apart."""
+        """The left and right hip or shoulder: from the trunk outwards, the first pair that is well apart."""
         trunk = self._of("torso") or self._points
         rings = []
         for side in SIDES:
@@ -155,12 +157,13 @@ class _Tailor:
             first = self._neighbours(joined) & limb
             on_trunk = {point for point in joined if self._sides[point] == side}
             rings.append((on_trunk, first, self._neighbours(first) & limb))
-        for ring in zip(*rings, strict=True):
-            if all(ring):
-                left, right = (min(sorted(each), key=lambda p: self._apart([p], trunk, 90)) for each in ring)
-                if self._apart([left], [right]) > (0.2 if part == "arms" else 0.08):
-                    return [left, right]
-        return []
+        roots: list[int] = []
+        for ring in filter(all, zip(*rings, strict=True)):
+            left, right = (min(sorted(each), key=lambda p: self._apart([p], trunk, 90)) for each in ring)
+            socket = not roots or self._apart(roots[:1], [left]) < SOCKET_M
+            if socket and self._apart([left], [right]) > (0.2 if part == "arms" else 0.08):
+                roots = [left, right]
+        return roots
 
     def _trunk(self, hips: list[int], shoulders: list[int]) -> tuple[list[Piece], dict[int, tuple[int, ...]]]:
         """The torso, and for each hip marker on the skin the points whose mean lies nearer the joint."""
@@ -215,7 +218,7 @@ class _Tailor:
 
     def _limb(self, part: str, side: Side, root: int, joint: tuple[int, ...]) -> list[Piece]:
         points = {root, *self._of(part, side)}
-        # A collar bone or a hip's socket comes before the root, and lies inside the torso.
+        # What comes before the root lies inside the torso.
         if self._parts[root] == part and not self._neighbours([root]) & set(self._of("torso")):
             points -= self._neighbours([root]) & self._neighbours(self._of("torso"))
         reach = {point: np.nan_to_num(self._apart([point], joint, 90)) for point in points} | {root: 0.0}
@@ -225,7 +228,7 @@ class _Tailor:
             below = [
                 point for point in self._neighbours([above]) & points if reach[point] > reach[above] + 0.15
             ]
-            if len(below) == 2 and self._apart(below[:1], below[1:]) < 0.14:
+            if len(below) == 2 and self._apart(below[:1], below[1:]) < 0.22:
                 joints |= dict.fromkeys(below, tuple(sorted(below)))
         radii = {joints[point]: float(np.interp(reach[point], *PROFILES[part])) for point in sorted(points)}
         bones = {(joints[a], joints[b]) for a, b in self._bones if a in points and b in points}

@@ -23,7 +23,7 @@ def themed_floor() -> Floor:
     sky, text = rgb(colours.stage), rgb(colours.text)
     dark = sky.mean() < 0.5
     ground = sky + (0.15 if dark else 0.08) * (0.75 * text + 0.25 * rgb(colours.accent) - sky)
-    return Floor(sky, ground, ground + 0.13 * (text - ground), 0.55 if dark else 0.26)
+    return Floor(tuple(sky), tuple(ground), (*text, 0.14), 0.55 if dark else 0.26)
 
 
 class OrbitView(QWidget):
@@ -68,6 +68,11 @@ class OrbitView(QWidget):
     def on_screen(self, points: Array) -> Array:
         return self.camera.project(points, self.width(), self.height())
 
+    def ring(self, painter: QPainter, points: Array, radius: float) -> None:
+        places = self.on_screen(points)
+        for x, y in places[np.isfinite(places).all(1)]:
+            painter.drawEllipse(QPointF(x, y), radius, radius)
+
     def point_at(self, place: QPointF) -> int | None:
         distances = np.hypot(*(self.on_screen(self.named_points()) - (place.x(), place.y())).T)
         return int(np.nanargmin(distances)) if (distances < PICK_PX).any() else None
@@ -108,8 +113,7 @@ class OrbitView(QWidget):
     def _advice(self) -> str:
         return self.tr(
             "The dancers cannot be shown, because OpenGL 3.3 is not available.\n\n"
-            "Update the graphics driver. On Debian or Ubuntu, install libgl1 and libgl1-mesa-dri; on Windows, "
-            "set QT_OPENGL=software and start again.\n\n"
+            "Update the graphics driver. On Debian or Ubuntu, install libgl1 and libgl1-mesa-dri.\n\n"
             "The storyboard, the timeline, analysis and export work without it."
         )
 

@@ -8,7 +8,7 @@ from mocapsum_core.recording import Array
 
 
 def between_keys(values: Array, keys: Sequence[int], rows: Array) -> Array:
-    """(frames, ...) `values` at `rows`, on straight lines between the keys; the first and last frames are keys."""
+    """(frames, ...) `values` at `rows`, on straight lines between the keys and the take's two ends."""
     knots = np.union1d(np.clip(np.asarray(keys, np.intp), 0, len(values) - 1), [0, len(values) - 1])
     after = np.searchsorted(knots, rows)
     start, stop = knots[(after - 1).clip(0)], knots[after]

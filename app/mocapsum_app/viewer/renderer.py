@@ -1,7 +1,7 @@
 """Draws solids, their shadows and the floor with OpenGL, into an image.
 
-Drawing off screen keeps the window an ordinary one that repaints only what changed. With a QOpenGLWidget in it,
-Qt would compose the whole window through OpenGL for every picture, which software OpenGL does slowly.
+Drawing off screen keeps the window an ordinary one that repaints only what changed. With a QOpenGLWidget in
+it, Qt would compose the whole window through OpenGL for every picture, which software OpenGL does slowly.
 """
 
 from collections.abc import Sequence
@@ -24,14 +24,15 @@ from mocapsum_app.viewer.solids import COLUMNS, END, NOTHING, START
 from mocapsum_app.viewer.surface import surface_format
 from mocapsum_core.recording import Array
 
-# From the OpenGL specification. PyOpenGL would supply them, but takes a fifth of the time to the first window.
+# From the OpenGL specification. PyOpenGL has them too, but importing it would hold up the first window.
 GL_ZERO, GL_ONE, GL_TRIANGLE_STRIP = 0, 1, 5
 GL_DEPTH_BUFFER_BIT, GL_COLOR_BUFFER_BIT = 0x0100, 0x4000
 GL_LEQUAL, GL_DEPTH_TEST, GL_BLEND, GL_FLOAT = 0x0203, 0x0B71, 0x0BE2, 0x1406
-GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ONE_MINUS_DST_ALPHA = 0x0302, 0x0303, 0x0305
-GL_FUNC_ADD, GL_MAX = 0x8006, 0x8008
+GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA = 0x0302, 0x0303
+GL_FUNC_ADD, GL_MIN = 0x8006, 0x8007
 
 SQUARE_M = 0.5
+MOST_LINES = 120
 
 
 class NoOpenGL(Exception):
@@ -39,9 +40,10 @@ class NoOpenGL(Exception):
 
 
 class Floor(NamedTuple):
-    sky: Array
-    ground: Array
-    rule: Array
+    sky: tuple[float, ...]
+    ground: tuple[float, ...]
+    rule: tuple[float, ...]
+    """With its opacity."""
     shadow: float
 
 
@@ -69,8 +71,10 @@ class Renderer:
         self._gl = self._context.extraFunctions()
         self._solids = _program(shaders.SOLID_VERTEX, shaders.SOLID_FRAGMENT)
         self._shadows = _program(shaders.SHADOW_VERTEX, shaders.SHADOW_FRAGMENT)
-        self._floor = _program(shaders.FLOOR_VERTEX, shaders.FLOOR_FRAGMENT)
-        self._canvas: QOpenGLFramebufferObject | None = None
+        self._pool = _program(shaders.POOL_VERTEX, shaders.POOL_FRAGMENT)
+        self._grid = _program(shaders.GRID_VERTEX, shaders.GRID_FRAGMENT)
+        self._canvases: tuple[QOpenGLFramebufferObject, QOpenGLFramebufferObject] | None = None
+        self._backdrop_shows: object = None
         self._layout = QOpenGLVertexArrayObject()
         self._layout.create()
         self._layout.bind()
@@ -91,30 +95,37 @@ class Renderer:
     def draw(self, scene: Scene, camera: Camera, floor: Floor, size: QSize) -> QImage:
         """A picture of `size` device pixels."""
         self._make_current()
-        if self._canvas is None or self._canvas.size() != size:
-            self._canvas = QOpenGLFramebufferObject(size, QOpenGLFramebufferObject.Attachment.Depth)
-        if not self._canvas.bind():
-            raise NoOpenGL
+        if self._canvases is None or self._canvases[0].size() != size:
+            with_depth = QOpenGLFramebufferObject(size, QOpenGLFramebufferObject.Attachment.Depth)
+            self._canvases, self._backdrop_shows = (with_depth, QOpenGLFramebufferObject(size)), None
+        canvas, backdrop = self._canvases
         gl = self._gl
         gl.glViewport(0, 0, size.width(), size.height())
-        gl.glDepthMask(True)
-        gl.glClearColor(0, 0, 0, 0)
-        gl.glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT)
+        gl.glDisable(GL_DEPTH_TEST)
+        self._set_camera(camera, floor, size)
+        self._renew_backdrop(backdrop, camera, floor)
+        QOpenGLFramebufferObject.blitFramebuffer(canvas, backdrop)
+        if not canvas.bind():
+            raise NoOpenGL
+        gl.glClear(GL_DEPTH_BUFFER_BIT)
         gl.glEnable(GL_BLEND)
-        self._set_camera(camera, size)
-        self._draw_floor(scene.solid, camera, floor)
+        gl.glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE)
+        self._draw_floor(scene.solid, camera, floor, size)
         self._draw_solids(scene, camera)
-        image = self._canvas.toImage(False)
+        image = canvas.toImage(False)
         # The picture is opaque, and saying so spares the painter from blending it.
         image.reinterpretAsFormat(_OPAQUE.get(image.format(), image.format()))
         return image
 
-    def _set_camera(self, camera: Camera, size: QSize) -> None:
+    def _set_camera(self, camera: Camera, floor: Floor, size: QSize) -> None:
         matrix = np.eye(4)
         matrix[:3, :3] = camera.axes()
         matrix[:3, 3] = -matrix[:3, :3] @ camera.eye()
         eye_from_world = QMatrix4x4(matrix.ravel().tolist())
-        for program in (self._solids, self._shadows, self._floor):
+        for program in (self._pool, self._shadows, self._grid):
+            pool = (*camera.target[:2], 1 / _pool_radius(camera))
+            self._set(program, sky=floor.sky, ground=floor.ground, pool=pool)
+        for program in (self._pool, self._shadows, self._grid, self._solids):
             program.bind()
             program.setUniformValue(program.uniformLocation("eye_from_world"), eye_from_world)
             self._set(program, lens=(size.width() / 2, size.height() / 2, focal_length(size.height())))
@@ -125,26 +136,36 @@ class Renderer:
             setter = getattr(self._gl, f"glUniform{len(values)}f")
             setter(program.uniformLocation(name), *map(float, values))
 
-    def _draw_floor(self, casting: Array, camera: Camera, floor: Floor) -> None:
-        """Shadows gather in the alpha channel, where they do not add up, and then darken the floor."""
+    def _renew_backdrop(self, backdrop: QOpenGLFramebufferObject, camera: Camera, floor: Floor) -> None:
+        """The pool of light moves with the camera, so most pictures can copy it from the last."""
+        shows = (round(camera.target[2], 4), camera.distance, camera.elevation, floor)
+        if shows != self._backdrop_shows:
+            self._backdrop_shows = shows
+            backdrop.bind()
+            self._gl.glDisable(GL_BLEND)
+            self._gl.glClearColor(floor.sky[0], floor.sky[1], floor.sky[2], 1)
+            self._gl.glClear(GL_COLOR_BUFFER_BIT)
+            self._pool.bind()
+            self._gl.glDrawArrays(GL_TRIANGLE_STRIP, 0, 4)
+
+    def _draw_floor(self, casting: Array, camera: Camera, floor: Floor, size: QSize) -> None:
         gl = self._gl
-        gl.glDisable(GL_DEPTH_TEST)
-        gl.glBlendEquation(GL_MAX)
+        # The darkest shadow wins, so that they do not add up where limbs overlap.
+        gl.glBlendEquation(GL_MIN)
         self._set(self._shadows, darkness=[floor.shadow])
         self._draw_table(casting)
         gl.glBlendEquation(GL_FUNC_ADD)
-        gl.glBlendFuncSeparate(GL_ONE_MINUS_DST_ALPHA, GL_ZERO, GL_ONE, GL_ZERO)
-        pool = (*camera.target[:2], 1 / max(0.9 * camera.distance, 4.0), 1 / SQUARE_M)
-        self._set(
-            self._floor, eye=camera.eye(), sky=floor.sky, ground=floor.ground, rule=floor.rule, pool=pool
-        )
-        gl.glDrawArrays(GL_TRIANGLE_STRIP, 0, 4)
+        side = SQUARE_M
+        while (lines := 4 * int(_pool_radius(camera) / side) + 6) > MOST_LINES:
+            side *= 2
+        self._set(self._grid, rule=floor.rule, squares=(side, max(size.height() / 600, 1.1)))
+        self._buffer.allocate(4 * COLUMNS * lines)
+        gl.glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, lines)
 
     def _draw_solids(self, scene: Scene, camera: Camera) -> None:
         gl = self._gl
         gl.glEnable(GL_DEPTH_TEST)
         gl.glDepthFunc(GL_LEQUAL)
-        gl.glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE)
         self._set(self._solids, distance_away=[camera.distance])
         # Furthest first, so that each soft edge blends with what lies behind it.
         nearness = (scene.solid[:, START] + scene.solid[:, END]) @ -camera.axes()[2]
@@ -168,6 +189,10 @@ _OPAQUE = {
     QImage.Format.Format_ARGB32_Premultiplied: QImage.Format.Format_RGB32,
     QImage.Format.Format_RGBA8888_Premultiplied: QImage.Format.Format_RGBX8888,
 }
+
+
+def _pool_radius(camera: Camera) -> float:
+    return max(0.9 * camera.distance, 4.0)
 
 
 def _program(vertex: str, fragment: str) -> QOpenGLShaderProgram:

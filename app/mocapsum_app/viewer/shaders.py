@@ -84,7 +84,39 @@ void main() {{
 }}
 """
 
-SHADOW_VERTEX = f"""{_COMMON}{_INSTANCE}
+_FLOOR = """
+uniform vec3 sky, ground;
+uniform vec3 pool;  // the middle of the lit floor, and 1 / its radius
+float light_at(vec2 place) {
+    vec2 away = (place - pool.xy) * pool.z;
+    float light = max(1.0 - dot(away, away), 0.0);
+    return light * light;
+}
+vec4 on_floor(vec2 place) {
+    vec3 seen = (eye_from_world * vec4(place, 0.0, 1.0)).xyz;
+    return vec4(lens.z * seen.xy / lens.xy, seen.z - 0.02, seen.z);
+}
+"""
+
+POOL_VERTEX = f"""{_COMMON}{_INSTANCE}{_FLOOR}
+out vec2 place;
+void main() {{
+    place = pool.xy + corner() / pool.z;
+    gl_Position = on_floor(place);
+}}
+"""
+
+POOL_FRAGMENT = f"""{_COMMON}{_FLOOR}
+in vec2 place;
+out vec4 result;
+void main() {{
+    // A little noise hides the steps of so gentle a gradient.
+    float noise = fract(52.98 * fract(dot(gl_FragCoord.xy, vec2(0.06711, 0.005837)))) - 0.5;
+    result = vec4(mix(sky, ground, light_at(place)) + 0.98 * noise / 255.0, 1.0);
+}}
+"""
+
+SHADOW_VERTEX = f"""{_COMMON}{_INSTANCE}{_FLOOR}
 flat out vec4 ends, sizes;
 out vec2 place;
 void main() {{
@@ -93,12 +125,11 @@ void main() {{
     ends = vec4(start.xy + slant * heights.x, end.xy + slant * heights.y);
     sizes = vec4(start.w, end.w, 0.025 + 0.05 * heights);
     place = around(ends.xy, ends.zw, max(sizes.x + sizes.z, sizes.y + sizes.w));
-    vec3 seen = (eye_from_world * vec4(place, 0.0, 1.0)).xyz;
-    gl_Position = vec4(lens.z * seen.xy / lens.xy, seen.z - 0.02, seen.z);
+    gl_Position = on_floor(place);
 }}
 """
 
-SHADOW_FRAGMENT = f"""{_COMMON}
+SHADOW_FRAGMENT = f"""{_COMMON}{_FLOOR}
 uniform float darkness;
 flat in vec4 ends, sizes;
 in vec2 place;
@@ -108,32 +139,45 @@ void main() {{
     float t = clamp(dot(from, along) / max(dot(along, along), 1e-9), 0.0, 1.0);
     float blur = mix(sizes.z, sizes.w, t);
     float outside = length(from - t * along) - mix(sizes.x, sizes.y, t);
-    result = vec4(0.0, 0.0, 0.0, darkness * (1.0 - smoothstep(-blur, blur, outside)) / (0.9 + 4.0 * blur));
+    float shade = darkness * (1.0 - smoothstep(-blur, blur, outside)) / (0.9 + 4.0 * blur);
+    result = vec4(mix(sky, ground, light_at(place)) * (1.0 - shade) + 0.5 / 255.0, 1.0);
 }}
 """
 
-FLOOR_VERTEX = f"""{_COMMON}
-out vec3 ray;
+GRID_VERTEX = f"""{_COMMON}{_INSTANCE}{_FLOOR}
+uniform vec2 squares;  // their side, and half a line's width in pixels
+out vec2 place;
+noperspective out float aside;
 void main() {{
-    vec2 place = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2.0 - 1.0;
-    ray = transpose(mat3(eye_from_world)) * vec3(place * lens.xy / lens.z, 1.0);
-    gl_Position = vec4(place, 0.0, 1.0);
+    // Lines take turns along x and y, and spread out from the middle of the pool.
+    int count = gl_InstanceID / 2;
+    float steps = float((count + 1) / 2 * (count % 2 * 2 - 1));
+    vec2 along = gl_InstanceID % 2 == 0 ? vec2(1.0, 0.0) : vec2(0.0, 1.0), across = along.yx;
+    float middle = dot(pool.xy, across);
+    float offset = (round(middle / squares.x) + steps) * squares.x - middle;
+    vec2 centre = pool.xy + offset * across;
+    vec2 reach = along * sqrt(max(1.0 / (pool.z * pool.z) - offset * offset, 1e-4));
+    vec2 ends[2] = vec2[](centre - reach, centre + reach);
+    float depths[2] = float[](on_floor(ends[0]).w, on_floor(ends[1]).w);
+    for (int near = 0; near < 2; near++) {{
+        float cut = (0.1 - depths[near]) / (depths[1 - near] - depths[near]);
+        if (depths[near] < 0.1 && depths[1 - near] > 0.1) ends[near] = mix(ends[near], ends[1 - near], cut);
+    }}
+    vec4 a = on_floor(ends[0]), b = on_floor(ends[1]);
+    vec2 way = normalize((b.xy / b.w - a.xy / a.w) * lens.xy + 1e-6);
+    place = ends[gl_VertexID & 1];
+    aside = corner().y;
+    gl_Position = on_floor(place);
+    gl_Position.xy += aside * squares.y * vec2(-way.y, way.x) / lens.xy * gl_Position.w;
 }}
 """
 
-FLOOR_FRAGMENT = f"""{_COMMON}
-uniform vec3 eye, sky, ground, rule;
-uniform vec4 pool;  // the middle of the lit floor, 1 / its radius, and 1 / the side of a square
-in vec3 ray;
+GRID_FRAGMENT = f"""{_COMMON}{_FLOOR}
+uniform vec4 rule;
+in vec2 place;
+noperspective in float aside;
 out vec4 result;
 void main() {{
-    float reach = -eye.z / ray.z;
-    vec2 place = eye.xy + reach * ray.xy;
-    vec2 away = (place - pool.xy) * pool.z;
-    float light = reach > 0.0 ? max(1.0 - dot(away, away), 0.0) : 0.0;
-    vec2 squares = place * pool.w;
-    vec2 pixels = abs(fract(squares + 0.5) - 0.5) / fwidth(squares);
-    float line = clamp(1.0 - min(pixels.x, pixels.y), 0.0, 1.0);
-    result = vec4(light > 0.0 ? mix(sky, mix(ground, rule, line), light * light) : sky, 1.0);
+    result = vec4(rule.rgb, rule.a * light_at(place) * (1.0 - abs(aside)));
 }}
 """
