@@ -23,6 +23,16 @@ Reader = Callable[[Sequence[Path], LoadOptions, Progress], Recording]
 class RecordingMissing(MocapError):
     """A project's recording is no longer where it was."""
 
+    def __init__(self, project_file: Path, recording: Path) -> None:
+        super().__init__(project_file, recording)
+        self.project_file, self.recording = project_file, recording
+
+    def __str__(self) -> str:
+        return (
+            f"The recording of {self.project_file.name} is no longer at {self.recording}; "
+            "give the project and then the recording's new place."
+        )
+
 
 @dataclass
 class OpenTake:
@@ -86,17 +96,20 @@ def open_take(
     }
     project.options = structs.replace(project.options, **given)
     recording = reader(paths, project.options, progress)
-    link = TakeLink(
-        tuple(map(str, paths)), recording.content_hash, recording.first_frame, len(recording), recording.rate
-    )
+    link = link_to(recording, paths)
     changed = project.take.content_hash not in ("", link.content_hash)
     project = follow_take(project, link)
     return OpenTake(recording, project, file, _notices(project, changed))
 
 
+def link_to(recording: Recording, paths: Sequence[StrPath]) -> TakeLink:
+    names = tuple(map(os.fspath, paths))
+    return TakeLink(names, recording.content_hash, recording.first_frame, len(recording), recording.rate)
+
+
 def linked_files(project: Project, project_file: Path) -> list[Path]:
     if not project.take.paths:
-        raise RecordingMissing(f"The project {project_file.name} names no recording.")
+        raise MocapError(f"The project {project_file.name} names no recording.")
     return [_found(Path(path), project_file) for path in project.take.paths]
 
 
@@ -104,10 +117,7 @@ def _found(recording: Path, project_file: Path) -> Path:
     for candidate in (recording, project_file.with_name(recording.name)):
         if candidate.exists():
             return candidate
-    raise RecordingMissing(
-        f"The recording of {project_file.name} is no longer at {recording}; "
-        "give the project and then the recording's new place."
-    )
+    raise RecordingMissing(project_file, recording)
 
 
 def _notices(project: Project, changed: bool) -> list[str]:

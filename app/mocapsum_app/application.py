@@ -48,10 +48,11 @@ def run_window(paths: Sequence[Path], options: LoadOptions, demo: bool = False) 
     window = MainWindow()
     catch_unexpected_errors(window.session)
     window.show()
+    application.processEvents()
     if demo:
         window.opening.open_demo()
     elif paths:
-        window.opening.open_paths(paths, options)
+        window.commands.attempt(lambda: window.receive(paths, options))
     # What is loaded by now lives to the end, and scanning it again would stall the window.
     gc.freeze()
     return application.exec()

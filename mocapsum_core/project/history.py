@@ -33,6 +33,11 @@ class History:
         """Whether the last step is still that of `gesture`."""
         return gesture is not None and bool(self._done) and self._done[-1].gesture is gesture
 
+    def retract(self, gesture: object) -> None:
+        """Take back a gesture's step for good, so that a drag can be tried again from where it began."""
+        if self.continues(gesture):
+            self._move(self._done, [])
+
     @property
     def undo_title(self) -> str | None:
         return self._done[-1].title if self._done else None

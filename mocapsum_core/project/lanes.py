@@ -42,7 +42,7 @@ def replaceable(lane: Lane) -> bool:
 
 
 def land_result(project: Project, result: Lane, over: Lane | None) -> tuple[Edit, str]:
-    """Put a new run in place of the lane `over`, unless a person has touched that. Gives its lane's id too."""
+    """Put a new run in place of the lane `over`, unless a person has touched that; also its lane's id."""
     if over is not None and replaceable(over):
         fields = ("marks", "segments", "substates", "provenance", "threshold")
         changes = {name: getattr(result, name) for name in fields}

@@ -7,6 +7,7 @@ from multiprocessing import freeze_support
 import click
 
 from mocapsum_core.errors import MocapError
+from mocapsum_core.readers.child import serve_if_child
 from mocapsum_core.version import __version__
 
 COMMANDS = {
@@ -66,5 +67,6 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
+    serve_if_child()
     freeze_support()
     sys.exit(run(sys.argv[1:]))

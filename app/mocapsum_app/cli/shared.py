@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from mocapsum_core.methods import Method
+from mocapsum_core.methods import Method, Parameter
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.takes import OpenTake, open_take
@@ -77,10 +77,11 @@ def take_argument(handler: Handler) -> Handler:
     return with_take
 
 
-def method_options(methods: Iterable[Method]) -> Callable[[Handler], Handler]:
-    """Add --method, whose default is the first, and an option for each parameter; unset ones are None."""
-    methods = list(methods)
-    parameters = {parameter.name: parameter for method in methods[::-1] for parameter in method.parameters}
+def parameter_options(methods: Iterable[Method]) -> Callable[[Handler], Handler]:
+    """Add an option for each declared parameter; unset ones are None."""
+    parameters: dict[str, Parameter] = {}
+    for method in methods:
+        parameters |= {each.name: each for each in method.parameters if each.name not in parameters}
 
     def decorate(handler: Handler) -> Handler:
         for parameter in reversed(parameters.values()):
@@ -88,7 +89,14 @@ def method_options(methods: Iterable[Method]) -> Callable[[Handler], Handler]:
             names = f"--{flag}/--no-{flag}" if parameter.type is bool else f"--{flag}"
             kind = click.Choice(parameter.choices) if parameter.choices else parameter.type
             handler = click.option(names, type=kind, default=None, help=parameter.help)(handler)
-        choice = click.Choice([method.name for method in methods])
-        return click.option("--method", type=choice, default=methods[0].name, show_default=True)(handler)
+        return handler
 
     return decorate
+
+
+def method_options(methods: Iterable[Method]) -> Callable[[Handler], Handler]:
+    """Add --method, whose default is the first, and the options of them all."""
+    methods = list(methods)
+    choice = click.Choice([method.name for method in methods])
+    option = click.option("--method", type=choice, default=methods[0].name, show_default=True)
+    return lambda handler: option(parameter_options(methods)(handler))

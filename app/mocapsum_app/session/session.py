@@ -15,6 +15,7 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.progress import Progress
 from mocapsum_core.project.edits import Edit, SetProject
 from mocapsum_core.project.history import History
+from mocapsum_core.project.items import Change
 from mocapsum_core.project.lanes import own_lane
 from mocapsum_core.project.model import Item, Lane, Project, item_order
 from mocapsum_core.project.settings import Corrections, LoadOptions
@@ -22,9 +23,8 @@ from mocapsum_core.recording import Array, Recording
 from mocapsum_core.takes import OpenTake
 
 if TYPE_CHECKING:
-    from mocapsum_core.features.cleaning import Cleaned
-
     from mocapsum_core.evaluation.comparison import Comparison
+    from mocapsum_core.features.cleaning import Cleaned
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,9 @@ class Session(QObject):
     """A passing word for the status line."""
     failed = Signal(str)
     """A plain sentence that stays until it is dismissed."""
+    declined = Signal(str)
+    """Why an action could not be done just now."""
+    warned = Signal(str)
     options_changed = Signal()
     """The project's load options changed, so the recording must be read again."""
     result_wanted = Signal(str)
@@ -86,7 +89,7 @@ class Session(QObject):
         self._lane_id = ""
         self._selected: dict[str, Item] = {}
         self._cleaned_with: Corrections | None = None
-        self._read_with = LoadOptions()
+        self.read_with = self._options_wanted = LoadOptions()
         self._author = preferences.annotator()
         self.jobs.failed.connect(self.failed)
         self.autosave.joined.connect(self._carry_on_from_joined)
@@ -122,7 +125,8 @@ class Session(QObject):
         """Show the open project on `recording`, which may be its take read with other options."""
         assert self.take
         self.jobs.cancel_where(lambda job: job.for_take)
-        self.take.recording, self._read_with = recording, self.project.options
+        self.take.recording = recording
+        self.read_with = self._options_wanted = self.project.options
         self.cleaned = self.motion = self.compared = self.ghost_index = self.summary_keys = None
         self.results, self._cleaned_with, self.dancer = {}, None, ""
         self.playback.reset(recording.clock)
@@ -144,6 +148,16 @@ class Session(QObject):
     def edit(self, edit: Edit, title: str, gesture: object = None) -> None:
         """Change the project. Edits in a row with the same `gesture` object are one undo step."""
         self.history.do(edit, title, gesture)
+        self._edited()
+
+    def change(self, change: Change, title: str, gesture: object = None) -> None:
+        """Apply a change to marks or segments, and select what it made."""
+        self.history.do(change.edit, title, gesture)
+        self.select(change.lane, change.made)
+        self._edited()
+
+    def retract(self, gesture: object) -> None:
+        self.history.retract(gesture)
         self._edited()
 
     def undo(self) -> None:
@@ -231,8 +245,8 @@ class Session(QObject):
             self.set_lane(shown[0] if shown else None)
         self._follow_selection()
         self.project_changed.emit()
-        if self.project.options != self._read_with:
-            self._read_with = self.project.options
+        if self.project.options != self._options_wanted:
+            self._options_wanted = self.project.options
             self.options_changed.emit()
         if self.project.corrections != self._cleaned_with:
             self._clean()

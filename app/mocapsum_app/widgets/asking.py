@@ -4,10 +4,18 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QLineEdit, QMessageBox, QWidget
+from PySide6.QtWidgets import (
+    QCompleter,
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QLineEdit,
+    QMessageBox,
+    QWidget,
+)
 
 from mocapsum_app import preferences
-from mocapsum_app.widgets.basic import Child, column, label, menu_text
+from mocapsum_app.widgets.basic import Child, choice, column, label, menu_text
 
 
 class Dialog(QDialog):
@@ -24,6 +32,11 @@ class Dialog(QDialog):
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
         self.setLayout(column(*content, self.buttons, margin=14, spacing=10))
+
+    def present(self) -> None:
+        """Show it beside the window, which stays usable."""
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.show()
 
     def ask(self) -> bool:
         accepted = self.exec() == QDialog.DialogCode.Accepted
@@ -42,10 +55,20 @@ def choose(parent: QWidget, title: str, question: str, answers: Sequence[str]) -
     return next((place for place, button in enumerate(buttons) if button is box.clickedButton()), None)
 
 
-def text(parent: QWidget, title: str, question: str, value: str = "") -> str | None:
+def text(
+    parent: QWidget, title: str, question: str, value: str = "", known: Sequence[str] = ()
+) -> str | None:
     field = QLineEdit(value, accessibleName=question)
+    field.setCompleter(QCompleter(list(known), field, caseSensitivity=Qt.CaseSensitivity.CaseInsensitive))
     field.selectAll()
     return field.text().strip() if Dialog(parent, title, label(question), field).ask() else None
+
+
+def pick(parent: QWidget, title: str, question: str, entries: Sequence[str]) -> int | None:
+    """The position of the entry picked from a list, or None for Cancel."""
+    box = choice(question)
+    box.addItems(entries)
+    return box.currentIndex() if Dialog(parent, title, label(question), box).ask() else None
 
 
 def files_to_open(parent: QWidget, title: str, filters: str = "") -> list[Path]:

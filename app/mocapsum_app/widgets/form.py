@@ -51,7 +51,7 @@ class ParameterForm(QWidget):
         if parameter.choices or offered is not None:
             box = choice(parameter.title)
             names = parameter.choices or offered or ()
-            unset = self.tr("automatic") if parameter.choices else self.tr("all")
+            unset = self.tr("all") if parameter.name == "dancer" else self.tr("automatic")
             first: list[tuple[str, object]] = [] if default in names else [(unset, default)]
             offer(box, first + [(name, name) for name in names])
             box.setCurrentIndex(max(box.findData(default), 0))

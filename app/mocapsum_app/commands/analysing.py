@@ -1,0 +1,161 @@
+"""Running the methods in the background, and landing their lanes."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from PySide6.QtWidgets import QWidget
+
+from mocapsum_app.commands.base import Commands
+from mocapsum_app.session.session import Session
+from mocapsum_core.errors import MocapError
+from mocapsum_core.keyframes.catalog import METHODS as KEY_FRAME_METHODS
+from mocapsum_core.patterns.catalog import METHODS as PATTERN_METHODS
+from mocapsum_core.progress import Progress
+from mocapsum_core.project.following import is_stale
+from mocapsum_core.project.lanes import land_result, replaceable
+from mocapsum_core.project.model import Lane
+from mocapsum_core.project.settings import Corrections
+from mocapsum_core.recording import Recording
+
+Kind = Literal["marks", "segments"]
+CATALOGS = {"marks": KEY_FRAME_METHODS, "segments": PATTERN_METHODS}
+
+
+@dataclass(frozen=True)
+class Run:
+    kind: Kind
+    method: str
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def title(self) -> str:
+        return CATALOGS[self.kind][self.method].title
+
+    def compute(self, take: Recording, corrections: Corrections, progress: Progress) -> Any:
+        if self.kind == "segments":
+            from mocapsum_core.patterns.discovery import discover
+
+            return discover(take, self.method, corrections=corrections, progress=progress, **self.settings)
+        from mocapsum_core.keyframes.summary import summarize
+
+        return summarize(take, self.method, corrections=corrections, progress=progress, **self.settings)
+
+
+def run_behind(lane: Lane) -> Run | None:
+    """The run that gives a computed lane again."""
+    made = lane.provenance
+    if made is None or made.method not in CATALOGS[lane.kind]:
+        return None
+    names = {parameter.name for parameter in CATALOGS[lane.kind][made.method].parameters} | {"keep"}
+    settings = {name: value for name, value in made.parameters.items() if name in names}
+    if made.parameters.get("labelled") or made.parameters.get("classified"):
+        settings |= {"labels": lane.standing(), "patterns": None}
+    return Run(lane.kind, made.method, settings)
+
+
+class Analysing(Commands):
+    def __init__(self, session: Session, window: QWidget) -> None:
+        super().__init__(session, window)
+        self._restored: set[str] = set()
+        session.result_wanted.connect(self._restore)
+        session.take_changed.connect(self._restored.clear)
+
+    def analyse(self) -> None:
+        self.start([Run("marks", "auto"), Run("segments", "auto"), Run("marks", "hsmrs")])
+
+    def cancel_jobs(self) -> None:
+        self.session.jobs.cancel_where(lambda job: not job.quiet)
+
+    def start(self, runs: Sequence[Run]) -> None:
+        """Run one after another, so that the first lane arrives soonest. Cancelling one drops the rest."""
+        if runs:
+            take, corrections, run = self.recording, self.session.project.corrections, runs[0]
+            self.land(
+                run.title,
+                lambda progress: run.compute(take, corrections, progress),
+                lambda: self.start(runs[1:]),
+            )
+
+    def land(
+        self,
+        title: str,
+        compute: Callable[[Progress], Any],
+        then: Callable[[], None] | None = None,
+        name: str = "",
+    ) -> None:
+        """Compute key frames or patterns, and put their lane on the timeline."""
+        if self.session.project.is_blind:
+            raise MocapError(self.tr("Analysis is off in blind mode, until you mark your lanes as finished."))
+
+        def work(progress: Progress) -> tuple[Any, Lane]:
+            result = compute(progress)
+            return result, result.to_lane(name or None)
+
+        def done(outcome: tuple[Any, Lane]) -> None:
+            result, lane = outcome
+            self._put(result, lane, self._earlier_run(lane), title, None)
+            self.session.said.emit(self.tr("{0}: {1} found.").format(lane.name, len(lane.items)))
+            if warnings := getattr(result, "warnings", ()):
+                self.session.warned.emit("\n".join(warnings))
+            if then:
+                then()
+
+        def failed(error: MocapError) -> None:
+            self.session.failed.emit(f"{title}: {error}")
+            if then:
+                then()
+
+        self.session.jobs.start(title, work, done, failed=failed, key=f"analyse {title}")
+
+    def adjustable(self, kind: Kind) -> Lane | None:
+        """The computed lane that the sliders act on: the current one, or else the first of its kind."""
+        lanes = [lane for lane in self.session.shown_lanes() if lane.kind == kind and lane.role == "computed"]
+        fresh = [lane for lane in lanes if replaceable(lane)]
+        return self.session.lane if self.session.lane in lanes else next(iter(fresh or lanes), None)
+
+    def recount(self, lane: Lane, count: int, gesture: object) -> None:
+        """Show a lane's result at another count. An edited lane is kept, and a new one made beside it."""
+        found = self.session.results[lane.id]
+        result = found.with_count(count) if lane.kind == "marks" else found.regrouped(count)
+        lane_id = self._put(result, result.to_lane(), lane, self.tr("Change the count"), gesture)
+        self.session.set_lane(self.session.project.lane_by_id(lane_id))
+
+    def _put(self, result: Any, lane: Lane, over: Lane | None, title: str, gesture: object) -> str:
+        edit, lane_id = land_result(self.session.project, lane, over)
+        self.session.edit(edit, title, gesture)
+        self.session.set_result(lane_id, result)
+        current = self.session.lane
+        if lane.kind == "marks" and not (current and current.items):
+            # An empty lane has no storyboard to show, and marks still go to the user's own lane.
+            self.session.set_lane(self.session.project.lane_by_id(lane_id))
+        return lane_id
+
+    def _earlier_run(self, result: Lane) -> Lane | None:
+        for lane in self.session.project.lanes:
+            named = re.fullmatch(rf"{re.escape(result.name)}( \d+)?", lane.name)
+            if named and lane.kind == result.kind and lane.role == "computed" and replaceable(lane):
+                return lane
+        return None
+
+    def _restore(self, lane_id: str) -> None:
+        lane = self.session.project.lane_by_id(lane_id)
+        if lane is None or lane_id in self._restored or is_stale(lane, self.session.project.take):
+            return
+        if (run := run_behind(lane)) is None:
+            return
+        self._restored.add(lane_id)
+        take, corrections = self.recording, self.session.project.corrections
+
+        def done(result: Any) -> None:
+            if lane_id not in self.session.results:
+                self.session.set_result(lane_id, result)
+
+        self.session.jobs.start(
+            run.title,
+            lambda progress: run.compute(take, corrections, progress),
+            done,
+            failed=lambda error: self.session.said.emit(str(error)),
+            quiet=True,
+        )

@@ -1,0 +1,147 @@
+"""Keeping a comparison of two lanes up to date, and stepping through it."""
+
+from bisect import bisect_left, bisect_right
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QWidget
+
+from mocapsum_app.commands.base import Commands
+from mocapsum_app.session.session import Compared, Session
+from mocapsum_core.errors import MocapError
+from mocapsum_core.progress import Progress
+from mocapsum_core.project.model import Lane, item_start
+
+if TYPE_CHECKING:
+    from mocapsum_core.evaluation.comparison import Comparison
+    from mocapsum_core.evaluation.table import Table
+
+SETTLE_MS = 250
+
+
+class Comparing(Commands):
+    started = Signal()
+    pair_shown = Signal(int, int)
+    """The rows of the reference's and the candidate's poses."""
+
+    def __init__(self, session: Session, window: QWidget) -> None:
+        super().__init__(session, window)
+        self.reference_id = self.candidate_id = ""
+        self.tolerance: float | None = None
+        self.active = False
+        self._ghosting = False
+        self._settle = QTimer(self, interval=SETTLE_MS, singleShot=True)
+        self._settle.timeout.connect(self._run)
+        session.project_changed.connect(self._project_changed)
+        session.take_changed.connect(self.stop)
+        session.playback.moved.connect(self._show_partner)
+
+    def pair(self) -> tuple[Lane, Lane] | None:
+        """The chosen lanes; until there are any, the first expert's lane against the first computed one."""
+        lanes = self.session.shown_lanes()
+        by_id = {lane.id: lane for lane in lanes}
+        likely = sorted(lanes, key=lambda lane: (not lane.items, lane.role != "expert"))
+        reference = by_id.get(self.reference_id) or next(iter(likely), None)
+        if reference is None:
+            return None
+        rivals = sorted(
+            (lane for lane in lanes if lane is not reference),
+            key=lambda lane: (not lane.items, lane.kind != reference.kind, lane.role != "computed"),
+        )
+        candidate = by_id.get(self.candidate_id) or next(iter(rivals), None)
+        return candidate and (reference, candidate)
+
+    def compare(self) -> None:
+        if (pair := self.pair()) is None:
+            raise MocapError(self.tr("Comparing takes two lanes: press Analyse, or import another's marks."))
+        self.reference_id, self.candidate_id, self.active = pair[0].id, pair[1].id, True
+        self.started.emit()
+        self._run()
+
+    def stop(self) -> None:
+        self.active = False
+        self.session.jobs.cancel("compare")
+        self.session.set_compared(None)
+        self._show_partner()
+
+    def next_disagreement(self) -> None:
+        rows = self._disagreements()
+        self._go_to(rows, bisect_right(rows, self.playback.index) % len(rows))
+
+    def previous_disagreement(self) -> None:
+        rows = self._disagreements()
+        self._go_to(rows, (bisect_left(rows, self.playback.index) - 1) % len(rows))
+
+    def compare_methods(self) -> None:
+        if self.session.project.is_blind:
+            raise MocapError(self.tr("Analysis is off in blind mode, until you mark your lanes as finished."))
+        take, project, tolerance = self.recording, self.session.project.snapshot(), self.tolerance
+        chosen = project.lane_by_id(pair[0].id) if (pair := self.pair()) else self.session.lane
+        reference = chosen if chosen and chosen.kind == "marks" and chosen.standing() else None
+
+        def work(progress: Progress) -> list["Table"]:
+            from mocapsum_core.evaluation.method_table import compare_methods
+
+            return compare_methods(
+                take, reference, tolerance=tolerance, corrections=project.corrections, progress=progress
+            )
+
+        def done(tables: list["Table"]) -> None:
+            from mocapsum_app.widgets.table import TablesDialog
+
+            TablesDialog(self.window, self.tr("All methods at equal counts"), tables).present()
+
+        self.session.jobs.start(self.tr("Comparing all methods"), work, done, key="compare methods")
+
+    def _project_changed(self) -> None:
+        shown = {lane.id for lane in self.session.shown_lanes()}
+        if self.active and not {self.reference_id, self.candidate_id} <= shown:
+            self.stop()
+        elif self.active:
+            self._settle.start()
+
+    def _run(self) -> None:
+        project, take, tolerance = self.session.project.snapshot(), self.recording, self.tolerance
+        reference, candidate = project.lane_by_id(self.reference_id), project.lane_by_id(self.candidate_id)
+        if not (self.active and reference and candidate):
+            return
+
+        def work(progress: Progress) -> "Comparison":
+            from mocapsum_core.evaluation.comparison import compare
+
+            return compare(
+                take, reference, candidate, tolerance, corrections=project.corrections, progress=progress
+            )
+
+        def done(comparison: "Comparison") -> None:
+            self.session.set_compared(Compared(reference.id, candidate.id, comparison))
+            self._show_partner()
+
+        self.session.jobs.start(self.tr("Comparing"), work, done, key="compare")
+
+    def _disagreements(self) -> list[int]:
+        if self.session.compared is None:
+            raise MocapError(self.tr("Compare two lanes first."))
+        if rows := self.session.compared.comparison.disagreements():
+            return rows
+        raise MocapError(self.tr("The two lanes agree everywhere."))
+
+    def _go_to(self, rows: list[int], place: int) -> None:
+        self.playback.step(rows[place] - self.playback.index)
+        self._show_partner()
+        self.session.said.emit(self.tr("Disagreement {0} of {1}").format(place + 1, len(rows)))
+
+    def _show_partner(self) -> None:
+        """On a mark of either lane, overlay the other lane's nearest pose."""
+        pair = self.pair() if self.session.compared and not self.playback.playing else None
+        index, partner = self.playback.index, None
+        for side, (own, other) in enumerate((pair, pair[::-1]) if pair else ()):
+            if other.items and any(item.start == index for item in own.between(index, index + 1)):
+                place = bisect_left(other.items, index, key=item_start)
+                near = [item.start for item in other.items[max(place - 1, 0) : place + 1]]
+                partner = self.playback.clock.clamp(min(near, key=lambda row: abs(row - index)))
+                self.pair_shown.emit(*((partner, index) if side else (index, partner)))
+                break
+        if partner is not None or self._ghosting:
+            self._ghosting = partner is not None
+            self.session.set_ghost(partner)

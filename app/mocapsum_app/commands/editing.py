@@ -1,0 +1,122 @@
+"""Changing the marks and segments that are there."""
+
+from mocapsum_app.commands.base import Commands
+from mocapsum_app.widgets import asking
+from mocapsum_core.errors import MocapError
+from mocapsum_core.project import items
+from mocapsum_core.project.edits import SetLane, Together
+from mocapsum_core.project.model import Item, Lane
+
+
+class Editing(Commands):
+    def undo(self) -> None:
+        if title := self.session.history.undo_title:
+            self.session.undo()
+            self.session.said.emit(self.tr("Undone: {0}").format(title))
+
+    def redo(self) -> None:
+        if title := self.session.history.redo_title:
+            self.session.redo()
+            self.session.said.emit(self.tr("Redone: {0}").format(title))
+
+    def select_all(self) -> None:
+        lane = self.lane
+        candidates = lane.between(*self.playback.range) if self.playback.range else lane.items
+        self.session.select(lane, filter(lane.counts, candidates))
+
+    def delete(self) -> None:
+        self.session.change(items.replace_items(self.lane, self.targets(), []), self.tr("Delete"))
+
+    def nudge_earlier(self) -> None:
+        self._nudge(-1)
+
+    def nudge_later(self) -> None:
+        self._nudge(1)
+
+    def edit_label(self) -> None:
+        self._relabel(self.targets(), self.tr("Label"))
+
+    def rename_everywhere(self) -> None:
+        label = self.targets()[0].label
+        alike = [item for item in self.lane.items if item.label == label]
+        self._relabel(alike, self.tr("Rename all {0} of “{1}”").format(len(alike), label))
+
+    def edit_note(self) -> None:
+        lane, targets = self.lane, self.targets()
+        note = asking.text(self.window, self.tr("Note"), self.tr("A note on the selection:"), targets[0].note)
+        if note is not None:
+            self.session.change(items.amend(lane, targets, note=note), self.tr("Note"))
+
+    def assign_dancer(self) -> None:
+        lane, targets = self.lane, self.targets()
+        names = ["", *(dancer.name for dancer in self.recording.body.dancers)]
+        shown = [name or self.tr("All dancers") for name in names]
+        place = asking.pick(
+            self.window, self.tr("Assign to a dancer"), self.tr("Whose is the selection?"), shown
+        )
+        if place is not None:
+            self.session.change(
+                items.amend(lane, targets, dancer=names[place]), self.tr("Assign to a dancer")
+            )
+
+    def copy_to_mine(self) -> None:
+        step = object()
+        self.targets()
+        self._copy(self.my_lane(self.lane.kind, step), step)
+
+    def copy_to_lane(self) -> None:
+        self.targets()
+        lanes = [
+            lane
+            for lane in self.session.shown_lanes()
+            if lane.kind == self.lane.kind and lane is not self.lane
+        ]
+        if not lanes:
+            raise MocapError(self.tr("There is no other lane of this kind: add one from the Lane menu."))
+        place = asking.pick(self.window, self.tr("Copy"), self.tr("Copy to:"), [lane.name for lane in lanes])
+        if place is not None:
+            self._copy(lanes[place], None)
+
+    def split(self) -> None:
+        self.session.change(items.split(self._segment_lane(), self.playback.index), self.tr("Split"))
+
+    def merge(self) -> None:
+        self.session.change(items.merge(self._segment_lane(), self.targets()), self.tr("Merge"))
+
+    def set_annotator(self) -> None:
+        session, before = self.session, self.session.author
+        if session.project.blind_for:
+            raise MocapError(
+                self.tr("This pack was made for {0}, whose name every mark carries.").format(before)
+            )
+        name = asking.text(self.window, self.tr("My name"), self.tr("Your marks are signed with:"), before)
+        if name:
+            session.set_author(name)
+            # Marks already made stay with whoever made them; only empty lanes change hands.
+            empty = [lane for lane in session.project.lanes if lane.author == before and not lane.items]
+            if empty:
+                session.edit(
+                    Together([SetLane(lane.id, {"author": name}) for lane in empty]), self.tr("My name")
+                )
+
+    def _nudge(self, rows: int) -> None:
+        change = items.move(self.lane, self.targets(), rows, self.playback.clock.length)
+        self.session.change(change, self.tr("Nudge"))
+        self.playback.step(self.session.selection[0].start - self.playback.index)
+
+    def _relabel(self, targets: list[Item], title: str) -> None:
+        lane = self.lane
+        known = [entry.code for entry in self.session.project.vocabulary]
+        label = asking.text(self.window, title, self.tr("Label:"), targets[0].label, known)
+        if label is not None:
+            self.session.change(items.amend(lane, targets, label=label), title)
+
+    def _copy(self, target: Lane, step: object) -> None:
+        change = items.copy_items(self.lane, self.targets(), target, self.session.author)
+        self.session.edit(change.edit, self.tr("Copy"), step)
+        self.session.said.emit(self.tr("Copied {0} to “{1}”.").format(len(change.made), target.name))
+
+    def _segment_lane(self) -> Lane:
+        if self.lane.kind != "segments":
+            raise MocapError(self.tr("Choose a lane of segments first."))
+        return self.lane

@@ -1,0 +1,77 @@
+"""Annotations in, and everything out."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mocapsum_app.commands.base import Commands
+from mocapsum_app.widgets import asking
+from mocapsum_core.progress import Progress
+from mocapsum_core.project.lanes import add_lane
+
+if TYPE_CHECKING:
+    from mocapsum_core.exchange.importing import Imported
+
+
+class Exchanging(Commands):
+    def import_lanes(self) -> None:
+        from mocapsum_core.exchange.importing import SUFFIXES
+
+        filters = self.tr("Annotations ({0});;All files (*)").format(
+            " ".join(f"*{suffix}" for suffix in SUFFIXES)
+        )
+        for path in asking.files_to_open(self.window, self.tr("Import annotations"), filters):
+            self.import_file(path)
+
+    def import_file(self, path: Path) -> None:
+        take, project = self.recording, self.session.project.snapshot()
+
+        def work(progress: Progress) -> "Imported":
+            from mocapsum_core.exchange.importing import import_lanes
+
+            return import_lanes(path, take, project)
+
+        def done(imported: "Imported") -> None:
+            step = object()
+            for found in imported.lanes:
+                edit, lane = add_lane(self.session.project, found)
+                self.session.edit(edit, self.tr("Import {0}").format(path.name), step)
+                self.session.set_lane(lane)
+            self._warn(imported.warnings)
+
+        self.session.jobs.start(self.tr("Importing {0}").format(path.name), work, done)
+
+    def export(self) -> None:
+        from mocapsum_app.dialogs.export import ask_export
+
+        take, session = self.recording, self.session
+        assert session.take
+        if (wish := ask_export(self.window, session)) is None:
+            return
+        project, inputs = session.project.snapshot(), [session.take.file.path]
+        lanes = [lane for lane in project.lanes if lane.id in wish.lane_ids]
+        warnings: list[str] = []
+
+        def work(progress: Progress) -> list[Path]:
+            from mocapsum_core.exchange.exporting import export
+
+            return export(
+                take, lanes, wish.path, project=project, format=wish.format, inputs=inputs, progress=progress,
+                warn=warnings.append, **wish.options,
+            )  # fmt: skip
+
+        def done(written: list[Path]) -> None:
+            what = (
+                written[0]
+                if len(written) == 1
+                else self.tr("{0} files to {1}").format(len(written), wish.path.parent)
+            )
+            session.said.emit(self.tr("Exported {0}").format(what))
+            self._warn(warnings)
+
+        # It has its own copy of everything, so it can finish after another take has opened.
+        session.jobs.start(self.tr("Exporting {0}").format(wish.path.name), work, done, for_take=False)
+
+    def _warn(self, warnings: Sequence[str]) -> None:
+        if warnings:
+            self.session.warned.emit("\n".join(warnings))

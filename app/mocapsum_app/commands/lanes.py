@@ -1,0 +1,85 @@
+"""Choosing, adding, ordering and removing lanes."""
+
+from typing import Literal
+
+from mocapsum_app.commands.base import Commands
+from mocapsum_app.widgets import asking
+from mocapsum_core.errors import MocapError
+from mocapsum_core.project.edits import RemoveLane, SetLane, Together
+from mocapsum_core.project.lanes import add_lane, move_lane
+from mocapsum_core.project.model import Lane
+
+
+class Lanes(Commands):
+    def previous_lane(self) -> None:
+        self.session.set_lane(self._neighbour(-1))
+
+    def next_lane(self) -> None:
+        self.session.set_lane(self._neighbour(1))
+
+    def new_marks_lane(self) -> None:
+        self._new("marks", self.tr("My marks"))
+
+    def new_segments_lane(self) -> None:
+        self._new("segments", self.tr("My segments"))
+
+    def rename_lane(self) -> None:
+        lane = self.lane
+        name = asking.text(self.window, self.tr("Rename the lane"), self.tr("Name:"), lane.name)
+        if name and name != lane.name:
+            name = (
+                name if name.casefold() == lane.name.casefold() else self.session.project.free_lane_name(name)
+            )
+            self.session.edit(SetLane(lane.id, {"name": name}), self.tr("Rename the lane"))
+
+    def lock_lane(self, locked: bool) -> None:
+        self.session.edit(SetLane(self.lane.id, {"locked": locked}), self.tr("Lock the lane"))
+
+    def lane_done(self, done: bool) -> None:
+        self.session.edit(SetLane(self.lane.id, {"done": done}), self.tr("Finish the lane"))
+
+    def raise_lane(self) -> None:
+        self._move(-1)
+
+    def lower_lane(self) -> None:
+        self._move(1)
+
+    def hide_lane(self) -> None:
+        self.session.edit(SetLane(self.lane.id, {"hidden": True}), self.tr("Hide the lane"))
+
+    def show_lanes(self) -> None:
+        edits = [
+            SetLane(lane.id, {"hidden": False}) for lane in self.session.project.open_lanes() if lane.hidden
+        ]
+        if edits:
+            self.session.edit(Together(edits), self.tr("Show hidden lanes"))
+
+    def delete_lane(self) -> None:
+        lane = self.lane
+        if lane.locked:
+            raise MocapError(self.tr("The lane “{0}” is locked.").format(lane.name))
+        question = self.tr("Delete “{0}” with all {1} in it?").format(lane.name, len(lane.items))
+        handmade = lane.items and (lane.role == "expert" or lane.edited)
+        if (
+            not handmade
+            or asking.choose(self.window, self.tr("Delete the lane"), question, [self.tr("Delete")]) == 0
+        ):
+            self.session.edit(RemoveLane(lane.id), self.tr("Delete the lane"))
+
+    def _neighbour(self, step: int) -> Lane:
+        current, shown = self.lane, self.session.shown_lanes()
+        return shown[min(max(shown.index(current) + step, 0), len(shown) - 1)]
+
+    def _move(self, step: int) -> None:
+        if (neighbour := self._neighbour(step)) is not self.lane:
+            edit = move_lane(self.lane, self.session.project.lanes.index(neighbour))
+            self.session.edit(edit, self.tr("Reorder lanes"))
+
+    def _new(self, kind: Literal["marks", "segments"], suggestion: str) -> None:
+        suggestion = self.session.project.free_lane_name(suggestion)
+        if name := asking.text(self.window, self.tr("New lane"), self.tr("Name:"), suggestion):
+            edit, lane = add_lane(
+                self.session.project, Lane(name=name, kind=kind, author=self.session.author)
+            )
+            self.session.edit(edit, self.tr("New lane"))
+            self.session.set_lane(lane)

@@ -1,0 +1,123 @@
+"""Placing marks: in which lane, and on which frame."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from PySide6.QtWidgets import QWidget
+
+from mocapsum_app import preferences
+from mocapsum_app.commands.base import Commands
+from mocapsum_app.dialogs.tempo import ask_tempo
+from mocapsum_app.session.session import Session
+from mocapsum_core.progress import Progress
+from mocapsum_core.project import items
+from mocapsum_core.project.beats import nearest_beat
+from mocapsum_core.project.edits import SetProject
+from mocapsum_core.project.lanes import is_own
+from mocapsum_core.project.model import Lane, Mark, Segment
+from mocapsum_core.project.settings import Beats
+
+SNAP_SECONDS = 0.2
+SAME_BEAT_SECONDS = 0.12
+
+
+class Marking(Commands):
+    def __init__(self, session: Session, window: QWidget) -> None:
+        super().__init__(session, window)
+        self.snapping = preferences.recall("snapping", "")
+        """`holds`, `beats`, or empty."""
+        self.reaction_ms = preferences.recall("reaction_ms", 0)
+        self._holds = Beats()
+        session.cleaned_changed.connect(self._find_holds)
+
+    def set_snapping(self, snapping: str) -> None:
+        self.snapping = snapping
+        preferences.remember("snapping", snapping)
+        self._find_holds()
+
+    def set_reaction(self, milliseconds: int) -> None:
+        self.reaction_ms = milliseconds
+        preferences.remember("reaction_ms", milliseconds)
+
+    def snap(self, index: int) -> int:
+        targets = {"holds": self._holds, "beats": self.session.project.beats}.get(self.snapping, Beats())
+        nearest, clock = nearest_beat(targets, index), self.playback.clock
+        near = nearest is not None and abs(clock.time_at(nearest - index)) <= SNAP_SECONDS
+        return nearest if nearest is not None and near and clock.holds(nearest) else index
+
+    def mark(self, label: str = "") -> None:
+        step = object()
+        lane = self._lane_for("marks", step)
+        mark = Mark(
+            self.snap(self._meant_row()), label=label, author=self.session.author, dancer=self.session.dancer
+        )
+        change = items.place_mark(lane, mark)
+        # Left unselected, so that "find in every repetition" then means all the marks so far.
+        self.session.change(replace(change, made=[]), self.tr("Mark"), step)
+        if not self.playback.playing:
+            self.playback.seek(mark.index)
+
+    def press_label_key(self, key: str, reviewing: bool) -> None:
+        """Label what is selected under the playhead or under review; otherwise place a labelled mark."""
+        label = next((entry.code for entry in self.session.project.vocabulary if entry.key == key), key)
+        lane, selection = self.session.lane, self.session.selection
+        here = not self.playback.playing and any(
+            item.start <= self.playback.index < item.stop for item in selection
+        )
+        if lane and selection and (reviewing or (here and not lane.locked)):
+            self.session.change(items.amend(lane, selection, label=label), self.tr("Label"))
+        else:
+            self.mark(label)
+
+    def segment_from_range(self) -> None:
+        segment, step = Segment(*self.range, author=self.session.author, dancer=self.session.dancer), object()
+        change = items.replace_items(self._lane_for("segments", step), [], [segment])
+        self.session.change(change, self.tr("Draw a segment"), step)
+        self.playback.seek(segment.start)
+
+    def tap_beat(self) -> None:
+        beats, row = self.session.project.beats, self._meant_row()
+        reach = self.playback.clock.index_at_time(SAME_BEAT_SECONDS)
+        others = [index for index in beats.indices if abs(index - row) > reach]
+        self._set_beats(Beats(tuple(sorted([*others, row])), beats.grouping), self.tr("Tap a beat"))
+
+    def set_tempo(self) -> None:
+        if beats := ask_tempo(self.window, self.session):
+            self._set_beats(beats, self.tr("Set the beats"))
+
+    def clear_beats(self) -> None:
+        beats, (start, stop) = self.session.project.beats, self.playback.range or (-(2**40), 2**40)
+        kept = tuple(index for index in beats.indices if not start <= index < stop)
+        self._set_beats(Beats(kept, beats.grouping), self.tr("Remove the beats"))
+
+    def _set_beats(self, beats: Beats, title: str) -> None:
+        self.session.edit(SetProject({"beats": beats}), title)
+
+    def _meant_row(self) -> int:
+        """The row that was on the screen when the user decided to press."""
+        playback = self.playback
+        late = self.reaction_ms / 1000 * playback.speed if playback.playing else 0
+        return playback.clock.clamp(playback.index - playback.clock.index_at_time(late))
+
+    def _lane_for(self, kind: str, step: object) -> Lane:
+        """Marks never go into a method's lane or a colleague's just because it was the last one clicked."""
+        lane = self.session.lane
+        if lane and lane.kind == kind and is_own(lane, self.session.author):
+            return lane
+        return self.my_lane(kind, step)
+
+    def _find_holds(self) -> None:
+        self._holds = Beats()
+        if self.snapping != "holds" or self.session.cleaned is None:
+            return
+        take, corrections = self.recording, self.session.project.corrections
+
+        def work(progress: Progress) -> Sequence[int]:
+            from mocapsum_core.keyframes.snapping import hold_points
+
+            return [int(row) for row in hold_points(take, corrections)]
+
+        def done(rows: Sequence[int]) -> None:
+            self._holds = Beats(tuple(rows))
+
+        self.session.jobs.start(self.tr("Finding holds"), work, done, key="holds", quiet=True)

@@ -1,0 +1,178 @@
+"""Opening takes, and what to ask when that fails."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from mocapsum_app.commands.base import Commands
+from mocapsum_app.commands.recent import note_opened
+from mocapsum_app.commands.saving import Saving
+from mocapsum_app.session.session import Session
+from mocapsum_app.widgets import asking
+from mocapsum_core.errors import MissingOption, MocapError, NotOneTake
+from mocapsum_core.progress import Progress
+from mocapsum_core.project.edits import SetProject
+from mocapsum_core.project.encoding import SUFFIX, DamagedProject
+from mocapsum_core.project.model import TakeLink
+from mocapsum_core.project.settings import LoadOptions
+from mocapsum_core.project.store import ProjectFile, project_path
+from mocapsum_core.readers.isolated import read_take_isolated
+from mocapsum_core.readers.loading import SUFFIXES
+from mocapsum_core.recording import Recording
+from mocapsum_core.takes import OpenTake, RecordingMissing, link_to, open_take
+
+Afterwards = Callable[[], object] | None
+
+
+class Opening(Commands):
+    folder_wanted = Signal(object)
+    loading = Signal()
+
+    def __init__(self, session: Session, window: QWidget, saving: Saving) -> None:
+        super().__init__(session, window)
+        self._saving = saving
+        session.options_changed.connect(self._read_again)
+
+    def open(self) -> None:
+        if paths := self.ask_for_take(self.tr("Open a take: one file, or one for each dancer")):
+            self.open_paths(paths)
+
+    def ask_for_take(self, title: str) -> list[Path]:
+        patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in (*SUFFIXES, SUFFIX))
+        return asking.files_to_open(
+            self.window, title, self.tr("Takes ({0});;All files (*)").format(patterns)
+        )
+
+    def open_demo(self) -> None:
+        def work(progress: Progress) -> Path:
+            from mocapsum_core.demo.install import install_demo
+
+            return install_demo()
+
+        self.session.jobs.start(
+            self.tr("Making the demo"), work, lambda path: self.open_paths([path]), key="open", for_take=False
+        )
+
+    def open_paths(
+        self, paths: Sequence[Path], options: LoadOptions | None = None, then: Afterwards = None
+    ) -> None:
+        """Load in a child process; the open take stays usable until the new one has arrived."""
+        self.session.autosave.flush()
+        self.session.jobs.start(
+            self.tr("Opening {0}").format(paths[0].name),
+            lambda progress: open_take(
+                *paths, options=options, progress=progress, whole_group=True, reader=read_take_isolated
+            ),
+            lambda take: self._show(take, then),
+            failed=lambda error: self._recover(error, list(paths), options or LoadOptions(), then),
+            key="open",
+            for_take=False,
+        )
+        self.loading.emit()
+
+    def take_options(self) -> None:
+        from mocapsum_app.dialogs.load_options import ask_load_options
+
+        current = self.session.project.options
+        options = ask_load_options(self.window, self.recording.sources[0], current, take=self.recording)
+        if options not in (None, current):
+            self.session.edit(SetProject({"options": options}), self.tr("Change how the take is read"))
+
+    def _show(self, take: OpenTake, then: Afterwards) -> None:
+        if not self._saving.may_leave():
+            return
+        self.session.open(take)
+        note_opened([Path(name) for name in take.project.take.paths])
+        notes = [*take.notices, *take.recording.warnings]
+        if take.file.in_data_folder:
+            text = self.tr("The take's folder is read-only, so your work is kept in {0}.")
+            notes.append(text.format(take.file.path))
+        if take.project.is_blind:
+            text = self.tr(
+                "Blind mode for {0}: other lanes are hidden until you tick Lane › I have finished this lane."
+            )
+            notes.append(text.format(take.project.blind_for))
+        if notes:
+            self.session.warned.emit("\n".join(notes))
+        if then:
+            then()
+
+    def _recover(self, error: MocapError, paths: list[Path], options: LoadOptions, then: Afterwards) -> None:
+        def remember_answer() -> None:
+            self.session.autosave.touch()
+            if then:
+                then()
+
+        if isinstance(error, MissingOption):
+            from mocapsum_app.dialogs.load_options import ask_load_options
+
+            if answered := ask_load_options(self.window, paths[0], options, missing=error):
+                self.open_paths(paths, answered, remember_answer)
+        elif isinstance(error, RecordingMissing):
+            question = self.tr("The recording is no longer at {0}. Has it moved?").format(error.recording)
+            looking = asking.choose(
+                self.window, self.tr("Recording not found"), question, [self.tr("Find it…")]
+            )
+            if looking == 0 and (
+                found := self.ask_for_take(self.tr("Find the recording: one file for each dancer"))
+            ):
+                self.open_paths([project_path(paths[0]), *found], options, remember_answer)
+        elif isinstance(error, DamagedProject):
+            if self._repair(ProjectFile(project_path(paths[0])), error):
+                self.open_paths(paths, options, then)
+        elif isinstance(error, NotOneTake):
+            question = self.tr("{0}\n\nAre they several takes, to be opened one after another?").format(error)
+            answers = [self.tr("Several takes"), self.tr("One take: choose again…")]
+            answer = asking.choose(self.window, self.tr("One take or several?"), question, answers)
+            if answer == 0:
+                self.folder_wanted.emit(paths[0].parent)
+                self.open_paths(paths[:1], options, then)
+            elif answer == 1:
+                self.open()
+        else:
+            raise error
+
+    def _repair(self, file: ProjectFile, error: MocapError) -> bool:
+        answers: list[tuple[str, Callable[[], None]]] = [(self.tr("Start afresh"), file.set_aside)]
+        if generation := file.earlier_generation():
+            project, saved = generation
+            text = self.tr("Restore {0} marks and segments from {1:%Y-%m-%d %H:%M}")
+            count = sum(len(lane.items) for lane in project.lanes)
+            answers.insert(0, (text.format(count, datetime.fromtimestamp(saved)), file.restore))
+        question = self.tr("{0}\n\nThe damaged file is kept beside it, whichever you choose.").format(error)
+        answer = asking.choose(
+            self.window, self.tr("Damaged project"), question, [text for text, _ in answers]
+        )
+        if answer is not None:
+            answers[answer][1]()
+        return answer is not None
+
+    def _read_again(self) -> None:
+        project = self.session.project
+        paths, options = [Path(name) for name in project.take.paths], project.options
+
+        def work(progress: Progress) -> tuple[Recording, TakeLink]:
+            recording = read_take_isolated(paths, options, progress)
+            return recording, link_to(recording, paths)
+
+        def done(result: tuple[Recording, TakeLink]) -> None:
+            index = self.playback.index
+            self.session.project.take = result[1]
+            self.session.show_recording(result[0])
+            self.session.autosave.touch()
+            self.playback.seek(index)
+
+        def failed(error: MocapError) -> None:
+            # Options that cannot be read must not stay in the project, or it would not open again.
+            self.session.edit(
+                SetProject({"options": self.session.read_with}), self.tr("Change how the take is read")
+            )
+            raise error
+
+        if options == self.session.read_with:
+            self.session.jobs.cancel("read again")
+        else:
+            self.session.jobs.start(self.tr("Reading again"), work, done, failed=failed, key="read again")

@@ -1,0 +1,101 @@
+"""Playing, stepping, and the range between the in and out points."""
+
+from bisect import bisect_left, bisect_right
+
+from mocapsum_app.commands.base import Commands
+from mocapsum_app.session.playback import SPEEDS
+from mocapsum_app.timeline.geometry import is_drawn
+from mocapsum_core.project.model import item_order
+
+
+class Playing(Commands):
+    def play(self) -> None:
+        if self.playback.playing:
+            self.playback.pause()
+        else:
+            self.playback.play(abs(self.playback.speed))
+
+    def shuttle_back(self) -> None:
+        self._shuttle(-1)
+
+    def shuttle_forward(self) -> None:
+        self._shuttle(1)
+
+    def shuttle_stop(self) -> None:
+        self.playback.pause()
+        self.playback.set_speed(1.0)
+
+    def slower(self) -> None:
+        self._shift_speed(-1)
+
+    def faster(self) -> None:
+        self._shift_speed(1)
+
+    def previous_frame(self) -> None:
+        self.playback.step(-1)
+
+    def next_frame(self) -> None:
+        self.playback.step(1)
+
+    def previous_second(self) -> None:
+        self.playback.seek(self.playback.index - self.playback.clock.index_at_time(1))
+
+    def next_second(self) -> None:
+        self.playback.seek(self.playback.index + self.playback.clock.index_at_time(1))
+
+    def go_to_start(self) -> None:
+        self.playback.seek(0)
+
+    def go_to_end(self) -> None:
+        self.playback.seek(self.playback.clock.length - 1)
+
+    def previous_mark(self) -> None:
+        self._go_to_mark(-1)
+
+    def next_mark(self) -> None:
+        self._go_to_mark(1)
+
+    def range_in(self) -> None:
+        index, (_, stop) = self.playback.index, self.playback.range or (0, 0)
+        self.playback.set_range((index, stop if stop > index else self.playback.clock.length))
+
+    def range_out(self) -> None:
+        index, (start, _) = self.playback.index, self.playback.range or (0, 0)
+        self.playback.set_range((start if start <= index else 0, index + 1))
+
+    def clear_range(self) -> None:
+        self.playback.set_range(None)
+
+    def loop(self, looping: bool) -> None:
+        self.playback.set_looping(looping)
+
+    def play_range(self) -> None:
+        self.playback.play_span(self.range, self.playback.looping)
+
+    def _shuttle(self, direction: int) -> None:
+        if self.playback.playing and self.playback.speed * direction > 0:
+            self._shift_speed(1)
+        else:
+            self.playback.play(float(direction))
+
+    def _shift_speed(self, steps: int) -> None:
+        place = min(max(SPEEDS.index(abs(self.playback.speed)) + steps, 0), len(SPEEDS) - 1)
+        self.playback.set_speed(SPEEDS[place] * (1 if self.playback.speed > 0 else -1))
+
+    def _go_to_mark(self, direction: int) -> None:
+        lane, index = self.lane, self.playback.index
+        # From a selected mark, its id counts too, so that two dancers' marks on one frame are both reached.
+        here = [item_order(item) for item in self.session.selection[:1] if item.start == index]
+        if direction > 0:
+            places = range(
+                bisect_right(lane.items, here[0] if here else (index, "~"), key=item_order), len(lane.items)
+            )
+        else:
+            places = range(
+                bisect_left(lane.items, here[0] if here else (index, ""), key=item_order) - 1, -1, -1
+            )
+        for item in (lane.items[place] for place in places):
+            if is_drawn(lane, item):
+                self.session.select(lane, [item])
+                self.playback.step(item.start - index)
+                return

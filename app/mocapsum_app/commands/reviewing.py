@@ -1,0 +1,125 @@
+"""Stepping through a computed lane or the suggestions, one short loop each."""
+
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from mocapsum_app.commands.base import Commands
+from mocapsum_app.commands.suggesting import Suggesting
+from mocapsum_app.session.session import Session
+from mocapsum_core.errors import MocapError
+from mocapsum_core.project import items
+from mocapsum_core.project.lanes import own_lane
+from mocapsum_core.project.model import Lane, Verdict, item_order
+
+LOOP_SECONDS = 0.5
+"""How much is played on either side of a mark."""
+
+
+def waiting(lane: Lane) -> list[Any]:
+    return [item for item in lane.items if not item.verdict and lane.counts(item)]
+
+
+class Reviewing(Commands):
+    changed = Signal()
+
+    def __init__(self, session: Session, window: QWidget, suggesting: Suggesting) -> None:
+        super().__init__(session, window)
+        self._suggesting = suggesting
+        self.active = False
+        session.lane_changed.connect(self.stop)
+        session.selection_changed.connect(self._follow_selection)
+
+    def reviewable(self) -> Lane | None:
+        """The current lane if a method made it; otherwise the last suggestions, or computed lane."""
+        lanes = [lane for lane in self.session.shown_lanes() if lane.role != "expert"]
+        suggestions = [lane for lane in lanes if lane.role == "suggestions"]
+        return (
+            self.session.lane if self.session.lane in lanes else next(iter(suggestions[::-1] or lanes), None)
+        )
+
+    def review_next(self) -> None:
+        lane = self._lane()
+        self._show_after(lane, waiting(lane))
+
+    def review_previous(self) -> None:
+        """Judged items are visited too, so that a slip can be put right."""
+        lane = self._lane()
+        earlier = [
+            item
+            for item in lane.items
+            if item_order(item) < self._here() and (item.verdict or lane.counts(item))
+        ]
+        if earlier:
+            self._show(lane, earlier[-1])
+
+    def accept(self) -> None:
+        self._judge(self._chosen(), "accepted", self.tr("Accept"))
+
+    def reject(self) -> None:
+        self._judge(self._chosen(), "rejected", self.tr("Reject"))
+
+    def accept_rest(self) -> None:
+        self._judge(waiting(self._lane()), "accepted", self.tr("Accept all"))
+
+    def stop(self) -> None:
+        if self.active:
+            self.active = False
+            self.playback.pause()
+            self.session.set_ghost(None)
+            self.changed.emit()
+
+    def _lane(self) -> Lane:
+        if lane := self.reviewable():
+            return lane
+        raise MocapError(
+            self.tr("There is nothing to review yet: press Analyse, or find a mark's repetitions.")
+        )
+
+    def _chosen(self) -> list[Any]:
+        if self.lane.role == "expert":
+            raise MocapError(self.tr("Select a suggestion or a computed key frame first."))
+        return self.targets()
+
+    def _here(self) -> tuple[int, str]:
+        selection = self.session.selection
+        return item_order(selection[-1]) if selection and self.lane.role != "expert" else (-(2**40), "")
+
+    def _judge(self, chosen: list[Any], verdict: Verdict, title: str) -> None:
+        lane, session, step, active = self._lane(), self.session, object(), self.active
+        if not chosen:
+            raise MocapError(self.tr("Everything in “{0}” has been reviewed.").format(lane.name))
+        change = items.judge(lane, chosen, verdict, self.my_lane(lane.kind, step), session.author)
+        session.change(change, title, step)
+        left = waiting(lane)
+        if active or not left:
+            self._show_after(lane, left)
+        if left:
+            self._suggesting.sharpen(lane, step)
+
+    def _show_after(self, lane: Lane, left: list[Any]) -> None:
+        if left:
+            here = self._here()
+            self._show(lane, next((item for item in left if item_order(item) > here), left[0]))
+            return
+        self.stop()
+        self.session.select(lane)
+        mine = own_lane(self.session.project, self.session.author, lane.kind, "")
+        if mine.items:
+            self.session.set_lane(mine)
+        self.session.said.emit(self.tr("Everything in “{0}” has been reviewed.").format(lane.name))
+
+    def _show(self, lane: Lane, item: Any) -> None:
+        self.session.select(lane, [item])
+        self.active = True
+        margin = self.playback.clock.index_at_time(LOOP_SECONDS) * (lane.kind == "marks")
+        self.playback.play_span((item.start - margin, item.stop + margin), loop=True)
+        self._follow_selection()
+        self.changed.emit()
+
+    def _follow_selection(self) -> None:
+        """The pose under review stands still as a ghost while its loop plays through it."""
+        if self.active:
+            marks = [item for item in self.session.selection if self.lane.kind == "marks"]
+            self.session.set_ghost(self.playback.clock.clamp(marks[0].index) if marks else None)

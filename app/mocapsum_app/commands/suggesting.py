@@ -1,0 +1,155 @@
+"""Finding marked moments in every repetition."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import structs
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from mocapsum_app.commands.base import Commands
+from mocapsum_app.commands.opening import Opening
+from mocapsum_app.session.session import Session
+from mocapsum_core.errors import MocapError
+from mocapsum_core.progress import Progress
+from mocapsum_core.project.edits import SetLane
+from mocapsum_core.project.lanes import land_result, replaceable
+from mocapsum_core.project.model import Lane, Mark, Segment, item_order
+from mocapsum_core.recording import Recording
+
+SAME_MOMENT_SECONDS = 0.15
+
+
+def _propagate(take: Recording, examples: Sequence[Any], progress: Progress, **settings: Any) -> Lane:
+    from mocapsum_core.keyframes.propagation import propagate
+
+    return propagate(take, examples, progress=progress, **settings)
+
+
+class Suggesting(Commands):
+    found = Signal()
+
+    def __init__(self, session: Session, window: QWidget, opening: Opening) -> None:
+        super().__init__(session, window)
+        self._opening = opening
+        self.mirrored = False
+        self.target_dancer = ""
+
+    def examples(self) -> list[Any]:
+        """The selection, or else the current lane within the range, or else all of it."""
+        lane = self.session.lane
+        if self.session.selection or lane is None:
+            return self.session.selection
+        if lane.role != "expert":
+            mine = (each for each in self.session.shown_lanes() if each.author == self.session.author)
+            lane = next((each for each in mine if each.role == "expert" and each.items), lane)
+        return list(lane.between(*self.playback.range) if self.playback.range else lane.items)
+
+    def propagate(self) -> None:
+        self._search(self.recording, self._needed_examples(), self._settings())
+
+    def propagate_elsewhere(self) -> None:
+        source, examples, settings = self.recording, self._needed_examples(), self._settings()
+        if paths := self._opening.ask_for_take(self.tr("Find these marks in another take")):
+            self._opening.open_paths(paths, then=lambda: self._search(source, examples, settings))
+
+    def sharpen(self, lane: Lane, step: object) -> None:
+        """Search again with what was accepted and rejected; the result joins the undo step of that verdict."""
+        if lane.role != "suggestions" or lane.provenance is None:
+            return
+        asked = lane.provenance.parameters.get("asked", {})
+        given = [
+            (
+                Mark(start, label=label, dancer=dancer)
+                if lane.kind == "marks"
+                else Segment(start, stop, label=label, dancer=dancer)
+            )
+            for start, stop, label, dancer in asked.get("examples", ())
+        ]
+        accepted = [item for item in lane.items if item.verdict == "accepted"]
+        rejected = [item for item in lane.items if item.verdict == "rejected"]
+        # Examples from another take or dancer are not at hand, so what was accepted must then stand in for all.
+        covered = {item.label for item in (*given, *accepted)}
+        if not covered or any(item.label not in covered for item in lane.items if not item.verdict):
+            return
+        take = self.recording
+        settings = {
+            "corrections": self.session.project.corrections,
+            "rejected": rejected,
+            **asked.get("settings", {}),
+        }
+        self.session.jobs.start(
+            self.tr("Sharpening the suggestions"),
+            lambda progress: _propagate(
+                take, sorted([*given, *accepted], key=item_order), progress, **settings
+            ),
+            lambda fresh: self._refresh(lane.id, fresh, step),
+            failed=lambda error: self.session.said.emit(str(error)),
+            key="sharpen",
+            quiet=True,
+        )
+
+    def _needed_examples(self) -> list[Any]:
+        if examples := self.examples():
+            return examples
+        raise MocapError(self.tr("Mark a pose first, or a whole cycle, or draw a segment."))
+
+    def _settings(self) -> dict[str, Any]:
+        dancers = {item.dancer for item in self.examples()}
+        return {
+            "corrections": self.session.project.corrections,
+            "mirrored": self.mirrored,
+            "dancer": dancers.pop() if len(dancers) == 1 else "",
+            "target_dancer": self.target_dancer,
+        }
+
+    def _search(self, source: Recording, examples: list[Any], settings: dict[str, Any]) -> None:
+        here = source is self.recording
+        target = None if here else self.recording
+        same_dancer = settings["target_dancer"] in ("", settings["dancer"])
+        asked = {
+            "examples": [
+                [item.start, item.stop, item.label, item.dancer] for item in examples if here and same_dancer
+            ],
+            "settings": {
+                "mirrored": self.mirrored,
+                "dancer": settings["target_dancer"] or settings["dancer"] * here,
+            },
+        }
+
+        def done(found: Lane) -> None:
+            session, made = self.session, found.provenance
+            found.author = session.author
+            found.provenance = made and structs.replace(made, parameters=made.parameters | {"asked": asked})
+            earlier = (lane for lane in session.project.open_lanes() if lane.role == "suggestions")
+            over = next((lane for lane in earlier if lane.kind == found.kind and replaceable(lane)), None)
+            edit, lane_id = land_result(session.project, found, over)
+            session.edit(edit, self.tr("Find in every repetition"))
+            session.set_lane(session.project.lane_by_id(lane_id))
+            self.found.emit()
+            session.said.emit(
+                self.tr("{0} suggestions. Review them, or accept them all.").format(len(found.standing()))
+            )
+
+        self.session.jobs.start(
+            self.tr("Finding repetitions"),
+            lambda progress: _propagate(source, examples, progress, target=target, **settings),
+            done,
+            key="propagate",
+        )
+
+    def _refresh(self, lane_id: str, fresh: Lane, step: object) -> None:
+        session, lane = self.session, self.session.project.lane_by_id(lane_id)
+        if lane is None or not session.history.continues(step):
+            return
+        # What was judged, changed by hand or is on the screen now stays as it is.
+        kept = [
+            item
+            for item in lane.items
+            if item.verdict or item.confidence is None or session.is_selected(item)
+        ]
+        settled = Lane(name="", kind=lane.kind, **{lane.kind: kept})
+        reach = self.playback.clock.index_at_time(SAME_MOMENT_SECONDS) * (lane.kind == "marks")
+        others = [item for item in fresh.items if not settled.between(item.start - reach, item.stop + reach)]
+        changes: dict[str, Any] = {lane.kind: sorted([*kept, *others], key=item_order)}
+        session.edit(SetLane(lane_id, changes), "", step)

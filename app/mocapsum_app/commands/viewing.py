@@ -1,0 +1,120 @@
+"""The camera, the zoom and what is shown."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QBuffer
+
+from mocapsum_app import preferences
+from mocapsum_app.commands.base import Commands
+from mocapsum_app.widgets import asking
+from mocapsum_app.widgets.basic import menu_text
+from mocapsum_core.errors import MocapError
+from mocapsum_core.files import write_bytes
+
+if TYPE_CHECKING:
+    from mocapsum_app.window.main_window import MainWindow
+    from mocapsum_app.window.workspace import Workspace
+
+ZOOM_STEP = 1.6
+STAGE_OPTIONS = {"follow": True, "trails": False, "onion_skin": False}
+
+
+class Viewing(Commands):
+    def __init__(self, window: "MainWindow", workspace: "Workspace") -> None:
+        super().__init__(window.session, window)
+        self._workspace, self._actions = workspace, window.commands
+        self._stage, self._timeline = workspace.stage, workspace.timeline.view
+        for view in ("front", "side", "top", "reset"):
+            self._actions.bind(f"view_{view}", partial(self._stage.set_view, view))
+        for option, default in STAGE_OPTIONS.items():
+            self._actions.bind(option, partial(self._set_option, option))
+            self._actions[option].setChecked(preferences.recall(option, default))
+            self._stage.set_option(option, self._actions[option].isChecked())
+        self.session.take_changed.connect(self._list_dancers)
+        self.session.overlay_changed.connect(self._overlay_changed)
+        for signal in (self.session.project_changed, self.session.lane_changed):
+            signal.connect(self._follow_summary)
+
+    def zoom_in(self) -> None:
+        self._timeline.zoom(ZOOM_STEP, self.playback.index + 0.5)
+
+    def zoom_out(self) -> None:
+        self._timeline.zoom(1 / ZOOM_STEP, self.playback.index + 0.5)
+
+    def zoom_to_fit(self) -> None:
+        span = self.playback.range
+        if span and self._timeline.axis.rows != span:
+            self._timeline.show_rows(*span)
+        else:
+            self._timeline.show_all()
+
+    def storyboard_page(self, shown: bool) -> None:
+        self._workspace.views.setCurrentWidget(self._workspace.page if shown else self._stage)
+        self._workspace.strip.setVisible(not shown)
+
+    def play_summary(self, shown: bool) -> None:
+        keys = self._summary_keys() if shown else None
+        self.session.set_summary_keys(keys or None)
+        if shown and not keys:
+            self._overlay_changed()
+            raise MocapError(self.tr("Choose a lane of key frames or marks first."))
+        if shown:
+            self._actions["storyboard_page"].setChecked(False)
+            self.storyboard_page(False)
+            self.playback.play(abs(self.playback.speed))
+
+    def reset_layout(self) -> None:
+        self._workspace.arrange(remembered=False)
+
+    def attach_media(self) -> None:
+        self._workspace.media.ask_to_attach()
+
+    def correct_body(self) -> None:
+        from mocapsum_app.viewer.layout_dialog import LayoutDialog
+
+        if self.recording.kind != "points":
+            raise MocapError(self.tr("This take has no points to join into bones."))
+        dialog = LayoutDialog(self.session, self.window)
+        dialog.exec()
+        dialog.deleteLater()
+
+    def save_picture(self) -> None:
+        take, picture = self.recording, self._stage.picture()
+        suggestion = take.sources[0].with_name(
+            f"{take.sources[0].stem} {take.clock.frame_at(self.playback.index)}.png"
+        )
+        if path := asking.file_to_save(
+            self.window, self.tr("Save the view as a picture"), suggestion, "*.png"
+        ):
+            buffer = QBuffer()
+            picture.save(buffer, "PNG")  # type: ignore[call-overload]
+            write_bytes(path, bytes(buffer.data().data()), take.sources)
+
+    def _set_option(self, option: str, on: bool) -> None:
+        preferences.remember(option, on)
+        self._stage.set_option(option, on)
+
+    def _summary_keys(self) -> list[int]:
+        lane = self.session.lane
+        marks = lane.standing() if lane and lane.kind == "marks" else []
+        return [mark.index for mark in marks if self.playback.clock.holds(mark.index)]
+
+    def _follow_summary(self) -> None:
+        if self.session.summary_keys is not None:
+            self.session.set_summary_keys(self._summary_keys() or None)
+
+    def _overlay_changed(self) -> None:
+        self._actions["play_summary"].setChecked(self.session.summary_keys is not None)
+
+    def _list_dancers(self) -> None:
+        menu = self._actions.menus["dancers"]
+        menu.clear()
+        for dancer in self.recording.body.dancers:
+            action = menu.addAction(menu_text(dancer.name) or self.tr("Dancer"))
+            action.setCheckable(True)
+            action.setChecked(True)
+            action.toggled.connect(
+                lambda shown, name=dancer.name: self._stage.set_dancer_hidden(name, not shown)
+            )
+        menu.setEnabled(not menu.isEmpty())

@@ -1,0 +1,1 @@
+"""Dialogs only ask; the commands that open them do the work."""

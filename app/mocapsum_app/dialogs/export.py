@@ -1,0 +1,112 @@
+"""What to export, in which format, and where."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from pathvalidate import sanitize_filename
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialogButtonBox, QListWidget, QListWidgetItem, QWidget
+
+from mocapsum_app import preferences
+from mocapsum_app.session.session import Session
+from mocapsum_app.widgets import asking
+from mocapsum_app.widgets.basic import STRETCH, choice, column, label, offer, row, set_tone
+from mocapsum_app.widgets.form import ParameterForm
+from mocapsum_core.exchange.formats import FORMATS, Format
+from mocapsum_core.methods import Value
+from mocapsum_core.project.model import Lane
+from mocapsum_core.project.store import is_writable
+
+
+@dataclass(frozen=True)
+class ExportWish:
+    lane_ids: set[str]
+    format: str
+    options: dict[str, Value]
+    path: Path
+
+
+class ExportDialog(asking.Dialog):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        body = row(spacing=16)
+        super().__init__(parent, "", body)
+        self.setWindowTitle(self.tr("Export"))
+        self._ok = self.buttons.button(QDialogButtonBox.StandardButton.Ok)
+        self._ok.setText(self.tr("Export…"))
+        assert session.recording
+        self._take, self._lanes = (
+            session.recording,
+            [lane for lane in session.project.open_lanes() if lane.items],
+        )
+        self._offered = {
+            "dancer": [dancer.name for dancer in self._take.body.dancers],
+            "media": [*(Path(link.path).name for link in session.project.media), "none"],
+            "reference": [lane.name for lane in self._lanes],
+        }
+        self.lanes = QListWidget(accessibleName=self.tr("Lanes"))
+        for lane in self._lanes:
+            item = QListWidgetItem(f"{lane.name} ({len(lane.standing())})", self.lanes)
+            wanted = lane is session.lane or (session.lane not in self._lanes and not lane.hidden)
+            item.setCheckState(Qt.CheckState.Checked if wanted else Qt.CheckState.Unchecked)
+        self.format, self.suffix = choice(self.tr("Format")), choice(self.tr("File type"))
+        offer(self.format, [(f"{each.group}: {each.title}", each.name) for each in FORMATS.values()])
+        self.format.setMaxVisibleItems(len(FORMATS))
+        self.format.setCurrentIndex(max(self.format.findData(preferences.recall("export_format", "")), 0))
+        self.help, self.form = label(tone="muted"), ParameterForm()
+        body.addLayout(column(label(self.tr("Lanes"), "heading"), self.lanes), 2)
+        right = column(
+            label(self.tr("Format"), "heading"), self.format, self.suffix, self.help, self.form, STRETCH
+        )
+        body.addLayout(right, 3)
+        self.format.currentIndexChanged.connect(self._show_format)
+        self.suffix.currentIndexChanged.connect(self._check)
+        self.lanes.itemChanged.connect(self._check)
+        self._show_format()
+        self.resize(680, 440)
+
+    @property
+    def chosen_format(self) -> Format:
+        return FORMATS[self.format.currentData()]
+
+    @property
+    def chosen_lanes(self) -> list[Lane]:
+        checked = Qt.CheckState.Checked
+        return [
+            lane for place, lane in enumerate(self._lanes) if self.lanes.item(place).checkState() == checked
+        ]
+
+    def _show_format(self) -> None:
+        chosen = self.chosen_format
+        offer(self.suffix, [(suffix, suffix) for suffix in chosen.suffixes])
+        self.suffix.setVisible(len(chosen.suffixes) > 1)
+        self.form.show_parameters(chosen.parameters, self._offered)
+        self._check()
+
+    def _check(self) -> None:
+        problem = self.chosen_format.unavailable(self._take, self.suffix.currentData())
+        if not self.chosen_lanes:
+            problem = (
+                self.tr("Tick at least one lane.")
+                if self._lanes
+                else self.tr("There is nothing to export yet.")
+            )
+        self.help.setText(problem or self.chosen_format.help)
+        set_tone(self.help, "warning" if problem else "muted")
+        self._ok.setEnabled(not problem)
+
+
+def ask_export(parent: QWidget, session: Session) -> ExportWish | None:
+    dialog = ExportDialog(parent, session)
+    if not dialog.ask():
+        return None
+    chosen, lanes, suffix, options = (
+        dialog.chosen_format, dialog.chosen_lanes, dialog.suffix.currentData(), dialog.form.values(),
+    )  # fmt: skip
+    preferences.remember("export_format", chosen.name)
+    source = Path(session.project.take.paths[0])
+    folder = source.parent if is_writable(source.parent) else Path.home()
+    name = sanitize_filename(f"{source.stem} {lanes[0].name if len(lanes) == 1 else 'lanes'}")
+    path = asking.file_to_save(
+        parent, chosen.title, folder / f"{name}{suffix}", f"{chosen.title} (*{suffix})"
+    )
+    return path and ExportWish({lane.id for lane in lanes}, chosen.name, options, path)

@@ -1,0 +1,105 @@
+"""What a file does not say, asked beside a preview of it."""
+
+from pathlib import Path
+
+from mocapsum_core.readers.preview import preview
+from msgspec import structs
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialogButtonBox,
+    QDoubleSpinBox,
+    QFormLayout,
+    QPlainTextEdit,
+    QWidget,
+)
+
+from mocapsum_app.widgets import asking
+from mocapsum_app.widgets.basic import button, choice, label, offer, row
+from mocapsum_core.body.marker_sets import marker_sets
+from mocapsum_core.body.units import UNITS
+from mocapsum_core.errors import MissingOption
+from mocapsum_core.project.settings import LoadOptions
+from mocapsum_core.readers.assembly import RATES, UP_AXES
+from mocapsum_core.readers.bare_tables import COLUMN_CHOICES
+from mocapsum_core.recording import Recording
+
+
+class LoadOptionsDialog(asking.Dialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        path: Path,
+        options: LoadOptions,
+        missing: MissingOption | None,
+        take: Recording | None,
+    ) -> None:
+        form, head = QFormLayout(), QPlainTextEdit(preview(path), readOnly=True, tabChangesFocus=True)
+        question = label(str(missing or ""))
+        super().__init__(parent, "", question, head, form)
+        self.setWindowTitle(self.tr("How to read {0}").format(path.name))
+        self._before, self._needed = options, missing.option if missing else ""
+        head.setAccessibleName(self.tr("The start of the file"))
+        head.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        head.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        head.setVisible(bool(head.toPlainText()))
+        question.setVisible(missing is not None)
+        self.rate = QDoubleSpinBox(maximum=RATES[1], decimals=3, value=options.rate or 0, suffix=" Hz")
+        self.rate.setAccessibleName(self.tr("Frames a second"))
+        self.rate.setSpecialValueText(self._unset("rate", take and f"{take.rate:g} Hz"))
+        self.rate.valueChanged.connect(self._check)
+        self.units = self._box("units", self.tr("Units"), {unit: unit for unit in UNITS}, take and take.units)
+        self.up = self._box("up", self.tr("Up axis"), {axis: axis for axis in UP_AXES}, take and take.up_axis)
+        self.columns = self._box("columns", self.tr("Columns"), COLUMN_CHOICES, None)
+        self.skeleton = self._box(
+            "skeleton", self.tr("Skeleton"), {name: name for name in marker_sets()}, None
+        )
+        for field in (self.rate, self.units, self.up, self.columns):
+            form.addRow(field.accessibleName(), field)
+        form.setRowVisible(self.columns, self._needed == "columns" or options.columns is not None)
+        skeleton = row(self.skeleton, button(self.tr("An .asf file…"), self._choose_skeleton))
+        skeleton.setStretch(0, 1)
+        form.addRow(self.skeleton.accessibleName(), skeleton)
+        if self._needed:
+            getattr(self, self._needed).setFocus()
+        self._check()
+        self.resize(660, 440 if head.toPlainText() else 0)
+
+    @property
+    def options(self) -> LoadOptions:
+        boxes = {name: getattr(self, name).currentData() for name in ("units", "up", "columns", "skeleton")}
+        return structs.replace(self._before, rate=self.rate.value() or None, **boxes)
+
+    def _unset(self, option: str, found: object) -> str:
+        if option == self._needed:
+            return self.tr("please say")
+        overruled = getattr(self._before, option) is not None
+        return self.tr("automatic") + (f" ({found})" if found and not overruled else "")
+
+    def _box(self, option: str, title: str, choices: dict[str, str], found: object) -> QComboBox:
+        box, given = choice(title), getattr(self._before, option)
+        choices = choices if given in (None, *choices) else {**choices, given: given}
+        offer(box, [(self._unset(option, found), None), *((text, value) for value, text in choices.items())])
+        box.setCurrentIndex(max(box.findData(given), 0))
+        box.currentIndexChanged.connect(self._check)
+        return box
+
+    def _choose_skeleton(self) -> None:
+        if path := asking.file_to_open(self, self.tr("Skeleton"), "*.asf *.ASF"):
+            self.skeleton.addItem(path.name, str(path))
+            self.skeleton.setCurrentIndex(self.skeleton.count() - 1)
+
+    def _check(self) -> None:
+        answered = not self._needed or getattr(self.options, self._needed) is not None
+        self.buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(answered)
+
+
+def ask_load_options(
+    parent: QWidget,
+    path: Path,
+    options: LoadOptions,
+    missing: MissingOption | None = None,
+    take: Recording | None = None,
+) -> LoadOptions | None:
+    dialog = LoadOptionsDialog(parent, path, options, missing, take)
+    return dialog.options if dialog.ask() else None

@@ -1,0 +1,50 @@
+"""Beats from a tempo, or a new bar for beats that were tapped in."""
+
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QLineEdit, QWidget
+
+from mocapsum_app.session.session import Session
+from mocapsum_app.widgets.asking import Dialog
+from mocapsum_app.widgets.basic import label
+from mocapsum_core.errors import MocapError
+from mocapsum_core.project.beats import beats_from_tempo, format_grouping, parse_grouping
+from mocapsum_core.project.settings import Beats
+
+
+class TempoDialog(Dialog):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        form, self.problem = QFormLayout(), label(tone="bad")
+        super().__init__(parent, "", form, self.problem)
+        self.setWindowTitle(self.tr("Beats"))
+        self._playback, self._before = session.playback, session.project.beats
+        self.beats = self._before
+        self.bar = QLineEdit(format_grouping(self._before.grouping), accessibleName=self.tr("Bar"))
+        self.tempo = QDoubleSpinBox(minimum=10, maximum=1000, value=120, accessibleName=self.tr("Tempo"))
+        self.tempo.setSuffix(self.tr(" pulses a minute"))
+        self.keep = QCheckBox(self.tr("Keep the beats that are there, and change only the bar"))
+        self.keep.setEnabled(bool(self._before.indices))
+        self.keep.toggled.connect(self.tempo.setDisabled)
+        frame = self._playback.clock.frame_at(self._playback.index)
+        form.addRow(label(self.tr("Bar 1 starts at the playhead, frame {0}.").format(frame)))
+        form.addRow(self.tr("Bar"), self.bar)
+        form.addRow("", label(self.tr("4 for four even counts, or uneven ones such as 3+2+2."), "muted"))
+        form.addRow(self.tr("Tempo"), self.tempo)
+        form.addRow(self.keep)
+
+    def accept(self) -> None:
+        try:
+            grouping = parse_grouping(self.bar.text())
+            if self.keep.isChecked():
+                self.beats = Beats(self._before.indices, grouping)
+            else:
+                self.beats = beats_from_tempo(
+                    self._playback.clock, self._playback.index, self.tempo.value(), grouping
+                )
+        except MocapError as error:
+            self.problem.setText(str(error))
+        else:
+            super().accept()
+
+
+def ask_tempo(parent: QWidget, session: Session) -> Beats | None:
+    dialog = TempoDialog(parent, session)
+    return dialog.beats if dialog.ask() else None

@@ -1,0 +1,1 @@
+"""The timeline: where its rows lie, how they are drawn, and what the mouse does."""

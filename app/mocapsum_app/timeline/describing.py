@@ -1,0 +1,70 @@
+"""Words for what lies under the pointer."""
+
+from PySide6.QtCore import QCoreApplication
+
+from mocapsum_app.session.session import Session
+from mocapsum_core.project.model import Item, Lane, Mark, Segment
+from mocapsum_core.recording import format_time
+
+MOST_NAMED = 6
+
+
+def describe_origin(item: Item) -> str:
+    return {
+        "placed": QCoreApplication.translate("Timeline", "placed"),
+        "accepted": QCoreApplication.translate("Timeline", "accepted from {0}"),
+        "computed": QCoreApplication.translate("Timeline", "computed by {0}"),
+        "imported": QCoreApplication.translate("Timeline", "imported"),
+    }[item.origin].format(item.source)
+
+
+def describe_item(item: Mark | Segment, session: Session) -> str:
+    clock = session.playback.clock
+    name = next((entry.name for entry in session.project.vocabulary if entry.code == item.label), "")
+    frames = "–".join(dict.fromkeys(str(clock.frame_at(row)) for row in (item.start, item.stop - 1)))
+    facts = [
+        QCoreApplication.translate("Timeline", "frame {0}").format(frames),
+        format_time(clock.time_at(item.start)),
+    ]
+    if isinstance(item, Mark) and item.rank:
+        facts.append(QCoreApplication.translate("Timeline", "rank {0}").format(item.rank))
+    if item.confidence is not None:
+        facts.append(QCoreApplication.translate("Timeline", "{0:.0%} sure").format(item.confidence))
+    lines = (
+        (item.label, name, item.dancer),
+        facts,
+        (item.author, describe_origin(item), item.verdict),
+        (item.note,),
+    )
+    return "\n".join(filter(None, (" · ".join(filter(None, line)) for line in lines)))
+
+
+def describe_lane(lane: Lane, session: Session) -> str:
+    lines = [" · ".join(filter(None, (lane.name, lane.author, str(len(lane.standing())))))]
+    if made := lane.provenance:
+        plain = {
+            name: value for name, value in made.parameters.items() if isinstance(value, str | int | float)
+        }
+        lines += [f"{made.method} (mocapsum {made.version})"]
+        lines += [f"{name}: {value}" for name, value in plain.items() if value != ""]
+    return "\n".join(lines)
+
+
+def describe_faults(row: int, session: Session) -> str:
+    cleaned, take, lines = session.cleaned, session.recording, []
+    if cleaned is None or take is None or not take.clock.holds(row):
+        return ""
+    if cleaned.corrupted[row]:
+        lines.append(QCoreApplication.translate("Timeline", "Corrupted frame: never a key frame"))
+    for title, spans in (
+        (QCoreApplication.translate("Timeline", "Gap, filled: {0}"), cleaned.gaps),
+        (QCoreApplication.translate("Timeline", "Swapped, mended: {0}"), cleaned.swaps),
+        (QCoreApplication.translate("Timeline", "Ghost, dropped: {0}"), cleaned.ghosts),
+    ):
+        here = [point for span in spans if span.start <= row < span.stop for point in span.points]
+        names = [(take.point_names or take.feature_names)[point] for point in here]
+        if names:
+            lines.append(title.format(", ".join(names[:MOST_NAMED]) + " …" * (len(names) > MOST_NAMED)))
+    return "\n".join(lines) or QCoreApplication.translate(
+        "Timeline", "How fast the dancers move. Yellow is a gap, blue a swap, red a corrupted frame."
+    )

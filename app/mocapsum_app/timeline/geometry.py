@@ -1,0 +1,122 @@
+"""Where things lie on the timeline, in pixels."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import ceil, floor
+from typing import Any, Literal
+
+from mocapsum_app.session.session import Session
+from mocapsum_core.project.model import Lane, item_start
+
+HEADER_WIDTH = 168
+RULER_HEIGHT = 22
+SUBSTATE_HEIGHT = 8
+LANE_HEIGHT = 30
+REACH = 7
+"""How many pixels from a mark or an edge still grab it."""
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Rows `start` to `stop` across `width` pixels. Row n covers n to n + 1, and its mark sits midway."""
+
+    start: float
+    stop: float
+    width: int
+
+    @property
+    def pixels_a_row(self) -> float:
+        return self.width / (self.stop - self.start)
+
+    @property
+    def rows(self) -> tuple[int, int]:
+        return floor(self.start), ceil(self.stop)
+
+    def x_of(self, position: float) -> float:
+        return HEADER_WIDTH + (position - self.start) * self.pixels_a_row
+
+    def position_at(self, x: float) -> float:
+        return self.start + (x - HEADER_WIDTH) / self.pixels_a_row
+
+    def row_at(self, x: float) -> int:
+        return floor(self.position_at(x))
+
+
+@dataclass(frozen=True)
+class Band:
+    """One horizontal band of the timeline."""
+
+    kind: Literal["motion", "sound", "beats", "lane"]
+    top: int
+    height: int
+    lane: Lane | None = None
+
+    @property
+    def middle(self) -> float:
+        return self.top + self.height / 2
+
+    @property
+    def bottom(self) -> int:
+        return self.top + self.height
+
+
+def lay_out(session: Session, scrolled: int) -> list[Band]:
+    wanted: list[tuple[Any, int, Lane | None]] = [("motion", 38, None)]
+    if session.waveform:
+        wanted.append(("sound", 30, None))
+    if session.project.beats.indices:
+        wanted.append(("beats", 20, None))
+    wanted += [
+        ("lane", LANE_HEIGHT + SUBSTATE_HEIGHT * bool(lane.substates), lane) for lane in session.shown_lanes()
+    ]
+    bands, top = [], RULER_HEIGHT - scrolled
+    for kind, height, lane in wanted:
+        bands.append(Band(kind, top, height, lane))
+        top += height
+    return bands
+
+
+def is_drawn(lane: Lane, item: Any) -> bool:
+    """Rejected items stay in sight, faintly; those under the threshold do not."""
+    return bool(item.verdict) or lane.counts(item)
+
+
+def thinned(items: list[Any], scale: Scale, pixels: float, lane: Lane | None = None) -> Iterator[Any]:
+    """The visible items, at most one every few pixels, so that the cost does not grow with their number."""
+    start, stop = scale.rows
+    spacing = pixels / scale.pixels_a_row
+    place = max(bisect_left(items, start, key=item_start) - 1, 0)
+    while place < len(items) and (item := items[place]).start < stop:
+        place += 1
+        if lane is None or is_drawn(lane, item):
+            yield item
+            if place < len(items) and items[place].start < item.start + spacing:
+                place = max(bisect_left(items, item.start + spacing, place, key=item_start), place)
+                # A long segment must not hide behind a sliver just before it.
+                if items[place - 1] is not item and items[place - 1].stop - items[place - 1].start > spacing:
+                    place -= 1
+
+
+@dataclass(frozen=True)
+class Hit:
+    item: Any
+    edge: Literal["start", "stop"] | None = None
+
+
+def hit_test(lane: Lane, scale: Scale, x: float) -> Hit | None:
+    near = [
+        item
+        for item in lane.between(scale.row_at(x - REACH), scale.row_at(x + REACH) + 1)
+        if is_drawn(lane, item)
+    ]
+    if lane.kind == "marks":
+        return Hit(min(near, key=lambda mark: abs(scale.x_of(mark.index + 0.5) - x))) if near else None
+    row = scale.row_at(x)
+    for segment in sorted(near, key=lambda segment: not segment.start <= row < segment.stop)[:1]:
+        left, right = scale.x_of(segment.start), scale.x_of(segment.stop)
+        reach = min(REACH, (right - left) / 3)
+        if x - left <= reach:
+            return Hit(segment, "start")
+        return Hit(segment, "stop" if right - x <= reach else None)
+    return None

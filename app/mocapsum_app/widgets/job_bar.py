@@ -1,0 +1,44 @@
+"""Progress of the running job, with its cancel button."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QProgressBar, QToolButton, QWidget
+
+from mocapsum_app.session.jobs import Job, Jobs
+from mocapsum_app.widgets.basic import label, row, tooltip
+
+
+class JobBar(QWidget):
+    def __init__(self, jobs: Jobs) -> None:
+        super().__init__()
+        self._jobs = jobs
+        self.title = label(tone="muted", wrap=False)
+        self.bar = QProgressBar(textVisible=False, accessibleName=self.tr("Progress"))
+        self.bar.setFixedWidth(110)
+        self.cancel = QToolButton(
+            text="✕", accessibleName=self.tr("Cancel"), focusPolicy=Qt.FocusPolicy.TabFocus
+        )
+        self.cancel.clicked.connect(self._cancel)
+        self.setLayout(row(self.title, self.bar, self.cancel))
+        self._timer = QTimer(self, interval=100)
+        self._timer.timeout.connect(self._show)
+        jobs.changed.connect(self._show)
+        self.hide()
+
+    def _shown_job(self) -> Job | None:
+        return next((job for job in reversed(self._jobs.running) if not job.quiet), None)
+
+    def _cancel(self) -> None:
+        shown = self._shown_job()
+        self._jobs.cancel_where(lambda job: job is shown)
+
+    def _show(self) -> None:
+        job = self._shown_job()
+        self.setVisible(job is not None)
+        if job is None:
+            self._timer.stop()
+            return
+        title = self.fontMetrics().elidedText(job.title, Qt.TextElideMode.ElideMiddle, 220)
+        self.title.setText(f"{title}  {job.share:.0%}")
+        self.bar.setValue(round(100 * job.share))
+        self.setToolTip(tooltip(job.stage))
+        self._timer.start()

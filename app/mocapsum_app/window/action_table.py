@@ -1,0 +1,287 @@
+"""Every action, as data. The menus, the shortcuts and their sheet all come from this table.
+
+Each core action has a key that is not a letter too, since letters do not fire on every keyboard layout.
+"""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QT_TRANSLATE_NOOP
+
+
+@dataclass(frozen=True)
+class Action:
+    id: str
+    title: object
+    keys: str = ""
+    """Separated by spaces."""
+    needs_take: bool = True
+    checkable: bool = False
+
+
+@dataclass(frozen=True)
+class Submenu:
+    id: str
+    title: object
+    entries: tuple["Action | Submenu | None", ...] = ()
+    """None is a separator. A submenu without entries is filled when it opens."""
+
+
+LABEL_KEYS = "123456789"
+LABEL_TITLE = QT_TRANSLATE_NOOP("Actions", "Mark with label {0}")
+
+MENUS = (
+    Submenu(
+        "file",
+        QT_TRANSLATE_NOOP("Actions", "&File"),
+        (
+            Action("open", QT_TRANSLATE_NOOP("Actions", "Open…"), "Ctrl+O", needs_take=False),
+            Action(
+                "open_folder",
+                QT_TRANSLATE_NOOP("Actions", "Open a folder of takes…"),
+                "Ctrl+Shift+O",
+                needs_take=False,
+            ),
+            Submenu("recent", QT_TRANSLATE_NOOP("Actions", "Recent takes")),
+            Action("open_demo", QT_TRANSLATE_NOOP("Actions", "Open the synthetic demo"), needs_take=False),
+            None,
+            Action(
+                "next_take",
+                QT_TRANSLATE_NOOP("Actions", "Next take in the folder"),
+                "Ctrl+PgDown",
+                needs_take=False,
+            ),
+            Action(
+                "previous_take",
+                QT_TRANSLATE_NOOP("Actions", "Previous take in the folder"),
+                "Ctrl+PgUp",
+                needs_take=False,
+            ),
+            None,
+            Action("take_options", QT_TRANSLATE_NOOP("Actions", "Rate, units and up axis…")),
+            Action("correct_body", QT_TRANSLATE_NOOP("Actions", "Bones and dancers…")),
+            Action("attach_media", QT_TRANSLATE_NOOP("Actions", "Attach video or music…")),
+            None,
+            Action("import_lanes", QT_TRANSLATE_NOOP("Actions", "Import annotations…"), "Ctrl+I"),
+            Action("export", QT_TRANSLATE_NOOP("Actions", "Export…"), "Ctrl+E F12"),
+            Action("save_picture", QT_TRANSLATE_NOOP("Actions", "Save the view as a picture…")),
+            None,
+            Action("save_now", QT_TRANSLATE_NOOP("Actions", "Save now"), "Ctrl+S"),
+            Action("save_elsewhere", QT_TRANSLATE_NOOP("Actions", "Keep the project in another place…")),
+            None,
+            Action("quit", QT_TRANSLATE_NOOP("Actions", "Quit"), "Ctrl+Q", needs_take=False),
+        ),
+    ),
+    Submenu(
+        "edit",
+        QT_TRANSLATE_NOOP("Actions", "&Edit"),
+        (
+            Action("undo", QT_TRANSLATE_NOOP("Actions", "Undo"), "Ctrl+Z Alt+Backspace"),
+            Action("redo", QT_TRANSLATE_NOOP("Actions", "Redo"), "Ctrl+Shift+Z Ctrl+Y Alt+Shift+Backspace"),
+            None,
+            Action("select_all", QT_TRANSLATE_NOOP("Actions", "Select all, or all in the range"), "Ctrl+A"),
+            Action(
+                "deselect",
+                QT_TRANSLATE_NOOP("Actions", "Select nothing; stop reviewing"),
+                "Esc",
+                needs_take=False,
+            ),
+            Action("delete", QT_TRANSLATE_NOOP("Actions", "Delete"), "Del Backspace"),
+            Action("nudge_earlier", QT_TRANSLATE_NOOP("Actions", "Nudge earlier"), "Ctrl+Left ,"),
+            Action("nudge_later", QT_TRANSLATE_NOOP("Actions", "Nudge later"), "Ctrl+Right ."),
+            None,
+            Action("edit_label", QT_TRANSLATE_NOOP("Actions", "Label…"), "F2"),
+            Action(
+                "rename_everywhere",
+                QT_TRANSLATE_NOOP("Actions", "Rename this label in the whole lane…"),
+                "Shift+F2",
+            ),
+            Action("edit_note", QT_TRANSLATE_NOOP("Actions", "Note…"), "N F3"),
+            Action("assign_dancer", QT_TRANSLATE_NOOP("Actions", "Assign to a dancer…")),
+            Action("copy_to_mine", QT_TRANSLATE_NOOP("Actions", "Copy to my lane"), "C Ctrl+Ins"),
+            Action("copy_to_lane", QT_TRANSLATE_NOOP("Actions", "Copy to another lane…"), "Shift+C"),
+            None,
+            Action("split", QT_TRANSLATE_NOOP("Actions", "Split the segment"), "S F4"),
+            Action("merge", QT_TRANSLATE_NOOP("Actions", "Merge segments"), "G Shift+F4"),
+            None,
+            Action("set_annotator", QT_TRANSLATE_NOOP("Actions", "My name…"), needs_take=False),
+        ),
+    ),
+    Submenu(
+        "view",
+        QT_TRANSLATE_NOOP("Actions", "&View"),
+        (
+            Action("zoom_in", QT_TRANSLATE_NOOP("Actions", "Zoom in"), "= Ctrl+= Ctrl+Up"),
+            Action("zoom_out", QT_TRANSLATE_NOOP("Actions", "Zoom out"), "- Ctrl+- Ctrl+Down"),
+            Action(
+                "zoom_to_fit", QT_TRANSLATE_NOOP("Actions", "Zoom to the range or the whole take"), "0 Ctrl+0"
+            ),
+            None,
+            Action("view_front", QT_TRANSLATE_NOOP("Actions", "From the front"), "Ctrl+1"),
+            Action("view_side", QT_TRANSLATE_NOOP("Actions", "From the side"), "Ctrl+2"),
+            Action("view_top", QT_TRANSLATE_NOOP("Actions", "From above"), "Ctrl+3"),
+            Action("view_reset", QT_TRANSLATE_NOOP("Actions", "Frame the dancers"), "Ctrl+4"),
+            Action("follow", QT_TRANSLATE_NOOP("Actions", "Follow the dancers"), checkable=True),
+            Action("trails", QT_TRANSLATE_NOOP("Actions", "Trails"), checkable=True),
+            Action("onion_skin", QT_TRANSLATE_NOOP("Actions", "Onion skin"), checkable=True),
+            Submenu("dancers", QT_TRANSLATE_NOOP("Actions", "Dancers")),
+            None,
+            Action(
+                "storyboard_page", QT_TRANSLATE_NOOP("Actions", "Storyboard page"), "B F7", checkable=True
+            ),
+            Action(
+                "play_summary", QT_TRANSLATE_NOOP("Actions", "Play the summary"), "Y Shift+F7", checkable=True
+            ),
+            None,
+            Submenu("panels", QT_TRANSLATE_NOOP("Actions", "Panels")),
+            Action(
+                "light_theme", QT_TRANSLATE_NOOP("Actions", "Light theme"), needs_take=False, checkable=True
+            ),
+            Action("reset_layout", QT_TRANSLATE_NOOP("Actions", "Reset the layout")),
+        ),
+    ),
+    Submenu(
+        "play",
+        QT_TRANSLATE_NOOP("Actions", "&Play"),
+        (
+            Action("play", QT_TRANSLATE_NOOP("Actions", "Play or pause"), "Space"),
+            Action("shuttle_back", QT_TRANSLATE_NOOP("Actions", "Shuttle backwards"), "J Alt+PgUp"),
+            Action("shuttle_stop", QT_TRANSLATE_NOOP("Actions", "Stop"), "K"),
+            Action("shuttle_forward", QT_TRANSLATE_NOOP("Actions", "Shuttle forwards"), "L Alt+PgDown"),
+            Action("slower", QT_TRANSLATE_NOOP("Actions", "Slower"), "Shift+Down"),
+            Action("faster", QT_TRANSLATE_NOOP("Actions", "Faster"), "Shift+Up"),
+            None,
+            Action("previous_frame", QT_TRANSLATE_NOOP("Actions", "Back one frame"), "Left"),
+            Action("next_frame", QT_TRANSLATE_NOOP("Actions", "On one frame"), "Right"),
+            Action("previous_second", QT_TRANSLATE_NOOP("Actions", "Back one second"), "Shift+Left"),
+            Action("next_second", QT_TRANSLATE_NOOP("Actions", "On one second"), "Shift+Right"),
+            Action("go_to_start", QT_TRANSLATE_NOOP("Actions", "To the start"), "Home"),
+            Action("go_to_end", QT_TRANSLATE_NOOP("Actions", "To the end"), "End"),
+            Action("previous_mark", QT_TRANSLATE_NOOP("Actions", "Previous mark"), "Alt+Left"),
+            Action("next_mark", QT_TRANSLATE_NOOP("Actions", "Next mark"), "Alt+Right"),
+            None,
+            Action("range_in", QT_TRANSLATE_NOOP("Actions", "Range in"), "I Shift+Home"),
+            Action("range_out", QT_TRANSLATE_NOOP("Actions", "Range out"), "O Shift+End"),
+            Action("clear_range", QT_TRANSLATE_NOOP("Actions", "Clear the range"), "Shift+X Shift+Del"),
+            Action("loop", QT_TRANSLATE_NOOP("Actions", "Loop"), "Ctrl+L F11", checkable=True),
+            Action("play_range", QT_TRANSLATE_NOOP("Actions", "Play the range"), "Shift+Space"),
+        ),
+    ),
+    Submenu(
+        "mark",
+        QT_TRANSLATE_NOOP("Actions", "&Mark"),
+        (
+            Action("mark", QT_TRANSLATE_NOOP("Actions", "Mark"), "M Return Enter"),
+            Submenu(
+                "labels",
+                QT_TRANSLATE_NOOP("Actions", "Mark with a label"),
+                tuple(Action(f"label_{key}", LABEL_TITLE, key) for key in LABEL_KEYS),
+            ),
+            Action(
+                "segment_from_range",
+                QT_TRANSLATE_NOOP("Actions", "Make the range a segment"),
+                "Shift+M Shift+Return",
+            ),
+            None,
+            Action("propagate", QT_TRANSLATE_NOOP("Actions", "Find in every repetition"), "F F9"),
+            Action("propagate_elsewhere", QT_TRANSLATE_NOOP("Actions", "Find in another take…")),
+            None,
+            Action("review_next", QT_TRANSLATE_NOOP("Actions", "Review the next"), "R F6"),
+            Action(
+                "review_previous", QT_TRANSLATE_NOOP("Actions", "Review the previous"), "Shift+R Shift+F6"
+            ),
+            Action("accept", QT_TRANSLATE_NOOP("Actions", "Accept into my lane"), "A PgDown"),
+            Action("reject", QT_TRANSLATE_NOOP("Actions", "Reject"), "X PgUp"),
+            Action(
+                "accept_rest",
+                QT_TRANSLATE_NOOP("Actions", "Accept all that are left"),
+                "Shift+A Shift+PgDown",
+            ),
+            None,
+            Action("tap_beat", QT_TRANSLATE_NOOP("Actions", "Tap a beat"), "T F10"),
+            Action("set_tempo", QT_TRANSLATE_NOOP("Actions", "Beats from a tempo…")),
+            Action("clear_beats", QT_TRANSLATE_NOOP("Actions", "Remove the beats")),
+        ),
+    ),
+    Submenu(
+        "lane",
+        QT_TRANSLATE_NOOP("Actions", "&Lane"),
+        (
+            Action("previous_lane", QT_TRANSLATE_NOOP("Actions", "Previous lane"), "Up"),
+            Action("next_lane", QT_TRANSLATE_NOOP("Actions", "Next lane"), "Down"),
+            None,
+            Action("new_marks_lane", QT_TRANSLATE_NOOP("Actions", "New lane of marks…")),
+            Action("new_segments_lane", QT_TRANSLATE_NOOP("Actions", "New lane of segments…")),
+            Action("rename_lane", QT_TRANSLATE_NOOP("Actions", "Rename the lane…")),
+            Action("lock_lane", QT_TRANSLATE_NOOP("Actions", "Locked"), checkable=True),
+            Action("lane_done", QT_TRANSLATE_NOOP("Actions", "I have finished this lane"), checkable=True),
+            Action("raise_lane", QT_TRANSLATE_NOOP("Actions", "Move the lane up"), "Alt+Up"),
+            Action("lower_lane", QT_TRANSLATE_NOOP("Actions", "Move the lane down"), "Alt+Down"),
+            Action("hide_lane", QT_TRANSLATE_NOOP("Actions", "Hide the lane")),
+            Action("show_lanes", QT_TRANSLATE_NOOP("Actions", "Show hidden lanes")),
+            None,
+            Action("delete_lane", QT_TRANSLATE_NOOP("Actions", "Delete the lane")),
+        ),
+    ),
+    Submenu(
+        "analyse",
+        QT_TRANSLATE_NOOP("Actions", "&Analyse"),
+        (
+            Action("analyse", QT_TRANSLATE_NOOP("Actions", "Analyse"), "F5"),
+            Action(
+                "cancel_jobs",
+                QT_TRANSLATE_NOOP("Actions", "Cancel what is running"),
+                "Shift+Esc",
+                needs_take=False,
+            ),
+            None,
+            Action("learn_patterns", QT_TRANSLATE_NOOP("Actions", "Learn from my corrections")),
+            Action("apply_elsewhere", QT_TRANSLATE_NOOP("Actions", "Apply to another take…")),
+            Action("save_model", QT_TRANSLATE_NOOP("Actions", "Save the pattern model…")),
+            Action("apply_model", QT_TRANSLATE_NOOP("Actions", "Apply a saved model…")),
+            None,
+            Action("compare", QT_TRANSLATE_NOOP("Actions", "Compare two lanes"), "Ctrl+D"),
+            Action("next_disagreement", QT_TRANSLATE_NOOP("Actions", "Next disagreement"), "D F8"),
+            Action(
+                "previous_disagreement",
+                QT_TRANSLATE_NOOP("Actions", "Previous disagreement"),
+                "Shift+D Shift+F8",
+            ),
+            Action("compare_methods", QT_TRANSLATE_NOOP("Actions", "Compare all methods…")),
+            None,
+            Action("next_fault", QT_TRANSLATE_NOOP("Actions", "Next fault in the capture"), "E"),
+            Action("analyse_range", QT_TRANSLATE_NOOP("Actions", "Analyse only the range")),
+            Action("trust_range", QT_TRANSLATE_NOOP("Actions", "Trust the range as captured")),
+            Action("distrust_range", QT_TRANSLATE_NOOP("Actions", "Call the range corrupted")),
+            Action("swap_markers", QT_TRANSLATE_NOOP("Actions", "Swap two markers in the range…")),
+            Action("ignore_marker", QT_TRANSLATE_NOOP("Actions", "Ignore a marker in the range…")),
+            Action(
+                "clear_corrections",
+                QT_TRANSLATE_NOOP("Actions", "Clear my corrections, or those in the range"),
+            ),
+        ),
+    ),
+    Submenu(
+        "help",
+        QT_TRANSLATE_NOOP("Actions", "&Help"),
+        (
+            Action("shortcuts", QT_TRANSLATE_NOOP("Actions", "Keyboard shortcuts…"), "F1", needs_take=False),
+            Action("show_log", QT_TRANSLATE_NOOP("Actions", "Show the log"), needs_take=False),
+            Action("about", QT_TRANSLATE_NOOP("Actions", "About mocapsum"), needs_take=False),
+        ),
+    ),
+)
+
+CONTEXT_MENUS = {
+    "item": (
+        "edit_label", "rename_everywhere", "edit_note", "assign_dancer", None, "propagate", "accept", "reject",
+        "copy_to_mine", "copy_to_lane", None, "split", "merge", "delete",
+    ),
+    "lane": (
+        "rename_lane", "lock_lane", "lane_done", "raise_lane", "lower_lane", "hide_lane", "show_lanes", None,
+        "new_marks_lane", "new_segments_lane", "delete_lane", None, "export",
+    ),
+    "capture": (
+        "range_in", "range_out", "clear_range", None, "next_fault", "analyse_range", "trust_range",
+        "distrust_range", "swap_markers", "ignore_marker", "clear_corrections", None, "set_tempo", "clear_beats",
+    ),
+}  # fmt: skip

@@ -1,0 +1,57 @@
+"""Messages above the dancers. They never block the window."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QFrame, QToolButton, QWidget
+
+from mocapsum_app.widgets.basic import button, column, label, row, tooltip
+
+PASSING_MS = 9000
+MOST_LINES = 4
+
+
+class Notice(QFrame):
+    def __init__(self, severe: bool) -> None:
+        super().__init__(objectName="notice")
+        self.setProperty("severe", severe)
+        self.text = label()
+        self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        close = QToolButton(text="✕", accessibleName=self.tr("Dismiss"), focusPolicy=Qt.FocusPolicy.TabFocus)
+        close.clicked.connect(self.hide)
+        self._offer: Callable[[], object] = self.hide
+        self.offer = button("", lambda: self._offer())
+        layout = row(self.text, self.offer, close, margin=6)
+        layout.setStretch(0, 1)
+        layout.insertSpacing(0, 6)
+        self.setLayout(layout)
+        self._timer = QTimer(self, interval=PASSING_MS, singleShot=True)
+        self._timer.timeout.connect(self.hide)
+        self.hide()
+
+    def say(
+        self, text: str, passing: bool = False, offer: tuple[str, Callable[[], object]] | None = None
+    ) -> None:
+        lines = text.splitlines()
+        more = [self.tr("… and {0} more (hover to read them).").format(len(lines) - MOST_LINES + 1)]
+        self.text.setText("\n".join(lines if len(lines) <= MOST_LINES else lines[: MOST_LINES - 1] + more))
+        self.text.setToolTip(tooltip(text))
+        self.offer.setVisible(offer is not None)
+        if offer:
+            self.offer.setText(offer[0])
+            self._offer = offer[1]
+        self._timer.start() if passing else self._timer.stop()
+        self.show()
+
+
+class Notices(QWidget):
+    """Three places, so that a warning cannot hide an error, nor an error a failed save."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.saving, self.error, self.warning = Notice(True), Notice(True), Notice(False)
+        self.setLayout(column(self.saving, self.error, self.warning, spacing=1))
+
+    def dismiss(self) -> None:
+        self.error.hide()
+        self.warning.hide()

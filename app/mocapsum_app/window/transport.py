@@ -1,0 +1,104 @@
+"""The bar between the dancers and the timeline: playing, position, progress and whether all is saved."""
+
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
+
+from mocapsum_app import theme
+from mocapsum_app.session.playback import SPEEDS
+from mocapsum_app.session.session import Session
+from mocapsum_app.widgets.basic import choice, label, offer, row, set_tone, tooltip
+from mocapsum_app.widgets.job_bar import JobBar
+from mocapsum_app.window.actions import Actions
+from mocapsum_core.project.beats import bar_and_count
+from mocapsum_core.recording import format_time
+
+ICONS = {
+    "go_to_start": "skip-previous",
+    "previous_frame": "chevron-left",
+    "play": "play",
+    "next_frame": "chevron-right",
+    "go_to_end": "skip-next",
+    "loop": "repeat",
+    "mark": "rhombus",
+}
+SAID_MS = 6000
+
+
+class Transport(QWidget):
+    def __init__(self, session: Session, actions: Actions) -> None:
+        super().__init__()
+        self._session, self._playback = session, session.playback
+        self.buttons = {action_id: self._button(actions, action_id) for action_id in ICONS}
+        self.position = label(wrap=False)
+        # A fixed size spares a new layout of the whole window for every frame.
+        self.position.setFixedSize(
+            self.fontMetrics().horizontalAdvance("frame 8888888 · 888:88.88 · bar 888.8"), 26
+        )
+        self.speed = choice(self.tr("Speed"))
+        self.speed.setMinimumContentsLength(5)
+        offer(self.speed, [(f"{speed:g}×", speed) for speed in SPEEDS])
+        self.speed.activated.connect(self._choose_speed)
+        self.said = label(tone="muted", wrap=False)
+        self.said.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.jobs = JobBar(session.jobs)
+        self.saved = label(tone="muted", wrap=False)
+        self.saved.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.saved.setFixedSize(self.fontMetrics().horizontalAdvance(self.tr("Not saved")) + 24, 26)
+        layout = row(
+            *self.buttons.values(), self.speed, self.position, self.said, self.jobs, self.saved, spacing=4
+        )
+        layout.setStretchFactor(self.said, 1)
+        layout.insertSpacing(len(ICONS) + 1, 8)
+        layout.setContentsMargins(6, 2, 10, 2)
+        self.setLayout(layout)
+        self._said_timer = QTimer(self, interval=SAID_MS, singleShot=True)
+        self._said_timer.timeout.connect(self.said.clear)
+        session.said.connect(self._say)
+        session.autosave.state_changed.connect(self._show_saved)
+        session.take_changed.connect(self._show_saved)
+        session.project_changed.connect(self._show_position)
+        self._playback.moved.connect(self._show_position)
+        self._playback.state_changed.connect(self._show_playing)
+        session.take_changed.connect(self._show_icons)
+        theme.notifier.changed.connect(self._show_icons)
+
+    def _button(self, actions: Actions, action_id: str) -> QToolButton:
+        made = QToolButton(accessibleName=actions.title(action_id), iconSize=QSize(20, 20))
+        made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        actions[action_id].setIconVisibleInMenu(False)
+        made.setDefaultAction(actions[action_id])
+        return made
+
+    def _show_icons(self) -> None:
+        for action_id, name in ICONS.items():
+            self.buttons[action_id].defaultAction().setIcon(theme.icon(name))
+        self._show_playing()
+
+    def _show_playing(self) -> None:
+        self.buttons["play"].defaultAction().setIcon(
+            theme.icon("pause" if self._playback.playing else "play")
+        )
+        self.buttons["loop"].defaultAction().setChecked(self._playback.looping)
+        self.speed.setCurrentIndex(self.speed.findData(abs(self._playback.speed)))
+
+    def _choose_speed(self) -> None:
+        self._playback.set_speed(self.speed.currentData() * (1 if self._playback.speed > 0 else -1))
+
+    def _show_position(self) -> None:
+        clock, index = self._playback.clock, self._playback.index
+        text = self.tr("frame {0} · {1}").format(clock.frame_at(index), format_time(clock.time_at(index)))
+        if place := bar_and_count(self._session.project.beats, index):
+            text += self.tr(" · bar {0}.{1}").format(*place)
+        self.position.setText(text)
+
+    def _say(self, text: str) -> None:
+        self.said.setText(text)
+        self.said.setToolTip(tooltip(text))
+        self._said_timer.start()
+
+    def _show_saved(self) -> None:
+        state, take = self._session.autosave.state, self._session.take
+        words = {"saving": self.tr("Saving…"), "saved": self.tr("Saved"), "failed": self.tr("Not saved")}
+        self.saved.setText(words.get(state, ""))
+        self.saved.setToolTip(tooltip(str(take.file.path)) if take else "")
+        set_tone(self.saved, "bad" if state == "failed" else "muted")

@@ -1,0 +1,144 @@
+"""Where everything sits in the window, and remembering that."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QByteArray, QObject, Qt, QTimer
+from PySide6.QtWidgets import QDockWidget, QStackedWidget, QTabWidget, QWidget
+
+from mocapsum_app import preferences
+from mocapsum_app.media.panel import MediaPanel
+from mocapsum_app.panels.analyse import AnalysePanel
+from mocapsum_app.panels.compare import ComparePanel
+from mocapsum_app.panels.labels import LabelsPanel
+from mocapsum_app.panels.marks_table import MarksPanel
+from mocapsum_app.panels.review import ReviewPanel
+from mocapsum_app.storyboard.page import StoryboardPage
+from mocapsum_app.storyboard.strip import StoryboardStrip
+from mocapsum_app.timeline.timeline import Timeline
+from mocapsum_app.viewer.stage import Stage
+from mocapsum_app.widgets.basic import boxed, column, scrolling
+from mocapsum_app.window.docks import Lazy, dock
+from mocapsum_app.window.transport import Transport
+
+if TYPE_CHECKING:
+    from mocapsum_app.window.main_window import MainWindow
+
+Area = Qt.DockWidgetArea
+SIDE_WIDTH = 330
+TIMELINE_SHARE = 0.5
+"""New lanes make the timeline grow, up to this much of the window."""
+
+
+class Workspace(QObject):
+    """Made when the first take opens, so that the first window need not wait for it."""
+
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self._window, session, actions = window, window.session, window.commands
+        self.stage = Stage(session)
+        self.page = Lazy(lambda: StoryboardPage(session))
+        self.views = QStackedWidget()
+        self.views.addWidget(self.stage)
+        self.views.addWidget(self.page)
+        self.strip, self.transport = StoryboardStrip(session), Transport(session, actions)
+        self.strip.setFixedHeight(104)
+        self.timeline = Timeline(session, window.marking.snap)
+        self.timeline.view.action_wanted.connect(lambda name: actions[name].trigger())
+        self.timeline.view.menu_wanted.connect(actions.pop_up)
+        self.media = MediaPanel(session)
+        self.analyse = Lazy(lambda: AnalysePanel(window.analysing, actions))
+        self.labels = Lazy(lambda: LabelsPanel(window.marking, actions))
+        self.review = Lazy(lambda: ReviewPanel(window.suggesting, window.reviewing, actions))
+        self.marks = Lazy(lambda: MarksPanel(session))
+        self.compare = Lazy(lambda: ComparePanel(window.comparing, actions))
+        self.tabs = QTabWidget(accessibleName=self.tr("Side panel"))
+        self.tabs.tabBar().setAccessibleName(self.tr("Side panel"))
+        self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        for title, panel in (
+            (self.tr("Analyse"), self.analyse), (self.tr("Labels"), self.labels), (self.tr("Review"), self.review),
+            (self.tr("Marks"), self.marks), (self.tr("Compare"), self.compare),
+        ):
+            self.tabs.addTab(scrolling(panel), title)
+        self.tabs.setMinimumWidth(self.tabs.tabBar().sizeHint().width() + 6)
+        bottom = column(self.strip, self.transport, self.timeline, spacing=0)
+        bottom.setStretchFactor(self.timeline, 1)
+        self.bottom = dock("timeline", self.tr("Timeline"), boxed(bottom), bare=True)
+        self.side = dock("side", self.tr("Side panel"), self.tabs, bare=True)
+        self.video = dock("video", self.tr("Video and music"), self.media)
+        self.research = [
+            self._research("structure", "StructurePanel", self.tr("Structure")),
+            self._research("reconstruction", "ReconstructionPanel", self.tr("Auto-encoder")),
+            self._research("hierarchy", "HierarchyPanel", self.tr("H-SMRS hierarchy")),
+            self._research("correlation", "CorrelationPanel", self.tr("Correlation")),
+        ]
+        for each in (self.side, self.video, *self.research):
+            actions.menus["panels"].addAction(each.toggleViewAction())
+        self._had_media, self._lanes_height = False, 0
+        session.project_changed.connect(self._follow_project)
+        session.waveform_changed.connect(self._follow_project)
+        window.suggesting.found.connect(lambda: self.show_tab(self.review))
+        window.reviewing.changed.connect(lambda: window.reviewing.active and self.show_tab(self.review))
+        window.comparing.started.connect(lambda: self.show_tab(self.compare))
+
+    def _research(self, name: str, panel: str, title: str) -> QDockWidget:
+        def make() -> QWidget:
+            made: QWidget = getattr(import_module(f"mocapsum_app.research.{name}"), panel)(
+                self._window.session
+            )
+            return made
+
+        made = dock(name, title, Lazy(make))
+        made.toggleViewAction().triggered.connect(lambda shown: shown and self._present(made))
+        return made
+
+    def _present(self, opened: QDockWidget) -> None:
+        opened.raise_()
+        self._window.resizeDocks(
+            [opened], [max(opened.width(), self._window.width() * 2 // 5)], Qt.Orientation.Horizontal
+        )
+
+    def show_tab(self, panel: QWidget) -> None:
+        self.side.show()
+        self.tabs.setCurrentIndex(
+            next(at for at in range(self.tabs.count()) if self.tabs.widget(at).isAncestorOf(panel))
+        )
+
+    def arrange(self, remembered: bool) -> None:
+        window, across = self._window, Qt.Orientation.Horizontal
+        window.addDockWidget(Area.BottomDockWidgetArea, self.bottom)
+        window.addDockWidget(Area.RightDockWidgetArea, self.video)
+        window.splitDockWidget(self.video, self.side, across)
+        for each in self.research:
+            window.addDockWidget(Area.LeftDockWidgetArea, each)
+            if each is not self.research[0]:
+                window.tabifyDockWidget(self.research[0], each)
+        for each in (self.side, self.bottom, self.video, *self.research):
+            each.setFloating(False)
+            each.setVisible(each in (self.side, self.bottom))
+        window.resizeDocks([self.side], [SIDE_WIDTH], across)
+        window.resizeDocks(
+            [self.bottom], [self.bottom.minimumSizeHint().height() + 30], Qt.Orientation.Vertical
+        )
+        if remembered:
+            folder_shown = window.folder_dock.isVisible()
+            window.restoreState(preferences.recall("layout", QByteArray()))
+            window.folder_dock.setVisible(folder_shown)
+            self.video.hide()
+        self._had_media, self._lanes_height = False, 0
+        QTimer.singleShot(0, self, self._follow_project)
+
+    def _follow_project(self) -> None:
+        has_media = bool(self._window.session.project.media)
+        if has_media != self._had_media:
+            self._had_media = has_media
+            self.video.setVisible(has_media)
+            self._window.resizeDocks(
+                [self.video, self.side], [360, self.side.width()], Qt.Orientation.Horizontal
+            )
+        wanted = self.timeline.wanted_height()
+        if wanted > max(self._lanes_height, self.timeline.height()):
+            height = self.bottom.height() + wanted - self.timeline.height()
+            most = max(int(self._window.height() * TIMELINE_SHARE), self.bottom.height())
+            self._window.resizeDocks([self.bottom], [min(height, most)], Qt.Orientation.Vertical)
+        self._lanes_height = wanted

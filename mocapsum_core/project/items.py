@@ -1,0 +1,154 @@
+"""What a person does to marks and segments, each as one edit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+from msgspec import structs
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.project.edits import ChangeItems, Edit, SetLane, Together
+from mocapsum_core.project.model import Item, Lane, Mark, Segment, Verdict, new_id
+
+Placed = TypeVar("Placed", Mark, Segment)
+
+
+@dataclass(frozen=True)
+class Change:
+    edit: Edit
+    lane: Lane
+    made: Sequence[Item]
+    """The items to select afterwards."""
+
+
+def replace_items(lane: Lane, removed: Sequence[Any], added: Sequence[Any], vouch: bool = True) -> Change:
+    """The one way into a lane: it honours the lock, notes the edit, and keeps segments from overlapping."""
+    if lane.locked:
+        raise MocapError(f"The lane “{lane.name}” is locked.")
+    if vouch:
+        # What a person has touched no longer hangs on a confidence threshold.
+        added = [
+            item if item.confidence is None else structs.replace(item, confidence=None) for item in added
+        ]
+    cut, rests = _make_room(lane, removed, added) if lane.kind == "segments" else ([], [])
+    edit: Edit = ChangeItems(lane.id, [*removed, *cut], [*added, *rests])
+    if lane.role != "expert" and not lane.edited:
+        edit = Together([edit, SetLane(lane.id, {"edited": True})])
+    return Change(edit, lane, added)
+
+
+def _make_room(
+    lane: Lane, removed: Sequence[Segment], added: Sequence[Segment]
+) -> tuple[list[Segment], list[Segment]]:
+    """The segments that new ones lie over, and what is left of them."""
+    gone = {segment.id for segment in removed}
+    covered: dict[Segment, list[Segment]] = {}
+    for new in sorted(added, key=lambda segment: segment.start):
+        for old in lane.between(new.start, new.stop):
+            if old.id not in gone:
+                covered.setdefault(old, []).append(new)
+    rests = []
+    for old, covers in covered.items():
+        starts, stops = [old.start, *(new.stop for new in covers)], [*(new.start for new in covers), old.stop]
+        spans = [(start, stop) for start, stop in zip(starts, stops, strict=True) if start < stop]
+        rests += [
+            structs.replace(old, start=start, stop=stop, id=new_id() if later else old.id)
+            for later, (start, stop) in enumerate(spans)
+        ]
+    return list(covered), rests
+
+
+def place_mark(lane: Lane, mark: Mark) -> Change:
+    """Add a mark; on a frame that has one already for that dancer, give that one the label instead."""
+    for there in lane.between(mark.start, mark.stop):
+        if there.dancer == mark.dancer:
+            return amend(lane, [there], label=mark.label or there.label)
+    return replace_items(lane, [], [mark])
+
+
+def amend(lane: Lane, items: Sequence[Item], **fields: Any) -> Change:
+    return replace_items(lane, items, [structs.replace(item, **fields) for item in items])
+
+
+def move(lane: Lane, items: Sequence[Placed], shift: int, length: int) -> Change:
+    """Move items together, no further than the ends of a take of `length` rows."""
+    earliest, latest = min(item.start for item in items), max(item.stop for item in items)
+    shift = min(max(shift, min(-earliest, 0)), max(length - latest, 0))
+    moved = [
+        structs.replace(item, index=item.index + shift)
+        if isinstance(item, Mark)
+        else structs.replace(item, start=item.start + shift, stop=item.stop + shift)
+        for item in items
+    ]
+    return replace_items(lane, items, moved)
+
+
+def move_edge(lane: Lane, segment: Segment, edge: Literal["start", "stop"], row: int) -> Change:
+    """Move one end of a segment. A neighbour that touches it follows, and neither can vanish."""
+    if edge == "start":
+        touching = lane.between(segment.start - 1, segment.start)
+        row = min(max([row, *(left.start + 1 for left in touching)]), segment.stop - 1)
+        followers = [structs.replace(left, stop=row) for left in touching]
+    else:
+        touching = lane.between(segment.stop, segment.stop + 1)
+        row = max(min([row, *(right.stop - 1 for right in touching)]), segment.start + 1)
+        followers = [structs.replace(right, start=row) for right in touching]
+    moved = structs.replace(segment, **{edge: row})
+    return Change(replace_items(lane, [segment, *touching], [moved, *followers]).edit, lane, [moved])
+
+
+def split(lane: Lane, row: int) -> Change:
+    inside = [segment for segment in lane.between(row, row + 1) if segment.start < row]
+    if not inside:
+        raise MocapError("Put the playhead inside a segment to split it.")
+    right = structs.replace(inside[0], start=row, id=new_id())
+    return replace_items(lane, [], [right])
+
+
+def merge(lane: Lane, segments: Sequence[Segment]) -> Change:
+    """One segment from the first to the last, named as the longest. A single one takes in the next."""
+    if len(segments) == 1:
+        segments = [*segments, *lane.between(segments[0].stop, lane.segments[-1].stop)[:1]]
+    if len(segments) < 2:
+        raise MocapError("Select two or more segments to merge.")
+    longest = max(segments, key=lambda segment: segment.stop - segment.start)
+    notes = "; ".join(dict.fromkeys(segment.note for segment in segments if segment.note))
+    whole = structs.replace(longest, start=segments[0].start, stop=segments[-1].stop, note=notes)
+    return replace_items(lane, segments, [whole])
+
+
+def copy_items(source: Lane, items: Sequence[Placed], target: Lane, author: str) -> Change:
+    """Copy to another lane, passing over what is there already. A method's output is recorded as accepted."""
+    if source.kind != target.kind:
+        raise MocapError(f"“{target.name}” holds {target.kind}, so {source.kind} cannot go there.")
+    copies = [_copy(source, item, author) for item in items if not _twins(target, item)]
+    return replace_items(target, [], copies)
+
+
+def judge(source: Lane, items: Sequence[Placed], verdict: Verdict, own: Lane, author: str) -> Change:
+    """Accept into the lane `own`, or reject, taking back the copy that an earlier acceptance made."""
+    judged = replace_items(
+        source, items, [structs.replace(item, verdict=verdict) for item in items], vouch=False
+    )
+    if verdict == "accepted":
+        consequence = copy_items(source, items, own, author).edit
+    else:
+        accepted = [item for item in items if item.verdict == "accepted"]
+        copies = [twin for item in accepted for twin in _twins(own, item) if twin.origin == "accepted"]
+        consequence = replace_items(own, copies, []).edit if copies else Together([])
+    return Change(Together([judged.edit, consequence]), source, judged.made)
+
+
+def _twins(lane: Lane, item: Placed) -> list[Any]:
+    """The lane's items that say the same as `item`."""
+    said = (item.start, item.stop, item.label, item.dancer)
+    near = lane.between(item.start, item.stop)
+    return [other for other in near if (other.start, other.stop, other.label, other.dancer) == said]
+
+
+def _copy(source: Lane, item: Placed, author: str) -> Placed:
+    fields: dict[str, Any] = {"id": new_id(), "verdict": "", "confidence": None}
+    if item.origin == "computed":
+        method = item.source or (source.provenance.method if source.provenance else source.name)
+        fields |= {"origin": "accepted", "source": method, "author": author}
+    return structs.replace(item, **fields)

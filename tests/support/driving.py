@@ -1,0 +1,95 @@
+"""Using the real window as a person does: with keys and the mouse."""
+
+import time
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from mocapsum_app.window.main_window import MainWindow
+
+LEFT = Qt.MouseButton.LeftButton
+NO_KEYS = Qt.KeyboardModifier.NoModifier
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        QApplication.processEvents()
+        time.sleep(0.005)
+
+
+class Driver:
+    def __init__(self, size=(1366, 768)):
+        self.window = MainWindow()
+        self.session, self.playback = self.window.session, self.window.session.playback
+        self.presses = 0
+        self.window.resize(*size)
+        self.window.show()
+        self.activate()
+
+    def activate(self):
+        self.window.activateWindow()
+        assert QTest.qWaitForWindowActive(self.window)
+
+    def open(self, *paths):
+        self.window.receive(paths)
+        self.settle()
+        return self
+
+    def settle(self):
+        QTest.qWait(40)
+        wait_until(lambda: self.session.jobs.idle)
+        QTest.qWait(40)
+
+    def wait_saved(self):
+        wait_until(lambda: self.session.autosave.state == "saved")
+
+    def press(self, *keys):
+        if QApplication.activeWindow() is None:
+            self.activate()
+        for key in keys:
+            combination = QKeySequence(key)[0]
+            QTest.keyClick(self.window.windowHandle(), combination.key(), combination.keyboardModifiers())
+            self.presses += 1
+
+    def do(self, action_id):
+        self.window.commands[action_id].trigger()
+
+    def lane(self, name):
+        return self.session.project.lane_named(name)
+
+    def rows(self, name="My marks"):
+        return [item.start for item in self.lane(name).standing()]
+
+    @property
+    def timeline(self):
+        return self.window.workspace.timeline.view
+
+    @property
+    def messages(self):
+        notices = self.window.notices
+        shown = (notices.saving, notices.error, notices.warning)
+        return " ".join(notice.text.text() for notice in shown if not notice.isHidden())
+
+    def point(self, lane, position):
+        """Where a position, in rows, lies in a lane; without a lane, on the ruler."""
+        bands = [band for band in self.timeline.bands if lane and band.lane is lane]
+        return QPoint(round(self.timeline.axis.x_of(position)), round(bands[0].top + 14) if lane else 10)
+
+    def click(self, lane, position, keys=NO_KEYS):
+        QTest.mouseClick(self.timeline.viewport(), LEFT, keys, self.point(lane, position))
+
+    def drag(self, lane, *positions, keys=NO_KEYS, release=True):
+        viewport, points = self.timeline.viewport(), [self.point(lane, position) for position in positions]
+        QTest.mousePress(viewport, LEFT, keys, points[0])
+        for point in points[1:]:
+            QTest.mouseMove(viewport, point)
+        if release:
+            QTest.mouseRelease(viewport, LEFT, keys, points[-1])
+
+    def close(self):
+        self.window.close()
+        self.window.deleteLater()
