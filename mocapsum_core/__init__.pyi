@@ -1,5 +1,7 @@
 from .errors import Cancelled as Cancelled
 from .errors import MocapError as MocapError
+from .evaluation.comparison import compare as compare
+from .evaluation.method_table import compare_methods as compare_methods
 from .keyframes.summary import summarize as summarize
 from .patterns.discovery import classify as classify
 from .patterns.discovery import discover as discover
@@ -8,6 +10,16 @@ from .project.model import Mark as Mark
 from .project.model import Project as Project
 from .project.model import Segment as Segment
 from .recording import Recording as Recording
+from .study.agreement import agreement as agreement
+from .study.batch import run_batch as run_batch
+from .study.collection import collect as collect
+from .study.consensus import build_consensus as build_consensus
+from .study.exports import export_all as export_all
+from .study.fitting import fit_model as fit_model
+from .study.folder import Study as Study
+from .study.packs import make_pack as make_pack
+from .study.proposals import propose_marks as propose_marks
+from .study.results import study_table as study_table
 from .takes import load as load
 from .takes import open_take as open_take
 from .version import __version__ as __version__

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mocapsum_core.evaluation.cautions import cautions
-from mocapsum_core.evaluation.coverage import CorrelationCurve
+from mocapsum_core.evaluation.coverage import COVERAGE_KEYS, CorrelationCurve, Coverage
 from mocapsum_core.evaluation.figure import Figure, figure
 from mocapsum_core.evaluation.matching import match
 from mocapsum_core.evaluation.segments import boundaries, score_labels
@@ -19,13 +19,12 @@ from mocapsum_core.evaluation.stretch import (
     tolerance_in_frames,
 )
 from mocapsum_core.evaluation.table import Table
-from mocapsum_core.evaluation.timing import Timing, score_timing, shift_p, timing_figures
+from mocapsum_core.evaluation.timing import Timing, score_timing, shift_p
+from mocapsum_core.features.cleaning import NO_CORRECTIONS
 from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.project.model import Lane, Mark
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Array, Recording, format_time
-
-NO_CORRECTIONS = Corrections()
 
 
 @dataclass(frozen=True)
@@ -127,13 +126,20 @@ def compare(
             f"{left_out} of the {len(all_keys)} in “{candidate.name}” lie beyond the stretch "
             f"that “{reference.name}” covers, and are not scored."
         )
-    timing = score_timing(rows_of(marks), rows_of(keys), stretch, portion(progress, 0, 0.3))
+    coverage = Coverage(take, corrections, stretch, portion(progress, 0, 0.6))
+    rows, even = rows_of(keys), stretch.even_rival(rows_of(all_keys), coverage.usable)
+    timing = score_timing(rows_of(marks), rows, even, stretch, portion(progress, 0.6, 0.8))
     pairs, misses, extras = pair_up(marks, keys, stretch.tolerance)
     figures = _timing_figures(timing)
     if any(mark.label for mark in marks) and any(key.label for key in keys):
         same, by_chance = label_agreement(pairs)
         figures.insert(4, figure("same_label", same, None, by_chance))
-    return Comparison(reference.name, candidate.name, stretch, figures, pairs, misses, extras, warnings)
+    covered, curve = coverage.score(rows, even, portion(progress, 0.8, 1))
+    for key, (value, evenly, chance) in zip(COVERAGE_KEYS, covered, strict=True):
+        figures.append(figure(key, value, evenly, chance, coverage.unit if key == "rebuild_error" else None))
+    return Comparison(
+        reference.name, candidate.name, stretch, figures, pairs, misses, extras, warnings, curve
+    )
 
 
 def moments_of(lane: Lane, length: int) -> list[Mark]:
@@ -172,8 +178,7 @@ def label_agreement(pairs: Sequence[tuple[Mark, Mark]]) -> tuple[float, float]:
 
 
 def _timing_figures(timing: Timing) -> list[Figure]:
-    values = timing_figures(np.stack([timing.found, timing.even, timing.chance]))
-    figures = [figure(key, *three) for key, three in values.items()]
+    figures = [figure(key, *three) for key, three in timing.figures().items()]
     figures.insert(3, figure("shift_p", *shift_p(timing)))
     return figures
 
@@ -200,9 +205,8 @@ def _compare_segments(
     extras = [cut for cut in extras if first < cut.index < last]
     found = np.sort(rows_of([*extras, *(cut for _, cut in pairs)]))
     equal_parts = start + np.arange(1, len(found) + 1) * stretch.length // (len(found) + 1)
-    timing = score_timing(rows_of(cuts), found, stretch, portion(progress, 0.8, 1), even_keys=equal_parts)
-    f1 = timing_figures(np.stack([timing.found, timing.even, timing.chance]))["f1"]
-    figures.append(figure("boundary_f1", *f1))
+    timing = score_timing(rows_of(cuts), found, equal_parts, stretch, portion(progress, 0.8, 1))
+    figures.append(figure("boundary_f1", *timing.figures()["f1"]))
     return Comparison(
         reference.name, candidate.name, stretch, figures, pairs, misses, extras, warnings, confusion=confusion
     )

@@ -1,7 +1,7 @@
 """The stretch that is scored, the tolerance within it, and the baselines that are laid over it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -28,18 +28,39 @@ class Stretch:
     def length(self) -> int:
         return self.stop - self.start
 
+    def within(self, start: int, stop: int) -> "Stretch":
+        return replace(self, start=max(self.start, start), stop=min(self.stop, stop))
+
     def inside(self, rows: Array) -> Array:
         kept: Array = rows[(rows >= self.start) & (rows < self.stop)]
         return kept
 
-    def evenly_spaced(self, count: int) -> Array:
-        return self.start + ((np.arange(count) + 0.5) * self.length / max(count, 1)).astype(np.int64)
+    def evenly_spaced(self, count: int, usable: Array | None = None) -> Array:
+        """Among the frames that `usable` flags, since no method may pick the others either."""
+        rows = np.arange(self.start, self.stop)
+        if usable is not None and usable[rows].any():
+            rows = rows[usable[rows]]
+        spaced: Array = rows[(2 * np.arange(count) + 1) * len(rows) // max(2 * count, 1)]
+        return spaced
+
+    def even_rival(self, keys: Array, usable: Array) -> Array:
+        """What lies in the stretch of as many frames as `keys`, spread evenly over the time that they span.
+
+        Spacing them over the stretch alone would hand the baseline the rhythm of the marks.
+        """
+        if not len(keys):
+            return keys
+        gap = int(keys[-1] - keys[0]) // (len(keys) - 1) if len(keys) > 1 else len(usable)
+        free = np.flatnonzero(usable) if usable.any() else np.arange(len(usable))
+        start = 0 if keys[0] - free[0] <= gap else min(self.start, int(keys[0]) - gap // 2)
+        stop = len(usable) if free[-1] - keys[-1] <= gap else max(self.stop, int(keys[-1]) + gap // 2)
+        return self.inside(replace(self, start=start, stop=stop).evenly_spaced(len(keys), usable))
 
     def shifts(self, count: int = SHIFTS) -> Array:
         """Circular shifts: all of them in a short stretch, else none and a fixed random draw."""
         if self.length <= count:
             return np.arange(self.length)
-        return np.concatenate([[0], np.random.default_rng(0).integers(1, self.length, count - 1)])
+        return np.concatenate([[0], np.sort(np.random.default_rng(0).integers(1, self.length, count - 1))])
 
     def shifted(self, rows: Array, shifts: Array) -> Array:
         """(shifts, rows), each sorted; what leaves the stretch at its end comes back at its start."""

@@ -27,6 +27,15 @@ class Table:
         """The rows, by column title."""
         return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
 
+    def without_empty_columns(self) -> "Table":
+        kept = [
+            place
+            for place in range(len(self.columns))
+            if any(row[place] not in (None, "") for row in self.rows)
+        ]
+        rows = [[row[place] for place in kept] for row in self.rows]
+        return Table(self.title, [self.columns[place] for place in kept], rows, self.note)
+
     def as_dict(self) -> dict[str, Any]:
         rows = [list(row) for row in self.rows]
         return {"title": self.title, "columns": list(self.columns), "rows": rows, "note": self.note}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mocapsum_core.evaluation.matching import first_free_partners, nearest_distances
-from mocapsum_core.evaluation.stretch import Stretch
+from mocapsum_core.evaluation.stretch import SHIFTS, Stretch
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.recording import Array
 
@@ -23,13 +23,17 @@ class Timing:
     even: Array
     chance: Array
     shifted_hits: Array
-    """The matches of each shift; the first is no shift."""
+    """The matches of each shift, from the smallest; the first is no shift."""
+
+    def figures(self) -> dict[str, Array]:
+        """For each figure: its value, the evenly spaced one, and chance."""
+        return timing_figures(np.stack([self.found, self.even, self.chance]))
 
 
 def score_timing(
-    marks: Array, keys: Array, stretch: Stretch, progress: Progress = silent, even_keys: Array | None = None
+    marks: Array, keys: Array, even_keys: Array, stretch: Stretch, progress: Progress = silent
 ) -> Timing:
-    """`marks` and `keys` are sorted rows inside the stretch."""
+    """All are sorted rows inside the stretch."""
     shifts = stretch.shifts()
     at_once = max(1, MOMENTS_AT_ONCE // (len(marks) + len(keys) + 1))
     parts = []
@@ -37,13 +41,12 @@ def score_timing(
         progress(first / len(shifts), "Finding chance levels")
         parts.append(_tallies(marks, stretch.shifted(keys, shifts[first : first + at_once]), stretch))
     shifted = np.concatenate(parts)
-    even_keys = stretch.evenly_spaced(len(keys)) if even_keys is None else even_keys
     even = _tallies(marks, even_keys[None], stretch)[0]
     return Timing(shifted[0], even, shifted.mean(0), shifted[:, HITS])
 
 
-def pool(timings: Sequence[Timing]) -> Timing:
-    """Several takes as one, in which every mark and every key frame counts alike."""
+def pool(timings: Sequence[Timing], takes: Sequence[str]) -> Timing:
+    """Several timings as one, in which every mark and key frame counts alike. `takes` names each one's take."""
 
     def added(tallies: list[Array]) -> Array:
         stacked = np.array(tallies)
@@ -51,12 +54,12 @@ def pool(timings: Sequence[Timing]) -> Timing:
         total[KEY_MIN], total[KEY_MAX] = stacked[:, KEY_MIN].min(), stacked[:, KEY_MAX].max()
         return total
 
-    draws = max(len(timing.shifted_hits) for timing in timings)
-    # Each take is shifted independently of the others, though all drew the same numbers.
+    # Takes are shifted independently, but the references of one take together: they are not new evidence.
     random = np.random.default_rng(0)
+    draws = {take: np.concatenate([[0], random.random(SHIFTS - 1)]) for take in takes}
     hits = [
-        np.concatenate([timing.shifted_hits[:1], random.choice(timing.shifted_hits, draws - 1)])
-        for timing in timings
+        timing.shifted_hits[(draws[take] * len(timing.shifted_hits)).astype(int)]
+        for timing, take in zip(timings, takes, strict=True)
     ]
     return Timing(
         added([timing.found for timing in timings]),

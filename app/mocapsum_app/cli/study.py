@@ -1,0 +1,217 @@
+"""`mocapsum study`: a folder of takes, its annotators, and the table for the paper."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+import mocapsum_core as core
+from mocapsum_app.cli.batch import (
+    jobs_option,
+    level_option,
+    list_problems,
+    patterns_option,
+    scheduler_option,
+    show_outcome,
+    study_argument,
+    takes_option,
+)
+from mocapsum_app.cli.compare import contest_options, given, json_option, say, show_tables, tolerance_option
+from mocapsum_app.cli.export import format_options
+from mocapsum_app.cli.shared import PATH, progress_bar, warn
+from mocapsum_core.errors import MocapError
+from mocapsum_core.evaluation.table import Table
+from mocapsum_core.project.vocabulary import built_in_vocabularies, read_vocabulary
+from mocapsum_core.study.folder import Study
+from mocapsum_core.study.report import Report, is_page
+
+Result = TypeVar("Result")
+
+report_option = click.option(
+    "-o", "--output", "outputs", type=PATH, multiple=True, help="A .csv or .html file; may be repeated."
+)
+
+
+def _run(function: Callable[..., Result], *arguments: Any, **settings: Any) -> Result:
+    with progress_bar() as progress:
+        return function(*arguments, progress=progress, **settings)
+
+
+def _report(make: Callable[[], Report], outputs: tuple[Path, ...], as_json: bool) -> int:
+    for path in outputs:
+        is_page(path)
+    report = make()
+    for path in outputs:
+        report.save(path)
+    if as_json or not outputs:
+        show_tables(report.tables, as_json)
+    if not as_json:
+        say(report.method)
+    for message in report.warnings:
+        warn(message)
+    return list_problems(report.problems)
+
+
+@click.group("study")
+def command() -> None:
+    """Work on a whole folder of takes."""
+
+
+@command.command()
+@study_argument
+@json_option
+def status(study: Study, as_json: bool) -> None:
+    """List the takes with their states and tags."""
+    show_tables([study.table()], as_json)
+
+
+@command.command()
+@study_argument
+@click.argument("files", nargs=-1, required=True)
+@click.option("--alike", is_flag=True, help="Also group all other files whose names differ in the same way.")
+@click.option("--undo", is_flag=True, help="Make each file a take of its own again.")
+def group(study: Study, files: tuple[str, ...], alike: bool, undo: bool) -> None:
+    """Make the files of several dancers one take."""
+    if undo:
+        study.ungroup(files)
+    else:
+        say("\n".join(" + ".join(names) for names in study.group(files, alike)))
+
+
+@command.command()
+@study_argument
+@click.argument("tags", nargs=-1, metavar="NAME=VALUE...")
+@takes_option
+@click.option(
+    "--from-names", metavar="TEMPLATE", help="Read tags from file names, as in '{dance}_{performer}_*'."
+)
+def tag(study: Study, tags: tuple[str, ...], takes: tuple[str, ...], from_names: str | None) -> None:
+    """Tag takes; an empty value removes a tag."""
+    if not (tags or from_names) or not all("=" in each for each in tags):
+        raise MocapError("Give tags as in dance=Sirtos, or --from-names.")
+    if from_names:
+        study.tag_from_names(from_names, takes)
+    if tags:
+        study.tag(takes, dict(each.split("=", 1) for each in tags))
+    show_tables([study.table()])
+
+
+@command.command()
+@study_argument
+@click.argument("source", required=False)
+def vocabulary(study: Study, source: str | None) -> None:
+    """Show the folder's labels, or set them from a vocabulary file or a built-in dance."""
+    if source:
+        built_in = built_in_vocabularies()
+        if source not in built_in and not Path(source).is_file():
+            raise MocapError(f"There is no file {source}; the built-in dances are: {', '.join(built_in)}.")
+        study.set_vocabulary(built_in.get(source) or read_vocabulary(Path(source)))
+    labels = [(label.code, label.name, label.key) for label in study.record.vocabulary]
+    show_tables([Table("", ("Code", "Name", "Key"), labels)])
+
+
+@command.command()
+@study_argument
+@click.option("--annotator", required=True, help="Whose pack it is.")
+@click.option("-o", "--output", "destination", type=PATH, required=True, help="A new folder.")
+@click.option(
+    "--blind/--no-blind", default=True, help="Hide computed lanes until they are done (the default)."
+)
+@takes_option
+def pack(study: Study, **settings: Any) -> int:
+    """Make an annotator's folder: takes, media and vocabulary, and no one else's lanes."""
+    return show_outcome(_run(core.make_pack, study, **settings))
+
+
+@command.command()
+@study_argument
+@click.argument("returned", nargs=-1, required=True, type=PATH)
+def collect(study: Study, returned: tuple[Path, ...]) -> int:
+    """Bring back the marks of returned packs. Safe to repeat."""
+    return max(show_outcome(_run(core.collect, study, each)) for each in returned)
+
+
+@command.command()
+@study_argument
+@takes_option
+@tolerance_option
+@click.option(
+    "--kind", type=click.Choice(["marks", "segments"]), default="marks", help="Which lanes to compare."
+)
+@report_option
+@json_option
+def agreement(study: Study, outputs: tuple[Path, ...], as_json: bool, **settings: Any) -> int:
+    """How well the annotators agree, on time and on label."""
+    return _report(lambda: _run(core.agreement, study, **settings), outputs, as_json)
+
+
+@command.command()
+@study_argument
+@takes_option
+@tolerance_option
+def consensus(study: Study, takes: tuple[str, ...], tolerance: float | None) -> int:
+    """Give each take a consensus lane, and list the disputes."""
+    from mocapsum_core.study.consensus import dispute_table
+
+    outcome = _run(core.build_consensus, study, takes, tolerance=tolerance)
+    if (disputes := dispute_table(study, takes)).rows:
+        say(disputes.as_text() + "\n")
+    return show_outcome(outcome)
+
+
+@command.command()
+@study_argument
+@click.option("--by", metavar="TAG", help="Group the takes by this tag.")
+@click.option("--reference", metavar="NAME", help="Score against this annotator, or Consensus, alone.")
+@takes_option
+@tolerance_option
+@contest_options
+@jobs_option
+@scheduler_option
+@report_option
+@json_option
+def table(study: Study, outputs: tuple[Path, ...], as_json: bool, **settings: Any) -> int:
+    """Methods against the experts, and the experts against each other, pooled over the takes."""
+    return _report(lambda: _run(core.study_table, study, **given(settings)), outputs, as_json)
+
+
+@command.command()
+@study_argument
+@click.option("--out-dir", type=PATH, required=True, help="Where the files go.")
+@click.option(
+    "--format", default="csv", show_default=True, help="A format of `mocapsum export`, or its suffix."
+)
+@click.option("--lane", "lanes", multiple=True, metavar="NAME", help="Only these lanes or annotators.")
+@takes_option
+@jobs_option
+@format_options
+def export(study: Study, **settings: Any) -> int:
+    """Export every take."""
+    settings = {name: value for name, value in settings.items() if value is not None}
+    return show_outcome(_run(core.export_all, study, **settings))
+
+
+@command.command()
+@study_argument
+@click.option("--from", "source", required=True, metavar="TAKE", help="The take that has the marks.")
+@click.option("--lane", metavar="NAME", help="Its lane; without it, the first annotated one.")
+@click.option("--mirrored", is_flag=True, help="Also find the marks with left and right exchanged.")
+@takes_option
+def propose(study: Study, **settings: Any) -> int:
+    """Suggest one take's marks in all the others."""
+    return show_outcome(_run(core.propose_marks, study, **settings))
+
+
+@command.command()
+@study_argument
+@click.option("-o", "--output", "path", type=PATH, required=True, help="The model, for `batch --model`.")
+@click.option("--labelled", is_flag=True, help="Learn the annotators' segments as the patterns.")
+@click.option("--encoder/--no-encoder", default=True, help="Also fit one auto-encoder (the default).")
+@click.option("--seed", type=int, default=0, help="Seeds every random choice.")
+@patterns_option
+@level_option
+@takes_option
+def fit(study: Study, **settings: Any) -> int:
+    """Fit one pattern model, and one auto-encoder, on all the takes."""
+    return show_outcome(_run(core.fit_model, study, **settings))

@@ -1,0 +1,209 @@
+"""Trials laid out as the summarization paper's Tables 2 to 5 and Figure 10, with what those leave out."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mocapsum_core.evaluation.figure import number
+from mocapsum_core.evaluation.pooling import Numbers, Pool, interval, pooled_coverage
+from mocapsum_core.evaluation.table import Cell, Table
+from mocapsum_core.evaluation.timing import KEYS, MARKS, shift_p, timing_figures
+from mocapsum_core.evaluation.trials import WITH_SAE, WITHOUT_SAE, Trial, Variant
+from mocapsum_core.recording import Array
+
+SHIFT = "key_to_mark_s"
+FIGURE_10 = "Average shift by method and features (as Figure 10)"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One variant in one group of takes."""
+
+    group: str
+    variant: Variant
+    trials: list[Trial]
+
+    @cached_property
+    def pool(self) -> Pool:
+        return Pool.of(self.trials)
+
+    @property
+    def heading(self) -> tuple[str, str, str]:
+        return self.group, self.variant.title, self.variant.features
+
+
+def paper_tables(groups: Mapping[str, Sequence[Trial]], group_title: str = "Group") -> list[Table]:
+    """The tables for each named group of trials. Those that need marks are left out where there are none."""
+    entries = [entry for group, trials in groups.items() for entry in entries_of(group, trials)]
+    heading = (group_title, "Method", "Features")
+    marked = [entry for entry in entries if entry.pool.timing.found[MARKS]]
+    tables = [
+        _matching(heading, marked),
+        _coverage(heading, entries),
+        _shifts(heading, marked),
+        _improvement(heading, groups),
+        _extremes(heading, marked),
+        _figure_10(heading, marked),
+    ]
+    # One take has no intervals, and one nameless group needs no column.
+    return [table.without_empty_columns() for table in tables if table.rows]
+
+
+def entries_of(group: str, trials: Sequence[Trial]) -> list[Entry]:
+    by_variant: dict[Variant, list[Trial]] = {}
+    for trial in trials:
+        by_variant.setdefault(trial.variant, []).append(trial)
+    entries = [Entry(group, variant, own) for variant, own in by_variant.items()]
+    return sorted(entries, key=lambda entry: not entry.variant.method)
+
+
+def full_columns(name: str) -> tuple[str, ...]:
+    """The titles for `Pool.in_full`."""
+    return name, *(f"{name}: {part}" for part in ("95% from", "95% to", "even", "chance"))
+
+
+def _matching(heading: Sequence[str], entries: Sequence[Entry]) -> Table:
+    def row(entry: Entry) -> list[Cell]:
+        pool, found = entry.pool, entry.pool.timing.found
+        return [
+            *entry.heading,
+            *(len(pool.by_take), int(found[MARKS]), int(found[KEYS])),
+            *pool.in_full("f1"),
+            shift_p(pool.timing)[0],
+            *(value for key in ("recall", "precision", "mark_to_key_s") for value in pool.figure(key)[::2]),
+        ]
+
+    others = (
+        title for name in ("Recall", "Precision", "Mark to key (s)") for title in full_columns(name)[::4]
+    )
+    return Table(
+        "Agreement with the marks",
+        [*heading, "Takes", "Marks", "Key frames", *full_columns("F1"), "Luck (p)", *others],
+        [row(entry) for entry in entries],
+        "Read this table first. Each mark is matched at most once, within the tolerance. “Even” is as many "
+        "evenly spaced frames, and “chance” the same key frames slid round by a random time; Luck is how "
+        "often that does as well.",
+    )
+
+
+def _coverage(heading: Sequence[str], entries: Sequence[Entry]) -> Table:
+    rebuild = full_columns("Rebuild error / even")
+    return Table(
+        "Best correlation with a key frame (as Table 2)",
+        [
+            *heading,
+            *full_columns("Without corrupted"),
+            *full_columns("With corrupted")[::4],
+            *rebuild[:3],
+            rebuild[4],
+        ],
+        [
+            [
+                *entry.heading,
+                *pooled_coverage(entry.trials, "correlation"),
+                *pooled_coverage(entry.trials, "correlation_with_corrupted")[::4],
+                *(errors := pooled_coverage(entry.trials, "rebuild_error"))[:3],
+                errors[4],
+            ]
+            for entry in entries
+            if entry.variant.method
+        ],
+        "The mean over frames, without and with the corrupted ones; higher is better. A rebuild error under 1 "
+        "means that the key poses describe the motion better than evenly spaced ones. Neither needs marks.",
+    )
+
+
+def _with_and_without(entries: Sequence[Entry]) -> Iterator[tuple[Entry, Pool | None, Pool | None]]:
+    """For each method of each group, its pools with and without the auto-encoder."""
+    methods: dict[tuple[str, str], dict[str, Entry]] = {}
+    for entry in entries:
+        methods.setdefault(entry.heading[:2], {})[entry.variant.features or WITHOUT_SAE] = entry
+    for runs in methods.values():
+        using, without = runs.get(WITH_SAE), runs.get(WITHOUT_SAE)
+        if entry_found := using or without:
+            yield entry_found, using.pool if using else None, without.pool if without else None
+
+
+def _shifts(heading: Sequence[str], entries: Sequence[Entry]) -> Table:
+    def both(pools: Sequence[Pool | None], key: str) -> Numbers:
+        return tuple(pool.figure(key)[0] if pool else None for pool in pools)
+
+    return Table(
+        "Average shift from the marks, in seconds (as Table 3)",
+        [*heading[:2], "With SAE", "Without SAE", "SD with SAE", "SD without SAE", "Even", "Chance"],
+        [
+            [
+                *entry.heading[:2],
+                *both(pools, SHIFT),
+                *both(pools, "key_to_mark_sd_s"),
+                *entry.pool.figure(SHIFT)[1:],
+            ]
+            for entry, *pools in _with_and_without(entries)
+        ],
+        "From each key frame to its nearest mark. SAE is the auto-encoder. Never read this alone: random "
+        "frames score a quarter of the gap between marks, and frames heaped on one mark score nearly 0.",
+    )
+
+
+def _improvement(heading: Sequence[str], groups: Mapping[str, Sequence[Trial]]) -> Table:
+    def percent(tallies: Array) -> Array:
+        shifts = timing_figures(tallies)[SHIFT]
+        with np.errstate(invalid="ignore", divide="ignore"):
+            return 100 * (1 - shifts[..., 0] / shifts[..., 1])
+
+    rows: list[list[Cell]] = []
+    for group, trials in groups.items():
+        marked = [trial for trial in trials if trial.timing.found[MARKS]]
+        for dancers in sorted({trial.dancers for trial in marked}):
+            entries = entries_of(group, [trial for trial in marked if trial.dancers == dancers])
+            for entry, using, without in _with_and_without(entries):
+                if using and without:
+                    paired = np.stack([using.by_take, without.by_take], 1)
+                    rows.append(
+                        [
+                            *entry.heading[:2],
+                            dancers or None,
+                            *(pool.figure(SHIFT)[0] for pool in (without, using)),
+                            number(percent(paired.sum(0))),
+                            *interval(paired, percent, -np.inf, 100),
+                            *(pool.figure("f1")[0] for pool in (without, using)),
+                        ]
+                    )
+    return Table(
+        "Improvement from the auto-encoder (as Table 4)",
+        [
+            *heading[:2],
+            *("Dancers", "Shift without SAE (s)", "Shift with SAE (s)"),
+            *full_columns("Improvement (%)")[:3],
+            *("F1 without SAE", "F1 with SAE"),
+        ],
+        rows,
+        "The share of the average shift that the auto-encoder takes away; below 0, it made things worse.",
+    )
+
+
+def _extremes(heading: Sequence[str], entries: Sequence[Entry]) -> Table:
+    names = [title for name in ("Smallest", "Largest") for title in (name, *full_columns(name)[3:])]
+    keys = ("key_to_mark_min_s", "key_to_mark_max_s")
+    return Table(
+        "Smallest and largest shift, in seconds (as Table 5)",
+        [*heading, *names],
+        [[*entry.heading, *(value for key in keys for value in entry.pool.figure(key))] for entry in entries],
+        "The best and the worst key frame.",
+    )
+
+
+def _figure_10(heading: Sequence[str], entries: Sequence[Entry]) -> Table:
+    def row(entry: Entry) -> list[Cell]:
+        shifts, rates = entry.pool.in_full(SHIFT), {trial.rate for trial in entry.trials}
+        frames = shifts[0] * rates.pop() if len(rates) == 1 and shifts[0] is not None else None
+        return [*entry.heading, *shifts, frames]
+
+    return Table(
+        FIGURE_10,
+        [*heading, *full_columns("Shift (s)"), "Shift (frames)"],
+        [row(entry) for entry in entries],
+        "From each key frame to its nearest mark; lower is better.",
+    )

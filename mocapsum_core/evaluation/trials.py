@@ -1,0 +1,155 @@
+"""Running every key-frame method on one take at one count, and scoring each against its references."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.evaluation.comparison import moments_of, rows_of
+from mocapsum_core.evaluation.coverage import Coverage
+from mocapsum_core.evaluation.stretch import Stretch, stretch_of_marks
+from mocapsum_core.evaluation.timing import Timing, score_timing
+from mocapsum_core.features.cleaning import clean
+from mocapsum_core.keyframes.catalog import METHODS
+from mocapsum_core.keyframes.summary import summarize
+from mocapsum_core.methods import find_method
+from mocapsum_core.progress import Progress, portion, silent
+from mocapsum_core.project.model import Lane
+from mocapsum_core.project.settings import Corrections
+from mocapsum_core.recording import Array, Recording
+
+WITH_SAE, WITHOUT_SAE = "sae", "raw"
+PAPER_METHODS = ("kennard-stone", "k-optics", "smrs", "hsmrs")
+KEYS_A_SECOND = 2
+"""The count where there are no marks to set it."""
+
+
+@dataclass(frozen=True)
+class Variant:
+    title: str
+    method: str = ""
+    features: str = ""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One variant against one reference of one take."""
+
+    take: str
+    dancers: int
+    rate: float
+    variant: Variant
+    timing: Timing
+    coverage: Array
+    """(`COVERAGE_KEYS`, 3), as `Coverage.score` gives it."""
+
+
+@dataclass(frozen=True)
+class Contest:
+    """What all the methods are held to."""
+
+    methods: Sequence[str] = ()
+    """Empty for all."""
+    features: Sequence[str] = (WITH_SAE, "pca", WITHOUT_SAE)
+    count: int | None = None
+    keys_per_mark: float = 1.0
+    """Sets the count where none is given."""
+    tolerance: float | None = None
+    as_published: bool = False
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if not 0 < self.keys_per_mark <= 100:
+            raise MocapError(
+                f"There can be over 0 and up to 100 key frames a mark, not {self.keys_per_mark}."
+            )
+
+    def variants(self) -> list[Variant]:
+        methods = [find_method(METHODS, name) for name in dict.fromkeys(self.methods or METHODS)]
+        return [
+            Variant(method.title, method.name, features)
+            for method in methods
+            for features in (dict.fromkeys(self.features) if method.name in PAPER_METHODS else ("",))
+        ]
+
+
+@dataclass(frozen=True)
+class Reference:
+    marks: Array
+    stretch: Stretch
+
+
+def references_of(
+    take: Recording, lanes: Sequence[Lane], corrections: Corrections, tolerance: float | None
+) -> list[Reference]:
+    """The marks of each lane that has any where the methods may look; or else one reference without marks."""
+    start, stop = analysed_rows(take, corrections)
+    rows = [rows_of(moments_of(lane, len(take))) for lane in lanes]
+    rows = [marks for each in rows if len(marks := each[(each >= start) & (each < stop)])]
+    return [
+        Reference(marks, stretch_of_marks(marks, take.clock, tolerance).within(start, stop))
+        for marks in rows or [rows_of([])]
+    ]
+
+
+def analysed_rows(take: Recording, corrections: Corrections) -> tuple[int, int]:
+    start, stop = corrections.analysed or (0, len(take))
+    if max(start, 0) >= min(stop, len(take)):
+        raise MocapError("The range to analyse lies outside the take.")
+    return max(start, 0), min(stop, len(take))
+
+
+def pick_keys(
+    take: Recording,
+    references: Sequence[Reference],
+    contest: Contest,
+    corrections: Corrections,
+    progress: Progress = silent,
+) -> dict[Variant, Array]:
+    """Each variant's key frames. No method is told where the marks begin or end, only how dense they are."""
+    start, stop = analysed_rows(take, corrections)
+    density = np.mean([len(each.marks) / each.stretch.length for each in references]) * contest.keys_per_mark
+    usable = int(clean(take, corrections, portion(progress, 0, 0.1)).usable.sum())
+    wanted = round((density or KEYS_A_SECOND / take.rate) * (stop - start))
+    count = max(1, min(wanted, usable)) if contest.count is None else contest.count
+    variants, keys = contest.variants(), {}
+    for done, variant in enumerate(variants):
+        paper = (
+            {"features": variant.features, "as_published": contest.as_published} if variant.features else {}
+        )
+        keys[variant] = summarize(
+            take,
+            variant.method,
+            corrections=corrections,
+            keep=(),
+            progress=portion(progress, *(0.1 + 0.9 * (done + end) / len(variants) for end in (0, 1))),
+            count=count,
+            seed=contest.seed,
+            **paper,
+        ).indices
+    return keys
+
+
+def score_keys(
+    take: Recording,
+    name: str,
+    references: Sequence[Reference],
+    keys: dict[Variant, Array],
+    corrections: Corrections,
+    progress: Progress = silent,
+) -> list[Trial]:
+    start, stop = analysed_rows(take, corrections)
+    whole = Stretch(start, stop, 0, take.rate)
+    coverage = Coverage(take, corrections, whole, portion(progress, 0, 0.1))
+    trials = []
+    for done, (variant, rows) in enumerate(keys.items()):
+        share = portion(progress, *(0.1 + 0.9 * (done + end) / len(keys) for end in (0, 1)))
+        even = whole.evenly_spaced(len(rows), coverage.usable)
+        covered, _ = coverage.score(rows, even, share)
+        for each in references:
+            timing = score_timing(
+                each.marks, each.stretch.inside(rows), each.stretch.inside(even), each.stretch
+            )
+            trials.append(Trial(name, len(take.body.dancers), take.rate, variant, timing, covered))
+    return trials

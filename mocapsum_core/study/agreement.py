@@ -1,0 +1,134 @@
+"""How well annotators agree, on time and on label, pair by pair and overall."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.evaluation.cautions import suggested_by
+from mocapsum_core.evaluation.comparison import label_agreement, pair_up, rows_of
+from mocapsum_core.evaluation.figure import number
+from mocapsum_core.evaluation.paper_tables import full_columns
+from mocapsum_core.evaluation.pooling import Pool, interval, summed_by_take
+from mocapsum_core.evaluation.stretch import Stretch
+from mocapsum_core.evaluation.table import Cell, Table
+from mocapsum_core.evaluation.timing import KEYS, MARKS, Timing, score_timing
+from mocapsum_core.progress import Progress, silent
+from mocapsum_core.project.model import Mark
+from mocapsum_core.study.entry import Entry
+from mocapsum_core.study.experts import Expert, Kind, expert_lanes, expert_pairs, experts_of
+from mocapsum_core.study.folder import Study
+from mocapsum_core.study.outcome import for_each
+from mocapsum_core.study.report import Report
+
+OVERALL = "Overall"
+
+
+@dataclass(frozen=True)
+class _Meeting:
+    """Two annotators on one take."""
+
+    take: str
+    names: str
+    timing: Timing
+    pairs: list[tuple[Mark, Mark]]
+    stretch: Stretch
+
+
+def agreement(
+    study: Study,
+    takes: Iterable[str] = (),
+    *,
+    tolerance: float | None = None,
+    kind: Kind = "marks",
+    progress: Progress = silent,
+) -> Report:
+    """A table by pair of annotators, with the overall figures last, and one by take.
+
+    `tolerance` is in seconds. With `kind="segments"`, the boundaries of segments are compared.
+    """
+    meetings: list[_Meeting] = []
+    warnings: list[str] = []
+
+    def meet(entry: Entry, share: Progress) -> str:
+        take = study.open(entry, share)
+        lanes = expert_lanes(entry, take, kind)
+        experts = experts_of(lanes, take.recording.clock, tolerance)
+        if len(helped := [lane.name for lane in lanes if suggested_by(lane)]) > 1:
+            warnings.append(
+                f"{entry.name}: {' and '.join(helped)} accepted suggestions, so they may agree the more."
+            )
+        for first, second, stretch in expert_pairs(experts):
+            pairs = pair_up(first.within(stretch), second.within(stretch), stretch.tolerance)[0]
+            timing = timing_between(first, second, stretch, share)
+            meetings.append(_Meeting(entry.name, f"{first.name} – {second.name}", timing, pairs, stretch))
+        return ""
+
+    problems = for_each("Agreement", annotated(study, takes), meet, progress).problems
+    if not meetings:
+        raise MocapError(next(iter(problems.values()), f"No take has {kind} by two annotators yet."))
+    by_pair = [
+        _row(names, [each for each in meetings if each.names == names])
+        for names in sorted({each.names for each in meetings})
+    ]
+    by_take = [
+        _row(name, [each for each in meetings if each.take == name])
+        for name in dict.fromkeys(each.take for each in meetings)
+    ]
+    tolerances = sorted({f"{each.stretch.tolerance / each.stretch.rate:.2f}" for each in meetings}, key=float)
+    method = (
+        f"Marks match one to one within {' to '.join(dict.fromkeys((tolerances[0], tolerances[-1])))} s, over "
+        "the stretch that both annotators covered. Marks are pooled; the 95% intervals are jackknifed over takes."
+    )
+    note = (
+        "Report F1 for time and kappa for labels: both are 1 when "
+        "perfect. Chance is F1 with one annotator's marks slid round by a random time. Same label is the share "
+        "of the matched pairs that agree, and kappa is that share less what guessing would give."
+    )
+    columns = [
+        *("Takes", "Marks", "Matched", *full_columns("F1")[:3], "F1: chance", "Mean distance (s)"),
+        *(*full_columns("Same label")[:3], "Same label: chance", "Kappa"),
+    ]
+    tables = [
+        Table(
+            "Agreement between annotators",
+            ["Annotators", *columns],
+            [*by_pair, _row(OVERALL, meetings)],
+            note,
+        ),
+        Table("Agreement by take", ["Take", *columns], by_take),
+    ]
+    tables = [table.without_empty_columns() for table in tables]
+    return Report(f"{study.folder.name}: agreement", tables, method, warnings, problems, study.input_files)
+
+
+def annotated(study: Study, takes: Iterable[str]) -> list[Entry]:
+    """The chosen takes that have annotations, or whose project cannot say."""
+    return [entry for entry in study.select(takes) if entry.state.annotators or entry.state.problem]
+
+
+def timing_between(first: Expert, second: Expert, stretch: Stretch, progress: Progress = silent) -> Timing:
+    marks, keys = rows_of(first.within(stretch)), rows_of(second.within(stretch))
+    return score_timing(marks, keys, stretch.evenly_spaced(len(keys)), stretch, progress)
+
+
+def _row(title: str, meetings: Sequence[_Meeting]) -> list[Cell]:
+    takes = [each.take for each in meetings]
+    pool = Pool([each.timing for each in meetings], takes)
+    pairs = [pair for each in meetings for pair in each.pairs]
+    apart = [
+        abs(one.index - other.index) / each.stretch.rate for each in meetings for one, other in each.pairs
+    ]
+    f1, low, high, _, chance = pool.in_full("f1")
+    marks = int(pool.timing.found[MARKS] + pool.timing.found[KEYS])
+    counts = (len(pool.by_take), marks, 2 * len(pairs))
+    row: list[Cell] = [title, *counts, f1, low, high, chance, float(np.mean(apart)) if apart else None]
+    if not any(mark.label for pair in pairs for mark in pair):
+        return row + [None] * 5
+    same, guessed = label_agreement(pairs)
+    alike = [
+        [sum(one.label == other.label for one, other in each.pairs), len(each.pairs)] for each in meetings
+    ]
+    ends = interval(summed_by_take(np.array(alike), takes), lambda sums: sums[..., 0] / sums[..., 1], high=1)
+    return [*row, same, *ends, guessed, number((same - guessed) / (1 - guessed)) if guessed < 1 else None]

@@ -1,0 +1,80 @@
+"""Summarizing and segmenting every take of a study."""
+
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.keyframes.catalog import METHODS as KEY_FRAME_METHODS
+from mocapsum_core.methods import Value, find_method
+from mocapsum_core.patterns.catalog import METHODS as PATTERN_METHODS
+from mocapsum_core.patterns.model import load_model
+from mocapsum_core.progress import Progress, silent
+from mocapsum_core.study.batch_take import Plan, file_digest, process_take, valid_receipt
+from mocapsum_core.study.fitting import encoder_path
+from mocapsum_core.study.folder import Study
+from mocapsum_core.study.outcome import Outcome
+from mocapsum_core.study.pages import write_index
+from mocapsum_core.study.workers import Workers
+from mocapsum_core.takes import StrPath
+
+
+def run_batch(
+    study: Study,
+    out_dir: StrPath,
+    takes: Iterable[str] = (),
+    *,
+    model: StrPath | None = None,
+    in_place: bool = False,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    method: str = "auto",
+    patterns: int | None = None,
+    level: str | None = None,
+    progress: Progress = silent,
+    **settings: Value,
+) -> Outcome:
+    """Write a project, two tables and a storyboard for each take, and `index.html`, into `out_dir`.
+
+    Takes that are up to date are passed over, and a project that a person has edited is never replaced.
+    With `in_place`, the lanes join the takes' own projects instead. `method` and `settings` are those of
+    `summarize`, and `patterns` and `level` those of `discover`. `model` is applied in place of discovery;
+    if an auto-encoder was fitted with it, the paper's method on that one is run too.
+    """
+    workers, entries = Workers(jobs, scheduler), study.select(takes)
+    find_method(KEY_FRAME_METHODS, method).settings(settings)
+    pattern_settings: dict[str, Value] = {"patterns": patterns, "level": level, "seed": settings.get("seed")}
+    PATTERN_METHODS["auto"].settings(pattern_settings)
+    summaries = {method: {name: value for name, value in settings.items() if value is not None}}
+    model_file, digest = None if model is None else Path(model).absolute(), ""
+    if model_file:
+        load_model(model_file)
+        if patterns or level:
+            raise MocapError("A model has its own patterns and level, so neither can be set.")
+        digest = file_digest(model_file) + file_digest(encoder := encoder_path(model_file))
+        if encoder.exists():
+            takes_encoder = "encoder" in KEY_FRAME_METHODS[method].settings({})
+            shared = {name: settings.get(name) for name in ("count", "seed")}
+            summaries.setdefault(method if takes_encoder else "hsmrs", shared).setdefault(
+                "encoder", str(encoder)
+            )
+    plan = Plan(
+        study.output_folder(out_dir), in_place, (*summaries.items(),), pattern_settings, model_file, digest
+    )
+
+    earlier = {entry.name: receipt for entry in entries if (receipt := valid_receipt(plan, entry))}
+    waiting = [entry for entry in entries if entry.name not in earlier]
+    receipts, problems = workers.run(partial(process_take, plan), waiting, progress)
+    results = {
+        entry.name: "Up to date."
+        if entry.name in earlier
+        else " ".join([f"{made.key_frames} key frames, {len(made.patterns)} patterns.", *made.notes])
+        for entry in entries
+        if (made := earlier.get(entry.name) or receipts.get(entry.name))
+    }
+    # A run over some takes must not drop the others from the page.
+    others = (entry for entry in study.entries if entry.name not in results and entry.name not in problems)
+    receipts |= earlier | {entry.name: made for entry in others if (made := valid_receipt(plan, entry))}
+    index = write_index(study, plan, receipts, problems)
+    study.refresh()
+    return Outcome("Batch", results, problems, index)

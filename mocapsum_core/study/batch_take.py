@@ -1,0 +1,179 @@
+"""What a batch does to one take: analyse it, and write its project, tables and storyboard."""
+
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import xxhash
+from msgspec import Struct, structs
+
+from mocapsum_core.cache import content_key
+from mocapsum_core.errors import MocapError
+from mocapsum_core.exchange.exporting import export
+from mocapsum_core.keyframes.summary import summarize
+from mocapsum_core.methods import Value
+from mocapsum_core.patterns.discovery import classify, discover
+from mocapsum_core.project.encoding import SUFFIX, encode
+from mocapsum_core.project.lanes import replaceable
+from mocapsum_core.project.model import Lane, Project
+from mocapsum_core.project.store import ProjectFile
+from mocapsum_core.study.entry import Entry
+from mocapsum_core.study.record import make_folder, write_json
+from mocapsum_core.study.scanning import OUTPUT_MARK
+from mocapsum_core.takes import OpenTake, open_take
+
+SEAL = "batch-"
+"""Begins a digest of what a batch wrote, by which it later knows its own untouched work."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    out_dir: Path
+    in_place: bool
+    summaries: tuple[tuple[str, dict[str, Value]], ...]
+    """A method and its settings for each lane of key frames."""
+    pattern_settings: dict[str, Value]
+    model: Path | None
+    model_digest: str
+
+    def output(self, entry: Entry, ending: str) -> Path:
+        return self.out_dir / (entry.name + ending)
+
+    def project_of(self, entry: Entry) -> Path:
+        return entry.project_file if self.in_place else self.output(entry, SUFFIX)
+
+
+class Receipt(Struct):
+    """Written after all else for a take, so a batch that is run again can pass over it."""
+
+    fingerprint: str
+    seconds: float
+    key_frames: int
+    patterns: dict[str, float]
+    """Seconds of each."""
+    files: list[str]
+    """Relative to the results' folder."""
+    notes: list[str]
+
+
+def file_digest(path: Path) -> str:
+    try:
+        return xxhash.xxh3_64_hexdigest(path.read_bytes())
+    except OSError:
+        return ""
+
+
+def _fingerprint(plan: Plan, entry: Entry) -> str:
+    return content_key(
+        [(status.st_size, status.st_mtime_ns) for status in map(Path.stat, entry.files)],
+        [file_digest(path) for path in (entry.project_file, plan.project_of(entry))],
+        (entry.options, entry.tags, entry.vocabulary),
+        (plan.summaries, plan.pattern_settings, plan.model_digest),
+    )
+
+
+def _receipt_path(plan: Plan, entry: Entry) -> Path:
+    return (
+        plan.out_dir / OUTPUT_MARK / f"{xxhash.xxh3_64_hexdigest(entry.name.encode(errors='replace'))}.json"
+    )
+
+
+def valid_receipt(plan: Plan, entry: Entry) -> Receipt | None:
+    """The take's receipt, if nothing has changed since and all its files are still there."""
+    with suppress(OSError, msgspec.DecodeError):
+        receipt = msgspec.json.decode(_receipt_path(plan, entry).read_bytes(), type=Receipt)
+        if receipt.fingerprint == _fingerprint(plan, entry) and all(
+            (plan.out_dir / name).exists() for name in receipt.files
+        ):
+            return receipt
+    return None
+
+
+def process_take(plan: Plan, entry: Entry) -> Receipt:
+    file = ProjectFile(plan.project_of(entry))
+    make_folder(plan.output(entry, "").parent)
+    notes: list[str] = []
+    if file.path == entry.project_file:
+        take = entry.open()
+        lanes = _land(take.project, _analyse(plan, take, notes))
+        take.save()
+    elif (saved := file.read()) and _seal(saved, file.path) not in saved.revisions:
+        take = open_take(file.path, *entry.files)
+        lanes = [lane for lane in take.project.open_lanes() if lane.id.startswith(SEAL)]
+        notes += [
+            "A person has edited this project: it is left as it is, and the tables follow it.",
+            *take.notices,
+        ]
+    else:
+        take = entry.open()
+        lanes = _land(take.project, _analyse(plan, take, notes))
+        file.save(structs.replace(take.project, revisions={_seal(take.project, file.path): 1}))
+
+    written = []
+    keys, patterns = ([lane for lane in lanes if lane.kind == kind] for kind in ("marks", "segments"))
+    drawn = [lane for lane in keys[:1] if lane.standing()]
+    for ending, chosen in ((".keyframes.csv", keys), (".patterns.csv", patterns), (".storyboard.png", drawn)):
+        if chosen:
+            path = plan.output(entry, ending)
+            written += export(take.recording, chosen, path, project=take.project, warn=notes.append)
+    seconds: Counter[str] = Counter()
+    for segment in patterns[0].standing() if patterns else ():
+        seconds[segment.label] += segment.stop - segment.start
+    receipt = Receipt(
+        _fingerprint(plan, entry),
+        take.recording.clock.duration,
+        len(keys[0].standing()) if keys else 0,
+        {label: frames / take.recording.rate for label, frames in sorted(seconds.items())},
+        [path.relative_to(plan.out_dir).as_posix() for path in written],
+        list(dict.fromkeys([*notes, *take.recording.warnings])),
+    )
+    write_json(_receipt_path(plan, entry), receipt)
+    return receipt
+
+
+def _analyse(plan: Plan, take: OpenTake, notes: list[str]) -> list[Lane]:
+    if take.project.is_blind:
+        raise MocapError(f"{take.project.blind_for} is annotating it blind, so no results may be shown yet.")
+    recording, corrections = take.recording, take.project.corrections
+    lanes = [
+        summarize(recording, method, corrections=corrections, **settings).to_lane()  # type: ignore[arg-type]
+        for method, settings in plan.summaries
+    ]
+    if plan.model:
+        found = classify(recording, plan.model, corrections=corrections)
+    else:
+        found = discover(recording, corrections=corrections, **plan.pattern_settings)  # type: ignore[arg-type]
+    notes += found.warnings
+    return [*lanes, found.to_lane()]
+
+
+def _seal(project: Project, path: Path) -> str:
+    # Paths are left out, so that the folder can be moved.
+    bare = structs.replace(project, revisions={}, take=structs.replace(project.take, paths=()))
+    return SEAL + xxhash.xxh3_64_hexdigest(encode(bare, path))
+
+
+def _lane_seal(lane: Lane) -> str:
+    said = [(item.start, item.stop, item.label, item.note, item.verdict) for item in lane.items]
+    method = lane.provenance.method if lane.provenance else ""
+    return SEAL + xxhash.xxh3_64_hexdigest(repr((method, said)).encode())
+
+
+def _land(project: Project, results: list[Lane]) -> list[Lane]:
+    """Put `results` in place of the lanes of an earlier batch that no one has touched. Returns them."""
+    project.lanes = [
+        lane
+        for lane in project.lanes
+        if not (replaceable(lane) and lane.id.startswith(SEAL) and lane.id == _lane_seal(lane))
+    ]
+    landed = []
+    for result in results:
+        # Where a person has edited this very result, their version stands for it.
+        lane = project.lane_by_id(_lane_seal(result))
+        if lane is None:
+            lane = structs.replace(result, id=_lane_seal(result), name=project.free_lane_name(result.name))
+            project.lanes.append(lane)
+        landed.append(lane)
+    return landed

@@ -1,0 +1,151 @@
+"""One lane that the annotators agree on, and the disputes that a person settles.
+
+A disputed mark is in the lane, with the share of the votes as its confidence. Until it is settled, it
+stands if most annotators gave it, and is held back if not.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from statistics import median_low
+
+import xxhash
+from msgspec import structs
+
+from mocapsum_core.evaluation.comparison import pair_up, rows_of
+from mocapsum_core.evaluation.matching import match
+from mocapsum_core.evaluation.table import Table
+from mocapsum_core.progress import Progress, silent
+from mocapsum_core.project.edits import ChangeItems, Edit
+from mocapsum_core.project.model import Lane, Mark, Project, Provenance, item_start
+from mocapsum_core.recording import Clock
+from mocapsum_core.study.agreement import annotated
+from mocapsum_core.study.entry import CONSENSUS, Entry, is_consensus, read_project
+from mocapsum_core.study.experts import Expert, expert_lanes, experts_of
+from mocapsum_core.study.folder import Study
+from mocapsum_core.study.outcome import Outcome, for_each
+
+NAME = "Consensus"
+MAJORITY = 0.501
+
+
+def build_consensus(
+    study: Study, takes: Iterable[str] = (), *, tolerance: float | None = None, progress: Progress = silent
+) -> Outcome:
+    """Give each take that two annotators marked a consensus lane. What a person decided in one is kept."""
+
+    def build(entry: Entry, share: Progress) -> str:
+        take = study.open(entry, share)
+        project, clock = take.project, take.recording.clock
+        experts = experts_of(expert_lanes(entry, take), clock, tolerance)
+        if len(experts) < 2:
+            return "Fewer than two annotators."
+        earlier = consensus_lane(project)
+        lane = earlier or Lane(name=project.free_lane_name(NAME), author=NAME, threshold=MAJORITY)
+        lane = _updated(lane, _voted(experts), experts[0].covered.tolerance, clock)
+        if lane != earlier:
+            project.lanes = [lane if each is earlier else each for each in project.lanes] + [lane] * (
+                not earlier
+            )
+            take.save()
+        return f"{len(lane.standing())} marks stand; {len(disputes(lane))} disputes to settle."
+
+    outcome = for_each("Consensus", annotated(study, takes), build, progress)
+    study.refresh()
+    return outcome
+
+
+def consensus_lane(project: Project) -> Lane | None:
+    return next(filter(is_consensus, project.open_lanes()), None)
+
+
+def disputes(lane: Lane | None) -> list[Mark]:
+    """The marks still to settle; each one's note says who gave what."""
+    return [mark for mark in lane.marks if mark.confidence is not None and not mark.verdict] if lane else []
+
+
+def settle(lane: Lane, dispute: Mark, keep: bool, label: str | None = None, index: int | None = None) -> Edit:
+    """The edit that keeps a disputed mark, perhaps with another label or at another row, or drops it."""
+    settled = structs.replace(
+        dispute,
+        verdict="accepted" if keep else "rejected",
+        label=dispute.label if label is None else label,
+        index=dispute.index if index is None else index,
+    )
+    return ChangeItems(lane.id, [dispute], [settled])
+
+
+def dispute_table(study: Study, takes: Iterable[str] = ()) -> Table:
+    rows = []
+    for entry in study.select(takes):
+        project, _ = read_project(entry.project_file)
+        clock = Clock(project.take.rate, project.take.first_frame, project.take.length)
+        rows += [
+            (entry.name, clock.frame_at(mark.index), clock.time_at(mark.index), mark.label, mark.note)
+            for mark in disputes(consensus_lane(project))
+        ]
+    return Table("Disputes to settle", ("Take", "Frame", "Time (s)", "Label", "Votes"), rows)
+
+
+def _voted(experts: Sequence[Expert]) -> list[Mark]:
+    """A mark for each set of marks, at most one of each annotator, that lie within the tolerance."""
+    moments: list[dict[str, Mark]] = []
+    for expert in experts:
+        moments.sort(key=_middle)
+        centres = rows_of([Mark(_middle(votes), id="") for votes in moments])
+        pairs = match(rows_of(expert.marks), centres, expert.covered.tolerance)
+        for place, moment in pairs:
+            moments[moment][expert.name] = expert.marks[place]
+        matched = {place for place, _ in pairs}
+        moments += [{expert.name: mark} for place, mark in enumerate(expert.marks) if place not in matched]
+    return sorted((_elected(votes, experts) for votes in moments), key=item_start)
+
+
+def _middle(votes: dict[str, Mark]) -> int:
+    rows = [mark.index for mark in votes.values()]
+    return (median_low(rows) - median_low(-row for row in rows)) // 2
+
+
+def _elected(votes: dict[str, Mark], experts: Sequence[Expert]) -> Mark:
+    row = _middle(votes)
+    # Someone who has not got that far has not voted against it.
+    voters = [
+        each.name for each in experts if each.name in votes or each.covered.start <= row < each.covered.stop
+    ]
+    label, support = Counter(mark.label for mark in votes.values()).most_common(1)[0]
+    dancer = Counter(mark.dancer for mark in votes.values()).most_common(1)[0][0]
+    # A mark that any of them took from an algorithm still counts as that algorithm's.
+    source = next((mark.source for mark in votes.values() if mark.origin in ("accepted", "computed")), None)
+    mark = Mark(
+        row,
+        label=label,
+        dancer=dancer,
+        origin="placed" if source is None else "accepted",
+        source=source or "",
+    )
+    if support == max(len(voters), 2):
+        return mark
+    said = (f"{name}: {votes[name].label or 'a mark' if name in votes else 'no mark'}" for name in voters)
+    return structs.replace(mark, confidence=support / max(len(voters), 2), note="; ".join(said))
+
+
+def _updated(lane: Lane, voted: list[Mark], tolerance: int, clock: Clock) -> Lane:
+    """`lane` with the new votes, wherever no person has settled, moved, added or deleted a mark."""
+
+    def seal(mark: Mark) -> str:
+        content = repr((mark.label, mark.note, mark.dancer, mark.confidence, mark.verdict, mark.source))
+        return f"{clock.frame_at(mark.index)} {xxhash.xxh32_hexdigest(content.encode())}"
+
+    made: dict[str, str] = lane.provenance.parameters.get("made", {}) if lane.provenance else {}
+    untouched = {mark.id: mark for mark in lane.marks if made.get(mark.id) == seal(mark)}
+    kept = [mark for mark in lane.marks if mark.id not in untouched]
+    decided = {key: value for key, value in made.items() if key not in untouched}
+    # Untouched marks take part too, so that a decision cannot claim their vote in place of its own.
+    places = [Mark(clock.index_of_frame(int(value.split()[0])), id=key) for key, value in made.items()]
+    places += [mark for mark in kept if mark.id not in made]
+    pairs, _, fresh = pair_up(sorted(places, key=item_start), voted, tolerance)
+    fresh += [structs.replace(mark, id=place.id) for place, mark in pairs if place.id in untouched]
+    parameters = {
+        "tolerance_s": tolerance / clock.rate,
+        "made": decided | {mark.id: seal(mark) for mark in fresh},
+    }
+    return structs.replace(lane, marks=[*kept, *fresh], provenance=Provenance(CONSENSUS, parameters))

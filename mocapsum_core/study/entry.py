@@ -1,0 +1,107 @@
+"""One take of a study, and its state as far as that is known without reading the recording."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.progress import Progress, silent
+from mocapsum_core.project.following import is_stale
+from mocapsum_core.project.model import Lane, Project
+from mocapsum_core.project.settings import LoadOptions
+from mocapsum_core.project.store import ProjectFile
+from mocapsum_core.project.vocabulary import Label
+from mocapsum_core.readers.loading import read_take
+from mocapsum_core.takes import OpenTake, Reader, open_take
+
+CONSENSUS = "consensus"
+"""The method in the provenance of a consensus lane."""
+FILE_ANNOTATOR = "Annotation file"
+
+
+@dataclass(frozen=True)
+class State:
+    analysed: bool = False
+    stale: bool = False
+    """A computed lane was made from motion that has since changed."""
+    annotators: dict[str, bool] = field(default_factory=dict)
+    """For each, whether they are done."""
+    reviewed: int = 0
+    to_review: int = 0
+    """Proposed marks, disputes, and what is left of a computed lane whose review has begun."""
+    problem: str = ""
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    files: tuple[Path, ...]
+    project_file: Path
+    """It need not exist yet."""
+    tags: dict[str, str]
+    state: State
+    annotation_files: tuple[Path, ...]
+    """`NAME.marks.csv` and `NAME.segments.csv` beside the take."""
+    vocabulary: tuple[Label, ...]
+    options: LoadOptions
+
+    def open(self, progress: Progress = silent, reader: Reader = read_take) -> OpenTake:
+        """The take with the study's tags and vocabulary. Nothing is written."""
+        paths = (self.project_file, *self.files) if self.project_file.exists() else self.files
+        take = open_take(*paths, options=self.options, progress=progress, reader=reader)
+        take.project.tags = dict(self.tags)
+        take.project.vocabulary = shared_vocabulary(self.vocabulary, take.project.vocabulary)
+        return take
+
+
+def shared_vocabulary(shared: tuple[Label, ...], own: tuple[Label, ...]) -> tuple[Label, ...]:
+    """The shared labels, then any others of `own`, which give up keys that are taken."""
+    codes, keys = {label.code for label in shared}, {label.key for label in shared}
+    others = (label for label in own if label.code not in codes)
+    return (
+        *shared,
+        *(Label(each.code, each.name, each.colour) if each.key in keys else each for each in others),
+    )
+
+
+def is_consensus(lane: Lane) -> bool:
+    return lane.provenance is not None and lane.provenance.method == CONSENSUS
+
+
+def annotator_of(lane: Lane) -> str:
+    return lane.author or lane.name
+
+
+def annotated_lanes(project: Project) -> list[Lane]:
+    """People's own lanes, apart from empty ones that nobody has called done."""
+    return [
+        lane
+        for lane in project.open_lanes()
+        if lane.role == "expert" and not is_consensus(lane) and (lane.items or lane.done)
+    ]
+
+
+def read_project(path: Path) -> tuple[Project, str]:
+    """The saved project or an empty one, and why it could not be read."""
+    try:
+        return ProjectFile(path).read() or Project(), ""
+    except MocapError as error:
+        return Project(), str(error)
+
+
+def state_of(project: Project, has_annotation_files: bool, problem: str) -> State:
+    annotators: dict[str, bool] = {}
+    for lane in annotated_lanes(project):
+        annotators[annotator_of(lane)] = lane.done and annotators.get(annotator_of(lane), True)
+    if has_annotation_files and not project.is_blind:
+        annotators.setdefault(FILE_ANNOTATOR, False)
+    reviewed = to_review = 0
+    for lane in project.open_lanes():
+        judged = sum(bool(item.verdict) for item in lane.items)
+        reviewed += judged
+        if is_consensus(lane):
+            to_review += sum(item.confidence is not None and not item.verdict for item in lane.items)
+        elif lane.role == "suggestions" or (judged and lane.role == "computed"):
+            to_review += sum(not item.verdict for item in lane.standing())
+    computed = [lane for lane in project.open_lanes() if lane.role == "computed"]
+    stale = any(is_stale(lane, project.take) for lane in computed)
+    return State(bool(computed), stale, annotators, reviewed, to_review, problem)

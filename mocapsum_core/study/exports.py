@@ -1,0 +1,66 @@
+"""Exporting every take of a study at once."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.exchange.exporting import FORMATS, export, format_for
+from mocapsum_core.progress import Progress, silent
+from mocapsum_core.study.entry import Entry
+from mocapsum_core.study.experts import file_lanes
+from mocapsum_core.study.folder import Study
+from mocapsum_core.study.outcome import Outcome
+from mocapsum_core.study.record import make_folder
+from mocapsum_core.study.workers import Workers
+from mocapsum_core.takes import StrPath
+
+
+def export_all(
+    study: Study,
+    out_dir: StrPath,
+    takes: Iterable[str] = (),
+    *,
+    format: str = "csv",
+    lanes: Sequence[str] = (),
+    jobs: int | None = None,
+    progress: Progress = silent,
+    **options: Any,
+) -> Outcome:
+    """Write the named `lanes` of each take, or all that are shown, to a file named after the take.
+
+    `format` is a name in `exchange.exporting.FORMATS` or a suffix such as `pdf`; `options` are its own.
+    """
+    suffix = FORMATS[format].suffixes[0] if format in FORMATS else f".{format.lstrip('.')}"
+    chosen = format_for(Path(f"each{suffix}"), format if format in FORMATS else None)
+    chosen.settings(options)
+    entries = study.select(takes)
+    if Path(out_dir).resolve() == study.folder.resolve():
+        raise MocapError("Exports could be mistaken for takes in the study's own folder: choose another.")
+    folder = study.output_folder(out_dir)
+    work = partial(_export_take, folder, suffix, lanes, {"format": chosen.name, **options})
+    results, problems = Workers(jobs).run(work, entries, progress)
+    return Outcome("Export", results, problems, folder)
+
+
+def _export_take(
+    folder: Path, suffix: str, names: Sequence[str], options: dict[str, Any], entry: Entry
+) -> str:
+    take = entry.open()
+    wanted = {name.casefold() for name in names}
+    lanes = [
+        lane
+        for lane in (*take.project.open_lanes(), *file_lanes(entry, take))
+        if lane.standing()
+        and (wanted & {lane.name.casefold(), lane.author.casefold()} if wanted else not lane.hidden)
+    ]
+    if not lanes:
+        return "Nothing to export."
+    path = folder / (entry.name + suffix)
+    make_folder(path.parent)
+    notes: list[str] = []
+    written = export(take.recording, lanes, path, project=take.project, warn=notes.append, **options)
+    return " ".join(
+        [f"Wrote {written[0].name}." if len(written) == 1 else f"Wrote {len(written)} files.", *notes]
+    )

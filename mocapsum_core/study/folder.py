@@ -1,0 +1,217 @@
+"""A study: the takes of a folder with their states, tags, groups and one vocabulary."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from msgspec import structs
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.evaluation.table import Table
+from mocapsum_core.progress import Progress, silent
+from mocapsum_core.project.following import follow_take
+from mocapsum_core.project.lanes import add_lane
+from mocapsum_core.project.model import Project
+from mocapsum_core.project.settings import LoadOptions
+from mocapsum_core.project.store import ProjectFile, project_path
+from mocapsum_core.project.vocabulary import Label, check_vocabulary
+from mocapsum_core.readers.loading import read_take
+from mocapsum_core.study.entry import Entry, State, annotated_lanes, shared_vocabulary
+from mocapsum_core.study.naming import groups_like, tags_in_name
+from mocapsum_core.study.record import Record, make_folder, read_record, record_path, write_json
+from mocapsum_core.study.scanning import OUTPUT_MARK, find_entries
+from mocapsum_core.takes import OpenTake, Reader, StrPath
+
+
+class Study:
+    """Opening one reads no recording and writes nothing. Every change is saved at once."""
+
+    def __init__(
+        self,
+        folder: StrPath,
+        options: LoadOptions | None = None,
+        progress: Progress = silent,
+        reader: Reader = read_take,
+    ) -> None:
+        self.folder = Path(os.path.abspath(folder))  # noqa: PTH100 (resolve follows links)
+        if not self.folder.is_dir():
+            raise MocapError(f"There is no folder {folder}.")
+        self._options, self._reader = options or LoadOptions(), reader
+        self.refresh(progress)
+
+    def refresh(self, progress: Progress = silent) -> None:
+        self.record = read_record(self.folder)
+        self.entries = find_entries(self.folder, self.record, self._options, progress)
+
+    def open(self, entry: Entry, progress: Progress = silent) -> OpenTake:
+        return entry.open(progress, self._reader)
+
+    def select(self, patterns: Iterable[StrPath] = ()) -> list[Entry]:
+        """The takes given by name, path, wildcard or `tag=value`, in that order; all without any."""
+        if not self.entries:
+            raise MocapError(f"There are no takes in {self.folder}.")
+        chosen: dict[str, Entry] = {}
+        for pattern in map(os.fspath, patterns):
+            tag, _, value = pattern.partition("=")
+            named = [each for each in self.entries if each.name == pattern] or [
+                each
+                for each in self.entries
+                if {self.folder / pattern, Path(pattern).absolute()} & {*each.files}
+            ]
+            found = named or [
+                each
+                for each in self.entries
+                if fnmatchcase(each.name, pattern) or each.tags.get(tag) == value
+            ]
+            if not found:
+                raise MocapError(f"No take in {self.folder} matches {pattern!r}.")
+            chosen |= {each.name: each for each in found}
+        return list(chosen.values()) or list(self.entries)
+
+    def entry_of(self, path: Path) -> Entry | None:
+        """The take that a recording or project belongs to."""
+        path = path.absolute()
+        return next((each for each in self.entries if path == each.project_file or path in each.files), None)
+
+    @property
+    def tag_names(self) -> list[str]:
+        return sorted({name for entry in self.entries for name in entry.tags})
+
+    @property
+    def input_files(self) -> tuple[Path, ...]:
+        """What no output may overwrite."""
+        return tuple(path for entry in self.entries for path in (*entry.files, *entry.annotation_files))
+
+    def table(self) -> Table:
+        """Each take with its state and tags."""
+        names = self.tag_names
+        rows = [
+            [
+                " + ".join([entry.name, *(path.name for path in entry.files[1:])]),
+                *_state_words(entry.state),
+                *(entry.tags.get(name, "") for name in names),
+            ]
+            for entry in self.entries
+        ]
+        columns = ["Take", "Analysed", "Annotated by", "Reviewed", *names]
+        problems = [f"{entry.name}: {entry.state.problem}" for entry in self.entries if entry.state.problem]
+        return Table(f"{self.folder.name}: {len(rows)} takes", columns, rows, "\n".join(problems))
+
+    def tag(self, takes: Iterable[StrPath], tags: Mapping[str, str]) -> None:
+        """Set tags on the takes that `select` finds; an empty value removes one."""
+        self._set_tags({entry.name: tags for entry in self.select(takes)})
+
+    def tag_from_names(self, template: str, takes: Iterable[StrPath] = ()) -> int:
+        """Read tags from file names, as with `{dance}_{performer}_*`. Returns how many takes fitted."""
+        found = {
+            entry.name: tags for entry in self.select(takes) if (tags := tags_in_name(template, entry.name))
+        }
+        if not found:
+            raise MocapError(f"No take's name fits {template!r}.")
+        self._set_tags(found)
+        return len(found)
+
+    def groups_like(self, takes: Iterable[StrPath]) -> list[list[str]]:
+        """The given files as a group, and then all others whose names differ in the same way."""
+        example = self._file_names(self.select(takes))
+        if len(example) < 2:
+            raise MocapError("A group needs the files of at least two dancers.")
+        others = [each.name for each in self.entries if len(each.files) == 1 and each.name not in example]
+        return [example, *groups_like(example, others)]
+
+    def group(self, takes: Iterable[StrPath], alike: bool = False) -> list[list[str]]:
+        """Make several files one take, and with `alike` all that are named like them. Returns the groups."""
+        groups = self.groups_like(takes)[: None if alike else 1]
+        self._regroup(groups)
+        return groups
+
+    def ungroup(self, takes: Iterable[StrPath]) -> None:
+        """Make each file a take again. The marks stay with the first."""
+        self._regroup([[name] for name in self._file_names(self.select(takes))])
+
+    def set_vocabulary(self, labels: Iterable[Label]) -> None:
+        """The labels of every take. Those that a take had from the study's earlier vocabulary go."""
+        labels = tuple(labels)
+        check_vocabulary(labels)
+        with self._changing() as record:
+            earlier, record.vocabulary = {label.code for label in record.vocabulary}, labels
+        self.entries = [replace(entry, vocabulary=labels) for entry in self.entries]
+        for entry in self.entries:
+            file = ProjectFile(entry.project_file)
+            if not entry.state.problem and (project := file.read()):
+                own = tuple(label for label in project.vocabulary if label.code not in earlier)
+                if project.vocabulary != (vocabulary := shared_vocabulary(labels, own)):
+                    file.save(structs.replace(project, vocabulary=vocabulary))
+
+    def output_folder(self, folder: StrPath) -> Path:
+        """Make a folder for results, marked so that they are never mistaken for more takes."""
+        folder = Path(os.path.abspath(folder))  # noqa: PTH100
+        inside = folder != self.folder and folder.is_relative_to(self.folder)
+        if inside and any(path.is_relative_to(folder) for entry in self.entries for path in entry.files):
+            raise MocapError(f"{folder} holds takes of this study: choose another folder for the results.")
+        make_folder(folder / OUTPUT_MARK)
+        return folder
+
+    def _file_names(self, entries: Sequence[Entry]) -> list[str]:
+        paths = [path for entry in entries for path in entry.files]
+        if outside := [path for path in paths if not path.is_relative_to(self.folder)]:
+            raise MocapError(
+                f"{outside[0].name} is not in this folder: group files in the folder they are in."
+            )
+        return [path.relative_to(self.folder).as_posix() for path in paths]
+
+    def _set_tags(self, changes: Mapping[str, Mapping[str, str]]) -> None:
+        with self._changing() as record:
+            for name, tags in changes.items():
+                if not all(key.strip() for key in tags):
+                    raise MocapError("A tag needs a name, as in dance=Sirtos.")
+                record.tags.setdefault(name, {}).update(
+                    {key.strip(): text.strip() for key, text in tags.items()}
+                )
+        merged = (entry.tags | record.tags.get(entry.name, {}) for entry in self.entries)
+        self.entries = [
+            replace(entry, tags={key: value for key, value in tags.items() if value})
+            for entry, tags in zip(self.entries, merged, strict=True)
+        ]
+
+    def _regroup(self, groups: list[list[str]]) -> None:
+        for names in groups:
+            _join_projects([self.folder / name for name in names])
+        moved = {name for names in groups for name in names}
+        with self._changing() as record:
+            record.groups = [names for names in record.groups if moved.isdisjoint(names)]
+            record.groups += [names for names in groups if len(names) > 1]
+        self.refresh()
+
+    @contextmanager
+    def _changing(self) -> Iterator[Record]:
+        # Read again, so that what another window or a command has changed meanwhile is kept.
+        record = read_record(self.folder)
+        yield record
+        write_json(record_path(self.folder), record)
+        self.record = record
+
+
+def _join_projects(files: list[Path]) -> None:
+    """Tell the first file's project of its partners, and bring it the marks that were made on them."""
+    file = ProjectFile(project_path(files[0]))
+    project = file.read()
+    for partner in files[1:]:
+        theirs = ProjectFile(project_path(partner)).read()
+        if theirs and annotated_lanes(theirs):
+            project = project or Project(take=theirs.take)
+            known = {item.id for lane in project.lanes for item in lane.items}
+            for lane in annotated_lanes(follow_take(theirs, project.take)):
+                if any(item.id not in known for item in lane.items):
+                    add_lane(project, lane)[0].apply(project)
+    if project:
+        file.save(structs.replace(project, take=structs.replace(project.take, paths=tuple(map(str, files)))))
+
+
+def _state_words(state: State) -> tuple[str, str, str]:
+    annotators = ", ".join(name + (" (done)" if done else "") for name, done in state.annotators.items())
+    reviewed = f"{state.to_review} to go" if state.to_review else "yes" if state.reviewed else ""
+    return "stale" if state.stale else "yes" if state.analysed else "", annotators, reviewed

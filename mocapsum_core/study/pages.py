@@ -1,0 +1,73 @@
+"""The study's two HTML pages: the index of a batch, and the pooled tables."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path, PurePosixPath
+
+from mocapsum_core.evaluation.paper_tables import FIGURE_10
+from mocapsum_core.evaluation.table import Cell, Table
+from mocapsum_core.exchange.page import Block, Link, Notice, Section, render_page
+from mocapsum_core.files import write_bytes
+from mocapsum_core.recording import format_time
+from mocapsum_core.study.batch_take import Plan, Receipt
+from mocapsum_core.study.chart import shift_chart
+from mocapsum_core.study.folder import Study
+
+INDEX = "index.html"
+LINKS = {"Storyboard": ".png", "Key frames": ".keyframes.csv", "Patterns": ".patterns.csv"}
+
+
+def write_index(
+    study: Study, plan: Plan, receipts: Mapping[str, Receipt], problems: Mapping[str, str]
+) -> Path:
+    entries = [entry for entry in study.entries if entry.name in receipts]
+    tags, rows = study.tag_names, []
+    for entry in entries:
+        made, project = receipts[entry.name], plan.project_of(entry)
+        name = entry.name
+        if project.is_relative_to(plan.out_dir):
+            name = Link(name, project.relative_to(plan.out_dir))
+        boards = [file for file in made.files if file.endswith(LINKS["Storyboard"])]
+        texts = (
+            f"{len(boards)} pages" if len(boards) > 1 else "picture",
+            str(made.key_frames),
+            str(len(made.patterns)),
+        )
+        files = (
+            next((file for file in made.files if file.endswith(ending)), None) for ending in LINKS.values()
+        )
+        links = [file and Link(text, PurePosixPath(file)) for text, file in zip(texts, files, strict=True)]
+        rows.append([name, *(entry.tags.get(tag, "") for tag in tags), format_time(made.seconds, 0), *links])
+    takes = Table(
+        "",
+        ["Take", *tags, "Length", *LINKS],
+        rows,
+        "A take's name leads to its project, which opens in mocapsum.",
+    )
+    remarks = [(entry.name, note) for entry in entries for note in receipts[entry.name].notes]
+    sections = [
+        Section("Failed", [Notice(f"{name}: {why}") for name, why in problems.items()]),
+        Section("Takes", [takes] if rows else []),
+        # Only under one model does a pattern mean the same in every take.
+        Section("Patterns of the model", [_pattern_table(receipts)] if plan.model and rows else []),
+        Section("Remarks", [Table("", ("Take", "Remark"), remarks)] if remarks else []),
+    ]
+    page = render_page(study.folder.name, sections, f"{len(rows)} takes analysed, {len(problems)} failed")
+    write_bytes(plan.out_dir / INDEX, page.encode())
+    return plan.out_dir / INDEX
+
+
+def _pattern_table(receipts: Mapping[str, Receipt]) -> Table:
+    labels = sorted({label for made in receipts.values() for label in made.patterns})
+    rows: list[list[Cell]] = [
+        [name, *(made.patterns.get(label) for label in labels)] for name, made in sorted(receipts.items())
+    ]
+    return Table("", ["Take", *labels], rows, "Seconds of each pattern.")
+
+
+def tables_page(title: str, tables: Sequence[Table], method: str, notices: Sequence[str]) -> str:
+    blocks: list[Block] = []
+    for table in tables:
+        blocks.append(table)
+        if table.title == FIGURE_10:
+            blocks += shift_chart(table)
+    return render_page(title, [Section("", [method, *map(Notice, notices)]), Section("", blocks)])

@@ -1,0 +1,70 @@
+"""Proposing one take's marks in the other takes of a study."""
+
+from collections.abc import Iterable
+
+from msgspec import structs
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.keyframes.propagation import propagate
+from mocapsum_core.progress import Progress, portion, silent
+from mocapsum_core.project.lanes import land_result, replaceable
+from mocapsum_core.project.model import Lane
+from mocapsum_core.study.entry import Entry, shared_vocabulary
+from mocapsum_core.study.experts import file_lanes
+from mocapsum_core.study.folder import Study
+from mocapsum_core.study.outcome import Outcome, for_each
+from mocapsum_core.takes import OpenTake, StrPath
+
+
+def propose_marks(
+    study: Study,
+    source: StrPath,
+    takes: Iterable[str] = (),
+    *,
+    lane: str | None = None,
+    mirrored: bool = False,
+    progress: Progress = silent,
+) -> Outcome:
+    """Give each take a lane of suggestions, found from `lane` of the take `source`.
+
+    Without `lane`, the source's first annotated lane is used. Suggestions that are being reviewed are kept.
+    """
+    origin, *more = study.select([source])
+    if more:
+        raise MocapError(f"{source} names {len(more) + 1} takes: choose the one whose marks are proposed.")
+    marked = study.open(origin, portion(progress, 0, 0.05))
+    examples = _examples(origin, marked, lane).standing()
+    name = f"Proposed from {origin.name}"
+
+    def propose(entry: Entry, share: Progress) -> str:
+        take = study.open(entry, portion(share, 0, 0.4))
+        project = take.project
+        earlier = next((each for each in project.lanes if each.name == name and each.role != "expert"), None)
+        if earlier and not replaceable(earlier):
+            return "The earlier suggestions are being reviewed, and are kept."
+        found = propagate(
+            marked.recording,
+            examples,
+            target=take.recording,
+            mirrored=mirrored,
+            corrections=marked.project.corrections,
+            target_corrections=project.corrections,
+            progress=portion(share, 0.4, 1),
+        )
+        land_result(project, structs.replace(found, name=name), earlier)[0].apply(project)
+        project.vocabulary = shared_vocabulary(project.vocabulary, marked.project.vocabulary)
+        take.save()
+        return f"{len(found.standing())} suggestions."
+
+    targets = [entry for entry in study.select(takes) if entry.name != origin.name]
+    outcome = for_each(name, targets, propose, portion(progress, 0.05, 1))
+    study.refresh()
+    return outcome
+
+
+def _examples(entry: Entry, take: OpenTake, name: str | None) -> Lane:
+    lanes = [*take.project.open_lanes(), *file_lanes(entry, take)]
+    for lane in lanes:
+        if lane.standing() and (name in (lane.name, lane.author) if name else lane.role == "expert"):
+            return lane
+    raise MocapError(f"{entry.name} has no marks{f' in a lane {name!r}' if name else ''} to propose.")

@@ -1,0 +1,62 @@
+"""The study file: what a folder remembers beyond the projects of its takes."""
+
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.files import write_bytes
+from mocapsum_core.folders import data_folder
+from mocapsum_core.project.generations import place_key
+from mocapsum_core.project.store import is_writable
+from mocapsum_core.project.vocabulary import Label
+
+STUDY_FILE = "mocapsum-study.json"
+FORMAT_VERSION = 1
+
+
+class Record(Struct, kw_only=True):
+    """A take's name is the path of its first file within the folder, with forward slashes."""
+
+    format_version: int = FORMAT_VERSION
+    annotator: str = ""
+    """Set in a pack."""
+    vocabulary: tuple[Label, ...] = ()
+    groups: list[list[str]] = []
+    tags: dict[str, dict[str, str]] = {}
+
+
+class _Header(Struct):
+    format_version: int = FORMAT_VERSION
+
+
+def record_path(folder: Path) -> Path:
+    """In the folder, or in the user's data folder where that cannot be written."""
+    stand_in = data_folder() / "studies" / place_key(folder) / STUDY_FILE
+    return stand_in if stand_in.exists() or not is_writable(folder) else folder / STUDY_FILE
+
+
+def read_record(folder: Path) -> Record:
+    path = next((each for each in (record_path(folder), folder / STUDY_FILE) if each.exists()), None)
+    if path is None:
+        return Record()
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        if msgspec.json.decode(text, type=_Header).format_version > FORMAT_VERSION:
+            raise MocapError(f"{path} was saved by a newer mocapsum; update mocapsum to open it.")
+        return msgspec.json.decode(text, type=Record)
+    except (OSError, msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise MocapError(f"The study file {path} cannot be read: {error}.") from error
+
+
+def write_json(path: Path, content: Struct) -> None:
+    make_folder(path.parent)
+    write_bytes(path, msgspec.json.format(msgspec.json.encode(content), indent=1) + b"\n")
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise MocapError(f"Cannot make the folder {folder}: {error.strerror}.") from error

@@ -1,0 +1,51 @@
+"""Tables about a whole study, with how they were made."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.evaluation.table import Table
+from mocapsum_core.exchange.tables import rows_as_csv
+from mocapsum_core.files import write_bytes
+from mocapsum_core.takes import StrPath
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    tables: list[Table]
+    method: str
+    """How the figures were made, in words for a paper."""
+    warnings: list[str]
+    problems: dict[str, str]
+    """The takes that had to be left out, and why."""
+    inputs: tuple[Path, ...]
+    """Files that saving never overwrites."""
+
+    @property
+    def notices(self) -> list[str]:
+        return [*self.warnings, *(f"{name} is left out: {why}" for name, why in self.problems.items())]
+
+    def save(self, path: StrPath) -> None:
+        """As one HTML page, or as one CSV file with the tables below each other."""
+        from mocapsum_core.exchange.page import tables_as_csv
+        from mocapsum_core.study.pages import tables_page
+
+        path = Path(path)
+        if is_page(path):
+            text = tables_page(self.title, self.tables, self.method, self.notices)
+        else:
+            text = (
+                tables_as_csv(self.tables)
+                + "\n"
+                + rows_as_csv([note] for note in (self.method, *self.notices))
+            )
+        # The mark at the start tells a spreadsheet that this is UTF-8.
+        write_bytes(path, text.encode("utf-8" if is_page(path) else "utf-8-sig", "replace"), self.inputs)
+
+
+def is_page(path: Path) -> bool:
+    """Whether tables are saved there as HTML rather than CSV."""
+    if path.suffix.lower() not in (".html", ".htm", ".csv"):
+        raise MocapError(f"Cannot write {path.name or path}: its name must end in .csv or .html.")
+    return path.suffix.lower() != ".csv"

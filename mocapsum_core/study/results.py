@@ -1,0 +1,114 @@
+"""The table for the paper: methods against the experts, and the experts against each other."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.evaluation.cautions import own_output
+from mocapsum_core.evaluation.coverage import COVERAGE_KEYS
+from mocapsum_core.evaluation.paper_tables import paper_tables
+from mocapsum_core.evaluation.trials import Contest, Trial, Variant, pick_keys, references_of, score_keys
+from mocapsum_core.progress import Progress, silent
+from mocapsum_core.study.agreement import annotated, timing_between
+from mocapsum_core.study.entry import Entry, is_consensus
+from mocapsum_core.study.experts import expert_lanes, expert_pairs, experts_of
+from mocapsum_core.study.folder import Study
+from mocapsum_core.study.report import Report
+from mocapsum_core.study.workers import Workers
+from mocapsum_core.version import __version__
+
+ALL = "All"
+EXPERTS = Variant("Experts against each other")
+
+
+def study_table(
+    study: Study,
+    takes: Iterable[str] = (),
+    *,
+    by: str | None = None,
+    reference: str | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = silent,
+    **settings: Any,
+) -> Report:
+    """Run every method on every annotated take, and pool the figures: overall, and for each value of tag `by`.
+
+    `reference` names the one annotator, or `Consensus`, to score the methods against; without it, all
+    annotators count. `settings` are the fields of `Contest`. Where no take is annotated, the tables that
+    need no marks are made.
+    """
+    contest, takes = Contest(**settings), list(takes)
+    contest.variants()
+    if by and by not in study.tag_names:
+        raise MocapError(f"No take has the tag {by!r}; the tags are: {', '.join(study.tag_names) or 'none'}.")
+    marked = [entry for entry in annotated(study, takes) if entry.state.annotators]
+    entries = annotated(study, takes) if marked or reference else study.select(takes)
+    work = partial(_trials_of, contest, reference, bool(marked))
+    found, problems = Workers(jobs, scheduler).run(work, entries, progress)
+    scored = [entry for entry in entries if entry.name in found and found[entry.name][0]]
+    if not scored:
+        whose = f" by {reference}" if reference else ""
+        raise MocapError(next(iter(problems.values()), f"No take has marks{whose} to score against."))
+    groups: dict[str, list[Trial]] = {}
+    for entry in sorted(scored, key=lambda each: each.tags.get(by or "", "")) if by else ():
+        value = entry.tags.get(by or "", "(untagged)")
+        groups.setdefault(f"“{value}”" if value == ALL else value, []).extend(found[entry.name][0])
+    groups = {ALL: [trial for entry in scored for trial in found[entry.name][0]], **groups}
+    return Report(
+        f"{study.folder.name}: methods and experts",
+        paper_tables(groups, "Group" if by in (None, "Method", "Features", "Takes") else str(by)),
+        _method_note(contest, reference, len(scored), len(study.select(takes))),
+        [f"{name}: {warning}" for name, (_, warnings) in found.items() for warning in warnings],
+        problems,
+        study.input_files,
+    )
+
+
+def _trials_of(
+    contest: Contest, reference: str | None, needs_marks: bool, entry: Entry
+) -> tuple[list[Trial], list[str]]:
+    take = entry.open()
+    recording, corrections = take.recording, take.project.corrections
+    if take.project.is_blind:
+        raise MocapError(f"{take.project.blind_for} is annotating it blind, so no results may be shown yet.")
+    experts = lanes = expert_lanes(entry, take)
+    if reference:
+        named = (*experts, *filter(is_consensus, take.project.open_lanes()))
+        lanes = [lane for lane in named if lane.name.casefold() == reference.casefold()][:1]
+    references = references_of(recording, lanes, corrections, contest.tolerance)
+    if needs_marks and not len(references[0].marks):
+        return [], []
+    keys = pick_keys(recording, references, contest, corrections)
+    trials = score_keys(recording, entry.name, references, keys, corrections)
+    unscored = np.full((len(COVERAGE_KEYS), 3), np.nan)
+    for first, second, stretch in expert_pairs(experts_of(experts, recording.clock, contest.tolerance)):
+        for one, other in ((first, second), (second, first)):
+            timing = timing_between(one, other, stretch)
+            trials.append(replace(trials[0], variant=EXPERTS, timing=timing, coverage=unscored))
+    warnings = [text for lane in lanes for text in own_output(lane, {variant.method for variant in keys})]
+    return trials, [*warnings, *take.notices]
+
+
+def _method_note(contest: Contest, reference: str | None, scored: int, chosen: int) -> str:
+    count = (
+        f"{contest.count} key frames"
+        if contest.count
+        else f"key frames at {contest.keys_per_mark:g} times the density of the marks (2 a second without marks)"
+    )
+    tolerance = (
+        "a sixth of the median gap between marks, at most 1/3 s"
+        if contest.tolerance is None
+        else f"{contest.tolerance:g} s"
+    )
+    return (
+        f"{scored} of {chosen} takes, scored against {reference or 'every annotator'} over the stretch that each "
+        f"marked. In each take every method picked {count}. The tolerance is {tolerance}. Marks are pooled; the "
+        f"95% intervals are jackknifed over takes. The paper's methods ran "
+        f"{'as published' if contest.as_published else 'with mocapsum’s additions'}, with seed {contest.seed}, "
+        f"in mocapsum {__version__}."
+    )

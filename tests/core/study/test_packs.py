@@ -1,0 +1,227 @@
+import shutil
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import mocapsum_core as ms
+from mocapsum_core.project.settings import MediaLink
+from mocapsum_core.project.vocabulary import Label
+from mocapsum_core.study import collection
+from support.studies import (
+    add_lanes,
+    annotate,
+    make_folder,
+    marks_by,
+    marks_lane,
+    saved_project,
+    segments_lane,
+    write_take,
+)
+
+A = "Annotator A"
+
+
+class Exchange:
+    """A study of one take, and one annotator's pack of it."""
+
+    def __init__(self, folder):
+        self.study = ms.Study(make_folder(folder / "study", ["one"]))
+        self.pack, self.ours, self.theirs = folder / "pack", folder / "study/one.npz", folder / "pack/one.npz"
+        ms.make_pack(self.study, A, self.pack)
+
+    def collect(self, folder=None):
+        outcome = ms.collect(self.study, folder or self.pack)
+        assert not outcome.problems
+        self.said = " ".join(outcome.results.values())
+        return [row for row, _ in marks_by(self.ours, A)]
+
+
+@pytest.fixture
+def exchange(tmp_path):
+    exchange = Exchange(tmp_path)
+    annotate(exchange.theirs, A, add=[100, 200, 300])
+    assert exchange.collect() == [100, 200, 300]
+    return exchange
+
+
+def test_a_pack_stands_alone_and_holds_no_one_elses_lanes(tmp_path):
+    study = ms.Study(make_folder(tmp_path / "study"))
+    study.set_vocabulary([Label("IP")])
+    (study.folder / "one.marks.csv").write_text("index\n5\n")
+    for camera, name in enumerate(("one", "two")):
+        video = tmp_path / f"camera{camera}/film.mp4"
+        video.parent.mkdir()
+        video.write_text(name)
+        take = ms.open_take(study.folder / f"{name}.npz")
+        take.project.media = (MediaLink(str(video), 1.5),)
+        take.project.lanes = [
+            marks_lane(1, author="Annotator B"),
+            marks_lane(2, author=A),
+            marks_lane(3, role="computed"),
+        ]
+        take.save()
+    ms.make_pack(ms.Study(study.folder), A, study.folder / "pack")
+    assert len(ms.Study(study.folder).entries) == 2
+    laptop = shutil.move(study.folder / "pack", tmp_path / "laptop")
+    shutil.rmtree(study.folder)
+    assert not list(laptop.glob("*.csv"))
+    for name in ("one", "two"):
+        project = ms.open_take(laptop / f"{name}.npz.mocapsum").project
+        assert [[mark.index for mark in lane.marks] for lane in project.lanes] == [[2]]
+        assert project.is_blind and project.vocabulary == (Label("IP"),)
+        (link,) = project.media
+        assert link.offset_s == 1.5 and (laptop / link.path).read_text() == name and str(laptop) in link.path
+
+
+def test_a_pack_brings_the_skeleton(tmp_path, shared_data):
+    for name in ("93.asf", "93_08.amc"):
+        shutil.copy(shared_data / "dance" / name, tmp_path)
+    ms.make_pack(ms.Study(tmp_path), A, tmp_path / "pack")
+    assert len(ms.load(tmp_path / "pack/93_08.amc.mocapsum")) > 100
+
+
+def test_a_pack_never_replaces_a_folder(exchange):
+    with pytest.raises(ms.MocapError, match="choose a new folder"):
+        ms.make_pack(exchange.study, A, exchange.pack)
+
+
+def test_a_cancelled_pack_leaves_nothing(tmp_path):
+    def cancel(done, stage):
+        if done > 0.6:
+            raise ms.Cancelled
+
+    with pytest.raises(ms.Cancelled):
+        ms.make_pack(ms.Study(make_folder(tmp_path / "study")), A, tmp_path / "pack", progress=cancel)
+    assert [path.name for path in tmp_path.iterdir()] == ["study"]
+
+
+def test_collecting_again_changes_no_byte(exchange):
+    project = exchange.ours.with_suffix(".npz.mocapsum")
+    before = project.read_bytes()
+    exchange.collect()
+    assert project.read_bytes() == before
+    assert not saved_project(exchange.ours).blind_for
+
+
+def test_moves_and_deletions_are_followed_and_an_old_return_undoes_nothing(exchange, tmp_path):
+    annotate(exchange.theirs, A, add=[350])
+    shutil.copytree(exchange.pack, tmp_path / "old")
+    annotate(exchange.theirs, A, add=[400], change={100: {"index": 105}}, delete=[200, 350])
+    assert exchange.collect() == [105, 300, 400]
+    assert exchange.said == "1 new, 1 changed, 1 deleted."
+    assert exchange.collect(tmp_path / "old") == [105, 300, 400]
+
+
+def test_the_owners_edits_survive(exchange):
+    annotate(exchange.ours, A, add=[50], change={100: {"label": "IP"}, 300: {"index": 301}}, delete=[200])
+    add_lanes(exchange.ours, marks_lane(9, author="Owner"))
+    annotate(exchange.theirs, A, change={100: {"index": 104}}, delete=[300], done=True)
+    exchange.collect()
+    assert marks_by(exchange.ours, A) == [(50, ""), (104, "IP"), (301, "")]
+    assert marks_by(exchange.ours, "Owner") == [(9, "")]
+    assert exchange.study.entries[0].state.annotators[A]
+
+
+def test_a_mark_that_both_moved_is_kept_twice_but_never_three_times(exchange):
+    annotate(exchange.ours, A, change={100: {"index": 90}})
+    annotate(exchange.theirs, A, change={100: {"index": 110}})
+    assert exchange.collect() == [90, 110, 200, 300]
+    assert "at frame 90" in exchange.said
+    annotate(exchange.theirs, A, change={110: {"index": 112}})
+    assert exchange.collect() == [90, 112, 200, 300]
+
+
+def test_a_crash_before_the_record_is_written_does_no_harm(exchange, monkeypatch):
+    annotate(exchange.ours, A, change={100: {"index": 90}})
+    annotate(exchange.theirs, A, add=[400], change={100: {"index": 110}})
+    with monkeypatch.context() as patch:
+        patch.setattr(collection, "write_ledger", lambda *arguments: None)
+        exchange.collect()
+    assert exchange.collect() == [90, 110, 200, 300, 400]
+
+
+def test_two_copies_of_a_pack_both_count(exchange, tmp_path):
+    shutil.copytree(exchange.pack, tmp_path / "other")
+    annotate(exchange.theirs, A, add=[400])
+    annotate(tmp_path / "other/one.npz", A, add=[450], change={100: {"index": 101}})
+    exchange.collect()
+    for folder in (tmp_path / "other", exchange.pack, tmp_path / "other"):
+        assert exchange.collect(folder) == [101, 200, 300, 400, 450]
+
+
+def test_a_second_pack_carries_on_from_the_first(exchange, tmp_path):
+    ms.make_pack(exchange.study, A, tmp_path / "second")
+    annotate(tmp_path / "second/one.npz", A, change={100: {"index": 101}}, delete=[200])
+    annotate(exchange.theirs, A, add=[400])
+    assert exchange.collect(tmp_path / "second") == [101, 300]
+    assert exchange.collect() == [101, 300, 400]
+
+
+def test_marks_follow_frame_numbers_onto_a_take_exported_again(exchange):
+    add_lanes(exchange.ours, ms.summarize(ms.load(exchange.ours), "uniform").to_lane())
+    write_take(exchange.ours, rows=slice(150, 500))
+    ms.open_take(exchange.ours).save()
+    annotate(exchange.theirs, A, add=[400])
+    assert exchange.collect() == [-50, 50, 150, 250]
+    assert any("outside the take" in notice for notice in ms.open_take(exchange.ours).notices)
+    assert exchange.study.entries[0].state.stale
+
+
+def test_a_renamed_take_and_a_project_sent_by_itself_are_recognised(exchange, tmp_path):
+    annotate(exchange.theirs, A, add=[400])
+    add_lanes(exchange.theirs, segments_lane((0, 50, "turn")))
+    for ending in (".npz", ".npz.mocapsum"):
+        exchange.ours.with_suffix(ending).rename(exchange.ours.with_name("new" + ending))
+    exchange.study.refresh()
+    ms.collect(exchange.study, shutil.copy(tmp_path / "pack/one.npz.mocapsum", tmp_path / "mail.mocapsum"))
+    lanes = saved_project(tmp_path / "study/new.npz").lanes
+    assert [(lane.author, len(lane.items)) for lane in lanes] == [(A, 4), (A, 1)]
+
+
+def test_a_lane_that_does_not_come_back_is_kept(exchange):
+    take = ms.open_take(exchange.theirs)
+    take.project.lanes = []
+    take.save()
+    assert exchange.collect() == [100, 200, 300]
+    assert "did not come back" in exchange.said
+
+
+def test_damaged_and_foreign_projects_are_listed_and_the_rest_collected(exchange, cli):
+    annotate(exchange.theirs, A, add=[400])
+    (exchange.pack / "broken.npz.mocapsum").write_text("{")
+    add_lanes(write_take(exchange.pack / "elsewhere/one.npz", seed=5), marks_lane(1, author=A))
+    status, _, err = cli("study", "collect", exchange.study.folder, exchange.pack)
+    assert status == 1 and "damaged" in err and "No take of this study" in err
+    assert len(marks_by(exchange.ours, A)) == 4
+
+
+@settings(max_examples=15)
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(["add", "move", "delete", "collect", "keep", "old"]), st.integers(0, 9)),
+        min_size=5,
+        max_size=14,
+    )
+)
+def test_the_owner_ends_with_exactly_the_annotators_marks(tmp_path_factory, steps):
+    folder = tmp_path_factory.mktemp("exchange")
+    exchange, rows, kept = Exchange(folder), [], []
+    for fresh, (step, choice) in enumerate([("add", 0), *steps]):
+        if step == "add":
+            annotate(exchange.theirs, A, add=[fresh])
+            rows.append(fresh)
+        elif step in ("move", "delete") and rows:
+            row = rows.pop(choice % len(rows))
+            annotate(
+                exchange.theirs,
+                A,
+                **{"change": {row: {"index": fresh}}} if step == "move" else {"delete": [row]},
+            )
+            rows += [fresh] * (step == "move")
+        elif step == "keep":
+            kept.append(shutil.copytree(exchange.pack, folder / f"copy{fresh}"))
+        else:
+            ms.collect(exchange.study, kept[choice % len(kept)] if step == "old" and kept else exchange.pack)
+    ms.collect(exchange.study, exchange.pack)
+    assert (marks_by(exchange.ours, A) if saved_project(exchange.ours) else []) == [(row, "") for row in rows]
