@@ -72,7 +72,7 @@ def split_line(line: str, delimiter: str) -> list[str]:
 
 
 def split_rows(text: str, delimiter: str | None = None) -> list[list[str]]:
-    """The cells of a whole table, unquoted and stripped. Empty rows are kept, so that rows can be numbered."""
+    """The cells of a whole table, unquoted and stripped. Empty rows are kept, so rows can be counted."""
     lines = text.split("\n")
     return _rows((line + "\n" for line in lines), delimiter or delimiter_of(lines[:200]))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from string import ascii_uppercase
+from itertools import chain
 
 import numpy as np
 
@@ -10,14 +10,17 @@ from mocapsum_core.body.figure import bones_of, inferred_bones, joint_places, ma
 from mocapsum_core.body.heading import upright
 from mocapsum_core.body.marker_sets import Bone, MarkerSet
 from mocapsum_core.body.model import Body, Part, Side, Subject, UpAxis
-from mocapsum_core.body.names import Label, derived_points, is_unlabelled, labels_of, unique
+from mocapsum_core.body.names import Label, derived_points, is_unlabelled, labels_of, letter, unique
 from mocapsum_core.body.posture import metres_by_anatomy, metres_by_height, nearest_unit, up_axis_of
 from mocapsum_core.body.rigidity import Rigidity, pieces
 from mocapsum_core.body.sampling import Array, median, sample_frames
 from mocapsum_core.body.subjects import Groups, by_motion, by_name, is_body
-from mocapsum_core.body.units import metres_per_unit
+from mocapsum_core.body.units import metres_per_unit, spelled
 
 SOLO = "Dancer"
+_LONGEST_NAME = 200
+_WHOLE_BODY = 15
+"""So many points of unknown names are taken for a whole person."""
 _WRONG_UNIT = 6.0
 """A stated unit is overruled if it makes a body this many times too large or too small."""
 
@@ -46,7 +49,7 @@ def describe(
 
     `parents` gives a hierarchy, parents first, and `seen` says which points are ever present.
     """
-    names = [" ".join(name.split()) for name in names]
+    names = [" ".join(name[:_LONGEST_NAME].split()) for name in names]
     if marker_set and len(marker_set.order) == len(names) and not any(x.landmark for x in labels_of(names)):
         names = list(marker_set.order)
     present = [point for point in range(len(names)) if seen is None or seen[point]]
@@ -83,12 +86,8 @@ def _by_root(names: Sequence[str], parents: Sequence[int]) -> tuple[Groups, list
     trees = pieces(len(names), [(parent, joint) for joint, parent in enumerate(parents) if parent >= 0])
     prefixes = [names[tree[0]].rpartition(":")[0] for tree in trees]
     if len(set(prefixes)) < len(trees):
-        prefixes = [_letter(index) for index in range(len(trees))]
+        prefixes = [letter(index) for index in range(len(trees))]
     return dict(zip(prefixes, trees, strict=True)), [name.rpartition(":")[2] for name in names]
-
-
-def _letter(index: int) -> str:
-    return ascii_uppercase[index % 26] * (index // 26 + 1)
 
 
 def _units(
@@ -106,17 +105,14 @@ def _units(
     metres = metres_by_anatomy(sample[:, largest], [labels[point] for point in largest], own_parents)
     if stated and (metres is None or 1 / _WRONG_UNIT < metres / metres_per_unit(stated) < _WRONG_UNIT):
         return stated
-    unit = nearest_unit(
-        metres or metres_by_height(sample, up), skeleton=parents is not None, sure=bool(metres)
-    )
+    whole = parents is not None or len(largest) >= _WHOLE_BODY
+    unit = nearest_unit(metres or metres_by_height(sample, up), parents is not None, bool(metres), whole)
     if stated and unit != stated:
         warnings.append(
             f"The file says its unit is {stated}, but the body's size shows {unit}, which is used."
         )
-    elif metres is None:
-        warnings.append(
-            f"The file states no unit of length; {unit} is assumed from the size of what it shows."
-        )
+    elif metres is None and unit != "m":
+        warnings.append(f"The file states no unit of length; {spelled(unit)} is assumed from its size.")
     return unit
 
 
@@ -130,7 +126,13 @@ def _subjects(
         if is_body([labels[point] for point in group], links.among(group))
     }
     if not bodies:
-        groups = bodies = {next(iter(groups)) if len(groups) == 1 else "": sorted(sum(groups.values(), []))}
+        groups = bodies = {next(iter(groups)) if len(groups) == 1 else "": sorted(chain(*groups.values()))}
+    if len(bodies) == 1:  # rigid bodies called ArmL or Pelvis are worn by the dancer
+        worn = [name for name in groups if name not in bodies and labels_of([name])[0].landmark]
+        bodies = {
+            name: sorted(chain(group, *(groups[each] for each in worn))) for name, group in bodies.items()
+        }
+        groups = {name: group for name, group in groups.items() if name not in worn}
     dancers: list[tuple[str, list[int]]] = []
     props = [(name or "Prop", group) for name, group in groups.items() if name not in bodies]
     for name, group in bodies.items():
@@ -141,7 +143,7 @@ def _subjects(
         props += [("Prop", [group[index] for index in each]) for each in things]
     tags = [name for name, _ in dancers]
     if any(len(tag) < 1 or tag.isdigit() for tag in tags):
-        tags = [SOLO] if len(tags) == 1 else [_letter(index) for index in range(len(tags))]
+        tags = [SOLO] if len(tags) == 1 else [letter(index) for index in range(len(tags))]
     titles = unique([*tags, *(name for name, _ in props)])
     members = [group for _, group in dancers + props]
     named = list(zip(titles, members, strict=True))
@@ -177,7 +179,7 @@ def _skeleton_body(groups: Groups, labels: Sequence[Label], parents: Sequence[in
             if below and below.name == "pelvis" and (lengths[children[0]] > 0 or parent in holders):
                 holders.add(joint)
     dancers = {name or SOLO: [p for p in group if p not in holders] for name, group in groups.items()}
-    if len(dancers) == 1:
+    if len(dancers) == 1:  # a rig's prefix, such as mixamorig, names no one
         dancers = {SOLO: next(iter(dancers.values()))}
     bones = tuple(
         (parent, joint) for joint, parent in enumerate(parents) if parent >= 0 and parent not in holders
@@ -203,17 +205,15 @@ def _point_names(names: Sequence[str], bare: Sequence[str], body: Body) -> tuple
     return unique(result)
 
 
-def join_bodies(
-    takes: Sequence[tuple[Sequence[str], Body]], letters: Sequence[str]
-) -> tuple[tuple[str, ...], Body]:
-    """The point names and body of several files side by side. A dancer without a name takes a file's letter."""
+def join_bodies(takes: Sequence[tuple[Sequence[str], Body]]) -> tuple[tuple[str, ...], Body]:
+    """The point names and body of several files side by side. Unnamed dancers take their file's letter."""
     given = [dancer.name for _, body in takes for dancer in body.dancers]
     keep = SOLO not in given and len(set(given)) == len(given)
     names: list[str] = []
     dancers: list[Subject] = []
     props: list[Subject] = []
     bones: list[Bone] = []
-    for letter, (own_names, body) in zip(letters, takes, strict=True):
+    for index, (own_names, body) in enumerate(takes):
         shift = len(names)
         names += own_names
         bones += [(first + shift, second + shift) for first, second in body.bones]
@@ -221,7 +221,7 @@ def join_bodies(
             is_dancer = subject in body.dancers
             title = subject.name
             if is_dancer and not keep:
-                title = letter if len(body.dancers) == 1 else f"{letter} {subject.name}"
+                title = letter(index) + (f" {subject.name}" if len(body.dancers) > 1 else "")
             title = unique([*(each.name for each in dancers + props), title])[-1]
             points = tuple(point + shift for point in subject.points)
             (dancers if is_dancer else props).append(Subject(title, points))

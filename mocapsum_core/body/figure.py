@@ -23,7 +23,7 @@ def bones_of(labels: Sequence[Label], links: Rigidity, chosen: MarkerSet | None)
     limbs = sum(any(_part(labels[point]) in ("arms", "legs") for point in bone) for bone in bones)
     if marker_set is None and (limbs < 4 or len(joined) < len(labels) / 5):
         return inferred_bones(links)
-    # Other markers stay loose, since bones to wands and clusters would hide the limb; other joints are joined.
+    # Other joints are joined on. Other markers stay loose: bones to wands and clusters would hide the limb.
     points = list(range(len(labels))) if marker_set and marker_set.joints else sorted(joined)
     local = {point: index for index, point in enumerate(points)}
     extra = _plausible(links.among(points), [(local[first], local[second]) for first, second in bones])

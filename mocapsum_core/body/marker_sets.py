@@ -77,7 +77,7 @@ def _find(word: str, side: Side, points: Mapping[Key, int]) -> int | None:
         sides: dict[str, Side] = {"~": side, "^": _SIDES[side == "left"]}
         key = (sides[choice[0]], choice[1:]) if choice[0] in sides else ("centre", choice)
         if key in points:
-            return points[key]  # type: ignore[index]
+            return points[key]
     return None
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
+from string import ascii_uppercase
 from typing import Any
 
 from mocapsum_core.body.model import Part, Side
@@ -26,6 +27,8 @@ class Landmark:
     part: Part
     height: float | None
     """Metres above the floor in a standing adult; None for the arms, which may be anywhere."""
+    hanging: float | None
+    """The same for the arms, at rest."""
     patterns: tuple[re.Pattern[str], ...]
 
 
@@ -48,7 +51,13 @@ def anatomy() -> dict[str, Any]:
 @cache
 def _landmarks() -> list[Landmark]:
     return [
-        Landmark(name, entry["part"], entry.get("height"), tuple(map(re.compile, entry["names"])))
+        Landmark(
+            name,
+            entry["part"],
+            entry.get("height"),
+            entry.get("hanging"),
+            tuple(map(re.compile, entry["names"])),
+        )
         for name, entry in anatomy()["landmarks"].items()
     ]
 
@@ -64,6 +73,11 @@ def _landmark_of(stem: str) -> tuple[Landmark | None, int]:
 
 def is_unlabelled(name: str) -> bool:
     return bool(_UNLABELLED.fullmatch(name.rpartition(":")[2].strip()))
+
+
+def letter(index: int) -> str:
+    """The name of a dancer who has none: A, B, ..., Z, AA, BB."""
+    return ascii_uppercase[index % 26] * (index // 26 + 1)
 
 
 def unique(names: Iterable[str]) -> tuple[str, ...]:
@@ -84,20 +98,24 @@ def labels_of(names: Sequence[str]) -> list[Label]:
     spelled = [
         [word.lower() for word in _WORDS.findall(name[-_LONGEST:].rpartition(":")[2])] for name in names
     ]
-    shared = 0
-    while len(spelled) > 3 and _is_decoration({tuple(words[shared : shared + 1]) for words in spelled}):
-        shared += 1
-    spelled = [words[shared:] for words in spelled]
+    while decoration := _decoration(spelled):
+        spelled = [words[words[:1] == [decoration] and len(words) > 1 :] for words in spelled]
     joined = {"".join(words) for words in spelled}
     sided = [_side_and_stem(words, joined) for words in spelled]
-    return [Label(side, stem, *_landmark_of(stem)) for side, stem in sided]
+    return [Label(side, stem, *_landmark_of(_unambiguous(side, stem))) for side, stem in sided]
 
 
-def _is_decoration(first_words: set[tuple[str, ...]]) -> bool:
-    """A word that starts every name, such as `Bip01`, says nothing about any."""
-    if len(first_words) != 1 or not (words := next(iter(first_words))):
-        return False
-    return words[0] not in _SIDE_WORDS
+def _unambiguous(side: Side, stem: str) -> str:
+    """T1 and S1 are vertebrae, but RT1 and RS1 are markers of the thigh and shank."""
+    cluster = side != "centre" and re.fullmatch(r"[ts]\d+", stem)
+    return {"t": "thigh", "s": "shank"}[stem[0]] if cluster else stem
+
+
+def _decoration(spelled: list[list[str]]) -> str | None:
+    """A word that starts most names, such as `Bip01` or a performer's, says nothing about any."""
+    starts = Counter(words[0] for words in spelled if len(words) > 1 and words[0] not in _SIDE_WORDS)
+    common = [word for word, count in starts.items() if count > max(3, 0.6 * len(spelled))]
+    return next(iter(common or {"body", "pose"}.intersection(starts)), None)
 
 
 def _side_and_stem(words: list[str], all_names: set[str]) -> tuple[Side, str]:

@@ -22,16 +22,22 @@ _FOOT_TO_HEAD = 1.85
 
 
 def up_axis_of(
-    sample: Array, groups: Sequence[Sequence[int]], labels: Sequence[Label], links: Rigidity
+    sample: Array, groups: Sequence[list[int]], labels: Sequence[Label], links: Rigidity
 ) -> UpAxis:
     """Heads are above feet, limbs run up and down, and the lowest point stays on a floor, often at zero."""
-    leanings = [
-        found for group in groups if (found := _leaning(sample[:, group], [labels[p] for p in group]))
-    ]
+    marks = [label.landmark for label in labels]
+    standing = np.array([(mark and mark.height) or np.nan for mark in marks])
+    resting = np.array([(mark and (mark.height or mark.hanging)) or np.nan for mark in marks])
+    for heights, span in ((standing, 0.45), (resting, 0.3)):
+        leanings = [found for group in groups if (found := _leaning(sample[:, group], heights[group], span))]
+        if leanings:
+            break
     points = [point for group in groups for point in group]
     sample = sample[:, points]
     lengthwise = _lengthwise(sample, links.among(points))
-    size = float(np.nan_to_num(median(np.fmax.reduce(sample, 1) - np.fmin.reduce(sample, 1))).max()) or 1.0
+    extents = np.nan_to_num(median(np.fmax.reduce(sample, 1) - np.fmin.reduce(sample, 1)))
+    size = float(extents.max()) or 1.0
+    lengthwise += extents**2 / (np.sum(extents**2) + 1e-30)
     scores = {}
     for axis in UP_AXES:
         direction = upright_matrix(axis)[2]
@@ -41,15 +47,16 @@ def up_axis_of(
         shape = np.mean(leanings, axis=0) @ direction if leanings else lengthwise @ np.abs(direction)
         steady = math.exp(-10 * (high - low) / size)
         grounded = -0.05 * size < middle < 0.12 * size
-        scores[axis] = shape + 0.3 * steady + 0.3 * steady * grounded + _USUAL[axis]
+        scores[axis] = (
+            shape + 0.3 * steady + 0.3 * steady * grounded + 0.1 * (low > -0.05 * size) + _USUAL[axis]
+        )
     return max(scores, key=lambda axis: scores[axis])
 
 
-def _leaning(sample: Array, labels: Sequence[Label]) -> list[float] | None:
-    """The mean direction from the low landmarks to the high ones; shorter if it varies."""
-    heights = np.array([(label.landmark and label.landmark.height) or np.nan for label in labels])
+def _leaning(sample: Array, heights: Array, span: float) -> list[float] | None:
+    """The mean direction from the low landmarks to those `span` metres higher; shorter if it varies."""
     heights = np.where(np.isfinite(sample[..., 0]), heights, np.nan)
-    usable = np.fmax.reduce(heights, axis=1) - np.fmin.reduce(heights, axis=1) > 0.3
+    usable = np.fmax.reduce(heights, axis=1) - np.fmin.reduce(heights, axis=1) > span
     if not usable.any():
         return None
     heights, sample = heights[usable], sample[usable]
@@ -111,17 +118,22 @@ def metres_by_height(sample: Array, up: UpAxis) -> float:
     return _WHOLE / tall if tall > 1e-9 else 1.0
 
 
-def nearest_unit(metres: float, *, skeleton: bool, sure: bool) -> str:
-    """The unit that gives about `metres`. A skeleton of no known unit is scaled to the usual size."""
-    names = ("m", "cm", "mm", "in", "cmu") if skeleton else ("m", "cm", "mm", "in")[: 3 + sure]
+def nearest_unit(metres: float, skeleton: bool, sure: bool, whole: bool) -> str:
+    """The unit of about `metres`, which is `sure` if anatomy gave it.
 
-    def misfit(name: str) -> float:
-        return abs(math.log(UNITS[name] / metres))
+    A skeleton or a whole body that fits no unit is scaled to the usual size.
+    """
 
-    best = min(names, key=misfit)
-    if misfit(best) <= math.log(_PLAUSIBLE):
+    def misfit(name: str, size: float = 1.0) -> float:
+        return abs(math.log(UNITS[name] / (size * metres)))
+
+    best = min(("m", "cm", "mm", "in", "cmu")[: 5 if skeleton else 3 + sure], key=misfit)
+    if misfit(best) <= math.log(_PLAUSIBLE) or (sure and not skeleton):
         return best
-    if skeleton and sure:
-        return unit_name(float(f"{min(max(metres, 1e-9), 1e6):.2g}"))
-    # Part of a body is smaller than a whole one, and marker files are nearly always in one of these two.
-    return min(("m", "mm"), key=lambda name: abs(math.log(UNITS[name] * 2 / metres))) if not sure else best
+    # Part of a body is smaller than a whole one, and files of markers are nearly always in one of these two.
+    usual = min(("m", "mm"), key=lambda name: misfit(name, 0.5))
+    if not skeleton and (
+        not whole or misfit(usual, 1 if usual == "mm" else 0.5) < math.log(3 if usual == "mm" else 20)
+    ):
+        return usual
+    return unit_name(float(f"{min(max(metres, 1e-9), 1e6):.2g}"))

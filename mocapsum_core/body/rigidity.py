@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -28,7 +29,7 @@ class Rigidity:
         known = counts >= min(max(len(sample) // 10, 1), 5)
         return cls(np.where(known, middle, np.inf), np.where(known, high - low, np.inf))
 
-    @property
+    @cached_property
     def cost(self) -> Array:
         return np.asarray(self.length + _STRETCH_WEIGHT * self.stretch)
 

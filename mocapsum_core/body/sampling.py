@@ -21,7 +21,7 @@ def sample_frames(positions: Array, points: Sequence[int] | None = None) -> Arra
         if counts.any():
             rows = rows[counts >= counts.max() / 2]
             break
-    return positions[rows[_spread(len(rows), wanted)][:, None], columns].astype(float)
+    return np.asarray(positions[rows[_spread(len(rows), wanted)][:, None], columns], float)
 
 
 def _spread(length: int, count: int) -> Array:

@@ -1,4 +1,4 @@
-"""Telling dancers from each other and from props: by their names where those say, and else by their motion."""
+"""Telling dancers from each other and from props: by name where possible, and else by motion."""
 
 import re
 from collections import Counter
@@ -25,7 +25,7 @@ _REACH, _SLACK, _RIGID, _STILL, _TALL = 0.75, 0.25, 0.015, 0.004, 1.05
 
 
 def by_name(sample: Array, names: Sequence[str], points: Sequence[int]) -> tuple[Groups, list[str]]:
-    """Groups by prefix, or by tags such as `P1_Hip` and `LFHD-1`, or by repeats; and the names without them."""
+    """Groups by prefix, by tags (`P1_Hip`, `LFHD-1`) or by repeats; and the names without those."""
     groups: Groups = {}
     bare = list(names)
     for point in points:
@@ -67,12 +67,13 @@ def _repeats(sample: Array, names: Sequence[str], points: Sequence[int]) -> dict
     full = [each for each in copies.values() if len(each) == count]
     if count < 2 or len(full) < _FEWEST:
         return {}
-    hub = min(
-        full, key=lambda each: _usual_distance(sample[:, each[0]], centres(sample[:, [f[0] for f in full]]))
-    )
+    middle = centres(sample[:, [each[0] for each in full]])
+    hub = min(full, key=lambda each: _usual_distance(sample[:, each[0]], middle))
     owners = {}
     for name, each in copies.items():
-        apart = np.array([[_usual_distance(sample[:, point], sample[:, h]) for h in hub] for point in each])
+        apart = np.nan_to_num(
+            median(np.linalg.norm(sample[:, each, None] - sample[:, None, hub], axis=-1)), nan=np.inf
+        )
         nearest = apart.argmin(axis=1).tolist()
         order = nearest if len(set(nearest)) == len(each) else range(len(each))
         owners.update({point: (str(owner + 1), name) for point, owner in zip(each, order, strict=True)})

@@ -36,3 +36,8 @@ def unit_name(metres: float) -> str:
 def metres_per_unit(unit: str) -> float:
     """For a name that `known_unit` gives, such as `Recording.units`."""
     return UNITS.get(unit) or float(unit)
+
+
+def spelled(unit: str) -> str:
+    """For showing: `mm`, or `0.0053 m`."""
+    return unit if unit in UNITS else f"{unit} m"

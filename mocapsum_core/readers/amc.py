@@ -10,7 +10,7 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.progress import Progress, portion
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.asf import Bone, Skeleton, find_skeleton, read_skeleton
-from mocapsum_core.readers.capture import MAX_FRAME_NUMBER, Capture, check_size
+from mocapsum_core.readers.capture import MAX_FRAME_NUMBER, Capture, check_growth
 from mocapsum_core.readers.lines import Lines, is_blank, join_blocks, open_lines
 from mocapsum_core.readers.rigs import Turn, identity, joint_positions, turned
 from mocapsum_core.recording import Array, Rig
@@ -32,7 +32,7 @@ def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
     rig, ends = _rig(skeleton, join_blocks(blocks))
     if frames.rate is None and options.rate is None:
         lines.warnings.append(
-            f"{path.name} states no frame rate: {USUAL_RATE:g} Hz, as in the CMU and HDM05 libraries, is assumed."
+            f"{path.name} states no frame rate: {USUAL_RATE:g} Hz, as in CMU and HDM05, is assumed."
         )
     return Capture(
         frames.rate or USUAL_RATE,
@@ -40,6 +40,7 @@ def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
         names=[bone.name for bone in skeleton.bones],
         parents=tuple(bone.parent for bone in skeleton.bones),
         units=unit_name(0.0254 / abs(skeleton.length_factor)),
+        zeros_are_gaps=False,
         first_frame=frames.first,
         rig=rig,
         warnings=lines.warnings,
@@ -56,6 +57,7 @@ class _Frames:
         self.first = 0
         self._index = {bone.name.lower(): index for index, bone in enumerate(self.bones)}
         self._latest = [" ".join("0" * len(bone.freedoms)) for bone in self.bones]
+        self._moving = max(sum(bool(bone.freedoms) for bone in self.bones), 1)
         self._count = 0
 
     def blocks(self) -> Iterator[list[Array]]:
@@ -72,6 +74,11 @@ class _Frames:
                     self._latest[bone] = words[1] if words[1:] else ""
                     given += 1
                 elif words[0].isdecimal() and not words[1:]:
+                    if frames and 2 * given < self._moving:
+                        raise MocapError(
+                            f"Frame {self.first + self._count - 1} of {self.lines.path.name} moves only "
+                            f"{given} of its skeleton's {self._moving} bones."
+                        )
                     if len(frames) == _BLOCK:
                         yield self._numbers(frames)
                         frames = []
@@ -80,7 +87,7 @@ class _Frames:
                     usual, given = given, 0
                 elif not (self.lines.ends_mid_line and line is block[-1]):
                     self._note(line)
-        if frames and (given < max(usual, 1) or not self._is_whole(frames[-1])):
+        if frames and (given < (usual or self._moving) or not self._is_whole(frames[-1])):
             self.lines.warnings.append(f"{self.lines.path.name} ends inside a frame, which is left out.")
             frames.pop()
         if frames:
@@ -109,7 +116,7 @@ class _Frames:
         )
 
     def _numbers(self, frames: list[list[str]]) -> list[Array]:
-        check_size(self.lines.path, self._count, len(self.bones))
+        check_growth(self.lines.path, 6 * self._count * len(self.bones))
         return [self._table(*each) for each in zip(self.bones, zip(*frames, strict=True), strict=True)]
 
     def _table(self, bone: Bone, texts: tuple[str, ...]) -> Array:
@@ -168,11 +175,11 @@ def _zyx_degrees(m: Array) -> Array:
     y = np.arctan2(-m[:, 2, 0], np.hypot(m[:, 0, 0], m[:, 1, 0]))
     cosine, sine = np.cos(z), np.sin(z)
     x = np.arctan2(sine * m[:, 0, 2] - cosine * m[:, 1, 2], cosine * m[:, 1, 1] - sine * m[:, 0, 1])
-    return np.degrees(np.stack([z, y, x], axis=1))
+    return np.stack([np.degrees(angle) for angle in (z, y, x)], axis=1)
 
 
 def _rig(skeleton: Skeleton, motion: Array) -> tuple[Rig, list[int]]:
-    """A joint at the start of each bone and an end site after each last one; and the joint ending each bone."""
+    """A joint where each bone starts and an end site after each last one; and where each bone ends."""
     joints: list[tuple[str, int, Array, tuple[str, ...]]] = []
     starts: list[int] = []
     reaches = [np.multiply(bone.direction, bone.length) for bone in skeleton.bones]

@@ -5,6 +5,7 @@ import zipfile
 import zlib
 from pathlib import Path
 from tokenize import TokenError
+from typing import Any
 
 import numpy as np
 from numpy.lib import format as npy
@@ -12,7 +13,7 @@ from numpy.lib import format as npy
 from mocapsum_core.errors import MocapError
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.project.settings import LoadOptions
-from mocapsum_core.readers.capture import MAX_FRAME_NUMBER, MAX_VALUES, Capture, check_size, number_frames
+from mocapsum_core.readers.capture import MAX_FRAME_NUMBER, Capture, check_growth, check_size, number_frames
 from mocapsum_core.recording import Array
 
 KINDS = {
@@ -20,8 +21,6 @@ KINDS = {
     "features": "(frames, channels)",
     "images": "(frames, height, width)",
 }
-_FREELY_UNPACKED = 100 * 2**20
-_MAX_PACKING = 400
 _MAX_DETAIL = 2**20
 _BLOCK = 2**23
 _DAMAGE = (
@@ -54,7 +53,7 @@ def _capture(path: Path, archive: zipfile.ZipFile, progress: Progress) -> Captur
     if kind is None:
         raise MocapError(f"{path.name} holds no array called positions, features or images.")
 
-    def detail(name: str) -> list[object]:
+    def detail(name: str) -> list[Any]:
         return (
             list(_array(path, archive, name).ravel().tolist()) if f"{name}.npy" in archive.namelist() else []
         )
@@ -63,7 +62,7 @@ def _capture(path: Path, archive: zipfile.ZipFile, progress: Progress) -> Captur
         found = detail(name)
         if found and (len(found) > 1 or not isinstance(found[0], int | float) or not math.isfinite(found[0])):
             raise MocapError(f"The {name} in {path.name} is not one number.")
-        return float(str(found[0])) if found else None
+        return float(found[0]) if found else None
 
     def texts(name: str) -> list[str]:
         return [
@@ -71,7 +70,7 @@ def _capture(path: Path, archive: zipfile.ZipFile, progress: Progress) -> Captur
         ]
 
     values = _array(path, archive, kind, progress)
-    capture = Capture(number("rate"), names=texts("names"))
+    capture = Capture(number("rate"), names=texts("names"), zeros_are_gaps=False)
     if kind != "images":
         with np.errstate(over="ignore"):
             values = values.astype(np.float32, copy=False)
@@ -81,7 +80,6 @@ def _capture(path: Path, archive: zipfile.ZipFile, progress: Progress) -> Captur
         capture.names = capture.names or [f"{word}{column + 1}" for column in range(values.shape[1])]
     setattr(capture, kind, np.ascontiguousarray(values))
     capture.up = next(iter(texts("up_axis")), None)
-    capture.units = next(iter(texts("units")), None)
     capture.first_frame = int(np.clip(number("first_frame") or 0, -MAX_FRAME_NUMBER, MAX_FRAME_NUMBER))
     if "frames.npy" in archive.namelist():
         frames = _array(path, archive, "frames")
@@ -99,13 +97,12 @@ def _array(path: Path, archive: zipfile.ZipFile, name: str, progress: Progress =
         shape, fortran, dtype = (npy.read_array_header_2_0 if modern else npy.read_array_header_1_0)(stream)
         _check(path, name, shape, dtype)
         size = math.prod(shape) * dtype.itemsize
-        in_memory = size if name == "images" else max(size, 4 * math.prod(shape))
-        if in_memory > max(_FREELY_UNPACKED, _MAX_PACKING * min(entry.compress_size, path.stat().st_size)):
-            raise MocapError(f"{path.name} would unpack to {in_memory / 2**20:,.0f} MB, far beyond its size.")
+        check_growth(path, math.prod(shape), dtype.itemsize if name == "images" else max(dtype.itemsize, 4))
         content = np.empty(size, np.uint8)
         for start in range(0, size, _BLOCK):
             progress(start / size, f"Reading {path.name}")
-            content[start : start + _BLOCK] = np.frombuffer(stream.read(min(_BLOCK, size - start)), np.uint8)
+            block = content[start : start + _BLOCK]
+            block[:] = np.frombuffer(stream.read(len(block)), np.uint8, len(block))
     return content.view(dtype).reshape(shape, order="F" if fortran else "C")
 
 
@@ -119,5 +116,3 @@ def _check(path: Path, name: str, shape: tuple[int, ...], dtype: np.dtype[np.gen
     if len(shape) != KINDS[name].count(",") + 1 or (name == "positions" and shape[2] != 3) or 0 in shape:
         raise MocapError(f"The {name} in {path.name} have the shape {shape}, not {KINDS[name]}.")
     check_size(path, shape[0], shape[1] * (name == "positions"), shape[1] * (name == "features"))
-    if math.prod(shape) > MAX_VALUES:
-        raise MocapError(f"{path.name} holds more pixels than the limit of {MAX_VALUES:,}.")

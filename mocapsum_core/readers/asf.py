@@ -49,7 +49,7 @@ def find_skeleton(motion: Path, given: str | None) -> Path:
 
 def _starts_with(name: str, start: str) -> bool:
     """13.asf belongs to 13_29.amc, and not to 135_02.amc."""
-    return name.startswith(start) and not name[len(start) - 1 : len(start) + 1].isdigit() or name == start
+    return (name.startswith(start) and not name[len(start) - 1 : len(start) + 1].isdigit()) or name == start
 
 
 def read_skeleton(path: Path) -> Skeleton:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from string import ascii_uppercase
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from mocapsum_core.body.description import describe, join_bodies
 from mocapsum_core.body.heading import UP_AXES, up_axis_named, upright_matrix
 from mocapsum_core.body.marker_sets import marker_sets
 from mocapsum_core.body.model import UpAxis
-from mocapsum_core.body.names import unique
+from mocapsum_core.body.names import labels_of, letter, unique
 from mocapsum_core.body.units import UNITS, known_unit, metres_per_unit
 from mocapsum_core.errors import MissingOption, MocapError, NotOneTake
 from mocapsum_core.progress import Progress
@@ -36,7 +35,8 @@ def check_options(options: LoadOptions) -> None:
     skeleton = (options.skeleton or ".asf").lower()
     if not skeleton.endswith(".asf") and skeleton not in marker_sets():
         raise MissingOption(
-            f"--skeleton cannot be “{options.skeleton}”: give an .asf file or one of {', '.join(marker_sets())}.",
+            f"--skeleton cannot be “{options.skeleton}”: give an .asf file or one of "
+            f"{', '.join(marker_sets())}.",
             "skeleton",
         )
 
@@ -87,7 +87,7 @@ def _events(path: Path, capture: Capture, take: Recording) -> tuple[Event, ...]:
 def _with_points(
     path: Path, take: Recording, capture: Capture, positions: Array, options: LoadOptions, progress: Progress
 ) -> Recording:
-    seen = _mark_gaps(positions, zeros_are_gaps=capture.parents is None, progress=progress)
+    seen = _mark_gaps(positions, _may_rest_at_origin(positions, capture), progress)
     if not seen.any():
         raise MocapError(f"No point of {path.name} is seen in any frame.")
     chosen = marker_sets().get((options.skeleton or "").lower())
@@ -115,18 +115,23 @@ def _with_points(
     )
 
 
-def _mark_gaps(positions: Array, zeros_are_gaps: bool, progress: Progress) -> Array:
+def _may_rest_at_origin(positions: Array, capture: Capture) -> Array:
+    """For each point. Poses are often stored relative to the pelvis."""
+    if not capture.zeros_are_gaps:
+        return np.ones(positions.shape[1], bool)
+    pelvis = [bool(label.landmark and label.landmark.name == "pelvis") for label in labels_of(capture.names)]
+    return np.asarray(np.array(pelvis) & ~positions[:: len(positions) // 100 + 1].any(axis=(0, 2)))
+
+
+def _mark_gaps(positions: Array, may_rest_at_origin: Array, progress: Progress) -> Array:
     """Make a point wholly NaN where it is partly so or at exactly the origin. Returns which are ever seen."""
     seen = np.zeros(positions.shape[1], bool)
-    at_origin = np.ones(positions.shape[1], bool)
     for start in range(0, len(positions), _BLOCK):
         progress(start / len(positions), "Finding gaps")
         block = positions[start : start + _BLOCK]
         reach = np.abs(block[..., 0]) + np.abs(block[..., 1]) + np.abs(block[..., 2])
-        missing = ~(reach < _FARTHEST)
-        at_origin &= (reach == 0).all(axis=0)
-        if zeros_are_gaps:
-            missing |= reach == 0
+        untracked = ~(reach > 0).any(axis=1, keepdims=True) & (len(seen) > 1)
+        missing = ~(reach < _FARTHEST) | ((reach == 0) & (untracked | ~may_rest_at_origin))
         block[missing] = np.nan
         seen |= ~missing.all(axis=0)
     return seen
@@ -139,7 +144,6 @@ def join_takes(takes: Sequence[Recording], progress: Progress) -> Recording:
         return first
     for other in takes[1:]:
         _check_together(first, other)
-    letters = [ascii_uppercase[index % 26] * (index // 26 + 1) for index in range(len(takes))]
     notes = [warning for take in takes for warning in take.warnings]
     if any(take.first_frame != first.first_frame for take in takes):
         notes.append(f"The files start at different frame numbers; those of {first.name} are used.")
@@ -151,15 +155,11 @@ def join_takes(takes: Sequence[Recording], progress: Progress) -> Recording:
         warnings=tuple(dict.fromkeys(notes)),
     )
     if first.features is not None:
-        names = [
-            f"{letter}:{name}"
-            for letter, take in zip(letters, takes, strict=True)
-            for name in take.feature_names
-        ]
+        names = [f"{letter(index)}:{name}" for index, take in enumerate(takes) for name in take.feature_names]
         check_size(first.sources[0], len(first), channels=len(names))
         features = np.concatenate([take.features for take in takes if take.features is not None], axis=1)
         return replace(joined, features=features, feature_names=tuple(names))
-    point_names, body = join_bodies([(take.point_names, take.body) for take in takes], letters)
+    point_names, body = join_bodies([(take.point_names, take.body) for take in takes])
     check_size(Path(joined.name), len(first), len(point_names))
     positions = np.empty((len(first), len(point_names), 3), np.float32)
     for start in range(0, len(first), _BLOCK):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -11,13 +12,20 @@ import numpy as np
 from mocapsum_core.errors import MocapError
 from mocapsum_core.progress import Progress, portion
 from mocapsum_core.project.settings import LoadOptions
-from mocapsum_core.readers.capture import MAX_DEPTH, Capture, check_frame_count, check_size, plain_rate
+from mocapsum_core.readers.capture import (
+    MAX_DEPTH,
+    Capture,
+    check_frame_count,
+    check_growth,
+    check_size,
+    plain_rate,
+)
 from mocapsum_core.readers.lines import Lines, open_lines, read_numbers
 from mocapsum_core.readers.rigs import joint_positions
 from mocapsum_core.recording import Rig
 from mocapsum_core.text import SPACES, parse_number
 
-_MAX_HEADER_LINES = 100_000
+_MAX_STATEMENTS = 20_000
 _CHANNEL = re.compile(r"[XYZ](position|rotation|scale)")
 _STATEMENT = re.compile(r"[{}]|[^{}]+")
 
@@ -39,7 +47,7 @@ def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
         stated, rate = _motion_header(lines)
         check_size(path, frames=stated or 0, channels=width)
         motion, _ = read_numbers(lines, SPACES, range(width), ragged=False)
-    check_size(path, len(motion), len(joints))
+    check_growth(path, 3 * len(motion) * len(joints))
     rig = Rig(
         tuple(joint.name for joint in joints),
         tuple(joint.parent for joint in joints),
@@ -49,7 +57,13 @@ def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
     )
     positions = joint_positions(rig, progress=portion(progress, 0.8, 1))
     capture = Capture(
-        rate, positions, names=list(rig.names), parents=rig.parents, rig=rig, warnings=lines.warnings
+        rate,
+        positions,
+        names=list(rig.names),
+        parents=rig.parents,
+        zeros_are_gaps=False,
+        rig=rig,
+        warnings=lines.warnings,
     )
     check_frame_count(path, capture, stated)
     return capture
@@ -57,10 +71,8 @@ def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
 
 def _statements(lines: Lines) -> Iterator[list[str]]:
     """The words of each line, where a brace counts as a line of its own."""
-    for line in lines:
-        if lines.number > _MAX_HEADER_LINES:
-            return
-        yield from filter(None, (match[0].split() for match in _STATEMENT.finditer(line)))
+    words = (match[0].split(None, 50) for line in lines for match in _STATEMENT.finditer(line))
+    return islice(filter(None, words), _MAX_STATEMENTS)
 
 
 def _hierarchy(lines: Lines) -> list[_Joint]:

@@ -63,7 +63,7 @@ class SecondReader:
                 return None, None
 
         self._handle = handle
-        self._reader = Lenient.__new__(Lenient)
+        self._reader: Any = Lenient.__new__(Lenient)
         self.whole = True
         """False if the parameters break off; those before the damage are kept."""
         try:

@@ -16,6 +16,8 @@ MAX_VALUES = 2**31
 MAX_DEPTH = 200
 MAX_FRAME_NUMBER = 2**31
 RATES = (0.01, 100_000.0)
+MAX_GROWTH = 400
+_FREE_BYTES = 100 * 2**20
 
 
 @dataclass
@@ -34,6 +36,8 @@ class Capture:
     units: str | None = None
     up: str | None = None
     """Only where the file can be trusted on it."""
+    zeros_are_gaps: bool = True
+    """Whether a single point at exactly the origin was not seen."""
     first_frame: int = 0
     rig: Rig | None = None
     events: list[tuple[float, str]] = field(default_factory=list)
@@ -56,6 +60,17 @@ def check_size(path: Path, frames: float = 0, points: float = 0, channels: float
             raise MocapError(f"{path.name} has {count:,.0f} {what}, more than the limit of {limit:,}.")
 
 
+def check_growth(path: Path, values: float, value_bytes: int = 4) -> None:
+    """Refuse a small file that would fill a great deal of memory, such as an archive bomb."""
+    if values > MAX_VALUES:
+        raise MocapError(f"{path.name} holds more numbers than the limit of {MAX_VALUES:,}.")
+    if values * value_bytes > max(_FREE_BYTES, MAX_GROWTH * path.stat().st_size):
+        raise MocapError(
+            f"{path.name} would fill {values * value_bytes / 2**20:,.0f} MB, "
+            f"more than the limit of {MAX_GROWTH} times its size."
+        )
+
+
 def check_frame_count(path: Path, capture: Capture, stated: float | None) -> None:
     if stated is not None and stated != len(capture):
         capture.warnings.append(
@@ -74,11 +89,12 @@ def number_frames(path: Path, capture: Capture, numbers: Array) -> None:
     rows = (numbers - numbers[0]).astype(np.int64)
     if capture.images is not None or steps.min() < 1 or np.median(steps) > 1 or rows[-1] > 4 * len(rows):
         capture.warnings.append(
-            f"The frame numbers of {path.name} do not run one by one; its rows are numbered on from the first."
+            f"The frame numbers of {path.name} do not run one by one; rows are numbered from the first."
         )
         return
     for kind in ("positions", "features"):
         if (values := getattr(capture, kind)) is not None:
+            check_growth(path, (rows[-1] + 1) * values[0].size)
             spread = np.full((rows[-1] + 1, *values.shape[1:]), np.nan, np.float32)
             spread[rows] = values
             setattr(capture, kind, spread)

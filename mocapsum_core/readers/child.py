@@ -37,7 +37,7 @@ def run_in_child(
     seconds: int | None = None,
     memory: int | None = None,
 ) -> T:
-    """Return `function(*arguments, progress)`, passing on its `MocapError`. Caps are CPU seconds and bytes."""
+    """Return `function(*arguments, progress)`, or raise its `MocapError`. Caps: CPU seconds and bytes."""
     try:
         child = _start()
     except OSError as error:

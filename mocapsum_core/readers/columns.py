@@ -1,6 +1,7 @@
 """What the columns of a table hold, and reading the rows beneath any header into a capture."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -39,7 +40,9 @@ def is_numbers(cells: list[str]) -> bool:
     """Whether a row is data, which may have a few cells of text, rather than a header."""
     filled = [cell for cell in cells[:60] if cell.lower() not in MISSING]
     numbers = sum(parse_number(cell) is not None for cell in filled)
-    return 2 * numbers > len(filled) if filled else any(cells)
+    return (
+        (2 * numbers > len(filled) or (numbers > 3 and 3 * numbers > len(filled))) if filled else any(cells)
+    )
 
 
 def skip_to_numbers(lines: Lines, delimiter: str) -> None:
@@ -64,13 +67,18 @@ def read_columns(lines: Lines, delimiter: str, columns: Columns) -> Capture:
     else:
         capture.features = values
     check_frame_count(path, capture, columns.stated_frames)
-    rows = np.arange(len(values), dtype=float)
+    set_clock(path, capture, columns, exact)
+    return capture
+
+
+def set_clock(path: Path, capture: Capture, columns: Columns, exact: Array) -> None:
+    """`exact` holds the column of frame numbers and that of times, where the table has them."""
+    rows = np.arange(len(exact), dtype=float)
     if columns.frame is not None:
         number_frames(path, capture, exact[:, 0])
         rows = exact[:, 0] if len(capture) > len(rows) else rows
     if columns.time is not None and capture.rate is None:
-        _rate_from_times(lines, capture, rows, exact[:, -1] * columns.seconds)
-    return capture
+        _rate_from_times(path, capture, rows, exact[:, -1] * columns.seconds)
 
 
 def _labelled_only(lines: Lines, columns: Columns) -> tuple[list[str], list[int]]:
@@ -83,7 +91,7 @@ def _labelled_only(lines: Lines, columns: Columns) -> tuple[list[str], list[int]
     return [columns.names[point] for point in kept], wanted
 
 
-def _rate_from_times(lines: Lines, capture: Capture, rows: Array, times: Array) -> None:
+def _rate_from_times(path: Path, capture: Capture, rows: Array, times: Array) -> None:
     """Leaves the rate unknown unless the times rise."""
     known = np.isfinite(times)
     rows, times = rows[known], times[known]
@@ -99,6 +107,6 @@ def _rate_from_times(lines: Lines, capture: Capture, rows: Array, times: Array) 
     capture.rate = plain_rate(1 / usual, 1e-6 / usual)
     drift = abs(span - float(rows[-1] - rows[0]) * usual)
     capture.warnings.append(
-        f"The times in {lines.path.name} are uneven: its rows are taken as frames at the usual "
+        f"The times in {path.name} are uneven: its rows are taken as frames at the usual "
         f"{capture.rate:.4g} Hz, which ends {drift:.2f} s from the file's own clock."
     )

@@ -16,6 +16,7 @@ IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".pgm", ".pb
 MAX_SIDE = 256
 """Larger pictures are shrunk by a whole factor until they fit."""
 _MAX_PIXELS = 40_000_000
+_FORMATS = ("PNG", "JPEG", "BMP", "TIFF", "PPM", "GIF", "WEBP")
 
 
 def pictures_in(folder: Path) -> list[Path]:
@@ -53,7 +54,7 @@ def _picture(path: Path) -> tuple[tuple[int, int], Array]:
     from PIL import Image
 
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_formats()) as image:
+        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_FORMATS) as image:
             if image.width * image.height > _MAX_PIXELS:
                 raise MocapError(f"{path.name} has more pixels than the limit of {_MAX_PIXELS:,}.")
             deep = image.mode.startswith("I")
@@ -61,7 +62,3 @@ def _picture(path: Path) -> tuple[tuple[int, int], Array]:
             return image.size, np.asarray(grey.reduce(-(-max(image.size) // MAX_SIDE)))
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise MocapError(f"{path.name} cannot be read as a picture.") from error
-
-
-def _formats() -> list[str]:
-    return ["PNG", "JPEG", "BMP", "TIFF", "PPM", "GIF", "WEBP"]

@@ -2,8 +2,9 @@
 
 import os
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TextIO
@@ -12,7 +13,7 @@ import numpy as np
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.progress import Progress, silent
-from mocapsum_core.readers.capture import MAX_VALUES, check_size
+from mocapsum_core.readers.capture import MAX_POINTS, check_growth, check_size
 from mocapsum_core.recording import Array
 from mocapsum_core.text import SPACES, decimal_mark, open_text, parse_number, split_line
 
@@ -93,21 +94,22 @@ def read_numbers(
     *,
     ragged: bool = True,
     until: frozenset[str] = frozenset(),
+    texts: dict[int, dict[str, int]] | None = None,
 ) -> tuple[Array, Array]:
     """The remaining rows: `columns` as float32 and `exact` (times, frame numbers) as float64; blanks are NaN.
 
     Short rows end in blanks if `ragged`; otherwise every row holds just these columns. A row whose first
-    cell, in lower case, is in `until` ends the table.
+    cell, in lower case, is in `until` ends the table. A column in `texts` holds names: they are numbered
+    there as they come, and read as those numbers.
     """
-    rows = _Rows(lines, delimiter, [*exact, *columns], ragged)
+    rows = _Rows(lines, delimiter, [*exact, *columns], ragged, texts or {})
     values, exact_values, count = [np.empty((0, len(columns)), np.float32)], [np.empty((0, len(exact)))], 0
     for block in lines.blocks():
         end = _section_end(block, delimiter, until)
+        check_growth(lines.path, (count + len(block)) * (len(columns) + 1))
         numbers = rows.parse(block[:end], last=end is None and lines.ends_mid_line)
         count += len(numbers)
         check_size(lines.path, frames=count)
-        if count * len(columns) > MAX_VALUES:
-            raise MocapError(f"{lines.path.name} holds more numbers than the limit of {MAX_VALUES:,}.")
         numbers[~(np.abs(numbers) < 1e30)] = np.nan
         exact_values.append(numbers[:, : len(exact)].copy())
         values.append(numbers[:, len(exact) :].astype(np.float32))
@@ -138,7 +140,10 @@ def _section_end(block: list[str], delimiter: str, titles: frozenset[str]) -> in
 class _Rows:
     """Turns lines into numbers: all at once where they are plain, and otherwise cell by cell."""
 
-    def __init__(self, lines: Lines, delimiter: str, columns: list[int], ragged: bool) -> None:
+    def __init__(
+        self, lines: Lines, delimiter: str, columns: list[int], ragged: bool, texts: dict[int, dict[str, int]]
+    ) -> None:
+        self.coders = {column: partial(self._code, codes) for column, codes in texts.items()}
         self.lines, self.delimiter, self.columns, self.ragged = lines, delimiter, columns, ragged
         self.width = max(columns, default=-1) + 1
         self.decimal: str | None = None
@@ -159,6 +164,11 @@ class _Rows:
             numbered = enumerate(block, self.lines.number + 1)
             return np.array([self._by_cell(line, number) for number, line in numbered if not is_blank(line)])
 
+    def _code(self, codes: dict[str, int], name: str) -> int:
+        if len(codes) > MAX_POINTS:
+            raise MocapError(f"{self.lines.path.name} names more points than the limit of {MAX_POINTS:,}.")
+        return codes.setdefault(name.strip(), len(codes))
+
     def _cells(self, line: str) -> list[str]:
         return split_line(line, self.delimiter)
 
@@ -173,19 +183,22 @@ class _Rows:
 
     def _at_once(self, filled: list[str]) -> Array:
         mark = self.delimiter
+        load: Callable[..., Array] = partial(
+            np.loadtxt, comments=None, ndmin=2, converters=self.coders or None
+        )
         if self.decimal == ",":
             if mark == "," or any("." in line for line in filled):
                 raise ValueError
             filled = [line.replace(",", ".") for line in filled]
         if mark == SPACES:
-            table = np.loadtxt(filled, comments=None, ndmin=2, usecols=self.columns if self.ragged else None)
+            table = load(filled, usecols=self.columns if self.ragged else None)
             if table.shape[1] != len(self.columns):
                 raise ValueError
             return table
         if any('"' in line for line in filled):
             raise ValueError
         complete = [self._completed(line) for line in filled]
-        return np.loadtxt(complete, delimiter=mark, comments=None, ndmin=2, usecols=self.columns)
+        return load(complete, delimiter=mark, usecols=self.columns)
 
     def _completed(self, line: str) -> str:
         mark = self.delimiter
@@ -200,8 +213,12 @@ class _Rows:
         if not self.ragged and len(cells) != self.width:
             raise MocapError(f"{place} holds {len(cells):,} values where {self.width:,} are expected.")
         cells += [""] * (self.width - len(cells))
-        row = []
-        for cell in (cells[column] for column in self.columns):
+        row: list[float] = []
+        for column in self.columns:
+            cell = cells[column]
+            if column in self.coders:
+                row.append(self.coders[column](cell))
+                continue
             value = np.nan if cell.lower() in MISSING else parse_number(cell, self.decimal)
             if value is None:
                 raise MocapError(f"{place} has “{cell[:40]}” where a number is expected.")

@@ -1,6 +1,7 @@
 """Delimited text: a vendor's export, or any table of points or features."""
 
 import re
+from collections import Counter
 from pathlib import Path
 
 from mocapsum_core.body.units import known_unit
@@ -9,9 +10,10 @@ from mocapsum_core.progress import Progress
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers import trc, vendor_tables
 from mocapsum_core.readers.bare_tables import bare_columns
-from mocapsum_core.readers.capture import Capture
+from mocapsum_core.readers.capture import MAX_CHANNELS, Capture, check_size
 from mocapsum_core.readers.columns import Columns, is_numbers, read_columns
 from mocapsum_core.readers.lines import MISSING, Lines, open_lines
+from mocapsum_core.readers.long_tables import read_long
 from mocapsum_core.readers.vendor_tables import cell_at, triples, xyz_starts
 from mocapsum_core.text import SPACES, delimiter_of, parse_number, split_line
 
@@ -29,6 +31,10 @@ _TIME = re.compile(r"(?:time(?:stamps?)?|t|seconds?|secs?)(s|secs?|seconds|ms|ms
 _SECONDS = {"ms": 1e-3, "msec": 1e-3, "milliseconds": 1e-3, "us": 1e-6}
 _FRAME = re.compile(r"frames?(no|nr|num|number|id|index)?")
 _ROW_NUMBER = re.compile(r"|index|unnamed0|subframe")
+_LONG_KEYS = (
+    ("keypoint", "joint", "marker", "landmark", "point", "bodypart", "name", "jointname", "markername"),
+    ("subject", "person", "dancer", "actor", "skeleton", "body", "bodyid", "personid", "model"),
+)
 _ANNOTATION = re.compile(
     r"labels?|(start|stop|end|begin)(frame|index|s|time)?|note|lane|annotator|rank|onset|offset|duration"
 )
@@ -38,7 +44,11 @@ def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
     with open_lines(path, progress) as lines:
         if "".join(lines.peek(1)).lstrip('" ').lower().startswith("pathfiletype"):
             return trc.read_lines(lines)
-        delimiter, columns = _columns(lines, options)
+        delimiter, columns, titles = _columns(lines, options)
+        name, subject = (next((c for c, t in enumerate(titles) if t in each), None) for each in _LONG_KEYS)
+        timed = columns.frame is not None or columns.time is not None
+        if name is not None and timed and columns.points and len(columns.names) == 1:
+            return read_long(lines, delimiter, columns, name, subject)
         if not columns.names:
             raise MocapError(f"{path.name} has no columns of positions or other measurements.")
         return read_columns(lines, delimiter, columns)
@@ -48,7 +58,7 @@ def holds_motion(path: Path) -> bool:
     """From the header alone. False for annotations, prose and lists."""
     with open_lines(path) as lines:
         head = lines.peek(_HEAD)
-    delimiter = _delimiter(head)
+    delimiter = table_delimiter(head)
     rows = [split_line(line, delimiter) for line in head]
     if any(cell_at(cells, 0).lower() in (*_VENDORS, "pathfiletype") for cells in rows[:5]):
         return True
@@ -61,33 +71,35 @@ def holds_motion(path: Path) -> bool:
     return bool(columns.names) and (columns.points or not any(map(_is_annotation, rows[first - 1])))
 
 
-def _delimiter(head: list[str]) -> str:
+def table_delimiter(head: list[str]) -> str:
     delimiter = delimiter_of(head, otherwise=SPACES)
     spaced_decimal_commas = head and re.search(r"\d,\d+ +-?\d+,\d", head[-1])
     return SPACES if delimiter == "," and spaced_decimal_commas else delimiter
 
 
-def _columns(lines: Lines, options: LoadOptions) -> tuple[str, Columns]:
+def _columns(lines: Lines, options: LoadOptions) -> tuple[str, Columns, list[str]]:
+    """Takes the header. Returns the delimiter, the columns, and any titles in lower case."""
     head = lines.peek(_HEAD)
-    delimiter = _delimiter(head)
+    delimiter = table_delimiter(head)
     rows = [split_line(line, delimiter) for line in head]
     for row, cells in enumerate(rows[:5]):
         if vendor := _VENDORS.get(cell_at(cells, 0).lower()):
             _take(lines, row)
-            return delimiter, vendor(lines, delimiter)
+            return delimiter, vendor(lines, delimiter), []
     first = _first_data_row(rows)
     if first is None:
         raise MocapError(f"{lines.path.name} holds no rows of numbers.")
     _take(lines, first)
     width = max(map(_width, rows[first:]))
+    check_size(lines.path, channels=width)
     if options.columns or first == 0 or 2 * max(map(_width, rows[:first])) <= width:
-        return delimiter, bare_columns(lines.path, rows[first:], width, options.columns)
+        return delimiter, bare_columns(lines.path, rows[first:], width, options.columns), []
     columns = _titled_columns(rows[:first], rows[first:])
     if not columns.points and len(columns.names) < 3 and any(map(_is_annotation, rows[first - 1])):
         raise MocapError(
             f"{lines.path.name} holds annotations, not a recording: open its take and import it."
         )
-    return delimiter, columns
+    return delimiter, columns, [_plain(title) for title in rows[first - 1]]
 
 
 def _take(lines: Lines, count: int) -> None:
@@ -120,6 +132,7 @@ def _titled_columns(header: list[list[str]], sample: list[list[str]]) -> Columns
     titles, units = _titles(header)
     columns = Columns([], [], units=next(filter(None, map(known_unit, units)), None))
     points: dict[tuple[str, int], dict[int, int]] = {}
+    repeats: Counter[tuple[str, int]] = Counter()
     others = []
     for column, title in enumerate(titles):
         plain = _plain(title)
@@ -131,10 +144,8 @@ def _titled_columns(header: list[list[str]], sample: list[list[str]]) -> Columns
             columns.frame = column if _is_numeric(sample, column) else None
         elif found := _point_and_axis(title):
             name, axis = found
-            repeat = 0
-            while axis in points.get((name, repeat), ()):
-                repeat += 1
-            points.setdefault((name, repeat), {})[axis] = column
+            points.setdefault((name, repeats[found]), {})[axis] = column
+            repeats[found] += 1
             others.append(column)
         elif not _ROW_NUMBER.fullmatch(plain):
             others.append(column)
@@ -151,7 +162,7 @@ def _titled_columns(header: list[list[str]], sample: list[list[str]]) -> Columns
 
 def _titles(header: list[list[str]]) -> tuple[list[str], list[str]]:
     """One title and one unit a column, also where names, X Y Z and units stand in rows of their own."""
-    header = header[-3:]
+    header = [[cell[:200] for cell in cells[:MAX_CHANNELS]] for cells in header[-3:]]
     units: list[str] = []
     if len(header) > 1 and any(map(known_unit, header[-1])) and len(set(header[-1])) <= 5:
         *header, units = header

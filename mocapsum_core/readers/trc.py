@@ -1,6 +1,7 @@
 """Motion Analysis and OpenSim track files. Names count, and the header's numbers of them do not."""
 
 import re
+from itertools import pairwise
 from pathlib import Path
 
 from mocapsum_core.errors import MocapError
@@ -21,7 +22,7 @@ def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
 
 def read_lines(lines: Lines) -> Capture:
     head = lines.peek(40)
-    row = next((row for row, line in enumerate(head) if _NAMES.match(line)), None)
+    row = next((row for row, line in enumerate(head) if _NAMES.match(line[:60])), None)
     if row is None:
         raise MocapError(
             f"{lines.path.name} has no “Frame# Time” line of names, so it is not a whole TRC file."
@@ -54,7 +55,7 @@ def read_lines(lines: Lines) -> Capture:
 
 def _header(head: list[str], delimiter: str) -> dict[str, str]:
     rows = [" ".join(split_line(line, delimiter)).split() for line in head]
-    for keys, values in zip(rows, rows[1:], strict=False):
+    for keys, values in pairwise(rows):
         if keys and keys[0].lower() == "datarate":
             return dict(zip(map(str.lower, keys), values, strict=False))
     return {}
