@@ -37,7 +37,7 @@ class Landmarks:
     size: Array
     """How far it stands out from the landmarks beside it, as a share of the spread of the poses nearby."""
     held: Array
-    """A hold, not a turning point."""
+    """The body holds the pose, or all but stops in it."""
 
 
 def find_landmarks(path: Trajectory, chords: Chords, kept: Array, progress: Progress) -> Landmarks:
@@ -48,16 +48,19 @@ def find_landmarks(path: Trajectory, chords: Chords, kept: Array, progress: Prog
     slowing = (window_mean(path.speed, reach, 0) + STILL) / (window_mean(path.speed, 0, reach) + STILL)
     arriving = slowing**ARRIVAL_POWER
 
-    def loss(before: Array, corner: Array, after: Array) -> Array:
+    def judge(before: Array, corner: Array, after: Array) -> tuple[Array, Array]:
         saving = chords.saving(before, corner, after).clip(0)
-        sharpness = _off_chord(*(path.points[samples] for samples in (before, corner, after))) ** 2
-        return np.asarray(saving ** (1 - SHAPE_SHARE) * sharpness**SHAPE_SHARE * arriving[corner])
+        sharpness, size = _standing_out(path.points, before, corner, after)
+        return saving ** (1 - SHAPE_SHARE) * sharpness ** (2 * SHAPE_SHARE) * arriving[corner], size
 
-    removals = simplify(corners, np.isin(corners, fixed), loss, portion(progress, 0, 0.5))
+    removals = simplify(corners, np.isin(corners, fixed), judge, portion(progress, 0, 0.5))
     samples, held = _settle(path, removals, portion(progress, 0.5, 1))
     importance = removals.losses * (slowing**ARRIVAL_AGAIN * unrest(path))[removals.corners]
+    sizes = removals.sizes / _spread(path)[removals.corners]
     usable = path.usable[samples]
-    return Landmarks(samples[usable], importance[usable], _sizes(path, removals)[usable], held[usable])
+    return Landmarks(
+        samples[usable], importance[usable], sizes[usable], (held | (path.speed[samples] < STILL))[usable]
+    )
 
 
 def _corners(path: Trajectory) -> Array:
@@ -68,10 +71,14 @@ def _corners(path: Trajectory) -> Array:
     return np.union1d(turns, middles[np.diff(turns) >= path.samples(LONGEST_GAP_S)])
 
 
-def _off_chord(before: Array, corner: Array, after: Array) -> Array:
-    offset, chord = corner - before, after - before
-    share = (dots(offset, chord) / (dots(chord, chord) + 1e-30)).clip(0, 1)
-    return norms(offset - share[:, None] * chord)
+def _standing_out(points: Array, before: Array, corner: Array, after: Array) -> tuple[Array, Array]:
+    """How far corners lie from the chord between their neighbours: in space alone, and in step with time."""
+    offset, chord = points[corner] - points[before], points[after] - points[before]
+    nearest = (dots(offset, chord) / (dots(chord, chord) + 1e-30)).clip(0, 1)
+    in_step = (corner - before) / (after - before)
+    sharpness, off_line = (norms(offset - share[:, None] * chord) for share in (nearest, in_step))
+    # The far end of a hold is off the line too, but it shows nothing new.
+    return sharpness, np.minimum(off_line, np.minimum(norms(offset), norms(offset - chord)))
 
 
 def _settle(path: Trajectory, removals: Removals, progress: Progress) -> tuple[Array, Array]:
@@ -96,13 +103,9 @@ def _settle(path: Trajectory, removals: Removals, progress: Progress) -> tuple[A
     return samples, held
 
 
-def _sizes(path: Trajectory, removals: Removals) -> Array:
-    before, corner, after = (path.points[samples] for samples in removals[:3])
-    share = (removals.corners - removals.before) / (removals.after - removals.before)
-    off_line = norms(corner - before - share[:, None] * (after - before))
-    # The far end of a hold is off the line too, but it shows nothing new.
-    size = np.minimum(off_line, np.minimum(norms(corner - before), norms(corner - after)))
+def _spread(path: Trajectory) -> Array:
+    """(samples,): how much the poses nearby differ, kept well above the noise of a still body."""
     half = path.samples(NEARBY_S)
     means = window_mean(path.points, half, half)
     spread = np.sqrt((window_mean(dots(path.points, path.points), half, half) - dots(means, means)).clip(0))
-    return np.asarray(size / np.maximum(spread, 0.3 * spread.mean() + 1e-3)[removals.corners])
+    return np.asarray(np.maximum(spread, 0.3 * spread.mean() + 1e-3))

@@ -10,7 +10,7 @@ from mocapsum_core.keyframes.trajectory import Trajectory
 from mocapsum_core.progress import Progress
 from mocapsum_core.recording import Array
 
-CLEAR_SIZE = 0.4
+CLEAR_SIZE = 0.6
 """Landmarks of this size or more make up the count that the method chooses."""
 CROWDED_S = 1.3
 """A landmark counts for less the nearer than this it lies to a key frame."""

@@ -53,27 +53,37 @@ class Removals(NamedTuple):
     corners: Array
     after: Array
     losses: Array
+    sizes: Array
+    """The most that it ever stood out."""
 
 
 def simplify(
-    corners: Array, fixed: Array, loss: Callable[[Array, Array, Array], Array], progress: Progress
+    corners: Array,
+    fixed: Array,
+    judge: Callable[[Array, Array, Array], tuple[Array, Array]],
+    progress: Progress,
 ) -> Removals:
     """Remove all `corners` but the `fixed` ones, which include the first and the last.
 
+    `judge` gives the loss and the size of corners from the samples before, at and after them.
     Every corner that is cheaper than both its neighbours goes in the same round. That makes the outcome at
     one place independent of the rest of the take. A corner never counts as less than one that it outlasted.
     """
-    removals = [Removals(corners[:0], corners[:0], corners[:0], np.empty(0))]
+    removals = [Removals(corners[:0], corners[:0], corners[:0], np.empty(0), np.empty(0))]
     floors = np.where(fixed, np.inf, 0.0)
+    sizes = np.zeros(len(corners))
     total = len(corners)
     while np.isfinite(floors).any():
         progress(1 - len(corners) / total, "Ranking turning points")
-        losses = np.maximum(floors, np.pad(loss(corners[:-2], corners[1:-1], corners[2:]), 1))
+        loss, size = judge(corners[:-2], corners[1:-1], corners[2:])
+        losses, sizes = np.maximum(floors, np.pad(loss, 1)), np.maximum(sizes, np.pad(size, 1))
         # Without a scramble, a run of equal losses would lose only one corner a round.
         scrambled = (losses + 1e-300) * (1 + 1e-3 * (corners * 0.618034 % 1))
         going = np.flatnonzero((scrambled[1:-1] < scrambled[:-2]) & (scrambled[1:-1] <= scrambled[2:])) + 1
-        removals.append(Removals(corners[going - 1], corners[going], corners[going + 1], losses[going]))
+        removals.append(
+            Removals(corners[going - 1], corners[going], corners[going + 1], losses[going], sizes[going])
+        )
         for neighbours in (going - 1, going + 1):
             floors[neighbours] = np.maximum(floors[neighbours], losses[going])
-        corners, floors = np.delete(corners, going), np.delete(floors, going)
+        corners, floors, sizes = (np.delete(each, going) for each in (corners, floors, sizes))
     return Removals(*map(np.concatenate, zip(*removals, strict=True)))

@@ -1,0 +1,130 @@
+"""Searching a signal for one kind of example, and deciding where its repetitions end and chance begins."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mocapsum_core.features.spans import blocks
+from mocapsum_core.keyframes.matching import warping
+from mocapsum_core.keyframes.matching.warping import Shape, fit
+from mocapsum_core.keyframes.trajectory import peaks
+from mocapsum_core.progress import Progress, portion
+from mocapsum_core.recording import Array
+
+SEPARATE = 0.1
+"""Two dips in the cost are two matches if it rises this much between them."""
+OWN_SHARE = 0.4
+"""The part of the second template that is the example; the rest is its best matches."""
+HELPERS = 5
+HELPER_COST = 0.7
+HELPER_SLACK = 1.5
+LIKELY_LIMIT, LIMIT_DOUBT = 0.6, 0.15
+"""Where repetitions usually give way to chance, and how far from there a gap in the costs is looked for."""
+SOFTNESS = 0.07
+CROWDING = 0.5
+ALIGN_REACH, ALIGN_WIDTH = 3, 6
+BACKGROUND = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Matches:
+    spans: Array
+    """(matches, 2): the start and end in fractional samples, in order of time. They are equal for marks."""
+    costs: Array
+    """0 for a copy of the template, and 1 for a usual moment of the signal."""
+
+
+def search(template: Array, shape: Shape, signal: Array, own: Array, progress: Progress) -> Matches:
+    """Match twice: the second template is averaged with the best first matches, which takes out the quirks
+    of one repetition or one dancer. `own` holds the spans of the examples that lie in this signal.
+    """
+    first = _matches(template, shape, signal, portion(progress, 0, 0.5))
+    fresh = np.flatnonzero(~overlapping(first.spans, own, 3 * shape.coarseness))
+    best = fresh[np.argsort(first.costs[fresh])[:HELPERS]]
+    best = best[first.costs[best] <= min(HELPER_COST, HELPER_SLACK * first.costs[best].min(initial=1) + 0.05)]
+    if not len(best) or len(own) > HELPERS:
+        return first
+    share = max(OWN_SHARE, 1 / (1 + len(best)), len(own) / (len(own) + len(best)))
+    averaged = share * template + (1 - share) * shape.cut(signal, first.spans[best]).mean(0)
+    return _matches(averaged, shape, signal, portion(progress, 0.5, 1))
+
+
+def overlapping(spans: Array, others: Array, reach: float) -> Array:
+    """Whether the middle of each span lies within `reach` of one of `others`."""
+    if not len(others):
+        return np.zeros(len(spans), bool)
+    others, middles = others[np.argsort(others[:, 0])], spans.mean(1)
+    latest = np.searchsorted(others[:, 0], middles + reach, "right") - 1
+    return np.asarray((latest >= 0) & (np.maximum.accumulate(others[:, 1])[latest] >= middles - reach))
+
+
+def confidences(matches: Matches, known: Array) -> Array:
+    """0 to 1, and over a half for what is taken to be a repetition. `known` flags the examples themselves."""
+    limit = _limit(np.sort(matches.costs[~known]))
+    confidence = 1 / (1 + np.exp((matches.costs - limit) / SOFTNESS))
+    sure = np.flatnonzero((confidence > 0.5) | known)
+    if len(sure) > 2:
+        # A weaker match hard by a better one is an echo within the same repetition.
+        middles = matches.spans[sure].mean(1)
+        gaps = np.diff(middles)
+        for place in np.flatnonzero(gaps < CROWDING * np.quantile(gaps, 0.75)):
+            pair = sure[place : place + 2]
+            worse, better = pair[np.argsort(-matches.costs[pair])]
+            if matches.costs[worse] > ECHO * matches.costs[better]:
+                confidence[worse] *= 0.45
+    return np.asarray(confidence)
+
+
+ECHO = 1.2
+
+
+def _limit(costs: Array) -> float:
+    """The middle of the widest gap in sorted costs, favouring those near the likely limit."""
+    edges = np.r_[0, costs[costs < 1], 1]
+    tried = np.linspace(0.1, 0.95, 171)
+    above = np.searchsorted(edges, tried)
+    clearance = np.minimum(edges[above] - tried, tried - edges[above - 1]) + GAP_FLOOR
+    return float(tried[(clearance * np.exp(-0.5 * ((tried - LIKELY_LIMIT) / LIMIT_DOUBT) ** 2)).argmax()])
+
+
+GAP_FLOOR = 0.01
+
+
+def _matches(template: Array, shape: Shape, signal: Array, progress: Progress) -> Matches:
+    costs, spans = fit(template, shape, signal, progress)
+    costs = costs / (np.quantile(costs, BACKGROUND) + 1e-12)
+    dips = _dips(costs)
+    spans = spans[dips]
+    if not shape.body:
+        spans = np.repeat(_aligned(template, signal, spans[:, 0])[:, None], 2, 1)
+    return Matches(spans, costs[dips].astype(float))
+
+
+def _dips(costs: Array) -> Array:
+    """The local minima under 1 that a real rise parts from any better one."""
+    dips = peaks(-np.r_[np.inf, costs, np.inf]) - 1
+    dips = dips[costs[dips] < 1]
+    while len(dips) > 1:
+        worse = np.arange(len(dips) - 1) + (costs[dips[1:]] >= costs[dips[:-1]])
+        shallow = np.maximum.reduceat(costs, dips)[:-1] - costs[dips[worse]] < SEPARATE
+        if not shallow.any():
+            break
+        dips = np.delete(dips, worse[shallow])
+    return dips
+
+
+def _aligned(template: Array, signal: Array, places: Array) -> Array:
+    """Settle each moment, to a fraction of a sample, by the movement just around it at its own speed."""
+    rows = np.arange(-ALIGN_WIDTH, ALIGN_WIDTH + 1)
+    weights = np.exp(-2 * (rows / ALIGN_WIDTH) ** 2)
+    shifts = np.arange(-ALIGN_REACH - 1, ALIGN_REACH + 2)
+    aligned = np.empty(len(places))
+    for block in blocks(len(places), size=256):
+        samples = places[block].astype(np.intp)[:, None, None] + shifts[:, None] + warping.STRIDE * rows
+        misses = signal.take(samples, 0, mode="clip") - template[warping.BEFORE + rows]
+        costs = np.einsum("psrd,psrd->psr", misses, misses) @ weights
+        best = costs[:, 1:-1].argmin(1) + 1
+        left, middle, right = (costs[np.arange(len(best)), best + side] for side in (-1, 0, 1))
+        fraction = 0.5 * (left - right) / np.maximum(left - 2 * middle + right, 1e-12)
+        aligned[block] = places[block] + shifts[best] + fraction.clip(-0.5, 0.5)
+    return aligned

@@ -1,0 +1,169 @@
+"""Mark once, find everywhere: the same moment or stretch in every repetition."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.features.cleaning import NO_CORRECTIONS, Cleaned, clean
+from mocapsum_core.keyframes.matching.examples import kinds, trust
+from mocapsum_core.keyframes.matching.rivalry import Candidate, settle_marks, settle_segments
+from mocapsum_core.keyframes.matching.searching import confidences, overlapping, search
+from mocapsum_core.keyframes.matching.signals import Performance, signals
+from mocapsum_core.patterns.numerics import nearest_true, portions
+from mocapsum_core.progress import Progress, portion, silent
+from mocapsum_core.project.model import Lane, Mark, Provenance, Segment
+from mocapsum_core.project.settings import Corrections
+from mocapsum_core.recording import Array, Recording
+
+SOURCE = "propagate"
+THRESHOLD = 0.5
+LEAST_CONFIDENCE = 0.02
+SAME_MOMENT_S = 0.15
+MIRROR_HANDICAP = 1.15
+"""Where a plain and a mirrored match are about as good, the plain one stands."""
+
+Example = Mark | Segment
+
+
+def propagate(
+    take: Recording,
+    examples: Sequence[Mark] | Sequence[Segment],
+    *,
+    target: Recording | None = None,
+    dancer: str = "",
+    target_dancer: str = "",
+    mirrored: bool = False,
+    rejected: Sequence[Mark] | Sequence[Segment] = (),
+    corrections: Corrections = NO_CORRECTIONS,
+    target_corrections: Corrections = NO_CORRECTIONS,
+    progress: Progress = silent,
+) -> Lane:
+    """Suggest where the `examples` of `take` happen again, in it or in `target`.
+
+    An example is read from its own dancer, or from `dancer` if that is given, and looked for in
+    `target_dancer`, by default the same one. `rejected` are earlier suggestions that were wrong.
+    The lane holds every candidate worth showing; its `standing()` ones are the tool's own choice.
+    """
+    if not examples:
+        raise MocapError("There is nothing to look for: give at least one mark or segment.")
+    if len({type(item) for item in (*examples, *rejected)}) > 1:
+        raise MocapError("Give either marks or segments to look for, not both.")
+    cleaned = clean(take, corrections, portion(progress, 0, 0.2))
+    if target is None or target is take:
+        target, searched = take, cleaned
+    else:
+        searched = clean(target, target_corrections, portion(progress, 0.2, 0.3))
+    if not searched.usable.any():
+        raise MocapError("There is no usable frame in the range to search.")
+
+    by_dancer = defaultdict(list)
+    for item in examples:
+        if item.start < len(take) and item.stop > 0:
+            by_dancer[dancer or (item.dancer if item.dancer in cleaned.dancers else "")].append(item)
+    if not by_dancer:
+        raise MocapError(
+            f"Everything to look for lies outside the take, which has rows 0 to {len(take) - 1}."
+        )
+    candidates: list[Candidate] = []
+    stages = portions(portion(progress, 0.3, 0.95), len(by_dancer))
+    for (name, items), stage in zip(by_dancer.items(), stages, strict=True):
+        ours, theirs = _dancers(name, target_dancer, cleaned, searched)
+        source = Performance(take, cleaned, ours)
+        goal = source if searched is cleaned and ours == theirs else Performance(target, searched, theirs)
+        wrong = [item for item in rejected if item.dancer in ("", theirs) or not theirs]
+        candidates += _candidates(source, goal, items, wrong, mirrored, stage)
+
+    settings = {"dancer": dancer, "target_dancer": target_dancer, "mirrored": mirrored}
+    counts = {"examples": len(examples), "rejected": len(rejected)}
+    lane = Lane(
+        name="Suggestions",
+        role="suggestions",
+        threshold=THRESHOLD,
+        provenance=Provenance(SOURCE, settings | counts, target.content_hash),
+    )
+    if isinstance(examples[0], Mark):
+        lane.marks = [
+            Mark(found.start, **found.fields(SOURCE))
+            for found in settle_marks(
+                candidates, examples, round(SAME_MOMENT_S * target.rate), target.rate / take.rate
+            )
+        ]
+    else:
+        lane.kind = "segments"
+        lane.segments = [
+            Segment(found.start, found.stop, **found.fields(SOURCE)) for found in settle_segments(candidates)
+        ]
+    progress(1.0, "Done")
+    return lane
+
+
+def _dancers(ours: str, theirs: str, cleaned: Cleaned, searched: Cleaned) -> tuple[str, str]:
+    """The dancer to read and the one to search, where only one of them is named. Empty means all."""
+
+    def counterpart(name: str, among: Cleaned, where: str) -> str:
+        if name in among.dancers:
+            return name
+        if len(among.dancers) > 1:
+            choices = ", ".join(map(repr, among.dancers))
+            raise MocapError(f"There is no dancer {name!r} in the take {where}; name one of {choices}.")
+        return ""
+
+    if ours and not theirs:
+        return ours, counterpart(ours, searched, "to search")
+    if theirs and not ours:
+        return counterpart(theirs, cleaned, "with the marks"), theirs
+    return ours, theirs
+
+
+def _spans(items: Iterable[Example], performance: Performance) -> Array:
+    """(items, 2) in samples; a mark starts and ends at once."""
+    rows = [(item.start, item.start if isinstance(item, Mark) else item.stop) for item in items]
+    return np.array(rows, float).reshape(-1, 2).clip(0, len(performance.take)) / performance.rows_a_sample
+
+
+def _candidates(
+    source: Performance,
+    goal: Performance,
+    examples: list[Example],
+    rejected: list[Example],
+    mirrored: bool,
+    progress: Progress,
+) -> Iterator[Candidate]:
+    described = signals(source, goal, mirrored, portion(progress, 0, 0.3))
+    views = [described.source] if described.mirrored is None else [described.source, described.mirrored]
+    by_label = defaultdict(list)
+    for item in examples:
+        by_label[item.label].append(item)
+        if goal is source:
+            yield Candidate(item.start, item.stop, item.label, goal.dancer, -1.0, 1.0, given=True)
+    reach = SAME_MOMENT_S * goal.take.rate / goal.rows_a_sample
+    usable = nearest_true(goal.cleaned.usable)
+    for (label, items), stage in zip(
+        by_label.items(), portions(portion(progress, 0.3, 1), len(by_label)), strict=True
+    ):
+        spans = _spans(items, source)
+        wrong = _spans((item for item in rejected if item.label in (label, "")), goal)
+        searches = [(kind, view) for kind in kinds(described.source, spans) for view in views]
+        for (kind, view), step in zip(searches, portions(stage, len(searches)), strict=True):
+            flipped = view is described.mirrored
+            own = kind.spans if goal is source and not flipped else spans[:0]
+            matches = search(kind.template(view), kind.shape, described.target, own, step)
+            known = overlapping(matches.spans, own, 2 * reach)
+            confidence = confidences(matches, known)
+            if len(wrong):
+                confidence *= trust(described.target, matches.spans, [(each, spans) for each in views], wrong)
+            shown = (confidence >= LEAST_CONFIDENCE) & ~known & ~overlapping(matches.spans, wrong, reach)
+            rows = (
+                (matches.spans[shown] * goal.rows_a_sample).round().astype(np.intp).clip(0, len(usable) - 1)
+            )
+            costs = matches.costs[shown] * (MIRROR_HANDICAP if flipped else 1)
+            for (start, end), cost, sure in zip(
+                rows.tolist(), costs.tolist(), confidence[shown].tolist(), strict=True
+            ):
+                middle = (start + end) // 2
+                if abs(usable[middle] - middle) <= reach * goal.rows_a_sample:
+                    first = start if kind.shape.body else int(usable[start])
+                    stop = max(end, first + 1) if kind.shape.body else first + 1
+                    yield Candidate(first, stop, label, goal.dancer, cost, sure, flipped)
