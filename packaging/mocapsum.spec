@@ -1,0 +1,49 @@
+# PyInstaller's recipe for the desktop bundle; packaging/bundle.py runs it.
+import sys
+from pathlib import Path
+
+from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, collect_submodules
+
+from mocapsum_core.version import __version__
+
+root = Path(SPECPATH).parent
+icon = str(root / "resources/mocapsum_resources/icon.png")
+
+analysis = Analysis(
+    [str(root / "app/mocapsum_app/cli/__main__.py")],
+    pathex=[str(root), str(root / "app"), str(root / "resources")],
+    # Commands, writers and panels are imported by name.
+    hiddenimports=[*collect_submodules("mocapsum_core"), *collect_submodules("mocapsum_app"), "mocapsum_resources"],
+    datas=[*collect_data_files("mocapsum_resources"), (str(root / "mocapsum_core/__init__.pyi"), "mocapsum_core")],
+    binaries=collect_dynamic_libs("ezc3d"),
+    excludes=[
+        "av", "dask", "distributed", "hypothesis", "IPython", "mypy", "pandas", "pytest", "tkinter",
+        "PySide6.QtQml", "PySide6.QtQuick", "PySide6.QtTest",
+    ],
+    hooksconfig={"matplotlib": {"backends": ["Agg", "SVG", "PDF"]}},
+)
+archive = PYZ(analysis.pure)
+programs = [EXE(archive, analysis.scripts, exclude_binaries=True, name="mocapsum", icon=icon, console=sys.platform == "linux")]
+if sys.platform == "win32":
+    # A windowed program on Windows has no standard output, so the command line gets its own.
+    programs.append(EXE(archive, analysis.scripts, exclude_binaries=True, name="mocapsum-cli", icon=icon))
+folder = COLLECT(*programs, analysis.binaries, analysis.datas, name="mocapsum")
+
+if sys.platform == "darwin":
+    BUNDLE(
+        folder,
+        name="mocapsum.app",
+        icon=icon,
+        bundle_identifier="mocapsum",
+        version=__version__,
+        info_plist={
+            "NSHighResolutionCapable": True,
+            "CFBundleDocumentTypes": [
+                {
+                    "CFBundleTypeName": "Motion capture take or project",
+                    "CFBundleTypeExtensions": ["mocapsum", "c3d", "bvh", "amc", "trc"],
+                    "CFBundleTypeRole": "Editor",
+                }
+            ],
+        },
+    )
