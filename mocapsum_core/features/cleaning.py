@@ -1,12 +1,22 @@
 """Mending a take for analysis. The recording itself is never changed."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mocapsum_core.body.heading import body_size
+from mocapsum_core.body.model import Subject
 from mocapsum_core.cache import Memory, content_key
-from mocapsum_core.features.spans import Span, column_runs
-from mocapsum_core.progress import Progress, silent
+from mocapsum_core.errors import MocapError
+from mocapsum_core.features.corruption import empty_frames, jumping_frames, opening_length
+from mocapsum_core.features.filling import fill_from_neighbours, fill_straight
+from mocapsum_core.features.ghosts import find_ghosts
+from mocapsum_core.features.jumps import JumpFinder
+from mocapsum_core.features.links import learn_links
+from mocapsum_core.features.spans import Span, blocks, column_runs
+from mocapsum_core.features.swaps import SwapMender
+from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Array, Recording
 
@@ -19,7 +29,7 @@ class Cleaned:
     key: str
     """Names the take's content together with its corrections, for caches."""
     positions: Array
-    """(frames, points, 3) on the take's own axes and columns. No NaN in the points of `dancers`."""
+    """(frames, points, 3) on the take's own axes and columns. No NaN in any dancer's points."""
     values: Array
     """(frames, channels): `positions` flattened, or a take's features or shrunken images, filled."""
     dancers: dict[str, Array]
@@ -38,33 +48,178 @@ class Cleaned:
 _MEMORY: Memory[Cleaned] = Memory(500_000_000, lambda cleaned: cleaned.values.nbytes)
 
 
-def clean(take: Recording, corrections: Corrections = NO_CORRECTIONS, progress: Progress = silent) -> Cleaned:
-    """Drop ghosts, mend swaps, fill gaps and flag corrupted frames. Callers share one read-only result."""
-    key = content_key(take.content_hash, take.body, take.up_axis, corrections)
-    return _MEMORY.get(key, lambda: _clean(take, corrections, key), progress)
+def clean(
+    take: Recording, corrections: Corrections = NO_CORRECTIONS, progress: Progress = silent, mend: bool = True
+) -> Cleaned:
+    """Drop ghosts, mend swaps, fill gaps and flag corrupted frames. Callers share one read-only result.
+
+    Without `mend`, as in the paper, swaps stay and gaps are bridged by straight lines.
+    """
+    # The range and the frames flagged by hand change no position, so they need no new run.
+    repairs = Corrections(swaps=corrections.swaps, ignored=corrections.ignored, trusted=corrections.trusted)
+    key = content_key(take.content_hash, take.body, take.up_axis, repairs, mend)
+
+    def compute() -> Cleaned:
+        if take.kind == "points":
+            cleaned = _clean_points(take, repairs, mend, key, progress)
+        else:
+            cleaned = _clean_channels(take, repairs, key, progress)
+        for array in (cleaned.positions, cleaned.values, cleaned.altered, cleaned.corrupted, cleaned.usable):
+            array.flags.writeable = False
+        return cleaned
+
+    cleaned = _MEMORY.get(key, compute, progress)
+    if corrections == repairs:
+        return cleaned
+    flagged = _within(corrections.corrupted, len(take))
+    analysed = _within([corrections.analysed or (0, len(take))], len(take))
+    return replace(
+        cleaned,
+        key=content_key(key, corrections),
+        corrupted=cleaned.corrupted | flagged,
+        usable=cleaned.usable & analysed & ~flagged,
+    )
 
 
-def _clean(take: Recording, corrections: Corrections, key: str) -> Cleaned:
-    source = take.features if take.features is not None else take.positions
-    if take.images is not None:
-        step = max(1, max(take.images.shape[1:]) // IMAGE_CELLS)
-        source = take.images[:, ::step, ::step]
-    values = source.reshape(len(take), -1).astype(np.float32)
+def _clean_points(take: Recording, corrections: Corrections, mend: bool, key: str, progress: Progress) -> Cleaned:
+    subjects = take.body.dancers or (Subject("", tuple(range(take.positions.shape[1]))),)
+    own = np.zeros(take.positions.shape[1], bool)
+    own[[point for subject in subjects for point in subject.points]] = True
+    positions, gaps = _copy(take.positions, own, portion(progress, 0, 0.1))
+    altered = _apply_corrections(positions, gaps, take.point_names, corrections)
+    trusted = _within(corrections.trusted, len(take))
+    locked = altered | trusted[:, None]
+    seen = ~gaps.all(0)
+    present = [subject for subject in subjects if seen[list(subject.points)].any()]
+    if not present:
+        raise MocapError("No point of a dancer is ever seen in this take.")
+    dancers = {subject.name: np.array([point for point in subject.points if seen[point]]) for subject in present}
+    sizes = [_size(take, subject) for subject in present]
+    links = learn_links(positions, dancers.values(), sizes, take.body.bones)
+
+    opening = np.zeros(len(take), bool)
+    for points in dancers.values():
+        opening[: opening_length(positions[: round(2 * take.rate) + 12, points], links.size[points], take.rate)] = True
+    opening &= ~trusted
+    positions[opening] = positions[opening.argmin()]
+    altered[opening] = True
+
+    finder = JumpFinder(positions, links.size, take.rate, portion(progress, 0.1, 0.25))
+    jumps = finder.find(portion(progress, 0.25, 0.3))
+    swaps = SwapMender(positions, links, jumps, locked, take.rate).mend(portion(progress, 0.3, 0.6)) if mend else []
+    if swaps:
+        for swap in swaps:
+            altered[swap.start : swap.stop, list(swap.points)] = True
+        finder.follow(swaps)
+        jumps = finder.find(portion(progress, 0.6, 0.65))
+        links = learn_links(positions, dancers.values(), sizes, take.body.bones)
+    ghosts = find_ghosts(positions, links, jumps, take.rate, portion(progress, 0.65, 0.7)) & ~locked
+    missing = (np.isnan(positions[..., 0]) | ghosts) & seen
+
+    parts = np.array(take.body.parts or ("unknown",) * len(own))
+    joints = np.flatnonzero(seen & (parts != "detail") if (seen & (parts != "detail")).any() else seen)
+    corrupted = (jumping_frames(jumps.mask(positions.shape), ghosts, joints) | opening) & ~trusted
+    empty = empty_frames(gaps, dancers.values(), take.rate) & ~trusted
+
+    fill_straight(positions, missing, portion(progress, 0.72, 0.76))
+    if mend:
+        fill_from_neighbours(positions, missing, links, take.rate, portion(progress, 0.76, 0.97))
+    _restore_the_rest(positions, take, subjects, dancers, own, seen)
+    return Cleaned(
+        key,
+        positions,
+        positions.reshape(len(take), -1),
+        dancers,
+        (altered | missing | ~seen) & own,
+        corrupted,
+        ~(corrupted | empty),
+        _spans(gaps & seen),
+        tuple(swaps),
+        _spans(ghosts),
+    )
+
+
+def _copy(source: Array, own: Array, progress: Progress) -> tuple[Array, Array]:
+    """The dancers' points, all NaN where any coordinate is not a number, and (frames, points) flags of that."""
+    positions, gaps = np.empty(source.shape, np.float32), np.empty(source.shape[:2], bool)
+    for rows in blocks(len(source), progress, "Reading the points", 1024):
+        block = positions[rows]
+        block[:] = source[rows]
+        finite = np.isfinite(block)
+        gaps[rows] = ~(finite[..., 0] & finite[..., 1] & finite[..., 2] & own)
+        block[gaps[rows]] = np.nan
+    return positions, gaps
+
+
+def _apply_corrections(positions: Array, gaps: Array, names: tuple[str, ...], corrections: Corrections) -> Array:
+    """Make the user's swaps and ignore their points, in place. Returns (frames, points) flags of both."""
+    columns = {name: column for column, name in enumerate(names)}
+    touched = np.zeros(gaps.shape, bool)
+    for swap in corrections.swaps:
+        if swap.first in columns and swap.second in columns:
+            rows, pair = _rows(swap.start, swap.stop), [columns[swap.first], columns[swap.second]]
+            positions[rows, pair], gaps[rows, pair] = positions[rows, pair[::-1]], gaps[rows, pair[::-1]]
+            touched[rows, pair] = True
+    for ignored in corrections.ignored:
+        if ignored.point in columns:
+            place = _rows(ignored.start, ignored.stop), columns[ignored.point]
+            positions[place], gaps[place], touched[place] = np.nan, True, True
+    return touched
+
+
+def _size(take: Recording, dancer: Subject) -> float:
+    size = body_size(take.positions, dancer)
+    return size if size > 0 else 1.0
+
+
+def _restore_the_rest(
+    positions: Array, take: Recording, subjects: Iterable[Subject], dancers: dict[str, Array], own: Array, seen: Array
+) -> None:
+    """Props and unlabelled points come back as they were; a point never seen sits on one that is."""
+    for column in np.flatnonzero(~own):
+        positions[:, column] = take.positions[:, column]
+    for subject in subjects:
+        for column in np.array(subject.points, int)[~seen[list(subject.points)]]:
+            positions[:, column] = positions[:, dancers[subject.name][0]] if subject.name in dancers else 0
+
+
+def _clean_channels(take: Recording, corrections: Corrections, key: str, progress: Progress) -> Cleaned:
+    values = _shrunk(take.images, progress) if take.images is not None else np.array(take.features, np.float32)
     missing = ~np.isfinite(values)
-    frames = np.arange(len(take))
-    for channel in np.flatnonzero(missing.any(0)):
-        seen = ~missing[:, channel]
-        values[:, channel] = np.interp(frames, frames[seen], values[seen, channel]) if seen.any() else 0
-    positions = values.reshape(take.positions.shape) if take.kind == "points" else take.positions
-    altered = np.isnan(take.positions[..., 0])
-    groups = {dancer.name: np.array(dancer.points) for dancer in take.body.dancers}
-    if not groups and take.kind == "points":
-        groups = {"": np.arange(positions.shape[1])}
-    dancers = {name: points[~altered[:, points].all(0)] for name, points in groups.items()}
-    corrupted = missing.mean(1) > 0.5
-    for start, stop in corrections.corrupted:
-        corrupted[start:stop] = True
-    start, stop = corrections.analysed or (0, len(take))
-    usable = ~corrupted & (frames >= start) & (frames < stop)
-    gaps = tuple(Span(int(a), int(b), (int(p),)) for p, a, b in zip(*column_runs(altered), strict=True))
-    return Cleaned(key, positions, values, dancers, altered, corrupted, usable, gaps)
+    values[missing] = np.nan
+    seen = ~missing.all(0)
+    if not seen.any():
+        raise MocapError("This take holds no numbers.")
+    empty = empty_frames(missing, [np.flatnonzero(seen)], take.rate) & ~_within(corrections.trusted, len(take))
+    fill_straight(values, missing, progress)
+    nothing = np.zeros(take.positions.shape[:2], bool)
+    gaps = tuple(span._replace(points=()) for span in _spans((missing & seen).any(1, keepdims=True)))
+    return Cleaned(key, take.positions.view(), values, {}, nothing, np.zeros(len(take), bool), ~empty, gaps)
+
+
+def _shrunk(images: Array, progress: Progress) -> Array:
+    """(frames, cells): the mean brightness over a grid of at most `IMAGE_CELLS` a side."""
+    down, across = (
+        np.eye(min(side, IMAGE_CELLS), dtype=np.float32)[np.arange(side) * min(side, IMAGE_CELLS) // side]
+        for side in images.shape[1:]
+    )
+    down, across = down / down.sum(0), across / across.sum(0)
+    rows = blocks(len(images), progress, "Shrinking images", 256)
+    return np.concatenate([down.T @ images[block].astype(np.float32) @ across for block in rows]).reshape(len(images), -1)
+
+
+def _rows(start: int, stop: int) -> slice:
+    """A saved range may reach outside a take that was cropped since."""
+    return slice(max(start, 0), max(stop, 0))
+
+
+def _within(ranges: Iterable[tuple[int, int]], length: int) -> Array:
+    flags = np.zeros(length, bool)
+    for start, stop in ranges:
+        flags[_rows(start, stop)] = True
+    return flags
+
+
+def _spans(flags: Array) -> tuple[Span, ...]:
+    points, starts, stops = (each.tolist() for each in column_runs(flags))
+    return tuple(sorted(map(Span, starts, stops, zip(points))))

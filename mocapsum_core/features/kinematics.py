@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from mocapsum_core.body.heading import facing, upright
+from mocapsum_core.body.heading import facing, upright, upright_matrix
+from mocapsum_core.cache import Memory
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.cleaning import Cleaned
 from mocapsum_core.features.smoothing import smooth
@@ -14,6 +15,9 @@ __all__ = ["chosen_points", "motion_curve", "poses", "smooth"]
 
 PARTS = {"legs": ("legs",), "arms": ("arms",), "upper": ("head", "torso", "arms")}
 SMOOTHING_S = 0.04
+SHORT_FRAMES = 10_000
+
+_MEASURES: Memory[Array] = Memory(50_000_000, lambda measures: measures.nbytes)
 
 
 def chosen_points(take: Recording, cleaned: Cleaned, dancer: str = "", part: str = "all") -> dict[str, Array]:
@@ -54,14 +58,38 @@ def poses(
     if not chosen:
         return _levelled(take, cleaned, rows)
     wanted = np.arange(len(take))[rows]
-    result = np.empty((len(wanted), 3 * sum(map(len, chosen.values()))), np.float32)
-    centred = _centring(take, cleaned, chosen)
-    for block in blocks(len(wanted), progress, "Centring poses"):
-        positions = cleaned.positions[wanted[block]]
-        result[block] = np.nan_to_num(positions.reshape(len(positions), -1), copy=False) @ centred
-        if heading_free:
-            turn(result[block], chosen, -headings(take, positions, chosen))
+    bodies = {name: points for name, points in chosen_points(take, cleaned).items() if name in chosen}
+    columns, signs, members = _layout(take, chosen)
+    body_columns, _, body_members = _layout(take, bodies)
+    # A lone point has no pose but its place.
+    averaging = body_members / body_members.sum(0) * (body_members.sum(0) > 1)
+    whole = np.array_equal(columns, body_columns)
+    angles = _take_headings(take, cleaned, chosen) if heading_free else None
+    result = np.empty((len(wanted), len(columns)), np.float32)
+    for block in blocks(len(wanted), progress, "Centring poses", 1024):
+        flat = cleaned.values[wanted[block]]
+        picked = flat.take(columns, axis=1)
+        picked -= (picked if whole else flat.take(body_columns, axis=1)) @ averaging @ members.T
+        np.multiply(picked, signs, out=result[block])
+        if angles is not None:
+            turn(result[block], chosen, -angles[wanted[block]])
     return result
+
+
+def placed(
+    take: Recording, cleaned: Cleaned, pose: Array, chosen: dict[str, Array], index: int, heading_free: bool
+) -> Array:
+    """(points, 3): one row of `poses` put back where the dancers are at `index`. Other points are NaN."""
+    pose = pose[None].copy()
+    if heading_free:
+        turn(pose, chosen, _take_headings(take, cleaned, chosen)[[index]])
+    columns, signs, _ = _layout(take, chosen)
+    positions = np.full(take.positions.shape[1:], np.nan, np.float32)
+    positions.ravel()[columns] = pose[0] * signs
+    for name, points in chosen_points(take, cleaned).items():
+        if name in chosen and len(points) > 1:
+            positions[chosen[name]] += cleaned.positions[index, points].mean(0)
+    return positions
 
 
 def headings(take: Recording, positions: Array, chosen: dict[str, Array]) -> Array:
@@ -83,23 +111,40 @@ def turn(centred: Array, chosen: dict[str, Array], angles: Array) -> None:
         x[:], y[:] = cos * x - sin * y, sin * x + cos * y
 
 
-def _centring(take: Recording, cleaned: Cleaned, chosen: dict[str, Array]) -> Array:
-    """The matrix that picks, centres and stands up the chosen points of flattened positions."""
-    bodies = chosen_points(take, cleaned)
-    columns = []
-    for name, points in chosen.items():
-        picking = np.eye(take.positions.shape[1])[:, points]
-        # A lone point has no pose but its place.
-        picking[bodies[name]] -= (len(bodies[name]) > 1) / len(bodies[name])
-        columns.append(picking)
-    rotation = upright(np.eye(3, dtype=np.float32)[None], take.up_axis)[0]
-    return np.kron(np.hstack(columns), rotation).astype(np.float32)
+def _take_headings(take: Recording, cleaned: Cleaned, chosen: dict[str, Array]) -> Array:
+    """`headings` of every frame. Found in one go, since a part of a take may be judged by other points."""
+
+    def compute() -> Array:
+        step = thinning(take)
+        frames = np.arange(len(take))
+        angles = headings(take, cleaned.positions[::step], chosen)
+        return np.stack([np.interp(frames, frames[::step], angle) for angle in angles.T], 1)
+
+    return _MEASURES.get((cleaned.key, *chosen), compute)
+
+
+def thinning(take: Recording) -> int:
+    """Every how many frames a long take needs looking at: 1 for a short one, and never under 30 a second."""
+    return max(1, min(-(-len(take) // SHORT_FRAMES), round(take.rate / 30)))
+
+
+def _layout(take: Recording, chosen: dict[str, Array]) -> tuple[Array, Array, Array]:
+    """For each channel of a pose: its column of `Cleaned.values`, its sign, and its dancer and axis, one-hot."""
+    rotation = upright_matrix(take.up_axis)
+    points = np.concatenate(list(chosen.values()))
+    owners = np.repeat(np.eye(len(chosen)), [len(each) for each in chosen.values()], axis=0)
+    columns = (3 * points[:, None] + np.abs(rotation).argmax(1)).ravel()
+    return columns, np.tile(rotation.sum(1), len(points)), np.kron(owners, np.eye(3)).astype(np.float32)
 
 
 def _levelled(take: Recording, cleaned: Cleaned, rows: slice | Array) -> Array:
-    sample = cleaned.values[even_sample(len(take), 20_000)]
-    spread = sample.std(0) if take.kind == "features" else np.ptp(sample)
-    levelled: Array = (cleaned.values[rows] - sample.mean(0)) / np.where(spread > 0, spread, np.float32(1))
+    def compute() -> Array:
+        sample = cleaned.values[even_sample(len(take), 20_000)].astype(float)
+        spread = sample.std(0) if take.kind == "features" else np.full(sample.shape[1], np.ptp(sample))
+        return np.array([sample.mean(0), np.where(spread > 0, spread, 1)], np.float32)
+
+    mean, spread = _MEASURES.get((cleaned.key, None), compute)
+    levelled: Array = (cleaned.values[rows] - mean) / spread
     return levelled
 
 

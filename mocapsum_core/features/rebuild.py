@@ -3,6 +3,7 @@
 import numpy as np
 
 from mocapsum_core.features.spans import blocks
+from mocapsum_core.progress import Progress, silent
 from mocapsum_core.recording import Array
 
 
@@ -11,19 +12,25 @@ def rebuild_error(poses: Array, keys: Array, rows: Array | None = None) -> float
 
     The first and last frames count as keys. `rows` limits the measure to those frames.
     """
+    squares = rebuild_errors(poses, keys, rows)
+    return float(np.sqrt(squares.mean() / poses.shape[1])) if len(squares) else 0.0
+
+
+def rebuild_errors(poses: Array, keys: Array, rows: Array | None = None, progress: Progress = silent) -> Array:
+    """The squared distance of each frame, or of each of `rows`, from its rebuilt pose."""
     rows = np.arange(len(poses)) if rows is None else rows
-    if len(poses) < 2 or not len(rows):
-        return 0.0
+    squares = np.zeros(len(rows))
+    if len(poses) < 2:
+        return squares
     knots = np.union1d(np.asarray(keys, np.intp), [0, len(poses) - 1])
-    total = 0.0
-    for block in blocks(len(rows), size=512):
+    for block in blocks(len(rows), progress, "Rebuilding the motion", 512):
         frames = rows[block]
-        after = np.searchsorted(knots, frames).clip(1)
+        after = np.maximum(np.searchsorted(knots, frames), 1)
         left, right = knots[after - 1], knots[after]
         start, error = poses[left], poses[right]
         error -= start
         error *= ((frames - left) / (right - left)).astype(poses.dtype)[:, None]
         error += start
         error -= poses[frames]
-        total += float(np.vdot(error, error))
-    return float(np.sqrt(total / (len(rows) * poses.shape[1])))
+        squares[block] = np.einsum("ij,ij->i", error, error)
+    return squares

@@ -88,15 +88,17 @@ class KeyFrames:
 
     @property
     def tree(self) -> tuple[Split, ...] | None:
-        """H-SMRS's splits that hold one of these key frames, each after its parent."""
+        """H-SMRS's splits up to the last that gave one of these key frames, each after its parent."""
         selection = self.run.selection
         if not isinstance(selection, Ranking) or selection.tree is None:
             return None
         chosen = set(self.indices.tolist())
-        splits = (
+        splits = [
             split._replace(keys=tuple(key for key in split.keys if key in chosen)) for split in selection.tree
-        )
-        return tuple(split for split in splits if split.keys)
+        ]
+        while splits and not splits[-1].keys:
+            splits.pop()
+        return tuple(splits)
 
     @property
     def provenance(self) -> Provenance:

@@ -9,8 +9,9 @@ import numpy as np
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.cleaning import NO_CORRECTIONS, clean
 from mocapsum_core.features.kinematics import chosen_points
-from mocapsum_core.keyframes import uniform
-from mocapsum_core.keyframes.catalog import METHODS
+from mocapsum_core.keyframes import published, uniform
+from mocapsum_core.keyframes.auto import selection as auto
+from mocapsum_core.keyframes.catalog import ADDITIONS, METHODS
 from mocapsum_core.keyframes.request import Request, Selection
 from mocapsum_core.keyframes.result import KeyFrames, Run
 from mocapsum_core.methods import find_method
@@ -19,6 +20,11 @@ from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording
 
 SELECTORS: dict[str, Callable[[Request], Selection]] = {
+    "auto": auto.select,
+    "hsmrs": published.select_hsmrs,
+    "smrs": published.select_smrs,
+    "kennard-stone": published.select_kennard_stone,
+    "k-optics": published.select_k_optics,
     "uniform": uniform.select,
 }
 CLEANING_SHARE = 0.25
@@ -39,10 +45,12 @@ def summarize(
     """
     given = {name: os.fspath(each) if isinstance(each, os.PathLike) else each for name, each in settings.items()}
     checked = find_method(METHODS, method).settings(given)
+    if checked.get("as_published"):
+        checked |= {name: False for name in ADDITIONS if name in checked}
     kept = tuple(sorted({int(row) for row in keep}))
     if outside := [row for row in kept if not take.clock.holds(row)]:
         raise MocapError(f"Row {outside[0]} cannot be kept: the take has rows 0 to {len(take) - 1}.")
-    cleaned = clean(take, corrections, portion(progress, 0, CLEANING_SHARE))
+    cleaned = clean(take, corrections, portion(progress, 0, CLEANING_SHARE), bool(checked.get("mend", True)))
     chosen_points(take, cleaned, str(checked["dancer"]), str(checked["part"]))
     usable = np.zeros(len(take), bool)
     rows = slice(checked["start"], checked["stop"])

@@ -1,25 +1,53 @@
 """`mocapsum summarize`"""
 
+import os
 from pathlib import Path
 from typing import Any
 
 import click
+from msgspec import structs
 
-from mocapsum_app.cli.output import write_lanes
-from mocapsum_app.cli.shared import method_options, output_option, progress_bar, take_argument
+from mocapsum_app.cli.output import read_lanes, write_lanes
+from mocapsum_app.cli.shared import PATH, method_options, output_option, progress_bar, take_argument, warn
+from mocapsum_core.errors import MocapError
 from mocapsum_core.keyframes.catalog import METHODS
+from mocapsum_core.keyframes.published import encoder_of
 from mocapsum_core.keyframes.summary import summarize
+from mocapsum_core.project.model import Mark
 from mocapsum_core.takes import OpenTake
 
 
 @click.command("summarize")
 @take_argument
 @method_options(METHODS.values())
+@click.option("--keep", metavar="FILE_OR_LANE", help="Marks that stay key frames; the method fills in around them.")
+@click.option("--save-encoder", type=PATH, help="Also save the auto-encoder, for --encoder on other takes.")
 @output_option
-def command(take: OpenTake, method: str, output: Path | None, **settings: Any) -> None:
+def command(
+    take: OpenTake, method: str, keep: str | None, save_encoder: Path | None, output: Path | None, **settings: Any
+) -> None:
     """Pick the key frames of a take."""
+    kept = _kept_marks(take, keep) if keep else {}
+    inputs = [Path(name) for name in (keep, settings["encoder"]) if name and os.path.isfile(name)]  # noqa: PTH113
     with progress_bar() as progress:
         keys = summarize(
-            take.recording, method, corrections=take.project.corrections, progress=progress, **settings
+            take.recording, method, corrections=take.project.corrections, keep=kept, progress=progress, **settings
         )
-    write_lanes(take, [keys.to_lane()], output)
+    if save_encoder:
+        encoder_of(keys.run.request).save(save_encoder, [*take.recording.sources, take.file.path, *inputs])
+        inputs.append(save_encoder)
+    lane = keys.to_lane()
+    lane.marks = [
+        structs.replace(mark, label=kept[mark.index].label) if mark.index in kept else mark for mark in lane.marks
+    ]
+    write_lanes(take, [lane], output, inputs)
+
+
+def _kept_marks(take: OpenTake, reference: str) -> dict[int, Mark]:
+    marks = [mark for lane in read_lanes(take, reference) if lane.kind == "marks" for mark in lane.standing()]
+    inside = [mark for mark in marks if take.recording.clock.holds(mark.index)]
+    if not inside:
+        raise MocapError(f"{reference} has no marks inside the take to keep.")
+    if len(inside) < len(marks):
+        warn(f"{len(marks) - len(inside)} of the marks to keep lie outside the take and are left out.")
+    return {mark.index: mark for mark in inside}

@@ -1,0 +1,55 @@
+"""Frames that must never be key frames."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from mocapsum_core.features.links import lengths
+from mocapsum_core.features.spans import runs
+from mocapsum_core.recording import Array
+
+CORRUPTED_SHARE = 0.2
+"""The paper's threshold: a frame is corrupted when over this share of its joints jump."""
+OPENING_S = 0.15
+ABSENT_S = 2.0
+
+
+def jumping_frames(jumped: Array, ghosts: Array, points: Array) -> Array:
+    """(frames,): over a fifth of `points` jump into the frame or are ghosts in it."""
+    wrong = jumped.copy()
+    wrong[1:] &= ~ghosts[:-1]  # coming back from a ghost is no fault of this frame
+    wrong |= ghosts
+    flags: Array = _count(wrong, points) > CORRUPTED_SHARE * len(points)
+    return flags
+
+
+def empty_frames(missing: Array, dancers: Iterable[Array], rate: float) -> Array:
+    """(frames,): most of a dancer is missing. One who has left the floor does not spoil the others' frames."""
+    flags, nobody = np.zeros(len(missing), bool), np.ones(len(missing), bool)
+    for points in dancers:
+        seen = len(points) - _count(missing, points)
+        lost = seen < 0.5 * np.median(seen[seen > 0])
+        nobody &= lost
+        for start, stop in runs(lost):
+            flags[start:stop] |= stop - start < ABSENT_S * rate
+    return flags | nobody
+
+
+def opening_length(positions: Array, size: Array, rate: float) -> int:
+    """How many frames at the start are a rest pose that an exporter added, or the blend out of it."""
+    longest = max(1, round(OPENING_S * rate))
+    head = positions[: 8 * longest + 3]
+    if len(head) < longest + 6:
+        return 0
+    # Mean change of velocity, in body sizes, from each frame through the next two.
+    jolts = np.nan_to_num(lengths(np.diff(head, 2, axis=0)) / size)
+    jolts = np.quantile(jolts, 1 - CORRUPTED_SHARE, axis=1)
+    later = np.quantile(jolts[longest:], 0.9)
+    if jolts[:2].max() < max(0.03, 6 * later):
+        return 0
+    return int(np.flatnonzero(jolts[: longest + 1] > max(0.004, 3 * later))[-1]) + 1
+
+
+def _count(flags: Array, points: Array) -> Array:
+    counts: Array = flags.take(points, axis=1).sum(1, dtype=np.int32)
+    return counts

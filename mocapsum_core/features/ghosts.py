@@ -1,0 +1,63 @@
+"""Ghosts: stretches of a track, between jumps and gaps, that do not belong to the body."""
+
+import numpy as np
+
+from mocapsum_core.features.jumps import Jumps, median
+from mocapsum_core.features.links import Links, lengths
+from mocapsum_core.features.spans import blocks, column_runs, spread
+from mocapsum_core.progress import Progress
+from mocapsum_core.recording import Array
+
+FLICKER_S = 0.1
+BRIEF_S = 0.6
+FAR = 0.15
+"""In body sizes: a point this far from where all its neighbours allow is in no dense part of the body."""
+PROBES = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
+
+
+def find_ghosts(positions: Array, links: Links, jumps: Jumps, rate: float, progress: Progress) -> Array:
+    """(frames, points) flags."""
+    frames = len(positions)
+    points, starts, stops = _pieces(positions, jumps)
+    seconds = (stops - starts) / rate
+    broken, far = np.zeros((2, len(points)), bool)
+    for block in blocks(len(points), progress, "Finding ghosts"):
+        rows = starts[block, None] + (PROBES * (stops - starts)[block, None]).astype(int)
+        strain = median(links.strain(positions, rows, points[block, None]))
+        broken[block] = (strain > 1).any(1)
+        metres = median(strain * links.slack[points[block]])
+        far[block] = metres > FAR * links.size[points[block]]
+    opening, closing = (_leaps_at(jumps, points, rows, frames) for rows in (starts, stops))
+    entry, leaving = lengths(opening), lengths(closing)
+    # A piece that a jump starts and another ends is no ghost if the pieces beside it are the ghosts.
+    cut_off = np.where(entry > 0, ~_shifted(broken, 1), False) | np.where(leaving > 0, ~_shifted(broken, -1), False)
+    returns = lengths(opening + closing) < 0.5 * np.minimum(entry, leaving)
+    flicker = returns & (seconds <= FLICKER_S) & ~_shifted(far, 1) & ~_shifted(far, -1) & (broken | cut_off)
+    ghost = far | flicker | (broken & (seconds <= BRIEF_S) & (entry + leaving > 0))
+    rows, owners = spread(starts[ghost], stops[ghost])
+    flags = np.zeros(positions.shape[:2], bool)
+    flags[rows, points[ghost][owners]] = True
+    return flags
+
+
+def _pieces(positions: Array, jumps: Jumps) -> tuple[Array, Array, Array]:
+    """Point, start and stop of each stretch without a gap or a jump, point by point."""
+    width = len(positions) + 1
+    points, starts, stops = column_runs(np.isfinite(positions[..., 0]))
+    cuts = jumps.points * width + jumps.rows
+    first, last = (np.sort(np.concatenate([points * width + rows, cuts])) for rows in (starts, stops))
+    return first // width, first % width, last % width
+
+
+def _leaps_at(jumps: Jumps, points: Array, rows: Array, frames: int) -> Array:
+    """(pieces, 3): the leap at each place, or zero where there is no jump."""
+    leaps = np.zeros((len(points), 3), np.float32)
+    _, here, there = np.intersect1d(
+        points * (frames + 1) + rows, jumps.points * (frames + 1) + jumps.rows, True, return_indices=True
+    )
+    leaps[here] = jumps.leaps[there]
+    return leaps
+
+
+def _shifted(flags: Array, by: int) -> Array:
+    return np.roll(flags, by)

@@ -1,0 +1,164 @@
+"""Sparse Modelling Representative Selection (Elhamifar, Sapiro and Vidal), solved exactly with no N × N array.
+
+With centred frames as the columns of Y, SMRS minimises  λ Σ ‖cⁱ‖ + ½ ‖Y − Y C‖²  subject to  1ᵀC = 1ᵀ.
+Writing each row norm as a minimum over a weight w ≥ 0 eliminates C. With aᵢ = (yᵢ / √λ, 1), S = Σ aᵢaᵢᵀ
+and M = diag(1, …, 1, 0) + Σ wᵢaᵢaᵢᵀ, what is left is the convex  f(w) = tr(M⁻¹S) + Σ wᵢ,  whose optimal
+weights are the row norms. Few are positive, so Newton's method runs on those, and one pass over all frames
+then finds the next to add, or proves by the gradient that there is none.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.features.spans import blocks
+from mocapsum_core.features.vectors import principal_axes
+from mocapsum_core.progress import Progress, silent
+from mocapsum_core.recording import Array
+
+TOLERANCE = 1e-7
+"""On the gradient, which has no unit."""
+NEWCOMERS = 16
+STEPS_A_ROUND = 3
+MOST_ROUNDS = 500
+KEPT_SHARE = 0.99
+DUPLICATE = 0.15
+"""Representatives closer than this share of the usual distance between two frames are near-duplicates."""
+LARGEST_ALPHA = 1e6
+MOST_ACTIVE = 600
+STAGE = "Choosing representatives"
+
+
+def row_norms(samples: ArrayLike, alpha: float = 5.0, progress: Progress = silent) -> Array:
+    """(N, D) -> (N,): each row's norm in the optimal coefficient matrix. A larger `alpha` makes more positive."""
+    return Problem(samples, progress).solve(alpha)
+
+
+def representatives(samples: Array, norms: Array) -> Array:
+    """The authors' selection: the fewest rows with over 99% of the summed norms, less near-duplicates."""
+    order = np.argsort(-norms, kind="stable")
+    order = order[: np.searchsorted(np.cumsum(norms[order]), KEPT_SHARE * norms.sum(), "right") + 1]
+    chosen = samples[order].astype(float)
+    near = DUPLICATE**2 * 2 * samples[:: 1 + len(samples) // 5000].var(0, dtype=float).sum()
+    distinct = np.ones(len(order), bool)
+    for place in range(len(order)):
+        if distinct[place]:
+            distinct[place + 1 :] &= np.square(chosen[place + 1 :] - chosen[place]).sum(1) > near
+    return order[distinct]
+
+
+def ranked(samples: Array, alpha: float, count: int, progress: Progress = silent) -> tuple[list[int], int]:
+    """The representatives at `alpha` and how many they are, then those of ever larger alphas, up to `count`."""
+    order: dict[int, None] = {}
+    problem = Problem(samples, lambda _, stage: progress(min(len(order) / count, 1), stage))
+    norms, own = None, 0
+    while True:
+        norms = problem.solve(alpha, norms)
+        order |= dict.fromkeys(representatives(samples, norms).tolist())
+        own = own or len(order)
+        alpha *= 3
+        if len(order) >= count or alpha > LARGEST_ALPHA or np.count_nonzero(norms) > MOST_ACTIVE:
+            return list(order), own
+
+
+class Problem:
+    """The frames on their principal axes, where S is diagonal and flat directions can be left out."""
+
+    def __init__(self, samples: ArrayLike, progress: Progress = silent) -> None:
+        self._progress = lambda _, stage: progress(0.0, stage)
+        frames = np.asarray(samples)
+        if frames.ndim != 2 or not frames.size or not np.isfinite(frames).all():
+            raise MocapError("SMRS needs a table of finite numbers with a row for each frame.")
+        mean = frames.mean(0, dtype=float)
+        parts = [frames[rows] - mean for rows in self._blocks(len(frames))]
+        energies, axes = principal_axes(*parts, progress=self._progress)
+        useful = energies > 1e-13 * energies[0] + 1e-28 * len(frames) * (mean @ mean)
+        # In units of the first axis's energy, as the answer does not depend on scale.
+        unit = energies[0] if useful.any() else 1.0
+        self._energies, axes = energies[useful] / unit, axes[:, useful] / np.sqrt(unit)
+        self._atoms = np.ones((len(frames), useful.sum() + 1))
+        self._central, largest = np.empty((2, len(frames)))
+        for rows, part in zip(self._blocks(len(frames)), parts, strict=True):
+            self._atoms[rows, :-1] = scores = part @ axes
+            self._central[rows], largest[rows] = scores**2 @ np.ones(len(self._energies)), scores**2 @ self._energies
+        self._largest = float(np.sqrt(largest.max()))
+
+    def solve(self, alpha: float, start: Array | None = None) -> Array:
+        """The row norms. `start` is an earlier answer to begin from."""
+        if not 0 < alpha < np.inf:
+            raise MocapError(f"alpha must be a positive number, not {alpha}.")
+        count = len(self._atoms)
+        norms = np.zeros(count) if start is None else start.copy()
+        if start is None:
+            norms[self._central.argmin()] = np.sqrt(count)
+        if not self._largest:
+            return norms
+        stretch = np.append(np.full(len(self._energies), np.sqrt(alpha / self._largest)), 1)
+        spread = np.append(self._energies, count) * stretch**2
+        active = np.flatnonzero(norms)
+        for _ in range(MOST_ROUNDS):
+            weights, inverse, stalled = self._descend(self._atoms[active] * stretch, norms[active], spread)
+            norms[active] = weights
+            active = active[weights > 0]
+            probe = stretch[:, None] * inverse * np.sqrt(spread)
+            # The gradient, negated.
+            gains = np.concatenate([_squares(self._atoms[rows] @ probe) for rows in self._blocks(count)]) - 1
+            settled = stalled or np.abs(gains[active]).max() <= TOLERANCE
+            least = max(TOLERANCE, gains[active].max() if stalled else 0)
+            gains[active] = -np.inf
+            # Neighbours in time are nearly the same frame, so only local peaks are worth trying.
+            padded = np.concatenate([[-np.inf], gains, [-np.inf]])
+            peaks = np.flatnonzero((gains > least) & (gains > padded[:-2]) & (gains >= padded[2:]))
+            if settled and not len(peaks):
+                break
+            best = np.argsort(-gains[peaks], kind="stable")[: max(NEWCOMERS, len(active) // 2)]
+            active = np.concatenate([active, peaks[best]])
+        return norms
+
+    def _descend(self, atoms: Array, weights: Array, spread: Array) -> tuple[Array, Array, bool]:
+        """A few Newton steps on these atoms: the weights, M⁻¹, and whether rounding allows no more."""
+        from scipy.linalg import solve_triangular
+        from scipy.optimize import nnls
+
+        value, inverse = _objective(atoms, weights, spread)
+        for _ in range(STEPS_A_ROUND):
+            self._progress(0.0, STAGE)
+            mapped = atoms @ inverse
+            pulls = (mapped * spread) @ mapped.T
+            gradient = 1 - pulls.diagonal()
+            if np.where(weights > 0, np.abs(gradient), -gradient).max() <= TOLERANCE / 2:
+                break
+            hessian = 2 * (mapped @ atoms.T) * pulls
+            hessian.flat[:: len(atoms) + 1] *= 1 + 1e-9
+            root = np.linalg.cholesky(hessian)
+            target = root.T @ weights - solve_triangular(root, gradient, lower=True, check_finite=False)
+            step = nnls(root.T, target, maxiter=50 * len(atoms))[0] - weights
+            for _ in range(40):
+                trial = weights + step
+                if trial.any():
+                    new_value, new_inverse = _objective(atoms, trial, spread)
+                    if 0 < new_value <= value * (1 + 1e-13) + 1e-4 * (gradient @ step):
+                        break
+                step /= 2
+            else:
+                return weights, inverse, True
+            weights, value, inverse = trial, new_value, new_inverse
+        return weights, inverse, False
+
+    def _blocks(self, count: int) -> Iterator[slice]:
+        return blocks(count, self._progress, STAGE, 8192)
+
+
+def _objective(atoms: Array, weights: Array, spread: Array) -> tuple[float, Array]:
+    """f(w) and M⁻¹."""
+    matrix = (atoms.T * weights) @ atoms
+    matrix.flat[: -1 : len(matrix) + 1] += 1
+    inverse = np.linalg.inv(matrix)
+    return float(inverse.diagonal() @ spread + weights.sum()), inverse
+
+
+def _squares(vectors: Array) -> Array:
+    sums: Array = np.einsum("ij,ij->i", vectors, vectors)
+    return sums
