@@ -13,7 +13,12 @@ MAX_WHOLE_BYTES = 64 * 2**20
 SPACES = " "
 """The delimiter that stands for any run of white space."""
 
-_SAMPLE_BYTES = 2**20
+_SAMPLE_BYTES = 2048
+"""Enough for the names in a header. The rows of numbers beneath only blur the evidence."""
+_ENCODINGS = (
+    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
+    "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp932", "cp949", "gb18030",
+)  # fmt: skip
 _QUOTED = re.compile(r'"[^"]*"')
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
 _GROUPED = {
@@ -23,22 +28,21 @@ _GROUPED = {
 _TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "\u00a0": "", "\u202f": "", "’": "", "'": ""})
 
 
-def encoding_of(content: bytes) -> str | None:
+def encoding_of(content: bytes, examined: int = MAX_WHOLE_BYTES) -> str | None:
     """The one call that decides how bytes become text. None where they are not text."""
-    import charset_normalizer
+    import chardet
 
-    match = charset_normalizer.from_bytes(content, preemptive_behaviour=False).best()
-    return None if match is None else match.encoding
+    return chardet.detect(content, max_bytes=examined, include_encodings=_ENCODINGS)["encoding"]
 
 
 def open_text(path: Path, sample_bytes: int = _SAMPLE_BYTES) -> TextIO:
     """Open a file of any size for reading, in the encoding of its start, past any byte order mark."""
     try:
         with path.open("rb") as raw:
-            encoding = encoding_of(raw.read(sample_bytes))
+            encoding = encoding_of(raw.read(sample_bytes + 1), sample_bytes)
         if encoding is None:
             raise MocapError(f"{path.name} is not a text file.")
-        handle = path.open(encoding=encoding, errors="replace")
+        handle = path.open(encoding="utf-8" if encoding == "ascii" else encoding, errors="replace")
     except OSError as error:
         raise MocapError(f"Cannot read {path}: {error.strerror or error}.") from error
     if handle.read(1) != "\ufeff":

@@ -45,7 +45,7 @@ def up_axis_of(
             quantiles(np.fmin.reduce(sample @ direction, axis=1), [0.1, 0.5, 0.9])
         )
         shape = np.mean(leanings, axis=0) @ direction if leanings else lengthwise @ np.abs(direction)
-        steady = math.exp(-10 * (high - low) / size)
+        steady = math.exp(-10 * (high - low) / size) * (heights is standing or not leanings)
         grounded = -0.05 * size < middle < 0.12 * size
         scores[axis] = (
             shape + 0.3 * steady + 0.3 * steady * grounded + 0.1 * (low > -0.05 * size) + _USUAL[axis]

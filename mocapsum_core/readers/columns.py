@@ -1,5 +1,6 @@
 """What the columns of a table hold, and reading the rows beneath any header into a capture."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,6 +35,8 @@ class Columns:
     stated_frames: float | None = None
     until: frozenset[str] = frozenset()
     """Titles of the sections that may follow."""
+    incomplete: Sequence[str] = ()
+    """Points that lack one of their three columns."""
 
 
 def is_numbers(cells: list[str]) -> bool:
@@ -41,7 +44,9 @@ def is_numbers(cells: list[str]) -> bool:
     filled = [cell for cell in cells[:60] if cell.lower() not in MISSING]
     numbers = sum(parse_number(cell) is not None for cell in filled)
     return (
-        (2 * numbers > len(filled) or (numbers > 3 and 3 * numbers > len(filled))) if filled else any(cells)
+        (2 * numbers > len(filled) or (numbers > 3 and 3 * numbers > len(filled)))
+        if filled
+        else "nan" in map(str.lower, cells)
     )
 
 
@@ -59,6 +64,9 @@ def read_columns(lines: Lines, delimiter: str, columns: Columns) -> Capture:
         names, wanted = _labelled_only(lines, columns)
     check_size(path, columns.stated_frames or 0)
     check_size(path, 0, *((len(names), 0) if columns.points else (0, len(names))))
+    if columns.incomplete:
+        lacking = ", ".join(columns.incomplete[:5])
+        lines.warnings.append(f"{path.name} lacks one of the X, Y and Z columns of {lacking}, left out.")
     clocks = [column for column in (columns.frame, columns.time) if column is not None]
     values, exact = read_numbers(lines, delimiter, wanted, clocks, until=columns.until)
     capture = Capture(columns.rate or None, names=names, units=columns.units, warnings=lines.warnings)

@@ -31,6 +31,7 @@ _TIME = re.compile(r"(?:time(?:stamps?)?|t|seconds?|secs?)(s|secs?|seconds|ms|ms
 _SECONDS = {"ms": 1e-3, "msec": 1e-3, "milliseconds": 1e-3, "us": 1e-6}
 _FRAME = re.compile(r"frames?(no|nr|num|number|id|index)?")
 _ROW_NUMBER = re.compile(r"|index|unnamed0|subframe")
+_OTHER_UNITS = re.compile(r"|s|sec|seconds|ms|frames?|deg|degrees|rad|radians|n|nm|nmm|v|mv|g|ms2|degs|rads")
 _LONG_KEYS = (
     ("keypoint", "joint", "marker", "landmark", "point", "bodypart", "name", "jointname", "markername"),
     ("subject", "person", "dancer", "actor", "skeleton", "body", "bodyid", "personid", "model"),
@@ -58,7 +59,7 @@ def holds_motion(path: Path) -> bool:
     """From the header alone. False for annotations, prose and lists."""
     with open_lines(path) as lines:
         head = lines.peek(_HEAD)
-    delimiter = table_delimiter(head)
+    delimiter = _delimiter(head)
     rows = [split_line(line, delimiter) for line in head]
     if any(cell_at(cells, 0).lower() in (*_VENDORS, "pathfiletype") for cells in rows[:5]):
         return True
@@ -71,7 +72,7 @@ def holds_motion(path: Path) -> bool:
     return bool(columns.names) and (columns.points or not any(map(_is_annotation, rows[first - 1])))
 
 
-def table_delimiter(head: list[str]) -> str:
+def _delimiter(head: list[str]) -> str:
     delimiter = delimiter_of(head, otherwise=SPACES)
     spaced_decimal_commas = head and re.search(r"\d,\d+ +-?\d+,\d", head[-1])
     return SPACES if delimiter == "," and spaced_decimal_commas else delimiter
@@ -80,7 +81,7 @@ def table_delimiter(head: list[str]) -> str:
 def _columns(lines: Lines, options: LoadOptions) -> tuple[str, Columns, list[str]]:
     """Takes the header. Returns the delimiter, the columns, and any titles in lower case."""
     head = lines.peek(_HEAD)
-    delimiter = table_delimiter(head)
+    delimiter = _delimiter(head)
     rows = [split_line(line, delimiter) for line in head]
     for row, cells in enumerate(rows[:5]):
         if vendor := _VENDORS.get(cell_at(cells, 0).lower()):
@@ -153,6 +154,7 @@ def _titled_columns(header: list[list[str]], sample: list[list[str]]) -> Columns
     if whole:
         columns.names = [name for name, _ in whole]
         columns.values = [axes[axis] for axes in whole.values() for axis in range(3)]
+        columns.incomplete = [name for (name, _), axes in points.items() if len(axes) == 2]
     else:
         columns.points = False
         columns.values = [column for column in others if _is_numeric(sample, column)]
@@ -164,7 +166,7 @@ def _titles(header: list[list[str]]) -> tuple[list[str], list[str]]:
     """One title and one unit a column, also where names, X Y Z and units stand in rows of their own."""
     header = [[cell[:200] for cell in cells[:MAX_CHANNELS]] for cells in header[-3:]]
     units: list[str] = []
-    if len(header) > 1 and any(map(known_unit, header[-1])) and len(set(header[-1])) <= 5:
+    if len(header) > 1 and _are_units(header[-1]) and 2 * _width(header[-2]) > _width(header[-1]):
         *header, units = header
     titles = list(header[-1])
     if titles:
@@ -177,6 +179,11 @@ def _titles(header: list[list[str]]) -> tuple[list[str], list[str]]:
     bracketed = [_UNIT.search(title) for title in titles]
     units = [found[1] if found else cell_at(units, column) for column, found in enumerate(bracketed)]
     return [_UNIT.sub("", title) for title in titles], units
+
+
+def _are_units(cells: list[str]) -> bool:
+    plain = [_plain(cell) for cell in cells]
+    return all(known_unit(cell) or _OTHER_UNITS.fullmatch(cell) for cell in plain)
 
 
 def _point_and_axis(title: str) -> tuple[str, int] | None:
