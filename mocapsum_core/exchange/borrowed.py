@@ -1,6 +1,7 @@
 """Annotations that belong to another file: a C3D's events, and another project's lanes."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from msgspec import structs
 
@@ -10,7 +11,10 @@ from mocapsum_core.progress import silent
 from mocapsum_core.project.encoding import decode
 from mocapsum_core.project.model import Lane, Mark, new_id
 from mocapsum_core.project.settings import LoadOptions
-from mocapsum_core.recording import Recording
+from mocapsum_core.recording import Event, Recording
+
+ORIGINAL_FRAMES = "TRIAL:ORIGINAL_FRAMES"
+"""In a renumbered C3D file: the frames that 1, 2, ... were. Later ones count on from the last."""
 
 
 def events_lane(take: Recording) -> Lane:
@@ -77,6 +81,7 @@ def read_project(job: ImportJob) -> list[Lane]:
 
 
 def read_events(job: ImportJob) -> list[Lane]:
+    from mocapsum_core.readers.c3d_libraries import SecondReader
     from mocapsum_core.readers.loading import read_take
 
     sources = job.take.sources
@@ -84,4 +89,14 @@ def read_events(job: ImportJob) -> list[Lane]:
     other = job.take if own else read_take([job.path], LoadOptions(), silent)
     if not other.events:
         raise MocapError(f"{job.path.name} holds no events.")
-    return Transfer(job, other.rate, other.first_frame).lanes(events_lane(other))
+    with job.path.open("rb") as file:
+        listed = [] if own else SecondReader(file).parameters().get(ORIGINAL_FRAMES, [])
+    if not len(listed) or isinstance(listed, list):
+        return Transfer(job, other.rate, other.first_frame).lanes(events_lane(other))
+    marks = []
+    for event in other.events:
+        place = other.clock.frame_at(event.index) - 1
+        nearest = min(max(place, 0), len(listed) - 1)
+        frame = row_at(float(listed[nearest]), 1) + place - nearest
+        marks.append(Event(job.take.clock.index_of_frame(frame), event.label))
+    return [events_lane(replace(other, events=tuple(marks)))]

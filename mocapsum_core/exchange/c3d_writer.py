@@ -14,6 +14,7 @@ import ezc3d
 import numpy as np
 
 from mocapsum_core.errors import MocapError
+from mocapsum_core.exchange.borrowed import ORIGINAL_FRAMES
 from mocapsum_core.exchange.excerpts import Excerpt, point_labels
 from mocapsum_core.figures.plain import one_line
 from mocapsum_core.progress import Progress
@@ -24,46 +25,34 @@ MAX_LABEL_BYTES = 100
 """255 labels must fit the 32,767 bytes that a parameter may take."""
 BLOCK = 512
 MAX_WORD = 0xFFFF
-FRAME_CHANNEL = "OriginalFrame"
 
 # A locked parameter's name has a negative length. Then: group, name, offset, type 2 (int16), no dimensions.
 _FRAME_COUNT = re.compile(rb"[\x06\xfa].FRAMES..\x02\x00", re.DOTALL)
 
 
-def event_label(label: str) -> str:
-    return one_line(label).encode()[:MAX_LABEL_BYTES].decode(errors="ignore")
-
-
-def first_c3d_frame(excerpt: Excerpt) -> int:
-    """C3D numbers its frames from 1 up, and without gaps."""
-    return max(int(excerpt.frames[0]), 1) if excerpt.is_continuous else 1
-
-
 def write_c3d(path: Path, excerpt: Excerpt, progress: Progress) -> None:
-    """In millimetres on the take's own axes. Where the frames lose their numbers, a channel keeps them."""
-    first, count = first_c3d_frame(excerpt), excerpt.values.shape[1]
-    renumbered = not excerpt.is_continuous or first != excerpt.frames[0]
+    """In millimetres on the take's own axes. Where frames lose their numbers, a parameter keeps them."""
+    count = excerpt.values.shape[1]
     with path.open("wb") as file:
-        file.write(_head(excerpt, first, renumbered))
+        file.write(_head(excerpt))
         for rows in excerpt.pieces(4 * count, progress, size=2_000_000):
             points = np.zeros((len(rows), count, 4), "<f4")
             points[..., :3] = 1000 * excerpt.values[rows]
             points[~np.isfinite(points).all(axis=2)] = (0, 0, 0, -1)  # a negative residual is a gap
-            frames = points.reshape(len(rows), -1)
-            if renumbered:
-                frames = np.column_stack([frames, (rows + excerpt.take.first_frame).astype("<f4")])
-            file.write(frames.data)
+            file.write(points.data)
         file.write(bytes(-file.tell() % BLOCK))
 
 
-def _head(excerpt: Excerpt, first: int, renumbered: bool) -> bytearray:
+def _head(excerpt: Excerpt) -> bytearray:
+    # C3D numbers its frames from 1 up, and without gaps.
+    first = max(int(excerpt.frames[0]), 1) if excerpt.is_continuous else 1
     length = len(excerpt.rows)
     last = first + length - 1
     with tempfile.TemporaryDirectory() as folder:
         # ezc3d adds to a name that does not end in a lower-case .c3d.
         scratch = Path(folder) / "head.c3d"
         try:
-            _one_frame(excerpt, first, last, renumbered).write(str(scratch))
+            _one_frame(excerpt, first, last).write(str(scratch))
         except (RuntimeError, ValueError) as error:
             raise MocapError(f"This take cannot be written as C3D: {error}.") from error
         head = bytearray(scratch.read_bytes())
@@ -78,7 +67,7 @@ def _head(excerpt: Excerpt, first: int, renumbered: bool) -> bytearray:
     return head
 
 
-def _one_frame(excerpt: Excerpt, first: int, last: int, renumbered: bool) -> Any:
+def _one_frame(excerpt: Excerpt, first: int, last: int) -> Any:
     take, file = excerpt.take, ezc3d.c3d()
     parameters, labels = file["parameters"], point_labels(take)
     parameters["POINT"]["RATE"]["value"] = [take.rate]
@@ -87,10 +76,9 @@ def _one_frame(excerpt: Excerpt, first: int, last: int, renumbered: bool) -> Any
     file.add_parameter("POINT", "X_SCREEN", "+Y" if take.up_axis[1] == "X" else "+X")
     file.add_parameter("POINT", "Y_SCREEN", take.up_axis)
     file["data"]["points"] = np.ones((4, len(labels), 1))
-    if renumbered:
-        parameters["ANALOG"]["RATE"]["value"] = [take.rate]
-        parameters["ANALOG"]["LABELS"]["value"] = [FRAME_CHANNEL]
-        file["data"]["analogs"] = np.zeros((1, 1, 1))
+    if not excerpt.is_continuous or first != excerpt.frames[0]:
+        listed = excerpt.frames[:1] if excerpt.is_continuous else excerpt.frames
+        file.add_parameter(*ORIGINAL_FRAMES.split(":"), listed.astype(float))
     if last >= MAX_WORD:
         file.add_parameter("POINT", "LONG_FRAMES", float(last - first + 1))
         for name, frame in (("ACTUAL_START_FIELD", first), ("ACTUAL_END_FIELD", last)):
@@ -100,10 +88,13 @@ def _one_frame(excerpt: Excerpt, first: int, last: int, renumbered: bool) -> Any
         seconds = (np.array([event.index for event in events]) + first - 1) / take.rate
         file.add_parameter("EVENT", "USED", len(events))
         file.add_parameter("EVENT", "TIMES", np.array(divmod(seconds, 60)))
-        file.add_parameter("EVENT", "LABELS", [event_label(event.label) for event in events])
+        file.add_parameter("EVENT", "LABELS", [_fitted(event.label) for event in events])
         file.add_parameter("EVENT", "CONTEXTS", ["General"] * len(events))
-        for name in ("DESCRIPTIONS", "SUBJECTS"):
-            file.add_parameter("EVENT", name, [""] * len(events))
+        file.add_parameter("EVENT", "SUBJECTS", [""] * len(events))
+        described = [
+            "" if excerpt.is_continuous else f"frame {excerpt.frames[each.index]}" for each in events
+        ]
+        file.add_parameter("EVENT", "DESCRIPTIONS", described)
         for name in ("ICON_IDS", "GENERIC_FLAGS"):
             _add_integers(file, "EVENT", name, np.zeros(len(events), int))
     return file
@@ -113,3 +104,7 @@ def _add_integers(file: Any, group: str, name: str, values: Any) -> None:
     """ezc3d's own call would store them as floats."""
     file.add_parameter(group, name, 0)
     file["parameters"][group][name]["value"] = values.astype(int)
+
+
+def _fitted(label: str) -> str:
+    return one_line(label).encode()[:MAX_LABEL_BYTES].decode(errors="ignore")

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from mocapsum_core.exchange.collecting import LaneHeader
 from mocapsum_core.project.model import Mark, Segment
@@ -17,10 +17,10 @@ def type_name(what: str) -> str:
 
 
 class LaneExtras(LaneHeader):
-    tiers: list[str] = []
+    tiers: list[str] = field(default_factory=list)
     """Several where marks share a frame, since a tier's annotations may not overlap."""
-    early_marks: list[Mark] = []
-    early_segments: list[Segment] = []
+    early_marks: list[Mark] = field(default_factory=list)
+    early_segments: list[Segment] = field(default_factory=list)
     """What starts before the media does: ELAN has no negative times."""
 
 

@@ -67,14 +67,19 @@ def write_trc(path: Path, excerpt: Excerpt, progress: Progress) -> None:
     """In millimetres on the take's own axes. A gap is three blank cells."""
     take, count = excerpt.take, excerpt.values.shape[1]
     rate = f"{take.rate:.9g}"
+    facts = {
+        "DataRate": rate, "CameraRate": rate, "NumFrames": len(excerpt.rows), "NumMarkers": count,
+        "Units": "mm", "OrigDataRate": rate, "OrigDataStartFrame": take.first_frame,
+        "OrigNumFrames": len(take),
+    }  # fmt: skip
     header = (
         ("PathFileType", 4, "(X/Y/Z)", one_line(take.name)),
-        ("DataRate", "CameraRate", "NumFrames", "NumMarkers", "Units", "OrigDataRate", "OrigDataStartFrame", "OrigNumFrames"),
-        (rate, rate, len(excerpt.rows), count, "mm", rate, take.first_frame, len(take)),
+        facts,
+        facts.values(),
         ("Frame#", "Time", *(f"{name}\t\t" for name in point_labels(take))),
         ("", "", *(f"{axis}{number}" for number in range(1, count + 1) for axis in "XYZ")),
         (),
-    )  # fmt: skip
+    )
     line = "%d\t%.6f" + "\t%.3f" * (3 * count) + "\n"
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.writelines("\t".join(map(str, cells)) + "\n" for cells in header)

@@ -33,11 +33,27 @@ class Format(Method):
 _CLEANED = Parameter("cleaned", bool, False, "Cleaned", "Fill gaps and mend swapped markers first.")
 _LOOK = (
     Parameter("dancer", str, None, "Dancer", "Draw only this dancer."),
-    Parameter("camera", str, "follow", "Camera", "Turn with the dancer's facing, or stay fixed.", ("follow", "fixed")),
-    Parameter("side", str, "front", "Seen from", "From behind is how a class follows its teacher.", ("front", "behind")),
-    Parameter("turn", float, 20.0, "Turn", "Degrees to one side; 90 is a profile.", minimum=-180, maximum=180),
+    Parameter(
+        "camera",
+        str,
+        "follow",
+        "Camera",
+        "Turn with the dancer's facing, or stay fixed.",
+        ("follow", "fixed"),
+    ),
+    Parameter(
+        "side",
+        str,
+        "front",
+        "Seen from",
+        "From behind is how a class follows its teacher.",
+        ("front", "behind"),
+    ),
+    Parameter(
+        "turn", float, 20.0, "Turn", "Degrees to one side; 90 is a profile.", minimum=-180, maximum=180
+    ),
     replace(_CLEANED, default=True),
-)  # fmt: skip
+)
 _LAYOUT = (
     Parameter("per_row", int, None, "Poses in a row", "Poses in a row.", minimum=1, maximum=12),
     Parameter("title", str, None, "Title", "Stands in place of the take's name."),
@@ -52,9 +68,13 @@ _MEDIA = Parameter(
     "The attached file that ELAN's times refer to, or none; the first by default.",
 )
 _SPREAD = Parameter(
-    "spread", str, "none", "Spread marks", "Which frames take a mark's label, beside its own.",
+    "spread",
+    str,
+    "none",
+    "Spread marks",
+    "Which frames take a mark's label, beside its own.",
     ("none", "nearest", "until-next"),
-)  # fmt: skip
+)
 _REFERENCE = Parameter(
     "reference", str, None, "Reference lane", "The lane that the others are scored against."
 )
@@ -65,52 +85,106 @@ FORMATS: dict[str, Format] = {
     each.name: each
     for each in (
         Format(
-            "csv", "Table", "A row for each mark or segment.",
-            suffixes=(".csv", ".tsv"), writer="lanes_csv.write_csv",
+            "csv",
+            "Table",
+            "A row for each mark or segment.",
+            suffixes=(".csv", ".tsv"),
+            writer="lanes_csv.write_csv",
         ),
         Format(
-            "xlsx", "Spreadsheet", "The same rows, for Excel and LibreOffice.",
-            suffixes=(".xlsx",), writer="lanes_xlsx.write_xlsx",
+            "xlsx",
+            "Spreadsheet",
+            "The same rows, for Excel and LibreOffice.",
+            suffixes=(".xlsx",),
+            writer="lanes_xlsx.write_xlsx",
         ),
         Format(
-            "json", "JSON", "The lanes, with how each was made.",
-            suffixes=(".json",), writer="lanes_json.write_json",
+            "json",
+            "JSON",
+            "The lanes, with how each was made.",
+            suffixes=(".json",),
+            writer="lanes_json.write_json",
         ),
         Format(
-            "elan", "ELAN", "A tier for each lane, lined up with the attached video or sound.", (_MEDIA,),
-            suffixes=(".eaf",), writer="elan_writer.write_elan",
+            "elan",
+            "ELAN",
+            "A tier for each lane, lined up with the attached video or sound.",
+            (_MEDIA,),
+            suffixes=(".eaf",),
+            writer="elan_writer.write_elan",
         ),
         Format(
-            "audacity", "Audacity labels", "One label track, lined up with the attached sound.",
-            suffixes=(".txt",), writer="audacity.write_labels",
+            "audacity",
+            "Audacity labels",
+            "One label track, lined up with the attached sound.",
+            suffixes=(".txt",),
+            writer="audacity.write_labels",
         ),
         Format(
-            "key-poses", "Key poses", "Only the marked frames of the motion.", (_CLEANED,),
-            suffixes=_MOTION_SUFFIXES, writer="motion.write_key_poses", group="Motion", unavailable=_motion_unfit,
+            "key-poses",
+            "Key poses",
+            "Only the marked frames of the motion.",
+            (_CLEANED,),
+            suffixes=_MOTION_SUFFIXES,
+            writer="motion.write_key_poses",
+            group="Motion",
+            unavailable=_motion_unfit,
         ),
         Format(
-            "events", "Take with events", "All the take's points, with the marks as events.", (_CLEANED,),
-            suffixes=(".c3d",), writer="motion.write_take_with_events", group="Motion", unavailable=_motion_unfit,
+            "events",
+            "Take with events",
+            "All the take's points, with the marks as events.",
+            (_CLEANED,),
+            suffixes=(".c3d",),
+            writer="motion.write_take_with_events",
+            group="Motion",
+            unavailable=_motion_unfit,
         ),
         Format(
-            "clips", "Clips", "A file for each segment, named after its label.", (_CLEANED,),
-            suffixes=_MOTION_SUFFIXES, writer="motion.write_clips", group="Motion", unavailable=_motion_unfit,
+            "clips",
+            "Clips",
+            "A file for each segment, named after its label.",
+            (_CLEANED,),
+            suffixes=_MOTION_SUFFIXES,
+            writer="motion.write_clips",
+            group="Motion",
+            unavailable=_motion_unfit,
         ),
         Format(
-            "frames", "Label for every frame", "A row for each frame, for training models.", (_SPREAD,),
-            suffixes=(".csv", ".tsv", ".npz"), writer="frame_labels.write_frame_labels", group="Motion",
+            "frames",
+            "Label for every frame",
+            "A row for each frame, for training models.",
+            (_SPREAD,),
+            suffixes=(".csv", ".tsv", ".npz"),
+            writer="frame_labels.write_frame_labels",
+            group="Motion",
         ),
         Format(
-            "storyboard", "Storyboard", "Pages of poses with labels, times and notes.", (*_LOOK, *_LAYOUT, _BARE, _DPI),
-            suffixes=_PICTURE_SUFFIXES, writer="pictures.write_storyboard", group="Pictures",
+            "storyboard",
+            "Storyboard",
+            "Pages of poses with labels, times and notes.",
+            (*_LOOK, *_LAYOUT, _BARE, _DPI),
+            suffixes=_PICTURE_SUFFIXES,
+            writer="pictures.write_storyboard",
+            group="Pictures",
         ),
         Format(
-            "poses", "Single poses", "A picture for each pose, on a clear ground.", (*_LOOK, _DPI),
-            suffixes=(".png", ".svg", ".pdf"), writer="pictures.write_poses", group="Pictures",
+            "poses",
+            "Single poses",
+            "A picture for each pose, on a clear ground.",
+            (*_LOOK, _DPI),
+            suffixes=(".png", ".svg", ".pdf"),
+            writer="pictures.write_poses",
+            group="Pictures",
         ),
         Format(
-            "report", "Report", "One web page with the timeline, storyboard, patterns, comparison and settings.",
-            (*_LOOK, *_LAYOUT, _REFERENCE), suffixes=(".html", ".htm"), writer="report.write_report", group="Pictures",
+            "report",
+            "Report",
+            "One web page with the timeline, storyboard, patterns, comparison and settings.",
+            (*_LOOK, *_LAYOUT, _REFERENCE),
+            suffixes=(".html", ".htm"),
+            writer="report.write_report",
+            group="Pictures",
         ),
     )
-}  # fmt: skip
+}

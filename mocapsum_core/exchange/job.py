@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from pathvalidate import sanitize_filename
 
@@ -84,11 +84,11 @@ class ExportJob:
             files[self.path.with_stem(f"{self.path.stem}_{number:0{digits}}{label.rstrip('._')}")] = item
         return files
 
-    def inside(self, kind: type[Mark] | type[Segment] | None = None) -> list[Mark | Segment]:
+    def inside(self, kind: Literal["marks", "segments"] | None = None) -> list[Mark | Segment]:
         """The standing items that lie in the take, in order of time. Warns of the others."""
-        items = [item for lane in self.lanes for item in lane.standing() if isinstance(item, kind or object)]
+        items = [item for lane in self.lanes if kind in (None, lane.kind) for item in lane.standing()]
         inside = [item for item in items if item.stop > 0 and item.start < len(self.take)]
-        what = {Mark: "marks", Segment: "segments", None: "marks or segments"}[kind]
+        what = kind or "marks or segments"
         if not inside:
             raise MocapError(f"There are no {what} inside the take to export.")
         if len(inside) < len(items):

@@ -54,9 +54,9 @@ def _write_workbook(job: ExportJob, path: Path) -> None:
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
-    # XlsxWriter takes a string between these tags for ready-made XML; in two runs it is escaped.
+    # XlsxWriter takes a string between these tags for ready-made XML; in several runs it is escaped.
     if text.startswith("<r>") and text.endswith("</r>"):
-        sheet.write_rich_string(row, column, text[:1], text[1:], style)
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:], style)
     else:
         sheet.write_string(row, column, text, style)
 

@@ -10,14 +10,14 @@ from mocapsum_core.exchange.excerpts import Excerpt, write_bvh, write_npz, write
 from mocapsum_core.exchange.job import ExportJob
 from mocapsum_core.figures.standing_for import shown_row
 from mocapsum_core.progress import Progress
-from mocapsum_core.project.model import Mark, Segment
+from mocapsum_core.project.model import Mark
 from mocapsum_core.recording import Array, Event, Rig
 
 
 def write_key_poses(job: ExportJob) -> list[Path]:
     """A frame for each marked row. Without marks, the middle of each segment."""
     has_marks = any(lane.kind == "marks" and lane.standing() for lane in job.lanes)
-    items = job.inside(Mark if has_marks else None)
+    items = job.inside("marks" if has_marks else None)
     rows, places = np.unique([job.take.clock.clamp(shown_row(item)) for item in items], return_inverse=True)
     events = tuple(Event(place, item.label) for place, item in zip(places.tolist(), items, strict=True))
     excerpt = Excerpt(job.take, _values(job), rows, events)
@@ -25,7 +25,7 @@ def write_key_poses(job: ExportJob) -> list[Path]:
 
 
 def write_clips(job: ExportJob) -> list[Path]:
-    segments, values = job.inside(Segment), _values(job)
+    segments, values = job.inside("segments"), _values(job)
     if cut := sum(segment.start < 0 or segment.stop > len(job.take) for segment in segments):
         job.warn(f"{cut} segments reach outside the take, so their clips are shorter.")
     clips = {

@@ -71,8 +71,8 @@ def _write_sheets(job: ExportJob, sheets: Iterable[Sheet], path: Path) -> None:
     elif job.suffix == ".png":
         from mocapsum_core.figures.png import write_png
 
-        write_png(*sheets, path=path, dpi=job.options["dpi"])
+        write_png(next(iter(sheets)), path, job.options["dpi"])
     else:
         from mocapsum_core.figures.svg import as_svg
 
-        path.write_bytes(as_svg(*sheets).encode())
+        path.write_bytes(as_svg(next(iter(sheets))).encode())

@@ -10,7 +10,7 @@ import numpy as np
 from msgspec import structs
 
 from mocapsum_core.evaluation.comparison import compare
-from mocapsum_core.evaluation.table import Table
+from mocapsum_core.evaluation.table import Cell, Table
 from mocapsum_core.exchange.job import ExportJob
 from mocapsum_core.exchange.page import Block, Heading, Note, Notice, Section, Swatch, render_page
 from mocapsum_core.exchange.pictures import view_of
@@ -84,7 +84,8 @@ def _patterns(job: ExportJob, board: Storyboard) -> Iterator[Block]:
         for segment in lane.standing():
             by_label[segment.label].append(segment)
         shown = list(by_label.items())[:MOST_PATTERNS]
-        rows, typical = [], []
+        rows: list[Sequence[Cell]] = []
+        typical = []
         for label, segments in shown:
             lengths = np.array([segment.stop - segment.start for segment in segments])
             typical.append(segments[np.argsort(lengths, kind="stable")[len(segments) // 2]])

@@ -19,9 +19,10 @@ class FeatureArtist:
     def __init__(self, features: Array, background: str = "#ffffff") -> None:
         self._features = features
         self._channels = np.unique(np.linspace(0, features.shape[1] - 1, MOST_BARS).astype(int))
-        sample = np.ma.masked_invalid(features[:: len(features) // (8 * SAMPLED_FRAMES) + 1, self._channels])
-        self._usual = np.ma.median(sample, axis=0).filled(0)
-        reach = np.abs(sample - self._usual).max(axis=0).filled(0)
+        sample = features[:: len(features) // (8 * SAMPLED_FRAMES) + 1, self._channels].astype(float)
+        sample[:, np.isnan(sample).all(axis=0)] = 0
+        self._usual = np.nanmedian(sample, axis=0)
+        reach = np.nanmax(np.abs(sample - self._usual), axis=0)
         # A channel that hardly moves would otherwise show its noise at full height.
         self._reach = np.maximum(reach, max(0.1 * float(np.median(reach)), 1e-12))
         self._axis = mixed(background, "#808080", 0.5)

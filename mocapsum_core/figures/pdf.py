@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from PIL import Image
 from reportlab.lib.utils import ImageReader
@@ -20,7 +21,9 @@ _FONTS_IN_USE = threading.Lock()
 
 def write_pdf(sheets: Iterable[Sheet], path: Path, title: str = "") -> None:
     with _FONTS_IN_USE, path.open("wb") as file:
-        canvas = Canvas(file, invariant=True, pageCompression=1, initialFontName=_font(False))
+        # Otherwise the file names Helvetica without embedding it.
+        first_font: dict[str, Any] = {"initialFontName": _font(False)}
+        canvas = Canvas(file, invariant=True, pageCompression=1, **first_font)
         canvas.setTitle(one_line(title))
         canvas.setAuthor("")
         canvas.setCreator("mocapsum")

@@ -1,5 +1,7 @@
 """A sheet as a PNG, through matplotlib's renderer alone: no figure, no settings and no mathtext."""
 
+# mypy: disable-error-code="no-untyped-call"
+
 from pathlib import Path
 
 import numpy as np

@@ -6,7 +6,7 @@ for stroke in artist.strokes(index):
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,12 +14,14 @@ import numpy as np
 from mocapsum_core.body.heading import body_size, facing, upright_matrix
 from mocapsum_core.body.model import Subject
 from mocapsum_core.errors import MocapError
-from mocapsum_core.figures.mannequin import capsules_of, mixed
+from mocapsum_core.figures.mannequin import Mannequin, mixed
 from mocapsum_core.recording import Array, Recording
 
 SAMPLED_FRAMES = 120
 ELEVATION = math.radians(12)
-MARGIN = 0.06
+MARGIN = 0.07
+FLOOR_SECONDS = 0.7
+"""Longer than a dancer stays in the air."""
 OUTLINE = 0.011
 """What an outline adds to a width, as a share of the dancer's size."""
 
@@ -47,7 +49,7 @@ class Stroke(NamedTuple):
 
 
 class PoseArtist:
-    """Draws any frame of a take of points, all at one scale and on one floor, so that jumps show.
+    """Draws any frame of a take of points, all at one scale and above the floor, so that jumps show.
 
     `positions` (frames, points, 3) stands in for the take's own, such as after cleaning.
     `background` is the #rrggbb that the strokes will lie on.
@@ -64,6 +66,9 @@ class PoseArtist:
         self._take, self._view = take, view or View()
         self._positions = take.positions if positions is None else positions
         self._dancers = _chosen_dancers(take, self._view.dancer)
+        self._points = np.array([point for dancer in self._dancers for point in dancer.points], int)
+        self.aspect = min(0.5 + 0.28 * len(self._dancers), 1.6)
+        """The width of a box that suits these dancers, over its height."""
         self._rotation = upright_matrix(take.up_axis).T.astype(float)
         rows = np.linspace(0, len(take) - 1, min(len(take), SAMPLED_FRAMES)).astype(int)
         sample = self._positions[rows] @ self._rotation
@@ -71,61 +76,65 @@ class PoseArtist:
         self._assemble(background)
 
     def _measure(self, sample: Array) -> None:
-        points = [point for dancer in self._dancers for point in dancer.points]
-        heights = sample[:, points, 2]
-        heights = heights[np.isfinite(heights).any(axis=1)]
-        self._floor, self._size, self._height, self._fixed_heading = 0.0, 1.0, 1.0, 0.0
-        if len(heights):
+        heights = sample[:, self._points, 2]
+        spans = np.fmax.reduce(heights, axis=1) - np.fmin.reduce(heights, axis=1)
+        self._size, self._reach, self._fixed_heading = 1.0, 1.0, 0.0
+        if np.isfinite(spans).any():
             self._size = body_size(sample, self._dancers[0])
-            self._floor = float(np.quantile(np.nanmin(heights, axis=1), 0.2))
-            top = float(np.quantile(np.nanmax(heights, axis=1), 0.9))
-            self._height = max(top - self._floor, self._size) * 1.2
-            headings = np.exp(1j * facing(sample, self._take.body, self._dancers[0]))
-            self._fixed_heading = float(np.angle(headings.sum()))
-        self.aspect = min(0.5 + 0.28 * len(self._dancers), 1.6)
-        """The width of a box that suits these dancers, over its height."""
+            self._reach = 1.27 * max(float(np.nanquantile(spans, 0.9)), 0.9 * self._size)
+            headings = facing(sample, self._take.body, self._dancers[0])
+            self._fixed_heading = float(np.angle(np.exp(1j * headings).sum()))
 
     def _assemble(self, background: str) -> None:
         body = self._take.body
-        capsules = [
-            capsule
-            for dancer in self._dancers
-            for capsule in capsules_of(
-                body, dancer.points, body.dancers.index(dancer) if body.dancers else None
-            )
-        ]
+        pieces = [piece for dancer in self._dancers for piece in Mannequin(body, dancer).pieces()]
+        capsules = [capsule for piece in pieces for capsule in piece.capsules]
         self._members = np.zeros((2 * len(capsules), self._positions.shape[1]))
         for number, capsule in enumerate(capsules):
-            self._members[2 * number, list(capsule.first)] = 1
-            self._members[2 * number + 1, list(capsule.second)] = 1
+            np.add.at(self._members[2 * number], list(capsule.first), 1)
+            np.add.at(self._members[2 * number + 1], list(capsule.second), 1)
+        self._piece_of = np.repeat(np.arange(len(pieces)), [len(piece.capsules) for piece in pieces])
+        self._forward = np.array([piece.forward for piece in pieces]) * self._size
         self._widths = np.array([capsule.width for capsule in capsules]) * self._size
-        self._colours = [(mixed(each.colour, "#101820", 0.55), each.colour) for each in capsules]
+        fills = [piece.colour for piece in pieces for _ in piece.capsules]
+        self._colours = np.array([[mixed(fill, "#101820", 0.55) for fill in fills], fills], object)
         light = sum(bytes.fromhex(background[1:])) > 384
-        self._shadow = mixed(background, "#000000", 0.09 if light else 0.3)
+        self._shadow = mixed(background, "#000000", 0.08 if light else 0.3)
+        # Finding the hips among the fingers' bones would be most of a pose's cost.
+        kept = [bone for bone in body.bones if not body.parts or body.parts[bone[1]] != "detail"]
+        self._frame = replace(body, bones=tuple(kept))
+
+    def _facing(self, pose: Array, dancer: Subject) -> float:
+        if "left" not in self._frame.sides:
+            return self._fixed_heading
+        # `facing` gives 0 where the trunk is missing.
+        return float(facing(pose[None], self._frame, dancer)[0]) or self._fixed_heading
 
     def _heading(self, pose: Array) -> float:
-        """The direction from the dancers to a camera in front of them, in radians about +Z."""
-        turn = math.radians(self._view.turn)
+        """The direction from the dancers to a camera straight in front of them, in radians about +Z."""
         if not self._view.follow:
-            return self._fixed_heading + turn
-        heading = self._fixed_heading
-        if "left" in self._take.body.sides:
-            # `facing` gives 0 where the trunk is missing.
-            heading = float(facing(pose[None], self._take.body, self._dancers[0])[0]) or heading
-        if len(self._dancers) < 2:
-            return heading + turn
-        first, last = (_centre(pose[list(dancer.points)]) for dancer in (self._dancers[0], self._dancers[-1]))
+            return self._fixed_heading
+        outer = self._dancers[0], self._dancers[-1]
+        if len(self._dancers) == 1:
+            return self._facing(pose, outer[0])
+        first, last = (_centre(pose[list(each.points)]) for each in outer)
         if first is None or last is None:
-            return heading + turn
+            return self._facing(pose, outer[last is not None])
         across = math.atan2(last[1] - first[1], last[0] - first[0]) - math.pi / 2
-        # Partners who face each other keep their sides of the picture, unless that shows their backs.
-        return across + turn + (math.pi if math.cos(heading - across) < -0.6 else 0)
+        # Partners keep their sides of the picture, unless that shows the backs of both.
+        return across + math.pi * all(math.cos(self._facing(pose, each) - across) < -0.4 for each in outer)
+
+    def _floor(self, index: int) -> float:
+        """The lowest that the dancers come around `index`: a camera's floor is seldom level."""
+        reach = round(FLOOR_SECONDS * self._take.rate)
+        step = max(reach // 3, 1)
+        around = self._positions[max(index - reach, 0) : index + reach + 1 : step, self._points]
+        return float(np.fmin.reduce(around @ self._rotation[:, 2], axis=None))
 
     def strokes(self, index: int, aspect: float | None = None) -> list[Stroke]:
         """The pose at row `index`, back to front; none outside the take. Missing points are left out."""
         if not self._take.clock.holds(index):
             return []
-        aspect = aspect or self.aspect
         pose = self._positions[index] @ self._rotation
         seen = np.isfinite(pose).all(axis=1)
         counts = self._members @ seen
@@ -134,28 +143,31 @@ class PoseArtist:
             return []
         ends = self._members @ np.where(seen[:, None], pose, 0) / np.maximum(counts, 1)[:, None]
         ends = ends.reshape(-1, 2, 3)[drawn]
-        heading = self._heading(pose) + math.pi * self._view.behind
+        heading = self._heading(pose) + math.radians(self._view.turn) + math.pi * self._view.behind
         cos, sin = math.cos(heading), math.sin(heading)
         right, near = ends[..., 1] * cos - ends[..., 0] * sin, ends[..., 0] * cos + ends[..., 1] * sin
-        height = ends[..., 2] - min(self._floor, ends[..., 2].min())
+        height = ends[..., 2] - np.fmin(self._floor(index), ends[..., 2].min())
         ground = (near.mean() - near) * math.sin(ELEVATION)
         up = ground + height * math.cos(ELEVATION)
         # A pose that would not fit is drawn smaller.
-        left, wide = right.min(), np.ptp(right)
-        low = min(ground.min(), -0.05 * self._height)
-        scale = min((1 - 2 * MARGIN) / max(up.max() - low, 1e-6), (aspect - 2 * MARGIN) / max(wide, 1e-6))
-        scale = min(scale, 1 / self._height)
+        aspect, left, wide = aspect or self.aspect, right.min(), np.ptp(right)
+        low = min(ground.min(), -0.04 * self._reach)
+        scale = 1 / max(self._reach, (up.max() - low) / (1 - 2 * MARGIN), wide / (aspect - 2 * MARGIN))
         x = aspect / 2 + (right - left - wide / 2) * scale
         y, shadow_y = (1 - MARGIN - (values - low) * scale for values in (up, ground))
-        widths, outline = self._widths[drawn] * scale, OUTLINE * self._size * float(scale)
-        shadows = np.column_stack([x[:, 0], shadow_y[:, 0], x[:, 1], shadow_y[:, 1], 0.6 * widths])
-        strokes = [Stroke(*line, self._shadow) for line in shadows.tolist()]
-        order = np.argsort(near.mean(axis=1) + self._widths[drawn] / 2, kind="stable")
-        lines = np.column_stack([x[:, 0], y[:, 0], x[:, 1], y[:, 1], widths])[order].tolist()
-        for number, (x1, y1, x2, y2, width) in zip(drawn[order].tolist(), lines, strict=True):
-            edge, fill = self._colours[number]
-            strokes += Stroke(x1, y1, x2, y2, width + outline, edge), Stroke(x1, y1, x2, y2, width, fill)
-        return strokes
+        lines = np.column_stack([x[:, 0], y[:, 0], x[:, 1], y[:, 1], self._widths[drawn] * scale])
+        shadows = np.column_stack([x[:, 0], shadow_y[:, 0], x[:, 1], shadow_y[:, 1], 0.55 * lines[:, 4]])
+        outlines = lines + np.array([0, 0, 0, 0, OUTLINE * self._size * scale])
+        order = self._painting_order(drawn, near.mean(axis=1))
+        colours = [self._shadow] * len(drawn) + self._colours[:, drawn].ravel()[order].tolist()
+        columns = np.concatenate([shadows, np.concatenate([outlines, lines])[order]]).T.tolist()
+        return list(map(Stroke._make, zip(*columns, colours, strict=True)))
+
+    def _painting_order(self, drawn: Array, nearness: Array) -> Array:
+        """Through all outlines and then all fills: the far pieces first, each with its outline below."""
+        pieces = self._piece_of[drawn]
+        depth = np.bincount(pieces, nearness)[pieces] / np.bincount(pieces)[pieces] + self._forward[pieces]
+        return np.lexsort((np.tile(pieces, 2), np.tile(depth, 2)))
 
 
 def _centre(points: Array) -> Array | None:

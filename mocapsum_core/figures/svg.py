@@ -12,9 +12,10 @@ from mocapsum_core.figures.sheet import Box, Drawing, Picture, Shape, Sheet, Tex
 
 def as_svg(sheet: Sheet) -> str:
     size = f'width="{sheet.width:.1f}pt" height="{sheet.height:.1f}pt"'
+    box = f"0 0 {sheet.width:.1f} {sheet.height:.1f}"
     return "\n".join(
         (
-            f'<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="0 0 {sheet.width:.1f} {sheet.height:.1f}" '
+            f'<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="{box}" '
             'font-family="DejaVu Sans, Verdana, sans-serif" stroke-linecap="round">',
             *map(_element, sheet.shapes),
             "</svg>\n",
@@ -33,7 +34,8 @@ def _element(shape: Shape) -> str:
             return f'<text {place} {style} text-anchor="{shape.anchor}">{escape(one_line(shape.text))}</text>'
         case Drawing():
             paths = "".join(
-                f'<path d="M{x1:.4g} {y1:.4g}L{x2:.4g} {y2:.4g}" stroke-width="{width:.3g}" stroke="{colour}"/>'
+                f'<path d="M{x1:.4g} {y1:.4g}L{x2:.4g} {y2:.4g}" '
+                f'stroke-width="{width:.3g}" stroke="{colour}"/>'
                 for x1, y1, x2, y2, width, colour in shape.strokes
             )
             return (

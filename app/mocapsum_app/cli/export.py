@@ -6,25 +6,15 @@ from typing import Any
 import click
 
 from mocapsum_app.cli.output import read_lanes, write_lanes
-from mocapsum_app.cli.shared import PATH, Handler, output_option, take_argument
+from mocapsum_app.cli.shared import PATH, output_option, parameter_options, take_argument
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.formats import FORMATS
-from mocapsum_core.project.model import Lane, Mark, Project
+from mocapsum_core.project.model import Lane, Mark
 from mocapsum_core.takes import OpenTake
 
 _FORMAT_LIST = "\b\nFormats (a suffix picks the first that lists it):\n" + "\n".join(
     f"  {each.name:<11} {' '.join(each.suffixes):<20} {each.title}" for each in FORMATS.values()
 )
-
-
-def format_options(handler: Handler) -> Handler:
-    parameters = {parameter.name: parameter for each in FORMATS.values() for parameter in each.parameters}
-    for parameter in reversed(parameters.values()):
-        flag = parameter.name.replace("_", "-")
-        names = f"--{flag}/--no-{flag}" if parameter.type is bool else f"--{flag}"
-        kind = click.Choice(parameter.choices) if parameter.choices else parameter.type
-        handler = click.option(names, type=kind, default=None, help=parameter.help)(handler)
-    return handler
 
 
 @click.command("export", epilog=_FORMAT_LIST)
@@ -37,7 +27,7 @@ def format_options(handler: Handler) -> Handler:
 @click.option(
     "--format", type=click.Choice(list(FORMATS)), metavar="NAME", help="Where a suffix has several."
 )
-@format_options
+@parameter_options(FORMATS.values())
 @take_argument
 def command(
     take: OpenTake,
@@ -54,21 +44,14 @@ def command(
     """
     if missing := [path for path in mark_files if not path.is_file()]:
         raise MocapError(f"There is no file {missing[0]}.")
-    lanes: list[Lane] = []
-    for path in mark_files:
-        lanes += read_lanes(take, path)
-    # With a file, a name picks among that file's lanes first.
-    lanes = [_lane_named(take, lanes, name) for name in names] or lanes
+    lanes = [lane for path in mark_files for lane in read_lanes(take, path)]
+    lanes += map(take.project.lane_named, names)
     if frames:
         marks = [Mark(index=take.recording.clock.index_of_frame(frame)) for frame in frames]
         lanes.append(Lane(name="Poses", marks=marks))
     if not (names or mark_files or frames):
         lanes = _usual_lanes(take)
     write_lanes(take, lanes, output, mark_files, **options)
-
-
-def _lane_named(take: OpenTake, imported: list[Lane], name: str) -> Lane:
-    return Project(lanes=[*imported, *take.project.open_lanes()]).lane_named(name)
 
 
 def _usual_lanes(take: OpenTake) -> list[Lane]:
