@@ -7,8 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.patterns.actions import find_actions
-from mocapsum_core.patterns.fit import PRIOR_FLOOR, PRIOR_WEIGHT, in_order
+from mocapsum_core.patterns.fit import in_order
 from mocapsum_core.patterns.grouping import (
     Grouping,
     examples_of,
@@ -18,17 +17,16 @@ from mocapsum_core.patterns.grouping import (
     split_like,
 )
 from mocapsum_core.patterns.hhmm import FREE, HHMM
-from mocapsum_core.patterns.labels import label_samples
 from mocapsum_core.patterns.learning import learn
 from mocapsum_core.patterns.mixture import count_at_cut, dendrogram_of, gaussian_clusters
 from mocapsum_core.patterns.numerics import cut_tree, nearest_true, portions, stretches
-from mocapsum_core.patterns.signals import RATE, Sampling
-from mocapsum_core.patterns.steps import find_steps
+from mocapsum_core.patterns.signals import RATE
 from mocapsum_core.progress import Progress, portion
 from mocapsum_core.recording import Array
 
-SWITCH_COSTS = {"actions": 60.0, "steps": 0.0}
+MOST_SWITCH_COST = 120.0  # nats
 EDGE_SECONDS = {"actions": 0.7, "steps": 0.0}
+LONGEST_STEP_SECONDS = 1.2
 
 
 @dataclass(frozen=True)
@@ -38,14 +36,21 @@ class Plan:
     level: str
     variant: str
     seed: int
+    switch_cost: float
 
     @classmethod
-    def of(cls, method: str, settings: Mapping[str, Any]) -> "Plan":
-        return cls(method, **settings)
-
-    @property
-    def switch_cost(self) -> float:
-        return 0.0 if self.method == "isomap" else SWITCH_COSTS[self.level]
+    def of(cls, method: str, settings: Mapping[str, Any], known: Sequence[Array] | None) -> "Plan":
+        """With labels, their usual length says whether they are steps, and how seldom they change."""
+        level, cost = settings["level"], MOST_SWITCH_COST
+        if known is not None:
+            spans = [(own, *stretches(own)) for own in known]
+            usual = np.median(joined([(stops - starts)[own[starts] != FREE] for own, starts, stops in spans]))
+            level, cost = (
+                "steps" if usual < LONGEST_STEP_SECONDS * RATE else level,
+                min(1.5 * float(usual), cost),
+            )
+        cost = 0.0 if method == "isomap" or level == "steps" else cost
+        return cls(method, settings["patterns"], level, settings["variant"], settings["seed"], cost)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +59,6 @@ class Built:
     paths: list[Array]
     grouping: Grouping
     leaves_are: Literal["stretches", "substates", "patterns"]
-    warnings: tuple[str, ...] = ()
 
 
 def _learned(
@@ -67,14 +71,17 @@ def _learned(
 ) -> tuple[HHMM, list[Array]]:
     """EM from these first sub-states, then each take's best path."""
     examples = examples_of(samples, states, known)
-    weight, floor = (1.0, 1e-3) if plan.method == "isomap" else (PRIOR_WEIGHT, PRIOR_FLOOR)
-    prior = pooled_prior(examples, weight, floor)
+    prior = pooled_prior(examples, plan.method, plan.level)
     hhmm = learn(examples, owner, prior, plan.variant, plan.seed, portion(progress, 0, 0.6))
-    decoding = zip(samples, known, portions(portion(progress, 0.6, 1), len(samples)), strict=True)
-    free = plan.variant == "random-start"
-    return hhmm, [
-        hhmm.decode(own, None if free else fixed, plan.switch_cost, part) for own, fixed, part in decoding
-    ]
+    paths = []
+    for own, fixed, part in zip(
+        samples, known, portions(portion(progress, 0.6, 1), len(samples)), strict=True
+    ):
+        emissions = hhmm.log_emissions(
+            own, None if plan.variant == "random-start" else fixed, portion(part, 0, 0.5)
+        )
+        paths.append(hhmm.best_path(emissions, plan.switch_cost, portion(part, 0.5, 1)))
+    return hhmm, paths
 
 
 def _count(plan: Plan, found: int, most: int) -> int:
@@ -85,10 +92,8 @@ def _count(plan: Plan, found: int, most: int) -> int:
     return plan.patterns or found
 
 
-def by_recurrence(samples: Sequence[Array], plan: Plan, progress: Progress) -> Built:
-    """The default: cut the takes and group the pieces, then let the HHMM learn each group and settle its edges."""
-    find = find_steps if plan.level == "steps" else find_actions
-    grouping = find(samples, plan.patterns or 1, plan.seed, portion(progress, 0, 0.4))
+def by_grouping(samples: Sequence[Array], grouping: Grouping, plan: Plan, progress: Progress) -> Built:
+    """The default: the HHMM learns each group of actions or steps, and settles their edges."""
     count = _count(plan, grouping.count, grouping.leaf_count)
     patterns = grouping.patterns(count)
     states, owner = seed_substates(samples, patterns, plan.level, plan.seed)
@@ -96,7 +101,7 @@ def by_recurrence(samples: Sequence[Array], plan: Plan, progress: Progress) -> B
         _cores(*pair, round(EDGE_SECONDS[plan.level] * RATE))
         for pair in zip(patterns, grouping.leaves, strict=True)
     ]
-    hhmm, paths = _learned(samples, states, owner, known, plan, portion(progress, 0.4, 1))
+    hhmm, paths = _learned(samples, states, owner, known, plan, progress)
     if plan.variant == "random-start":
         hhmm, paths = in_order(hhmm, paths)
         return Built(hhmm, paths, pattern_tree(hhmm, paths), "patterns")
@@ -146,15 +151,8 @@ def by_isomap(samples: Sequence[Array], plan: Plan, progress: Progress) -> Built
         # EM starved a Gaussian, which would be a leaf with no moment to show: build again without it.
 
 
-def by_labels(
-    samples: Sequence[Array],
-    given: Sequence[Array],
-    samplings: Sequence[Sampling],
-    plan: Plan,
-    progress: Progress,
-) -> Built:
+def by_labels(samples: Sequence[Array], known: Sequence[Array], plan: Plan, progress: Progress) -> Built:
     """Each label is a pattern. Only labelled stretches are learned from: the rest may hold other actions."""
-    known = label_samples(given, samplings)
     if plan.method == "isomap":
         states, owner = _mixture_of_each(samples, known, plan.seed, portion(progress, 0, 0.3))
     else:

@@ -1,28 +1,94 @@
-"""What the default method's sub-states emit: the pose, its velocity, and the motion around it."""
+"""What the default method's sub-states emit: the pose, its velocity, and how each channel moves around it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mocapsum_core.features.smoothing import smooth
+from mocapsum_core.features.spans import blocks
 from mocapsum_core.patterns.layout import Layout
-from mocapsum_core.patterns.numerics import principal_axes
+from mocapsum_core.patterns.numerics import portions, principal_axes
 from mocapsum_core.patterns.signals import RATE
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.recording import Array
 
+POSE_SIGMA, VELOCITY_SIGMA, CONTEXT_SIGMA = 0.05 * RATE, 0.08 * RATE, 0.53 * RATE
+MARGIN = int(7 * CONTEXT_SIGMA)
+GAINS = {"actions": (1, 0.23 * RATE, 0.23 * RATE, 1), "steps": (1, 0.15 * RATE, 0, 0)}
+"""Of pose, velocity, nearby speed and nearby spread. A velocity counts as the way it covers in so many samples."""
+DIMENSIONS = {"actions": 32, "steps": 16}
+TRAVEL_WEIGHTS = (1.2, 0.4, 0.4, 0.12)
+WHITENING = 0.3  # lets a small limb be heard beside a large one, without raising noise to their level
+MOST_FITTED = 5000
+
 
 @dataclass(frozen=True, eq=False)
 class Descriptor:
+    centre: Array
+    """(channels,)"""
+    weights: Array
+    """(channels,)"""
+    gains: Array
+    """(4,)"""
     mean: Array
+    """(4 × channels,)"""
     axes: Array
+    """(4 × channels, D)"""
+
+    def poses(self, values: Array) -> Array:
+        """(samples, channels), with the channels in balance."""
+        return np.asarray((values - self.centre) * self.weights, np.float32)
+
+    def described(self, values: Array, progress: Progress) -> Iterator[Array]:
+        """Successive pieces of (samples, 4 × channels)."""
+        for rows in blocks(len(values), progress, "Describing the motion"):
+            first = max(rows.start - MARGIN, 0)
+            poses = self.poses(values[first : rows.stop + MARGIN])
+            velocity = smooth(poses, VELOCITY_SIGMA, order=1)
+            speed = np.sqrt(smooth(velocity**2, CONTEXT_SIGMA))
+            spread = np.sqrt(smooth((poses - smooth(poses, CONTEXT_SIGMA)) ** 2, CONTEXT_SIGMA))
+            kinds = zip(self.gains, (smooth(poses, POSE_SIGMA), velocity, speed, spread), strict=True)
+            yield np.hstack([gain * kind for gain, kind in kinds])[rows.start - first : rows.stop - first]
 
     def encode(self, values: Array, progress: Progress = silent) -> Array:
-        pose = (values - self.mean) @ self.axes
-        return np.hstack([pose, 0.2 * RATE * smooth(pose, 1.5, 1)])
+        """(samples, D)"""
+        pieces = [(piece - self.mean) @ self.axes for piece in self.described(values, progress)]
+        return np.concatenate(pieces, dtype=float)
 
 
-def fit_descriptor(layout: Layout, values: Sequence[Array]) -> Descriptor:
-    axes = principal_axes(np.concatenate(values) - layout.mean, 12)
-    return Descriptor(layout.mean, axes / max(np.sqrt(layout.covariance.trace()), 1e-9))
+def _weights(layout: Layout) -> Array:
+    spreads = np.sqrt(np.diagonal(layout.covariance))
+    if layout.kind == "features":
+        # The units are unknown and may be mixed: halfway between trusting them and levelling them.
+        weights = 1 / np.sqrt(spreads + 0.05 * spreads.mean() + 1e-30)
+        return np.asarray(weights / (np.linalg.norm(weights * spreads) or weights.max()))
+    if layout.kind == "images":
+        return np.ones(len(spreads))
+    counts = [len(members) for _, members in layout.roster]
+    return np.concatenate(
+        [np.r_[np.full(3 * count, np.sqrt(27 / count)), TRAVEL_WEIGHTS] for count in counts]
+    )
+
+
+def fit_descriptor(
+    layout: Layout, values: Sequence[Array], level: str, progress: Progress = silent
+) -> Descriptor:
+    """The main axes of these takes' descriptions, mirror images included."""
+    centre, weights, gains = (np.float32(each) for each in (layout.mean, _weights(layout), GAINS[level]))
+    descriptor = Descriptor(*map(np.asarray, (centre, weights, gains, 0, 0)))
+    views = [view for each in values for view in layout.views(each)]
+    step = -(-sum(map(len, views)) // MOST_FITTED)
+    sample = np.concatenate(
+        [
+            piece[::step].copy()
+            for view, part in zip(views, portions(progress, len(views)), strict=True)
+            for piece in descriptor.described(view, part)
+        ]
+    )
+    mean = sample.mean(0)
+    sample -= mean
+    axes = principal_axes(sample, DIMENSIONS[level])
+    spreads = (sample @ axes).std(0)
+    axes /= (np.maximum(spreads / (spreads[0] or 1), 0.01)) ** WHITENING
+    return replace(descriptor, mean=mean, axes=axes.astype(np.float32))

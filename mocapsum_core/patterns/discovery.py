@@ -10,24 +10,27 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.features.cleaning import NO_CORRECTIONS
 from mocapsum_core.features.spans import even_sample
 from mocapsum_core.methods import find_method
-from mocapsum_core.patterns.building import Plan, by_isomap, by_labels, by_recurrence, pattern_tree
+from mocapsum_core.patterns.actions import find_actions
+from mocapsum_core.patterns.building import Plan, by_grouping, by_isomap, by_labels, pattern_tree
 from mocapsum_core.patterns.catalog import METHODS
 from mocapsum_core.patterns.descriptor import Descriptor, fit_descriptor
 from mocapsum_core.patterns.fit import Fit, Observed, letters
-from mocapsum_core.patterns.grouping import joined
+from mocapsum_core.patterns.grouping import Grouping, joined
 from mocapsum_core.patterns.isomap import Embedding, fit_embedding
-from mocapsum_core.patterns.labels import Labels, label_rows
-from mocapsum_core.patterns.layout import common_layout
+from mocapsum_core.patterns.labels import Labels, label_rows, label_samples
+from mocapsum_core.patterns.layout import Layout, common_layout
 from mocapsum_core.patterns.model import PatternModel, load_model
 from mocapsum_core.patterns.numerics import portions
 from mocapsum_core.patterns.result import Patterns
 from mocapsum_core.patterns.signals import Sampling, read_parts, sampling_of
+from mocapsum_core.patterns.steps import find_steps
 from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.project.model import Provenance
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Array, Recording
 
 TRAJECTORY_SAMPLES = 6000
+MOTIONLESS = 0.01  # of the body's size, or of a silhouette's contrast
 
 
 def discover(
@@ -52,7 +55,8 @@ def discover(
         raise MocapError("Give at least one take, and either one set of corrections or one for each take.")
     samplings = [sampling_of(*pair) for pair in zip(takes, each_corrections, strict=True)]
     names, given = ((), None) if labels is None else label_rows(labels, samplings)
-    plan = Plan.of(method, chosen)
+    known = None if given is None else label_samples(given, samplings)
+    plan = Plan.of(method, chosen, known)
     if given is not None and plan.patterns not in (None, len(names)):
         raise MocapError(f"The labels name {len(names)} patterns, so there cannot be {plan.patterns}.")
 
@@ -64,21 +68,28 @@ def discover(
     if method == "isomap":
         encoder = fit_embedding(joined(values), plan.seed, portion(progress, 0.3, 0.35))
     else:
-        encoder = fit_descriptor(layout, values)
-    encoding = portions(portion(progress, 0.35, 0.45), len(takes))
+        encoder = fit_descriptor(layout, values, plan.level, portion(progress, 0.3, 0.35))
+    encoding = portions(portion(progress, 0.35, 0.4), len(takes))
     samples = [encoder.encode(*pair) for pair in zip(values, encoding, strict=True)]
 
-    rest = portion(progress, 0.45, 1)
-    if given is not None:
-        built = by_labels(samples, given, samplings, plan, rest)
-    elif method == "isomap":
-        built = by_isomap(samples, plan, rest)
+    warnings = []
+    if known is not None:
+        built = by_labels(samples, known, plan, portion(progress, 0.4, 1))
+    elif plan.patterns is None and _is_motionless(layout):
+        warnings.append("Nothing moves, so there is one pattern.")
+        whole = [np.zeros(len(each), np.intp) for each in samples]
+        built = by_labels(samples, whole, plan, portion(progress, 0.4, 1))
+    elif isinstance(encoder, Embedding):
+        built = by_isomap(samples, plan, portion(progress, 0.4, 1))
     else:
-        built = by_recurrence(samples, plan, rest)
+        grouping = _grouping(layout, values, encoder, samples, plan, portion(progress, 0.4, 0.7))
+        built = by_grouping(samples, grouping, plan, portion(progress, 0.7, 1))
+        if grouping.count == 1 and plan.level == "actions" and plan.patterns is None:
+            warnings.append("This is one action throughout; the level “steps” divides it.")
     names = names or letters(built.hhmm.owner.max() + 1)
-    provenance = Provenance(method, {**chosen, "labelled": given is not None})
+    provenance = Provenance(method, {**chosen, "level": plan.level, "labelled": given is not None})
     model = PatternModel(names, layout, encoder, built.hhmm, plan.switch_cost, provenance)
-    observed = [_observed(*each, built.warnings) for each in zip(samplings, values, samples, strict=True)]
+    observed = [_observed(*each, warnings) for each in zip(samplings, values, samples, strict=True)]
     if given is not None:
         observed = [replace(one, given=rows) for one, rows in zip(observed, given, strict=True)]
     fit = Fit(model, tuple(observed), tuple(built.paths), built.grouping, built.leaves_are)
@@ -97,13 +108,39 @@ def classify(
     if not isinstance(model, PatternModel):
         model = load_model(model)
     sampling = sampling_of(take, corrections)
-    values, notes = model.layout.arranged(take, read_parts(sampling, portion(progress, 0, 0.5)))
-    samples = model.encoder.encode(values, portion(progress, 0.5, 0.65))
-    path = model.hhmm.decode(samples, None, model.switch_cost, portion(progress, 0.65, 1))
+    values, notes = model.layout.arranged(take, read_parts(sampling, portion(progress, 0, 0.3)))
+    samples, path = model.label(values, portion(progress, 0.3, 1))
     observed = _observed(sampling, values, samples, notes)
     fit = Fit(model, (observed,), (path,), pattern_tree(model.hhmm, [path]), "patterns")
     progress(1, "Done")
     return Patterns(fit, fit)
+
+
+def _is_motionless(layout: Layout) -> bool:
+    spreads = np.sqrt(np.diagonal(layout.covariance))
+    if layout.kind == "features":  # of unknown scale, so only rounding can be told from motion
+        return bool((spreads <= 1e-6 * np.abs(layout.mean)).all())
+    return bool(spreads.max() < MOTIONLESS)
+
+
+def _grouping(
+    layout: Layout,
+    values: Sequence[Array],
+    encoder: Descriptor,
+    samples: Sequence[Array],
+    plan: Plan,
+    progress: Progress,
+) -> Grouping:
+    if plan.level == "actions":
+        return find_actions(samples, plan.patterns or 1, plan.seed, progress)
+    broad = fit_descriptor(layout, values, "actions", portion(progress, 0, 0.1))
+    encoding = zip(values, portions(portion(progress, 0.1, 0.2), len(values)), strict=True)
+    actions = find_actions(
+        [broad.encode(*each) for each in encoding], 1, plan.seed, portion(progress, 0.2, 0.9)
+    )
+    poses = [encoder.poses(each) for each in values]
+    within = actions.patterns(actions.count)
+    return find_steps(poses, within, plan.patterns or 1, plan.seed, portion(progress, 0.9, 1))
 
 
 def _observed(sampling: Sampling, values: Array, samples: Array, warnings: Sequence[str]) -> Observed:

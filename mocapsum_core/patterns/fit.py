@@ -16,8 +16,6 @@ from mocapsum_core.patterns.numerics import by_first_appearance, cut_tree
 from mocapsum_core.patterns.signals import Sampling
 from mocapsum_core.recording import Array
 
-PRIOR_WEIGHT, PRIOR_FLOOR = 60.0, 0.05
-
 
 @dataclass(frozen=True, eq=False)
 class Observed:
@@ -51,7 +49,7 @@ class Fit:
             samples, patterns = [take.samples for take in self.takes], self.grouping.patterns(count)
             paths, owner = seed_substates(samples, patterns, settings["level"], settings["seed"])
             examples = examples_of(samples, paths, patterns)
-            prior = pooled_prior(examples, PRIOR_WEIGHT, PRIOR_FLOOR)
+            prior = pooled_prior(examples, "auto", settings["level"])
             hhmm, paths = in_order(first_guess(examples, owner, prior, self.model.hhmm.flat), paths)
             takes = self.takes
         else:

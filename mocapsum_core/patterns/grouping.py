@@ -7,13 +7,16 @@ import numpy as np
 
 from mocapsum_core.patterns.hhmm import FREE
 from mocapsum_core.patterns.learning import Example, Prior
-from mocapsum_core.patterns.numerics import cut_tree, k_means, stretches
+from mocapsum_core.patterns.numerics import by_first_appearance, cut_tree, k_means, stretches
 from mocapsum_core.patterns.signals import RATE
 from mocapsum_core.recording import Array
 
 MOST_SUBSTATES = 6
+PHASES = 3
 SUBSTATES_IN_ALL = 160
 SAMPLES_A_SUBSTATE = RATE // 3
+PRIORS = {"isomap": (1.0, 0.001), "actions": (400.0, 0.5), "steps": (400.0, 0.1)}
+"""Weight in samples, and floor. The default's sub-states are broad, to fit another person's way of moving."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,18 +49,34 @@ def split_like(values: Array, per_take: Sequence[Array]) -> list[Array]:
 def seed_substates(
     samples: Sequence[Array], patterns: Sequence[Array], level: str, seed: int
 ) -> tuple[list[Array], Array]:
-    """Divide each pattern into its poses: each take's sub-states (`FREE` where its pattern is), and their owners."""
+    """Each take's first sub-states (`FREE` where its pattern is), and their owners.
+
+    An action is divided into its poses, and a step into its beginning, middle and end.
+    """
     every_sample, every_pattern = joined(samples), joined(patterns)
     count = every_pattern.max() + 1
-    most = min(3 if level == "steps" else MOST_SUBSTATES, max(SUBSTATES_IN_ALL // count, 2))
-    states, owner = np.full(len(every_pattern), FREE), []
+    most = min(PHASES if level == "steps" else MOST_SUBSTATES, max(SUBSTATES_IN_ALL // count, 2))
+    elapsed = joined([_elapsed(each) for each in patterns])
+    states, owner = np.full(len(every_pattern), FREE), list[int]()
     for pattern in range(count):
         rows = np.flatnonzero(every_pattern == pattern)
-        wanted = int(np.clip(len(rows) // SAMPLES_A_SUBSTATE, 2, most))
-        clusters, _ = k_means(every_sample[rows], wanted, np.random.default_rng(seed))
+        if level == "steps":
+            clusters = by_first_appearance((elapsed[rows] * most).astype(np.intp))
+        else:
+            wanted = int(np.clip(len(rows) // SAMPLES_A_SUBSTATE, 2, most))
+            clusters, _ = k_means(every_sample[rows], wanted, np.random.default_rng(seed))
         states[rows] = clusters + len(owner)
         owner += [pattern] * (clusters.max() + 1)
     return split_like(states, patterns), np.array(owner)
+
+
+def _elapsed(patterns: Array) -> Array:
+    """How far through its stretch each sample is, from 0 to 1."""
+    starts, stops = stretches(patterns)
+    lengths = stops - starts
+    return np.asarray(
+        (np.arange(len(patterns)) - np.repeat(starts, lengths) + 0.5) / np.repeat(lengths, lengths)
+    )
 
 
 def examples_of(samples: Sequence[Array], states: Sequence[Array], known: Sequence[Array]) -> list[Example]:
@@ -70,8 +89,9 @@ def examples_of(samples: Sequence[Array], states: Sequence[Array], known: Sequen
     ]
 
 
-def pooled_prior(examples: Sequence[Example], weight: float, floor: float) -> Prior:
-    """The covariance of samples about their sub-states' means, plus `floor` of their mean variance."""
+def pooled_prior(examples: Sequence[Example], method: str, level: str) -> Prior:
+    """The covariance of samples about their sub-states' means, plus a share of their mean variance."""
+    weight, floor = PRIORS["isomap" if method == "isomap" else level]
     samples = joined([example.samples for example in examples])
     states = joined([example.states for example in examples])
     sums = np.stack([np.bincount(states, channel) for channel in samples.T], 1)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from mocapsum_core.patterns.inference import best_path
-from mocapsum_core.progress import Progress, portion, silent
+from mocapsum_core.progress import Progress, silent
 from mocapsum_core.recording import Array
 
 PSEUDO_COUNT = 0.1  # spread over a sub-state's moves, so that no new take is impossible
@@ -118,18 +118,11 @@ class HHMM:
             densities[(known[:, None] != self.owner) & (known[:, None] != FREE)] = -np.inf
         return densities
 
-    def decode(
-        self,
-        samples: Array,
-        known: Array | None = None,
-        switch_cost: float = 0.0,
-        progress: Progress = silent,
-    ) -> Array:
+    def best_path(self, log_emissions: Array, switch_cost: float = 0.0, progress: Progress = silent) -> Array:
         """The most probable sub-state of each sample, when a change of pattern costs `switch_cost` nats more."""
         start, matrix = self.transitions(PSEUDO_COUNT)
         matrix = matrix * np.where(np.equal.outer(self.owner, self.owner), 1, np.exp(-switch_cost))
-        emissions = self.log_emissions(samples, known, portion(progress, 0, 0.5))
-        return best_path(start, matrix, emissions, portion(progress, 0.5, 1))
+        return best_path(start, matrix, log_emissions, progress)
 
     def with_states(self, states: Array, owner: Array) -> "HHMM":
         """Only these sub-states, in this order and in these patterns."""

@@ -9,9 +9,11 @@ import numpy as np
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.spans import even_sample
 from mocapsum_core.patterns.signals import TRAVEL, Part
+from mocapsum_core.patterns.silhouettes import mirrored
 from mocapsum_core.recording import Array, Recording
 
 MOST_MISSING = 0.25
+MOST_MEMBERS = 600
 NAMES_SHOWN = 12
 KIND_WORDS = {"points": "3D points", "features": "feature channels", "images": "silhouettes"}
 
@@ -35,6 +37,10 @@ class Layout:
         width, travel = (3, TRAVEL) if self.kind == "points" else (1, 0)
         return sum(width * len(members) + travel for _, members in self.roster)
 
+    def views(self, values: Array) -> list[Array]:
+        """(samples, channels), and for silhouettes their mirror image too: the camera's side is arbitrary."""
+        return [values, mirrored(values)] if self.kind == "images" else [values]
+
     def arranged(self, take: Recording, parts: Sequence[Part]) -> tuple[Array, list[str]]:
         """The take's (samples, channels) in this layout, and what the user should know of the match."""
         pairs = _paired(self.kind, self.roster, take, parts)
@@ -55,6 +61,8 @@ class Layout:
 def common_layout(takes: Sequence[Recording], parts: Sequence[Sequence[Part]]) -> tuple[Layout, list[Array]]:
     """The members of the first take that all the others have too, and each take's (samples, channels)."""
     kind, roster = takes[0].kind, tuple((part.name, part.members) for part in parts[0])
+    if (count := sum(len(members) for _, members in roster)) > MOST_MEMBERS:
+        raise MocapError(f"{takes[0].name} has {count} {kind}, and the limit for patterns is {MOST_MEMBERS}.")
     paired = [_paired(kind, roster, take, own) for take, own in zip(takes, parts, strict=True)]
     shared = [np.all([pairs[dancer][1] >= 0 for pairs in paired], 0) for dancer in range(len(roster))]
     if not all(kept.any() for kept in shared):

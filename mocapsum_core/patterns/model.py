@@ -17,12 +17,17 @@ from mocapsum_core.patterns.descriptor import Descriptor
 from mocapsum_core.patterns.hhmm import HHMM, Gaussians
 from mocapsum_core.patterns.isomap import Embedding
 from mocapsum_core.patterns.layout import Layout, Roster
+from mocapsum_core.patterns.numerics import portions
+from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.project.model import Provenance
 from mocapsum_core.recording import Array
 
 FORMAT_VERSION = 1
 HEADER = "mocapsum_model"
 LARGEST_BYTES = 200_000_000
+ADAPTATIONS = 2
+UNMOVED_SAMPLES = 60  # a brief take says little about its performer
+MIRROR_COST = 0.5  # nats a sample, so that labels which differ only in their side stay apart
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +51,31 @@ class PatternModel:
             for name in self.labels
         ]
         return tuple(f"{stems[own]}{(owner[: state + 1] == own).sum()}" for state, own in enumerate(owner))
+
+    def label(self, values: Array, progress: Progress = silent) -> tuple[Array, Array]:
+        """What a new take's (samples, channels) emit, and each sample's sub-state.
+
+        Another person holds themselves differently throughout, so the default method measures that
+        offset from a first labelling, takes it away and labels again.
+        """
+        published = isinstance(self.encoder, Embedding)
+        views = [values] if published else self.layout.views(values)
+        samples = [
+            self.encoder.encode(*each)
+            for each in zip(views, portions(portion(progress, 0, 0.2), len(views)), strict=True)
+        ]
+        offset = np.zeros(samples[0].shape[1])
+        for part in portions(portion(progress, 0.2, 1), 1 if published else 1 + ADAPTATIONS):
+            scoring = zip(samples, portions(portion(part, 0, 0.5), len(samples)), strict=True)
+            emissions = np.stack(
+                [self.hhmm.log_emissions(each - offset, None, stage) for each, stage in scoring]
+            )
+            emissions[1:] -= MIRROR_COST
+            path = self.hhmm.best_path(emissions.max(0), self.switch_cost, portion(part, 0.5, 1))
+            every = np.arange(len(path))
+            seen = np.stack(samples)[emissions[:, every, path].argmax(0), every]
+            offset = (seen - self.hhmm.gaussians.means[path]).sum(0) / (len(path) + UNMOVED_SAMPLES)
+        return seen, path
 
     def save(self, path: str | os.PathLike[str], inputs: Iterable[Path] = ()) -> None:
         """Write the model atomically, never over one of `inputs`."""

@@ -3,7 +3,6 @@
 import numpy as np
 from scipy.cluster.vq import vq
 
-from mocapsum_core.features.spans import even_sample
 from mocapsum_core.progress import Progress, portion
 from mocapsum_core.recording import Array
 
@@ -29,9 +28,13 @@ def squared_distances(first: Array, second: Array) -> Array:
 
 
 def principal_axes(centred: Array, most: int) -> Array:
-    """(channels, at most `most`), largest first, from a capped sample."""
-    sample = centred[even_sample(len(centred), 6000)].astype(float)
-    return np.ascontiguousarray(np.linalg.eigh(sample.T @ sample)[1][:, ::-1][:, :most])
+    """(channels, at most `most`), largest first, by subspace iteration: its cost is linear in the channels."""
+    width = min(2 * most, centred.shape[1])
+    basis = np.random.default_rng(0).standard_normal((centred.shape[1], width)).astype(centred.dtype)
+    for _ in range(4):
+        basis = np.linalg.qr(centred.T @ (centred @ basis))[0]
+    projected = (centred @ basis).astype(float)
+    return np.asarray(basis @ np.linalg.eigh(projected.T @ projected)[1][:, ::-1][:, :most])
 
 
 def k_means(samples: Array, count: int, random: np.random.Generator) -> tuple[Array, float]:

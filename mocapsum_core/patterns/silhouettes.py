@@ -44,3 +44,7 @@ def cell_reader(images: Array) -> Callable[[Array], Array]:
         return np.asarray(down @ figure @ across.transpose(0, 2, 1)).reshape(len(rows), -1)
 
     return cells
+
+
+def mirrored(cells: Array) -> Array:
+    return cells.reshape(-1, ROWS, COLUMNS)[:, :, ::-1].reshape(cells.shape)
