@@ -13,7 +13,7 @@ BUNDLE = ROOT / "dist" / "mocapsum"
 
 TRIAL = (
     "demo --write takes",
-    "export takes/dance.npz --format c3d-events -o χορός.c3d",
+    "export takes/dance.npz --format events -o χορός.c3d",
     "info χορός.c3d",
     "summarize χορός.c3d -o keys.csv",
     "summarize χορός.c3d --method hsmrs -o hsmrs.xlsx",

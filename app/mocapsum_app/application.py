@@ -5,17 +5,34 @@ import sys
 from collections.abc import Sequence
 from importlib.resources import as_file, files
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QLibraryInfo, QLocale, QTranslator
-from PySide6.QtGui import QIcon, QPixmap
+from PySide6.QtCore import QEvent, QLibraryInfo, QLocale, QObject, QTranslator
+from PySide6.QtGui import QFileOpenEvent, QIcon, QPixmap
 from PySide6.QtWidgets import QApplication
 
 from mocapsum_app import preferences, theme
 from mocapsum_core.folders import data_folder
 from mocapsum_core.project.settings import LoadOptions
 
+if TYPE_CHECKING:
+    from mocapsum_app.window.main_window import MainWindow
+
 SWITCH_SECONDS = 0.0002
 """How long the window may wait for the interpreter while a job runs Python code."""
+
+
+class FileOpener(QObject):
+    """macOS hands a double-clicked file over as an event, not as an argument."""
+
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self._window = window
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):
+            self._window.receive([Path(event.file())])
+        return isinstance(event, QFileOpenEvent)
 
 
 def create_application() -> QApplication:
@@ -47,6 +64,8 @@ def run_window(paths: Sequence[Path], options: LoadOptions, demo: bool = False) 
 
     window = MainWindow()
     catch_unexpected_errors(window.session)
+    if sys.platform == "darwin":
+        application.installEventFilter(FileOpener(window))
     window.show()
     application.processEvents()
     if demo:

@@ -19,6 +19,7 @@ from mocapsum_core.project.merge import descends_from, merge_projects
 from mocapsum_core.project.model import Project, new_id
 
 LOCK_SECONDS = 5
+MOST_MOVES = 20
 
 
 class SaveFailed(MocapError):
@@ -44,14 +45,23 @@ def _forwarding_note(path: Path) -> Path:
     return Generations(path).folder / "moved-to.txt"
 
 
+def _forward(origin: Path, project: Path) -> None:
+    with suppress(OSError, MocapError):
+        _forwarding_note(origin).parent.mkdir(parents=True, exist_ok=True)
+        write_bytes(_forwarding_note(origin), str(project).encode())
+
+
 def project_path(first_file: Path) -> Path:
     """The project of a take, given its first file or a project. It need not exist yet."""
     first_file = first_file.absolute()
     beside = first_file if is_project(first_file) else first_file.with_name(first_file.name + SUFFIX)
+    place = beside
     with suppress(OSError):
-        moved = Path(_forwarding_note(beside).read_text(encoding="utf-8"))
-        if moved.exists():
-            return moved
+        for _ in range(MOST_MOVES):
+            if (moved := Path(_forwarding_note(place).read_text(encoding="utf-8"))).exists():
+                place = moved
+    if place != beside:
+        return place
     if _stand_in(beside).exists() or not (beside.exists() or is_writable(beside.parent)):
         return _stand_in(beside)
     return beside
@@ -131,17 +141,18 @@ class ProjectFile:
             failure.held = self._generations.keep_unsaved(encode(project, self.path), self._writer)
             raise failure from error
 
-    def move_to(self, path: Path | None, project: Project) -> "ProjectFile":
-        """Save in another place, or in the user's data folder, where the take finds it from now on."""
-        moved = ProjectFile(path or _stand_in(self.path))
+    def move_to(self, path: Path, project: Project) -> "ProjectFile":
+        """Save in another place, where the take finds it from now on."""
+        moved = ProjectFile(path)
         if moved.path.exists() and (other := moved.read()) and other.take.paths != project.take.paths:
             raise MocapError(f"{moved.path.name} is the project of another take: choose another name.")
+        # What is there is joined with ours, never replaced.
         moved._seen = None
-        moved.save(project)
-        with suppress(OSError, MocapError):
-            for origin in (self.path, *(Path(first + SUFFIX) for first in project.take.paths[:1])):
-                _forwarding_note(origin).parent.mkdir(parents=True, exist_ok=True)
-                write_bytes(_forwarding_note(origin), str(moved.path).encode())
+        if moved.save(project):
+            # The next refresh then brings in what was joined.
+            moved._seen = None
+        _forward(self.path, moved.path)
+        _forwarding_note(moved.path).unlink(missing_ok=True)
         self._drop_held()
         return moved
 
@@ -163,6 +174,10 @@ class ProjectFile:
         self._seen, self._revisions = content, dict(project.revisions)
         self._generations.keep(content, self._writer)
         self._drop_held()
+        # A project kept away from its take must still be found when that take is opened.
+        for first_file in project.take.paths[:1]:
+            if (usual := project_path(Path(first_file))) != self.path and not usual.exists():
+                _forward(Path(first_file + SUFFIX), self.path)
         return joined
 
     def _base(self) -> Project:

@@ -8,6 +8,7 @@ from mocapsum_app.application import create_application
 from mocapsum_app.session.session import Session
 from mocapsum_core.demo.install import install_demo
 from mocapsum_core.takes import open_take
+from support.driving import Driver
 
 
 @pytest.fixture(scope="session")
@@ -42,3 +43,17 @@ def session(empty_session, demo_path, qtbot):
     empty_session.open(open_take(demo_path))
     qtbot.waitUntil(lambda: empty_session.jobs.idle, timeout=60_000)
     return empty_session
+
+
+@pytest.fixture
+def empty_desk(qtbot):
+    """The real window, driven by keys and the mouse."""
+    driver = Driver()
+    yield driver
+    driver.close()
+
+
+@pytest.fixture
+def desk(empty_desk, demo_path):
+    """The real window on the synthetic dance."""
+    return empty_desk.open(demo_path)

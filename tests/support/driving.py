@@ -1,8 +1,9 @@
 """Using the real window as a person does: with keys and the mouse."""
 
 import time
+from contextlib import contextmanager
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -93,3 +94,27 @@ class Driver:
     def close(self):
         self.window.close()
         self.window.deleteLater()
+
+
+@contextmanager
+def answering(kind, fill_in=lambda dialog: None):
+    """Within the block, the modal dialog of this class is filled in and accepted as it opens."""
+    answered = []
+
+    def answer():
+        dialog = QApplication.activeModalWidget()
+        if isinstance(dialog, kind) and dialog not in answered:
+            answered.append(dialog)
+            try:
+                fill_in(dialog)
+            finally:
+                dialog.accept()
+
+    timer = QTimer(interval=10)
+    timer.timeout.connect(answer)
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.stop()
+    assert answered, f"no {kind.__name__} was opened"

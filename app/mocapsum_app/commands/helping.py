@@ -35,9 +35,9 @@ class Helping(Commands):
 
     def about(self) -> None:
         credit = self.tr(
-            "Key frames follow “Unsupervised 3D Motion Summarization Using Stacked Auto-Encoders”. Patterns follow "
-            "Samko, Marshall and Rosin, “Automatic Construction of Hierarchical Hidden Markov Model Structure for "
-            "Discovering Semantic Patterns in Motion Data” (VISAPP 2010)."
+            "Key frames follow “Unsupervised 3D Motion Summarization Using Stacked Auto-Encoders”. "
+            "Patterns follow Samko, Marshall and Rosin, “Automatic Construction of Hierarchical Hidden "
+            "Markov Model Structure for Discovering Semantic Patterns in Motion Data” (VISAPP 2010)."
         )
         content = label("mocapsum", "title"), label(self.tr("Version {0}, MIT licence.").format(__version__))
         Dialog(self.window, self.tr("About mocapsum"), *content, label(credit, "muted"), accept=None).ask()

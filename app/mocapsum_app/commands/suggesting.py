@@ -54,7 +54,7 @@ class Suggesting(Commands):
             self._opening.open_paths(paths, then=lambda: self._search(source, examples, settings))
 
     def sharpen(self, lane: Lane, step: object) -> None:
-        """Search again with what was accepted and rejected; the result joins the undo step of that verdict."""
+        """Search again with what was accepted and rejected, as part of that verdict's undo step."""
         if lane.role != "suggestions" or lane.provenance is None:
             return
         asked = lane.provenance.parameters.get("asked", {})
@@ -68,7 +68,7 @@ class Suggesting(Commands):
         ]
         accepted = [item for item in lane.items if item.verdict == "accepted"]
         rejected = [item for item in lane.items if item.verdict == "rejected"]
-        # Examples from another take or dancer are not at hand, so what was accepted must then stand in for all.
+        # Examples from another take or dancer are not at hand: what was accepted must stand in for them.
         covered = {item.label for item in (*given, *accepted)}
         if not covered or any(item.label not in covered for item in lane.items if not item.verdict):
             return
@@ -106,6 +106,7 @@ class Suggesting(Commands):
     def _search(self, source: Recording, examples: list[Any], settings: dict[str, Any]) -> None:
         here = source is self.recording
         target = None if here else self.recording
+        settings = settings | {"target_corrections": self.session.project.corrections}
         same_dancer = settings["target_dancer"] in ("", settings["dancer"])
         asked = {
             "examples": [

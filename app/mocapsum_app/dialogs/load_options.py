@@ -2,26 +2,24 @@
 
 from pathlib import Path
 
-from mocapsum_core.readers.preview import preview
+from mocapsum_core.readers.asking import choices, preview
 from msgspec import structs
-from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import (
     QComboBox,
     QDialogButtonBox,
     QDoubleSpinBox,
     QFormLayout,
-    QPlainTextEdit,
     QWidget,
 )
 
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.basic import button, choice, label, offer, row
-from mocapsum_core.body.marker_sets import marker_sets
-from mocapsum_core.body.units import UNITS
+from mocapsum_app.widgets.table import TableView
+from mocapsum_core.body.units import spelled
 from mocapsum_core.errors import MissingOption
+from mocapsum_core.evaluation.table import Table
 from mocapsum_core.project.settings import LoadOptions
-from mocapsum_core.readers.assembly import RATES, UP_AXES
-from mocapsum_core.readers.bare_tables import COLUMN_CHOICES
+from mocapsum_core.readers.assembly import RATES
 from mocapsum_core.recording import Recording
 
 
@@ -34,26 +32,23 @@ class LoadOptionsDialog(asking.Dialog):
         missing: MissingOption | None,
         take: Recording | None,
     ) -> None:
-        form, head = QFormLayout(), QPlainTextEdit(preview(path), readOnly=True, tabChangesFocus=True)
+        form, cells = QFormLayout(), preview(path)
+        columns = [str(number + 1) for number in range(max(map(len, cells), default=0))]
+        head = TableView(Table(path.name, columns, cells))
         question = label(str(missing or ""))
         super().__init__(parent, "", question, head, form)
         self.setWindowTitle(self.tr("How to read {0}").format(path.name))
         self._before, self._needed = options, missing.option if missing else ""
-        head.setAccessibleName(self.tr("The start of the file"))
-        head.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
-        head.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-        head.setVisible(bool(head.toPlainText()))
+        head.setVisible(bool(cells))
         question.setVisible(missing is not None)
         self.rate = QDoubleSpinBox(maximum=RATES[1], decimals=3, value=options.rate or 0, suffix=" Hz")
         self.rate.setAccessibleName(self.tr("Frames a second"))
         self.rate.setSpecialValueText(self._unset("rate", take and f"{take.rate:g} Hz"))
         self.rate.valueChanged.connect(self._check)
-        self.units = self._box("units", self.tr("Units"), {unit: unit for unit in UNITS}, take and take.units)
-        self.up = self._box("up", self.tr("Up axis"), {axis: axis for axis in UP_AXES}, take and take.up_axis)
-        self.columns = self._box("columns", self.tr("Columns"), COLUMN_CHOICES, None)
-        self.skeleton = self._box(
-            "skeleton", self.tr("Skeleton"), {name: name for name in marker_sets()}, None
-        )
+        self.units = self._box("units", self.tr("Units"), take and spelled(take.units))
+        self.up = self._box("up", self.tr("Up axis"), take and take.up_axis)
+        self.columns = self._box("columns", self.tr("Columns"), None)
+        self.skeleton = self._box("skeleton", self.tr("Skeleton"), None)
         for field in (self.rate, self.units, self.up, self.columns):
             form.addRow(field.accessibleName(), field)
         form.setRowVisible(self.columns, self._needed == "columns" or options.columns is not None)
@@ -63,7 +58,7 @@ class LoadOptionsDialog(asking.Dialog):
         if self._needed:
             getattr(self, self._needed).setFocus()
         self._check()
-        self.resize(660, 440 if head.toPlainText() else 0)
+        self.resize(660, 440 if cells else 0)
 
     @property
     def options(self) -> LoadOptions:
@@ -76,10 +71,11 @@ class LoadOptionsDialog(asking.Dialog):
         overruled = getattr(self._before, option) is not None
         return self.tr("automatic") + (f" ({found})" if found and not overruled else "")
 
-    def _box(self, option: str, title: str, choices: dict[str, str], found: object) -> QComboBox:
+    def _box(self, option: str, title: str, found: object) -> QComboBox:
         box, given = choice(title), getattr(self._before, option)
-        choices = choices if given in (None, *choices) else {**choices, given: given}
-        offer(box, [(self._unset(option, found), None), *((text, value) for value, text in choices.items())])
+        usual = choices(option)
+        titles = usual if given in (None, *usual) else {**usual, given: given}
+        offer(box, [(self._unset(option, found), None), *((text, value) for value, text in titles.items())])
         box.setCurrentIndex(max(box.findData(given), 0))
         box.currentIndexChanged.connect(self._check)
         return box

@@ -80,10 +80,12 @@ class ComparePanel(Panel):
     def _figure(self, figure: "Figure") -> str:
         rivals = ((self.tr("evenly spaced"), figure.even), (self.tr("chance"), figure.chance))
         beside = " · ".join(f"{name} {cell_text(value)}" for name, value in rivals if value is not None)
-        return (
-            f"<p style='margin:0 0 8px 0'><b>{escape(figure.title)}: {cell_text(figure.value)} {escape(figure.unit)}</b>"
-            f"{beside and '<br>' + escape(beside)}<br><span style='color:{colours().muted}'>{escape(figure.meaning)}</span></p>"
+        lines = (
+            f"<b>{escape(figure.title)}: {cell_text(figure.value)} {escape(figure.unit)}</b>",
+            escape(beside),
+            f"<span style='color:{colours().muted}'>{escape(figure.meaning)}</span>",
         )
+        return f"<p style='margin:0 0 8px 0'>{'<br>'.join(filter(None, lines))}</p>"
 
     def _choose(self) -> None:
         comparing = self._comparing

@@ -23,8 +23,14 @@ class MarksModel(QAbstractTableModel):
         self._session = session
         self.rows: list[tuple[Lane, Any]] = []
         self._titles = (
-            self.tr("Frame"), self.tr("Label"), self.tr("Lane"), self.tr("Time"), self.tr("Note"), self.tr("Dancer"),
-            self.tr("By"), self.tr("How"),
+            self.tr("Frame"),
+            self.tr("Label"),
+            self.tr("Lane"),
+            self.tr("Time"),
+            self.tr("Note"),
+            self.tr("Dancer"),
+            self.tr("By"),
+            self.tr("How"),
         )
 
     def search(self, text: str) -> None:

@@ -16,7 +16,10 @@ class ReviewPanel(Panel):
     def __init__(self, suggesting: Suggesting, reviewing: Reviewing, actions: Actions) -> None:
         session = self._session = suggesting.session
         super().__init__(
-            session.project_changed, session.selection_changed, session.playback.range_changed, reviewing.changed,
+            session.project_changed,
+            session.selection_changed,
+            session.playback.range_changed,
+            reviewing.changed,
             delay_ms=30,
         )
         self._suggesting, self._reviewing, self._actions = suggesting, reviewing, actions

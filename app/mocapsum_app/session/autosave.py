@@ -68,8 +68,8 @@ class Autosave(QObject):
             self._begin()
             self._collect()
 
-    def move_to(self, path: Path | None) -> None:
-        """Keep the project in another place from now on; None is the user's data folder."""
+    def move_to(self, path: Path) -> None:
+        """Keep the project in another place from now on."""
         self._collect()
         if self._take:
             self._take.file = self._take.file.move_to(path, self._take.project)

@@ -40,8 +40,12 @@ class TimelineView(pg.GraphicsView):  # type: ignore[misc]
         self._playhead_x = 0
         self.box.sigXRangeChanged.connect(self._range_changed)
         for signal in (
-            session.project_changed, session.lane_changed, session.selection_changed, session.compared_changed,
-            session.waveform_changed, session.playback.range_changed,
+            session.project_changed,
+            session.lane_changed,
+            session.selection_changed,
+            session.compared_changed,
+            session.waveform_changed,
+            session.playback.range_changed,
         ):
             signal.connect(self.redraw)
         notifier.changed.connect(self._range_changed)

@@ -35,6 +35,7 @@ from mocapsum_app.window.docks import Lazy, dock
 from mocapsum_app.window.focus import FocusGuard
 from mocapsum_app.window.notices import Notices
 from mocapsum_app.window.welcome import Welcome
+from mocapsum_core.body.units import spelled
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.project.store import is_project
@@ -57,9 +58,20 @@ class MainWindow(QMainWindow):
         self.suggesting = Suggesting(session, self, self.opening)
         self.reviewing = Reviewing(session, self, self.suggesting)
         for group in (
-            self, self.saving, self.opening, self.marking, self.exchanging, self.analysing, self.comparing,
-            self.suggesting, self.reviewing, Playing(session, self), Editing(session, self), Lanes(session, self),
-            Capture(session, self), Modelling(session, self, self.analysing, self.opening),
+            self,
+            self.saving,
+            self.opening,
+            self.marking,
+            self.exchanging,
+            self.analysing,
+            self.comparing,
+            self.suggesting,
+            self.reviewing,
+            Playing(session, self),
+            Editing(session, self),
+            Lanes(session, self),
+            Capture(session, self),
+            Modelling(session, self, self.analysing, self.opening),
             Helping(session, self, self.commands),
         ):
             self.commands.serve(group)
@@ -194,7 +206,7 @@ class MainWindow(QMainWindow):
         assert take
         facts = [
             f"{take.rate:g} Hz",
-            *([take.units, self.tr("{0} up").format(take.up_axis)] * (take.kind == "points")),
+            *([spelled(take.units), self.tr("{0} up").format(take.up_axis)] * (take.kind == "points")),
         ]
         self.setWindowTitle(f"{take.name} ({', '.join(facts)}) — mocapsum".replace("[*]", "[*][*]"))
         self.notices.dismiss()

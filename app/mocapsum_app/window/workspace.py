@@ -56,8 +56,11 @@ class Workspace(QObject):
         self.tabs.tabBar().setAccessibleName(self.tr("Side panel"))
         self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for title, panel in (
-            (self.tr("Analyse"), self.analyse), (self.tr("Labels"), self.labels), (self.tr("Review"), self.review),
-            (self.tr("Marks"), self.marks), (self.tr("Compare"), self.compare),
+            (self.tr("Analyse"), self.analyse),
+            (self.tr("Labels"), self.labels),
+            (self.tr("Review"), self.review),
+            (self.tr("Marks"), self.marks),
+            (self.tr("Compare"), self.compare),
         ):
             self.tabs.addTab(scrolling(panel), title)
         self.tabs.setMinimumWidth(self.tabs.tabBar().sizeHint().width() + 6)

@@ -1,0 +1,216 @@
+"""Computed lanes in the real window: counts, corrections, review and comparison."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+import mocapsum_core as ms
+from mocapsum_app.commands.analysing import Run
+from mocapsum_app.dialogs.export import ExportDialog
+from mocapsum_app.widgets import asking
+from mocapsum_app.widgets.table import TablesDialog
+from mocapsum_core.demo.dance import make_demo
+from mocapsum_core.evaluation.comparison import compare
+from mocapsum_core.exchange.importing import import_lanes
+from mocapsum_core.project.edits import SetProject
+from support.driving import Driver, answering, wait_until
+
+TRUTH = "Synthetic key poses"
+
+
+def run(desk, kind="marks", method="auto", **settings):
+    desk.window.analysing.start([Run(kind, method, settings)])
+    desk.settle()
+
+
+def slider(desk, name):
+    control = getattr(desk.window.workspace.analyse.content, name).slider
+    wait_until(control.isEnabled)
+    return control
+
+
+def mark_first_cycle(desk):
+    for key, mark in zip("123456", desk.lane(TRUTH).marks, strict=False):
+        desk.playback.seek(mark.index)
+        desk.press(key)
+
+
+def test_one_cycle_becomes_the_whole_dance_for_a_tenth_of_the_key_presses(desk, monkeypatch, tmp_path):
+    cycle = {mark.label for mark in desk.lane(TRUTH).marks[:6]}
+    truth = ms.Lane(name="truth", marks=[mark for mark in desk.lane(TRUTH).marks if mark.label in cycle])
+    mark_first_cycle(desk)
+    desk.press("F")
+    desk.settle()
+    desk.press("R", "A", "Shift+A")
+    monkeypatch.setattr(asking, "file_to_save", lambda *_: tmp_path / "dance.csv")
+    with answering(ExportDialog):
+        desk.press("Ctrl+E")
+    desk.settle()
+    (exported,) = import_lanes(tmp_path / "dance.csv", desk.session.recording).lanes
+    result = compare(desk.session.recording, truth, exported, tolerance=0.1)
+    assert result["f1"].value >= 0.95
+    assert all(mark.label == found.label for mark, found in result.pairs)
+    # By hand, each pose takes its label's key, and at the very least one more to stop on it.
+    by_hand, used = 2 * len(truth.marks), desk.presses + len(cycle)
+    assert by_hand >= 7 * used, (by_hand, used)
+
+
+def test_review_takes_single_keys_and_its_progress_survives_a_restart(desk, demo_path):
+    mark_first_cycle(desk)
+    desk.press("F")
+    desk.settle()
+    first, second, third = desk.lane("Suggestions").standing()[:3]
+    desk.press("R")
+    assert desk.playback.playing
+    assert desk.session.ghost_index == first.index
+    desk.press("X", "Ctrl+Right", "6", "A")
+    accepted = desk.lane("My marks").marks[-1]
+    assert (accepted.index, accepted.label, accepted.origin) == (second.index + 1, "RLU", "accepted")
+    desk.settle()
+    desk.press("Ctrl+Q")
+    later = Driver().open(demo_path)
+    later.press("R")
+    later.settle()
+    assert later.session.selection[0].index == third.index
+    assert ": 2 of " in later.window.workspace.review.content.heading.text()
+    later.close()
+
+
+def test_accepting_sharpens_the_rest_in_the_same_undo_step(desk):
+    desk.playback.seek(desk.lane(TRUTH).marks[3].index)
+    desk.press("4", "F")
+    desk.settle()
+    before = list(desk.lane("Suggestions").marks)
+    desk.press("R", "A")
+    desk.settle()
+    assert {mark.id for mark in desk.lane("Suggestions").marks} != {mark.id for mark in before}
+    desk.press("Ctrl+Z")
+    assert (desk.lane("Suggestions").marks, len(desk.rows())) == (before, 1)
+
+
+def test_the_slider_tightens_the_suggestions(desk):
+    mark_first_cycle(desk)
+    desk.press("F")
+    desk.settle()
+    count = len(desk.rows("Suggestions"))
+    QTest.keyClick(desk.window.workspace.review.content.threshold, Qt.Key.Key_End)
+    assert len(desk.rows("Suggestions")) < count
+
+
+def test_the_count_is_live_one_undo_step_and_never_overwrites_edits(desk):
+    run(desk)
+    count, control = len(desk.rows("Key frames")), slider(desk, "key_frames")
+    control.setSliderDown(True)
+    for value in (40, 30, 20):
+        control.setValue(value)
+        assert len(desk.rows("Key frames")) == len(desk.window.workspace.strip.items) == value
+    control.setSliderDown(False)
+    desk.press("Ctrl+Z")
+    assert len(desk.rows("Key frames")) == count
+    desk.press("Alt+Right", "Del")
+    control.setValue(10)
+    control.setValue(12)
+    assert (len(desk.rows("Key frames")), len(desk.rows("Key frames 2"))) == (count - 1, 12)
+
+
+def test_the_count_is_live_again_after_a_restart(desk, demo_path):
+    run(desk, part="legs")
+    wanted = desk.session.results[desk.lane("Key frames").id].with_count(15).indices.tolist()
+    desk.press("Ctrl+Q")
+    later = Driver().open(demo_path)
+    slider(later, "key_frames").setValue(15)
+    assert later.rows("Key frames") == wanted
+    later.close()
+
+
+def test_the_form_runs_a_method_in_a_range_around_my_marks(desk):
+    form = desk.window.workspace.analyse.content.key_frame_form
+    desk.playback.seek(1234)
+    desk.press("M")
+    desk.playback.set_range((1000, 2000))
+    form.method.setCurrentIndex(form.method.findData("kennard-stone"))
+    form.form.fields["features"].setCurrentText("pca")
+    form.form.fields["count"].setValue(9)
+    form.in_range.setChecked(True)
+    form.keep.setChecked(True)
+    form.run.click()
+    desk.settle()
+    lane = desk.session.project.lanes[-1]
+    rows = [mark.index for mark in lane.marks]
+    assert (len(rows), lane.provenance.parameters["features"]) == (9, "pca")
+    assert 1234 in rows
+    assert rows[0] >= 1000
+    assert rows[-1] < 2000
+
+
+def test_cancelling_leaves_no_lane(desk):
+    lanes = len(desk.session.project.lanes)
+    desk.press("F5")
+    desk.window.workspace.transport.jobs.cancel.click()
+    desk.settle()
+    assert len(desk.session.project.lanes) == lanes
+
+
+def test_patterns_are_regrouped_renamed_learned_and_applied_to_another_take(desk, monkeypatch, tmp_path):
+    other = make_demo(seconds=40, seed=5)
+    take = other.recording
+    np.savez(tmp_path / "other.npz", positions=take.positions, rate=take.rate, names=take.point_names)
+    run(desk, "segments")
+    lane = desk.lane("Patterns")
+    slider(desk, "patterns").setValue(1)
+    assert len(lane.segments) == 1
+    desk.press("Ctrl+Z")
+    desk.click(lane, desk.lane("Synthetic figures").segments[0].stop / 2)
+    monkeypatch.setattr(asking, "text", lambda *_: "Basic <step>")
+    desk.press("Shift+F2")
+    desk.do("learn_patterns")
+    desk.settle()
+    assert "Basic <step>" in {segment.label for segment in desk.lane("Learned patterns").segments}
+    monkeypatch.setattr(asking, "files_to_open", lambda *_: [tmp_path / "other.npz"])
+    desk.do("apply_elsewhere")
+    desk.settle()
+    row = other.figures.segments[0].stop // 2
+    assert desk.session.recording.name == "other.npz"
+    assert desk.lane("Applied patterns").between(row, row + 1)[0].label == "Basic <step>"
+
+
+def test_compare_follows_edits_and_steps_through_the_disagreements(desk):
+    truth = desk.lane(TRUTH)
+    desk.session.select(truth, truth.marks)
+    desk.press("C", "Up")
+    desk.press("Ctrl+D")
+    desk.settle()
+    assert desk.session.compared.comparison["f1"].value == 1
+    desk.playback.seek(truth.marks[10].index)
+    desk.press("Del", "Home")
+    wait_until(lambda: desk.session.compared.comparison["f1"].value < 1)
+    desk.press("D")
+    assert desk.playback.index == truth.marks[10].index
+    assert desk.session.ghost_index in (truth.marks[9].index, truth.marks[11].index)
+    desk.settle()
+    assert "chance" in desk.window.workspace.compare.content.figures.text()
+
+
+def test_compare_says_when_a_method_meets_its_own_output(desk):
+    run(desk)
+    desk.press("Shift+A", "Ctrl+D")
+    desk.settle()
+    assert "own output" in desk.window.workspace.compare.content.warnings.text()
+
+
+def test_one_action_compares_all_methods(desk):
+    desk.playback.set_range((0, 900))
+    desk.do("analyse_range")
+    mark_first_cycle(desk)
+    desk.do("compare_methods")
+    desk.settle()
+    assert desk.window.findChild(TablesDialog).isVisible()
+
+
+def test_blind_mode_shows_only_my_lane_until_it_is_done(desk):
+    desk.session.edit(SetProject({"blind_for": desk.session.author}), "")
+    desk.press("M", "F5")
+    assert "blind mode" in desk.messages
+    assert [band.lane.name for band in desk.timeline.bands if band.lane] == ["My marks"]
+    desk.do("lane_done")
+    assert TRUTH in [band.lane.name for band in desk.timeline.bands if band.lane]

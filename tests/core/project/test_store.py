@@ -1,0 +1,205 @@
+import errno
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import mocapsum_core as ms
+from mocapsum_core.project import items
+from mocapsum_core.project.edits import InsertLane
+from mocapsum_core.project.encoding import DamagedProject, NewerProject, decode, encode
+from mocapsum_core.project.following import is_stale
+from mocapsum_core.project.model import Lane, Mark, Provenance, Segment
+from mocapsum_core.project.settings import MediaLink
+from mocapsum_core.project.store import ProjectFile, SaveFailed
+from mocapsum_core.takes import RecordingMissing
+from support.projects import add_marks, rows_of, write_take
+
+FIXTURE = Path(__file__).parents[2] / "fixtures" / "project-format-1.mocapsum"
+
+
+@pytest.fixture
+def path(tmp_path):
+    (tmp_path / "χορός").mkdir()
+    return write_take(tmp_path / "χορός" / "walk.npz")
+
+
+@pytest.fixture
+def saved(path):
+    take = add_marks(ms.open_take(path), 10, 20)
+    take.save()
+    return take
+
+
+def reopened(path):
+    return rows_of(ms.open_take(path).project)
+
+
+def test_the_project_lies_beside_the_take_and_opening_writes_nothing(path):
+    take = ms.open_take(path)
+    assert list(path.parent.iterdir()) == [path]
+    add_marks(take, 3).save()
+    assert sorted(each.name for each in path.parent.iterdir()) == ["walk.npz", "walk.npz.mocapsum"]
+    assert json.loads(take.file.path.read_bytes())["take"]["paths"] == ["walk.npz"]
+    assert ms.load(take.file.path).content_hash == take.recording.content_hash
+
+
+def test_a_read_only_folder_sends_the_project_to_the_data_folder(path, home):
+    path.parent.chmod(0o555)
+    add_marks(ms.open_take(path), 3).save()
+    path.parent.chmod(0o755)
+    assert list(path.parent.iterdir()) == [path]
+    assert ms.open_take(path).file.path.is_relative_to(home)
+    assert reopened(path) == [3]
+
+
+def test_a_full_disk_leaves_the_file_whole_and_the_work_comes_back(saved, path, monkeypatch):
+    write = Path.write_bytes
+
+    def half_then_full(target, content):
+        if target.parent != path.parent:
+            return write(target, content)
+        write(target, content[: len(content) // 2])
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    before = saved.file.path.read_bytes()
+    with monkeypatch.context() as patch, pytest.raises(SaveFailed, match="No space") as failure:
+        patch.setattr(Path, "write_bytes", half_then_full)
+        add_marks(saved, 30).save()
+    assert failure.value.held
+    assert saved.file.path.read_bytes() == before
+    assert len(list(path.parent.iterdir())) == 2
+    assert reopened(path) == [10, 20, 30]
+
+
+def test_held_work_is_dropped_once_it_is_saved(saved, path):
+    path.parent.chmod(0o555)
+    with pytest.raises(SaveFailed):
+        add_marks(saved, 30).save()
+    path.parent.chmod(0o755)
+    later = ms.open_take(path)
+    lane = later.project.lanes[0]
+    items.replace_items(lane, lane.marks[-1:], []).edit.apply(later.project)
+    later.save()
+    assert reopened(path) == [10, 20]
+
+
+def test_a_project_moved_elsewhere_is_found_from_its_take(saved, path, tmp_path):
+    saved.file = saved.file.move_to(tmp_path / "safe.mocapsum", saved.project)
+    add_marks(saved, 30).save()
+    assert reopened(path) == reopened(tmp_path / "safe.mocapsum") == [10, 20, 30]
+
+
+def test_two_writers_keep_each_others_additions_and_deletions(saved, path):
+    other = ms.open_take(path)
+    lane = other.project.lanes[0]
+    items.replace_items(lane, lane.marks[:1], [Mark(40)]).edit.apply(other.project)
+    other.save()
+    add_marks(saved, 30).save()
+    assert rows_of(saved.project) == reopened(path) == [20, 30, 40]
+
+
+def test_two_writers_who_start_at_once_share_one_lane(path):
+    first, second = add_marks(ms.open_take(path), 1), add_marks(ms.open_take(path), 2)
+    first.save()
+    second.save()
+    assert [len(lane.marks) for lane in ms.open_take(path).project.lanes] == [2]
+
+
+def test_a_mark_that_both_writers_moved_is_kept_twice(saved, path):
+    for take, shift in ((ms.open_take(path), 1), (saved, 2)):
+        lane = take.project.lanes[0]
+        items.move(lane, lane.marks[:1], shift, 200).edit.apply(take.project)
+        take.save()
+    assert reopened(path) == [11, 12, 20]
+
+
+def test_overlapping_segments_of_two_writers_end_in_two_lanes(saved, path):
+    InsertLane(Lane(name="S", kind="segments")).apply(saved.project)
+    saved.save()
+    for take, start in ((ms.open_take(path), 0), (saved, 5)):
+        items.replace_items(take.project.lanes[1], [], [Segment(start, 50)]).edit.apply(take.project)
+        take.save()
+    lanes = ms.open_take(path).project.lanes[1:]
+    assert [(lane.name, lane.segments[0].start) for lane in lanes] == [("S", 5), ("S (other copy)", 0)]
+
+
+def test_an_old_copy_put_back_by_a_sync_tool_deletes_nothing(saved, path):
+    old = saved.file.path.read_bytes()
+    add_marks(saved, 30).save()
+    saved.file.path.write_bytes(old)
+    assert rows_of(saved.file.refresh(saved.project)) == reopened(path) == [10, 20, 30]
+
+
+def test_catching_up_with_another_writer_writes_nothing(saved, path):
+    add_marks(ms.open_take(path), 30).save()
+    theirs = saved.file.path.read_bytes()
+    assert rows_of(saved.file.refresh(saved.project)) == [10, 20, 30]
+    assert saved.file.path.read_bytes() == theirs
+
+
+def test_a_damaged_project_has_an_earlier_generation_and_is_kept(saved, path):
+    saved.file.path.write_bytes(b'{"format_version": 1, "lan')
+    with pytest.raises(DamagedProject):
+        ms.open_take(path)
+    ProjectFile(saved.file.path).restore()
+    assert reopened(path) == [10, 20]
+    assert len(list(path.parent.glob("*.damaged-*"))) == 1
+
+
+def test_a_newer_project_is_refused_untouched_also_by_a_writer(saved, path):
+    newer = b'{"format_version": 99, "lanes": "something new"}'
+    saved.file.path.write_bytes(newer)
+    with pytest.raises(NewerProject, match="newer mocapsum"):
+        ms.open_take(path)
+    with pytest.raises(SaveFailed, match="newer mocapsum"):
+        add_marks(saved, 30).save()
+    assert saved.file.path.read_bytes() == newer
+
+
+def test_a_folder_can_be_moved_whole(saved, path, tmp_path):
+    moved = Path(shutil.move(path.parent, tmp_path / "elsewhere"))
+    take = ms.open_take(moved / "walk.npz.mocapsum")
+    assert (rows_of(take.project), take.notices) == ([10, 20], [])
+
+
+def test_a_moved_recording_is_missed_and_can_be_given_again(saved, path, tmp_path):
+    moved = path.rename(tmp_path / "renamed.npz")
+    with pytest.raises(RecordingMissing, match="no longer at"):
+        ms.open_take(saved.file.path)
+    ms.open_take(saved.file.path, moved).save()
+    assert reopened(saved.file.path) == reopened(moved) == [10, 20]
+
+
+def test_a_cropped_take_keeps_frame_numbers_and_what_lies_outside(saved, path):
+    made = Provenance("auto", take_hash=saved.recording.content_hash)
+    saved.project.lanes.append(Lane(name="Key frames", role="computed", provenance=made))
+    saved.project.media = (MediaLink(str(path.with_name("video.mp4")), offset_s=2.0),)
+    saved.save()
+    take = ms.open_take(write_take(path, start=15))
+    assert [take.recording.clock.frame_at(row) for row in rows_of(take.project)] == [10, 20]
+    assert take.project.media[0].offset_s == pytest.approx(2.3)
+    assert is_stale(take.project.lanes[1], take.project.take)
+    assert "has changed" in take.notices[0]
+    assert take.notices[1].startswith("1 of the marks")
+    take.save()
+    assert reopened(write_take(path)) == [10, 20]
+
+
+def test_the_first_format_opens_whole():
+    project = decode(FIXTURE.read_bytes(), FIXTURE)
+
+    def holds(stored, written):
+        if isinstance(stored, dict):
+            return all(holds(value, written[key]) for key, value in stored.items() if key != "format_version")
+        if isinstance(stored, list):
+            return all(holds(*pair) for pair in zip(stored, written, strict=True))
+        return stored == written
+
+    assert holds(json.loads(FIXTURE.read_bytes()), json.loads(encode(project, FIXTURE)))
+    assert [(lane.name, len(lane.items)) for lane in project.lanes] == [
+        ("Marks", 2),
+        ("Patterns", 2),
+        ("Suggestions", 2),
+    ]
