@@ -12,6 +12,7 @@ from msgspec import Struct, structs
 from mocapsum_core.cache import content_key
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.exporting import export
+from mocapsum_core.files import write_bytes
 from mocapsum_core.keyframes.summary import summarize
 from mocapsum_core.methods import Value
 from mocapsum_core.patterns.discovery import classify, discover
@@ -95,7 +96,7 @@ def process_take(plan: Plan, entry: Entry) -> Receipt:
     file = ProjectFile(plan.project_of(entry))
     make_folder(plan.output(entry, "").parent)
     notes: list[str] = []
-    if file.path == entry.project_file:
+    if plan.in_place or file.path.with_suffix("") == entry.files[0]:
         take = entry.open()
         lanes = _land(take.project, _analyse(plan, take, notes))
         take.save()
@@ -107,9 +108,13 @@ def process_take(plan: Plan, entry: Entry) -> Receipt:
             *take.notices,
         ]
     else:
-        take = entry.open()
+        found, take = file_digest(file.path), entry.open()
         lanes = _land(take.project, _analyse(plan, take, notes))
-        file.save(structs.replace(take.project, revisions={_seal(take.project, file.path): 1}))
+        if file_digest(file.path) != found:
+            raise MocapError("Its project was edited while the batch ran, and is left as it is.")
+        # Not saved through `file`, which would make this copy the project that the take itself opens.
+        sealed = structs.replace(take.project, revisions={_seal(take.project, file.path): 1})
+        write_bytes(file.path, encode(sealed, file.path))
 
     written = []
     keys, patterns = ([lane for lane in lanes if lane.kind == kind] for kind in ("marks", "segments"))

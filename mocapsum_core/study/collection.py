@@ -83,9 +83,7 @@ def _collect_one(study: Study, path: Path) -> str:
         for lane in sent.lanes
         if lane.role == "expert" and lane.items and not came.lane_by_id(lane.id) and ours.lane_by_id(lane.id)
     ]
-    ours.vocabulary = shared_vocabulary(
-        shared_vocabulary(entry.vocabulary, ours.vocabulary), theirs.vocabulary
-    )
+    ours.vocabulary = entry.labels_with(shared_vocabulary(ours.vocabulary, theirs.vocabulary))
     if ours != before:
         file.save(ours)
     # Written last: after a crash in between, the same return is joined again, which changes nothing.

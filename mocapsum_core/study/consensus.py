@@ -15,11 +15,12 @@ from mocapsum_core.evaluation.comparison import pair_up, rows_of
 from mocapsum_core.evaluation.matching import match
 from mocapsum_core.evaluation.table import Table
 from mocapsum_core.progress import Progress, silent
-from mocapsum_core.project.edits import ChangeItems, Edit
+from mocapsum_core.project.edits import Edit
+from mocapsum_core.project.items import amend
 from mocapsum_core.project.model import Lane, Mark, Project, Provenance, item_start
 from mocapsum_core.recording import Clock
 from mocapsum_core.study.agreement import annotated
-from mocapsum_core.study.entry import CONSENSUS, Entry, is_consensus, read_project
+from mocapsum_core.study.entry import CONSENSUS, Entry, disputes, is_consensus, read_project
 from mocapsum_core.study.experts import Expert, expert_lanes, experts_of
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.outcome import Outcome, for_each
@@ -58,20 +59,10 @@ def consensus_lane(project: Project) -> Lane | None:
     return next(filter(is_consensus, project.open_lanes()), None)
 
 
-def disputes(lane: Lane | None) -> list[Mark]:
-    """The marks still to settle; each one's note says who gave what."""
-    return [mark for mark in lane.marks if mark.confidence is not None and not mark.verdict] if lane else []
-
-
-def settle(lane: Lane, dispute: Mark, keep: bool, label: str | None = None, index: int | None = None) -> Edit:
-    """The edit that keeps a disputed mark, perhaps with another label or at another row, or drops it."""
-    settled = structs.replace(
-        dispute,
-        verdict="accepted" if keep else "rejected",
-        label=dispute.label if label is None else label,
-        index=dispute.index if index is None else index,
-    )
-    return ChangeItems(lane.id, [dispute], [settled])
+def settle(lane: Lane, dispute: Mark, keep: bool, label: str | None = None) -> Edit:
+    """The edit that keeps a disputed mark, perhaps with another label, or drops it."""
+    verdict = "accepted" if keep else "rejected"
+    return amend(lane, [dispute], verdict=verdict, label=dispute.label if label is None else label).edit
 
 
 def dispute_table(study: Study, takes: Iterable[str] = ()) -> Table:

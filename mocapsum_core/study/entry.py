@@ -6,7 +6,7 @@ from pathlib import Path
 from mocapsum_core.errors import MocapError
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.project.following import is_stale
-from mocapsum_core.project.model import Lane, Project
+from mocapsum_core.project.model import Lane, Mark, Project
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.project.store import ProjectFile
 from mocapsum_core.project.vocabulary import Label
@@ -28,6 +28,8 @@ class State:
     reviewed: int = 0
     to_review: int = 0
     """Proposed marks, disputes, and what is left of a computed lane whose review has begun."""
+    disputes: int = 0
+    blind: bool = False
     problem: str = ""
 
 
@@ -42,14 +44,25 @@ class Entry:
     annotation_files: tuple[Path, ...]
     """`NAME.marks.csv` and `NAME.segments.csv` beside the take."""
     vocabulary: tuple[Label, ...]
+    retired_labels: tuple[str, ...]
     options: LoadOptions
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        """What `open_take` is given."""
+        return (self.project_file, *self.files) if self.project_file.exists() else self.files
+
+    def labels_with(self, own: tuple[Label, ...]) -> tuple[Label, ...]:
+        """The study's vocabulary, and then what only this take's has."""
+        return shared_vocabulary(
+            self.vocabulary, tuple(each for each in own if each.code not in self.retired_labels)
+        )
 
     def open(self, progress: Progress = silent, reader: Reader = read_take) -> OpenTake:
         """The take with the study's tags and vocabulary. Nothing is written."""
-        paths = (self.project_file, *self.files) if self.project_file.exists() else self.files
-        take = open_take(*paths, options=self.options, progress=progress, reader=reader)
+        take = open_take(*self.paths, options=self.options, progress=progress, reader=reader)
         take.project.tags = dict(self.tags)
-        take.project.vocabulary = shared_vocabulary(self.vocabulary, take.project.vocabulary)
+        take.project.vocabulary = self.labels_with(take.project.vocabulary)
         return take
 
 
@@ -65,6 +78,11 @@ def shared_vocabulary(shared: tuple[Label, ...], own: tuple[Label, ...]) -> tupl
 
 def is_consensus(lane: Lane) -> bool:
     return lane.provenance is not None and lane.provenance.method == CONSENSUS
+
+
+def disputes(lane: Lane | None) -> list[Mark]:
+    """The marks of a consensus lane that are still to settle; each one's note says who gave what."""
+    return [mark for mark in lane.marks if mark.confidence is not None and not mark.verdict] if lane else []
 
 
 def annotator_of(lane: Lane) -> str:
@@ -94,14 +112,16 @@ def state_of(project: Project, has_annotation_files: bool, problem: str) -> Stat
         annotators[annotator_of(lane)] = lane.done and annotators.get(annotator_of(lane), True)
     if has_annotation_files and not project.is_blind:
         annotators.setdefault(FILE_ANNOTATOR, False)
-    reviewed = to_review = 0
+    reviewed = to_review = disputed = 0
     for lane in project.open_lanes():
         judged = sum(bool(item.verdict) for item in lane.items)
         reviewed += judged
         if is_consensus(lane):
-            to_review += sum(item.confidence is not None and not item.verdict for item in lane.items)
+            disputed += len(disputes(lane))
         elif lane.role == "suggestions" or (judged and lane.role == "computed"):
             to_review += sum(not item.verdict for item in lane.standing())
     computed = [lane for lane in project.open_lanes() if lane.role == "computed"]
     stale = any(is_stale(lane, project.take) for lane in computed)
-    return State(bool(computed), stale, annotators, reviewed, to_review, problem)
+    return State(
+        bool(computed), stale, annotators, reviewed, to_review + disputed, disputed, project.is_blind, problem
+    )

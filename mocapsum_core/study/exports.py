@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.exchange.exporting import FORMATS, export, format_for
+from mocapsum_core.exchange.exporting import export, format_for
+from mocapsum_core.exchange.formats import FORMATS
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.study.entry import Entry
 from mocapsum_core.study.experts import file_lanes
@@ -23,6 +24,7 @@ def export_all(
     takes: Iterable[str] = (),
     *,
     format: str = "csv",
+    suffix: str | None = None,
     lanes: Sequence[str] = (),
     jobs: int | None = None,
     progress: Progress = silent,
@@ -30,9 +32,11 @@ def export_all(
 ) -> Outcome:
     """Write the named `lanes` of each take, or all that are shown, to a file named after the take.
 
-    `format` is a name in `exchange.exporting.FORMATS` or a suffix such as `pdf`; `options` are its own.
+    `format` is a name in `exchange.formats.FORMATS`, or a suffix such as `pdf`; `options` are its own.
+    `suffix` chooses among those of a named format.
     """
-    suffix = FORMATS[format].suffixes[0] if format in FORMATS else f".{format.lstrip('.')}"
+    suffix = suffix or (FORMATS[format].suffixes[0] if format in FORMATS else format)
+    suffix = "." + suffix.lstrip(".")
     chosen = format_for(Path(f"each{suffix}"), format if format in FORMATS else None)
     chosen.settings(options)
     entries = study.select(takes)

@@ -19,7 +19,7 @@ from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.project.store import ProjectFile, project_path
 from mocapsum_core.project.vocabulary import Label, check_vocabulary
 from mocapsum_core.readers.loading import read_take
-from mocapsum_core.study.entry import Entry, State, annotated_lanes, shared_vocabulary
+from mocapsum_core.study.entry import Entry, State, annotated_lanes, state_of
 from mocapsum_core.study.naming import groups_like, tags_in_name
 from mocapsum_core.study.record import Record, make_folder, read_record, record_path, write_json
 from mocapsum_core.study.scanning import OUTPUT_MARK, find_entries
@@ -132,19 +132,30 @@ class Study:
         """Make each file a take again. The marks stay with the first."""
         self._regroup([[name] for name in self._file_names(self.select(takes))])
 
-    def set_vocabulary(self, labels: Iterable[Label]) -> None:
-        """The labels of every take. Those that a take had from the study's earlier vocabulary go."""
+    def set_vocabulary(self, labels: Iterable[Label], update_projects: bool = True) -> None:
+        """The labels of every take. Without `update_projects`, a take gets them when the study opens it."""
         labels = tuple(labels)
         check_vocabulary(labels)
         with self._changing() as record:
-            earlier, record.vocabulary = {label.code for label in record.vocabulary}, labels
-        self.entries = [replace(entry, vocabulary=labels) for entry in self.entries]
-        for entry in self.entries:
+            known = {*record.retired_labels, *(label.code for label in record.vocabulary)}
+            record.vocabulary, record.retired_labels = (
+                labels,
+                sorted(known - {label.code for label in labels}),
+            )
+        retired = tuple(record.retired_labels)
+        self.entries = [replace(entry, vocabulary=labels, retired_labels=retired) for entry in self.entries]
+        for entry in self.entries if update_projects else ():
             file = ProjectFile(entry.project_file)
-            if not entry.state.problem and (project := file.read()):
-                own = tuple(label for label in project.vocabulary if label.code not in earlier)
-                if project.vocabulary != (vocabulary := shared_vocabulary(labels, own)):
-                    file.save(structs.replace(project, vocabulary=vocabulary))
+            project = None if entry.state.problem else file.read()
+            if project and project.vocabulary != (vocabulary := entry.labels_with(project.vocabulary)):
+                file.save(structs.replace(project, vocabulary=vocabulary))
+
+    def note_project(self, entry: Entry, project: Project) -> None:
+        """Take a take's state from its project as that is in memory."""
+        state = state_of(project, bool(entry.annotation_files), "")
+        self.entries = [
+            replace(each, state=state) if each.name == entry.name else each for each in self.entries
+        ]
 
     def output_folder(self, folder: StrPath) -> Path:
         """Make a folder for results, marked so that they are never mistaken for more takes."""

@@ -23,6 +23,8 @@ class Record(Struct, kw_only=True):
     annotator: str = ""
     """Set in a pack."""
     vocabulary: tuple[Label, ...] = ()
+    retired_labels: list[str] = []
+    """Codes that were taken out of the vocabulary, which a take's own copy must not bring back."""
     groups: list[list[str]] = []
     tags: dict[str, dict[str, str]] = {}
 

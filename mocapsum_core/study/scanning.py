@@ -52,7 +52,17 @@ def find_entries(folder: Path, record: Record, options: LoadOptions, progress: P
         if missing := [path.name for path in files if not path.exists()]:
             problem = f"{missing[0]} is missing."
         state = state_of(project, bool(annotations), problem)
-        return Entry(name, files, place, tags, state, annotations, record.vocabulary, options)
+        return Entry(
+            name,
+            files,
+            place,
+            tags,
+            state,
+            annotations,
+            record.vocabulary,
+            (*record.retired_labels,),
+            options,
+        )
 
     entries = [
         entry(path.relative_to(folder).as_posix(), groups.get(path, (path,)), *found)

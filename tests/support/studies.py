@@ -6,6 +6,7 @@ import numpy as np
 from msgspec import structs
 
 from mocapsum_core.demo.dance import make_demo
+from mocapsum_core.errors import MocapError
 from mocapsum_core.project.edits import ChangeItems
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.project.store import ProjectFile, project_path
@@ -76,6 +77,19 @@ def saved_project(path):
 def marks_by(path, author):
     lanes = [lane for lane in saved_project(path).lanes if lane.author == author]
     return [(mark.index, mark.label) for lane in lanes for mark in lane.standing()]
+
+
+def work_in_this_process(monkeypatch):
+    """Spares the tests that are not about workers the time to start them."""
+
+    def run(work, entries, jobs):
+        for entry in entries:
+            try:
+                yield entry, work(entry)
+            except MocapError as error:
+                yield entry, error
+
+    monkeypatch.setattr("mocapsum_core.study.workers._on_this_machine", run)
 
 
 def row_of(table, *words):

@@ -18,10 +18,10 @@ from mocapsum_app.cli.batch import (
     takes_option,
 )
 from mocapsum_app.cli.compare import contest_options, given, json_option, say, show_tables, tolerance_option
-from mocapsum_app.cli.export import format_options
-from mocapsum_app.cli.shared import PATH, progress_bar, warn
+from mocapsum_app.cli.shared import PATH, parameter_options, progress_bar, warn
 from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.table import Table
+from mocapsum_core.exchange.formats import FORMATS
 from mocapsum_core.project.vocabulary import built_in_vocabularies, read_vocabulary
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.report import Report, is_page
@@ -182,10 +182,11 @@ def table(study: Study, outputs: tuple[Path, ...], as_json: bool, **settings: An
 @click.option(
     "--format", default="csv", show_default=True, help="A format of `mocapsum export`, or its suffix."
 )
+@click.option("--suffix", help="Where the format has several.")
 @click.option("--lane", "lanes", multiple=True, metavar="NAME", help="Only these lanes or annotators.")
 @takes_option
 @jobs_option
-@format_options
+@parameter_options(FORMATS.values())
 def export(study: Study, **settings: Any) -> int:
     """Export every take."""
     settings = {name: value for name, value in settings.items() if value is not None}

@@ -10,7 +10,8 @@ import pytest
 from pytest import approx
 
 import mocapsum_core as ms
-from mocapsum_core.study.consensus import consensus_lane, disputes, settle
+from mocapsum_core.study.consensus import consensus_lane, settle
+from mocapsum_core.study.entry import disputes
 from support.studies import add_lanes, annotate, make_folder, marks_by, marks_lane, row_of, saved_project
 
 A, B, C = (f"Annotator {letter}" for letter in "ABC")

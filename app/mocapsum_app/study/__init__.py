@@ -1,0 +1,1 @@
+"""The Folder panel: a whole study in the window."""

@@ -1,0 +1,98 @@
+"""The open take's disputes, to step through and settle."""
+
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+
+from mocapsum_app.session.session import Session
+from mocapsum_app.widgets.basic import button, choice, column, label, offer, row
+from mocapsum_core.errors import MocapError
+from mocapsum_core.project.model import Mark
+from mocapsum_core.study.consensus import consensus_lane, settle
+from mocapsum_core.study.entry import annotated_lanes, disputes
+
+MOST_LISTED = 200
+
+
+class Disputes(QWidget):
+    next_take_wanted = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._marks: list[Mark] = []
+        self.heading, self.votes = label(tone="heading"), label(tone="muted")
+        self.listed = QListWidget(accessibleName=self.tr("Disputes"), uniformItemSizes=True)
+        self.listed.setFixedHeight(5 * self.fontMetrics().height() + 12)
+        self.labels = choice(self.tr("Label to keep"))
+        self.keep = button(self.tr("Keep"), lambda: self._settle(True), primary=True)
+        self.drop = button(self.tr("Drop"), lambda: self._settle(False))
+        self.onward = button(self.tr("Next take with disputes"), self.next_take_wanted.emit)
+        self.setLayout(
+            column(self.heading, self.listed, self.votes, row(self.labels, self.keep, self.drop), self.onward)
+        )
+        self.listed.currentRowChanged.connect(self._visit)
+        self.listed.itemClicked.connect(self._visit)
+        session.project_changed.connect(self._show)
+        self._show(first=True)
+
+    def _show(self, first: bool = False) -> None:
+        lane = consensus_lane(self._session.project)
+        marks = disputes(lane)
+        self.setHidden(lane is None)
+        self.heading.setText(
+            self.tr("Disputes to settle: {0}").format(len(marks))
+            if marks
+            else self.tr("No disputes in this take")
+        )
+        if marks[:MOST_LISTED] == self._marks and not first:
+            return
+        self._marks, place, clock = (
+            marks[:MOST_LISTED],
+            max(self.listed.currentRow(), 0),
+            self._session.playback.clock,
+        )
+        with QSignalBlocker(self.listed):
+            self.listed.clear()
+            for mark in self._marks:
+                text = self.tr("frame {0}  {1}  ({2:.0%} of the votes)")
+                QListWidgetItem(
+                    text.format(clock.frame_at(mark.index), mark.label, mark.confidence), self.listed
+                )
+            self.listed.setCurrentRow(min(place, len(self._marks) - 1))
+        for widget in (self.listed, self.votes, self.labels, self.keep, self.drop):
+            widget.setHidden(not marks)
+        self.onward.setHidden(bool(marks))
+        if marks:
+            self._describe(self._marks[self.listed.currentRow()])
+
+    def _describe(self, mark: Mark) -> None:
+        project, reach = self._session.project, round(self._session.playback.clock.rate)
+        near = (
+            item
+            for lane in annotated_lanes(project)
+            for item in lane.between(mark.index - reach, mark.index + reach)
+        )
+        codes = dict.fromkeys(
+            [mark.label, *(item.label for item in near), *(each.code for each in project.vocabulary)]
+        )
+        offer(self.labels, [(code or self.tr("no label"), code) for code in codes])
+        self.labels.setCurrentIndex(0)
+        self.votes.setText(mark.note)
+
+    def _visit(self) -> None:
+        if self._marks:
+            mark, playback = self._marks[self.listed.currentRow()], self._session.playback
+            self._describe(mark)
+            self._session.select(consensus_lane(self._session.project), [mark])
+            playback.step(mark.index - playback.index)
+
+    def _settle(self, keep: bool) -> None:
+        lane = consensus_lane(self._session.project)
+        assert lane
+        try:
+            edit = settle(lane, self._marks[self.listed.currentRow()], keep, self.labels.currentData())
+        except MocapError as error:
+            self._session.declined.emit(str(error))
+            return
+        self._session.edit(edit, self.tr("Settle a dispute"))
+        self._visit()

@@ -1,0 +1,96 @@
+"""What is asked before work on many takes, and what is shown after it."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from PySide6.QtCore import QCoreApplication, QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from mocapsum_app.widgets import asking
+from mocapsum_app.widgets.basic import STRETCH, Child, button, column, label, row
+from mocapsum_app.widgets.form import ParameterForm
+from mocapsum_app.widgets.table import TablesDialog
+from mocapsum_core.errors import MocapError
+from mocapsum_core.methods import Parameter
+from mocapsum_core.study.outcome import Outcome
+from mocapsum_core.study.report import Report
+
+MOST_NOTICES = 3
+
+
+class PathField(QWidget):
+    def __init__(self, title: str, path: Path | None, kind: Literal["folder", "open", "save"]) -> None:
+        super().__init__()
+        self._title, self._kind = title, kind
+        self.line = QLineEdit(str(path or ""), accessibleName=title)
+        self.setLayout(
+            column(label(title), row(self.line, button(self.tr("Choose…"), self._choose)), spacing=2)
+        )
+
+    def path(self, within: Path) -> Path | None:
+        """What was typed; a relative path starts from `within`."""
+        text = self.line.text().strip()
+        return within / text if text else None
+
+    def _choose(self) -> None:
+        if self._kind == "folder":
+            chosen = asking.folder(self, self._title)
+        elif self._kind == "open":
+            chosen = asking.file_to_open(self, self._title, "*.npz")
+        else:
+            chosen = asking.file_to_save(self, self._title, Path(self.line.text()), "*.npz")
+        if chosen:
+            self.line.setText(str(chosen))
+
+
+def ask_settings(
+    parent: QWidget,
+    title: str,
+    explanation: str,
+    parameters: Sequence[Parameter],
+    *more: Child,
+    offered: Mapping[str, Sequence[str]] | None = None,
+) -> dict[str, Any] | None:
+    """The value of each parameter that was set, or None for Cancel."""
+    form = ParameterForm()
+    form.show_parameters(parameters, offered)
+    dialog = asking.Dialog(parent, title, label(explanation), form, *more, STRETCH, accept=title)
+    dialog.setMinimumWidth(480)
+    return (
+        {name: value for name, value in form.values().items() if value is not None} if dialog.ask() else None
+    )
+
+
+def show_outcome(parent: QWidget, outcome: Outcome) -> None:
+    more: list[Child] = []
+    if outcome.path and (outcome.path.is_dir() or outcome.path.suffix == ".html"):
+        address = QUrl.fromLocalFile(outcome.path)
+        text = QCoreApplication.translate("Study", "Show the results")
+        more.append(row(button(text, lambda: QDesktopServices.openUrl(address)), STRETCH))
+    dialog = TablesDialog(parent, outcome.title, [outcome.table()], *more)
+    dialog.resize(720, 480)
+    dialog.present()
+
+
+class ReportDialog(TablesDialog):
+    def __init__(self, parent: QWidget, report: Report, suggestion: Path) -> None:
+        notices = report.notices[:MOST_NOTICES] + ["…"] * (len(report.notices) > MOST_NOTICES)
+        warning, buttons = label("\n".join(notices), "warning"), row()
+        super().__init__(parent, report.title, report.tables, label(report.method, "muted"), warning, buttons)
+        self._report, self._warning = report, warning
+        warning.setHidden(not notices)
+        self.save_page = button(
+            self.tr("Save as a web page…"), lambda: self._save(suggestion.with_suffix(".html"))
+        )
+        self.save_csv = button(self.tr("Save as CSV…"), lambda: self._save(suggestion.with_suffix(".csv")))
+        buttons.addLayout(row(self.save_page, self.save_csv, STRETCH))
+
+    def _save(self, suggestion: Path) -> None:
+        if path := asking.file_to_save(self, self.tr("Save the tables"), suggestion, f"*{suggestion.suffix}"):
+            try:
+                self._report.save(path)
+            except MocapError as error:
+                self._warning.setText(str(error))
+                self._warning.show()

@@ -1,0 +1,152 @@
+"""The takes of a folder, each with its state and its editable tags."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QPainter
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QHeaderView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableWidget,
+    QTableWidgetItem,
+)
+
+from mocapsum_app.theme import colours
+from mocapsum_app.widgets.basic import tooltip
+from mocapsum_core.study.entry import Entry, State
+
+USUAL_TAGS = ("dance", "performer")
+TAG_WIDTH, NAME_WIDTH, PADDING = 78, 130, 4
+NAME_ROLE, STATE_ROLE, WORRYING_ROLE = (Qt.ItemDataRole.UserRole + place for place in range(3))
+
+
+class _NameAndState(QStyledItemDelegate):
+    """The state goes under the name, which leaves a narrow panel room for the tags."""
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        theme, selected = colours(), QStyle.StateFlag.State_Selected in option.state
+        painter.save()
+        if selected:
+            painter.fillRect(option.rect, QColor(theme.accent))
+        box = option.rect.adjusted(PADDING, PADDING, -PADDING, -PADDING)
+        state_colour = theme.warning if index.data(WORRYING_ROLE) else theme.muted
+        for text, font, colour, place, cut in (
+            (
+                index.data(),
+                index.data(Qt.ItemDataRole.FontRole),
+                theme.text,
+                Qt.AlignmentFlag.AlignTop,
+                Qt.TextElideMode.ElideMiddle,
+            ),
+            (
+                index.data(STATE_ROLE),
+                option.font,
+                state_colour,
+                Qt.AlignmentFlag.AlignBottom,
+                Qt.TextElideMode.ElideRight,
+            ),
+        ):
+            painter.setFont(font or option.font)
+            painter.setPen(QColor(theme.on_accent if selected else colour))
+            painter.drawText(box, place, painter.fontMetrics().elidedText(text or "", cut, box.width()))
+        painter.restore()
+
+
+class TakeTable(QTableWidget):
+    opened = Signal(str)
+    tagged = Signal(list, str, str)
+    """The takes, the tag and its value."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName(self.tr("Takes"))
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.setTabKeyNavigation(False)
+        self.setWordWrap(False)
+        self.setItemDelegateForColumn(0, _NameAndState(self))
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(2 * (self.fontMetrics().height() + PADDING) + 2)
+        self.horizontalHeader().setDefaultSectionSize(TAG_WIDTH)
+        self.horizontalHeader().setHighlightSections(False)
+        self._tags: list[str] = []
+        self.itemChanged.connect(self._tag_typed)
+        self.cellDoubleClicked.connect(
+            lambda row, column: None if column else self.opened.emit(self._name(row))
+        )
+
+    def show_entries(self, entries: Sequence[Entry], tags: Sequence[str], current: str) -> None:
+        """Cells are changed in place, so that the selection and a tag being typed survive."""
+        with QSignalBlocker(self):
+            if [entry.name for entry in entries] != [self._name(row) for row in range(self.rowCount())]:
+                self.setRowCount(0)
+            self._tags = list(dict.fromkeys((*USUAL_TAGS, *tags)))
+            self.setRowCount(len(entries))
+            self.setColumnCount(1 + len(self._tags))
+            self.setHorizontalHeaderLabels([self.tr("Take"), *self._tags])
+            for row, entry in enumerate(entries):
+                self._show_entry(row, entry, entry.name == current)
+        fits = NAME_WIDTH + TAG_WIDTH * len(self._tags) < self.viewport().width() or self._tags == [
+            *USUAL_TAGS
+        ]
+        mode = QHeaderView.ResizeMode
+        self.horizontalHeader().setSectionResizeMode(0, mode.Stretch if fits else mode.Interactive)
+        if not fits and self.columnWidth(0) < NAME_WIDTH:
+            self.setColumnWidth(0, NAME_WIDTH)
+
+    def chosen(self) -> list[str]:
+        """The selected takes, from the top."""
+        return [self._name(row) for row in sorted({index.row() for index in self.selectedIndexes()})]
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        editing = self.state() == QAbstractItemView.State.EditingState
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not editing and self.currentRow() >= 0:
+            self.opened.emit(self._name(self.currentRow()))
+        else:
+            super().keyPressEvent(event)
+
+    def _name(self, row: int) -> str:
+        return str(self._cell(row, 0).data(NAME_ROLE))
+
+    def _cell(self, row: int, column: int) -> QTableWidgetItem:
+        item = self.item(row, column)
+        if item is None:
+            self.setItem(row, column, item := QTableWidgetItem())
+        return item
+
+    def _show_entry(self, row: int, entry: Entry, is_open: bool) -> None:
+        name = " + ".join([entry.name, *(path.name for path in entry.files[1:])])
+        item, state, font = self._cell(row, 0), self._in_words(entry.state), self.font()
+        font.setBold(is_open)
+        item.setFont(font)
+        item.setText(name)
+        item.setFlags(item.flags() & ~Qt.ItemFlag.ItemIsEditable)
+        item.setToolTip(tooltip(f"{name}\n{state}"))
+        item.setData(NAME_ROLE, entry.name)
+        item.setData(STATE_ROLE, state)
+        item.setData(WORRYING_ROLE, bool(entry.state.problem or entry.state.stale))
+        item.setData(Qt.ItemDataRole.AccessibleTextRole, f"{name}, {state}")
+        for column, tag in enumerate(self._tags, 1):
+            self._cell(row, column).setText(entry.tags.get(tag, ""))
+            self._cell(row, column).setToolTip(
+                tooltip(entry.tags.get(tag) or self.tr("Type to tag the selected takes"))
+            )
+
+    def _in_words(self, state: State) -> str:
+        words = [
+            self.tr("stale") if state.stale else self.tr("analysed") * state.analysed,
+            self.tr("{0} to review").format(state.to_review)
+            if state.to_review
+            else self.tr("reviewed") * bool(state.reviewed),
+            ", ".join(name + " ✓" * done for name, done in state.annotators.items()),
+        ]
+        return state.problem or " · ".join(filter(None, words)) or self.tr("new")
+
+    def _tag_typed(self, item: QTableWidgetItem) -> None:
+        name, chosen = self._name(item.row()), self.chosen()
+        self.tagged.emit(chosen if name in chosen else [name], self._tags[item.column() - 1], item.text())

@@ -1,0 +1,94 @@
+"""One pattern model and one auto-encoder for many takes, so that a pattern means the same in each."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.features.embedding import fit_encoder
+from mocapsum_core.files import refuse_to_overwrite
+from mocapsum_core.patterns.catalog import METHODS
+from mocapsum_core.patterns.discovery import discover
+from mocapsum_core.progress import Progress, portion, silent
+from mocapsum_core.project.model import Segment
+from mocapsum_core.study.entry import Entry
+from mocapsum_core.study.experts import expert_lanes
+from mocapsum_core.study.folder import Study
+from mocapsum_core.study.outcome import Outcome, for_each
+from mocapsum_core.study.record import make_folder
+from mocapsum_core.takes import OpenTake, StrPath
+
+MOST_BYTES = 2_000_000_000
+"""Of motion, since the takes are fitted together: about five hours of two dancers."""
+
+
+def encoder_path(model: Path) -> Path:
+    """Where the auto-encoder that was fitted with a model lies."""
+    return model.with_name(f"{model.stem}.encoder.npz")
+
+
+def fit_model(
+    study: Study,
+    path: StrPath,
+    takes: Iterable[str] = (),
+    *,
+    labelled: bool = False,
+    encoder: bool = True,
+    patterns: int | None = None,
+    level: str | None = None,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Outcome:
+    """Save the model at `path`, and the auto-encoder beside it, for `run_batch` to apply.
+
+    With `labelled`, the patterns are the labels of the annotators' segments, in the takes that have any.
+    """
+    path = Path(path).absolute()
+    METHODS["auto"].settings({"patterns": patterns, "level": level, "seed": seed})
+    if path.suffix.lower() != ".npz":
+        raise MocapError(f"Cannot write {path.name}: a model's name must end in .npz.")
+    for target in (path, encoder_path(path)):
+        refuse_to_overwrite(target, study.input_files)
+    opened: list[OpenTake] = []
+    labels: list[list[Segment]] = []
+
+    def read(entry: Entry, share: Progress) -> str:
+        if sum(take.recording.positions.nbytes for take in opened) > MOST_BYTES:
+            raise MocapError("It is left out: the takes before it are all that one fit can hold.")
+        take = study.open(entry, share)
+        lanes = expert_lanes(entry, take, "segments") if labelled else []
+        labels.append(lanes[0].segments if lanes else [])
+        opened.append(take)
+        return ""
+
+    outcome = for_each("One model", study.select(takes), read, portion(progress, 0, 0.2))
+    if not opened:
+        raise MocapError(f"No take could be read. {next(iter(outcome.problems.values()))}")
+    if labelled and not any(labels):
+        raise MocapError("None of these takes has annotated segments to learn.")
+    recordings, corrections = (
+        [take.recording for take in opened],
+        [take.project.corrections for take in opened],
+    )
+    found = discover(
+        recordings,
+        labels=labels if labelled else None,
+        corrections=corrections,
+        progress=portion(progress, 0.2, 0.7 if encoder else 1),
+        patterns=patterns,
+        level=level,
+        seed=seed,
+    )
+    pairs = zip(recordings, corrections, strict=True)
+    shared = fit_encoder(pairs, seed=seed, progress=portion(progress, 0.7, 1)) if encoder else None
+    make_folder(path.parent)
+    found.model.save(path)
+    if shared:
+        shared.save(encoder_path(path))
+    else:
+        # One from an earlier fit would otherwise be applied with this model.
+        encoder_path(path).unlink(missing_ok=True)
+    for name, own in zip(outcome.results, found.per_take, strict=True):
+        seen = ", ".join(sorted({segment.label for segment in own.segments}))
+        outcome.results[name] = " ".join([f"Patterns {seen}.", *own.warnings])
+    outcome.path = path
+    return outcome

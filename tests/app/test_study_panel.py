@@ -1,0 +1,192 @@
+"""The Folder panel inside the real window."""
+
+from pathlib import Path
+
+import pytest
+from msgspec import structs
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractItemView, QApplication, QComboBox, QLineEdit, QPushButton, QWidget
+
+import mocapsum_core as ms
+from mocapsum_app.study.questions import ReportDialog
+from mocapsum_app.study.take_table import STATE_ROLE
+from mocapsum_app.widgets import asking
+from mocapsum_app.widgets.table import TablesDialog, TableView
+from mocapsum_core.project.edits import SetProject
+from mocapsum_core.project.vocabulary import Label
+from mocapsum_core.readers.loading import read_take
+from support.driving import LEFT, Driver, wait_until
+from support.studies import (
+    add_lanes,
+    annotate,
+    dance,
+    make_folder,
+    marks_by,
+    marks_lane,
+    work_in_this_process,
+    write_take,
+)
+
+A, B = "Annotator A", "Annotator B"
+
+
+class Desk(Driver):
+    @property
+    def panel(self):
+        return self.window.study.content
+
+    @property
+    def open_name(self):
+        return self.session.recording.name
+
+    def states(self):
+        takes = self.panel.takes
+        return [takes.item(row, 0).data(STATE_ROLE) for row in range(takes.rowCount())]
+
+    def click_cell(self, row, column=0, keys=Qt.KeyboardModifier.NoModifier, twice=False):
+        takes = self.panel.takes
+        where = takes.visualItemRect(takes.item(row, column)).center()
+        QTest.mouseClick(takes.viewport(), LEFT, keys, where)
+        if twice:
+            QTest.mouseDClick(takes.viewport(), LEFT, keys, where)
+
+    def run(self, command, typed=None):
+        """Choose a command, type into its dialog's fields and press Enter. Returns what it shows at the end."""
+
+        def answer():
+            if dialog := QApplication.activeModalWidget():
+                fields = {field.accessibleName(): field for field in dialog.findChildren(QLineEdit)}
+                for name, text in (typed or {}).items():
+                    fields[name].selectAll()
+                    QTest.keyClicks(fields[name], text)
+                QTest.keyClick(dialog, Qt.Key.Key_Return)
+
+        for shown in self.window.findChildren(TablesDialog):
+            shown.close()
+        QTimer.singleShot(0, answer)
+        self.panel.commands[command].trigger()
+        self.settle()
+        self.settle()
+        return next((each for each in self.window.findChildren(TablesDialog) if each.isVisible()), None)
+
+
+@pytest.fixture
+def desk(qapp, monkeypatch):
+    # Starting a process for every take would be most of these tests' time.
+    for module in ("study.panel", "commands.opening"):
+        monkeypatch.setattr(f"mocapsum_app.{module}.read_take_isolated", read_take)
+    desk = Desk()
+    yield desk
+    desk.close()
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return make_folder(tmp_path / "study", ["a", "b", "c"])
+
+
+def test_a_folder_is_stepped_through_marked_and_tagged(desk, folder):
+    desk.open(folder).settle()
+    assert (desk.open_name, desk.states()) == ("a.npz", ["new"] * 3)
+    desk.session.edit(SetProject({"vocabulary": (Label("IP", key="1"),)}), "Labels")
+    desk.press("Ctrl+PgDown")
+    desk.settle()
+    desk.press("1")
+    wait_until(lambda: desk.states()[1] == desk.session.author)
+    assert desk.open_name == "b.npz" and desk.session.lane.marks[0].label == "IP"
+
+    desk.click_cell(0)
+    desk.click_cell(2, 1, Qt.KeyboardModifier.ControlModifier)
+    desk.press("S")
+    QTest.keyClicks(QApplication.focusWidget(), "irtos 3")
+    desk.press("Return")
+    desk.settle()
+    tags = [entry.tags.get("dance", "").lower() for entry in ms.Study(folder).entries]
+    assert tags == ["sirtos 3", "", "sirtos 3"] and desk.open_name == "b.npz"
+
+    desk.click_cell(2, twice=True)
+    desk.settle()
+    assert desk.open_name == "c.npz" and not (folder / "c.npz.mocapsum").exists()
+    desk.press("Ctrl+PgDown")
+    assert "last take" in desk.messages
+    assert desk.window.minimumSizeHint().width() <= 1366 and desk.window.minimumSizeHint().height() <= 768
+    for widget in desk.panel.findChildren(QWidget):
+        if isinstance(widget, QComboBox | QPushButton | QAbstractItemView) and widget.parent() in (
+            desk.panel,
+            desk.panel.disputes,
+        ):
+            assert widget.accessibleName() or widget.text()
+
+
+def test_couples_are_grouped_from_one_example(desk, tmp_path):
+    half = len(dance().recording.point_names) // 2
+    for name in ("x", "y"):
+        write_take(tmp_path / f"{name}_a.npz", points=slice(half))
+        write_take(tmp_path / f"{name}_b.npz", points=slice(half, None))
+    desk.open(tmp_path).settle()
+    desk.click_cell(0)
+    desk.click_cell(1, keys=Qt.KeyboardModifier.ShiftModifier)
+    desk.run("group")
+    assert desk.panel.takes.rowCount() == 2 and desk.open_name == "x_a.npz + x_b.npz"
+    assert desk.panel.files_for(tmp_path / "y_b.npz") == [tmp_path / "y_a.npz", tmp_path / "y_b.npz"]
+
+
+def test_packs_come_back_and_their_disputes_are_settled(desk, folder, monkeypatch):
+    desk.open(folder).settle()
+    for name, marks in ((A, [(100, "x"), (200, "x"), (300, "x")]), (B, [(101, "x"), (200, "y")])):
+        desk.run("make_pack", {"Annotator": name})
+        annotate(folder / f"packs/study - {name}/a.npz", name, add=marks, done=True)
+    monkeypatch.setattr(asking, "folder", lambda *arguments: folder / "packs")
+    desk.run("collect")
+    assert desk.rows(A) == [100, 200, 300] and desk.states() == [f"{A} ✓, {B} ✓", "new", "new"]
+
+    report = desk.run("agreement")
+    monkeypatch.setattr(asking, "file_to_save", lambda parent, title, suggestion, filters: suggestion)
+    QTest.mouseClick(report.save_csv, LEFT)
+    assert "Overall,1,5,4,0.8," in next(folder.glob("*.csv")).read_text(encoding="utf-8")
+
+    desk.run("consensus").close()
+    disputes = desk.panel.disputes
+    assert disputes.isVisible() and disputes.listed.count() == 2
+    first = disputes.listed.visualItemRect(disputes.listed.item(0)).center()
+    QTest.mouseClick(disputes.listed.viewport(), LEFT, pos=first)
+    assert (desk.playback.index, disputes.votes.text()) == (200, f"{A}: x; {B}: y")
+    QTest.keyClick(disputes.labels, Qt.Key.Key_Down)
+    QTest.mouseClick(disputes.keep, LEFT)
+    assert desk.playback.index == 300
+    QTest.mouseClick(disputes.drop, LEFT)
+    desk.session.autosave.flush()
+    assert marks_by(folder / "a.npz", "Consensus") == [(100, "x"), (200, "y")]
+    desk.press("Ctrl+Z")
+    assert disputes.listed.count() == 1
+
+
+def test_a_blind_annotator_sees_no_results(desk, folder, tmp_path):
+    ms.make_pack(ms.Study(folder), A, tmp_path / "pack")
+    add_lanes(tmp_path / "pack/a.npz", marks_lane(5, role="computed"), marks_lane(6, author=B))
+    desk.open(tmp_path / "pack").settle()
+    assert desk.states() == ["new"] * 3 and "blind" in desk.panel.heading.text()
+    assert not any(
+        desk.panel.commands[name].isEnabled() for name in ("batch", "agreement", "table", "consensus")
+    )
+
+
+def test_work_on_all_takes_reaches_the_open_one(desk, folder, monkeypatch):
+    work_in_this_process(monkeypatch)
+    poses = structs.replace(dance().key_poses, locked=False)
+    add_lanes(folder / "a.npz", poses)
+    desk.open(folder).settle()
+    desk.session.set_lane(desk.lane(poses.name))
+    desk.run("propose")
+    assert all("to review" in state for state in desk.states()[1:])
+    desk.run("fit")
+    desk.run("batch")
+    assert all(state.startswith("analysed") for state in desk.states())
+    assert desk.rows("Automatic") and desk.rows("H-SMRS") and (folder / "results/index.html").exists()
+    desk.run("export_all", {"Only this lane": "Automatic"})
+    assert [path.name for path in sorted(Path(folder, "exports").glob("*.csv"))] == [
+        f"{name}.npz.csv" for name in "abc"
+    ]
+    report = desk.run("table")
+    assert isinstance(report, ReportDialog) and len(report.findChildren(TableView)) == 6
