@@ -3,10 +3,12 @@
 import re
 from pathlib import Path
 
+from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.collecting import ImportJob, lanes_of, make_item, row_at
 from mocapsum_core.exchange.job import ExportJob
 from mocapsum_core.exchange.lanes_csv import read_csv
 from mocapsum_core.exchange.media import sound_first
+from mocapsum_core.exchange.typed_table import NoHeader
 from mocapsum_core.figures.plain import one_line
 from mocapsum_core.project.model import Lane, Mark
 from mocapsum_core.text import read_text
@@ -34,7 +36,16 @@ def read_labels(job: ImportJob) -> list[Lane]:
     labels = [found.groups("") for line in lines if (found := _LABEL.fullmatch(line))]
     whole_numbers = labels and all(start.isdigit() and end.isdigit() for start, end, _ in labels)
     if len(labels) < len(lines) or whole_numbers:
-        return read_csv(job)
+        try:
+            return read_csv(job)
+        except NoHeader:
+            odd = [line for line in lines if not _LABEL.fullmatch(line)]
+            if not 0 < len(odd) <= len(labels):
+                raise
+            raise MocapError(
+                f"{job.path.name} has the line {odd[0][:60]!r}, where a label track has a start, an end "
+                "and a label."
+            ) from None
     link, items = sound_first(job.project.media), []
     for *times, label in labels:
         start, end = sorted(link.take_time(float(time.replace(",", "."))) for time in times)

@@ -12,6 +12,7 @@ from mocapsum_core.text import decimal_mark, parse_number
 
 _BLANK = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "none", "null"}
 _CLOCK_TIME = re.compile(r"(-?)(?:(\d{1,3}):)?(\d{1,5}):([0-5]?\d(?:[.,]\d*)?)")
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}([ .,]\d{3})+")
 _WITH_UNIT = re.compile(r"(.*\d)\s*(ms|s|secs?|seconds?)\.?", re.IGNORECASE)
 _SECONDS: dict[Unit, float] = {"s": 1, "ms": 0.001, "min": 60}
 _TRUST: tuple[Unit, ...] = ("frame", "index", "s", "ms", "min")
@@ -44,6 +45,22 @@ def is_blank(cell: str) -> bool:
 
 def is_position(cell: str) -> bool:
     return bool(_CLOCK_TIME.fullmatch(cell) or _WITH_UNIT.fullmatch(cell)) or parse_number(cell) is not None
+
+
+def _ungrouped(cells: Sequence[str], whole: bool) -> Sequence[str]:
+    """A column of frames or milliseconds without its thousands marks.
+
+    12.000 is twelve only where the whole column is written with three decimals.
+    """
+    decimals = re.compile(r"-?\d+[.,]000" if whole else r"-?\d+\.\d{3}")
+    if all(decimals.fullmatch(cell) or is_blank(cell) for cell in cells):
+        return cells
+    return [re.sub("[ .,]", "", cell) if _GROUPED.fullmatch(cell) else cell for cell in cells]
+
+
+def _whole(cell: str) -> float | None:
+    number = float(cell) if cell.isdecimal() else parse_number(cell)
+    return number if number is not None and number.is_integer() else None
 
 
 class Positions:
@@ -79,8 +96,9 @@ class Positions:
 
     def _read(self, column: Column, unit: Unit) -> _Reading:
         values = []
-        for row, cell in enumerate(column.cells):
-            value = self._seconds(cell, unit) if unit in _SECONDS else self._whole(cell)
+        cells = column.cells if unit in ("s", "min") else _ungrouped(column.cells, whole=unit != "ms")
+        for row, cell in enumerate(cells):
+            value = self._seconds(cell, unit) if unit in _SECONDS else _whole(cell)
             if value is None and not is_blank(cell):
                 wanted = "a time in seconds or m:ss.ff" if unit in _SECONDS else "a whole number"
                 raise self._fault(row, f"has {cell[:40]!r} under {column.heading}, which is not {wanted}")
@@ -95,18 +113,9 @@ class Positions:
             )
         if spelled := _WITH_UNIT.fullmatch(cell):
             cell, unit = spelled[1], "ms" if spelled[2].lower() == "ms" else "s"
-        if unit == "ms" and re.fullmatch(r"[1-9]\d{0,2}([ .,]\d{3})+", cell):
-            cell = re.sub(r"\D", "", cell)
         number = parse_number(cell, self._decimal)
         number = parse_number(cell) if number is None else number
         return None if number is None else number * _SECONDS[unit]
-
-    def _whole(self, cell: str) -> float | None:
-        # A frame has no fraction, so 1.284 is grouped. Only 12.000 could be either.
-        if re.fullmatch(r"-?[1-9]\d{0,2}([ .,]\d{3})+", cell) and not cell.endswith(self._decimal + "000"):
-            cell = re.sub(r"[ .,]", "", cell)
-        number = parse_number(cell)
-        return number if number is not None and number.is_integer() else None
 
     def spans(self) -> list[tuple[int, int | None] | None]:
         """For each row its start, with its stop if it is a segment; None if it gives no position."""

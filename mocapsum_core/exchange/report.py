@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, islice
 from pathlib import Path
 
 import numpy as np
@@ -16,12 +16,13 @@ from mocapsum_core.exchange.page import Block, Heading, Note, Notice, Section, S
 from mocapsum_core.exchange.pictures import view_of
 from mocapsum_core.features.cleaning import clean
 from mocapsum_core.features.kinematics import motion_curve
+from mocapsum_core.figures.standing_for import shown_row
 from mocapsum_core.figures.storyboard import Storyboard
 from mocapsum_core.figures.timeline import timeline_sheet
 from mocapsum_core.palette import label_colour
 from mocapsum_core.progress import portion
 from mocapsum_core.project.following import is_stale, outside_count
-from mocapsum_core.project.model import Lane, Segment, TakeLink
+from mocapsum_core.project.model import Lane, Mark, Segment, TakeLink
 from mocapsum_core.recording import format_time
 
 MOST_POSES = 120
@@ -95,9 +96,19 @@ def _patterns(job: ExportJob, board: Storyboard) -> Iterator[Block]:
             rows.append((name, len(segments), *seconds, share, format_time(clock.time_at(segments[0].start))))
         columns = ("Pattern", "Occurrences", "Median length (s)", "In all (s)", "Share (%)", "First at")
         note = f"The first {len(shown)} of {len(by_label):,} labels. " * (len(shown) < len(by_label))
-        yield Table(lane.name, columns, rows, note + "Below, the middle of a typical occurrence of each.")
-        examples = Lane(name="", kind="segments", segments=typical)
-        yield from map(board.sheet, board.pages([examples], page_height=0))
+        yield Table(lane.name, columns, rows, note + "Below, a typical occurrence of each.")
+        for segment in typical[: MOST_POSES // board.columns]:
+            poses = Lane(name="", marks=_moments(lane, segment, board.columns))
+            yield from map(board.sheet, board.pages([poses], page_height=0))
+
+
+def _moments(lane: Lane, segment: Segment, count: int) -> list[Mark]:
+    """A pose for each of an occurrence's first sub-states, or else evenly spaced ones."""
+    within = (each for each in lane.substates if segment.start <= each.start < segment.stop)
+    if steps := list(islice(within, count)):
+        return [Mark(shown_row(step), label=step.label) for step in steps]
+    rows = segment.start + (np.arange(count) + 0.5) * (segment.stop - segment.start) / count
+    return [Mark(row, label=segment.label) for row in np.unique(rows.astype(int)).tolist()]
 
 
 def _pairs(job: ExportJob) -> list[tuple[Lane, Lane]]:
@@ -139,7 +150,7 @@ def _lanes_table(lanes: Sequence[Lane]) -> Table:
                 + ", then edited" * lane.edited
             )
             settings = ", ".join(
-                f"{name} = {value}" for name, value in made.parameters.items() if value is not None
+                f"{name} = {value}" for name, value in made.parameters.items() if value not in (None, "")
             )
         rows.append((lane.name, f"{len(lane.standing()):,} {lane.kind}", maker, settings))
     return Table("Lanes", ("Lane", "Holds", "Made by", "Settings"), rows)

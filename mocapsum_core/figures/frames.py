@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mocapsum_core.figures.mannequin import mixed
+from mocapsum_core.figures.mannequin import is_light, mixed
 from mocapsum_core.figures.pose import SAMPLED_FRAMES, PoseArtist, Stroke, View
 from mocapsum_core.figures.sheet import CARD, MUTED, Drawing, Picture, Shape, Text
 from mocapsum_core.palette import dancer_colour
@@ -54,6 +54,10 @@ class FrameArtist:
             sample = take.images[:: len(take) // SAMPLED_FRAMES + 1].astype(float)
             finite = sample[np.isfinite(sample)]
             self._greys = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 1.0)
+            if len(np.unique(finite)) == 2 and finite.mean() < np.mean(self._greys) and is_light(background):
+                # Silhouettes go on paper as dark figures on the ground's own grey.
+                low, high = self._greys
+                self._greys = high, high - (high - low) * 255 / bytes.fromhex(background[1:])[1]
             self.aspect = float(np.clip(take.images.shape[2] / take.images.shape[1], 0.75, 1.6))
             return
         if take.features is not None:

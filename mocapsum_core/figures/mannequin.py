@@ -44,6 +44,10 @@ def mixed(colour: str, other: str, share: float) -> str:
     return "#" + bytes(round(one + (two - one) * share) for one, two in pairs).hex()
 
 
+def is_light(colour: str) -> bool:
+    return sum(bytes.fromhex(colour[1:])) > 384
+
+
 def side_colour(colour: str, side: Side) -> str:
     """The left side is lighter and the right darker, which survives colour blindness and grey print."""
     if side == "centre":

@@ -14,7 +14,7 @@ import numpy as np
 from mocapsum_core.body.heading import body_size, facing, upright_matrix
 from mocapsum_core.body.model import Subject
 from mocapsum_core.errors import MocapError
-from mocapsum_core.figures.mannequin import Mannequin, mixed
+from mocapsum_core.figures.mannequin import Mannequin, is_light, mixed
 from mocapsum_core.recording import Array, Recording
 
 SAMPLED_FRAMES = 120
@@ -98,8 +98,7 @@ class PoseArtist:
         self._widths = np.array([capsule.width for capsule in capsules]) * self._size
         fills = [piece.colour for piece in pieces for _ in piece.capsules]
         self._colours = np.array([[mixed(fill, "#101820", 0.55) for fill in fills], fills], object)
-        light = sum(bytes.fromhex(background[1:])) > 384
-        self._shadow = mixed(background, "#000000", 0.08 if light else 0.3)
+        self._shadow = mixed(background, "#000000", 0.08 if is_light(background) else 0.3)
         # Finding the hips among the fingers' bones would be most of a pose's cost.
         kept = [bone for bone in body.bones if not body.parts or body.parts[bone[1]] != "detail"]
         self._frame = replace(body, bones=tuple(kept))

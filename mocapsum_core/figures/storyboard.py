@@ -68,9 +68,9 @@ class Storyboard:
         self._title = take.name if title is None else title
         self._names = {label.code: label.name for label in project.vocabulary}
         self._artist = FrameArtist(take, view, values)
-        self._columns = columns or (6 if self._artist.aspect < 1 else 5)
+        self.columns = columns or (6 if self._artist.aspect < 1 else 5)
         self._margin = 0.0 if bare else MARGIN
-        self._width = (PAGE_WIDTH - 2 * MARGIN + GAP) / self._columns - GAP
+        self._width = (PAGE_WIDTH - 2 * MARGIN + GAP) / self.columns - GAP
         self._height = self._width / self._artist.aspect
         self._type = min(max(self._width / 13, 4.0), 10.0)
 
@@ -90,8 +90,8 @@ class Storyboard:
 
     def _rows(self, lane: Lane) -> Iterator[_Row]:
         cards = [_Card(number, item, self._caption(item)) for number, item in enumerate(lane.standing(), 1)]
-        for first in range(0, len(cards), self._columns):
-            row = cards[first : first + self._columns]
+        for first in range(0, len(cards), self.columns):
+            row = cards[first : first + self.columns]
             lines = max(len(card.caption) for card in row)
             yield _Row(lane, row, self._height + (lines * LEADING + 0.9) * self._type + GAP)
 

@@ -94,6 +94,12 @@ def test_audacity_with_frequencies_and_decimal_commas(tmp_path):
     assert places(import_lanes(tmp_path / "a.txt", couple()).lanes) == [(60, None, "clap"), (120, 240, "")]
 
 
+def test_a_faulty_line_of_a_label_track_is_quoted(tmp_path):
+    (tmp_path / "a.txt").write_text("soon\t0.5\tclap\n1.0\t2.0\tturn\n")
+    with pytest.raises(MocapError, match="has the line 'soon"):
+        import_lanes(tmp_path / "a.txt", couple())
+
+
 def test_public_samples_lose_nothing(shared_data):
     folder = shared_data / "formats" / "annotation"
     for path in folder.glob("*.txt"):

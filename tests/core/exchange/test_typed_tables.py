@@ -72,6 +72,11 @@ def test_a_label_is_optional_and_grouped_digits_are_read(read):
     ]
 
 
+def test_three_zeros_are_thousands_unless_the_whole_column_has_them(read):
+    assert [mark.index for mark in read("index;label\n161;a\n12.000;b").lanes[0].marks] == [161, 12_000]
+    assert [mark.index for mark in read("index;label\n161.000;a\n12.000;b").lanes[0].marks] == [12, 161]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1253"])
 def test_greek_in_any_encoding(read, encoding):
     labels = ["Αρχική στάση", "Σταυρωτό βήμα προς τα πίσω", "Αριστερό πόδι πάνω"]
