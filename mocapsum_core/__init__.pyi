@@ -2,6 +2,8 @@ from .errors import Cancelled as Cancelled
 from .errors import MocapError as MocapError
 from .evaluation.comparison import compare as compare
 from .evaluation.method_table import compare_methods as compare_methods
+from .exchange.exporting import export as export
+from .exchange.importing import import_lanes as import_lanes
 from .keyframes.propagation import propagate as propagate
 from .keyframes.summary import summarize as summarize
 from .patterns.discovery import classify as classify
