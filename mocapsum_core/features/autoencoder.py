@@ -46,7 +46,7 @@ class AutoEncoder:
     high: Array
     layers: Layers
     error_ratio: float
-    """Its root mean square error on held-back frames, over that of PCA of the same size."""
+    """Its root mean square error on frames held back from training, over that of the PCA it began as."""
 
     def encode(self, kinematics: Array, progress: Progress = silent) -> Array:
         """(frames, joints, values) -> (frames, code size)"""

@@ -13,7 +13,7 @@ from mocapsum_core.features.corruption import empty_frames, jumping_frames, open
 from mocapsum_core.features.filling import fill_from_neighbours, fill_straight
 from mocapsum_core.features.ghosts import find_ghosts
 from mocapsum_core.features.jumps import JumpFinder
-from mocapsum_core.features.links import learn_links
+from mocapsum_core.features.links import Figure, learn_links
 from mocapsum_core.features.spans import Span, blocks, column_runs
 from mocapsum_core.features.swaps import SwapMender
 from mocapsum_core.progress import Progress, portion, silent
@@ -94,36 +94,38 @@ def _clean_points(take: Recording, corrections: Corrections, mend: bool, key: st
     if not present:
         raise MocapError("No point of a dancer is ever seen in this take.")
     dancers = {subject.name: np.array([point for point in subject.points if seen[point]]) for subject in present}
-    sizes = [_size(take, subject) for subject in present]
-    links = learn_links(positions, dancers.values(), sizes, take.body.bones)
+    size = np.ones(len(own), np.float32)
+    for subject in present:
+        size[dancers[subject.name]] = body_size(take.positions, subject)
+    figure = Figure(dancers, size, take.body.bones)
 
     opening = np.zeros(len(take), bool)
     for points in dancers.values():
-        opening[: opening_length(positions[: round(2 * take.rate) + 12, points], links.size[points], take.rate)] = True
+        opening[: opening_length(positions[: round(2 * take.rate) + 12, points], size[points], take.rate)] = True
     opening &= ~trusted
     positions[opening] = positions[opening.argmin()]
     altered[opening] = True
 
-    finder = JumpFinder(positions, links.size, take.rate, portion(progress, 0.1, 0.25))
+    finder = JumpFinder(positions, size, take.rate, portion(progress, 0.1, 0.25))
     jumps = finder.find(portion(progress, 0.25, 0.3))
-    swaps = SwapMender(positions, links, jumps, locked, take.rate).mend(portion(progress, 0.3, 0.6)) if mend else []
+    swaps = SwapMender(positions, figure, jumps, locked, take.rate).mend(portion(progress, 0.3, 0.6)) if mend else []
     if swaps:
         for swap in swaps:
             altered[swap.start : swap.stop, list(swap.points)] = True
         finder.follow(swaps)
         jumps = finder.find(portion(progress, 0.6, 0.65))
-        links = learn_links(positions, dancers.values(), sizes, take.body.bones)
+    links = learn_links(positions, figure)
     ghosts = find_ghosts(positions, links, jumps, take.rate, portion(progress, 0.65, 0.7)) & ~locked
     missing = (np.isnan(positions[..., 0]) | ghosts) & seen
 
     parts = np.array(take.body.parts or ("unknown",) * len(own))
     joints = np.flatnonzero(seen & (parts != "detail") if (seen & (parts != "detail")).any() else seen)
-    corrupted = (jumping_frames(jumps.mask(positions.shape), ghosts, joints) | opening) & ~trusted
+    corrupted = (jumping_frames(jumps, ghosts, size, joints) | opening) & ~trusted
     empty = empty_frames(gaps, dancers.values(), take.rate) & ~trusted
 
     fill_straight(positions, missing, portion(progress, 0.72, 0.76))
     if mend:
-        fill_from_neighbours(positions, missing, links, take.rate, portion(progress, 0.76, 0.97))
+        fill_from_neighbours(positions, missing, corrupted, links, finder.noise, take.rate, portion(progress, 0.76, 0.97))
     _restore_the_rest(positions, take, subjects, dancers, own, seen)
     return Cleaned(
         key,
@@ -165,11 +167,6 @@ def _apply_corrections(positions: Array, gaps: Array, names: tuple[str, ...], co
             place = _rows(ignored.start, ignored.stop), columns[ignored.point]
             positions[place], gaps[place], touched[place] = np.nan, True, True
     return touched
-
-
-def _size(take: Recording, dancer: Subject) -> float:
-    size = body_size(take.positions, dancer)
-    return size if size > 0 else 1.0
 
 
 def _restore_the_rest(

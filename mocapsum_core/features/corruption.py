@@ -4,19 +4,23 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from mocapsum_core.features.jumps import Jumps
 from mocapsum_core.features.links import lengths
 from mocapsum_core.features.spans import runs
 from mocapsum_core.recording import Array
 
 CORRUPTED_SHARE = 0.2
 """The paper's threshold: a frame is corrupted when over this share of its joints jump."""
+LEAP = 0.04
+"""In body sizes: a smaller jump leaves the pose as good as it was."""
 OPENING_S = 0.15
 ABSENT_S = 2.0
 
 
-def jumping_frames(jumped: Array, ghosts: Array, points: Array) -> Array:
+def jumping_frames(jumps: Jumps, ghosts: Array, size: Array, points: Array) -> Array:
     """(frames,): over a fifth of `points` jump into the frame or are ghosts in it."""
-    wrong = jumped.copy()
+    wrong = np.zeros(ghosts.shape, bool)
+    wrong[jumps.rows, jumps.points] = lengths(jumps.leaps) > LEAP * size[jumps.points]
     wrong[1:] &= ~ghosts[:-1]  # coming back from a ghost is no fault of this frame
     wrong |= ghosts
     flags: Array = _count(wrong, points) > CORRUPTED_SHARE * len(points)

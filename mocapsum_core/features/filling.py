@@ -16,14 +16,21 @@ from mocapsum_core.recording import Array
 
 STRAIGHT_S = 0.035
 """Across so short a time a path is a straight line."""
-NEIGHBOURS = 6
-CONTEXT = 9
+NEIGHBOURS = 8
+CONTEXT = 12
 CONTEXT_S = 0.8
-MEMORY_S = 0.25
-SWING = 0.03
+MEMORY_S = 0.3
+SWING = 0.02
 """In body sizes: how far a point strays from the blend of its neighbours."""
 NOISE = 0.001
+JITTER = 0.5
+"""A point's own noise, as a share of the usual change from one of its steps to the next."""
 BLEND_SPREAD = 0.5
+CROSS = 4.0
+"""Brings the cross product of two limbs to about the length of one."""
+LASTING = 10.0
+"""The variance of an offset that lasts through the gap, over that of the swing."""
+ROUNDS = 5
 BATCH_ROWS = 16384
 STAGE = "Filling gaps"
 
@@ -40,13 +47,16 @@ def fill_straight(values: Array, missing: Array, progress: Progress = silent) ->
         values[rows, column] = np.nan_to_num(left + share * (right - left))
 
 
-def fill_from_neighbours(positions: Array, missing: Array, links: Links, rate: float, progress: Progress) -> None:
-    """Improve, in place, on the straight lines that `fill_straight` drew where `missing`."""
+def fill_from_neighbours(positions: Array, missing: Array, corrupted: Array, links: Links, noise: Array, rate: float, progress: Progress) -> None:
+    """Improve, in place, on the straight lines that `fill_straight` drew where `missing`.
+
+    Nothing is learnt from `corrupted` frames, and little from a point with much `noise` (points,).
+    """
     points, starts, stops = column_runs(missing)
     wanted = ((stops - starts + 1) / rate > STRAIGHT_S) & (stops - starts < len(positions))
     points, starts, stops = points[wanted], starts[wanted], stops[wanted]
     for batch in _batches(starts, stops, portion(progress, 0, 0.8)):
-        _krige(positions, missing, links, rate, points[batch], starts[batch], stops[batch])
+        _krige(positions, missing, corrupted, links, noise, rate, (points[batch], starts[batch], stops[batch]))
     for batch in _batches(starts, stops, portion(progress, 0.8, 1)):
         rows, owners = spread(starts[batch], stops[batch])
         _restore_lengths(positions, missing, links, rows, points[batch][owners])
@@ -61,8 +71,9 @@ def _batches(starts: Array, stops: Array, progress: Progress) -> Iterator[slice]
 
 
 def _krige(
-    positions: Array, missing: Array, links: Links, rate: float, points: Array, starts: Array, stops: Array
+    positions: Array, missing: Array, corrupted: Array, links: Links, noise: Array, rate: float, gaps: tuple[Array, Array, Array]
 ) -> None:
+    points, starts, stops = gaps
     frames = len(positions)
     reach = np.maximum(np.clip(stops - starts, CONTEXT_S * rate, 5 * rate), CONTEXT)
     steps = np.maximum(np.rint(reach[:, None] ** np.linspace(0, 1, CONTEXT)), np.arange(1, CONTEXT + 1))
@@ -82,9 +93,10 @@ def _krige(
     offsets = (offsets - usual) / size[:, None, None]
     swing = np.where(present[:, 0], SWING, 10 * SWING) ** 2
     memory = np.where(present[:, 0], MEMORY_S, 2 * MEMORY_S) * rate
-    covariance = swing[:, None, None] * _matern((context[:, :, None] - context[:, None]) / memory[:, None, None])
+    covariance = swing[:, None, None] * _likeness((context[:, :, None] - context[:, None]) / memory[:, None, None])
+    jitter = np.maximum(NOISE, JITTER * noise[points] / size)[:, None]
     diagonal = np.arange(2 * CONTEXT)
-    covariance[:, diagonal, diagonal] += np.where(known, np.where(guessed, (5 * NOISE) ** 2, NOISE**2), 1e6)
+    covariance[:, diagonal, diagonal] += np.where(known, (jitter * (1 + 4 * guessed) + corrupted[context]) ** 2, 1e6)
     precision = np.linalg.inv(covariance)
 
     count, width = len(points), terms.shape[2]
@@ -99,7 +111,7 @@ def _krige(
     for block in blocks(len(every_row), size=BATCH_ROWS):
         rows, gap = every_row[block], every_owner[block]
         anchors, terms = _terms(positions, rows, neighbours[gap], present[gap], size[gap])
-        likeness = _matern(((rows[:, None] - context[gap]) / memory[gap, None]).astype(np.float32))
+        likeness = _likeness(((rows[:, None] - context[gap]) / memory[gap, None]).astype(np.float32))
         offset = (blend[gap] @ terms + likeness[:, None] @ pulls[gap])[:, 0]
         positions[rows, points[gap]] = anchors + usual[gap, 0] + offset * size[gap, None]
 
@@ -120,14 +132,14 @@ def _terms(positions: Array, rows: Array, neighbours: Array, present: Array, siz
     normals = np.cross(spokes[..., [0, 0, 1, 2], :], spokes[..., [1, 2, 2, 3], :])
     return near[..., 0, :], np.concatenate([spokes, normals * np.float32(CROSS)], -2)
 
-CROSS = 5.0
-def _matern(lag: Array) -> Array:
-    """The Matérn 5/2 correlation, whose paths have a continuous acceleration."""
+
+def _likeness(lag: Array) -> Array:
+    """A constant plus the Matérn 5/2 correlation, whose paths have a continuous acceleration."""
     scaled = np.abs(lag) * 5**0.5
-    correlation: Array = (1 + scaled + scaled * scaled / 3) * np.exp(-scaled)
+    correlation: Array = (1 + scaled + scaled * scaled / 3) * np.exp(-scaled) + LASTING
     return correlation
 
-ROUNDS = 2
+
 def _restore_lengths(positions: Array, missing: Array, links: Links, rows: Array, points: Array) -> None:
     partners = links.partners[points]
     there = gather(positions, rows[:, None], partners)

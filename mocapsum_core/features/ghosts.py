@@ -20,19 +20,20 @@ def find_ghosts(positions: Array, links: Links, jumps: Jumps, rate: float, progr
     frames = len(positions)
     points, starts, stops = _pieces(positions, jumps)
     seconds = (stops - starts) / rate
+    opening, closing = (_leaps_at(jumps, points, rows, frames) for rows in (starts, stops))
+    entry, leaving = lengths(opening), lengths(closing)
+    cut_off = (entry > 0) & (leaving > 0)
     broken, far = np.zeros((2, len(points)), bool)
     for block in blocks(len(points), progress, "Finding ghosts"):
         rows = starts[block, None] + (PROBES * (stops - starts)[block, None]).astype(int)
         strain = median(links.strain(positions, rows, points[block, None]))
         broken[block] = (strain > 1).any(1)
-        metres = median(strain * links.slack[points[block]])
-        far[block] = metres > FAR * links.size[points[block]]
-    opening, closing = (_leaps_at(jumps, points, rows, frames) for rows in (starts, stops))
-    entry, leaving = lengths(opening), lengths(closing)
-    # A piece that a jump starts and another ends is no ghost if the pieces beside it are the ghosts.
-    cut_off = np.where(entry > 0, ~_shifted(broken, 1), False) | np.where(leaving > 0, ~_shifted(broken, -1), False)
+        excess = strain * links.slack[points[block]] / links.size[points[block], None]
+        # A rare pose stretches the loose links, but never the steadiest.
+        far[block] = ((median(excess) > FAR) & ~(strain[:, 0] <= 1)) | (cut_off[block] & (excess[:, 0] > FAR))
     returns = lengths(opening + closing) < 0.5 * np.minimum(entry, leaving)
-    flicker = returns & (seconds <= FLICKER_S) & ~_shifted(far, 1) & ~_shifted(far, -1) & (broken | cut_off)
+    # A good piece between two ghosts at one place also seems to leave and return.
+    flicker = returns & (seconds <= FLICKER_S) & ~np.roll(broken, 1) & ~np.roll(broken, -1)
     ghost = far | flicker | (broken & (seconds <= BRIEF_S) & (entry + leaving > 0))
     rows, owners = spread(starts[ghost], stops[ghost])
     flags = np.zeros(positions.shape[:2], bool)
@@ -57,7 +58,3 @@ def _leaps_at(jumps: Jumps, points: Array, rows: Array, frames: int) -> Array:
     )
     leaps[here] = jumps.leaps[there]
     return leaps
-
-
-def _shifted(flags: Array, by: int) -> Array:
-    return np.roll(flags, by)

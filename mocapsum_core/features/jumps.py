@@ -41,7 +41,9 @@ class JumpFinder:
     def __init__(self, positions: Array, size: Array, rate: float, progress: Progress = silent) -> None:
         self._positions = positions
         possible = size * np.maximum(SMALLEST, ACCELERATION / rate**2)
-        self._floor = np.fmax(possible, NOISE_FACTOR * _noise(positions))
+        self.noise = np.nan_to_num(_noise(positions))
+        """(points,): the usual change from one step to the next, in metres."""
+        self._floor = np.maximum(possible, NOISE_FACTOR * self.noise)
         self._violent = np.maximum(VIOLENT * size, 4 * possible)
         self._places = self._screen(progress)
 
@@ -99,7 +101,6 @@ def median(values: Array) -> Array:
 
 
 def _noise(positions: Array) -> Array:
-    """(points,): the median change from one step to the next."""
     if len(positions) < 3:
         return np.zeros(positions.shape[1])
     rows = even_sample(len(positions) - 2, 256)

@@ -1,6 +1,5 @@
 """Which points keep their distance from which, learnt from the take itself, damage and all."""
 
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +10,7 @@ from mocapsum_core.recording import Array
 SAMPLE_FRAMES = 192
 FEWEST_FRAMES = 8
 LINKS = 5
+FEWEST_PLACES = 8
 OUTLIER_SHARE = 0.06
 SLACK = 0.012
 """In body sizes: skin and sensor noise that any link is allowed."""
@@ -28,6 +28,17 @@ def lengths(vectors: Array) -> Array:
 def gather(positions: Array, rows: Array, points: Array) -> Array:
     """`positions[rows, points]`, faster."""
     return positions.reshape(-1, 3).take(rows * positions.shape[1] + points, axis=0)
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    """What is known of the bodies before any cleaning."""
+
+    dancers: dict[str, Array]
+    """The columns of each dancer's points that are ever seen."""
+    size: Array
+    """(points,): the body size of each point's dancer, in metres."""
+    bones: tuple[tuple[int, int], ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,22 +76,18 @@ def misfit(strain: Array) -> Array:
     return cost
 
 
-def learn_links(
-    positions: Array, dancers: Iterable[Array], sizes: Sequence[float], bones: Sequence[tuple[int, int]]
-) -> Links:
+def learn_links(positions: Array, figure: Figure) -> Links:
     count = positions.shape[1]
-    groups = list(dancers)
+    groups = list(figure.dancers.values())
     sample = positions[even_sample(len(positions), SAMPLE_FRAMES)]
     partners = np.repeat(np.arange(count)[:, None], LINKS, 1)
-    nearest = np.repeat(np.arange(count)[:, None], max([LINKS, *map(len, groups)]), 1)
+    nearest = np.repeat(np.arange(count)[:, None], max([FEWEST_PLACES, *map(len, groups)]), 1)
     low, high = np.full((2, count, LINKS), np.nan, np.float32)
-    size = np.ones(count, np.float32)
     joined = np.zeros((count, count), bool)
-    for first, second in bones:
+    for first, second in figure.bones:
         joined[first, second] = joined[second, first] = True
-    for points, body in zip(groups, sizes, strict=True):
-        size[points] = body
-        shortest, longest = _ranges(sample[:, points], joined[np.ix_(points, points)], body)
+    for points in groups:
+        shortest, longest = _ranges(sample[:, points], joined[np.ix_(points, points)], figure.size[points[0]])
         looseness = np.nan_to_num(longest - shortest + 0.1 * longest, nan=np.inf)
         np.fill_diagonal(looseness, np.nan)
         order = np.argsort(looseness, axis=1, kind="stable")[:, :-1]
@@ -89,7 +96,7 @@ def learn_links(
         partners[points, : best.shape[1]] = points[best]
         low[points, : best.shape[1]] = np.take_along_axis(shortest, best, 1)
         high[points, : best.shape[1]] = np.take_along_axis(longest, best, 1)
-    return Links(partners, low, high, 0.5 * (high - low) + SLACK * size[:, None], nearest, size)
+    return Links(partners, low, high, 0.5 * (high - low) + SLACK * figure.size[:, None], nearest, figure.size)
 
 
 def _ranges(sample: Array, joined: Array, size: float) -> tuple[Array, Array]:
@@ -100,11 +107,16 @@ def _ranges(sample: Array, joined: Array, size: float) -> tuple[Array, Array]:
         distances = np.sort(lengths(tracks[point:] - track), axis=1)
         for other in np.flatnonzero(joined[point, point:]):
             distances[other] = _main_mode(distances[other], size)
-        seen = np.isfinite(distances).sum(1)
-        cut = (OUTLIER_SHARE * seen).astype(int)
-        ends = np.take_along_axis(distances, np.stack([cut, seen - 1 - cut], 1), 1).T
-        ranges[:, point, point:] = ranges[:, point:, point] = np.where(seen < FEWEST_FRAMES, np.nan, ends)
+        ranges[:, point, point:] = ranges[:, point:, point] = usual_range(distances)
     return ranges[0], ranges[1]
+
+
+def usual_range(distances: Array) -> Array:
+    """(2, links): the least and greatest of each sorted row but for outliers; NaN if it is seldom seen."""
+    seen = np.isfinite(distances).sum(1)
+    cut = (OUTLIER_SHARE * seen).astype(int)
+    ends = np.take_along_axis(distances, np.stack([cut, seen - 1 - cut], 1), 1).T
+    return np.where(seen < FEWEST_FRAMES, np.nan, ends)
 
 
 def _main_mode(distances: Array, size: float) -> Array:

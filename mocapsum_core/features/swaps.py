@@ -4,13 +4,12 @@ A swap is proposed where two points trade places, or where each fits the other's
 each way, as exchanging the two makes bone lengths fit better and their paths join up.
 """
 
-from itertools import pairwise
-
 import numpy as np
 
 from mocapsum_core.features.jumps import Jumps
-from mocapsum_core.features.links import Links, gather, lengths, misfit
-from mocapsum_core.features.spans import Span, blocks, column_runs
+from mocapsum_core.features.links import Figure, gather, learn_links, lengths, misfit
+from mocapsum_core.features.spans import Span, blocks, column_runs, runs
+from mocapsum_core.features.trades import STAGE, find_trades, lasting_swaps
 from mocapsum_core.progress import Progress, portion
 from mocapsum_core.recording import Array
 
@@ -22,20 +21,24 @@ SEAM_BESIDE_GAP = 1.5
 CONVINCING = 4.0
 SCAN_S = 0.1
 FIRST_REACH_S = 0.4
-STAGE = "Mending swapped markers"
 
 
 class SwapMender:
     """Changes `positions` in place, except where `locked` (frames, points)."""
 
-    def __init__(self, positions: Array, links: Links, jumps: Jumps, locked: Array, rate: float) -> None:
-        self._positions, self._links, self._jumps = positions, links, jumps
+    def __init__(self, positions: Array, figure: Figure, jumps: Jumps, locked: Array, rate: float) -> None:
+        self._positions, self._figure, self._jumps = positions, figure, jumps
         self._locked, self._rate = locked, rate
         self._jumped = jumps.mask(positions.shape)
         self._spans: list[Span] = []
+        self._links = learn_links(positions, figure)
 
     def mend(self, progress: Progress) -> list[Span]:
-        events = self._trades(portion(progress, 0, 0.1))
+        events = find_trades(self._positions, self._jumps, portion(progress, 0, 0.03))
+        for pairs, start, stop in lasting_swaps(self._positions, events, self._figure, portion(progress, 0.03, 0.1)):
+            self._exchange(pairs, start, stop)
+        if self._spans:
+            self._links = learn_links(self._positions, self._figure)
         for number, (row, pairs) in enumerate(events):
             progress(0.1 + 0.6 * number / len(events), STAGE)
             # A limb or a whole dancer holds together only if all of it is exchanged at once.
@@ -48,30 +51,6 @@ class SwapMender:
             if misfit(self._links.strain(self._positions, np.array([row]), np.array(pair))).min() >= 0.5:
                 self._try(np.array([pair]), row, (-1, 1))
         return sorted(self._spans)
-
-    def _trades(self, progress: Progress) -> list[tuple[int, Array]]:
-        """Rows at which points jump to each other's places, each with its (pairs, 2) columns."""
-        jumps = self._jumps
-        after = gather(self._positions, jumps.rows, jumps.points)
-        expected, reach = after - jumps.leaps, lengths(jumps.leaps)
-        ends = np.searchsorted(jumps.rows, jumps.rows, "right")
-        best, mates = np.full(len(after), 0.5), np.full(len(after), -1)
-        first = np.arange(len(after))
-        for offset in range(1, self._positions.shape[1]):
-            progress(offset / self._positions.shape[1], STAGE)
-            first = first[first + offset < ends[first]]
-            second = first + offset
-            miss = lengths(after[first] - expected[second]) + lengths(after[second] - expected[first])
-            miss /= reach[first] + reach[second]
-            for one, other in ((first, second), (second, first)):
-                better = miss < best[one]
-                best[one[better]], mates[one[better]] = miss[better], other[better]
-        numbers = np.arange(len(after))
-        mutual = np.flatnonzero((mates > numbers) & (mates[mates] == numbers))
-        pairs = np.stack([jumps.points[mutual], jumps.points[mates[mutual]]], 1)
-        rows, starts = np.unique(jumps.rows[mutual], return_index=True)
-        edges = pairwise([*starts, len(pairs)])
-        return [(int(row), pairs[start:stop]) for row, (start, stop) in zip(rows, edges, strict=True)]
 
     def _misfits(self, progress: Progress) -> list[list[int]]:
         """(row, point, point) where two points break their own links and would fit each other's."""
@@ -115,15 +94,16 @@ class SwapMender:
         fits = after <= 0.5 * before or (joined and after <= before + 0.1 * (stop - start))
         if start == stop or score < CONVINCING or not fits:
             return False
-        for pair in pairs:
-            free = ~self._locked[start:stop, pair].any(1)
-            rows = start + np.flatnonzero(free)[:, None]
-            self._positions[rows, pair] = self._positions[rows, pair[::-1]]
-            self._jumped[start : stop + 1, pair] = self._jumped[start : stop + 1, pair[::-1]]
-            self._jumped[[start, stop] if stop < len(self._jumped) else [start], pair[:, None]] = False
-            for _, first, last in zip(*column_runs(free[:, None]), strict=True):
-                self._spans.append(Span(start + int(first), start + int(last), tuple(pair.tolist())))
+        self._exchange(pairs, start, stop)
         return True
+
+    def _exchange(self, pairs: Array, start: int, stop: int) -> None:
+        for pair in pairs:
+            for first, last in (start + runs(~self._locked[start:stop, pair].any(1))).tolist():
+                self._positions[first:last, pair] = self._positions[first:last, pair[::-1]]
+                self._jumped[first:last, pair] = self._jumped[first:last, pair[::-1]]
+                self._jumped[first, pair] = self._jumped[last : last + 1, pair] = False
+                self._spans.append(Span(first, last, tuple(pair.tolist())))
 
     def _reach(self, pairs: Array, row: int, direction: int) -> tuple[int, Array, float]:
         """The best boundary from `row` one way; its score, misfit before and after; and the seam at `row`."""
