@@ -82,7 +82,7 @@ def _matching(heading: Sequence[str], entries: Sequence[Entry]) -> Table:
         "Agreement with the marks",
         [*heading, "Takes", "Marks", "Key frames", *full_columns("F1"), "Luck (p)", *others],
         [row(entry) for entry in entries],
-        "Read this table first. Each mark is matched at most once, within the tolerance. “Even” is as many "
+        "Read this first. Each mark is matched at most once, within the tolerance. “Even” is as many "
         "evenly spaced frames, and “chance” the same key frames slid round by a random time; Luck is how "
         "often that does as well.",
     )

@@ -64,7 +64,8 @@ class Stretch:
 
     def shifted(self, rows: Array, shifts: Array) -> Array:
         """(shifts, rows), each sorted; what leaves the stretch at its end comes back at its start."""
-        return np.sort((rows - self.start + shifts[:, None]) % self.length, axis=1) + self.start
+        moved: Array = np.sort((rows - self.start + shifts[:, None]) % self.length, axis=1) + self.start
+        return moved
 
 
 def median_gap(rows: Array) -> float | None:

@@ -46,7 +46,7 @@ def score_timing(
 
 
 def pool(timings: Sequence[Timing], takes: Sequence[str]) -> Timing:
-    """Several timings as one, in which every mark and key frame counts alike. `takes` names each one's take."""
+    """Several timings as one, in which every mark counts alike. `takes` names the take of each."""
 
     def added(tallies: list[Array]) -> Array:
         stacked = np.array(tallies)

@@ -77,14 +77,15 @@ def agreement(
         for name in dict.fromkeys(each.take for each in meetings)
     ]
     tolerances = sorted({f"{each.stretch.tolerance / each.stretch.rate:.2f}" for each in meetings}, key=float)
+    within = " to ".join(dict.fromkeys((tolerances[0], tolerances[-1])))
     method = (
-        f"Marks match one to one within {' to '.join(dict.fromkeys((tolerances[0], tolerances[-1])))} s, over "
-        "the stretch that both annotators covered. Marks are pooled; the 95% intervals are jackknifed over takes."
+        f"Marks match one to one within {within} s, over the stretch that both annotators covered. "
+        "Marks are pooled; the 95% intervals are jackknifed over takes."
     )
     note = (
-        "Report F1 for time and kappa for labels: both are 1 when "
-        "perfect. Chance is F1 with one annotator's marks slid round by a random time. Same label is the share "
-        "of the matched pairs that agree, and kappa is that share less what guessing would give."
+        "Report F1 for time and kappa for labels: both are 1 when perfect. Chance is F1 with one annotator's "
+        "marks slid round by a random time. Same label is the share of the matched pairs that agree, and "
+        "kappa is that share less what guessing would give."
     )
     columns = [
         *("Takes", "Marks", "Matched", *full_columns("F1")[:3], "F1: chance", "Mean distance (s)"),
@@ -105,6 +106,8 @@ def agreement(
 
 def annotated(study: Study, takes: Iterable[str]) -> list[Entry]:
     """The chosen takes that have annotations, or whose project cannot say."""
+    # Marks may have been made since the study was opened.
+    study.refresh()
     return [entry for entry in study.select(takes) if entry.state.annotators or entry.state.problem]
 
 

@@ -45,7 +45,8 @@ def run_batch(
     find_method(KEY_FRAME_METHODS, method).settings(settings)
     pattern_settings: dict[str, Value] = {"patterns": patterns, "level": level, "seed": settings.get("seed")}
     PATTERN_METHODS["auto"].settings(pattern_settings)
-    summaries = {method: {name: value for name, value in settings.items() if value is not None}}
+    given: dict[str, Value] = {name: value for name, value in sorted(settings.items()) if value is not None}
+    summaries = {method: given}
     model_file, digest = None if model is None else Path(model).absolute(), ""
     if model_file:
         load_model(model_file)

@@ -23,10 +23,8 @@ from mocapsum_core.project.store import ProjectFile
 from mocapsum_core.study.entry import Entry
 from mocapsum_core.study.record import make_folder, write_json
 from mocapsum_core.study.scanning import OUTPUT_MARK
+from mocapsum_core.study.seals import SEAL, is_untouched, lane_seal, sealed
 from mocapsum_core.takes import OpenTake, open_take
-
-SEAL = "batch-"
-"""Begins a digest of what a batch wrote, by which it later knows its own untouched work."""
 
 
 @dataclass(frozen=True)
@@ -100,7 +98,7 @@ def process_take(plan: Plan, entry: Entry) -> Receipt:
         take = entry.open()
         lanes = _land(take.project, _analyse(plan, take, notes))
         take.save()
-    elif (saved := file.read()) and _seal(saved, file.path) not in saved.revisions:
+    elif (saved := file.read()) and not is_untouched(saved, file.path):
         take = open_take(file.path, *entry.files)
         lanes = [lane for lane in take.project.open_lanes() if lane.id.startswith(SEAL)]
         notes += [
@@ -113,8 +111,7 @@ def process_take(plan: Plan, entry: Entry) -> Receipt:
         if file_digest(file.path) != found:
             raise MocapError("Its project was edited while the batch ran, and is left as it is.")
         # Not saved through `file`, which would make this copy the project that the take itself opens.
-        sealed = structs.replace(take.project, revisions={_seal(take.project, file.path): 1})
-        write_bytes(file.path, encode(sealed, file.path))
+        write_bytes(file.path, encode(sealed(take.project, file.path), file.path))
 
     written = []
     keys, patterns = ([lane for lane in lanes if lane.kind == kind] for kind in ("marks", "segments"))
@@ -154,31 +151,19 @@ def _analyse(plan: Plan, take: OpenTake, notes: list[str]) -> list[Lane]:
     return [*lanes, found.to_lane()]
 
 
-def _seal(project: Project, path: Path) -> str:
-    # Paths are left out, so that the folder can be moved.
-    bare = structs.replace(project, revisions={}, take=structs.replace(project.take, paths=()))
-    return SEAL + xxhash.xxh3_64_hexdigest(encode(bare, path))
-
-
-def _lane_seal(lane: Lane) -> str:
-    said = [(item.start, item.stop, item.label, item.note, item.verdict) for item in lane.items]
-    method = lane.provenance.method if lane.provenance else ""
-    return SEAL + xxhash.xxh3_64_hexdigest(repr((method, said)).encode())
-
-
 def _land(project: Project, results: list[Lane]) -> list[Lane]:
     """Put `results` in place of the lanes of an earlier batch that no one has touched. Returns them."""
     project.lanes = [
         lane
         for lane in project.lanes
-        if not (replaceable(lane) and lane.id.startswith(SEAL) and lane.id == _lane_seal(lane))
+        if not (replaceable(lane) and lane.id.startswith(SEAL) and lane.id == lane_seal(lane))
     ]
     landed = []
     for result in results:
         # Where a person has edited this very result, their version stands for it.
-        lane = project.lane_by_id(_lane_seal(result))
+        lane = project.lane_by_id(lane_seal(result))
         if lane is None:
-            lane = structs.replace(result, id=_lane_seal(result), name=project.free_lane_name(result.name))
+            lane = structs.replace(result, id=lane_seal(result), name=project.free_lane_name(result.name))
             project.lanes.append(lane)
         landed.append(lane)
     return landed

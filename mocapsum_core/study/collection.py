@@ -18,6 +18,7 @@ from mocapsum_core.study.entry import Entry, is_consensus, read_project, shared_
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.ledger import TOKEN_PREFIX, Ledger, read_ledger, remembered, write_ledger
 from mocapsum_core.study.outcome import Outcome
+from mocapsum_core.study.seals import is_untouched
 from mocapsum_core.takes import StrPath
 
 
@@ -64,13 +65,16 @@ def _collect_one(study: Study, path: Path) -> str:
     entry = next((each for each in study.entries if each.name == ledger.take), None) or _same_take(
         study, theirs, path
     )
-    if any(_holds_all_of(copy, theirs) for copy in ledger.copies):
+    file = ProjectFile(entry.project_file)
+    saved = file.read()
+    # A plain copy of the folder shares its history with the owner's own project.
+    known = [*ledger.copies, remembered(saved.snapshot())] if saved and saved.revisions else ledger.copies
+    if any(_holds_all_of(copy, theirs) for copy in known) or is_untouched(theirs, path):
         return "Nothing new."
-    earlier = [copy for copy in ledger.copies if descends_from(theirs, copy)]
+    earlier = [copy for copy in known if descends_from(theirs, copy)]
     base = max(reversed(earlier), key=lambda copy: sum(copy.revisions.values()), default=Project())
 
-    file = ProjectFile(entry.project_file)
-    ours = file.read() or Project(options=structs.replace(theirs.options, skeleton=_skeleton(theirs, entry)))
+    ours = saved or Project(options=structs.replace(theirs.options, skeleton=_skeleton(theirs, entry)))
     if not ours.take.length:
         ours.take = structs.replace(theirs.take, paths=tuple(map(str, entry.files)))
     before, changes = ours.snapshot(), _Changes()

@@ -44,7 +44,8 @@ def file_lanes(entry: Entry, take: OpenTake) -> list[Lane]:
         for lane in take.project.lanes
     ]
     lanes = []
-    for path in entry.annotation_files:
+    kept = {lane.name for lane in take.project.lanes if lane.author == FILE_ANNOTATOR}
+    for path in (each for each in entry.annotation_files if each.stem not in kept):
         found = import_lanes(path, take.recording, take.project).lanes
         for lane in found:
             places = {(item.start, item.stop) for item in lane.items}

@@ -36,7 +36,7 @@ def study_table(
     progress: Progress = silent,
     **settings: Any,
 ) -> Report:
-    """Run every method on every annotated take, and pool the figures: overall, and for each value of tag `by`.
+    """Run every method on every annotated take, and pool the figures: overall, and by the tag `by`.
 
     `reference` names the one annotator, or `Consensus`, to score the methods against; without it, all
     annotators count. `settings` are the fields of `Contest`. Where no take is annotated, the tables that
@@ -46,9 +46,10 @@ def study_table(
     contest.variants()
     if by and by not in study.tag_names:
         raise MocapError(f"No take has the tag {by!r}; the tags are: {', '.join(study.tag_names) or 'none'}.")
-    marked = [entry for entry in annotated(study, takes) if entry.state.annotators]
-    entries = annotated(study, takes) if marked or reference else study.select(takes)
-    work = partial(_trials_of, contest, reference, bool(marked))
+    entries = annotated(study, takes)
+    marked = any(entry.state.annotators for entry in entries)
+    entries = entries if marked or reference else study.select(takes)
+    work = partial(_trials_of, contest, reference, marked)
     found, problems = Workers(jobs, scheduler).run(work, entries, progress)
     scored = [entry for entry in entries if entry.name in found and found[entry.name][0]]
     if not scored:
@@ -95,20 +96,13 @@ def _trials_of(
 
 
 def _method_note(contest: Contest, reference: str | None, scored: int, chosen: int) -> str:
-    count = (
-        f"{contest.count} key frames"
-        if contest.count
-        else f"key frames at {contest.keys_per_mark:g} times the density of the marks (2 a second without marks)"
-    )
-    tolerance = (
-        "a sixth of the median gap between marks, at most 1/3 s"
-        if contest.tolerance is None
-        else f"{contest.tolerance:g} s"
-    )
+    count = f"{contest.keys_per_mark:g} times as many key frames a second as there are marks (or else 2)"
+    tolerance = "a sixth of the median gap between marks, and at most 1/3 s"
+    form = "as published" if contest.as_published else "with mocapsum’s additions"
     return (
-        f"{scored} of {chosen} takes, scored against {reference or 'every annotator'} over the stretch that each "
-        f"marked. In each take every method picked {count}. The tolerance is {tolerance}. Marks are pooled; the "
-        f"95% intervals are jackknifed over takes. The paper's methods ran "
-        f"{'as published' if contest.as_published else 'with mocapsum’s additions'}, with seed {contest.seed}, "
-        f"in mocapsum {__version__}."
+        f"{scored} of {chosen} takes, scored against {reference or 'every annotator'} over the stretch "
+        f"that each marked. Every method picked {f'{contest.count} key frames' if contest.count else count}. "
+        f"The tolerance is {tolerance if contest.tolerance is None else f'{contest.tolerance:g} s'}. "
+        "Marks are pooled; the 95% intervals are jackknifed over takes. "
+        f"The paper's methods ran {form}, with seed {contest.seed}, in mocapsum {__version__}."
     )

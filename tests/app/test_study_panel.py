@@ -52,7 +52,7 @@ class Desk(Driver):
             QTest.mouseDClick(takes.viewport(), LEFT, keys, where)
 
     def run(self, command, typed=None):
-        """Choose a command, type into its dialog's fields and press Enter. Returns what it shows at the end."""
+        """Choose a command, type into its dialog and press Enter. Returns what it shows at the end."""
 
         def answer():
             if dialog := QApplication.activeModalWidget():
@@ -87,8 +87,9 @@ def folder(tmp_path):
 
 
 def test_a_folder_is_stepped_through_marked_and_tagged(desk, folder):
+    (folder / "c.marks.csv").write_text("index\n70\n")
     desk.open(folder).settle()
-    assert (desk.open_name, desk.states()) == ("a.npz", ["new"] * 3)
+    assert (desk.open_name, desk.states()) == ("a.npz", ["new", "new", "Annotation file"])
     desk.session.edit(SetProject({"vocabulary": (Label("IP", key="1"),)}), "Labels")
     desk.press("Ctrl+PgDown")
     desk.settle()
@@ -98,7 +99,7 @@ def test_a_folder_is_stepped_through_marked_and_tagged(desk, folder):
 
     desk.click_cell(0)
     desk.click_cell(2, 1, Qt.KeyboardModifier.ControlModifier)
-    desk.press("S")
+    QTest.keyClick(desk.window.windowHandle(), "s")
     QTest.keyClicks(QApplication.focusWidget(), "irtos 3")
     desk.press("Return")
     desk.settle()
@@ -108,6 +109,7 @@ def test_a_folder_is_stepped_through_marked_and_tagged(desk, folder):
     desk.click_cell(2, twice=True)
     desk.settle()
     assert desk.open_name == "c.npz" and not (folder / "c.npz.mocapsum").exists()
+    assert desk.rows("c.marks") == [70]
     desk.press("Ctrl+PgDown")
     assert "last take" in desk.messages
     assert desk.window.minimumSizeHint().width() <= 1366 and desk.window.minimumSizeHint().height() <= 768
@@ -139,6 +141,7 @@ def test_packs_come_back_and_their_disputes_are_settled(desk, folder, monkeypatc
         annotate(folder / f"packs/study - {name}/a.npz", name, add=marks, done=True)
     monkeypatch.setattr(asking, "folder", lambda *arguments: folder / "packs")
     desk.run("collect")
+    wait_until(lambda: len(desk.session.project.lanes) > 1)
     assert desk.rows(A) == [100, 200, 300] and desk.states() == [f"{A} ✓, {B} ✓", "new", "new"]
 
     report = desk.run("agreement")
@@ -152,6 +155,8 @@ def test_packs_come_back_and_their_disputes_are_settled(desk, folder, monkeypatc
     first = disputes.listed.visualItemRect(disputes.listed.item(0)).center()
     QTest.mouseClick(disputes.listed.viewport(), LEFT, pos=first)
     assert (desk.playback.index, disputes.votes.text()) == (200, f"{A}: x; {B}: y")
+    desk.activate()
+    disputes.labels.setFocus()
     QTest.keyClick(disputes.labels, Qt.Key.Key_Down)
     QTest.mouseClick(disputes.keep, LEFT)
     assert desk.playback.index == 300

@@ -21,8 +21,9 @@ class Disputes(QWidget):
         self._session = session
         self._marks: list[Mark] = []
         self.heading, self.votes = label(tone="heading"), label(tone="muted")
-        self.listed = QListWidget(accessibleName=self.tr("Disputes"), uniformItemSizes=True)
-        self.listed.setFixedHeight(5 * self.fontMetrics().height() + 12)
+        self.listed = QListWidget()
+        self.listed.setAccessibleName(self.tr("Disputes"))
+        self.listed.setFixedHeight(4 * self.fontMetrics().height() + 12)
         self.labels = choice(self.tr("Label to keep"))
         self.keep = button(self.tr("Keep"), lambda: self._settle(True), primary=True)
         self.drop = button(self.tr("Drop"), lambda: self._settle(False))

@@ -15,9 +15,11 @@ from mocapsum_app.study.tasks import JOB, Tasks
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.basic import column, label, row
 from mocapsum_core.errors import MocapError
+from mocapsum_core.project.lanes import add_lane
 from mocapsum_core.project.vocabulary import Label
 from mocapsum_core.readers.isolated import read_take_isolated
 from mocapsum_core.study.entry import Entry
+from mocapsum_core.study.experts import file_lanes
 from mocapsum_core.study.folder import Study
 
 SETTLE_MS = 400
@@ -156,7 +158,8 @@ class StudyPanel(QWidget):
         }
         buttons = []
         for title, entries in menus.items():
-            opener = QPushButton(title, autoDefault=False, focusPolicy=Qt.FocusPolicy.TabFocus)
+            opener = QPushButton(title, autoDefault=False)
+            opener.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             opener.setMenu(menu := QMenu(title, opener))
             for name, text in entries.items():
                 self.commands[name] = menu.addAction(text)
@@ -220,11 +223,18 @@ class StudyPanel(QWidget):
     def _take_changed(self) -> None:
         project, entry = self._session.project, self._open_entry
         if entry:
-            # Not an edit: the labels are saved with the first one, and opening a take writes nothing.
+            # Not an edit: this is saved with the first one, and opening a take writes nothing.
             project.vocabulary, self._requested = entry.labels_with(project.vocabulary), entry.name
+            self._attempt(partial(self._show_annotation_files, entry))
         self._labels = project.vocabulary
         self._session.project_changed.emit()
         self._show()
+
+    def _show_annotation_files(self, entry: Entry) -> None:
+        assert self._session.take
+        project = self._session.project
+        for lane in file_lanes(entry, self._session.take):
+            add_lane(project, lane)[0].apply(project)
 
     def _project_changed(self) -> None:
         if self._session.project.vocabulary != self._labels and self._open_entry:

@@ -24,7 +24,8 @@ class PathField(QWidget):
     def __init__(self, title: str, path: Path | None, kind: Literal["folder", "open", "save"]) -> None:
         super().__init__()
         self._title, self._kind = title, kind
-        self.line = QLineEdit(str(path or ""), accessibleName=title)
+        self.line = QLineEdit(str(path or ""))
+        self.line.setAccessibleName(title)
         self.setLayout(
             column(label(title), row(self.line, button(self.tr("Choose…"), self._choose)), spacing=2)
         )

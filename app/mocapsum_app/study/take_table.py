@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -102,6 +102,15 @@ class TakeTable(QTableWidget):
     def chosen(self) -> list[str]:
         """The selected takes, from the top."""
         return [self._name(row) for row in sorted({index.row() for index in self.selectedIndexes()})]
+
+    def event(self, event: QEvent) -> bool:
+        # On a tag, a letter starts typing; elsewhere it stays the window's shortcut.
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            typing = event.text().isalnum() and not event.modifiers() & ~Qt.KeyboardModifier.ShiftModifier
+            if typing and self.currentColumn() > 0:
+                event.accept()
+                return True
+        return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         editing = self.state() == QAbstractItemView.State.EditingState

@@ -161,29 +161,20 @@ class Tasks(QObject):
             self._start(self.tr("Making a consensus"), core.build_consensus, **settings)
 
     def table(self) -> None:
+        nothing, everyone = self.tr("(nothing)"), self.tr("(every annotator)")
+        density = self.tr("Key frames a mark"), self.tr("The same for every method.")
         parameters = [
-            Parameter(
-                "by", str, "", self.tr("Group by"), self.tr("A tag; the pooled figures are given too.")
-            ),
-            Parameter(
-                "reference", str, "", self.tr("Against"), self.tr("Whose marks; automatic is everyone's.")
-            ),
-            Parameter(
-                "keys_per_mark",
-                float,
-                1.0,
-                self.tr("Key frames a mark"),
-                self.tr("The same for every method."),
-                minimum=0.1,
-                maximum=100,
-            ),
+            Parameter("by", str, nothing, self.tr("Group by"), self.tr("A tag; all takes are pooled too.")),
+            Parameter("reference", str, everyone, self.tr("Against"), self.tr("Whose marks count.")),
+            Parameter("keys_per_mark", float, 1.0, *density, minimum=0.1, maximum=100),
             self._tolerance(),
         ]
         names = sorted({name for entry in self._study.entries for name in entry.state.annotators})
-        offered = {"by": self._study.tag_names, "reference": [*names, CONSENSUS]}
+        offered = {"by": [nothing, *self._study.tag_names], "reference": [everyone, *names, CONSENSUS]}
         about = self.tr("Every method runs on every annotated take, with and without the auto-encoder.")
         if (settings := self._ask(self.tr("Make the table"), about, parameters, offered=offered)) is not None:
-            self._start(self.tr("Making the table"), core.study_table, **settings)
+            chosen = {name: value for name, value in settings.items() if value not in (nothing, everyone)}
+            self._start(self.tr("Making the table"), core.study_table, **chosen)
 
     def _tolerance(self) -> Parameter:
         about = self.tr("How far apart two marks may be; automatic is a sixth of the gap between marks.")

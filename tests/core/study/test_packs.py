@@ -179,6 +179,13 @@ def test_a_renamed_take_and_a_project_sent_by_itself_are_recognised(exchange, tm
     assert [(lane.author, len(lane.items)) for lane in lanes] == [(A, 4), (A, 1)]
 
 
+def test_plain_copies_of_the_folder_bring_back_only_what_is_new(exchange, tmp_path):
+    old, laptop = (shutil.copytree(exchange.study.folder, tmp_path / name) for name in ("old", "laptop"))
+    annotate(laptop / "one.npz", A, change={100: {"index": 105}}, delete=[200])
+    assert exchange.collect(laptop) == [105, 300]
+    assert exchange.collect(old) == [105, 300]
+
+
 def test_a_lane_that_does_not_come_back_is_kept(exchange):
     take = ms.open_take(exchange.theirs)
     take.project.lanes = []
