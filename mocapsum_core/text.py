@@ -105,9 +105,11 @@ def decimal_mark(cells: Iterable[str], otherwise: str = ".") -> str:
 
 
 def parse_number(cell: str, decimal: str | None = None) -> float | None:
-    """A cell's finite number, or None. Without `decimal`, the last point or comma is the decimal mark."""
+    """A cell's finite number, or None. Without `decimal`, the last point or comma is one unless it repeats."""
     cell = cell.strip().translate(_TYPOGRAPHY)
-    decimal = decimal or max(".,", key=cell.rfind)
+    if decimal is None:
+        last, other = sorted(",.", key=cell.rfind, reverse=True)
+        decimal = other if cell.count(last) > 1 else last
     grouping = "," if decimal == "." else "."
     if grouping in cell:
         if not _GROUPED[decimal].fullmatch(cell):

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from mocapsum_core.body.names import is_unlabelled
+from mocapsum_core.errors import MocapError
 from mocapsum_core.readers.capture import (
     MAX_POINTS,
     Capture,
@@ -33,8 +34,8 @@ class Columns:
     rate: float | None = None
     units: str | None = None
     stated_frames: float | None = None
-    until: frozenset[str] = frozenset()
-    """Titles of the sections that may follow."""
+    sectioned: bool = False
+    """Another table may follow, under a title."""
     incomplete: Sequence[str] = ()
     """Points that lack one of their three columns."""
 
@@ -68,15 +69,26 @@ def read_columns(lines: Lines, delimiter: str, columns: Columns) -> Capture:
         lacking = ", ".join(columns.incomplete[:5])
         lines.warnings.append(f"{path.name} lacks one of the X, Y and Z columns of {lacking}, left out.")
     clocks = [column for column in (columns.frame, columns.time) if column is not None]
-    values, exact = read_numbers(lines, delimiter, wanted, clocks, until=columns.until)
+    values, exact = read_numbers(lines, delimiter, wanted, clocks, sectioned=columns.sectioned)
     capture = Capture(columns.rate or None, names=names, units=columns.units, warnings=lines.warnings)
     if columns.points:
         capture.positions = values.reshape(len(values), len(names), 3)
     else:
         capture.features = values
     check_frame_count(path, capture, columns.stated_frames)
+    if columns.points and clocks and len(exact) > 2 and _repeats(exact):
+        raise MocapError(
+            f"{path.name} has several rows for each frame: it needs one row a frame, "
+            "or columns called frame, joint, x, y and z."
+        )
     set_clock(path, capture, columns, exact)
     return capture
+
+
+def _repeats(clocks: Array) -> bool:
+    """A clock that never moves is only a placeholder."""
+    moved = np.diff(clocks, axis=0).any(axis=1)
+    return bool(0 < moved.mean() <= 0.5)
 
 
 def set_clock(path: Path, capture: Capture, columns: Columns, exact: Array) -> None:

@@ -50,6 +50,10 @@ class Lines:
         """The next line that is not blank, or "" at the end."""
         return next((line for line in self if not is_blank(line)), "")
 
+    def skip(self, count: int) -> None:
+        for _ in range(count):
+            self.take()
+
     def peek(self, count: int) -> list[str]:
         """Up to `count` lines that are not blank, from the next few megabytes, without taking them."""
         for _ in range(4):
@@ -93,19 +97,19 @@ def read_numbers(
     exact: Sequence[int] = (),
     *,
     ragged: bool = True,
-    until: frozenset[str] = frozenset(),
+    sectioned: bool = False,
     texts: dict[int, dict[str, int]] | None = None,
 ) -> tuple[Array, Array]:
     """The remaining rows: `columns` as float32 and `exact` (times, frame numbers) as float64; blanks are NaN.
 
-    Short rows end in blanks if `ragged`; otherwise every row holds just these columns. A row whose first
-    cell, in lower case, is in `until` ends the table. A column in `texts` holds names: they are numbered
+    Short rows end in blanks if `ragged`; otherwise every row holds just these columns. If `sectioned`,
+    a title ends the table. A column in `texts` holds names: they are numbered
     there as they come, and read as those numbers.
     """
     rows = _Rows(lines, delimiter, [*exact, *columns], ragged, texts or {})
     values, exact_values, count = [np.empty((0, len(columns)), np.float32)], [np.empty((0, len(exact)))], 0
     for block in lines.blocks():
-        end = _section_end(block, delimiter, until)
+        end = _next_title(block, delimiter) if sectioned else None
         check_growth(lines.path, (count + len(block)) * (len(columns) + 1))
         numbers = rows.parse(block[:end], last=end is None and lines.ends_mid_line)
         count += len(numbers)
@@ -129,11 +133,10 @@ def join_blocks(blocks: list[Array]) -> Array:
     return whole
 
 
-def _section_end(block: list[str], delimiter: str, titles: frozenset[str]) -> int | None:
-    if titles:
-        for row, line in enumerate(block):
-            if line[:40].partition(delimiter)[0].strip(_FILLER).lower() in titles:
-                return row
+def _next_title(block: list[str], delimiter: str) -> int | None:
+    for row, line in enumerate(block):
+        if line.lstrip('" ')[:1].isalpha() and is_blank(line.partition(delimiter)[2]):
+            return row
     return None
 
 

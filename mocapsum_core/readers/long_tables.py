@@ -1,5 +1,7 @@
 """Tables with a row for each point in each frame, as FreeMoCap and many scripts write them."""
 
+from unicodedata import normalize
+
 import numpy as np
 
 from mocapsum_core.errors import MocapError
@@ -21,8 +23,12 @@ def read_long(
     values, exact = values[placed], exact[placed]
     _, first_rows, rows = np.unique(exact[:, 0], return_index=True, return_inverse=True)
     point_names = list(texts[name_column])
+    first_spelling: dict[str, int] = {}
+    same = [first_spelling.setdefault(normalize("NFC", n).casefold(), c) for c, n in enumerate(point_names)]
     subjects = [""] if subject is None else list(texts[subject])
-    codes = exact[:, len(clocks)] + (0 if subject is None else len(point_names) * exact[:, -1])
+    codes = np.take(same, exact[:, len(clocks)].astype(int)) + (
+        0 if subject is None else len(point_names) * exact[:, -1]
+    )
     found, points = np.unique(codes.astype(np.int64), return_inverse=True)
     check_size(path, len(first_rows), len(found))
     check_growth(path, 3 * len(first_rows) * len(found))

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 
 from mocapsum_core.body.units import known_unit
@@ -18,8 +19,9 @@ from mocapsum_core.readers.vendor_tables import cell_at, triples, xyz_starts
 from mocapsum_core.text import SPACES, delimiter_of, parse_number, split_line
 
 _HEAD = 60
+_TITLE_ROWS = 8
+_NEXUS_SECTIONS = ("trajectories", "devices", "model outputs", "joints", "segments", "events")
 _VENDORS = {
-    **dict.fromkeys(vendor_tables.NEXUS_SECTIONS, vendor_tables.nexus),
     "format version": vendor_tables.motive,
     "no_of_frames": vendor_tables.qualisys,
     "file_version": vendor_tables.qualisys,
@@ -43,7 +45,7 @@ _ANNOTATION = re.compile(
 
 def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
     with open_lines(path, progress) as lines:
-        if "".join(lines.peek(1)).lstrip('" ').lower().startswith("pathfiletype"):
+        if _is_trc(lines.peek(_TITLE_ROWS)):
             return trc.read_lines(lines)
         delimiter, columns, titles = _columns(lines, options)
         name, subject = (next((c for c, t in enumerate(titles) if t in each), None) for each in _LONG_KEYS)
@@ -61,15 +63,24 @@ def holds_motion(path: Path) -> bool:
         head = lines.peek(_HEAD)
     delimiter = _delimiter(head)
     rows = [split_line(line, delimiter) for line in head]
-    if any(cell_at(cells, 0).lower() in (*_VENDORS, "pathfiletype") for cells in rows[:5]):
+    if _is_trc(head) or any(map(_vendor, rows[:_TITLE_ROWS])):
         return True
     first = _first_data_row(rows)
     if first is None:
         return False
     if first == 0:
         return sum(parse_number(cell) is not None for cell in rows[0]) > 3
-    columns = _titled_columns(rows[:first], rows[first:])
+    columns = _titled_columns(*_titles(rows[:first]), rows[first:])
     return bool(columns.names) and (columns.points or not any(map(_is_annotation, rows[first - 1])))
+
+
+def _is_trc(head: list[str]) -> bool:
+    return any(line.lstrip('" ').lower().startswith("pathfiletype") for line in head[:_TITLE_ROWS])
+
+
+def _vendor(cells: list[str]) -> Callable[[Lines, str], Columns] | None:
+    first = " ".join(cell_at(cells, 0).lower().split())
+    return vendor_tables.nexus if first in _NEXUS_SECTIONS and not any(cells[1:]) else _VENDORS.get(first)
 
 
 def _delimiter(head: list[str]) -> str:
@@ -83,29 +94,25 @@ def _columns(lines: Lines, options: LoadOptions) -> tuple[str, Columns, list[str
     head = lines.peek(_HEAD)
     delimiter = _delimiter(head)
     rows = [split_line(line, delimiter) for line in head]
-    for row, cells in enumerate(rows[:5]):
-        if vendor := _VENDORS.get(cell_at(cells, 0).lower()):
-            _take(lines, row)
+    for row, cells in enumerate(rows[:_TITLE_ROWS]):
+        if vendor := _vendor(cells):
+            lines.skip(row)
             return delimiter, vendor(lines, delimiter), []
     first = _first_data_row(rows)
     if first is None:
         raise MocapError(f"{lines.path.name} holds no rows of numbers.")
-    _take(lines, first)
+    lines.skip(first)
     width = max(map(_width, rows[first:]))
     check_size(lines.path, channels=width)
     if options.columns or first == 0 or 2 * max(map(_width, rows[:first])) <= width:
         return delimiter, bare_columns(lines.path, rows[first:], width, options.columns), []
-    columns = _titled_columns(rows[:first], rows[first:])
-    if not columns.points and len(columns.names) < 3 and any(map(_is_annotation, rows[first - 1])):
+    titles, units = _titles(rows[:first])
+    columns = _titled_columns(titles, units, rows[first:])
+    if not columns.points and len(columns.names) < 3 and any(map(_is_annotation, titles)):
         raise MocapError(
             f"{lines.path.name} holds annotations, not a recording: open its take and import it."
         )
-    return delimiter, columns, [_plain(title) for title in rows[first - 1]]
-
-
-def _take(lines: Lines, count: int) -> None:
-    for _ in range(count):
-        lines.take()
+    return delimiter, columns, [_plain(title) for title in titles]
 
 
 def _width(cells: list[str]) -> int:
@@ -129,8 +136,7 @@ def _is_annotation(title: str) -> bool:
     return bool(_ANNOTATION.fullmatch(_plain(title)))
 
 
-def _titled_columns(header: list[list[str]], sample: list[list[str]]) -> Columns:
-    titles, units = _titles(header)
+def _titled_columns(titles: list[str], units: list[str], sample: list[list[str]]) -> Columns:
     columns = Columns([], [], units=next(filter(None, map(known_unit, units)), None))
     points: dict[tuple[str, int], dict[int, int]] = {}
     repeats: Counter[tuple[str, int]] = Counter()

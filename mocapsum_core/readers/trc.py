@@ -30,8 +30,7 @@ def read_lines(lines: Lines) -> Capture:
     delimiter = delimiter_of(head[row : row + 1], otherwise=SPACES)
     stated = _header(head[:row], delimiter)
     check_size(lines.path, frames=parse_number(stated.get("numframes", "")) or 0)
-    for _ in range(row + 1):
-        lines.take()
+    lines.skip(row + 1)
     skip_to_numbers(lines, delimiter)
     names = _names(split_line(head[row], delimiter)[2:])
     if not names:

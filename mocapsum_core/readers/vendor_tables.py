@@ -8,7 +8,8 @@ from mocapsum_core.readers.columns import Columns, is_numbers, skip_to_numbers
 from mocapsum_core.readers.lines import Lines
 from mocapsum_core.text import parse_number, split_line
 
-NEXUS_SECTIONS = frozenset({"trajectories", "devices", "model outputs", "joints", "segments", "events"})
+
+_MOTIVE_KINDS = ("marker", "bone marker", "bone", "rigid body marker", "rigid body")
 
 
 def xyz_starts(axes: list[str]) -> list[int]:
@@ -25,10 +26,23 @@ def cell_at(cells: list[str], column: int) -> str:
     return cells[column] if column < len(cells) else ""
 
 
+def _take_to_axes(lines: Lines, delimiter: str, vendor: str) -> list[list[str]]:
+    """The rows of the header down to `Frame, ..., X, Y, Z`."""
+    rows = [split_line(line, delimiter) for line in lines.peek(16)]
+    last = next((row for row, cells in enumerate(rows) if cell_at(cells, 0).lower() == "frame"), 0)
+    if last < 2:
+        raise MocapError(
+            f"{lines.path.name} lacks the rows of names and of Frame, X, Y, Z that {vendor} writes."
+        )
+    lines.skip(last + 1)
+    return rows[: last + 1]
+
+
 def nexus(lines: Lines, delimiter: str) -> Columns:
     if not any(line[:40].partition(delimiter)[0].strip(' "').lower() == "trajectories" for line in lines):
         raise MocapError(f"{lines.path.name} is a Vicon Nexus export without a Trajectories section.")
-    rate, names, axes = (split_line(lines.take(), delimiter) for _ in range(3))
+    head = _take_to_axes(lines, delimiter, "Vicon Nexus")
+    rate, names, axes = head[0], head[-2], head[-1]
     units = split_line("".join(lines.peek(1)), delimiter)
     skip_to_numbers(lines, delimiter)
     starts = xyz_starts(axes)
@@ -38,7 +52,7 @@ def nexus(lines: Lines, delimiter: str) -> Columns:
         frame=0,
         rate=parse_number(cell_at(rate, 0)),
         units=cell_at(units, starts[0]) if starts and not is_numbers(units) else None,
-        until=NEXUS_SECTIONS,
+        sectioned=True,
     )
 
 
@@ -46,20 +60,16 @@ def motive(lines: Lines, delimiter: str) -> Columns:
     """Markers if any is labelled, or else the solved bones or rigid bodies. Rotations are never points."""
     cells = split_line(lines.take(), delimiter)
     stated = dict(zip(map(str.lower, cells[::2]), cells[1::2], strict=False))
-    rows = [split_line(line, delimiter) for line in lines.peek(8)]
-    last = next((row for row, cells in enumerate(rows) if cell_at(cells, 0).lower() == "frame"), 0)
-    if last < 3:
-        raise MocapError(f"{lines.path.name} lacks the rows of types and names of a Motive export.")
-    for _ in range(last + 1):
-        lines.take()
-    kinds, names, quantities = rows[0], rows[1], rows[last - 1]
+    rows = _take_to_axes(lines, delimiter, "Motive")
+    typed = (row for row, cells in enumerate(rows[:-2]) if any(c.lower() in _MOTIVE_KINDS for c in cells))
+    first = next(typed, 0)
+    kinds, names, quantities = rows[first], rows[first + 1], rows[-2]
     found: dict[str, list[int]] = {}
-    for start in xyz_starts(rows[last]):
+    for start in xyz_starts(rows[-1]):
         if cell_at(quantities, start).lower() == "position":
             stray = cell_at(names, start).lower().startswith("unlabeled")
             found.setdefault("stray" if stray else cell_at(kinds, start).lower(), []).append(start)
-    best = ("marker", "bone marker", "bone", "rigid body marker", "rigid body")
-    kind = next((kind for kind in best if kind in found), "")
+    kind = next((kind for kind in _MOTIVE_KINDS if kind in found), "")
     if kind == "bone" and stated.get("coordinate space", "").lower() == "local":
         raise MocapError(f"{lines.path.name} holds bones in local coordinates: export them as global.")
     starts = sorted(found.get(kind, []) + found.get("stray", []))
@@ -93,7 +103,9 @@ def qualisys(lines: Lines, delimiter: str) -> Columns:
             f"{lines.path.name} is a Qualisys export of {held[:20]} data, with no named markers."
         )
     starts = [column for column, title in enumerate(titles) if title.endswith(" x")]
-    if len(starts) != len(names):
+    if starts and len(starts) != len(names):
+        raise MocapError(f"{lines.path.name} names {len(names)} markers, but has columns for {len(starts)}.")
+    if not starts:
         rows = [split_line(line, delimiter) for line in lines.peek(50)]
         width = sum(map(any, zip_longest(*rows, fillvalue="")))
         lead = 2 if width > 3 * len(names) or (width % 3 == 2) else 0
