@@ -41,10 +41,24 @@ def paper_tables(groups: Mapping[str, Sequence[Trial]], group_title: str = "Grou
     marked = [entry for entry in entries if entry.pool.timing.found[MARKS]]
     tables = [
         _matching(heading, marked),
+        _side_by_side(
+            "Marks found",
+            "Recall is the share of the marks that were found, and precision the share of the key frames "
+            "that found one. The distance is from each mark to its nearest key frame.",
+            {"Recall": "recall", "Precision": "precision", "Mark to key (s)": "mark_to_key_s"},
+            heading,
+            marked,
+        ),
         _coverage(heading, entries),
         _shifts(heading, marked),
         _improvement(heading, groups),
-        _extremes(heading, marked),
+        _side_by_side(
+            "Smallest and largest shift, in seconds (as Table 5)",
+            "The best and the worst key frame.",
+            {"Smallest": "key_to_mark_min_s", "Largest": "key_to_mark_max_s"},
+            heading,
+            marked,
+        ),
         _figure_10(heading, marked),
     ]
     # One take has no intervals, and one nameless group needs no column.
@@ -67,25 +81,29 @@ def full_columns(name: str) -> tuple[str, ...]:
 def _matching(heading: Sequence[str], entries: Sequence[Entry]) -> Table:
     def row(entry: Entry) -> list[Cell]:
         pool, found = entry.pool, entry.pool.timing.found
-        return [
-            *entry.heading,
-            *(len(pool.by_take), int(found[MARKS]), int(found[KEYS])),
-            *pool.in_full("f1"),
-            shift_p(pool.timing)[0],
-            *(value for key in ("recall", "precision", "mark_to_key_s") for value in pool.figure(key)[::2]),
-        ]
+        counts = (len(pool.by_take), int(found[MARKS]), int(found[KEYS]))
+        return [*entry.heading, *counts, *pool.in_full("f1"), shift_p(pool.timing)[0]]
 
-    others = (
-        title for name in ("Recall", "Precision", "Mark to key (s)") for title in full_columns(name)[::4]
-    )
     return Table(
         "Agreement with the marks",
-        [*heading, "Takes", "Marks", "Key frames", *full_columns("F1"), "Luck (p)", *others],
+        [*heading, "Takes", "Marks", "Key frames", *full_columns("F1"), "Luck (p)"],
         [row(entry) for entry in entries],
         "Read this first. Each mark is matched at most once, within the tolerance. “Even” is as many "
         "evenly spaced frames, and “chance” the same key frames slid round by a random time; Luck is how "
         "often that does as well.",
     )
+
+
+def _side_by_side(
+    title: str, note: str, figures: Mapping[str, str], heading: Sequence[str], entries: Sequence[Entry]
+) -> Table:
+    """Each of `figures`, by title, with its evenly spaced and its chance level."""
+    columns = [column for name in figures for column in (name, *full_columns(name)[3:])]
+    rows = [
+        [*entry.heading, *(value for key in figures.values() for value in entry.pool.figure(key))]
+        for entry in entries
+    ]
+    return Table(title, [*heading, *columns], rows, note)
 
 
 def _coverage(heading: Sequence[str], entries: Sequence[Entry]) -> Table:
@@ -110,8 +128,8 @@ def _coverage(heading: Sequence[str], entries: Sequence[Entry]) -> Table:
             for entry in entries
             if entry.variant.method
         ],
-        "The mean over frames, without and with the corrupted ones; higher is better. A rebuild error under 1 "
-        "means that the key poses describe the motion better than evenly spaced ones. Neither needs marks.",
+        "The mean over frames, without and with the corrupted ones; higher is better. A rebuild error "
+        "under 1 means that the key poses describe the motion better than evenly spaced ones.",
     )
 
 
@@ -181,17 +199,6 @@ def _improvement(heading: Sequence[str], groups: Mapping[str, Sequence[Trial]]) 
         ],
         rows,
         "The share of the average shift that the auto-encoder takes away; below 0, it made things worse.",
-    )
-
-
-def _extremes(heading: Sequence[str], entries: Sequence[Entry]) -> Table:
-    names = [title for name in ("Smallest", "Largest") for title in (name, *full_columns(name)[3:])]
-    keys = ("key_to_mark_min_s", "key_to_mark_max_s")
-    return Table(
-        "Smallest and largest shift, in seconds (as Table 5)",
-        [*heading, *names],
-        [[*entry.heading, *(value for key in keys for value in entry.pool.figure(key))] for entry in entries],
-        "The best and the worst key frame.",
     )
 
 

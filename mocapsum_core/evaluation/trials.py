@@ -21,6 +21,7 @@ from mocapsum_core.recording import Array, Recording
 
 WITH_SAE, WITHOUT_SAE = "sae", "raw"
 PAPER_METHODS = ("kennard-stone", "k-optics", "smrs", "hsmrs")
+DEFAULT_TITLE = "Default (auto)"
 KEYS_A_SECOND = 2
 """The count where there are no marks to set it."""
 
@@ -68,7 +69,7 @@ class Contest:
     def variants(self) -> list[Variant]:
         methods = [find_method(METHODS, name) for name in dict.fromkeys(self.methods or METHODS)]
         return [
-            Variant(method.title, method.name, features)
+            Variant(DEFAULT_TITLE if method.name == "auto" else method.title, method.name, features)
             for method in methods
             for features in (dict.fromkeys(self.features) if method.name in PAPER_METHODS else ("",))
         ]

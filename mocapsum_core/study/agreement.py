@@ -127,7 +127,7 @@ def _row(title: str, meetings: Sequence[_Meeting]) -> list[Cell]:
     marks = int(pool.timing.found[MARKS] + pool.timing.found[KEYS])
     counts = (len(pool.by_take), marks, 2 * len(pairs))
     row: list[Cell] = [title, *counts, f1, low, high, chance, float(np.mean(apart)) if apart else None]
-    if not any(mark.label for pair in pairs for mark in pair):
+    if not all(any(pair[side].label for pair in pairs) for side in (0, 1)):
         return row + [None] * 5
     same, guessed = label_agreement(pairs)
     alike = [

@@ -22,7 +22,7 @@ def shift_chart(table: Table) -> Iterator[Sheet]:
         max((each.get(key) or 0 for each in records for key in (VALUE, BY_CHANCE)), default=0) * 1.25 or 1
     )
     for group, rows in groupby(records, key=lambda each: each[table.columns[0]]):
-        yield _sheet(str(group), list(rows), longest)
+        yield _sheet(f"{table.columns[0]}: {group}", list(rows), longest)
 
 
 def _sheet(group: str, records: list[dict[str, Any]], longest: float) -> Sheet:

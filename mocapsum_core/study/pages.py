@@ -1,11 +1,12 @@
 """The study's two HTML pages: the index of a batch, and the pooled tables."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from mocapsum_core.evaluation.paper_tables import FIGURE_10
 from mocapsum_core.evaluation.table import Cell, Table
-from mocapsum_core.exchange.page import Block, Link, Notice, Section, render_page
+from mocapsum_core.exchange.page import Link, Notice, Section, render_page
 from mocapsum_core.files import write_bytes
 from mocapsum_core.recording import format_time
 from mocapsum_core.study.batch_take import Plan, Receipt
@@ -65,9 +66,10 @@ def _pattern_table(receipts: Mapping[str, Receipt]) -> Table:
 
 
 def tables_page(title: str, tables: Sequence[Table], method: str, notices: Sequence[str]) -> str:
-    blocks: list[Block] = []
-    for table in tables:
-        blocks.append(table)
-        if table.title == FIGURE_10:
-            blocks += shift_chart(table)
-    return render_page(title, [Section("", [method, *map(Notice, notices)]), Section("", blocks)])
+    sections = [
+        Section(
+            table.title, [*(shift_chart(table) if table.title == FIGURE_10 else ()), replace(table, title="")]
+        )
+        for table in tables
+    ]
+    return render_page(title, [Section("", [method, *map(Notice, notices)]), *sections])

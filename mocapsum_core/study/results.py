@@ -96,7 +96,7 @@ def _trials_of(
 
 
 def _method_note(contest: Contest, reference: str | None, scored: int, chosen: int) -> str:
-    count = f"{contest.keys_per_mark:g} times as many key frames a second as there are marks (or else 2)"
+    count = f"the same number of key frames, {contest.keys_per_mark:g} for each mark where a take has marks"
     tolerance = "a sixth of the median gap between marks, and at most 1/3 s"
     form = "as published" if contest.as_published else "with mocapsum’s additions"
     return (

@@ -188,10 +188,10 @@ def test_work_on_all_takes_reaches_the_open_one(desk, folder, monkeypatch):
     desk.run("fit")
     desk.run("batch")
     assert all(state.startswith("analysed") for state in desk.states())
-    assert desk.rows("Automatic") and desk.rows("H-SMRS") and (folder / "results/index.html").exists()
-    desk.run("export_all", {"Only this lane": "Automatic"})
+    assert desk.rows("Key frames") and desk.rows("H-SMRS") and (folder / "results/index.html").exists()
+    desk.run("export_all", {"Only this lane": "Key frames"})
     assert [path.name for path in sorted(Path(folder, "exports").glob("*.csv"))] == [
         f"{name}.npz.csv" for name in "abc"
     ]
     report = desk.run("table")
-    assert isinstance(report, ReportDialog) and len(report.findChildren(TableView)) == 6
+    assert isinstance(report, ReportDialog) and len(report.findChildren(TableView)) == 7

@@ -102,7 +102,7 @@ def test_in_place_only_its_own_untouched_lanes_are_replaced(folder, monkeypatch)
 
     assert (run(5), run(6)) == ([1, 2, 5], [1, 2, 6])
     take = ms.open_take(path)
-    lane = take.project.lane_named("Automatic")
+    lane = take.project.lane_named("Key frames")
     lane.marks[0] = structs.replace(lane.marks[0], label="IP")
     take.save()
     assert run(7) == [1, 2, 6, 7]

@@ -74,7 +74,8 @@ def test_the_pooled_table_is_as_worked_by_hand(folder, cli, tmp_path):
     matching = "Agreement with the marks"
     overall = rows[matching, "All", "Evenly spaced"]
     assert [overall[key] for key in ("Takes", "Marks", "Key frames")] == [2, 23, 30]
-    assert [overall[key] for key in ("Recall", "Precision", "F1")] == approx([21 / 23, 21 / 30, 42 / 53])
+    found = rows["Marks found", "All", "Evenly spaced"]
+    assert [found["Recall"], found["Precision"], overall["F1"]] == approx([21 / 23, 21 / 30, 42 / 53])
     assert overall["F1: chance"] < 0.2 and overall["Luck (p)"] < 0.05
     assert rows[matching, "Sirtos", "Evenly spaced"]["F1"] == approx(26 / 29)
     assert rows[matching, "All", "Experts against each other"]["F1"] == approx(36 / 46)
@@ -115,7 +116,7 @@ def test_a_consensus_lists_its_disputes_and_keeps_what_was_settled(folder, cli):
     report = ms.study_table(
         study, ["one.npz"], reference="consensus", methods=["uniform"], count=5, tolerance=0.1
     )
-    assert row_of(report.tables[0], "Evenly spaced")["Recall"] == approx(2 / 4)
+    assert row_of(report.tables[1], "Evenly spaced")["Recall"] == approx(2 / 4)
 
 
 def test_an_annotator_who_stopped_early_is_judged_only_that_far(tmp_path):
