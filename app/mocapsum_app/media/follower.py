@@ -3,13 +3,14 @@
 import math
 import time
 
-from PySide6.QtCore import QObject, QTimer, QUrl, Signal
+from PySide6.QtCore import QObject, QUrl, Signal
 from PySide6.QtMultimedia import QAudioOutput, QMediaMetaData, QMediaPlayer, QVideoFrame, QVideoSink
 
+from mocapsum_app.media.stills import Stills
+from mocapsum_app.media.threads import free_of_the_interpreter
 from mocapsum_app.session.playback import Playback
 from mocapsum_core.project.settings import MediaLink
 
-SEEK_PATIENCE_MS = 400
 IN_STEP_S, ADRIFT_S, LOST_S = 0.008, 0.025, 0.3
 CATCH_UP = 0.06
 """The share by which a player that is adrift runs faster or slower, since a seek can be heard."""
@@ -29,12 +30,11 @@ class Follower(QObject):
         self.frame = QVideoFrame()
         self._playback = playback
         self._player, self._sink, self._sound = QMediaPlayer(self), QVideoSink(self), QAudioOutput(self)
-        self._used = True
-        self._running = False
-        self._sought_ms: int | None = None
+        free_of_the_interpreter(self._player, self._sink, self._sound)
+        self._seen = self._heard = self._running = False
         self._started_at = self._lead = self._trim = 0.0
-        self._seeking = QTimer(self, interval=SEEK_PATIENCE_MS, singleShot=True)
-        self._seeking.timeout.connect(self._follow)
+        self._stills = Stills(self._player)
+        self._stills.found.connect(self._show)
         self._player.setVideoSink(self._sink)
         self._player.setAudioOutput(self._sound)
         self._player.mediaStatusChanged.connect(self._note_status)
@@ -79,14 +79,14 @@ class Follower(QObject):
 
     def set_use(self, seen: bool, heard: bool) -> None:
         """A file that is neither seen nor heard is not decoded."""
-        self._sound.setMuted(not heard)
-        used = (seen and self.has_picture) or (heard and self.has_sound)
-        if used != self._used:
-            self._used = used
+        use = (seen and self.has_picture, heard and self.has_sound)
+        if use != (self._seen, self._heard):
+            self._seen, self._heard = use
             self._restart()
 
     def close(self) -> None:
         self.loaded = False
+        self._stills.stop()
         self._player.stop()
         self._player.setSource(QUrl())
         self.deleteLater()
@@ -108,42 +108,39 @@ class Follower(QObject):
 
     def _note_frame(self, frame: QVideoFrame) -> None:
         if frame.isValid():
-            self.frame = QVideoFrame(frame)
-            self.picture_changed.emit()
-            if self._seeking.isActive():
-                self._seeking.start(0)
+            (self._show if self._running else self._stills.take)(QVideoFrame(frame))
+
+    def _show(self, frame: QVideoFrame) -> None:
+        self.frame = QVideoFrame(frame)
+        self.picture_changed.emit()
 
     def _restart(self) -> None:
-        if self._running:
-            self._running, self._sought_ms = False, None
+        self._running = False
         self._follow()
 
     def _follow(self) -> None:
         if not self.loaded:
             return
         # Players cannot run backwards, so reverse is a series of stills.
-        if self._playback.playing and self._playback.speed > 0 and self._used and self.in_range:
+        forwards = self._playback.playing and self._playback.speed > 0
+        if forwards and (self._seen or self._heard) and self.in_range:
             if not self._running:
                 self._run()
             return
         self._running = False
-        if self._player.playbackState() != QMediaPlayer.PlaybackState.PausedState:
+        self._sound.setMuted(True)
+        if self._seen and self.in_range:
+            self._stills.show(self.wanted)
+        else:
+            self._stills.stop()
             self._player.pause()
-            self._sought_ms = None
-        # One seek at a time: each would cancel the last, and a scrub would show nothing.
-        if self._used and self.has_picture and self.in_range and not self._seeking.isActive():
-            # Players count whole milliseconds; rounding up keeps a frame's first instant inside that frame.
-            position = min(math.ceil(1000 * self.wanted - 1e-3), self._player.duration() - 1)
-            if position != self._sought_ms:
-                self._sought_ms = position
-                self._seeking.start(SEEK_PATIENCE_MS)
-                self._player.setPosition(position)
 
     def _run(self) -> None:
         self._running, self._started_at, self._lead = True, time.monotonic(), 0.0
-        self._seeking.stop()
+        self._stills.stop()
         self._set_trim(0)
         self._player.setPosition(round(1000 * self.wanted))
+        self._sound.setMuted(not self._heard)
         self._player.play()
 
     def _set_trim(self, trim: float) -> None:

@@ -5,6 +5,7 @@ from PySide6.QtCore import QCoreApplication, QEventLoop, QTimer, QUrl
 from PySide6.QtMultimedia import QAudioDecoder, QAudioFormat
 from shiboken6 import delete
 
+from mocapsum_app.media.threads import free_of_the_interpreter
 from mocapsum_app.session.session import Waveform
 from mocapsum_core.errors import MocapError
 from mocapsum_core.progress import Progress
@@ -30,6 +31,7 @@ def read_waveform(path: str, progress: Progress) -> Waveform:
                 starts.append(max(buffer.startTime(), 0) / 1e6)
             pending.extend(buffer.constData())
 
+    free_of_the_interpreter(decoder)
     decoder.setAudioFormat(wanted)
     decoder.setSource(QUrl.fromLocalFile(path))
     decoder.bufferReady.connect(collect)

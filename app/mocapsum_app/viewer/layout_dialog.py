@@ -50,7 +50,7 @@ class LayoutDialog(asking.Dialog):
         self.buttons.addButton(self.detect, QDialogButtonBox.ButtonRole.ResetRole)
         self.notice = label(tone="warning")
         advice = self.tr(
-            "Click points in the picture or the list, then join them or give them to a subject. Drag to orbit."
+            "Click points here or in the list, then join them or give them to a subject. Drag to orbit."
         )
         tools = boxed(
             column(
