@@ -31,8 +31,10 @@ def write_labels(job: ExportJob) -> list[Path]:
 
 def read_labels(job: ImportJob) -> list[Lane]:
     """A label track, or else a table that was saved as .txt."""
+    text = read_text(job.path)
+    job.check_table(text.count("\n"), text.count("\t"))
     # A line that starts with a backslash gives the frequency range of the label above it.
-    lines = [line for line in re.split(r"[\r\n]+", read_text(job.path)) if line.strip() and line[0] != "\\"]
+    lines = [line for line in text.split("\n") if line.strip() and line[0] != "\\"]
     labels = [found.groups("") for line in lines if (found := _LABEL.fullmatch(line))]
     whole_numbers = labels and all(start.isdigit() and end.isdigit() for start, end, _ in labels)
     if len(labels) < len(lines) or whole_numbers:
@@ -47,7 +49,7 @@ def read_labels(job: ImportJob) -> list[Lane]:
                 "and a label."
             ) from None
     link, items = sound_first(job.project.media), []
-    for *times, label in labels:
+    for *times, label in job.each(labels):
         start, end = sorted(link.take_time(float(time.replace(",", "."))) for time in times)
         stop = row_at(end, job.take.rate) if end > start else None
         items.append(make_item(row_at(start, job.take.rate), stop, {"label": label.strip()}))

@@ -7,7 +7,6 @@ from msgspec import structs
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.collecting import AnyItem, ImportJob, lanes_of, row_at
-from mocapsum_core.progress import silent
 from mocapsum_core.project.encoding import decode
 from mocapsum_core.project.model import Lane, Mark, new_id
 from mocapsum_core.project.settings import LoadOptions
@@ -86,7 +85,7 @@ def read_events(job: ImportJob) -> list[Lane]:
 
     sources = job.take.sources
     own = len(sources) == 1 and sources[0].exists() and job.path.samefile(sources[0])
-    other = job.take if own else read_take([job.path], LoadOptions(), silent)
+    other = job.take if own else read_take([job.path], LoadOptions(), job.progress)
     if not other.events:
         raise MocapError(f"{job.path.name} holds no events.")
     with job.path.open("rb") as file:

@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar, get_args
@@ -10,14 +10,19 @@ from typing import Any, Literal, Self, TypeVar, get_args
 from msgspec import Struct, structs
 
 from mocapsum_core.errors import MocapError
+from mocapsum_core.progress import Progress
 from mocapsum_core.project.model import Lane, Mark, Origin, Project, Provenance, Segment, item_order
 from mocapsum_core.recording import Clock, Recording
 
-MAX_BYTES = 100_000_000
+MAX_BYTES = 64_000_000
+MAX_ROWS = 2**20
+"""Excel's own limit."""
+MAX_CELLS = 8_000_000
 MAX_ITEMS = 500_000
 MAX_LANES = 1000
 MAX_INDEX = 2**39
 
+T = TypeVar("T")
 AnyItem = TypeVar("AnyItem", bound=Mark | Segment)
 ORIGINS = get_args(Origin)
 
@@ -29,7 +34,21 @@ class ImportJob:
     path: Path
     take: Recording
     project: Project
+    progress: Progress
     warnings: list[str] = field(default_factory=list)
+
+    def each(self, things: Iterable[T]) -> Iterator[T]:
+        """`things`, with a chance to cancel on the way. A reader cannot tell how far it has come."""
+        for number, thing in enumerate(things):
+            if number % 2000 == 0:
+                self.progress(0.0, f"Reading {self.path.name}")
+            yield thing
+
+    def check_table(self, rows: int, cells: int) -> None:
+        if rows > MAX_ROWS or cells > MAX_CELLS:
+            raise MocapError(
+                f"{self.path.name} is over the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells."
+            )
 
 
 class LaneHeader(Struct, omit_defaults=True):

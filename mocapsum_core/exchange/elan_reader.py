@@ -68,7 +68,7 @@ def _read_tiers(job: ImportJob, root: Element) -> dict[str, _Tier]:
         annotator = element.get("ANNOTATOR", "")
         aligned = element.findall("ANNOTATION/ALIGNABLE_ANNOTATION")
         _spread_unaligned(aligned, slots)
-        for each in aligned:
+        for each in job.each(aligned):
             start, end = slots.get(each.get("TIME_SLOT_REF1")), slots.get(each.get("TIME_SLOT_REF2"))
             if start is not None and end is not None:
                 annotation = _Annotation(start, end, {"label": _value(each), "annotator": annotator})

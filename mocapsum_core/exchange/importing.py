@@ -9,6 +9,7 @@ from pathlib import Path
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.collecting import MAX_BYTES, MAX_ITEMS, MAX_LANES, ImportJob
+from mocapsum_core.progress import Progress, silent
 from mocapsum_core.project.model import Lane, Project
 from mocapsum_core.recording import Recording
 
@@ -32,12 +33,14 @@ class Imported:
     warnings: list[str]
 
 
-def import_lanes(path: str | os.PathLike[str], take: Recording, project: Project | None = None) -> Imported:
+def import_lanes(
+    path: str | os.PathLike[str], take: Recording, project: Project | None = None, progress: Progress = silent
+) -> Imported:
     """The lanes of an annotation file, on `take`'s rows. Whatever lies outside the take is kept.
 
     `project` supplies the media that ELAN's and Audacity's times refer to, and is not changed.
     """
-    job = ImportJob(Path(path), take, project or Project())
+    job = ImportJob(Path(path), take, project or Project(), progress)
     suffix = job.path.suffix.lower()
     try:
         if not job.path.is_file():

@@ -17,9 +17,10 @@ def write_csv(job: ExportJob) -> list[Path]:
 
 def read_csv(job: ImportJob) -> list[Lane]:
     text = read_text(job.path)
+    job.check_table(text.count("\n"), max(map(text.count, ",;\t|")))
     # The header knows the delimiter best: the rows below it may hold decimal commas and free text.
     top = [line[:10_000] for line in text.split("\n", MAX_TITLE_ROWS)[:MAX_TITLE_ROWS]]
     fit, header = max((header_fit(split_rows(line)[0]), line) for line in top)
     cells = split_rows(text, delimiter_of([header], otherwise="\t") if fit else None)
-    rows = [(number, list(map(unguarded, row))) for number, row in enumerate(cells, 1) if any(row)]
+    rows = [(number, list(map(unguarded, row))) for number, row in enumerate(job.each(cells), 1) if any(row)]
     return read_table(job, rows, job.path.stem)

@@ -13,6 +13,7 @@ from mocapsum_core.exchange.collecting import ImportJob, LaneHeader
 from mocapsum_core.exchange.job import ExportJob
 from mocapsum_core.exchange.tables import Cell, item_record
 from mocapsum_core.exchange.typed_table import read_records
+from mocapsum_core.figures.plain import printable
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.recording import Clock
 from mocapsum_core.text import read_text
@@ -52,7 +53,7 @@ def write_json(job: ExportJob) -> list[Path]:
         setattr(entry, lane.kind, records(lane, lane.standing()))
         entry.substates = records(lane, lane.substates) or None
         lanes.append(entry)
-    described = _Take(take.name, take.rate, take.first_frame, len(take))
+    described = _Take(printable(take.name), take.rate, take.first_frame, len(take))
     document = _Document("mocapsum-lanes", FORMAT_VERSION, described, lanes)
     encoded = msgspec.json.encode(document, enc_hook=lambda scalar: scalar.item())
     return job.write(msgspec.json.format(encoded, indent=1) + b"\n")

@@ -1,56 +1,54 @@
 """Lanes as a workbook, and the tables that people keep in one."""
 
 import datetime
+import io
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from mocapsum_core.errors import MocapError
-from mocapsum_core.exchange.collecting import MAX_BYTES, MAX_ITEMS, ImportJob
+from mocapsum_core.errors import Cancelled, MocapError
+from mocapsum_core.exchange.collecting import MAX_BYTES, MAX_ROWS, ImportJob
 from mocapsum_core.exchange.job import ExportJob
 from mocapsum_core.exchange.tables import lane_rows
 from mocapsum_core.exchange.typed_table import MAX_COLUMNS, NoHeader, Row, read_table
 from mocapsum_core.figures.plain import printable
 from mocapsum_core.project.model import Lane
 
-MAX_ROWS = 2**20
-"""Excel's own limit."""
+MAX_PACKING = 100
+"""Real workbooks unpack to about ten times their size."""
 _WIDTHS = {"label": 16, "lane": 22, "annotator": 16, "note": 36}
 
 
 def write_xlsx(job: ExportJob) -> list[Path]:
-    return job.write_with(lambda scratch: _write_workbook(job, scratch))
-
-
-def _write_workbook(job: ExportJob, path: Path) -> None:
     import xlsxwriter
 
-    with path.open("wb") as file:
-        book = xlsxwriter.Workbook(file, {"in_memory": True, "nan_inf_to_errors": True})
-        # A fixed date keeps the same lanes the same bytes.
-        book.set_properties({"created": datetime.datetime(2000, 1, 1)})
-        bold, text = book.add_format({"bold": True, "bottom": 1}), book.add_format({"num_format": "@"})
-        for kind in sorted({lane.kind for lane in job.lanes} or {"marks"}):
-            lanes = [lane for lane in job.lanes if lane.kind == kind]
-            header, *rows = lane_rows(job.take, lanes, job.project.beats)
-            if len(rows) >= MAX_ROWS:
-                raise MocapError(f"A sheet has no room for {len(rows)} {kind}; write them as CSV.")
-            sheet = book.add_worksheet(kind.capitalize())
-            sheet.write_row(0, 0, header, bold)
-            sheet.freeze_panes(1, 0)
-            sheet.autofilter(0, 0, len(rows), len(header) - 1)
-            for column, name in enumerate(header):
-                sheet.set_column(column, column, _WIDTHS.get(str(name), 13))
-            for number, row in enumerate(job.each(rows, "Writing rows", every=500), 1):
-                for column, cell in enumerate(row):
-                    if isinstance(cell, str):
-                        if cell:
-                            _write_text(sheet, number, column, printable(cell), text)
-                    elif cell is not None:
-                        sheet.write_number(number, column, cell)
-        book.close()
+    file = io.BytesIO()
+    book = xlsxwriter.Workbook(file, {"in_memory": True, "nan_inf_to_errors": True})
+    # A fixed date keeps the same lanes the same bytes.
+    book.set_properties({"created": datetime.datetime(2000, 1, 1)})
+    bold, text = book.add_format({"bold": True, "bottom": 1}), book.add_format({"num_format": "@"})
+    for kind in sorted({lane.kind for lane in job.lanes} or {"marks"}):
+        lanes = [lane for lane in job.lanes if lane.kind == kind]
+        header, *rows = lane_rows(job.take, lanes, job.project.beats)
+        if len(rows) >= MAX_ROWS:
+            raise MocapError(f"A sheet has no room for {len(rows)} {kind}; write them as CSV.")
+        sheet = book.add_worksheet(kind.capitalize())
+        sheet.write_row(0, 0, header, bold)
+        sheet.freeze_panes(1, 0)
+        sheet.autofilter(0, 0, len(rows), len(header) - 1)
+        for column, name in enumerate(header):
+            sheet.set_column(column, column, _WIDTHS.get(str(name), 13))
+        for number, row in enumerate(job.each(rows, "Writing rows", every=500), 1):
+            for column, cell in enumerate(row):
+                if isinstance(cell, str):
+                    if cell:
+                        _write_text(sheet, number, column, printable(cell), text)
+                elif cell is not None:
+                    sheet.write_number(number, column, cell)
+    book.close()
+    return job.write(file.getvalue())
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
@@ -62,7 +60,7 @@ def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> Non
 
 
 def read_xlsx(job: ImportJob) -> list[Lane]:
-    sheets = {name: rows for name, rows in _read_sheets(job.path) if rows}
+    sheets = {name: rows for name, rows in _read_sheets(job) if rows}
     lanes: list[Lane] = []
     unread: dict[str, NoHeader] = {}
     for name, rows in sheets.items():
@@ -76,40 +74,45 @@ def read_xlsx(job: ImportJob) -> list[Lane]:
     return lanes
 
 
-def _read_sheets(path: Path) -> list[tuple[str, list[Row]]]:
+def _read_sheets(job: ImportJob) -> list[tuple[str, list[Row]]]:
     import openpyxl
 
     try:
-        with zipfile.ZipFile(path) as archive:
-            # zipfile never gives more of a member than its stated size.
-            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-                raise MocapError(
-                    f"{path.name} unpacks to over the {MAX_BYTES // 10**6} MB limit for annotations."
-                )
-        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+        _refuse_bomb(job.path)
+        with job.path.open("rb") as file, warnings.catch_warnings(action="ignore"):
             book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
-            return [(sheet.title, list(_rows(sheet))) for sheet in book.worksheets]
-    except MocapError:
+            return list(_sheet_rows(job, book.worksheets))
+    except (MocapError, Cancelled):
         raise
     except Exception as error:  # openpyxl passes on whatever its parsers raise
-        raise MocapError(f"{path.name} is damaged, or is not an Excel workbook ({error}).") from error
+        raise MocapError(f"{job.path.name} is damaged, or is not an Excel workbook ({error}).") from error
 
 
-def _rows(sheet: Any) -> Iterator[Row]:
-    sheet.reset_dimensions()  # other programs state them wrongly
-    filled = 0
-    for number, cells in enumerate(sheet.iter_rows(), 1):
-        texts = [_cell_text(cell) for cell in cells[:MAX_COLUMNS]]
-        filled += any(texts)
-        if number > MAX_ROWS or filled > MAX_ITEMS:
-            raise MocapError(f"The sheet “{sheet.title}” is over the limit of {MAX_ITEMS} annotations.")
-        if any(texts):
-            yield number, texts
+def _refuse_bomb(path: Path) -> None:
+    with zipfile.ZipFile(path) as archive:
+        # zipfile never gives more of a member than its stated size.
+        unpacked = sum(member.file_size for member in archive.infolist())
+    limit = min(MAX_BYTES, max(MAX_PACKING * path.stat().st_size, 10**6))
+    if unpacked > limit:
+        raise MocapError(
+            f"{path.name} unpacks to over {limit / 10**6:.0f} MB, the limit for a file of its size."
+        )
+
+
+def _sheet_rows(job: ImportJob, sheets: Iterable[Any]) -> Iterator[tuple[str, list[Row]]]:
+    row_count = cell_count = 0
+    for sheet in sheets:
+        sheet.reset_dimensions()  # other programs state them wrongly
+        rows: list[Row] = []
+        for number, cells in enumerate(job.each(sheet.iter_rows()), 1):
+            row_count, cell_count = row_count + 1, cell_count + len(cells)
+            job.check_table(row_count, cell_count)
+            if cells and any(texts := [_cell_text(cell) for cell in cells[:MAX_COLUMNS]]):
+                rows.append((number, texts))
+        yield sheet.title, rows
 
 
 def _cell_text(cell: Any) -> str:
-    from openpyxl.utils.escape import unescape
-
     value = cell.value
     if isinstance(value, datetime.time):
         value = datetime.datetime.combine(datetime.date.min, value) - datetime.datetime.min
@@ -120,4 +123,4 @@ def _cell_text(cell: Any) -> str:
         return f"{minutes:.0f}:{seconds:09.6f}".rstrip("0").rstrip(".")
     if isinstance(value, float):
         return f"{value:.9f}".rstrip("0").rstrip(".")
-    return "" if value is None else unescape(str(value)).strip()
+    return "" if value is None else str(value).replace("_x000D_", "").strip()

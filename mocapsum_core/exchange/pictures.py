@@ -41,10 +41,10 @@ def write_storyboard(job: ExportJob) -> list[Path]:
         pages = board.pages(job.lanes)
         height = None if options["bare"] else PAGE_HEIGHT
         sheets = (board.sheet(page, len(pages), height) for page in job.each(pages, "Drawing pages"))
-        return job.write_with(lambda scratch: _write_sheets(job, sheets, scratch))
+        return job.write_with(lambda scratch: _write_sheets(job, sheets, scratch, job.progress))
 
     def write(path: Path, page: Page, progress: Progress) -> None:
-        _write_sheets(job, [board.sheet(page, len(pages))], path)
+        _write_sheets(job, [board.sheet(page, len(pages))], path, progress)
 
     pages = board.pages(job.lanes, TALLEST_PICTURE)
     return job.write_all(job.numbered(pages), write)
@@ -57,12 +57,12 @@ def write_poses(job: ExportJob) -> list[Path]:
 
     def write(path: Path, item: Mark | Segment, progress: Progress) -> None:
         pose = artist.shape(job.take.clock.clamp(shown_row(item)), 0, 0, POSE_HEIGHT)
-        _write_sheets(job, [Sheet(POSE_HEIGHT * artist.aspect, POSE_HEIGHT, [pose])], path)
+        _write_sheets(job, [Sheet(POSE_HEIGHT * artist.aspect, POSE_HEIGHT, [pose])], path, progress)
 
     return job.write_all(job.named(items) if len(items) > 1 else {job.path: items[0]}, write)
 
 
-def _write_sheets(job: ExportJob, sheets: Iterable[Sheet], path: Path) -> None:
+def _write_sheets(job: ExportJob, sheets: Iterable[Sheet], path: Path, progress: Progress) -> None:
     """Only a PDF takes more than one."""
     if job.suffix == ".pdf":
         from mocapsum_core.figures.pdf import write_pdf
@@ -71,7 +71,7 @@ def _write_sheets(job: ExportJob, sheets: Iterable[Sheet], path: Path) -> None:
     elif job.suffix == ".png":
         from mocapsum_core.figures.png import write_png
 
-        write_png(next(iter(sheets)), path, job.options["dpi"])
+        write_png(next(iter(sheets)), path, job.options["dpi"], progress)
     else:
         from mocapsum_core.figures.svg import as_svg
 

@@ -18,6 +18,9 @@ _SECONDS: dict[Unit, float] = {"s": 1, "ms": 0.001, "min": 60}
 _TRUST: tuple[Unit, ...] = ("frame", "index", "s", "ms", "min")
 """Which column counts where several give one position. Frame numbers outlast cropping."""
 
+Span = tuple[int, int | None] | None
+"""A row's start, with its stop if it is a segment; None if it gives no position."""
+
 
 @dataclass
 class Column:
@@ -97,7 +100,7 @@ class Positions:
     def _read(self, column: Column, unit: Unit) -> _Reading:
         values = []
         cells = column.cells if unit in ("s", "min") else _ungrouped(column.cells, whole=unit != "ms")
-        for row, cell in enumerate(cells):
+        for row, cell in enumerate(self._job.each(cells)):
             value = self._seconds(cell, unit) if unit in _SECONDS else _whole(cell)
             if value is None and not is_blank(cell):
                 wanted = "a time in seconds or m:ss.ff" if unit in _SECONDS else "a whole number"
@@ -106,6 +109,8 @@ class Positions:
         return _Reading(column, unit, values)
 
     def _seconds(self, cell: str, unit: Unit) -> float | None:
+        if self._decimal == "." and cell.replace(".", "", 1).isdecimal():
+            return float(cell) * _SECONDS[unit]
         if clock := _CLOCK_TIME.fullmatch(cell):
             sign, hours, minutes, seconds = clock.groups("0")
             return (3600 * int(hours) + 60 * int(minutes) + float(seconds.replace(",", "."))) * (
@@ -117,15 +122,14 @@ class Positions:
         number = parse_number(cell) if number is None else number
         return None if number is None else number * _SECONDS[unit]
 
-    def spans(self) -> list[tuple[int, int | None] | None]:
-        """For each row its start, with its stop if it is a segment; None if it gives no position."""
+    def spans(self) -> list[Span]:
         starts = self._agreed([each for each in self._readings if each.column.position.edge == "start"])
         stops = self._agreed(
             [each for each in self._readings if each.column.position.edge in ("end", "stop")]
         )
         lengths = [each for each in self._readings if each.column.position.edge == "duration"]
-        spans: list[tuple[int, int | None] | None] = []
-        for row, (start, stop) in enumerate(zip(starts, stops, strict=True)):
+        spans: list[Span] = []
+        for row, (start, stop) in enumerate(self._job.each(zip(starts, stops, strict=True))):
             if start is None:
                 if stop is not None:
                     raise self._fault(row, "has an end but no start")

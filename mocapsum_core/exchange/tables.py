@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from mocapsum_core.project.beats import bar_and_count
 from mocapsum_core.project.model import Lane, Mark, Segment
@@ -18,17 +19,24 @@ DETAIL_COLUMNS = ("lane", "annotator", "note", "dancer", "origin", "source", "co
 BEAT_COLUMNS = ("bar", "count")
 TIME_DECIMALS = 6
 
-# Text that begins with an apostrophe is guarded too, so that taking one off is never ambiguous.
-_FORMULA = re.compile(r"['\s]*[=+\-@]|'*[\t\r]")
+# Where semicolons part cells, as in a Greek Excel, a cell also begins after one or after a line break.
+_CELL_START = r"(^|[;\r\n])"
+# Text that has an apostrophe there already gets another, so that taking one off is never ambiguous.
+_FORMULA_AHEAD = r"""(?=['" \t]*[=+\-@])"""
+_UNGUARDED, _GUARDED = (
+    re.compile(_CELL_START + _FORMULA_AHEAD),
+    re.compile(_CELL_START + "'" + _FORMULA_AHEAD),
+)
 
 
+@lru_cache(maxsize=4096)
 def guarded(text: str) -> str:
-    """`text`, behind an apostrophe if a spreadsheet would take it for a formula."""
-    return "'" + text if _FORMULA.match(text) else text
+    """`text`, with an apostrophe before whatever a spreadsheet would take for a formula."""
+    return _UNGUARDED.sub(r"\1'", text)
 
 
 def unguarded(text: str) -> str:
-    return text[1:] if text.startswith("'") and _FORMULA.match(text, 1) else text
+    return _GUARDED.sub(r"\1", text) if "'" in text else text
 
 
 def item_details(lane: Lane, item: Mark | Segment) -> dict[str, Cell]:

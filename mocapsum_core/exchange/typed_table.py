@@ -9,7 +9,7 @@ from msgspec import structs
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.collecting import MAX_ITEMS, ImportJob, lanes_of, make_item
 from mocapsum_core.exchange.headers import Position, detail_of, position_of
-from mocapsum_core.exchange.positions import Column, Positions, is_blank, is_position
+from mocapsum_core.exchange.positions import Column, Positions, Span, is_blank, is_position
 from mocapsum_core.exchange.tables import BEAT_COLUMNS, Cell
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.recording import Clock
@@ -19,7 +19,8 @@ MAX_TITLE_ROWS = 50
 
 Row = tuple[int, Sequence[str]]
 """Its number in the file, and its cells. Empty rows are left out."""
-Found = tuple[Mark | Segment, dict[str, str]]
+Details = Mapping[str, Sequence[str]]
+"""The cells of each column of text, by our name for it."""
 
 
 class NoHeader(MocapError):
@@ -33,9 +34,14 @@ def read_table(job: ImportJob, rows: Sequence[Row], name: str) -> list[Lane]:
     if not rows:
         return []
     header, body = _split(job, rows)
-    found = _read_rows(job, job.take.clock, header, body)
-    if _labels_every_frame(job, header, found):
-        return lanes_of(job, name, _runs([item for item, _ in found]))
+    spans, columns = _read_rows(job, job.take.clock, header, body)
+    if (
+        len(spans) == len(job.take) > 1
+        and "lane" not in columns
+        and spans == [(row, None) for row in range(len(spans))]
+    ):
+        return lanes_of(job, name, _runs(columns.get("label", ())))
+    found = _items(job, spans, columns)
     several = len({item.author for item, _ in found}) > 1
     by_lane = defaultdict(list)
     for item, details in found:
@@ -56,7 +62,7 @@ def read_records(job: ImportJob, clock: Clock, records: Sequence[Mapping[str, Ce
         (number, ["" if (cell := record.get(name)) is None else str(cell) for name in header])
         for number, record in enumerate(records, 1)
     ]
-    return [item for item, _ in _read_rows(job, clock, header, body)]
+    return [item for item, _ in _items(job, *_read_rows(job, clock, header, body))]
 
 
 def header_fit(cells: Sequence[str]) -> int:
@@ -88,7 +94,10 @@ def _split(job: ImportJob, rows: Sequence[Row]) -> tuple[Sequence[str], Sequence
     )
 
 
-def _read_rows(job: ImportJob, clock: Clock, header: Sequence[str], body: Sequence[Row]) -> list[Found]:
+def _read_rows(
+    job: ImportJob, clock: Clock, header: Sequence[str], body: Sequence[Row]
+) -> tuple[list[Span], Details]:
+    job.check_table(len(body), len(body) * len(header))
     places = {place: position for place, name in enumerate(header) if (position := position_of(name))}
     body = _without_remarks(job, body, list(places))
     if long := next((number for number, row in body if any(row[len(header) : MAX_COLUMNS])), None):
@@ -99,9 +108,14 @@ def _read_rows(job: ImportJob, clock: Clock, header: Sequence[str], body: Sequen
     cells = [[row[place] if place < len(row) else "" for _, row in body] for place in range(len(header))]
     columns = [Column(header[place], position, cells[place]) for place, position in places.items()]
     spans = Positions(job, clock, [number for number, _ in body], columns).spans()
-    details = {detail: cells[place] for detail, place in _detail_places(job, header, cells).items()}
+    return spans, {detail: cells[place] for detail, place in _detail_places(job, header, cells).items()}
+
+
+def _items(
+    job: ImportJob, spans: list[Span], details: Details
+) -> list[tuple[Mark | Segment, dict[str, str]]]:
     found = []
-    for row, span in enumerate(spans):
+    for row, span in enumerate(job.each(spans)):
         if span:
             values = {detail: column[row] for detail, column in details.items()}
             found.append((make_item(*span, values), values))
@@ -111,7 +125,7 @@ def _read_rows(job: ImportJob, clock: Clock, header: Sequence[str], body: Sequen
 def _without_remarks(job: ImportJob, body: Sequence[Row], places: list[int]) -> list[Row]:
     """Rows with no digit where a position belongs are subheadings, totals or remarks."""
     kept, remarks = [], []
-    for number, row in body:
+    for number, row in job.each(body):
         given = "".join(row[place] for place in places if place < len(row))
         if not row[0].startswith("# ") and any(map(str.isdigit, given)):
             kept.append((number, row))
@@ -162,17 +176,12 @@ def _parted(job: ImportJob, items: list[Mark | Segment]) -> list[Mark | Segment]
     return [shortened.get(item.id, item) for item in items]
 
 
-def _labels_every_frame(job: ImportJob, header: Sequence[str], found: Sequence[Found]) -> bool:
-    return (
-        len(found) == len(job.take) > 1
-        and "lane" not in header
-        and all(isinstance(item, Mark) and item.index == row for row, (item, _) in enumerate(found))
-    )
-
-
-def _runs(frames: Sequence[Mark | Segment]) -> list[Mark | Segment]:
-    """A segment for each run of one label, or marks if no run is longer than a frame."""
-    runs = [list(run) for label, run in groupby(frames, lambda frame: frame.label) if label]
-    if all(len(run) == 1 for run in runs):
-        return [run[0] for run in runs]
-    return [make_item(run[0].start, run[-1].stop, {"label": run[0].label}) for run in runs]
+def _runs(labels: Sequence[str]) -> list[Mark | Segment]:
+    """From a label for every frame: a segment for each run, or marks if no run is longer than a frame."""
+    runs, start = [], 0
+    for label, run in groupby(labels):
+        stop = start + len(list(run))
+        runs += [(start, stop, label)] * bool(label)
+        start = stop
+    lasting = any(stop - start > 1 for start, stop, _ in runs)
+    return [make_item(start, stop if lasting else None, {"label": label}) for start, stop, label in runs]

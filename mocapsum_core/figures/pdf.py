@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from PIL import Image
+from reportlab import rl_config
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
@@ -15,6 +16,8 @@ from reportlab.pdfgen.canvas import Canvas
 from mocapsum_core.figures.plain import one_line
 from mocapsum_core.figures.sheet import Box, Drawing, Picture, Shape, Sheet, Text, font_file
 
+# Binary streams: reportlab's ASCII encoder is pure Python, and would be a third of the time.
+rl_config.useA85 = 0
 # reportlab's fonts are shared by all documents, and subsetting one moves its read position.
 _FONTS_IN_USE = threading.Lock()
 

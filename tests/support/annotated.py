@@ -8,7 +8,7 @@ from mocapsum_core.project.model import Lane, Mark, Provenance, Segment
 
 AWKWARD_LABELS = (
     "=SUM(A1:A9)", "+1", "-left", "@home", "'=quoted", "Σταυρωτό βήμα", 'a,b;"c"', "<b>&amp;</b>",
-    "<script>alert(1)</script>", "<r><t>x</t></r>", r"$\frac{x$", "../../up", "007", "NA",
+    "<script>alert(1)</script>", "<r><t>x</t></r>", r"$\frac{x$", "../../up", "007", "NA", "a;=1+1",
 )  # fmt: skip
 
 

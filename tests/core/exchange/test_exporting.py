@@ -70,8 +70,9 @@ def test_the_columns_that_scripts_rely_on():
 
 
 def test_no_cell_is_a_formula(tmp_path):
-    rows = list(csv.reader(lanes_as_csv(couple(), [awkward_lane()]).splitlines()))
-    assert not [cell for row in rows for cell in row if cell.startswith(("=", "+", "-", "@"))]
+    for delimiter in ",;":
+        rows = csv.reader(lanes_as_csv(couple(), [awkward_lane()]).splitlines(), delimiter=delimiter)
+        assert not [cell for row in rows for cell in row if cell.startswith(("=", "+", "-", "@"))]
     export(couple(), awkward_lane(), tmp_path / "a.xlsx")
     sheet = openpyxl.load_workbook(tmp_path / "a.xlsx")["Marks"]
     assert tuple(cell.value for cell in sheet["D"][1:]) == AWKWARD_LABELS

@@ -1,7 +1,9 @@
 """What can be imported comes back on the same frames, and a damaged file gives a plain message."""
 
+import io
 from contextlib import suppress
 from itertools import pairwise
+from zipfile import ZipFile
 
 import pytest
 from hypothesis import given
@@ -114,14 +116,25 @@ SPLICES = st.one_of(
 )
 
 
-@pytest.mark.parametrize("suffix", [*ALL, ".mocapsum"])
-@given(changes=st.lists(st.tuples(st.floats(0, 1), st.integers(0, 12), SPLICES), min_size=1, max_size=4))
-def test_a_damaged_file_gives_sound_lanes_or_a_message(tmp_path, originals, suffix, changes):
-    content = bytearray(originals[suffix])
+def spliced(original, changes):
+    content = bytearray(original)
     for share, length, splice in changes:
         start = int(share * len(content))
         content[start : start + length] = splice
-    (tmp_path / f"a{suffix}").write_bytes(content)
+    return content
+
+
+@pytest.mark.parametrize("suffix", [*ALL, ".mocapsum"])
+@given(changes=st.lists(st.tuples(st.floats(0, 1), st.integers(0, 12), SPLICES), min_size=1, max_size=4))
+def test_a_damaged_file_gives_sound_lanes_or_a_message(tmp_path, originals, suffix, changes):
+    path = tmp_path / f"a{suffix}"
+    if suffix == ".xlsx":
+        # Damage to the archive itself would never get past its checksums.
+        with ZipFile(io.BytesIO(originals[suffix])) as whole, ZipFile(path, "w") as archive:
+            for name in whole.namelist():
+                archive.writestr(name, spliced(whole.read(name), changes * name.endswith("sheet1.xml")))
+    else:
+        path.write_bytes(spliced(originals[suffix], changes))
     with suppress(MocapError):
-        lanes = import_lanes(tmp_path / f"a{suffix}", couple()).lanes
+        lanes = import_lanes(path, couple()).lanes
         assert all(item.start < item.stop for lane in lanes for item in lane.items)

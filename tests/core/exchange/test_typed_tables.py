@@ -6,7 +6,7 @@ import zipfile
 import openpyxl
 import pytest
 
-from mocapsum_core.errors import MocapError
+from mocapsum_core.errors import Cancelled, MocapError
 from mocapsum_core.exchange.importing import import_lanes
 from support.annotated import couple, places
 
@@ -160,9 +160,31 @@ def test_a_workbook_with_times_as_excel_stores_them(tmp_path):
 
 def test_an_archive_bomb_is_refused(tmp_path):
     with zipfile.ZipFile(tmp_path / "bomb.xlsx", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("xl/sharedStrings.xml", bytes(101 * 10**6))
+        archive.writestr("xl/sharedStrings.xml", bytes(30 * 10**6))
     with pytest.raises(MocapError, match="unpacks to over"):
         import_lanes(tmp_path / "bomb.xlsx", couple())
+
+
+def test_tables_past_the_limits_are_refused(read, tmp_path):
+    book = openpyxl.Workbook()
+    for row in range(1, 600):
+        book.active.cell(row, 16_384, 1)
+    book.save(tmp_path / "wide.xlsx")
+    with pytest.raises(MocapError, match="over the limit"):
+        import_lanes(tmp_path / "wide.xlsx", couple())
+    with pytest.raises(MocapError, match="over the limit"):
+        read("frame\n" + "1\n" * 2**20)
+
+
+def test_an_import_can_be_cancelled(tmp_path):
+    def cancel(done, stage):
+        raise Cancelled
+
+    book = openpyxl.Workbook()
+    book.active.append(["frame"])
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(Cancelled):
+        import_lanes(tmp_path / "a.xlsx", couple(), progress=cancel)
 
 
 def test_files_that_are_not_annotations(read, tmp_path):
