@@ -103,7 +103,7 @@ def open_take(
 
 
 def link_to(recording: Recording, paths: Sequence[StrPath]) -> TakeLink:
-    names = tuple(map(os.fspath, paths))
+    names = tuple(os.fspath(path) for path in paths)
     return TakeLink(names, recording.content_hash, recording.first_frame, len(recording), recording.rate)
 
 

@@ -12,6 +12,7 @@ from PySide6.QtGui import QFileOpenEvent, QIcon, QPixmap
 from PySide6.QtWidgets import QApplication
 
 from mocapsum_app import preferences, theme
+from mocapsum_app.collector import Collector
 from mocapsum_core.folders import data_folder
 from mocapsum_core.project.settings import LoadOptions
 
@@ -53,6 +54,7 @@ def create_application() -> QApplication:
         if translator.load(QLocale(), name, "_", folder):
             application.installTranslator(translator)
     theme.apply_theme(theme.LIGHT if preferences.recall("light_theme", False) else theme.DARK)
+    Collector(application)
     sys.setswitchinterval(SWITCH_SECONDS)
     return application
 

@@ -24,7 +24,8 @@ def merge_projects(base: Project, ours: Project, theirs: Project) -> Project:
         writer: max(ours.revisions.get(writer, 0), theirs.revisions.get(writer, 0))
         for writer in {**ours.revisions, **theirs.revisions}
     }
-    fields = _merge_fields(base, ours, theirs) | {"revisions": revisions, "take": ours.take}
+    fields = _merge_fields(base, ours, theirs)
+    fields.update(revisions=revisions, take=ours.take)
     fields["lanes"] = _merge_by_id(base.lanes, ours.lanes, theirs.lanes, merge_lanes)
     codes = {label.code for label in fields["vocabulary"]} | {label.code for label in base.vocabulary}
     fields["vocabulary"] += tuple(label for label in theirs.vocabulary if label.code not in codes)
@@ -37,7 +38,9 @@ def merge_lanes(base: Lane | None, ours: Lane, theirs: Lane) -> list[Lane]:
     items = sorted(_merge_by_id(base.items, ours.items, theirs.items, _keep_both), key=item_order)
     if ours.kind == "segments" and any(left.stop > right.start for left, right in pairwise(items)):
         return [ours, structs.replace(theirs, id=new_id(), name=f"{theirs.name} (other copy)")]
-    return [Lane(**_merge_fields(base, ours, theirs) | {ours.kind: items, "id": ours.id})]
+    fields = _merge_fields(base, ours, theirs)
+    fields[ours.kind], fields["id"] = items, ours.id
+    return [Lane(**fields)]
 
 
 def _keep_both(base: Item | None, ours: Item, theirs: Item) -> list[Item]:

@@ -9,7 +9,7 @@ from mocapsum_app.commands.analysing import Run
 from mocapsum_app.dialogs.export import ExportDialog
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.table import TablesDialog
-from mocapsum_core.demo.dance import make_demo
+from mocapsum_core.demo.dance import VOCABULARY, make_demo
 from mocapsum_core.evaluation.comparison import compare
 from mocapsum_core.exchange.importing import import_lanes
 from mocapsum_core.project.edits import SetProject
@@ -29,16 +29,25 @@ def slider(desk, name):
     return control
 
 
-def mark_first_cycle(desk):
-    for key, mark in zip("123456", desk.lane(TRUTH).marks, strict=False):
+def write_demo(path, demo):
+    take = demo.recording
+    np.savez(path, positions=take.positions, rate=take.rate, names=take.point_names)
+    return path
+
+
+def mark_first_cycle(desk, truth=None):
+    for key, mark in zip("123456", (truth or desk.lane(TRUTH)).marks, strict=False):
         desk.playback.seek(mark.index)
         desk.press(key)
 
 
-def test_one_cycle_becomes_the_whole_dance_for_a_tenth_of_the_key_presses(desk, monkeypatch, tmp_path):
-    cycle = {mark.label for mark in desk.lane(TRUTH).marks[:6]}
-    truth = ms.Lane(name="truth", marks=[mark for mark in desk.lane(TRUTH).marks if mark.label in cycle])
-    mark_first_cycle(desk)
+def test_one_cycle_becomes_the_whole_dance_for_a_tenth_of_the_key_presses(empty_desk, monkeypatch, tmp_path):
+    demo = make_demo(seconds=150)
+    desk = empty_desk.open(write_demo(tmp_path / "dance.npz", demo))
+    desk.session.edit(SetProject({"vocabulary": VOCABULARY}), "")
+    cycle = {mark.label for mark in demo.key_poses.marks[:6]}
+    truth = ms.Lane(name="truth", marks=[mark for mark in demo.key_poses.marks if mark.label in cycle])
+    mark_first_cycle(desk, truth)
     desk.press("F")
     desk.settle()
     desk.press("R", "A", "Shift+A")
@@ -50,9 +59,8 @@ def test_one_cycle_becomes_the_whole_dance_for_a_tenth_of_the_key_presses(desk, 
     result = compare(desk.session.recording, truth, exported, tolerance=0.1)
     assert result["f1"].value >= 0.95
     assert all(mark.label == found.label for mark, found in result.pairs)
-    # By hand, each pose takes its label's key, and at the very least one more to stop on it.
-    by_hand, used = 2 * len(truth.marks), desk.presses + len(cycle)
-    assert by_hand >= 7 * used, (by_hand, used)
+    # By hand, each pose takes at the very least its label's key.
+    assert len(truth.marks) >= 10 * desk.presses
 
 
 def test_review_takes_single_keys_and_its_progress_survives_a_restart(desk, demo_path):
@@ -153,8 +161,7 @@ def test_cancelling_leaves_no_lane(desk):
 
 def test_patterns_are_regrouped_renamed_learned_and_applied_to_another_take(desk, monkeypatch, tmp_path):
     other = make_demo(seconds=40, seed=5)
-    take = other.recording
-    np.savez(tmp_path / "other.npz", positions=take.positions, rate=take.rate, names=take.point_names)
+    write_demo(tmp_path / "other.npz", other)
     run(desk, "segments")
     lane = desk.lane("Patterns")
     slider(desk, "patterns").setValue(1)
@@ -195,7 +202,7 @@ def test_compare_says_when_a_method_meets_its_own_output(desk):
     run(desk)
     desk.press("Shift+A", "Ctrl+D")
     desk.settle()
-    assert "own output" in desk.window.workspace.compare.content.warnings.text()
+    wait_until(lambda: "own output" in desk.window.workspace.compare.content.warnings.text(), 10)
 
 
 def test_one_action_compares_all_methods(desk):

@@ -1,5 +1,9 @@
+import shutil
+from functools import cache
+
 import pytest
 
+from support.long_takes import write_long_take
 from support.measuring import ROWS
 
 
@@ -13,3 +17,11 @@ def pytest_terminal_summary(terminalreporter):
     if ROWS:
         for line in ("", "| what | measured | baseline | target |", "|---|---|---|---|", *ROWS):
             terminalreporter.write_line(line)
+
+
+@pytest.fixture(scope="session")
+def long_take(tmp_path_factory):
+    """Gives the path of a two-dancer take of so many frames."""
+    folder = tmp_path_factory.mktemp("long")
+    yield cache(lambda frames: write_long_take(folder / f"{frames}.npz", frames))
+    shutil.rmtree(folder)

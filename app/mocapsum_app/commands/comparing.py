@@ -49,7 +49,7 @@ class Comparing(Commands):
             key=lambda lane: (not lane.items, lane.kind != reference.kind, lane.role != "computed"),
         )
         candidate = by_id.get(self.candidate_id) or next(iter(rivals), None)
-        return candidate and (reference, candidate)
+        return (reference, candidate) if candidate else None
 
     def compare(self) -> None:
         if (pair := self.pair()) is None:

@@ -149,7 +149,8 @@ class Suggesting(Commands):
             for item in lane.items
             if item.verdict or item.confidence is None or session.is_selected(item)
         ]
-        settled = Lane(name="", kind=lane.kind, **{lane.kind: kept})
+        settled = Lane(name="", kind=lane.kind)
+        settled.items.extend(kept)
         reach = self.playback.clock.index_at_time(SAME_MOMENT_SECONDS) * (lane.kind == "marks")
         others = [item for item in fresh.items if not settled.between(item.start - reach, item.stop + reach)]
         changes: dict[str, Any] = {lane.kind: sorted([*kept, *others], key=item_order)}

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialogButtonBox, QListWidget, QListWidgetItem, QW
 from mocapsum_app import preferences
 from mocapsum_app.session.session import Session
 from mocapsum_app.widgets import asking
-from mocapsum_app.widgets.basic import STRETCH, choice, column, label, offer, row, set_tone
+from mocapsum_app.widgets.basic import STRETCH, choice, column, configured, label, offer, row, set_tone
 from mocapsum_app.widgets.form import ParameterForm
 from mocapsum_core.exchange.formats import FORMATS, Format
 from mocapsum_core.methods import Value
@@ -43,7 +43,7 @@ class ExportDialog(asking.Dialog):
             "media": [*(Path(link.path).name for link in session.project.media), "none"],
             "reference": [lane.name for lane in self._lanes],
         }
-        self.lanes = QListWidget(accessibleName=self.tr("Lanes"))
+        self.lanes = configured(QListWidget(), accessibleName=self.tr("Lanes"))
         for lane in self._lanes:
             item = QListWidgetItem(f"{lane.name} ({len(lane.standing())})", self.lanes)
             wanted = lane is session.lane or (session.lane not in self._lanes and not lane.hidden)

@@ -2,24 +2,27 @@
 
 from pathlib import Path
 
-from mocapsum_core.readers.asking import choices, preview
 from msgspec import structs
+from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import (
     QComboBox,
     QDialogButtonBox,
     QDoubleSpinBox,
     QFormLayout,
+    QPlainTextEdit,
     QWidget,
 )
 
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.basic import button, choice, label, offer, row
-from mocapsum_app.widgets.table import TableView
-from mocapsum_core.body.units import spelled
+from mocapsum_core.body.heading import UP_AXES
+from mocapsum_core.body.marker_sets import marker_sets
+from mocapsum_core.body.units import UNITS, spelled
 from mocapsum_core.errors import MissingOption
-from mocapsum_core.evaluation.table import Table
 from mocapsum_core.project.settings import LoadOptions
-from mocapsum_core.readers.assembly import RATES
+from mocapsum_core.readers.bare_tables import COLUMN_CHOICES
+from mocapsum_core.readers.capture import RATES
+from mocapsum_core.readers.preview import preview
 from mocapsum_core.recording import Recording
 
 
@@ -32,14 +35,16 @@ class LoadOptionsDialog(asking.Dialog):
         missing: MissingOption | None,
         take: Recording | None,
     ) -> None:
-        form, cells = QFormLayout(), preview(path)
-        columns = [str(number + 1) for number in range(max(map(len, cells), default=0))]
-        head = TableView(Table(path.name, columns, cells))
+        form, start = QFormLayout(), preview(path)
+        head = QPlainTextEdit(start, readOnly=True, tabChangesFocus=True)
         question = label(str(missing or ""))
         super().__init__(parent, "", question, head, form)
         self.setWindowTitle(self.tr("How to read {0}").format(path.name))
         self._before, self._needed = options, missing.option if missing else ""
-        head.setVisible(bool(cells))
+        head.setAccessibleName(self.tr("The start of the file"))
+        head.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        head.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        head.setVisible(bool(start))
         question.setVisible(missing is not None)
         self.rate = QDoubleSpinBox(maximum=RATES[1], decimals=3, value=options.rate or 0, suffix=" Hz")
         self.rate.setAccessibleName(self.tr("Frames a second"))
@@ -58,7 +63,7 @@ class LoadOptionsDialog(asking.Dialog):
         if self._needed:
             getattr(self, self._needed).setFocus()
         self._check()
-        self.resize(660, 440 if cells else 0)
+        self.resize(660, 440 if start else 0)
 
     @property
     def options(self) -> LoadOptions:
@@ -73,7 +78,12 @@ class LoadOptionsDialog(asking.Dialog):
 
     def _box(self, option: str, title: str, found: object) -> QComboBox:
         box, given = choice(title), getattr(self._before, option)
-        usual = choices(option)
+        usual = {
+            "units": {unit: unit for unit in UNITS},
+            "up": {str(axis): str(axis) for axis in UP_AXES},
+            "columns": COLUMN_CHOICES,
+            "skeleton": {name: each.title for name, each in marker_sets().items()},
+        }[option]
         titles = usual if given in (None, *usual) else {**usual, given: given}
         offer(box, [(self._unset(option, found), None), *((text, value) for value, text in titles.items())])
         box.setCurrentIndex(max(box.findData(given), 0))

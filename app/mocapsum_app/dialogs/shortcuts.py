@@ -5,7 +5,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QKeySequenceEdit, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from mocapsum_app.widgets.asking import Dialog
-from mocapsum_app.widgets.basic import button, label, row
+from mocapsum_app.widgets.basic import button, configured, label, row
 from mocapsum_app.window.actions import Actions
 
 
@@ -31,14 +31,14 @@ class ShortcutsDialog(Dialog):
             name: QTreeWidgetItem(self.sheet, [actions.groups[name], actions.title(name)])
             for name in actions.table
         }
-        self.key = QKeySequenceEdit(maximumSequenceLength=1, accessibleName=self.tr("New key"))
+        self.key = configured(QKeySequenceEdit(), maximumSequenceLength=1, accessibleName=self.tr("New key"))
         self.add = button(self.tr("Add this key"), self._add)
         remove = button(self.tr("Remove its keys"), lambda: self._remap([]))
         for widget in (self.key, self.add, remove, button(self.tr("Reset all"), self._reset)):
             changing.addWidget(widget)
         self._refresh()
         self.sheet.resizeColumnToContents(1)
-        self.sheet.setCurrentItem(self.sheet.topLevelItem(0))
+        self.sheet.setCurrentItem(next(iter(self.rows.values())))
         self.sheet.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.resize(760, 600)
 

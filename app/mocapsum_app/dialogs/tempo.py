@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QLineEdit,
 
 from mocapsum_app.session.session import Session
 from mocapsum_app.widgets.asking import Dialog
-from mocapsum_app.widgets.basic import label
+from mocapsum_app.widgets.basic import configured, label
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.beats import beats_from_tempo, format_grouping, parse_grouping
 from mocapsum_core.project.settings import Beats
@@ -17,8 +17,12 @@ class TempoDialog(Dialog):
         self.setWindowTitle(self.tr("Beats"))
         self._playback, self._before = session.playback, session.project.beats
         self.beats = self._before
-        self.bar = QLineEdit(format_grouping(self._before.grouping), accessibleName=self.tr("Bar"))
-        self.tempo = QDoubleSpinBox(minimum=10, maximum=1000, value=120, accessibleName=self.tr("Tempo"))
+        self.bar = configured(
+            QLineEdit(format_grouping(self._before.grouping)), accessibleName=self.tr("Bar")
+        )
+        self.tempo = configured(
+            QDoubleSpinBox(), minimum=10, maximum=1000, value=120, accessibleName=self.tr("Tempo")
+        )
         self.tempo.setSuffix(self.tr(" pulses a minute"))
         self.keep = QCheckBox(self.tr("Keep the beats that are there, and change only the bar"))
         self.keep.setEnabled(bool(self._before.indices))

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from mocapsum_app.commands.analysing import CATALOGS, Analysing, Kind, Run
 from mocapsum_app.panels.base import Panel
 from mocapsum_app.panels.count_slider import CountSlider
-from mocapsum_app.widgets.basic import STRETCH, button, choice, column, folded, label, offer, row
+from mocapsum_app.widgets.basic import STRETCH, button, choice, column, configured, folded, label, offer, row
 from mocapsum_app.widgets.form import ParameterForm
 from mocapsum_app.window.actions import Actions
 from mocapsum_core.project.lanes import own_lane
@@ -22,8 +22,12 @@ class MethodForm(QWidget):
         self._analysing, self._kind = analysing, kind
         self.method, self.help, self.form = choice(self.tr("Method")), label(tone="muted"), ParameterForm()
         offer(self.method, [(method.title, method.name) for method in CATALOGS[kind].values()])
-        self.in_range = QCheckBox(self.tr("Only between in and out"), focusPolicy=Qt.FocusPolicy.TabFocus)
-        self.keep = QCheckBox(self.tr("Keep my marks and fill in"), focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.in_range = configured(
+            QCheckBox(self.tr("Only between in and out")), focusPolicy=Qt.FocusPolicy.TabFocus
+        )
+        self.keep = configured(
+            QCheckBox(self.tr("Keep my marks and fill in")), focusPolicy=Qt.FocusPolicy.TabFocus
+        )
         self.run = button(self.tr("Run this method"), lambda: actions.attempt(self._run))
         self.setLayout(column(self.method, self.help, self.form, self.in_range, self.keep, self.run))
         for check in (self.in_range, self.keep):

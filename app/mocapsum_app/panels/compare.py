@@ -10,7 +10,7 @@ from mocapsum_app.commands.comparing import Comparing
 from mocapsum_app.panels.base import Panel
 from mocapsum_app.storyboard.pair import PosePair
 from mocapsum_app.theme import colours, notifier
-from mocapsum_app.widgets.basic import STRETCH, boxed, button, choice, column, label, offer, row
+from mocapsum_app.widgets.basic import STRETCH, boxed, button, choice, column, configured, label, offer, row
 from mocapsum_app.window.actions import Actions
 from mocapsum_core.evaluation.table import cell_text
 
@@ -24,8 +24,8 @@ class ComparePanel(Panel):
         super().__init__(session.project_changed, session.compared_changed, notifier.changed, delay_ms=30)
         self._comparing = comparing
         self.reference, self.candidate = choice(self.tr("Reference")), choice(self.tr("Candidate"))
-        self.tolerance = QDoubleSpinBox(
-            maximum=60, singleStep=0.05, suffix=" s", accessibleName=self.tr("Tolerance")
+        self.tolerance = configured(
+            QDoubleSpinBox(), maximum=60, singleStep=0.05, suffix=" s", accessibleName=self.tr("Tolerance")
         )
         self.tolerance.setSpecialValueText(self.tr("scaled to the marks"))
         self.tolerance.setKeyboardTracking(False)
@@ -39,8 +39,8 @@ class ComparePanel(Panel):
         self.poses.setFixedHeight(150)
         self.poses.hide()
         comparing.pair_shown.connect(self._show_poses)
-        self.figures = QLabel(
-            textFormat=Qt.TextFormat.RichText, wordWrap=True, accessibleName=self.tr("Figures")
+        self.figures = configured(
+            QLabel(), textFormat=Qt.TextFormat.RichText, wordWrap=True, accessibleName=self.tr("Figures")
         )
         self.figures.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.results = boxed(

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSlider, QSpinBox, QWidget
 
 from mocapsum_app.commands.analysing import Analysing, Kind
 from mocapsum_app.theme import colours
-from mocapsum_app.widgets.basic import column, label, row
+from mocapsum_app.widgets.basic import column, configured, label, row
 from mocapsum_core.project.model import Lane
 from mocapsum_core.recording import Array
 
@@ -57,10 +57,10 @@ class CountSlider(QWidget):
         self._gesture = object()
         self._curve_of: object = None
         self.heading = label(name, "heading")
-        self.slider = QSlider(
-            Qt.Orientation.Horizontal, accessibleName=name, focusPolicy=Qt.FocusPolicy.TabFocus
+        self.slider = configured(
+            QSlider(Qt.Orientation.Horizontal), accessibleName=name, focusPolicy=Qt.FocusPolicy.TabFocus
         )
-        self.box = QSpinBox(accessibleName=name, keyboardTracking=False, minimumWidth=64)
+        self.box = configured(QSpinBox(), accessibleName=name, keyboardTracking=False, minimumWidth=64)
         self.curve = ErrorCurve()
         self.slider.sliderPressed.connect(self._begin_gesture)
         self.slider.valueChanged.connect(self._recount)

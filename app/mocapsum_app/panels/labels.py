@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 from mocapsum_app.commands.marking import Marking
 from mocapsum_app.panels.base import Panel
 from mocapsum_app.widgets import asking
-from mocapsum_app.widgets.basic import button, choice, column, label, offer, row
+from mocapsum_app.widgets.basic import button, choice, column, configured, label, offer, row
 from mocapsum_app.window.action_table import LABEL_KEYS
 from mocapsum_app.window.actions import Actions
 from mocapsum_core.errors import MocapError
@@ -43,7 +43,9 @@ class LabelsPanel(Panel):
         session = self._session = marking.session
         super().__init__(session.project_changed)
         self._shown: tuple[Label, ...] | None = None
-        self.table = QTableWidget(0, len(FIELDS), accessibleName=self.tr("Labels"), tabKeyNavigation=False)
+        self.table = configured(
+            QTableWidget(0, len(FIELDS)), accessibleName=self.tr("Labels"), tabKeyNavigation=False
+        )
         self.table.setHorizontalHeaderLabels([self.tr("Key"), self.tr("Code"), self.tr("Name")])
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.table.horizontalHeader().setStretchLastSection(True)
@@ -71,8 +73,8 @@ class LabelsPanel(Panel):
         self.snapping.setCurrentIndex(self.snapping.findData(marking.snapping))
         self.snapping.activated.connect(lambda: marking.set_snapping(self.snapping.currentData()))
         self.dancer.activated.connect(lambda: setattr(session, "dancer", self.dancer.currentData()))
-        self.reaction = QSpinBox(
-            maximum=1000, singleStep=25, suffix=" ms", accessibleName=self.tr("Reaction time")
+        self.reaction = configured(
+            QSpinBox(), maximum=1000, singleStep=25, suffix=" ms", accessibleName=self.tr("Reaction time")
         )
         self.reaction.setToolTip(self.tr("A mark made during playback is put this much earlier."))
         self.reaction.setValue(marking.reaction_ms)

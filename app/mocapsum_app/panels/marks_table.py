@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QTableView
 from mocapsum_app.panels.base import Panel
 from mocapsum_app.session.session import Session
 from mocapsum_app.timeline.describing import describe_item, describe_origin
-from mocapsum_app.widgets.basic import column, label, tooltip
+from mocapsum_app.widgets.basic import column, configured, label, tooltip
 from mocapsum_core.project.model import Lane
 from mocapsum_core.recording import format_time
 
@@ -98,7 +98,9 @@ class MarksPanel(Panel):
         self.search.setAccessibleName(self.tr("Search the marks"))
         self.search.textChanged.connect(self.invalidate)
         self.model = MarksModel(session)
-        self.table = QTableView(accessibleName=self.tr("All marks"), tabKeyNavigation=False, wordWrap=False)
+        self.table = configured(
+            QTableView(), accessibleName=self.tr("All marks"), tabKeyNavigation=False, wordWrap=False
+        )
         self.table.setModel(self.model)
         self.table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.table.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)

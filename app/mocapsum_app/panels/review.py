@@ -7,7 +7,7 @@ from mocapsum_app.commands.reviewing import Reviewing, waiting
 from mocapsum_app.commands.suggesting import Suggesting
 from mocapsum_app.panels.base import Panel
 from mocapsum_app.timeline.describing import describe_item
-from mocapsum_app.widgets.basic import STRETCH, choice, column, label, offer, row
+from mocapsum_app.widgets.basic import STRETCH, choice, column, configured, label, offer, row
 from mocapsum_app.window.actions import Actions
 from mocapsum_core.project.edits import SetLane
 
@@ -25,18 +25,20 @@ class ReviewPanel(Panel):
         self._suggesting, self._reviewing, self._actions = suggesting, reviewing, actions
         self._gesture = object()
         self.source = label(tone="muted")
-        self.mirrored = QCheckBox(self.tr("Mirrored too"), focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.mirrored = configured(QCheckBox(self.tr("Mirrored too")), focusPolicy=Qt.FocusPolicy.TabFocus)
         self.mirrored.toggled.connect(lambda on: setattr(suggesting, "mirrored", on))
         self.dancer = choice(self.tr("Dancer to search"))
         self.dancer.activated.connect(lambda: setattr(suggesting, "target_dancer", self.dancer.currentData()))
-        self.threshold = QSlider(
-            Qt.Orientation.Horizontal, maximum=100, accessibleName=self.tr("How sure a suggestion must be")
+        self.threshold = configured(
+            QSlider(Qt.Orientation.Horizontal),
+            maximum=100,
+            accessibleName=self.tr("How sure a suggestion must be"),
         )
         self.threshold.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.threshold.sliderPressed.connect(lambda: setattr(self, "_gesture", object()))
         self.threshold.valueChanged.connect(self._set_threshold)
         self.heading, self.current, self.keys = label(tone="heading"), label(), label(tone="muted")
-        self.progress = QProgressBar(textVisible=False, accessibleName=self.tr("Reviewed"))
+        self.progress = configured(QProgressBar(), textVisible=False, accessibleName=self.tr("Reviewed"))
         looser, tighter = (
             label(text, "muted", wrap=False) for text in (self.tr("looser"), self.tr("tighter"))
         )

@@ -9,7 +9,7 @@ from mocapsum_app.session.session import Session
 from mocapsum_app.timeline.geometry import RULER_HEIGHT, lay_out
 from mocapsum_app.timeline.interaction import InteractiveTimeline
 from mocapsum_app.timeline.overview import Overview
-from mocapsum_app.widgets.basic import column, row
+from mocapsum_app.widgets.basic import column, configured, row
 
 
 class Timeline(QWidget):
@@ -18,7 +18,7 @@ class Timeline(QWidget):
         self._session = session
         self.view = InteractiveTimeline(session, snap)
         self.view.setMinimumHeight(90)
-        self._bar = QScrollBar(accessibleName=self.tr("Scroll the lanes"), singleStep=30)
+        self._bar = configured(QScrollBar(), accessibleName=self.tr("Scroll the lanes"), singleStep=30)
         self._bar.valueChanged.connect(self.view.scroll_to)
         self.view.scroll_wanted.connect(self._bar.setValue)
         self.setLayout(column(row(self.view, self._bar, spacing=0), Overview(self.view), spacing=2))

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from mocapsum_app import preferences
-from mocapsum_app.widgets.basic import Child, choice, column, label, menu_text
+from mocapsum_app.widgets.basic import Child, choice, column, configured, label, menu_text
 
 
 class Dialog(QDialog):
@@ -58,7 +58,7 @@ def choose(parent: QWidget, title: str, question: str, answers: Sequence[str]) -
 def text(
     parent: QWidget, title: str, question: str, value: str = "", known: Sequence[str] = ()
 ) -> str | None:
-    field = QLineEdit(value, accessibleName=question)
+    field = configured(QLineEdit(value), accessibleName=question)
     field.setCompleter(QCompleter(list(known), field, caseSensitivity=Qt.CaseSensitivity.CaseInsensitive))
     field.selectAll()
     return field.text().strip() if Dialog(parent, title, label(question), field).ask() else None

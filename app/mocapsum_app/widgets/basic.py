@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from html import escape
-from typing import Literal
+from typing import Literal, TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -19,8 +19,16 @@ from PySide6.QtWidgets import (
 )
 
 Tone = Literal["", "muted", "warning", "bad", "heading", "title"]
+Widget = TypeVar("Widget", bound=QWidget)
 STRETCH = None
 Child = QWidget | QLayout | None
+
+
+def configured(widget: Widget, **properties: object) -> Widget:
+    """Set Qt properties by name. Constructors take them too, but their type stubs omit inherited ones."""
+    for name, value in properties.items():
+        getattr(widget, f"set{name[0].upper()}{name[1:]}")(value)
+    return widget
 
 
 def label(text: str = "", tone: Tone = "", wrap: bool = True) -> QLabel:
@@ -48,7 +56,7 @@ def menu_text(text: str) -> str:
 
 def button(text: str, clicked: Callable[[], object], primary: bool = False) -> QPushButton:
     # A click leaves the focus alone, so that Space still plays afterwards.
-    made = QPushButton(text, autoDefault=False, focusPolicy=Qt.FocusPolicy.TabFocus)
+    made = configured(QPushButton(text), autoDefault=False, focusPolicy=Qt.FocusPolicy.TabFocus)
     made.setProperty("primary", primary)
     made.clicked.connect(lambda: clicked())
     return made
@@ -56,7 +64,9 @@ def button(text: str, clicked: Callable[[], object], primary: bool = False) -> Q
 
 def choice(name: str) -> QComboBox:
     """A drop-down list that long entries do not widen."""
-    made = QComboBox(accessibleName=name, minimumContentsLength=8, focusPolicy=Qt.FocusPolicy.TabFocus)
+    made = configured(
+        QComboBox(), accessibleName=name, minimumContentsLength=8, focusPolicy=Qt.FocusPolicy.TabFocus
+    )
     made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     return made
 
@@ -102,7 +112,7 @@ def boxed(layout: QLayout) -> QWidget:
 
 
 def scrolling(content: QWidget) -> QScrollArea:
-    area = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+    area = configured(QScrollArea(), widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setWidget(content)
     return area
@@ -110,7 +120,7 @@ def scrolling(content: QWidget) -> QScrollArea:
 
 def folded(title: str, content: QWidget) -> QWidget:
     """`content` behind a heading that opens it."""
-    opener = QToolButton(text=title, checkable=True, arrowType=Qt.ArrowType.RightArrow)
+    opener = configured(QToolButton(), text=title, checkable=True, arrowType=Qt.ArrowType.RightArrow)
     opener.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     opener.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     opener.setProperty("fold", True)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
-from mocapsum_app.widgets.basic import choice, offer, tooltip
+from mocapsum_app.widgets.basic import choice, configured, offer, tooltip
 from mocapsum_core.methods import Parameter, Value
 
 LARGEST = 2**31 - 1
@@ -46,7 +46,9 @@ class ParameterForm(QWidget):
     ) -> tuple[QWidget, Callable[[], Value]]:
         default = parameter.default
         if parameter.type is bool:
-            check = QCheckBox(parameter.title, checked=bool(default), focusPolicy=Qt.FocusPolicy.TabFocus)
+            check = configured(
+                QCheckBox(parameter.title), checked=bool(default), focusPolicy=Qt.FocusPolicy.TabFocus
+            )
             return check, lambda: default if check.isChecked() == bool(default) else check.isChecked()
         if parameter.choices or offered is not None:
             box = choice(parameter.title)

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QToolButton, QWidget
 
 from mocapsum_app.session.jobs import Job, Jobs
-from mocapsum_app.widgets.basic import label, row, tooltip
+from mocapsum_app.widgets.basic import configured, label, row, tooltip
 
 
 class JobBar(QWidget):
@@ -12,10 +12,10 @@ class JobBar(QWidget):
         super().__init__()
         self._jobs = jobs
         self.title = label(tone="muted", wrap=False)
-        self.bar = QProgressBar(textVisible=False, accessibleName=self.tr("Progress"))
+        self.bar = configured(QProgressBar(), textVisible=False, accessibleName=self.tr("Progress"))
         self.bar.setFixedWidth(110)
-        self.cancel = QToolButton(
-            text="✕", accessibleName=self.tr("Cancel"), focusPolicy=Qt.FocusPolicy.TabFocus
+        self.cancel = configured(
+            QToolButton(), text="✕", accessibleName=self.tr("Cancel"), focusPolicy=Qt.FocusPolicy.TabFocus
         )
         self.cancel.clicked.connect(self._cancel)
         self.setLayout(row(self.title, self.bar, self.cancel))

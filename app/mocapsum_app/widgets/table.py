@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView, QTableWidget, QTableWidgetItem, QTabWidget, QWidget
 
 from mocapsum_app.widgets.asking import Dialog
-from mocapsum_app.widgets.basic import Child, boxed, column, label, menu_text
+from mocapsum_app.widgets.basic import Child, boxed, column, configured, label, menu_text
 from mocapsum_core.evaluation.table import Table, cell_text
 
 WIDEST_COLUMN = 420
@@ -44,7 +44,7 @@ class TablesDialog(Dialog):
     """A tab for each table, above any further content."""
 
     def __init__(self, parent: QWidget | None, title: str, tables: Sequence[Table], *more: Child) -> None:
-        tabs = QTabWidget(accessibleName=title)
+        tabs = configured(QTabWidget(), accessibleName=title)
         for table in tables:
             page = column(
                 label(table.title, "heading"), TableView(table), label(table.note, "muted"), margin=4

@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDockWidget, QWidget
 
-from mocapsum_app.widgets.basic import column
+from mocapsum_app.widgets.basic import column, configured
 
 Content = TypeVar("Content", bound=QWidget)
 
@@ -32,7 +32,7 @@ class Lazy(QWidget, Generic[Content]):
 
 def dock(name: str, title: str, content: QWidget, bare: bool = False) -> QDockWidget:
     """A `bare` dock has no title bar, and stays where it is."""
-    made = QDockWidget(title, objectName=name, accessibleName=title)
+    made = configured(QDockWidget(title), objectName=name, accessibleName=title)
     made.setWidget(content)
     if bare:
         made.setTitleBarWidget(QWidget())

@@ -38,8 +38,8 @@ def keeps(widget: QObject, event: QKeyEvent) -> bool:
         return widget.editTriggers() != QAbstractItemView.EditTrigger.NoEditTriggers
     if isinstance(widget, QWidget) and event.key() == Key.Key_Escape:
         # A cell's editor closes on Escape.
-        view = widget.parentWidget() and widget.parentWidget().parentWidget()
-        return isinstance(view, QAbstractItemView)
+        viewport = widget.parentWidget()
+        return viewport is not None and isinstance(viewport.parentWidget(), QAbstractItemView)
     return any(isinstance(widget, kind) and event.key() in keys for kind, keys in KEPT)
 
 

@@ -28,7 +28,7 @@ from mocapsum_app.commands.suggesting import Suggesting
 from mocapsum_app.commands.viewing import Viewing
 from mocapsum_app.session.session import Session
 from mocapsum_app.widgets import asking
-from mocapsum_app.widgets.basic import boxed, column, menu_text
+from mocapsum_app.widgets.basic import boxed, column, configured, menu_text
 from mocapsum_app.window.action_table import LABEL_KEYS
 from mocapsum_app.window.actions import Actions
 from mocapsum_app.window.docks import Lazy, dock
@@ -48,7 +48,8 @@ if TYPE_CHECKING:
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
-        super().__init__(acceptDrops=True, windowTitle="mocapsum", animated=False, dockNestingEnabled=True)
+        super().__init__()
+        configured(self, acceptDrops=True, windowTitle="mocapsum", animated=False, dockNestingEnabled=True)
         session = self.session = Session(self)
         self.commands = Actions(self, session)
         self.saving = Saving(session, self)

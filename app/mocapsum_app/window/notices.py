@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QToolButton, QWidget
 
-from mocapsum_app.widgets.basic import button, column, label, row, tooltip
+from mocapsum_app.widgets.basic import button, column, configured, label, row, tooltip
 
 PASSING_MS = 9000
 MOST_LINES = 4
@@ -13,14 +13,17 @@ MOST_LINES = 4
 
 class Notice(QFrame):
     def __init__(self, severe: bool) -> None:
-        super().__init__(objectName="notice")
+        super().__init__()
+        configured(self, objectName="notice")
         self.setProperty("severe", severe)
         self.text = label()
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        close = QToolButton(text="✕", accessibleName=self.tr("Dismiss"), focusPolicy=Qt.FocusPolicy.TabFocus)
+        close = configured(
+            QToolButton(), text="✕", accessibleName=self.tr("Dismiss"), focusPolicy=Qt.FocusPolicy.TabFocus
+        )
         close.clicked.connect(self.hide)
         self._offer: Callable[[], object] = self.hide
-        self.offer = button("", lambda: self._offer())
+        self.offer = button(self.tr("Dismiss"), lambda: self._offer())
         layout = row(self.text, self.offer, close, margin=6)
         layout.setStretch(0, 1)
         layout.insertSpacing(0, 6)

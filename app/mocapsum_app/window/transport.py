@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 from mocapsum_app import theme
 from mocapsum_app.session.playback import SPEEDS
 from mocapsum_app.session.session import Session
-from mocapsum_app.widgets.basic import choice, label, offer, row, set_tone, tooltip
+from mocapsum_app.widgets.basic import choice, configured, label, offer, row, set_tone, tooltip
 from mocapsum_app.widgets.job_bar import JobBar
 from mocapsum_app.window.actions import Actions
 from mocapsum_core.project.beats import bar_and_count
@@ -63,7 +63,7 @@ class Transport(QWidget):
         theme.notifier.changed.connect(self._show_icons)
 
     def _button(self, actions: Actions, action_id: str) -> QToolButton:
-        made = QToolButton(accessibleName=actions.title(action_id), iconSize=QSize(20, 20))
+        made = configured(QToolButton(), accessibleName=actions.title(action_id), iconSize=QSize(20, 20))
         made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         actions[action_id].setIconVisibleInMenu(False)
         made.setDefaultAction(actions[action_id])

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from mocapsum_app.commands.recent import recent_takes, take_title
 from mocapsum_app.session.session import Session
-from mocapsum_app.widgets.basic import STRETCH, boxed, column, label, row, tooltip
+from mocapsum_app.widgets.basic import STRETCH, boxed, column, configured, label, row, tooltip
 from mocapsum_app.widgets.job_bar import JobBar
 from mocapsum_app.window.actions import Actions
 
@@ -17,7 +17,7 @@ class Welcome(QWidget):
     def __init__(self, session: Session, actions: Actions, open_paths: Callable[[list[Path]], None]) -> None:
         super().__init__()
         takes = recent_takes()
-        self.recent = QListWidget(accessibleName=self.tr("Recent takes"))
+        self.recent = configured(QListWidget(), accessibleName=self.tr("Recent takes"))
         self.recent.setMaximumHeight(190)
         self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         for paths in takes:

@@ -17,7 +17,7 @@ from mocapsum_app.storyboard.page import StoryboardPage
 from mocapsum_app.storyboard.strip import StoryboardStrip
 from mocapsum_app.timeline.timeline import Timeline
 from mocapsum_app.viewer.stage import Stage
-from mocapsum_app.widgets.basic import boxed, column, scrolling
+from mocapsum_app.widgets.basic import boxed, column, configured, scrolling
 from mocapsum_app.window.docks import Lazy, dock
 from mocapsum_app.window.transport import Transport
 
@@ -52,9 +52,10 @@ class Workspace(QObject):
         self.review = Lazy(lambda: ReviewPanel(window.suggesting, window.reviewing, actions))
         self.marks = Lazy(lambda: MarksPanel(session))
         self.compare = Lazy(lambda: ComparePanel(window.comparing, actions))
-        self.tabs = QTabWidget(accessibleName=self.tr("Side panel"))
+        self.tabs = configured(QTabWidget(), accessibleName=self.tr("Side panel"))
         self.tabs.tabBar().setAccessibleName(self.tr("Side panel"))
         self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._pages: dict[QWidget, QWidget] = {}
         for title, panel in (
             (self.tr("Analyse"), self.analyse),
             (self.tr("Labels"), self.labels),
@@ -62,7 +63,8 @@ class Workspace(QObject):
             (self.tr("Marks"), self.marks),
             (self.tr("Compare"), self.compare),
         ):
-            self.tabs.addTab(scrolling(panel), title)
+            self._pages[panel] = scrolling(panel)
+            self.tabs.addTab(self._pages[panel], title)
         self.tabs.setMinimumWidth(self.tabs.tabBar().sizeHint().width() + 6)
         bottom = column(self.strip, self.transport, self.timeline, spacing=0)
         bottom.setStretchFactor(self.timeline, 1)
@@ -81,7 +83,9 @@ class Workspace(QObject):
         session.project_changed.connect(self._follow_project)
         session.waveform_changed.connect(self._follow_project)
         window.suggesting.found.connect(lambda: self.show_tab(self.review))
-        window.reviewing.changed.connect(lambda: window.reviewing.active and self.show_tab(self.review))
+        window.reviewing.changed.connect(
+            lambda: self.show_tab(self.review) if window.reviewing.active else None
+        )
         window.comparing.started.connect(lambda: self.show_tab(self.compare))
 
     def _research(self, name: str, panel: str, title: str) -> QDockWidget:
@@ -92,7 +96,7 @@ class Workspace(QObject):
             return made
 
         made = dock(name, title, Lazy(make))
-        made.toggleViewAction().triggered.connect(lambda shown: shown and self._present(made))
+        made.toggleViewAction().triggered.connect(lambda shown: self._present(made) if shown else None)
         return made
 
     def _present(self, opened: QDockWidget) -> None:
@@ -103,9 +107,7 @@ class Workspace(QObject):
 
     def show_tab(self, panel: QWidget) -> None:
         self.side.show()
-        self.tabs.setCurrentIndex(
-            next(at for at in range(self.tabs.count()) if self.tabs.widget(at).isAncestorOf(panel))
-        )
+        self.tabs.setCurrentWidget(self._pages[panel])
 
     def arrange(self, remembered: bool) -> None:
         window, across = self._window, Qt.Orientation.Horizontal

@@ -1,0 +1,196 @@
+"""The real window at 1440 x 900, beside a bare pyqtgraph window and beside itself on a short take."""
+
+import os
+import subprocess
+import sys
+import time
+from itertools import count
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from mocapsum_app.application import create_application
+from mocapsum_app.commands.analysing import Run
+from mocapsum_core.project.edits import ChangeItems
+from mocapsum_core.project.model import Mark
+from support.driving import LEFT, Driver
+from support.measuring import best_seconds, report
+
+SIZE = (1440, 900)
+SHORT, HOUR = 5000, 432_000
+FIRST_WINDOW = """
+import os
+from PySide6.QtWidgets import QApplication
+QApplication.exec = lambda self: os._exit(0)
+from mocapsum_app.cli.main import main
+main()
+"""
+BARE_WINDOW = """
+import os, PySide6, pyqtgraph
+application = pyqtgraph.mkQApp()
+window = pyqtgraph.plot([1, 2])
+application.processEvents()
+os._exit(0)
+"""
+
+
+@pytest.fixture(scope="module")
+def application():
+    return QApplication.instance() or create_application()
+
+
+def pictures_a_second(step, pictures=150):
+    times = []
+    for number in range(pictures):
+        start = time.perf_counter()
+        step(number)
+        QApplication.processEvents()
+        times.append(time.perf_counter() - start)
+    return 1 / np.mean(times[10:])
+
+
+def longest_stall(start, finished):
+    """The longest time for which the event loop stood still, in milliseconds."""
+    loop, timer, beats = QEventLoop(), QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer), []
+    timer.timeout.connect(lambda: beats.append(time.perf_counter()) or (finished() and loop.quit()))
+    beats.append(time.perf_counter())
+    start()
+    timer.start()
+    loop.exec()
+    timer.stop()
+    return 1000 * np.diff(beats).max()
+
+
+def marked(path, marks):
+    desk = Driver(SIZE).open(path)
+    rows = np.linspace(0, len(desk.session.recording) - 1, marks).astype(int).tolist()
+    added = [Mark(row, label=f"L{number % 6}") for number, row in enumerate(rows)]
+    desk.session.edit(ChangeItems(desk.session.lane.id, added=added), "")
+    desk.wait_saved()
+    return desk
+
+
+def gestures(desk):
+    view, lane, length = desk.timeline, desk.session.lane, len(desk.session.recording)
+    viewport, rates = view.viewport(), {}
+    QTest.mousePress(viewport, LEFT, pos=desk.point(None, 0))
+    rates["scrub"] = pictures_a_second(
+        lambda n: QTest.mouseMove(viewport, desk.point(None, (n + 1) * length / 160))
+    )
+    QTest.mouseRelease(viewport, LEFT)
+    rates["zoom"] = pictures_a_second(lambda n: view.zoom(1.05 if n < 75 else 1 / 1.05, length / 2))
+    view.show_all()
+    grabbed = lane.marks[len(lane.marks) // 2].index
+    QTest.mousePress(viewport, LEFT, pos=desk.point(lane, grabbed))
+    rates["drag"] = pictures_a_second(
+        lambda n: QTest.mouseMove(viewport, desk.point(lane, grabbed + (n + 5) * length / 600))
+    )
+    QTest.mouseRelease(viewport, LEFT)
+    rates["undo"] = pictures_a_second(lambda n: desk.press("Ctrl+Y" if n % 2 else "Ctrl+Z"))
+    return rates
+
+
+def bare_rate():
+    import pyqtgraph.opengl as gl
+
+    view, points = gl.GLViewWidget(), np.random.default_rng(0).normal(size=(200, 80, 3))
+    view.addItem(line := gl.GLLinePlotItem(pos=points[0], mode="lines"))
+    view.resize(*SIZE)
+    view.show()
+    QTest.qWaitForWindowExposed(view)
+    rate = pictures_a_second(lambda n: line.setData(pos=points[n]) or view.repaint())
+    view.close()
+    return rate
+
+
+def test_first_window():
+    def seconds(code):
+        return best_seconds(lambda: subprocess.run([sys.executable, "-c", code], check=True, env=os.environ))[
+            0
+        ]
+
+    report(
+        "First window",
+        seconds(FIRST_WINDOW),
+        baseline=seconds(BARE_WINDOW),
+        baseline_name="bare pyqtgraph",
+        target="1.5 s",
+    )
+
+
+def test_gestures(application, long_take):
+    rates = {}
+    for frames, marks in ((SHORT, 230), (HOUR, 20_000)):
+        desk = marked(long_take(frames), marks)
+        rates[frames] = gestures(desk)
+        desk.close()
+        desk.session.take.file.path.unlink()
+    report(
+        "Scrub two dancers",
+        rates[SHORT]["scrub"],
+        "pictures/s",
+        baseline=bare_rate(),
+        baseline_name="bare pyqtgraph",
+        target="50",
+    )
+    for name, rate in rates[HOUR].items():
+        what = f"{name.capitalize()}, an hour with 20,000 marks"
+        report(
+            what,
+            rate,
+            "pictures/s",
+            baseline=rates[SHORT][name],
+            baseline_name="short take",
+            target="50; within 20%",
+        )
+
+
+@pytest.mark.parametrize("frames", [SHORT, 50_000, HOUR])
+def test_jobs(application, long_take, frames):
+    import torch  # noqa: F401 (its one import is the stated exception)
+
+    desk = Driver(SIZE).open(long_take(600))
+    session, size = desk.session, f"{frames:,} frames"
+
+    def watch(what, start):
+        began = time.perf_counter()
+        stall = longest_stall(start, lambda: session.jobs.idle)
+        report(f"Window: {what}, {size}", time.perf_counter() - began)
+        report("Window: longest stall in that", stall, "ms", target="100 ms")
+
+    path = long_take(frames)
+    watch("open and clean", lambda: desk.window.receive([path]))
+    desk.playback.set_looping(True)
+    desk.playback.play()
+    began = time.monotonic()
+    watch("Analyse (three lanes) during playback", lambda: desk.press("F5"))
+    desk.playback.tick()
+    elapsed = time.monotonic() - began
+    drift = abs(desk.playback.clock.time_at(desk.playback.index) - elapsed % desk.playback.clock.duration)
+    report("Window: playback against the wall clock in that", 100 * drift / elapsed, "%", target="1%")
+    desk.playback.pause()
+    session.set_lane(desk.lane("Key frames"))
+    desk.settle()
+    slider, steps = desk.window.workspace.analyse.content.key_frames.slider, count(1)
+    middle = slider.value()
+    rate = pictures_a_second(lambda n: slider.setValue(middle + next(steps)), 30)
+    report(f"Window: live count, {size}", 1000 / rate, "ms", target="50 ms")
+    for run in (
+        Run("marks", "auto", {"seed": 1, "part": "legs"}),
+        Run("marks", "hsmrs", {"seed": 1}),
+        Run("segments", "auto"),
+    ):
+        waits = []
+        for share in (0.3, 0.5, 0.8):
+            desk.window.analysing.start([run])
+            longest_stall(
+                lambda: None, lambda share=share: all(job.share >= share for job in session.jobs.running)
+            )
+            desk.do("cancel_jobs")
+            waits.append(best_seconds(lambda: longest_stall(lambda: None, lambda: session.jobs.idle), 1)[0])
+        report(f"Window: cancel {run.title}, {size}", max(waits), target="0.5 s")
+    desk.close()
+    session.take.file.path.unlink()
