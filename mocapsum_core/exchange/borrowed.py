@@ -6,9 +6,9 @@ from dataclasses import replace
 from msgspec import structs
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.exchange.collecting import AnyItem, ImportJob, lanes_of, row_at
+from mocapsum_core.exchange.collecting import AnyItem, ImportJob, lanes_of, next_id, row_at
 from mocapsum_core.project.encoding import decode
-from mocapsum_core.project.model import Lane, Mark, new_id
+from mocapsum_core.project.model import Lane, Mark
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.recording import Event, Recording
 
@@ -18,7 +18,9 @@ ORIGINAL_FRAMES = "TRIAL:ORIGINAL_FRAMES"
 
 def events_lane(take: Recording) -> Lane:
     """The events stored in the take's own file, as marks."""
-    marks = [Mark(index=event.index, label=event.label, origin="imported") for event in take.events]
+    marks = [
+        Mark(index=event.index, label=event.label, origin="imported", id=next_id()) for event in take.events
+    ]
     return Lane(name="Events", marks=marks)
 
 
@@ -49,7 +51,7 @@ class Transfer:
 
     def items(self, items: Iterable[AnyItem]) -> list[AnyItem]:
         """The items on this take's rows, under new ids."""
-        return [structs.replace(item, id=new_id(), **self._place(item)) for item in items]
+        return [structs.replace(item, id=next_id(), **self._place(item)) for item in items]
 
     def _place(self, item: AnyItem) -> dict[str, int]:
         start = self.row(item.start)

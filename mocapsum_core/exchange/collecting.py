@@ -4,6 +4,7 @@ import heapq
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar, get_args
 
@@ -11,7 +12,7 @@ from msgspec import Struct, structs
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.progress import Progress
-from mocapsum_core.project.model import Lane, Mark, Origin, Project, Provenance, Segment, item_order
+from mocapsum_core.project.model import Lane, Mark, Origin, Project, Provenance, Segment, item_order, new_id
 from mocapsum_core.recording import Clock, Recording
 
 MAX_BYTES = 64_000_000
@@ -25,6 +26,7 @@ MAX_INDEX = 2**39
 T = TypeVar("T")
 AnyItem = TypeVar("AnyItem", bound=Mark | Segment)
 ORIGINS = get_args(Origin)
+_ID_PREFIX, _serials = new_id(), count()
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,11 @@ class LaneHeader(Struct, omit_defaults=True):
         return lane
 
 
+def next_id() -> str:
+    """Ids sort in the order that they were made, so the items of one frame keep their file's order."""
+    return f"{_ID_PREFIX}{next(_serials):08x}"
+
+
 def row_at(seconds: float, rate: float) -> int:
     if not abs(seconds * rate) < MAX_INDEX:
         raise MocapError("An annotation lies further off than any take reaches.")
@@ -87,6 +94,7 @@ def make_item(start: int, stop: int | None, details: Mapping[str, str]) -> Mark 
     origin = details.get("origin", "").casefold()
     confidence = _number(details.get("confidence"))
     fields: dict[str, Any] = {
+        "id": next_id(),
         "label": details.get("label", ""),
         "note": details.get("note", ""),
         "dancer": details.get("dancer", ""),

@@ -124,6 +124,11 @@ def test_segments_that_share_a_frame_are_parted_and_true_overlaps_get_a_lane(rea
     ]
 
 
+def test_marks_on_one_frame_keep_the_order_of_the_file(read):
+    marks = read("index,label\n" + "".join(f"5,{label}\n" for label in "qwertyuiop")).lanes[0].marks
+    assert "".join(mark.label for mark in marks) == "qwertyuiop"
+
+
 def test_each_annotator_gets_a_lane(read):
     lanes = read("index,rater\n1,Ann\n2,Bo\n3,Ann").lanes
     assert [(lane.name, lane.author, len(lane.marks)) for lane in lanes] == [
