@@ -7,20 +7,21 @@ import numpy as np
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.cleaning import NO_CORRECTIONS, Cleaned, clean
+from mocapsum_core.keyframes.matching.confidence import LIKELY, confidences
 from mocapsum_core.keyframes.matching.examples import kinds, trust
 from mocapsum_core.keyframes.matching.rivalry import Candidate, settle_marks, settle_segments
-from mocapsum_core.keyframes.matching.searching import confidences, overlapping, search
+from mocapsum_core.keyframes.matching.searching import overlapping, search
 from mocapsum_core.keyframes.matching.signals import Performance, signals
-from mocapsum_core.patterns.numerics import nearest_true, portions
+from mocapsum_core.patterns.numerics import portions
 from mocapsum_core.progress import Progress, portion, silent
-from mocapsum_core.project.model import Lane, Mark, Provenance, Segment
+from mocapsum_core.project.model import Lane, Mark, Provenance, Segment, item_order
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Array, Recording
 
 SOURCE = "propagate"
-THRESHOLD = 0.5
-LEAST_CONFIDENCE = 0.02
-SAME_MOMENT_S = 0.15
+LEAST_CONFIDENCE = 0.1
+SAME_MOMENT = 4.5
+"""In samples: 0.15 s."""
 MIRROR_HANDICAP = 1.15
 """Where a plain and a mirrored match are about as good, the plain one stands."""
 
@@ -75,26 +76,24 @@ def propagate(
         wrong = [item for item in rejected if item.dancer in ("", theirs) or not theirs]
         candidates += _candidates(source, goal, items, wrong, mirrored, stage)
 
+    closing = portion(progress, 0.95, 1)
     settings = {"dancer": dancer, "target_dancer": target_dancer, "mirrored": mirrored}
     counts = {"examples": len(examples), "rejected": len(rejected)}
     lane = Lane(
         name="Suggestions",
         role="suggestions",
-        threshold=THRESHOLD,
+        threshold=LIKELY,
         provenance=Provenance(SOURCE, settings | counts, target.content_hash),
     )
     if isinstance(examples[0], Mark):
-        lane.marks = [
-            Mark(found.start, **found.fields(SOURCE))
-            for found in settle_marks(
-                candidates, examples, round(SAME_MOMENT_S * target.rate), target.rate / take.rate
-            )
-        ]
+        reach = round(SAME_MOMENT * goal.rows_a_sample)
+        settled = settle_marks(candidates, examples, reach, target.rate / take.rate, closing)
+        lane.marks = [Mark(found.start, **found.fields(SOURCE)) for found in settled]
     else:
+        settled = settle_segments(candidates, closing)
         lane.kind = "segments"
-        lane.segments = [
-            Segment(found.start, found.stop, **found.fields(SOURCE)) for found in settle_segments(candidates)
-        ]
+        lane.segments = [Segment(found.start, found.stop, **found.fields(SOURCE)) for found in settled]
+    lane.items.sort(key=item_order)
     progress(1.0, "Done")
     return lane
 
@@ -138,11 +137,8 @@ def _candidates(
         by_label[item.label].append(item)
         if goal is source:
             yield Candidate(item.start, item.stop, item.label, goal.dancer, -1.0, 1.0, given=True)
-    reach = SAME_MOMENT_S * goal.take.rate / goal.rows_a_sample
-    usable = nearest_true(goal.cleaned.usable)
-    for (label, items), stage in zip(
-        by_label.items(), portions(portion(progress, 0.3, 1), len(by_label)), strict=True
-    ):
+    stages = portions(portion(progress, 0.3, 1), len(by_label))
+    for (label, items), stage in zip(by_label.items(), stages, strict=True):
         spans = _spans(items, source)
         wrong = _spans((item for item in rejected if item.label in (label, "")), goal)
         searches = [(kind, view) for kind in kinds(described.source, spans) for view in views]
@@ -150,20 +146,24 @@ def _candidates(
             flipped = view is described.mirrored
             own = kind.spans if goal is source and not flipped else spans[:0]
             matches = search(kind.template(view), kind.shape, described.target, own, step)
-            known = overlapping(matches.spans, own, 2 * reach)
-            confidence = confidences(matches, known)
+            known = overlapping(matches.spans, own, 2 * SAME_MOMENT)
+            confidence = np.where(known, 0, confidences(matches, known))
             if len(wrong):
                 confidence *= trust(described.target, matches.spans, [(each, spans) for each in views], wrong)
-            shown = (confidence >= LEAST_CONFIDENCE) & ~known & ~overlapping(matches.spans, wrong, reach)
-            rows = (
-                (matches.spans[shown] * goal.rows_a_sample).round().astype(np.intp).clip(0, len(usable) - 1)
-            )
-            costs = matches.costs[shown] * (MIRROR_HANDICAP if flipped else 1)
-            for (start, end), cost, sure in zip(
-                rows.tolist(), costs.tolist(), confidence[shown].tolist(), strict=True
-            ):
-                middle = (start + end) // 2
-                if abs(usable[middle] - middle) <= reach * goal.rows_a_sample:
-                    first = start if kind.shape.body else int(usable[start])
-                    stop = max(end, first + 1) if kind.shape.body else first + 1
-                    yield Candidate(first, stop, label, goal.dancer, cost, sure, flipped)
+                confidence[overlapping(matches.spans, wrong, SAME_MOMENT)] = 0
+            for number in np.flatnonzero(confidence >= LEAST_CONFIDENCE):
+                if rows := _usable_rows(goal, *matches.spans[number]):
+                    cost = matches.costs[number] * (MIRROR_HANDICAP if flipped else 1)
+                    yield Candidate(*rows, label, goal.dancer, cost, float(confidence[number]), flipped)
+
+
+def _usable_rows(goal: Performance, start: float, end: float) -> tuple[int, int] | None:
+    """The start and stop of a match given in samples. A mark moves off a corrupted frame if it can."""
+    first, stop = round(start * goal.rows_a_sample), round(end * goal.rows_a_sample)
+    middle = goal.take.clock.clamp((first + stop) // 2)
+    usable = int(goal.nearest_usable[middle])
+    if abs(usable - middle) > SAME_MOMENT * goal.rows_a_sample:
+        return None
+    if stop <= first:
+        return usable, usable + 1
+    return goal.take.clock.clamp(first), min(stop, len(goal.take))

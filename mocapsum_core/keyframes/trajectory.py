@@ -9,7 +9,7 @@ from mocapsum_core.features.filling import fill_straight
 from mocapsum_core.features.smoothing import smooth
 from mocapsum_core.features.spans import blocks, even_sample
 from mocapsum_core.patterns.numerics import nearest_true, principal_axes
-from mocapsum_core.progress import Progress, silent
+from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.recording import Array
 
 SAMPLES_A_SECOND = 30
@@ -70,11 +70,6 @@ class Trajectory:
         return np.asarray(np.maximum(window_mean(speed, half, half), 0.1 * speed.mean() + 1e-12))
 
 
-def thinning(rate: float) -> int:
-    """Rows from one sample to the next."""
-    return max(1, round(rate / SAMPLES_A_SECOND))
-
-
 def bridge(poses: Array, usable: Array) -> None:
     """Replace the unusable rows of (frames, channels) `poses` by straight lines, in place."""
     if not usable.all():
@@ -85,15 +80,15 @@ def trace(
     poses: Array, usable: Array, rate: float, first_row: int, progress: Progress = silent
 ) -> Trajectory:
     """The path of (frames, channels) `poses`, which begin with a usable one at `first_row` of their take."""
-    step = thinning(rate)
+    step = max(1, round(rate / SAMPLES_A_SECOND))
     sample = poses[np.flatnonzero(usable)[even_sample(int(usable.sum()), 3000)]]
     centre = sample.mean(0)
     axes = (principal_axes(sample - centre, DIMENSIONS) / np.sqrt(poses.shape[1])).astype(np.float32)
     reduced = np.concatenate(
-        [(poses[rows] - centre) @ axes for rows in blocks(len(poses), progress, "Tracing")]
+        [(poses[rows] - centre) @ axes for rows in blocks(len(poses), portion(progress, 0, 0.8), "Tracing")]
     )
     bridge(reduced, usable)
-    points = smooth(reduced, SMOOTHING_S * rate, step=step).astype(float)
+    points = smooth(reduced, SMOOTHING_S * rate, step=step, progress=portion(progress, 0.8, 1)).astype(float)
     rows = nearest_true(usable)[::step]
     near = np.abs(rows - step * np.arange(len(rows))) <= max(step, 0.1 * rate)
     return Trajectory(points, rows + first_row, near, step, rate / step)

@@ -5,7 +5,7 @@ from mocapsum_core.methods import Method, Parameter
 
 METHOD = Method(
     "auto",
-    "Automatic",
+    "Key frames",
     "The turning points and holds of the movement, the most important first.",
     (
         *COMMON,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mocapsum_core.keyframes.trajectory import norms
-from mocapsum_core.progress import Progress, silent
+from mocapsum_core.progress import Progress
 from mocapsum_core.recording import Array
 
 SAME_POSE = 0.55
@@ -16,7 +16,7 @@ def same_pose_radius(poses: Array) -> float:
 
 
 def distinct_poses(
-    poses: Array, given: Array, radius: float, most: int, progress: Progress = silent
+    poses: Array, given: Array, radius: float, most: int, progress: Progress
 ) -> tuple[Array, Array]:
     """Up to `most` of (key poses, dimensions), each the most typical of those least like any before it.
 

@@ -11,21 +11,22 @@ from mocapsum_core.keyframes.trajectory import Trajectory, norms, peaks, window_
 from mocapsum_core.progress import Progress, portion
 from mocapsum_core.recording import Array
 
-STILL = 0.3
-"""Added to speeds, in usual speeds, before dividing by them."""
-LONGEST_GAP_S = 0.27
+CLEAR_SIZE = 0.6
+"""There are as many key frames as landmarks of this size or more, unless a count is asked for."""
+STILL, SLOW = 0.3, 0.5
+"""In usual speeds. `STILL` is also added to a speed before dividing by it."""
+LONGEST_GAP_S = 0.4
 """A spin has no turning points, but needs key frames all the same."""
-SHAPE_SHARE = 0.3
+SHAPE_SHARE = 0.2
 """How far a corner is judged by its sharpness in space, rather than by the error in time that it saves."""
-ARRIVAL_S = 0.5
-ARRIVAL_POWER = 0.6
-ARRIVAL_AGAIN = 0.6
-ARRIVED = 0.22
+ARRIVAL_S = 0.45
+"""People mark where a movement ends, not where one begins: speeds are compared over this time each way."""
+ARRIVED = 0.19
 """A pose is reached once this share of the way to it is left."""
-SETTLING_S = 0.27
+SETTLING_S = 0.3
+"""From reaching a pose that is then held to its key frame."""
 LONGEST_HOLD_S = 6
 NEARBY_S = 3
-CENTRING = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,11 +43,11 @@ class Landmarks:
 
 def find_landmarks(path: Trajectory, chords: Chords, kept: Array, progress: Progress) -> Landmarks:
     """Turning points and holds, other than those that the samples in `kept` already stand for."""
+    progress(0, "Finding turning points")
     fixed = np.union1d(kept, [0, len(path) - 1]).astype(np.intp)
     corners = np.union1d(_corners(path), fixed)
     reach = path.samples(ARRIVAL_S)
-    slowing = (window_mean(path.speed, reach, 0) + STILL) / (window_mean(path.speed, 0, reach) + STILL)
-    arriving = slowing**ARRIVAL_POWER
+    arriving = (window_mean(path.speed, reach, 0) + STILL) / (window_mean(path.speed, 0, reach) + STILL)
 
     def judge(before: Array, corner: Array, after: Array) -> tuple[Array, Array]:
         saving = chords.saving(before, corner, after).clip(0)
@@ -55,12 +56,26 @@ def find_landmarks(path: Trajectory, chords: Chords, kept: Array, progress: Prog
 
     removals = simplify(corners, np.isin(corners, fixed), judge, portion(progress, 0, 0.5))
     samples, held = _settle(path, removals, portion(progress, 0.5, 1))
-    importance = removals.losses * (slowing**ARRIVAL_AGAIN * unrest(path))[removals.corners]
-    sizes = removals.sizes / _spread(path)[removals.corners]
+    spread = _spread(path)
+    importance = removals.losses * (unrest(path) / spread)[samples]
+    sizes = removals.sizes / spread[removals.corners]
+    samples, importance, sizes = _with_ends(path, spread, samples, importance, sizes)
+    held = np.r_[held, True, True]
     usable = path.usable[samples]
-    return Landmarks(
-        samples[usable], importance[usable], sizes[usable], (held | (path.speed[samples] < STILL))[usable]
-    )
+    return Landmarks(samples[usable], importance[usable], sizes[usable], held[usable])
+
+
+def _with_ends(
+    path: Trajectory, spread: Array, samples: Array, importance: Array, sizes: Array
+) -> tuple[Array, Array, Array]:
+    """Add the opening and the closing pose. They count unless the take was cut in the midst of a movement."""
+    ends = np.array([0, len(path) - 1])
+    clear = sizes >= CLEAR_SIZE
+    beside = np.array([samples[clear].min(initial=ends[1]), samples[clear].max(initial=0)])
+    still = path.speed[(ends + [1, -1]).clip(0, ends[1])] < SLOW
+    size = still * norms(path.points[ends] - path.points[beside]) / spread[ends]
+    modest = importance[clear].min() if clear.any() else 1.0
+    return np.r_[samples, ends], np.r_[importance, modest * np.minimum(size, 1)], np.r_[sizes, size]
 
 
 def _corners(path: Trajectory) -> Array:
@@ -82,7 +97,7 @@ def _standing_out(points: Array, before: Array, corner: Array, after: Array) -> 
 
 
 def _settle(path: Trajectory, removals: Removals, progress: Progress) -> tuple[Array, Array]:
-    """Move each corner to where a person would mark it: just after a hold begins, or the middle of a turn."""
+    """Move each corner to where a person would mark it: just after a hold begins, or where a pause is slowest."""
     samples, held = removals.corners.copy(), np.zeros(len(removals.corners), bool)
     settling, longest = path.samples(SETTLING_S), path.samples(LONGEST_HOLD_S)
     for number, (before, corner, after) in enumerate(np.stack(removals[:3], 1).tolist()):
@@ -94,12 +109,10 @@ def _settle(path: Trajectory, removals: Removals, progress: Progress) -> tuple[A
         away[[0, -1]] = True
         arrival = corner - 1 - int(away[corner - first - 1 :: -1].argmax())
         departure = corner + 1 + int(away[corner - first + 1 :].argmax())
-        held[number] = departure - arrival > 2 * settling
-        samples[number] = (
-            arrival + settling
-            if held[number]
-            else round(corner + CENTRING * ((arrival + departure) / 2 - corner))
-        )
+        if departure - arrival > 2 * settling:
+            samples[number], held[number] = arrival + settling, True
+        elif path.speed[slowest := arrival + path.speed[arrival:departure].argmin()] < SLOW:
+            samples[number], held[number] = slowest, path.speed[slowest] < STILL
     return samples, held
 
 

@@ -9,10 +9,10 @@ from mocapsum_core.recording import Array
 
 STRETCH_S = 90
 """A long take may rest in another pose, or facing another way, in each stretch."""
-LEAST_WEIGHT = 0.1
+LEAST_WEIGHT = 0.05
 FULL_REST = 0.04
 """The share of the time spent still in one pose from which it counts wholly as a rest."""
-REACH = 0.7
+REACH = 0.9
 ENDS_S = 0.7
 
 

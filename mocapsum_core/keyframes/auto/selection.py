@@ -5,18 +5,19 @@ from msgspec import structs
 
 from mocapsum_core.features.kinematics import poses
 from mocapsum_core.keyframes.auto.distinct import distinct_poses, same_pose_radius
-from mocapsum_core.keyframes.auto.landmarks import Landmarks, find_landmarks
+from mocapsum_core.keyframes.auto.landmarks import CLEAR_SIZE, Landmarks, find_landmarks
 from mocapsum_core.keyframes.auto.nudging import nudge
-from mocapsum_core.keyframes.auto.ordering import CLEAR_SIZE, spread_out
+from mocapsum_core.keyframes.auto.ordering import spread_out
 from mocapsum_core.keyframes.auto.simplifying import Chords
 from mocapsum_core.keyframes.request import Request, Selection, ranking
 from mocapsum_core.keyframes.trajectory import Trajectory, trace
 from mocapsum_core.progress import Progress, portion
 from mocapsum_core.recording import Array
 
-SECONDS_A_LEADER = 20
+SECONDS_A_LEADER = 30
 """For each stretch this long, one of the first ranks goes to a pose unlike the others, however brief."""
-MOST_LEADERS = 200
+MOST_POSES = 200
+"""Different poses are looked for up to this number, or the count asked for."""
 
 
 def select(request: Request) -> Selection:
@@ -33,9 +34,9 @@ def select(request: Request) -> Selection:
     kept = path.samples_at(np.array(inside, np.intp))
     chords = Chords(path.points)
     landmarks = find_landmarks(path, chords, kept, portion(progress, 0.3, 0.7))
-    leading = _leaders(request, path, landmarks, kept)
+    leading = _leaders(request, path, landmarks, kept, portion(progress, 0.7, 0.75))
     order, clear = spread_out(
-        path, landmarks, kept, leading, request.count_limit, portion(progress, 0.7, 0.8)
+        path, landmarks, kept, leading, request.count_limit, portion(progress, 0.75, 0.8)
     )
     rows = path.rows[landmarks.samples[order]]
     if settings["per_pattern"]:
@@ -48,13 +49,17 @@ def select(request: Request) -> Selection:
     return nudge(path, chords, ranked, movable, portion(progress, 0.8, 1))
 
 
-def _leaders(request: Request, path: Trajectory, landmarks: Landmarks, kept: Array) -> Array:
+def _leaders(
+    request: Request, path: Trajectory, landmarks: Landmarks, kept: Array, progress: Progress
+) -> Array:
     clear = np.flatnonzero(landmarks.size >= CLEAR_SIZE)
     clear = clear[np.argsort(landmarks.samples[clear])]
     shapes = _shapes(request, path.rows[landmarks.samples[clear]])
     radius = same_pose_radius(shapes)
-    most = min(int(request.seconds / SECONDS_A_LEADER), MOST_LEADERS)
-    picks, novelty = distinct_poses(shapes, _shapes(request, path.rows[kept[:MOST_LEADERS]]), radius, most)
+    most = min(int(request.seconds / SECONDS_A_LEADER), MOST_POSES)
+    picks, novelty = distinct_poses(
+        shapes, _shapes(request, path.rows[kept[:MOST_POSES]]), radius, most, progress
+    )
     return np.asarray(clear[picks[novelty > radius]])
 
 
@@ -71,7 +76,7 @@ def _distinct(
     rows = np.sort(rows)
     shapes = _shapes(request, rows)
     radius = same_pose_radius(shapes)
-    most = max(request.count or 0, MOST_LEADERS)
+    most = max(request.count or 0, MOST_POSES)
     picks, novelty = distinct_poses(
         shapes, _shapes(request, np.array(given, np.intp)), radius, most, progress
     )

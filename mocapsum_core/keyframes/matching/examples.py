@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mocapsum_core.features.spans import blocks, even_sample
-from mocapsum_core.keyframes.matching.warping import Shape
+from mocapsum_core.keyframes.matching.warping import LEAD_IN, Shape
 from mocapsum_core.patterns.numerics import squared_distances
 from mocapsum_core.recording import Array
 
@@ -65,6 +65,6 @@ def trust(signal: Array, spans: Array, accepted: list[tuple[Array, Array]], reje
 def _outlines(signal: Array, spans: Array) -> Array:
     """(spans, numbers): templates without warping, as vectors."""
     shape = OUTLINE if np.diff(spans).any() else Shape()
-    weights = np.sqrt(shape.weights[::3, None])
-    parts = [(shape.cut(signal, spans[block])[:, ::3] * weights) for block in blocks(len(spans), size=512)]
+    weights = np.sqrt(shape.weights(LEAD_IN)[1::3, None])
+    parts = [(shape.cut(signal, spans[block])[:, 1::3] * weights) for block in blocks(len(spans), size=512)]
     return np.concatenate(parts).reshape(len(spans), -1)

@@ -1,10 +1,13 @@
 """Where several examples claim the same place, the one whose surroundings fit best keeps it."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from mocapsum_core.features.spans import blocks
+from mocapsum_core.keyframes.matching.confidence import LIKELY
+from mocapsum_core.progress import Progress
 from mocapsum_core.project.model import Mark, Segment, item_start
 
 LEAST_LEFT = 0.7
@@ -34,12 +37,18 @@ class Candidate(NamedTuple):
         }
 
 
-def _strongest_first(candidates: list[Candidate]) -> list[Candidate]:
-    return sorted(candidates, key=lambda found: (found.confidence < 0.5, found.cost))
+def _strongest_first(candidates: list[Candidate], progress: Progress) -> Iterator[Candidate]:
+    ordered = sorted(candidates, key=lambda found: (found.confidence < LIKELY, found.cost))
+    for block in blocks(len(ordered), progress, "Settling rival matches"):
+        yield from ordered[block]
 
 
 def settle_marks(
-    candidates: list[Candidate], examples: Sequence[Mark | Segment], reach: int, scale: float
+    candidates: list[Candidate],
+    examples: Sequence[Mark | Segment],
+    reach: int,
+    scale: float,
+    progress: Progress,
 ) -> list[Candidate]:
     """One mark a dancer within `reach` rows, but for labels that the examples show to come closer together.
 
@@ -51,7 +60,7 @@ def settle_marks(
         if (second.start - first.start) * scale <= 2 * reach and first.label != second.label
     }
     kept: list[Candidate] = []
-    for found in _strongest_first(candidates):
+    for found in _strongest_first(candidates, progress):
         near = kept[
             bisect_left(kept, found.start - reach, key=item_start) : bisect_left(
                 kept, found.stop + reach, key=item_start
@@ -65,10 +74,10 @@ def settle_marks(
     return [found for found in kept if not found.given]
 
 
-def settle_segments(candidates: list[Candidate]) -> list[Candidate]:
+def settle_segments(candidates: list[Candidate], progress: Progress) -> list[Candidate]:
     """Segments never overlap: each is trimmed to the room that better ones leave."""
     kept: list[Candidate] = []
-    for found in _strongest_first(candidates):
+    for found in _strongest_first(candidates, progress):
         place = bisect_left(kept, (found.start + found.stop) / 2, key=item_start)
         start = max(found.start, kept[place - 1].stop) if place else found.start
         stop = min(found.stop, kept[place].start) if place < len(kept) else found.stop

@@ -1,12 +1,11 @@
-"""Searching a signal for one kind of example, and deciding where its repetitions end and chance begins."""
+"""Searching a signal for one kind of example."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from mocapsum_core.features.spans import blocks
-from mocapsum_core.keyframes.matching import warping
-from mocapsum_core.keyframes.matching.warping import Shape, fit
+from mocapsum_core.keyframes.matching.warping import BEFORE, STRIDE, Shape, fit
 from mocapsum_core.keyframes.trajectory import peaks
 from mocapsum_core.progress import Progress, portion
 from mocapsum_core.recording import Array
@@ -15,15 +14,14 @@ SEPARATE = 0.1
 """Two dips in the cost are two matches if it rises this much between them."""
 OWN_SHARE = 0.4
 """The part of the second template that is the example; the rest is its best matches."""
-HELPERS = 5
-HELPER_COST = 0.7
-HELPER_SLACK = 1.5
-LIKELY_LIMIT, LIMIT_DOUBT = 0.6, 0.15
-"""Where repetitions usually give way to chance, and how far from there a gap in the costs is looked for."""
-SOFTNESS = 0.07
-CROWDING = 0.5
+HELPERS, HELPER_COST, HELPER_SLACK = 5, 0.7, 1.5
+"""The most matches that join it, and the most that one may cost: outright, and against the best."""
+WAY_OUT = 1.35
+"""A match by the way out of a moment counts for less than one by the way in, as people mark arrivals."""
+AROUND, ORDINARY = 180, 0.6
+"""An ordinary cost is this quantile of the costs within so many samples."""
 ALIGN_REACH, ALIGN_WIDTH = 3, 6
-BACKGROUND = 0.5
+"""In samples, and in rows of the template."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,46 +56,27 @@ def overlapping(spans: Array, others: Array, reach: float) -> Array:
     return np.asarray((latest >= 0) & (np.maximum.accumulate(others[:, 1])[latest] >= middles - reach))
 
 
-def confidences(matches: Matches, known: Array) -> Array:
-    """0 to 1, and over a half for what is taken to be a repetition. `known` flags the examples themselves."""
-    limit = _limit(np.sort(matches.costs[~known]))
-    confidence = 1 / (1 + np.exp((matches.costs - limit) / SOFTNESS))
-    sure = np.flatnonzero((confidence > 0.5) | known)
-    if len(sure) > 2:
-        # A weaker match hard by a better one is an echo within the same repetition.
-        middles = matches.spans[sure].mean(1)
-        gaps = np.diff(middles)
-        for place in np.flatnonzero(gaps < CROWDING * np.quantile(gaps, 0.75)):
-            pair = sure[place : place + 2]
-            worse, better = pair[np.argsort(-matches.costs[pair])]
-            if matches.costs[worse] > ECHO * matches.costs[better]:
-                confidence[worse] *= 0.45
-    return np.asarray(confidence)
-
-
-ECHO = 1.2
-
-
-def _limit(costs: Array) -> float:
-    """The middle of the widest gap in sorted costs, favouring those near the likely limit."""
-    edges = np.r_[0, costs[costs < 1], 1]
-    tried = np.linspace(0.1, 0.95, 171)
-    above = np.searchsorted(edges, tried)
-    clearance = np.minimum(edges[above] - tried, tried - edges[above - 1]) + GAP_FLOOR
-    return float(tried[(clearance * np.exp(-0.5 * ((tried - LIKELY_LIMIT) / LIMIT_DOUBT) ** 2)).argmax()])
-
-
-GAP_FLOOR = 0.01
-
-
 def _matches(template: Array, shape: Shape, signal: Array, progress: Progress) -> Matches:
-    costs, spans = fit(template, shape, signal, progress)
-    costs = costs / (np.quantile(costs, BACKGROUND) + 1e-12)
+    views, spans = fit(template, shape, signal, progress)
+    costs = np.min([WAY_OUT**number * view / _usual(view, shape) for number, view in enumerate(views)], 0)
     dips = _dips(costs)
     spans = spans[dips]
     if not shape.body:
         spans = np.repeat(_aligned(template, signal, spans[:, 0])[:, None], 2, 1)
     return Matches(spans, costs[dips].astype(float))
+
+
+def _usual(costs: Array, shape: Shape) -> Array:
+    """The cost of an ordinary moment nearby, but no more than around the best match.
+
+    Against a whole take of varied actions, every moment of the right action would look like a match.
+    """
+    half = max(AROUND // shape.coarseness, 2 * STRIDE * shape.body)
+    width = min(2 * half, len(costs))
+    windows = np.lib.stride_tricks.sliding_window_view(costs, width)[:: half // 2, :: 1 + width // 128]
+    middles = np.arange(len(windows)) * (half // 2) + width // 2
+    usual = np.interp(np.arange(len(costs)), middles, np.quantile(windows, ORDINARY, axis=1)) + 1e-12
+    return np.asarray(np.minimum(usual, usual[(costs / usual).argmin()]))
 
 
 def _dips(costs: Array) -> Array:
@@ -120,8 +99,8 @@ def _aligned(template: Array, signal: Array, places: Array) -> Array:
     shifts = np.arange(-ALIGN_REACH - 1, ALIGN_REACH + 2)
     aligned = np.empty(len(places))
     for block in blocks(len(places), size=256):
-        samples = places[block].astype(np.intp)[:, None, None] + shifts[:, None] + warping.STRIDE * rows
-        misses = signal.take(samples, 0, mode="clip") - template[warping.BEFORE + rows]
+        samples = places[block].astype(np.intp)[:, None, None] + shifts[:, None] + STRIDE * rows
+        misses = signal.take(samples, 0, mode="clip") - template[BEFORE + rows]
         costs = np.einsum("psrd,psrd->psr", misses, misses) @ weights
         best = costs[:, 1:-1].argmin(1) + 1
         left, middle, right = (costs[np.arange(len(best)), best + side] for side in (-1, 0, 1))

@@ -1,6 +1,7 @@
 """Two motions in one space, in which facing, place, body size and frame rate make no difference."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -12,21 +13,23 @@ from mocapsum_core.features.cleaning import Cleaned
 from mocapsum_core.features.kinematics import chosen_points, headings, poses, turn
 from mocapsum_core.features.smoothing import smooth
 from mocapsum_core.features.spans import blocks, even_sample
-from mocapsum_core.keyframes.trajectory import SAMPLES_A_SECOND, bridge
-from mocapsum_core.patterns.numerics import principal_axes
+from mocapsum_core.keyframes.trajectory import SAMPLES_A_SECOND, bridge, window_mean
+from mocapsum_core.patterns.numerics import nearest_true, principal_axes
 from mocapsum_core.progress import Progress, portion
 from mocapsum_core.recording import Array, Recording
 
 DIMENSIONS = 24
-SMOOTHING = 1.5
+SMOOTHING = 2.0
 """In samples."""
-VELOCITY_S = 0.25
+VELOCITY_S = 0.15
 """A velocity weighs as much as the way that it covers in this time."""
 TRAVEL = 0.1
 """The same for the whole body's travel and turning, in seconds."""
 TURNING_ARM = 0.15
 """How far a point lies from the body's axis, in body sizes."""
-WHITENING = 0.0
+HABIT = 0.6
+"""Between two takes or dancers, this share of the mean pose of the surroundings is put down to the person."""
+HABIT_SAMPLES = 150
 _OTHER_SIDE = {"left": "right", "right": "left", "centre": "centre"}
 
 
@@ -46,6 +49,11 @@ class Performance:
     def rows(self) -> Array:
         """The row of each sample."""
         return np.arange(0, len(self.take) - 0.5, self.rows_a_sample).round().astype(np.intp)
+
+    @cached_property
+    def nearest_usable(self) -> Array:
+        """For each row, the nearest one that may be suggested."""
+        return nearest_true(self.cleaned.usable)
 
     def named_points(self) -> dict[str, dict[str, int]]:
         """For each dancer, the columns of the points by their names without the subject."""
@@ -82,12 +90,13 @@ def signals(source: Performance, target: Performance, mirrored: bool, progress: 
     sample = np.concatenate(samples)
     centre = sample.mean(0)
     axes = principal_axes(sample - centre, DIMENSIONS).astype(np.float32)
-    axes /= (((sample - centre) @ axes).std(0) + 1e-6) ** WHITENING
 
     def described(channels: Array, onto: Array) -> Array:
         progress(0.9, "Describing the motion")
         reduced = channels @ onto - centre @ axes
         velocity = smooth(reduced, SMOOTHING, order=1) * np.float32(VELOCITY_S * SAMPLES_A_SECOND)
+        if theirs is not ours:
+            reduced -= HABIT * window_mean(reduced, HABIT_SAMPLES, HABIT_SAMPLES)
         return np.hstack([smooth(reduced, SMOOTHING), velocity])
 
     own = described(ours, axes)

@@ -12,13 +12,15 @@ from mocapsum_core.recording import Array
 
 STRIDE = 2
 """Samples between the rows of a template. The signal advances 1 to 4 samples a row."""
-BEFORE, AFTER = 18, 14
+BEFORE, AFTER = 28, 20
 """Rows of context on each side of a moment."""
-FADE = 0.6
-WARP_COST = 0.05
+LEAD_IN, LEAD_OUT = (17, 6), (4, 12)
+"""Two views of the context: the rows over which it fades before a moment, and after it."""
+WARP_COST = 0.4
 """For playing a row at half or twice its speed, as a share of the usual distance."""
 MOST_BODY_ROWS = 64
-POWER = 0.5
+UNSEEN = 0.6
+"""Context beyond the ends of the take costs this share of the usual distance: a poor match, not a miss."""
 
 
 @dataclass(frozen=True)
@@ -36,10 +38,11 @@ class Shape:
         coarseness = int(np.ceil(samples / (STRIDE * MOST_BODY_ROWS)))
         return Shape(max(1, round(samples / (STRIDE * coarseness))), coarseness)
 
-    @property
-    def weights(self) -> Array:
+    def weights(self, fades: tuple[float, float]) -> Array:
+        """(rows,), summing to 1. The longer a segment is, the less its context counts."""
         before, after = (
-            np.exp(-0.5 * (np.arange(1, rows + 1) / (FADE * rows)) ** 2) for rows in (BEFORE, AFTER)
+            np.exp(-0.5 * (np.arange(1, rows + 1) / fade) ** 2) * (np.arange(rows) < 2 * fade)
+            for rows, fade in zip((BEFORE, AFTER), fades, strict=True)
         )
         context = 1 / (1 + self.body * self.coarseness / 4)
         weights = np.r_[context * before[::-1], np.ones(self.body + 1), context * after]
@@ -64,21 +67,25 @@ def sampled(signal: Array, places: Array) -> Array:
 
 
 def fit(template: Array, shape: Shape, signal: Array, progress: Progress) -> tuple[Array, Array]:
-    """The cost of the best match that ends at each of the shape's samples, and (samples, 2) its span."""
+    """The cost of the best match that ends at each of the shape's samples, and (samples, 2) its span.
+
+    The costs are (views, samples): judged by the way in and, for a mark, also by the way out.
+    """
     if shape.coarseness > 1:
         signal = smooth(signal, 0.3 * shape.coarseness, step=shape.coarseness)
-    weights = shape.weights
-    costs, starts = np.empty(len(signal), np.float32), np.empty(len(signal), np.intp)
-    usual = float(np.median(squared_distances(template, signal[:: 1 + len(signal) // 500]) ** POWER))
+    views = [shape.weights(fades) for fades in ([LEAD_IN] if shape.body else [LEAD_IN, LEAD_OUT])]
+    costs, starts = np.empty((len(views), len(signal)), np.float32), np.empty(len(signal), np.intp)
+    usual = float(np.sqrt(np.median(squared_distances(template, signal[:: 1 + len(signal) // 500]))))
     margin, last = 2 * STRIDE * len(template), BEFORE + shape.body
     for block in blocks(len(signal), progress, "Searching", 16384):
         first = max(block.start - margin, 0)
-        distances = squared_distances(template, signal[first : block.stop + margin]) ** POWER
-        forward, origins = _sweep(distances[: last + 1], weights[: last + 1], usual, BEFORE)
-        backward, _ = _sweep(distances[last:][::-1, ::-1], weights[last:][::-1], usual, len(template))
         inner = slice(block.start - first, block.stop - first)
-        costs[block] = (forward + backward[::-1] - weights[last] * distances[last])[inner]
-        starts[block] = origins[inner] + first
+        distances = np.sqrt(squared_distances(template, signal[first : block.stop + margin]))
+        for view, weights in enumerate(views):
+            forward, origins = _sweep(distances[: last + 1], weights[: last + 1], usual, BEFORE)
+            backward, _ = _sweep(distances[last:][::-1, ::-1], weights[last:][::-1], usual, len(template))
+            costs[view, block] = (forward + backward[::-1] - weights[last] * distances[last])[inner]
+            starts[block] = origins[inner] + first
     return costs, shape.coarseness * np.stack([starts, np.arange(len(signal))], 1).astype(float)
 
 
@@ -89,13 +96,13 @@ def _sweep(distances: Array, weights: Array, usual: float, anchor: int) -> tuple
     padded = np.zeros(most + length, np.float32)
     advances = np.arange(1, most + 1)
     warps = (WARP_COST * usual * np.abs(np.log2(advances / STRIDE))).astype(np.float32)
-    for row, (distance, weight) in enumerate(zip(distances, weights, strict=True)):
-        options = (
-            np.stack([padded[most - advance : -advance] for advance in advances]) + weight * warps[:, None]
-        )
+    options = np.empty((most, length), np.float32)
+    for row in np.flatnonzero(weights):
+        distance, weight = distances[row], weights[row]
+        for option, advance, warp in zip(options, advances, weight * warps, strict=True):
+            np.add(padded[most - advance : -advance], warp, out=option)
         if row > anchor:
             origins = origins[(np.arange(length) - advances[options.argmin(0)]).clip(0)]
-        # Context that would lie before the take is not known: it counts as a poor match, not a miss.
-        padded[:most] += weight * (usual if row > anchor else 0.5 * usual)
+        padded[:most] += weight * (usual if row > anchor else UNSEEN * usual)
         padded[most:] = options.min(0) + weight * distance
     return padded[most:], origins
