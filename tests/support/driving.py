@@ -78,7 +78,7 @@ class Driver:
     def point(self, lane, position):
         """Where a position, in rows, lies in a lane; without a lane, on the ruler."""
         bands = [band for band in self.timeline.bands if lane and band.lane is lane]
-        return QPoint(round(self.timeline.axis.x_of(position)), round(bands[0].top + 14) if lane else 10)
+        return QPoint(round(self.timeline.axis.x_of(position)), round(bands[0].top + 13) if lane else 10)
 
     def click(self, lane, position, keys=NO_KEYS):
         QTest.mouseClick(self.timeline.viewport(), LEFT, keys, self.point(lane, position))

@@ -38,7 +38,7 @@ class Suggesting(Commands):
     def examples(self) -> list[Any]:
         """The selection, or else the current lane within the range, or else all of it."""
         lane = self.session.lane
-        if self.session.selection or lane is None:
+        if lane is None or (self.session.selection and lane.role != "suggestions"):
             return self.session.selection
         if lane.role != "expert":
             mine = (each for each in self.session.shown_lanes() if each.author == self.session.author)

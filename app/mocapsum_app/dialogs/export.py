@@ -109,4 +109,4 @@ def ask_export(parent: QWidget, session: Session) -> ExportWish | None:
     path = asking.file_to_save(
         parent, chosen.title, folder / f"{name}{suffix}", f"{chosen.title} (*{suffix})"
     )
-    return path and ExportWish({lane.id for lane in lanes}, chosen.name, options, path)
+    return ExportWish({lane.id for lane in lanes}, chosen.name, options, path) if path else None

@@ -72,17 +72,21 @@ class ComparePanel(Panel):
             self.poses.hide()
             return
         comparison = compared.comparison
-        self.summary.setText(comparison.table().note)
+        headline = next(each for each in comparison.figures if each.key in ("f1", "accuracy"))
+        score = f"{headline.title} {cell_text(headline.value)} ({self._rivals(headline)})"
+        self.summary.setText(f"{score}. {comparison.table().note}")
         self.warnings.setText("\n".join(comparison.warnings))
         self.warnings.setVisible(bool(comparison.warnings))
         self.figures.setText("".join(map(self._figure, comparison.figures)))
 
-    def _figure(self, figure: "Figure") -> str:
+    def _rivals(self, figure: "Figure") -> str:
         rivals = ((self.tr("evenly spaced"), figure.even), (self.tr("chance"), figure.chance))
-        beside = " · ".join(f"{name} {cell_text(value)}" for name, value in rivals if value is not None)
+        return " · ".join(f"{name} {cell_text(value)}" for name, value in rivals if value is not None)
+
+    def _figure(self, figure: "Figure") -> str:
         lines = (
             f"<b>{escape(figure.title)}: {cell_text(figure.value)} {escape(figure.unit)}</b>",
-            escape(beside),
+            escape(self._rivals(figure)),
             f"<span style='color:{colours().muted}'>{escape(figure.meaning)}</span>",
         )
         return f"<p style='margin:0 0 8px 0'>{'<br>'.join(filter(None, lines))}</p>"

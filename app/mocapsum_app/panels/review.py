@@ -69,8 +69,9 @@ class ReviewPanel(Panel):
 
     def refresh(self) -> None:
         session, lane, take = self._session, self._reviewing.reviewable(), self._session.recording
-        count = len(self._suggesting.examples())
-        source = self.tr("From the {0} selected.") if session.selection else self.tr("From your {0} so far.")
+        examples = self._suggesting.examples()
+        count, selected = len(examples), examples == session.selection
+        source = self.tr("From the {0} selected.") if selected else self.tr("From your {0} so far.")
         self.source.setText(source.format(count) if count else self.tr("Mark a pose or a whole cycle first."))
         names = [dancer.name for dancer in take.body.dancers] if take else []
         offer(

@@ -64,7 +64,7 @@ class Autosave(QObject):
     def flush(self) -> None:
         """Save now, and wait for it."""
         self._collect()
-        if self._dirty or self.state == "saved":
+        if self._take:
             self._begin()
             self._collect()
 

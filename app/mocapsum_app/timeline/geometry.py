@@ -12,7 +12,7 @@ from mocapsum_core.project.model import Lane, item_start
 HEADER_WIDTH = 168
 RULER_HEIGHT = 22
 SUBSTATE_HEIGHT = 8
-LANE_HEIGHT = 30
+LANE_HEIGHT = 27
 REACH = 7
 """How many pixels from a mark or an edge still grab it."""
 

@@ -48,7 +48,7 @@ def draw_header(painter: QPainter, band: Band, title: str, states: list[str], cu
         small.setPointSizeF(small.pointSizeF() * 0.8)
         painter.setFont(small)
         painter.setPen(QColor(theme.warning))
-        painter.drawText(area.translated(0, 7), LEFT, " · ".join(states))
+        painter.drawText(area.translated(0, 6), LEFT, " · ".join(states))
         painter.restore()
         area.translate(0, -6)
     painter.setPen(QColor(theme.text if current else theme.muted))
@@ -95,10 +95,9 @@ def draw_marks(painter: QPainter, band: Band, lane: Lane, scale: Scale, session:
         room = min(following - x - SPRITE + 2, 200)
         if room > 12 and (mark.label or mark.note):
             text = mark.label + " ✎" * bool(mark.note)
-            if room > 60 or painter.fontMetrics().horizontalAdvance(text) <= room:
-                painter.drawText(
-                    QRectF(x + 9, band.top, room, band.height), LEFT, _fitted(painter, text, room)
-                )
+            if painter.fontMetrics().horizontalAdvance(text) > room:
+                text = _fitted(painter, text, room) if room > 60 else ""
+            painter.drawText(QRectF(x + 9, band.top, room + 2, band.height), LEFT, text)
     if lane is session.lane:
         for mark in thinned(session.selection, scale, MARK_SPACING):
             draw(mark, scale.x_of(mark.index + 0.5), theme.text)

@@ -28,7 +28,7 @@ class Timeline(QWidget):
 
     def wanted_height(self) -> int:
         """What shows every lane without scrolling."""
-        return lay_out(self._session, 0)[-1].bottom + self.height() - self.view.height()
+        return lay_out(self._session, 0)[-1].bottom + self.height() - int(self.view.height())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_bar()

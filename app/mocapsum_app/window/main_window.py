@@ -114,7 +114,7 @@ class MainWindow(QMainWindow):
 
         workspace = Workspace(self)
         self.commands.serve(Viewing(self, workspace))
-        self.pages.addWidget(workspace.views)
+        self.pages.addWidget(workspace.centre)
         return workspace
 
     def receive(self, paths: Sequence[Path], options: LoadOptions | None = None) -> None:
@@ -212,7 +212,7 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(f"{take.name} ({', '.join(facts)}) — mocapsum".replace("[*]", "[*][*]"))
         self.notices.dismiss()
         if self.pages.currentWidget() is self.welcome:
-            self.pages.setCurrentWidget(workspace.views)
+            self.pages.setCurrentWidget(workspace.centre)
             workspace.arrange(remembered=True)
         workspace.timeline.view.setFocus()
 

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 Area = Qt.DockWidgetArea
 SIDE_WIDTH = 330
-TIMELINE_SHARE = 0.5
+TIMELINE_SHARE = 0.42
 """New lanes make the timeline grow, up to this much of the window."""
 
 
@@ -66,7 +66,8 @@ class Workspace(QObject):
             self._pages[panel] = scrolling(panel)
             self.tabs.addTab(self._pages[panel], title)
         self.tabs.setMinimumWidth(self.tabs.tabBar().sizeHint().width() + 6)
-        bottom = column(self.strip, self.transport, self.timeline, spacing=0)
+        self.centre = boxed(column(self.views, self.strip, spacing=0))
+        bottom = column(self.transport, self.timeline, spacing=0)
         bottom.setStretchFactor(self.timeline, 1)
         self.bottom = dock("timeline", self.tr("Timeline"), boxed(bottom), bare=True)
         self.side = dock("side", self.tr("Side panel"), self.tabs, bare=True)
