@@ -21,7 +21,7 @@ Finished = tuple[Entry, Any] | None
 
 POLL_S = 0.2
 IDLE_S = 10
-"""A worker with nothing to do ends after this long, so none outlives a program that was killed."""
+"""A worker with nothing to do gives up after this long, so none lingers once its program is killed."""
 CONNECT_S = 10
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"

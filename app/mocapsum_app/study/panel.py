@@ -251,7 +251,8 @@ class StudyPanel(QWidget):
         was_working, self._working = self._working, self._session.jobs.is_running(JOB)
         if was_working != self._working:
             self._show()
-        if was_working and not self._working:
+        # A window that is closing cancels its jobs, and must not start another.
+        if was_working and not self._working and self.window().isVisible():
             self.rescan()
 
     def _show(self) -> None:
