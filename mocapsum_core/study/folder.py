@@ -54,6 +54,7 @@ class Study:
         if not self.entries:
             raise MocapError(f"There are no takes in {self.folder}.")
         chosen: dict[str, Entry] = {}
+        patterns = [patterns] if isinstance(patterns, str) else patterns
         for pattern in (os.fspath(each) for each in patterns):
             tag, _, value = pattern.partition("=")
             named = [each for each in self.entries if each.name == pattern] or [

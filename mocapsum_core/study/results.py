@@ -42,7 +42,7 @@ def study_table(
     annotators count. `settings` are the fields of `Contest`. Where no take is annotated, the tables that
     need no marks are made.
     """
-    contest, takes = Contest(**settings), list(takes)
+    contest, takes = Contest(**settings), [entry.name for entry in study.select(takes)]
     contest.variants()
     if by and by not in study.tag_names:
         raise MocapError(f"No take has the tag {by!r}; the tags are: {', '.join(study.tag_names) or 'none'}.")
@@ -63,7 +63,7 @@ def study_table(
     return Report(
         f"{study.folder.name}: methods and experts",
         paper_tables(groups, "Group" if by in (None, "Method", "Features", "Takes") else str(by)),
-        _method_note(contest, reference, len(scored), len(study.select(takes))),
+        _method_note(contest, reference, len(scored), len(takes)),
         [f"{name}: {warning}" for name, (_, warnings) in found.items() for warning in warnings],
         problems,
         study.input_files,

@@ -4,7 +4,7 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from mocapsum_app.session.session import Session
-from mocapsum_app.widgets.basic import button, choice, column, label, offer, row
+from mocapsum_app.widgets.basic import button, choice, column, configured, label, offer, row
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.model import Mark
 from mocapsum_core.study.consensus import consensus_lane, settle
@@ -21,8 +21,7 @@ class Disputes(QWidget):
         self._session = session
         self._marks: list[Mark] = []
         self.heading, self.votes = label(tone="heading"), label(tone="muted")
-        self.listed = QListWidget()
-        self.listed.setAccessibleName(self.tr("Disputes"))
+        self.listed = configured(QListWidget(), accessibleName=self.tr("Disputes"))
         self.listed.setFixedHeight(4 * self.fontMetrics().height() + 12)
         self.labels = choice(self.tr("Label to keep"))
         self.keep = button(self.tr("Keep"), lambda: self._settle(True), primary=True)

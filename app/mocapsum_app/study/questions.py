@@ -9,7 +9,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from mocapsum_app.widgets import asking
-from mocapsum_app.widgets.basic import STRETCH, Child, button, column, label, row
+from mocapsum_app.widgets.basic import STRETCH, Child, button, column, configured, label, row
 from mocapsum_app.widgets.form import ParameterForm
 from mocapsum_app.widgets.table import TablesDialog
 from mocapsum_core.errors import MocapError
@@ -24,8 +24,7 @@ class PathField(QWidget):
     def __init__(self, title: str, path: Path | None, kind: Literal["folder", "open", "save"]) -> None:
         super().__init__()
         self._title, self._kind = title, kind
-        self.line = QLineEdit(str(path or ""))
-        self.line.setAccessibleName(title)
+        self.line = configured(QLineEdit(str(path or "")), accessibleName=title)
         self.setLayout(
             column(label(title), row(self.line, button(self.tr("Choose…"), self._choose)), spacing=2)
         )

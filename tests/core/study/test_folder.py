@@ -56,7 +56,7 @@ def test_tags_are_remembered_and_select_takes(tmp_path):
     again = ms.Study(tmp_path)
     tags = [{"dance": "Μακεδονικός"}, {"dance": "sirtos", "performer": "p1"}, {"dance": "sirtos"}]
     assert [entry.tags for entry in again.entries] == tags
-    assert len(again.select(["dance=sirtos"])) == 2
+    assert len(again.select("dance=sirtos")) == 2
     with pytest.raises(ms.MocapError, match="matches 'dance=tango'"):
         again.select(["dance=tango"])
 
