@@ -8,6 +8,7 @@ from .keyframes.propagation import propagate as propagate
 from .keyframes.summary import summarize as summarize
 from .patterns.discovery import classify as classify
 from .patterns.discovery import discover as discover
+from .patterns.model import load_model as load_model
 from .project.model import Lane as Lane
 from .project.model import Mark as Mark
 from .project.model import Project as Project

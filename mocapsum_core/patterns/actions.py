@@ -1,7 +1,6 @@
-"""Cutting takes into actions, and grouping those that are the same.
+"""Grouping the stretches of takes into actions.
 
-An action is a stretch that holds its own repetitions. Two stretches are the same action when their
-moments find one another nearly as readily as they find their own.
+Two stretches are the same action when their moments find one another nearly as readily as their own.
 """
 
 from collections.abc import Sequence
@@ -15,24 +14,20 @@ from scipy.spatial.distance import pdist, squareform
 from mocapsum_core.features.smoothing import smooth
 from mocapsum_core.features.spans import even_sample
 from mocapsum_core.patterns.catalog import MOST_PATTERNS
+from mocapsum_core.patterns.cutting import GRID, best_split, cut_take, recurs
 from mocapsum_core.patterns.grouping import Grouping, joined, split_like
-from mocapsum_core.patterns.numerics import portions, stretches
-from mocapsum_core.patterns.recurrence import APART_SECONDS, recurrence_graph
+from mocapsum_core.patterns.linking import linked_across_takes
+from mocapsum_core.patterns.numerics import cut_tree, portions, stretches
+from mocapsum_core.patterns.recurrence import APART, MOMENTS_A_SECOND, rank_scale, recurrence_graph
 from mocapsum_core.patterns.signals import RATE
 from mocapsum_core.progress import Progress, portion
 from mocapsum_core.recording import Array
 
-THINNING = 3  # samples to a moment, so ten moments a second
-GRID = 3  # moments between the places where a cut may fall
-SHORTEST, LONGEST = 4, 70  # in grid steps; longer actions are cut, then grouped again
-WINDOW = 900  # moments
-RANK_SCALE = 12.0
-CUT_COST = 12.0  # nats
-STRAY = 0.1  # the weight of a moment that repeats nothing in its own stretch
-SAME_ACTION = 0.35
+THINNING = RATE // MOMENTS_A_SECOND
+SAME_ACTION = 0.26
 DITHER = 0.02
 MOST_GROUPED, FEWEST_A_STRETCH = 6000, 12  # moments
-SPARE_LEAVES = 4
+SPARE_LEAVES = 6
 
 
 def find_actions(samples: Sequence[Array], at_least: int, seed: int, progress: Progress) -> Grouping:
@@ -45,83 +40,52 @@ def find_actions(samples: Sequence[Array], at_least: int, seed: int, progress: P
     )
     moments = split_like(every, [each[::THINNING] for each in samples])
     extents = [smooth(((each - smooth(each, 10)) ** 2).sum(1), 10) for each in moments]
-    edges = [0]
-    for own, extent, part in zip(
-        moments, extents, portions(portion(progress, 0, 0.7), len(samples)), strict=True
-    ):
-        first = edges[-1]
-        edges += [first + stop for stop in _stops(own, extent, part)]
-    times = joined(
-        [1e6 * number + np.arange(len(each)) * THINNING / RATE for number, each in enumerate(moments)]
+    cutting = zip(moments, extents, portions(portion(progress, 0, 0.7), len(samples)), strict=True)
+    lengths, figures = map(
+        np.array, zip(*(stretch for each in cutting for stretch in cut_take(*each)), strict=True)
     )
-    merges = np.zeros((0, 4))
-    if len(edges) > 2:
-        merges = linkage(
-            _unlikeness(every, times, joined(extents), edges, portion(progress, 0.7, 1)), "average"
-        )
-    count = min(1 + int((merges[:, 2] > 1 - SAME_ACTION).sum()), MOST_PATTERNS)
-    leaves = np.repeat(np.arange(len(edges) - 1), np.diff(edges))
+    leaves = np.repeat(np.arange(len(lengths)), lengths)
+    merges, count = np.zeros((0, 4)), 1
+    if len(lengths) > 1:
+        takes = np.repeat(np.arange(len(moments)), [len(each) for each in moments])
+        times = np.arange(len(every)) + APART * takes
+        apart = _unlikeness(every, times, joined(extents), lengths, figures, portion(progress, 0.7, 0.95))
+        merges = linkage(apart, "average")
+        count += int((merges[:, 2] > 1 - SAME_ACTION).sum())
+        if len(samples) > 1:
+            groups = cut_tree(merges, count)
+            linked = linked_across_takes(every, groups[leaves], takes, portion(progress, 0.95, 1))[groups]
+            tiers = sum(pdist(each[:, None], "hamming") for each in (groups, linked))
+            merges, count = linkage(apart + tiers, "average"), int(linked.max()) + 1
+    count = min(count, MOST_PATTERNS)
     leaves, merges = _divided(leaves, merges, every, max(at_least, count + SPARE_LEAVES))
     by_take = zip(split_like(leaves, moments), samples, strict=True)
     return Grouping(tuple(np.repeat(own, THINNING)[: len(each)] for own, each in by_take), merges, count)
 
 
-def _stops(moments: Array, extents: Array, progress: Progress) -> list[int]:
-    """Where each stretch ends. A long take is cut window by window, so that time is linear in its length."""
-    stops = [0]
-    while stops[-1] < len(moments):
-        progress(stops[-1] / len(moments), "Finding where the action changes")
-        last = min(stops[-1] + WINDOW, len(moments))
-        first = max(last - WINDOW, 0)
-        times = np.arange(last - first) * THINNING / RATE
-        graph = recurrence_graph(moments[first:last], times, extents[first:last], RANK_SCALE)
-        found = [first + stop for stop in _best_stops(graph.toarray(), stops[-1] - first)]
-        stops += [stop for stop in found if last == len(moments) or stop <= last - LONGEST * GRID]
-    return stops[1:]
-
-
-def _best_stops(weights: Array, start: int) -> list[int]:
-    """The cuts after `start` under which each moment's neighbours lie most densely in its own stretch.
-
-    That is a likelihood with each moment left out, so a cut through one repeating action gains nothing.
-    """
-    count = len(weights)
-    edges = np.r_[np.arange(start, max(count - 1, start + 1), GRID), count]
-    shares = weights / (weights.sum(1, keepdims=True) + 1e-12)
-    below = np.hstack([np.zeros((count, 1), np.float32), shares.cumsum(1)])[:, edges]
-    best, before = np.zeros(len(edges)), np.zeros(len(edges), np.intp)
-    for end in range(1, len(edges)):
-        begins = np.arange(max(end - LONGEST, 0), max(end - SHORTEST + 1, 1))
-        rows = np.arange(edges[begins[0]], edges[end])
-        own = below[rows, end, None] - below[rows[0] : edges[end], begins[0] : begins[-1] + 1]
-        gains = np.log(STRAY + own * (count / (edges[end] - edges[begins])).astype(np.float32))
-        totals = (gains * (rows[:, None] >= edges[begins])).sum(0) + best[begins] - CUT_COST
-        best[end], before[end] = totals.max(), begins[totals.argmax()]
-    ends = [len(edges) - 1]
-    while before[ends[-1]]:
-        ends.append(int(before[ends[-1]]))
-    return [int(edges[end]) for end in reversed(ends)]
-
-
-def _unlikeness(moments: Array, times: Array, extents: Array, edges: list[int], progress: Progress) -> Array:
+def _unlikeness(
+    moments: Array, times: Array, extents: Array, lengths: Array, figures: Array, progress: Progress
+) -> Array:
     """Condensed distances between stretches: 1 less their links, as a share of the links inside them."""
     share = min(MOST_GROUPED / len(moments), 1)
     picked = [
         start + even_sample(stop - start, max(round(share * (stop - start)), FEWEST_A_STRETCH))
-        for start, stop in pairwise(edges)
+        for start, stop in pairwise([0, *lengths.cumsum()])
     ]
     rows, sizes = joined(picked), np.array([len(each) for each in picked])
-    rank_scale = RANK_SCALE * max(min(len(rows), MOST_GROUPED) / WINDOW, 1)
-    graph = recurrence_graph(moments[rows], times[rows], extents[rows], rank_scale, progress)
+    graph = recurrence_graph(moments[rows], times[rows], extents[rows], progress)
     members = csr_array((np.ones(len(rows)), np.arange(len(rows)), np.r_[0, sizes.cumsum()]))
     links = (members @ graph @ members.T).toarray()
     pairs = np.outer(sizes, sizes)
-    np.fill_diagonal(
-        pairs, [(np.abs(times[own, None] - times[own]) >= APART_SECONDS).sum() for own in picked]
-    )
+    np.fill_diagonal(pairs, [(np.abs(times[own, None] - times[own]) >= APART).sum() for own in picked])
     density = links / (pairs + 1)
     # A stretch that never repeats itself is as alike to itself as to whatever it resembles most.
     inside = density.max(1) + 1e-12
+    # One-off figures would then all be alike, so they are held to the density that a true repetition gives.
+    for figure in np.flatnonzero(figures):
+        progress(1, "Finding repetitions")
+        if not recurs(moments, picked[figure], rows):
+            inside[figure] = max(inside[figure], 1 / max(sizes[figure], 2 * rank_scale(len(rows))))
     likeness = density / np.sqrt(np.outer(inside, inside))
     apart = pdist(np.stack([moments[own].mean(0) for own in picked]))
     return np.asarray(1 - squareform(likeness, checks=False).clip(0, 1) + 0.03 * apart / (apart.max() or 1))
@@ -131,12 +95,14 @@ def _divided(leaves: Array, merges: Array, moments: Array, wanted: int) -> tuple
     """More leaves for a finer control: halve the stretch whose two sides differ most, again and again."""
     whole, parents = len(merges) + 1, list[int]()
     while whole + len(parents) < wanted:
-        splits = [_best_split(moments, *span) for span in zip(*stretches(leaves), strict=True)]
-        gain, cut, stop = max(splits)
+        spans = zip(*stretches(leaves), strict=True)
+        (gain, cut), start, stop = max(
+            (best_split(moments[start:stop], GRID), start, stop) for start, stop in spans
+        )
         if gain <= 0:
             break
-        parents.append(int(leaves[cut]))
-        leaves[cut:stop] = whole + len(parents) - 1
+        parents.append(int(leaves[start]))
+        leaves[start + cut : stop] = whole + len(parents) - 1
     total = whole + len(parents)
     nodes, undone = list(range(total)), []
     lowest = merges[0, 2] if len(merges) else 1.0
@@ -152,13 +118,3 @@ def _divided(leaves: Array, merges: Array, moments: Array, wanted: int) -> tuple
         merge[3] = sizes[int(merge[0])] + sizes[int(merge[1])]
         sizes.append(merge[3])
     return leaves, merges
-
-
-def _best_split(moments: Array, start: int, stop: int) -> tuple[float, int, int]:
-    """The variance that the best cut explains, that cut, and `stop`."""
-    sizes = np.arange(GRID, stop - start - GRID + 1)
-    if not len(sizes):
-        return 0.0, start, stop
-    sums = (moments[start:stop] - moments[start:stop].mean(0)).cumsum(0)[sizes - 1]
-    gains = (sums**2).sum(1) * (1 / sizes + 1 / (stop - start - sizes))
-    return float(gains.max()), start + int(sizes[gains.argmax()]), stop

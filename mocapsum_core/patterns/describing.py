@@ -9,6 +9,7 @@ from mocapsum_core.features.spans import even_sample
 from mocapsum_core.patterns.fit import Fit, Observed
 from mocapsum_core.patterns.hhmm import Hierarchy
 from mocapsum_core.patterns.isomap import Embedding, fit_embedding
+from mocapsum_core.patterns.model import PatternModel
 from mocapsum_core.patterns.numerics import cut_tree, stretches
 from mocapsum_core.patterns.signals import Sampling
 from mocapsum_core.patterns.structure import Dendrogram, PatternNode, Structure, SubstateNode, Trajectory
@@ -50,7 +51,7 @@ def describe(fit: Fit, found: Fit, number: int, states: Array) -> Structure:
         (1 - ending.exit)[:, None] * ending.within * (changes > 0),
         ending.between * (members @ changes @ members.T > 0),
         _dendrogram(fit, found, number),
-        _trajectory(take, path, model.encoder if isinstance(model.encoder, Embedding) else None),
+        _trajectory(take, path, model),
     )
 
 
@@ -119,7 +120,10 @@ def _dendrogram(fit: Fit, found: Fit, number: int) -> Dendrogram:
     )
 
 
-def _trajectory(take: Observed, path: Array, embedding: Embedding | None) -> Trajectory:
+def _trajectory(take: Observed, path: Array, model: PatternModel) -> Trajectory:
     shown = even_sample(len(path), len(take.thinned))
-    points = (embedding or fit_embedding(take.thinned)).encode(take.thinned)
+    embedding = model.encoder
+    if not isinstance(embedding, Embedding):
+        embedding = fit_embedding(take.thinned, model.layout.weights)
+    points = embedding.encode(take.thinned)
     return Trajectory(points, take.sampling.row_of_each_sample()[shown], path[shown])

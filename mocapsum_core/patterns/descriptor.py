@@ -18,8 +18,7 @@ MARGIN = int(7 * CONTEXT_SIGMA)
 GAINS = {"actions": (1, 0.23 * RATE, 0.23 * RATE, 1), "steps": (1, 0.15 * RATE, 0, 0)}
 """Of pose, velocity, nearby speed and nearby spread. A velocity counts as the way it covers in so many samples."""
 DIMENSIONS = {"actions": 32, "steps": 16}
-TRAVEL_WEIGHTS = (1.2, 0.4, 0.4, 0.12)
-WHITENING = 0.3  # lets a small limb be heard beside a large one, without raising noise to their level
+WHITENING = 0.4  # lets a small limb be heard beside a large one, without raising noise to their level
 MOST_FITTED = 5000
 
 
@@ -57,25 +56,11 @@ class Descriptor:
         return np.concatenate(pieces, dtype=float)
 
 
-def _weights(layout: Layout) -> Array:
-    spreads = np.sqrt(np.diagonal(layout.covariance))
-    if layout.kind == "features":
-        # The units are unknown and may be mixed: halfway between trusting them and levelling them.
-        weights = 1 / np.sqrt(spreads + 0.05 * spreads.mean() + 1e-30)
-        return np.asarray(weights / (np.linalg.norm(weights * spreads) or weights.max()))
-    if layout.kind == "images":
-        return np.ones(len(spreads))
-    counts = [len(members) for _, members in layout.roster]
-    return np.concatenate(
-        [np.r_[np.full(3 * count, np.sqrt(27 / count)), TRAVEL_WEIGHTS] for count in counts]
-    )
-
-
 def fit_descriptor(
     layout: Layout, values: Sequence[Array], level: str, progress: Progress = silent
 ) -> Descriptor:
     """The main axes of these takes' descriptions, mirror images included."""
-    centre, weights, gains = (np.float32(each) for each in (layout.mean, _weights(layout), GAINS[level]))
+    centre, weights, gains = (np.float32(each) for each in (layout.mean, layout.weights, GAINS[level]))
     descriptor = Descriptor(*map(np.asarray, (centre, weights, gains, 0, 0)))
     views = [view for each in values for view in layout.views(each)]
     step = -(-sum(map(len, views)) // MOST_FITTED)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from msgspec import structs
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.cleaning import NO_CORRECTIONS
@@ -66,7 +67,7 @@ def discover(
     )
     encoder: Descriptor | Embedding
     if method == "isomap":
-        encoder = fit_embedding(joined(values), plan.seed, portion(progress, 0.3, 0.35))
+        encoder = fit_embedding(joined(values), layout.weights, plan.seed, portion(progress, 0.3, 0.35))
     else:
         encoder = fit_descriptor(layout, values, plan.level, portion(progress, 0.3, 0.35))
     encoding = portions(portion(progress, 0.35, 0.4), len(takes))
@@ -111,7 +112,16 @@ def classify(
     values, notes = model.layout.arranged(take, read_parts(sampling, portion(progress, 0, 0.3)))
     samples, path = model.label(values, portion(progress, 0.3, 1))
     observed = _observed(sampling, values, samples, notes)
-    fit = Fit(model, (observed,), (path,), pattern_tree(model.hhmm, [path]), "patterns")
+    provenance = structs.replace(
+        model.provenance, parameters={**model.provenance.parameters, "classified": True}
+    )
+    fit = Fit(
+        replace(model, provenance=provenance),
+        (observed,),
+        (path,),
+        pattern_tree(model.hhmm, [path]),
+        "patterns",
+    )
     progress(1, "Done")
     return Patterns(fit, fit)
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from mocapsum_core.features.spans import blocks
 from mocapsum_core.patterns.inference import best_path
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.recording import Array
@@ -79,12 +80,17 @@ class Gaussians:
         factors = np.linalg.cholesky(self.covariances)
         whiteners = np.linalg.inv(factors).transpose(0, 2, 1)
         offsets = np.log(np.diagonal(factors, axis1=1, axis2=2) * np.sqrt(2 * np.pi)).sum(1)
-        squares = np.empty((len(self.means), len(samples)))
-        for state, (mean, whitener) in enumerate(zip(self.means, whiteners, strict=True)):
-            progress(state / len(self.means), "Scoring the sub-states")
-            whitened = (samples - mean) @ whitener
-            squares[state] = np.einsum("nd,nd->n", whitened, whitened)
-        return np.ascontiguousarray(-0.5 * squares.T - offsets)
+        count, dimensions = self.means.shape
+        side_by_side = whiteners.transpose(1, 0, 2).reshape(dimensions, -1)
+        centres = np.einsum("sd,sde->se", self.means, whiteners)
+        densities = np.empty((len(samples), count))
+        for rows in blocks(
+            len(samples), progress, "Scoring the sub-states", max(200_000 // self.means.size, 1)
+        ):
+            whitened = (samples[rows] @ side_by_side).reshape(-1, count, dimensions)
+            whitened -= centres
+            densities[rows] = -0.5 * np.einsum("nsd,nsd->ns", whitened, whitened) - offsets
+        return densities
 
 
 @dataclass(frozen=True, eq=False)

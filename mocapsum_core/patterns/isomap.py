@@ -77,13 +77,14 @@ def _scaled(geodesics: Array) -> tuple[Array, float]:
     return coordinates, float(1 - np.corrcoef(geodesics.ravel(), embedded.ravel())[0, 1] ** 2)
 
 
-def fit_embedding(values: Array, seed: int = 0, progress: Progress = silent) -> Embedding:
+def fit_embedding(values: Array, weights: Array, seed: int = 0, progress: Progress = silent) -> Embedding:
     """Try neighbourhoods from the smallest that connects the graph; keep the least residual variance."""
+    from scipy.sparse import csr_array
     from scipy.sparse.csgraph import connected_components, minimum_spanning_tree, shortest_path
 
     candidates = values[np.sort(np.random.default_rng(seed).permutation(len(values))[:CANDIDATES])]
     mean = candidates.mean(0, dtype=float)
-    axes = principal_axes(candidates - mean, CHANNELS)
+    axes = weights[:, None] * principal_axes((candidates - mean) * weights, CHANNELS)
     progress(0.1, "Choosing landmarks")
     landmarks = _far_apart((candidates - mean) @ axes, LANDMARKS)
     distances = np.sqrt(squared_distances(landmarks, landmarks))
@@ -94,11 +95,11 @@ def fit_embedding(values: Array, seed: int = 0, progress: Progress = silent) -> 
         (size for size in range(2, most) if connected_components(ranks <= size, directed=False)[0] == 1), most
     )
     # Actions far apart may never connect; the shortest bridges then join them.
-    bridges = minimum_spanning_tree(distances).toarray() > 0
+    bridges = minimum_spanning_tree(csr_array(distances)).toarray() * (fewest == most) > 0
     tried = []
     for number, size in enumerate(sorted({min(fewest + more, most) for more in SIZES_TRIED})):
         progress(0.2 + 0.8 * number / len(SIZES_TRIED), "Choosing the neighbourhood")
-        geodesics = shortest_path(distances * ((ranks <= size) | bridges), "D", directed=False)
+        geodesics = shortest_path(csr_array(distances * ((ranks <= size) | bridges)), "D", directed=False)
         coordinates, residual = _scaled(geodesics)
         tried.append((residual, size, geodesics, coordinates))
     _, size, geodesics, coordinates = min(tried, key=lambda trial: trial[0])

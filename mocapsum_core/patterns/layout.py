@@ -14,6 +14,8 @@ from mocapsum_core.recording import Array, Recording
 
 MOST_MISSING = 0.25
 MOST_MEMBERS = 600
+TRAVEL_WEIGHTS = (1.2, 0.4, 0.4, 0.12)  # beside the coordinates of a body with the usual number of points
+USUAL_POINTS = 27
 NAMES_SHOWN = 12
 KIND_WORDS = {"points": "3D points", "features": "feature channels", "images": "silhouettes"}
 
@@ -36,6 +38,21 @@ class Layout:
     def channel_count(self) -> int:
         width, travel = (3, TRAVEL) if self.kind == "points" else (1, 0)
         return sum(width * len(members) + travel for _, members in self.roster)
+
+    @property
+    def weights(self) -> Array:
+        """(channels,) factors that put the channels in balance."""
+        spreads = np.sqrt(np.diagonal(self.covariance))
+        if self.kind == "features":
+            # The units are unknown and may be mixed: halfway between trusting them and levelling them.
+            weights = 1 / np.sqrt(spreads + 0.05 * spreads.mean() + 1e-30)
+            return np.asarray(weights / (np.linalg.norm(weights * spreads) or weights.max()))
+        if self.kind == "images":
+            return np.ones(len(spreads))
+        counts = [len(members) for _, members in self.roster]
+        return np.concatenate(
+            [np.r_[np.full(3 * count, np.sqrt(USUAL_POINTS / count)), TRAVEL_WEIGHTS] for count in counts]
+        )
 
     def views(self, values: Array) -> list[Array]:
         """(samples, channels), and for silhouettes their mirror image too: the camera's side is arbitrary."""
@@ -136,9 +153,9 @@ def _listed(names: Sequence[str]) -> str:
 
 def _picked(part: Part, places: Array) -> Array:
     """(samples, channels) of these members, and the travel. Points are centred on their own mean."""
-    values, travel = part.values[:, places], part.travel.copy()
+    values, travel = part.values.take(places, 1), part.travel.copy()
     if travel.size:
-        centre = values.mean(1)
+        centre = np.full(len(places), 1 / len(places), values.dtype) @ values
         values -= centre[:, None]
         travel[:, 0] += centre[:, 2]
     return np.hstack([values.reshape(len(values), -1), travel])

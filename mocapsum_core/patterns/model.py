@@ -67,13 +67,11 @@ class PatternModel:
         offset = np.zeros(samples[0].shape[1])
         for part in portions(portion(progress, 0.2, 1), 1 if published else 1 + ADAPTATIONS):
             scoring = zip(samples, portions(portion(part, 0, 0.5), len(samples)), strict=True)
-            emissions = np.stack(
-                [self.hhmm.log_emissions(each - offset, None, stage) for each, stage in scoring]
-            )
-            emissions[1:] -= MIRROR_COST
-            path = self.hhmm.best_path(emissions.max(0), self.switch_cost, portion(part, 0.5, 1))
-            every = np.arange(len(path))
-            seen = np.stack(samples)[emissions[:, every, path].argmax(0), every]
+            emissions = [self.hhmm.log_emissions(each - offset, None, stage) for each, stage in scoring]
+            best = emissions[0] if len(views) == 1 else np.maximum(emissions[0], emissions[1] - MIRROR_COST)
+            path = self.hhmm.best_path(best, self.switch_cost, portion(part, 0.5, 1))
+            chosen = np.arange(len(path)), path
+            seen = np.where((best[chosen] == emissions[0][chosen])[:, None], samples[0], samples[-1])
             offset = (seen - self.hhmm.gaussians.means[path]).sum(0) / (len(path) + UNMOVED_SAMPLES)
         return seen, path
 

@@ -1,7 +1,6 @@
 """Small array routines that the pattern methods share."""
 
 import numpy as np
-from scipy.cluster.vq import vq
 
 from mocapsum_core.progress import Progress, portion
 from mocapsum_core.recording import Array
@@ -42,6 +41,8 @@ def k_means(samples: Array, count: int, random: np.random.Generator) -> tuple[Ar
 
     scikit-learn's takes a second to import, and scipy's start is cubic in the count.
     """
+    from scipy.cluster.vq import vq
+
     fitted = samples[np.sort(random.permutation(len(samples))[: max(600, 30 * count)])]
     centres = fitted[[random.integers(len(fitted))]]
     nearest = squared_distances(centres, fitted)[0]

@@ -8,27 +8,35 @@ from mocapsum_core.patterns.numerics import squared_distances
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.recording import Array
 
-APART_SECONDS = 0.85
+MOMENTS_A_SECOND = 10
+USUAL_MOMENTS = 900
+RANK_SCALE = 15.0
+APART = 9
 """Moments closer in time than this are alike anyway, which is no sign of repetition."""
 SAME = 0.5
 """Within this share of the movement's own extent, one neighbour is as good as another."""
-REACH = 7  # a neighbour this many times `rank_scale` down the list has no weight
+KEPT = 300  # neighbours; those farther down the list have next to no weight
 
 
-def recurrence_graph(
-    points: Array, times: Array, extents: Array, rank_scale: float, progress: Progress = silent
-) -> csr_array:
+def rank_scale(count: int) -> float:
+    """How many neighbours count among `count` moments: fewer in a brief take, more in a long one."""
+    return float(
+        np.interp(count, (180, 450, USUAL_MOMENTS, 5 * USUAL_MOMENTS), RANK_SCALE * np.array([0.4, 1, 1, 5]))
+    )
+
+
+def recurrence_graph(points: Array, times: Array, extents: Array, progress: Progress = silent) -> csr_array:
     """Symmetric weights between (moments, D) points, high only where each is among the other's nearest.
 
-    Ranks make the weights free of units and of how vigorous an action is. `times` are seconds, and
+    Ranks make the weights free of units and of how vigorous an action is. `times` are in moments, and
     `extents` the squared size of the movement around each point.
     """
     count = len(points)
-    kept = min(count, max(int(REACH * rank_scale), 300))
+    kept = min(count, KEPT)
     columns, weights = np.empty((count, kept), np.int32), np.empty((count, kept), np.float32)
     for rows in blocks(count, progress, "Finding repetitions", max(1_000_000 // count, 1)):
         squares = squared_distances(points[rows], points)
-        squares[np.abs(times[rows, None] - times) < APART_SECONDS] = np.inf
+        squares[np.abs(times[rows, None] - times) < APART] = np.inf
         nearest = np.argpartition(squares, kept - 1)[:, :kept]
         nearest.sort()
         squares = np.take_along_axis(squares, nearest, 1)
@@ -36,7 +44,7 @@ def recurrence_graph(
         np.put_along_axis(ranks, squares.argsort(), np.arange(kept), 1)
         ranks -= (squares < SAME**2 * extents[rows, None]).sum(1, keepdims=True)
         columns[rows] = nearest
-        weights[rows] = np.exp(-0.5 * np.maximum(ranks, 0) / rank_scale) * np.isfinite(squares)
+        weights[rows] = np.exp(-0.5 * np.maximum(ranks, 0) / rank_scale(count)) * np.isfinite(squares)
     one_way = csr_array((weights.ravel(), columns.ravel(), kept * np.arange(count + 1)), (count, count))
     mutual = csr_array(one_way.multiply(one_way.T))
     evening = 1 / np.sqrt(mutual.sum(1) + 1e-6)

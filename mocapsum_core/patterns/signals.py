@@ -9,10 +9,11 @@ import numpy as np
 from mocapsum_core.body.heading import body_size, upright
 from mocapsum_core.body.model import Subject
 from mocapsum_core.errors import MocapError
-from mocapsum_core.features.cleaning import Cleaned, clean
+from mocapsum_core.features.cleaning import clean
 from mocapsum_core.features.kinematics import chosen_points, headings, turn
 from mocapsum_core.features.smoothing import smooth
-from mocapsum_core.features.spans import even_sample
+from mocapsum_core.features.spans import blocks, even_sample
+from mocapsum_core.patterns.numerics import nearest_true, portions
 from mocapsum_core.patterns.silhouettes import PIXELS_AT_ONCE, cell_reader
 from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.project.settings import Corrections
@@ -92,45 +93,36 @@ def sampling_of(take: Recording, corrections: Corrections) -> Sampling:
 
 def read_parts(sampling: Sampling, progress: Progress = silent) -> list[Part]:
     take = sampling.take
-    if take.images is not None:
-        values = sampling.resampled(cell_reader(take.images), progress)
-        return [_plain_part(tuple(map(str, range(values.shape[1]))), values)]
     cleaned = clean(take, sampling.corrections, portion(progress, 0, 0.7))
-    progress = portion(progress, 0.7, 1)
-    if take.features is not None:
-        values = sampling.resampled(cleaned.values.__getitem__, progress)
-        return [_plain_part(take.feature_names or tuple(map(str, range(1, values.shape[1] + 1))), values)]
+    source = cleaned.positions if take.kind == "points" else cleaned.values
+    frames = source.__getitem__ if take.images is None else cell_reader(take.images)
+    # A corrupted frame is read as the nearest sound one.
+    sound = np.arange(len(take)) if cleaned.corrupted.all() else nearest_true(~cleaned.corrupted)
+    values = sampling.resampled(lambda rows: frames(sound[rows]), portion(progress, 0.7, 0.9))
+    if take.kind != "points":
+        names = take.feature_names or tuple(map(str, range(1, values.shape[1] + 1)))
+        return [Part("", names, values[:, :, None], values[:, :0])]
     chosen = {name: points for name, points in chosen_points(take, cleaned).items() if len(points)}
     if not chosen:
         raise MocapError(f"No point of {take.name} was ever seen, so it has no patterns.")
-    return _dancers(sampling, cleaned, chosen, progress)
+    stages = portions(portion(progress, 0.9, 1), len(chosen))
+    return [
+        _dancer(take, values, *dancer, stage) for dancer, stage in zip(chosen.items(), stages, strict=True)
+    ]
 
 
-def _plain_part(names: tuple[str, ...], values: Array) -> Part:
-    return Part("", names, values[:, :, None], values[:, :0])
-
-
-def _dancers(
-    sampling: Sampling, cleaned: Cleaned, chosen: dict[str, Array], progress: Progress
-) -> list[Part]:
-    take = sampling.take
-    positions = sampling.resampled(cleaned.positions.__getitem__, portion(progress, 0, 0.6))
-    facings = headings(take, positions, chosen)
-    parts = []
-    for (name, points), facing in zip(chosen.items(), facings.T, strict=True):
-        progress(0.6 + 0.4 * len(parts) / len(chosen), "Reading the poses")
-        size = body_size(positions[even_sample(len(positions), 2000)], Subject(name, tuple(points)))
-        body = upright(positions[:, points], take.up_axis) / np.float32(size if size > 0.1 else 1)
-        centre = body.mean(1)
-        floor = np.quantile(body[:, :, 2].min(1), 0.1)
-        facing = np.unwrap(facing)
-        pace = smooth(np.c_[centre, facing], RATE / 10, order=1) * RATE
-        poses = (body - centre[:, None]).reshape(len(body), -1)
-        turn(poses, {name: points}, -facing[:, None])
-        turn(pace, {name: points[:1]}, -facing[:, None])
-        travel = np.c_[centre[:, 2] - floor, pace[:, :2], pace[:, 3]].astype(np.float32)
-        names = [
-            take.point_names[point].rpartition(":")[2] if take.point_names else str(point) for point in points
-        ]
-        parts.append(Part(name, tuple(names), poses.reshape(body.shape), travel))
-    return parts
+def _dancer(take: Recording, positions: Array, name: str, points: Array, progress: Progress) -> Part:
+    size = body_size(positions[even_sample(len(positions), 2000)], Subject(name, tuple(points)))
+    poses = np.empty((len(positions), len(points), 3), np.float32)
+    centre, lowest = np.empty((len(poses), 3)), np.empty(len(poses))
+    facing = headings(take, positions, {name: points})[:, 0]
+    for rows in blocks(len(poses), progress, "Reading the poses"):
+        body = upright(positions[rows].take(points, 1), take.up_axis) / np.float32(size)
+        centre[rows], lowest[rows] = body.mean(1), body[:, :, 2].min(1)
+        poses[rows] = body - centre[rows, None]
+        turn(poses[rows].reshape(len(body), -1), {name: points}, -facing[rows, None])
+    pace = smooth(np.c_[centre, np.unwrap(facing)], RATE / 10, order=1) * RATE
+    turn(pace[:, :3], {name: points[:1]}, -facing[:, None])
+    travel = np.c_[centre[:, 2] - np.quantile(lowest, 0.1), pace[:, :2], pace[:, 3]].astype(np.float32)
+    names = take.point_names or tuple(map(str, range(1, positions.shape[1] + 1)))
+    return Part(name, tuple(names[point].rpartition(":")[2] for point in points), poses, travel)

@@ -13,38 +13,54 @@ from scipy.spatial.distance import pdist, squareform
 from mocapsum_core.features.smoothing import smooth
 from mocapsum_core.patterns.catalog import MOST_PATTERNS
 from mocapsum_core.patterns.grouping import Grouping, joined, split_like
-from mocapsum_core.patterns.numerics import by_first_appearance, cut_tree, portions, squared_distances
+from mocapsum_core.patterns.numerics import (
+    by_first_appearance,
+    cut_tree,
+    k_means,
+    portions,
+    squared_distances,
+)
 from mocapsum_core.patterns.signals import RATE
 from mocapsum_core.progress import Progress
 from mocapsum_core.recording import Array
 
-SPEED_SIGMA = 0.06 * RATE
+SPEED_SIGMA = 0.05 * RATE
 SHORTEST = RATE // 5
-DIP = 0.85
+DIP = 0.93
 """Between two steps' edges the speed falls below this share of the slower edge's."""
 STILL = 0.15  # of the fastest movement within two seconds
 MOST_IN_AN_ACTION = 12
 MOST_CLUSTERED = 400
+RARE = 0.4
 
 
 def find_steps(
     poses: Sequence[Array], actions: Sequence[Array], at_least: int, seed: int, progress: Progress
 ) -> Grouping:
     """A tree of the steps in each take's (samples, channels) poses, given the action of each sample."""
+    random = np.random.default_rng(seed)
     cut = [_steps(each) for each in poses]
     shapes = joined([own[marks] for own, marks in zip(poses, cut, strict=True)]).astype(float)
-    action_of = joined([own[marks[:, 1]] for own, marks in zip(actions, cut, strict=True)])
+    during = joined([own[marks[:, 1]] for own, marks in zip(actions, cut, strict=True)])
     # The take's ends cut a step short, so its outer edge says nothing.
     seen = joined([np.c_[marks[:, 0] > 0, marks[:, 1] >= 0, marks[:, 2] < marks[-1, 2]] for marks in cut])
-    kinds, leaves = np.zeros((2, len(shapes)), np.intp)
-    present = np.unique(action_of)
+    present = np.unique(during)
+    typical = []
     for action, part in zip(present, portions(progress, len(present)), strict=True):
         part(0, "Grouping the steps")
-        own = action_of == action
-        fine = -(-at_least // len(present))
-        kinds[own], leaves[own] = _kinds(shapes[own], seen[own], fine, np.random.default_rng(seed))
-    kinds = by_first_appearance(action_of * len(shapes) + kinds)
-    leaves = by_first_appearance(kinds * len(shapes) + leaves)
+        whole = (during == action) & seen.all(1)
+        typical.append(_typical_steps(shapes[whole if whole.any() else during == action][:MOST_CLUSTERED]))
+    owners = np.repeat(present, [len(each) for each in typical])
+    # An action's edge is less sure than a step's, so a step beside it may belong to either side.
+    padded = np.pad(during, 1, "edge")
+    allowed = np.any([padded[shift : shift + len(during), None] == owners for shift in range(3)], 0)
+    kinds = np.where(allowed, _distances(shapes, joined(typical), seen), np.inf).argmin(1)
+    action_of, leaves = owners[kinds], np.zeros(len(kinds), np.intp)
+    for kind in np.unique(kinds):
+        own = shapes[kinds == kind]
+        variants = max(2, 2 * at_least // len(np.unique(kinds)) + 1)
+        leaves[kinds == kind] = kind * len(kinds) + k_means(own.reshape(len(own), -1), variants, random)[0]
+    leaves = by_first_appearance(leaves)
     merges = np.zeros((0, 4))
     if leaves.any():
         firsts = np.unique(leaves, return_index=True)[1]
@@ -53,12 +69,15 @@ def find_steps(
         merges = linkage(0.9 * apart / (apart.max() or 1) + tiers, "average")
     by_take = zip(split_like(leaves, cut), cut, strict=True)
     of_samples = tuple(np.repeat(own, marks[:, 2] - marks[:, 0] + 1) for own, marks in by_take)
-    return Grouping(of_samples, merges, min(int(kinds.max()) + 1, MOST_PATTERNS))
+    return Grouping(of_samples, merges, min(len(np.unique(kinds)), MOST_PATTERNS))
 
 
 def _steps(poses: Array) -> Array:
     """(steps, 3): each step's first sample, its slowest, and its last."""
-    speed = smooth(np.linalg.norm(smooth(poses, SPEED_SIGMA, order=1), axis=1), 1)
+    carried_on = np.pad(
+        poses, ((RATE, RATE), (0, 0)), "reflect", reflect_type="odd"
+    )  # or the ends would seem slow
+    speed = smooth(np.linalg.norm(smooth(carried_on, SPEED_SIGMA, order=1), axis=1), 1)[RATE:-RATE]
     peaks = (speed == maximum_filter1d(speed, SHORTEST + 1)) & (
         speed > STILL * maximum_filter1d(speed, 4 * RATE)
     )
@@ -72,30 +91,34 @@ def _steps(poses: Array) -> Array:
     return np.array([(start, start + speed[start:stop].argmin(), stop - 1) for start, stop in spans])
 
 
-def _kinds(shapes: Array, seen: Array, fine: int, random: np.random.Generator) -> tuple[Array, Array]:
-    """The kind of each of one action's (steps, 3, channels), and a finer grouping of `fine` at least."""
-    whole = np.flatnonzero(seen.all(1))
-    if len(whole) < 2:
-        return np.arange(len(shapes)), np.arange(len(shapes))
-    fitted = shapes[np.sort(random.permutation(whole)[:MOST_CLUSTERED])]
-    apart = pdist(fitted.reshape(len(fitted), -1))
+def _distances(shapes: Array, typical: Array, seen: Array) -> Array:
+    """(steps, kinds), in logarithms, so that a step reached from an unusual pose is still itself."""
+    squares = np.stack([squared_distances(shapes[:, at], typical[:, at]) for at in range(3)], 1)
+    usual = np.median(squares.min(2)) + 1e-12
+    return np.asarray((np.log(squares + 2 * usual) * seen[:, :, None]).sum(1))
+
+
+def _typical_steps(shapes: Array) -> Array:
+    """The mean of each kind among one action's successive (steps, 3, channels).
+
+    The best kinds are tight and far apart, and seldom follow themselves.
+    """
+    if len(shapes) < 3:
+        return shapes
+    apart = pdist(shapes.reshape(len(shapes), -1))
     merges, square = linkage(apart, "ward"), squareform(apart)
-    tried = [
-        cut_tree(merges, count) for count in range(2, min(MOST_IN_AN_ACTION, max(len(fitted) // 2, 2)) + 1)
-    ]
-    coarse = max(tried, key=lambda groups: _silhouette(square, groups))
-    finer = cut_tree(merges, min(max(2 * (coarse.max() + 1), fine), len(fitted)))
-    # What happens far less often than the action's other steps is a variation on one of them.
-    sizes = np.bincount(coarse)
-    regular = np.flatnonzero(sizes >= 0.3 * np.median(sizes[coarse]))
-
-    def nearest(groups: Array, allowed: Array) -> Array:
-        means = np.stack([fitted[groups == group].mean(0) for group in allowed])
-        return np.asarray(
-            sum(seen[:, [at]] * squared_distances(shapes[:, at], means[:, at]) for at in range(3))
-        )
-
-    return nearest(coarse, regular).argmin(1), nearest(finer, np.unique(finer)).argmin(1)
+    tried = []
+    for count in range(2, min(MOST_IN_AN_ACTION, max(len(shapes) // 2, 2)) + 1):
+        groups = cut_tree(merges, count)
+        sizes = np.bincount(groups)
+        # What happens far less often than the action's other steps is a variation on one of them.
+        regular = np.flatnonzero(sizes > RARE * np.median(sizes[groups]))
+        means = np.stack([shapes[groups == group].mean(0) for group in regular])
+        kinds = by_first_appearance(_distances(shapes, means, np.ones((len(shapes), 3))).argmin(1))
+        width = _silhouette(square, kinds) if kinds.any() else 0.0
+        tried.append((width - (kinds[1:] == kinds[:-1]).mean(), kinds))
+    kinds = max(tried, key=lambda trial: trial[0])[1]
+    return np.stack([shapes[kinds == kind].mean(0) for kind in range(kinds.max() + 1)])
 
 
 def _silhouette(distances: Array, groups: Array) -> float:
