@@ -105,7 +105,7 @@ def decimal_mark(cells: Iterable[str], otherwise: str = ".") -> str:
 
 
 def parse_number(cell: str, decimal: str | None = None) -> float | None:
-    """A cell's finite number, or None. Without `decimal`, the last point or comma is one unless it repeats."""
+    """A cell's finite number, or None. Without `decimal`, its last point or comma is one, if single."""
     cell = cell.strip().translate(_TYPOGRAPHY)
     if decimal is None:
         last, other = sorted(",.", key=cell.rfind, reverse=True)

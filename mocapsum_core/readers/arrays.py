@@ -31,9 +31,9 @@ _DAMAGE = (
 def holds_motion(path: Path) -> bool:
     try:
         with zipfile.ZipFile(path) as archive:
-            return _kind(archive) is not None and "rate.npy" in archive.namelist()
+            return _kind(archive) is not None
     except _DAMAGE:
-        return False
+        return True  # a damaged take is to be reported, not passed over
 
 
 def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:

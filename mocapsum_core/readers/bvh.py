@@ -20,7 +20,8 @@ from mocapsum_core.readers.capture import (
     check_size,
     plain_rate,
 )
-from mocapsum_core.readers.lines import Lines, open_lines, read_numbers
+from mocapsum_core.readers.lines import Lines, open_lines
+from mocapsum_core.readers.numbers import read_numbers
 from mocapsum_core.readers.rigs import joint_positions
 from mocapsum_core.recording import Rig
 from mocapsum_core.text import SPACES, parse_number

@@ -16,7 +16,8 @@ from mocapsum_core.readers.capture import (
     number_frames,
     plain_rate,
 )
-from mocapsum_core.readers.lines import MISSING, Lines, read_numbers
+from mocapsum_core.readers.lines import Lines
+from mocapsum_core.readers.numbers import MISSING, read_numbers
 from mocapsum_core.recording import Array
 from mocapsum_core.text import parse_number, split_line
 

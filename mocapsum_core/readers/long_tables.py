@@ -1,13 +1,12 @@
 """Tables with a row for each point in each frame, as FreeMoCap and many scripts write them."""
 
-from unicodedata import normalize
-
 import numpy as np
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.readers.capture import Capture, check_growth, check_size
 from mocapsum_core.readers.columns import Columns, set_clock
-from mocapsum_core.readers.lines import Lines, read_numbers
+from mocapsum_core.readers.lines import Lines
+from mocapsum_core.readers.numbers import Names, read_numbers
 
 
 def read_long(
@@ -17,18 +16,14 @@ def read_long(
     path = lines.path
     clocks = [column for column in (columns.frame, columns.time) if column is not None]
     keys = [name_column] if subject is None else [name_column, subject]
-    texts: dict[int, dict[str, int]] = {column: {} for column in keys}
+    texts = {column: Names() for column in keys}
     values, exact = read_numbers(lines, delimiter, columns.values, [*clocks, *keys], texts=texts)
     placed = np.isfinite(exact[:, 0])
     values, exact = values[placed], exact[placed]
     _, first_rows, rows = np.unique(exact[:, 0], return_index=True, return_inverse=True)
-    point_names = list(texts[name_column])
-    first_spelling: dict[str, int] = {}
-    same = [first_spelling.setdefault(normalize("NFC", n).casefold(), c) for c, n in enumerate(point_names)]
-    subjects = [""] if subject is None else list(texts[subject])
-    codes = np.take(same, exact[:, len(clocks)].astype(int)) + (
-        0 if subject is None else len(point_names) * exact[:, -1]
-    )
+    point_names = texts[name_column].spellings
+    subjects = [""] if subject is None else texts[subject].spellings
+    codes = exact[:, len(clocks)] + (0 if subject is None else len(point_names) * exact[:, -1])
     found, points = np.unique(codes.astype(np.int64), return_inverse=True)
     check_size(path, len(first_rows), len(found))
     check_growth(path, 3 * len(first_rows) * len(found))

@@ -12,8 +12,8 @@ Turn = list[Array]
 """A rotation in each frame, as its three columns, each (3, frames), or (3, 1) while it is constant."""
 
 
-def identity(dtype: type = np.float32) -> Turn:
-    return list(np.eye(3, dtype=dtype)[:, :, None])
+def identity() -> Turn:
+    return list(np.eye(3, dtype=np.float32)[:, :, None])
 
 
 def turned(turn: Turn, axis: str, cosine: Array, sine: Array) -> Turn:

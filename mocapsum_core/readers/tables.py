@@ -13,8 +13,9 @@ from mocapsum_core.readers import trc, vendor_tables
 from mocapsum_core.readers.bare_tables import bare_columns
 from mocapsum_core.readers.capture import MAX_CHANNELS, Capture, check_size
 from mocapsum_core.readers.columns import Columns, is_numbers, read_columns
-from mocapsum_core.readers.lines import MISSING, Lines, open_lines
+from mocapsum_core.readers.lines import Lines, open_lines
 from mocapsum_core.readers.long_tables import read_long
+from mocapsum_core.readers.numbers import MISSING
 from mocapsum_core.readers.vendor_tables import cell_at, triples, xyz_starts
 from mocapsum_core.text import SPACES, delimiter_of, parse_number, split_line
 

@@ -83,10 +83,13 @@ def long_trc(folder, frames):
 
 @pytest.mark.parametrize("write", [long_c3d, long_trc])
 def test_an_hour(write, tmp_path):
-    tenth, _ = best_seconds(lambda path=write(tmp_path, HOUR // 10): read_take([path]), 1)
+    path = write(tmp_path, HOUR // 10)
+    tenth, _ = best_seconds(lambda: read_take([path]), 1)
     path = write(tmp_path, HOUR)
     calls = []
-    seconds, take = best_seconds(lambda: read_take([path], None, lambda *_: calls.append(time.monotonic())), 1)
+    seconds, take = best_seconds(
+        lambda: read_take([path], None, lambda *_: calls.append(time.monotonic())), 1
+    )
     path.unlink()
     assert take.positions.shape == (HOUR, 80, 3)
     what = f"an hour of 80 markers, {path.suffix}"
@@ -94,6 +97,7 @@ def test_an_hour(write, tmp_path):
     report(f"Longest wait for progress, {what}", np.diff(calls).max(), target="0.3 s")
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
 def test_c3d_beside_its_libraries(tmp_path):
     import c3d
 
@@ -111,7 +115,9 @@ def test_c3d_beside_its_libraries(tmp_path):
     tracemalloc.stop()
     np.testing.assert_allclose(take.positions, expected / 1000, atol=1e-6)
     report("Read 60,000 × 80 of C3D", seconds, baseline=baseline, baseline_name="c3d package", target="half")
-    report("Peak memory of that", peak / 1e6, "MB", baseline=expected.nbytes / 1e6, baseline_name="the result")
+    report(
+        "Peak memory of that", peak / 1e6, "MB", baseline=expected.nbytes / 1e6, baseline_name="the result"
+    )
 
 
 def test_handing_an_hour_to_the_window(tmp_path):
@@ -124,4 +130,6 @@ def test_handing_an_hour_to_the_window(tmp_path):
         time.sleep(0.001)
     path.unlink()
     assert len(takes[0]) == HOUR
-    report("Longest stall beside loading an hour in a child", 1000 * np.diff(ticks).max(), "ms", target="50 ms")
+    report(
+        "Longest stall beside loading an hour in a child", 1000 * np.diff(ticks).max(), "ms", target="50 ms"
+    )
