@@ -8,7 +8,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QSlider, QWidget
 
 from mocapsum_app.session.session import Session
-from mocapsum_app.widgets.basic import button, column, label, row, tooltip
+from mocapsum_app.widgets.basic import button, column, configured, label, row, tooltip
 from mocapsum_core.project.edits import SetProject
 from mocapsum_core.project.settings import MediaLink
 from mocapsum_core.recording import format_time
@@ -48,7 +48,9 @@ class LiningUp(QWidget):
         self._held_s: float | None = None
         self._gesture = object()
         tab = Qt.FocusPolicy.TabFocus
-        self.slider = QSlider(Qt.Orientation.Horizontal, singleStep=40, pageStep=1000, focusPolicy=tab)
+        self.slider = configured(
+            QSlider(Qt.Orientation.Horizontal), singleStep=40, pageStep=1000, focusPolicy=tab
+        )
         self.slider.setAccessibleName(self.tr("Move the video or sound alone"))
         self.earlier, self.later = button("◀", lambda: self._step(-1)), button("▶", lambda: self._step(1))
         for each, name in (
@@ -62,7 +64,7 @@ class LiningUp(QWidget):
         self.time = QDoubleSpinBox(decimals=3, minimum=-86_400, maximum=86_400, singleStep=0.01, suffix=" s")
         self.time.setKeyboardTracking(False)
         self.time.setAccessibleName(self.tr("The file's own time at the playhead"))
-        self.hold = QCheckBox(self.tr("Hold this moment"), focusPolicy=tab)
+        self.hold = configured(QCheckBox(self.tr("Hold this moment")), focusPolicy=tab)
         self.hold.setToolTip(
             tooltip(self.tr("For a camera that drifts: then line up a second moment, far away."))
         )

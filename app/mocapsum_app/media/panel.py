@@ -13,7 +13,7 @@ from mocapsum_app.media.lining_up import LiningUp, relink
 from mocapsum_app.media.screen import Screen
 from mocapsum_app.session.session import Session
 from mocapsum_app.widgets import asking
-from mocapsum_app.widgets.basic import button, choice, column, offer, row
+from mocapsum_app.widgets.basic import button, choice, column, configured, offer, row
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.edits import SetProject
 from mocapsum_core.project.settings import MediaLink
@@ -42,7 +42,7 @@ class MediaPanel(QWidget):
         self._icons: dict[QToolButton, str] = {}
         self.display = Screen()
         self.files = choice(self.tr("The file to show and hear"))
-        self.mute = self._tool("volume-off", self.tr("Mute"))
+        self.mute = self._tool("volume-high", self.tr("Mute"))
         self.adder = self._tool("plus", self.tr("Attach video or music…"))
         self.remover = self._tool("close", self.tr("Remove this file from the project"))
         self.line_up = button(self.tr("Line up"), self._refresh)
@@ -56,6 +56,7 @@ class MediaPanel(QWidget):
         self.adder.clicked.connect(self.ask_to_attach)
         self.remover.clicked.connect(self.remove)
         self.mute.toggled.connect(self._refresh)
+        self.mute.toggled.connect(self._paint_icons)
         self.files.currentIndexChanged.connect(self._refresh)
         session.take_changed.connect(self._start_afresh)
         session.project_changed.connect(self._follow_project)
@@ -65,13 +66,18 @@ class MediaPanel(QWidget):
         self._follow_project()
 
     def _tool(self, icon: str, name: str) -> QToolButton:
-        tool = QToolButton(
-            accessibleName=name, toolTip=name, autoRaise=True, focusPolicy=Qt.FocusPolicy.TabFocus
+        tool = configured(
+            QToolButton(),
+            accessibleName=name,
+            toolTip=name,
+            autoRaise=True,
+            focusPolicy=Qt.FocusPolicy.TabFocus,
         )
         self._icons[tool] = icon
         return tool
 
     def _paint_icons(self) -> None:
+        self._icons[self.mute] = "volume-off" if self.mute.isChecked() else "volume-high"
         if self.isVisible():
             for tool, name in self._icons.items():
                 tool.setIcon(theme.icon(name))

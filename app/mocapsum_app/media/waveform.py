@@ -22,7 +22,8 @@ def read_waveform(path: str, progress: Progress) -> Waveform:
     wanted.setChannelConfig(QAudioFormat.ChannelConfig.ChannelConfigMono)
     wanted.setSampleFormat(QAudioFormat.SampleFormat.Int16)
     loop, turn, decoder = QEventLoop(), QTimer(interval=TURN_MS), QAudioDecoder()
-    pending, peaks, starts = bytearray(), [np.zeros(0, np.float32)], []
+    pending, peaks = bytearray(), [np.zeros(0, np.float32)]
+    starts: list[float] = []
 
     def collect() -> None:
         buffer = decoder.read()
@@ -40,7 +41,7 @@ def read_waveform(path: str, progress: Progress) -> Waveform:
     turn.start()
     decoder.start()
     try:
-        while decoder.isDecoding() and decoder.error() == QAudioDecoder.Error.NoError:
+        while decoder.isDecoding() and not decoder.errorString():
             loop.exec()
             whole = len(pending) // PEAK_BYTES * PEAK_BYTES
             samples = np.frombuffer(pending[:whole], np.int16).reshape(-1, PEAK_BYTES // 2)

@@ -69,13 +69,16 @@ class CorrelationPanel(ResearchPanel):
         self.setAccessibleName(self.tr("Correlation curve"))
         self._coverage: tuple[Recording, Corrections, Coverage] | None = None
 
+    def forget(self) -> None:
+        self._coverage = None
+        super().forget()
+
     def refresh(self) -> None:
         take, lane, corrections = self.session.recording, self.session.lane, self.session.project.corrections
         marks = lane.standing() if lane and lane.kind == "marks" else []
         start, stop = corrections.analysed or (0, self.session.playback.clock.length)
         keys = np.unique([mark.index for mark in marks if start <= mark.index < stop]).astype(int)
         if take is None or lane is None or not len(keys):
-            self._coverage = None
             self.advise(
                 self.tr("Choose a lane that has key frames or marks, to see how well they cover the take.")
             )

@@ -52,7 +52,7 @@ class TreePlot(TimePlot):
         painter.drawLines([QLineF(x, middle - drop, x, bar.bottom()) for x in (bar.left(), bar.right())])
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(colour))
-        radius = min(bar.height() / 2, 5)
+        radius = min(bar.height() / 2, max(0.4 * bar.width() / len(split.keys), 1.5), 5)
         for key in split.keys:
             if self.start <= key < self.stop:
                 centre = QPointF(self.x_of(key), middle)

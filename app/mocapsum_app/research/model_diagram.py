@@ -13,16 +13,17 @@ from mocapsum_app.research.diagram import Diagram, Spot
 from mocapsum_app.session.session import Session
 from mocapsum_app.storyboard.thumbnails import artist_for, paint_frame
 from mocapsum_app.viewer.painting import LEFT, paint_text
-from mocapsum_core.figures.frames import FrameArtist, own_values
+from mocapsum_app.widgets.basic import configured
+from mocapsum_core.figures.frames import FrameArtist
 from mocapsum_core.palette import label_colour
 from mocapsum_core.recording import Array, Recording
 
 if TYPE_CHECKING:
     from mocapsum_core.patterns.structure import Structure
 
-LEFT_PX, GAP_PX, ARCH_PX = 84, 22, 30
-NODE_PX, CARD_WIDTH, CARD_HEIGHT = 34, 92, 112
-TOP_BAND, BAND = NODE_PX + 3 * ARCH_PX + 16, CARD_HEIGHT + 2 * ARCH_PX + 10
+LEFT_PX, GAP_PX, ARCH_PX = 72, 18, 24
+NODE_PX, CARD_WIDTH, CARD_HEIGHT = 28, 80, 96
+TOP_BAND, BAND = NODE_PX + 3 * ARCH_PX + 8, CARD_HEIGHT + 2 * ARCH_PX + 6
 FAINTEST = 0.02
 
 
@@ -30,8 +31,12 @@ def take_of(recording: Recording, frames: Array) -> Recording:
     """The recording with other frames in place of its own, so that they can be drawn alike."""
     if recording.kind == "points":
         return replace(recording, positions=frames)
-    values = {"features" if recording.kind == "features" else "images": frames}
-    return replace(recording, positions=np.zeros((len(frames), 0, 3), np.float32), **values)  # type: ignore[arg-type]
+    pointless = replace(recording, positions=np.zeros((len(frames), 0, 3), np.float32))
+    return (
+        replace(pointless, features=frames)
+        if recording.kind == "features"
+        else replace(pointless, images=frames)
+    )
 
 
 def draw_moves(painter: QPainter, boxes: list[QRectF], odds: Array, highest: float) -> None:
@@ -64,7 +69,7 @@ class ModelDiagram(Diagram):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.setAccessibleName(self.tr("Patterns, their sub-states and the transitions between them"))
-        self.scroller = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        self.scroller = configured(QScrollArea(), widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
         self.scroller.setWidget(self)
         self.structure: Structure | None = None
         self._means: Recording | None = None
@@ -74,7 +79,7 @@ class ModelDiagram(Diagram):
     def show_structure(self, structure: "Structure", starts: Array, states: Array) -> None:
         """Sub-state `states[i]` begins at row `starts[i]`."""
         assert self.session.recording
-        blank = np.full(own_values(self.session.recording).shape[1:], np.nan, np.float32)
+        blank = np.nan * next(state.pose for state in structure.substates if state.pose is not None)
         means = np.stack([blank if state.pose is None else state.pose for state in structure.substates])
         self.structure, self._means = structure, take_of(self.session.recording, means)
         self._starts, self._states = starts, states

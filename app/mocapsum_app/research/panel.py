@@ -30,13 +30,14 @@ class ResearchPanel(Panel):
         layout.setStretch(1, 1)
         layout.setStretch(2, 1)
         self.setLayout(layout)
+        self.setMinimumWidth(380)
         self.advise("")
-        session.take_changed.connect(self._forget)
+        session.take_changed.connect(self.forget)
 
     def sizeHint(self) -> QSize:
         return QSize(720, 420)
 
-    def _forget(self) -> None:
+    def forget(self) -> None:
         self.advise("")
 
     def advise(self, advice: str) -> None:

@@ -10,7 +10,7 @@ from mocapsum_app import theme
 from mocapsum_app.session.session import Session
 from mocapsum_app.storyboard.thumbnails import Thumbnails
 from mocapsum_app.viewer.painting import LEFT, RIGHT, paint_message, paint_text
-from mocapsum_app.widgets.basic import tooltip
+from mocapsum_app.widgets.basic import configured, tooltip
 from mocapsum_core.palette import label_colour
 from mocapsum_core.project.model import Mark, Segment
 from mocapsum_core.recording import format_time
@@ -28,7 +28,8 @@ class Cards(QAbstractScrollArea):
     """Subclasses arrange `items`. A card's place is its position in that list."""
 
     def __init__(self, session: Session) -> None:
-        super().__init__(frameShape=QFrame.Shape.NoFrame, focusPolicy=Qt.FocusPolicy.TabFocus)
+        super().__init__()
+        configured(self, frameShape=QFrame.Shape.NoFrame, focusPolicy=Qt.FocusPolicy.TabFocus)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.session = session
         self.items: list[Card] = []

@@ -14,7 +14,7 @@ from mocapsum_app.session.session import Session
 from mocapsum_app.storyboard import grouping
 from mocapsum_app.storyboard.cards import GAP, Card, Cards
 from mocapsum_app.viewer.painting import LEFT, paint_text
-from mocapsum_app.widgets.basic import STRETCH, choice, column, label, offer, row
+from mocapsum_app.widgets.basic import STRETCH, choice, column, configured, label, offer, row
 from mocapsum_core.palette import label_colour
 
 BY_LABEL, BY_TIME = "label", "time"
@@ -179,8 +179,12 @@ class StoryboardPage(QWidget):
         self._session = session
         self.grouping = choice(self.tr("Group by"))
         self.grouping.setMinimumContentsLength(16)
-        self.oddest_first = QCheckBox(self.tr("Unusual poses first"), focusPolicy=Qt.FocusPolicy.TabFocus)
-        self.zoom = QSlider(Qt.Orientation.Horizontal, minimum=3, maximum=14, value=6, maximumWidth=120)
+        self.oddest_first = configured(
+            QCheckBox(self.tr("Unusual poses first")), focusPolicy=Qt.FocusPolicy.TabFocus
+        )
+        self.zoom = configured(
+            QSlider(Qt.Orientation.Horizontal), minimum=3, maximum=14, value=6, maximumWidth=120
+        )
         self.zoom.setAccessibleName(self.tr("Size of the poses"))
         self.zoom.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._offer_groupings()

@@ -96,6 +96,9 @@ class Cast:
         ]
         return np.concatenate([solids.NOTHING, *tables])
 
+    def name_of(self, point: int) -> str:
+        return self.recording.point_names[point] if self.recording.point_names else str(point + 1)
+
     def points_of(self, names: Collection[str]) -> list[int]:
         return [point for dancer in self.dancers if dancer.name in names for point in dancer.points]
 

@@ -1,7 +1,7 @@
 """The dancers at the playhead."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QResizeEvent
 
 from mocapsum_app import theme
@@ -16,7 +16,6 @@ from mocapsum_core.recording import Array
 ONION_LAYERS = ((-0.4, 0.12), (0.4, 0.12), (-0.2, 0.24), (0.2, 0.24))
 """Seconds from the playhead, and opacity."""
 GHOST_OPACITY = 0.42
-SUMMARY_GAP_M = 0.3
 
 
 class FigureView(OrbitView):
@@ -71,9 +70,7 @@ class FigureView(OrbitView):
         if self.cast:
             points = framing.extent(self.cast, self._following)
             if self._session.summary_keys is not None:
-                right = self.camera.axes()[0]
-                self._summary_shift = float(np.ptp(np.percentile(points @ right, [1, 99]))) + SUMMARY_GAP_M
-                points = np.concatenate([points + side * self._summary_shift * right for side in (-0.5, 0.5)])
+                points, self._summary_shift = framing.side_by_side(self.camera, points)
             framing.frame(self.camera, points, self.width() / max(self.height(), 1))
         self.redraw()
 
@@ -126,8 +123,7 @@ class FigureView(OrbitView):
 
     def describe(self, point: int) -> str:
         assert self.cast
-        names, altered = self.cast.recording.point_names, self._altered()
-        name = names[point] if names else str(point + 1)
+        name, altered = self.cast.name_of(point), self._altered()
         return (
             self.tr("{0} (filled or mended)").format(name) if altered is not None and altered[point] else name
         )
@@ -153,6 +149,4 @@ class FigureView(OrbitView):
             paint_tag(painter, " · ".join(notes), area.bottomLeft(), area.adjusted(4, 4, -4, -4))
         if session.summary_keys is not None:
             summary = self.tr("Rebuilt from {0} key poses").format(len(session.summary_keys))
-            middles = self.on_screen(self.camera.target + np.outer((1, -1), self._aside()))
-            for text, (x, _) in zip((self.tr("Original"), summary), middles, strict=True):
-                paint_tag(painter, text, QPointF(x, 20), area)
+            self.title_halves(painter, self._summary_shift or 0, self.tr("Original"), summary)

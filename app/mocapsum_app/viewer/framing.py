@@ -18,6 +18,8 @@ VIEWS = {
 FLESH_M = 0.17
 """How far a figure reaches past its points, with a little room to spare."""
 FOLLOW_S = 0.8
+AISLE_M = 0.3
+STRAY = 1.8
 
 
 def followed_centre(cast: Cast, index: int) -> Array | None:
@@ -31,15 +33,23 @@ def followed_centre(cast: Cast, index: int) -> Array | None:
 
 def extent(cast: Cast, following: bool) -> Array:
     """(count, 3): where the dancers ever are; if `following`, measured from their place on the floor."""
-    sample = np.ma.masked_invalid(cast.sample[:, cast.danced])
-    if following:
-        sample = sample - sample.mean(1, keepdims=True) * (1, 1, 0)
-    points = np.ma.filled(sample, np.nan).reshape(-1, 3)
-    points = points[np.isfinite(points).all(1)]
-    if not len(points):
+    sample = cast.sample[:, cast.danced]
+    sample = sample[np.isfinite(sample).all(-1).any(1)]
+    if not len(sample):
         return np.array([[0, 0, 0], [0, 0, 1.7]])
+    reach = np.linalg.norm(sample - np.nanmedian(sample, 1, keepdims=True), axis=-1)
     # A stray marker must not shrink the dancers.
-    return np.asarray(points.clip(*np.percentile(points, [0.1, 99.9], axis=0)))
+    kept = reach <= STRAY * np.nanpercentile(reach, 97)
+    if following:
+        sample = sample - np.nanmean(sample, 1, keepdims=True) * (1, 1, 0)
+    return np.asarray(sample[kept])
+
+
+def side_by_side(camera: Camera, points: Array) -> tuple[Array, float]:
+    """The extent of two copies next to each other in the picture, and how far apart they stand."""
+    right = camera.axes()[0]
+    gap = float(np.ptp(np.percentile(points @ right, [1, 99]))) + AISLE_M
+    return np.concatenate([points + side * gap * right for side in (-0.5, 0.5)]), gap
 
 
 def frame(camera: Camera, points: Array, aspect: float) -> None:

@@ -1,6 +1,6 @@
 """Correcting a take's bones and subjects on a picture of the pose."""
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor, QKeySequence
 from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QListWidget, QSlider, QWidget
 
@@ -9,7 +9,7 @@ from mocapsum_app.viewer import layout_draft
 from mocapsum_app.viewer.cast import Cast
 from mocapsum_app.viewer.layout_view import LayoutView, point_colours
 from mocapsum_app.widgets import asking
-from mocapsum_app.widgets.basic import boxed, button, choice, column, label, offer, row
+from mocapsum_app.widgets.basic import boxed, button, choice, column, configured, label, offer, row
 from mocapsum_core.body.model import Body
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.settings import BodyLayout
@@ -20,20 +20,21 @@ class LayoutDialog(asking.Dialog):
     """Nothing changes until it is accepted, and then it is one undo step."""
 
     def __init__(self, session: Session, parent: QWidget | None = None) -> None:
-        recording = session.recording
-        if recording is None or recording.kind != "points":
-            raise MocapError(LayoutDialog.tr("Only a take of 3D points has bones and subjects."))
         content = QWidget()
-        super().__init__(parent, LayoutDialog.tr("Bones and subjects"), content)
+        super().__init__(parent, "", content)
+        self.setWindowTitle(self.tr("Bones and dancers"))
+        recording = session.recording
+        assert recording is not None and recording.kind == "points"
         self._session, self._names = session, recording.point_names
         self._drafts = [recording.body]
         self.view = LayoutView(Cast(recording), session.playback.index)
-        self.moment = QSlider(
-            Qt.Orientation.Horizontal, maximum=len(recording) - 1, value=session.playback.index
+        self.moment = configured(
+            QSlider(Qt.Orientation.Horizontal), maximum=len(recording) - 1, value=session.playback.index
         )
         self.moment.setAccessibleName(self.tr("The moment shown"))
-        self.points = QListWidget(accessibleName=self.tr("Points"), uniformItemSizes=True)
+        self.points = configured(QListWidget(), accessibleName=self.tr("Points"), uniformItemSizes=True)
         self.points.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
+        self.points.setIconSize(QSize(10, 10))
         self.points.addItems(self._names)
         self.join = button(
             self.tr("&Join"), lambda: self._change(layout_draft.joined(self.body, self.view.picked))

@@ -8,7 +8,7 @@ from mocapsum_core.body.model import Body, Subject
 
 
 def joined(body: Body, points: Sequence[int]) -> Body:
-    """With a bone from each point to the next. Points of nobody join the subject that they are tied to."""
+    """With a bone from each point to the next. All then belong to the first subject among them."""
     known = {frozenset(bone) for bone in body.bones}
     added = tuple(bone for bone in pairwise(points) if frozenset(bone) not in known)
     owners = owner_names(body)

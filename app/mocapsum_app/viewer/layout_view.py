@@ -62,7 +62,7 @@ class LayoutView(OrbitView):
         return self._pose
 
     def describe(self, point: int) -> str:
-        return self._cast.recording.point_names[point]
+        return self._cast.name_of(point)
 
     def paint_overlay(self, painter: QPainter) -> None:
         painter.setPen(QPen(QColor(theme.colours().playhead), 2))

@@ -51,8 +51,8 @@ class Mannequin:
         pieces = tailor.pieces()
         self.points = np.array(dancer.points, np.intp)
         self._members = np.zeros((len(tailor.anchors), sample.shape[1]), np.float32)
-        for row, points in enumerate(tailor.anchors):
-            self._members[row, list(points)] = 1
+        for anchor, points in enumerate(tailor.anchors):
+            self._members[anchor, list(points)] = 1
         self._ends = np.array([(p.first, p.second, *p.across) for p in pieces], np.intp).reshape(-1, 4).T
         self._shares = np.array([(p.start, p.end) for p in pieces], np.float32).reshape(-1, 2).T[..., None]
         self._flat = np.flatnonzero([piece.flatness for piece in pieces])
@@ -100,8 +100,7 @@ class _Tailor:
         count = sample.shape[1]
         self._parts = body.parts or ("unknown",) * count
         self._sides = body.sides or ("centre",) * count
-        seen = np.isfinite(sample).all(-1).any(0)
-        self._points = [point for point in dancer.points if seen[point]]
+        self._points = [point for point in dancer.points if np.isfinite(sample[:, point]).any()]
         own = set(self._points)
         self._bones = [(a, b) for a, b in body.bones if a in own and b in own]
         self.scale = body_size(sample, dancer) / REFERENCE_M

@@ -73,6 +73,12 @@ class OrbitView(QWidget):
         for x, y in places[np.isfinite(places).all(1)]:
             painter.drawEllipse(QPointF(x, y), radius, radius)
 
+    def title_halves(self, painter: QPainter, gap: float, left: str, right: str) -> None:
+        """Titles over two copies that stand `gap` metres apart."""
+        middles = self.on_screen(self.camera.target + np.outer((-gap / 2, gap / 2), self.camera.axes()[0]))
+        for text, (x, _) in zip((left, right), middles, strict=True):
+            paint_tag(painter, text, QPointF(x, 18), QRectF(self.rect()))
+
     def point_at(self, place: QPointF) -> int | None:
         distances = np.hypot(*(self.on_screen(self.named_points()) - (place.x(), place.y())).T)
         return int(np.nanargmin(distances)) if (distances < PICK_PX).any() else None
@@ -98,7 +104,7 @@ class OrbitView(QWidget):
         size = self.size() * ratio
         if not self.lacks_opengl and (self._image is None or self._image.size() != size):
             try:
-                self._renderer = self._renderer or Renderer()
+                self._renderer = self._renderer or Renderer(self)
             except NoOpenGL:
                 self.lacks_opengl = True
                 return None
@@ -107,6 +113,7 @@ class OrbitView(QWidget):
                 self._image.setDevicePixelRatio(ratio)
             except NoOpenGL:
                 # A driver reset loses the context; the next picture makes another.
+                self._renderer.deleteLater()
                 self._renderer = None
         return self._image
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QObject, QSize
 from PySide6.QtGui import QImage, QMatrix4x4, QOffscreenSurface, QOpenGLContext
 from PySide6.QtOpenGL import (
     QOpenGLBuffer,
@@ -58,24 +58,27 @@ class Scene(NamedTuple):
     """See-through figures, of which only the nearest surface shows."""
 
 
-class Renderer:
-    def __init__(self) -> None:
-        self._context = QOpenGLContext()
+class Renderer(QObject):
+    """Its OpenGL objects die with `parent`: the garbage collector might free them on another thread."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._context = QOpenGLContext(self)
         self._context.setFormat(surface_format())
         if not self._context.create() or self._context.format().version() < (3, 3):
             raise NoOpenGL
-        self._surface = QOffscreenSurface()
+        self._surface = QOffscreenSurface(None, self)
         self._surface.setFormat(self._context.format())
         self._surface.create()
         self._make_current()
         self._gl = self._context.extraFunctions()
-        self._solids = _program(shaders.SOLID_VERTEX, shaders.SOLID_FRAGMENT)
-        self._shadows = _program(shaders.SHADOW_VERTEX, shaders.SHADOW_FRAGMENT)
-        self._pool = _program(shaders.POOL_VERTEX, shaders.POOL_FRAGMENT)
-        self._grid = _program(shaders.GRID_VERTEX, shaders.GRID_FRAGMENT)
+        self._solids = _program(self, shaders.SOLID_VERTEX, shaders.SOLID_FRAGMENT)
+        self._shadows = _program(self, shaders.SHADOW_VERTEX, shaders.SHADOW_FRAGMENT)
+        self._pool = _program(self, shaders.POOL_VERTEX, shaders.POOL_FRAGMENT)
+        self._grid = _program(self, shaders.GRID_VERTEX, shaders.GRID_FRAGMENT)
         self._canvases: tuple[QOpenGLFramebufferObject, QOpenGLFramebufferObject] | None = None
         self._backdrop_shows: object = None
-        self._layout = QOpenGLVertexArrayObject()
+        self._layout = QOpenGLVertexArrayObject(self)
         self._layout.create()
         self._layout.bind()
         self._buffer = QOpenGLBuffer()
@@ -195,8 +198,8 @@ def _pool_radius(camera: Camera) -> float:
     return max(0.9 * camera.distance, 4.0)
 
 
-def _program(vertex: str, fragment: str) -> QOpenGLShaderProgram:
-    program = QOpenGLShaderProgram()
+def _program(parent: QObject, vertex: str, fragment: str) -> QOpenGLShaderProgram:
+    program = QOpenGLShaderProgram(parent)
     if not (
         program.addShaderFromSourceCode(QOpenGLShader.ShaderTypeBit.Vertex, vertex)
         and program.addShaderFromSourceCode(QOpenGLShader.ShaderTypeBit.Fragment, fragment)

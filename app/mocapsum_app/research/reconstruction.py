@@ -1,0 +1,107 @@
+"""The pose beside what the auto-encoder makes of it, as in Figure 12 of the summarization paper."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter, QResizeEvent
+
+from mocapsum_app.research.panel import ResearchPanel
+from mocapsum_app.session.session import Session
+from mocapsum_app.viewer import framing
+from mocapsum_app.viewer.cast import Cast
+from mocapsum_app.viewer.orbit_view import OrbitView
+from mocapsum_app.viewer.painting import paint_tag
+from mocapsum_app.viewer.renderer import Scene
+from mocapsum_core.progress import Progress
+from mocapsum_core.recording import Array
+
+if TYPE_CHECKING:
+    from mocapsum_core.features.embedding import Reconstruction
+
+
+class ReconstructionView(OrbitView):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setAccessibleName(self.tr("The pose and its reconstruction"))
+        self.setMinimumHeight(160)
+        self._session = session
+        self._shown: tuple[Cast, Reconstruction] | None = None
+        self._points: Array = np.zeros((0, 3))
+        self._gap = self.error_cm = 0.0
+        session.playback.moved.connect(self.redraw)
+        session.take_changed.connect(self._forget)
+
+    def _forget(self) -> None:
+        self._shown, self._points = None, np.zeros((0, 3))
+
+    def show_reconstruction(self, reconstruction: "Reconstruction") -> None:
+        cast = Cast(reconstruction.take)
+        cast.positions = reconstruction.cleaned.positions
+        self._shown, self.moved_by_user = (cast, reconstruction), False
+        self.camera.azimuth = cast.front()
+        self._frame()
+
+    def _frame(self) -> None:
+        if self._shown and not self.moved_by_user:
+            points, self._gap = framing.side_by_side(self.camera, framing.extent(self._shown[0], True))
+            framing.frame(self.camera, points, self.width() / self.height())
+        self.redraw()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._frame()
+
+    def scene(self) -> Scene:
+        if self._shown is None:
+            return Scene()
+        (cast, reconstruction), index = self._shown, self._session.playback.index
+        pose, echo = (cast.placed(each) for each in reconstruction.at(index))
+        self.error_cm = 100 * float(np.sqrt(np.nanmean(((pose - echo) ** 2).sum(1))))
+        centre, aside = np.nanmean(pose, 0) * (1, 1, 0), self._gap / 2 * self.camera.axes()[0]
+        both = (pose - centre - aside, echo - centre + aside)
+        self._points = np.concatenate(both)
+        return Scene(np.concatenate([cast.figures(each) for each in both]))
+
+    def named_points(self) -> Array:
+        return self._points
+
+    def describe(self, point: int) -> str:
+        assert self._shown
+        return self._shown[0].name_of(point % (len(self._points) // 2))
+
+    def paint_overlay(self, painter: QPainter) -> None:
+        self.title_halves(painter, self._gap, self.tr("Captured"), self.tr("Reconstructed"))
+        area = QRectF(self.rect())
+        paint_tag(
+            painter, self.tr("Points are off by {0:.1f} cm").format(self.error_cm), area.bottomRight(), area
+        )
+
+
+class ReconstructionPanel(ResearchPanel):
+    def __init__(self, session: Session) -> None:
+        self.view = ReconstructionView(session)
+        super().__init__(session, self.view)
+        self.setAccessibleName(self.tr("Auto-encoder"))
+
+    def refresh(self) -> None:
+        take, corrections = self.session.recording, self.session.project.corrections
+        if take is None or take.kind != "points":
+            self.advise(self.tr("Open a take of 3D points to see a pose beside its reconstruction."))
+            return
+
+        def work(progress: Progress) -> "Reconstruction":
+            from mocapsum_core.features.embedding import reconstruction
+
+            return reconstruction(take, corrections, progress=progress)
+
+        def done(found: "Reconstruction") -> None:
+            self.view.show_reconstruction(found)
+            encoder = found.encoder
+            caption = self.tr(
+                "With default settings, the auto-encoder squeezes {0} values a frame into {1} and rebuilds "
+                "them. Its error is {2:.2f} times that of PCA of the same size."
+            )
+            size = min(len(bias) for _, bias in encoder.layers)
+            self.present(caption.format(encoder.mean.size, size, encoder.error_ratio))
+
+        self.compute((take, corrections), self.tr("Training the auto-encoder"), work, done)

@@ -1,0 +1,172 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPointF, Qt
+
+from mocapsum_app.research.correlation import CorrelationPanel
+from mocapsum_app.research.hierarchy import HierarchyPanel
+from mocapsum_app.research.reconstruction import ReconstructionPanel
+from mocapsum_app.research.structure import StructurePanel
+from mocapsum_core.demo.dance import make_demo
+from mocapsum_core.keyframes.summary import summarize
+from mocapsum_core.patterns.discovery import discover
+from mocapsum_core.project.edits import InsertLane, SetProject
+from mocapsum_core.project.model import Lane, Mark
+from mocapsum_core.recording import Recording
+from support.pictures import BLUE, ORANGE, differing, hue_mask, pixels, show_recording
+
+LEFT = Qt.MouseButton.LeftButton
+PANELS = [StructurePanel, ReconstructionPanel, HierarchyPanel, CorrelationPanel]
+
+
+@pytest.fixture(scope="module")
+def short_dance():
+    return make_demo(seconds=25, rate=40).recording
+
+
+@pytest.fixture
+def session(session, short_dance, qtbot):
+    show_recording(qtbot, session, short_dance)
+    return session
+
+
+def opened(qtbot, kind, session, ready=True):
+    panel = kind(session)
+    qtbot.addWidget(panel)
+    panel.resize(640, 480)
+    panel.show()
+    if ready:
+        qtbot.waitUntil(panel.content.isVisible, timeout=120_000)
+        panel.grab()
+    return panel
+
+
+def land(session, result):
+    lane = result.to_lane()
+    session.edit(InsertLane(lane), "Analyse")
+    session.set_result(lane.id, result)
+    return result
+
+
+def click(qtbot, diagram, place):
+    qtbot.mouseClick(diagram, LEFT, pos=place.toPoint())
+
+
+@pytest.mark.parametrize("kind", PANELS)
+def test_with_nothing_to_show_it_says_what_to_do(empty_session, qtbot, kind):
+    panel = opened(qtbot, kind, empty_session, ready=False)
+    assert panel.advice.isVisible()
+    assert not panel.content.isVisible()
+    assert panel.advice.text().split()[0].rstrip(",") in ("Press", "Open", "Choose")
+
+
+def test_hidden_panels_start_no_work(session, qtbot):
+    land(session, summarize(session.recording, "uniform", count=5))
+    panels, asked = [kind(session) for kind in PANELS], []
+    session.jobs.changed.connect(lambda: asked.append("job"))
+    session.result_wanted.connect(asked.append)
+    session.edit(InsertLane(Lane(name="Patterns", kind="segments", role="computed")), "Analyse")
+    session.set_lane(session.project.lanes[-2])
+    session.playback.seek(40)
+    qtbot.wait(120)
+    assert not asked
+    for panel in panels:
+        qtbot.addWidget(panel)
+    panels[0].show()
+    assert asked == [session.project.lanes[-1].id]
+
+
+def test_every_part_of_the_structure_leads_to_its_moment(session, qtbot):
+    found = land(session, discover(session.recording, patterns=2))
+    panel, structure = opened(qtbot, StructurePanel, session), found.structure
+    state = structure.substates[structure.patterns[0].substates[1]]
+    (card,) = (spot for spot in panel.model.spots if spot.text.startswith(f"{state.label}:"))
+    inside = card.area.toRect().adjusted(4, 4, -4, -4)
+    assert (
+        hue_mask(
+            pixels(panel.model.scroller.viewport())[
+                inside.top() : inside.bottom(), inside.left() : inside.right()
+            ],
+            ORANGE,
+        ).sum()
+        > 100
+    )
+    click(qtbot, panel.model, card.area.center())
+    assert session.playback.index == state.row
+    qtbot.keyClick(panel.model, Qt.Key.Key_Right)
+    assert session.playback.index == structure.patterns[0].row
+
+    panel.tabs.setCurrentIndex(1)
+    assert hue_mask(pixels(panel.dendrogram), BLUE).any()
+    click(qtbot, panel.dendrogram, panel.dendrogram.spots[-1].area.center())
+    assert session.playback.index == [row for row in structure.dendrogram.leaf_rows if row is not None][-1]
+
+    panel.tabs.setCurrentIndex(2)
+    assert hue_mask(pixels(panel.trajectory), ORANGE).sum() > 100
+    place = panel.trajectory.places[len(panel.trajectory.places) // 2]
+    click(qtbot, panel.trajectory, QPointF(*place))
+    landed = panel.trajectory.places[np.abs(structure.trajectory.rows - session.playback.index).argmin()]
+    assert np.hypot(*(landed - place)) < 12
+
+    session.set_result(session.project.lanes[-1].id, found.regrouped(1))
+    qtbot.waitUntil(lambda: len(panel.model.structure.patterns) == 1)
+
+
+@pytest.mark.parametrize("kind", ["features", "images"])
+def test_the_structure_of_takes_without_points(session, qtbot, kind):
+    time = np.arange(500)[:, None]
+    values = np.sin(time / 4 + np.arange(24)) + 3 * (time // 125 % 2) * np.cos(np.arange(24))
+    values = values if kind == "features" else values.reshape(500, 6, 4)
+    show_recording(qtbot, session, Recording(25, np.zeros((500, 0, 3)), **{kind: values}))
+    found = land(session, discover(session.recording, patterns=2))
+    panel = opened(qtbot, StructurePanel, session)
+    assert len(panel.model.spots) == 2 + sum(state.row is not None for state in found.structure.substates)
+
+
+def test_blind_mode_hides_the_model(session, qtbot):
+    land(session, summarize(session.recording, "hsmrs", features="pca", count=12))
+    panel = opened(qtbot, HierarchyPanel, session)
+    session.edit(SetProject({"blind_for": "Eleni"}), "Blind")
+    qtbot.waitUntil(panel.advice.isVisible)
+    assert not panel.content.isVisible()
+
+
+def test_the_hierarchy_shows_each_key_frame_and_goes_to_it(session, qtbot):
+    keys = land(session, summarize(session.recording, "hsmrs", features="pca", count=20))
+    panel = opened(qtbot, HierarchyPanel, session)
+    plot = panel.plot
+    assert [spot.row for spot in plot.spots] == keys.indices.tolist()
+    before = pixels(plot)
+    click(qtbot, plot, plot.spots[-1].area.center())
+    assert session.playback.index == keys.indices[-1]
+    assert differing(before, pixels(plot)) > 100
+    qtbot.keyClick(plot, Qt.Key.Key_PageUp)
+    plot.grab()
+    assert 0 < len(plot.spots) < 20
+
+
+def test_the_correlation_curve_peaks_at_the_current_lanes_marks(session, qtbot):
+    rows = np.flatnonzero(session.cleaned.usable)[[100, 430, 800]].tolist()
+    lane = Lane(name="Trial", marks=[Mark(row) for row in (*rows, 10**6)])
+    session.edit(InsertLane(lane), "Add")
+    session.set_lane(lane)
+    panel = opened(qtbot, CorrelationPanel, session)
+    curve, few = panel.plot.curve, panel.plot.mean
+    assert np.interp(rows, curve.indices, curve.values) == pytest.approx(1, abs=0.01)
+    assert hue_mask(pixels(panel.plot), BLUE).sum() > 500
+    click(qtbot, panel.plot, QPointF(panel.plot.x_of(600), 200))
+    assert session.playback.index == pytest.approx(600, abs=2)
+    land(session, summarize(session.recording, "uniform", count=60))
+    session.set_lane(session.project.lanes[-1])
+    qtbot.waitUntil(lambda: panel.plot.mean > few + 0.1)
+
+
+def test_the_reconstruction_stands_beside_the_pose(session, qtbot):
+    panel = opened(qtbot, ReconstructionPanel, session)
+    view = panel.view
+    first = pixels(view)
+    blue, half = hue_mask(first, BLUE), view.width() // 2
+    assert blue[:, :half].sum() == pytest.approx(blue[:, half:].sum(), rel=0.3)
+    assert blue.sum() > 2000
+    assert 0 < view.error_cm < 5
+    session.playback.seek(90)
+    assert differing(first, pixels(view)) > 2000

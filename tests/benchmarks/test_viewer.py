@@ -1,0 +1,84 @@
+"""The viewer and the storyboard by themselves, on an hour with 20,000 marks beside a short take."""
+
+import numpy as np
+import pytest
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from mocapsum_app.application import create_application
+from mocapsum_app.session.session import Session
+from mocapsum_app.storyboard.page import StoryboardPage
+from mocapsum_app.storyboard.strip import StoryboardStrip
+from mocapsum_app.viewer.stage import Stage
+from mocapsum_core.project.edits import SetLane
+from mocapsum_core.project.model import Mark
+from mocapsum_core.takes import open_take
+from support.driving import wait_until
+from support.measuring import best_seconds, report
+
+TARGETS = {
+    "Viewer, one picture": "8 ms",
+    "Strip, one step of a scrub": "",
+    "Strip, after a change of count": "20 ms",
+    "Page, one step of scrolling": "20 ms",
+}
+
+
+@pytest.fixture(scope="module")
+def application():
+    return QApplication.instance() or create_application()
+
+
+def milliseconds_a_step(widget, size, step, steps=40):
+    widget.resize(*size)
+    widget.show()
+    QTest.qWaitForWindowExposed(widget)
+    QTest.qWait(150)
+    rounds = iter(range(3 * steps))
+
+    def run():
+        for _ in range(steps):
+            step(next(rounds))
+            QApplication.processEvents()
+
+    seconds, _ = best_seconds(run)
+    widget.hide()
+    return 1000 * seconds / steps
+
+
+def measure(path, count):
+    session = Session()
+    session.open(open_take(path))
+    wait_until(lambda: session.jobs.idle)
+    length, lane = len(session.recording), session.lane
+    rows = np.linspace(0, length - 1, count).astype(int).tolist()
+    marks = [Mark(row, label=f"L{number % 6}") for number, row in enumerate(rows)]
+
+    def scrub(number):
+        session.playback.seek(number * length // 120)
+
+    def recount(number):
+        # Not through the session, whose saving is not what is measured here.
+        SetLane(lane.id, {"marks": marks[number % 7 :: 1 + number % 2]}).apply(session.project)
+        session.project_changed.emit()
+
+    recount(0)
+    stage, strip, page = Stage(session), StoryboardStrip(session), StoryboardPage(session)
+    stage.set_option("follow", True)
+    bar = page.grid.verticalScrollBar()
+    times = (
+        milliseconds_a_step(stage, (1120, 500), scrub),
+        milliseconds_a_step(strip, (1440, 104), scrub),
+        milliseconds_a_step(strip, (1440, 104), recount),
+        milliseconds_a_step(page, (1120, 600), lambda number: bar.setValue(20 * number)),
+    )
+    session.shut_down()
+    return times
+
+
+def test_views(application, long_take):
+    short, hour = measure(long_take(5000), 230), measure(long_take(432_000), 20_000)
+    for (what, target), on_short, on_hour in zip(TARGETS.items(), short, hour, strict=True):
+        report(
+            f"{what}, an hour", on_hour, "ms", baseline=on_short, baseline_name="short take", target=target
+        )
