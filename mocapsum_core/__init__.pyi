@@ -4,6 +4,9 @@ from .evaluation.comparison import compare as compare
 from .evaluation.method_table import compare_methods as compare_methods
 from .exchange.exporting import export as export
 from .exchange.importing import import_lanes as import_lanes
+from .features.autoencoder import load_encoder as load_encoder
+from .features.cleaning import clean as clean
+from .features.embedding import fit_encoder as fit_encoder
 from .keyframes.propagation import propagate as propagate
 from .keyframes.summary import summarize as summarize
 from .patterns.discovery import classify as classify
