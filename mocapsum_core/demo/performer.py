@@ -74,7 +74,7 @@ class Performer:
 
     def _varied(self, name: str, spread: float) -> Array:
         values = np.array([getattr(step, name) for step in self._score.steps], float)
-        return values + self._random.normal(0, spread, values.shape)
+        return np.asarray(self._random.normal(values, spread))
 
     def _flowing(self, values: Array) -> Array:
         """A curve through one value a beat that need not stop on the beat (Catmull and Rom's)."""

@@ -119,7 +119,8 @@ def _dancers(ours: str, theirs: str, cleaned: Cleaned, searched: Cleaned) -> tup
 def _spans(items: Iterable[Example], performance: Performance) -> Array:
     """(items, 2) in samples; a mark starts and ends at once."""
     rows = [(item.start, item.start if isinstance(item, Mark) else item.stop) for item in items]
-    return np.array(rows, float).reshape(-1, 2).clip(0, len(performance.take)) / performance.rows_a_sample
+    inside = np.array(rows, float).reshape(-1, 2).clip(0, len(performance.take))
+    return np.asarray(inside / performance.rows_a_sample)
 
 
 def _candidates(

@@ -8,7 +8,7 @@ from msgspec import structs
 
 from mocapsum_app.cli.output import read_lanes, write_lanes
 from mocapsum_app.cli.shared import PATH, open_with_warnings, output_option, progress_bar, take_argument
-from mocapsum_core.errors import MocapError
+from mocapsum_core.errors import MissingOption, MocapError
 from mocapsum_core.keyframes.propagation import propagate
 from mocapsum_core.project.model import Project, item_order
 from mocapsum_core.project.settings import LoadOptions
@@ -45,7 +45,7 @@ def command(
     if threshold is not None and not 0 <= threshold <= 1:
         raise MocapError(f"The threshold must be from 0 to 1, not {threshold}.")
     given = _given(take, marks, lane)
-    goal = open_with_warnings(others, LoadOptions()) if others else take
+    goal = _other_take(others, take) if others else take
     if goal.recording.content_hash == take.recording.content_hash:
         goal = take
     with progress_bar() as progress:
@@ -68,6 +68,14 @@ def command(
     )
     inputs = (*take.recording.sources, take.file.path, *others, *filter(None, [marks]))
     write_lanes(goal, [result], output, inputs)
+
+
+def _other_take(files: tuple[Path, ...], first: OpenTake) -> OpenTake:
+    """The first take's load options never overrule these files, but supply what they do not say."""
+    try:
+        return open_with_warnings(files, LoadOptions())
+    except MissingOption:
+        return open_with_warnings(files, first.project.options)
 
 
 def _given(take: OpenTake, marks: Path | None, name: str | None) -> list[Any]:

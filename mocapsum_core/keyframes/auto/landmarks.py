@@ -12,7 +12,6 @@ from mocapsum_core.progress import Progress, portion
 from mocapsum_core.recording import Array
 
 CLEAR_SIZE = 0.6
-"""There are as many key frames as landmarks of this size or more, unless a count is asked for."""
 STILL, SLOW = 0.3, 0.5
 """In usual speeds. `STILL` is also added to a speed before dividing by it."""
 LONGEST_GAP_S = 0.4
@@ -39,6 +38,8 @@ class Landmarks:
     """How far it stands out from the landmarks beside it, as a share of the spread of the poses nearby."""
     held: Array
     """The body holds the pose, or all but stops in it."""
+    clear: Array
+    """There are as many key frames as clear landmarks, unless a count is asked for."""
 
 
 def find_landmarks(path: Trajectory, chords: Chords, kept: Array, progress: Progress) -> Landmarks:
@@ -52,6 +53,8 @@ def find_landmarks(path: Trajectory, chords: Chords, kept: Array, progress: Prog
     def judge(before: Array, corner: Array, after: Array) -> tuple[Array, Array]:
         saving = chords.saving(before, corner, after).clip(0)
         sharpness, size = _standing_out(path.points, before, corner, after)
+        # To rush through a pose on the straight way between two others is not to show it.
+        size = np.where(path.speed[corner] > 1, np.minimum(size, 2 * sharpness), size)
         return saving ** (1 - SHAPE_SHARE) * sharpness ** (2 * SHAPE_SHARE) * arriving[corner], size
 
     removals = simplify(corners, np.isin(corners, fixed), judge, portion(progress, 0, 0.5))
@@ -62,7 +65,16 @@ def find_landmarks(path: Trajectory, chords: Chords, kept: Array, progress: Prog
     samples, importance, sizes = _with_ends(path, spread, samples, importance, sizes)
     held = np.r_[held, True, True]
     usable = path.usable[samples]
-    return Landmarks(samples[usable], importance[usable], sizes[usable], held[usable])
+    clear = _without_repeats(path, spread, samples, usable & (sizes >= CLEAR_SIZE))
+    return Landmarks(samples[usable], importance[usable], sizes[usable], held[usable], clear[usable])
+
+
+def _without_repeats(path: Trajectory, spread: Array, samples: Array, clear: Array) -> Array:
+    """`clear`, less those in the very pose of the clear one before: both ends of one hold can stand out."""
+    numbers = np.flatnonzero(clear)
+    numbers = numbers[np.argsort(samples[numbers])]
+    moved = norms(np.diff(path.points[samples[numbers]], axis=0)) / spread[samples[numbers[1:]]]
+    return clear & ~np.isin(np.arange(len(clear)), numbers[1:][moved < CLEAR_SIZE / 2])
 
 
 def _with_ends(
@@ -72,7 +84,7 @@ def _with_ends(
     ends = np.array([0, len(path) - 1])
     clear = sizes >= CLEAR_SIZE
     beside = np.array([samples[clear].min(initial=ends[1]), samples[clear].max(initial=0)])
-    still = path.speed[(ends + [1, -1]).clip(0, ends[1])] < SLOW
+    still = path.speed[np.add(ends, [1, -1]).clip(0, ends[1])] < SLOW
     size = still * norms(path.points[ends] - path.points[beside]) / spread[ends]
     modest = importance[clear].min() if clear.any() else 1.0
     return np.r_[samples, ends], np.r_[importance, modest * np.minimum(size, 1)], np.r_[sizes, size]
@@ -92,12 +104,13 @@ def _standing_out(points: Array, before: Array, corner: Array, after: Array) -> 
     nearest = (dots(offset, chord) / (dots(chord, chord) + 1e-30)).clip(0, 1)
     in_step = (corner - before) / (after - before)
     sharpness, off_line = (norms(offset - share[:, None] * chord) for share in (nearest, in_step))
-    # The far end of a hold is off the line too, but it shows nothing new.
-    return sharpness, np.minimum(off_line, np.minimum(norms(offset), norms(offset - chord)))
+    # The far end of a hold is off the line too, but it shows nothing new. The take's end is no pose.
+    onward = np.where(after == len(points) - 1, np.inf, norms(offset - chord))
+    return sharpness, np.minimum(off_line, np.minimum(norms(offset), onward))
 
 
 def _settle(path: Trajectory, removals: Removals, progress: Progress) -> tuple[Array, Array]:
-    """Move each corner to where a person would mark it: just after a hold begins, or where a pause is slowest."""
+    """Move corners to where a person would mark them: soon after a hold begins, or at a pause's slowest."""
     samples, held = removals.corners.copy(), np.zeros(len(removals.corners), bool)
     settling, longest = path.samples(SETTLING_S), path.samples(LONGEST_HOLD_S)
     for number, (before, corner, after) in enumerate(np.stack(removals[:3], 1).tolist()):

@@ -5,7 +5,7 @@ from bisect import bisect_left
 
 import numpy as np
 
-from mocapsum_core.keyframes.auto.landmarks import CLEAR_SIZE, Landmarks
+from mocapsum_core.keyframes.auto.landmarks import Landmarks
 from mocapsum_core.keyframes.trajectory import Trajectory
 from mocapsum_core.progress import Progress
 from mocapsum_core.recording import Array
@@ -45,4 +45,4 @@ def spread_out(
             progress(min(len(order) / max(most, 1), 1), "Ordering key frames")
         order.append(number)
         taken.insert(place, samples[number])
-    return np.array(order, np.intp), int((landmarks.size[order] >= CLEAR_SIZE).sum())
+    return np.array(order, np.intp), int(landmarks.clear[order].sum())

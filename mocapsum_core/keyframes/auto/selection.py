@@ -1,11 +1,13 @@
 """The default method, from a request to its ranked key frames."""
 
+from dataclasses import replace
+
 import numpy as np
 from msgspec import structs
 
 from mocapsum_core.features.kinematics import poses
 from mocapsum_core.keyframes.auto.distinct import distinct_poses, same_pose_radius
-from mocapsum_core.keyframes.auto.landmarks import CLEAR_SIZE, Landmarks, find_landmarks
+from mocapsum_core.keyframes.auto.landmarks import Landmarks, find_landmarks
 from mocapsum_core.keyframes.auto.nudging import nudge
 from mocapsum_core.keyframes.auto.ordering import spread_out
 from mocapsum_core.keyframes.auto.simplifying import Chords
@@ -52,15 +54,18 @@ def select(request: Request) -> Selection:
 def _leaders(
     request: Request, path: Trajectory, landmarks: Landmarks, kept: Array, progress: Progress
 ) -> Array:
-    clear = np.flatnonzero(landmarks.size >= CLEAR_SIZE)
+    """The most important landmark, and then those least like it, each other and the kept frames."""
+    clear = np.flatnonzero(landmarks.clear)
+    most = min(int(request.seconds / SECONDS_A_LEADER), MOST_POSES)
+    if not len(clear) or most < 2:
+        return clear[:0]
     clear = clear[np.argsort(landmarks.samples[clear])]
     shapes = _shapes(request, path.rows[landmarks.samples[clear]])
+    first = landmarks.importance[clear].argmax()
+    shown = np.vstack([shapes[first], _shapes(request, path.rows[kept[:MOST_POSES]])])
     radius = same_pose_radius(shapes)
-    most = min(int(request.seconds / SECONDS_A_LEADER), MOST_POSES)
-    picks, novelty = distinct_poses(
-        shapes, _shapes(request, path.rows[kept[:MOST_POSES]]), radius, most, progress
-    )
-    return np.asarray(clear[picks[novelty > radius]])
+    picks, novelty = distinct_poses(shapes, shown, radius, most - 1, progress)
+    return np.asarray(clear[np.r_[first, picks[novelty > radius]]])
 
 
 def _shapes(request: Request, rows: Array) -> Array:
@@ -109,4 +114,5 @@ def _by_pattern(request: Request, rows: Array, clear: int, progress: Progress) -
         novelties.append(novelty)
     novelty = np.concatenate(novelties)
     order = np.concatenate(picks)[np.argsort(-novelty, kind="stable")]
-    return ranking(request, np.r_[order, rows], len(request.keep) + int((novelty > 1).sum()))
+    ranked = ranking(request, np.r_[order, rows], len(request.keep) + int((novelty > 1).sum()))
+    return replace(ranked, labels={row: patterns[row] for row in ranked.order.tolist()})

@@ -7,14 +7,14 @@ from mocapsum_core.recording import Array
 
 LIKELY = 0.5
 """The confidence from which a match is taken to be a repetition."""
-STRICTEST, LOOSEST = 0.4, 0.65
+STRICTEST, LOOSEST = 0.4, 0.7
 """The range of the cost at which repetitions are expected to give way to chance."""
 BEND = 0.4
 """Within it, the expected limit is the best matches' cost to this power: an exact dancer is held to more."""
 DOUBT = 0.15
 """How far from the expected limit a gap in the costs is looked for."""
 ECHO_SAMPLES = 75
-ECHO_COST = 1.2
+ECHO_COST = 1.25
 
 
 def confidences(matches: Matches, known: Array) -> Array:

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from mocapsum_core.features.spans import blocks
 from mocapsum_core.keyframes.matching.confidence import LIKELY
 from mocapsum_core.progress import Progress
@@ -54,9 +56,14 @@ def settle_marks(
 
     `scale` turns the examples' rows into the candidates'.
     """
+    ordered = sorted(examples, key=item_start)
+    if len(ordered) > 1:
+        # Marks that come a beat apart leave no room for another between them.
+        beat = scale * np.quantile(np.diff([item.start for item in ordered]), 0.1)
+        reach = int(np.clip(0.4 * beat, reach, 2 * reach))
     companions = {
         frozenset((first.label, second.label))
-        for first, second in pairwise(sorted(examples, key=item_start))
+        for first, second in pairwise(ordered)
         if (second.start - first.start) * scale <= 2 * reach and first.label != second.label
     }
     kept: list[Candidate] = []

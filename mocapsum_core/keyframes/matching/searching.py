@@ -10,9 +10,9 @@ from mocapsum_core.keyframes.trajectory import peaks
 from mocapsum_core.progress import Progress, portion
 from mocapsum_core.recording import Array
 
-SEPARATE = 0.1
+SEPARATE = 0.18
 """Two dips in the cost are two matches if it rises this much between them."""
-OWN_SHARE = 0.4
+OWN_SHARE = 0.3
 """The part of the second template that is the example; the rest is its best matches."""
 HELPERS, HELPER_COST, HELPER_SLACK = 5, 0.7, 1.5
 """The most matches that join it, and the most that one may cost: outright, and against the best."""
@@ -20,7 +20,7 @@ WAY_OUT = 1.35
 """A match by the way out of a moment counts for less than one by the way in, as people mark arrivals."""
 AROUND, ORDINARY = 180, 0.6
 """An ordinary cost is this quantile of the costs within so many samples."""
-ALIGN_REACH, ALIGN_WIDTH = 3, 6
+ALIGN_REACH, ALIGN_WIDTH = 3, 4
 """In samples, and in rows of the template."""
 
 
@@ -62,7 +62,8 @@ def _matches(template: Array, shape: Shape, signal: Array, progress: Progress) -
     dips = _dips(costs)
     spans = spans[dips]
     if not shape.body:
-        spans = np.repeat(_aligned(template, signal, spans[:, 0])[:, None], 2, 1)
+        # The warped and the unwarped fit err in different ways, so the moment is put halfway between them.
+        spans = (spans + _aligned(template, signal, spans[:, 0])[:, None]) / 2
     return Matches(spans, costs[dips].astype(float))
 
 

@@ -19,11 +19,11 @@ from mocapsum_core.progress import Progress, portion
 from mocapsum_core.recording import Array, Recording
 
 DIMENSIONS = 24
-SMOOTHING = 2.0
+SMOOTHING = 2.7
 """In samples."""
-VELOCITY_S = 0.15
+VELOCITY_S = 0.25
 """A velocity weighs as much as the way that it covers in this time."""
-TRAVEL = 0.1
+TRAVEL = 0.3
 """The same for the whole body's travel and turning, in seconds."""
 TURNING_ARM = 0.15
 """How far a point lies from the body's axis, in body sizes."""
@@ -126,7 +126,7 @@ def _shared_names(source: Performance, target: Performance) -> list[list[str]]:
 
 
 def _channels(performance: Performance, names: list[list[str]], progress: Progress) -> Array:
-    """(samples, channels): for each dancer the points, then the travel, as vectors in the dancer's own frame."""
+    """(samples, channels): for each dancer the points, travel and turning, in the dancer's own frame."""
     take, cleaned, rows = performance.take, performance.cleaned, performance.rows
     if take.kind == "points":
         channels = np.hstack(

@@ -47,10 +47,10 @@ def test_a_hold_gets_one_key_frame_soon_after_it_begins_and_the_rest_ranks_last(
     raised = np.interp(times % 6, [1.5, 2, 4, 4.5], [0, 1, 1, 0])
     keys = summarize(channels(np.stack([raised, 2 * raised], 1)))
     phases = times[keys.indices] % 6
-    assert len(keys) == 10
-    assert np.all(np.abs(phases[0::2] - 2.2) < 0.2)
-    assert np.all(np.abs(phases[1::2] - 4.7) < 0.2)
-    assert sorted(keys.ranks[0::2]) == [1, 2, 3, 4, 5]
+    assert len(keys) == 11  # the opening rest, then five holds and five returns
+    assert np.all(np.abs(phases[1::2] - 2.2) < 0.2)
+    assert np.all(np.abs(phases[2::2] - 4.7) < 0.2)
+    assert sorted(keys.ranks[1::2]) == [1, 2, 3, 4, 5]
 
 
 def test_a_live_count_gives_what_a_new_run_gives_and_frames_barely_move():
@@ -114,7 +114,10 @@ def test_distinct_poses_show_each_pose_once_whichever_way_it_faces():
 
 def test_each_pattern_gets_its_own_key_poses():
     dance = demo()
-    shown = labels_at(summarize(dance.recording, per_pattern=True).indices, dance.key_poses)
+    marks = summarize(dance.recording, per_pattern=True).to_lane().marks
+    shown = labels_at(rows_of(marks), dance.key_poses)
+    patterns = {step: mark.label for step, mark in zip(shown, marks, strict=True)}
+    assert "" != patterns["LLU"] != patterns["AH"] != ""
     assert {label.rstrip("123") for label in shown} == {"AH", "BK", "CL", "DIP", "FW", "IP", "LLU", "RLU"}
     assert len(shown) <= 16
 
