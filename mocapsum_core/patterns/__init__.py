@@ -1,1 +1,1 @@
-"""Motion patterns: a two-level hierarchical HMM, the ways to build its structure, and its use on new takes."""
+"""Motion patterns: a two-level hierarchical HMM, how its structure is built, and its use on new takes."""

@@ -11,14 +11,20 @@ from scipy.cluster.hierarchy import linkage
 from scipy.sparse import csr_array
 from scipy.spatial.distance import pdist, squareform
 
-from mocapsum_core.features.smoothing import smooth
 from mocapsum_core.features.spans import even_sample
 from mocapsum_core.patterns.catalog import MOST_PATTERNS
 from mocapsum_core.patterns.cutting import GRID, best_split, cut_take, recurs
+from mocapsum_core.patterns.descriptor import Descriptor
 from mocapsum_core.patterns.grouping import Grouping, joined, split_like
 from mocapsum_core.patterns.linking import linked_across_takes
-from mocapsum_core.patterns.numerics import cut_tree, portions, stretches
-from mocapsum_core.patterns.recurrence import APART, MOMENTS_A_SECOND, rank_scale, recurrence_graph
+from mocapsum_core.patterns.numerics import cut_tree, encode_each, portions, stretches
+from mocapsum_core.patterns.recurrence import (
+    APART,
+    MOMENTS_A_SECOND,
+    extents_of,
+    rank_scale,
+    recurrence_graph,
+)
 from mocapsum_core.patterns.signals import RATE
 from mocapsum_core.progress import Progress, portion
 from mocapsum_core.recording import Array
@@ -30,43 +36,53 @@ MOST_GROUPED, FEWEST_A_STRETCH = 6000, 12  # moments
 SPARE_LEAVES = 6
 
 
-def find_actions(samples: Sequence[Array], at_least: int, seed: int, progress: Progress) -> Grouping:
-    """A tree of the takes' stretches, with `at_least` so many leaves if the takes allow it."""
-    every = joined([each[::THINNING] for each in samples])
-    # Faint noise keeps ties and differences too small to see from deciding who is nearest.
-    noise = DITHER * np.sqrt(every.var(0).mean()) + 1e-6
-    every = (every - every.mean(0) + np.random.default_rng(seed).normal(0, noise, every.shape)).astype(
-        np.float32
-    )
-    moments = split_like(every, [each[::THINNING] for each in samples])
-    extents = [smooth(((each - smooth(each, 10)) ** 2).sum(1), 10) for each in moments]
-    cutting = zip(moments, extents, portions(portion(progress, 0, 0.7), len(samples)), strict=True)
-    lengths, figures = map(
-        np.array, zip(*(stretch for each in cutting for stretch in cut_take(*each)), strict=True)
-    )
+def find_actions(
+    descriptor: Descriptor, values: Sequence[Array], at_least: int, seed: int, progress: Progress
+) -> Grouping:
+    """A tree of the stretches of takes' (samples, channels), with `at_least` so many leaves if possible."""
+    moments = _moments(descriptor, values, seed, portion(progress, 0, 0.1))
+    cutting = zip(moments, portions(portion(progress, 0.1, 0.55), len(values)), strict=True)
+    cut = [stretch for own, part in cutting for stretch in cut_take(own, extents_of(own), part)]
+    lengths, figures = map(np.array, zip(*cut, strict=True))
     leaves = np.repeat(np.arange(len(lengths)), lengths)
     merges, count = np.zeros((0, 4)), 1
     if len(lengths) > 1:
-        takes = np.repeat(np.arange(len(moments)), [len(each) for each in moments])
-        times = np.arange(len(every)) + APART * takes
-        apart = _unlikeness(every, times, joined(extents), lengths, figures, portion(progress, 0.7, 0.95))
+        apart = _unlikeness(moments, lengths, figures, portion(progress, 0.55, 0.7))
+        # A movement that turns round and goes on the other way is still one action.
+        undirected = _moments(descriptor.undirected(), values, seed, portion(progress, 0.7, 0.8))
+        either_way = _unlikeness(undirected, lengths, figures, portion(progress, 0.8, 0.95))
+        successive = pdist(np.arange(len(lengths))[:, None]) == 1
+        apart[successive] = np.minimum(apart, either_way)[successive]
         merges = linkage(apart, "average")
         count += int((merges[:, 2] > 1 - SAME_ACTION).sum())
-        if len(samples) > 1:
+        if len(values) > 1:
             groups = cut_tree(merges, count)
-            linked = linked_across_takes(every, groups[leaves], takes, portion(progress, 0.95, 1))[groups]
+            last = portion(progress, 0.95, 1)
+            linked = linked_across_takes(joined(moments), groups[leaves], _takes(moments), last)[groups]
             tiers = sum(pdist(each[:, None], "hamming") for each in (groups, linked))
             merges, count = linkage(apart + tiers, "average"), int(linked.max()) + 1
     count = min(count, MOST_PATTERNS)
-    leaves, merges = _divided(leaves, merges, every, max(at_least, count + SPARE_LEAVES))
-    by_take = zip(split_like(leaves, moments), samples, strict=True)
+    leaves, merges = _divided(leaves, merges, joined(moments), max(at_least, count + SPARE_LEAVES))
+    by_take = zip(split_like(leaves, moments), values, strict=True)
     return Grouping(tuple(np.repeat(own, THINNING)[: len(each)] for own, each in by_take), merges, count)
 
 
-def _unlikeness(
-    moments: Array, times: Array, extents: Array, lengths: Array, figures: Array, progress: Progress
-) -> Array:
+def _moments(descriptor: Descriptor, values: Sequence[Array], seed: int, progress: Progress) -> list[Array]:
+    """Each take's (moments, D). Faint noise keeps ties, and differences too small to see, from ranking."""
+    thinned = [each[::THINNING] for each in encode_each(descriptor.encode, values, progress)]
+    every = joined(thinned)
+    noise = np.random.default_rng(seed).normal(0, DITHER * np.sqrt(every.var(0).mean()) + 1e-6, every.shape)
+    return split_like((every - every.mean(0) + noise).astype(np.float32), thinned)
+
+
+def _takes(moments: Sequence[Array]) -> Array:
+    return np.repeat(np.arange(len(moments)), [len(each) for each in moments])
+
+
+def _unlikeness(by_take: Sequence[Array], lengths: Array, figures: Array, progress: Progress) -> Array:
     """Condensed distances between stretches: 1 less their links, as a share of the links inside them."""
+    moments, extents = joined(by_take), joined([extents_of(each) for each in by_take])
+    times = np.arange(len(moments)) + APART * _takes(by_take)
     share = min(MOST_GROUPED / len(moments), 1)
     picked = [
         start + even_sample(stop - start, max(round(share * (stop - start)), FEWEST_A_STRETCH))

@@ -106,7 +106,8 @@ def by_grouping(samples: Sequence[Array], grouping: Grouping, plan: Plan, progre
         hhmm, paths = in_order(hhmm, paths)
         return Built(hhmm, paths, pattern_tree(hhmm, paths), "patterns")
     leaves = [
-        _followed(*each, owner[path]) for *each, path in zip(grouping.leaves, patterns, paths, strict=True)
+        _followed(own, before, owner[path])
+        for own, before, path in zip(grouping.leaves, patterns, paths, strict=True)
     ]
     return Built(*in_order(hhmm, paths), replace(grouping, leaves=tuple(leaves)), "stretches")
 

@@ -43,7 +43,7 @@ METHODS = {
         Method(
             "isomap",
             "Isomap patterns",
-            "Samko, Marshall and Rosin's method: Isomap, a Gaussian mixture, its dendrogram, a hierarchical HMM.",
+            "Samko, Marshall and Rosin's hierarchical HMM, built from Isomap and a Gaussian mixture.",
             (PATTERNS, LEVEL, VARIANT, SEED),
         ),
     )

@@ -20,7 +20,7 @@ SEEN = 0.05  # an expected count below this is a move that never happened
 
 
 def describe(fit: Fit, found: Fit, number: int, states: Array) -> Structure:
-    """`fit` is `found` or a regrouping of it, and `states` holds the sub-state of each row of take `number`."""
+    """`fit` is `found` or a regrouping of it, and `states` the sub-state of each row of take `number`."""
     model, take, path = fit.model, fit.takes[number], fit.paths[number]
     hhmm, start = model.hhmm, take.sampling.start
     sample_rows = take.sampling.row_of_each_sample()

@@ -16,7 +16,7 @@ from mocapsum_core.recording import Array
 POSE_SIGMA, VELOCITY_SIGMA, CONTEXT_SIGMA = 0.05 * RATE, 0.08 * RATE, 0.53 * RATE
 MARGIN = int(7 * CONTEXT_SIGMA)
 GAINS = {"actions": (1, 0.23 * RATE, 0.23 * RATE, 1), "steps": (1, 0.15 * RATE, 0, 0)}
-"""Of pose, velocity, nearby speed and nearby spread. A velocity counts as the way it covers in so many samples."""
+"""Of pose, velocity, nearby speed and nearby spread. A speed counts as the way it covers in that time."""
 DIMENSIONS = {"actions": 32, "steps": 16}
 WHITENING = 0.4  # lets a small limb be heard beside a large one, without raising noise to their level
 MOST_FITTED = 5000
@@ -34,6 +34,10 @@ class Descriptor:
     """(4 × channels,)"""
     axes: Array
     """(4 × channels, D)"""
+
+    def undirected(self) -> "Descriptor":
+        """Blind to the velocity's sign, so that a movement and its reverse are alike."""
+        return replace(self, gains=self.gains * np.array([1, 0, 1, 1], np.float32))
 
     def poses(self, values: Array) -> Array:
         """(samples, channels), with the channels in balance."""
@@ -60,8 +64,8 @@ def fit_descriptor(
     layout: Layout, values: Sequence[Array], level: str, progress: Progress = silent
 ) -> Descriptor:
     """The main axes of these takes' descriptions, mirror images included."""
-    centre, weights, gains = (np.float32(each) for each in (layout.mean, layout.weights, GAINS[level]))
-    descriptor = Descriptor(*map(np.asarray, (centre, weights, gains, 0, 0)))
+    unfitted = layout.mean, layout.weights, GAINS[level], 0, 0
+    descriptor = Descriptor(*(np.array(each, np.float32) for each in unfitted))
     views = [view for each in values for view in layout.views(each)]
     step = -(-sum(map(len, views)) // MOST_FITTED)
     sample = np.concatenate(

@@ -21,7 +21,7 @@ from mocapsum_core.patterns.isomap import Embedding, fit_embedding
 from mocapsum_core.patterns.labels import Labels, label_rows, label_samples
 from mocapsum_core.patterns.layout import Layout, common_layout
 from mocapsum_core.patterns.model import PatternModel, load_model
-from mocapsum_core.patterns.numerics import portions
+from mocapsum_core.patterns.numerics import encode_each, portions
 from mocapsum_core.patterns.result import Patterns
 from mocapsum_core.patterns.signals import Sampling, read_parts, sampling_of
 from mocapsum_core.patterns.steps import find_steps
@@ -70,8 +70,7 @@ def discover(
         encoder = fit_embedding(joined(values), layout.weights, plan.seed, portion(progress, 0.3, 0.35))
     else:
         encoder = fit_descriptor(layout, values, plan.level, portion(progress, 0.3, 0.35))
-    encoding = portions(portion(progress, 0.35, 0.4), len(takes))
-    samples = [encoder.encode(*pair) for pair in zip(values, encoding, strict=True)]
+    samples = encode_each(encoder.encode, values, portion(progress, 0.35, 0.4))
 
     warnings = []
     if known is not None:
@@ -83,7 +82,7 @@ def discover(
     elif isinstance(encoder, Embedding):
         built = by_isomap(samples, plan, portion(progress, 0.4, 1))
     else:
-        grouping = _grouping(layout, values, encoder, samples, plan, portion(progress, 0.4, 0.7))
+        grouping = _grouping(layout, values, encoder, plan, portion(progress, 0.4, 0.7))
         built = by_grouping(samples, grouping, plan, portion(progress, 0.7, 1))
         if grouping.count == 1 and plan.level == "actions" and plan.patterns is None:
             warnings.append("This is one action throughout; the level “steps” divides it.")
@@ -134,20 +133,12 @@ def _is_motionless(layout: Layout) -> bool:
 
 
 def _grouping(
-    layout: Layout,
-    values: Sequence[Array],
-    encoder: Descriptor,
-    samples: Sequence[Array],
-    plan: Plan,
-    progress: Progress,
+    layout: Layout, values: Sequence[Array], encoder: Descriptor, plan: Plan, progress: Progress
 ) -> Grouping:
     if plan.level == "actions":
-        return find_actions(samples, plan.patterns or 1, plan.seed, progress)
+        return find_actions(encoder, values, plan.patterns or 1, plan.seed, progress)
     broad = fit_descriptor(layout, values, "actions", portion(progress, 0, 0.1))
-    encoding = zip(values, portions(portion(progress, 0.1, 0.2), len(values)), strict=True)
-    actions = find_actions(
-        [broad.encode(*each) for each in encoding], 1, plan.seed, portion(progress, 0.2, 0.9)
-    )
+    actions = find_actions(broad, values, 1, plan.seed, portion(progress, 0.1, 0.9))
     poses = [encoder.poses(each) for each in values]
     within = actions.patterns(actions.count)
     return find_steps(poses, within, plan.patterns or 1, plan.seed, portion(progress, 0.9, 1))

@@ -49,7 +49,7 @@ class Hierarchy:
 
     @classmethod
     def from_counts(cls, owner: Array, first: Array, moves: Array) -> "Hierarchy":
-        """The most likely parameters, given how often each sub-state (S,) began and each move (S, S) was made.
+        """The most likely parameters, given the counts of first sub-states (S,) and of moves (S, S).
 
         A pattern never follows itself, so each move is either within a pattern or an exit and an entry.
         """
@@ -125,7 +125,7 @@ class HHMM:
         return densities
 
     def best_path(self, log_emissions: Array, switch_cost: float = 0.0, progress: Progress = silent) -> Array:
-        """The most probable sub-state of each sample, when a change of pattern costs `switch_cost` nats more."""
+        """The most probable sub-states, when a change of pattern costs `switch_cost` nats more."""
         start, matrix = self.transitions(PSEUDO_COUNT)
         matrix = matrix * np.where(np.equal.outer(self.owner, self.owner), 1, np.exp(-switch_cost))
         return best_path(start, matrix, log_emissions, progress)

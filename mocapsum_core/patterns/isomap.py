@@ -1,4 +1,4 @@
-"""Isomap on landmarks, with its neighbourhood chosen automatically, and the projection of any other sample."""
+"""Isomap on landmarks, with its neighbourhood chosen automatically, and the projection of the rest."""
 
 from dataclasses import dataclass
 

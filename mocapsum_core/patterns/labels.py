@@ -16,7 +16,7 @@ Labels = Sequence[Segment] | Sequence[Sequence[Segment]]
 
 
 def label_rows(labels: Labels, samplings: Sequence[Sampling]) -> tuple[tuple[str, ...], list[Array]]:
-    """The labels in order of first appearance, and for each take the number of each analysed row's, or `FREE`.
+    """The labels in order of first appearance, and for each take each analysed row's number, or `FREE`.
 
     Segments that are not listed by take belong to the first. One without a label says nothing.
     """

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -19,6 +20,7 @@ USUAL_POINTS = 27
 NAMES_SHOWN = 12
 KIND_WORDS = {"points": "3D points", "features": "feature channels", "images": "silhouettes"}
 
+Kind = Literal["points", "features", "images"]
 Roster = tuple[tuple[str, tuple[str, ...]], ...]
 """Each dancer's name and members."""
 
@@ -27,7 +29,7 @@ Roster = tuple[tuple[str, tuple[str, ...]], ...]
 class Layout:
     """The channels of a model: each dancer's members, then that dancer's travel."""
 
-    kind: str
+    kind: Kind
     roster: Roster
     mean: Array
     """(channels,)"""

@@ -1,4 +1,4 @@
-"""Recognising one action in the takes of different performers, who resemble themselves more than each other."""
+"""Recognising one action across performers, who resemble themselves more than one another."""
 
 import numpy as np
 

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
@@ -16,8 +16,8 @@ from mocapsum_core.files import atomic_path
 from mocapsum_core.patterns.descriptor import Descriptor
 from mocapsum_core.patterns.hhmm import HHMM, Gaussians
 from mocapsum_core.patterns.isomap import Embedding
-from mocapsum_core.patterns.layout import Layout, Roster
-from mocapsum_core.patterns.numerics import portions
+from mocapsum_core.patterns.layout import Kind, Layout, Roster
+from mocapsum_core.patterns.numerics import encode_each, portions
 from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.project.model import Provenance
 from mocapsum_core.recording import Array
@@ -60,10 +60,7 @@ class PatternModel:
         """
         published = isinstance(self.encoder, Embedding)
         views = [values] if published else self.layout.views(values)
-        samples = [
-            self.encoder.encode(*each)
-            for each in zip(views, portions(portion(progress, 0, 0.2), len(views)), strict=True)
-        ]
+        samples = encode_each(self.encoder.encode, views, portion(progress, 0, 0.2))
         offset = np.zeros(samples[0].shape[1])
         for part in portions(portion(progress, 0.2, 1), 1 if published else 1 + ADAPTATIONS):
             scoring = zip(samples, portions(portion(part, 0, 0.5), len(samples)), strict=True)
@@ -108,7 +105,7 @@ class _Version(msgspec.Struct):
 
 class _Header(_Version):
     labels: Annotated[tuple[str, ...], msgspec.Meta(min_length=1)]
-    kind: Literal["points", "features", "images"]
+    kind: Kind
     roster: Roster
     flat: bool
     switch_cost: Annotated[float, msgspec.Meta(ge=0, le=600)]
@@ -161,7 +158,8 @@ def _assembled(header: _Header, arrays: Mapping[str, Array]) -> PatternModel:
     layout = Layout(header.kind, header.roster, arrays["channel_mean"], arrays["channel_covariance"])
     _require(header.roster and all(members for _, members in header.roster), "its points")
     kind = Embedding if header.provenance.method == "isomap" else Descriptor
-    encoder = kind(**{field.name: arrays[f"encoder_{field.name}"][()] for field in fields(kind)})
+    stored: dict[str, Any] = {field.name: arrays[f"encoder_{field.name}"][()] for field in fields(kind)}
+    encoder = kind(**stored)
     channels, states = layout.channel_count, arrays["owner"].size
     try:
         dimensions = encoder.encode(np.zeros((2, channels), np.float32)).shape[1]

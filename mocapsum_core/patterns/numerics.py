@@ -1,5 +1,7 @@
 """Small array routines that the pattern methods share."""
 
+from collections.abc import Callable, Sequence
+
 import numpy as np
 
 from mocapsum_core.progress import Progress, portion
@@ -27,7 +29,7 @@ def squared_distances(first: Array, second: Array) -> Array:
 
 
 def principal_axes(centred: Array, most: int) -> Array:
-    """(channels, at most `most`), largest first, by subspace iteration: its cost is linear in the channels."""
+    """(channels, up to `most`), largest first, by subspace iteration, which is linear in the channels."""
     width = min(2 * most, centred.shape[1])
     basis = np.random.default_rng(0).standard_normal((centred.shape[1], width)).astype(centred.dtype)
     for _ in range(4):
@@ -77,3 +79,9 @@ def nearest_true(flags: Array) -> Array:
 def portions(progress: Progress, count: int) -> list[Progress]:
     """A callback for each of `count` equal stages."""
     return [portion(progress, done / count, (done + 1) / count) for done in range(count)]
+
+
+def encode_each(
+    encode: Callable[[Array, Progress], Array], takes: Sequence[Array], progress: Progress
+) -> list[Array]:
+    return [encode(*pair) for pair in zip(takes, portions(progress, len(takes)), strict=True)]

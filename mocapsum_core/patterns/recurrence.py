@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from mocapsum_core.features.smoothing import smooth
 from mocapsum_core.features.spans import blocks
 from mocapsum_core.patterns.numerics import squared_distances
 from mocapsum_core.progress import Progress, silent
@@ -18,6 +19,11 @@ SAME = 0.5
 KEPT = 300  # neighbours; those farther down the list have next to no weight
 
 
+def extents_of(moments: Array) -> Array:
+    """The squared size of the movement in the second or two around each of one take's moments."""
+    return smooth(((moments - smooth(moments, MOMENTS_A_SECOND)) ** 2).sum(1), MOMENTS_A_SECOND)
+
+
 def rank_scale(count: int) -> float:
     """How many neighbours count among `count` moments: fewer in a brief take, more in a long one."""
     return float(
@@ -29,7 +35,7 @@ def recurrence_graph(points: Array, times: Array, extents: Array, progress: Prog
     """Symmetric weights between (moments, D) points, high only where each is among the other's nearest.
 
     Ranks make the weights free of units and of how vigorous an action is. `times` are in moments, and
-    `extents` the squared size of the movement around each point.
+    `extents` are those of `extents_of`.
     """
     count = len(points)
     kept = min(count, KEPT)

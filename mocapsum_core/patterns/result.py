@@ -71,7 +71,7 @@ class Patterns:
         return describe(self._fit, self._found, self._number, self._states)
 
     def regrouped(self, count: int) -> "Patterns":
-        """The same takes in `count` patterns, at once. The count that was found gives the result that was found."""
+        """The same takes in `count` patterns, at once. The original count gives the original result."""
         if not 1 <= count <= self.max_patterns:
             raise MocapError(f"These patterns can be regrouped into 1 to {self.max_patterns}, not {count}.")
         found = self._found

@@ -1,4 +1,4 @@
-"""Silhouettes on a small grid that follows the figure, so that image size, place and distance do not matter."""
+"""Silhouettes on a small grid that follows the figure, so that its size and place do not matter."""
 
 from collections.abc import Callable
 

@@ -82,7 +82,7 @@ def _steps(poses: Array) -> Array:
         speed > STILL * maximum_filter1d(speed, 4 * RATE)
     )
     edges: list[int] = []
-    for peak in np.flatnonzero(peaks[2:-2]) + 2:
+    for peak in (np.flatnonzero(peaks[2:-2]) + 2).tolist():
         if not edges or speed[edges[-1] : peak].min() < DIP * min(speed[edges[-1]], speed[peak]):
             edges.append(peak)
         elif speed[peak] > speed[edges[-1]]:

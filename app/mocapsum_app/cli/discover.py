@@ -33,7 +33,7 @@ NO_LABELS = "-"
     "--labels",
     multiple=True,
     metavar="FILE|LANE",
-    help="Learn these labelled segments as the patterns. With --also, repeat it for each take in turn; - is none.",
+    help="Learn these segments' labels as the patterns. With --also, give it once a take; - is none.",
 )
 @click.option(
     "--also",

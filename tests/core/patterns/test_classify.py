@@ -82,7 +82,7 @@ def test_a_take_that_lacks_too_much_is_refused(model, other):
         ms.classify(without(other.recording, "Knee", "Ankle", "Foot"), model)
     with pytest.raises(ms.MocapError, match="needs 2 dancers"):
         ms.classify(without(other.recording, "Follower"), model)
-    with pytest.raises(ms.MocapError, match="3D points, but .* feature channels"):
+    with pytest.raises(ms.MocapError, match=r"3D points, but .* feature channels"):
         ms.classify(angle_take()[0], model)
 
 

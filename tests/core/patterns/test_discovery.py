@@ -8,6 +8,7 @@ import pytest
 
 import mocapsum_core as ms
 from mocapsum_core.demo.dance import make_demo
+from mocapsum_core.features.smoothing import smooth
 from mocapsum_core.patterns.catalog import METHODS
 from mocapsum_core.project.settings import Corrections
 from support.patterns import (
@@ -61,6 +62,19 @@ def test_the_default_finds_the_actions_and_their_number(programme, rate):
     found = ms.discover(take)
     assert spelled(found) == programme
     assert agreement(found.segments, truth) > 0.96
+
+
+def test_a_movement_that_goes_on_backwards_is_still_one_action():
+    take, _ = angle_take("ABBC")
+    take.features[480:720] = take.features[240:480][::-1]
+    assert spelled(ms.discover(take)) == "ABC"
+
+
+def test_a_long_passage_that_never_repeats_is_divided_into_figures():
+    wandering = smooth(np.random.default_rng(0).normal(size=(900, 60)), 6)
+    found = ms.discover(feature_take(wandering))
+    assert found.pattern_count >= 4
+    assert min(each.stop - each.start for each in found.segments) > 30
 
 
 def test_a_brief_action_in_a_long_take_gets_its_segment():

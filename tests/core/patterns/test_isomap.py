@@ -29,7 +29,7 @@ def test_a_rolled_sheet_is_unrolled_and_new_samples_land_where_scikit_learn_puts
 
 
 def test_clouds_that_no_neighbourhood_connects_stay_apart():
-    clouds = np.random.default_rng(0).normal(size=(2, 300, 4)) + [[[0]], [[100]]]
+    clouds = np.random.default_rng(0).normal(size=(2, 300, 4)) + np.array([0, 100])[:, None, None]
     points = fit_embedding(clouds.reshape(-1, 4), np.ones(4)).encode(clouds.mean(1))
     assert 190 < pdist(points)[0] < 220
 
