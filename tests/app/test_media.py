@@ -13,7 +13,8 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.project.edits import SetProject
 from mocapsum_core.project.settings import MediaLink
 from mocapsum_core.takes import open_take
-from support.media import NTSC, number_shown, write_sound, write_video
+from support.media import NTSC, number_shown, write_sound, write_turned_video, write_video
+from support.pictures import pixels
 
 CLICK = Qt.MouseButton.LeftButton
 RATE = 120
@@ -56,6 +57,19 @@ def test_paused_video_shows_the_exact_frame(panel, session, qtbot, tmp_path, rat
     for row in (600, 0, 4, 3, 5, 12, 11, 24, 23, 1001, 1000, 125, 120, 119, 1197, 360):
         session.playback.seek(row)
         shows(qtbot, panel, math.floor(Fraction(row, RATE) * rate))
+
+
+def test_a_large_video_from_a_phone_is_shown_upright_in_its_colours(panel, qtbot, tmp_path):
+    stored = np.zeros((1080, 1920, 3), np.uint8)
+    stored[:, :960, 0] = stored[:540, :, 2] = 255
+    panel.attach(write_turned_video(tmp_path / "phone.mp4", stored))
+    qtbot.waitUntil(lambda: panel.display.frame is not None and panel.display.frame.isValid())
+    picture = pixels(panel.display)
+    y, x = np.array(picture.shape[:2]) // 2
+    assert (
+        np.abs(picture[np.ix_([y - 60, y + 60], [x - 40, x + 40])] - np.rot90(stored[::540, ::960])).max()
+        < 45
+    )
 
 
 def test_a_scrub_ends_on_the_frame_of_its_last_moment(panel, session, qtbot, video):

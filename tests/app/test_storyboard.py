@@ -77,10 +77,10 @@ def test_a_click_goes_there_and_selects(strip, poses, session, qtbot):
     assert (session.playback.index, session.selection) == (poses[-1].index, poses[-1:])
 
 
-def test_the_strip_follows_the_playhead(strip, poses, session):
+def test_the_strip_follows_the_playhead(strip, poses, session, qtbot):
     for place in (60, 61, 20, 91):
         session.playback.seek(poses[place].index + 3)
-        assert strip.current == place
+        qtbot.waitUntil(lambda place=place: strip.current == place)
         assert strip.viewport().rect().contains(strip.card_rect(place))
 
 

@@ -71,7 +71,7 @@ def test_the_dancers_stay_in_the_picture(stage, session, follow):
     stage.set_option("follow", follow)
     for row in range(0, len(session.recording), 601):
         session.playback.seek(row)
-        assert_framed(figure(stage), 0.55 if follow else 0.35)
+        assert_framed(figure(stage), 0.55 if follow else 0.25)
 
 
 def test_the_figure_is_upright_and_its_left_is_paler(stage):

@@ -45,6 +45,18 @@ def write_video(path, seconds, rate=NTSC, click_times=None):
     return path
 
 
+def write_turned_video(path, picture):
+    """A few frames of one (height, width, 3) picture, to be shown turned a quarter to the left."""
+    with av.open(str(path), "w") as container:
+        video = container.add_stream("mpeg4", rate=30)
+        video.height, video.width = picture.shape[:2]
+        video.set_display_rotation(90)
+        for _ in range(3):
+            container.mux(video.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
+        container.mux(video.encode())
+    return path
+
+
 def number_shown(screen):
     """The number on the picture that a widget paints, which fills its width or its height."""
     image = screen.grab().toImage()

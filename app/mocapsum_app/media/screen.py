@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QTransform
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mocapsum_app import theme
@@ -36,15 +36,16 @@ class Screen(QWidget):
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        frame = self.frame
-        # Converted only now, so that frames which are never shown cost nothing.
-        image = frame.toImage() if frame is not None else None
+        image = None
+        if self.frame is not None:
+            from mocapsum_app.media.frames import image_of
+
+            # Converted only now, so that frames which are never shown cost nothing.
+            image = image_of(self.frame, self.size() * self.devicePixelRatioF())
         with QPainter(self) as painter:
-            if frame is None or image is None or image.isNull():
+            if image is None or image.isNull():
                 paint_message(painter, self.rect(), self.message)
                 return
-            # A phone stores an upright video on its side, with the turn that puts it right.
-            image = image.transformed(QTransform().rotate(frame.rotation().value))
             painter.fillRect(self.rect(), QColor(theme.colours().stage))
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(fitted(image.size(), QRectF(self.rect())), image)

@@ -9,8 +9,7 @@ from mocapsum_app import theme
 from mocapsum_app.research.diagram import Diagram
 from mocapsum_app.session.session import Session
 from mocapsum_app.timeline.ruler import ticks
-from mocapsum_app.viewer.painting import paint_text
-from mocapsum_core.recording import format_time
+from mocapsum_app.viewer.painting import moment_text, paint_text
 
 FEWEST_ROWS = 30
 
@@ -37,8 +36,7 @@ class TimePlot(Diagram):
         return self.start + (x - self.area.left()) / self.area.width() * (self.stop - self.start)
 
     def moment(self, row: int) -> str:
-        clock = self.session.playback.clock
-        return self.tr("frame {0} · {1}").format(clock.frame_at(row), format_time(clock.time_at(row)))
+        return moment_text(self.session.playback.clock, row)
 
     def draw(self, painter: QPainter, in_sight: QRect) -> None:
         area, colours = self.area, theme.colours()

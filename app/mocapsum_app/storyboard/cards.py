@@ -2,20 +2,22 @@
 
 from collections.abc import Iterable
 
-from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, Qt
+from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QShowEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 
 from mocapsum_app import theme
 from mocapsum_app.session.session import Session
 from mocapsum_app.storyboard.thumbnails import Thumbnails
-from mocapsum_app.viewer.painting import LEFT, RIGHT, paint_message, paint_text
+from mocapsum_app.viewer.painting import LEFT, RIGHT, moment_text, paint_message, paint_text
 from mocapsum_app.widgets.basic import configured, tooltip
 from mocapsum_core.palette import label_colour
 from mocapsum_core.project.model import Mark, Segment
 from mocapsum_core.recording import format_time
 
 GAP = 6
+FOLLOW_MS = 60
+"""Cards follow the playhead no oftener than this, which leaves a scrub to the viewer."""
 Card = Mark | Segment
 
 
@@ -37,11 +39,13 @@ class Cards(QAbstractScrollArea):
         """The card at the playhead."""
         self.thumbnails = Thumbnails(session, self)
         self._anchor = 0
-        self._choosing = False
+        self._behind = False
+        self._resting = QTimer(self, interval=FOLLOW_MS, singleShot=True)
+        self._resting.timeout.connect(self._catch_up)
         for signal in (session.project_changed, session.lane_changed):
             signal.connect(self.refresh)
         session.selection_changed.connect(self.redraw)
-        session.playback.moved.connect(self._follow)
+        session.playback.moved.connect(self._note_move)
         self.thumbnails.changed.connect(self.redraw)
 
     def arrange(self, standing: list[Card]) -> None:
@@ -98,12 +102,21 @@ class Cards(QAbstractScrollArea):
     def scrollContentsBy(self, dx: int, dy: int) -> None:
         self.redraw()
 
+    def _note_move(self) -> None:
+        self._behind = True
+        if not self._resting.isActive():
+            self._catch_up()
+
+    def _catch_up(self) -> None:
+        if self._behind and self.isVisible():
+            self._follow()
+
     def _follow(self) -> None:
-        if not self.isVisible() or self._choosing:
-            return
+        self._behind = False
         place = self.place_at_row(self.session.playback.index)
         if place != self.current:
             before, self.current = self.current, place
+            self._resting.start()
             for each in (before, place):
                 if each is not None:
                     self.viewport().update(self.card_rect(each))
@@ -145,7 +158,7 @@ class Cards(QAbstractScrollArea):
             colour = label_colour(item.label, self.session.project.vocabulary)
             painter.fillRect(area.x(), area.y(), area.width(), 3, QColor(colour))
         words = QRectF(area.adjusted(5, area.height() - caption, -5, -1))
-        time = self._time(item.start, 1)
+        time = format_time(self.session.playback.clock.time_at(item.start), 1)
         paint_text(painter, words, time, colours.on_accent if selected else colours.muted, RIGHT)
         words.setRight(words.right() - painter.fontMetrics().horizontalAdvance(time) - 3)
         paint_text(painter, words, item.label, colours.on_accent if selected else colours.text, LEFT)
@@ -153,12 +166,8 @@ class Cards(QAbstractScrollArea):
             painter.setPen(QPen(QColor(colours.playhead if place == self.current else colours.accent), 0))
             painter.drawRect(area.adjusted(0, 0, -1, -1))
 
-    def _time(self, index: int, decimals: int = 2) -> str:
-        return format_time(self.session.playback.clock.time_at(index), decimals)
-
     def _describe(self, item: Card) -> str:
-        frame = self.session.playback.clock.frame_at(item.start)
-        moment = self.tr("frame {0} · {1}").format(frame, self._time(item.start))
+        moment = moment_text(self.session.playback.clock, item.start)
         return "\n".join(filter(None, (item.label, moment, item.dancer, item.note)))
 
     def place_at(self, point: QPoint) -> int | None:
@@ -199,10 +208,10 @@ class Cards(QAbstractScrollArea):
             chosen, self._anchor = others + [item] * (not session.is_selected(item)), place
         else:
             chosen, self._anchor = [item], place
-        # Several cards may share a row, so the playhead alone could not tell which one was meant.
-        self._choosing, self.current = True, place
+        self._resting.start()
         session.playback.seek(item.start)
-        self._choosing = False
+        # Several cards may share a row, so the playhead alone could not tell which one was meant.
+        self.current, self._behind = place, False
         session.select(session.lane, chosen)
         self.reveal(place)
         self.setAccessibleDescription(self._describe(item))

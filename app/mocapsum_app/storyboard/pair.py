@@ -8,8 +8,7 @@ from mocapsum_app import theme
 from mocapsum_app.session.session import Session
 from mocapsum_app.storyboard.cards import GAP
 from mocapsum_app.storyboard.thumbnails import Thumbnails, paint_frame
-from mocapsum_app.viewer.painting import paint_text
-from mocapsum_core.recording import format_time
+from mocapsum_app.viewer.painting import moment_text, paint_text
 
 
 class PosePair(QWidget):
@@ -40,10 +39,7 @@ class PosePair(QWidget):
         self.update()
 
     def _moment(self, index: int | None) -> str:
-        clock = self._session.playback.clock
-        if index is None:
-            return self.tr("none")
-        return self.tr("frame {0} · {1}").format(clock.frame_at(index), format_time(clock.time_at(index)))
+        return self.tr("none") if index is None else moment_text(self._session.playback.clock, index)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._session.recording is None:

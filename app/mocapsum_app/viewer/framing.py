@@ -34,7 +34,7 @@ def followed_centre(cast: Cast, index: int) -> Array | None:
 def extent(cast: Cast, following: bool) -> Array:
     """(count, 3): where the dancers ever are; if `following`, measured from their place on the floor."""
     sample = cast.sample[:, cast.danced]
-    sample = sample[np.isfinite(sample).all(-1).any(1)]
+    sample = sample[np.isfinite(sample).any((1, 2))]
     if not len(sample):
         return np.array([[0, 0, 0], [0, 0, 1.7]])
     reach = np.linalg.norm(sample - np.nanmedian(sample, 1, keepdims=True), axis=-1)

@@ -1,16 +1,21 @@
 """Small pieces of flat painting that the views share. Text is drawn as it is, never as markup."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
+from PySide6.QtCore import QCoreApplication, QPointF, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPolygonF
 
 from mocapsum_app import theme
 from mocapsum_app.viewer.solids import rgb
-from mocapsum_core.recording import Array
+from mocapsum_core.recording import Array, Clock, format_time
 
 CENTRED = Qt.AlignmentFlag.AlignCenter
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+def moment_text(clock: Clock, index: int) -> str:
+    text = QCoreApplication.translate("Views", "frame {0} · {1}")
+    return text.format(clock.frame_at(index), format_time(clock.time_at(index)))
 
 
 def paint_text(
