@@ -37,7 +37,7 @@ class Memory(Generic[T]):
         self._results: OrderedDict[Hashable, T] = OrderedDict()
         self._running: set[Hashable] = set()
         self._changed = threading.Condition()
-        _MEMORIES.append(self._results)
+        _CLEARERS.append(self._results.clear)
 
     def get(self, key: Hashable, compute: Callable[[], T], progress: Progress = silent) -> T:
         while True:
@@ -67,13 +67,13 @@ class Memory(Generic[T]):
         return len(held) > self._most or sum(map(self._size_of, held)) > self._budget
 
 
-_MEMORIES: list[OrderedDict[Hashable, object]] = []
+_CLEARERS: list[Callable[[], None]] = []
 
 
 def forget() -> None:
     """Empty every cache in memory, as at the start of a process."""
-    for results in _MEMORIES:
-        results.clear()
+    for clear in _CLEARERS:
+        clear()
 
 
 def stored(key: str, compute: Callable[[], Mapping[str, Array]]) -> dict[str, Array]:

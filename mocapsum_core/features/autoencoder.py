@@ -1,4 +1,4 @@
-"""A trained stacked auto-encoder. Using, saving and loading one needs numpy alone; `training.py` has torch."""
+"""A trained stacked auto-encoder. Using, saving and loading one needs numpy alone, not torch."""
 
 import os
 import zipfile
@@ -46,7 +46,7 @@ class AutoEncoder:
     high: Array
     layers: Layers
     error_ratio: float
-    """Its root mean square error on frames held back from training, over that of the PCA it began as."""
+    """Its root mean square error on the frames that it learnt from, over that of PCA of the same size."""
 
     def encode(self, kinematics: Array, progress: Progress = silent) -> Array:
         """(frames, joints, values) -> (frames, code size)"""
@@ -121,13 +121,22 @@ def from_arrays(arrays: Mapping[str, Array]) -> AutoEncoder:
 
 def load_encoder(path: str | os.PathLike[str]) -> AutoEncoder:
     try:
-        with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
-            if sum(member.file_size for member in arrays.zip.infolist()) > LARGEST_FILE:
+        with Path(path).open("rb") as file:
+            if sum(member.file_size for member in zipfile.ZipFile(file).infolist()) > LARGEST_FILE:
                 raise ValueError("too large")
-            return from_arrays(arrays)
+            file.seek(0)
+            return from_arrays(np.load(file))
     except OSError as error:
         raise MocapError(f"Cannot read {path}: {error.strerror or error}.") from error
-    except (KeyError, ValueError, TypeError, IndexError, AttributeError, EOFError, zipfile.BadZipFile) as error:
+    except (
+        KeyError,
+        ValueError,
+        TypeError,
+        IndexError,
+        AttributeError,
+        EOFError,
+        zipfile.BadZipFile,
+    ) as error:
         raise MocapError(f"{path} is not an auto-encoder saved by this version of mocapsum.") from error
 
 

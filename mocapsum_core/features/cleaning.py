@@ -81,7 +81,9 @@ def clean(
     )
 
 
-def _clean_points(take: Recording, corrections: Corrections, mend: bool, key: str, progress: Progress) -> Cleaned:
+def _clean_points(
+    take: Recording, corrections: Corrections, mend: bool, key: str, progress: Progress
+) -> Cleaned:
     subjects = take.body.dancers or (Subject("", tuple(range(take.positions.shape[1]))),)
     own = np.zeros(take.positions.shape[1], bool)
     own[[point for subject in subjects for point in subject.points]] = True
@@ -89,26 +91,34 @@ def _clean_points(take: Recording, corrections: Corrections, mend: bool, key: st
     altered = _apply_corrections(positions, gaps, take.point_names, corrections)
     trusted = _within(corrections.trusted, len(take))
     locked = altered | trusted[:, None]
-    seen = ~gaps.all(0)
+    seen = np.asarray(~gaps.all(0))
     present = [subject for subject in subjects if seen[list(subject.points)].any()]
     if not present:
         raise MocapError("No point of a dancer is ever seen in this take.")
-    dancers = {subject.name: np.array([point for point in subject.points if seen[point]]) for subject in present}
+    dancers = {
+        subject.name: np.array([point for point in subject.points if seen[point]]) for subject in present
+    }
     size = np.ones(len(own), np.float32)
     for subject in present:
-        size[dancers[subject.name]] = body_size(take.positions, subject)
+        size[dancers[subject.name]] = body_size(positions, subject)
     figure = Figure(dancers, size, take.body.bones)
 
     opening = np.zeros(len(take), bool)
     for points in dancers.values():
-        opening[: opening_length(positions[: round(2 * take.rate) + 12, points], size[points], take.rate)] = True
+        opening[: opening_length(positions[: round(2 * take.rate) + 12, points], size[points], take.rate)] = (
+            True
+        )
     opening &= ~trusted
     positions[opening] = positions[opening.argmin()]
     altered[opening] = True
 
     finder = JumpFinder(positions, size, take.rate, portion(progress, 0.1, 0.25))
     jumps = finder.find(portion(progress, 0.25, 0.3))
-    swaps = SwapMender(positions, figure, jumps, locked, take.rate).mend(portion(progress, 0.3, 0.6)) if mend else []
+    swaps = (
+        SwapMender(positions, figure, jumps, locked, take.rate).mend(portion(progress, 0.3, 0.6))
+        if mend
+        else []
+    )
     if swaps:
         for swap in swaps:
             altered[swap.start : swap.stop, list(swap.points)] = True
@@ -118,6 +128,7 @@ def _clean_points(take: Recording, corrections: Corrections, mend: bool, key: st
     ghosts = find_ghosts(positions, links, jumps, take.rate, portion(progress, 0.65, 0.7)) & ~locked
     missing = (np.isnan(positions[..., 0]) | ghosts) & seen
 
+    progress(0.7, "Finding corrupted frames")
     parts = np.array(take.body.parts or ("unknown",) * len(own))
     joints = np.flatnonzero(seen & (parts != "detail") if (seen & (parts != "detail")).any() else seen)
     corrupted = (jumping_frames(jumps, ghosts, size, joints) | opening) & ~trusted
@@ -125,8 +136,12 @@ def _clean_points(take: Recording, corrections: Corrections, mend: bool, key: st
 
     fill_straight(positions, missing, portion(progress, 0.72, 0.76))
     if mend:
-        fill_from_neighbours(positions, missing, corrupted, links, finder.noise, take.rate, portion(progress, 0.76, 0.97))
+        fill_from_neighbours(
+            positions, missing, corrupted, links, finder.noise, take.rate, portion(progress, 0.76, 0.97)
+        )
     _restore_the_rest(positions, take, subjects, dancers, own, seen)
+    gap_spans = _spans(gaps & seen)
+    progress(0.99, "Listing repairs")
     return Cleaned(
         key,
         positions,
@@ -135,14 +150,14 @@ def _clean_points(take: Recording, corrections: Corrections, mend: bool, key: st
         (altered | missing | ~seen) & own,
         corrupted,
         ~(corrupted | empty),
-        _spans(gaps & seen),
+        gap_spans,
         tuple(swaps),
         _spans(ghosts),
     )
 
 
 def _copy(source: Array, own: Array, progress: Progress) -> tuple[Array, Array]:
-    """The dancers' points, all NaN where any coordinate is not a number, and (frames, points) flags of that."""
+    """The dancers' points, all NaN where a coordinate is not finite, and (frames, points) flags of that."""
     positions, gaps = np.empty(source.shape, np.float32), np.empty(source.shape[:2], bool)
     for rows in blocks(len(source), progress, "Reading the points", 1024):
         block = positions[rows]
@@ -153,7 +168,9 @@ def _copy(source: Array, own: Array, progress: Progress) -> tuple[Array, Array]:
     return positions, gaps
 
 
-def _apply_corrections(positions: Array, gaps: Array, names: tuple[str, ...], corrections: Corrections) -> Array:
+def _apply_corrections(
+    positions: Array, gaps: Array, names: tuple[str, ...], corrections: Corrections
+) -> Array:
     """Make the user's swaps and ignore their points, in place. Returns (frames, points) flags of both."""
     columns = {name: column for column, name in enumerate(names)}
     touched = np.zeros(gaps.shape, bool)
@@ -170,7 +187,12 @@ def _apply_corrections(positions: Array, gaps: Array, names: tuple[str, ...], co
 
 
 def _restore_the_rest(
-    positions: Array, take: Recording, subjects: Iterable[Subject], dancers: dict[str, Array], own: Array, seen: Array
+    positions: Array,
+    take: Recording,
+    subjects: Iterable[Subject],
+    dancers: dict[str, Array],
+    own: Array,
+    seen: Array,
 ) -> None:
     """Props and unlabelled points come back as they were; a point never seen sits on one that is."""
     for column in np.flatnonzero(~own):
@@ -181,16 +203,20 @@ def _restore_the_rest(
 
 
 def _clean_channels(take: Recording, corrections: Corrections, key: str, progress: Progress) -> Cleaned:
-    values = _shrunk(take.images, progress) if take.images is not None else np.array(take.features, np.float32)
+    values = (
+        _shrunk(take.images, progress) if take.images is not None else np.array(take.features, np.float32)
+    )
     missing = ~np.isfinite(values)
     values[missing] = np.nan
     seen = ~missing.all(0)
     if not seen.any():
         raise MocapError("This take holds no numbers.")
-    empty = empty_frames(missing, [np.flatnonzero(seen)], take.rate) & ~_within(corrections.trusted, len(take))
+    empty = empty_frames(missing, [np.flatnonzero(seen)], take.rate) & ~_within(
+        corrections.trusted, len(take)
+    )
     fill_straight(values, missing, progress)
     nothing = np.zeros(take.positions.shape[:2], bool)
-    gaps = tuple(span._replace(points=()) for span in _spans((missing & seen).any(1, keepdims=True)))
+    gaps = tuple(span._replace(points=()) for span in _spans(np.asarray((missing & seen).any(1))[:, None]))
     return Cleaned(key, take.positions.view(), values, {}, nothing, np.zeros(len(take), bool), ~empty, gaps)
 
 
@@ -202,7 +228,9 @@ def _shrunk(images: Array, progress: Progress) -> Array:
     )
     down, across = down / down.sum(0), across / across.sum(0)
     rows = blocks(len(images), progress, "Shrinking images", 256)
-    return np.concatenate([down.T @ images[block].astype(np.float32) @ across for block in rows]).reshape(len(images), -1)
+    return np.concatenate([down.T @ images[block].astype(np.float32) @ across for block in rows]).reshape(
+        len(images), -1
+    )
 
 
 def _rows(start: int, stop: int) -> slice:
@@ -218,5 +246,6 @@ def _within(ranges: Iterable[tuple[int, int]], length: int) -> Array:
 
 
 def _spans(flags: Array) -> tuple[Span, ...]:
-    points, starts, stops = (each.tolist() for each in column_runs(flags))
-    return tuple(sorted(map(Span, starts, stops, zip(points))))
+    points, starts, stops = column_runs(flags)
+    order = np.argsort(starts, kind="stable")
+    return tuple(map(Span, starts[order].tolist(), stops[order].tolist(), zip(points[order].tolist())))

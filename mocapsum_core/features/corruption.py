@@ -28,7 +28,7 @@ def jumping_frames(jumps: Jumps, ghosts: Array, size: Array, points: Array) -> A
 
 
 def empty_frames(missing: Array, dancers: Iterable[Array], rate: float) -> Array:
-    """(frames,): most of a dancer is missing. One who has left the floor does not spoil the others' frames."""
+    """(frames,): most of a dancer is missing. One who has left the floor spoils no frame."""
     flags, nobody = np.zeros(len(missing), bool), np.ones(len(missing), bool)
     for points in dancers:
         seen = len(points) - _count(missing, points)
@@ -45,11 +45,11 @@ def opening_length(positions: Array, size: Array, rate: float) -> int:
     head = positions[: 8 * longest + 3]
     if len(head) < longest + 6:
         return 0
-    # Mean change of velocity, in body sizes, from each frame through the next two.
+    # The change of step, in body sizes, that a fifth of the points exceed after each frame.
     jolts = np.nan_to_num(lengths(np.diff(head, 2, axis=0)) / size)
     jolts = np.quantile(jolts, 1 - CORRUPTED_SHARE, axis=1)
     later = np.quantile(jolts[longest:], 0.9)
-    if jolts[:2].max() < max(0.03, 6 * later):
+    if jolts[: longest + 1].max() < max(0.03, 6 * later):
         return 0
     return int(np.flatnonzero(jolts[: longest + 1] > max(0.004, 3 * later))[-1]) + 1
 

@@ -47,7 +47,10 @@ def damaged(take: Recording, seed: int = 0, damage: Damage = USUAL) -> Recording
     def faults(per_second: float, longest_s: float) -> Iterator[tuple[slice, int]]:
         for _ in range(random.poisson(per_second * take.clock.duration)):
             start = int(random.integers(len(take)))
-            yield slice(start, start + 1 + int(random.uniform(0, longest_s * take.rate))), random.choice(points)
+            yield (
+                slice(start, start + 1 + int(random.uniform(0, longest_s * take.rate))),
+                random.choice(points),
+            )
 
     for rows, point in faults(damage.swaps, damage.swap_s):
         distances = lengths(take.positions[rows.start] - take.positions[rows.start, point])

@@ -43,7 +43,7 @@ def embed(
 ) -> Samples:
     """`features` is `sae`, `pca` or `raw`. Without an `encoder`, `sae` uses the take's own."""
     source = encoder.digest if encoder else seed if features == "sae" else None
-    key = content_key("samples", cleaned.key, recipe, features, source)
+    key = content_key("samples", cleaned.key, take.feature_names, recipe, features, source)
 
     def compute() -> dict[str, Array]:
         measured = _measure(take, cleaned, recipe, portion(progress, 0, 0.4))
@@ -54,7 +54,9 @@ def embed(
         return {"rows": measured.rows, "vectors": model.encode(vectors, portion(progress, 0.8, 1))}
 
     # Raw vectors are quicker to make than to read.
-    return _SAMPLES.get(key, lambda: Samples(**(compute() if features == "raw" else stored(key, compute))), progress)
+    return _SAMPLES.get(
+        key, lambda: Samples(**(compute() if features == "raw" else stored(key, compute))), progress
+    )
 
 
 def own_encoder(
@@ -89,7 +91,10 @@ def fit_encoder(
     shared = [name for name in samples[0][0] if all(name in names for names, _ in samples)]
     if 2 * len(shared) < len(samples[0][0]) or len({held.shape[2] for _, held in samples}) > 1:
         raise MocapError("These takes have too few points in common to share an auto-encoder.")
-    parts = [held[even_sample(len(held), most)][:, [names.index(name) for name in shared]] for names, held in samples]
+    parts = [
+        held[even_sample(len(held), most)][:, [names.index(name) for name in shared]]
+        for names, held in samples
+    ]
     return _trained(np.concatenate(parts), shared, recipe, seed, portion(progress, 0.7, 1))
 
 
@@ -103,7 +108,7 @@ class Reconstruction:
     encoder: AutoEncoder
 
     def at(self, index: int) -> tuple[Array, Array]:
-        """The pose and its reconstruction, each (points, 3) like a row of `positions`; NaN where not encoded."""
+        """The pose and its reconstruction, each like a row of `positions`; NaN where not encoded."""
         take, cleaned, recipe = self.take, self.cleaned, self.recipe
         names = joint_names(take, cleaned, recipe)
         given = kinematics(take, cleaned, recipe, range(index, index + 1))
@@ -129,18 +134,22 @@ def reconstruction(
     if take.kind != "points":
         raise MocapError(f"A take of {take.kind} has no poses to draw.")
     cleaned = clean(take, corrections, portion(progress, 0, 0.3))
-    return Reconstruction(take, cleaned, recipe, own_encoder(take, cleaned, recipe, seed, portion(progress, 0.3, 1)))
+    return Reconstruction(
+        take, cleaned, recipe, own_encoder(take, cleaned, recipe, seed, portion(progress, 0.3, 1))
+    )
 
 
 def _own_encoder(
     take: Recording, cleaned: Cleaned, recipe: Recipe, seed: int, progress: Progress, measured: Samples | None
 ) -> AutoEncoder:
-    key = content_key("encoder", cleaned.key, recipe, seed)
+    key = content_key("encoder", cleaned.key, take.feature_names, recipe, seed)
 
     def compute() -> dict[str, Array]:
         vectors = (measured or _measure(take, cleaned, recipe, portion(progress, 0, 0.2))).vectors
         sample = vectors[even_sample(len(vectors), SAMPLE_FRAMES)]
-        return _trained(sample, joint_names(take, cleaned, recipe), recipe, seed, portion(progress, 0.2, 1)).as_arrays()
+        return _trained(
+            sample, joint_names(take, cleaned, recipe), recipe, seed, portion(progress, 0.2, 1)
+        ).as_arrays()
 
     return _ENCODERS.get(key, lambda: from_arrays(stored(key, compute)), progress)
 
@@ -158,7 +167,10 @@ def _measure(take: Recording, cleaned: Cleaned, recipe: Recipe, progress: Progre
     if not len(usable):
         raise MocapError(f"{take.name} has no usable frame.")
     grid = range(usable[0], usable[-1] + 1, thinning(take))
-    vectors, kept = kinematics(take, cleaned, recipe, grid, progress), cleaned.usable[grid.start : grid.stop : grid.step]
+    vectors, kept = (
+        kinematics(take, cleaned, recipe, grid, progress),
+        cleaned.usable[grid.start : grid.stop : grid.step],
+    )
     return Samples(np.array(grid)[kept], vectors if kept.all() else vectors[kept])
 
 
@@ -179,7 +191,13 @@ def _linear(measured: Array, recipe: Recipe, features: str, progress: Progress) 
 
 def _for_joints(vectors: Array, names: list[str], encoder: AutoEncoder) -> Array:
     if absent := [name for name in encoder.joints if name not in names]:
-        raise MocapError(f"The auto-encoder was trained with {absent[0]}, which is not among the points analysed.")
+        raise MocapError(
+            f"The auto-encoder was trained with {absent[0]}, which is not among the points analysed."
+        )
     if vectors.shape[2] != encoder.mean.shape[1]:
         raise MocapError("The auto-encoder was trained on another kind of take.")
-    return vectors if tuple(names) == encoder.joints else vectors[:, [names.index(name) for name in encoder.joints]]
+    return (
+        vectors
+        if tuple(names) == encoder.joints
+        else vectors[:, [names.index(name) for name in encoder.joints]]
+    )

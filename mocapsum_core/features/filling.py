@@ -47,7 +47,15 @@ def fill_straight(values: Array, missing: Array, progress: Progress = silent) ->
         values[rows, column] = np.nan_to_num(left + share * (right - left))
 
 
-def fill_from_neighbours(positions: Array, missing: Array, corrupted: Array, links: Links, noise: Array, rate: float, progress: Progress) -> None:
+def fill_from_neighbours(
+    positions: Array,
+    missing: Array,
+    corrupted: Array,
+    links: Links,
+    noise: Array,
+    rate: float,
+    progress: Progress,
+) -> None:
     """Improve, in place, on the straight lines that `fill_straight` drew where `missing`.
 
     Nothing is learnt from `corrupted` frames, and little from a point with much `noise` (points,).
@@ -56,7 +64,9 @@ def fill_from_neighbours(positions: Array, missing: Array, corrupted: Array, lin
     wanted = ((stops - starts + 1) / rate > STRAIGHT_S) & (stops - starts < len(positions))
     points, starts, stops = points[wanted], starts[wanted], stops[wanted]
     for batch in _batches(starts, stops, portion(progress, 0, 0.8)):
-        _krige(positions, missing, corrupted, links, noise, rate, (points[batch], starts[batch], stops[batch]))
+        _krige(
+            positions, missing, corrupted, links, noise, rate, (points[batch], starts[batch], stops[batch])
+        )
     for batch in _batches(starts, stops, portion(progress, 0.8, 1)):
         rows, owners = spread(starts[batch], stops[batch])
         _restore_lengths(positions, missing, links, rows, points[batch][owners])
@@ -71,7 +81,13 @@ def _batches(starts: Array, stops: Array, progress: Progress) -> Iterator[slice]
 
 
 def _krige(
-    positions: Array, missing: Array, corrupted: Array, links: Links, noise: Array, rate: float, gaps: tuple[Array, Array, Array]
+    positions: Array,
+    missing: Array,
+    corrupted: Array,
+    links: Links,
+    noise: Array,
+    rate: float,
+    gaps: tuple[Array, Array, Array],
 ) -> None:
     points, starts, stops = gaps
     frames = len(positions)
@@ -93,10 +109,14 @@ def _krige(
     offsets = (offsets - usual) / size[:, None, None]
     swing = np.where(present[:, 0], SWING, 10 * SWING) ** 2
     memory = np.where(present[:, 0], MEMORY_S, 2 * MEMORY_S) * rate
-    covariance = swing[:, None, None] * _likeness((context[:, :, None] - context[:, None]) / memory[:, None, None])
+    covariance = swing[:, None, None] * _likeness(
+        (context[:, :, None] - context[:, None]) / memory[:, None, None]
+    )
     jitter = np.maximum(NOISE, JITTER * noise[points] / size)[:, None]
     diagonal = np.arange(2 * CONTEXT)
-    covariance[:, diagonal, diagonal] += np.where(known, (jitter * (1 + 4 * guessed) + corrupted[context]) ** 2, 1e6)
+    covariance[:, diagonal, diagonal] += np.where(
+        known, (jitter * (1 + 4 * guessed) + corrupted[context]) ** 2, 1e6
+    )
     precision = np.linalg.inv(covariance)
 
     count, width = len(points), terms.shape[2]
@@ -116,7 +136,9 @@ def _krige(
         positions[rows, points[gap]] = anchors + usual[gap, 0] + offset * size[gap, None]
 
 
-def _neighbours(missing: Array, links: Links, points: Array, starts: Array, stops: Array) -> tuple[Array, Array]:
+def _neighbours(
+    missing: Array, links: Links, points: Array, starts: Array, stops: Array
+) -> tuple[Array, Array]:
     """(gaps, NEIGHBOURS): the steadiest points that are seen through each gap, and whether there is one."""
     probes = starts[:, None] + np.rint(np.linspace(0, 1, 7) * (stops - starts - 1)[:, None]).astype(int)
     candidates = links.nearest[points]
@@ -125,7 +147,9 @@ def _neighbours(missing: Array, links: Links, points: Array, starts: Array, stop
     return np.take_along_axis(candidates, order, 1), ~np.take_along_axis(hidden, order, 1)
 
 
-def _terms(positions: Array, rows: Array, neighbours: Array, present: Array, size: Array) -> tuple[Array, Array]:
+def _terms(
+    positions: Array, rows: Array, neighbours: Array, present: Array, size: Array
+) -> tuple[Array, Array]:
     """The steadiest neighbour (..., 3), and vectors (..., terms, 3) in body sizes that turn with the limb."""
     near = gather(positions, rows[..., None], neighbours) * present[..., None]
     spokes = (near[..., 1:, :] - near[..., :1, :]) * (present[..., 1:] / size[..., None])[..., None]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mocapsum_core.features.jumps import Jumps, median
-from mocapsum_core.features.links import Links, lengths
+from mocapsum_core.features.links import Links, lengths, misfit
 from mocapsum_core.features.spans import blocks, column_runs, spread
 from mocapsum_core.progress import Progress
 from mocapsum_core.recording import Array
@@ -12,6 +12,8 @@ FLICKER_S = 0.1
 BRIEF_S = 0.6
 FAR = 0.15
 """In body sizes: a point this far from where all its neighbours allow is in no dense part of the body."""
+DRIFT_S = 2.0
+STAGE = "Finding ghosts"
 PROBES = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
 
 
@@ -24,7 +26,7 @@ def find_ghosts(positions: Array, links: Links, jumps: Jumps, rate: float, progr
     entry, leaving = lengths(opening), lengths(closing)
     cut_off = (entry > 0) & (leaving > 0)
     broken, far = np.zeros((2, len(points)), bool)
-    for block in blocks(len(points), progress, "Finding ghosts"):
+    for block in blocks(len(points), progress, STAGE):
         rows = starts[block, None] + (PROBES * (stops - starts)[block, None]).astype(int)
         strain = median(links.strain(positions, rows, points[block, None]))
         broken[block] = (strain > 1).any(1)
@@ -35,9 +37,21 @@ def find_ghosts(positions: Array, links: Links, jumps: Jumps, rate: float, progr
     # A good piece between two ghosts at one place also seems to leave and return.
     flicker = returns & (seconds <= FLICKER_S) & ~np.roll(broken, 1) & ~np.roll(broken, -1)
     ghost = far | flicker | (broken & (seconds <= BRIEF_S) & (entry + leaving > 0))
-    rows, owners = spread(starts[ghost], stops[ghost])
     flags = np.zeros(positions.shape[:2], bool)
+    rows, owners = spread(starts[ghost], stops[ghost])
     flags[rows, points[ghost][owners]] = True
+    # A marker that freezes or drifts off, and then snaps back, spoils only one end of its piece.
+    for leaps, edges, inwards in ((entry, starts, 1), (leaving, stops - 1, -1)):
+        snapped = np.flatnonzero((leaps > FAR * links.size[points]) & ~ghost)
+        snapped = snapped[median(links.strain(positions, edges[snapped], points[snapped])) > 1]
+        depths = np.arange(round(DRIFT_S * rate) + 1)
+        for block in blocks(len(snapped), lambda _, stage: progress(1.0, stage), STAGE, 256):
+            pieces = snapped[block, None]
+            rows = (edges[pieces] + inwards * depths).clip(starts[pieces], stops[pieces] - 1)
+            adrift = np.logical_and.accumulate(
+                misfit(links.strain(positions, rows, points[pieces])) >= 1, axis=1
+            )
+            flags[rows[adrift], np.broadcast_to(points[pieces], rows.shape)[adrift]] = True
     return flags
 
 

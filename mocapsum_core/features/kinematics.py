@@ -1,4 +1,4 @@
-"""Poses as vectors: centred on each dancer, limited to a dancer or a body part, and free of heading if asked."""
+"""Poses as vectors: centred on each dancer, and limited or free of heading if asked."""
 
 import numpy as np
 
@@ -10,8 +10,6 @@ from mocapsum_core.features.smoothing import smooth
 from mocapsum_core.features.spans import blocks, even_sample
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.recording import Array, Recording
-
-__all__ = ["chosen_points", "motion_curve", "poses", "smooth"]
 
 PARTS = {"legs": ("legs",), "arms": ("arms",), "upper": ("head", "torso", "arms")}
 SMOOTHING_S = 0.04
@@ -129,7 +127,7 @@ def thinning(take: Recording) -> int:
 
 
 def _layout(take: Recording, chosen: dict[str, Array]) -> tuple[Array, Array, Array]:
-    """For each channel of a pose: its column of `Cleaned.values`, its sign, and its dancer and axis, one-hot."""
+    """For each channel of a pose: its column of `Cleaned.values`, its sign, and (one-hot) its centre's."""
     rotation = upright_matrix(take.up_axis)
     points = np.concatenate(list(chosen.values()))
     owners = np.repeat(np.eye(len(chosen)), [len(each) for each in chosen.values()], axis=0)
@@ -149,7 +147,7 @@ def _levelled(take: Recording, cleaned: Cleaned, rows: slice | Array) -> Array:
 
 
 def motion_curve(take: Recording, cleaned: Cleaned, progress: Progress = silent) -> Array:
-    """(frames,): how fast the pose changes, as the root mean square speed of its points in metres a second."""
+    """(frames,): the root mean square speed of the pose's points, in metres a second."""
     speeds = np.empty(len(take), np.float32)
     sigma = SMOOTHING_S * take.rate
     margin = int(3 * sigma) + 1

@@ -27,7 +27,8 @@ def lengths(vectors: Array) -> Array:
 
 def gather(positions: Array, rows: Array, points: Array) -> Array:
     """`positions[rows, points]`, faster."""
-    return positions.reshape(-1, 3).take(rows * positions.shape[1] + points, axis=0)
+    picked: Array = positions.reshape(-1, 3).take(rows * positions.shape[1] + points, axis=0)
+    return picked
 
 
 @dataclass(frozen=True, eq=False)

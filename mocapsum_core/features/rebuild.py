@@ -7,21 +7,29 @@ from mocapsum_core.progress import Progress, silent
 from mocapsum_core.recording import Array
 
 
-def rebuild_error(poses: Array, keys: Array, rows: Array | None = None) -> float:
+def rebuild_error(poses: Array, keys: Array, rows: Array | None = None, times: Array | None = None) -> float:
     """The root mean square error of a coordinate of (frames, channels) `poses`, in their unit.
 
-    The first and last frames count as keys. `rows` limits the measure to those frames.
+    The first and last frames count as keys. `rows` limits the measure to those frames. `times` says
+    when each pose is, if they are not evenly spaced.
     """
-    squares = rebuild_errors(poses, keys, rows)
+    squares = rebuild_errors(poses, keys, rows, times)
     return float(np.sqrt(squares.mean() / poses.shape[1])) if len(squares) else 0.0
 
 
-def rebuild_errors(poses: Array, keys: Array, rows: Array | None = None, progress: Progress = silent) -> Array:
+def rebuild_errors(
+    poses: Array,
+    keys: Array,
+    rows: Array | None = None,
+    times: Array | None = None,
+    progress: Progress = silent,
+) -> Array:
     """The squared distance of each frame, or of each of `rows`, from its rebuilt pose."""
     rows = np.arange(len(poses)) if rows is None else rows
     squares = np.zeros(len(rows))
     if len(poses) < 2:
         return squares
+    times = np.arange(len(poses)) if times is None else times
     knots = np.union1d(np.asarray(keys, np.intp), [0, len(poses) - 1])
     for block in blocks(len(rows), progress, "Rebuilding the motion", 512):
         frames = rows[block]
@@ -29,7 +37,7 @@ def rebuild_errors(poses: Array, keys: Array, rows: Array | None = None, progres
         left, right = knots[after - 1], knots[after]
         start, error = poses[left], poses[right]
         error -= start
-        error *= ((frames - left) / (right - left)).astype(poses.dtype)[:, None]
+        error *= ((times[frames] - times[left]) / (times[right] - times[left])).astype(poses.dtype)[:, None]
         error += start
         error -= poses[frames]
         squares[block] = np.einsum("ij,ij->i", error, error)

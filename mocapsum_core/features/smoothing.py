@@ -1,4 +1,4 @@
-"""Gaussian smoothing and derivatives along time, as banded matrix products, which are fast and free the GIL."""
+"""Gaussian smoothing and derivatives along time, as banded matrix products: fast, and free of the GIL."""
 
 import numpy as np
 
@@ -15,17 +15,16 @@ def kernel(sigma: float, order: int = 0) -> Array:
     sigma = max(sigma, SHARPEST if order else 1e-3)
     radius = int(np.ceil(3 * sigma))
     offsets = np.arange(-radius, radius + 1.0)
-    bell = np.exp(-0.5 * (offsets / sigma) ** 2)
+    bell: Array = np.exp(-0.5 * (offsets / sigma) ** 2)
     bell /= bell.sum()
     if order == 0:
         return bell
     taps: Array = bell * (offsets if order == 1 else offsets**2 - bell @ offsets**2)
-    return taps * order / float(taps @ offsets**order)
+    taps *= order / (taps @ offsets**order)
+    return taps
 
 
-def smooth(
-    values: Array, sigma: float, order: int = 0, step: int = 1, progress: Progress = silent
-) -> Array:
+def smooth(values: Array, sigma: float, order: int = 0, step: int = 1, progress: Progress = silent) -> Array:
     """Rows 0, `step`, ... of (frames, ...) `values` under a Gaussian of `sigma` frames, as float32.
 
     `order` 1 or 2 gives the derivative per frame. The first and last rows are held beyond the ends.

@@ -35,7 +35,9 @@ class SwapMender:
 
     def mend(self, progress: Progress) -> list[Span]:
         events = find_trades(self._positions, self._jumps, portion(progress, 0, 0.03))
-        for pairs, start, stop in lasting_swaps(self._positions, events, self._figure, portion(progress, 0.03, 0.1)):
+        for pairs, start, stop in lasting_swaps(
+            self._positions, events, self._figure, portion(progress, 0.03, 0.1)
+        ):
             self._exchange(pairs, start, stop)
         if self._spans:
             self._links = learn_links(self._positions, self._figure)
@@ -61,7 +63,11 @@ class SwapMender:
         for block in blocks(len(scanned), progress, STAGE, 256):
             costs[block] = misfit(links.strain(positions, scanned[block, None], columns))
         points, starts, stops = column_runs(costs >= 1)
-        places = np.unique([(starts + (stops - starts) * share // 4) * len(columns) + points for share in (1, 2, 3)])
+        places = np.unique(
+            [(starts + (stops - starts) * share // 4) * len(columns) + points for share in (1, 2, 3)]
+        )
+        # In a frame where most links are broken there is nothing to judge by.
+        places = places[((costs >= 1).mean(1) <= 0.5)[places // len(columns)]]
         found = []
         for block in blocks(len(places), lambda done, stage: progress(1, stage), STAGE, 1024):
             samples, suspects = np.divmod(places[block], len(columns))
@@ -99,7 +105,7 @@ class SwapMender:
 
     def _exchange(self, pairs: Array, start: int, stop: int) -> None:
         for pair in pairs:
-            for first, last in (start + runs(~self._locked[start:stop, pair].any(1))).tolist():
+            for first, last in (start + runs(self._locked[start:stop, pair].sum(1) == 0)).tolist():
                 self._positions[first:last, pair] = self._positions[first:last, pair[::-1]]
                 self._jumped[first:last, pair] = self._jumped[first:last, pair[::-1]]
                 self._jumped[first, pair] = self._jumped[last : last + 1, pair] = False

@@ -18,6 +18,7 @@ from mocapsum_core.progress import Progress
 from mocapsum_core.recording import Array
 
 STAGE = "Mending swapped markers"
+CROWD = 4
 RIGID = 0.003
 """In body sizes: the play of a link that is as rigid as links get."""
 TIGHTER = 2.0
@@ -46,6 +47,11 @@ def find_trades(positions: Array, jumps: Jumps, progress: Progress) -> list[Trad
             better = miss < best[one]
             best[one[better]], mates[one[better]] = miss[better], other[better]
     mutual = np.flatnonzero((mates > numbers) & (mates[mates] == numbers))
+    # Where many points scatter at once, a few land on each other's places by chance.
+    crowd, traders = (
+        np.bincount(rows, minlength=len(positions)) for rows in (jumps.rows, jumps.rows[mutual])
+    )
+    mutual = mutual[(crowd <= CROWD + 3 * traders)[jumps.rows[mutual]]]
     pairs = np.stack([jumps.points[mutual], jumps.points[mates[mutual]]], 1)
     rows, starts = np.unique(jumps.rows[mutual], return_index=True)
     edges = pairwise([*starts, len(pairs)])
@@ -75,7 +81,7 @@ def lasting_swaps(
         as_at_first = np.where(flipped[:, None, None], exchanged, sample)
         if not _play(sample, pairs, figure) - _play(as_at_first, pairs, figure) > TIGHTER:
             continue
-        # Either labelling is now steady. Wrong labels reach across the body; failing that, the commoner is right.
+        # Both labellings are steady. Wrong labels reach across the body; else the commoner is right.
         as_later = np.where(flipped[:, None, None], sample, exchanged)
         longer = _reach(as_at_first, pairs, figure) - _reach(as_later, pairs, figure)
         first_is_wrong = longer > 0 if abs(longer) > 0.03 else flipped.mean() > 0.55
@@ -88,9 +94,8 @@ def _play(sample: Array, pairs: Array, figure: Figure) -> float:
     """How loosely the points of `pairs` keep their distances from the rest of their dancers."""
     total = 0.0
     for points in figure.dancers.values():
-        tracks = sample[:, points].swapaxes(0, 1)
-        for track in tracks[np.isin(points, pairs)]:
-            low, high = usual_range(np.sort(lengths(tracks - track), axis=1))
+        for point in set(points.tolist()).intersection(pairs.flat):
+            low, high = usual_range(np.sort(lengths(sample - sample[:, [point]]).T[points], axis=1))
             total += float(np.nansum(np.log(high - low + RIGID * figure.size[points])))
     return total
 

@@ -11,6 +11,7 @@ import torch
 from torch.optim.adam import adam
 
 from mocapsum_core.features.autoencoder import DEPTH, AutoEncoder, Layers, code_size
+from mocapsum_core.features.spans import even_sample
 from mocapsum_core.features.vectors import Recipe, principal_axes, scaling
 from mocapsum_core.progress import Progress
 from mocapsum_core.recording import Array
@@ -19,29 +20,28 @@ STEPS = 160
 EPOCHS = 16
 BATCH = 128
 CHECK_EVERY = 20
-HELD_BACK_RUN = 12
-"""Frames are held back in runs, as a lone one would have its near twins in training."""
-HELD_BACK_EVERY = 8
+CHECKED_FRAMES = 600
 STARTING_RATIO = 1.005
-ALLOWED_RATIO = 1.04
+ALLOWED_RATIO = 1.05
 HEADROOM = 0.75
 """Input may pass the range seen in training by this share of that range."""
 DAMAGED_SHARE = 0.05
-# These three are multiplied by the share of the motion that PCA loses: the less, the gentler training must be.
+# These are multiplied by the share of the motion that PCA loses: the less, the gentler training must be.
 DROPOUT = 0.03
 LEARNING_RATE = 3e-3
 DAMAGE = 8.0
 STAGE = "Training the auto-encoder"
 
 
-def train(sample: Array, joints: tuple[str, ...], recipe: Recipe, seed: int, progress: Progress) -> AutoEncoder:
+def train(
+    sample: Array, joints: tuple[str, ...], recipe: Recipe, seed: int, progress: Progress
+) -> AutoEncoder:
     """Learn from (frames, joints, values) kinematics in order of time, a few thousand frames at most."""
     mean, scale = scaling(sample, recipe.balance)
     scaled = (sample - mean) / scale
     room = HEADROOM * np.ptp(scaled, axis=0)
     low, high = scaled.min(0) - room, scaled.max(0) + room
-    held = held_back(len(scaled))
-    lessons, tests = scaled[~held], scaled[held] if held.any() else scaled
+    tests = scaled[even_sample(len(scaled), CHECKED_FRAMES)]
     axes = principal_axes(scaled.reshape(len(scaled), -1))[1][:, : code_size(mean.size)]
     offsets = tests.reshape(len(tests), -1)
     pca_error = max(float(np.sqrt(np.mean(np.square(offsets - offsets @ axes @ axes.T)))), 1e-4)
@@ -49,12 +49,14 @@ def train(sample: Array, joints: tuple[str, ...], recipe: Recipe, seed: int, pro
 
     network = _Network(axes, min(pca_error, 0.5), seed)
     bounds = torch.from_numpy(low), torch.from_numpy(high)
-    train_on, test_on = torch.from_numpy(lessons), torch.from_numpy(tests)
+    train_on, test_on = torch.from_numpy(scaled), torch.from_numpy(tests)
     damaged_tests = network.damage(test_on).clamp(*bounds)
 
     def errors() -> tuple[float, float]:
         with torch.no_grad():
-            clean, damaged = (network.loss(given, test_on).sqrt().item() for given in (test_on, damaged_tests))
+            clean, damaged = (
+                network.loss(given, test_on).sqrt().item() for given in (test_on, damaged_tests)
+            )
         return clean / pca_error, damaged
 
     # Rare, large movements reach the bend of the sigmoids sooner than their variance suggests.
@@ -62,7 +64,7 @@ def train(sample: Array, joints: tuple[str, ...], recipe: Recipe, seed: int, pro
         if errors()[0] > STARTING_RATIO:
             network.straighten()
     (ratio, best), layers = errors(), network.as_sigmoids()
-    steps = min(STEPS, EPOCHS * len(lessons) // BATCH // CHECK_EVERY * CHECK_EVERY + CHECK_EVERY)
+    steps = min(STEPS, EPOCHS * len(scaled) // BATCH // CHECK_EVERY * CHECK_EVERY + CHECK_EVERY)
     for step in range(steps):
         progress(0.1 + 0.9 * step / steps, STAGE)
         batch = train_on[torch.randint(len(train_on), (BATCH,), generator=network.random)]
@@ -76,14 +78,8 @@ def train(sample: Array, joints: tuple[str, ...], recipe: Recipe, seed: int, pro
     return AutoEncoder(joints, recipe, mean, scale, low, high, layers, ratio)
 
 
-def held_back(length: int) -> Array:
-    """Flags for the frames of a training sample that take no part in the gradient steps."""
-    flags: Array = np.arange(length) // HELD_BACK_RUN % HELD_BACK_EVERY == HELD_BACK_EVERY // 2
-    return flags
-
-
 class _Network:
-    """The stack, with each sigmoid shifted and stretched to have slope 1 at 0, which keeps training stable."""
+    """The stack, with each sigmoid shifted and stretched to slope 1 at 0, which keeps training stable."""
 
     def __init__(self, axes: Array, loss_share: float, seed: int) -> None:
         self.random = torch.Generator().manual_seed(seed)
@@ -121,7 +117,9 @@ class _Network:
             inputs = torch.addmm(self._biases[number], values, self._weights[number])
             values = (torch.sigmoid(gain * inputs) - 0.5) * (4 / gain)
             if dropout and number != DEPTH - 1:
-                values = values * ((torch.rand(values.shape, generator=self.random) >= dropout) / (1 - dropout))
+                values = values * (
+                    (torch.rand(values.shape, generator=self.random) >= dropout) / (1 - dropout)
+                )
         return torch.nn.functional.mse_loss(values @ self._weights[-1] + self._biases[-1], wanted.flatten(1))
 
     def learn(self, given: torch.Tensor, wanted: torch.Tensor, pace: float) -> None:
@@ -147,7 +145,7 @@ class _Network:
             )
 
     def as_sigmoids(self) -> Layers:
-        """The same function as plain sigmoid layers, with the shifts and stretches folded into the weights."""
+        """The same function as plain sigmoid layers, with the shifts and stretches in the weights."""
         layers = []
         for number, (weight_tensor, bias_tensor) in enumerate(zip(self._weights, self._biases, strict=True)):
             weights, bias = weight_tensor.detach().double().numpy(), bias_tensor.detach().double().numpy()

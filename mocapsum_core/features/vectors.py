@@ -1,4 +1,4 @@
-"""The paper's feature vector: for each joint, three coordinates, its speed and the size of its acceleration."""
+"""The paper's feature vector: each joint's coordinates, speed and size of acceleration."""
 
 from dataclasses import dataclass
 
@@ -41,7 +41,7 @@ def joint_names(take: Recording, cleaned: Cleaned, recipe: Recipe) -> list[str]:
 def kinematics(
     take: Recording, cleaned: Cleaned, recipe: Recipe, rows: range, progress: Progress = silent
 ) -> Array:
-    """(rows, joints, coordinates + 2) float32: coordinates, speed a second, and acceleration a second squared.
+    """(rows, joints, coordinates + 2) float32: coordinates, speed and acceleration, in seconds.
 
     A feature channel is a joint with one coordinate, and a row of image cells one with several.
     """
@@ -79,7 +79,9 @@ def scaling(sample: Array, balance: bool) -> tuple[Array, Array]:
             scale[:, kind] = 3 * variance[:, kind].sum() / variance.size
     # Rounding must not be blown up into motion.
     still = scale <= 1e-9 * np.square(sample, dtype=float).mean()
-    return sample.mean(0, dtype=float).astype(np.float32), np.sqrt(np.where(still, 1, scale)).astype(np.float32)
+    return sample.mean(0, dtype=float).astype(np.float32), np.sqrt(np.where(still, 1, scale)).astype(
+        np.float32
+    )
 
 
 def principal_axes(*parts: Array, progress: Progress = silent) -> tuple[Array, Array]:

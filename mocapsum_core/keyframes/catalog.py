@@ -12,33 +12,55 @@ FEATURES = Parameter(
     "What the method looks at: the stacked auto-encoder's code, principal components, or the raw kinematics.",
     ("sae", "pca", "raw"),
 )
-ENCODER = Parameter("encoder", str, "", "Saved auto-encoder", "A saved auto-encoder to use instead of training one.")
-AS_PUBLISHED = Parameter("as_published", bool, False, "As published", "Switch off all of mocapsum's additions.")
+ENCODER = Parameter(
+    "encoder", str, "", "Saved auto-encoder", "A saved auto-encoder to use instead of training one."
+)
+AS_PUBLISHED = Parameter(
+    "as_published", bool, False, "As published", "Switch off all of mocapsum's additions."
+)
 ALPHA = Parameter(
-    "alpha", float, 5.0, "Alpha", "A larger value makes SMRS keep more representatives.", minimum=1, maximum=1000
+    "alpha",
+    float,
+    5.0,
+    "Alpha",
+    "A larger value makes SMRS keep more representatives.",
+    minimum=1,
+    maximum=1000,
 )
 ERROR = Parameter(
     "error",
     float,
-    0.5,
+    0.7,
     "Error level",
     "Without a count, H-SMRS stops when the rebuild error is this share of the features' spread.",
     minimum=0,
     maximum=1,
 )
 SHORTEST = Parameter(
-    "shortest", float, 0.2, "Shortest interval", "H-SMRS splits no interval of fewer seconds.", minimum=0, maximum=3600
+    "shortest",
+    float,
+    0.2,
+    "Shortest interval",
+    "H-SMRS splits no interval of fewer seconds.",
+    minimum=0,
+    maximum=3600,
 )
 
 # Our own additions to the paper.
-MEND = Parameter("mend", bool, True, "Mend markers", "Undo swapped markers, and fill gaps from the rest of the limb.")
+MEND = Parameter(
+    "mend", bool, True, "Mend markers", "Undo swapped markers, and fill gaps from the rest of the limb."
+)
 SMOOTH = Parameter("smooth", bool, True, "Smooth", "Smooth the motion before taking speed and acceleration.")
 BALANCE = Parameter("balance", bool, True, "Balance", "Give position, speed and acceleration equal weight.")
 HEADING_FREE = Parameter(
     "heading_free", bool, False, "Ignore heading", "Treat a pose as the same whichever way the dancer faces."
 )
 SKIP_ENDS = Parameter(
-    "skip_ends", bool, True, "Skip interval ends", "H-SMRS ignores representatives that hug an interval's ends."
+    "skip_ends",
+    bool,
+    True,
+    "Skip interval ends",
+    "H-SMRS ignores representatives that hug an interval's ends.",
 )
 QUICK_START = Parameter(
     "quick_start",
@@ -68,7 +90,9 @@ METHODS = {
             "Each key frame is the one least like those before it.",
             (*_PAPER, QUICK_START),
         ),
-        Method("k-optics", "K-OPTICS", "The densest and the sparsest frames of each cluster of poses.", _PAPER),
+        Method(
+            "k-optics", "K-OPTICS", "The densest and the sparsest frames of each cluster of poses.", _PAPER
+        ),
         Method("uniform", "Evenly spaced", "The baseline that any method has to beat.", COMMON),
     )
 }

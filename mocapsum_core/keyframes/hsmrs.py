@@ -22,7 +22,7 @@ class Rules:
     """Lengths are in samples."""
 
     alpha: float = 5.0
-    error: float = 0.5
+    error: float = 0.7
     """The count is enough once the rebuild error is this share of the samples' own spread."""
     shortest: int = 2
     """No shorter interval is split."""

@@ -1,4 +1,4 @@
-"""K-OPTICS: k-means, then OPTICS in each cluster. The extremes of the reachability curves are the key frames."""
+"""K-OPTICS: k-means, then OPTICS in each cluster. The reachability curves' extremes are the key frames."""
 
 import numpy as np
 
@@ -7,11 +7,11 @@ from mocapsum_core.progress import Progress, silent
 from mocapsum_core.recording import Array
 
 CLUSTERING_SAMPLE = 2000
-MOST_CLUSTERS = 64
+MOST_CLUSTERS = 128
 CLUSTER_SIZE = 100
-LARGEST_CLUSTER = 500
-SAMPLES_A_KEY = 4
-FEWEST_SAMPLES = 600
+LARGEST_CLUSTER = 300
+SAMPLES_A_KEY = 3
+FEWEST_SAMPLES = 400
 NEIGHBOURS = 3
 STAGE = "Ordering frames by density"
 
@@ -20,7 +20,6 @@ def k_optics(samples: Array, reach: int, seed: int = 0, progress: Progress = sil
     """Rows of (N, D), the most prominent first. They are thinned to what about `reach` key frames need."""
     from scipy.signal import find_peaks
     from scipy.spatial.distance import cdist
-    from sklearn.cluster import compute_optics_graph
 
     thinned = even_sample(len(samples), max(FEWEST_SAMPLES, SAMPLES_A_KEY * reach))
     points = samples[thinned] - samples.mean(0, dtype=float)
@@ -34,17 +33,7 @@ def k_optics(samples: Array, reach: int, seed: int = 0, progress: Progress = sil
         if len(members) <= NEIGHBOURS:
             found.append((np.inf, int(members[distances.sum(1).argmin()])))
             continue
-        order, cores, reachability, _ = compute_optics_graph(
-            distances,
-            min_samples=NEIGHBOURS,
-            max_eps=np.inf,
-            metric="precomputed",
-            p=2,
-            metric_params=None,
-            algorithm="brute",
-            leaf_size=30,
-            n_jobs=None,
-        )
+        order, cores, reachability = _optics(distances)
         # Every cluster is represented, by its densest frame, before any other extreme.
         found.append((np.inf, int(members[cores.argmin()])))
         # The first frame is reached from nowhere.
@@ -55,6 +44,16 @@ def k_optics(samples: Array, reach: int, seed: int = 0, progress: Progress = sil
     sizes = np.bincount(labels)
     found.sort(key=lambda each: (-each[0], -sizes[labels[each[1]]], each[1]))
     return list(dict.fromkeys(int(thinned[row]) for _, row in found))
+
+
+def _optics(distances: Array) -> tuple[Array, Array, Array]:
+    """The order in which OPTICS visits the frames, and the core distance and reachability of each frame."""
+    from sklearn import config_context
+    from sklearn.cluster import OPTICS
+
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        model = OPTICS(min_samples=NEIGHBOURS, metric="precomputed", cluster_method="dbscan").fit(distances)
+    return model.ordering_, model.core_distances_, model.reachability_
 
 
 def _clusters(points: Array, seed: int, progress: Progress) -> Array:

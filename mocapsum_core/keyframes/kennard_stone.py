@@ -14,19 +14,28 @@ STAGE = "Finding the farthest frames"
 
 
 def kennard_stone(
-    samples: Array, count: int, chosen: Sequence[int] = (), exact_pair: bool = False, progress: Progress = silent
+    samples: Array,
+    count: int,
+    chosen: Sequence[int] = (),
+    exact_pair: bool = False,
+    progress: Progress = silent,
 ) -> list[int]:
-    """Up to `count` rows of (N, D) besides those already `chosen`, in the order picked; never a duplicate frame.
+    """Up to `count` rows of (N, D) besides those already `chosen`, as picked; never a duplicate.
 
     It starts from the frame farthest from the mean or, with `exact_pair`, from the two farthest apart.
     """
     points = samples - samples.mean(0, dtype=float)
     squares = np.einsum("ij,ij->i", points, points)
-    picks = [] if chosen else _farthest_pair(points, squares, progress) if exact_pair else [int(squares.argmax())]
+    picks = (
+        [] if chosen else _farthest_pair(points, squares, progress) if exact_pair else [int(squares.argmax())]
+    )
     nearest, rounding = np.full(len(points), np.inf), 1e-12 * squares.max()
     latest = list(chosen) or list(picks)
+
+    def report(_: float, stage: str) -> None:
+        progress(len(picks) / count, stage)
+
     while latest and len(picks) < count:
-        report = lambda _, stage: progress(len(picks) / count, stage)  # noqa: E731
         for rows in blocks(len(points), report, STAGE, max(16, 1_000_000 // len(latest))):
             reach = (squares[latest] - 2 * points[rows] @ points[latest].T).min(1) + squares[rows]
             np.minimum(nearest[rows], reach, out=nearest[rows])

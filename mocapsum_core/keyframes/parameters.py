@@ -3,7 +3,12 @@
 from mocapsum_core.methods import SEED, Parameter
 
 COUNT = Parameter(
-    "count", int, None, "Key frames", "Exactly this many key frames; without it the method chooses.", minimum=1
+    "count",
+    int,
+    None,
+    "Key frames",
+    "Exactly this many key frames; without it the method chooses.",
+    minimum=1,
 )
 DANCER = Parameter("dancer", str, "", "Dancer", "Look at this dancer alone.")
 PART = Parameter(

@@ -50,7 +50,9 @@ class _Prepared:
         for row in request.keep:
             crowded[max(row - room, 0) : row + room + 1] = True
         clear = ~crowded[rows]
-        count = round(request.seconds) if own_count is None else len(request.keep) + int(clear[:own_count].sum())
+        count = (
+            round(request.seconds) if own_count is None else len(request.keep) + int(clear[:own_count].sum())
+        )
         return replace(ranking(request, rows[clear], count), notes=self.notes)
 
 
@@ -62,7 +64,9 @@ def select_hsmrs(request: Request) -> Ranking:
     found = hsmrs.hierarchy(prepared.vectors, request.count_limit, rules, prepared.kept, prepared.progress)
     rows = prepared.rows.tolist()
     tree = tuple(
-        split._replace(start=rows[split.start], end=rows[split.end], keys=tuple(rows[key] for key in split.keys))
+        split._replace(
+            start=rows[split.start], end=rows[split.end], keys=tuple(rows[key] for key in split.keys)
+        )
         for split in found.splits
     )
     return replace(prepared.ranking(found.order, found.enough), tree=tree)
@@ -72,18 +76,24 @@ def select_smrs(request: Request) -> Ranking:
     prepared = _prepare(request)
     # Each further representative costs more than the last, so the slider reaches less far than elsewhere.
     count = max(request.count or 0, SMRS_REACH) + len(request.keep)
-    return prepared.ranking(*smrs.ranked(prepared.vectors, request.settings["alpha"], count, prepared.progress))
+    return prepared.ranking(
+        *smrs.ranked(prepared.vectors, request.settings["alpha"], count, prepared.progress)
+    )
 
 
 def select_kennard_stone(request: Request) -> Ranking:
     prepared, exact_pair = _prepare(request), not request.settings["quick_start"]
     count = request.count_limit + len(request.keep)
-    return prepared.ranking(kennard_stone(prepared.vectors, count, prepared.kept, exact_pair, prepared.progress))
+    return prepared.ranking(
+        kennard_stone(prepared.vectors, count, prepared.kept, exact_pair, prepared.progress)
+    )
 
 
 def select_k_optics(request: Request) -> Ranking:
     prepared = _prepare(request)
-    return prepared.ranking(k_optics(prepared.vectors, request.count_limit, request.settings["seed"], prepared.progress))
+    return prepared.ranking(
+        k_optics(prepared.vectors, request.count_limit, request.settings["seed"], prepared.progress)
+    )
 
 
 def encoder_of(request: Request, progress: Progress = silent) -> AutoEncoder:
@@ -98,15 +108,17 @@ def _prepare(request: Request) -> _Prepared:
     settings = request.settings
     recipe, encoder = _recipe(request)
     progress = portion(request.progress, 0, FEATURES_SHARE)
-    samples = embed(request.take, request.cleaned, recipe, settings["features"], settings["seed"], encoder, progress)
+    samples = embed(
+        request.take, request.cleaned, recipe, settings["features"], settings["seed"], encoder, progress
+    )
     first, last = np.searchsorted(samples.rows, [request.start, request.stop])
-    if first == last:
-        raise MocapError("The range to summarize is too short.")
     flags = {flag: getattr(recipe, flag) for flag in FLAGS}
     notes = flags | {"additions": [name for name in ADDITIONS if {**settings, **flags}.get(name)]}
     notes["every_nth_frame"] = thinning(request.take)
     if encoder:
         notes["encoder_digest"] = encoder.digest
+    if first == last:  # the range lies between two frames of a thinned take
+        return _Prepared(request, np.array([request.start]), np.zeros((1, 1), np.float32), notes)
     return _Prepared(request, samples.rows[first:last], samples.vectors[first:last], notes)
 
 
@@ -120,5 +132,7 @@ def _recipe(request: Request) -> tuple[Recipe, AutoEncoder | None]:
         raise MocapError(f"A saved auto-encoder needs the features sae, not {settings['features']}.")
     encoder = load_encoder(settings["encoder"])
     if settings["as_published"] and any(getattr(encoder.recipe, flag) for flag in FLAGS):
-        raise MocapError("This auto-encoder was trained with mocapsum's additions, so it is not as published.")
+        raise MocapError(
+            "This auto-encoder was trained with mocapsum's additions, so it is not as published."
+        )
     return replace(encoder.recipe, dancer=recipe.dancer, part=recipe.part), encoder

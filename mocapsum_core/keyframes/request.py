@@ -29,7 +29,7 @@ class Request:
     settings: Mapping[str, Any]
     """Every declared setting, checked."""
     keep: tuple[int, ...]
-    """Sorted rows that must be key frames. They are the user's word, so they may be unusable or out of range."""
+    """Sorted rows that must be key frames. Being the user's word, they may be unusable or out of range."""
     usable: Array
     """(frames,): may be a key frame. False outside `start` to `stop`."""
     start: int
@@ -101,6 +101,8 @@ class Ranking:
     tree: tuple[Split, ...] | None = None
     notes: Mapping[str, object] = field(default_factory=dict)
     """What to record with the result, besides the settings."""
+    labels: Mapping[int, str] = field(default_factory=dict)
+    """The label of a key frame's mark, by row."""
 
     @property
     def max_count(self) -> int:

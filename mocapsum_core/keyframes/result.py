@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from mocapsum_core.errors import MocapError
+from mocapsum_core.features.kinematics import poses
 from mocapsum_core.features.rebuild import rebuild_error
 from mocapsum_core.features.spans import even_sample
 from mocapsum_core.keyframes.catalog import METHODS
@@ -33,11 +34,14 @@ class Run:
     def error_curve(self) -> tuple[Array, Array]:
         request = self.request
         counts = np.unique(np.geomspace(self.min_count, self.selection.max_count, CURVE_COUNTS).round())
-        poses = request.poses()
-        usable = np.flatnonzero(request.usable) - request.start
-        rows = usable[even_sample(len(usable), CURVE_FRAMES)]
-        keys = (self.selection.ranked(int(count)) - request.start for count in counts)
-        errors = [rebuild_error(poses, each.clip(0, len(poses) - 1), rows) for each in keys]
+        usable = np.flatnonzero(request.usable)
+        measured = usable[even_sample(len(usable), CURVE_FRAMES)]
+        keys = [self.selection.ranked(int(count)).clip(usable[0], usable[-1]) for count in counts]
+        needed = np.unique(np.concatenate([usable[[0, -1]], measured, *keys]))
+        dancer, part = request.settings["dancer"], request.settings["part"]
+        shapes = poses(request.take, request.cleaned, dancer, part, rows=needed)
+        rows = np.searchsorted(needed, measured)
+        errors = [rebuild_error(shapes, np.searchsorted(needed, each), rows, needed) for each in keys]
         return counts.astype(int), np.array(errors)
 
 
@@ -112,13 +116,19 @@ class KeyFrames:
 
     def with_count(self, count: int) -> "KeyFrames":
         if not self.min_count <= count <= self.max_count:
-            raise MocapError(f"This run can give {self.min_count} to {self.max_count} key frames, not {count}.")
+            raise MocapError(
+                f"This run can give {self.min_count} to {self.max_count} key frames, not {count}."
+            )
         return replace(self, count=int(count))
 
     def to_lane(self, name: str | None = None) -> Lane:
         method, dancer = self.run.method, self.run.request.settings["dancer"]
+        selection = self.run.selection
+        labels = selection.labels if isinstance(selection, Ranking) else {}
         marks = [
-            Mark(index, rank, dancer=dancer, origin="computed", source=method)
+            Mark(index, rank, label=labels.get(index, ""), dancer=dancer, origin="computed", source=method)
             for index, rank in zip(self.indices.tolist(), self.ranks.tolist(), strict=True)
         ]
-        return Lane(name=name or METHODS[method].title, role="computed", provenance=self.provenance, marks=marks)
+        return Lane(
+            name=name or METHODS[method].title, role="computed", provenance=self.provenance, marks=marks
+        )

@@ -1,4 +1,4 @@
-"""Sparse Modelling Representative Selection (Elhamifar, Sapiro and Vidal), solved exactly with no N × N array.
+"""Sparse Modelling Representative Selection (Elhamifar, Sapiro and Vidal), exactly and with no N × N array.
 
 With centred frames as the columns of Y, SMRS minimises  λ Σ ‖cⁱ‖ + ½ ‖Y − Y C‖²  subject to  1ᵀC = 1ᵀ.
 Writing each row norm as a minimum over a weight w ≥ 0 eliminates C. With aᵢ = (yᵢ / √λ, 1), S = Σ aᵢaᵢᵀ
@@ -32,7 +32,7 @@ STAGE = "Choosing representatives"
 
 
 def row_norms(samples: ArrayLike, alpha: float = 5.0, progress: Progress = silent) -> Array:
-    """(N, D) -> (N,): each row's norm in the optimal coefficient matrix. A larger `alpha` makes more positive."""
+    """(N, D) -> (N,): each row's norm in the optimal coefficient matrix. More `alpha`, more rows."""
     return Problem(samples, progress).solve(alpha)
 
 
@@ -50,7 +50,7 @@ def representatives(samples: Array, norms: Array) -> Array:
 
 
 def ranked(samples: Array, alpha: float, count: int, progress: Progress = silent) -> tuple[list[int], int]:
-    """The representatives at `alpha` and how many they are, then those of ever larger alphas, up to `count`."""
+    """The representatives at `alpha` then of ever larger alphas up to `count`; and how many came first."""
     order: dict[int, None] = {}
     problem = Problem(samples, lambda _, stage: progress(min(len(order) / count, 1), stage))
     norms, own = None, 0
@@ -67,7 +67,7 @@ class Problem:
     """The frames on their principal axes, where S is diagonal and flat directions can be left out."""
 
     def __init__(self, samples: ArrayLike, progress: Progress = silent) -> None:
-        self._progress = lambda _, stage: progress(0.0, stage)
+        self._progress: Progress = lambda _, stage: progress(0.0, stage)
         frames = np.asarray(samples)
         if frames.ndim != 2 or not frames.size or not np.isfinite(frames).all():
             raise MocapError("SMRS needs a table of finite numbers with a row for each frame.")
@@ -82,7 +82,10 @@ class Problem:
         self._central, largest = np.empty((2, len(frames)))
         for rows, part in zip(self._blocks(len(frames)), parts, strict=True):
             self._atoms[rows, :-1] = scores = part @ axes
-            self._central[rows], largest[rows] = scores**2 @ np.ones(len(self._energies)), scores**2 @ self._energies
+            self._central[rows], largest[rows] = (
+                scores**2 @ np.ones(len(self._energies)),
+                scores**2 @ self._energies,
+            )
         self._largest = float(np.sqrt(largest.max()))
 
     def solve(self, alpha: float, start: Array | None = None) -> Array:

@@ -43,7 +43,9 @@ def summarize(
 
     The rows in `keep` stay key frames and are part of `count`; the method fills in around them.
     """
-    given = {name: os.fspath(each) if isinstance(each, os.PathLike) else each for name, each in settings.items()}
+    given = {
+        name: os.fspath(each) if isinstance(each, os.PathLike) else each for name, each in settings.items()
+    }
     checked = find_method(METHODS, method).settings(given)
     if checked.get("as_published"):
         checked |= {name: False for name in ADDITIONS if name in checked}

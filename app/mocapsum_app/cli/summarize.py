@@ -20,25 +20,38 @@ from mocapsum_core.takes import OpenTake
 @click.command("summarize")
 @take_argument
 @method_options(METHODS.values())
-@click.option("--keep", metavar="FILE_OR_LANE", help="Marks that stay key frames; the method fills in around them.")
+@click.option(
+    "--keep", metavar="FILE_OR_LANE", help="Marks that stay key frames; the method fills in around them."
+)
 @click.option("--save-encoder", type=PATH, help="Also save the auto-encoder, for --encoder on other takes.")
 @output_option
 def command(
-    take: OpenTake, method: str, keep: str | None, save_encoder: Path | None, output: Path | None, **settings: Any
+    take: OpenTake,
+    method: str,
+    keep: str | None,
+    save_encoder: Path | None,
+    output: Path | None,
+    **settings: Any,
 ) -> None:
     """Pick the key frames of a take."""
     kept = _kept_marks(take, keep) if keep else {}
     inputs = [Path(name) for name in (keep, settings["encoder"]) if name and os.path.isfile(name)]  # noqa: PTH113
     with progress_bar() as progress:
         keys = summarize(
-            take.recording, method, corrections=take.project.corrections, keep=kept, progress=progress, **settings
+            take.recording,
+            method,
+            corrections=take.project.corrections,
+            keep=kept,
+            progress=progress,
+            **settings,
         )
     if save_encoder:
         encoder_of(keys.run.request).save(save_encoder, [*take.recording.sources, take.file.path, *inputs])
         inputs.append(save_encoder)
     lane = keys.to_lane()
     lane.marks = [
-        structs.replace(mark, label=kept[mark.index].label) if mark.index in kept else mark for mark in lane.marks
+        structs.replace(mark, label=kept[mark.index].label) if mark.index in kept else mark
+        for mark in lane.marks
     ]
     write_lanes(take, [lane], output, inputs)
 
