@@ -1,5 +1,7 @@
 from .errors import Cancelled as Cancelled
+from .errors import MissingOption as MissingOption
 from .errors import MocapError as MocapError
+from .errors import NotOneTake as NotOneTake
 from .evaluation.comparison import compare as compare
 from .evaluation.method_table import compare_methods as compare_methods
 from .exchange.exporting import export as export
@@ -16,6 +18,7 @@ from .project.model import Lane as Lane
 from .project.model import Mark as Mark
 from .project.model import Project as Project
 from .project.model import Segment as Segment
+from .project.settings import BodyLayout as BodyLayout
 from .recording import Recording as Recording
 from .study.agreement import agreement as agreement
 from .study.batch import run_batch as run_batch
