@@ -17,6 +17,8 @@ DIMENSIONS = 24
 SMOOTHING_S = 0.06
 SURROUNDINGS_S = 30
 """Fast and slow, or large and small, are judged against this much of the take, however long it is."""
+STILL, SLOW = 0.3, 0.5
+"""In usual speeds. `STILL` is also what is added to a speed before dividing by it."""
 
 
 def norms(vectors: Array) -> Array:

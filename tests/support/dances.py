@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from mocapsum_core.demo.dance import make_demo
 from mocapsum_core.evaluation.matching import match
@@ -44,12 +45,15 @@ def channels(values, rate=30.0):
 
 
 def with_rare_action(seconds, at, rate=30):
-    """The demo, in which the leader once swings the free arm right across: its take and the peak's row."""
+    """The demo, in which the leader once drops the free arm: its take and the peak's row."""
     take = demo(seconds, rate).recording
     positions = take.positions.copy()
-    swing = np.exp(-0.5 * ((np.arange(len(take)) / rate - at) / 0.5) ** 2)[:, None]
-    goal = positions[:, take.point_names.index("Leader:KneeLeft")].copy()
-    for joint, share in (("Elbow", 0.5), ("Wrist", 0.9), ("Hand", 1)):
-        point = positions[:, take.point_names.index(f"Leader:{joint}Right")]
-        point += np.nan_to_num(share * swing * (goal - point)).astype(np.float32)
+    angle = 1.6 * np.exp(-0.5 * ((np.arange(len(take)) / rate - at) / 0.4) ** 2)[:, None]
+    shoulder = positions[:, take.point_names.index("Leader:ShoulderRight")]
+    across = shoulder - positions[:, take.point_names.index("Leader:ShoulderLeft")]
+    forward = np.cross([0, 0, 1], across)
+    swing = Rotation.from_rotvec(angle * forward / np.linalg.norm(forward, axis=1, keepdims=True))
+    for joint in ("Elbow", "Wrist", "Hand"):
+        point = take.point_names.index(f"Leader:{joint}Right")
+        positions[:, point] = shoulder + swing.apply(positions[:, point] - shoulder)
     return replace(take, positions=positions), round(at * rate)

@@ -7,13 +7,11 @@ import numpy as np
 from mocapsum_core.features.smoothing import smooth
 from mocapsum_core.keyframes.auto.resting import unrest
 from mocapsum_core.keyframes.auto.simplifying import Chords, Removals, dots, simplify
-from mocapsum_core.keyframes.trajectory import Trajectory, norms, peaks, window_mean
+from mocapsum_core.keyframes.trajectory import SLOW, STILL, Trajectory, norms, peaks, window_mean
 from mocapsum_core.progress import Progress, portion
 from mocapsum_core.recording import Array
 
 CLEAR_SIZE = 0.6
-STILL, SLOW = 0.3, 0.5
-"""In usual speeds. `STILL` is also added to a speed before dividing by it."""
 LONGEST_GAP_S = 0.4
 """A spin has no turning points, but needs key frames all the same."""
 SHAPE_SHARE = 0.2

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mocapsum_core.features.spans import even_sample
-from mocapsum_core.keyframes.trajectory import Trajectory, norms
+from mocapsum_core.keyframes.trajectory import SLOW, Trajectory, norms
 from mocapsum_core.patterns.numerics import squared_distances
 from mocapsum_core.recording import Array
 
@@ -12,7 +12,10 @@ STRETCH_S = 90
 LEAST_WEIGHT = 0.05
 FULL_REST = 0.04
 """The share of the time spent still in one pose from which it counts wholly as a rest."""
+ALIKE = 0.25
+"""Poses within about this share of the spread of all poses are one pose."""
 REACH = 0.9
+"""The weight is whole from this share of the way to the farthest poses."""
 ENDS_S = 0.7
 
 
@@ -20,15 +23,16 @@ def unrest(path: Trajectory) -> Array:
     """(samples,): 1 far from the resting pose, or where there is none, falling to `LEAST_WEIGHT` in it."""
     weights = np.ones(len(path))
     usable = np.flatnonzero(path.usable)
+    ends = path.points[np.r_[usable[: path.samples(ENDS_S)], usable[-path.samples(ENDS_S) :]]]
     for samples in np.array_split(usable, -(-len(usable) // path.samples(STRETCH_S))):
         points = path.points[samples]
         some = even_sample(len(points), 400)
-        width = 0.25 * np.sqrt(points.var(0).sum()) + 1e-12
-        alike = np.exp(-0.5 * squared_distances(points[some], points[some]) / width**2)
-        dwelling = alike @ (1 / (1 + (path.speed[samples[some]] / 0.5) ** 4)) / len(some)
-        # Of two poses that are held as long, the rest is the one in which the take starts or ends.
-        ends = (some <= some[0] + path.samples(ENDS_S)) | (some >= some[-1] - path.samples(ENDS_S))
-        rest = (dwelling * (0.1 + alike[:, ends].mean(1))).argmax()
+        spread = np.sqrt(points.var(0).sum()) + 1e-12
+        alike = np.exp(-0.5 * squared_distances(points[some], points[some]) / (ALIKE * spread) ** 2)
+        dwelling = alike @ (1 / (1 + (path.speed[samples[some]] / SLOW) ** 4)) / len(some)
+        # Of two poses that are held as long, the rest is the one more like the take's start and end.
+        to_ends = np.sqrt(squared_distances(points[some], ends))
+        rest = (dwelling * np.exp(-to_ends / spread).mean(1)).argmax()
         distances = norms(points - points[some[rest]])
         away = np.minimum(distances / (REACH * np.quantile(distances, 0.9) + 1e-12), 1) ** 2
         weights[samples] = (

@@ -170,3 +170,8 @@ def test_the_default_needs_no_heavy_library(tmp_path):
         [sys.executable, "-c", script, install_demo(tmp_path)], capture_output=True, check=True
     )
     assert not done.stdout.strip()
+
+
+def test_a_long_take_is_summarized_as_well_as_a_short_one():
+    dance = demo(900, 30)
+    assert f1(rows_of(dance.key_poses.marks), summarize(dance.recording).indices, 3) > 0.98
