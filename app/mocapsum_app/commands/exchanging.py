@@ -29,7 +29,7 @@ class Exchanging(Commands):
         def work(progress: Progress) -> "Imported":
             from mocapsum_core.exchange.importing import import_lanes
 
-            return import_lanes(path, take, project)
+            return import_lanes(path, take, project, progress)
 
         def done(imported: "Imported") -> None:
             step = object()

@@ -183,7 +183,7 @@ class MainWindow(QMainWindow):
             return
         preferences.remember("geometry", self.saveGeometry())
         if self.session.take:
-            preferences.remember("layout", self.saveState())
+            self.workspace.remember()
         self.hide()
         self.session.shut_down()
 

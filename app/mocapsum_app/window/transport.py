@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 from mocapsum_app import theme
 from mocapsum_app.session.playback import SPEEDS
 from mocapsum_app.session.session import Session
+from mocapsum_app.viewer.painting import moment_text
 from mocapsum_app.widgets.basic import choice, configured, label, offer, row, set_tone, tooltip
 from mocapsum_app.widgets.job_bar import JobBar
 from mocapsum_app.window.actions import Actions
 from mocapsum_core.project.beats import bar_and_count
-from mocapsum_core.recording import format_time
 
 ICONS = {
     "go_to_start": "skip-previous",
@@ -86,7 +86,7 @@ class Transport(QWidget):
 
     def _show_position(self) -> None:
         clock, index = self._playback.clock, self._playback.index
-        text = self.tr("frame {0} · {1}").format(clock.frame_at(index), format_time(clock.time_at(index)))
+        text = moment_text(clock, index)
         if place := bar_and_count(self._session.project.beats, index):
             text += self.tr(" · bar {0}.{1}").format(*place)
         self.position.setText(text)

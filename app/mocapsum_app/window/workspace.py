@@ -130,18 +130,22 @@ class Workspace(QObject):
             folder_shown = window.folder_dock.isVisible()
             window.restoreState(preferences.recall("layout", QByteArray()))
             window.folder_dock.setVisible(folder_shown)
+            # The video comes with a take, and its room must not go to the side panel.
             self.video.hide()
+            window.resizeDocks([self.side], [preferences.recall("side_width", SIDE_WIDTH)], across)
         self._had_media, self._lanes_height = False, 0
         QTimer.singleShot(0, self, self._follow_project)
+
+    def remember(self) -> None:
+        preferences.remember("layout", self._window.saveState())
+        preferences.remember("side_width", self.side.width())
 
     def _follow_project(self) -> None:
         has_media = bool(self._window.session.project.media)
         if has_media != self._had_media:
-            self._had_media = has_media
+            self._had_media, side_width = has_media, self.side.width()
             self.video.setVisible(has_media)
-            self._window.resizeDocks(
-                [self.video, self.side], [360, self.side.width()], Qt.Orientation.Horizontal
-            )
+            self._window.resizeDocks([self.video, self.side], [360, side_width], Qt.Orientation.Horizontal)
         wanted = self.timeline.wanted_height()
         if wanted > max(self._lanes_height, self.timeline.height()):
             height = self.bottom.height() + wanted - self.timeline.height()
