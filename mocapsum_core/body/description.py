@@ -1,5 +1,6 @@
 """Everything about the bodies in a take that its file does not say, worked out from names and motion."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -19,6 +20,7 @@ from mocapsum_core.body.units import metres_per_unit, spelled
 
 SOLO = "Dancer"
 _LONGEST_NAME = 200
+_CONTROLS = re.compile("[\\x00-\\x1f\\ud800-\\udfff]")
 _WHOLE_BODY = 15
 """So many points of unknown names are taken for a whole person."""
 _WRONG_UNIT = 6.0
@@ -49,7 +51,7 @@ def describe(
 
     `parents` gives a hierarchy, parents first, and `seen` says which points are ever present.
     """
-    names = [" ".join(name[:_LONGEST_NAME].split()) for name in names]
+    names = [" ".join(_CONTROLS.sub(" ", name[:_LONGEST_NAME]).split()) for name in names]
     if marker_set and len(marker_set.order) == len(names) and not any(x.landmark for x in labels_of(names)):
         names = list(marker_set.order)
     present = [point for point in range(len(names)) if seen is None or seen[point]]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mocapsum_core.body.model import Body, Subject, UpAxis
-from mocapsum_core.body.sampling import Array, diameters, sample_frames
+from mocapsum_core.body.sampling import Array, diameters, distances, quantiles, sample_frames
 
 UP_AXES: tuple[UpAxis, ...] = ("+Z", "+Y", "+X", "-Z", "-Y", "-X")
 USUAL_SIZE = 1.65
@@ -54,7 +54,11 @@ def facing(positions: Array, body: Body, dancer: Subject) -> Array:
     It is at right angles to the line across the hips and shoulders. Where no sides are known it follows the
     widest rigid pair of points, so it turns with the dancer but may be off by a constant.
     """
-    left, right = _across(body, dancer) or _widest_bone(positions, body, dancer)
+    present = np.isfinite(sample_frames(positions, dancer.points)[..., 0]).sum(axis=0)
+    points = [
+        point for point, count in zip(dancer.points, present, strict=True) if count >= 0.8 * present.max()
+    ]
+    left, right = _across(body, points) or _widest_pair(positions, points[:100])
     across = np.empty((len(positions), 2))
     for start in range(0, len(positions), _BLOCK):
         block = positions[start : start + _BLOCK, :, :2]
@@ -66,35 +70,24 @@ def facing(positions: Array, body: Body, dancer: Subject) -> Array:
     return np.asarray(np.interp(np.arange(len(positions)), known, angles))
 
 
-def _across(body: Body, dancer: Subject) -> tuple[list[int], list[int]] | None:
-    """Left and right points of the trunk, or those where the limbs join it, or any."""
+def _across(body: Body, points: list[int]) -> tuple[list[int], list[int]] | None:
+    """Left and right points of the trunk and those where limbs join the spine, or else any."""
     if not body.sides:
         return None
-    trunk = {point for point in dancer.points if body.parts and body.parts[point] == "torso"}
-    inner = trunk | {point for point in dancer.points if body.sides[point] == "centre"}
-    roots = {limb for bone in body.bones for limb, other in (bone, bone[::-1]) if other in inner}
-    roots = {point for point in roots if not body.parts or body.parts[point] in ("arms", "legs")}
-    roots = {point for point in roots if all(body.sides[a] == "centre" for a in _joined(body, point) & inner)}
-    for points in (trunk | roots, set(dancer.points)):
-        left, right = ([p for p in sorted(points) if body.sides[p] == side] for side in ("left", "right"))
+    parts = body.parts or ("arms",) * len(body.sides)
+    pairs = [pair for bone in body.bones for pair in (bone, bone[::-1])]
+    roots = {
+        limb for limb, other in pairs if body.sides[other] == "centre" and parts[limb] in ("arms", "legs")
+    }
+    for chosen in ([point for point in points if parts[point] == "torso" or point in roots], points):
+        left, right = ([point for point in chosen if body.sides[point] == side] for side in ("left", "right"))
         if left and right:
             return left, right
     return None
 
 
-def _joined(body: Body, point: int) -> set[int]:
-    return {other for bone in body.bones if point in bone for other in bone} - {point}
-
-
-def _widest_bone(positions: Array, body: Body, dancer: Subject) -> tuple[list[int], list[int]]:
-    """The two points near the middle of the body whose level distance is large and steadiest."""
-    sample = sample_frames(positions, dancer.points)[..., :2]
-    present = np.isfinite(sample[..., 0])
-    usable = np.flatnonzero(present.mean(axis=0) >= 0.8 * present.mean(axis=0).max(initial=0))[:100]
-    sample = sample[present[:, usable].all(axis=1)][:, usable]
-    if not len(sample):
-        return [dancer.points[0]], [dancer.points[0]]
-    level = np.linalg.norm(sample[:, :, None] - sample[:, None], axis=-1)
-    low, high = np.quantile(level, [0.1, 0.9], axis=0)
-    first, second = np.unravel_index(np.argmax(low / (high - low + 0.02)), low.shape)
-    return [dancer.points[usable[first]]], [dancer.points[usable[second]]]
+def _widest_pair(positions: Array, points: list[int]) -> tuple[list[int], list[int]]:
+    """The two points whose level distance is large and steadiest."""
+    low, high = quantiles(distances(sample_frames(positions, points) * [1, 1, 0]), [0.1, 0.9])
+    first, second = np.unravel_index(np.nan_to_num(low / (high - low + 0.02)).argmax(), low.shape)
+    return [points[first]], [points[second]]

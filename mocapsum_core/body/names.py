@@ -114,7 +114,7 @@ def _unambiguous(side: Side, stem: str) -> str:
 def _decoration(spelled: list[list[str]]) -> str | None:
     """A word that starts most names, such as `Bip01` or a performer's, says nothing about any."""
     starts = Counter(words[0] for words in spelled if len(words) > 1 and words[0] not in _SIDE_WORDS)
-    common = [word for word, count in starts.items() if count > max(3, 0.6 * len(spelled))]
+    common = [word for word, count in starts.items() if count > max(3, 0.6 * len(spelled)) and word != "face"]
     return next(iter(common or {"body", "pose"}.intersection(starts)), None)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from mocapsum_core.body.heading import UP_AXES, upright_matrix
 from mocapsum_core.body.model import UpAxis
 from mocapsum_core.body.names import Label
-from mocapsum_core.body.rigidity import Rigidity, spanning_bones
+from mocapsum_core.body.rigidity import Rigidity, pieces, spanning_bones
 from mocapsum_core.body.sampling import Array, diameters, median, quantiles
 from mocapsum_core.body.units import UNITS, unit_name
 
@@ -34,10 +34,7 @@ def up_axis_of(
             break
     points = [point for group in groups for point in group]
     sample = sample[:, points]
-    lengthwise = _lengthwise(sample, links.among(points))
-    extents = np.nan_to_num(median(np.fmax.reduce(sample, 1) - np.fmin.reduce(sample, 1)))
-    size = float(extents.max()) or 1.0
-    lengthwise += extents**2 / (np.sum(extents**2) + 1e-30)
+    lengthwise, size = _lengthwise(sample, links.among(points))
     scores = {}
     for axis in UP_AXES:
         direction = upright_matrix(axis)[2]
@@ -46,9 +43,10 @@ def up_axis_of(
         )
         shape = np.mean(leanings, axis=0) @ direction if leanings else lengthwise @ np.abs(direction)
         steady = math.exp(-10 * (high - low) / size) * (heights is standing or not leanings)
-        grounded = -0.05 * size < middle < 0.12 * size
+        above_zero = low > -0.05 * size
+        grounded = above_zero and middle < 0.12 * size
         scores[axis] = (
-            shape + 0.3 * steady + 0.3 * steady * grounded + 0.1 * (low > -0.05 * size) + _USUAL[axis]
+            shape + 0.25 * steady + 0.4 * math.sqrt(steady) * grounded + 0.1 * above_zero + _USUAL[axis]
         )
     return max(scores, key=lambda axis: scores[axis])
 
@@ -66,15 +64,20 @@ def _leaning(sample: Array, heights: Array, span: float) -> list[float] | None:
     return list(directions.mean(axis=0))
 
 
-def _lengthwise(sample: Array, links: Rigidity) -> Array:
-    """The share of the limbs' length along each axis, however many bodies there are."""
-    bones = sorted(spanning_bones(links.cost), key=lambda bone: links.length[bone])
-    bones = bones[: math.ceil(0.9 * len(bones))]
+def _lengthwise(sample: Array, links: Rigidity) -> tuple[Array, float]:
+    """How far one body and its limbs run along each axis, from 0 to 2, and the body's greatest extent."""
+    gap = 0.35 * _extents(sample).max()
+    bones = [bone for bone in spanning_bones(links.cost) if links.length[bone] < gap]
     if not bones:
-        return np.zeros(3)
+        return np.zeros(3), gap or 1.0
     first, second = np.array(bones).T
-    squares = np.nansum(median((sample[:, first] - sample[:, second]) ** 2), axis=0)
-    return np.asarray(squares / (squares.sum() + 1e-30))
+    limbs = np.nansum(median((sample[:, first] - sample[:, second]) ** 2), axis=0)
+    body = _extents(sample[:, max(pieces(sample.shape[1], bones), key=len)])
+    return limbs / (limbs.sum() + 1e-30) + body**2 / (np.sum(body**2) + 1e-30), float(body.max()) or 1.0
+
+
+def _extents(sample: Array) -> Array:
+    return np.nan_to_num(median(np.fmax.reduce(sample, axis=1) - np.fmin.reduce(sample, axis=1)))
 
 
 def metres_by_anatomy(sample: Array, labels: Sequence[Label], parents: Sequence[int] | None) -> float | None:

@@ -111,12 +111,8 @@ def by_motion(
     sample: Array, labels: Sequence[Label], links: Rigidity
 ) -> tuple[list[list[int]], list[list[int]]]:
     """The dancers and the props in one group of upright points, in metres."""
-    everything = list(range(len(labels)))
-    low, high = quantiles(sample, [0.05, 0.95])
-    travel = np.nan_to_num(np.linalg.norm(high - low, axis=1), nan=np.inf)
-    moves = float(np.median(travel)) > 25 * _STILL
-    fixed = [point for point in everything if moves and travel[point] < _STILL and not labels[point].landmark]
-    rest = [point for point in everything if point not in fixed]
+    fixed = _fixtures(sample, labels, links)
+    rest = sorted(set(range(len(labels))) - set(fixed))
     near = links.among(rest)
     bones = [b for b in spanning_bones(near.cost) if near.length[b] < _REACH and near.stretch[b] < _SLACK]
     parts = [[rest[index] for index in piece] for piece in pieces(len(rest), bones)]
@@ -137,6 +133,17 @@ def by_motion(
         else:
             min(bodies, key=lambda body: cost[np.ix_(part, body)].min()).extend(part)
     return [sorted(body) for body in bodies], props
+
+
+def _fixtures(sample: Array, labels: Sequence[Label], links: Rigidity) -> list[int]:
+    """Unnamed points that stand still while most move, and are not joined to them as a planted foot is."""
+    low, high = quantiles(sample, [0.05, 0.95])
+    travel = np.nan_to_num(np.linalg.norm(high - low, axis=1), nan=np.inf)
+    if float(np.median(travel)) < 25 * _STILL:
+        return []
+    still = (travel < _STILL) & np.array([not label.landmark for label in labels])
+    attached = ((links.stretch < 2 * _RIGID) & (links.length < _REACH))[:, ~still].any(axis=1)
+    return np.flatnonzero(still & ~attached).tolist()
 
 
 def _height(sample: Array) -> float:

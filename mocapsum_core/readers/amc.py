@@ -9,7 +9,7 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.progress import Progress, portion
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.amc_frames import Frames
-from mocapsum_core.readers.asf import Skeleton, find_skeleton, read_skeleton
+from mocapsum_core.readers.asf import Bone, Skeleton, find_skeleton, read_skeleton
 from mocapsum_core.readers.capture import Capture
 from mocapsum_core.readers.lines import open_lines
 from mocapsum_core.readers.numbers import join_blocks
@@ -25,7 +25,8 @@ def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
     skeleton = read_skeleton(find_skeleton(path, options.skeleton))
     with open_lines(path, portion(progress, 0, 0.9)) as lines:
         frames = Frames(lines, skeleton)
-        blocks = [_channels(skeleton, values, frames.degrees) for values in frames.blocks()]
+        axes = [_axes(bone, skeleton.degrees) for bone in skeleton.bones]
+        blocks = [_channels(skeleton, axes, values, frames.degrees) for values in frames.blocks()]
         if not blocks:
             raise MocapError(f"{path.name} holds no frames of AMC motion.")
         rig, ends = _rig(skeleton, join_blocks(blocks, lines))
@@ -55,29 +56,34 @@ def _matrices(angles: dict[str, Array], degrees: bool) -> Array:
     return np.stack(np.broadcast_arrays(*turn), axis=1)
 
 
-def _channels(skeleton: Skeleton, tables: list[Array], degrees: bool) -> Array:
+def _axes(bone: Bone, degrees: bool) -> Array:
+    """(3, 3): the frame in which a bone's angles are given."""
+    return _matrices({axis: np.array([bone.axis["XYZ".index(axis)]]) for axis in bone.axis_order}, degrees)[
+        ..., 0
+    ]
+
+
+def _channels(skeleton: Skeleton, axes: list[Array], tables: list[Array], degrees: bool) -> Array:
     """The motion in BVH's terms: the root's position, then Z, Y and X angles for each bone."""
-    motion = np.zeros((len(tables[0]), 3 + 3 * len(tables)), np.float32)
-    for index, (bone, table) in enumerate(zip(skeleton.bones, tables, strict=True)):
+    frames = len(tables[0])
+    place = np.zeros((3, frames), np.float32)
+    local = np.empty((3, 3, len(tables), frames), np.float32)
+    for index, (bone, frame, table) in enumerate(zip(skeleton.bones, axes, tables, strict=True)):
         angles = {}
         for freedom, values in zip(bone.freedoms, table.T, strict=True):
             if freedom[0] == "t":
-                motion[:, "xyz".index(freedom[1])] = values
+                place["xyz".index(freedom[1])] = values
             else:
                 angles[freedom[1].upper()] = values
-        if not angles:
-            continue
-        tilts = {axis: np.array([bone.axis["XYZ".index(axis)]]) for axis in bone.axis_order}
-        axes = _matrices(tilts, skeleton.degrees)[..., 0]
-        local = axes @ np.tensordot(axes, _matrices(angles, degrees), 1)  # axes · rotation · axesᵀ
-        motion[:, 3 + 3 * index : 6 + 3 * index] = _zyx_degrees(local)
-    return motion
+        turned_rows = (frame @ _matrices(angles, degrees).reshape(3, -1)).reshape(3, 3, -1)
+        local[:, :, index] = frame @ turned_rows  # frame · rotation · frameᵀ
+    return np.concatenate([place, _zyx_degrees(local).reshape(-1, frames)]).T
 
 
 def _zyx_degrees(m: Array) -> Array:
     """X is found from what Z leaves over, which stays exact where Y is a right angle."""
     z = np.arctan2(m[1, 0], m[0, 0])
-    y = np.arctan2(-m[2, 0], np.hypot(m[0, 0], m[1, 0]))
+    y = np.arctan2(-m[2, 0], np.sqrt(m[0, 0] ** 2 + m[1, 0] ** 2))
     cosine, sine = np.cos(z), np.sin(z)
     x = np.arctan2(sine * m[0, 2] - cosine * m[1, 2], cosine * m[1, 1] - sine * m[0, 1])
     return np.stack([np.degrees(angle) for angle in (z, y, x)], axis=1)

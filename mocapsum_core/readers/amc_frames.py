@@ -8,7 +8,7 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.readers.asf import Bone, Skeleton
 from mocapsum_core.readers.capture import MAX_FRAME_NUMBER, MAX_POINTS, check_growth
 from mocapsum_core.readers.lines import Lines, is_blank, without_blanks
-from mocapsum_core.readers.numbers import plain_numbers
+from mocapsum_core.readers.numbers import short_rows
 from mocapsum_core.recording import Array
 from mocapsum_core.text import parse_number
 
@@ -85,8 +85,9 @@ class Frames:
             text = "\n" + "\n".join(lines[row::period])
             if bone is None or tables[bone].size or text.count(start) != count:
                 return None
-            width = len(self._bones[bone].freedoms)
-            table = plain_numbers(text.replace(start, "\n")[1:].replace(" ", ","), range(width), ragged=False)
+            table = short_rows(
+                text.replace(start, "\n")[1:].replace(" ", ","), len(self._bones[bone].freedoms)
+            )
             if table is None:
                 return None
             tables[bone] = table

@@ -23,8 +23,8 @@ from mocapsum_core.readers.child import ChildFailed, run_in_child
 from mocapsum_core.recording import Array
 from mocapsum_core.text import encoding_of
 
-EZC3D_MAX_BYTES = 16 * 2**20
-"""ezc3d takes about 13 times a file's size in memory, so larger files go to the second reader."""
+EZC3D_MAX_BYTES = 8 * 2**20
+"""ezc3d is slow and takes 13 to 26 times a file's size in memory, so larger files go to the second reader."""
 _EZC3D_MEMORY = 400 * 2**20
 _EZC3D_SECONDS = 10
 _LAST_HEADER_FRAME = 65_535

@@ -56,6 +56,16 @@ class SecondReader:
             point_used = point_scale = None
             analog_used = analog_per_frame = first_frame = last_frame = 0
 
+            def __init__(self) -> None:
+                self.whole = True
+                try:
+                    with warnings.catch_warnings(action="ignore"):
+                        super().__init__(handle)
+                except Exception:
+                    if isinstance(self.header.frame_rate, int):  # it failed before decoding the header
+                        raise
+                    self.whole = False
+
             def _check_metadata(self) -> None:
                 pass
 
@@ -63,16 +73,9 @@ class SecondReader:
                 return None, None
 
         self._handle = handle
-        self._reader: Any = Lenient.__new__(Lenient)
-        self.whole = True
+        self._reader: Any = Lenient()
+        self.whole: bool = self._reader.whole
         """False if the parameters break off; those before the damage are kept."""
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                self._reader.__init__(handle)
-        except Exception:
-            if not isinstance(self._reader.header.frame_rate, float | np.floating):
-                raise
-            self.whole = False
         self.header = self._reader.header
         self.data_start = (self.header.data_block - 1) * BLOCK_BYTES
 

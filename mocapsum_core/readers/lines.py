@@ -74,6 +74,9 @@ class Lines:
             raise MocapError(f"{self.path.name} has a line longer than the limit of {MAX_LINE:,} characters.")
         text += rest
         self.ends_mid_line = not text.endswith("\n")
+        if is_blank(text):  # a spreadsheet may save a million empty rows
+            self.number += max(text.count("\n") - 1, 0)
+            text = ""
         self._ahead.extend(text.removesuffix("\n").split("\n"))
         self.report()
         return True

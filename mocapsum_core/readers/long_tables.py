@@ -10,9 +10,12 @@ from mocapsum_core.readers.numbers import Names, read_numbers
 
 
 def read_long(
-    lines: Lines, delimiter: str, columns: Columns, name_column: int, subject: int | None
+    lines: Lines, delimiter: str, columns: Columns, name_column: int, subject: int | None, joiner: str
 ) -> Capture:
-    """`columns` holds one point's X, Y and Z; `name_column` says which point, and `subject` whose."""
+    """`columns` holds one point's X, Y and Z; `name_column` says which point, and `subject` whose.
+
+    The two are joined by a colon for a person, and otherwise, as for FreeMoCap's body and hands, by `_`.
+    """
     path = lines.path
     clocks = [column for column in (columns.frame, columns.time) if column is not None]
     keys = [name_column] if subject is None else [name_column, subject]
@@ -32,7 +35,9 @@ def read_long(
     positions = np.full((len(first_rows), len(found), 3), np.nan, np.float32)
     positions[rows, points] = values
     owners_and_points = (divmod(code, len(point_names)) for code in found.tolist())
-    names = [f"{subjects[owner]}:{point_names[point]}".lstrip(":") for owner, point in owners_and_points]
+    names = [
+        joiner.join(filter(None, (subjects[owner], point_names[point]))) for owner, point in owners_and_points
+    ]
     capture = Capture(None, positions, names=names, units=columns.units, warnings=lines.warnings)
     set_clock(path, capture, columns, exact[first_rows, : len(clocks)])
     return capture

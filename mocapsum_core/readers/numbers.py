@@ -103,6 +103,18 @@ def plain_numbers(
     return None
 
 
+def short_rows(text: str, width: int) -> Array | None:
+    """As `plain_numbers`, for rows so short that it pays to parse them as one, with a gap after each."""
+    count = text.count("\n") + 1
+    with suppress(ValueError, msgspec.DecodeError):
+        table = _as_json(f"{text}\n".replace("\n", f",{_GAP},")[:-1], count * (width + 1), False).reshape(
+            count, -1
+        )
+        if np.all(table[:, -1] == float(_GAP)):
+            return table[:, :-1]
+    return plain_numbers(text, range(width), ragged=False)
+
+
 def _as_json(text: str, width: int, ragged: bool) -> Array:
     """Twice as fast as NumPy's parser, but it takes only numbers such as 0.5, and not .5 or +0.5."""
     if "[" in text:

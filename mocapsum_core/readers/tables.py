@@ -37,7 +37,8 @@ _ROW_NUMBER = re.compile(r"|index|unnamed0|subframe")
 _OTHER_UNITS = re.compile(r"|s|sec|seconds|ms|frames?|deg|degrees|rad|radians|n|nm|nmm|v|mv|g|ms2|degs|rads")
 _LONG_KEYS = (
     ("keypoint", "joint", "marker", "landmark", "point", "bodypart", "name", "jointname", "markername"),
-    ("subject", "person", "dancer", "actor", "skeleton", "body", "bodyid", "personid", "model"),
+    ("subject", "person", "dancer", "actor", "skeleton", "body", "bodyid", "personid"),
+    ("model",),
 )
 _ANNOTATION = re.compile(
     r"labels?|(start|stop|end|begin)(frame|index|s|time)?|note|lane|annotator|rank|onset|offset|duration"
@@ -49,10 +50,14 @@ def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
         if _is_trc(lines.peek(_TITLE_ROWS)):
             return trc.read_lines(lines)
         delimiter, columns, titles = _columns(lines, options)
-        name, subject = (next((c for c, t in enumerate(titles) if t in each), None) for each in _LONG_KEYS)
+        name, subject, model = (
+            next((c for c, t in enumerate(titles) if t in each), None) for each in _LONG_KEYS
+        )
         timed = columns.frame is not None or columns.time is not None
         if name is not None and timed and columns.points and len(columns.names) == 1:
-            return read_long(lines, delimiter, columns, name, subject)
+            return read_long(
+                lines, delimiter, columns, name, *((model, "_") if subject is None else (subject, ":"))
+            )
         if not columns.names:
             raise MocapError(f"{path.name} has no columns of positions or other measurements.")
         return read_columns(lines, delimiter, columns)

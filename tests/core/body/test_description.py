@@ -35,7 +35,7 @@ def test_up_axis_and_units(up, names, scale, units):
 def test_floor_work_does_not_turn_the_room():
     standing = walker(100)
     lying = standing[..., [2, 1, 0]] * [1, 1, -0.2] + [0, 0, 0.25]
-    travelling = lying + np.linspace(0, 2, 100)[:, None, None] * [1, 0, 0]
+    travelling = lying + np.linspace(0, 2, 100)[:, None, None] * [1, 0.5, 0]
     assert describe(np.concatenate([standing[:20], travelling]), NAMES).up_axis == "+Z"
 
 
@@ -59,7 +59,8 @@ def test_what_a_name_says(name, side, part):
 
 
 PLUG_IN_GAIT = "~FHD ~BHD C7 T10 CLAV STRN ~SHO ~ELB ~WRA ~WRB ~FIN ~KNE ~ANK ~HEE ~TOE "
-SUIT = "HeadTop HeadFront Chest Back~ Waist~Front Waist~Back ~ShoulderTop ~ElbowOut ~WristOut ~WristIn ~HandOut ~KneeOut ~AnkleOut "
+SUIT = "HeadTop HeadFront Chest Back~ Waist~Front Waist~Back ~ShoulderTop ~ElbowOut "
+SUIT += "~WristOut ~WristIn ~HandOut ~KneeOut ~AnkleOut "
 
 
 @pytest.mark.parametrize(
@@ -155,3 +156,11 @@ def test_real_takes_with_and_without_their_names(shared_data, name, up, dancers)
     assert (take.up_axis, len(take.body.dancers)) == (up, dancers)
     assert (anonymous.up_axis, len(anonymous.body.dancers)) == (up, dancers)
     assert [anonymous.units, len(anonymous.body.props)] == ["m", 0]
+
+
+def test_marks_on_the_floor_are_props_but_a_planted_foot_is_not():
+    points = walker(200)
+    points -= points[:, [NAMES.index("LeftFoot")]] - [0, 0, 0.08]
+    floor = np.broadcast_to([[1.0, 0, 0], [0, -1, 0]], (200, 2, 3))
+    body = describe(np.concatenate([points, floor], axis=1), ANONYMOUS[: COUNT + 2]).body
+    assert [subject.points for subject in body.dancers + body.props] == [FIRST, SECOND[:2]]

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mocapsum_core as ms
+from mocapsum_core.body.marker_sets import marker_sets
 from mocapsum_core.errors import MissingOption
 from mocapsum_core.readers.loading import looks_like_take
 from mocapsum_core.readers.preview import preview
@@ -212,3 +213,19 @@ def test_takes_are_told_from_the_files_beside_them(tmp_path):
         (tmp_path / name).write_text(text)
     np.savez(tmp_path / "model.npz", means=np.zeros(3))
     assert {path.name for path in tmp_path.iterdir() if looks_like_take(path)} == set(takes)
+
+
+@pytest.mark.parametrize(("title", "dancers"), [("model", 1), ("person", 2)])
+def test_a_long_table_of_two_people_or_of_parts_of_one(load, title, dancers):
+    groups = ("mediapipe.body", "mediapipe.right_hand") if dancers == 1 else ("Anna", "Nikos")
+    hand = walker(9)[:, [NAMES.index("RightHand")]] + walker(9, 1) / 10
+    second = (hand, marker_sets()["mediapipe-hand"].order) if dancers == 1 else (walker(9, 1) + 1, NAMES)
+    rows = [
+        f"{frame},{group},{name},{x},{y},{z}\n"
+        for group, (metres, names) in zip(groups, [(walker(9), NAMES), second], strict=True)
+        for frame, pose in enumerate(metres)
+        for name, (x, y, z) in zip(names, pose, strict=False)
+    ]
+    take = load(f"frame,{title},keypoint,x,y,z\n" + "".join(rows), rate=30)
+    assert [len(dancer.points) for dancer in take.body.dancers] == [36 // dancers] * dancers
+    np.testing.assert_allclose(take.positions[:, 18:], second[0], atol=1e-6)
