@@ -52,7 +52,9 @@ def recurrence_graph(points: Array, times: Array, extents: Array, progress: Prog
         columns[rows] = nearest
         weights[rows] = np.exp(-0.5 * np.maximum(ranks, 0) / rank_scale(count)) * np.isfinite(squares)
     one_way = csr_array((weights.ravel(), columns.ravel(), kept * np.arange(count + 1)), (count, count))
-    mutual = csr_array(one_way.multiply(one_way.T))
+    other_way = one_way.T.tocsr()
+    progress(1, "Finding repetitions")
+    mutual = csr_array(one_way.multiply(other_way))
     evening = 1 / np.sqrt(mutual.sum(1) + 1e-6)
     mutual.data *= np.repeat(evening, np.diff(mutual.indptr)) * evening[mutual.indices]
     return mutual
