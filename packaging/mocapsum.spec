@@ -1,4 +1,5 @@
 # PyInstaller's recipe for the desktop bundle; packaging/bundle.py runs it.
+import re
 import sys
 from pathlib import Path
 
@@ -22,6 +23,9 @@ analysis = Analysis(
     ],
     hooksconfig={"matplotlib": {"backends": ["Agg", "SVG", "PDF"]}},
 )
+# torch ships its own test programs, some 130 MB of them.
+for contents in (analysis.binaries, analysis.datas):
+    contents[:] = [entry for entry in contents if not re.match(r"torch.(test|bin.(?!torch_shm_manager))", entry[0])]
 archive = PYZ(analysis.pure)
 programs = [EXE(archive, analysis.scripts, exclude_binaries=True, name="mocapsum", icon=icon, console=sys.platform == "linux")]
 if sys.platform == "win32":

@@ -3,10 +3,10 @@
 from typing import Literal
 
 import xxhash
-from msgspec import structs
+from msgspec import json, structs
 
 from mocapsum_core.project.edits import Edit, InsertLane, RemoveLane, SetLane, Together
-from mocapsum_core.project.model import Lane, Project, new_id
+from mocapsum_core.project.model import Lane, Project, Provenance, new_id
 
 
 def is_own(lane: Lane, author: str) -> bool:
@@ -37,18 +37,24 @@ def add_lane(project: Project, lane: Lane) -> tuple[Edit, Lane]:
     return InsertLane(lane), lane
 
 
+def run_key(lane: Lane) -> bytes:
+    """Tells apart the runs that a lane has held, though not the counts of one run."""
+    made = lane.provenance or Provenance("")
+    settings = {name: value for name, value in made.parameters.items() if name not in ("count", "patterns")}
+    return json.encode((made.method, settings), order="sorted")
+
+
 def replaceable(lane: Lane) -> bool:
     return lane.role != "expert" and not (lane.edited or lane.locked)
 
 
-def land_result(project: Project, result: Lane, over: Lane | None) -> tuple[Edit, str]:
-    """Put a new run in place of the lane `over`, unless a person has touched that; also its lane's id."""
+def land_result(project: Project, result: Lane, over: Lane | None) -> tuple[Edit, Lane]:
+    """Put a new run in place of the lane `over`, unless a person has touched that; also where it lands."""
     if over is not None and replaceable(over):
         fields = ("marks", "segments", "substates", "provenance", "threshold")
         changes = {name: getattr(result, name) for name in fields}
-        return SetLane(over.id, changes | {"hidden": False}), over.id
-    edit, lane = add_lane(project, result)
-    return edit, lane.id
+        return SetLane(over.id, changes | {"hidden": False}), over
+    return add_lane(project, result)
 
 
 def move_lane(lane: Lane, position: int) -> Edit:

@@ -123,12 +123,22 @@ def test_the_count_is_live_one_undo_step_and_never_overwrites_edits(desk):
 
 def test_the_count_is_live_again_after_a_restart(desk, demo_path):
     run(desk, part="legs")
-    wanted = desk.session.results[desk.lane("Key frames").id].with_count(15).indices.tolist()
+    wanted = desk.session.result_of(desk.lane("Key frames")).with_count(15).indices.tolist()
     desk.press("Ctrl+Q")
     later = Driver().open(demo_path)
     slider(later, "key_frames").setValue(15)
     assert later.rows("Key frames") == wanted
     later.close()
+
+
+def test_undoing_a_new_run_gives_the_slider_the_old_run_back(desk):
+    run(desk)
+    wanted = desk.session.result_of(desk.lane("Key frames")).with_count(15).indices.tolist()
+    run(desk, part="arms")
+    desk.press("Ctrl+Z")
+    desk.settle()
+    slider(desk, "key_frames").setValue(15)
+    assert desk.rows("Key frames") == wanted
 
 
 def test_the_form_runs_a_method_in_a_range_around_my_marks(desk):

@@ -43,7 +43,7 @@ def opened(qtbot, kind, session, ready=True):
 def land(session, result):
     lane = result.to_lane()
     session.edit(InsertLane(lane), "Analyse")
-    session.set_result(lane.id, result)
+    session.set_result(lane, result)
     return result
 
 
@@ -107,7 +107,7 @@ def test_every_part_of_the_structure_leads_to_its_moment(session, qtbot):
     landed = panel.trajectory.places[np.abs(structure.trajectory.rows - session.playback.index).argmin()]
     assert np.hypot(*(landed - place)) < 12
 
-    session.set_result(session.project.lanes[-1].id, found.regrouped(1))
+    session.set_result(session.project.lanes[-1], found.regrouped(1))
     qtbot.waitUntil(lambda: len(panel.model.structure.patterns) == 1)
 
 

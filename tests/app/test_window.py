@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+import mocapsum_core as ms
 from mocapsum_app import theme
 from mocapsum_app.dialogs.export import ExportDialog
 from mocapsum_app.dialogs.load_options import LoadOptionsDialog
@@ -129,6 +130,21 @@ def test_dropped_annotations_are_imported_and_those_outside_reported(desk, tmp_p
     assert "outside the take" in desk.messages
     desk.press("Ctrl+Z")
     assert "theirs" not in [lane.name for lane in desk.session.project.lanes]
+
+
+def test_a_c3d_s_own_events_come_in_on_their_frames(desk, tmp_path, monkeypatch):
+    ms.export(
+        desk.session.recording,
+        ms.Lane(name="Steps", marks=[ms.Mark(7), ms.Mark(7000)]),
+        tmp_path / "a.c3d",
+        format="events",
+    )
+    desk.open(tmp_path / "a.c3d").do("import_events")
+    assert [mark.index for mark in desk.session.lane.marks] == [7, 7000]
+    for typed, row in (("0:01,5", 180), ("100", 100 - desk.session.recording.first_frame)):
+        monkeypatch.setattr(asking, "text", lambda *_, typed=typed: typed)
+        desk.press("Ctrl+G")
+        assert desk.playback.index == row
 
 
 def test_a_missing_rate_is_asked_for_once(empty_desk, tmp_path):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from mocapsum_app.commands.base import Commands
@@ -14,7 +15,7 @@ from mocapsum_core.keyframes.catalog import METHODS as KEY_FRAME_METHODS
 from mocapsum_core.patterns.catalog import METHODS as PATTERN_METHODS
 from mocapsum_core.progress import Progress
 from mocapsum_core.project.following import is_stale
-from mocapsum_core.project.lanes import land_result, replaceable
+from mocapsum_core.project.lanes import land_result, replaceable, run_key
 from mocapsum_core.project.model import Lane
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording
@@ -58,9 +59,10 @@ def run_behind(lane: Lane) -> Run | None:
 class Analysing(Commands):
     def __init__(self, session: Session, window: QWidget) -> None:
         super().__init__(session, window)
-        self._restored: set[str] = set()
-        session.result_wanted.connect(self._restore)
-        session.take_changed.connect(self._restored.clear)
+        self._unrestorable: set[tuple[str, bytes]] = set()
+        # Queued, since views ask between a lane's arrival and that of its result.
+        session.result_wanted.connect(self._restore, Qt.ConnectionType.QueuedConnection)
+        session.take_changed.connect(self._unrestorable.clear)
 
     def analyse(self) -> None:
         self.start([Run("marks", "auto"), Run("segments", "auto"), Run("marks", "hsmrs")])
@@ -117,20 +119,18 @@ class Analysing(Commands):
 
     def recount(self, lane: Lane, count: int, gesture: object) -> None:
         """Show a lane's result at another count. An edited lane is kept, and a new one made beside it."""
-        found = self.session.results[lane.id]
+        found = self.session.result_of(lane)
         result = found.with_count(count) if lane.kind == "marks" else found.regrouped(count)
-        lane_id = self._put(result, result.to_lane(), lane, self.tr("Change the count"), gesture)
-        self.session.set_lane(self.session.project.lane_by_id(lane_id))
+        self.session.set_lane(self._put(result, result.to_lane(), lane, self.tr("Change the count"), gesture))
 
-    def _put(self, result: Any, lane: Lane, over: Lane | None, title: str, gesture: object) -> str:
-        edit, lane_id = land_result(self.session.project, lane, over)
+    def _put(self, result: Any, made: Lane, over: Lane | None, title: str, gesture: object) -> Lane:
+        edit, lane = land_result(self.session.project, made, over)
         self.session.edit(edit, title, gesture)
-        self.session.set_result(lane_id, result)
-        current = self.session.lane
-        if lane.kind == "marks" and not (current and current.items):
+        self.session.set_result(lane, result)
+        if lane.kind == "marks" and not (self.session.lane and self.session.lane.items):
             # An empty lane has no storyboard to show, and marks still go to the user's own lane.
-            self.session.set_lane(self.session.project.lane_by_id(lane_id))
-        return lane_id
+            self.session.set_lane(lane)
+        return lane
 
     def _earlier_run(self, result: Lane) -> Lane | None:
         for lane in self.session.project.lanes:
@@ -140,22 +140,28 @@ class Analysing(Commands):
         return None
 
     def _restore(self, lane_id: str) -> None:
-        lane = self.session.project.lane_by_id(lane_id)
-        if lane is None or lane_id in self._restored or is_stale(lane, self.session.project.take):
+        """Run a saved lane's method again, for its slider and its panels. The lane itself stays as it is."""
+        session, lane = self.session, self.session.project.lane_by_id(lane_id)
+        if (
+            lane is None
+            or (lane_id, run_key(lane)) in self._unrestorable
+            or is_stale(lane, session.project.take)
+        ):
             return
-        if (run := run_behind(lane)) is None:
+        if (run := run_behind(lane)) is None or session.result_of(lane, fetch=False) is not None:
             return
-        self._restored.add(lane_id)
-        take, corrections = self.recording, self.session.project.corrections
+        # Asked for once: a run that fails or is cancelled must not start again with every repaint.
+        self._unrestorable.add(key := (lane_id, run_key(lane)))
+        take, corrections = self.recording, session.project.corrections
 
         def done(result: Any) -> None:
-            if lane_id not in self.session.results:
-                self.session.set_result(lane_id, result)
+            self._unrestorable.discard(key)
+            if run_key(lane) == key[1] and session.result_of(lane, fetch=False) is None:
+                session.set_result(lane, result)
 
-        self.session.jobs.start(
-            run.title,
+        session.jobs.start(
+            self.tr("Preparing {0}").format(lane.name),
             lambda progress: run.compute(take, corrections, progress),
             done,
-            failed=lambda error: self.session.said.emit(str(error)),
-            quiet=True,
+            failed=lambda error: session.said.emit(str(error)),
         )

@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.widgets import asking
+from mocapsum_core.errors import MocapError
 from mocapsum_core.progress import Progress
 from mocapsum_core.project.lanes import add_lane
+from mocapsum_core.project.model import Lane
 
 if TYPE_CHECKING:
     from mocapsum_core.exchange.importing import Imported
@@ -32,14 +34,17 @@ class Exchanging(Commands):
             return import_lanes(path, take, project, progress)
 
         def done(imported: "Imported") -> None:
-            step = object()
-            for found in imported.lanes:
-                edit, lane = add_lane(self.session.project, found)
-                self.session.edit(edit, self.tr("Import {0}").format(path.name), step)
-                self.session.set_lane(lane)
+            self._add(imported.lanes, self.tr("Import {0}").format(path.name))
             self._warn(imported.warnings)
 
         self.session.jobs.start(self.tr("Importing {0}").format(path.name), work, done)
+
+    def import_events(self) -> None:
+        from mocapsum_core.exchange.borrowed import events_lane
+
+        if not self.recording.events:
+            raise MocapError(self.tr("This take's file holds no events."))
+        self._add([events_lane(self.recording)], self.tr("Import the events"))
 
     def export(self) -> None:
         from mocapsum_app.dialogs.export import ask_export
@@ -71,6 +76,13 @@ class Exchanging(Commands):
 
         # It has its own copy of everything, so it can finish after another take has opened.
         session.jobs.start(self.tr("Exporting {0}").format(wish.path.name), work, done, for_take=False)
+
+    def _add(self, lanes: Sequence[Lane], title: str) -> None:
+        step = object()
+        for found in lanes:
+            edit, lane = add_lane(self.session.project, found)
+            self.session.edit(edit, title, step)
+            self.session.set_lane(lane)
 
     def _warn(self, warnings: Sequence[str]) -> None:
         if warnings:

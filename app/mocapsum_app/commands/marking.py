@@ -64,7 +64,11 @@ class Marking(Commands):
         here = not self.playback.playing and any(
             item.start <= self.playback.index < item.stop for item in selection
         )
-        if lane and selection and (reviewing or (here and not lane.locked)):
+        # A click in a pattern or on a colleague's mark is a way of getting there, not of choosing it.
+        meant = lane and (
+            is_own(lane, self.session.author) or (lane.role != "expert" and lane.kind == "marks")
+        )
+        if lane and selection and (reviewing or (here and meant and not lane.locked)):
             self.session.change(items.amend(lane, selection, label=label), self.tr("Label"))
         else:
             self.mark(label)

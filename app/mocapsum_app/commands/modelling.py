@@ -80,7 +80,7 @@ class Modelling(Commands):
     def _model(self) -> Callable[[Progress], "PatternModel"]:
         """The model that answers as the lane reads now: its own while unedited, else one learned from it."""
         lane = self._teacher()
-        found = self.session.results.get(lane.id)
+        found = self.session.result_of(lane, fetch=False)
         if found is not None and not lane.edited and found.segments == lane.segments:
             return lambda progress: found.model
         learn = self._learning(lane)

@@ -97,6 +97,10 @@ class Opening(Commands):
             notes.append(text.format(take.project.blind_for))
         if notes:
             self.session.warned.emit("\n".join(notes))
+        if events := len(take.recording.events):
+            self.session.said.emit(
+                self.tr("This file holds {0} events; the File menu imports them.").format(events)
+            )
         if then:
             then()
 

@@ -1,10 +1,13 @@
 """Playing, stepping, and the range between the in and out points."""
 
+import re
 from bisect import bisect_left, bisect_right
 
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.session.playback import SPEEDS
 from mocapsum_app.timeline.geometry import is_drawn
+from mocapsum_app.widgets import asking
+from mocapsum_core.errors import MocapError
 from mocapsum_core.project.model import item_order
 
 
@@ -48,6 +51,24 @@ class Playing(Commands):
 
     def go_to_end(self) -> None:
         self.playback.seek(self.playback.clock.length - 1)
+
+    def go_to(self) -> None:
+        clock = self.playback.clock
+        question = self.tr("A frame number, or a time such as 1:05.20:")
+        text = asking.text(self.window, self.tr("Go to"), question, str(clock.frame_at(self.playback.index)))
+        if not text:
+            return
+        if not (place := re.fullmatch(r"(-?\d{1,12})|(\d{1,6}):(\d\d?(?:[.,]\d*)?)", text)):
+            raise MocapError(
+                self.tr("“{0}” is neither a frame number nor a time such as 1:05.20.").format(text)
+            )
+        frame, minutes, seconds = place.groups()
+        row = (
+            clock.index_of_frame(int(frame))
+            if frame
+            else clock.index_at_time(60 * int(minutes) + float(seconds.replace(",", ".")))
+        )
+        self.playback.step(row - self.playback.index)
 
     def previous_mark(self) -> None:
         self._go_to_mark(-1)

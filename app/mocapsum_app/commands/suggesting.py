@@ -124,9 +124,9 @@ class Suggesting(Commands):
             found.provenance = made and structs.replace(made, parameters=made.parameters | {"asked": asked})
             earlier = (lane for lane in session.project.open_lanes() if lane.role == "suggestions")
             over = next((lane for lane in earlier if lane.kind == found.kind and replaceable(lane)), None)
-            edit, lane_id = land_result(session.project, found, over)
+            edit, landed = land_result(session.project, found, over)
             session.edit(edit, self.tr("Find in every repetition"))
-            session.set_lane(session.project.lane_by_id(lane_id))
+            session.set_lane(landed)
             self.found.emit()
             session.said.emit(
                 self.tr("{0} suggestions. Review them, or accept them all.").format(len(found.standing()))

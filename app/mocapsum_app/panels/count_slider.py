@@ -122,6 +122,6 @@ class CountSlider(QWidget):
 
     def _recount(self, count: int) -> None:
         lane = self._analysing.adjustable(self._kind)
-        if lane and lane.id in self._session.results:
+        if lane and self._session.result_of(lane) is not None:
             self._analysing.recount(lane, count, self._gesture)
             self.refresh()

@@ -16,7 +16,7 @@ from mocapsum_core.progress import Progress
 from mocapsum_core.project.edits import Edit, SetProject
 from mocapsum_core.project.history import History
 from mocapsum_core.project.items import Change
-from mocapsum_core.project.lanes import own_lane
+from mocapsum_core.project.lanes import own_lane, run_key
 from mocapsum_core.project.model import Item, Lane, Project, item_order
 from mocapsum_core.project.settings import Corrections, LoadOptions
 from mocapsum_core.recording import Array, Recording
@@ -78,8 +78,7 @@ class Session(QObject):
         self.cleaned: Cleaned | None = None
         """None until cleaning has run in the background."""
         self.motion: Array | None = None
-        self.results: dict[str, Any] = {}
-        """The `KeyFrames` or `Patterns` behind a computed lane, by lane id; see `result_of`."""
+        self._results: dict[str, tuple[bytes, object]] = {}
         self.compared: Compared | None = None
         self.ghost_index: int | None = None
         self.summary_keys: Sequence[int] | None = None
@@ -128,7 +127,7 @@ class Session(QObject):
         self.take.recording = recording
         self.read_with = self._options_wanted = self.project.options
         self.cleaned = self.motion = self.compared = self.ghost_index = self.summary_keys = None
-        self.results, self._cleaned_with, self.dancer = {}, None, ""
+        self._results, self._cleaned_with, self.dancer = {}, None, ""
         self.playback.reset(recording.clock)
         self.take_changed.emit()
         self._announce()
@@ -191,24 +190,30 @@ class Session(QObject):
     @property
     def selection(self) -> list[Any]:
         """The selected marks or segments, all of the current lane, in order."""
-        return sorted(self._selected.values(), key=item_order)
+        return list(self._selected.values())
 
     def is_selected(self, item: Item) -> bool:
         return item.id in self._selected
 
     def select(self, lane: Lane | None, items: Iterable[Item] = ()) -> None:
         self.set_lane(lane)
-        self._selected = {item.id: item for item in items}
+        self._selected = {item.id: item for item in sorted(items, key=item_order)}
         self.selection_changed.emit()
 
-    def result_of(self, lane: Lane) -> Any:
-        """The result behind a computed lane. If it is not in memory, None: it is then computed again."""
-        if lane.id not in self.results and lane.role == "computed":
-            self.result_wanted.emit(lane.id)
-        return self.results.get(lane.id)
+    def result_of(self, lane: Lane, fetch: bool = True) -> Any:
+        """The `KeyFrames` or `Patterns` behind a computed lane.
 
-    def set_result(self, lane_id: str, result: object) -> None:
-        self.results[lane_id] = result
+        None if that is not in memory; `fetch` then has it computed again, and `results_changed` follows.
+        """
+        key, result = self._results.get(lane.id, (b"", None))
+        result = result if key == run_key(lane) else None
+        if result is None and fetch and lane.role == "computed":
+            self.result_wanted.emit(lane.id)
+        return result
+
+    def set_result(self, lane: Lane, result: object) -> None:
+        """Keep `result` for as long as the lane holds the run that it holds now."""
+        self._results[lane.id] = (run_key(lane), result)
         self.results_changed.emit()
 
     def set_compared(self, compared: Compared | None) -> None:

@@ -178,7 +178,7 @@ class MainWindow(QMainWindow):
         self.commands.attempt(partial(self.receive, sorted(paths)))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self.saving.may_leave():
+        if not (self._may_stop_jobs() and self.saving.may_leave()):
             event.ignore()
             return
         preferences.remember("geometry", self.saveGeometry())
@@ -186,6 +186,15 @@ class MainWindow(QMainWindow):
             self.workspace.remember()
         self.hide()
         self.session.shut_down()
+
+    def _may_stop_jobs(self) -> bool:
+        """An export or a batch is worth a question; an analysis can just be run again."""
+        running = self.session.jobs.running
+        titles = ", ".join(
+            job.title for job in running if not (job.for_take or job.quiet or job.key == "open")
+        )
+        question = self.tr("Not finished yet: {0}").format(titles)
+        return not titles or asking.choose(self, self.tr("Quit"), question, [self.tr("Stop and quit")]) == 0
 
     def _make_study_panel(self) -> "StudyPanel":
         from mocapsum_app.study.panel import StudyPanel
