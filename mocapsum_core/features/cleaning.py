@@ -92,33 +92,19 @@ def _clean_points(
     trusted = _within(corrections.trusted, len(take))
     locked = altered | trusted[:, None]
     seen = np.asarray(~gaps.all(0))
-    present = [subject for subject in subjects if seen[list(subject.points)].any()]
-    if not present:
-        raise MocapError("No point of a dancer is ever seen in this take.")
-    dancers = {
-        subject.name: np.array([point for point in subject.points if seen[point]]) for subject in present
-    }
-    size = np.ones(len(own), np.float32)
-    for subject in present:
-        size[dancers[subject.name]] = body_size(positions, subject)
-    figure = Figure(dancers, size, take.body.bones)
-
-    opening = np.zeros(len(take), bool)
-    for points in dancers.values():
-        opening[: opening_length(positions[: round(2 * take.rate) + 12, points], size[points], take.rate)] = (
-            True
-        )
-    opening &= ~trusted
-    positions[opening] = positions[opening.argmin()]
+    figure = _figure(take, positions, subjects, seen)
+    dancers, size = figure.dancers, figure.size
+    opening = (np.arange(len(take)) < opening_length(positions, figure, take.rate)) & ~trusted
+    # A point that the first good frame lacks keeps its own place, which may be the only one it has.
+    held = positions[opening.argmin()]
+    positions[opening] = np.where(np.isnan(held), positions[opening], held)
     altered[opening] = True
 
     finder = JumpFinder(positions, size, take.rate, portion(progress, 0.1, 0.25))
     jumps = finder.find(portion(progress, 0.25, 0.3))
-    swaps = (
-        SwapMender(positions, figure, jumps, locked, take.rate).mend(portion(progress, 0.3, 0.6))
-        if mend
-        else []
-    )
+    swaps: list[Span] = []
+    if mend:
+        swaps = SwapMender(positions, figure, jumps, locked, take.rate).mend(portion(progress, 0.3, 0.6))
     if swaps:
         for swap in swaps:
             altered[swap.start : swap.stop, list(swap.points)] = True
@@ -154,6 +140,16 @@ def _clean_points(
         tuple(swaps),
         _spans(ghosts),
     )
+
+
+def _figure(take: Recording, positions: Array, subjects: Iterable[Subject], seen: Array) -> Figure:
+    dancers, size = {}, np.ones(len(seen), np.float32)
+    for subject in subjects:
+        if points := [point for point in subject.points if seen[point]]:
+            dancers[subject.name], size[points] = np.array(points), body_size(positions, subject)
+    if not dancers:
+        raise MocapError("No point of a dancer is ever seen in this take.")
+    return Figure(dancers, size, take.body.bones)
 
 
 def _copy(source: Array, own: Array, progress: Progress) -> tuple[Array, Array]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from mocapsum_core.features.jumps import Jumps
-from mocapsum_core.features.links import lengths
+from mocapsum_core.features.links import Figure, lengths
 from mocapsum_core.features.spans import runs
 from mocapsum_core.recording import Array
 
@@ -39,12 +39,16 @@ def empty_frames(missing: Array, dancers: Iterable[Array], rate: float) -> Array
     return flags | nobody
 
 
-def opening_length(positions: Array, size: Array, rate: float) -> int:
+def opening_length(positions: Array, figure: Figure, rate: float) -> int:
     """How many frames at the start are a rest pose that an exporter added, or the blend out of it."""
     longest = max(1, round(OPENING_S * rate))
     head = positions[: 8 * longest + 3]
     if len(head) < longest + 6:
         return 0
+    return max(_jolted(head[:, points], figure.size[points], longest) for points in figure.dancers.values())
+
+
+def _jolted(head: Array, size: Array, longest: int) -> int:
     # The change of step, in body sizes, that a fifth of the points exceed after each frame.
     jolts = np.nan_to_num(lengths(np.diff(head, 2, axis=0)) / size)
     jolts = np.quantile(jolts, 1 - CORRUPTED_SHARE, axis=1)
