@@ -20,7 +20,7 @@ TRIAL = (
     "summarize χορός.c3d --method k-optics --features pca -o optics.eaf",
     "discover χορός.c3d --method isomap --save-model model.npz -o patterns.csv",
     "classify χορός.c3d --model model.npz -o classified.csv",
-    "propagate χορός.c3d --marks keys.csv -o found.csv",
+    "propagate χορός.c3d --marks typed.csv -o found.csv",
     "compare χορός.c3d --reference keys.csv --candidate hsmrs.xlsx",
     "export χορός.c3d --marks keys.csv -o storyboard.pdf",
     "export χορός.c3d --marks keys.csv -o report.html",
@@ -41,6 +41,7 @@ def try_out() -> None:
     program = BUNDLE / ("mocapsum-cli" if sys.platform == "win32" else "mocapsum")
     with tempfile.TemporaryDirectory() as folder:
         environment = {**os.environ, "MOCAPSUM_HOME": folder}
+        Path(folder, "typed.csv").write_text("frame;label\n260;Αριστερό πόδι ψηλά\n", encoding="cp1253")
         for line in TRIAL:
             subprocess.run([program, *line.split()], cwd=folder, env=environment, check=True)
 

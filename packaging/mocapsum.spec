@@ -10,12 +10,14 @@ from mocapsum_core.version import __version__
 root = Path(SPECPATH).parent
 icon = str(root / "resources/mocapsum_resources/icon.png")
 
+# These import their parts by name, or read files of their own.
+WHOLE = ("mocapsum_core", "mocapsum_app", "mocapsum_resources", "chardet")
+
 analysis = Analysis(
     [str(root / "app/mocapsum_app/cli/__main__.py")],
     pathex=[str(root), str(root / "app"), str(root / "resources")],
-    # Commands, writers and panels are imported by name.
-    hiddenimports=[*collect_submodules("mocapsum_core"), *collect_submodules("mocapsum_app"), "mocapsum_resources"],
-    datas=[*collect_data_files("mocapsum_resources"), (str(root / "mocapsum_core/__init__.pyi"), "mocapsum_core")],
+    hiddenimports=[name for package in WHOLE for name in collect_submodules(package)],
+    datas=[entry for package in WHOLE for entry in collect_data_files(package)],
     binaries=collect_dynamic_libs("ezc3d"),
     excludes=[
         "av", "dask", "distributed", "hypothesis", "IPython", "mypy", "pandas", "pytest", "tkinter",
@@ -27,10 +29,11 @@ analysis = Analysis(
 for contents in (analysis.binaries, analysis.datas):
     contents[:] = [entry for entry in contents if not re.match(r"torch.(test|bin.(?!torch_shm_manager))", entry[0])]
 archive = PYZ(analysis.pure)
-programs = [EXE(archive, analysis.scripts, exclude_binaries=True, name="mocapsum", icon=icon, console=sys.platform == "linux")]
+shared = {"exclude_binaries": True, "icon": icon}
+programs = [EXE(archive, analysis.scripts, name="mocapsum", console=sys.platform == "linux", **shared)]
 if sys.platform == "win32":
     # A windowed program on Windows has no standard output, so the command line gets its own.
-    programs.append(EXE(archive, analysis.scripts, exclude_binaries=True, name="mocapsum-cli", icon=icon))
+    programs.append(EXE(archive, analysis.scripts, name="mocapsum-cli", **shared))
 folder = COLLECT(*programs, analysis.binaries, analysis.datas, name="mocapsum")
 
 if sys.platform == "darwin":

@@ -1,5 +1,6 @@
 """The `mocapsum` command. A command's module is imported only when it runs."""
 
+import gc
 import sys
 from importlib import import_module
 from multiprocessing import freeze_support
@@ -69,4 +70,7 @@ def run(arguments: list[str]) -> int:
 def main() -> None:
     serve_if_child()
     freeze_support()
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    # Python would otherwise spend up to half a second searching torch's objects for garbage on its way out.
+    gc.freeze()
+    sys.exit(status)
