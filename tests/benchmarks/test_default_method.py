@@ -6,12 +6,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from mocapsum_core import cache, propagate, summarize
+from mocapsum_core import Mark, cache, load, propagate, summarize
 from mocapsum_core.body.model import Body, Subject
 from mocapsum_core.demo.dance import make_demo
+from mocapsum_core.evaluation.matching import nearest_distances
+from mocapsum_core.exchange.importing import import_lanes
 from mocapsum_core.features.cleaning import clean
 from mocapsum_core.features.kinematics import poses
-from support.dances import recall, rows_of
+from support.dances import f1, recall, rows_of
 from support.measuring import best_seconds, report
 
 SIZES = [pytest.param(5_000, 3, id="5000"), pytest.param(432_000, 1, id="hour")]
@@ -108,3 +110,27 @@ def test_default_key_frames_and_propagation(frames, repeats):
             target="0.2 s" if short else "linear",
         )
         assert lane.marks
+
+
+def test_agreement_with_peoples_marks(shared_data):
+    found, distances, repeated = [], [], []
+    for path in sorted((shared_data / "gestures").glob("*.trc")):
+        take = load(path)
+        marks = np.unique(rows_of(import_lanes(path.with_suffix(".marks.csv"), take).lanes[0].marks))
+        keys = [summarize(take, method, count=2 * len(marks)).indices for method in ("auto", "uniform")]
+        found.append([recall(marks, each, 10) for each in keys])
+        distances.append([nearest_distances(marks, each).mean() / take.rate for each in keys])
+        suggested = rows_of(propagate(take, [Mark(int(marks[1]))]).standing())
+        repeated.append([f1(np.delete(marks, 1), suggested, tolerance) for tolerance in (10, 3)])
+    for what, figures, unit, target in (
+        ("marks found", found, "", "0.75"),
+        ("mark to key frame", distances, "s", "0.25 s"),
+    ):
+        auto, even = np.mean(figures, 0)
+        report(
+            f"auto, gestures, {what}", auto, unit, baseline=even, baseline_name="evenly spaced", target=target
+        )
+    loose, tight = np.mean(repeated, 0)
+    report("propagate, gestures, F1 within 1/3 s", loose, "", target="0.90")
+    report("propagate, gestures, F1 within 0.1 s", tight, "", target="0.70")
+    assert np.mean(found, 0).argmax() == 0

@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +11,8 @@ from mocapsum_core.keyframes.matching.confidence import LIKELY
 from mocapsum_core.progress import Progress
 from mocapsum_core.project.model import Mark, Segment, item_start
 
+MOST_TOGETHER = 8
+"""Labels on one moment."""
 LEAST_LEFT = 0.7
 """A segment that would lose more than the rest of its length to better ones is dropped."""
 
@@ -63,7 +64,8 @@ def settle_marks(
         reach = int(np.clip(0.4 * beat, reach, 2 * reach))
     companions = {
         frozenset((first.label, second.label))
-        for first, second in pairwise(ordered)
+        for place, first in enumerate(ordered)
+        for second in ordered[place + 1 : place + MOST_TOGETHER]
         if (second.start - first.start) * scale <= 2 * reach and first.label != second.label
     }
     kept: list[Candidate] = []

@@ -16,7 +16,7 @@ BEFORE, AFTER = 28, 20
 """Rows of context on each side of a moment."""
 LEAD_IN, LEAD_OUT = (17, 6), (4, 12)
 """Two views of the context: the rows over which it fades before a moment, and after it."""
-WARP_COST = 0.15
+WARP_COST = 0.1
 """For playing a row at half or twice its speed, as a share of the usual distance."""
 MOST_BODY_ROWS = 64
 UNSEEN = 0.6

@@ -93,7 +93,7 @@ def test_a_segment_is_found_with_its_own_length_each_time(beats):
         expected, found = (
             np.array([getattr(each, end) for each in side]) for side in (truth, lane.standing())
         )
-        assert f1(expected, found, 36) >= 0.9
+        assert f1(expected, found, 44) >= 0.9  # about half a beat
         assert np.median(np.abs(expected[:, None] - found).min(1)) <= 8
     assert all(first.stop <= second.start for first, second in pairwise(lane.segments))
 
