@@ -132,16 +132,24 @@ def _on_cluster(work: Callable[[Entry], Any], entries: Sequence[Entry], address:
         client = distributed.Client(address, timeout=CONNECT_S, set_as_default=False)
     except (OSError, ValueError) as error:
         raise MocapError(f"There is no Dask scheduler at {address}: {error}") from error
-    with client:
-        busy = {client.submit(_attempt, work, entry, pure=False): entry for entry in entries}
+
+    def run(together: Sequence[Entry]) -> Iterator[Finished]:
+        busy = {client.submit(_attempt, work, entry, pure=False): entry for entry in together}
+        suspects = []
         while busy:
             for future in [each for each in busy if each.done()]:
+                entry = busy.pop(future)
                 try:
-                    result = future.result()
+                    yield entry, future.result()
                 except distributed.KilledWorker:
-                    result = MocapError(DIED)
+                    suspects.append(entry)
                 except Exception as error:
-                    result = MocapError(f"The cluster could not run it ({error!r}).")
-                yield busy.pop(future), result
+                    yield entry, MocapError(f"The cluster could not run it ({error!r}).")
             time.sleep(POLL_S if busy else 0)
             yield None
+        # Dask blames every take that was queued on a dead worker, so each gets a turn alone.
+        for entry in suspects:
+            yield from run([entry]) if len(together) > 1 else [(entry, MocapError(DIED))]
+
+    with client:
+        yield from run(entries)
