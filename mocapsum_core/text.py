@@ -15,6 +15,8 @@ SPACES = " "
 
 _SAMPLE_BYTES = 2048
 """Enough for the names in a header. The rows of numbers beneath only blur the evidence."""
+_HEADER_BYTES = 2**16
+_NOT_ASCII = re.compile(rb"[\x80-\xff]")
 _ENCODINGS = (
     "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
     "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp932", "cp949", "gb18030",
@@ -39,7 +41,10 @@ def open_text(path: Path, sample_bytes: int = _SAMPLE_BYTES) -> TextIO:
     """Open a file of any size for reading, in the encoding of its start, past any byte order mark."""
     try:
         with path.open("rb") as raw:
-            encoding = encoding_of(raw.read(sample_bytes + 1), sample_bytes)
+            head = raw.read(_HEADER_BYTES + sample_bytes + 1)
+        # ASCII is alike in all encodings, so the sample is counted from where it ends.
+        telling = _NOT_ASCII.search(head, 0, _HEADER_BYTES)
+        encoding = encoding_of(head, (telling.start() if telling else 0) + sample_bytes)
         if encoding is None:
             raise MocapError(f"{path.name} is not a text file.")
         handle = path.open(encoding="utf-8" if encoding == "ascii" else encoding, errors="replace")

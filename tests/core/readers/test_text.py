@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mocapsum_core import MocapError
-from mocapsum_core.text import decimal_mark, delimiter_of, parse_number, read_text, split_rows
+from mocapsum_core.text import decimal_mark, delimiter_of, open_text, parse_number, read_text, split_rows
 
 GREEK = "frame,label\n12,Βήμα δεξί\n40,Βήμα αριστερό\n77,Σταύρωμα\n"
 FRENCH = "frame;label\n12;plié\n40;relevé\n77;jeté\n"
@@ -25,6 +25,22 @@ def test_valid_utf8_always_wins(tmp_path, label):
     path = tmp_path / "marks.txt"
     path.write_bytes(f"0.5\t0.5\t{label}\n".encode())
     assert read_text(path) == f"0.5\t0.5\t{label}\n"
+
+
+@pytest.mark.parametrize("name", ["Γόνατο", "é", "膝"])
+@pytest.mark.parametrize("before", [2046, 2047, 2048, 5000, 2**16 - 1, 2**16, 2**16 + 2047, 10**5])
+def test_utf8_wins_wherever_a_long_file_first_leaves_ascii(name, before, tmp_path):
+    text = ("Hip_x," * before)[:before] + f"{name}_x\n" + "1,2,3\n" * 500
+    (path := tmp_path / "take.csv").write_bytes(text.encode())
+    with open_text(path) as handle:
+        assert handle.read() == text
+
+
+def test_names_beneath_a_wide_header_keep_their_code_page(tmp_path):
+    text = "Type," + "Marker," * 400 + "\nName," + "Γόνατο δεξί,Αστράγαλος," * 20 + "\n" + "1.5,2.5\n" * 100
+    (path := tmp_path / "take.csv").write_bytes(text.encode("cp1253"))
+    with open_text(path) as handle:
+        assert handle.read() == text
 
 
 def test_what_is_not_text_is_refused(tmp_path):
