@@ -78,10 +78,11 @@ def open_take(
 ) -> OpenTake:
     """Read a take with its saved project, or with an empty one. Nothing is written.
 
-    `path` may be a project; files after it say where its recording has moved. With `whole_group`,
+    `path` may be a project; files given with it say where its recording has moved. With `whole_group`,
     one dancer's file brings the partners that its project remembers.
     """
     paths = [Path(os.path.abspath(each)) for each in (path, *more_paths)]  # noqa: PTH100 (resolve follows links)
+    paths = _in_saved_order(paths)
     file = ProjectFile(project_path(paths[0]))
     saved = file.read()
     if is_project(paths[0]):
@@ -97,9 +98,8 @@ def open_take(
     project.options = structs.replace(project.options, **given)
     recording = reader(paths, project.options, progress)
     link = link_to(recording, paths)
-    changed = project.take.content_hash not in ("", link.content_hash)
-    project = follow_take(project, link)
-    return OpenTake(recording, project, file, _notices(project, changed))
+    followed = follow_take(project, link)
+    return OpenTake(recording, followed, file, _notices(followed, project.take))
 
 
 def link_to(recording: Recording, paths: Sequence[StrPath]) -> TakeLink:
@@ -113,6 +113,17 @@ def linked_files(project: Project, project_file: Path) -> list[Path]:
     return [_found(Path(path), project_file) for path in project.take.paths]
 
 
+def _in_saved_order(paths: list[Path]) -> list[Path]:
+    """A project goes first; a group's files go as in the project that one of them already has."""
+    if any(map(is_project, paths)) or len(paths) == 1 or project_path(paths[0]).exists():
+        return sorted(paths, key=lambda path: not is_project(path))
+    for path in paths[1:]:
+        saved = ProjectFile(project_path(path)).read()
+        if saved and sorted(group := list(map(Path, saved.take.paths))) == sorted(paths):
+            return group
+    return paths
+
+
 def _found(recording: Path, project_file: Path) -> Path:
     for candidate in (recording, project_file.with_name(recording.name)):
         if candidate.exists():
@@ -120,9 +131,12 @@ def _found(recording: Path, project_file: Path) -> Path:
     raise RecordingMissing(project_file, recording)
 
 
-def _notices(project: Project, changed: bool) -> list[str]:
+def _notices(project: Project, before: TakeLink) -> list[str]:
     notices = []
-    if changed and project.lanes:
+    if set(project.take.paths) < set(before.paths):
+        names = " + ".join(Path(path).name for path in before.paths)
+        notices.append(f"The project was made on {names}, and only part of that take is open.")
+    elif project.lanes and before.content_hash not in ("", project.take.content_hash):
         notices.append(
             "The recording has changed since its project was saved: "
             "marks keep their frame numbers, and computed lanes are stale."

@@ -4,6 +4,7 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import reduce
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -19,7 +20,7 @@ from mocapsum_core.project.merge import descends_from, merge_projects
 from mocapsum_core.project.model import Project, new_id
 
 LOCK_SECONDS = 5
-MOST_MOVES = 20
+NOTE = "moved-to.txt"
 
 
 class SaveFailed(MocapError):
@@ -42,7 +43,14 @@ def _stand_in(path: Path) -> Path:
 
 
 def _forwarding_note(path: Path) -> Path:
-    return Generations(path).folder / "moved-to.txt"
+    return Generations(path).folder / NOTE
+
+
+def _read_note(note: Path) -> Path | None:
+    try:
+        return Path(note.read_text(encoding="utf-8"))
+    except OSError:
+        return None
 
 
 def _forward(origin: Path, project: Path) -> None:
@@ -51,20 +59,32 @@ def _forward(origin: Path, project: Path) -> None:
         write_bytes(_forwarding_note(origin), str(project).encode())
 
 
-def project_path(first_file: Path) -> Path:
-    """The project of a take, given its first file or a project. It need not exist yet."""
+def _clear_notes_to(vacant: Path) -> None:
+    """A take whose project once lay there must not be led to the next one that does."""
+    own = _forwarding_note(vacant)
+    onward = _read_note(own)
+    with suppress(OSError, MocapError):
+        for note in own.parents[1].glob(f"*/{NOTE}"):
+            if _read_note(note) == vacant:
+                write_bytes(note, str(onward).encode()) if onward else note.unlink()
+
+
+def _places(first_file: Path) -> list[Path]:
+    """Where a take's project has been kept, in order. The last is where it is kept now."""
     first_file = first_file.absolute()
     beside = first_file if is_project(first_file) else first_file.with_name(first_file.name + SUFFIX)
-    place = beside
-    with suppress(OSError):
-        for _ in range(MOST_MOVES):
-            if (moved := Path(_forwarding_note(place).read_text(encoding="utf-8"))).exists():
-                place = moved
-    if place != beside:
-        return place
-    if _stand_in(beside).exists() or not (beside.exists() or is_writable(beside.parent)):
-        return _stand_in(beside)
-    return beside
+    stands_in = _stand_in(beside).exists() or not (beside.exists() or is_writable(beside.parent))
+    homes = [beside, _stand_in(beside)] if stands_in else [beside]
+    moves: list[Path] = []
+    for place in homes[::-1]:
+        while (moved := _read_note(_forwarding_note(place))) and moved not in moves:
+            moves.append(place := moved)
+    return [*homes, *filter(Path.exists, moves)]
+
+
+def project_path(first_file: Path) -> Path:
+    """The project of a take, given its first file or a project. It need not exist yet."""
+    return _places(first_file)[-1]
 
 
 class ProjectFile:
@@ -88,13 +108,14 @@ class ProjectFile:
         return len(self._held_by) > 1
 
     def read(self) -> Project | None:
-        """The saved project with any work that a failed save left waiting; None if there is neither."""
+        """The saved project with any work that waits elsewhere; None if there is neither."""
         self._seen = self._on_disk()
         project = None if self._seen is None else decode(self._seen, self.path)
         for writer, held in self._generations.unsaved().items():
             self._held_by.add(writer)
-            later = project is None or descends_from(held, project)
-            project = held if project is None or later else _join(Project(), held, project)
+            project = _reunite(held, project) if project else held
+        if project:
+            project = reduce(_reunite, self._left_behind(project), project)
         self._revisions = dict(project.revisions) if project else {}
         return project
 
@@ -146,11 +167,13 @@ class ProjectFile:
         moved = ProjectFile(path)
         if moved.path.exists() and (other := moved.read()) and other.take.paths != project.take.paths:
             raise MocapError(f"{moved.path.name} is the project of another take: choose another name.")
-        # What is there is joined with ours, never replaced.
-        moved._seen = None
+        if moved.path.parent.exists() and not moved.path.exists():
+            _clear_notes_to(moved.path)
+        # What is there is joined with ours, unless it is an earlier state of ours.
+        moved._seen, moved._revisions = None, dict(self._revisions)
         if moved.save(project):
-            # The next refresh then brings in what was joined.
-            moved._seen = None
+            # The next save or refresh then brings in what was joined.
+            moved._seen, moved._revisions = None, dict(self._revisions)
         _forward(self.path, moved.path)
         _forwarding_note(moved.path).unlink(missing_ok=True)
         self._drop_held()
@@ -166,9 +189,14 @@ class ProjectFile:
         joined = None
         if (found := self._on_disk()) is not None and found != self._seen:
             try:
-                project = joined = _join(self._base(), project, decode(found, self.path))
+                base, theirs = self._base(), decode(found, self.path)
             except DamagedProject:
                 self.set_aside()
+            else:
+                # A file changed by hand counts no more saves than before, so it is not an earlier state.
+                counted = theirs.revisions not in ({}, base.revisions)
+                if not (counted and descends_from(project, theirs)):
+                    project = joined = _join(base, project, theirs)
         content = encode(project, self.path)
         write_bytes(self.path, content)
         self._seen, self._revisions = content, dict(project.revisions)
@@ -179,6 +207,14 @@ class ProjectFile:
             if (usual := project_path(Path(first_file))) != self.path and not usual.exists():
                 _forward(Path(first_file + SUFFIX), self.path)
         return joined
+
+    def _left_behind(self, project: Project) -> Iterator[Project]:
+        """Copies at earlier places: someone may have worked there while this one was out of reach."""
+        for first_file in project.take.paths[:1]:
+            *earlier, current = _places(Path(first_file))
+            for place in earlier if current == self.path else ():
+                with suppress(OSError, MocapError):
+                    yield decode(place.read_bytes(), place)
 
     def _base(self) -> Project:
         return Project() if self._seen is None else decode(self._seen, self.path)
@@ -208,6 +244,13 @@ class ProjectFile:
                 # Without a data folder there is no lock, but the check against the file still holds.
                 pass
             yield
+
+
+def _reunite(ours: Project, theirs: Project) -> Project:
+    """Two copies, with no record of where they parted."""
+    if descends_from(ours, theirs):
+        return ours
+    return theirs if descends_from(theirs, ours) else _join(Project(), ours, theirs)
 
 
 def _join(base: Project, ours: Project, theirs: Project) -> Project:

@@ -129,7 +129,14 @@ def test_an_old_copy_put_back_by_a_sync_tool_deletes_nothing(saved, path):
     old = saved.file.path.read_bytes()
     add_marks(saved, 30).save()
     saved.file.path.write_bytes(old)
-    assert rows_of(saved.file.refresh(saved.project)) == reopened(path) == [10, 20, 30]
+    saved.file.refresh(saved.project)
+    assert reopened(path) == [10, 20, 30]
+
+
+def test_a_change_made_by_hand_is_joined(saved, path):
+    saved.file.path.write_bytes(saved.file.path.read_bytes().replace(b'"index": 20', b'"index": 21'))
+    add_marks(saved, 30).save()
+    assert reopened(path) == [10, 21, 30]
 
 
 def test_catching_up_with_another_writer_writes_nothing(saved, path):
@@ -203,3 +210,99 @@ def test_the_first_format_opens_whole():
         ("Patterns", 2),
         ("Suggestions", 2),
     ]
+
+
+def nudge_first_and_delete_last(take):
+    lane = take.project.lanes[0]
+    items.move(lane, lane.marks[:1], 1, 200).edit.apply(take.project)
+    items.replace_items(lane, lane.marks[-1:], []).edit.apply(take.project)
+    take.save()
+
+
+def test_an_old_copy_put_back_doubles_no_moved_mark_and_revives_no_deleted_one(saved, path):
+    old = saved.file.path.read_bytes()
+    nudge_first_and_delete_last(saved)
+    saved.file.path.write_bytes(old)
+    saved.file.refresh(saved.project)
+    assert reopened(path) == [11]
+
+
+def test_a_project_moved_out_of_the_data_folder_is_found_from_its_take(path, tmp_path):
+    path.parent.chmod(0o555)
+    take = add_marks(ms.open_take(path), 3)
+    take.save()
+    take.file = take.file.move_to(tmp_path / "safe.mocapsum", take.project)
+    add_marks(take, 4).save()
+    path.parent.chmod(0o755)
+    assert reopened(path) == [3, 4]
+
+
+def test_a_project_moved_away_and_back_is_as_it_was_left(saved, path, tmp_path):
+    beside = saved.file.path
+    saved.file = saved.file.move_to(tmp_path / "safe.mocapsum", saved.project)
+    nudge_first_and_delete_last(saved)
+    assert reopened(path) == [11]
+    saved.file.move_to(beside, saved.project)
+    assert reopened(path) == [11]
+
+
+def test_a_project_moved_twice_is_found_without_its_stop_on_the_way(saved, path, tmp_path):
+    for name in ("stick.mocapsum", "safe.mocapsum"):
+        saved.file = saved.file.move_to(tmp_path / name, saved.project)
+    add_marks(saved, 30).save()
+    (tmp_path / "stick.mocapsum").unlink()
+    assert reopened(path) == [10, 20, 30]
+
+
+def test_marks_made_while_a_moved_project_was_out_of_reach_are_joined(saved, path, tmp_path):
+    (stick := tmp_path / "stick").mkdir()
+    saved.file = saved.file.move_to(stick / "safe.mocapsum", saved.project)
+    add_marks(saved, 30).save()
+    stick.rename(tmp_path / "unplugged")
+    add_marks(ms.open_take(path), 40).save()
+    (tmp_path / "unplugged").rename(stick)
+    assert reopened(path) == [10, 20, 30, 40]
+    nudge_first_and_delete_last(ms.open_take(path))
+    assert reopened(path) == [11, 20, 30]
+
+
+def test_a_second_writer_who_does_not_know_of_a_move_loses_nothing(saved, path, tmp_path):
+    other = ms.open_take(path)
+    saved.file.move_to(tmp_path / "safe.mocapsum", saved.project)
+    add_marks(other, 40).save()
+    assert reopened(path) == [10, 20, 40]
+
+
+@pytest.fixture
+def couple(path):
+    partner = write_take(path.with_name("partner.npz"), seed=1)
+    add_marks(ms.open_take(path, partner), 7).save()
+    return path, partner
+
+
+def test_a_couple_finds_its_project_in_whichever_order_its_files_come(couple):
+    take = ms.open_take(*couple[::-1])
+    assert (rows_of(take.project), take.notices) == ([7], [])
+
+
+def test_a_take_may_come_before_its_project(saved, path):
+    assert rows_of(ms.open_take(path, saved.file.path).project) == [10, 20]
+
+
+def test_one_dancer_of_a_couple_is_not_called_a_changed_recording(couple):
+    (notice,) = ms.open_take(couple[0]).notices
+    assert "partner.npz" in notice
+
+
+def test_a_place_that_was_used_before_does_not_lead_another_take_to_this_project(saved, path, tmp_path):
+    (saved.file.move_to(place := tmp_path / "walk.npz.mocapsum", saved.project)).path.unlink()
+    other = add_marks(ms.open_take(write_take(path.with_name("other.npz"), seed=1)), 99)
+    other.file.move_to(place, other.project)
+    assert reopened(path) == [10, 20]
+
+
+def test_a_move_onto_a_copy_that_went_its_own_way_keeps_both(saved, path):
+    add_marks(ms.open_take(shutil.copy(saved.file.path, path.with_name("copy.mocapsum"))), 40).save()
+    saved.file = saved.file.move_to(path.with_name("copy.mocapsum"), saved.project)
+    add_marks(saved, 30).save()
+    assert reopened(path) == [10, 20, 30, 40]
