@@ -70,6 +70,15 @@ def amend(lane: Lane, items: Sequence[Item], **fields: Any) -> Change:
     return replace_items(lane, items, [structs.replace(item, **fields) for item in items])
 
 
+def rename(lane: Lane, old: str, new: str) -> Change:
+    """Change a label throughout. That vouches for nothing, so what a threshold holds back stays back."""
+    alike = [item for item in lane.items if item.label == old]
+    renamed = [structs.replace(item, label=new) for item in alike]
+    return Change(
+        replace_items(lane, alike, renamed, vouch=False).edit, lane, [*filter(lane.counts, renamed)]
+    )
+
+
 def move(lane: Lane, items: Sequence[Placed], shift: int, length: int) -> Change:
     """Move items together, no further than the ends of a take of `length` rows."""
     earliest, latest = min(item.start for item in items), max(item.stop for item in items)

@@ -231,3 +231,13 @@ def test_blind_mode_shows_only_my_lane_until_it_is_done(desk):
     assert [band.lane.name for band in desk.timeline.bands if band.lane] == ["My marks"]
     desk.do("lane_done")
     assert TRUTH in [band.lane.name for band in desk.timeline.bands if band.lane]
+
+
+def test_analyse_goes_on_to_the_steps_of_a_take_that_is_one_figure(empty_desk, tmp_path):
+    demo = make_demo(seconds=30, rate=30)
+    desk = empty_desk.open(write_demo(tmp_path / "dance.npz", demo))
+    desk.playback.set_range((0, demo.figures.segments[0].stop))
+    desk.do("analyse_range")
+    run(desk, "segments")
+    assert len({segment.label for segment in desk.lane("Patterns").segments}) == 1
+    assert len({segment.label for segment in desk.lane("Steps").segments}) > 1

@@ -32,7 +32,8 @@ class Run:
 
     @property
     def title(self) -> str:
-        return CATALOGS[self.kind][self.method].title
+        title = CATALOGS[self.kind][self.method].title
+        return f"{title} (steps)" if self.settings.get("level") == "steps" else title
 
     def compute(self, take: Recording, corrections: Corrections, progress: Progress) -> Any:
         if self.kind == "segments":
@@ -42,6 +43,9 @@ class Run:
         from mocapsum_core.keyframes.summary import summarize
 
         return summarize(take, self.method, corrections=corrections, progress=progress, **self.settings)
+
+
+FIGURES, STEPS = Run("segments", "auto"), Run("segments", "auto", {"level": "steps"})
 
 
 def run_behind(lane: Lane) -> Run | None:
@@ -65,7 +69,7 @@ class Analysing(Commands):
         session.take_changed.connect(self._unrestorable.clear)
 
     def analyse(self) -> None:
-        self.start([Run("marks", "auto"), Run("segments", "auto"), Run("marks", "hsmrs")])
+        self.start([Run("marks", "auto"), FIGURES, Run("marks", "hsmrs")])
 
     def cancel_jobs(self) -> None:
         self.session.jobs.cancel_where(lambda job: not job.quiet)
@@ -74,20 +78,22 @@ class Analysing(Commands):
         """Run one after another, so that the first lane arrives soonest. Cancelling one drops the rest."""
         if runs:
             take, corrections, run = self.recording, self.session.project.corrections, runs[0]
-            self.land(
-                run.title,
-                lambda progress: run.compute(take, corrections, progress),
-                lambda: self.start(runs[1:]),
-            )
+
+            def go_on(result: Any) -> None:
+                # One figure throughout is a single block, which tells the user nothing.
+                one_figure = run == FIGURES and result is not None and result.pattern_count == 1
+                self.start([STEPS, *runs[1:]] if one_figure else runs[1:])
+
+            self.land(run.title, lambda progress: run.compute(take, corrections, progress), go_on)
 
     def land(
         self,
         title: str,
         compute: Callable[[Progress], Any],
-        then: Callable[[], None] | None = None,
+        then: Callable[[Any], None] | None = None,
         name: str = "",
     ) -> None:
-        """Compute key frames or patterns, and put their lane on the timeline."""
+        """Compute key frames or patterns, and put their lane on the timeline. `then` gets them, or None."""
         if self.session.project.is_blind:
             raise MocapError(self.tr("Analysis is off in blind mode, until you mark your lanes as finished."))
 
@@ -102,12 +108,12 @@ class Analysing(Commands):
             if warnings := getattr(result, "warnings", ()):
                 self.session.warned.emit("\n".join(warnings))
             if then:
-                then()
+                then(result)
 
         def failed(error: MocapError) -> None:
             self.session.failed.emit(f"{title}: {error}")
             if then:
-                then()
+                then(None)
 
         self.session.jobs.start(title, work, done, failed=failed, key=f"analyse {title}")
 

@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from mocapsum_app.session.session import Session
+from mocapsum_app.timeline.geometry import is_drawn
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.edits import Edit, InsertLane, SetLane, Together
 from mocapsum_core.project.lanes import own_lane
@@ -39,7 +40,8 @@ class Commands(QObject):
         return self.playback.range
 
     def at_playhead(self) -> list[Any]:
-        return self.lane.between(self.playback.index, self.playback.index + 1)
+        lane, index = self.lane, self.playback.index
+        return [item for item in lane.between(index, index + 1) if is_drawn(lane, item)]
 
     def targets(self) -> list[Any]:
         """The selection, or else what lies under the playhead."""

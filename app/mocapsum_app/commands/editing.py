@@ -5,7 +5,7 @@ from mocapsum_app.widgets import asking
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project import items
 from mocapsum_core.project.edits import SetLane, Together
-from mocapsum_core.project.model import Item, Lane
+from mocapsum_core.project.model import Lane
 
 
 class Editing(Commands):
@@ -34,12 +34,16 @@ class Editing(Commands):
         self._nudge(1)
 
     def edit_label(self) -> None:
-        self._relabel(self.targets(), self.tr("Label"))
+        lane, targets, title = self.lane, self.targets(), self.tr("Label")
+        if (label := self._ask_label(title, targets[0].label)) is not None:
+            self.session.change(items.amend(lane, targets, label=label), title)
 
     def rename_everywhere(self) -> None:
-        label = self.targets()[0].label
-        alike = [item for item in self.lane.items if item.label == label]
-        self._relabel(alike, self.tr("Rename all {0} of “{1}”").format(len(alike), label))
+        old = self.targets()[0].label
+        count = sum(item.label == old for item in self.lane.standing())
+        title = self.tr("Rename all {0} of “{1}”").format(count, old)
+        if (label := self._ask_label(title, old)) is not None:
+            self.session.change(items.rename(self.lane, old, label), title)
 
     def edit_note(self) -> None:
         lane, targets = self.lane, self.targets()
@@ -104,12 +108,9 @@ class Editing(Commands):
         self.session.change(change, self.tr("Nudge"))
         self.playback.step(self.session.selection[0].start - self.playback.index)
 
-    def _relabel(self, targets: list[Item], title: str) -> None:
-        lane = self.lane
+    def _ask_label(self, title: str, label: str) -> str | None:
         known = [entry.code for entry in self.session.project.vocabulary]
-        label = asking.text(self.window, title, self.tr("Label:"), targets[0].label, known)
-        if label is not None:
-            self.session.change(items.amend(lane, targets, label=label), title)
+        return asking.text(self.window, title, self.tr("Label:"), label, known)
 
     def _copy(self, target: Lane, step: object) -> None:
         change = items.copy_items(self.lane, self.targets(), target, self.session.author)

@@ -83,6 +83,10 @@ class Exchanging(Commands):
             edit, lane = add_lane(self.session.project, found)
             self.session.edit(edit, title, step)
             self.session.set_lane(lane)
+        if self.session.project.is_blind:
+            self.session.warned.emit(
+                self.tr("Lanes that are not yours stay out of sight until blind mode ends.")
+            )
 
     def _warn(self, warnings: Sequence[str]) -> None:
         if warnings:

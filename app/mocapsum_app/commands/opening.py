@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import Path
 
+from msgspec import structs
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
@@ -14,7 +15,6 @@ from mocapsum_app.session.session import Session
 from mocapsum_app.widgets import asking
 from mocapsum_core.errors import MissingOption, MocapError, NotOneTake
 from mocapsum_core.progress import Progress
-from mocapsum_core.project.edits import SetProject
 from mocapsum_core.project.encoding import SUFFIX, DamagedProject
 from mocapsum_core.project.model import TakeLink
 from mocapsum_core.project.settings import LoadOptions
@@ -78,8 +78,8 @@ class Opening(Commands):
 
         current = self.session.project.options
         options = ask_load_options(self.window, self.recording.sources[0], current, take=self.recording)
-        if options not in (None, current):
-            self.session.edit(SetProject({"options": options}), self.tr("Change how the take is read"))
+        if options is not None and options != current:
+            self.session.set_options(**structs.asdict(options))
 
     def _show(self, take: OpenTake, then: Afterwards) -> None:
         if not self._saving.may_leave():
@@ -163,17 +163,10 @@ class Opening(Commands):
             return recording, link_to(recording, paths)
 
         def done(result: tuple[Recording, TakeLink]) -> None:
-            index = self.playback.index
-            self.session.project.take = result[1]
-            self.session.show_recording(result[0])
-            self.session.autosave.touch()
-            self.playback.seek(index)
+            self.session.show_read_again(*result)
 
         def failed(error: MocapError) -> None:
-            # Options that cannot be read must not stay in the project, or it would not open again.
-            self.session.edit(
-                SetProject({"options": self.session.read_with}), self.tr("Change how the take is read")
-            )
+            self.session.withdraw_options()
             raise error
 
         if options == self.session.read_with:

@@ -5,7 +5,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from mocapsum_app.commands.analysing import CATALOGS, Analysing, Kind, Run
+from mocapsum_app.commands.analysing import CATALOGS, STEPS, Analysing, Kind, Run
 from mocapsum_app.panels.base import Panel
 from mocapsum_app.panels.count_slider import CountSlider
 from mocapsum_app.widgets.basic import STRETCH, button, choice, column, configured, folded, label, offer, row
@@ -69,9 +69,8 @@ class AnalysePanel(Panel):
         )
         self.key_frame_form = MethodForm(analysing, actions, "marks")
         self.pattern_form = MethodForm(analysing, actions, "segments")
-        steps = Run("segments", "auto", {"level": "steps"})
         self.steps = button(
-            self.tr("Find the steps"), lambda: actions.attempt(lambda: analysing.start([steps]))
+            self.tr("Find the steps"), lambda: actions.attempt(lambda: analysing.start([STEPS]))
         )
         self.steps.setToolTip(self.tr("The steps within each figure, as a lane of their own."))
         self.setLayout(

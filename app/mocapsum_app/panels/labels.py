@@ -138,11 +138,9 @@ class LabelsPanel(Panel):
                 self.tr("A label's key is one of 1 to 9; Help › Keyboard shortcuts moves those keys.")
             )
         renames = [
-            items.amend(lane, marked, label=text).edit
+            items.rename(lane, old.code, text).edit
             for lane in self._session.project.open_lanes()
-            if field == "code"
-            and not lane.locked
-            and (marked := [each for each in lane.items if each.label == old.code])
+            if field == "code" and not lane.locked and any(each.label == old.code for each in lane.items)
         ]
         self._set(self._with(item.row(), **{field: text}), *renames)
 

@@ -6,12 +6,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QGuiApplication
 
 from mocapsum_core.errors import Cancelled, MocapError
 from mocapsum_core.progress import Progress
 
 Result = TypeVar("Result")
+RETRY_MS = 50
 log = logging.getLogger(__name__)
 
 
@@ -60,6 +62,7 @@ class Jobs(QObject):
     ) -> Job:
         """Run `work` on a thread, then `done` with its result here, unless it was cancelled.
 
+        A result waits while a modal dialog is open.
         A job cancels an earlier one with the same `key`. One that is `for_take` is cancelled when
         another take opens. A `quiet` one shows no progress bar. `work` must not touch widgets or the
         live project: give it `project.snapshot()`.
@@ -114,6 +117,10 @@ class Jobs(QObject):
         self._ended.emit(job, result, failure)
 
     def _finish(self, job: Job, result: object, failure: MocapError | None) -> None:
+        if QGuiApplication.modalWindow() is not None and not job.cancelled:
+            # The answer to a question must meet the take and the lanes that it was asked about.
+            QTimer.singleShot(RETRY_MS, self, lambda: self._finish(job, result, failure))
+            return
         job.thread.join()
         self._jobs.remove(job)
         try:

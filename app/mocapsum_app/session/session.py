@@ -14,10 +14,11 @@ from mocapsum_app.session.playback import Playback
 from mocapsum_core.errors import MocapError
 from mocapsum_core.progress import Progress
 from mocapsum_core.project.edits import Edit, SetProject
+from mocapsum_core.project.following import follow_take
 from mocapsum_core.project.history import History
 from mocapsum_core.project.items import Change
 from mocapsum_core.project.lanes import own_lane, run_key
-from mocapsum_core.project.model import Item, Lane, Project, item_order
+from mocapsum_core.project.model import Item, Lane, Project, TakeLink, item_order
 from mocapsum_core.project.settings import Corrections, LoadOptions
 from mocapsum_core.recording import Array, Recording
 from mocapsum_core.takes import OpenTake
@@ -89,6 +90,7 @@ class Session(QObject):
         self._selected: dict[str, Item] = {}
         self._cleaned_with: Corrections | None = None
         self.read_with = self._options_wanted = LoadOptions()
+        self._options_step = object()
         self._author = preferences.annotator()
         self.jobs.failed.connect(self.failed)
         self.autosave.joined.connect(self._carry_on_from_joined)
@@ -170,7 +172,31 @@ class Session(QObject):
     def set_options(self, **changes: Any) -> None:
         """Change how the take is read (`LoadOptions`), undoably."""
         options = structs.replace(self.project.options, **changes)
-        self.edit(SetProject({"options": options}), self.tr("Change how the take is read"))
+        self._options_step = object()
+        self.edit(
+            SetProject({"options": options}), self.tr("Change how the take is read"), self._options_step
+        )
+
+    def withdraw_options(self) -> None:
+        """Options that cannot be read must not stay in the project, or it would not open again."""
+        if self.history.continues(self._options_step):
+            self.retract(self._options_step)
+        else:
+            self.set_options(**structs.asdict(self.read_with))
+
+    def show_read_again(self, recording: Recording, link: TakeLink) -> None:
+        """The file may have been exported again meanwhile, and marks then follow its frame numbers."""
+        assert self.take
+        self.autosave.flush()
+        frame = self.playback.clock.frame_at(self.playback.index)
+        if link.first_frame == self.project.take.first_frame:
+            self.project.take = link
+        else:
+            self.take.project = follow_take(self.project, link)
+            self.history = History(self.take.project)
+        self.show_recording(recording)
+        self.autosave.touch()
+        self.playback.seek(recording.clock.index_of_frame(frame))
 
     def shown_lanes(self) -> list[Lane]:
         return [lane for lane in self.project.open_lanes() if not lane.hidden]
@@ -181,8 +207,9 @@ class Session(QObject):
         return self.project.lane_by_id(self._lane_id)
 
     def set_lane(self, lane: Lane | None) -> None:
+        """A lane that is hidden, or that blind mode withholds, never becomes the current one."""
         lane_id = lane.id if lane else ""
-        if lane_id != self._lane_id:
+        if lane_id != self._lane_id and lane_id in ("", *(shown.id for shown in self.shown_lanes())):
             self._lane_id, self._selected = lane_id, {}
             self.lane_changed.emit()
             self.selection_changed.emit()
@@ -197,8 +224,9 @@ class Session(QObject):
 
     def select(self, lane: Lane | None, items: Iterable[Item] = ()) -> None:
         self.set_lane(lane)
-        self._selected = {item.id: item for item in sorted(items, key=item_order)}
-        self.selection_changed.emit()
+        if lane is None or lane.id == self._lane_id:
+            self._selected = {item.id: item for item in sorted(items, key=item_order)}
+            self.selection_changed.emit()
 
     def result_of(self, lane: Lane, fetch: bool = True) -> Any:
         """The `KeyFrames` or `Patterns` behind a computed lane.

@@ -12,6 +12,11 @@ from mocapsum_core.project.items import Change
 from mocapsum_core.project.model import Lane, Segment
 
 
+def _with_ids(lane: Lane, ids: set[str]) -> list[Any]:
+    """A key, a result or another writer may change the project in mid-drag, so a drag holds only ids."""
+    return [item for item in lane.items if item.id in ids] if ids else []
+
+
 class Drag:
     """By itself, a drag scrubs. Positions are in rows, with their fraction."""
 
@@ -45,12 +50,13 @@ class RangeDrag(Drag):
 class RubberBand(Drag):
     def __init__(self, session: Session, position: float, lane: Lane, kept: Sequence[Any]) -> None:
         super().__init__(session, position)
-        self._lane, self._kept = lane, kept
+        self._lane_id, self._kept = lane.id, {item.id for item in kept}
 
     def move(self, position: float) -> None:
         self.swept = (self.origin, position)
-        inside = [item for item in self._lane.between(*self.span_to(position)) if is_drawn(self._lane, item)]
-        self.session.select(self._lane, [*self._kept, *inside])
+        if lane := self.session.project.lane_by_id(self._lane_id):
+            inside = [item for item in lane.between(*self.span_to(position)) if is_drawn(lane, item)]
+            self.session.select(lane, [*_with_ids(lane, self._kept), *inside])
 
     def finish(self) -> None:
         for first in self.session.selection[:1]:
@@ -60,11 +66,12 @@ class RubberBand(Drag):
 class EditDrag(Drag):
     """Each move takes back the one before, so that whatever the pointer passed over comes back."""
 
+    needs_items = True
+
     def __init__(self, session: Session, position: float, lane: Lane, title: str) -> None:
         super().__init__(session, position)
         self._lane_id, self._title = lane.id, title
-        self._held = session.selection
-        self._changed = False
+        self._held = {item.id for item in session.selection}
 
     def change_for(self, lane: Lane, held: list[Any], position: float) -> tuple[Change, int]:
         """The change, and the row to show."""
@@ -72,15 +79,12 @@ class EditDrag(Drag):
 
     def move(self, position: float) -> None:
         session = self.session
-        if self._changed and not session.history.continues(self):
-            # A job landed its result in mid-drag: carry on from where things are now.
-            self._held = session.selection
         session.history.retract(self)
         lane = session.project.lane_by_id(self._lane_id)
-        if lane is not None:
-            change, row = self.change_for(lane, self._held, position)
+        if lane and ((held := _with_ids(lane, self._held)) or not self.needs_items):
+            change, row = self.change_for(lane, held, position)
             session.change(change, self._title, gesture=self)
-            self._changed = True
+            self._held = {item.id for item in change.made}
             session.playback.seek(row)
 
     def abandon(self) -> None:
@@ -111,9 +115,11 @@ class EdgeDrag(EditDrag):
 
 
 class DrawDrag(EditDrag):
+    needs_items = False
+
     def __init__(self, session: Session, position: float, lane: Lane) -> None:
         super().__init__(session, position, lane, QCoreApplication.translate("Timeline", "Draw a segment"))
 
     def change_for(self, lane: Lane, held: list[Any], position: float) -> tuple[Change, int]:
         segment = Segment(*self.span_to(position), author=self.session.author, dancer=self.session.dancer)
-        return items.replace_items(lane, [], [segment]), int(position)
+        return items.replace_items(lane, held, [segment]), int(position)

@@ -34,6 +34,7 @@ class InteractiveTimeline(TimelineView):
         self._pressed = QPointF()
         self._moved = False
         self._carried: Lane | None = None
+        session.take_changed.connect(self._end_drag)
 
     def under(self, point: QPointF) -> tuple[Band | None, Hit | None]:
         y = point.y()
