@@ -3,6 +3,7 @@
 import re
 import warnings
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,6 +12,9 @@ from mocapsum_core.progress import Progress
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.capture import MAX_VALUES, Capture, check_size
 from mocapsum_core.recording import Array
+
+if TYPE_CHECKING:
+    from PIL.Image import Image as Picture
 
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".pgm", ".pbm", ".ppm", ".gif", ".webp")
 MAX_SIDE = 256
@@ -37,9 +41,9 @@ def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
         raise MissingOption(f"The pictures in {path.name} state no frame rate: give --rate.", "rate")
     check_size(path, len(files))
     size, first = _picture(files[0])
-    if len(files) * first.size > MAX_VALUES:
-        raise MocapError(f"{path.name} holds more pixels than the limit of {MAX_VALUES:,}.")
-    images = np.empty((len(files), *first.shape), np.uint8)
+    if len(files) * first.size > (limit := MAX_VALUES // first.itemsize):
+        raise MocapError(f"{path.name} holds more pixels than the limit of {limit:,}.")
+    images = np.empty((len(files), *first.shape), first.dtype)
     for index, file in enumerate(files):
         progress(index / len(files), f"Reading {path.name}")
         this_size, picture = _picture(file)
@@ -57,8 +61,19 @@ def _picture(path: Path) -> tuple[tuple[int, int], Array]:
         with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_FORMATS) as image:
             if image.width * image.height > _MAX_PIXELS:
                 raise MocapError(f"{path.name} has more pixels than the limit of {_MAX_PIXELS:,}.")
-            deep = image.mode.startswith("I")
-            grey = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8)) if deep else image.convert("L")
-            return image.size, np.asarray(grey.reduce(-(-max(image.size) // MAX_SIDE)))
+            return image.size, np.asarray(_grey(image).reduce(-(-max(image.size) // MAX_SIDE)))
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise MocapError(f"{path.name} cannot be read as a picture.") from error
+
+
+def _grey(image: "Picture") -> "Picture":
+    """Deep pictures stay floats on the scale of 8 bits, since a mask may use only their lowest values."""
+    from PIL import Image
+
+    if image.mode == "F":
+        return image
+    if image.mode.startswith("I"):
+        return Image.fromarray(np.asarray(image, np.float32) / 256)
+    if image.has_transparency_data:  # mid-grey shows a black figure and a white one alike
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "grey"), image.convert("RGBA"))
+    return image.convert("L")

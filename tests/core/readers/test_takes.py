@@ -63,6 +63,24 @@ def test_a_folder_of_pictures(tmp_path):
         ms.load(tmp_path, rate=25)
 
 
+@pytest.mark.parametrize(
+    ("name", "ground", "figure", "dtype"),
+    [
+        ("black on clear.png", (0, 0, 0, 0), (0, 0, 0, 255), np.uint8),
+        ("white on clear.png", (255, 255, 255, 0), (255, 255, 255, 255), np.uint8),
+        ("16-bit mask.png", 0, 1, np.uint16),
+        ("probabilities.tif", 0.1, 0.9, np.float32),
+    ],
+)
+def test_a_silhouette_stands_out_however_it_is_stored(name, ground, figure, dtype, tmp_path):
+    pixels = np.full((8, 8, *np.shape(ground)), ground, dtype)
+    pixels[2:6, 3:5] = figure
+    for number in (1, 2):
+        Image.fromarray(pixels).save(tmp_path / f"{number} {name}")
+    picture = ms.load(tmp_path, rate=25).images[1]
+    assert np.argwhere(picture != picture[0, 0]).tolist() == [[y, x] for y in range(2, 6) for x in (3, 4)]
+
+
 def test_a_file_a_dancer_on_the_axes_of_the_first(npz, tmp_path):
     partner = walker(8, seed=1, place=(2, 0))
     (tmp_path / "b.trc").write_text(files.trc(partner[..., [0, 2, 1]] * [1, 1, -1]))
