@@ -48,7 +48,8 @@ class Coverage:
         if take.kind == "points":
             bad = stretch.start + self._sample[self._corrupted]
             captured = np.where(np.isfinite(take.positions[bad]), take.positions[bad], cleaned.positions[bad])
-            frames[self._corrupted] = poses(take, replace(cleaned, positions=captured), rows=slice(len(bad)))
+            values = captured.reshape(len(bad), cleaned.values.shape[1])
+            frames[self._corrupted] = poses(take, replace(cleaned, values=values), rows=slice(len(bad)))
         self._frames = self._directions(frames)
 
     def score(

@@ -151,6 +151,16 @@ def test_corrupted_frames_are_counted_apart(take):
     assert result["correlation_with_corrupted"].value == approx(curve.values.mean())
 
 
+def test_a_corrupted_frame_is_scored_as_it_was_captured(take):
+    positions = take.positions.copy()
+    positions[300] += np.random.default_rng(0).normal(0, 1, positions[300].shape)
+    scattered, flagged = replace(take, positions=positions), Corrections(corrupted=((100, 150),))
+    curve = ms.compare(scattered, marks_lane(), marks_lane(120, 299, 400), corrections=flagged).correlation
+    assert curve.corrupted[[120, 300]].all()
+    assert curve.values[120] == approx(1, abs=1e-4)
+    assert curve.values[300] < 0.5
+
+
 def test_segments_by_hand(take):
     truth = segments_lane((0, 200, "walk"), (200, 300, "turn"), (300, 400, "walk"))
     found = segments_lane((0, 190, "B"), (190, 350, "A"), (350, 380, "B"), (450, 500, "C"))
