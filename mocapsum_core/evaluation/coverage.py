@@ -8,7 +8,8 @@ from mocapsum_core.evaluation.stretch import Stretch
 from mocapsum_core.features.cleaning import clean
 from mocapsum_core.features.kinematics import poses
 from mocapsum_core.features.rebuild import rebuild_error
-from mocapsum_core.features.spans import blocks, even_sample
+from mocapsum_core.features.spans import even_sample
+from mocapsum_core.pacing import blocks
 from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Array, Recording

@@ -11,9 +11,9 @@ import numpy as np
 import xxhash
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.features.spans import blocks
 from mocapsum_core.features.vectors import Recipe
 from mocapsum_core.files import atomic_path
+from mocapsum_core.pacing import blocks
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.recording import Array
 

@@ -14,8 +14,9 @@ from mocapsum_core.features.filling import fill_from_neighbours, fill_straight
 from mocapsum_core.features.ghosts import find_ghosts
 from mocapsum_core.features.jumps import JumpFinder
 from mocapsum_core.features.links import Figure, learn_links
-from mocapsum_core.features.spans import Span, blocks, column_runs
+from mocapsum_core.features.spans import Span, column_runs
 from mocapsum_core.features.swaps import SwapMender
+from mocapsum_core.pacing import blocks
 from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Array, Recording

@@ -7,11 +7,13 @@ import numpy as np
 
 from mocapsum_core.cache import Memory, content_key, stored
 from mocapsum_core.errors import MocapError
+from mocapsum_core.features.algebra import full_spectrum
 from mocapsum_core.features.autoencoder import AutoEncoder, code_size, from_arrays
 from mocapsum_core.features.cleaning import NO_CORRECTIONS, Cleaned, clean
 from mocapsum_core.features.kinematics import chosen_points, placed, thinning
-from mocapsum_core.features.spans import blocks, even_sample
-from mocapsum_core.features.vectors import Recipe, joint_names, kinematics, principal_axes, scaling
+from mocapsum_core.features.spans import even_sample
+from mocapsum_core.features.vectors import Recipe, joint_names, kinematics, scaling
+from mocapsum_core.pacing import blocks
 from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Array, Recording
@@ -185,7 +187,7 @@ def _linear(measured: Array, recipe: Recipe, features: str, progress: Progress) 
     parts = (scaled(measured[rows]) for rows in blocks(len(measured), portion(progress, 0.4, 1), "Scaling"))
     if features == "raw":
         return np.concatenate(list(parts))
-    axes = principal_axes(scaled(sample))[1][:, : code_size(mean.size)].astype(np.float32)
+    axes = full_spectrum(scaled(sample))[1][:, : code_size(mean.size)].astype(np.float32)
     return np.concatenate([part @ axes for part in parts])
 
 

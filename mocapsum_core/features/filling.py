@@ -10,7 +10,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from mocapsum_core.features.links import Links, gather, lengths
-from mocapsum_core.features.spans import blocks, column_runs, spread
+from mocapsum_core.features.spans import column_runs, spread
+from mocapsum_core.pacing import blocks
 from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.recording import Array
 

@@ -4,7 +4,8 @@ import numpy as np
 
 from mocapsum_core.features.jumps import Jumps, median
 from mocapsum_core.features.links import Links, lengths, misfit
-from mocapsum_core.features.spans import blocks, column_runs, spread
+from mocapsum_core.features.spans import column_runs, spread
+from mocapsum_core.pacing import blocks
 from mocapsum_core.progress import Progress
 from mocapsum_core.recording import Array
 

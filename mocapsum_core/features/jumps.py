@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mocapsum_core.features.links import gather, lengths
-from mocapsum_core.features.spans import Span, blocks, even_sample
+from mocapsum_core.features.spans import Span, even_sample
+from mocapsum_core.pacing import blocks
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.recording import Array
 

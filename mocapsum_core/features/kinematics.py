@@ -7,7 +7,8 @@ from mocapsum_core.cache import Memory
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.cleaning import Cleaned
 from mocapsum_core.features.smoothing import smooth
-from mocapsum_core.features.spans import blocks, even_sample
+from mocapsum_core.features.spans import even_sample
+from mocapsum_core.pacing import blocks
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.recording import Array, Recording
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mocapsum_core.features.spans import blocks
+from mocapsum_core.pacing import blocks
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.recording import Array
 

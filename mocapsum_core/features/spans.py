@@ -1,14 +1,10 @@
-"""Runs of frames, and blocks of frames small enough to keep long work responsive."""
+"""Runs of frames, and picking frames out of many."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from mocapsum_core.progress import Progress, silent
 from mocapsum_core.recording import Array
-
-BLOCK_FRAMES = 4096
 
 
 class Span(NamedTuple):
@@ -22,6 +18,12 @@ class Span(NamedTuple):
 def runs(flags: Array) -> Array:
     """(runs, 2): the start and stop of each run of True in (frames,) flags."""
     return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
+
+
+def stretches(labels: Array) -> tuple[Array, Array]:
+    """The starts and stops of the stretches of equal labels."""
+    edges = np.r_[0, np.flatnonzero(labels[1:] != labels[:-1]) + 1, len(labels)]
+    return edges[:-1], edges[1:]
 
 
 def column_runs(flags: Array) -> tuple[Array, Array, Array]:
@@ -40,15 +42,13 @@ def spread(starts: Array, stops: Array) -> tuple[Array, Array]:
     return np.arange(len(owners)) + (stops - np.cumsum(lengths))[owners], owners
 
 
-def blocks(
-    length: int, progress: Progress = silent, stage: str = "", size: int = BLOCK_FRAMES
-) -> Iterator[slice]:
-    for start in range(0, length, size):
-        progress(start / length, stage)
-        yield slice(start, min(start + size, length))
-
-
 def even_sample(length: int, most: int) -> Array:
     """At most `most` positions in `range(length)`, each in the middle of an equal share."""
     count = min(length, most)
     return (2 * np.arange(count) + 1) * length // max(2 * count, 1)
+
+
+def nearest_true(flags: Array) -> Array:
+    """For each place, the nearest one that is flagged. At least one must be."""
+    flagged = np.flatnonzero(flags)
+    return np.asarray(flagged[np.searchsorted((flagged[1:] + flagged[:-1]) / 2, np.arange(len(flags)))])

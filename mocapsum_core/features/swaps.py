@@ -8,8 +8,9 @@ import numpy as np
 
 from mocapsum_core.features.jumps import Jumps
 from mocapsum_core.features.links import Figure, gather, learn_links, lengths, misfit
-from mocapsum_core.features.spans import Span, blocks, column_runs, runs
+from mocapsum_core.features.spans import Span, column_runs, runs
 from mocapsum_core.features.trades import STAGE, find_trades, lasting_swaps
+from mocapsum_core.pacing import blocks
 from mocapsum_core.progress import Progress, portion
 from mocapsum_core.recording import Array
 

@@ -10,9 +10,10 @@ import numpy as np
 import torch
 from torch.optim.adam import adam
 
+from mocapsum_core.features.algebra import full_spectrum
 from mocapsum_core.features.autoencoder import DEPTH, AutoEncoder, Layers, code_size
 from mocapsum_core.features.spans import even_sample
-from mocapsum_core.features.vectors import Recipe, principal_axes, scaling
+from mocapsum_core.features.vectors import Recipe, scaling
 from mocapsum_core.progress import Progress
 from mocapsum_core.recording import Array
 
@@ -42,7 +43,7 @@ def train(
     room = HEADROOM * np.ptp(scaled, axis=0)
     low, high = scaled.min(0) - room, scaled.max(0) + room
     tests = scaled[even_sample(len(scaled), CHECKED_FRAMES)]
-    axes = principal_axes(scaled.reshape(len(scaled), -1))[1][:, : code_size(mean.size)]
+    axes = full_spectrum(scaled.reshape(len(scaled), -1))[1][:, : code_size(mean.size)]
     offsets = tests.reshape(len(tests), -1)
     pca_error = max(float(np.sqrt(np.mean(np.square(offsets - offsets @ axes @ axes.T)))), 1e-4)
     progress(0.1, STAGE)

@@ -7,7 +7,7 @@ import numpy as np
 from mocapsum_core.features.cleaning import IMAGE_CELLS, Cleaned
 from mocapsum_core.features.kinematics import SMOOTHING_S, chosen_points, poses
 from mocapsum_core.features.smoothing import kernel, smooth
-from mocapsum_core.features.spans import blocks
+from mocapsum_core.pacing import blocks
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.recording import Array, Recording
 
@@ -82,20 +82,3 @@ def scaling(sample: Array, balance: bool) -> tuple[Array, Array]:
     return sample.mean(0, dtype=float).astype(np.float32), np.sqrt(np.where(still, 1, scale)).astype(
         np.float32
     )
-
-
-def principal_axes(*parts: Array, progress: Progress = silent) -> tuple[Array, Array]:
-    """The sums of squares along the principal axes, largest first, and the axes as (width, axes).
-
-    `parts` are the (samples, width) blocks of one centred table.
-    """
-    if sum(map(len, parts)) < parts[0].shape[1]:
-        _, singular, axes = np.linalg.svd(np.concatenate(parts, dtype=float), full_matrices=False)
-        return singular**2, axes.T
-    scatter = np.zeros((parts[0].shape[1],) * 2)
-    for number, part in enumerate(parts):
-        progress(number / len(parts), "Finding principal axes")
-        exact = part.astype(float, copy=False)
-        scatter += exact.T @ exact
-    energies, axes = np.linalg.eigh(scatter)
-    return energies[::-1].clip(0), axes[:, ::-1]

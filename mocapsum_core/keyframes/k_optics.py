@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from mocapsum_core.features.spans import blocks, even_sample
+from mocapsum_core.features.spans import even_sample
+from mocapsum_core.pacing import blocks
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.recording import Array
 

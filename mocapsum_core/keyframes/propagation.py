@@ -12,7 +12,7 @@ from mocapsum_core.keyframes.matching.examples import kinds, trust
 from mocapsum_core.keyframes.matching.rivalry import Candidate, settle_marks, settle_segments
 from mocapsum_core.keyframes.matching.searching import overlapping, search
 from mocapsum_core.keyframes.matching.signals import Performance, signals
-from mocapsum_core.patterns.numerics import portions
+from mocapsum_core.pacing import portions
 from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.project.model import Lane, Mark, Provenance, Segment, item_order
 from mocapsum_core.project.settings import Corrections

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.features.spans import blocks
-from mocapsum_core.features.vectors import principal_axes
+from mocapsum_core.features.algebra import full_spectrum
+from mocapsum_core.pacing import blocks
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.recording import Array
 
@@ -73,7 +73,7 @@ class Problem:
             raise MocapError("SMRS needs a table of finite numbers with a row for each frame.")
         mean = frames.mean(0, dtype=float)
         parts = [frames[rows] - mean for rows in self._blocks(len(frames))]
-        energies, axes = principal_axes(*parts, progress=self._progress)
+        energies, axes = full_spectrum(*parts, progress=self._progress)
         useful = energies > 1e-13 * energies[0] + 1e-28 * len(frames) * (mean @ mean)
         # In units of the first axis's energy, as the answer does not depend on scale.
         unit = energies[0] if useful.any() else 1.0

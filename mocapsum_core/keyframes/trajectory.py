@@ -5,10 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from mocapsum_core.features.algebra import principal_axes
 from mocapsum_core.features.filling import fill_straight
 from mocapsum_core.features.smoothing import smooth
-from mocapsum_core.features.spans import blocks, even_sample
-from mocapsum_core.patterns.numerics import nearest_true, principal_axes
+from mocapsum_core.features.spans import even_sample, nearest_true
+from mocapsum_core.pacing import blocks
 from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.recording import Array
 

@@ -11,13 +11,15 @@ from scipy.cluster.hierarchy import linkage
 from scipy.sparse import csr_array
 from scipy.spatial.distance import pdist, squareform
 
-from mocapsum_core.features.spans import even_sample
+from mocapsum_core.features.spans import even_sample, stretches
+from mocapsum_core.pacing import portions
 from mocapsum_core.patterns.catalog import MOST_PATTERNS
+from mocapsum_core.patterns.clustering import cut_tree
 from mocapsum_core.patterns.cutting import GRID, best_split, cut_take, recurs
 from mocapsum_core.patterns.descriptor import Descriptor
-from mocapsum_core.patterns.grouping import Grouping, joined, split_like
+from mocapsum_core.patterns.grouping import Grouping
 from mocapsum_core.patterns.linking import linked_across_takes
-from mocapsum_core.patterns.numerics import cut_tree, encode_each, portions, stretches
+from mocapsum_core.patterns.per_take import encode_each, joined, split_like
 from mocapsum_core.patterns.recurrence import (
     APART,
     MOMENTS_A_SECOND,

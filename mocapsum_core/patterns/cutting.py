@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from mocapsum_core.patterns.numerics import squared_distances
+from mocapsum_core.features.algebra import squared_distances
 from mocapsum_core.patterns.recurrence import APART, MOMENTS_A_SECOND, USUAL_MOMENTS, recurrence_graph
 from mocapsum_core.progress import Progress
 from mocapsum_core.recording import Array

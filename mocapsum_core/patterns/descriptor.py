@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mocapsum_core.features.algebra import principal_axes
 from mocapsum_core.features.smoothing import smooth
-from mocapsum_core.features.spans import blocks
+from mocapsum_core.pacing import blocks, portions
 from mocapsum_core.patterns.layout import Layout
-from mocapsum_core.patterns.numerics import portions, principal_axes
 from mocapsum_core.patterns.signals import RATE
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.recording import Array

@@ -11,17 +11,18 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.features.cleaning import NO_CORRECTIONS
 from mocapsum_core.features.spans import even_sample
 from mocapsum_core.methods import find_method
+from mocapsum_core.pacing import portions
 from mocapsum_core.patterns.actions import find_actions
 from mocapsum_core.patterns.building import Plan, by_grouping, by_isomap, by_labels, pattern_tree
 from mocapsum_core.patterns.catalog import METHODS
 from mocapsum_core.patterns.descriptor import Descriptor, fit_descriptor
 from mocapsum_core.patterns.fit import Fit, Observed, letters
-from mocapsum_core.patterns.grouping import Grouping, joined
+from mocapsum_core.patterns.grouping import Grouping
 from mocapsum_core.patterns.isomap import Embedding, fit_embedding
 from mocapsum_core.patterns.labels import Labels, label_rows, label_samples
 from mocapsum_core.patterns.layout import Layout, common_layout
 from mocapsum_core.patterns.model import PatternModel, load_model
-from mocapsum_core.patterns.numerics import encode_each, portions
+from mocapsum_core.patterns.per_take import encode_each, joined
 from mocapsum_core.patterns.result import Patterns
 from mocapsum_core.patterns.signals import Sampling, read_parts, sampling_of
 from mocapsum_core.patterns.steps import find_steps

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mocapsum_core.features.spans import stretches
+from mocapsum_core.patterns.clustering import by_first_appearance, cut_tree, k_means
 from mocapsum_core.patterns.hhmm import FREE
 from mocapsum_core.patterns.learning import Example, Prior
-from mocapsum_core.patterns.numerics import by_first_appearance, cut_tree, k_means, stretches
+from mocapsum_core.patterns.per_take import joined, split_like
 from mocapsum_core.patterns.signals import RATE
 from mocapsum_core.recording import Array
 
@@ -36,14 +38,6 @@ class Grouping:
         """For each take, the pattern of each sample."""
         groups = cut_tree(self.merges, count)
         return [groups[leaves] for leaves in self.leaves]
-
-
-def joined(per_take: Sequence[Array]) -> Array:
-    return np.concatenate(list(per_take))
-
-
-def split_like(values: Array, per_take: Sequence[Array]) -> list[Array]:
-    return np.split(values, np.cumsum([len(each) for each in per_take])[:-1])
 
 
 def seed_substates(

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mocapsum_core.features.spans import blocks
+from mocapsum_core.pacing import blocks
 from mocapsum_core.patterns.inference import best_path
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.recording import Array

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mocapsum_core.patterns.numerics import principal_axes, squared_distances
+from mocapsum_core.features.algebra import principal_axes, squared_distances
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.recording import Array
 

@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from mocapsum_core.features.algebra import squared_distances
 from mocapsum_core.features.spans import even_sample
-from mocapsum_core.patterns.numerics import by_first_appearance, portions, squared_distances
+from mocapsum_core.pacing import portions
+from mocapsum_core.patterns.clustering import by_first_appearance
 from mocapsum_core.progress import Progress
 from mocapsum_core.recording import Array
 

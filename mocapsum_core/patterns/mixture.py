@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 from scipy.cluster.hierarchy import linkage
 
-from mocapsum_core.patterns.numerics import by_first_appearance, k_means
+from mocapsum_core.patterns.clustering import by_first_appearance, k_means
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.recording import Array
 

@@ -13,11 +13,12 @@ import numpy as np
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.files import atomic_path
+from mocapsum_core.pacing import portions
 from mocapsum_core.patterns.descriptor import Descriptor
 from mocapsum_core.patterns.hhmm import HHMM, Gaussians
 from mocapsum_core.patterns.isomap import Embedding
 from mocapsum_core.patterns.layout import Kind, Layout, Roster
-from mocapsum_core.patterns.numerics import encode_each, portions
+from mocapsum_core.patterns.per_take import encode_each
 from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.project.model import Provenance
 from mocapsum_core.recording import Array

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from mocapsum_core.features.algebra import squared_distances
 from mocapsum_core.features.smoothing import smooth
-from mocapsum_core.features.spans import blocks
-from mocapsum_core.patterns.numerics import squared_distances
+from mocapsum_core.pacing import blocks
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.recording import Array
 

@@ -12,8 +12,8 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.features.cleaning import clean
 from mocapsum_core.features.kinematics import chosen_points, headings, turn
 from mocapsum_core.features.smoothing import smooth
-from mocapsum_core.features.spans import blocks, even_sample
-from mocapsum_core.patterns.numerics import nearest_true, portions
+from mocapsum_core.features.spans import even_sample, nearest_true
+from mocapsum_core.pacing import blocks, portions
 from mocapsum_core.patterns.silhouettes import PIXELS_AT_ONCE, cell_reader
 from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.project.settings import Corrections

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from mocapsum_core.features.algebra import squared_distances
 from mocapsum_core.features.spans import even_sample
 from mocapsum_core.keyframes.trajectory import SLOW, Trajectory, norms
-from mocapsum_core.patterns.numerics import squared_distances
 from mocapsum_core.recording import Array
 
 STRETCH_S = 90

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mocapsum_core.features.spans import blocks
+from mocapsum_core.pacing import blocks
 from mocapsum_core.progress import Progress
 from mocapsum_core.recording import Array
 

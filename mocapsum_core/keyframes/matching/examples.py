@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mocapsum_core.features.spans import blocks, even_sample
+from mocapsum_core.features.algebra import squared_distances
+from mocapsum_core.features.spans import even_sample
 from mocapsum_core.keyframes.matching.warping import LEAD_IN, Shape
-from mocapsum_core.patterns.numerics import squared_distances
+from mocapsum_core.pacing import blocks
 from mocapsum_core.recording import Array
 
 ALIKE = 0.6

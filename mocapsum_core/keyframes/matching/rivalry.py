@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mocapsum_core.features.spans import blocks
 from mocapsum_core.keyframes.matching.confidence import LIKELY
+from mocapsum_core.pacing import blocks
 from mocapsum_core.progress import Progress
 from mocapsum_core.project.model import Mark, Segment, item_start
 

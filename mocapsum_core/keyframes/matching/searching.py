@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mocapsum_core.features.spans import blocks
 from mocapsum_core.keyframes.matching.warping import BEFORE, STRIDE, Shape, fit
 from mocapsum_core.keyframes.trajectory import peaks
+from mocapsum_core.pacing import blocks
 from mocapsum_core.progress import Progress, portion
 from mocapsum_core.recording import Array
 

@@ -9,12 +9,13 @@ from mocapsum_core.body.heading import body_size, upright
 from mocapsum_core.body.model import Subject
 from mocapsum_core.body.names import labels_of
 from mocapsum_core.errors import MocapError
+from mocapsum_core.features.algebra import principal_axes
 from mocapsum_core.features.cleaning import Cleaned
 from mocapsum_core.features.kinematics import chosen_points, headings, poses, turn
 from mocapsum_core.features.smoothing import smooth
-from mocapsum_core.features.spans import blocks, even_sample
+from mocapsum_core.features.spans import even_sample, nearest_true
 from mocapsum_core.keyframes.trajectory import SAMPLES_A_SECOND, bridge, window_mean
-from mocapsum_core.patterns.numerics import nearest_true, principal_axes
+from mocapsum_core.pacing import blocks
 from mocapsum_core.progress import Progress, portion
 from mocapsum_core.recording import Array, Recording
 

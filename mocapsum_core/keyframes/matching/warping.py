@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mocapsum_core.features.algebra import squared_distances
 from mocapsum_core.features.smoothing import smooth
-from mocapsum_core.features.spans import blocks
-from mocapsum_core.patterns.numerics import squared_distances
+from mocapsum_core.pacing import blocks
 from mocapsum_core.progress import Progress
 from mocapsum_core.recording import Array
 

@@ -1,41 +1,15 @@
-"""Small array routines that the pattern methods share."""
-
-from collections.abc import Callable, Sequence
+"""Groups of samples: finding them, cutting a tree into them, and numbering them."""
 
 import numpy as np
 
-from mocapsum_core.progress import Progress, portion
+from mocapsum_core.features.algebra import squared_distances
 from mocapsum_core.recording import Array
-
-
-def stretches(labels: Array) -> tuple[Array, Array]:
-    """The starts and stops of the stretches of equal labels."""
-    edges = np.r_[0, np.flatnonzero(labels[1:] != labels[:-1]) + 1, len(labels)]
-    return edges[:-1], edges[1:]
 
 
 def by_first_appearance(labels: Array) -> Array:
     """The same grouping, numbered 0, 1, 2, ... in the order that the groups appear."""
     _, firsts, inverse = np.unique(labels, return_index=True, return_inverse=True)
     return np.asarray(np.argsort(np.argsort(firsts))[inverse])
-
-
-def squared_distances(first: Array, second: Array) -> Array:
-    squares = first @ second.T
-    squares *= -2
-    squares += np.einsum("nd,nd->n", first, first)[:, None]
-    squares += np.einsum("nd,nd->n", second, second)
-    return np.asarray(np.maximum(squares, 0, out=squares))
-
-
-def principal_axes(centred: Array, most: int) -> Array:
-    """(channels, up to `most`), largest first, by subspace iteration, which is linear in the channels."""
-    width = min(2 * most, centred.shape[1])
-    basis = np.random.default_rng(0).standard_normal((centred.shape[1], width)).astype(centred.dtype)
-    for _ in range(4):
-        basis = np.linalg.qr(centred.T @ (centred @ basis))[0]
-    projected = (centred @ basis).astype(float)
-    return np.asarray(basis @ np.linalg.eigh(projected.T @ projected)[1][:, ::-1][:, :most])
 
 
 def k_means(samples: Array, count: int, random: np.random.Generator) -> tuple[Array, float]:
@@ -68,20 +42,3 @@ def cut_tree(merges: Array, count: int) -> Array:
     for step in range(leaves - count - 1, -1, -1):
         top[merges[step, :2].astype(np.intp)] = top[leaves + step]
     return by_first_appearance(top[:leaves])
-
-
-def nearest_true(flags: Array) -> Array:
-    """For each place, the nearest one that is flagged. At least one must be."""
-    flagged = np.flatnonzero(flags)
-    return np.asarray(flagged[np.searchsorted((flagged[1:] + flagged[:-1]) / 2, np.arange(len(flags)))])
-
-
-def portions(progress: Progress, count: int) -> list[Progress]:
-    """A callback for each of `count` equal stages."""
-    return [portion(progress, done / count, (done + 1) / count) for done in range(count)]
-
-
-def encode_each(
-    encode: Callable[[Array, Progress], Array], takes: Sequence[Array], progress: Progress
-) -> list[Array]:
-    return [encode(*pair) for pair in zip(takes, portions(progress, len(takes)), strict=True)]
