@@ -4,6 +4,7 @@ import numpy as np
 
 from mocapsum_core.body.model import Body, Subject, UpAxis
 from mocapsum_core.body.sampling import Array, diameters, distances, quantiles, sample_frames
+from mocapsum_core.pacing import blocks
 
 UP_AXES: tuple[UpAxis, ...] = ("+Z", "+Y", "+X", "-Z", "-Y", "-X")
 USUAL_SIZE = 1.65
@@ -60,9 +61,9 @@ def facing(positions: Array, body: Body, dancer: Subject) -> Array:
     ]
     left, right = _across(body, points) or _widest_pair(positions, points[:100])
     across = np.empty((len(positions), 2))
-    for start in range(0, len(positions), _BLOCK):
-        block = positions[start : start + _BLOCK, :, :2]
-        across[start : start + _BLOCK] = block[:, left].mean(axis=1) - block[:, right].mean(axis=1)
+    for rows in blocks(len(positions), size=_BLOCK):
+        block = positions[rows, :, :2]
+        across[rows] = block[:, left].mean(axis=1) - block[:, right].mean(axis=1)
     known = np.flatnonzero(np.hypot(*across.T) > 1e-6)
     if not len(known):
         return np.zeros(len(positions))

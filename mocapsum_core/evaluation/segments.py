@@ -8,6 +8,7 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.figure import Figure, figure
 from mocapsum_core.evaluation.stretch import Stretch
 from mocapsum_core.evaluation.table import Table
+from mocapsum_core.pacing import paced
 from mocapsum_core.progress import Progress
 from mocapsum_core.project.model import Mark, Segment
 from mocapsum_core.recording import Array
@@ -45,12 +46,10 @@ def score_labels(
         by_name = sum(counts[place] for place in same) / counts.sum()
         return [_paired_frames(counts[:, :-1]) / counts.sum(), adjusted_rand_index(counts), by_name]
 
-    in_turn = np.array([found_names.index(each.label) for each in candidate] or [0])
-    even = scores(in_turn[np.arange(stretch.length) * len(in_turn) // stretch.length])
-    shifts, shifted = stretch.shifts(), []
-    for done, shift in enumerate(shifts):
-        progress(done / len(shifts), "Finding chance levels")
-        shifted.append(scores(np.roll(found, shift)))
+    sequence = np.array([found_names.index(each.label) for each in candidate] or [0])
+    even = scores(sequence[np.arange(stretch.length) * len(sequence) // stretch.length])
+    shifts = paced(stretch.shifts().tolist(), progress, "Finding chance levels")
+    shifted = [scores(np.roll(found, shift)) for shift in shifts]
     keys = ("accuracy", "ari", "label_accuracy") if same else ("accuracy", "ari")
     figures = [figure(*values) for values in zip(keys, shifted[0], even, np.mean(shifted, 0), strict=False)]
     return figures, _confusion(counted(found) / stretch.rate, names, found_names)

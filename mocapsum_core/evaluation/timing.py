@@ -7,6 +7,7 @@ import numpy as np
 
 from mocapsum_core.evaluation.matching import first_free_partners, nearest_distances
 from mocapsum_core.evaluation.stretch import SHIFTS, Stretch
+from mocapsum_core.pacing import blocks
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.recording import Array
 
@@ -36,11 +37,10 @@ def score_timing(
     """All are sorted rows inside the stretch."""
     shifts = stretch.shifts()
     at_once = max(1, MOMENTS_AT_ONCE // (len(marks) + len(keys) + 1))
-    parts = []
-    for first in range(0, len(shifts), at_once):
-        progress(first / len(shifts), "Finding chance levels")
-        parts.append(_tallies(marks, stretch.shifted(keys, shifts[first : first + at_once]), stretch))
-    shifted = np.concatenate(parts)
+    parts = blocks(len(shifts), progress, "Finding chance levels", at_once)
+    shifted = np.concatenate(
+        [_tallies(marks, stretch.shifted(keys, shifts[part]), stretch) for part in parts]
+    )
     even = _tallies(marks, even_keys[None], stretch)[0]
     return Timing(shifted[0], even, shifted.mean(0), shifted[:, HITS])
 

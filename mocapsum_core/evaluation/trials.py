@@ -14,6 +14,7 @@ from mocapsum_core.features.cleaning import clean
 from mocapsum_core.keyframes.catalog import METHODS
 from mocapsum_core.keyframes.summary import summarize
 from mocapsum_core.methods import find_method
+from mocapsum_core.pacing import in_turn
 from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.project.model import Lane
 from mocapsum_core.project.settings import Corrections
@@ -114,8 +115,8 @@ def pick_keys(
     usable = int(clean(take, corrections, portion(progress, 0, 0.1)).usable.sum())
     wanted = round((density or KEYS_A_SECOND / take.rate) * (stop - start))
     count = max(1, min(wanted, usable)) if contest.count is None else contest.count
-    variants, keys = contest.variants(), {}
-    for done, variant in enumerate(variants):
+    keys = {}
+    for variant, share in in_turn(contest.variants(), portion(progress, 0.1, 1)):
         paper = (
             {"features": variant.features, "as_published": contest.as_published} if variant.features else {}
         )
@@ -124,7 +125,7 @@ def pick_keys(
             variant.method,
             corrections=corrections,
             keep=(),
-            progress=portion(progress, *(0.1 + 0.9 * (done + end) / len(variants) for end in (0, 1))),
+            progress=share,
             count=count,
             seed=contest.seed,
             **paper,
@@ -144,8 +145,7 @@ def score_keys(
     whole = Stretch(start, stop, 0, take.rate)
     coverage = Coverage(take, corrections, whole, portion(progress, 0, 0.1))
     trials = []
-    for done, (variant, rows) in enumerate(keys.items()):
-        share = portion(progress, *(0.1 + 0.9 * (done + end) / len(keys) for end in (0, 1)))
+    for (variant, rows), share in in_turn(list(keys.items()), portion(progress, 0.1, 1)):
         even = whole.evenly_spaced(len(rows), coverage.usable)
         covered, _ = coverage.score(rows, even, share)
         for each in references:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from mocapsum_core.figures.plain import one_line
+from mocapsum_core.pacing import blocks
 from mocapsum_core.progress import Progress
 from mocapsum_core.recording import Array, Event, Recording, Rig
 
@@ -36,9 +37,7 @@ class Excerpt:
     def pieces(self, numbers_in_row: int, progress: Progress, size: int = NUMBERS_AT_ONCE) -> Iterator[Array]:
         """`rows`, about `size` numbers' worth at a time."""
         step = max(size // max(numbers_in_row, 1), 1)
-        for start in range(0, len(self.rows), step):
-            progress(start / len(self.rows), "Writing frames")
-            yield self.rows[start : start + step]
+        return (self.rows[block] for block in blocks(len(self.rows), progress, "Writing frames", step))
 
 
 def write_npz(path: Path, excerpt: Excerpt, progress: Progress) -> None:

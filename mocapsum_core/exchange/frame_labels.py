@@ -8,6 +8,7 @@ import numpy as np
 
 from mocapsum_core.exchange.job import ExportJob
 from mocapsum_core.exchange.tables import TIME_DECIMALS, rows_as_csv
+from mocapsum_core.pacing import blocks
 from mocapsum_core.project.model import Mark, Segment
 from mocapsum_core.recording import Array
 
@@ -57,8 +58,8 @@ def _write_table(job: ExportJob, path: Path, columns: list[tuple[str, Array]]) -
     take, delimiter = job.take, "\t" if job.suffix == ".tsv" else ","
     with path.open("w", encoding="utf-8", newline="") as file:
         file.write(rows_as_csv([["frame", "index", "time_s", *(name for name, _ in columns)]], delimiter))
-        for start in job.each(range(0, len(take), ROWS_AT_ONCE), "Labelling frames"):
-            rows = np.arange(start, min(start + ROWS_AT_ONCE, len(take)))
+        for block in blocks(len(take), job.progress, "Labelling frames", ROWS_AT_ONCE):
+            rows = np.arange(block.start, block.stop)
             times = (rows / take.rate).round(TIME_DECIMALS)
             cells = (rows + take.first_frame, rows, times, *(labels[rows] for _, labels in columns))
             file.write(rows_as_csv(zip(*(column.tolist() for column in cells), strict=True), delimiter))

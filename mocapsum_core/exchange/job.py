@@ -11,7 +11,8 @@ from pathvalidate import sanitize_filename
 from mocapsum_core.errors import MocapError
 from mocapsum_core.figures.plain import one_line
 from mocapsum_core.files import atomic_path, refuse_to_overwrite
-from mocapsum_core.progress import Progress, portion
+from mocapsum_core.pacing import in_turn, paced
+from mocapsum_core.progress import Progress
 from mocapsum_core.project.model import Lane, Mark, Project, Segment
 from mocapsum_core.recording import Array, Recording
 
@@ -40,10 +41,7 @@ class ExportJob:
 
     def each(self, things: Sequence[T], stage: str, every: int = 1) -> Iterator[T]:
         """`things`, reporting progress on the way."""
-        for number, thing in enumerate(things):
-            if number % every == 0:
-                self.progress(number / len(things), stage)
-            yield thing
+        return paced(things, self.progress, stage, every)
 
     def write(self, content: str | bytes) -> list[Path]:
         encoded = content.encode() if isinstance(content, str) else content
@@ -61,10 +59,9 @@ class ExportJob:
         for path in files:
             refuse_to_overwrite(path, self.inputs)
         with ExitStack() as pending:
-            for number, (path, thing) in enumerate(files.items()):
-                progress = portion(self.progress, number / len(files), (number + 1) / len(files))
-                progress(0.0, f"Writing file {number + 1} of {len(files)}")
-                write(pending.enter_context(atomic_path(path)), thing, progress)
+            for number, (path, progress) in enumerate(in_turn(list(files), self.progress), 1):
+                progress(0.0, f"Writing file {number} of {len(files)}")
+                write(pending.enter_context(atomic_path(path)), files[path], progress)
             self.progress(1.0, "Writing")
         return list(files)
 

@@ -19,6 +19,7 @@ from mocapsum_core.features.kinematics import motion_curve
 from mocapsum_core.figures.standing_for import shown_row
 from mocapsum_core.figures.storyboard import Storyboard
 from mocapsum_core.figures.timeline import timeline_sheet
+from mocapsum_core.pacing import in_turn
 from mocapsum_core.palette import label_colour
 from mocapsum_core.progress import portion
 from mocapsum_core.project.following import is_stale, outside_count
@@ -130,8 +131,7 @@ def _comparisons(job: ExportJob) -> Iterator[Block]:
     if len(pairs) > MOST_COMPARISONS:
         yield Note(f"The first {MOST_COMPARISONS} of {len(pairs)} pairs of lanes.")
         del pairs[MOST_COMPARISONS:]
-    for number, pair in enumerate(pairs):
-        progress = portion(job.progress, number / len(pairs), (number + 1) / len(pairs))
+    for pair, progress in in_turn(pairs, job.progress):
         comparison = compare(job.take, *pair, corrections=job.project.corrections, progress=progress)
         yield comparison.table()
         yield from map(Notice, comparison.warnings)

@@ -5,6 +5,7 @@ scikit-learn and scipy have these too, but take longer to import than a short ta
 
 import numpy as np
 
+from mocapsum_core.pacing import paced
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.recording import Array
 
@@ -26,8 +27,7 @@ def full_spectrum(*parts: Array, progress: Progress = silent) -> tuple[Array, Ar
         _, singular, axes = np.linalg.svd(np.concatenate(parts, dtype=float), full_matrices=False)
         return singular**2, axes.T
     scatter = np.zeros((parts[0].shape[1],) * 2)
-    for number, part in enumerate(parts):
-        progress(number / len(parts), "Finding principal axes")
+    for part in paced(parts, progress, "Finding principal axes"):
         exact = part.astype(float, copy=False)
         scatter += exact.T @ exact
     energies, axes = np.linalg.eigh(scatter)

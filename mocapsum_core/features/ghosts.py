@@ -6,7 +6,7 @@ from mocapsum_core.features.jumps import Jumps, median
 from mocapsum_core.features.links import Links, lengths, misfit
 from mocapsum_core.features.spans import column_runs, spread
 from mocapsum_core.pacing import blocks
-from mocapsum_core.progress import Progress
+from mocapsum_core.progress import Progress, portion
 from mocapsum_core.recording import Array
 
 FLICKER_S = 0.1
@@ -46,7 +46,7 @@ def find_ghosts(positions: Array, links: Links, jumps: Jumps, rate: float, progr
         snapped = np.flatnonzero((leaps > FAR * links.size[points]) & ~ghost)
         snapped = snapped[median(links.strain(positions, edges[snapped], points[snapped])) > 1]
         depths = np.arange(round(DRIFT_S * rate) + 1)
-        for block in blocks(len(snapped), lambda _, stage: progress(1.0, stage), STAGE, 256):
+        for block in blocks(len(snapped), portion(progress, 1, 1), STAGE, 256):
             pieces = snapped[block, None]
             rows = (edges[pieces] + inwards * depths).clip(starts[pieces], stops[pieces] - 1)
             adrift = np.logical_and.accumulate(

@@ -10,7 +10,7 @@ from mocapsum_core.features.jumps import Jumps
 from mocapsum_core.features.links import Figure, gather, learn_links, lengths, misfit
 from mocapsum_core.features.spans import Span, column_runs, runs
 from mocapsum_core.features.trades import STAGE, find_trades, lasting_swaps
-from mocapsum_core.pacing import blocks
+from mocapsum_core.pacing import blocks, paced
 from mocapsum_core.progress import Progress, portion
 from mocapsum_core.recording import Array
 
@@ -42,15 +42,13 @@ class SwapMender:
             self._exchange(pairs, start, stop)
         if self._spans:
             self._links = learn_links(self._positions, self._figure)
-        for number, (row, pairs) in enumerate(events):
-            progress(0.1 + 0.6 * number / len(events), STAGE)
+        for row, pairs in paced(events, portion(progress, 0.1, 0.7), STAGE):
             # A limb or a whole dancer holds together only if all of it is exchanged at once.
             for group in [pairs, *(pairs[:, None] if len(pairs) > 1 else ())]:
                 if self._jumped[row, group].all() and not self._try(group, row, (1,)):
                     self._try(group, row, (-1,))
         suspects = self._misfits(portion(progress, 0.7, 0.9))
-        for number, (row, *pair) in enumerate(suspects):
-            progress(0.9 + 0.1 * number / len(suspects), STAGE)
+        for row, *pair in paced(suspects, portion(progress, 0.9, 1), STAGE):
             if misfit(self._links.strain(self._positions, np.array([row]), np.array(pair))).min() >= 0.5:
                 self._try(np.array([pair]), row, (-1, 1))
         return sorted(self._spans)
@@ -70,7 +68,7 @@ class SwapMender:
         # In a frame where most links are broken there is nothing to judge by.
         places = places[((costs >= 1).mean(1) <= 0.5)[places // len(columns)]]
         found = []
-        for block in blocks(len(places), lambda done, stage: progress(1, stage), STAGE, 1024):
+        for block in blocks(len(places), portion(progress, 1, 1), STAGE, 1024):
             samples, suspects = np.divmod(places[block], len(columns))
             owners, second = np.nonzero(costs[samples] >= 1)
             rows, first = scanned[samples[owners]], suspects[owners]

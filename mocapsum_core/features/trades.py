@@ -14,6 +14,7 @@ import numpy as np
 from mocapsum_core.features.jumps import Jumps, median
 from mocapsum_core.features.links import OUTLIER_SHARE, SAMPLE_FRAMES, Figure, gather, lengths, usual_range
 from mocapsum_core.features.spans import even_sample, runs
+from mocapsum_core.pacing import paced
 from mocapsum_core.progress import Progress
 from mocapsum_core.recording import Array
 
@@ -70,8 +71,7 @@ def lasting_swaps(
     for pair, rows in rows_of.items():
         groups[tuple(rows)].append(pair)
     sampled = even_sample(len(positions), SAMPLE_FRAMES)
-    for number, (toggles, members) in enumerate(groups.items()):
-        progress(number / len(groups), STAGE)
+    for toggles, members in paced(list(groups.items()), progress, STAGE):
         flipped = np.searchsorted(toggles, sampled, "right") % 2 == 1
         if flipped.mean() < OUTLIER_SHARE:
             continue

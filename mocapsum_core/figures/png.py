@@ -15,15 +15,15 @@ from PIL import Image
 
 from mocapsum_core.figures.plain import one_line
 from mocapsum_core.figures.sheet import Box, Drawing, Picture, Shape, Sheet, Text, font_file
-from mocapsum_core.progress import Progress, silent
+from mocapsum_core.pacing import paced
+from mocapsum_core.progress import Progress, portion, silent
 
 
 def write_png(sheet: Sheet, path: Path, dpi: int, progress: Progress = silent) -> None:
     """The picture is clear wherever the sheet has no shape."""
     zoom = dpi / 72
     renderer = RendererAgg(round(sheet.width * zoom), round(sheet.height * zoom), dpi)
-    for number, shape in enumerate(sheet.shapes):
-        progress(0.8 * number / len(sheet.shapes), "Drawing")
+    for shape in paced(sheet.shapes, portion(progress, 0, 0.8), "Drawing"):
         _draw(renderer, shape, zoom)
     image = Image.fromarray(np.asarray(renderer.buffer_rgba()))
     image.save(path, "PNG", dpi=(dpi, dpi), compress_level=2)

@@ -4,7 +4,7 @@ import numpy as np
 
 from mocapsum_core.features.spans import even_sample
 from mocapsum_core.pacing import blocks
-from mocapsum_core.progress import Progress, silent
+from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.recording import Array
 
 CLUSTERING_SAMPLE = 2000
@@ -66,5 +66,5 @@ def _clusters(points: Array, seed: int, progress: Progress) -> Array:
     # With more threads the order of sums, and so the result, can differ from run to run.
     with threadpool_limits(1, "openmp"):
         model = KMeans(count, n_init=1, max_iter=30, random_state=seed).fit(sample)
-        rows = blocks(len(points), lambda _, stage: progress(0.0, stage), STAGE)
+        rows = blocks(len(points), portion(progress, 0, 0), STAGE)
         return np.concatenate([model.predict(points[block]) for block in rows])

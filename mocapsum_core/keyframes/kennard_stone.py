@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mocapsum_core.pacing import blocks
-from mocapsum_core.progress import Progress, silent
+from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.recording import Array
 
 PAIR_SAMPLE = 5000
@@ -59,7 +59,7 @@ def _farthest_pair(points: Array, squares: Array, progress: Progress) -> list[in
     outer = np.argsort(-squares, kind="stable")[:PAIR_SAMPLE]
     points, squares = points[outer], squares[outer]
     longest, pair = 0.0, [0]
-    for rows in blocks(len(outer), lambda _, stage: progress(0.0, stage), STAGE, 128):
+    for rows in blocks(len(outer), portion(progress, 0, 0), STAGE, 128):
         if 4 * squares[rows.start] <= longest:
             break
         distances = squares[rows, None] + squares[rows.start :] - 2 * points[rows] @ points[rows.start :].T

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.algebra import full_spectrum
 from mocapsum_core.pacing import blocks
-from mocapsum_core.progress import Progress, silent
+from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.recording import Array
 
 TOLERANCE = 1e-7
@@ -67,7 +67,7 @@ class Problem:
     """The frames on their principal axes, where S is diagonal and flat directions can be left out."""
 
     def __init__(self, samples: ArrayLike, progress: Progress = silent) -> None:
-        self._progress: Progress = lambda _, stage: progress(0.0, stage)
+        self._progress = portion(progress, 0, 0)
         frames = np.asarray(samples)
         if frames.ndim != 2 or not frames.size or not np.isfinite(frames).all():
             raise MocapError("SMRS needs a table of finite numbers with a row for each frame.")

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from scipy.spatial.distance import pdist, squareform
 
 from mocapsum_core.features.spans import even_sample, stretches
-from mocapsum_core.pacing import portions
+from mocapsum_core.pacing import in_turn
 from mocapsum_core.patterns.catalog import MOST_PATTERNS
 from mocapsum_core.patterns.clustering import cut_tree
 from mocapsum_core.patterns.cutting import GRID, best_split, cut_take, recurs
@@ -43,7 +43,7 @@ def find_actions(
 ) -> Grouping:
     """A tree of the stretches of takes' (samples, channels), with `at_least` so many leaves if possible."""
     moments = _moments(descriptor, values, seed, portion(progress, 0, 0.1))
-    cutting = zip(moments, portions(portion(progress, 0.1, 0.55), len(values)), strict=True)
+    cutting = in_turn(moments, portion(progress, 0.1, 0.55))
     cut = [stretch for own, part in cutting for stretch in cut_take(own, extents_of(own), part)]
     lengths, figures = map(np.array, zip(*cut, strict=True))
     leaves = np.repeat(np.arange(len(lengths)), lengths)

@@ -7,7 +7,7 @@ import numpy as np
 
 from mocapsum_core.features.algebra import principal_axes
 from mocapsum_core.features.smoothing import smooth
-from mocapsum_core.pacing import blocks, portions
+from mocapsum_core.pacing import blocks, in_turn
 from mocapsum_core.patterns.layout import Layout
 from mocapsum_core.patterns.signals import RATE
 from mocapsum_core.progress import Progress, silent
@@ -71,7 +71,7 @@ def fit_descriptor(
     sample = np.concatenate(
         [
             piece[::step].copy()
-            for view, part in zip(views, portions(progress, len(views)), strict=True)
+            for view, part in in_turn(views, progress)
             for piece in descriptor.described(view, part)
         ]
     )

@@ -11,7 +11,7 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.features.cleaning import NO_CORRECTIONS
 from mocapsum_core.features.spans import even_sample
 from mocapsum_core.methods import find_method
-from mocapsum_core.pacing import portions
+from mocapsum_core.pacing import in_turn
 from mocapsum_core.patterns.actions import find_actions
 from mocapsum_core.patterns.building import Plan, by_grouping, by_isomap, by_labels, pattern_tree
 from mocapsum_core.patterns.catalog import METHODS
@@ -62,10 +62,8 @@ def discover(
     if given is not None and plan.patterns not in (None, len(names)):
         raise MocapError(f"The labels name {len(names)} patterns, so there cannot be {plan.patterns}.")
 
-    reading = portions(portion(progress, 0, 0.3), len(takes))
-    layout, values = common_layout(
-        takes, [read_parts(*pair) for pair in zip(samplings, reading, strict=True)]
-    )
+    parts = [read_parts(*pair) for pair in in_turn(samplings, portion(progress, 0, 0.3))]
+    layout, values = common_layout(takes, parts)
     encoder: Descriptor | Embedding
     if method == "isomap":
         encoder = fit_embedding(joined(values), layout.weights, plan.seed, portion(progress, 0.3, 0.35))

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from hmmlearn import _hmmc
 
+from mocapsum_core.pacing import blocks
 from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.recording import Array
 
@@ -31,11 +32,10 @@ def _piece_length(states: int) -> int:
 
 def _filter(start: Array, matrix: Array, likelihoods: Array, progress: Progress) -> tuple[float, Array]:
     total, messages, step = 0.0, np.empty(likelihoods.shape), _piece_length(len(start))
-    for first in range(0, len(likelihoods), step):
-        progress(first / len(likelihoods), "Learning the model")
-        piece = np.ascontiguousarray(likelihoods[first : first + step])
+    for rows in blocks(len(likelihoods), progress, "Learning the model", step):
+        piece = np.ascontiguousarray(likelihoods[rows])
         log_likelihood, forward, _ = _hmmc.forward_scaling(start, matrix, piece)
-        messages[first : first + step] = forward
+        messages[rows] = forward
         total += log_likelihood
         start = forward[-1] @ matrix
     return total, messages
@@ -62,9 +62,10 @@ def best_path(start: Array, matrix: Array, log_emissions: Array, progress: Progr
     A long sequence is decoded in pieces, of which the last half is only looked ahead into.
     """
     path, step = np.empty(len(log_emissions), np.intp), _piece_length(len(start))
-    for first in range(0, len(path), step):
-        progress(first / len(path), "Labelling the take")
-        _, piece = _hmmc.viterbi(start, matrix, np.ascontiguousarray(log_emissions[first : first + 2 * step]))
-        path[first : first + step] = piece[:step]
+    for rows in blocks(len(path), progress, "Labelling the take", step):
+        _, piece = _hmmc.viterbi(
+            start, matrix, np.ascontiguousarray(log_emissions[rows.start : rows.stop + step])
+        )
+        path[rows] = piece[:step]
         start = matrix[piece[:step][-1]]
     return path

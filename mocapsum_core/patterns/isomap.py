@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mocapsum_core.features.algebra import principal_axes, squared_distances
+from mocapsum_core.pacing import blocks
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.recording import Array
 
@@ -36,9 +37,8 @@ class Embedding:
         inverse = np.linalg.pinv(self.coordinates, rcond=1e-6).T
         typical = (self.geodesics**2).mean(0)
         pieces = []
-        for first in range(0, len(values), PIECE):
-            progress(first / len(values), "Projecting the take")
-            samples = (values[first : first + PIECE] - self.mean) @ self.axes
+        for rows in blocks(len(values), progress, "Projecting the take", PIECE):
+            samples = (values[rows] - self.mean) @ self.axes
             direct = np.sqrt(squared_distances(samples, self.landmarks))
             around = np.full(direct.shape, np.inf)
             for through in np.argpartition(direct, self.neighbours - 1)[:, : self.neighbours].T:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mocapsum_core.pacing import blocks, in_turn, portions
 from mocapsum_core.patterns.hhmm import FREE, HHMM, Gaussians
 from mocapsum_core.patterns.inference import posterior
 from mocapsum_core.progress import Progress, portion, silent
@@ -95,8 +96,7 @@ def improve(
     tally = _Tally(*model.gaussians.means.shape)
     objective = prior.log_density(model.gaussians)
     start, matrix = model.transitions()
-    for number, example in enumerate(examples):
-        part = portion(progress, number / len(examples), (number + 1) / len(examples))
+    for example, part in in_turn(examples, progress):
         emissions = model.log_emissions(example.samples, example.known, portion(part, 0, 0.4))
         found = posterior(start, matrix, emissions, portion(part, 0.4, 0.9))
         objective += found.log_likelihood
@@ -112,8 +112,7 @@ def improve(
 
 def _shortened(examples: Sequence[Example]) -> Iterator[Example]:
     for example in examples:
-        for first in range(0, len(example.samples), LONGEST_EXAMPLE):
-            rows = slice(first, first + LONGEST_EXAMPLE)
+        for rows in blocks(len(example.samples), size=LONGEST_EXAMPLE):
             yield Example(example.samples[rows], example.states[rows], example.known[rows])
 
 
@@ -134,10 +133,8 @@ def learn(
     length = sum(len(example.samples) for example in examples)
     work = length * len(owner) * (len(owner) + prior.covariance.size)
     rounds, last = int(np.clip(WORK_BUDGET / work, 1, MOST_ROUNDS)), -np.inf
-    for done in range(rounds):
-        model, objective = improve(
-            model, examples, prior, portion(progress, done / rounds, (done + 1) / rounds)
-        )
+    for part in portions(progress, rounds):
+        model, objective = improve(model, examples, prior, part)
         if objective - last < CONVERGED * length:
             break
         last = objective

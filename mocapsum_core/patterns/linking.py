@@ -4,7 +4,7 @@ import numpy as np
 
 from mocapsum_core.features.algebra import squared_distances
 from mocapsum_core.features.spans import even_sample
-from mocapsum_core.pacing import portions
+from mocapsum_core.pacing import paced
 from mocapsum_core.patterns.clustering import by_first_appearance
 from mocapsum_core.progress import Progress
 from mocapsum_core.recording import Array
@@ -23,11 +23,9 @@ def linked_across_takes(moments: Array, groups: Array, takes: Array, progress: P
     picked = [moments[rows[even_sample(len(rows), MOMENTS_COMPARED)]] for rows in members]
     every, starts = np.concatenate(picked), np.cumsum([0, *map(len, picked)])[:-1]
     apart = np.empty((count, count))
-    for group, part in enumerate(portions(progress, count)):
-        part(0, "Matching the takes")
-        apart[group] = np.sqrt(np.minimum.reduceat(squared_distances(picked[group], every), starts, 1)).mean(
-            0
-        )
+    for group in paced(range(count), progress, "Matching the takes"):
+        nearest = np.minimum.reduceat(squared_distances(picked[group], every), starts, 1)
+        apart[group] = np.sqrt(nearest).mean(0)
     apart = (apart + apart.T) / 2
     np.fill_diagonal(apart, np.inf)
     seen_in = np.zeros((count, takes.max() + 1), bool)

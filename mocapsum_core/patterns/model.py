@@ -13,7 +13,7 @@ import numpy as np
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.files import atomic_path
-from mocapsum_core.pacing import portions
+from mocapsum_core.pacing import in_turn, portions
 from mocapsum_core.patterns.descriptor import Descriptor
 from mocapsum_core.patterns.hhmm import HHMM, Gaussians
 from mocapsum_core.patterns.isomap import Embedding
@@ -64,7 +64,7 @@ class PatternModel:
         samples = encode_each(self.encoder.encode, views, portion(progress, 0, 0.2))
         offset = np.zeros(samples[0].shape[1])
         for part in portions(portion(progress, 0.2, 1), 1 if published else 1 + ADAPTATIONS):
-            scoring = zip(samples, portions(portion(part, 0, 0.5), len(samples)), strict=True)
+            scoring = in_turn(samples, portion(part, 0, 0.5))
             emissions = [self.hhmm.log_emissions(each - offset, None, stage) for each, stage in scoring]
             best = emissions[0] if len(views) == 1 else np.maximum(emissions[0], emissions[1] - MIRROR_COST)
             path = self.hhmm.best_path(best, self.switch_cost, portion(part, 0.5, 1))

@@ -66,9 +66,8 @@ class Sampling:
         looks, pieces = min(ceil(step - 1e-3), 4) or 1, []
         pixels = 1 if self.take.images is None else self.take.images[0].size
         piece = int(np.clip(PIXELS_AT_ONCE // (pixels * looks), 1, PIECE))
-        for first in range(0, len(self), piece):
-            progress(first / len(self), "Reading the poses")
-            samples = np.arange(first, min(first + piece, len(self)))
+        for block in blocks(len(self), progress, "Reading the poses", piece):
+            samples = np.arange(block.start, block.stop)
             times = self.start + (samples[:, None] + (np.arange(looks) + 0.5) / looks).ravel() * step - 0.5
             times = times.clip(self.start, self.stop - 1)
             before = frames(times.astype(np.intp))

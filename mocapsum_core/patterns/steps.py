@@ -12,7 +12,7 @@ from scipy.spatial.distance import pdist, squareform
 
 from mocapsum_core.features.algebra import squared_distances
 from mocapsum_core.features.smoothing import smooth
-from mocapsum_core.pacing import portions
+from mocapsum_core.pacing import paced
 from mocapsum_core.patterns.catalog import MOST_PATTERNS
 from mocapsum_core.patterns.clustering import by_first_appearance, cut_tree, k_means
 from mocapsum_core.patterns.grouping import Grouping
@@ -43,8 +43,7 @@ def find_steps(
     seen = joined([np.c_[marks[:, 0] > 0, marks[:, 1] >= 0, marks[:, 2] < marks[-1, 2]] for marks in cut])
     present = np.unique(during)
     typical = []
-    for action, part in zip(present, portions(progress, len(present)), strict=True):
-        part(0, "Grouping the steps")
+    for action in paced(present.tolist(), progress, "Grouping the steps"):
         whole = (during == action) & seen.all(1)
         typical.append(_typical_steps(shapes[whole if whole.any() else during == action][:MOST_CLUSTERED]))
     owners = np.repeat(present, [len(each) for each in typical])
@@ -71,9 +70,8 @@ def find_steps(
 
 def _steps(poses: Array) -> Array:
     """(steps, 3): each step's first sample, its slowest, and its last."""
-    carried_on = np.pad(
-        poses, ((RATE, RATE), (0, 0)), "reflect", reflect_type="odd"
-    )  # or the ends would seem slow
+    # Without this the ends would seem slow.
+    carried_on = np.pad(poses, ((RATE, RATE), (0, 0)), "reflect", reflect_type="odd")
     speed = smooth(np.linalg.norm(smooth(carried_on, SPEED_SIGMA, order=1), axis=1), 1)[RATE:-RATE]
     peaks = (speed == maximum_filter1d(speed, SHORTEST + 1)) & (
         speed > STILL * maximum_filter1d(speed, 4 * RATE)

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.lib import format as npy
 
 from mocapsum_core.errors import MocapError
+from mocapsum_core.pacing import blocks
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.capture import MAX_FRAME_NUMBER, Capture, check_growth, check_size, number_frames
@@ -99,9 +100,8 @@ def _array(path: Path, archive: zipfile.ZipFile, name: str, progress: Progress =
         size = math.prod(shape) * dtype.itemsize
         check_growth(path, math.prod(shape), dtype.itemsize if name == "images" else max(dtype.itemsize, 4))
         content = np.empty(size, np.uint8)
-        for start in range(0, size, _BLOCK):
-            progress(start / size, f"Reading {path.name}")
-            block = content[start : start + _BLOCK]
+        for part in blocks(size, progress, f"Reading {path.name}", _BLOCK):
+            block = content[part]
             block[:] = np.frombuffer(stream.read(len(block)), np.uint8, len(block))
     return content.view(dtype).reshape(shape, order="F" if fortran else "C")
 

@@ -13,7 +13,8 @@ from mocapsum_core.body.model import UpAxis
 from mocapsum_core.body.names import labels_of, letter, unique
 from mocapsum_core.body.units import UNITS, known_unit, metres_per_unit
 from mocapsum_core.errors import MissingOption, MocapError, NotOneTake
-from mocapsum_core.progress import Progress
+from mocapsum_core.pacing import blocks
+from mocapsum_core.progress import Progress, portion
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.capture import MAX_HOURS, RATES, Capture, check_size
 from mocapsum_core.recording import Array, Event, Recording
@@ -103,8 +104,8 @@ def _with_points(
     )
     capture.warnings += body.warnings
     if (scale := metres_per_unit(body.units)) != 1:
-        for start in range(0, len(positions), _BLOCK):
-            positions[start : start + _BLOCK] *= scale
+        for rows in blocks(len(positions), size=_BLOCK):
+            positions[rows] *= scale
     return replace(
         take,
         positions=positions,
@@ -126,9 +127,8 @@ def _may_rest_at_origin(positions: Array, capture: Capture) -> Array:
 def _mark_gaps(positions: Array, may_rest_at_origin: Array, progress: Progress) -> Array:
     """Make a point wholly NaN where it is partly so or at exactly the origin. Returns which are ever seen."""
     seen = np.zeros(positions.shape[1], bool)
-    for start in range(0, len(positions), _BLOCK):
-        progress(start / len(positions), "Finding gaps")
-        block = positions[start : start + _BLOCK]
+    for rows in blocks(len(positions), progress, "Finding gaps", _BLOCK):
+        block = positions[rows]
         reach = np.abs(block[..., 0]) + np.abs(block[..., 1]) + np.abs(block[..., 2])
         untracked = ~(reach > 0).any(axis=1, keepdims=True) & (len(seen) > 1)
         missing = ~(reach < _FARTHEST) | ((reach == 0) & (untracked | ~may_rest_at_origin))
@@ -162,9 +162,7 @@ def join_takes(takes: Sequence[Recording], progress: Progress) -> Recording:
     point_names, body = join_bodies([(take.point_names, take.body) for take in takes])
     check_size(Path(joined.name), len(first), len(point_names))
     positions = np.empty((len(first), len(point_names), 3), np.float32)
-    for start in range(0, len(first), _BLOCK):
-        progress(1, "Joining the dancers")
-        rows = slice(start, start + _BLOCK)
+    for rows in blocks(len(first), portion(progress, 1, 1), "Joining the dancers"):
         parts = [_on_axes(take.positions[rows], take.up_axis, first.up_axis) for take in takes]
         np.concatenate(parts, axis=1, out=positions[rows])
     return replace(joined, positions=positions, point_names=point_names, body=body)

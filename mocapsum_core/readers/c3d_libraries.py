@@ -8,6 +8,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from mocapsum_core.pacing import blocks
 from mocapsum_core.progress import Progress
 from mocapsum_core.recording import Array
 
@@ -108,9 +109,8 @@ class SecondReader:
         step = max(2**21 // frame_bytes, 1)
         self._handle.seek(self.data_start)
         self.header.data_block = 1
-        for start in range(0, frames, step):
-            progress(start / frames, stage)
-            block = points[start : start + step].reshape(-1, 3)
+        for part in blocks(frames, progress, stage, step):
+            block = points[part].reshape(-1, 3)
             rows = np.frombuffer(self._handle.read(len(block) // count * frame_bytes), np.uint8)
             reader._handle = io.BytesIO(rows.reshape(-1, frame_bytes)[:, :point_bytes].tobytes())
             reader.point_used = len(block)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mocapsum_core.errors import MissingOption, MocapError
+from mocapsum_core.pacing import paced
 from mocapsum_core.progress import Progress
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.capture import MAX_VALUES, Capture, check_size
@@ -44,8 +45,7 @@ def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
     if len(files) * first.size > (limit := MAX_VALUES // first.itemsize):
         raise MocapError(f"{path.name} holds more pixels than the limit of {limit:,}.")
     images = np.empty((len(files), *first.shape), first.dtype)
-    for index, file in enumerate(files):
-        progress(index / len(files), f"Reading {path.name}")
+    for index, file in enumerate(paced(files, progress, f"Reading {path.name}")):
         this_size, picture = _picture(file)
         if this_size != size:
             raise MocapError(f"{file.name} is not {size[0]} × {size[1]} pixels, as {files[0].name} is.")

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from mocapsum_core.errors import MocapError
+from mocapsum_core.pacing import in_turn
 from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers import amc, arrays, bvh, c3d, images, tables, trc
@@ -40,10 +41,7 @@ def read_take(
         raise MocapError("No file was given.")
     try:
         with np.errstate(all="ignore"):
-            takes = [
-                _read_one(path, options, portion(progress, index / len(paths), (index + 1) / len(paths)))
-                for index, path in enumerate(paths)
-            ]
+            takes = [_read_one(path, options, share) for path, share in in_turn(paths, progress)]
         take = join_takes(takes, progress)
     except MemoryError as error:
         raise MocapError(f"There is not enough memory to open {paths[0].name}.") from error

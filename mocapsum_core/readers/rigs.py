@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mocapsum_core.pacing import blocks
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.recording import Array, Rig
 
@@ -30,10 +31,9 @@ def joint_positions(rig: Rig, joints: Sequence[int] | None = None, progress: Pro
     """(frames, joints, 3) float32 in the rig's units. A position channel replaces that part of the offset."""
     chosen = list(range(len(rig.names)) if joints is None else joints)
     positions = np.empty((len(rig.motion), len(chosen), 3), np.float32)
-    for start in range(0, len(positions), _BLOCK):
-        progress(start / len(positions), "Posing the skeleton")
-        motion = np.ascontiguousarray(rig.motion[start : start + _BLOCK].T, np.float32)
-        positions[start : start + _BLOCK] = _places(rig, motion)[chosen].transpose(2, 0, 1)
+    for rows in blocks(len(positions), progress, "Posing the skeleton", _BLOCK):
+        motion = np.ascontiguousarray(rig.motion[rows].T, np.float32)
+        positions[rows] = _places(rig, motion)[chosen].transpose(2, 0, 1)
     return positions
 
 

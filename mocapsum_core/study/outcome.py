@@ -6,7 +6,8 @@ from pathlib import Path
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.table import Table
-from mocapsum_core.progress import Progress, portion
+from mocapsum_core.pacing import in_turn
+from mocapsum_core.progress import Progress
 from mocapsum_core.study.entry import Entry
 
 
@@ -36,8 +37,7 @@ def for_each(
 ) -> Outcome:
     """Do `work` to each take in this process, carrying on past those that it cannot be done to."""
     outcome = Outcome(title)
-    for done, entry in enumerate(entries):
-        share = portion(progress, done / len(entries), (done + 1) / len(entries))
+    for entry, share in in_turn(entries, progress):
         share(0.0, entry.name)
         try:
             outcome.results[entry.name] = work(entry, share)

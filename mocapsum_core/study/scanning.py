@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from mocapsum_core.errors import MocapError
+from mocapsum_core.pacing import paced
 from mocapsum_core.progress import Progress
 from mocapsum_core.project.encoding import SUFFIX
 from mocapsum_core.project.model import Project
@@ -27,11 +28,9 @@ def find_entries(folder: Path, record: Record, options: LoadOptions, progress: P
     """The takes in `folder` and below it, and those elsewhere whose projects lie here, as after a batch."""
     paths = list(_files(folder, progress))
     takes: dict[Path, tuple[Path, Project, str]] = {}
-    for done, path in enumerate(paths):
-        progress(done / len(paths), "Looking for takes")
-        if not path.name.lower().endswith((*ANNOTATION_ENDINGS, STUDY_FILE, SUFFIX)) and looks_like_take(
-            path
-        ):
+    for path in paced(paths, progress, "Looking for takes"):
+        is_ours = path.name.lower().endswith((*ANNOTATION_ENDINGS, STUDY_FILE, SUFFIX))
+        if not is_ours and looks_like_take(path):
             takes[path] = (place := project_path(path), *read_project(place))
 
     groups = {path: tuple(map(Path, project.take.paths)) for path, (_, project, _) in takes.items()}

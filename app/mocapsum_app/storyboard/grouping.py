@@ -7,6 +7,7 @@ import numpy as np
 from mocapsum_app.storyboard.cards import Card, shown_row
 from mocapsum_core.features.cleaning import Cleaned
 from mocapsum_core.features.kinematics import poses
+from mocapsum_core.pacing import paced
 from mocapsum_core.progress import Progress
 from mocapsum_core.project.model import Lane
 from mocapsum_core.recording import Recording
@@ -41,8 +42,7 @@ def oddness(take: Recording, cleaned: Cleaned, groups: Groups, progress: Progres
         for item in items:
             alike.setdefault((name, item.dancer if item.dancer in cleaned.dancers else ""), []).append(item)
     scores: dict[str, float] = {}
-    for number, ((_, dancer), items) in enumerate(alike.items()):
-        progress(number / len(alike), "")
+    for (_, dancer), items in paced(list(alike.items()), progress, ""):
         rows = np.clip([shown_row(item) for item in items], 0, len(take) - 1)
         vectors = poses(take, cleaned, dancer, heading_free=True, rows=rows)
         distances = np.sqrt(((vectors - np.median(vectors, 0)) ** 2).mean(1))
