@@ -1,16 +1,15 @@
 """Results kept for a second run: in memory, and on disk in a folder that is always safe to delete."""
 
 import threading
-import zipfile
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Generic, TypeVar
 
-import numpy as np
 import xxhash
 
+from mocapsum_core.archives import read_arrays, write_arrays
 from mocapsum_core.errors import MocapError
 from mocapsum_core.files import atomic_path
 from mocapsum_core.folders import cache_folder
@@ -79,8 +78,8 @@ def forget() -> None:
 def stored(key: str, compute: Callable[[], Mapping[str, Array]]) -> dict[str, Array]:
     """Named arrays from the disk cache, or computed and put there. A cache that fails is only slower."""
     path = cache_folder() / "arrays" / f"{key}.npz"
-    with suppress(OSError, ValueError, EOFError, zipfile.BadZipFile), path.open("rb") as file:
-        arrays = dict(np.load(file))
+    with suppress(OSError, ValueError):
+        arrays = read_arrays(path, DISK_BYTES)
         with suppress(OSError):
             path.touch()
         return arrays
@@ -88,7 +87,7 @@ def stored(key: str, compute: Callable[[], Mapping[str, Array]]) -> dict[str, Ar
     with suppress(OSError, MocapError):
         path.parent.mkdir(parents=True, exist_ok=True)
         with atomic_path(path) as scratch:
-            np.savez(scratch, allow_pickle=False, **arrays)
+            write_arrays(scratch, arrays)
         _trim(path.parent)
     return arrays
 

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-import numpy as np
-
+from mocapsum_core.archives import write_arrays
 from mocapsum_core.demo.dance import VOCABULARY, make_demo
 from mocapsum_core.errors import MocapError
 from mocapsum_core.files import atomic_path
@@ -28,14 +27,9 @@ def install_demo(folder: Path | None = None) -> Path:
     demo = make_demo()
     take = demo.recording
     if not path.exists():
+        details = {"rate": take.rate, "names": take.point_names, "up_axis": take.up_axis}
         with atomic_path(path) as scratch:
-            np.savez(
-                scratch,
-                positions=take.positions,
-                rate=take.rate,
-                names=take.point_names,
-                up_axis=take.up_axis,
-            )
+            write_arrays(scratch, {"positions": take.positions, **details})
     if not file.path.exists():
         link = TakeLink((str(path),), take.content_hash, take.first_frame, len(take), take.rate)
         file.save(Project(take=link, vocabulary=VOCABULARY, lanes=[demo.key_poses, demo.steps, demo.figures]))

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from mocapsum_core.archives import write_arrays
 from mocapsum_core.figures.plain import one_line
 from mocapsum_core.pacing import blocks
 from mocapsum_core.progress import Progress
@@ -58,8 +59,7 @@ def write_npz(path: Path, excerpt: Excerpt, progress: Progress) -> None:
         arrays["names"] = names
     if take.kind == "points":
         arrays["up_axis"] = take.up_axis
-    with path.open("wb") as file:
-        np.savez(file, allow_pickle=False, **arrays)
+    write_arrays(path, arrays)
 
 
 def write_trc(path: Path, excerpt: Excerpt, progress: Progress) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from mocapsum_core.archives import write_arrays
 from mocapsum_core.exchange.job import ExportJob
 from mocapsum_core.exchange.tables import TIME_DECIMALS, rows_as_csv
 from mocapsum_core.pacing import blocks
@@ -30,7 +31,7 @@ def write_frame_labels(job: ExportJob) -> list[Path]:
             columns.append((name, _per_frame(lane.substates, length, spread)))
     if outside := sum(item.start < 0 or item.stop > length for lane in job.lanes for item in lane.standing()):
         job.warn(f"{outside} marks or segments reach outside the take, where there are no frames to label.")
-    write = _write_arrays if job.suffix == ".npz" else _write_table
+    write = _write_codes if job.suffix == ".npz" else _write_table
     return job.write_with(lambda scratch: write(job, scratch, columns))
 
 
@@ -65,7 +66,7 @@ def _write_table(job: ExportJob, path: Path, columns: list[tuple[str, Array]]) -
             file.write(rows_as_csv(zip(*(column.tolist() for column in cells), strict=True), delimiter))
 
 
-def _write_arrays(job: ExportJob, path: Path, columns: list[tuple[str, Array]]) -> None:
+def _write_codes(job: ExportJob, path: Path, columns: list[tuple[str, Array]]) -> None:
     classes = sorted({label for _, labels in columns for label in set(labels)} - {""})
     code_of = {"": -1} | {label: code for code, label in enumerate(classes)}
     codes = np.empty((len(job.take), len(columns)), np.int32)
@@ -78,5 +79,4 @@ def _write_arrays(job: ExportJob, path: Path, columns: list[tuple[str, Array]]) 
         "frames": np.arange(len(job.take)) + job.take.first_frame,
         "rate": job.take.rate,
     }
-    with path.open("wb") as file:
-        np.savez(file, allow_pickle=False, **arrays)
+    write_arrays(path, arrays)

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from mocapsum_core.archives import unpacked_bytes
 from mocapsum_core.errors import Cancelled, MocapError
 from mocapsum_core.exchange.collecting import MAX_BYTES, MAX_ROWS, ImportJob
 from mocapsum_core.exchange.job import ExportJob
@@ -90,8 +91,7 @@ def _read_sheets(job: ImportJob) -> list[tuple[str, list[Row]]]:
 
 def _refuse_bomb(path: Path) -> None:
     with zipfile.ZipFile(path) as archive:
-        # zipfile never gives more of a member than its stated size.
-        unpacked = sum(member.file_size for member in archive.infolist())
+        unpacked = unpacked_bytes(archive)
     limit = min(MAX_BYTES, max(MAX_PACKING * path.stat().st_size, 10**6))
     if unpacked > limit:
         raise MocapError(

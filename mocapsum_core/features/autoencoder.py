@@ -1,7 +1,6 @@
 """A trained stacked auto-encoder. Using, saving and loading one needs numpy alone, not torch."""
 
 import os
-import zipfile
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import xxhash
 
+from mocapsum_core.archives import read_arrays, write_arrays
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.vectors import Recipe
 from mocapsum_core.files import atomic_path
@@ -86,8 +86,8 @@ class AutoEncoder:
 
     def save(self, path: str | os.PathLike[str], inputs: Iterable[Path] = ()) -> None:
         """Write an `.npz` of plain arrays, never over one of `inputs`."""
-        with atomic_path(Path(path), inputs) as scratch, scratch.open("wb") as file:
-            np.savez(file, allow_pickle=False, **self.as_arrays())
+        with atomic_path(Path(path), inputs) as scratch:
+            write_arrays(scratch, self.as_arrays())
 
 
 def from_arrays(arrays: Mapping[str, Array]) -> AutoEncoder:
@@ -121,22 +121,10 @@ def from_arrays(arrays: Mapping[str, Array]) -> AutoEncoder:
 
 def load_encoder(path: str | os.PathLike[str]) -> AutoEncoder:
     try:
-        with Path(path).open("rb") as file:
-            if sum(member.file_size for member in zipfile.ZipFile(file).infolist()) > LARGEST_FILE:
-                raise ValueError("too large")
-            file.seek(0)
-            return from_arrays(np.load(file))
+        return from_arrays(read_arrays(Path(path), LARGEST_FILE))
     except OSError as error:
         raise MocapError(f"Cannot read {path}: {error.strerror or error}.") from error
-    except (
-        KeyError,
-        ValueError,
-        TypeError,
-        IndexError,
-        AttributeError,
-        EOFError,
-        zipfile.BadZipFile,
-    ) as error:
+    except (KeyError, ValueError, TypeError, IndexError) as error:
         raise MocapError(f"{path} is not an auto-encoder saved by this version of mocapsum.") from error
 
 

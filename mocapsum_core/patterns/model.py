@@ -1,8 +1,6 @@
 """A learned model, and its file: an `.npz` of plain arrays with a JSON header. Loading runs no code."""
 
 import os
-import zipfile
-import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -11,6 +9,7 @@ from typing import Annotated, Any
 import msgspec
 import numpy as np
 
+from mocapsum_core.archives import holds_array, read_arrays, write_arrays
 from mocapsum_core.errors import MocapError
 from mocapsum_core.files import atomic_path
 from mocapsum_core.pacing import in_turn, portions
@@ -96,8 +95,8 @@ class PatternModel:
             "covariances": hhmm.gaussians.covariances,
             **{f"encoder_{field.name}": getattr(self.encoder, field.name) for field in fields(self.encoder)},
         }
-        with atomic_path(Path(path), inputs) as scratch, scratch.open("wb") as file:
-            np.savez_compressed(file, allow_pickle=False, **arrays)
+        with atomic_path(Path(path), inputs) as scratch:
+            write_arrays(scratch, arrays, packed=True)
 
 
 class _Version(msgspec.Struct):
@@ -117,34 +116,18 @@ def load_model(path: str | os.PathLike[str]) -> PatternModel:
     """Read and check a saved model. Raises `MocapError`."""
     path = Path(path)
     try:
-        with path.open("rb") as file:
-            if not zipfile.is_zipfile(file):
-                raise MocapError(f"{path.name} is not a pattern model; `discover --save-model` writes one.")
-            file.seek(0)
-            with np.load(file, allow_pickle=False) as archive:
-                if HEADER not in archive:
-                    raise MocapError(
-                        f"{path.name} is not a pattern model; `discover --save-model` writes one."
-                    )
-                _require(sum(entry.file_size for entry in archive.zip.infolist()) < LARGEST_BYTES, "its size")
-                text = np.asarray(archive[HEADER]).tobytes()
-                if msgspec.json.decode(text, type=_Version).format_version > FORMAT_VERSION:
-                    raise MocapError(f"{path.name} was saved by a newer mocapsum: update to open it.")
-                arrays = {name: np.asarray(archive[name]) for name in archive if name != HEADER}
+        if not holds_array(path, HEADER):
+            raise MocapError(f"{path.name} is not a pattern model; `discover --save-model` writes one.")
+        arrays = read_arrays(path, LARGEST_BYTES)
+        text = arrays.pop(HEADER).tobytes()
+        if msgspec.json.decode(text, type=_Version).format_version > FORMAT_VERSION:
+            raise MocapError(f"{path.name} was saved by a newer mocapsum: update to open it.")
         return _assembled(msgspec.json.decode(text, type=_Header), arrays)
     except OSError as error:
         raise MocapError(f"Cannot read the model {path}: {error.strerror or error}.") from error
     except KeyError as error:
         raise MocapError(f"The model {path.name} is damaged: it lacks {error.args[0]}.") from error
-    except (
-        ValueError,
-        IndexError,
-        EOFError,
-        MemoryError,
-        RuntimeError,
-        zipfile.BadZipFile,
-        zlib.error,
-    ) as error:
+    except (ValueError, IndexError, MemoryError, RecursionError) as error:
         raise MocapError(f"The model {path.name} is damaged: {str(error).rstrip('.')}.") from error
 
 

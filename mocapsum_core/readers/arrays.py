@@ -2,14 +2,13 @@
 
 import math
 import zipfile
-import zlib
 from pathlib import Path
-from tokenize import TokenError
 from typing import Any
 
 import numpy as np
 from numpy.lib import format as npy
 
+from mocapsum_core.archives import DAMAGE
 from mocapsum_core.errors import MocapError
 from mocapsum_core.pacing import blocks
 from mocapsum_core.progress import Progress, silent
@@ -24,16 +23,13 @@ KINDS = {
 }
 _MAX_DETAIL = 2**20
 _BLOCK = 2**23
-_DAMAGE = (
-    zipfile.BadZipFile, zlib.error, ValueError, EOFError, RuntimeError, TypeError, SyntaxError, TokenError,
-)  # fmt: skip
 
 
 def holds_motion(path: Path) -> bool:
     try:
         with zipfile.ZipFile(path) as archive:
             return _kind(archive) is not None
-    except _DAMAGE:
+    except DAMAGE:
         return True  # a damaged take is to be reported, not passed over
 
 
@@ -41,7 +37,7 @@ def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
     try:
         with zipfile.ZipFile(path) as archive:
             return _capture(path, archive, progress)
-    except _DAMAGE as error:
+    except DAMAGE as error:
         raise MocapError(f"{path.name} is not a whole .npz archive of plain arrays.") from error
 
 

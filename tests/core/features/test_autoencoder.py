@@ -69,7 +69,7 @@ def test_saved_and_loaded_it_is_the_same(trained, tmp_path):
     assert np.array_equal(loaded.encode(frames), encoder.encode(frames)) and loaded.digest == encoder.digest
 
 
-@pytest.mark.parametrize("fault", ["missing", "text", "cut", "other", "objects", "layer"])
+@pytest.mark.parametrize("fault", ["missing", "text", "cut", "garbled", "other", "objects", "layer"])
 def test_a_bad_file_gets_a_plain_message(trained, tmp_path, fault):
     path, arrays = tmp_path / "encoder.npz", trained[0].as_arrays()
     if fault == "text":
@@ -77,6 +77,10 @@ def test_a_bad_file_gets_a_plain_message(trained, tmp_path, fault):
     elif fault == "cut":
         trained[0].save(path)
         path.write_bytes(path.read_bytes()[:5000])
+    elif fault == "garbled":
+        np.savez_compressed(path, **arrays)
+        content = path.read_bytes()
+        path.write_bytes(content[:60] + b"\xff" * 40 + content[100:])
     elif fault != "missing":
         faults = {
             "other": {"rate": 60},
