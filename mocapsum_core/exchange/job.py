@@ -98,5 +98,4 @@ class ExportJob:
             return None
         from mocapsum_core.features.cleaning import clean
 
-        cleaned = clean(self.take, self.project.corrections, self.progress)
-        return cleaned.positions if self.take.kind == "points" else cleaned.values
+        return clean(self.take, self.project.corrections, self.progress).in_place_of(self.take)

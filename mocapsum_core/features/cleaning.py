@@ -45,6 +45,10 @@ class Cleaned:
     swaps: tuple[Span, ...] = ()
     ghosts: tuple[Span, ...] = ()
 
+    def in_place_of(self, take: Recording) -> Array | None:
+        """What to draw or export for the take's own positions or features. Images stay as they are."""
+        return {"points": self.positions, "features": self.values}.get(take.kind)
+
 
 _MEMORY: Memory[Cleaned] = Memory(500_000_000, lambda cleaned: cleaned.values.nbytes)
 

@@ -1,10 +1,21 @@
 """How well key poses stand for a motion: the error of rebuilding it by straight lines between them."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from mocapsum_core.pacing import blocks
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.recording import Array
+
+
+def between_keys(values: Array, keys: Sequence[int], rows: Array) -> Array:
+    """(frames, ...) `values` at `rows`, on straight lines between the keys and the take's two ends."""
+    knots = np.union1d(np.clip(np.asarray(keys, np.intp), 0, len(values) - 1), [0, len(values) - 1])
+    after = np.searchsorted(knots, rows)
+    start, stop = knots[(after - 1).clip(0)], knots[after]
+    share = ((rows - start) / (stop - start).clip(1)).reshape(-1, *[1] * (values.ndim - 1))
+    return np.asarray((1 - share) * values[start] + share * values[stop])
 
 
 def rebuild_error(poses: Array, keys: Array, rows: Array | None = None, times: Array | None = None) -> float:
@@ -24,7 +35,7 @@ def rebuild_errors(
     times: Array | None = None,
     progress: Progress = silent,
 ) -> Array:
-    """The squared distance of each frame, or of each of `rows`, from its rebuilt pose."""
+    """The squared distance of each frame, or of each of `rows`, from `between_keys`, worked out in place."""
     rows = np.arange(len(poses)) if rows is None else rows
     squares = np.zeros(len(rows))
     if len(poses) < 2:

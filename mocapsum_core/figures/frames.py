@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mocapsum_core.figures.mannequin import is_light, mixed
+from mocapsum_core.figures.colours import is_light, mixed
 from mocapsum_core.figures.pose import SAMPLED_FRAMES, PoseArtist, Stroke, View
 from mocapsum_core.figures.sheet import CARD, MUTED, Drawing, Picture, Shape, Text
 from mocapsum_core.palette import dancer_colour

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from mocapsum_core.body.model import Body, Part, Side, Subject
+from mocapsum_core.figures.colours import side_colour
 from mocapsum_core.palette import UNLABELLED_COLOUR, dancer_colour
 
 # As shares of the dancer's size.
@@ -36,23 +37,6 @@ class Piece:
     capsules: tuple[Capsule, ...]
     forward: float = 0.0
     """How much nearer than it lies it is drawn: the head must cover the end of the neck."""
-
-
-def mixed(colour: str, other: str, share: float) -> str:
-    """`colour` moved by `share` towards `other`; both #rrggbb."""
-    pairs = zip(bytes.fromhex(colour[1:]), bytes.fromhex(other[1:]), strict=True)
-    return "#" + bytes(round(one + (two - one) * share) for one, two in pairs).hex()
-
-
-def is_light(colour: str) -> bool:
-    return sum(bytes.fromhex(colour[1:])) > 384
-
-
-def side_colour(colour: str, side: Side) -> str:
-    """The left side is lighter and the right darker, which survives colour blindness and grey print."""
-    if side == "centre":
-        return colour
-    return mixed(colour, "#ffffff", 0.5) if side == "left" else mixed(colour, "#000000", 0.28)
 
 
 class Mannequin:

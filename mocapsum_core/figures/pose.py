@@ -14,7 +14,8 @@ import numpy as np
 from mocapsum_core.body.heading import body_size, facing, upright_matrix
 from mocapsum_core.body.model import Subject
 from mocapsum_core.errors import MocapError
-from mocapsum_core.figures.mannequin import Mannequin, is_light, mixed
+from mocapsum_core.figures.colours import is_light, mixed
+from mocapsum_core.figures.mannequin import Mannequin
 from mocapsum_core.recording import Array, Recording
 
 SAMPLED_FRAMES = 120

@@ -10,11 +10,11 @@ from mocapsum_app import theme
 from mocapsum_app.viewer import renderer, solids
 from mocapsum_app.viewer.cast import Cast
 from mocapsum_app.viewer.layout_dialog import LayoutDialog
-from mocapsum_app.viewer.rebuilding import between_keys
 from mocapsum_app.viewer.stage import Stage
 from mocapsum_app.widgets import asking
 from mocapsum_core.body.heading import upright, upright_matrix
 from mocapsum_core.body.model import Body, Subject
+from mocapsum_core.features.rebuild import between_keys
 from mocapsum_core.progress import silent
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.layout import apply_layout, remembered_layout

@@ -1,6 +1,5 @@
 """Where the patterns came from: the tree that was cut into them, and the take's path through Isomap space."""
 
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,6 +11,7 @@ from mocapsum_app.research.diagram import Diagram, Spot, spot_at
 from mocapsum_app.session.session import Session
 from mocapsum_app.viewer.camera import Camera
 from mocapsum_app.viewer.painting import RIGHT, paint_text, polyline
+from mocapsum_core.features.spans import stretches
 from mocapsum_core.palette import label_colour
 from mocapsum_core.recording import Array, format_time
 
@@ -66,7 +66,7 @@ class DendrogramDiagram(StructureDiagram):
             if row is not None:
                 time = format_time(self.session.playback.clock.time_at(row))
                 self.spots.append(Spot(column, row, f"{self.structure.patterns[pattern].label} · {time}"))
-        for first, stop in _runs(np.array(tree.leaf_patterns)):
+        for first, stop in zip(*stretches(np.array(tree.leaf_patterns)), strict=True):
             words = QRectF(area.left() + first * pitch, area.bottom() + 10, (stop - first) * pitch, line)
             paint_text(
                 painter, words, self.structure.patterns[tree.leaf_patterns[first]].label, theme.colours().text
@@ -92,7 +92,7 @@ class TrajectoryDiagram(StructureDiagram):
         scale = ((size - 36) / np.maximum(np.ptp(flat, axis=0), 1e-9)).min()
         self.places = (flat - (flat.min(0) + flat.max(0)) / 2) * scale + size / 2
         patterns = np.array([state.pattern for state in states])[path.substates]
-        for first, stop in _runs(patterns):
+        for first, stop in zip(*stretches(patterns), strict=True):
             painter.setPen(QPen(QColor(self.pattern_colour(patterns[first])), 0))
             painter.drawPolyline(polyline(*self.places[first : stop + 1].T))
         for state in states:
@@ -135,7 +135,3 @@ class TrajectoryDiagram(StructureDiagram):
             self.go_to(spot.row)
         elif distances.min() < PICK_PX:
             self.go_to(int(self.structure.trajectory.rows[distances.argmin()]))
-
-
-def _runs(values: Array) -> list[tuple[int, int]]:
-    return list(pairwise([0, *(np.flatnonzero(np.diff(values)) + 1).tolist(), len(values)]))

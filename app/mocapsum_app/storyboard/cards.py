@@ -11,6 +11,7 @@ from mocapsum_app.session.session import Session
 from mocapsum_app.storyboard.thumbnails import Thumbnails
 from mocapsum_app.viewer.painting import LEFT, RIGHT, moment_text, paint_message, paint_text
 from mocapsum_app.widgets.basic import configured, tooltip
+from mocapsum_core.figures.standing_for import shown_row
 from mocapsum_core.palette import label_colour
 from mocapsum_core.project.model import Mark, Segment
 from mocapsum_core.recording import format_time
@@ -19,11 +20,6 @@ GAP = 6
 FOLLOW_MS = 60
 """Cards follow the playhead no oftener than this, which leaves a scrub to the viewer."""
 Card = Mark | Segment
-
-
-def shown_row(item: Card) -> int:
-    """A segment is shown by its middle."""
-    return (item.start + item.stop - 1) // 2
 
 
 class Cards(QAbstractScrollArea):

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mocapsum_app.storyboard.cards import Card, shown_row
+from mocapsum_app.storyboard.cards import Card
 from mocapsum_core.features.cleaning import Cleaned
 from mocapsum_core.features.kinematics import poses
+from mocapsum_core.figures.standing_for import shown_row
 from mocapsum_core.pacing import paced
 from mocapsum_core.progress import Progress
 from mocapsum_core.project.model import Lane

@@ -61,13 +61,6 @@ def artist_for(recording: Recording, values: Array | None, view: View | None = N
     return FrameArtist(recording, view, values, theme.colours().base)
 
 
-def shown_values(session: Session) -> Array | None:
-    """The cleaned positions or features once they are known; None stands for the take's own."""
-    if session.cleaned is None or session.recording is None or session.recording.kind == "images":
-        return None
-    return session.cleaned.positions if session.recording.kind == "points" else session.cleaned.values
-
-
 class Thumbnails(QObject):
     """A bounded cache, for the theme's base colour as background. Call `begin` before each repaint."""
 
@@ -99,7 +92,8 @@ class Thumbnails(QObject):
         if all(dancer != each.name for each in recording.body.dancers):
             dancer = ""
         if dancer not in self._artists:
-            self._artists[dancer] = artist_for(recording, shown_values(self._session), View(dancer))
+            values = self._session.cleaned.in_place_of(recording) if self._session.cleaned else None
+            self._artists[dancer] = artist_for(recording, values, View(dancer))
         return self._artists[dancer]
 
     def begin(self) -> None:

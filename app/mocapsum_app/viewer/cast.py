@@ -7,10 +7,10 @@ import numpy as np
 
 from mocapsum_app.viewer import solids
 from mocapsum_app.viewer.mannequin import Mannequin
-from mocapsum_app.viewer.rebuilding import between_keys
 from mocapsum_core.body.heading import facing, upright_matrix
 from mocapsum_core.body.model import Side, Subject
-from mocapsum_core.figures.mannequin import side_colour
+from mocapsum_core.features.rebuild import between_keys
+from mocapsum_core.figures.colours import side_colour
 from mocapsum_core.palette import UNLABELLED_COLOUR, dancer_colour
 from mocapsum_core.recording import Array, Recording
 

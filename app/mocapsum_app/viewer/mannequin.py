@@ -12,7 +12,7 @@ import numpy as np
 from mocapsum_app.viewer import solids
 from mocapsum_core.body.heading import body_size
 from mocapsum_core.body.model import Body, Side, Subject
-from mocapsum_core.figures.mannequin import side_colour
+from mocapsum_core.figures.colours import side_colour
 from mocapsum_core.recording import Array
 
 REFERENCE_M = 1.7

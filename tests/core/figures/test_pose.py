@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from mocapsum_core.figures.mannequin import side_colour
+from mocapsum_core.figures.colours import side_colour
 from mocapsum_core.figures.pose import PoseArtist, View
 from mocapsum_core.palette import dancer_colour
 from mocapsum_core.recording import Recording
