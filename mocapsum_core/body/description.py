@@ -205,30 +205,3 @@ def _point_names(names: Sequence[str], bare: Sequence[str], body: Body) -> tuple
             else:
                 result[point] = f"{subject.name}:{bare[point] or f'*{point}'}"
     return unique(result)
-
-
-def join_bodies(takes: Sequence[tuple[Sequence[str], Body]]) -> tuple[tuple[str, ...], Body]:
-    """The point names and body of several files side by side. Unnamed dancers take their file's letter."""
-    given = [dancer.name for _, body in takes for dancer in body.dancers]
-    keep = SOLO not in given and len(set(given)) == len(given)
-    names: list[str] = []
-    dancers: list[Subject] = []
-    props: list[Subject] = []
-    bones: list[Bone] = []
-    for index, (own_names, body) in enumerate(takes):
-        shift = len(names)
-        names += own_names
-        bones += [(first + shift, second + shift) for first, second in body.bones]
-        for subject in body.dancers + body.props:
-            is_dancer = subject in body.dancers
-            title = subject.name
-            if is_dancer and not keep:
-                title = letter(index) + (f" {subject.name}" if len(body.dancers) > 1 else "")
-            title = unique([*(each.name for each in dancers + props), title])[-1]
-            points = tuple(point + shift for point in subject.points)
-            (dancers if is_dancer else props).append(Subject(title, points))
-            for point in points:
-                names[point] = f"{title}:{names[point].rpartition(':')[2]}"
-    sides = tuple(side for _, body in takes for side in body.sides)
-    parts = tuple(part for _, body in takes for part in body.parts)
-    return unique(names), Body(tuple(dancers), tuple(props), tuple(bones), sides, parts)

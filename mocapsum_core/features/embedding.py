@@ -10,7 +10,7 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.features.algebra import full_spectrum
 from mocapsum_core.features.autoencoder import AutoEncoder, code_size, from_arrays
 from mocapsum_core.features.cleaning import NO_CORRECTIONS, Cleaned, clean
-from mocapsum_core.features.kinematics import chosen_points, placed, thinning
+from mocapsum_core.features.kinematics import thinning
 from mocapsum_core.features.spans import even_sample
 from mocapsum_core.features.vectors import Recipe, joint_names, kinematics, scaling
 from mocapsum_core.pacing import blocks
@@ -98,47 +98,6 @@ def fit_encoder(
         for names, held in samples
     ]
     return _trained(np.concatenate(parts), shared, recipe, seed, portion(progress, 0.7, 1))
-
-
-@dataclass(frozen=True, eq=False)
-class Reconstruction:
-    """Any frame's pose beside what the auto-encoder makes of it, as in the paper's Figure 12."""
-
-    take: Recording
-    cleaned: Cleaned
-    recipe: Recipe
-    encoder: AutoEncoder
-
-    def at(self, index: int) -> tuple[Array, Array]:
-        """The pose and its reconstruction, each like a row of `positions`; NaN where not encoded."""
-        take, cleaned, recipe = self.take, self.cleaned, self.recipe
-        names = joint_names(take, cleaned, recipe)
-        given = kinematics(take, cleaned, recipe, range(index, index + 1))
-        rebuilt = np.full_like(given, np.nan)
-        encoded = [names.index(name) for name in self.encoder.joints]
-        rebuilt[:, encoded] = self.encoder.reconstruct(given[:, encoded])
-        chosen = chosen_points(take, cleaned, recipe.dancer, recipe.part)
-        pose, echo = (
-            placed(take, cleaned, each[0, :, :3].ravel(), chosen, index, recipe.heading_free)
-            for each in (given, rebuilt)
-        )
-        return pose, echo
-
-
-def reconstruction(
-    take: Recording,
-    corrections: Corrections = NO_CORRECTIONS,
-    recipe: Recipe = USUAL,
-    seed: int = 0,
-    progress: Progress = silent,
-) -> Reconstruction:
-    """Long work, unless a summary has already trained this take's auto-encoder. `at` is then quick."""
-    if take.kind != "points":
-        raise MocapError(f"A take of {take.kind} has no poses to draw.")
-    cleaned = clean(take, corrections, portion(progress, 0, 0.3))
-    return Reconstruction(
-        take, cleaned, recipe, own_encoder(take, cleaned, recipe, seed, portion(progress, 0.3, 1))
-    )
 
 
 def _own_encoder(

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from mocapsum_core.cells import parse_number
 from mocapsum_core.errors import MissingOption, MocapError
 from mocapsum_core.readers.capture import MAX_DEPTH, check_size
-from mocapsum_core.text import parse_number, read_text
+from mocapsum_core.text import read_text
 
 _MAX_BYTES = 2**20
 

@@ -1,22 +1,20 @@
-"""From what files say to one `Recording`: rate, gaps, metres, up axis, bodies and several dancers' files."""
+"""From what a file says to a `Recording`: rate, gaps, metres, up axis and bodies."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from mocapsum_core.body.description import describe, join_bodies
-from mocapsum_core.body.heading import UP_AXES, up_axis_named, upright_matrix
+from mocapsum_core.body.description import describe
+from mocapsum_core.body.heading import UP_AXES, up_axis_named
 from mocapsum_core.body.marker_sets import marker_sets
-from mocapsum_core.body.model import UpAxis
-from mocapsum_core.body.names import labels_of, letter, unique
+from mocapsum_core.body.names import labels_of, unique
 from mocapsum_core.body.units import UNITS, known_unit, metres_per_unit
-from mocapsum_core.errors import MissingOption, MocapError, NotOneTake
+from mocapsum_core.errors import MissingOption, MocapError
 from mocapsum_core.pacing import blocks
-from mocapsum_core.progress import Progress, portion
+from mocapsum_core.progress import Progress
 from mocapsum_core.project.settings import LoadOptions
-from mocapsum_core.readers.capture import MAX_HOURS, RATES, Capture, check_size
+from mocapsum_core.readers.capture import MAX_HOURS, RATES, Capture
 from mocapsum_core.recording import Array, Event, Recording
 
 _BLOCK = 8192
@@ -135,53 +133,3 @@ def _mark_gaps(positions: Array, may_rest_at_origin: Array, progress: Progress) 
         block[missing] = np.nan
         seen |= ~missing.all(axis=0)
     return seen
-
-
-def join_takes(takes: Sequence[Recording], progress: Progress) -> Recording:
-    """Several dancers' files as one take, on the axes of the first. Unnamed dancers become A, B and so on."""
-    first = takes[0]
-    if len(takes) == 1:
-        return first
-    for other in takes[1:]:
-        _check_together(first, other)
-    notes = [warning for take in takes for warning in take.warnings]
-    if any(take.first_frame != first.first_frame for take in takes):
-        notes.append(f"The files start at different frame numbers; those of {first.name} are used.")
-    joined = replace(
-        first,
-        rigs=tuple(rig for take in takes for rig in take.rigs),
-        events=tuple(sorted(dict.fromkeys(e for take in takes for e in take.events), key=lambda e: e.index)),
-        sources=tuple(source for take in takes for source in take.sources),
-        warnings=tuple(dict.fromkeys(notes)),
-    )
-    if first.features is not None:
-        names = [f"{letter(index)}:{name}" for index, take in enumerate(takes) for name in take.feature_names]
-        check_size(first.sources[0], len(first), channels=len(names))
-        features = np.concatenate([take.features for take in takes if take.features is not None], axis=1)
-        return replace(joined, features=features, feature_names=tuple(names))
-    point_names, body = join_bodies([(take.point_names, take.body) for take in takes])
-    check_size(Path(joined.name), len(first), len(point_names))
-    positions = np.empty((len(first), len(point_names), 3), np.float32)
-    for rows in blocks(len(first), portion(progress, 1, 1), "Joining the dancers"):
-        parts = [_on_axes(take.positions[rows], take.up_axis, first.up_axis) for take in takes]
-        np.concatenate(parts, axis=1, out=positions[rows])
-    return replace(joined, positions=positions, point_names=point_names, body=body)
-
-
-def _on_axes(positions: Array, own: UpAxis, wanted: UpAxis) -> Array:
-    return positions if own == wanted else positions @ (upright_matrix(wanted).T @ upright_matrix(own)).T
-
-
-def _check_together(first: Recording, other: Recording) -> None:
-    if other.kind != first.kind or first.kind == "images":
-        difference = f"hold {first.kind} and {other.kind}"
-    elif len(other) != len(first):
-        difference = f"have {len(first):,} and {len(other):,} frames"
-    elif abs(other.rate / first.rate - 1) > 1e-4:
-        difference = f"run at {first.rate:g} and {other.rate:g} Hz"
-    else:
-        return
-    raise NotOneTake(
-        f"{first.name} and {other.name} {difference}, so they are not dancers of one take; "
-        "`mocapsum batch` handles several takes."
-    )

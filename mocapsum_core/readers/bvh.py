@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from mocapsum_core.cells import SPACES, parse_number
 from mocapsum_core.errors import MocapError
 from mocapsum_core.progress import Progress, portion
 from mocapsum_core.project.settings import LoadOptions
@@ -24,7 +25,6 @@ from mocapsum_core.readers.lines import Lines, open_lines
 from mocapsum_core.readers.numbers import read_numbers
 from mocapsum_core.readers.rigs import joint_positions
 from mocapsum_core.recording import Rig
-from mocapsum_core.text import SPACES, parse_number
 
 _MAX_STATEMENTS = 20_000
 _CHANNEL = re.compile(r"[XYZ](position|rotation|scale)")

@@ -17,7 +17,7 @@ from mocapsum_core.progress import Progress
 from mocapsum_core.recording import Array
 
 if TYPE_CHECKING:
-    from mocapsum_core.features.embedding import Reconstruction
+    from mocapsum_core.features.reconstruction import Reconstruction
 
 
 class ReconstructionView(OrbitView):
@@ -90,7 +90,7 @@ class ReconstructionPanel(ResearchPanel):
             return
 
         def work(progress: Progress) -> "Reconstruction":
-            from mocapsum_core.features.embedding import reconstruction
+            from mocapsum_core.features.reconstruction import reconstruction
 
             return reconstruction(take, corrections, progress=progress)
 

@@ -8,7 +8,7 @@ from sklearn.decomposition import PCA
 
 import mocapsum_core as ms
 from mocapsum_core import cache
-from mocapsum_core.features.embedding import reconstruction
+from mocapsum_core.features.reconstruction import reconstruction
 from mocapsum_core.features.training import train
 from mocapsum_core.features.vectors import Recipe, joint_names, kinematics
 from mocapsum_core.progress import silent

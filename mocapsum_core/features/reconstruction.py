@@ -1,0 +1,56 @@
+"""What the auto-encoder makes of a pose."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.features.autoencoder import AutoEncoder
+from mocapsum_core.features.cleaning import NO_CORRECTIONS, Cleaned, clean
+from mocapsum_core.features.embedding import USUAL, own_encoder
+from mocapsum_core.features.kinematics import chosen_points, placed
+from mocapsum_core.features.vectors import Recipe, joint_names, kinematics
+from mocapsum_core.progress import Progress, portion, silent
+from mocapsum_core.project.settings import Corrections
+from mocapsum_core.recording import Array, Recording
+
+
+@dataclass(frozen=True, eq=False)
+class Reconstruction:
+    """Any frame's pose beside what the auto-encoder makes of it, as in the paper's Figure 12."""
+
+    take: Recording
+    cleaned: Cleaned
+    recipe: Recipe
+    encoder: AutoEncoder
+
+    def at(self, index: int) -> tuple[Array, Array]:
+        """The pose and its reconstruction, each like a row of `positions`; NaN where not encoded."""
+        take, cleaned, recipe = self.take, self.cleaned, self.recipe
+        names = joint_names(take, cleaned, recipe)
+        given = kinematics(take, cleaned, recipe, range(index, index + 1))
+        rebuilt = np.full_like(given, np.nan)
+        encoded = [names.index(name) for name in self.encoder.joints]
+        rebuilt[:, encoded] = self.encoder.reconstruct(given[:, encoded])
+        chosen = chosen_points(take, cleaned, recipe.dancer, recipe.part)
+        pose, echo = (
+            placed(take, cleaned, each[0, :, :3].ravel(), chosen, index, recipe.heading_free)
+            for each in (given, rebuilt)
+        )
+        return pose, echo
+
+
+def reconstruction(
+    take: Recording,
+    corrections: Corrections = NO_CORRECTIONS,
+    recipe: Recipe = USUAL,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Reconstruction:
+    """Long work, unless a summary has already trained this take's auto-encoder. `at` is then quick."""
+    if take.kind != "points":
+        raise MocapError(f"A take of {take.kind} has no poses to draw.")
+    cleaned = clean(take, corrections, portion(progress, 0, 0.3))
+    return Reconstruction(
+        take, cleaned, recipe, own_encoder(take, cleaned, recipe, seed, portion(progress, 0.3, 1))
+    )
