@@ -1,18 +1,17 @@
 """`mocapsum compare`: one lane against another, or every method against one lane."""
 
 import json
-from collections.abc import Sequence
 from typing import Any
 
 import click
 
 from mocapsum_app.cli.output import read_lanes
+from mocapsum_app.cli.printing import json_option, say, show_tables
 from mocapsum_app.cli.shared import Handler, progress_bar, take_argument, warn
 from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.comparison import compare
 from mocapsum_core.evaluation.method_table import compare_methods
-from mocapsum_core.evaluation.table import Table
-from mocapsum_core.keyframes.catalog import METHODS
+from mocapsum_core.keyframes.catalog import FEATURES, METHODS
 from mocapsum_core.project.model import Lane
 from mocapsum_core.takes import OpenTake
 
@@ -22,7 +21,6 @@ tolerance_option = click.option(
     metavar="SECONDS",
     help="How far apart a match may be; without it, a sixth of the gap between marks.",
 )
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
 def contest_options(handler: Handler) -> Handler:
@@ -32,9 +30,7 @@ def contest_options(handler: Handler) -> Handler:
         click.option("--as-published", is_flag=True, help="The paper's methods without our additions."),
         click.option("--keys-per-mark", type=float, help="Key frames for each mark; 1 without it."),
         click.option("--count", type=int, help="Exactly this many key frames from each method."),
-        click.option(
-            "--features", multiple=True, type=click.Choice(["sae", "pca", "raw"]), help="Only these."
-        ),
+        click.option("--features", multiple=True, type=click.Choice(FEATURES.choices), help="Only these."),
         click.option(
             "--method", "methods", multiple=True, type=click.Choice(list(METHODS)), help="Only these."
         ),
@@ -45,18 +41,6 @@ def contest_options(handler: Handler) -> Handler:
 
 def given(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value not in (None, ()) and value is not False}
-
-
-def say(text: str) -> None:
-    # As bytes, since a pipe on Windows would otherwise refuse Greek names.
-    click.echo(text.encode(errors="replace"))
-
-
-def show_tables(tables: Sequence[Table], as_json: bool = False) -> None:
-    if as_json:
-        say(json.dumps([table.as_dict() for table in tables], ensure_ascii=False))
-    else:
-        say("\n\n".join(table.as_text() for table in tables))
 
 
 @click.command("compare")

@@ -7,6 +7,7 @@ from typing import Any
 import click
 import numpy as np
 
+from mocapsum_app.cli.printing import json_option
 from mocapsum_app.cli.shared import take_argument
 from mocapsum_core.body.model import Subject
 from mocapsum_core.body.units import spelled
@@ -16,7 +17,7 @@ from mocapsum_core.takes import OpenTake
 
 @click.command("info")
 @take_argument
-@click.option("--json", "as_json", is_flag=True, help="Print everything as JSON.")
+@json_option
 def command(take: OpenTake, as_json: bool) -> None:
     """Say what a take holds: its frames, dancers, units, gaps, events and lanes."""
     facts = _facts(take)

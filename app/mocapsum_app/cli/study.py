@@ -7,17 +7,16 @@ from typing import Any, TypeVar
 import click
 
 import mocapsum_core as core
-from mocapsum_app.cli.batch import (
+from mocapsum_app.cli.compare import contest_options, given, tolerance_option
+from mocapsum_app.cli.folder_options import (
     jobs_option,
     level_option,
-    list_problems,
     patterns_option,
     scheduler_option,
-    show_outcome,
     study_argument,
     takes_option,
 )
-from mocapsum_app.cli.compare import contest_options, given, json_option, say, show_tables, tolerance_option
+from mocapsum_app.cli.printing import json_option, list_problems, say, show_outcome, show_tables
 from mocapsum_app.cli.shared import PATH, parameter_options, progress_bar, warn
 from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.table import Table
