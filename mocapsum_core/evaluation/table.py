@@ -27,6 +27,10 @@ class Table:
         """The rows, by column title."""
         return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
 
+    def word_columns(self) -> list[bool]:
+        """Which columns hold text, and so are aligned to the left."""
+        return [any(isinstance(row[place], str) for row in self.rows) for place in range(len(self.columns))]
+
     def without_empty_columns(self) -> "Table":
         kept = [
             place
@@ -43,9 +47,8 @@ class Table:
     def as_text(self) -> str:
         """Aligned columns for a terminal: words to the left, numbers to the right."""
         lines = [list(self.columns), *([cell_text(cell) for cell in row] for row in self.rows)]
-        for column in range(len(self.columns)):
+        for column, words in enumerate(self.word_columns()):
             width = max(len(line[column]) for line in lines)
-            words = any(isinstance(row[column], str) for row in self.rows)
             for line in lines:
                 line[column] = line[column].ljust(width) if words else line[column].rjust(width)
         return "\n".join(filter(None, (self.title, *("  ".join(line).rstrip() for line in lines), self.note)))

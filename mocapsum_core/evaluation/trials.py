@@ -10,7 +10,7 @@ from mocapsum_core.evaluation.comparison import moments_of, rows_of
 from mocapsum_core.evaluation.coverage import Coverage
 from mocapsum_core.evaluation.stretch import Stretch, stretch_of_marks
 from mocapsum_core.evaluation.timing import Timing, score_timing
-from mocapsum_core.features.cleaning import clean
+from mocapsum_core.features.cleaning import analysed_rows, clean
 from mocapsum_core.keyframes.catalog import METHODS
 from mocapsum_core.keyframes.summary import summarize
 from mocapsum_core.methods import find_method
@@ -93,13 +93,6 @@ def references_of(
         Reference(marks, stretch_of_marks(marks, take.clock, tolerance).within(start, stop))
         for marks in rows or [rows_of([])]
     ]
-
-
-def analysed_rows(take: Recording, corrections: Corrections) -> tuple[int, int]:
-    start, stop = corrections.analysed or (0, len(take))
-    if max(start, 0) >= min(stop, len(take)):
-        raise MocapError("The range to analyse lies outside the take.")
-    return max(start, 0), min(stop, len(take))
 
 
 def pick_keys(

@@ -56,7 +56,7 @@ def _per_frame(items: Sequence[Mark | Segment], length: int, spread: str) -> Arr
 
 
 def _write_table(job: ExportJob, path: Path, columns: list[tuple[str, Array]]) -> None:
-    take, delimiter = job.take, "\t" if job.suffix == ".tsv" else ","
+    take, delimiter = job.take, job.delimiter
     with path.open("w", encoding="utf-8", newline="") as file:
         file.write(rows_as_csv([["frame", "index", "time_s", *(name for name, _ in columns)]], delimiter))
         for block in blocks(len(take), job.progress, "Labelling frames", ROWS_AT_ONCE):

@@ -39,6 +39,10 @@ class ExportJob:
     def suffix(self) -> str:
         return self.path.suffix.lower()
 
+    @property
+    def delimiter(self) -> str:
+        return "\t" if self.suffix == ".tsv" else ","
+
     def each(self, things: Sequence[T], stage: str, every: int = 1) -> Iterator[T]:
         """`things`, reporting progress on the way."""
         return paced(things, self.progress, stage, every)

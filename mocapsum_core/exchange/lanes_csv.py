@@ -12,8 +12,7 @@ from mocapsum_core.text import read_text
 
 
 def write_csv(job: ExportJob) -> list[Path]:
-    delimiter = "\t" if job.suffix == ".tsv" else ","
-    return job.write(rows_as_csv(lane_rows(job.take, job.lanes, job.project.beats), delimiter))
+    return job.write(rows_as_csv(lane_rows(job.take, job.lanes, job.project.beats), job.delimiter))
 
 
 def read_csv(job: ImportJob) -> list[Lane]:

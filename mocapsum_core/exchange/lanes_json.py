@@ -8,10 +8,11 @@ import msgspec
 from msgspec import Meta, Struct
 
 from mocapsum_core.errors import MocapError
+from mocapsum_core.evaluation.table import Cell
 from mocapsum_core.exchange.borrowed import Transfer
 from mocapsum_core.exchange.collecting import ImportJob, LaneHeader
 from mocapsum_core.exchange.job import ExportJob
-from mocapsum_core.exchange.tables import Cell, item_record
+from mocapsum_core.exchange.tables import item_record
 from mocapsum_core.exchange.typed_table import read_records
 from mocapsum_core.figures.plain import printable
 from mocapsum_core.project.model import Lane, Mark, Segment

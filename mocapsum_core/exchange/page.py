@@ -76,10 +76,6 @@ def tables_as_csv(tables: Sequence[Table]) -> str:
     return "\n".join(rows_as_csv([[table.title], table.columns, *table.rows]) for table in tables)
 
 
-def _word_columns(table: Table) -> list[bool]:
-    return [any(isinstance(row[column], str) for row in table.rows) for column in range(len(table.columns))]
-
-
 @cache
 def _template() -> jinja2.Template:
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
@@ -87,7 +83,6 @@ def _template() -> jinja2.Template:
     helpers = {
         "as_svg": lambda sheet: Markup(as_svg(sheet)),
         "cell_text": cell_text,
-        "word_columns": _word_columns,
         "version": __version__,
     }
     source = (files("mocapsum_resources") / "templates" / "page.html").read_text(encoding="utf-8")

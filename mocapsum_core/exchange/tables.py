@@ -6,12 +6,11 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+from mocapsum_core.evaluation.table import Cell
 from mocapsum_core.project.beats import bar_and_count
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.project.settings import Beats
 from mocapsum_core.recording import Clock, Recording
-
-Cell = str | int | float | None
 
 MARK_COLUMNS = ("frame", "index", "time_s", "label", "rank")
 SEGMENT_COLUMNS = ("start_frame", "end_frame", "start_index", "stop_index", "start_s", "end_s", "label")

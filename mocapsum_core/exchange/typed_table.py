@@ -7,10 +7,11 @@ from itertools import groupby, pairwise
 from msgspec import structs
 
 from mocapsum_core.errors import MocapError
+from mocapsum_core.evaluation.table import Cell
 from mocapsum_core.exchange.collecting import MAX_ITEMS, ImportJob, lanes_of, make_item
 from mocapsum_core.exchange.headers import Position, detail_of, position_of
 from mocapsum_core.exchange.positions import Column, Positions, Span, is_blank, is_position
-from mocapsum_core.exchange.tables import BEAT_COLUMNS, Cell
+from mocapsum_core.exchange.tables import BEAT_COLUMNS
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.recording import Clock
 

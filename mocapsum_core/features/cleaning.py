@@ -86,6 +86,15 @@ def clean(
     )
 
 
+def analysed_rows(take: Recording, corrections: Corrections) -> tuple[int, int]:
+    """The start and stop of the range to analyse, as far as it lies in the take."""
+    start, stop = corrections.analysed or (0, len(take))
+    start, stop = max(start, 0), min(stop, len(take))
+    if stop <= start:
+        raise MocapError(f"The range to analyse holds no frame of {take.name}.")
+    return start, stop
+
+
 def _clean_points(
     take: Recording, corrections: Corrections, mend: bool, key: str, progress: Progress
 ) -> Cleaned:

@@ -128,10 +128,8 @@ def _measure(take: Recording, cleaned: Cleaned, recipe: Recipe, progress: Progre
     if not len(usable):
         raise MocapError(f"{take.name} has no usable frame.")
     grid = range(usable[0], usable[-1] + 1, thinning(take))
-    vectors, kept = (
-        kinematics(take, cleaned, recipe, grid, progress),
-        cleaned.usable[grid.start : grid.stop : grid.step],
-    )
+    vectors = kinematics(take, cleaned, recipe, grid, progress)
+    kept = cleaned.usable[grid.start : grid.stop : grid.step]
     return Samples(np.array(grid)[kept], vectors if kept.all() else vectors[kept])
 
 

@@ -82,10 +82,8 @@ class Problem:
         self._central, largest = np.empty((2, len(frames)))
         for rows, part in zip(self._blocks(len(frames)), parts, strict=True):
             self._atoms[rows, :-1] = scores = part @ axes
-            self._central[rows], largest[rows] = (
-                scores**2 @ np.ones(len(self._energies)),
-                scores**2 @ self._energies,
-            )
+            self._central[rows] = scores**2 @ np.ones(len(self._energies))
+            largest[rows] = scores**2 @ self._energies
         self._largest = float(np.sqrt(largest.max()))
 
     def solve(self, alpha: float, start: Array | None = None) -> Array:

@@ -41,10 +41,8 @@ class Plan:
         if known is not None:
             spans = [(own, *stretches(own)) for own in known]
             usual = np.median(joined([(stops - starts)[own[starts] != FREE] for own, starts, stops in spans]))
-            level, cost = (
-                "steps" if usual < LONGEST_STEP_SECONDS * RATE else level,
-                min(1.5 * float(usual), cost),
-            )
+            level = "steps" if usual < LONGEST_STEP_SECONDS * RATE else level
+            cost = min(1.5 * float(usual), cost)
         cost = 0.0 if method == "isomap" or level == "steps" else cost
         return cls(method, settings["patterns"], level, settings["variant"], settings["seed"], cost)
 
@@ -140,7 +138,9 @@ def by_isomap(samples: Sequence[Array], plan: Plan, progress: Progress) -> Built
             np.stack([points[states == state].mean(0) for state in range(states.max() + 1)])
         )
         count = _count(plan, count_at_cut(merges, plan.level), len(merges) + 1)
-        owner, stage = cut_tree(merges, count), portion(progress, done, done := done + 0.9 * (1 - done))
+        owner, begun = cut_tree(merges, count), done
+        done += 0.9 * (1 - done)
+        stage = portion(progress, begun, done)
         hhmm, paths = _learned(samples, split_like(states, samples), owner, free, plan, stage)
         used, states = np.unique(joined(paths), return_inverse=True)
         if len(used) == len(owner):

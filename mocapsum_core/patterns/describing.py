@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.cluster.hierarchy import leaves_list
 
-from mocapsum_core.body.heading import upright
+from mocapsum_core.body.heading import upright_matrix
 from mocapsum_core.features.cleaning import clean
 from mocapsum_core.features.spans import even_sample, stretches
 from mocapsum_core.patterns.clustering import cut_tree
@@ -72,9 +72,9 @@ def _mean_pose(sampling: Sampling, rows: Array, typical: int) -> Array:
     cleaned = clean(take, sampling.corrections)
     if take.features is not None:
         return np.asarray(cleaned.values[rows].mean(0))
-    standing = upright(np.eye(3)[None], take.up_axis)[0]
+    standing = upright_matrix(take.up_axis).T.astype(float)
     pose = cleaned.positions[typical] @ standing
-    for points in filter(len, cleaned.dancers.values()):
+    for points in cleaned.dancers.values():
         others = cleaned.positions[rows][:, points] @ standing
         # On the floor as complex numbers, so that one product turns each pose onto the typical one.
         ground, target = others[..., 0] + 1j * others[..., 1], pose[points, 0] + 1j * pose[points, 1]

@@ -9,7 +9,7 @@ import numpy as np
 from mocapsum_core.body.heading import body_size, upright
 from mocapsum_core.body.model import Subject
 from mocapsum_core.errors import MocapError
-from mocapsum_core.features.cleaning import clean
+from mocapsum_core.features.cleaning import analysed_rows, clean
 from mocapsum_core.features.kinematics import chosen_points, headings, turn
 from mocapsum_core.features.smoothing import smooth
 from mocapsum_core.features.spans import even_sample, nearest_true
@@ -78,10 +78,7 @@ class Sampling:
 
 
 def sampling_of(take: Recording, corrections: Corrections) -> Sampling:
-    start, stop = corrections.analysed or (0, len(take))
-    start, stop = max(start, 0), min(stop, len(take))
-    if stop <= start:
-        raise MocapError(f"The range to analyse holds no frame of {take.name}.")
+    start, stop = analysed_rows(take, corrections)
     if (stop - start) / take.rate > LONGEST_HOURS * 3600:
         raise MocapError(
             f"At {take.rate:g} frames a second {take.name} lasts over {LONGEST_HOURS} hours, "
@@ -101,9 +98,7 @@ def read_parts(sampling: Sampling, progress: Progress = silent) -> list[Part]:
     if take.kind != "points":
         names = take.feature_names or tuple(map(str, range(1, values.shape[1] + 1)))
         return [Part("", names, values[:, :, None], values[:, :0])]
-    chosen = {name: points for name, points in chosen_points(take, cleaned).items() if len(points)}
-    if not chosen:
-        raise MocapError(f"No point of {take.name} was ever seen, so it has no patterns.")
+    chosen = chosen_points(take, cleaned)
     stages = portions(portion(progress, 0.9, 1), len(chosen))
     return [
         _dancer(take, values, *dancer, stage) for dancer, stage in zip(chosen.items(), stages, strict=True)

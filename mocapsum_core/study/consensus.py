@@ -44,9 +44,9 @@ def build_consensus(
         lane = earlier or Lane(name=project.free_lane_name(NAME), author=NAME, threshold=MAJORITY)
         lane = _updated(lane, _voted(experts), experts[0].covered.tolerance, clock)
         if lane != earlier:
-            project.lanes = [lane if each is earlier else each for each in project.lanes] + [lane] * (
-                not earlier
-            )
+            project.lanes = [lane if each is earlier else each for each in project.lanes]
+            if earlier is None:
+                project.lanes.append(lane)
             take.save()
         return f"{len(lane.standing())} marks stand; {len(disputes(lane))} disputes to settle."
 

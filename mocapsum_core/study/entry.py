@@ -48,6 +48,11 @@ class Entry:
     options: LoadOptions
 
     @property
+    def title(self) -> str:
+        """Its name, and the files of the other dancers."""
+        return " + ".join([self.name, *(path.name for path in self.files[1:])])
+
+    @property
     def paths(self) -> tuple[Path, ...]:
         """What `open_take` is given."""
         return (self.project_file, *self.files) if self.project_file.exists() else self.files
@@ -74,6 +79,11 @@ def shared_vocabulary(shared: tuple[Label, ...], own: tuple[Label, ...]) -> tupl
         *shared,
         *(Label(each.code, each.name, each.colour) if each.key in keys else each for each in others),
     )
+
+
+def refuse_if_blind(project: Project) -> None:
+    if project.is_blind:
+        raise MocapError(f"{project.blind_for} is annotating it blind, so no results may be shown yet.")
 
 
 def is_consensus(lane: Lane) -> bool:

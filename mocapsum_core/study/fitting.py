@@ -65,10 +65,8 @@ def fit_model(
         raise MocapError(f"No take could be read. {next(iter(outcome.problems.values()))}")
     if labelled and not any(labels):
         raise MocapError("None of these takes has annotated segments to learn.")
-    recordings, corrections = (
-        [take.recording for take in opened],
-        [take.project.corrections for take in opened],
-    )
+    recordings = [take.recording for take in opened]
+    corrections = [take.project.corrections for take in opened]
     found = discover(
         recordings,
         labels=labels if labelled else None,

@@ -91,7 +91,7 @@ class Study:
         names = self.tag_names
         rows = [
             [
-                " + ".join([entry.name, *(path.name for path in entry.files[1:])]),
+                entry.title,
                 *_state_words(entry.state),
                 *(entry.tags.get(name, "") for name in names),
             ]
@@ -139,10 +139,8 @@ class Study:
         check_vocabulary(labels)
         with self._changing() as record:
             known = {*record.retired_labels, *(label.code for label in record.vocabulary)}
-            record.vocabulary, record.retired_labels = (
-                labels,
-                sorted(known - {label.code for label in labels}),
-            )
+            record.vocabulary = labels
+            record.retired_labels = sorted(known - {label.code for label in labels})
         retired = tuple(record.retired_labels)
         self.entries = [replace(entry, vocabulary=labels, retired_labels=retired) for entry in self.entries]
         for entry in self.entries if update_projects else ():

@@ -131,7 +131,10 @@ def test_couples_are_grouped_from_one_example(desk, tmp_path):
     desk.click_cell(1, keys=Qt.KeyboardModifier.ShiftModifier)
     desk.run("group")
     assert desk.panel.takes.rowCount() == 2 and desk.open_name == "x_a.npz + x_b.npz"
-    assert desk.panel.files_for(tmp_path / "y_b.npz") == [tmp_path / "y_a.npz", tmp_path / "y_b.npz"]
+    assert [*desk.panel.study.entry_of(tmp_path / "y_b.npz").paths] == [
+        tmp_path / "y_a.npz",
+        tmp_path / "y_b.npz",
+    ]
 
 
 def test_packs_come_back_and_their_disputes_are_settled(desk, folder, monkeypatch):

@@ -54,11 +54,8 @@ class Diagram(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         in_sight, ratio = self.visibleRegion().boundingRect().united(event.rect()), self.devicePixelRatioF()
         if self._pictured != (in_sight, self.size(), ratio):
-            self._pictured, self._picture, self.spots = (
-                (in_sight, self.size(), ratio),
-                QPixmap(in_sight.size() * ratio),
-                [],
-            )
+            self._pictured = (in_sight, self.size(), ratio)
+            self._picture, self.spots = QPixmap(in_sight.size() * ratio), []
             self._picture.setDevicePixelRatio(ratio)
             self._picture.fill(QColor(theme.colours().base))
             with QPainter(self._picture) as painter:

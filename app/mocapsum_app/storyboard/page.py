@@ -212,9 +212,7 @@ class StoryboardPage(QWidget):
             self._apply()
 
     def _apply(self) -> None:
-        self.grid.grouped_by, self.grid.oddest_first = (
-            self.grouping.currentData(),
-            self.oddest_first.isChecked(),
-        )
+        self.grid.grouped_by = self.grouping.currentData()
+        self.grid.oddest_first = self.oddest_first.isChecked()
         self.grid.picture_height = 20 * self.zoom.value()
         self.grid.refresh()

@@ -46,11 +46,8 @@ class Disputes(QWidget):
         )
         if marks[:MOST_LISTED] == self._marks and not first:
             return
-        self._marks, place, clock = (
-            marks[:MOST_LISTED],
-            max(self.listed.currentRow(), 0),
-            self._session.playback.clock,
-        )
+        self._marks = marks[:MOST_LISTED]
+        place, clock = max(self.listed.currentRow(), 0), self._session.playback.clock
         with QSignalBlocker(self.listed):
             self.listed.clear()
             for mark in self._marks:

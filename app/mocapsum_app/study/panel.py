@@ -89,11 +89,6 @@ class StudyPanel(QWidget):
             )
         self._request(entries[place])
 
-    def files_for(self, path: Path) -> list[Path]:
-        """What to open for a file: with its partners, and with its project first if it has one."""
-        entry = self.study.entry_of(path) if self.study else None
-        return [*entry.paths] if entry else [path]
-
     def group(self) -> None:
         groups = self._folder.groups_like(self.takes.chosen() or self._no_choice())
         answer: int | None = 1

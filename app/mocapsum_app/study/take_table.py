@@ -129,7 +129,7 @@ class TakeTable(QTableWidget):
         return item
 
     def _show_entry(self, row: int, entry: Entry, is_open: bool) -> None:
-        name = " + ".join([entry.name, *(path.name for path in entry.files[1:])])
+        name = entry.title
         item, state, font = self._cell(row, 0), self._in_words(entry.state), self.font()
         font.setBold(is_open)
         item.setFont(font)

@@ -133,11 +133,8 @@ class OrbitView(QWidget):
             if self.point_at(self._pointer) != self.hovered:
                 self.update()
             return
-        step, self._dragged_from, self._pointer = (
-            event.position() - self._dragged_from,
-            event.position(),
-            None,
-        )
+        step = event.position() - self._dragged_from
+        self._dragged_from, self._pointer = event.position(), None
         shifted = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
         self._move(step.x(), step.y(), pan=shifted or event.buttons() != Qt.MouseButton.LeftButton)
 
