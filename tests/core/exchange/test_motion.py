@@ -14,6 +14,7 @@ from mocapsum_core.exchange.exporting import export
 from mocapsum_core.exchange.importing import import_lanes
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.recording import Event, Recording
+from support import capture_files
 from support.annotated import couple, detailed_lanes, marks_at, places
 
 pytestmark = pytest.mark.filterwarnings("ignore:No analog data", "ignore:reached end of file")
@@ -99,6 +100,30 @@ def test_key_poses_of_a_couple_as_bvh(tmp_path):
         original, copy = load(source), load(path, units=load(source).units)
         np.testing.assert_allclose(copy.positions, original.positions[[2, 17]], atol=1e-5)
         assert (copy.point_names, copy.rate) == (original.point_names, pytest.approx(original.rate))
+
+
+def test_key_poses_as_bvh_are_the_same_to_pybvh(tmp_path):
+    pybvh = pytest.importorskip("pybvh")
+    motion = np.random.default_rng(0).uniform(-60, 60, (20, 12)).round(3)
+    header = HIERARCHY.strip().replace("Left Leg", "LeftLeg")
+    np.savetxt(tmp_path / "a.bvh", motion, header=header, comments="")
+    take = load(tmp_path / "a.bvh", units="cm")
+    export(take, marks_at(2, 17), tmp_path / "keys.bvh")
+    copy = pybvh.read_bvh_file(tmp_path / "keys.bvh")
+    np.testing.assert_allclose(copy.node_positions(), 100 * take.positions[[2, 17]], atol=1e-3)
+    assert copy.frame_time == pytest.approx(1 / take.rate)
+
+
+def test_an_acclaim_take_as_bvh_is_the_same_to_pybvh(tmp_path):
+    pybvh = pytest.importorskip("pybvh")
+    (tmp_path / "a.asf").write_text(capture_files.ASF)
+    (tmp_path / "a.amc").write_text(capture_files.amc(np.random.default_rng(0).uniform(-60, 60, (20, 10))))
+    take = load(tmp_path / "a.amc", units="m")
+    export(take, marks_at(2, 17), tmp_path / "keys.bvh")
+    joints = pybvh.read_bvh_file(tmp_path / "keys.bvh").node_positions()
+    # Each bone ends at a joint or an end site; joints that share a start add places, not points.
+    apart = np.linalg.norm(joints[:, :, None] - take.positions[[2, 17], None], axis=-1).max(0)
+    assert max(apart.min(0).max(), apart.min(1).max()) < 1e-3
 
 
 def test_a_format_that_cannot_hold_the_take_says_why(take, tmp_path):
