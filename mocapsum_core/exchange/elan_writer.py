@@ -1,11 +1,13 @@
 """Lanes as an ELAN file, on the clock of the attached video or sound."""
 
+import io
 import mimetypes
 import os
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import ElementTree
 
 import msgspec
 from msgspec import structs
@@ -18,6 +20,7 @@ from mocapsum_core.exchange.job import ExportJob
 from mocapsum_core.exchange.media import is_sound, media_name, media_named
 from mocapsum_core.exchange.tables import item_details
 from mocapsum_core.figures.plain import one_line, printable
+from mocapsum_core.progress import Progress, portion
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.project.settings import MediaLink
 
@@ -35,7 +38,22 @@ def write_elan(job: ExportJob) -> list[Path]:
     encoded = msgspec.json.encode(extras, enc_hook=lambda scalar: scalar.item()).decode()
     document.eaf.add_property(PROPERTY, printable(encoded))
     job.progress(0.9, "Writing")
-    return job.write('<?xml version="1.0" encoding="UTF-8"?>\n' + Elan.to_string(document.eaf))
+    text = _ReportingFile(portion(job.progress, 0.9, 1))
+    text.write(b'<?xml version="1.0" encoding="UTF-8"?>\n')
+    ElementTree(Elan.to_adocument(document.eaf)).write(text, encoding="utf-8")
+    return job.write(text.getvalue())
+
+
+class _ReportingFile(io.BytesIO):
+    """A long file takes a second to spell out, and can be cancelled meanwhile."""
+
+    def __init__(self, progress: Progress) -> None:
+        super().__init__()
+        self._progress = progress
+
+    def write(self, content: Any) -> int:
+        self._progress(0.0, "Writing")
+        return super().write(content)
 
 
 class _Document:

@@ -38,8 +38,9 @@ def write_report(job: ExportJob) -> list[Path]:
     def stage(start: float, stop: float) -> ExportJob:
         return replace(job, progress=portion(job.progress, start, stop))
 
-    motion = motion_curve(take, clean(take, project.corrections, stage(0, 0.4).progress))
-    values = stage(0.4, 0.4).cleaned_values()
+    cleaned = clean(take, project.corrections, stage(0, 0.3).progress)
+    motion = motion_curve(take, cleaned, stage(0.3, 0.4).progress)
+    values = cleaned.in_place_of(take) if job.options["cleaned"] else None
     columns = job.options["per_row"] or (8 if take.kind != "features" and len(take.body.dancers) < 2 else 6)
     board = Storyboard(take, project, view_of(job), values=values, columns=columns, bare=True)
     timeline = timeline_sheet(take.clock, job.lanes, project.vocabulary, motion)

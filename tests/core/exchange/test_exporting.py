@@ -139,3 +139,18 @@ def test_the_command_never_overwrites_an_input(cli, saved, tmp_path):
         before = target.read_bytes()
         status, _, message = cli("export", take, "--marks", marks, "-o", target)
         assert (status, message.count("\n"), target.read_bytes()) == (2, 1, before)
+
+
+@pytest.mark.parametrize(("suffix", "stage"), [(".eaf", "Writing"), (".html", "Measuring motion")])
+def test_the_long_stages_of_an_export_can_be_cancelled(suffix, stage, tmp_path):
+    heard = []
+
+    def cancel_within(done, said):
+        heard.append(said)
+        if heard.count(stage) > 3:
+            raise Cancelled
+
+    take = couple(positions=np.tile(couple().positions, (25, 1, 1)))
+    with pytest.raises(Cancelled):
+        export(take, marks_at(*range(500)), tmp_path / f"a{suffix}", progress=cancel_within)
+    assert not list(tmp_path.glob(f"*{suffix}"))
