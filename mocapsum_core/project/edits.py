@@ -42,7 +42,7 @@ class ChangeItems:
         items = _lane(project, self.lane_id).items
         places = sorted({bisect_left(items, item_order(item), key=item_order) for item in self.removed})
         removed = [items[place] for place in places if place < len(items)]
-        if {item.id for item in removed} != {item.id for item in self.removed}:
+        if set(removed) != set(self.removed):
             raise MocapError("That mark has changed in the meantime.")
         for place in reversed(places):
             del items[place]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
+import xxhash
 from msgspec import structs
 
 from mocapsum_core.errors import MocapError
@@ -26,9 +27,11 @@ def replace_items(lane: Lane, removed: Sequence[Any], added: Sequence[Any], vouc
     if lane.locked:
         raise MocapError(f"The lane “{lane.name}” is locked.")
     if vouch:
-        # What a person has touched no longer hangs on a confidence threshold.
+        # What a person has changed no longer hangs on a threshold, and is no longer what they accepted.
+        stale = {item.id for item in removed if item.verdict == "accepted" and lane.role != "expert"}
         added = [
-            item if item.confidence is None else structs.replace(item, confidence=None) for item in added
+            structs.replace(item, confidence=None, verdict="" if item.id in stale else item.verdict)
+            for item in added
         ]
     cut, rests = _make_room(lane, removed, added) if lane.kind == "segments" else ([], [])
     edit: Edit = ChangeItems(lane.id, [*removed, *cut], [*added, *rests])
@@ -130,21 +133,28 @@ def copy_items(source: Lane, items: Sequence[Placed], target: Lane, author: str)
     """Copy to another lane, passing over what is there already. A method's output is recorded as accepted."""
     if source.kind != target.kind:
         raise MocapError(f"“{target.name}” holds {target.kind}, so {source.kind} cannot go there.")
-    copies = [_copy(source, item, author) for item in items if not _twins(target, item)]
+    copies = [_copy(source, item, author, new_id()) for item in items if not _twins(target, item)]
     return replace_items(target, [], copies)
 
 
 def judge(source: Lane, items: Sequence[Placed], verdict: Verdict, own: Lane, author: str) -> Change:
-    """Accept into the lane `own`, or reject, taking back the copy that an earlier acceptance made."""
+    """Accept into the lane `own`, or reject. Either takes back the copy that an earlier acceptance made."""
     judged = replace_items(
         source, items, [structs.replace(item, verdict=verdict) for item in items], vouch=False
     )
-    if verdict == "accepted":
-        consequence = copy_items(source, items, own, author).edit
-    else:
-        accepted = [item for item in items if item.verdict == "accepted"]
-        copies = [twin for item in accepted for twin in _twins(own, item) if twin.origin == "accepted"]
-        consequence = replace_items(own, copies, []).edit if copies else Together([])
+    mine = {item.id: item for item in own.items}
+    removed, added = [], []
+    for item in items:
+        copy_id = xxhash.xxh3_64_hexdigest(item.id.encode())
+        earlier, twins = mine.get(copy_id), _twins(own, item)
+        if earlier and item.verdict and earlier not in twins:
+            # The person has corrected their copy since.
+            continue
+        if earlier and (verdict == "rejected" or earlier not in twins):
+            removed.append(earlier)
+        if verdict == "accepted" and not twins:
+            added.append(_copy(source, item, author, copy_id))
+    consequence = replace_items(own, removed, added).edit if removed or added else Together([])
     return Change(Together([judged.edit, consequence]), source, judged.made)
 
 
@@ -155,8 +165,8 @@ def _twins(lane: Lane, item: Placed) -> list[Any]:
     return [other for other in near if (other.start, other.stop, other.label, other.dancer) == said]
 
 
-def _copy(source: Lane, item: Placed, author: str) -> Placed:
-    fields: dict[str, Any] = {"id": new_id(), "verdict": "", "confidence": None}
+def _copy(source: Lane, item: Placed, author: str, copy_id: str) -> Placed:
+    fields: dict[str, Any] = {"id": copy_id, "verdict": "", "confidence": None}
     if item.origin == "computed":
         method = item.source or (source.provenance.method if source.provenance else source.name)
         fields |= {"origin": "accepted", "source": method, "author": author}

@@ -95,24 +95,20 @@ class ProjectFile:
         self._writer = new_id()
         self._generations = Generations(self.path)
         self._seen: bytes | None = None
-        self._held_by = {self._writer}
         self._revisions: dict[str, int] = {}
+        self.has_held_work = False
+        """Whether `read` brought back work that a failed save left waiting."""
 
     @property
     def in_data_folder(self) -> bool:
         return self.path.is_relative_to(data_folder() / "projects")
 
-    @property
-    def has_held_work(self) -> bool:
-        """Whether `read` brought back work that is not in the file yet."""
-        return len(self._held_by) > 1
-
     def read(self) -> Project | None:
         """The saved project with any work that waits elsewhere; None if there is neither."""
         self._seen = self._on_disk()
         project = None if self._seen is None else decode(self._seen, self.path)
-        for writer, held in self._generations.unsaved().items():
-            self._held_by.add(writer)
+        for held in self._generations.unsaved().values():
+            self.has_held_work = True
             project = _reunite(held, project) if project else held
         if project:
             project = reduce(_reunite, self._left_behind(project), project)
@@ -220,9 +216,10 @@ class ProjectFile:
         return Project() if self._seen is None else decode(self._seen, self.path)
 
     def _drop_held(self) -> None:
-        for writer in self._held_by:
-            self._generations.drop_unsaved(writer)
-        self._held_by = {self._writer}
+        """Let go of held work that has now been saved, which need not be all of it."""
+        for writer, held in self._generations.unsaved().items():
+            if descends_from(Project(revisions=self._revisions), held):
+                self._generations.drop_unsaved(writer)
 
     def _on_disk(self) -> bytes | None:
         try:

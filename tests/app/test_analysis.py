@@ -1,8 +1,6 @@
 """Computed lanes in the real window: counts, corrections, review and comparison."""
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtTest import QTest
 
 import mocapsum_core as ms
 from mocapsum_app.commands.analysing import Run
@@ -101,7 +99,8 @@ def test_the_slider_tightens_the_suggestions(desk):
     desk.press("F")
     desk.settle()
     count = len(desk.rows("Suggestions"))
-    QTest.keyClick(desk.window.workspace.review.content.threshold, Qt.Key.Key_End)
+    desk.window.workspace.review.content.threshold.setFocus()
+    desk.press("End")
     assert len(desk.rows("Suggestions")) < count
 
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMessageBox
 
 import mocapsum_core as ms
 from mocapsum_app.widgets import asking
+from mocapsum_core.project import items
 from mocapsum_core.project.edits import InsertLane, SetProject
 from mocapsum_core.project.model import Lane, Mark
 from mocapsum_core.project.vocabulary import Label
@@ -134,3 +135,52 @@ def test_renaming_a_label_does_not_let_in_suggestions_that_were_held_back(desk, 
 def test_a_suggestion_that_is_not_shown_is_not_accepted_from_under_the_playhead(desk, suggestions):
     desk.press("Shift+Right", "A")
     assert desk.rows() == []
+
+
+@pytest.mark.parametrize(("keys", "mine"), [("A", [(1, "2")]), ("X", [])])
+def test_putting_a_slip_right_leaves_no_second_mark(desk, suggestions, keys, mine):
+    desk.press("R", "A", "Down")
+    desk.session.select(suggestions, suggestions.marks[:1])
+    desk.press("Ctrl+Right", "2", keys)
+    assert [(mark.index, mark.label) for mark in desk.lane("My marks").marks] == mine
+
+
+def test_accepting_again_leaves_my_own_correction_alone(desk, suggestions):
+    desk.press("R", "A", "Home", "Ctrl+Right")
+    desk.session.select(suggestions, suggestions.marks[:1])
+    desk.press("A")
+    assert desk.rows() == [1]
+
+
+def test_a_segment_that_another_writer_split_behind_a_dialog_is_not_put_back(desk, path, monkeypatch):
+    desk.press("I", "Shift+Right", "O", "Shift+M")
+
+    def split_elsewhere(*_):
+        desk.wait_saved()
+        other = ms.open_take(path)
+        items.split(other.project.lane_named("My segments"), 25).edit.apply(other.project)
+        other.save()
+        desk.session.autosave.flush()
+        return "turn"
+
+    monkeypatch.setattr(asking, "text", split_elsewhere)
+    desk.press("F2")
+    assert [(each.start, each.stop) for each in desk.lane("My segments").segments] == [(0, 25), (25, 51)]
+    assert "changed in the meantime" in desk.messages
+
+
+def test_a_label_half_typed_in_one_take_does_not_reach_the_next(desk, tmp_path):
+    desk.session.edit(SetProject({"vocabulary": (Label("A"),)}), "")
+    workspace = desk.window.workspace
+    workspace.show_tab(workspace.labels)
+    table = workspace.labels.content.table
+    table.editItem(table.item(0, 1))
+    desk.press("B")
+    desk.open(write_take(tmp_path / "other.npz"))
+    assert desk.session.project.vocabulary == ()
+
+
+def test_media_dropped_before_any_take_gives_a_message(empty_desk, tmp_path):
+    (tmp_path / "music.wav").touch()
+    empty_desk.window.commands.attempt(lambda: empty_desk.window.receive([tmp_path / "music.wav"]))
+    assert "take" in empty_desk.messages

@@ -11,11 +11,14 @@ from PySide6.QtWidgets import (
     QAbstractSlider,
     QAbstractSpinBox,
     QComboBox,
+    QDockWidget,
     QHeaderView,
     QLabel,
     QLineEdit,
+    QMenuBar,
     QScrollArea,
     QScrollBar,
+    QTabBar,
     QWidget,
 )
 
@@ -66,10 +69,9 @@ def test_every_panel_fits_a_laptop_and_every_control_has_a_name_and_takes_the_fo
     assert (desk.window.width(), desk.window.height()) == (1366, 768)
     assert (desk.timeline.grab().toImage().pixelColor(600, 30).lightness() > 128) == light
     for widget in desk.window.findChildren(QWidget):
-        qts_own = isinstance(widget, QScrollBar | QHeaderView) or not type(
-            widget.parent()
-        ).__module__.startswith("mocapsum")
-        if isinstance(widget, CONTROLS) and not (qts_own and type(widget.parent()) is not QWidget):
+        parts_of = (*CONTROLS, QDockWidget, QTabBar, QMenuBar)
+        qts_own = isinstance(widget, QScrollBar | QHeaderView) or isinstance(widget.parent(), parts_of)
+        if isinstance(widget, CONTROLS) and not qts_own and not widget.inherits("QComboBoxListView"):
             assert widget.accessibleName() or (isinstance(widget, QAbstractButton) and widget.text()), widget
             assert widget.focusPolicy() & Qt.FocusPolicy.TabFocus, widget.accessibleName()
     theme.apply_theme(theme.DARK)

@@ -129,6 +129,9 @@ class LabelsPanel(Panel):
         )
 
     def _edited(self, item: QTableWidgetItem) -> None:
+        if self._shown is not None and self._shown is not self._labels:
+            # The cell was opened on other labels, such as those of the take before.
+            return
         field, text, old = FIELDS[item.column()], item.text().strip(), self._labels[item.row()]
         # Whatever comes of it, the table is shown again as the project has it.
         self._shown = None

@@ -78,6 +78,10 @@ class Workspace(QObject):
             self._research("hierarchy", "HierarchyPanel", self.tr("H-SMRS hierarchy")),
             self._research("correlation", "CorrelationPanel", self.tr("Correlation")),
         ]
+        for each in (self.side, self.bottom, self.video, *self.research):
+            # They must go with the window, even if no take ever opens and they are never placed.
+            each.setParent(window)
+            each.hide()
         for each in (self.side, self.video, *self.research):
             actions.menus["panels"].addAction(each.toggleViewAction())
         self._had_media, self._lanes_height = False, 0

@@ -306,3 +306,15 @@ def test_a_move_onto_a_copy_that_went_its_own_way_keeps_both(saved, path):
     saved.file = saved.file.move_to(path.with_name("copy.mocapsum"), saved.project)
     add_marks(saved, 30).save()
     assert reopened(path) == [10, 20, 30, 40]
+
+
+def test_held_work_outlives_a_save_that_lacks_it(saved, path):
+    path.parent.chmod(0o555)
+    with pytest.raises(SaveFailed):
+        add_marks(saved, 30).save()
+    other = ms.open_take(path)
+    with pytest.raises(SaveFailed):
+        add_marks(saved, 40).save()
+    path.parent.chmod(0o755)
+    other.save()
+    assert reopened(path) == [10, 20, 30, 40]
