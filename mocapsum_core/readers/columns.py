@@ -21,6 +21,9 @@ from mocapsum_core.readers.lines import Lines
 from mocapsum_core.readers.numbers import MISSING, read_numbers
 from mocapsum_core.recording import Array
 
+SLOWEST_UNSTATED = 0.9
+"""In Hz. Times of no stated unit that lie farther apart are likelier milliseconds or ticks than seconds."""
+
 
 @dataclass
 class Columns:
@@ -30,8 +33,8 @@ class Columns:
     points: bool = True
     frame: int | None = None
     time: int | None = None
-    seconds: float = 1.0
-    """In one unit of the time column."""
+    seconds: float | None = None
+    """In one unit of the time column, where the table says."""
     rate: float | None = None
     units: str | None = None
     stated_frames: float | None = None
@@ -99,7 +102,9 @@ def set_clock(path: Path, capture: Capture, columns: Columns, exact: Array) -> N
         number_frames(path, capture, exact[:, 0])
         rows = exact[:, 0] if len(capture) > len(rows) else rows
     if columns.time is not None and capture.rate is None:
-        _rate_from_times(path, capture, rows, exact[:, -1] * columns.seconds)
+        _rate_from_times(path, capture, rows, exact[:, -1] * (columns.seconds or 1))
+        if columns.seconds is None and capture.rate is not None and capture.rate < SLOWEST_UNSTATED:
+            capture.rate = None
 
 
 def _labelled_only(lines: Lines, columns: Columns) -> tuple[list[str], list[int]]:

@@ -31,7 +31,11 @@ _UNIT = re.compile(r"\s*[(\[]([^\d()\[\]]{1,20})[)\]]$")
 _AXIS_LAST = re.compile(r"(.*?)(?:[ _.:-](?:pos(?:ition)?[ _.]?)?([xyzXYZ])|\[([012])\]|(?<=[a-z\d])([XYZ]))")
 _AXIS_FIRST = re.compile(r"([xyzXYZ])(?:[ _.:-](.+)|(\d*))")
 _TIME = re.compile(r"(?:time(?:stamps?)?|t|seconds?|secs?)(s|secs?|seconds|ms|msec|milliseconds|us)?")
-_SECONDS = {"ms": 1e-3, "msec": 1e-3, "milliseconds": 1e-3, "us": 1e-6}
+_SECONDS = {
+    **dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1.0),
+    **dict.fromkeys(("ms", "msec", "milliseconds"), 1e-3),
+    "us": 1e-6,
+}
 _FRAME = re.compile(r"frames?(no|nr|num|number|id|index)?")
 _ROW_NUMBER = re.compile(r"|index|unnamed0|subframe")
 _OTHER_UNITS = re.compile(r"|s|sec|seconds|ms|frames?|deg|degrees|rad|radians|n|nm|nmm|v|mv|g|ms2|degs|rads")
@@ -152,7 +156,7 @@ def _titled_columns(titles: list[str], units: list[str], sample: list[list[str]]
         if (time := _TIME.fullmatch(plain)) and columns.time is None:
             if _is_numeric(sample, column):
                 columns.time = column
-                columns.seconds = _SECONDS.get(time[1] or units[column].lower(), 1.0)
+                columns.seconds = _SECONDS.get(time[1] or units[column].lower() or plain)
         elif _FRAME.fullmatch(plain) and columns.frame is None:
             columns.frame = column if _is_numeric(sample, column) else None
         elif found := _point_and_axis(title):

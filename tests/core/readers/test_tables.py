@@ -147,6 +147,15 @@ def test_a_rate_is_never_assumed(load):
     assert load(text, rate=50).rate == 50
 
 
+def test_milliseconds_of_no_stated_unit_are_not_taken_for_seconds(load):
+    rows = "".join(f"{40 * row},{row},1,2\n" for row in range(9))
+    with pytest.raises(MissingOption, match="--rate"):
+        load(f"timestamp,a_x,a_y,a_z\n{rows}")
+    assert load(f"timestamp,a_x,a_y,a_z\n{rows}", rate=25).rate == 25
+    for title, rate in (("time_ms", 25), ("time (s)", 0.025), ("seconds", 0.025)):
+        assert load(f"{title},a_x,a_y,a_z\n{rows}").rate == rate
+
+
 def test_columns_are_asked_for_with_a_preview(load, tmp_path):
     text = rows_text(np.c_[np.arange(5) / 25, walker(5).reshape(5, -1)])
     with pytest.raises(MissingOption, match="55 columns") as asked:
