@@ -39,8 +39,8 @@ def swapped(take, first, second, start, stop):
     return edited(take, change)
 
 
-def feature_take(values, rate=30):
-    names = tuple(f"channel {number}" for number in range(values.shape[1]))
+def feature_take(values, rate=30, prefix="channel "):
+    names = tuple(f"{prefix}{number}" for number in range(values.shape[1]))
     return Recording(rate, np.empty((len(values), 0, 3), np.float32), features=values, feature_names=names)
 
 

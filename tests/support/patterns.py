@@ -1,14 +1,18 @@
 """Generated takes of known actions, and scores against them."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from mocapsum_core.project.model import Segment
 from mocapsum_core.recording import Recording
+from support import marker_takes
 
 CHANNELS = 9
+
+feature_take = partial(marker_takes.feature_take, prefix="angle")
 
 
 def angle_take(programme="ABAC", seconds=8, rate=30, seed=0):
@@ -27,13 +31,6 @@ def angle_take(programme="ABAC", seconds=8, rate=30, seed=0):
         segments.append(Segment(start, start + count, label=letter))
     values = np.concatenate(pieces)
     return feature_take(values + random.normal(0, 0.5, values.shape), rate), segments
-
-
-def feature_take(values, rate=30):
-    names = tuple(f"angle{number}" for number in range(values.shape[1]))
-    return Recording(
-        float(rate), np.zeros((len(values), 0, 3), np.float32), features=values, feature_names=names
-    )
 
 
 def silhouette_take(programme="ABA", height=48, seed=0):
