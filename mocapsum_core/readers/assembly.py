@@ -68,10 +68,13 @@ def _rate(path: Path, capture: Capture, options: LoadOptions) -> float:
         raise MissingOption(f"{path.name} does not say its frame rate: give --rate.", "rate")
     if not RATES[0] <= rate <= RATES[1]:
         raise MissingOption(f"{path.name} has an unlikely frame rate of {rate:g} Hz: give --rate.", "rate")
-    if (hours := len(capture) / rate / 3600) > MAX_HOURS:
-        raise MocapError(
-            f"{path.name} lasts {hours:,.1f} hours at {rate:g} Hz, more than the limit of {MAX_HOURS}."
-        )
+    hours = len(capture) / rate / 3600
+    excess = f"lasts {hours:,.1f} hours at {rate:g} Hz, more than the limit of {MAX_HOURS}"
+    if capture.rate_is_doubtful and options.rate is None:
+        outcome = excess if hours > MAX_HOURS else f"runs at only {rate:.3g} Hz"
+        raise MissingOption(f"If its times are seconds, {path.name} {outcome}: give --rate.", "rate")
+    if hours > MAX_HOURS:
+        raise MocapError(f"{path.name} {excess}.")
     return float(rate)
 
 

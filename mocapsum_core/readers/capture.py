@@ -38,6 +38,8 @@ class Capture:
     """Only where the file can be trusted on it."""
     zeros_are_gaps: bool = True
     """Whether a single point at exactly the origin was not seen."""
+    rate_is_doubtful: bool = False
+    """It comes from times that may not be seconds."""
     first_frame: int = 0
     rig: Rig | None = None
     events: list[tuple[float, str]] = field(default_factory=list)

@@ -103,8 +103,7 @@ def set_clock(path: Path, capture: Capture, columns: Columns, exact: Array) -> N
         rows = exact[:, 0] if len(capture) > len(rows) else rows
     if columns.time is not None and capture.rate is None:
         _rate_from_times(path, capture, rows, exact[:, -1] * (columns.seconds or 1))
-        if columns.seconds is None and capture.rate is not None and capture.rate < SLOWEST_UNSTATED:
-            capture.rate = None
+        capture.rate_is_doubtful = columns.seconds is None and 0 < (capture.rate or 0) < SLOWEST_UNSTATED
 
 
 def _labelled_only(lines: Lines, columns: Columns) -> tuple[list[str], list[int]]:
