@@ -20,8 +20,15 @@ ARRIVAL_S = 0.45
 """People mark where a movement ends, not where one begins: speeds are compared over this time each way."""
 ARRIVED = 0.19
 """A pose is reached once this share of the way to it is left."""
-SETTLING_S = 0.3
-"""From reaching a pose that is then held to its key frame."""
+STOPPED = 0.05
+"""The movement into a pose is over once this share of its fall in speed is left."""
+APPROACH_S = 0.7
+"""That fall begins at the top speed of this long before the pose is reached."""
+SETTLING_S = 0.5
+"""The longest from reaching a pose to its key frame, however the body drifts."""
+RUSHED = 2
+"""A corner passed at this many times the mean speed nearby is only a bend in one movement."""
+RUSHED_WEIGHT = 0.1
 LONGEST_HOLD_S = 6
 NEARBY_S = 3
 
@@ -58,20 +65,23 @@ def find_landmarks(path: Trajectory, chords: Chords, kept: Array, progress: Prog
     removals = simplify(corners, np.isin(corners, fixed), judge, portion(progress, 0, 0.5))
     samples, held = _settle(path, removals, portion(progress, 0.5, 1))
     spread = _spread(path)
-    importance = removals.losses * (unrest(path) / spread)[samples]
+    nearby = path.samples(NEARBY_S)
+    rushed = path.speed > RUSHED * window_mean(path.speed, nearby, nearby)
+    importance = removals.losses * (np.where(rushed, RUSHED_WEIGHT, 1) * unrest(path) / spread)[samples]
     sizes = removals.sizes / spread[removals.corners]
     samples, importance, sizes = _with_ends(path, spread, samples, importance, sizes)
     held = np.r_[held, True, True]
     usable = path.usable[samples]
-    clear = _without_repeats(path, spread, samples, usable & (sizes >= CLEAR_SIZE))
+    clear = _without_repeats(path, spread, samples, kept, usable & (sizes >= CLEAR_SIZE)) & ~rushed[samples]
     return Landmarks(samples[usable], importance[usable], sizes[usable], held[usable], clear[usable])
 
 
-def _without_repeats(path: Trajectory, spread: Array, samples: Array, clear: Array) -> Array:
-    """`clear`, less those in the very pose of the clear one before: both ends of one hold can stand out."""
-    numbers = np.flatnonzero(clear)
-    numbers = numbers[np.argsort(samples[numbers])]
-    moved = norms(np.diff(path.points[samples[numbers]], axis=0)) / spread[samples[numbers[1:]]]
+def _without_repeats(path: Trajectory, spread: Array, samples: Array, kept: Array, clear: Array) -> Array:
+    """`clear`, less those in the very pose of the clear or kept one before, as at a hold's far end."""
+    shown = np.r_[samples, kept]
+    numbers = np.flatnonzero(np.r_[clear, np.ones(len(kept), bool)])
+    numbers = numbers[np.argsort(shown[numbers])]
+    moved = norms(np.diff(path.points[shown[numbers]], axis=0)) / spread[shown[numbers[1:]]]
     return clear & ~np.isin(np.arange(len(clear)), numbers[1:][moved < CLEAR_SIZE / 2])
 
 
@@ -108,9 +118,9 @@ def _standing_out(points: Array, before: Array, corner: Array, after: Array) -> 
 
 
 def _settle(path: Trajectory, removals: Removals, progress: Progress) -> tuple[Array, Array]:
-    """Move corners to where a person would mark them: soon after a hold begins, or at a pause's slowest."""
+    """Move corners to where a person would mark them: to the end of the movement into their pose."""
     samples, held = removals.corners.copy(), np.zeros(len(removals.corners), bool)
-    settling, longest = path.samples(SETTLING_S), path.samples(LONGEST_HOLD_S)
+    approach, settling, longest = map(path.samples, (APPROACH_S, SETTLING_S, LONGEST_HOLD_S))
     for number, (before, corner, after) in enumerate(np.stack(removals[:3], 1).tolist()):
         if number % 1024 == 0:
             progress(number / len(samples), "Finding holds")
@@ -120,10 +130,11 @@ def _settle(path: Trajectory, removals: Removals, progress: Progress) -> tuple[A
         away[[0, -1]] = True
         arrival = corner - 1 - int(away[corner - first - 1 :: -1].argmax())
         departure = corner + 1 + int(away[corner - first + 1 :].argmax())
-        if departure - arrival > 2 * settling:
-            samples[number], held[number] = arrival + settling, True
-        elif path.speed[slowest := arrival + path.speed[arrival:departure].argmin()] < SLOW:
-            samples[number], held[number] = slowest, path.speed[slowest] < STILL
+        speeds = path.speed[arrival:departure]
+        if (slowest := speeds.min()) < 1:
+            fastest = path.speed[max(first, arrival - approach) : arrival + 1].max()
+            stop = (speeds <= slowest + STOPPED * (fastest - slowest)).argmax()
+            samples[number], held[number] = arrival + min(stop, settling), slowest < STILL
     return samples, held
 
 

@@ -53,6 +53,22 @@ def test_a_hold_gets_one_key_frame_soon_after_it_begins_and_the_rest_ranks_last(
     assert sorted(keys.ranks[1::2]) == [1, 2, 3, 4, 5]
 
 
+@pytest.mark.parametrize("seconds", [0.3, 0.7, 1.4])
+def test_a_hold_is_marked_where_the_movement_into_it_ends_whatever_its_tempo(seconds):
+    times = np.arange(40 * 30) / 30
+    raised = (1 - np.cos(np.pi * np.interp(times % 8, [3 - seconds, 3, 5, 5 + seconds], [0, 1, 1, 0]))) / 2
+    keys = summarize(channels(np.stack([raised, 2 * raised], 1)), count=5)
+    assert times[keys.indices] == pytest.approx(np.arange(3, 40, 8), abs=0.11)
+
+
+def test_a_bend_passed_at_full_speed_adds_nothing_to_the_count():
+    times = np.arange(30 * 30) / 30
+    angle = np.pi * (1 - np.cos(np.pi * np.interp(times % 6, [1, 2, 4, 5], [0, 1, 1, 0]))) / 2
+    keys = summarize(channels(np.stack([np.cos(angle), np.sin(angle)], 1)))
+    assert len(keys) <= 11  # the opening rest, then both ends of each of five swings
+    assert times[keys.indices[1:-1]] == pytest.approx(np.arange(2, 27, 3), abs=0.15)
+
+
 def test_a_live_count_gives_what_a_new_run_gives_and_frames_barely_move():
     take = demo(20).recording
     keys = summarize(take)
@@ -68,7 +84,7 @@ def test_kept_marks_stay_and_are_not_doubled():
     kept = rows_of(dance.key_poses.marks)[::3] + 5
     keys = summarize(dance.recording, keep=kept)
     assert set(kept) <= set(keys.indices)
-    assert f1(rows_of(dance.key_poses.marks), keys.indices, 12) > 0.95
+    assert f1(rows_of(dance.key_poses.marks), keys.indices, 12) == 1
     assert set(kept) <= set(keys.with_count(keys.max_count).indices)
 
 
