@@ -28,6 +28,8 @@ TRAVEL = 0.3
 """The same for the whole body's travel and turning, in seconds."""
 TURNING_ARM = 0.15
 """How far a point lies from the body's axis, in body sizes."""
+HEIGHT_SAMPLES = 90
+"""Crouching and jumping are part of the pose: they are measured from the mean height within this reach."""
 HABIT = 0.6
 """Between two takes or dancers, this share of the mean pose of the surroundings is put down to the person."""
 HABIT_SAMPLES = 150
@@ -154,6 +156,8 @@ def _body_channels(performance: Performance, dancer: str, points: Array, progres
         vectors[block, :-2] = standing - centres[block, None]
         facing[block] = headings(take, frames, {dancer: points})
     facing = smooth(np.unwrap(facing, axis=0), SMOOTHING)
+    heights = centres[:, 2:]
+    vectors[:, :-2, 2] += heights - window_mean(heights, HEIGHT_SAMPLES, HEIGHT_SAMPLES)
     weight = TRAVEL * SAMPLES_A_SECOND * np.sqrt(len(points))
     vectors[:, -2] = weight * smooth(centres, 2 * SMOOTHING, order=1)
     vectors /= body_size(positions, Subject(dancer, tuple(points.tolist())))

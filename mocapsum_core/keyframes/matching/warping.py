@@ -48,6 +48,11 @@ class Shape:
         weights = np.r_[context * before[::-1], np.ones(self.body + 1), context * after]
         return np.asarray(weights / weights.sum(), np.float32)
 
+    @property
+    def views(self) -> list[Array]:
+        """The weights of the way in and, for a mark, of the way out."""
+        return [self.weights(fades) for fades in ([LEAD_IN] if self.body else [LEAD_IN, LEAD_OUT])]
+
     def cut(self, signal: Array, spans: Array) -> Array:
         """(spans, rows, dimensions): the templates of (spans, 2) starts and ends, in fractional samples."""
         starts, ends, step = spans[:, :1], spans[:, 1:], STRIDE * self.coarseness
@@ -73,7 +78,7 @@ def fit(template: Array, shape: Shape, signal: Array, progress: Progress) -> tup
     """
     if shape.coarseness > 1:
         signal = smooth(signal, 0.3 * shape.coarseness, step=shape.coarseness)
-    views = [shape.weights(fades) for fades in ([LEAD_IN] if shape.body else [LEAD_IN, LEAD_OUT])]
+    views = shape.views
     costs, starts = np.empty((len(views), len(signal)), np.float32), np.empty(len(signal), np.intp)
     usual = float(np.sqrt(np.median(squared_distances(template, signal[:: 1 + len(signal) // 500]))))
     margin, last = 2 * STRIDE * len(template), BEFORE + shape.body

@@ -9,6 +9,7 @@ from msgspec import structs
 
 from mocapsum_core import Mark, MocapError, Segment, load, propagate
 from mocapsum_core.demo.install import install_demo
+from mocapsum_core.features.smoothing import smooth
 from mocapsum_core.project.settings import Corrections
 from support.dances import SIX_STEPS, channels, demo, f1, labels_at, recall, rows_of, turned
 
@@ -127,6 +128,44 @@ def test_an_accepted_variant_brings_its_likes():
     take = channels(np.stack([bump * (style == 0), bump * (style == 1)], 1))
     assert f1(rows[225::180], rows_of(propagate(take, [Mark(45)]).standing()), 2) == 1
     assert f1(rows[225::90], rows_of(propagate(take, [Mark(45), Mark(135)]).standing()), 2) == 1
+
+
+def wandering(rng, *shape):
+    """Smooth noise along the first axis, with a deviation of 1."""
+    noise = smooth(rng.normal(size=shape), 6)
+    return noise / noise.std()
+
+
+def test_a_step_that_is_reached_differently_each_time_is_found_by_its_way_out():
+    rng = np.random.default_rng(0)
+    values, step = wandering(rng, 1200, 24), wandering(rng, 36, 24)
+    starts = np.arange(100, 1200, 200)
+    for start in starts:
+        values[start : start + 36] = step + 0.55 * wandering(rng, 36, 24)
+    assert f1(starts[1:], rows_of(propagate(channels(values), [Mark(100)]).standing()), 3) == 1
+
+
+def test_a_step_is_found_although_the_idle_limbs_differ():
+    rows = np.arange(10 * 90)
+    bump = np.exp(-0.5 * ((rows % 90 - 45) / 8) ** 2)
+    idle = wandering(np.random.default_rng(0), len(rows), 12)
+    idle[rows // 90 >= 7] *= 2
+    found = propagate(channels(np.column_stack([*[bump] * 24, idle])), [Mark(45)]).standing()
+    assert f1(rows[135::90], rows_of(found), 3) == 1
+
+
+def test_a_lone_movement_is_not_taken_for_a_similar_one_that_repeats():
+    rows = np.arange(10 * 90)
+    bump, lone = np.exp(-0.5 * ((rows % 90 - 45) / 8) ** 2), rows // 90 == 4
+    lane = propagate(channels(np.column_stack([bump] * 24 + [bump * lone] * 3)), [Mark(405)])
+    assert not lane.standing()
+    assert recall(np.delete(rows[45::90], 4), rows_of(lane.marks), 3) == 1
+
+
+def test_the_ends_of_a_take_do_not_match_a_movement_that_never_returns():
+    rows = np.arange(10 * 90)
+    bump, lone = np.exp(-0.5 * ((rows % 90 - 45) / 8) ** 2), rows // 90 == 4
+    assert not propagate(channels(np.c_[bump, bump * lone]), [Mark(405)]).standing()
 
 
 def test_hundreds_of_examples_leave_only_what_is_unmarked():
