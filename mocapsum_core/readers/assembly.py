@@ -58,7 +58,7 @@ def recording_of(path: Path, capture: Capture, options: LoadOptions, progress: P
         if np.isnan(capture.features).all():
             raise MocapError(f"Every value in {path.name} is missing.")
         take = replace(take, features=capture.features, feature_names=unique(capture.names))
-    events = _events(path, capture, take)
+    events = _events(capture, take)
     return replace(take, events=events, warnings=tuple(capture.warnings))
 
 
@@ -78,7 +78,7 @@ def _rate(path: Path, capture: Capture, options: LoadOptions) -> float:
     return float(rate)
 
 
-def _events(path: Path, capture: Capture, take: Recording) -> tuple[Event, ...]:
+def _events(capture: Capture, take: Recording) -> tuple[Event, ...]:
     """Those outside the take are kept, so that importing them can say so."""
     rate = capture.rate or take.rate
     timed = [(seconds * rate, label) for seconds, label in capture.events]
