@@ -7,6 +7,8 @@ from typing import Any, TypeVar
 from msgspec import Struct, structs
 
 from mocapsum_core.project.model import Item, Lane, Project, item_order, new_id
+from mocapsum_core.project.settings import Beats, Corrections, MediaLink
+from mocapsum_core.project.vocabulary import Label
 
 Identified = TypeVar("Identified", Item, Lane)
 
@@ -27,8 +29,8 @@ def merge_projects(base: Project, ours: Project, theirs: Project) -> Project:
     fields = _merge_fields(base, ours, theirs)
     fields.update(revisions=revisions, take=ours.take)
     fields["lanes"] = _merge_by_id(base.lanes, ours.lanes, theirs.lanes, merge_lanes)
-    codes = {label.code for label in fields["vocabulary"]} | {label.code for label in base.vocabulary}
-    fields["vocabulary"] += tuple(label for label in theirs.vocabulary if label.code not in codes)
+    for name in ("vocabulary", "media", "beats", "corrections", "tags"):
+        fields[name] = _merge_setting(*(getattr(side, name) for side in (base, ours, theirs)))
     return Project(**fields).snapshot()
 
 
@@ -52,6 +54,27 @@ def _merge_fields(base: Struct, ours: Struct, theirs: Struct) -> dict[str, Any]:
         name: getattr(theirs, name) if value == getattr(base, name) else value
         for name, value in structs.asdict(ours).items()
     }
+
+
+def _merge_setting(base: Any, ours: Any, theirs: Any) -> Any:
+    """Entry by entry. Where both changed one entry, such as one label or one video's offset, ours stands."""
+    if base in (ours, theirs):
+        return theirs if ours == base else ours
+    sides = (base, ours, theirs)
+    if isinstance(ours, Beats | Corrections):
+        fields = _merge_fields(*sides)
+        for name in ("indices",) if isinstance(ours, Beats) else ("swaps", "ignored", "trusted", "corrupted"):
+            fields[name] = _merge_setting(*(getattr(side, name) for side in sides))
+        return type(ours)(**fields)
+    if isinstance(ours, dict):
+        chosen = {key: (theirs if ours.get(key) == base.get(key) else ours) for key in {**ours, **theirs}}
+        return {key: side[key] for key, side in chosen.items() if key in side}
+    entries = _merge_setting(*({_identity(entry): entry for entry in side} for side in sides)).values()
+    return tuple(sorted(entries) if all(isinstance(entry, int) for entry in entries) else entries)
+
+
+def _identity(entry: object) -> object:
+    return entry.code if isinstance(entry, Label) else entry.path if isinstance(entry, MediaLink) else entry
 
 
 def _merge_by_id(

@@ -86,6 +86,25 @@ def test_typing_in_a_field_fires_no_shortcut(desk):
     assert [(lane.name, item.label) for lane, item in marks.model.rows] == [("My marks", "CL")]
 
 
+def test_enter_chooses_from_an_open_drop_down(desk):
+    speed = desk.window.workspace.transport.speed
+    speed.setFocus()
+    speed.showPopup()
+    QTest.qWait(50)
+    desk.press("Down", "Return")
+    assert (desk.playback.speed, speed.view().isVisible(), desk.rows()) == (2, False, [])
+
+
+def test_a_take_opens_on_its_first_good_frame_and_later_where_it_was_left(empty_desk, demo_path, tmp_path):
+    take = ms.load(demo_path)
+    positions = take.positions.copy()
+    positions[:30] = np.nan
+    np.savez(path := tmp_path / "late.npz", positions=positions, rate=take.rate, names=take.point_names)
+    assert empty_desk.open(path).playback.index == 30
+    empty_desk.press("Shift+Right")
+    assert empty_desk.open(demo_path).open(path).playback.index == 150
+
+
 def test_a_remapped_key_works_and_is_remembered_with_the_layout(desk, demo_path):
     def remap(dialog):
         dialog.sheet.setCurrentItem(dialog.rows["mark"])

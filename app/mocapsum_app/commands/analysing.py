@@ -104,7 +104,8 @@ class Analysing(Commands):
         def done(outcome: tuple[Any, Lane]) -> None:
             result, lane = outcome
             self._put(result, lane, self._earlier_run(lane), title, None)
-            self.session.said.emit(self.tr("{0}: {1} found.").format(lane.name, len(lane.items)))
+            found = self.tr("{0}: {1} found.") if lane.kind == "marks" else self.tr("{0}: {1} segments.")
+            self.session.said.emit(found.format(lane.name, len(lane.items)))
             if warnings := getattr(result, "warnings", ()):
                 self.session.warned.emit("\n".join(warnings))
             if then:
@@ -133,7 +134,7 @@ class Analysing(Commands):
         edit, lane = land_result(self.session.project, made, over)
         self.session.edit(edit, title, gesture)
         self.session.set_result(lane, result)
-        if lane.kind == "marks" and not (self.session.lane and self.session.lane.items):
+        if not (self.session.lane and self.session.lane.items):
             # An empty lane has no storyboard to show, and marks still go to the user's own lane.
             self.session.set_lane(lane)
         return lane

@@ -3,9 +3,11 @@
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.widgets import asking
 from mocapsum_core.errors import MocapError
+from mocapsum_core.palette import label_colour
 from mocapsum_core.project import items
-from mocapsum_core.project.edits import SetLane, Together
+from mocapsum_core.project.edits import SetLane, SetProject, Together
 from mocapsum_core.project.model import Lane
+from mocapsum_core.project.vocabulary import Label
 
 
 class Editing(Commands):
@@ -40,10 +42,18 @@ class Editing(Commands):
 
     def rename_everywhere(self) -> None:
         old = self.targets()[0].label
-        count = sum(item.label == old for item in self.lane.standing())
-        title = self.tr("Rename all {0} of “{1}”").format(count, old)
-        if (label := self._ask_label(title, old)) is not None:
-            self.session.change(items.rename(self.lane, old, label), title)
+        title, labels, step = (
+            self.tr("Rename “{0}” everywhere").format(old),
+            self.session.project.vocabulary,
+            object(),
+        )
+        if (label := self._ask_label(title, old)) is None:
+            return
+        self.session.change(items.rename(self.lane, old, label), title, step)
+        if old and label and all(entry.code not in (old, label) for entry in labels):
+            # The pattern keeps its colour, and can be recoloured in the Labels panel.
+            named = Label(label, colour=label_colour(old))
+            self.session.edit(SetProject({"vocabulary": (*labels, named)}), title, step)
 
     def edit_note(self) -> None:
         lane, targets = self.lane, self.targets()

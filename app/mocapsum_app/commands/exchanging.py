@@ -71,7 +71,9 @@ class Exchanging(Commands):
                 if len(written) == 1
                 else self.tr("{0} files to {1}").format(len(written), wish.path.parent)
             )
-            session.said.emit(self.tr("Exported {0}").format(what))
+            session.exported.emit(
+                self.tr("Exported {0}").format(what), written[0] if len(written) == 1 else wish.path.parent
+            )
             self._warn(warnings)
 
         # It has its own copy of everything, so it can finish after another take has opened.

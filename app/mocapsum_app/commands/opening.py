@@ -8,6 +8,7 @@ from msgspec import structs
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from mocapsum_app import preferences
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.commands.recent import note_opened
 from mocapsum_app.commands.saving import Saving
@@ -16,6 +17,7 @@ from mocapsum_app.widgets import asking
 from mocapsum_core.errors import MissingOption, MocapError, NotOneTake
 from mocapsum_core.progress import Progress
 from mocapsum_core.project.encoding import SUFFIX, DamagedProject
+from mocapsum_core.project.generations import place_key
 from mocapsum_core.project.model import TakeLink
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.project.store import ProjectFile, project_path
@@ -33,7 +35,8 @@ class Opening(Commands):
 
     def __init__(self, session: Session, window: QWidget, saving: Saving) -> None:
         super().__init__(session, window)
-        self._saving = saving
+        self._saving, self._just_opened = saving, False
+        session.cleaned_changed.connect(self._skip_bad_start)
         session.options_changed.connect(self._read_again)
 
     def open(self) -> None:
@@ -81,20 +84,32 @@ class Opening(Commands):
         if options is not None and options != current:
             self.session.set_options(**structs.asdict(options))
 
+    def remember_playhead(self) -> None:
+        if self.session.take:
+            preferences.remember(self._playhead_key(), self.playback.index)
+
+    def _playhead_key(self) -> str:
+        return f"playheads/{place_key(Path(self.session.project.take.paths[0]))}"
+
+    def _skip_bad_start(self) -> None:
+        """Many takes open on a T-pose or on nothing, which looks like a failed import."""
+        cleaned = self.session.cleaned
+        if cleaned and self._just_opened and not (self.playback.index or self.playback.playing):
+            self.playback.seek(int(cleaned.usable.argmax()))
+        self._just_opened = self._just_opened and cleaned is None
+
     def _show(self, take: OpenTake, then: Afterwards) -> None:
         if not self._saving.may_leave():
             return
+        self.remember_playhead()
         self.session.open(take)
+        self.playback.seek(preferences.recall(self._playhead_key(), 0))
+        self._just_opened = True
         note_opened([Path(name) for name in take.project.take.paths])
         notes = [*take.notices, *take.recording.warnings]
         if take.file.in_data_folder:
             text = self.tr("The take's folder is read-only, so your work is kept in {0}.")
             notes.append(text.format(take.file.path))
-        if take.project.is_blind:
-            text = self.tr(
-                "Blind mode for {0}: other lanes are hidden until you tick Lane › I have finished this lane."
-            )
-            notes.append(text.format(take.project.blind_for))
         if notes:
             self.session.warned.emit("\n".join(notes))
         if events := len(take.recording.events):

@@ -128,9 +128,11 @@ class Suggesting(Commands):
             session.edit(edit, self.tr("Find in every repetition"))
             session.set_lane(landed)
             self.found.emit()
-            session.said.emit(
-                self.tr("{0} suggestions. Review them, or accept them all.").format(len(found.standing()))
+            text, shown = (
+                self.tr("{0} suggestions to review; loosen the slider for up to {1} more."),
+                len(found.standing()),
             )
+            session.said.emit(text.format(shown, len(found.items) - shown))
 
         self.session.jobs.start(
             self.tr("Finding repetitions"),

@@ -10,7 +10,18 @@ from PySide6.QtWidgets import QDialogButtonBox, QListWidget, QListWidgetItem, QW
 from mocapsum_app import preferences
 from mocapsum_app.session.session import Session
 from mocapsum_app.widgets import asking
-from mocapsum_app.widgets.basic import STRETCH, choice, column, configured, label, offer, row, set_tone
+from mocapsum_app.widgets.basic import (
+    STRETCH,
+    boxed,
+    choice,
+    column,
+    configured,
+    label,
+    offer,
+    row,
+    scrolling,
+    set_tone,
+)
 from mocapsum_app.widgets.form import ParameterForm
 from mocapsum_core.exchange.formats import FORMATS, Format
 from mocapsum_core.methods import Value
@@ -52,17 +63,21 @@ class ExportDialog(asking.Dialog):
         offer(self.format, [(f"{each.group}: {each.title}", each.name) for each in FORMATS.values()])
         self.format.setMaxVisibleItems(len(FORMATS))
         self.format.setCurrentIndex(max(self.format.findData(preferences.recall("export_format", "")), 0))
-        self.help, self.form = label(tone="muted"), ParameterForm()
+        self.help, self.form = label(tone="muted"), ParameterForm(explained=True)
         body.addLayout(column(label(self.tr("Lanes"), "heading"), self.lanes), 2)
         right = column(
-            label(self.tr("Format"), "heading"), self.format, self.suffix, self.help, self.form, STRETCH
+            label(self.tr("Format"), "heading"),
+            self.format,
+            self.suffix,
+            self.help,
+            scrolling(boxed(column(self.form, STRETCH))),
         )
         body.addLayout(right, 3)
         self.format.currentIndexChanged.connect(self._show_format)
         self.suffix.currentIndexChanged.connect(self._check)
         self.lanes.itemChanged.connect(self._check)
         self._show_format()
-        self.resize(680, 440)
+        self.resize(780, 600)
 
     @property
     def chosen_format(self) -> Format:

@@ -1,5 +1,6 @@
 """What a file does not say, asked beside a preview of it."""
 
+import re
 from pathlib import Path
 
 from msgspec import structs
@@ -37,7 +38,8 @@ class LoadOptionsDialog(asking.Dialog):
     ) -> None:
         form, start = QFormLayout(), preview(path)
         head = QPlainTextEdit(start, readOnly=True, tabChangesFocus=True)
-        question = label(str(missing or ""))
+        # The command line's advice on which option to give is no use here.
+        question = label(re.sub(r"[:;][^:;]*--\w.*", ".", str(missing or "")))
         super().__init__(parent, "", question, head, form)
         self.setWindowTitle(self.tr("How to read {0}").format(path.name))
         self._before, self._needed = options, missing.option if missing else ""

@@ -52,7 +52,7 @@ class ComparePanel(Panel):
                 self.figures,
             )
         )
-        self.stop = button(self.tr("Stop"), comparing.stop)
+        self.stop = button(self.tr("Clear"), comparing.stop)
         starts = row(actions.button("compare", self.tr("Compare"), primary=True), self.stop)
         self.setLayout(
             column(form, starts, self.results, actions.button("compare_methods"), STRETCH, margin=8)

@@ -153,10 +153,12 @@ class LabelsPanel(Panel):
         return self.table.currentRow()
 
     def _add(self) -> None:
-        if code := asking.text(self, self.tr("New label"), self.tr("A short code, such as IP:")):
+        question = self.tr("A short code, and its name after a colon, as in IP: Initial Posture")
+        if typed := asking.text(self, self.tr("New label"), question):
+            code, _, name = (part.strip() for part in typed.partition(":"))
             key = next((key for key in LABEL_KEYS if all(entry.key != key for entry in self._labels)), "")
             self._set(
-                (*self._labels, Label(code, "", LABEL_COLOURS[len(self._labels) % len(LABEL_COLOURS)], key))
+                (*self._labels, Label(code, name, LABEL_COLOURS[len(self._labels) % len(LABEL_COLOURS)], key))
             )
 
     def _remove(self) -> None:

@@ -106,7 +106,7 @@ class MarksPanel(Panel):
         self.table.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.table.verticalHeader().hide()
         self.table.verticalHeader().setDefaultSectionSize(22)
-        for place, width in enumerate((62, 64, 150, 70, 160)):
+        for place, width in enumerate((54, 60, 104, 66, 160)):
             self.table.setColumnWidth(place, width)
         self.table.selectionModel().selectionChanged.connect(self._go)
         self.search.returnPressed.connect(self._go_to_first)

@@ -65,6 +65,8 @@ class Session(QObject):
     declined = Signal(str)
     """Why an action could not be done just now."""
     warned = Signal(str)
+    exported = Signal(str, object)
+    """What was written, and the file or folder to open."""
     options_changed = Signal()
     """The project's load options changed, so the recording must be read again."""
     result_wanted = Signal(str)

@@ -29,7 +29,7 @@ def describe_item(item: Mark | Segment, session: Session) -> str:
     if isinstance(item, Mark) and item.rank:
         facts.append(QCoreApplication.translate("Timeline", "rank {0}").format(item.rank))
     if item.confidence is not None:
-        facts.append(QCoreApplication.translate("Timeline", "{0:.0%} sure").format(item.confidence))
+        facts.append(QCoreApplication.translate("Timeline", "confidence {0:.2f}").format(item.confidence))
     lines = (
         (item.label, name, item.dancer),
         facts,

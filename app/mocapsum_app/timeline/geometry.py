@@ -10,6 +10,8 @@ from mocapsum_app.session.session import Session
 from mocapsum_core.project.model import Lane, item_start
 
 HEADER_WIDTH = 168
+MARGIN = 8
+"""Room at either end, so that a mark on the first or last frame is drawn whole."""
 RULER_HEIGHT = 22
 SUBSTATE_HEIGHT = 8
 LANE_HEIGHT = 27

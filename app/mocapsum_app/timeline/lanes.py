@@ -39,7 +39,7 @@ def lane_states(lane: Lane, project: Project) -> list[str]:
 
 
 def draw_header(painter: QPainter, band: Band, title: str, states: list[str], current: bool) -> None:
-    theme, area = colours(), QRectF(10, band.top, HEADER_WIDTH - 16, band.height)
+    theme, area = colours(), QRectF(10, band.top, HEADER_WIDTH - 22, band.height)
     if current:
         painter.fillRect(QRectF(0, band.top, 3, band.height), QColor(theme.accent))
     if states:

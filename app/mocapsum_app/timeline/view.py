@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QGraphicsView
 from mocapsum_app.session.session import Session
 from mocapsum_app.theme import colours, notifier, tinted
 from mocapsum_app.timeline import lanes, tracks
-from mocapsum_app.timeline.geometry import HEADER_WIDTH, RULER_HEIGHT, Band, Scale, lay_out
+from mocapsum_app.timeline.geometry import HEADER_WIDTH, MARGIN, RULER_HEIGHT, Band, Scale, lay_out
 from mocapsum_app.timeline.ruler import Ruler, ticks
 
 FEWEST_ROWS = 8
@@ -57,7 +57,7 @@ class TimelineView(pg.GraphicsView):  # type: ignore[misc]
     @property
     def axis(self) -> Scale:
         start, stop = self.box.viewRange()[0]
-        return Scale(start, stop, max(self.viewport().width() - HEADER_WIDTH, 1))
+        return Scale(start, stop, max(self.viewport().width() - HEADER_WIDTH - MARGIN, 1))
 
     @property
     def bands(self) -> list[Band]:
@@ -138,11 +138,11 @@ class TimelineView(pg.GraphicsView):  # type: ignore[misc]
         axis, bands = self.axis, self.bands
         with QPainter(picture) as painter:
             painter.setFont(self.font())
-            painter.fillRect(0, 0, HEADER_WIDTH, size.height(), QColor(colours().window))
+            painter.fillRect(0, 0, HEADER_WIDTH - MARGIN, size.height(), QColor(colours().window))
             painter.setClipRect(0, RULER_HEIGHT, size.width(), size.height())
             for band in bands:
                 self._paint_frame(painter, band)
-            painter.setClipRect(HEADER_WIDTH, RULER_HEIGHT, axis.width, size.height())
+            painter.setClipRect(HEADER_WIDTH - MARGIN, RULER_HEIGHT, axis.width + 2 * MARGIN, size.height())
             painter.setPen(tinted(colours().border, 0.45))
             painter.drawLines([QLineF(x := axis.x_of(row), 0, x, size.height()) for row, _ in self._ticks])
             for band in bands:

@@ -58,10 +58,18 @@ def choose(parent: QWidget, title: str, question: str, answers: Sequence[str]) -
 def text(
     parent: QWidget, title: str, question: str, value: str = "", known: Sequence[str] = ()
 ) -> str | None:
+    """`known` answers are offered in a list beside the field."""
     field = configured(QLineEdit(value), accessibleName=question)
-    field.setCompleter(QCompleter(list(known), field, caseSensitivity=Qt.CaseSensitivity.CaseInsensitive))
+    shown: QWidget = field
+    if known:
+        shown = box = choice(question)
+        box.addItems(known)
+        box.setLineEdit(field)
+        box.setCompleter(QCompleter(list(known), box))
+        box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        field.setText(value)
     field.selectAll()
-    return field.text().strip() if Dialog(parent, title, label(question), field).ask() else None
+    return field.text().strip() if Dialog(parent, title, label(question), shown).ask() else None
 
 
 def pick(parent: QWidget, title: str, question: str, entries: Sequence[str]) -> int | None:

@@ -5,15 +5,17 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
-from mocapsum_app.widgets.basic import choice, configured, offer, tooltip
+from mocapsum_app.widgets.basic import choice, configured, label, offer, tooltip
 from mocapsum_core.methods import Parameter, Value
 
 LARGEST = 2**31 - 1
 
 
 class ParameterForm(QWidget):
-    def __init__(self, parameters: Iterable[Parameter] = ()) -> None:
+    def __init__(self, parameters: Iterable[Parameter] = (), explained: bool = False) -> None:
+        """`explained` shows each parameter's help beneath it, where there is room for that."""
         super().__init__()
+        self._explained = explained
         self._form = QFormLayout(self)
         self._form.setContentsMargins(0, 0, 0, 0)
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
@@ -37,6 +39,8 @@ class ParameterForm(QWidget):
                 self._form.addRow(field)
             else:
                 self._form.addRow(parameter.title, field)
+            if self._explained:
+                self._form.addRow("", label(parameter.help, "muted"))
 
     def values(self) -> dict[str, Value]:
         return {name: read() for name, read in self._readers.items()}
@@ -64,10 +68,10 @@ class ParameterForm(QWidget):
         return self._number(parameter)
 
     def _number(self, parameter: Parameter) -> tuple[QWidget, Callable[[], Value]]:
-        spin = QSpinBox() if parameter.type is int else QDoubleSpinBox(decimals=3)
+        spin = QSpinBox() if parameter.type is int else QDoubleSpinBox(decimals=2)
         unset = parameter.default is None
         # One step below the range stands for "let the method choose".
-        low = (parameter.minimum or 0) - (unset and (1 if parameter.type is int else 0.001))
+        low = (parameter.minimum or 0) - (unset and (1 if parameter.type is int else 0.01))
         high = LARGEST if parameter.maximum is None else parameter.maximum
         value = low if parameter.default is None else float(parameter.default)
         if isinstance(spin, QSpinBox):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import QCoreApplication, QObject, QPoint
+from PySide6.QtCore import QCoreApplication, QObject, QPoint, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QPushButton
 
@@ -19,6 +19,8 @@ def _title(entry: Action | Submenu) -> str:
 
 
 class Actions(QObject):
+    triggered = Signal(str)
+
     def __init__(self, window: QMainWindow, session: Session) -> None:
         super().__init__(window)
         self._window, self._session = window, session
@@ -47,6 +49,7 @@ class Actions(QObject):
     def bind(self, action_id: str, handler: Callable[..., object]) -> None:
         """A checkable action's handler is told its new state."""
         checkable = self.table[action_id].checkable
+        self[action_id].triggered.connect(lambda: self.triggered.emit(action_id))
         self[action_id].triggered.connect(
             lambda checked: self.attempt(partial(handler, checked) if checkable else handler)
         )

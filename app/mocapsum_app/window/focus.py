@@ -32,6 +32,9 @@ KEPT: tuple[tuple[type[QWidget], set[Qt.Key]], ...] = (
 
 
 def keeps(widget: QObject, event: QKeyEvent) -> bool:
+    if QApplication.activePopupWidget() is not None:
+        # An open drop-down chooses on this very event.
+        return False
     if event.modifiers() & (Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.ControlModifier):
         return False
     if isinstance(widget, QAbstractItemView) and event.key() == Key.Key_F2:

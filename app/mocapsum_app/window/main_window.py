@@ -99,6 +99,8 @@ class MainWindow(QMainWindow):
         session.failed.connect(notices.error.say)
         session.warned.connect(notices.warning.say)
         session.declined.connect(lambda text: notices.warning.say(text, passing=True))
+        session.exported.connect(notices.offer_to_open)
+        self.commands.triggered.connect(self._forget_old_error)
         session.take_changed.connect(self._take_changed)
         session.autosave.state_changed.connect(self._show_saving)
         for signal in (session.project_changed, session.lane_changed):
@@ -184,6 +186,7 @@ class MainWindow(QMainWindow):
         preferences.remember("geometry", self.saveGeometry())
         if self.session.take:
             self.workspace.remember()
+            self.opening.remember_playhead()
         self.hide()
         self.session.shut_down()
 
@@ -220,6 +223,7 @@ class MainWindow(QMainWindow):
         ]
         self.setWindowTitle(f"{take.name} ({', '.join(facts)}) — mocapsum".replace("[*]", "[*][*]"))
         self.notices.dismiss()
+        workspace.fit_timeline_anew()
         if self.pages.currentWidget() is self.welcome:
             self.pages.setCurrentWidget(workspace.centre)
             workspace.arrange(remembered=True)
@@ -229,6 +233,14 @@ class MainWindow(QMainWindow):
         lane, commands = self.session.lane, self.commands
         commands["lock_lane"].setChecked(bool(lane and lane.locked))
         commands["lane_done"].setChecked(bool(lane and lane.done))
+        commands["undo"].setEnabled(self.session.history.undo_title is not None)
+        commands["redo"].setEnabled(self.session.history.redo_title is not None)
+        self.notices.show_blind(self.session.project.blind_for * self.session.project.is_blind)
+
+    def _forget_old_error(self, action_id: str) -> None:
+        """Another try at opening, exporting or analysing makes the last one's error stale."""
+        if action_id == "analyse" or self.commands.title(action_id).endswith("…"):
+            self.notices.error.hide()
 
     def _show_saving(self) -> None:
         if self.session.autosave.state == "failed":

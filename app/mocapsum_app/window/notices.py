@@ -1,8 +1,10 @@
 """Messages above the dancers. They never block the window."""
 
 from collections.abc import Callable
+from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QTimer, QUrl
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFrame, QToolButton, QWidget
 
 from mocapsum_app.widgets.basic import button, column, configured, label, row, tooltip
@@ -48,13 +50,27 @@ class Notice(QFrame):
 
 
 class Notices(QWidget):
-    """Three places, so that a warning cannot hide an error, nor an error a failed save."""
+    """Each kind has its own place, so that a warning cannot hide an error, nor an error a failed save."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.saving, self.error, self.warning = Notice(True), Notice(True), Notice(False)
-        self.setLayout(column(self.saving, self.error, self.warning, spacing=1))
+        self.saving, self.error = Notice(True), Notice(True)
+        self.warning, self.news = Notice(False), Notice(False)
+        self.blind = label(tone="warning")
+        self.blind.setContentsMargins(12, 3, 6, 3)
+        self.blind.hide()
+        self.setLayout(column(self.saving, self.error, self.warning, self.news, self.blind, spacing=1))
 
     def dismiss(self) -> None:
-        self.error.hide()
-        self.warning.hide()
+        for notice in (self.error, self.warning, self.news):
+            notice.hide()
+
+    def offer_to_open(self, text: str, path: Path) -> None:
+        self.news.say(
+            text, True, (self.tr("Open"), lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(path)))
+        )
+
+    def show_blind(self, annotator: str) -> None:
+        text = self.tr("Blind mode for {0}, until you tick Lane › I have finished this lane.")
+        self.blind.setText(text.format(annotator))
+        self.blind.setVisible(bool(annotator))

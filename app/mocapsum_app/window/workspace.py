@@ -84,7 +84,7 @@ class Workspace(QObject):
             each.hide()
         for each in (self.side, self.video, *self.research):
             actions.menus["panels"].addAction(each.toggleViewAction())
-        self._had_media, self._lanes_height = False, 0
+        self._had_media, self._lanes_height, self._grown_to = False, 0, 0
         session.project_changed.connect(self._follow_project)
         session.waveform_changed.connect(self._follow_project)
         window.suggesting.found.connect(lambda: self.show_tab(self.review))
@@ -121,8 +121,7 @@ class Workspace(QObject):
         window.splitDockWidget(self.video, self.side, across)
         for each in self.research:
             window.addDockWidget(Area.LeftDockWidgetArea, each)
-            if each is not self.research[0]:
-                window.tabifyDockWidget(self.research[0], each)
+            window.tabifyDockWidget(window.folder_dock, each)
         for each in (self.side, self.bottom, self.video, *self.research):
             each.setFloating(False)
             each.setVisible(each in (self.side, self.bottom))
@@ -140,6 +139,19 @@ class Workspace(QObject):
         self._had_media, self._lanes_height = False, 0
         QTimer.singleShot(0, self, self._follow_project)
 
+    def fit_timeline_anew(self) -> None:
+        """Give back the room that the last take's lanes took, unless the user has set the height since."""
+        if self.bottom.height() == self._grown_to:
+            self._window.resizeDocks([self.bottom], [self._height_for_lanes()], Qt.Orientation.Vertical)
+            self._grown_to = self._height_for_lanes()
+        self._lanes_height = 0
+
+    def _height_for_lanes(self) -> int:
+        height = self.bottom.height() + self.timeline.wanted_height() - self.timeline.height()
+        return max(
+            min(height, int(self._window.height() * TIMELINE_SHARE)), self.bottom.minimumSizeHint().height()
+        )
+
     def remember(self) -> None:
         preferences.remember("layout", self._window.saveState())
         preferences.remember("side_width", self.side.width())
@@ -151,8 +163,7 @@ class Workspace(QObject):
             self.video.setVisible(has_media)
             self._window.resizeDocks([self.video, self.side], [360, side_width], Qt.Orientation.Horizontal)
         wanted = self.timeline.wanted_height()
-        if wanted > max(self._lanes_height, self.timeline.height()):
-            height = self.bottom.height() + wanted - self.timeline.height()
-            most = max(int(self._window.height() * TIMELINE_SHARE), self.bottom.height())
-            self._window.resizeDocks([self.bottom], [min(height, most)], Qt.Orientation.Vertical)
+        if wanted > self._lanes_height and self._height_for_lanes() > self.bottom.height():
+            self._grown_to = self._height_for_lanes()
+            self._window.resizeDocks([self.bottom], [self._grown_to], Qt.Orientation.Vertical)
         self._lanes_height = wanted

@@ -11,7 +11,7 @@ from mocapsum_core.project.edits import InsertLane
 from mocapsum_core.project.encoding import DamagedProject, NewerProject, decode, encode
 from mocapsum_core.project.following import is_stale
 from mocapsum_core.project.model import Lane, Mark, Provenance, Segment
-from mocapsum_core.project.settings import MediaLink
+from mocapsum_core.project.settings import Beats, Corrections, MediaLink
 from mocapsum_core.project.store import ProjectFile, SaveFailed
 from mocapsum_core.takes import RecordingMissing
 from support.projects import add_marks, rows_of, write_take
@@ -98,6 +98,17 @@ def test_two_writers_keep_each_others_additions_and_deletions(saved, path):
     other.save()
     add_marks(saved, 30).save()
     assert rows_of(saved.project) == reopened(path) == [20, 30, 40]
+
+
+def test_two_writers_keep_each_others_beats_media_and_corrections(saved, path):
+    for take, row in ((ms.open_take(path), 50), (saved, 7)):
+        take.project.beats = Beats((row,))
+        take.project.media = (MediaLink(str(path.with_name(f"{row}.mp4"))),)
+        take.project.corrections = Corrections(trusted=((row, 99),))
+        take.save()
+    joined = ms.open_take(path).project
+    assert (joined.beats.indices, joined.corrections.trusted) == ((7, 50), ((7, 99), (50, 99)))
+    assert [Path(link.path).name for link in joined.media] == ["7.mp4", "50.mp4"]
 
 
 def test_two_writers_who_start_at_once_share_one_lane(path):
