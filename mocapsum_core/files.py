@@ -29,6 +29,13 @@ def atomic_path(target: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
         raise MocapError(f"Cannot write {target}: {error.strerror or error}.") from error
 
 
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise MocapError(f"Cannot make the folder {folder}: {error.strerror}.") from error
+
+
 def refuse_to_overwrite(target: Path, inputs: Iterable[Path]) -> None:
     if target.exists() and any(source.exists() and target.samefile(source) for source in inputs):
         raise MocapError(f"{target} is an input and is never overwritten: choose another name.")

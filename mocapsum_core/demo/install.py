@@ -4,8 +4,7 @@ from pathlib import Path
 
 from mocapsum_core.archives import write_arrays
 from mocapsum_core.demo.dance import VOCABULARY, make_demo
-from mocapsum_core.errors import MocapError
-from mocapsum_core.files import atomic_path
+from mocapsum_core.files import atomic_path, make_folder
 from mocapsum_core.folders import data_folder
 from mocapsum_core.project.model import Project, TakeLink
 from mocapsum_core.project.store import ProjectFile, project_path
@@ -17,10 +16,7 @@ def install_demo(folder: Path | None = None) -> Path:
     A take or project that is already there is kept, since it may hold someone's marks.
     """
     path = Path(folder or data_folder() / "demo").absolute() / "dance.npz"
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise MocapError(f"Cannot make the folder {path.parent}: {error.strerror}.") from error
+    make_folder(path.parent)
     file = ProjectFile(project_path(path))
     if path.exists() and file.path.exists():
         return path

@@ -1,5 +1,6 @@
 """What the columns of a table hold, and reading the rows beneath any header into a capture."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +22,7 @@ from mocapsum_core.readers.lines import Lines
 from mocapsum_core.readers.numbers import MISSING, read_numbers
 from mocapsum_core.recording import Array
 
+LONGEST_SPACING = 3
 SLOWEST_UNSTATED = 0.9
 """In Hz. Times of no stated unit that lie farther apart are likelier milliseconds or ticks than seconds."""
 
@@ -73,7 +75,10 @@ def read_columns(lines: Lines, delimiter: str, columns: Columns) -> Capture:
         lacking = ", ".join(columns.incomplete[:5])
         lines.warnings.append(f"{path.name} lacks one of the X, Y and Z columns of {lacking}, left out.")
     clocks = [column for column in (columns.frame, columns.time) if column is not None]
-    values, exact = read_numbers(lines, delimiter, wanted, clocks, sectioned=columns.sectioned)
+    hollow: list[int] | None = None if clocks else []
+    values, exact = read_numbers(lines, delimiter, wanted, clocks, sectioned=columns.sectioned, hollow=hollow)
+    if inner := [row for row in hollow or () if row < len(values)]:
+        values = _with_hollow_rows(lines, values, inner, columns.stated_frames)
     capture = Capture(columns.rate or None, names=names, units=columns.units, warnings=lines.warnings)
     if columns.points:
         capture.positions = values.reshape(len(values), len(names), 3)
@@ -87,6 +92,23 @@ def read_columns(lines: Lines, delimiter: str, columns: Columns) -> Capture:
         )
     set_clock(path, capture, columns, exact)
     return capture
+
+
+def _with_hollow_rows(lines: Lines, values: Array, places: list[int], stated_frames: float | None) -> Array:
+    """Without a clock, a row of empty cells is either an untracked frame or a spreadsheet's spacing.
+
+    The header's count decides. Failing that, they are frames if the file has other gaps or a run of them.
+    """
+    if stated_frames is None:
+        untracked = bool(np.isnan(values).any()) or max(Counter(places).values()) > LONGEST_SPACING
+        meaning = "untracked frames" if untracked else "spacing, and left out"
+        lines.warnings.append(
+            f"{lines.path.name} has no time or frame column to place its {len(places):,} rows of empty "
+            f"cells; they are taken as {meaning}."
+        )
+    else:
+        untracked = len(values) + len(places) == stated_frames
+    return np.insert(values, places, np.nan, axis=0) if untracked else values
 
 
 def _repeats(clocks: Array) -> bool:

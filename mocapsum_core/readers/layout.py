@@ -9,8 +9,7 @@ import xxhash
 
 from mocapsum_core.body.model import Body, Subject
 from mocapsum_core.body.names import is_unlabelled
-from mocapsum_core.errors import MocapError
-from mocapsum_core.files import write_bytes
+from mocapsum_core.files import make_folder, write_bytes
 from mocapsum_core.folders import data_folder
 from mocapsum_core.project.settings import BodyLayout
 from mocapsum_core.recording import Recording
@@ -55,10 +54,7 @@ def apply_layout(take: Recording, layout: BodyLayout) -> Recording:
 def remember_layout(point_names: Sequence[str], layout: BodyLayout) -> None:
     """Use `layout` for every later take with these labelled points, unless it has a layout of its own."""
     file = _file(point_names)
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise MocapError(f"Cannot write {file}: {error.strerror or error}.") from error
+    make_folder(file.parent)
     write_bytes(file, msgspec.json.format(msgspec.json.encode(layout)))
 
 

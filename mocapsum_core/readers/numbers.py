@@ -47,17 +47,21 @@ def read_numbers(
     ragged: bool = True,
     sectioned: bool = False,
     texts: dict[int, Names] | None = None,
+    hollow: list[int] | None = None,
 ) -> tuple[Array, Array]:
     """The remaining rows: `columns` as float32 and `exact` (times, frame numbers) as float64; blanks are NaN.
 
     Short rows end in blanks if `ragged`; otherwise every row holds just these columns. If `sectioned`, a
-    title ends the table. A column in `texts` holds names, and is read as their numbers.
+    title ends the table. A column in `texts` holds names, and is read as their numbers. Rows of
+    nothing but empty cells are left out; `hollow` is told how many rows came before each.
     """
     rows = _Rows(lines, delimiter, [*exact, *columns], ragged, texts or {})
     values, exact_values, count = [np.empty((0, len(columns)), np.float32)], [np.empty((0, len(exact)))], 0
     for block in lines.blocks():
         end = _next_title(block, delimiter) if sectioned else None
         check_growth(lines.path, (count + len(block)) * (len(columns) + 1))
+        if hollow is not None:
+            hollow += _hollow_places(block[:end], delimiter, rows.width, count)
         numbers = rows.parse(block[:end], last=end is None and lines.ends_mid_line)
         count += len(numbers)
         check_size(lines.path, frames=count)
@@ -127,6 +131,15 @@ def _as_json(text: str, width: int, ragged: bool) -> Array:
             raise ValueError
         rows = [row[:width] + [np.nan] * (width - len(row)) for row in rows]
     return np.fromiter(chain.from_iterable(rows), float, len(rows) * width).reshape(len(rows), width)
+
+
+def _hollow_places(block: list[str], delimiter: str, width: int, count: int) -> list[int]:
+    blanks = [(place, line) for place, line in enumerate(block) if is_blank(line)]
+    return [
+        count + place - passed
+        for passed, (place, line) in enumerate(blanks)
+        if line.count(delimiter) >= max(width - 1, 1)
+    ]
 
 
 def _next_title(block: list[str], delimiter: str) -> int | None:

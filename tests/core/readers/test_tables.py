@@ -238,3 +238,13 @@ def test_a_long_table_of_two_people_or_of_parts_of_one(load, title, dancers):
     take = load(f"frame,{title},keypoint,x,y,z\n" + "".join(rows), rate=30)
     assert [len(dancer.points) for dancer in take.body.dancers] == [36 // dancers] * dancers
     np.testing.assert_allclose(take.positions[:, 18:], second[0], atol=1e-6)
+
+
+@pytest.mark.parametrize(("empty", "frames", "meaning"), [(5, 30, "untracked frames"), (1, 20, "spacing")])
+def test_rows_of_empty_cells_in_a_table_without_a_clock(load, empty, frames, meaning):
+    rows, hollow = [f"{row},1,2\n" for row in range(20)], ",,\n" * empty
+    take = load(
+        "knee,hip,ankle\n" + hollow + "".join(rows[:8]) + hollow + "".join(rows[8:]) + hollow, rate=25
+    )
+    assert (len(take), take.features[-12, 0]) == (frames, 8)
+    assert meaning in take.warnings[0]
