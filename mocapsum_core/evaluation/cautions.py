@@ -1,5 +1,7 @@
 """What a reader must know before believing a comparison."""
 
+from collections.abc import Sequence
+
 from mocapsum_core.project.following import is_stale, outside_count
 from mocapsum_core.project.model import Lane, TakeLink
 from mocapsum_core.recording import Recording
@@ -20,6 +22,18 @@ def own_output(reference: Lane, methods: set[str]) -> list[str]:
         for method in sorted(methods - {""})
         if (count := sources.count(method))
     ]
+
+
+def shared_help(lanes: Sequence[Lane]) -> list[str]:
+    """A warning if several of these annotators took marks from an algorithm, which makes them alike."""
+    helped = [
+        f"{lane.name} ({count} of {len(lane.standing())})"
+        for lane in lanes
+        if (count := len(suggested_by(lane)))
+    ]
+    if len(helped) < 2:
+        return []
+    return [f"{' and '.join(helped)} accepted suggestions, which flatters their agreement with each other."]
 
 
 def cautions(take: Recording, reference: Lane, candidate: Lane) -> list[str]:

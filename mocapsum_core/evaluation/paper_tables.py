@@ -58,6 +58,7 @@ def paper_tables(groups: Mapping[str, Sequence[Trial]], group_title: str = "Grou
             {"Smallest": "key_to_mark_min_s", "Largest": "key_to_mark_max_s"},
             heading,
             marked,
+            "Extremes (Table 5)",
         ),
         _figure_10(heading, marked),
     ]
@@ -90,12 +91,18 @@ def _matching(heading: Sequence[str], entries: Sequence[Entry]) -> Table:
         [row(entry) for entry in entries],
         "Read this first. Each mark is matched at most once, within the tolerance. “Even” is as many "
         "evenly spaced frames, and “chance” the same key frames slid round by a random time; Luck is how "
-        "often that does as well.",
+        "often that does as well. Only the key frames within the marked stretch are scored and counted.",
+        "Agreement",
     )
 
 
 def _side_by_side(
-    title: str, note: str, figures: Mapping[str, str], heading: Sequence[str], entries: Sequence[Entry]
+    title: str,
+    note: str,
+    figures: Mapping[str, str],
+    heading: Sequence[str],
+    entries: Sequence[Entry],
+    short_title: str = "",
 ) -> Table:
     """Each of `figures`, by title, with its evenly spaced and its chance level."""
     columns = [column for name in figures for column in (name, *full_columns(name)[3:])]
@@ -103,7 +110,7 @@ def _side_by_side(
         [*entry.heading, *(value for key in figures.values() for value in entry.pool.figure(key))]
         for entry in entries
     ]
-    return Table(title, [*heading, *columns], rows, note)
+    return Table(title, [*heading, *columns], rows, note, short_title)
 
 
 def _coverage(heading: Sequence[str], entries: Sequence[Entry]) -> Table:
@@ -130,6 +137,7 @@ def _coverage(heading: Sequence[str], entries: Sequence[Entry]) -> Table:
         ],
         "The mean over frames, without and with the corrupted ones; higher is better. A rebuild error "
         "under 1 means that the key poses describe the motion better than evenly spaced ones.",
+        "Correlation (Table 2)",
     )
 
 
@@ -162,6 +170,7 @@ def _shifts(heading: Sequence[str], entries: Sequence[Entry]) -> Table:
         ],
         "From each key frame to its nearest mark. SAE is the auto-encoder. Never read this alone: random "
         "frames score a quarter of the gap between marks, and frames heaped on one mark score nearly 0.",
+        "Shift (Table 3)",
     )
 
 
@@ -199,6 +208,7 @@ def _improvement(heading: Sequence[str], groups: Mapping[str, Sequence[Trial]]) 
         ],
         rows,
         "The share of the average shift that the auto-encoder takes away; below 0, it made things worse.",
+        "Auto-encoder (Table 4)",
     )
 
 
@@ -213,4 +223,5 @@ def _figure_10(heading: Sequence[str], entries: Sequence[Entry]) -> Table:
         [*heading, *full_columns("Shift (s)"), "Shift (frames)"],
         [row(entry) for entry in entries],
         "From each key frame to its nearest mark; lower is better.",
+        "Figure 10",
     )

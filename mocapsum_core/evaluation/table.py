@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 Cell = str | int | float | None
@@ -22,6 +22,8 @@ class Table:
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     note: str = ""
+    short_title: str = ""
+    """For a tab, where the title is too long for one."""
 
     def records(self) -> list[dict[str, Cell]]:
         """The rows, by column title."""
@@ -38,7 +40,7 @@ class Table:
             if any(row[place] not in (None, "") for row in self.rows)
         ]
         rows = [[row[place] for place in kept] for row in self.rows]
-        return Table(self.title, [self.columns[place] for place in kept], rows, self.note)
+        return replace(self, columns=[self.columns[place] for place in kept], rows=rows)
 
     def as_dict(self) -> dict[str, Any]:
         rows = [list(row) for row in self.rows]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.evaluation.cautions import suggested_by
+from mocapsum_core.evaluation.cautions import shared_help
 from mocapsum_core.evaluation.comparison import label_agreement, pair_up, rows_of
 from mocapsum_core.evaluation.figure import number
 from mocapsum_core.evaluation.paper_tables import full_columns
@@ -55,10 +55,7 @@ def agreement(
         take = study.open(entry, share)
         lanes = expert_lanes(entry, take, kind)
         experts = experts_of(lanes, take.recording.clock, tolerance)
-        if len(helped := [lane.name for lane in lanes if suggested_by(lane)]) > 1:
-            warnings.append(
-                f"{entry.name}: {' and '.join(helped)} accepted suggestions, so they may agree the more."
-            )
+        warnings.extend(f"{entry.name}: {warning}" for warning in shared_help(lanes))
         for first, second, stretch in expert_pairs(experts):
             pairs = pair_up(first.within(stretch), second.within(stretch), stretch.tolerance)[0]
             timing = timing_between(first, second, stretch, share)

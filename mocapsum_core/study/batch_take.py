@@ -12,7 +12,7 @@ from msgspec import Struct, structs
 from mocapsum_core.cache import content_key
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.exporting import export
-from mocapsum_core.files import write_bytes
+from mocapsum_core.files import make_folder, write_bytes
 from mocapsum_core.keyframes.summary import summarize
 from mocapsum_core.methods import Value
 from mocapsum_core.patterns.discovery import classify, discover
@@ -21,7 +21,7 @@ from mocapsum_core.project.lanes import replaceable
 from mocapsum_core.project.model import Lane, Project
 from mocapsum_core.project.store import ProjectFile
 from mocapsum_core.study.entry import Entry, refuse_if_blind
-from mocapsum_core.study.record import make_folder, write_json
+from mocapsum_core.study.record import write_json
 from mocapsum_core.study.scanning import OUTPUT_MARK
 from mocapsum_core.study.seals import SEAL, is_untouched, lane_seal, sealed
 from mocapsum_core.takes import OpenTake, open_take

@@ -138,8 +138,7 @@ def _join_lane(project: Project, base: Lane | None, theirs: Lane, annotator: str
     if theirs.role == "expert" and not theirs.author:
         theirs = structs.replace(theirs, author=annotator)
     if ours is None:
-        add_lane(project, theirs)[0].apply(project)
-        changes.counts["new"] += len(theirs.items)
+        _add_new_lane(project, theirs, annotator, changes)
         return
     was, mine = ({item.id: item for item in lane.items} if lane else {} for lane in (base, ours))
     both = {
@@ -161,14 +160,28 @@ def _join_lane(project: Project, base: Lane | None, theirs: Lane, annotator: str
             f"Your segments in “{ours.name}” overlap theirs, and are kept in a lane of their own."
         )
     now, came = {item.id: item for item in merged.items}, {item.id for item in theirs.items}
-    changes.counts["new"] += len(came & now.keys() - mine.keys())
-    changes.counts["changed"] += sum(now[key] != mine[key] for key in now.keys() & mine.keys())
-    changes.counts["deleted"] += 0 if apart else len(mine.keys() - now.keys())
+    if theirs.role != "suggestions":
+        changes.counts["new"] += len(came & now.keys() - mine.keys())
+        changes.counts["changed"] += sum(now[key] != mine[key] for key in now.keys() & mine.keys())
+        changes.counts["deleted"] += 0 if apart else len(mine.keys() - now.keys())
     if twins := sorted(now[key].start + project.take.first_frame for key in now.keys() - mine.keys() - came):
         frames = ", ".join(map(str, twins[:10]))
         changes.notes.append(
             f"You both changed {len(twins)} of the marks; yours are kept too, at frame {frames}."
         )
+
+
+def _add_new_lane(project: Project, lane: Lane, annotator: str, changes: _Changes) -> None:
+    if lane.role == "expert":
+        changes.counts["new"] += len(lane.items)
+    else:
+        # What they accepted is in their own lane, so their suggestions are only a record of the review.
+        name = f"{lane.name} ({annotator or 'collected'})"
+        lane = structs.replace(lane, name=name, hidden=lane.role == "suggestions")
+    edit, lane = add_lane(project, lane)
+    edit.apply(project)
+    if lane.role == "computed":
+        changes.notes.append(f"Their corrections are in “{lane.name}”.")
 
 
 def _joined_item(base: Item, ours: Item, theirs: Item) -> Item | None:

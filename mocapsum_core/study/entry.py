@@ -128,7 +128,7 @@ def state_of(project: Project, has_annotation_files: bool, problem: str) -> Stat
         reviewed += judged
         if is_consensus(lane):
             disputed += len(disputes(lane))
-        elif lane.role == "suggestions" or (judged and lane.role == "computed"):
+        elif not lane.hidden and (lane.role == "suggestions" or (judged and lane.role == "computed")):
             to_review += sum(not item.verdict for item in lane.standing())
     computed = [lane for lane in project.open_lanes() if lane.role == "computed"]
     stale = any(is_stale(lane, project.take) for lane in computed)

@@ -8,12 +8,12 @@ from typing import Any
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.exporting import export, format_for
 from mocapsum_core.exchange.formats import FORMATS
+from mocapsum_core.files import make_folder
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.study.entry import Entry
 from mocapsum_core.study.experts import file_lanes
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.outcome import Outcome
-from mocapsum_core.study.record import make_folder
 from mocapsum_core.study.workers import Workers
 from mocapsum_core.takes import StrPath
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.embedding import fit_encoder
-from mocapsum_core.files import refuse_to_overwrite
+from mocapsum_core.files import make_folder, refuse_to_overwrite
 from mocapsum_core.patterns.catalog import METHODS
 from mocapsum_core.patterns.discovery import discover
 from mocapsum_core.progress import Progress, portion, silent
@@ -14,7 +14,6 @@ from mocapsum_core.study.entry import Entry
 from mocapsum_core.study.experts import expert_lanes
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.outcome import Outcome, for_each
-from mocapsum_core.study.record import make_folder
 from mocapsum_core.takes import OpenTake, StrPath
 
 MOST_BYTES = 2_000_000_000

@@ -11,6 +11,7 @@ from msgspec import structs
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.table import Table
+from mocapsum_core.files import make_folder
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.project.following import follow_take
 from mocapsum_core.project.lanes import add_lane
@@ -21,7 +22,7 @@ from mocapsum_core.project.vocabulary import Label, check_vocabulary
 from mocapsum_core.readers.loading import read_take
 from mocapsum_core.study.entry import Entry, State, annotated_lanes, state_of
 from mocapsum_core.study.naming import groups_like, tags_in_name
-from mocapsum_core.study.record import Record, make_folder, read_record, record_path, write_json
+from mocapsum_core.study.record import Record, read_record, record_path, write_json
 from mocapsum_core.study.scanning import OUTPUT_MARK, find_entries
 from mocapsum_core.takes import OpenTake, Reader, StrPath
 

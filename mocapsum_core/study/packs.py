@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from msgspec import structs
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.files import write_bytes
+from mocapsum_core.files import make_folder, write_bytes
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.project.encoding import SUFFIX, encode
 from mocapsum_core.project.lanes import own_lane
@@ -20,7 +20,7 @@ from mocapsum_core.study.entry import Entry, annotated_lanes
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.ledger import TOKEN_PREFIX, Ledger, remembered, write_ledger
 from mocapsum_core.study.outcome import Outcome, for_each
-from mocapsum_core.study.record import STUDY_FILE, Record, make_folder, write_json
+from mocapsum_core.study.record import STUDY_FILE, Record, write_json
 from mocapsum_core.takes import StrPath
 
 BYTES_AT_ONCE = 1 << 22

@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.files import write_bytes
+from mocapsum_core.files import make_folder, write_bytes
 from mocapsum_core.folders import data_folder
 from mocapsum_core.project.generations import place_key
 from mocapsum_core.project.store import is_writable
@@ -55,10 +55,3 @@ def read_record(folder: Path) -> Record:
 def write_json(path: Path, content: Struct) -> None:
     make_folder(path.parent)
     write_bytes(path, msgspec.json.format(msgspec.json.encode(content), indent=1) + b"\n")
-
-
-def make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise MocapError(f"Cannot make the folder {folder}: {error.strerror}.") from error

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.evaluation.cautions import own_output
+from mocapsum_core.evaluation.cautions import own_output, shared_help
 from mocapsum_core.evaluation.coverage import COVERAGE_KEYS
 from mocapsum_core.evaluation.paper_tables import paper_tables
 from mocapsum_core.evaluation.trials import Contest, Trial, Variant, pick_keys, references_of, score_keys
@@ -91,7 +91,7 @@ def _trials_of(
             timing = timing_between(one, other, stretch)
             trials.append(replace(trials[0], variant=EXPERTS, timing=timing, coverage=unscored))
     warnings = [text for lane in lanes for text in own_output(lane, {variant.method for variant in keys})]
-    return trials, [*warnings, *take.notices]
+    return trials, [*warnings, *shared_help(experts), *take.notices]
 
 
 def _method_note(contest: Contest, reference: str | None, scored: int, chosen: int) -> str:
@@ -100,7 +100,9 @@ def _method_note(contest: Contest, reference: str | None, scored: int, chosen: i
     form = "as published" if contest.as_published else "with mocapsum’s additions"
     return (
         f"{scored} of {chosen} takes, scored against {reference or 'every annotator'} over the stretch "
-        f"that each marked. Every method picked {f'{contest.count} key frames' if contest.count else count}. "
+        f"that each marked. Over each whole take, every method picked "
+        f"{f'{contest.count} key frames' if contest.count else count}; the tables count only those in the "
+        "scored stretch, so their counts differ. "
         f"The tolerance is {tolerance if contest.tolerance is None else f'{contest.tolerance:g} s'}. "
         "Marks are pooled; the 95% intervals are jackknifed over takes. "
         f"The paper's methods ran {form}, with seed {contest.seed}, in mocapsum {__version__}."

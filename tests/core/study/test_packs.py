@@ -5,6 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mocapsum_core as ms
+from mocapsum_core.project.items import judge
+from mocapsum_core.project.model import Lane
 from mocapsum_core.project.settings import MediaLink
 from mocapsum_core.project.vocabulary import Label
 from mocapsum_core.study import collection
@@ -16,6 +18,7 @@ from support.studies import (
     marks_lane,
     saved_project,
     segments_lane,
+    work_in_this_process,
     write_take,
 )
 
@@ -232,3 +235,21 @@ def test_the_owner_ends_with_exactly_the_annotators_marks(tmp_path_factory, step
             ms.collect(exchange.study, kept[choice % len(kept)] if step == "old" and kept else exchange.pack)
     ms.collect(exchange.study, exchange.pack)
     assert (marks_by(exchange.ours, A) if saved_project(exchange.ours) else []) == [(row, "") for row in rows]
+
+
+def test_suggestions_come_back_out_of_sight_and_are_warned_of(tmp_path, monkeypatch):
+    work_in_this_process(monkeypatch)
+    study = ms.Study(make_folder(tmp_path / "study", ["one"]))
+    for name in (A, "Annotator B"):
+        ms.make_pack(study, name, tmp_path / "packs" / name)
+        take = ms.open_take(tmp_path / "packs" / name / "one.npz")
+        found = [ms.Mark(row, origin="computed", source="propagate") for row in (100, 200, 300)]
+        take.project.lanes.append(lane := Lane(name="Suggestions", role="suggestions", marks=found))
+        judge(lane, found[:2], "accepted", take.project.lane_named(name), name).edit.apply(take.project)
+        take.save()
+    assert list(ms.collect(study, tmp_path / "packs").results.values()) == ["2 new."] * 2
+    lanes = saved_project(study.folder / "one.npz").lanes
+    assert [lane.name for lane in lanes if lane.hidden] == [f"Suggestions ({A})", "Suggestions (Annotator B)"]
+    assert study.entries[0].state.to_review == 0
+    (warning,) = ms.agreement(study).warnings
+    assert f"{A} (2 of 2)" in warning and warning in ms.study_table(study, methods=["uniform"]).warnings
