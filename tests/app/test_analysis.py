@@ -218,7 +218,8 @@ def test_one_action_compares_all_methods(desk):
     desk.playback.set_range((0, 900))
     desk.do("analyse_range")
     mark_first_cycle(desk)
-    desk.do("compare_methods")
+    with answering(asking.Dialog):
+        desk.do("compare_methods")
     desk.settle()
     assert desk.window.findChild(TablesDialog).isVisible()
 

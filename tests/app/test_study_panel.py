@@ -6,13 +6,23 @@ import pytest
 from msgspec import structs
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractItemView, QApplication, QComboBox, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QApplication,
+    QComboBox,
+    QDialogButtonBox,
+    QLineEdit,
+    QPushButton,
+    QTabWidget,
+    QWidget,
+)
 
 import mocapsum_core as ms
-from mocapsum_app.study.questions import ReportDialog
 from mocapsum_app.study.take_table import STATE_ROLE
 from mocapsum_app.widgets import asking
+from mocapsum_app.widgets.contest import ContestChooser
 from mocapsum_app.widgets.table import TablesDialog, TableView
+from mocapsum_core.evaluation.table import Table
 from mocapsum_core.project.edits import SetProject
 from mocapsum_core.project.vocabulary import Label
 from mocapsum_core.readers.loading import read_take
@@ -51,7 +61,7 @@ class Desk(Driver):
         if twice:
             QTest.mouseDClick(takes.viewport(), LEFT, keys, where)
 
-    def run(self, command, typed=None):
+    def run(self, command, typed=None, fill_in=lambda dialog: None):
         """Choose a command, type into its dialog and press Enter. Returns what it shows at the end."""
 
         def answer():
@@ -60,6 +70,7 @@ class Desk(Driver):
                 for name, text in (typed or {}).items():
                     fields[name].selectAll()
                     QTest.keyClicks(fields[name], text)
+                fill_in(dialog)
                 QTest.keyClick(dialog, Qt.Key.Key_Return)
 
         for shown in self.window.findChildren(TablesDialog):
@@ -196,5 +207,70 @@ def test_work_on_all_takes_reaches_the_open_one(desk, folder, monkeypatch):
     assert [path.name for path in sorted(Path(folder, "exports").glob("*.csv"))] == [
         f"{name}.npz.csv" for name in "abc"
     ]
-    report = desk.run("table")
-    assert isinstance(report, ReportDialog) and len(report.findChildren(TableView)) == 7
+
+    def tick_fewer(dialog):
+        chooser, ok = (
+            dialog.findChild(ContestChooser),
+            dialog.buttons.button(QDialogButtonBox.StandardButton.Ok),
+        )
+        for box in chooser.features.boxes.values():
+            box.setChecked(False)
+        could_run.append(ok.isEnabled())
+        chooser.features.boxes["raw"].setChecked(True)
+        for name, box in chooser.methods.boxes.items():
+            box.setChecked(name in ("auto", "smrs"))
+
+    could_run = []
+    table = desk.run("table", fill_in=tick_fewer).findChild(QTabWidget).widget(0).findChild(TableView)
+    rows = [[table.item(row, column).text() for column in (1, 2)] for row in range(table.rowCount())]
+    assert rows == [["Default (auto)", ""], ["SMRS", "raw"]] and could_run == [False]
+
+
+def test_another_folder_opens_its_own_take_with_nothing_else_selected(desk, folder, tmp_path):
+    other = make_folder(tmp_path / "other", ["a", "b", "c"])
+    desk.open(folder).settle()
+    for _ in range(2):
+        desk.press("Ctrl+PgDown")
+        desk.settle()
+    assert desk.panel.takes.chosen() == ["c.npz"]
+    desk.panel.takes.selectAll()
+    desk.open(other).settle()
+    assert desk.session.recording.sources == (other / "a.npz",) and desk.panel.takes.chosen() == ["a.npz"]
+    desk.open(folder / "b.npz")
+    desk.run("rescan")
+    assert desk.session.recording.sources == (folder / "b.npz",)
+    desk.open(folder).settle()
+    assert desk.session.recording.sources == (folder / "b.npz",) and not desk.panel.takes.chosen()
+
+
+def test_the_next_take_with_disputes_opens_on_the_first(desk, folder):
+    for name, last in (("a", 200), ("c", 300)):
+        add_lanes(
+            folder / f"{name}.npz", marks_lane(100, 200, 400, author=A), marks_lane(100, last, 400, author=B)
+        )
+    desk.open(folder).settle()
+    said = []
+    desk.session.said.connect(said.append)
+    desk.run("consensus").close()
+    assert desk.rows("Consensus") == [100, 200, 400] and "elsewhere" not in said[-1]
+    QTest.mouseClick(desk.panel.disputes.onward, LEFT)
+    desk.settle()
+    assert (desk.open_name, desk.playback.index, desk.session.lane.name) == ("c.npz", 200, "Consensus")
+
+
+def test_tables_are_saved_but_never_over_a_take(qtbot, tmp_path, monkeypatch):
+    take = tmp_path / "take.csv"
+    take.write_text("motion")
+    dialog = TablesDialog(None, "Scores", [Table("F1", ["Method", "F1"], [["auto", 0.5]])], inputs=[take])
+    qtbot.addWidget(dialog)
+    dialog.show()
+    monkeypatch.setattr(asking, "file_to_save", lambda *arguments: take)
+    dialog.save_csv.click()
+    assert (
+        dialog.saved.isVisible() and dialog.saved.property("tone") == "bad" and take.read_text() == "motion"
+    )
+    monkeypatch.setattr(asking, "file_to_save", lambda parent, title, suggestion, filters: suggestion)
+    dialog.save_page.click()
+    assert (
+        "0.500" in (tmp_path / "Scores.html").read_text(encoding="utf-8") and "Saved" in dialog.saved.text()
+    )

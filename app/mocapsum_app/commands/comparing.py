@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.session.session import Compared, Session
+from mocapsum_app.widgets import asking
 from mocapsum_core.errors import MocapError
 from mocapsum_core.progress import Progress
 from mocapsum_core.project.model import Lane, item_start
@@ -73,9 +74,15 @@ class Comparing(Commands):
         self._go_to(rows, (bisect_left(rows, self.playback.index) - 1) % len(rows))
 
     def compare_methods(self) -> None:
+        from mocapsum_app.widgets.contest import ContestChooser
+
         if self.session.project.is_blind:
             raise MocapError(self.tr("Analysis is off in blind mode, until you mark your lanes as finished."))
-        take, project, tolerance = self.recording, self.session.project.snapshot(), self.tolerance
+        take, title, contest = self.recording, self.tr("All methods at equal counts"), ContestChooser()
+        if not asking.Dialog(self.window, title, contest, accept=self.tr("Compare")).ask():
+            return
+        project, settings = self.session.project.snapshot(), contest.settings()
+        settings["tolerance"] = self.tolerance
         chosen = project.lane_by_id(pair[0].id) if (pair := self.pair()) else self.session.lane
         reference = chosen if chosen and chosen.kind == "marks" and chosen.standing() else None
 
@@ -83,13 +90,13 @@ class Comparing(Commands):
             from mocapsum_core.evaluation.method_table import compare_methods
 
             return compare_methods(
-                take, reference, tolerance=tolerance, corrections=project.corrections, progress=progress
+                take, reference, corrections=project.corrections, progress=progress, **settings
             )
 
         def done(tables: list["Table"]) -> None:
             from mocapsum_app.widgets.table import TablesDialog
 
-            TablesDialog(self.window, self.tr("All methods at equal counts"), tables).present()
+            TablesDialog(self.window, title, tables, inputs=take.sources).present()
 
         self.session.jobs.start(self.tr("Comparing all methods"), work, done, key="compare methods")
 

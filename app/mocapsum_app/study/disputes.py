@@ -76,6 +76,11 @@ class Disputes(QWidget):
         self.labels.setCurrentIndex(0)
         self.votes.setText(mark.note)
 
+    def visit_first(self) -> None:
+        with QSignalBlocker(self.listed):
+            self.listed.setCurrentRow(0)
+        self._visit()
+
     def _visit(self) -> None:
         if self._marks:
             mark, playback = self._marks[self.listed.currentRow()], self._session.playback

@@ -27,6 +27,12 @@ SCAN = "study scan"
 OPEN_WHEN_BLIND = ("export_all", "add_tag", "tag_from_names", "rescan")
 
 
+def _forget_hover(opener: QPushButton) -> None:
+    """A button is not told that the pointer left while its menu was open, and would stay lit."""
+    opener.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)
+    opener.update()
+
+
 class StudyPanel(QWidget):
     take_requested = Signal(list)
 
@@ -35,9 +41,9 @@ class StudyPanel(QWidget):
         self._session = session
         self.study: Study | None = None
         self.commands: dict[str, QAction] = {}
-        self._requested = ""
+        self._requested = self._to_settle = ""
         self._labels: tuple[Label, ...] = ()
-        self._working = False
+        self._working = self._entering = False
         self.setAccessibleName(self.tr("Folder"))
         self.heading = label(self.tr("Open a folder of takes from the File menu."), "heading", wrap=False)
         self.heading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -53,21 +59,30 @@ class StudyPanel(QWidget):
         session.take_changed.connect(self._take_changed)
         session.project_changed.connect(self._project_changed)
         session.jobs.changed.connect(self._jobs_changed)
+        session.autosave.joined.connect(self._joined)
         self._show()
 
     def sizeHint(self) -> QSize:
         return QSize(340, 500)
 
     def open_folder(self, path: Path) -> None:
-        """List the folder's takes, and open the first if no take is open."""
+        """List the folder's takes, and open the first unless the open take is one of them."""
+        # A take that is still loading was asked for before this folder was.
+        self._session.jobs.cancel("open")
+        self._read(path, enter=True)
+
+    def _read(self, path: Path, enter: bool) -> None:
+        self._entering = enter
 
         def done(study: Study) -> None:
             is_new = self.study is None or self.study.folder != study.folder
             self.study = study
             if is_new:
+                self._requested = self._to_settle = ""
+                self.takes.clearSelection()
                 self._take_changed()
             self._show()
-            if is_new and study.entries and not (self._session.take or self._session.jobs.is_running("open")):
+            if enter and study.entries and not (self._open_entry or self._session.jobs.is_running("open")):
                 self._request(study.entries[0])
 
         self._session.jobs.start(
@@ -125,7 +140,8 @@ class StudyPanel(QWidget):
         self._session.said.emit(self.tr("These labels now serve the whole folder."))
 
     def rescan(self) -> None:
-        self.open_folder(self._folder.folder)
+        if not self._session.jobs.is_running(SCAN) or not self._entering:
+            self._read(self._folder.folder, enter=False)
 
     def _menus(self) -> list[QPushButton]:
         menus = {
@@ -156,6 +172,7 @@ class StudyPanel(QWidget):
             opener = QPushButton(title, autoDefault=False)
             opener.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             opener.setMenu(menu := QMenu(title, opener))
+            menu.aboutToHide.connect(partial(_forget_hover, opener))
             for name, text in entries.items():
                 self.commands[name] = menu.addAction(text)
                 self.commands[name].triggered.connect(lambda _, name=name: self._attempt(self._command(name)))
@@ -191,14 +208,15 @@ class StudyPanel(QWidget):
 
     def _request(self, entry: Entry) -> None:
         self._note_state()
-        self._requested = entry.name
-        self.takes.selectRow([each.name for each in self._folder.entries].index(entry.name))
+        self._requested, self._to_settle = entry.name, ""
+        self.takes.choose_only([each.name for each in self._folder.entries].index(entry.name))
         self.take_requested.emit([*entry.paths])
 
     def _next_with_disputes(self) -> None:
         self._note_state()
         if waiting := [entry for entry in self._folder.entries if entry.state.disputes]:
             self._request(waiting[0])
+            self._to_settle = waiting[0].name
         else:
             self._session.said.emit(self.tr("Every dispute in the folder is settled."))
 
@@ -221,6 +239,12 @@ class StudyPanel(QWidget):
             # Not an edit: this is saved with the first one, and opening a take writes nothing.
             project.vocabulary, self._requested = entry.labels_with(project.vocabulary), entry.name
             self._attempt(partial(self._show_annotation_files, entry))
+            if entry.name == self._to_settle:
+                # Later, since opening a take ends by putting the playhead where it last was.
+                QTimer.singleShot(0, self, self.disputes.visit_first)
+        else:
+            self.takes.clearSelection()
+        self._to_settle = ""
         self._labels = project.vocabulary
         self._session.project_changed.emit()
         self._show()
@@ -241,6 +265,11 @@ class StudyPanel(QWidget):
             self._folder.note_project(entry, self._session.project)
             if self._open_entry != entry:
                 self._show()
+
+    def _joined(self) -> None:
+        """Work on the folder reaches the open take through its file, but is no stranger's change."""
+        if self._working:
+            self._session.said.emit(self.tr("The open take has its new lanes."))
 
     def _jobs_changed(self) -> None:
         was_working, self._working = self._working, self._session.jobs.is_running(JOB)

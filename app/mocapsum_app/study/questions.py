@@ -12,12 +12,9 @@ from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.basic import STRETCH, Child, button, column, configured, label, row
 from mocapsum_app.widgets.form import ParameterForm
 from mocapsum_app.widgets.table import TablesDialog
-from mocapsum_core.errors import MocapError
 from mocapsum_core.methods import Parameter
 from mocapsum_core.study.outcome import Outcome
 from mocapsum_core.study.report import Report
-
-MOST_NOTICES = 3
 
 
 class PathField(QWidget):
@@ -36,7 +33,11 @@ class PathField(QWidget):
 
     def _choose(self) -> None:
         if self._kind == "folder":
-            chosen = asking.folder(self, self._title)
+            typed = Path(self.line.text())
+            start = next(
+                (each for each in (typed, *typed.parents) if each.is_absolute() and each.is_dir()), None
+            )
+            chosen = asking.folder(self, self._title, start)
         elif self._kind == "open":
             chosen = asking.file_to_open(self, self._title, "*.npz")
         else:
@@ -63,34 +64,24 @@ def ask_settings(
     )
 
 
-def show_outcome(parent: QWidget, outcome: Outcome) -> None:
-    more: list[Child] = []
+def show_outcome(parent: QWidget, outcome: Outcome, inputs: Sequence[Path], folder: Path) -> None:
+    buttons = []
     if outcome.path and (outcome.path.is_dir() or outcome.path.suffix == ".html"):
         address = QUrl.fromLocalFile(outcome.path)
         text = QCoreApplication.translate("Study", "Show the results")
-        more.append(row(button(text, lambda: QDesktopServices.openUrl(address)), STRETCH))
-    dialog = TablesDialog(parent, outcome.title, [outcome.table()], *more)
-    dialog.resize(720, 480)
+        buttons.append(button(text, lambda: QDesktopServices.openUrl(address)))
+    dialog = TablesDialog(parent, outcome.title, [outcome.table()], *buttons, inputs=inputs, folder=folder)
+    dialog.resize(dialog.width(), 480)
     dialog.present()
 
 
-class ReportDialog(TablesDialog):
-    def __init__(self, parent: QWidget, report: Report, suggestion: Path) -> None:
-        notices = report.notices[:MOST_NOTICES] + ["…"] * (len(report.notices) > MOST_NOTICES)
-        warning, buttons = label("\n".join(notices), "warning"), row()
-        super().__init__(parent, report.title, report.tables, label(report.method, "muted"), warning, buttons)
-        self._report, self._warning = report, warning
-        warning.setHidden(not notices)
-        self.save_page = button(
-            self.tr("Save as a web page…"), lambda: self._save(suggestion.with_suffix(".html"))
-        )
-        self.save_csv = button(self.tr("Save as CSV…"), lambda: self._save(suggestion.with_suffix(".csv")))
-        buttons.addLayout(row(self.save_page, self.save_csv, STRETCH))
-
-    def _save(self, suggestion: Path) -> None:
-        if path := asking.file_to_save(self, self.tr("Save the tables"), suggestion, f"*{suggestion.suffix}"):
-            try:
-                self._report.save(path)
-            except MocapError as error:
-                self._warning.setText(str(error))
-                self._warning.show()
+def show_report(parent: QWidget, report: Report, folder: Path) -> None:
+    TablesDialog(
+        parent,
+        report.title,
+        report.tables,
+        method=report.method,
+        notices=report.notices,
+        inputs=report.inputs,
+        folder=folder,
+    ).present()

@@ -2,7 +2,16 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import (
+    QEvent,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    QSignalBlocker,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QColor, QKeyEvent, QPainter
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -23,37 +32,43 @@ TAG_WIDTH, NAME_WIDTH, PADDING = 78, 130, 4
 NAME_ROLE, STATE_ROLE, WORRYING_ROLE = (Qt.ItemDataRole.UserRole + place for place in range(3))
 
 
-class _NameAndState(QStyledItemDelegate):
-    """The state goes under the name, which leaves a narrow panel room for the tags."""
+class _TwoLines(QStyledItemDelegate):
+    """The name and the tags above, and the state below them across the whole row."""
+
+    def __init__(self, table: QTableWidget) -> None:
+        super().__init__(table)
+        self._table = table
 
     def paint(
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
     ) -> None:
         theme, selected = colours(), QStyle.StateFlag.State_Selected in option.state
+        cell, take = option.rect, index.sibling(index.row(), 0)
         painter.save()
+        painter.setClipRect(cell)
         if selected:
-            painter.fillRect(option.rect, QColor(theme.accent))
-        box = option.rect.adjusted(PADDING, PADDING, -PADDING, -PADDING)
-        state_colour = theme.warning if index.data(WORRYING_ROLE) else theme.muted
-        for text, font, colour, place, cut in (
-            (
-                index.data(),
-                index.data(Qt.ItemDataRole.FontRole),
-                theme.text,
-                Qt.AlignmentFlag.AlignTop,
-                Qt.TextElideMode.ElideMiddle,
-            ),
-            (
-                index.data(STATE_ROLE),
-                option.font,
-                state_colour,
-                Qt.AlignmentFlag.AlignBottom,
-                Qt.TextElideMode.ElideRight,
-            ),
-        ):
-            painter.setFont(font or option.font)
+            painter.fillRect(cell, QColor(theme.accent))
+        painter.setPen(QColor(theme.raised))
+        painter.drawLine(cell.bottomLeft(), cell.bottomRight())
+        if index.column():
+            painter.drawLine(cell.left(), cell.top() + PADDING, cell.left(), cell.center().y())
+            if QStyle.StateFlag.State_HasFocus in option.state:
+                painter.setPen(QColor(theme.on_accent if selected else theme.accent))
+                painter.drawRect(cell.adjusted(1, 1, -2, -cell.height() // 2))
+
+        def write(text: str, box: QRect, colour: str, place: Qt.AlignmentFlag, cut: Qt.TextElideMode) -> None:
+            box = box.adjusted(PADDING, PADDING, -PADDING, -PADDING)
             painter.setPen(QColor(theme.on_accent if selected else colour))
             painter.drawText(box, place, painter.fontMetrics().elidedText(text or "", cut, box.width()))
+
+        whole = QRect(
+            self._table.columnViewportPosition(0), cell.top(), self._table.viewport().width(), cell.height()
+        )
+        tone = theme.warning if take.data(WORRYING_ROLE) else theme.muted
+        painter.setFont(option.font)
+        write(take.data(STATE_ROLE), whole, tone, Qt.AlignmentFlag.AlignBottom, Qt.TextElideMode.ElideRight)
+        painter.setFont(index.data(Qt.ItemDataRole.FontRole) or option.font)
+        write(index.data(), cell, theme.text, Qt.AlignmentFlag.AlignTop, Qt.TextElideMode.ElideMiddle)
         painter.restore()
 
 
@@ -69,7 +84,8 @@ class TakeTable(QTableWidget):
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.setTabKeyNavigation(False)
         self.setWordWrap(False)
-        self.setItemDelegateForColumn(0, _NameAndState(self))
+        self.setShowGrid(False)
+        self.setItemDelegate(_TwoLines(self))
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(2 * (self.fontMetrics().height() + PADDING) + 2)
         self.horizontalHeader().setDefaultSectionSize(TAG_WIDTH)
@@ -91,6 +107,7 @@ class TakeTable(QTableWidget):
             self.setHorizontalHeaderLabels([self.tr("Take"), *self._tags])
             for row, entry in enumerate(entries):
                 self._show_entry(row, entry, entry.name == current)
+        self.viewport().update()
         fits = NAME_WIDTH + TAG_WIDTH * len(self._tags) < self.viewport().width() or self._tags == [
             *USUAL_TAGS
         ]
@@ -102,6 +119,11 @@ class TakeTable(QTableWidget):
     def chosen(self) -> list[str]:
         """The selected takes, from the top."""
         return [self._name(row) for row in sorted({index.row() for index in self.selectedIndexes()})]
+
+    def choose_only(self, row: int) -> None:
+        """Unlike `selectRow`, whichever keys are held."""
+        flags = QItemSelectionModel.SelectionFlag
+        self.setCurrentCell(row, 0, flags.ClearAndSelect | flags.Rows)
 
     def event(self, event: QEvent) -> bool:
         # On a tag, a letter starts typing; elsewhere it stays the window's shortcut.

@@ -11,9 +11,10 @@ from PySide6.QtWidgets import QWidget
 
 import mocapsum_core as core
 from mocapsum_app.session.session import Session
-from mocapsum_app.study.questions import PathField, ReportDialog, ask_settings, show_outcome
+from mocapsum_app.study.questions import PathField, ask_settings, show_outcome, show_report
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.basic import choice, label, offer
+from mocapsum_app.widgets.contest import ContestChooser
 from mocapsum_app.widgets.form import ParameterForm
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.formats import FORMATS
@@ -135,7 +136,10 @@ class Tasks(QObject):
             )
 
     def collect(self) -> None:
-        if folder := asking.folder(self._panel, self.tr("Choose a returned pack, or a folder of them")):
+        start = packs if (packs := self._home / "packs").is_dir() else self._home
+        if folder := asking.folder(
+            self._panel, self.tr("Choose a returned pack, or a folder of them"), start
+        ):
             self._start(
                 self.tr("Collecting"), lambda study, takes, progress: core.collect(study, folder, progress)
             )
@@ -150,7 +154,9 @@ class Tasks(QObject):
             ("marks", "segments"),
         )
         about = self.tr("How well the annotators agree on time and on label, pair by pair and overall.")
-        if (settings := self._ask(self.tr("Measure"), about, [self._tolerance(), kind])) is not None:
+        if (
+            settings := self._ask(self.tr("Measure agreement"), about, [self._tolerance(), kind])
+        ) is not None:
             self._start(self.tr("Measuring agreement"), core.agreement, **settings)
 
     def consensus(self) -> None:
@@ -171,10 +177,12 @@ class Tasks(QObject):
         ]
         names = sorted({name for entry in self._study.entries for name in entry.state.annotators})
         offered = {"by": [nothing, *self._study.tag_names], "reference": [everyone, *names, CONSENSUS]}
-        about = self.tr("Every method runs on every annotated take, with and without the auto-encoder.")
-        if (settings := self._ask(self.tr("Make the table"), about, parameters, offered=offered)) is not None:
+        about = self.tr("Each ticked method runs on every annotated take.")
+        contest = ContestChooser()
+        settings = self._ask(self.tr("Make the table"), about, parameters, contest, offered=offered)
+        if settings is not None:
             chosen = {name: value for name, value in settings.items() if value not in (nothing, everyone)}
-            self._start(self.tr("Making the table"), core.study_table, **chosen)
+            self._start(self.tr("Making the table"), core.study_table, **chosen, **contest.settings())
 
     def _tolerance(self) -> Parameter:
         about = self.tr("How far apart two marks may be; automatic is a sixth of the gap between marks.")
@@ -203,8 +211,6 @@ class Tasks(QObject):
     def _show(self, result: Outcome | Report) -> None:
         self._session.autosave.flush()
         if isinstance(result, Report):
-            ReportDialog(
-                self._panel, result, self._home / sanitize_filename(f"{result.title}.html")
-            ).present()
+            show_report(self._panel, result, self._home)
         else:
-            show_outcome(self._panel, result)
+            show_outcome(self._panel, result, self._study.input_files, self._home)

@@ -101,6 +101,6 @@ def file_to_save(parent: QWidget, title: str, suggestion: Path, filters: str = "
     return chosen
 
 
-def folder(parent: QWidget, title: str) -> Path | None:
-    name = QFileDialog.getExistingDirectory(parent, title, preferences.recall("folder", ""))
+def folder(parent: QWidget, title: str, start: Path | None = None) -> Path | None:
+    name = QFileDialog.getExistingDirectory(parent, title, str(start or preferences.recall("folder", "")))
     return Path(name) if name else None

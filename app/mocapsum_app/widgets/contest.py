@@ -1,0 +1,63 @@
+"""Choosing the methods and features that a table compares."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QGridLayout, QWidget
+
+from mocapsum_app.widgets import asking
+from mocapsum_app.widgets.basic import column, label
+from mocapsum_core.evaluation.trials import PAPER_METHODS, WITH_SAE, WITHOUT_SAE, Contest
+
+ACROSS = 3
+
+
+class Ticks(QWidget):
+    """Boxes that start ticked, by name."""
+
+    changed = Signal()
+
+    def __init__(self, heading: str, titles: Mapping[str, str]) -> None:
+        super().__init__()
+        self.boxes = {name: QCheckBox(title) for name, title in titles.items()}
+        grid = QGridLayout()
+        for place, box in enumerate(self.boxes.values()):
+            box.setChecked(True)
+            box.toggled.connect(self.changed)
+            grid.addWidget(box, *divmod(place, ACROSS))
+            grid.setColumnStretch(place % ACROSS, 1)
+        self.setLayout(column(label(heading, "heading"), grid))
+
+    def ticked(self) -> list[str]:
+        return [name for name, box in self.boxes.items() if box.isChecked()]
+
+
+class ContestChooser(QWidget):
+    """Its dialog cannot be accepted while the ticks leave a method with nothing to run on."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.methods = Ticks(self.tr("Methods"), {each.method: each.title for each in Contest().variants()})
+        self.features = Ticks(
+            self.tr("Features for the paper's methods"),
+            {
+                WITH_SAE: self.tr("Auto-encoder (sae)"),
+                "pca": self.tr("Principal components (pca)"),
+                WITHOUT_SAE: self.tr("Raw"),
+            },
+        )
+        self.setLayout(column(self.methods, self.features))
+        for ticks in (self.methods, self.features):
+            ticks.changed.connect(self._check)
+
+    def settings(self) -> dict[str, Any]:
+        """Fields of `Contest`."""
+        return {"methods": self.methods.ticked(), "features": self.features.ticked()}
+
+    def _check(self) -> None:
+        methods = self.methods.ticked()
+        self.features.setEnabled(needed := any(name in PAPER_METHODS for name in methods))
+        if isinstance(dialog := self.window(), asking.Dialog):
+            complete = bool(methods) and (bool(self.features.ticked()) or not needed)
+            dialog.buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(complete)
