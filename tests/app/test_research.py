@@ -6,7 +6,9 @@ from mocapsum_app.research.correlation import CorrelationPanel
 from mocapsum_app.research.hierarchy import HierarchyPanel
 from mocapsum_app.research.reconstruction import ReconstructionPanel
 from mocapsum_app.research.structure import StructurePanel
+from mocapsum_app.session.session import Compared
 from mocapsum_core.demo.dance import make_demo
+from mocapsum_core.evaluation.comparison import compare
 from mocapsum_core.keyframes.summary import summarize
 from mocapsum_core.patterns.discovery import discover
 from mocapsum_core.project.edits import InsertLane, SetProject
@@ -158,6 +160,22 @@ def test_the_correlation_curve_peaks_at_the_current_lanes_marks(session, qtbot):
     land(session, summarize(session.recording, "uniform", count=60))
     session.set_lane(session.project.lanes[-1])
     qtbot.waitUntil(lambda: panel.plot.mean > few + 0.1)
+
+
+def test_a_running_comparison_has_the_correlation_curve(session, qtbot):
+    truth = Lane(name="Truth", marks=[Mark(row) for row in range(50, 950, 80)])
+    session.edit(InsertLane(truth), "Add")
+    session.set_lane(truth)
+    rival = Lane(name="Rival", marks=[Mark(mark.index + 9) for mark in truth.marks[2:8]])
+    comparison = compare(session.recording, truth, rival)
+    panel = opened(qtbot, CorrelationPanel, session)
+    session.set_compared(Compared(truth.id, rival.id, comparison))
+    qtbot.waitUntil(lambda: panel.plot.curve is comparison.correlation)
+    assert (
+        panel.plot.keys.tolist() == [mark.index for mark in rival.marks] and "Rival" in panel.caption.text()
+    )
+    session.set_compared(None)
+    qtbot.waitUntil(lambda: len(panel.plot.keys) == len(truth.marks))
 
 
 def test_the_reconstruction_stands_beside_the_pose(session, qtbot):

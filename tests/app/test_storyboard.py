@@ -178,3 +178,12 @@ def test_the_pair_shows_two_poses_or_says_that_one_is_missing(session, poses, qt
     assert differences[0] == 0 < differences[1]
     pair.show_pair(poses[0].index, None, "Mine", "H-SMRS")
     assert not hue_mask(pixels(pair)[22:-22, 156:], ORANGE).any()
+
+
+def test_a_silhouette_is_the_coloured_part_in_the_light_theme_too(session, monkeypatch):
+    monkeypatch.setattr(thumbnails.theme, "colours", lambda: thumbnails.theme.LIGHT)
+    images = np.zeros((20, 16, 16), np.uint8)
+    images[:, 6:10, 6:10] = 255
+    take = Recording(25, np.zeros((20, 0, 3)), images=images)
+    greys = thumbnails.artist_for(take, None).shape(0, 0, 0, 100).greys
+    assert (greys[8, 8], greys[0, 0]) == (255, 0)

@@ -17,6 +17,7 @@ from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Array, Recording
 
 if TYPE_CHECKING:
+    from mocapsum_core.evaluation.comparison import Comparison
     from mocapsum_core.evaluation.coverage import CorrelationCurve, Coverage
 
 
@@ -65,7 +66,7 @@ class CurvePlot(TimePlot):
 class CorrelationPanel(ResearchPanel):
     def __init__(self, session: Session) -> None:
         self.plot = CurvePlot(session)
-        super().__init__(session, self.plot)
+        super().__init__(session, self.plot, session.compared_changed)
         self.setAccessibleName(self.tr("Correlation curve"))
         self._coverage: tuple[Recording, Corrections, Coverage] | None = None
 
@@ -74,6 +75,34 @@ class CorrelationPanel(ResearchPanel):
         super().forget()
 
     def refresh(self) -> None:
+        compared = self.session.compared
+        if compared and compared.comparison.correlation:
+            self._show_comparison(compared.comparison)
+        else:
+            self._measure_lane()
+
+    def _show_comparison(self, comparison: "Comparison") -> None:
+        self._stop()
+        keys = np.unique([key.index for key in (*comparison.extras, *(pair[1] for pair in comparison.pairs))])
+        figure = comparison["correlation"]
+        scores = np.array([figure.value, figure.even, figure.chance], float)
+        whose = self.tr("“{0}”, where it is compared with “{1}”").format(
+            comparison.candidate, comparison.reference
+        )
+        self._show_curve(comparison.correlation, keys, whose, scores)
+
+    def _show_curve(self, curve: "CorrelationCurve | None", keys: Array, whose: str, scores: Array) -> None:
+        """`scores` are the means of the keys, of evenly spaced frames and of chance."""
+        self.plot.curve, self.plot.keys, self.plot.mean = curve, keys, float(np.nan_to_num(scores[0]))
+        self.plot.redraw()
+        caption = self.tr(
+            "Each frame's best correlation with one of the {0} key frames (dots) of {1}. Without the "
+            "corrupted frames (crosses) the mean is {2:.2f} (dashes); evenly spaced frames score "
+            "{3:.2f}, and chance {4:.2f}. A dip is a pose that no key frame stands for."
+        )
+        self.present(caption.format(len(keys), whose, *scores))
+
+    def _measure_lane(self) -> None:
         take, lane, corrections = self.session.recording, self.session.lane, self.session.project.corrections
         marks = lane.standing() if lane and lane.kind == "marks" else []
         start, stop = corrections.analysed or (0, self.session.playback.clock.length)
@@ -98,15 +127,8 @@ class CorrelationPanel(ResearchPanel):
             return coverage, *coverage.score(inside, coverage.stretch.evenly_spaced(len(inside)), progress)
 
         def done(result: tuple["Coverage", Array, "CorrelationCurve | None"]) -> None:
-            coverage, scores, self.plot.curve = result
+            coverage, scores, curve = result
             self._coverage = (take, corrections, coverage)
-            self.plot.keys, self.plot.mean = keys, float(np.nan_to_num(scores[0, 0]))
-            self.plot.redraw()
-            caption = self.tr(
-                "Each frame's best correlation with one of the {0} key frames (dots) of “{1}”. Without the "
-                "corrupted frames (crosses) the mean is {2:.2f} (dashes); evenly spaced frames score "
-                "{3:.2f}, and chance {4:.2f}. A dip is a pose that no key frame stands for."
-            )
-            self.present(caption.format(len(keys), name, *scores[0]))
+            self._show_curve(curve, keys, f"“{name}”", scores[0])
 
         self.compute((take, corrections, name, keys.tobytes()), self.tr("Measuring correlation"), work, done)

@@ -9,13 +9,14 @@ from PySide6.QtWidgets import QWidget
 
 from mocapsum_app.panels.base import Panel
 from mocapsum_app.session.session import Session
-from mocapsum_app.widgets.basic import column, label
+from mocapsum_app.widgets.basic import boxed, column, label, scrolling
 from mocapsum_core.errors import MocapError
 from mocapsum_core.progress import Progress
 from mocapsum_core.project.model import Lane
 
 Result = TypeVar("Result")
 SETTLE_MS = 60
+NARROWEST = 260
 
 
 class ResearchPanel(Panel):
@@ -29,8 +30,10 @@ class ResearchPanel(Panel):
         layout = column(self.caption, content, self.advice, margin=8)
         layout.setStretch(1, 1)
         layout.setStretch(2, 1)
-        self.setLayout(layout)
-        self.setMinimumWidth(380)
+        area = scrolling(boxed(layout))
+        area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
+        self.setLayout(column(area))
+        self.setMinimumWidth(NARROWEST)
         self.advise("")
         session.take_changed.connect(self.forget)
 

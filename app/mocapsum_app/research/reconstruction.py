@@ -19,6 +19,20 @@ from mocapsum_core.recording import Array
 if TYPE_CHECKING:
     from mocapsum_core.features.reconstruction import Reconstruction
 
+SLOT = 0.55
+"""The width that each dancer gets, over their height. Partners stand in line, wherever they dance."""
+AISLE = 0.4
+"""Between the captured and the reconstructed dancers, in slots."""
+
+
+def _completed(encoded: Array, captured: Array) -> Array:
+    """(points, 3), where those that are not encoded, such as the crown, move with the nearest that is."""
+    known = np.flatnonzero(np.isfinite(encoded + captured).all(1))
+    if not len(known):
+        return encoded
+    nearest = known[np.nan_to_num(((captured[:, None] - captured[known]) ** 2).sum(-1)).argmin(1)]
+    return np.asarray(captured + (encoded - captured)[nearest])
+
 
 class ReconstructionView(OrbitView):
     def __init__(self, session: Session) -> None:
@@ -28,7 +42,7 @@ class ReconstructionView(OrbitView):
         self._session = session
         self._shown: tuple[Cast, Reconstruction] | None = None
         self._points: Array = np.zeros((0, 3))
-        self._gap = self.error_cm = 0.0
+        self._gap = self._slot = self.error_cm = 0.0
         session.playback.moved.connect(self.redraw)
         session.take_changed.connect(self._forget)
 
@@ -44,8 +58,13 @@ class ReconstructionView(OrbitView):
 
     def _frame(self) -> None:
         if self._shown and not self.moved_by_user:
-            points, self._gap = framing.side_by_side(self.camera, framing.extent(self._shown[0], True))
-            framing.frame(self.camera, points, self.width() / self.height())
+            cast = self._shown[0]
+            heights = np.percentile(framing.extent(cast, True)[:, 2], [0, 99.8])
+            self._slot = SLOT * float(np.ptp(heights))
+            self._gap = (len(cast.dancers) + AISLE) * self._slot
+            reach = (self._gap - AISLE * self._slot / 2 - framing.FLESH_M) * self.camera.axes()[0]
+            corners = [side * reach + (0, 0, height) for side in (-1, 1) for height in heights]
+            framing.frame(self.camera, np.array(corners), self.width() / self.height())
         self.redraw()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -57,8 +76,15 @@ class ReconstructionView(OrbitView):
         (cast, reconstruction), index = self._shown, self._session.playback.index
         pose, echo = (cast.placed(each) for each in reconstruction.at(index))
         self.error_cm = 100 * float(np.sqrt(np.nanmean(((pose - echo) ** 2).sum(1))))
-        centre, aside = np.nanmean(pose, 0) * (1, 1, 0), self._gap / 2 * self.camera.axes()[0]
-        both = (pose - centre - aside, echo - centre + aside)
+        both, captured, right = np.full((2, *pose.shape), np.nan), cast.poses(index), self.camera.axes()[0]
+        for place, dancer in enumerate(cast.dancers):
+            own = list(dancer.points)
+            if np.isfinite(pose[own]).any():
+                slot = (place - (len(cast.dancers) - 1) / 2) * self._slot
+                shift = slot * right - np.nanmean(pose[own], 0) * (1, 1, 0)
+                for side, each in enumerate((pose, echo)):
+                    aside = (side - 0.5) * self._gap * right
+                    both[side, own] = _completed(each[own], captured[own]) + shift + aside
         self._points = np.concatenate(both)
         return Scene(np.concatenate([cast.figures(each) for each in both]))
 

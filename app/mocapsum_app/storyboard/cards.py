@@ -155,8 +155,8 @@ class Cards(QAbstractScrollArea):
             painter.fillRect(area.x(), area.y(), area.width(), 3, QColor(colour))
         words = QRectF(area.adjusted(5, area.height() - caption, -5, -1))
         time = format_time(self.session.playback.clock.time_at(item.start), 1)
-        paint_text(painter, words, time, colours.on_accent if selected else colours.muted, RIGHT)
-        words.setRight(words.right() - painter.fontMetrics().horizontalAdvance(time) - 3)
+        if painter.fontMetrics().horizontalAdvance(f"{item.label} {time}") <= words.width():
+            paint_text(painter, words, time, colours.on_accent if selected else colours.muted, RIGHT)
         paint_text(painter, words, item.label, colours.on_accent if selected else colours.text, LEFT)
         if selected or place == self.current:
             painter.setPen(QPen(QColor(colours.playhead if place == self.current else colours.accent), 0))

@@ -10,6 +10,9 @@ from mocapsum_app.session.session import Session
 from mocapsum_app.storyboard.cards import GAP, Card, Cards
 from mocapsum_core.project.model import item_start
 
+LONGEST_LABEL = 10
+"""Cards widen for this many letters beside the time; a longer label takes the time's place."""
+
 
 class StoryboardStrip(Cards):
     def __init__(self, session: Session) -> None:
@@ -30,7 +33,11 @@ class StoryboardStrip(Cards):
     def arrange(self, standing: list[Card]) -> None:
         self.items = standing
         picture = (self.viewport().height() - GAP - self.caption_height()) * self.picture_aspect()
-        self._pitch = max(round(picture), self.fontMetrics().horizontalAdvance("MMMM 0:00.0")) + GAP
+        width_of = self.fontMetrics().horizontalAdvance
+        longest = max((item.label for item in standing), key=len, default="")[:LONGEST_LABEL]
+        self._pitch = (
+            max(round(picture), width_of("MMMM 0:00.0"), width_of(f"{longest} 0:00.0") + 2 * GAP) + GAP
+        )
         self.horizontalScrollBar().setRange(
             0, max(len(standing) * self._pitch + GAP - self.viewport().width(), 0)
         )

@@ -58,7 +58,10 @@ def _paint_shape(painter: QPainter, shape: Shape, area: QRectF) -> None:
 
 
 def artist_for(recording: Recording, values: Array | None, view: View | None = None) -> FrameArtist:
-    return FrameArtist(recording, view, values, theme.colours().base)
+    # Images are painted as amounts of colour, as in the viewer, so they must not be inverted for paper.
+    return FrameArtist(
+        recording, view, values, theme.colours().base if recording.images is None else "#000000"
+    )
 
 
 class Thumbnails(QObject):
