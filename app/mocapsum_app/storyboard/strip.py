@@ -10,6 +10,7 @@ from mocapsum_app.session.session import Session
 from mocapsum_app.storyboard.cards import GAP, Card, Cards
 from mocapsum_core.project.model import item_start
 
+SAMPLED_LABELS = 200
 LONGEST_LABEL = 10
 """Cards widen for this many letters beside the time; a longer label takes the time's place."""
 
@@ -34,7 +35,8 @@ class StoryboardStrip(Cards):
         self.items = standing
         picture = (self.viewport().height() - GAP - self.caption_height()) * self.picture_aspect()
         width_of = self.fontMetrics().horizontalAdvance
-        longest = max((item.label for item in standing), key=len, default="")[:LONGEST_LABEL]
+        sample = standing[:: len(standing) // SAMPLED_LABELS + 1]
+        longest = max((item.label for item in sample), key=len, default="")[:LONGEST_LABEL]
         self._pitch = (
             max(round(picture), width_of("MMMM 0:00.0"), width_of(f"{longest} 0:00.0") + 2 * GAP) + GAP
         )
