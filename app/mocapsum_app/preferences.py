@@ -1,6 +1,8 @@
 """What the window remembers about its user, in an INI file in their data folder."""
 
 import getpass
+from functools import cache
+from pathlib import Path
 from typing import TypeVar, cast
 
 from PySide6.QtCore import QSettings
@@ -10,8 +12,18 @@ from mocapsum_core.folders import data_folder
 Stored = TypeVar("Stored")
 
 
+@cache
+def _settings_in(folder: Path) -> QSettings:
+    """Kept, since a QSettings writes its file when it is destroyed, and otherwise at an idle moment."""
+    return QSettings(str(folder / "window.ini"), QSettings.Format.IniFormat)
+
+
 def _settings() -> QSettings:
-    return QSettings(str(data_folder() / "window.ini"), QSettings.Format.IniFormat)
+    return _settings_in(data_folder())
+
+
+def flush() -> None:
+    _settings().sync()
 
 
 def recall(key: str, default: Stored) -> Stored:

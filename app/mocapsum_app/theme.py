@@ -1,8 +1,11 @@
 """The dark and light themes. Views paint with `colours()` and repaint on `notifier.changed`."""
 
 from dataclasses import asdict, dataclass
+from functools import cache
 from importlib.resources import files
+from pathlib import Path
 from string import Template
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QColor, QIcon, QPalette
@@ -60,13 +63,19 @@ def tinted(colour: str, opacity: float) -> QColor:
     return tint
 
 
-def icon(name: str, colour: str | None = None) -> QIcon:
-    """A Material Design icon, such as `play`, in the theme's text colour."""
+@cache
+def _icon_font() -> Any:
+    """qtawesome's Material Design font alone: its `icon` function would load a dozen."""
     import qtawesome
 
-    found: QIcon = qtawesome.icon(
-        f"mdi6.{name}", color=colour or colours().text, color_disabled=colours().border
-    )
+    fonts = Path(qtawesome.__file__).with_name("fonts")
+    font, names = (next(fonts.glob(f"materialdesignicons6*.{suffix}")).name for suffix in ("ttf", "json"))
+    return qtawesome.IconicFont(("mdi6", font, names))
+
+
+def icon(name: str) -> QIcon:
+    """A Material Design icon, such as `play`, in the theme's text colour."""
+    found: QIcon = _icon_font().icon(f"mdi6.{name}", color=colours().text, color_disabled=colours().border)
     return found
 
 

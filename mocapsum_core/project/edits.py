@@ -54,6 +54,13 @@ class ChangeItems:
         return ChangeItems(self.lane_id, self.added, removed)
 
 
+def items_added(edit: Edit) -> list[Item]:
+    """The marks and segments that an edit puts into lanes one by one."""
+    if isinstance(edit, Together):
+        return [item for part in edit.edits for item in items_added(part)]
+    return list(edit.added) if isinstance(edit, ChangeItems) else []
+
+
 @dataclass(frozen=True)
 class SetLane:
     lane_id: str

@@ -46,13 +46,16 @@ class History:
     def redo_title(self) -> str | None:
         return self._undone[-1].title if self._undone else None
 
-    def undo(self) -> None:
-        self._move(self._done, self._undone)
+    def undo(self) -> Edit:
+        """Returns what was applied."""
+        return self._move(self._done, self._undone)
 
-    def redo(self) -> None:
-        self._move(self._undone, self._done)
+    def redo(self) -> Edit:
+        return self._move(self._undone, self._done)
 
-    def _move(self, source: list[Step], target: list[Step]) -> None:
+    def _move(self, source: list[Step], target: list[Step]) -> Edit:
+        edit = Together(source[-1].edits[::-1] if source else [])
         if source:
-            inverse = Together(source[-1].edits[::-1]).apply(self.project)
+            inverse = edit.apply(self.project)
             target.append(Step(source.pop().title, [inverse]))
+        return edit

@@ -114,7 +114,10 @@ class Lane(Struct, kw_only=True, omit_defaults=True):
 
     def standing(self) -> list[Any]:
         """The items to export, compare and draw in a storyboard."""
-        return [item for item in self.items if self.counts(item)]
+        # The plain case is spelled out, since views ask for this after every edit.
+        return [
+            item for item in self.items if (item.confidence is None and not item.verdict) or self.counts(item)
+        ]
 
     def between(self, start: int, stop: int) -> list[Any]:
         """The stored items that touch rows `start` to `stop`, found by bisection."""

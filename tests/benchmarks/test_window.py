@@ -152,7 +152,7 @@ def test_gestures(application, long_take):
 def test_jobs(application, long_take, frames):
     import torch  # noqa: F401 (its one import is the stated exception)
 
-    desk = Driver(SIZE).open(long_take(600))
+    desk = Driver(SIZE)
     session, size = desk.session, f"{frames:,} frames"
 
     def watch(what, start):

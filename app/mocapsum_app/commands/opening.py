@@ -31,11 +31,12 @@ Afterwards = Callable[[], object] | None
 
 class Opening(Commands):
     folder_wanted = Signal(object)
-    loading = Signal()
 
     def __init__(self, session: Session, window: QWidget, saving: Saving) -> None:
         super().__init__(session, window)
         self._saving, self._just_opened = saving, False
+        self.prepare: Callable[[Recording], None] = lambda recording: None
+        """What the views can work out on the loading thread."""
         session.cleaned_changed.connect(self._skip_bad_start)
         session.options_changed.connect(self._read_again)
 
@@ -64,17 +65,22 @@ class Opening(Commands):
     ) -> None:
         """Load in a child process; the open take stays usable until the new one has arrived."""
         self.session.autosave.flush()
+
+        def work(progress: Progress) -> OpenTake:
+            take = open_take(
+                *paths, options=options, progress=progress, whole_group=True, reader=read_take_isolated
+            )
+            self.prepare(take.recording)
+            return take
+
         self.session.jobs.start(
             self.tr("Opening {0}").format(paths[0].name),
-            lambda progress: open_take(
-                *paths, options=options, progress=progress, whole_group=True, reader=read_take_isolated
-            ),
+            work,
             lambda take: self._show(take, then),
             failed=lambda error: self._recover(error, list(paths), options or LoadOptions(), then),
             key="open",
             for_take=False,
         )
-        self.loading.emit()
 
     def take_options(self) -> None:
         from mocapsum_app.dialogs.load_options import ask_load_options

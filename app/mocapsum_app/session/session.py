@@ -13,7 +13,7 @@ from mocapsum_app.session.jobs import Jobs
 from mocapsum_app.session.playback import Playback
 from mocapsum_core.errors import MocapError
 from mocapsum_core.progress import Progress
-from mocapsum_core.project.edits import Edit, SetProject
+from mocapsum_core.project.edits import Edit, SetProject, items_added
 from mocapsum_core.project.following import follow_take
 from mocapsum_core.project.history import History
 from mocapsum_core.project.items import Change
@@ -164,12 +164,10 @@ class Session(QObject):
         self._edited()
 
     def undo(self) -> None:
-        self.history.undo()
-        self._edited()
+        self._stepped(self.history.undo())
 
     def redo(self) -> None:
-        self.history.redo()
-        self._edited()
+        self._stepped(self.history.redo())
 
     def set_options(self, **changes: Any) -> None:
         """Change how the take is read (`LoadOptions`), undoably."""
@@ -262,6 +260,12 @@ class Session(QObject):
     def set_waveform(self, waveform: Waveform | None) -> None:
         self.waveform = waveform
         self.waveform_changed.emit()
+
+    def _stepped(self, applied: Edit) -> None:
+        # The step itself says where the selected items are now, which spares a search of the whole lane.
+        if moved := {item.id: item for item in items_added(applied) if item.id in self._selected}:
+            self.select(self.lane, (self._selected | moved).values())
+        self._edited()
 
     def _edited(self) -> None:
         self.autosave.touch()

@@ -6,6 +6,21 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from mocapsum_core.recording import Array
 
+BLOCK = 32
+
+
+class Curve:
+    """One value a row, with the peak of every block of rows, so that zooming out costs no more."""
+
+    def __init__(self, values: Array) -> None:
+        self._values = values
+        self._peaks = np.maximum.reduceat(values, np.arange(0, len(values), BLOCK))
+
+    def columns(self, start: float, stop: float, width: int, smooth: bool = True) -> Array:
+        if stop - start > 2 * BLOCK * width:
+            return columns(self._peaks, start / BLOCK, stop / BLOCK, width)
+        return columns(self._values, start, stop, width, smooth)
+
 
 def columns(values: Array, start: float, stop: float, width: int, smooth: bool = True) -> Array:
     """The largest of `values[start:stop]` under each of `width` pixels; 0 beyond their ends."""

@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from mocapsum_app.theme import colours, tinted
-from mocapsum_app.timeline.curves import columns, draw_filled
+from mocapsum_app.timeline.curves import draw_filled
 from mocapsum_app.timeline.geometry import HEADER_WIDTH, Scale
 from mocapsum_app.timeline.view import TimelineView
 
@@ -55,7 +55,7 @@ class Overview(QWidget):
         with QPainter(backdrop) as painter:
             painter.fillRect(area, QColor(colours().base))
             if track := self._view.track:
-                heights = columns(track.height, 0, axis.stop, axis.width)
+                heights = track.height.columns(0, axis.stop, axis.width)
                 draw_filled(painter, area, heights, tinted(colours().muted, 0.35))
         return backdrop
 

@@ -10,21 +10,20 @@ from PySide6.QtGui import QColor, QPainter
 
 from mocapsum_app.session.session import Session
 from mocapsum_app.theme import colours, tinted
-from mocapsum_app.timeline.curves import columns, draw_filled
+from mocapsum_app.timeline.curves import Curve, columns, draw_filled
 from mocapsum_app.timeline.geometry import HEADER_WIDTH, Band, Scale
 from mocapsum_core.features.spans import Span
 from mocapsum_core.project.beats import bar_and_count
-from mocapsum_core.recording import Array
 
 
 @dataclass(frozen=True)
 class MotionTrack:
     """One value a row, worked out once for each cleaning."""
 
-    height: Array
-    gaps: Array
-    swaps: Array
-    corrupted: Array
+    height: Curve
+    gaps: Curve
+    swaps: Curve
+    corrupted: Curve
 
 
 def motion_track(session: Session) -> MotionTrack | None:
@@ -32,27 +31,27 @@ def motion_track(session: Session) -> MotionTrack | None:
     if cleaned is None or motion is None:
         return None
 
-    def covered(spans: Iterable[Span]) -> Array:
+    def covered(spans: Iterable[Span]) -> Curve:
         flags = np.zeros(len(motion), bool)
         for span in spans:
             flags[span.start : span.stop] = True
-        return flags
+        return Curve(flags)
 
     sample = motion[:: len(motion) // 20_000 + 1]
     top = float(np.percentile(sample, 99)) or 1.0
     return MotionTrack(
-        np.clip(motion / top, 0, 1).astype(np.float32),
+        Curve(np.clip(motion / top, 0, 1).astype(np.float32)),
         covered((*cleaned.gaps, *cleaned.ghosts)),
         covered(cleaned.swaps),
-        cleaned.corrupted,
+        Curve(cleaned.corrupted),
     )
 
 
 def draw_motion(painter: QPainter, band: Band, scale: Scale, track: MotionTrack) -> None:
     theme = colours()
 
-    def draw(values: Array, top: int, height: int, colour: QColor, smooth: bool = False) -> None:
-        heights = columns(values, scale.start, scale.stop, scale.width, smooth)
+    def draw(curve: Curve, top: int, height: int, colour: QColor, smooth: bool = False) -> None:
+        heights = curve.columns(scale.start, scale.stop, scale.width, smooth)
         if heights.any():
             draw_filled(painter, QRectF(HEADER_WIDTH, top, scale.width, height), heights, colour)
 

@@ -11,11 +11,15 @@ from mocapsum_app.viewer.cast import Cast
 from mocapsum_app.viewer.orbit_view import OrbitView
 from mocapsum_app.viewer.painting import paint_tag
 from mocapsum_app.viewer.renderer import Scene
-from mocapsum_core.recording import Array
+from mocapsum_core.recording import Array, Recording
 
 ONION_LAYERS = ((-0.4, 0.12), (0.4, 0.12), (-0.2, 0.24), (0.2, 0.24))
 """Seconds from the playhead, and opacity."""
 GHOST_OPACITY = 0.42
+
+
+def _cast_of(recording: Recording | None) -> Cast | None:
+    return Cast(recording) if recording is not None and recording.kind == "points" else None
 
 
 class FigureView(OrbitView):
@@ -26,16 +30,23 @@ class FigureView(OrbitView):
         self.options = {"follow": False, "trails": False, "onion_skin": False}
         self.hidden: set[str] = set()
         self.cast: Cast | None = None
+        self._prepared: Cast | None = None
         self._followed = np.zeros(3)
+        self._extents: dict[bool, Array] = {}
         self._summary_shift: float | None = None
         session.playback.moved.connect(self.redraw)
         session.cleaned_changed.connect(self._use_cleaned)
         session.overlay_changed.connect(self._show_overlay)
 
+    def prepare(self, recording: Recording) -> None:
+        """Work out the figures of a take that is about to open. Safe on a job's thread."""
+        self._prepared = _cast_of(recording)
+
     def show_take(self) -> None:
-        recording = self._session.recording
-        self.cast = Cast(recording) if recording is not None and recording.kind == "points" else None
+        recording, prepared, self._prepared = self._session.recording, self._prepared, None
+        self.cast = prepared if prepared and prepared.recording is recording else _cast_of(recording)
         self.hidden.clear()
+        self._extents.clear()
         self._use_cleaned()
         self.set_view("reset")
 
@@ -68,7 +79,9 @@ class FigureView(OrbitView):
     def _frame(self) -> None:
         self.moved_by_user, self._followed, self._summary_shift = False, np.zeros(3), None
         if self.cast:
-            points = framing.extent(self.cast, self._following)
+            if self._following not in self._extents:
+                self._extents[self._following] = framing.extent(self.cast, self._following)
+            points = self._extents[self._following]
             if self._session.summary_keys is not None:
                 points, self._summary_shift = framing.side_by_side(self.camera, points)
             framing.frame(self.camera, points, self.width() / max(self.height(), 1))

@@ -45,6 +45,12 @@ def extent(cast: Cast, following: bool) -> Array:
     return np.asarray(sample[kept])
 
 
+def _outermost(points: Array) -> Array:
+    """The few points that reach furthest in some direction, which frame as all of them would."""
+    directions = np.mgrid[-2:3, -2:3, -2:3].reshape(3, -1).T.astype(points.dtype)
+    return np.asarray(points[np.unique((directions @ points.T).argmax(1))])
+
+
 def side_by_side(camera: Camera, points: Array) -> tuple[Array, float]:
     """The extent of two copies next to each other in the picture, and how far apart they stand."""
     right = camera.axes()[0]
@@ -54,7 +60,7 @@ def side_by_side(camera: Camera, points: Array) -> tuple[Array, float]:
 
 def frame(camera: Camera, points: Array, aspect: float) -> None:
     """Aim at (count, 3) points and step back until they fit, keeping the direction of view."""
-    axes = camera.axes()
+    axes, points = camera.axes(), _outermost(points)
     camera.target = (points.min(0) + points.max(0)) / 2
     padded = np.concatenate([points + FLESH_M * way for way in (*axes[:2], *-axes[:2])])
     for _ in range(2):

@@ -1,7 +1,7 @@
 """A widget that shows a scene through a camera, which the mouse and keys orbit, pan and zoom."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
@@ -9,7 +9,7 @@ from mocapsum_app import theme
 from mocapsum_app.viewer.camera import Camera
 from mocapsum_app.viewer.painting import paint_message, paint_tag
 from mocapsum_app.viewer.renderer import Floor, NoOpenGL, Renderer, Scene
-from mocapsum_app.viewer.solids import rgb
+from mocapsum_app.viewer.solids import COLUMNS, rgb
 from mocapsum_core.recording import Array
 
 PICK_PX = 14
@@ -64,6 +64,15 @@ class OrbitView(QWidget):
     def redraw(self) -> None:
         self._image = None
         self.update()
+
+    def warm_up(self) -> None:
+        """Have the driver compile its shaders now, which would otherwise stall the first picture."""
+        try:
+            self._renderer = self._renderer or Renderer(self)
+            one = np.ones((1, COLUMNS), np.float32)
+            self._renderer.draw(Scene(one, one), self.camera, themed_floor(), QSize(64, 64))
+        except NoOpenGL:
+            self.lacks_opengl = True
 
     def on_screen(self, points: Array) -> Array:
         return self.camera.project(points, self.width(), self.height())

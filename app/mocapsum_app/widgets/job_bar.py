@@ -39,6 +39,9 @@ class JobBar(QWidget):
             return
         title = self.fontMetrics().elidedText(job.title, Qt.TextElideMode.ElideMiddle, 220)
         self.title.setText(f"{title}  {job.share:.0%}")
-        self.bar.setValue(round(100 * job.share))
         self.setToolTip(tooltip(job.stage))
+        # A progress bar repaints the window on the spot, unless it is told to wait.
+        self.bar.setUpdatesEnabled(False)
+        self.bar.setValue(round(100 * job.share))
+        self.bar.setUpdatesEnabled(True)
         self._timer.start()

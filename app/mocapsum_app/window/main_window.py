@@ -1,7 +1,7 @@
 """The window: it makes the session, the commands and the views, and joins them up."""
 
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,6 +26,7 @@ from mocapsum_app.commands.reviewing import Reviewing
 from mocapsum_app.commands.saving import Saving
 from mocapsum_app.commands.suggesting import Suggesting
 from mocapsum_app.commands.viewing import Viewing
+from mocapsum_app.media.panel import SUFFIXES as MEDIA
 from mocapsum_app.session.session import Session
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.basic import boxed, column, configured, menu_text
@@ -35,6 +36,7 @@ from mocapsum_app.window.docks import Lazy, dock
 from mocapsum_app.window.focus import FocusGuard
 from mocapsum_app.window.notices import Notices
 from mocapsum_app.window.welcome import Welcome
+from mocapsum_app.window.workspace import Workspace
 from mocapsum_core.body.units import spelled
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.settings import LoadOptions
@@ -43,7 +45,6 @@ from mocapsum_core.readers.loading import looks_like_take
 
 if TYPE_CHECKING:
     from mocapsum_app.study.panel import StudyPanel
-    from mocapsum_app.window.workspace import Workspace
 
 
 class MainWindow(QMainWindow):
@@ -89,6 +90,10 @@ class MainWindow(QMainWindow):
         self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, self.folder_dock)
         self.folder_dock.hide()
         self.commands.menus["panels"].addAction(self.folder_dock.toggleViewAction())
+        self.workspace = Workspace(self)
+        self.commands.serve(Viewing(self, self.workspace))
+        self.pages.addWidget(self.workspace.centre)
+        self.opening.prepare = self.workspace.stage.figures.prepare
         self._listen()
         FocusGuard(self)
         if not self.restoreGeometry(preferences.recall("geometry", QByteArray())):
@@ -105,23 +110,11 @@ class MainWindow(QMainWindow):
         session.autosave.state_changed.connect(self._show_saving)
         for signal in (session.project_changed, session.lane_changed):
             signal.connect(self._show_state)
-        # The views are made while the child process reads the first file.
-        self.opening.loading.connect(lambda: self.workspace)
         self.opening.folder_wanted.connect(self.show_folder)
         self.commands.menus["recent"].aboutToShow.connect(self._list_recent)
 
-    @cached_property
-    def workspace(self) -> "Workspace":
-        from mocapsum_app.window.workspace import Workspace
-
-        workspace = Workspace(self)
-        self.commands.serve(Viewing(self, workspace))
-        self.pages.addWidget(workspace.centre)
-        return workspace
-
     def receive(self, paths: Sequence[Path], options: LoadOptions | None = None) -> None:
         """Do what suits files that were dropped or given: open, attach or import them."""
-        from mocapsum_app.media.panel import SUFFIXES as MEDIA
         from mocapsum_core.exchange.importing import SUFFIXES as ANNOTATIONS
 
         takes = [path for path in paths if is_project(path) or looks_like_take(path)]
@@ -187,6 +180,7 @@ class MainWindow(QMainWindow):
         if self.session.take:
             self.workspace.remember()
             self.opening.remember_playhead()
+        preferences.flush()
         self.hide()
         self.session.shut_down()
 

@@ -51,6 +51,7 @@ class Transport(QWidget):
         layout.insertSpacing(len(ICONS) + 1, 8)
         layout.setContentsMargins(6, 2, 10, 2)
         self.setLayout(layout)
+        self.setFixedHeight(self.sizeHint().height() + 4)
         self._said_timer = QTimer(self, interval=SAID_MS, singleShot=True)
         self._said_timer.timeout.connect(self.said.clear)
         session.said.connect(self._say)
@@ -59,7 +60,7 @@ class Transport(QWidget):
         session.project_changed.connect(self._show_position)
         self._playback.moved.connect(self._show_position)
         self._playback.state_changed.connect(self._show_playing)
-        session.take_changed.connect(self._show_icons)
+        self._show_icons()
         theme.notifier.changed.connect(self._show_icons)
 
     def _button(self, actions: Actions, action_id: str) -> QToolButton:

@@ -31,7 +31,7 @@ TIMELINE_SHARE = 0.42
 
 
 class Workspace(QObject):
-    """Made when the first take opens, so that the first window need not wait for it."""
+    """Made with the window, so that opening a take does not stall it, and shown with the first take."""
 
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
@@ -84,6 +84,7 @@ class Workspace(QObject):
             each.hide()
         for each in (self.side, self.video, *self.research):
             actions.menus["panels"].addAction(each.toggleViewAction())
+        self.stage.figures.warm_up()
         self._had_media, self._lanes_height, self._grown_to = False, 0, 0
         session.project_changed.connect(self._follow_project)
         session.waveform_changed.connect(self._follow_project)
