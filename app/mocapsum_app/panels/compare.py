@@ -111,4 +111,10 @@ class ComparePanel(Panel):
         if self._session.compared:
             comparison = self._session.compared.comparison
             tables = [comparison.table(), *filter(None, [comparison.confusion])]
-            TablesDialog(self, self.tr("Comparison"), tables).present()
+            TablesDialog(
+                self,
+                self.tr("Comparison"),
+                tables,
+                notices=comparison.warnings,
+                inputs=self._comparing.recording.sources,
+            ).present()

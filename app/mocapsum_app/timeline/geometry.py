@@ -80,8 +80,8 @@ def lay_out(session: Session, scrolled: int) -> list[Band]:
 
 
 def is_drawn(lane: Lane, item: Any) -> bool:
-    """Rejected items stay in sight, faintly; those under the threshold do not."""
-    return bool(item.verdict) or lane.counts(item)
+    """Rejected items and a consensus's disputes stay in sight; suggestions under the threshold do not."""
+    return bool(item.verdict) or lane.role == "expert" or lane.counts(item)
 
 
 def thinned(items: list[Any], scale: Scale, pixels: float, lane: Lane | None = None) -> Iterator[Any]:

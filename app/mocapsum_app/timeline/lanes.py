@@ -84,7 +84,8 @@ def draw_marks(painter: QPainter, band: Band, lane: Lane, scale: Scale, session:
     density, top = painter.device().devicePixelRatio(), band.middle - SPRITE / 2
 
     def draw(mark: Mark, x: float, ring: str = "") -> None:
-        sprite = _sprite(lane.role, colour_of(mark.label, vocabulary), mark.verdict, ring, density)
+        role = "suggestions" if lane.role == "expert" and mark.confidence is not None else lane.role
+        sprite = _sprite(role, colour_of(mark.label, vocabulary), mark.verdict, ring, density)
         painter.drawPixmap(round(x - SPRITE / 2), round(top), sprite)
 
     marks = list(thinned(lane.marks, scale, MARK_SPACING, lane))
