@@ -29,7 +29,7 @@ TASKS = {
         [PYTHON, "-m", "ruff", "check"],
         [PYTHON, "-m", "ruff", "format", "--check"],
         [PYTHON, "-m", "mypy"],
-        [str(PROGRAMS / "lint-imports")],
+        [str(PROGRAMS / "lint-imports"), "--no-logo"],
     ],
     "benchmark": [[PYTHON, "-m", "pytest", "tests/benchmarks"]],
     "bundle": [[PYTHON, "packaging/bundle.py"]],

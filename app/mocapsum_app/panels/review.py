@@ -71,7 +71,9 @@ class ReviewPanel(Panel):
         session, lane, take = self._session, self._reviewing.reviewable(), self._session.recording
         examples = self._suggesting.examples()
         count, selected = len(examples), examples == session.selection
-        source = self.tr("From the {0} selected.") if selected else self.tr("From your {0} so far.")
+        source = (
+            self.tr("From the {0} selected.") if selected else self.tr("From the {0} that you have marked.")
+        )
         self.source.setText(source.format(count) if count else self.tr("Mark a pose or a whole cycle first."))
         names = [dancer.name for dancer in take.body.dancers] if take else []
         offer(

@@ -13,7 +13,7 @@ from mocapsum_core.project.model import Project
 from mocapsum_core.project.store import SaveFailed
 from mocapsum_core.takes import OpenTake
 
-SAVE_DELAY_MS = 200
+SAVE_DELAY_MS = 400
 WATCH_MS = 2000
 State = Literal["untouched", "saving", "saved", "failed"]
 log = logging.getLogger(__name__)

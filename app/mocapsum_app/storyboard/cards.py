@@ -19,6 +19,7 @@ from mocapsum_core.recording import format_time
 GAP = 6
 FOLLOW_MS = 60
 """Cards follow the playhead no oftener than this, which leaves a scrub to the viewer."""
+LONG_LANE, LONG_LANE_MS = 10_000, 40
 Card = Mark | Segment
 
 
@@ -38,8 +39,10 @@ class Cards(QAbstractScrollArea):
         self._behind = False
         self._resting = QTimer(self, interval=FOLLOW_MS, singleShot=True)
         self._resting.timeout.connect(self._catch_up)
-        for signal in (session.project_changed, session.lane_changed):
-            signal.connect(self.refresh)
+        self._soon = QTimer(self, interval=LONG_LANE_MS, singleShot=True)
+        self._soon.timeout.connect(self.refresh)
+        session.project_changed.connect(self._project_changed)
+        session.lane_changed.connect(self.refresh)
         session.selection_changed.connect(self.redraw)
         session.playback.moved.connect(self._note_move)
         self.thumbnails.changed.connect(self.redraw)
@@ -82,6 +85,13 @@ class Cards(QAbstractScrollArea):
         self.current = None
         self._follow()
         self.redraw()
+
+    def _project_changed(self) -> None:
+        """Listing a very long lane again for every step of a drag would slow the drag."""
+        if len(self.items) < LONG_LANE:
+            self.refresh()
+        elif not self._soon.isActive():
+            self._soon.start()
 
     def redraw(self) -> None:
         self.viewport().update()
