@@ -4,10 +4,13 @@ A sigmoid stack trained briefly from random weights is far worse than PCA. So it
 sigmoid near the middle of its range, where it is almost linear, and learns from there to undo damage.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import pairwise
 
 import numpy as np
 import torch
+from threadpoolctl import threadpool_limits
 from torch.optim.adam import adam
 
 from mocapsum_core.features.algebra import full_spectrum
@@ -34,6 +37,19 @@ DAMAGE = 8.0
 STAGE = "Training the auto-encoder"
 
 
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """The batches are small, and threads that spin for one another are far slower on a busy machine."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with threadpool_limits(1, "blas"):
+            yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+@_one_thread()
 def train(
     sample: Array, joints: tuple[str, ...], recipe: Recipe, seed: int, progress: Progress
 ) -> AutoEncoder:

@@ -3,11 +3,12 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.autoencoder import FLAGS, AutoEncoder, load_encoder
 from mocapsum_core.features.embedding import embed, own_encoder
-from mocapsum_core.features.kinematics import thinning
+from mocapsum_core.features.kinematics import SHORT_FRAMES, thinning
 from mocapsum_core.features.vectors import Recipe
 from mocapsum_core.keyframes import hsmrs, smrs
 from mocapsum_core.keyframes.catalog import ADDITIONS
@@ -57,6 +58,12 @@ class _Prepared:
 
 
 def select_hsmrs(request: Request) -> Ranking:
+    # On a short take's small matrices, threads do little but wait for one another.
+    with threadpool_limits(1 if len(request.take) <= SHORT_FRAMES else None, "blas"):
+        return _hierarchical(request)
+
+
+def _hierarchical(request: Request) -> Ranking:
     prepared, settings = _prepare(request), request.settings
     rate = request.take.rate / thinning(request.take)
     margin = round(MARGIN_S * rate) if settings["skip_ends"] else 1

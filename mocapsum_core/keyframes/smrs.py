@@ -23,6 +23,8 @@ TOLERANCE = 1e-7
 NEWCOMERS = 16
 STEPS_A_ROUND = 3
 MOST_ROUNDS = 500
+GUESSES = 30
+PATIENCE = 3
 KEPT_SHARE = 0.99
 DUPLICATE = 0.15
 """Representatives closer than this share of the usual distance between two frames are near-duplicates."""
@@ -120,9 +122,6 @@ class Problem:
 
     def _descend(self, atoms: Array, weights: Array, spread: Array) -> tuple[Array, Array, bool]:
         """A few Newton steps on these atoms: the weights, M⁻¹, and whether rounding allows no more."""
-        from scipy.linalg import solve_triangular
-        from scipy.optimize import nnls
-
         value, inverse = _objective(atoms, weights, spread)
         for _ in range(STEPS_A_ROUND):
             self._progress(0.0, STAGE)
@@ -133,9 +132,7 @@ class Problem:
                 break
             hessian = 2 * (mapped @ atoms.T) * pulls
             hessian.flat[:: len(atoms) + 1] *= 1 + 1e-9
-            root = np.linalg.cholesky(hessian)
-            target = root.T @ weights - solve_triangular(root, gradient, lower=True, check_finite=False)
-            step = nnls(root.T, target, maxiter=50 * len(atoms))[0] - weights
+            step = _newton_step(hessian, gradient, weights)
             for _ in range(40):
                 trial = weights + step
                 if trial.any():
@@ -150,6 +147,30 @@ class Problem:
 
     def _blocks(self, count: int) -> Iterator[slice]:
         return blocks(count, self._progress, STAGE, 8192)
+
+
+def _newton_step(hessian: Array, gradient: Array, weights: Array) -> Array:
+    """The step to the quadratic's minimum over weights ≥ 0.
+
+    Block principal pivoting nearly always finds it in a few guesses, which saves scipy's slow import.
+    """
+    free = (weights > 0) | (gradient < 0)
+    fewest, patience = len(free) + 1, PATIENCE
+    for _ in range(GUESSES):
+        step = np.where(free, 0, -weights)
+        step[free] = np.linalg.solve(hessian[free][:, free], -(gradient + hessian @ step)[free])
+        wrong = np.flatnonzero(np.where(free, weights + step, gradient + hessian @ step) < 0)
+        if not len(wrong):
+            return step
+        patience = PATIENCE if len(wrong) < fewest else patience - 1
+        fewest = min(fewest, len(wrong))
+        # Exchanging all at once is quick, but can go round in circles.
+        free[wrong if patience > 0 else wrong[-1]] ^= True
+    from scipy.optimize import nnls
+
+    root = np.linalg.cholesky(hessian)
+    target = root.T @ weights - np.linalg.solve(root, gradient)
+    return np.asarray(nnls(root.T, target, maxiter=50 * len(weights))[0] - weights)
 
 
 def _objective(atoms: Array, weights: Array, spread: Array) -> tuple[float, Array]:

@@ -1,6 +1,9 @@
 """`mocapsum summarize`"""
 
+import gc
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +39,7 @@ def command(
     """Pick the key frames of a take."""
     kept = _kept_marks(take, keep) if keep else {}
     inputs = [Path(name) for name in (keep, settings["encoder"]) if name and os.path.isfile(name)]  # noqa: PTH113
-    with progress_bar() as progress:
+    with _rare_collections(), progress_bar() as progress:
         keys = summarize(
             take.recording,
             method,
@@ -54,6 +57,17 @@ def command(
         for mark in lane.marks
     ]
     write_lanes(take, [lane], output, inputs)
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """Python would search torch's objects for garbage hundreds of times while it is being imported."""
+    usual = gc.get_threshold()
+    gc.set_threshold(100_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _kept_marks(take: OpenTake, reference: str) -> dict[int, Mark]:

@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.optimize import nnls
 from scipy.spatial.distance import cdist
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.keyframes.hsmrs import Rules, hierarchy
 from mocapsum_core.keyframes.k_optics import k_optics
 from mocapsum_core.keyframes.kennard_stone import kennard_stone
-from mocapsum_core.keyframes.smrs import ranked, representatives, row_norms
+from mocapsum_core.keyframes.smrs import _newton_step, ranked, representatives, row_norms
 from support.dense_smrs import admm, coefficients_and_gradient, objective
 
 
@@ -125,6 +126,25 @@ def test_kennard_stone_from_the_farthest_pair_or_from_given_frames():
     assert all(picks[n] == distances[picks[:n]].min(0).argmax() for n in range(2, 300))
     assert kennard_stone(samples, 20, chosen=picks[:5]) == picks[5:25]
     assert len(kennard_stone(np.repeat(samples[:3], 4, 0), 10)) == 3
+
+
+def test_kennard_stone_finds_every_frame_of_a_brief_action_in_a_very_long_take():
+    samples = np.random.default_rng(0).normal(size=(100_000, 6))
+    brief = [61_234, 61_235, 61_236]
+    samples[brief] += 60 * np.eye(3, 6)
+    picks = kennard_stone(samples, 200, chosen=[7])
+    assert sorted(picks[:3]) == brief
+    assert len({7, *picks}) == 201
+
+
+@pytest.mark.parametrize("rank", [2, 8, 40])
+def test_the_newton_step_is_that_of_non_negative_least_squares(rank):
+    random = np.random.default_rng(rank)
+    for _ in range(20):
+        root = np.vstack([random.normal(size=(rank, 30)), 1e-3 * np.eye(30)])
+        target, weights = random.normal(size=len(root)), random.normal(size=30).clip(0)
+        step = _newton_step(root.T @ root, root.T @ (root @ weights - target), weights)
+        assert weights + step == pytest.approx(nnls(root, target)[0], rel=1e-4, abs=1e-4)
 
 
 def test_k_optics_gives_each_cluster_a_frame_first():
