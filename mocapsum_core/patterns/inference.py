@@ -31,13 +31,16 @@ def _piece_length(states: int) -> int:
 
 
 def _filter(start: Array, matrix: Array, likelihoods: Array, progress: Progress) -> tuple[float, Array]:
-    total, messages, step = 0.0, np.empty(likelihoods.shape), _piece_length(len(start))
+    total, messages, step = 0.0, np.zeros(likelihoods.shape), _piece_length(len(start))
     for rows in blocks(len(likelihoods), progress, "Learning the model", step):
-        piece = np.ascontiguousarray(likelihoods[rows])
-        log_likelihood, forward, _ = _hmmc.forward_scaling(start, matrix, piece)
-        messages[rows] = forward
+        # The cost is quadratic in the states, and known patterns rule most of them out of any one piece.
+        possible = np.flatnonzero(likelihoods[rows].any(0))
+        log_likelihood, forward, _ = _hmmc.forward_scaling(
+            start[possible], matrix[np.ix_(possible, possible)], likelihoods[rows].take(possible, 1)
+        )
+        messages[rows, possible] = forward
         total += log_likelihood
-        start = forward[-1] @ matrix
+        start = messages[rows][-1] @ matrix
     return total, messages
 
 

@@ -1,7 +1,7 @@
 """A learned model, and its file: an `.npz` of plain arrays with a JSON header. Loading runs no code."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,6 +11,7 @@ import numpy as np
 
 from mocapsum_core.archives import holds_array, read_arrays, write_arrays
 from mocapsum_core.errors import MocapError
+from mocapsum_core.features.spans import even_sample
 from mocapsum_core.files import atomic_path
 from mocapsum_core.pacing import in_turn, portions
 from mocapsum_core.patterns.descriptor import Descriptor
@@ -26,6 +27,7 @@ FORMAT_VERSION = 1
 HEADER = "mocapsum_model"
 LARGEST_BYTES = 200_000_000
 ADAPTATIONS = 2
+EXCERPTS, EXCERPT_SAMPLES = 30, 600  # ten minutes in all
 UNMOVED_SAMPLES = 60  # a brief take says little about its performer
 MIRROR_COST = 0.5  # nats a sample, so that labels which differ only in their side stay apart
 
@@ -62,15 +64,22 @@ class PatternModel:
         views = [values] if published else self.layout.views(values)
         samples = encode_each(self.encoder.encode, views, portion(progress, 0, 0.2))
         offset = np.zeros(samples[0].shape[1])
-        for part in portions(portion(progress, 0.2, 1), 1 if published else 1 + ADAPTATIONS):
-            scoring = in_turn(samples, portion(part, 0, 0.5))
-            emissions = [self.hhmm.log_emissions(each - offset, None, stage) for each, stage in scoring]
-            best = emissions[0] if len(views) == 1 else np.maximum(emissions[0], emissions[1] - MIRROR_COST)
-            path = self.hhmm.best_path(best, self.switch_cost, portion(part, 0.5, 1))
-            chosen = np.arange(len(path)), path
-            seen = np.where((best[chosen] == emissions[0][chosen])[:, None], samples[0], samples[-1])
+        rows = _excerpts(len(values))
+        excerpts, rounds = [each[rows] for each in samples], 0 if published else ADAPTATIONS
+        adapted = 1 - 0.8 * len(values) / (len(values) + rounds * len(rows))
+        for part in portions(portion(progress, 0.2, adapted), rounds):
+            seen, path = self._decoded(excerpts, offset, part)
             offset = (seen - self.hhmm.gaussians.means[path]).sum(0) / (len(path) + UNMOVED_SAMPLES)
-        return seen, path
+        return self._decoded(samples, offset, portion(progress, adapted, 1))
+
+    def _decoded(self, views: Sequence[Array], offset: Array, progress: Progress) -> tuple[Array, Array]:
+        """Each sample in the view that fits its sub-state best, and that sub-state."""
+        scoring = in_turn(views, portion(progress, 0, 0.5))
+        emissions = [self.hhmm.log_emissions(each - offset, None, stage) for each, stage in scoring]
+        best = emissions[0] if len(views) == 1 else np.maximum(emissions[0], emissions[1] - MIRROR_COST)
+        path = self.hhmm.best_path(best, self.switch_cost, portion(progress, 0.5, 1))
+        chosen = np.arange(len(path)), path
+        return np.where((best[chosen] == emissions[0][chosen])[:, None], views[0], views[-1]), path
 
     def save(self, path: str | os.PathLike[str], inputs: Iterable[Path] = ()) -> None:
         """Write the model atomically, never over one of `inputs`."""
@@ -97,6 +106,12 @@ class PatternModel:
         }
         with atomic_path(Path(path), inputs) as scratch:
             write_arrays(scratch, arrays, packed=True)
+
+
+def _excerpts(length: int) -> Array:
+    """The samples on which an offset is measured: all of them, or stretches spread over a long take."""
+    pieces = np.arange(length) // EXCERPT_SAMPLES
+    return np.flatnonzero(np.isin(pieces, even_sample(pieces[-1] + 1, EXCERPTS)))
 
 
 class _Version(msgspec.Struct):

@@ -11,7 +11,7 @@ import mocapsum_core as ms
 from mocapsum_core.body.model import Body, Subject
 from mocapsum_core.demo.dance import make_demo
 from mocapsum_core.patterns.model import load_model
-from support.patterns import agreement, angle_take, silhouette_take, spans
+from support.patterns import agreement, angle_take, feature_take, silhouette_take, spans
 
 FIXTURE = Path(__file__).parents[2] / "fixtures" / "model-format-1.npz"
 """Saved from `discover(take, labels=truth)` on `angle_take("ABC")`. It is never made again."""
@@ -116,6 +116,12 @@ def test_the_first_format_still_opens_whole_and_classifies():
     assert (model.provenance.method, model.provenance.parameters["labelled"]) == ("auto", True)
     take, truth = angle_take("CABA", rate=50, seed=5)
     assert agreement(ms.classify(take, model).segments, truth) > 0.95
+
+
+def test_a_long_take_is_labelled_throughout_despite_its_performers_offset():
+    take, truth = angle_take("CAB" * 30, seconds=9, seed=5)
+    shifted = feature_take(take.features + 15, take.rate)
+    assert agreement(ms.classify(shifted, load_model(FIXTURE)).segments, truth) > 0.993
 
 
 def header_with(**changes):
