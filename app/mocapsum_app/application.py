@@ -1,7 +1,6 @@
 """Starting Qt and the window."""
 
 import gc
-import os
 import sys
 from collections.abc import Sequence
 from importlib.resources import as_file, files
@@ -11,10 +10,10 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QEvent, QLibraryInfo, QLocale, QObject, QTranslator
 from PySide6.QtGui import QFileOpenEvent, QIcon, QPixmap
 from PySide6.QtWidgets import QApplication
-from threadpoolctl import threadpool_limits
 
 from mocapsum_app import preferences, theme
 from mocapsum_app.collector import Collector
+from mocapsum_app.cores import spare_a_core
 from mocapsum_app.viewer.surface import configure_surface
 from mocapsum_core.folders import data_folder
 from mocapsum_core.project.settings import LoadOptions
@@ -39,14 +38,6 @@ class FileOpener(QObject):
         return isinstance(event, QFileOpenEvent)
 
 
-def _spare_a_core() -> None:
-    """Numerical threads wait for one another by spinning, so sharing a core with drawing slows both."""
-    threads = max((os.cpu_count() or 1) - 1, 1)
-    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
-        os.environ.setdefault(name, str(threads))
-    threadpool_limits(threads)
-
-
 def create_application() -> QApplication:
     configure_surface()
     application = QApplication(sys.argv[:1])
@@ -63,7 +54,7 @@ def create_application() -> QApplication:
         if translator.load(QLocale(), name, "_", folder):
             application.installTranslator(translator)
     theme.apply_theme(theme.LIGHT if preferences.recall("light_theme", False) else theme.DARK)
-    _spare_a_core()
+    spare_a_core()
     Collector(application)
     sys.setswitchinterval(SWITCH_SECONDS)
     return application

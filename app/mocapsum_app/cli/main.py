@@ -7,6 +7,7 @@ from multiprocessing import freeze_support
 
 import click
 
+from mocapsum_app.cores import spare_a_core
 from mocapsum_core.errors import MocapError
 from mocapsum_core.readers.child import serve_if_child
 from mocapsum_core.version import __version__
@@ -70,6 +71,7 @@ def run(arguments: list[str]) -> int:
 def main() -> None:
     serve_if_child()
     freeze_support()
+    spare_a_core()
     status = run(sys.argv[1:])
     # Python would otherwise spend up to half a second searching torch's objects for garbage on its way out.
     gc.freeze()
