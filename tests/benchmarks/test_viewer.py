@@ -60,10 +60,10 @@ def measure(path, count):
     def recount(number):
         # Not through the session, whose saving is not what is measured here.
         SetLane(lane.id, {"marks": marks[number % 7 :: 1 + number % 2]}).apply(session.project)
-        session.project_changed.emit()
+        strip.refresh()
 
-    recount(0)
     stage, strip, page = Stage(session), StoryboardStrip(session), StoryboardPage(session)
+    recount(0)
     stage.set_option("follow", True)
     bar = page.grid.verticalScrollBar()
     times = (
