@@ -2,14 +2,16 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QObject, QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication, QDialogButtonBox
+from shiboken6 import Shiboken
 
 from mocapsum_app import theme
 from mocapsum_app.viewer import renderer, solids
 from mocapsum_app.viewer.cast import Cast
 from mocapsum_app.viewer.layout_dialog import LayoutDialog
+from mocapsum_app.viewer.renderer import Renderer
 from mocapsum_app.viewer.stage import Stage
 from mocapsum_app.widgets import asking
 from mocapsum_core.body.heading import upright, upright_matrix
@@ -321,3 +323,10 @@ def test_a_layout_without_a_dancer_cannot_be_accepted(dialog, qtbot):
     qtbot.keyClick(dialog.owner, Qt.Key.Key_End)
     assert not dialog.body.dancers
     assert not dialog.buttons.button(QDialogButtonBox.StandardButton.Ok).isEnabled()
+
+
+def test_a_closed_view_leaves_no_wrapper_on_freed_memory(qapp):
+    owner = QObject()
+    functions = Renderer(owner)._gl
+    Shiboken.delete(owner)
+    assert Shiboken.ownedByPython(functions) or not Shiboken.isValid(functions)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QObject, QSize
-from PySide6.QtGui import QImage, QMatrix4x4, QOffscreenSurface, QOpenGLContext
+from PySide6.QtGui import QImage, QMatrix4x4, QOffscreenSurface, QOpenGLContext, QOpenGLExtraFunctions
 from PySide6.QtOpenGL import (
     QOpenGLBuffer,
     QOpenGLFramebufferObject,
@@ -71,7 +71,9 @@ class Renderer(QObject):
         self._surface.setFormat(self._context.format())
         self._surface.create()
         self._make_current()
-        self._gl = self._context.extraFunctions()
+        # Our own table: a wrapper of the context's would outlive it, and PySide would then hand that
+        # wrapper out for whichever object next gets its address.
+        self._gl = QOpenGLExtraFunctions(self._context)
         self._solids = _program(self, shaders.SOLID_VERTEX, shaders.SOLID_FRAGMENT)
         self._shadows = _program(self, shaders.SHADOW_VERTEX, shaders.SHADOW_FRAGMENT)
         self._pool = _program(self, shaders.POOL_VERTEX, shaders.POOL_FRAGMENT)
