@@ -74,7 +74,7 @@ def run_window(paths: Sequence[Path], options: LoadOptions, demo: bool = False) 
     if demo:
         window.opening.open_demo()
     elif paths:
-        window.commands.attempt(lambda: window.receive(paths, options))
+        window.session.attempt(lambda: window.receive(paths, options))
     # What is loaded by now lives to the end, and scanning it again would stall the window.
     gc.freeze()
     return application.exec()

@@ -18,6 +18,7 @@ from typing import IO, Any, TypeVar
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.progress import Progress
+from mocapsum_core.threads import thread_variables
 
 CHILD_FLAG = "--mocapsum-child"
 _POLL_SECONDS = 0.02
@@ -78,7 +79,7 @@ def serve_if_child() -> None:
 
 
 def _start() -> subprocess.Popen[bytes]:
-    environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+    environment = {**os.environ, **thread_variables(1)}
     command = [sys.executable, CHILD_FLAG]
     if not getattr(sys, "frozen", False):
         command[1:1] = ["-P", "-c", f"from {__name__} import serve_if_child; serve_if_child()"]

@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 from mocapsum_core.errors import MocapError
 from mocapsum_core.progress import Progress
 from mocapsum_core.study.entry import Entry
+from mocapsum_core.threads import thread_variables
 
 Result = TypeVar("Result")
 Finished = tuple[Entry, Any] | None
@@ -23,9 +24,7 @@ POLL_S = 0.2
 IDLE_S = 10
 """A worker with nothing to do gives up after this long, so none lingers once its program is killed."""
 CONNECT_S = 10
-ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
-)
+ONE_THREAD = thread_variables(1)
 WORKER_BYTES = 500_000_000
 BYTES_A_FILE_BYTE = 7
 DIED = "The worker died on this take, perhaps for lack of memory."

@@ -182,5 +182,5 @@ def test_a_label_half_typed_in_one_take_does_not_reach_the_next(desk, tmp_path):
 
 def test_media_dropped_before_any_take_gives_a_message(empty_desk, tmp_path):
     (tmp_path / "music.wav").touch()
-    empty_desk.window.commands.attempt(lambda: empty_desk.window.receive([tmp_path / "music.wav"]))
+    empty_desk.session.attempt(lambda: empty_desk.window.receive([tmp_path / "music.wav"]))
     assert "take" in empty_desk.messages

@@ -99,7 +99,7 @@ class Monkey:
 
     def _run(self):
         run = self.random.choice([Run("marks", "uniform"), Run("marks", "auto"), Run("segments", "auto")])
-        self.desk.window.commands.attempt(lambda: self.desk.window.analysing.start([run]))
+        self.desk.session.attempt(lambda: self.desk.window.analysing.start([run]))
         return run
 
     def _slide(self):

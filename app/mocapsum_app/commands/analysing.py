@@ -94,8 +94,7 @@ class Analysing(Commands):
         name: str = "",
     ) -> None:
         """Compute key frames or patterns, and put their lane on the timeline. `then` gets them, or None."""
-        if self.session.project.is_blind:
-            raise MocapError(self.tr("Analysis is off in blind mode, until you mark your lanes as finished."))
+        self.refuse_if_blind()
 
         def work(progress: Progress) -> tuple[Any, Lane]:
             result = compute(progress)

@@ -39,6 +39,10 @@ class Commands(QObject):
             raise MocapError(self.tr("Set a range first: press I and O, or Shift-drag on the ruler."))
         return self.playback.range
 
+    def refuse_if_blind(self) -> None:
+        if self.session.project.is_blind:
+            raise MocapError(self.tr("Analysis is off in blind mode, until you mark your lanes as finished."))
+
     def at_playhead(self) -> list[Any]:
         lane, index = self.lane, self.playback.index
         return [item for item in lane.between(index, index + 1) if is_drawn(lane, item)]

@@ -76,8 +76,7 @@ class Comparing(Commands):
     def compare_methods(self) -> None:
         from mocapsum_app.widgets.contest import ContestChooser
 
-        if self.session.project.is_blind:
-            raise MocapError(self.tr("Analysis is off in blind mode, until you mark your lanes as finished."))
+        self.refuse_if_blind()
         take, title, contest = self.recording, self.tr("All methods at equal counts"), ContestChooser()
         if not asking.Dialog(self.window, title, contest, accept=self.tr("Compare")).ask():
             return

@@ -17,7 +17,7 @@ SET_ELSEWHERE = {"start", "stop"}
 
 
 class MethodForm(QWidget):
-    def __init__(self, analysing: Analysing, actions: Actions, kind: Kind) -> None:
+    def __init__(self, analysing: Analysing, kind: Kind) -> None:
         super().__init__()
         self._analysing, self._kind = analysing, kind
         self.method, self.help, self.form = choice(self.tr("Method")), label(tone="muted"), ParameterForm()
@@ -28,7 +28,7 @@ class MethodForm(QWidget):
         self.keep = configured(
             QCheckBox(self.tr("Keep my marks and fill in")), focusPolicy=Qt.FocusPolicy.TabFocus
         )
-        self.run = button(self.tr("Run this method"), lambda: actions.attempt(self._run))
+        self.run = button(self.tr("Run this method"), lambda: analysing.session.attempt(self._run))
         self.setLayout(column(self.method, self.help, self.form, self.in_range, self.keep, self.run))
         for check in (self.in_range, self.keep):
             check.setVisible(kind == "marks")
@@ -67,10 +67,10 @@ class AnalysePanel(Panel):
         self.patterns = CountSlider(
             analysing, "segments", self.tr("Patterns"), (self.tr("coarser"), self.tr("finer"))
         )
-        self.key_frame_form = MethodForm(analysing, actions, "marks")
-        self.pattern_form = MethodForm(analysing, actions, "segments")
+        self.key_frame_form = MethodForm(analysing, "marks")
+        self.pattern_form = MethodForm(analysing, "segments")
         self.steps = button(
-            self.tr("Find the steps"), lambda: actions.attempt(lambda: analysing.start([STEPS]))
+            self.tr("Find the steps"), lambda: analysing.session.attempt(lambda: analysing.start([STEPS]))
         )
         self.steps.setToolTip(self.tr("The steps within each figure, as a lane of their own."))
         self.setLayout(

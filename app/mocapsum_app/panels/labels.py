@@ -21,7 +21,6 @@ from mocapsum_app.panels.base import Panel
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.basic import button, choice, column, configured, label, offer, row
 from mocapsum_app.window.action_table import LABEL_KEYS
-from mocapsum_app.window.actions import Actions
 from mocapsum_core.errors import MocapError
 from mocapsum_core.palette import LABEL_COLOURS, label_colour
 from mocapsum_core.project import items
@@ -39,7 +38,7 @@ FIELDS = ("key", "code", "name")
 
 
 class LabelsPanel(Panel):
-    def __init__(self, marking: Marking, actions: Actions) -> None:
+    def __init__(self, marking: Marking) -> None:
         session = self._session = marking.session
         super().__init__(session.project_changed)
         self._shown: tuple[Label, ...] | None = None
@@ -51,13 +50,13 @@ class LabelsPanel(Panel):
         self.table.horizontalHeader().setStretchLastSection(True)
         self.table.verticalHeader().hide()
         self.table.verticalHeader().setDefaultSectionSize(24)
-        self.table.itemChanged.connect(lambda item: actions.attempt(partial(self._edited, item)))
+        self.table.itemChanged.connect(lambda item: session.attempt(partial(self._edited, item)))
         self.sets = QMenu(self)
         for name, labels in built_in_vocabularies().items():
             self.sets.addAction(name, partial(self._set, labels))
         self.sets.addSeparator()
-        self.sets.addAction(self.tr("From a file…"), partial(actions.attempt, self._load))
-        self.sets.addAction(self.tr("Save to a file…"), partial(actions.attempt, self._save))
+        self.sets.addAction(self.tr("From a file…"), partial(session.attempt, self._load))
+        self.sets.addAction(self.tr("Save to a file…"), partial(session.attempt, self._save))
         sets = button(self.tr("Dances and files"), lambda: None)
         sets.setMenu(self.sets)
         verbs = (
@@ -83,7 +82,7 @@ class LabelsPanel(Panel):
         for field in (self.dancer, self.snapping, self.reaction):
             form.addRow(field.accessibleName(), field)
         self.hint = label(self.tr("Keys 1–9 place a labelled mark. Choose a dance, or add labels."), "muted")
-        buttons = row(*(button(text, partial(actions.attempt, verb)) for text, verb in verbs))
+        buttons = row(*(button(text, partial(session.attempt, verb)) for text, verb in verbs))
         self.setLayout(column(sets, self.hint, self.table, buttons, form, margin=8))
 
     @property

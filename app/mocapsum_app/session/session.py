@@ -1,6 +1,6 @@
 """Everything that the views of one window show. Widgets read it and listen; they hold no annotation state."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -147,6 +147,13 @@ class Session(QObject):
         self.autosave.flush()
         self.autosave.shut_down()
         self.jobs.shut_down()
+
+    def attempt(self, command: Callable[[], object]) -> None:
+        """Run what the user asked for, and say why if it cannot be done just now."""
+        try:
+            command()
+        except MocapError as error:
+            self.declined.emit(str(error))
 
     def edit(self, edit: Edit, title: str, gesture: object = None) -> None:
         """Change the project. Edits in a row with the same `gesture` object are one undo step."""

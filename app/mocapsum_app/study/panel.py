@@ -175,7 +175,9 @@ class StudyPanel(QWidget):
             menu.aboutToHide.connect(partial(_forget_hover, opener))
             for name, text in entries.items():
                 self.commands[name] = menu.addAction(text)
-                self.commands[name].triggered.connect(lambda _, name=name: self._attempt(self._command(name)))
+                self.commands[name].triggered.connect(
+                    lambda _, name=name: self._session.attempt(self._command(name))
+                )
             buttons.append(opener)
         return buttons
 
@@ -185,12 +187,6 @@ class StudyPanel(QWidget):
         )
         command: Callable[[], object] = getattr(owner, name)
         return command
-
-    def _attempt(self, command: Callable[[], object]) -> None:
-        try:
-            command()
-        except MocapError as error:
-            self._session.declined.emit(str(error))
 
     @property
     def _folder(self) -> Study:
@@ -221,7 +217,7 @@ class StudyPanel(QWidget):
             self._session.said.emit(self.tr("Every dispute in the folder is settled."))
 
     def _tag(self, names: list[str], tag: str, value: str) -> None:
-        self._attempt(lambda: self._folder.tag(names, {tag: value}))
+        self._session.attempt(lambda: self._folder.tag(names, {tag: value}))
         self._show()
 
     def _regroup(self, change: Callable[[], object]) -> None:
@@ -238,7 +234,7 @@ class StudyPanel(QWidget):
         if entry:
             # Not an edit: this is saved with the first one, and opening a take writes nothing.
             project.vocabulary, self._requested = entry.labels_with(project.vocabulary), entry.name
-            self._attempt(partial(self._show_annotation_files, entry))
+            self._session.attempt(partial(self._show_annotation_files, entry))
             if entry.name == self._to_settle:
                 # Later, since opening a take ends by putting the playhead where it last was.
                 QTimer.singleShot(0, self, self.disputes.visit_first)
@@ -257,7 +253,7 @@ class StudyPanel(QWidget):
 
     def _project_changed(self) -> None:
         if self._session.project.vocabulary != self._labels and self._open_entry:
-            self._attempt(self.share_labels)
+            self._session.attempt(self.share_labels)
         self._settle.start()
 
     def _note_state(self) -> None:

@@ -11,7 +11,6 @@ from mocapsum_app import preferences
 from mocapsum_app.session.session import Session
 from mocapsum_app.widgets.basic import button, tooltip
 from mocapsum_app.window.action_table import CONTEXT_MENUS, MENUS, Action, Submenu
-from mocapsum_core.errors import MocapError
 
 
 def _title(entry: Action | Submenu) -> str:
@@ -51,15 +50,9 @@ class Actions(QObject):
         checkable = self.table[action_id].checkable
         self[action_id].triggered.connect(lambda: self.triggered.emit(action_id))
         self[action_id].triggered.connect(
-            lambda checked: self.attempt(partial(handler, checked) if checkable else handler)
+            lambda checked: self._session.attempt(partial(handler, checked) if checkable else handler)
         )
         self.served.add(action_id)
-
-    def attempt(self, command: Callable[[], object]) -> None:
-        try:
-            command()
-        except MocapError as error:
-            self._session.declined.emit(str(error))
 
     def button(self, action_id: str, text: str = "", primary: bool = False) -> QPushButton:
         action = self[action_id]

@@ -170,7 +170,7 @@ class MainWindow(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-        self.commands.attempt(partial(self.receive, sorted(paths)))
+        self.session.attempt(partial(self.receive, sorted(paths)))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not (self._may_stop_jobs() and self.saving.may_leave()):

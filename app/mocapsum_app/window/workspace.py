@@ -48,7 +48,7 @@ class Workspace(QObject):
         self.timeline.view.menu_wanted.connect(actions.pop_up)
         self.media = MediaPanel(session)
         self.analyse = Lazy(lambda: AnalysePanel(window.analysing, actions))
-        self.labels = Lazy(lambda: LabelsPanel(window.marking, actions))
+        self.labels = Lazy(lambda: LabelsPanel(window.marking))
         self.review = Lazy(lambda: ReviewPanel(window.suggesting, window.reviewing, actions))
         self.marks = Lazy(lambda: MarksPanel(session))
         self.compare = Lazy(lambda: ComparePanel(window.comparing, actions))
