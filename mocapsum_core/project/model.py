@@ -164,6 +164,14 @@ class Project(Struct, kw_only=True):
         own = [lane for lane in self.lanes if lane.role == "expert" and lane.author == self.blind_for]
         return bool(self.blind_for) and not (own and all(lane.done for lane in own))
 
+    def refuse_if_blind(self) -> None:
+        """Call before any analysis whose result the annotator would see."""
+        if self.is_blind:
+            raise MocapError(
+                f"{self.blind_for} is annotating this take blind, so analysis is off until their lanes "
+                "are marked as finished."
+            )
+
     def open_lanes(self) -> list[Lane]:
         """The lanes that blind mode allows. Every view, export and comparison starts from these."""
         if not self.is_blind:

@@ -53,7 +53,7 @@ def agreement(
 
     def meet(entry: Entry, share: Progress) -> str:
         take = study.open(entry, share)
-        lanes = expert_lanes(entry, take, kind)
+        lanes = expert_lanes(take, kind)
         experts = experts_of(lanes, take.recording.clock, tolerance)
         warnings.extend(f"{entry.name}: {warning}" for warning in shared_help(lanes))
         for first, second, stretch in expert_pairs(experts):

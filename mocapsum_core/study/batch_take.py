@@ -20,7 +20,7 @@ from mocapsum_core.project.encoding import SUFFIX, encode
 from mocapsum_core.project.lanes import replaceable
 from mocapsum_core.project.model import Lane, Project
 from mocapsum_core.project.store import ProjectFile
-from mocapsum_core.study.entry import Entry, refuse_if_blind
+from mocapsum_core.study.entry import Entry
 from mocapsum_core.study.record import write_json
 from mocapsum_core.study.scanning import OUTPUT_MARK
 from mocapsum_core.study.seals import SEAL, is_untouched, lane_seal, sealed
@@ -136,7 +136,7 @@ def process_take(plan: Plan, entry: Entry) -> Receipt:
 
 
 def _analyse(plan: Plan, take: OpenTake, notes: list[str]) -> list[Lane]:
-    refuse_if_blind(take.project)
+    take.project.refuse_if_blind()
     recording, corrections = take.recording, take.project.corrections
     lanes = [
         summarize(recording, method, corrections=corrections, **settings).to_lane()  # type: ignore[arg-type]

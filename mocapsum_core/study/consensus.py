@@ -37,7 +37,7 @@ def build_consensus(
     def build(entry: Entry, share: Progress) -> str:
         take = study.open(entry, share)
         project, clock = take.project, take.recording.clock
-        experts = experts_of(expert_lanes(entry, take), clock, tolerance)
+        experts = experts_of(expert_lanes(take), clock, tolerance)
         if len(experts) < 2:
             return "Fewer than two annotators."
         earlier = consensus_lane(project)

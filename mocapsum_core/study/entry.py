@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from mocapsum_core.errors import MocapError
+from mocapsum_core.exchange.annotation_files import FILE_ANNOTATOR
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.project.following import is_stale
 from mocapsum_core.project.model import Lane, Mark, Project
@@ -15,7 +16,6 @@ from mocapsum_core.takes import OpenTake, Reader, open_take
 
 CONSENSUS = "consensus"
 """The method in the provenance of a consensus lane."""
-FILE_ANNOTATOR = "Annotation file"
 
 
 @dataclass(frozen=True)
@@ -79,11 +79,6 @@ def shared_vocabulary(shared: tuple[Label, ...], own: tuple[Label, ...]) -> tupl
         *shared,
         *(Label(each.code, each.name, each.colour) if each.key in keys else each for each in others),
     )
-
-
-def refuse_if_blind(project: Project) -> None:
-    if project.is_blind:
-        raise MocapError(f"{project.blind_for} is annotating it blind, so no results may be shown yet.")
 
 
 def is_consensus(lane: Lane) -> bool:

@@ -15,10 +15,10 @@ from mocapsum_core.evaluation.stretch import (
     stretch_of_marks,
     tolerance_in_frames,
 )
-from mocapsum_core.exchange.importing import import_lanes
+from mocapsum_core.exchange.annotation_files import file_lanes
 from mocapsum_core.project.model import Lane, Mark
 from mocapsum_core.recording import Clock
-from mocapsum_core.study.entry import FILE_ANNOTATOR, Entry, annotated_lanes, annotator_of
+from mocapsum_core.study.entry import annotated_lanes, annotator_of
 from mocapsum_core.takes import OpenTake
 
 Kind = Literal["marks", "segments"]
@@ -35,31 +35,10 @@ class Expert:
         return [mark for mark in self.marks if stretch.start <= mark.index < stretch.stop]
 
 
-def file_lanes(entry: Entry, take: OpenTake) -> list[Lane]:
-    """The lanes of the annotation files beside the take, unless the project has imported them already."""
-    if take.project.is_blind:
-        return []
-    imported = [
-        {(item.start, item.stop) for item in lane.items if item.origin == "imported"}
-        for lane in take.project.lanes
-    ]
-    lanes = []
-    kept = {lane.name for lane in take.project.lanes if lane.author == FILE_ANNOTATOR}
-    for path in (each for each in entry.annotation_files if each.stem not in kept):
-        found = import_lanes(path, take.recording, take.project).lanes
-        for lane in found:
-            places = {(item.start, item.stop) for item in lane.items}
-            # The project's copy may have been corrected since, so most of it need only be alike.
-            if places and not any(2 * len(places & known) > len(places) for known in imported):
-                lane.author = lane.author or (FILE_ANNOTATOR if len(found) == 1 else lane.name)
-                lanes.append(lane)
-    return lanes
-
-
-def expert_lanes(entry: Entry, take: OpenTake, kind: Kind = "marks") -> list[Lane]:
+def expert_lanes(take: OpenTake, kind: Kind = "marks") -> list[Lane]:
     """One lane for each annotator, named after them, with all their standing marks or segments."""
     by_name: dict[str, list[Lane]] = {}
-    for lane in (*annotated_lanes(take.project), *file_lanes(entry, take)):
+    for lane in (*annotated_lanes(take.project), *file_lanes(take)):
         if lane.kind == kind and lane.role == "expert":
             by_name.setdefault(annotator_of(lane), []).append(lane)
     return [

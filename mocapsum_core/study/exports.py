@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from mocapsum_core.errors import MocapError
+from mocapsum_core.exchange.annotation_files import file_lanes
 from mocapsum_core.exchange.exporting import export, format_for
 from mocapsum_core.exchange.formats import FORMATS
 from mocapsum_core.files import make_folder
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.study.entry import Entry
-from mocapsum_core.study.experts import file_lanes
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.outcome import Outcome
 from mocapsum_core.study.workers import Workers
@@ -55,7 +55,7 @@ def _export_take(
     wanted = {name.casefold() for name in names}
     lanes = [
         lane
-        for lane in (*take.project.open_lanes(), *file_lanes(entry, take))
+        for lane in (*take.project.open_lanes(), *file_lanes(take))
         if lane.standing()
         and (wanted & {lane.name.casefold(), lane.author.casefold()} if wanted else not lane.hidden)
     ]

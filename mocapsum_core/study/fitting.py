@@ -54,7 +54,7 @@ def fit_model(
         if sum(take.recording.positions.nbytes for take in opened) > MOST_BYTES:
             raise MocapError("It is left out: the takes before it are all that one fit can hold.")
         take = study.open(entry, share)
-        lanes = expert_lanes(entry, take, "segments") if labelled else []
+        lanes = expert_lanes(take, "segments") if labelled else []
         labels.append(lanes[0].segments if lanes else [])
         opened.append(take)
         return ""

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from msgspec import structs
 
 from mocapsum_core.errors import MocapError
+from mocapsum_core.exchange.annotation_files import file_lanes
 from mocapsum_core.keyframes.propagation import propagate
 from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.project.lanes import land_result, replaceable
 from mocapsum_core.project.model import Lane
 from mocapsum_core.study.entry import Entry, shared_vocabulary
-from mocapsum_core.study.experts import file_lanes
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.outcome import Outcome, for_each
 from mocapsum_core.takes import OpenTake, StrPath
@@ -65,7 +65,7 @@ def propose_marks(
 
 
 def _examples(entry: Entry, take: OpenTake, name: str | None) -> Lane:
-    lanes = [*take.project.open_lanes(), *file_lanes(entry, take)]
+    lanes = [*take.project.open_lanes(), *file_lanes(take)]
     for lane in lanes:
         if lane.standing() and (name in (lane.name, lane.author) if name else lane.role == "expert"):
             return lane

@@ -14,7 +14,7 @@ from mocapsum_core.evaluation.paper_tables import paper_tables
 from mocapsum_core.evaluation.trials import Contest, Trial, Variant, pick_keys, references_of, score_keys
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.study.agreement import annotated, timing_between
-from mocapsum_core.study.entry import Entry, is_consensus, refuse_if_blind
+from mocapsum_core.study.entry import Entry, is_consensus
 from mocapsum_core.study.experts import expert_lanes, expert_pairs, experts_of
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.report import Report
@@ -75,8 +75,8 @@ def _trials_of(
 ) -> tuple[list[Trial], list[str]]:
     take = entry.open()
     recording, corrections = take.recording, take.project.corrections
-    refuse_if_blind(take.project)
-    experts = lanes = expert_lanes(entry, take)
+    take.project.refuse_if_blind()
+    experts = lanes = expert_lanes(take)
     if reference:
         named = (*experts, *filter(is_consensus, take.project.open_lanes()))
         lanes = [lane for lane in named if lane.name.casefold() == reference.casefold()][:1]

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from mocapsum_core.errors import MocapError
+from mocapsum_core.exchange.annotation_files import ENDINGS, annotation_files
 from mocapsum_core.pacing import paced
 from mocapsum_core.progress import Progress
 from mocapsum_core.project.encoding import SUFFIX
@@ -20,7 +21,6 @@ from mocapsum_core.takes import linked_files
 
 OUTPUT_MARK = ".mocapsum-output"
 """A subfolder that holds this one is results, not more takes."""
-ANNOTATION_ENDINGS = (".marks.csv", ".segments.csv")
 MOST_FILES = 200_000
 
 
@@ -29,7 +29,7 @@ def find_entries(folder: Path, record: Record, options: LoadOptions, progress: P
     paths = list(_files(folder, progress))
     takes: dict[Path, tuple[Path, Project, str]] = {}
     for path in paced(paths, progress, "Looking for takes"):
-        is_ours = path.name.lower().endswith((*ANNOTATION_ENDINGS, STUDY_FILE, SUFFIX))
+        is_ours = path.name.lower().endswith((*ENDINGS, STUDY_FILE, SUFFIX))
         if not is_ours and looks_like_take(path):
             takes[path] = (place := project_path(path), *read_project(place))
 
@@ -45,8 +45,7 @@ def find_entries(folder: Path, record: Record, options: LoadOptions, progress: P
         partners.update(() if first in partners else files[1:])
 
     def entry(name: str, files: tuple[Path, ...], place: Path, project: Project, problem: str) -> Entry:
-        beside = (files[0].with_name(files[0].stem + ending) for ending in ANNOTATION_ENDINGS)
-        annotations = tuple(path for path in beside if path.is_file())
+        annotations = annotation_files(files)
         tags = {key: value for key, value in (project.tags | record.tags.get(name, {})).items() if value}
         if missing := [path.name for path in files if not path.exists()]:
             problem = f"{missing[0]} is missing."

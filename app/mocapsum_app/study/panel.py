@@ -15,11 +15,11 @@ from mocapsum_app.study.tasks import JOB, Tasks
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.basic import column, label, row
 from mocapsum_core.errors import MocapError
+from mocapsum_core.exchange.annotation_files import file_lanes
 from mocapsum_core.project.lanes import add_lane
 from mocapsum_core.project.vocabulary import Label
 from mocapsum_core.readers.isolated import read_take_isolated
 from mocapsum_core.study.entry import Entry
-from mocapsum_core.study.experts import file_lanes
 from mocapsum_core.study.folder import Study
 
 SETTLE_MS = 400
@@ -248,7 +248,7 @@ class StudyPanel(QWidget):
     def _show_annotation_files(self, entry: Entry) -> None:
         assert self._session.take
         project = self._session.project
-        for lane in file_lanes(entry, self._session.take):
+        for lane in file_lanes(self._session.take):
             add_lane(project, lane)[0].apply(project)
 
     def _project_changed(self) -> None:

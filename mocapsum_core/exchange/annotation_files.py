@@ -1,0 +1,43 @@
+"""`NAME.marks.csv` and `NAME.segments.csv` beside a take, which count as lanes of that take."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from mocapsum_core.exchange.importing import import_lanes
+from mocapsum_core.project.model import Lane
+from mocapsum_core.takes import OpenTake
+
+ENDINGS = (".marks.csv", ".segments.csv")
+FILE_ANNOTATOR = "Annotation file"
+"""The author of a file's lane, where the file names none."""
+
+
+def annotation_files(take_files: Sequence[Path]) -> tuple[Path, ...]:
+    """The annotation files that lie beside any of a take's files."""
+    candidates = (path.with_name(path.stem + ending) for path in take_files for ending in ENDINGS)
+    return tuple(path for path in dict.fromkeys(candidates) if path.is_file())
+
+
+def file_lanes(take: OpenTake) -> list[Lane]:
+    """The lanes of the annotation files beside the take, unless the project has imported them already."""
+    project = take.project
+    if project.is_blind:
+        return []
+    saved_names = {lane.name for lane in project.lanes if lane.author == FILE_ANNOTATOR}
+    lanes = []
+    for path in annotation_files(take.recording.sources):
+        if path.stem in saved_names:
+            continue
+        found = import_lanes(path, take.recording, project).lanes
+        for lane in found:
+            if lane.items and not any(_is_import_of(saved, lane) for saved in project.lanes):
+                lane.author = lane.author or (FILE_ANNOTATOR if len(found) == 1 else lane.name)
+                lanes.append(lane)
+    return lanes
+
+
+def _is_import_of(saved: Lane, from_file: Lane) -> bool:
+    """The project's copy may have been corrected since, so only most of it need be alike."""
+    imported = {(item.start, item.stop) for item in saved.items if item.origin == "imported"}
+    places = {(item.start, item.stop) for item in from_file.items}
+    return len(places & imported) > len(places) / 2
