@@ -18,11 +18,11 @@ from mocapsum_app.widgets.contest import ContestChooser
 from mocapsum_app.widgets.form import ParameterForm
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.formats import FORMATS
+from mocapsum_core.files import is_writable
 from mocapsum_core.keyframes.parameters import COUNT
 from mocapsum_core.methods import Parameter
 from mocapsum_core.patterns.catalog import LEVEL, PATTERNS
 from mocapsum_core.progress import Progress
-from mocapsum_core.project.store import is_writable
 from mocapsum_core.study.consensus import NAME as CONSENSUS
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.outcome import Outcome
