@@ -5,7 +5,7 @@ import pytest
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.files import is_writable, write_bytes
-from tests.support.read_only import read_only
+from support.read_only import read_only
 
 
 def test_a_folder_with_the_read_only_attribute_of_windows_is_writable(tmp_path, monkeypatch):
