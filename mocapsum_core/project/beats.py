@@ -2,11 +2,13 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Sequence
 
 import numpy as np
+from msgspec import structs
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.project.settings import Beats
+from mocapsum_core.project.settings import Beats, MediaLink
 from mocapsum_core.recording import Clock
 
 MAX_COUNTS_IN_BAR = 64
@@ -46,6 +48,33 @@ def beats_from_tempo(
     # Each count is rounded by itself, so the error never builds up.
     indices = first_index + np.floor(pulses * frames_per_pulse + 0.5)
     return Beats(tuple(indices[indices < clock.length].astype(int).tolist()), tuple(grouping))
+
+
+def carrying_beats(media: Sequence[MediaLink], path: str | None) -> tuple[MediaLink, ...]:
+    """The links, with the beats tied to the file at `path` alone. With None they are tied to the motion."""
+    return tuple(structs.replace(link, carries_beats=link.path == path) for link in media)
+
+
+def beat_carrier(media: Sequence[MediaLink]) -> MediaLink | None:
+    """The file that the beats were set against.
+
+    Where that is not recorded, it is taken to be the only file that it can have been.
+    """
+    recorded = [link for link in media if link.carries_beats]
+    if recorded:
+        return recorded[0]
+    possible = [link for link in media if link.carries_beats is None]
+    return possible[0] if len(possible) == 1 else None
+
+
+def moved_beats(beats: Beats, old: MediaLink, new: MediaLink, clock: Clock) -> Beats:
+    """The beats at the same moments of a file that was lined up anew.
+
+    Those that leave the take are kept, so that bars keep their numbers and moving back restores them.
+    """
+    in_file = [old.media_time(clock.time_at(index)) for index in beats.indices]
+    indices = tuple(clock.index_at_time(new.take_time(seconds)) for seconds in in_file)
+    return structs.replace(beats, indices=indices)
 
 
 def nearest_beat(beats: Beats, index: int) -> int | None:

@@ -56,6 +56,8 @@ class MediaLink(Struct, frozen=True):
     """Absolute in memory, and relative to the project in the saved file."""
     offset_s: float = 0.0
     speed: float = 1.0
+    carries_beats: bool | None = None
+    """Whether the beats were set against this file's sound, and so move with it. None is not recorded."""
 
     def media_time(self, take_seconds: float) -> float:
         return self.offset_s + self.speed * take_seconds
