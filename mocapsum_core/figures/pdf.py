@@ -1,49 +1,99 @@
 """Sheets as the pages of a PDF, with embedded TrueType text, as publishers ask."""
 
-import threading
+import zlib
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from typing import Any
 
-from PIL import Image
-from reportlab import rl_config
-from reportlab.lib.utils import ImageReader
-from reportlab.pdfbase import pdfmetrics
-from reportlab.pdfbase.ttfonts import TTFont
-from reportlab.pdfgen.canvas import Canvas
+import pydyf
 
+from mocapsum_core.figures.pdf_font import EmbeddedFont
 from mocapsum_core.figures.plain import one_line
-from mocapsum_core.figures.sheet import Box, Drawing, Picture, Shape, Sheet, Text, font_file
+from mocapsum_core.figures.sheet import Box, Drawing, Picture, Shape, Sheet, Text
 
-# Binary streams: reportlab's ASCII encoder is pure Python, and would be a third of the time.
-rl_config.useA85 = 0
-# reportlab's fonts are shared by all documents, and subsetting one moves its read position.
-_FONTS_IN_USE = threading.Lock()
+CORNER = 0.4477
+"""How far from a corner, in radii, the control points of a quarter circle lie."""
+ROUND_CAP = 1
 
 
 def write_pdf(sheets: Iterable[Sheet], path: Path, title: str = "") -> None:
-    with _FONTS_IN_USE, path.open("wb") as file:
-        # Otherwise the file names Helvetica without embedding it.
-        first_font: dict[str, Any] = {"initialFontName": _font(False)}
-        canvas = Canvas(file, invariant=True, pageCompression=1, **first_font)
-        canvas.setTitle(one_line(title))
-        canvas.setAuthor("")
-        canvas.setCreator("mocapsum")
-        for sheet in sheets:
-            canvas.setPageSize((sheet.width, sheet.height))
-            canvas.setLineCap(1)
-            for shape in sheet.shapes:
-                _draw(canvas, shape, sheet.height - shape.y)
-            canvas.showPage()
-        canvas.save()
+    document = _Document()
+    for sheet in sheets:
+        document.add_page(sheet)
+    document.save(path, title)
 
 
-@cache
-def _font(bold: bool) -> str:
-    file = font_file(bold)
-    pdfmetrics.registerFont(TTFont(file.stem, str(file)))
-    return file.stem
+class _Document:
+    def __init__(self) -> None:
+        self._pdf = pydyf.PDF()
+        self._font = EmbeddedFont()
+        self._resources = pydyf.Dictionary({"XObject": pydyf.Dictionary()})
+        self._pdf.add_object(self._resources)
+
+    def add_page(self, sheet: Sheet) -> None:
+        # A PDF's y points up, and a sheet's down.
+        setup = f"1 0 0 -1 0 {sheet.height:.3f} cm {ROUND_CAP} J"
+        operators = [setup, *map(self._operators, sheet.shapes)]
+        content = self._add_stream("\n".join(operators).encode(), {})
+        page = {
+            "Type": "/Page",
+            "Parent": self._pdf.pages.reference,
+            "MediaBox": pydyf.Array([0, 0, sheet.width, sheet.height]),
+            "Resources": self._resources.reference,
+            "Contents": content.reference,
+        }
+        self._pdf.add_page(pydyf.Dictionary(page))
+
+    def save(self, path: Path, title: str) -> None:
+        self._resources["Font"] = pydyf.Dictionary({"Text": self._font.add_to(self._pdf).reference})
+        self._pdf.info["Title"] = pydyf.String(one_line(title))
+        self._pdf.info["Creator"] = pydyf.String("mocapsum")
+        with path.open("wb") as file:
+            self._pdf.write(file)
+
+    def _add_stream(self, data: bytes, entries: dict[str, object]) -> pydyf.Stream:
+        # pydyf's own compression takes the slowest level.
+        stream = pydyf.Stream([zlib.compress(data)], {**entries, "Filter": "/FlateDecode"})
+        self._pdf.add_object(stream)
+        return stream
+
+    def _operators(self, shape: Shape) -> str:
+        """Written as text (ISO 32000-1, annex A), which is ten times faster than a call for each."""
+        match shape:
+            case Box():
+                return f"{_rgb(shape.colour)} rg {_rounded_rectangle(shape)} f"
+            case Text():
+                place = f"1 0 0 -1 {shape.left:.3f} {shape.y:.3f} Tm"
+                letters = self._font.encoded(shape.clusters)
+                return f"{_rgb(shape.colour)} rg BT /Text {shape.size:.3f} Tf {place} {letters} Tj ET"
+            case Drawing():
+                # A line of no length would not be drawn.
+                lines = "\n".join(
+                    f"{_rgb(colour)} RG {width:.4f} w {x1:.3f} {y1:.3f} m {x2 + 0.001:.3f} {y2:.3f} l S"
+                    for x1, y1, x2, y2, width, colour in shape.strokes
+                )
+                return f"q {shape.scale:.3f} 0 0 {shape.scale:.3f} {shape.x:.3f} {shape.y:.3f} cm\n{lines}\nQ"
+            case Picture():
+                place = (
+                    f"{shape.width:.3f} 0 0 {-shape.height:.3f} {shape.x:.3f} {shape.y + shape.height:.3f} cm"
+                )
+                return f"q {place} /{self._add_image(shape)} Do Q"
+
+    def _add_image(self, picture: Picture) -> str:
+        """Returns its name."""
+        rows, columns = picture.greys.shape
+        entries = {
+            "Type": "/XObject",
+            "Subtype": "/Image",
+            "Width": columns,
+            "Height": rows,
+            "ColorSpace": "/DeviceGray",
+            "BitsPerComponent": 8,
+        }
+        image = self._add_stream(picture.greys.tobytes(), entries)
+        name = f"Image{image.number}"
+        self._resources["XObject"][name] = image.reference
+        return name
 
 
 @cache
@@ -51,27 +101,17 @@ def _rgb(colour: str) -> str:
     return " ".join(f"{channel / 255:.3f}" for channel in bytes.fromhex(colour[1:]))
 
 
-def _draw(canvas: Canvas, shape: Shape, top: float) -> None:
-    match shape:
-        case Box():
-            canvas.setFillColor(shape.colour)
-            place = shape.x, top - shape.height, shape.width, shape.height
-            canvas.roundRect(*place, shape.radius, stroke=0, fill=1)
-        case Text():
-            canvas.setFillColor(shape.colour)
-            canvas.setFont(_font(shape.bold), shape.size)
-            canvas.drawString(shape.left, top, one_line(shape.text))
-        case Drawing():
-            canvas.saveState()
-            canvas.transform(shape.scale, 0, 0, -shape.scale, shape.x, top)
-            # One literal is ten times faster than three calls a stroke.
-            canvas.addLiteral(
-                "\n".join(
-                    f"{_rgb(colour)} RG {width:.4f} w {x1:.3f} {y1:.3f} m {x2 + 0.001:.3f} {y2:.3f} l S"
-                    for x1, y1, x2, y2, width, colour in shape.strokes
-                )
-            )
-            canvas.restoreState()
-        case Picture():
-            image = ImageReader(Image.fromarray(shape.greys))
-            canvas.drawImage(image, shape.x, top - shape.height, shape.width, shape.height)
+def _rounded_rectangle(box: Box) -> str:
+    """Clockwise from the top edge: a line and a corner, four times."""
+    insets = (0, CORNER * box.radius, box.radius)
+    left, left_control, left_end = (f"{box.x + inset:.3f}" for inset in insets)
+    right, right_control, right_end = (f"{box.x + box.width - inset:.3f}" for inset in insets)
+    top, top_control, top_end = (f"{box.y + inset:.3f}" for inset in insets)
+    bottom, bottom_control, bottom_end = (f"{box.y + box.height - inset:.3f}" for inset in insets)
+    return (
+        f"{left_end} {top} m "
+        f"{right_end} {top} l {right_control} {top} {right} {top_control} {right} {top_end} c "
+        f"{right} {bottom_end} l {right} {bottom_control} {right_control} {bottom} {right_end} {bottom} c "
+        f"{left_end} {bottom} l {left_control} {bottom} {left} {bottom_control} {left} {bottom_end} c "
+        f"{left} {top_end} l {left} {top_control} {left_control} {top} {left_end} {top} c"
+    )

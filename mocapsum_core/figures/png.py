@@ -2,21 +2,31 @@
 
 # mypy: disable-error-code="no-untyped-call"
 
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
+from fontTools.pens.recordingPen import RecordingPen
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.colors import to_rgba
-from matplotlib.font_manager import FontProperties
 from matplotlib.patches import BoxStyle
 from matplotlib.path import Path as Outline
 from matplotlib.transforms import Affine2D
 from PIL import Image
 
-from mocapsum_core.figures.plain import one_line
-from mocapsum_core.figures.sheet import Box, Drawing, Picture, Shape, Sheet, Text, font_file
+from mocapsum_core.figures.fonts import EM
+from mocapsum_core.figures.shaping import Cluster
+from mocapsum_core.figures.sheet import Box, Drawing, Picture, Shape, Sheet, Text
 from mocapsum_core.pacing import paced
 from mocapsum_core.progress import Progress, portion, silent
+
+_PATH_CODES = {
+    "moveTo": Outline.MOVETO,
+    "lineTo": Outline.LINETO,
+    "qCurveTo": Outline.CURVE3,
+    "curveTo": Outline.CURVE4,
+    "closePath": Outline.CLOSEPOLY,
+}
 
 
 def write_png(sheet: Sheet, path: Path, dpi: int, progress: Progress = silent) -> None:
@@ -39,9 +49,11 @@ def _draw(renderer: RendererAgg, shape: Shape, zoom: float) -> None:
             outline = BoxStyle.Round(0, shape.radius)(shape.x, shape.y, shape.width, shape.height, 1)
             renderer.draw_path(pen, outline, to_pixels, to_rgba(shape.colour))
         case Text():
-            pen.set_foreground(shape.colour)
-            font = FontProperties(fname=font_file(shape.bold), size=shape.size)
-            renderer.draw_text(pen, shape.left * zoom, shape.y * zoom, one_line(shape.text), font, 0)
+            pen.set_linewidth(0)
+            placed = (
+                Affine2D().scale(shape.size / EM, -shape.size / EM).translate(shape.left, shape.y) + to_pixels
+            )
+            renderer.draw_path(pen, _line_outline(shape.clusters), placed, to_rgba(shape.colour))
         case Drawing():
             pen.set_capstyle("round")
             placed = (Affine2D().scale(shape.scale).translate(shape.x, shape.y) + to_pixels).frozen()
@@ -55,3 +67,26 @@ def _draw(renderer: RendererAgg, shape: Shape, zoom: float) -> None:
             image = Image.fromarray(shape.greys[::-1]).resize(size, Image.Resampling.BICUBIC).convert("RGBA")
             bottom = renderer.height - (shape.y + shape.height) * zoom
             renderer.draw_image(pen, round(shape.x * zoom), round(bottom), np.array(image))
+
+
+def _line_outline(clusters: tuple[Cluster, ...]) -> Outline:
+    outlines = []
+    x = 0
+    for cluster in clusters:
+        outline = _cluster_outline(cluster)
+        outlines.append(Outline(np.add(outline.vertices, (x, 0)), outline.codes))
+        x += cluster.advance
+    return Outline.make_compound_path(*outlines)
+
+
+@lru_cache(maxsize=4096)
+def _cluster_outline(cluster: Cluster) -> Outline:
+    pen = RecordingPen()
+    cluster.draw(pen)
+    vertices, codes = [], []
+    for operator, points in pen.value:
+        # matplotlib wants a vertex even for closing a contour, and ignores it.
+        for point in points or [(0, 0)]:
+            vertices.append(point)
+            codes.append(_PATH_CODES[operator])
+    return Outline(np.reshape(vertices, (-1, 2)), codes)

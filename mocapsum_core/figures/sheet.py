@@ -2,15 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Literal, NamedTuple
-
-from PIL import ImageFont
 
 from mocapsum_core.figures.plain import one_line
 from mocapsum_core.figures.pose import Stroke
+from mocapsum_core.figures.shaping import Cluster, left_to_right
+from mocapsum_core.figures.wrapping import text_width
 from mocapsum_core.recording import Array
 
 INK, MUTED, RULE, CARD, PAPER = "#1b2430", "#5f6b7a", "#d5dae1", "#f4f6f8", "#ffffff"
@@ -41,6 +38,11 @@ class Text(NamedTuple):
         share = ("start", "middle", "end").index(self.anchor) / 2
         return self.x - share * text_width(self.text, self.size, self.bold) if share else self.x
 
+    @property
+    def clusters(self) -> tuple[Cluster, ...]:
+        """What to draw, from `left` on."""
+        return left_to_right(one_line(self.text), self.bold)
+
 
 class Drawing(NamedTuple):
     """Strokes with round caps, scaled by `scale` and moved to `x`, `y`."""
@@ -69,47 +71,7 @@ class Sheet:
     height: float
     shapes: list[Shape] = field(default_factory=list)
 
-
-@cache
-def font_file(bold: bool) -> Path:
-    """DejaVu Sans, which has Greek and Cyrillic, from matplotlib's data without importing it."""
-    package = find_spec("matplotlib")
-    assert package and package.origin
-    return Path(package.origin).parent / "mpl-data/fonts/ttf" / f"DejaVuSans{'-Bold' * bold}.ttf"
-
-
-@cache
-def _font(bold: bool) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(font_file(bold), 1000)
-
-
-@lru_cache(maxsize=8192)
-def _advance(character: str, bold: bool) -> float:
-    return _font(bold).getlength(character) / 1000
-
-
-def text_width(text: str, size: float, bold: bool = False) -> float:
-    return size * sum(_advance(character, bold) for character in text)
-
-
-def wrapped(text: str, width: float, size: float, bold: bool = False, most: int = 1) -> list[str]:
-    """`text` in at most `most` lines no wider than `width`, ending in an ellipsis if it was cut."""
-    rest = one_line(text)
-    lines: list[str] = []
-    while rest:
-        fits = _fitting(rest, width / size, bold)
-        if fits < len(rest) and len(lines) == most - 1:
-            return [*lines, rest[: _fitting(rest, width / size - _advance("…", bold), bold)].rstrip() + "…"]
-        if fits < len(rest) and (space := rest.rfind(" ", 0, fits + 1)) > 0:
-            fits = space
-        lines.append(rest[:fits])
-        rest = rest[fits:].lstrip()
-    return lines
-
-
-def _fitting(text: str, ems: float, bold: bool) -> int:
-    for count, character in enumerate(text):
-        ems -= _advance(character, bold)
-        if ems < 0:
-            return max(count, 1)
-    return len(text)
+    def missing_letters(self) -> list[str]:
+        """Those that no font on this computer has."""
+        texts = (shape for shape in self.shapes if isinstance(shape, Text) and not shape.text.isascii())
+        return [cluster.text for text in texts for cluster in text.clusters if cluster.missing]

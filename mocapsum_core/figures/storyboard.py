@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from mocapsum_core.figures.frames import FrameArtist
 from mocapsum_core.figures.pose import View
-from mocapsum_core.figures.sheet import CARD, INK, MUTED, PAPER, Box, Shape, Sheet, Text, text_width, wrapped
+from mocapsum_core.figures.sheet import CARD, INK, MUTED, PAPER, Box, Shape, Sheet, Text
 from mocapsum_core.figures.standing_for import shown_row
+from mocapsum_core.figures.wrapping import text_width, wrapped
 from mocapsum_core.palette import dancer_colour, label_colour
 from mocapsum_core.project.beats import bar_and_count
 from mocapsum_core.project.model import Lane, Mark, Project, Segment

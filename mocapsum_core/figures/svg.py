@@ -7,7 +7,10 @@ from html import escape
 from PIL import Image
 
 from mocapsum_core.figures.plain import one_line
+from mocapsum_core.figures.shaping import is_right_to_left
 from mocapsum_core.figures.sheet import Box, Drawing, Picture, Shape, Sheet, Text
+
+RIGHT_TO_LEFT_EMBEDDING, END_OF_EMBEDDING = "\u202b", "\u202c"
 
 
 def as_svg(sheet: Sheet) -> str:
@@ -23,6 +26,12 @@ def as_svg(sheet: Sheet) -> str:
     )
 
 
+def _in_its_direction(text: Text) -> str:
+    """A viewer takes every line to run from left to right. SVG's `direction` would move the anchor too."""
+    line = one_line(text.text)
+    return RIGHT_TO_LEFT_EMBEDDING + line + END_OF_EMBEDDING if is_right_to_left(line) else line
+
+
 def _element(shape: Shape) -> str:
     place = f'x="{shape.x:.2f}" y="{shape.y:.2f}"'
     match shape:
@@ -30,8 +39,10 @@ def _element(shape: Shape) -> str:
             size = f'width="{shape.width:.2f}" height="{shape.height:.2f}"'
             return f'<rect {place} {size} rx="{shape.radius:g}" fill="{shape.colour}"/>'
         case Text():
-            style = f'font-size="{shape.size:.3g}" fill="{shape.colour}"' + ' font-weight="bold"' * shape.bold
-            return f'<text {place} {style} text-anchor="{shape.anchor}">{escape(one_line(shape.text))}</text>'
+            style = f'font-size="{shape.size:.3g}" fill="{shape.colour}"'
+            if shape.bold:
+                style += ' font-weight="bold"'
+            return f'<text {place} {style} text-anchor="{shape.anchor}">{escape(_in_its_direction(shape))}</text>'
         case Drawing():
             paths = "".join(
                 f'<path d="M{x1:.4g} {y1:.4g}L{x2:.4g} {y2:.4g}" '

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from mocapsum_core.figures.colours import mixed
-from mocapsum_core.figures.sheet import CARD, INK, MUTED, RULE, Box, Shape, Sheet, Text, text_width, wrapped
+from mocapsum_core.figures.sheet import CARD, INK, MUTED, RULE, Box, Shape, Sheet, Text
+from mocapsum_core.figures.wrapping import text_width, wrapped
 from mocapsum_core.palette import label_colour
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.project.vocabulary import Label
