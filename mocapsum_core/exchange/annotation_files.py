@@ -20,19 +20,21 @@ def annotation_files(take_files: Sequence[Path]) -> tuple[Path, ...]:
 
 def file_lanes(take: OpenTake) -> list[Lane]:
     """The lanes of the annotation files beside the take, unless the project has imported them already."""
+    return [lane for path in annotation_files(take.recording.sources) for lane in lanes_of_file(take, path)]
+
+
+def lanes_of_file(take: OpenTake, path: Path) -> list[Lane]:
+    """The lanes that one of the take's annotation files adds to it."""
     project = take.project
-    if project.is_blind:
-        return []
     saved_names = {lane.name for lane in project.lanes if lane.author == FILE_ANNOTATOR}
+    if project.is_blind or path.stem in saved_names:
+        return []
+    found = import_lanes(path, take.recording, project).lanes
     lanes = []
-    for path in annotation_files(take.recording.sources):
-        if path.stem in saved_names:
-            continue
-        found = import_lanes(path, take.recording, project).lanes
-        for lane in found:
-            if lane.items and not any(_is_import_of(saved, lane) for saved in project.lanes):
-                lane.author = lane.author or (FILE_ANNOTATOR if len(found) == 1 else lane.name)
-                lanes.append(lane)
+    for lane in found:
+        if lane.items and not any(_is_import_of(saved, lane) for saved in project.lanes):
+            lane.author = lane.author or (FILE_ANNOTATOR if len(found) == 1 else lane.name)
+            lanes.append(lane)
     return lanes
 
 

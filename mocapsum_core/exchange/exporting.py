@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
@@ -10,8 +11,11 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.formats import FORMATS, Format
 from mocapsum_core.exchange.job import ExportJob
 from mocapsum_core.files import refuse_to_overwrite
+from mocapsum_core.outputs import Force, Output
 from mocapsum_core.progress import Progress, silent
-from mocapsum_core.project.model import Lane, Project
+from mocapsum_core.project.following import is_stale
+from mocapsum_core.project.model import Lane, Project, TakeLink
+from mocapsum_core.project.store import project_path
 from mocapsum_core.recording import Recording
 
 __all__ = ["FORMATS", "Format", "export", "format_for"]
@@ -37,6 +41,7 @@ def export(
     project: Project | None = None,
     format: str | None = None,
     inputs: Iterable[Path] = (),
+    force: Force = False,
     progress: Progress = silent,
     warn: Callable[[str], None] = warnings.warn,
     **options: object,
@@ -45,20 +50,84 @@ def export(
 
     `path`'s suffix picks the format unless `format` names one of `FORMATS`; `options` are its parameters.
     `project` supplies beats, media, vocabulary and corrections. Neither the take's own files nor
-    `inputs` are ever overwritten. `warn` is told of anything that the format could not hold.
+    `inputs` are ever overwritten. Any other file is replaced only if it is the untouched result of the same
+    export, or with `force`. `warn` is told of stale lanes, and of anything that the format could not hold.
     """
-    path, project = Path(path), project or Project()
+    output = output_for(take, Path(path), project=project, format=format, inputs=inputs, force=force)
+    return export_to(
+        output, take, lanes, project=project, format=format, progress=progress, warn=warn, **options
+    )
+
+
+def output_for(
+    take: Recording,
+    path: Path,
+    *,
+    project: Project | None = None,
+    format: str | None = None,
+    inputs: Iterable[Path] = (),
+    force: Force = False,
+    command: str = "export",
+) -> Output:
+    """The output to which `command` exports lanes of `take`."""
+    media = [Path(link.path) for link in project.media] if project else []
+    protected = (*take.sources, *media, *inputs)
+    refuse_to_overwrite(path, protected)
     chosen = format_for(path, format)
+    # Exported motion that someone has marked since is a recording in its own right.
+    is_in_use = _has_project if chosen.group == "Motion" else None
+    return Output(path, f"{command} {chosen.name}", take.sources, protected, force, is_in_use=is_in_use)
+
+
+def check_before_work(output: Output, take: Recording, format: str | None = None) -> None:
+    """Raise whatever an export would raise about its named file."""
+    chosen = format_for(output.path, format)
+    if reason := chosen.unavailable(take, output.path.suffix.lower()):
+        raise MocapError(reason)
+    output.check_folder()
+    if not chosen.names_its_files:
+        output.check()
+
+
+def export_to(
+    output: Output,
+    take: Recording,
+    lanes: Lane | Sequence[Lane],
+    *,
+    project: Project | None = None,
+    format: str | None = None,
+    progress: Progress = silent,
+    warn: Callable[[str], None] = warnings.warn,
+    **options: object,
+) -> list[Path]:
+    """`export`, for a caller that has made its output beforehand."""
+    chosen = format_for(output.path, format)
     known = {parameter.name for parameter in chosen.parameters}
     if unknown := [name for name, value in options.items() if name not in known and value is not None]:
         raise MocapError(f"The format {chosen.name} has no option {unknown[0]}.")
-    if reason := chosen.unavailable(take, path.suffix.lower()):
-        raise MocapError(reason)
-    protected = (*take.sources, *(Path(link.path) for link in project.media), *inputs)
-    refuse_to_overwrite(path, protected)
     lanes = [lanes] if isinstance(lanes, Lane) else lanes
-    job = ExportJob(take, lanes, path, project, chosen.settings(options), protected, progress, warn)
+    by_people = any(lane.role == "expert" and lane.standing() for lane in lanes)
+    output = replace(output, holds_annotations=by_people and chosen.group == "Annotations")
+    check_before_work(output, take, format)
+    settings = chosen.settings(options)
+    job = ExportJob(take, lanes, output.path, project or Project(), settings, output, progress, warn)
     module, function = chosen.writer.split(".")
     write: Callable[[ExportJob], list[Path]] = getattr(import_module(f"{__package__}.{module}"), function)
     progress(0.0, "Exporting")
-    return write(job)
+    written = write(job)
+    for message in stale_warnings(take, lanes):
+        warn(message)
+    return written
+
+
+def stale_warnings(take: Recording, lanes: Iterable[Lane]) -> list[str]:
+    link = TakeLink(content_hash=take.content_hash)
+    return [
+        f"“{lane.name}” is stale: the recording has changed since it was computed."
+        for lane in lanes
+        if is_stale(lane, link)
+    ]
+
+
+def _has_project(path: Path) -> bool:
+    return project_path(path).exists()

@@ -26,11 +26,20 @@ class Format(Method):
     writer: str
     """`module.function` within this package, imported when it is first needed."""
     group: str = "Annotations"
+    names_its_files: bool = False
+    """Whether the name given may be only the start of its files' names."""
     unavailable: Callable[[Recording, str], str] = _any_take
     """Why a take cannot be written with one of the suffixes; empty if it can."""
 
 
 _CLEANED = Parameter("cleaned", bool, False, "Cleaned", "Fill gaps and mend swapped markers first.")
+_REPLACE_EVENTS = Parameter(
+    "replace_events",
+    bool,
+    False,
+    "Replace events",
+    "Leave out the C3D file's own events that are in none of the lanes.",
+)
 _LOOK = (
     Parameter("dancer", str, None, "Dancer", "Draw only this dancer."),
     Parameter(
@@ -133,10 +142,10 @@ FORMATS: dict[str, Format] = {
         Format(
             "events",
             "Take with events",
-            "All the take's points, with the marks as events.",
-            (_CLEANED,),
+            "A whole copy of a C3D file, or any other take's points, with the marks as events.",
+            (_CLEANED, _REPLACE_EVENTS),
             suffixes=(".c3d",),
-            writer="motion.write_take_with_events",
+            writer="take_with_events.write_take_with_events",
             group="Motion",
             unavailable=_motion_unfit,
         ),
@@ -147,6 +156,7 @@ FORMATS: dict[str, Format] = {
             (_CLEANED,),
             suffixes=_MOTION_SUFFIXES,
             writer="motion.write_clips",
+            names_its_files=True,
             group="Motion",
             unavailable=_motion_unfit,
         ),
@@ -175,6 +185,7 @@ FORMATS: dict[str, Format] = {
             (*_LOOK, _DPI),
             suffixes=(".png", ".svg", ".pdf"),
             writer="pictures.write_poses",
+            names_its_files=True,
             group="Pictures",
         ),
         Format(

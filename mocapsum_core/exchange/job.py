@@ -1,7 +1,6 @@
 """What every writer is given."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -10,7 +9,7 @@ from pathvalidate import sanitize_filename
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.figures.plain import one_line
-from mocapsum_core.files import atomic_path, refuse_to_overwrite
+from mocapsum_core.outputs import Output
 from mocapsum_core.pacing import in_turn, paced
 from mocapsum_core.progress import Progress
 from mocapsum_core.project.model import Lane, Mark, Project, Segment
@@ -29,8 +28,8 @@ class ExportJob:
     project: Project
     options: dict[str, Any]
     """A checked value for each parameter of the format."""
-    inputs: tuple[Path, ...]
-    """Never overwritten."""
+    output: Output
+    """Guards the files. A writer writes once, since each write takes away the files of the one before."""
     progress: Progress
     warn: Callable[[str], None]
     """Told what the format could not hold."""
@@ -53,19 +52,17 @@ class ExportJob:
 
     def write_with(self, write: Callable[[Path], object]) -> list[Path]:
         """Have `write` fill a scratch file, which then becomes the job's file."""
-        with atomic_path(self.path, self.inputs) as scratch:
-            write(scratch)
+        with self.output.writing([self.path]) as scratch_for:
+            write(scratch_for(self.path))
             self.progress(1.0, "Writing")
         return [self.path]
 
     def write_all(self, files: dict[Path, T], write: Callable[[Path, T, Progress], object]) -> list[Path]:
         """Write a file for each thing. None takes its place until all are whole."""
-        for path in files:
-            refuse_to_overwrite(path, self.inputs)
-        with ExitStack() as pending:
+        with self.output.writing(files) as scratch_for:
             for number, (path, progress) in enumerate(in_turn(list(files), self.progress), 1):
                 progress(0.0, f"Writing file {number} of {len(files)}")
-                write(pending.enter_context(atomic_path(path)), files[path], progress)
+                write(scratch_for(path), files[path], progress)
             self.progress(1.0, "Writing")
         return list(files)
 

@@ -12,7 +12,7 @@ import xxhash
 from mocapsum_core.archives import read_arrays, write_arrays
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.vectors import Recipe
-from mocapsum_core.files import atomic_path
+from mocapsum_core.outputs import Output
 from mocapsum_core.pacing import blocks
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.recording import Array
@@ -84,10 +84,13 @@ class AutoEncoder:
             arrays[f"layer{number}"] = np.vstack([weights, bias])
         return arrays
 
-    def save(self, path: str | os.PathLike[str], inputs: Iterable[Path] = ()) -> None:
-        """Write an `.npz` of plain arrays, never over one of `inputs`."""
-        with atomic_path(Path(path), inputs) as scratch:
-            write_arrays(scratch, self.as_arrays())
+    def save(self, path: str | os.PathLike[str], inputs: Iterable[Path] = (), *, force: bool = False) -> None:
+        """Write an `.npz`, never over one of `inputs`. Replacing more than an earlier save needs `force`."""
+        Output(Path(path), "auto-encoder", inputs=tuple(inputs), force=force).write_with(self.write)
+
+    def write(self, scratch: Path) -> None:
+        """Fill the scratch file of an `Output`."""
+        write_arrays(scratch, self.as_arrays())
 
 
 def from_arrays(arrays: Mapping[str, Array]) -> AutoEncoder:

@@ -12,7 +12,7 @@ import numpy as np
 from mocapsum_core.archives import holds_array, read_arrays, write_arrays
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.spans import even_sample
-from mocapsum_core.files import atomic_path
+from mocapsum_core.outputs import Output
 from mocapsum_core.pacing import in_turn, portions
 from mocapsum_core.patterns.descriptor import Descriptor
 from mocapsum_core.patterns.hhmm import HHMM, Gaussians
@@ -81,8 +81,12 @@ class PatternModel:
         chosen = np.arange(len(path)), path
         return np.where((best[chosen] == emissions[0][chosen])[:, None], views[0], views[-1]), path
 
-    def save(self, path: str | os.PathLike[str], inputs: Iterable[Path] = ()) -> None:
-        """Write the model atomically, never over one of `inputs`."""
+    def save(self, path: str | os.PathLike[str], inputs: Iterable[Path] = (), *, force: bool = False) -> None:
+        """Write an `.npz`, never over one of `inputs`. Replacing more than an earlier save needs `force`."""
+        Output(Path(path), "pattern model", inputs=tuple(inputs), force=force).write_with(self.write)
+
+    def write(self, scratch: Path) -> None:
+        """Fill the scratch file of an `Output`."""
         hhmm, layout = self.hhmm, self.layout
         header = _Header(
             FORMAT_VERSION,
@@ -104,8 +108,7 @@ class PatternModel:
             "covariances": hhmm.gaussians.covariances,
             **{f"encoder_{field.name}": getattr(self.encoder, field.name) for field in fields(self.encoder)},
         }
-        with atomic_path(Path(path), inputs) as scratch:
-            write_arrays(scratch, arrays, packed=True)
+        write_arrays(scratch, arrays, packed=True)
 
 
 def _excerpts(length: int) -> Array:

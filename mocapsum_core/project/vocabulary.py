@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.files import write_bytes
+from mocapsum_core.outputs import Output
 
 VOCABULARY_SUFFIX = ".json"
 
@@ -48,10 +48,13 @@ def read_vocabulary(path: Path) -> tuple[Label, ...]:
     return labels
 
 
-def write_vocabulary(path: Path, labels: Iterable[Label], inputs: Iterable[Path] = ()) -> None:
+def write_vocabulary(
+    path: Path, labels: Iterable[Label], inputs: Iterable[Path] = (), *, force: bool = False
+) -> None:
     content = _VocabularyFile(tuple(labels), path.stem)
     check_vocabulary(content.labels)
-    write_bytes(path, msgspec.json.format(msgspec.json.encode(content), indent=1) + b"\n", inputs)
+    output = Output(path, "vocabulary", inputs=tuple(inputs), force=force)
+    output.write(msgspec.json.format(msgspec.json.encode(content), indent=1) + b"\n")
 
 
 def check_vocabulary(labels: tuple[Label, ...]) -> None:

@@ -1,5 +1,6 @@
 """Summarizing and segmenting every take of a study."""
 
+import os
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
@@ -7,15 +8,15 @@ from pathlib import Path
 from mocapsum_core.errors import MocapError
 from mocapsum_core.keyframes.catalog import METHODS as KEY_FRAME_METHODS
 from mocapsum_core.methods import Value, find_method
+from mocapsum_core.outputs import Force
 from mocapsum_core.patterns.catalog import METHODS as PATTERN_METHODS
 from mocapsum_core.patterns.model import load_model
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.study.batch_take import Plan, file_digest, process_take, valid_receipt
 from mocapsum_core.study.fitting import encoder_path
 from mocapsum_core.study.folder import Study
-from mocapsum_core.study.outcome import Outcome
-from mocapsum_core.study.pages import write_index
-from mocapsum_core.study.workers import Workers
+from mocapsum_core.study.pages import index_output, index_page
+from mocapsum_core.study.workers import Workers, WritingOutcome, as_sentences, files_in_the_way
 from mocapsum_core.takes import StrPath
 
 
@@ -31,15 +32,17 @@ def run_batch(
     method: str = "auto",
     patterns: int | None = None,
     level: str | None = None,
+    force: Force = False,
     progress: Progress = silent,
     **settings: Value,
-) -> Outcome:
+) -> WritingOutcome:
     """Write a project, two tables and a storyboard for each take, and `index.html`, into `out_dir`.
 
     Takes that are up to date are passed over, and a project that a person has edited is never replaced.
     With `in_place`, the lanes join the takes' own projects instead. `method` and `settings` are those of
     `summarize`, and `patterns` and `level` those of `discover`. `model` is applied in place of discovery;
-    if an auto-encoder was fitted with it, the paper's method on that one is run too.
+    if an auto-encoder was fitted with it, the paper's method on that one is run too. A take fails where it
+    would replace any file but a batch's own untouched table or storyboard, unless `force` is given.
     """
     workers, entries = Workers(jobs, scheduler), study.select(takes)
     find_method(KEY_FRAME_METHODS, method).settings(settings)
@@ -59,13 +62,14 @@ def run_batch(
             summaries.setdefault(method if takes_encoder else "hsmrs", shared).setdefault(
                 "encoder", str(encoder)
             )
-    plan = Plan(
-        study.output_folder(out_dir), in_place, (*summaries.items(),), pattern_settings, model_file, digest
-    )
+    index = index_output(study, Path(os.path.abspath(out_dir)), force)  # noqa: PTH100 (keeps links)
+    folder = study.output_folder(out_dir)
+    plan = Plan(folder, in_place, (*summaries.items(),), pattern_settings, model_file, digest, force)
 
     earlier = {entry.name: receipt for entry in entries if (receipt := valid_receipt(plan, entry))}
     waiting = [entry for entry in entries if entry.name not in earlier]
-    receipts, problems = workers.run(partial(process_take, plan), waiting, progress)
+    receipts, errors = workers.attempt(partial(process_take, plan), waiting, progress)
+    problems = as_sentences(errors)
     results = {
         entry.name: "Up to date."
         if entry.name in earlier
@@ -76,6 +80,6 @@ def run_batch(
     # A run over some takes must not drop the others from the page.
     others = (entry for entry in study.entries if entry.name not in results and entry.name not in problems)
     receipts |= earlier | {entry.name: made for entry in others if (made := valid_receipt(plan, entry))}
-    index = write_index(study, plan, receipts, problems)
+    index.write(index_page(study, plan, receipts, problems).encode())
     study.refresh()
-    return Outcome("Batch", results, problems, index)
+    return WritingOutcome("Batch", results, problems, index.path, files_in_the_way(errors))

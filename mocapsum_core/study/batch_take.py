@@ -1,6 +1,7 @@
 """What a batch does to one take: analyse it, and write its project, tables and storyboard."""
 
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,10 +12,11 @@ from msgspec import Struct, structs
 
 from mocapsum_core.cache import content_key
 from mocapsum_core.errors import MocapError
-from mocapsum_core.exchange.exporting import export
+from mocapsum_core.exchange.exporting import export_to
 from mocapsum_core.files import make_folder, write_bytes
 from mocapsum_core.keyframes.summary import summarize
 from mocapsum_core.methods import Value
+from mocapsum_core.outputs import Force, InTheWay, Output
 from mocapsum_core.patterns.discovery import classify, discover
 from mocapsum_core.project.encoding import SUFFIX, encode
 from mocapsum_core.project.lanes import replaceable
@@ -26,6 +28,8 @@ from mocapsum_core.study.scanning import OUTPUT_MARK
 from mocapsum_core.study.seals import SEAL, is_untouched, lane_seal, sealed
 from mocapsum_core.takes import OpenTake, open_take
 
+KEY_FRAMES, PATTERNS, STORYBOARD = ".keyframes.csv", ".patterns.csv", ".storyboard.png"
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -36,6 +40,7 @@ class Plan:
     pattern_settings: dict[str, Value]
     model: Path | None
     model_digest: str
+    force: Force = False
 
     def output(self, entry: Entry, ending: str) -> Path:
         return self.out_dir / (entry.name + ending)
@@ -79,10 +84,14 @@ def _receipt_path(plan: Plan, entry: Entry) -> Path:
     )
 
 
+def _read_receipt(plan: Plan, entry: Entry) -> Receipt:
+    return msgspec.json.decode(_receipt_path(plan, entry).read_bytes(), type=Receipt)
+
+
 def valid_receipt(plan: Plan, entry: Entry) -> Receipt | None:
     """The take's receipt, if nothing has changed since and all its files are still there."""
     with suppress(OSError, msgspec.DecodeError):
-        receipt = msgspec.json.decode(_receipt_path(plan, entry).read_bytes(), type=Receipt)
+        receipt = _read_receipt(plan, entry)
         if receipt.fingerprint == _fingerprint(plan, entry) and all(
             (plan.out_dir / name).exists() for name in receipt.files
         ):
@@ -90,9 +99,44 @@ def valid_receipt(plan: Plan, entry: Entry) -> Receipt | None:
     return None
 
 
+def batch_output(out_dir: Path, path: Path, inputs: Sequence[Path], force: Force) -> Output:
+    """Its record lies with the results, so a batch resumes after a move, or on another computer."""
+    return Output(path, "batch", inputs=inputs, force=force, records=out_dir / OUTPUT_MARK)
+
+
+def _checked_outputs(plan: Plan, entry: Entry) -> dict[str, Output]:
+    """The take's tables and storyboard, by ending. Raises if other files are in the way."""
+    inputs = (*entry.files, *entry.annotation_files)
+    unchanged = _unchanged_since_receipt(plan, entry)
+    outputs = {}
+    in_the_way: list[Path] = []
+    for ending in (KEY_FRAMES, PATTERNS, STORYBOARD):
+        output = batch_output(plan.out_dir, plan.output(entry, ending), inputs, plan.force)
+        if pages := [path for path in unchanged if path.name.startswith(output.path.stem)]:
+            output.adopt(pages)
+        try:
+            output.check()
+        except InTheWay as error:
+            in_the_way += error.paths
+        outputs[ending] = output
+    if in_the_way:
+        raise InTheWay(in_the_way)
+    return outputs
+
+
+def _unchanged_since_receipt(plan: Plan, entry: Entry) -> list[Path]:
+    """Early results folders hold no digests. There, a file no newer than its receipt is the batch's own."""
+    with suppress(OSError, msgspec.DecodeError):
+        written = _receipt_path(plan, entry).stat().st_mtime_ns
+        paths = [plan.out_dir / name for name in _read_receipt(plan, entry).files]
+        return [path for path in paths if path.exists() and path.stat().st_mtime_ns <= written]
+    return []
+
+
 def process_take(plan: Plan, entry: Entry) -> Receipt:
     file = ProjectFile(plan.project_of(entry))
     make_folder(plan.output(entry, "").parent)
+    outputs = _checked_outputs(plan, entry)
     notes: list[str] = []
     if plan.in_place or file.path.with_suffix("") == entry.files[0]:
         take = entry.open()
@@ -116,10 +160,11 @@ def process_take(plan: Plan, entry: Entry) -> Receipt:
     written = []
     keys, patterns = ([lane for lane in lanes if lane.kind == kind] for kind in ("marks", "segments"))
     drawn = [lane for lane in keys[:1] if lane.standing()]
-    for ending, chosen in ((".keyframes.csv", keys), (".patterns.csv", patterns), (".storyboard.png", drawn)):
+    for ending, chosen in ((KEY_FRAMES, keys), (PATTERNS, patterns), (STORYBOARD, drawn)):
         if chosen:
-            path = plan.output(entry, ending)
-            written += export(take.recording, chosen, path, project=take.project, warn=notes.append)
+            written += export_to(
+                outputs[ending], take.recording, chosen, project=take.project, warn=notes.append
+            )
     seconds: Counter[str] = Counter()
     for segment in patterns[0].standing() if patterns else ():
         seconds[segment.label] += segment.stop - segment.start

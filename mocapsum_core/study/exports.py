@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.exchange.annotation_files import file_lanes
 from mocapsum_core.exchange.exporting import export, format_for
 from mocapsum_core.exchange.formats import FORMATS
+from mocapsum_core.exchange.lane_lookup import all_lanes, lanes_of_any
 from mocapsum_core.files import make_folder
+from mocapsum_core.outputs import Force
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.study.entry import Entry
 from mocapsum_core.study.folder import Study
-from mocapsum_core.study.outcome import Outcome
-from mocapsum_core.study.workers import Workers
+from mocapsum_core.study.workers import Workers, WritingOutcome, as_sentences, files_in_the_way
 from mocapsum_core.takes import StrPath
 
 
@@ -27,13 +27,15 @@ def export_all(
     suffix: str | None = None,
     lanes: Sequence[str] = (),
     jobs: int | None = None,
+    force: Force = False,
     progress: Progress = silent,
     **options: Any,
-) -> Outcome:
+) -> WritingOutcome:
     """Write the named `lanes` of each take, or all that are shown, to a file named after the take.
 
     `format` is a name in `exchange.formats.FORMATS`, or a suffix such as `pdf`; `options` are its own.
-    `suffix` chooses among those of a named format.
+    `suffix` chooses among those of a named format. A take fails where it would replace anything but its
+    own untouched export, unless `force` is given.
     """
     suffix = suffix or (FORMATS[format].suffixes[0] if format in FORMATS else format)
     suffix = "." + suffix.lstrip(".")
@@ -43,28 +45,26 @@ def export_all(
     if Path(out_dir).resolve() == study.folder.resolve():
         raise MocapError("Exports could be mistaken for takes in the study's own folder: choose another.")
     folder = study.output_folder(out_dir)
-    work = partial(_export_take, folder, suffix, lanes, {"format": chosen.name, **options})
-    results, problems = Workers(jobs).run(work, entries, progress)
-    return Outcome("Export", results, problems, folder)
+    work = partial(_export_take, folder, suffix, lanes, {"format": chosen.name, "force": force, **options})
+    results, errors = Workers(jobs).attempt(work, entries, progress)
+    return WritingOutcome("Export", results, as_sentences(errors), folder, files_in_the_way(errors))
 
 
 def _export_take(
     folder: Path, suffix: str, names: Sequence[str], options: dict[str, Any], entry: Entry
 ) -> str:
     take = entry.open()
-    wanted = {name.casefold() for name in names}
-    lanes = [
-        lane
-        for lane in (*take.project.open_lanes(), *file_lanes(take))
-        if lane.standing()
-        and (wanted & {lane.name.casefold(), lane.author.casefold()} if wanted else not lane.hidden)
-    ]
+    found = lanes_of_any(take, names) if names else all_lanes(take)
+    lanes = [lane for lane in found.lanes if lane.standing() and (names or not lane.hidden)]
+    notes = found.warnings
     if not lanes:
-        return "Nothing to export."
+        return " ".join(["Nothing to export.", *notes])
     path = folder / (entry.name + suffix)
     make_folder(path.parent)
-    notes: list[str] = []
-    written = export(take.recording, lanes, path, project=take.project, warn=notes.append, **options)
+    inputs = (entry.project_file, *entry.annotation_files)
+    written = export(
+        take.recording, lanes, path, project=take.project, inputs=inputs, warn=notes.append, **options
+    )
     return " ".join(
         [f"Wrote {written[0].name}." if len(written) == 1 else f"Wrote {len(written)} files.", *notes]
     )

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.embedding import fit_encoder
-from mocapsum_core.files import make_folder, refuse_to_overwrite
+from mocapsum_core.files import make_folder
+from mocapsum_core.outputs import Force, Output
 from mocapsum_core.patterns.catalog import METHODS
 from mocapsum_core.patterns.discovery import discover
 from mocapsum_core.progress import Progress, portion, silent
@@ -35,18 +36,21 @@ def fit_model(
     patterns: int | None = None,
     level: str | None = None,
     seed: int = 0,
+    force: Force = False,
     progress: Progress = silent,
 ) -> Outcome:
     """Save the model at `path`, and the auto-encoder beside it, for `run_batch` to apply.
 
     With `labelled`, the patterns are the labels of the annotators' segments, in the takes that have any.
+    Only the untouched files of an earlier fit to this study are replaced without `force`.
     """
     path = Path(path).absolute()
     METHODS["auto"].settings({"patterns": patterns, "level": level, "seed": seed})
     if path.suffix.lower() != ".npz":
         raise MocapError(f"Cannot write {path.name}: a model's name must end in .npz.")
-    for target in (path, encoder_path(path)):
-        refuse_to_overwrite(target, study.input_files)
+    output = Output(path, "study fit", [study.folder], study.input_files, force)
+    # Even without `encoder`, for one that is left there would be applied with this model.
+    output.check([path, encoder_path(path)])
     opened: list[OpenTake] = []
     labels: list[list[Segment]] = []
 
@@ -54,6 +58,7 @@ def fit_model(
         if sum(take.recording.positions.nbytes for take in opened) > MOST_BYTES:
             raise MocapError("It is left out: the takes before it are all that one fit can hold.")
         take = study.open(entry, share)
+        take.project.refuse_if_blind()
         lanes = expert_lanes(take, "segments") if labelled else []
         labels.append(lanes[0].segments if lanes else [])
         opened.append(take)
@@ -61,7 +66,7 @@ def fit_model(
 
     outcome = for_each("One model", study.select(takes), read, portion(progress, 0, 0.2))
     if not opened:
-        raise MocapError(f"No take could be read. {next(iter(outcome.problems.values()))}")
+        raise MocapError(f"No take could be used. {next(iter(outcome.problems.values()))}")
     if labelled and not any(labels):
         raise MocapError("None of these takes has annotated segments to learn.")
     recordings = [take.recording for take in opened]
@@ -78,11 +83,11 @@ def fit_model(
     pairs = zip(recordings, corrections, strict=True)
     shared = fit_encoder(pairs, seed=seed, progress=portion(progress, 0.7, 1)) if encoder else None
     make_folder(path.parent)
-    found.model.save(path)
-    if shared:
-        shared.save(encoder_path(path))
-    else:
-        # One from an earlier fit would otherwise be applied with this model.
+    with output.writing([path, encoder_path(path)] if shared else [path]) as scratch_for:
+        found.model.write(scratch_for(path))
+        if shared:
+            shared.write(scratch_for(encoder_path(path)))
+    if not shared:
         encoder_path(path).unlink(missing_ok=True)
     for name, own in zip(outcome.results, found.per_take, strict=True):
         seen = ", ".join(sorted({segment.label for segment in own.segments}))

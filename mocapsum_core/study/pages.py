@@ -1,25 +1,38 @@
 """The study's two HTML pages: the index of a batch, and the pooled tables."""
 
+import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from mocapsum_core.evaluation.paper_tables import FIGURE_10
 from mocapsum_core.evaluation.table import Cell, Table
 from mocapsum_core.exchange.page import Link, Notice, Section, render_page
-from mocapsum_core.files import write_bytes
+from mocapsum_core.outputs import Force, Output
 from mocapsum_core.recording import format_time
-from mocapsum_core.study.batch_take import Plan, Receipt
+from mocapsum_core.study.batch_take import Plan, Receipt, batch_output
 from mocapsum_core.study.chart import shift_chart
 from mocapsum_core.study.folder import Study
+from mocapsum_core.study.scanning import OUTPUT_MARK
 
 INDEX = "index.html"
 LINKS = {"Storyboard": ".png", "Key frames": ".keyframes.csv", "Patterns": ".patterns.csv"}
 
 
-def write_index(
-    study: Study, plan: Plan, receipts: Mapping[str, Receipt], problems: Mapping[str, str]
-) -> Path:
+def index_output(study: Study, out_dir: Path, force: Force) -> Output:
+    """Raises if another page is in the way."""
+    output = batch_output(out_dir, out_dir / INDEX, study.input_files, force)
+    # Early results folders hold no digests. There, the index is known by its own words.
+    with suppress(OSError):
+        is_results_folder = (out_dir / OUTPUT_MARK).is_dir()
+        if is_results_folder and re.search(rb"\d+ takes analysed, \d+ failed", output.path.read_bytes()):
+            output.adopt([output.path])
+    output.check()
+    return output
+
+
+def index_page(study: Study, plan: Plan, receipts: Mapping[str, Receipt], problems: Mapping[str, str]) -> str:
     entries = [entry for entry in study.entries if entry.name in receipts]
     tags, rows = study.tag_names, []
     for entry in entries:
@@ -52,9 +65,7 @@ def write_index(
         Section("Patterns of the model", [_pattern_table(receipts)] if plan.model and rows else []),
         Section("Remarks", [Table("", ("Take", "Remark"), remarks)] if remarks else []),
     ]
-    page = render_page(study.folder.name, sections, f"{len(rows)} takes analysed, {len(problems)} failed")
-    write_bytes(plan.out_dir / INDEX, page.encode())
-    return plan.out_dir / INDEX
+    return render_page(study.folder.name, sections, f"{len(rows)} takes analysed, {len(problems)} failed")
 
 
 def _pattern_table(receipts: Mapping[str, Receipt]) -> Table:

@@ -6,7 +6,7 @@ from pathlib import Path
 from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.table import Table
 from mocapsum_core.exchange.tables import rows_as_csv
-from mocapsum_core.files import write_bytes
+from mocapsum_core.outputs import Output
 from mocapsum_core.takes import StrPath
 
 
@@ -26,12 +26,18 @@ class Report:
     def notices(self) -> list[str]:
         return [*self.warnings, *(f"{name} is left out: {why}" for name, why in self.problems.items())]
 
-    def save(self, path: StrPath) -> None:
-        """As one HTML page, or as one CSV file with the tables below each other."""
+    def save(self, path: StrPath, *, force: bool = False) -> None:
+        """As one HTML page, or as one CSV file with the tables below each other.
+
+        Only an untouched earlier report of the same title is replaced without `force`.
+        """
+        self.save_to(Output(Path(path), self.title, inputs=self.inputs, force=force))
+
+    def save_to(self, output: Output) -> None:
         from mocapsum_core.exchange.page import tables_as_csv
         from mocapsum_core.study.pages import tables_page
 
-        path = Path(path)
+        path = output.path
         if is_page(path):
             text = tables_page(self.title, self.tables, self.method, self.notices)
         else:
@@ -41,7 +47,7 @@ class Report:
                 + rows_as_csv([note] for note in (self.method, *self.notices))
             )
         # The mark at the start tells a spreadsheet that this is UTF-8.
-        write_bytes(path, text.encode("utf-8" if is_page(path) else "utf-8-sig", "replace"), self.inputs)
+        output.write(text.encode("utf-8" if is_page(path) else "utf-8-sig", "replace"))
 
 
 def is_page(path: Path) -> bool:

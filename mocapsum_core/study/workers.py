@@ -5,15 +5,19 @@ import os
 import sys
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, TypeVar
 
 from mocapsum_core.errors import MocapError
+from mocapsum_core.outputs import InTheWay
 from mocapsum_core.progress import Progress
+from mocapsum_core.streams import provide_standard_streams
 from mocapsum_core.study.entry import Entry
+from mocapsum_core.study.outcome import Outcome
 from mocapsum_core.threads import thread_variables
 
 Result = TypeVar("Result")
@@ -28,6 +32,20 @@ ONE_THREAD = thread_variables(1)
 WORKER_BYTES = 500_000_000
 BYTES_A_FILE_BYTE = 7
 DIED = "The worker died on this take, perhaps for lack of memory."
+
+
+@dataclass
+class WritingOutcome(Outcome):
+    in_the_way: list[Path] = field(default_factory=list)
+    """The files that takes failed on because they may not be replaced without force."""
+
+
+def files_in_the_way(errors: Mapping[str, MocapError]) -> list[Path]:
+    return [path for error in errors.values() if isinstance(error, InTheWay) for path in error.paths]
+
+
+def as_sentences(errors: Mapping[str, MocapError]) -> dict[str, str]:
+    return {name: str(error) for name, error in errors.items()}
 
 
 @dataclass(frozen=True)
@@ -45,6 +63,13 @@ class Workers:
         self, work: Callable[[Entry], Result], entries: Sequence[Entry], progress: Progress
     ) -> tuple[dict[str, Result], dict[str, str]]:
         """The results and the problems by take, in the order of `entries`. `work` must be importable."""
+        results, errors = self.attempt(work, entries, progress)
+        return results, as_sentences(errors)
+
+    def attempt(
+        self, work: Callable[[Entry], Result], entries: Sequence[Entry], progress: Progress
+    ) -> tuple[dict[str, Result], dict[str, MocapError]]:
+        """Like `run`, with each problem as its error."""
         if not entries:
             return {}, {}
         # The largest go first, so that no core is left with one of them at the end.
@@ -60,8 +85,8 @@ class Workers:
                     ended[finished[0].name] = finished[1]
                 progress(len(ended) / len(entries), f"{len(ended)} of {len(entries)} takes")
         ordered = {entry.name: ended[entry.name] for entry in entries}
-        problems = {name: str(each) for name, each in ordered.items() if isinstance(each, MocapError)}
-        return {name: each for name, each in ordered.items() if name not in problems}, problems
+        errors = {name: each for name, each in ordered.items() if isinstance(each, MocapError)}
+        return {name: each for name, each in ordered.items() if name not in errors}, errors
 
 
 def _size(entry: Entry) -> int:
@@ -84,6 +109,8 @@ def _attempt(work: Callable[[Entry], Result], entry: Entry) -> Result | MocapErr
     threadpool_limits(1)
     try:
         return work(entry)
+    except InTheWay as error:
+        return error
     except MocapError as error:
         return MocapError(str(error))
     except Exception as error:
@@ -93,6 +120,8 @@ def _attempt(work: Callable[[Entry], Result], entry: Entry) -> Result | MocapErr
 def _on_this_machine(work: Callable[[Entry], Any], entries: Sequence[Entry], jobs: int) -> Iterator[Finished]:
     from joblib.externals.loky import ProcessPoolExecutor
 
+    # loky uses the standard streams both here and as each worker starts.
+    provide_standard_streams()
     # loky's own way to start a process needs a Python interpreter, which a desktop bundle lacks.
     frozen = getattr(sys, "frozen", False)
     how = {"context": multiprocessing.get_context("spawn")} if frozen else {"env": ONE_THREAD}
@@ -105,7 +134,9 @@ def _on_this_machine(work: Callable[[Entry], Any], entries: Sequence[Entry], job
         while waiting or busy:
             while waiting and len(busy) < jobs:
                 if fresh := not idle:
-                    pools.append(ProcessPoolExecutor(1, timeout=IDLE_S, **how))
+                    pools.append(
+                        ProcessPoolExecutor(1, timeout=IDLE_S, initializer=provide_standard_streams, **how)
+                    )
                 pool = pools[-1] if fresh else idle.pop()
                 # One that died while idle is dropped, and the take goes to the next.
                 with suppress(BrokenExecutor):

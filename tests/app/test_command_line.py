@@ -26,12 +26,22 @@ def test_every_command_has_help(cli, command):
         (["summarize", "TAKE", "--count", "99999"], "usable frames"),
         (["summarize", "TAKE", "-o", "TAKE"], "never overwritten"),
         (["summarize", "TAKE", "-o", "no/such/folder.csv"], "Cannot write"),
+        (["summarize", "TAKE", "--count", "3", "--count=4"], "--count takes one value"),
+        (["summarize", "TAKE", "-o", "a.csv", "--output", "b.csv"], "both a.csv and b.csv"),
+        (["study", "propose", ".", "--from", "a", "--from", "b"], "--from takes one value"),
+        (["study", "fit", ".", "--encoder", "--no-encoder"], "either --encoder or --no-encoder"),
+        (["summarize", "TAKE", "--count"], "requires an argument"),
     ],
 )
 def test_a_mistake_gives_one_sentence_and_status_two(cli, demo_path, arguments, cause):
     status, output, errors = cli(*(demo_path if word == "TAKE" else word for word in arguments))
     assert (status, output, errors.count("\n")) == (2, "", 1)
     assert cause in errors
+
+
+def test_an_option_may_be_given_the_same_value_twice(cli, demo_path):
+    status, output, _ = cli("summarize", demo_path, "--method", "uniform", "--count", "3", "--count", "03")
+    assert (status, output.count("\n")) == (0, 4)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")

@@ -13,7 +13,7 @@ from mocapsum_app.cli.folder_options import (
     takes_option,
 )
 from mocapsum_app.cli.printing import show_outcome
-from mocapsum_app.cli.shared import PATH, method_options, progress_bar
+from mocapsum_app.cli.shared import PATH, force_option, method_options, progress_bar
 from mocapsum_core.keyframes.catalog import METHODS
 from mocapsum_core.study.folder import Study
 
@@ -23,6 +23,7 @@ from mocapsum_core.study.folder import Study
 @click.option("--out-dir", type=PATH, required=True, help="Where the results go.")
 @click.option("--model", type=PATH, help="Label every take with this model, from `study fit` or `discover`.")
 @click.option("--in-place", is_flag=True, help="Add the lanes to the takes' own projects.")
+@force_option
 @jobs_option
 @scheduler_option
 @takes_option

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from mocapsum_app.cli.output import read_lanes
-from mocapsum_app.cli.printing import json_option, say, show_tables
+from mocapsum_app.cli.printing import json_option, show_tables
 from mocapsum_app.cli.shared import Handler, progress_bar, take_argument, warn
 from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.comparison import compare
@@ -45,7 +45,7 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
 
 @click.command("compare")
 @take_argument
-@click.option("--reference", metavar="A", help="A lane of the project, an annotation file, or FILE#LANE.")
+@click.option("--reference", metavar="A", help="A lane or annotator, an annotation file, or FILE#LANE.")
 @click.option("--candidate", metavar="B", help="What to score against it, given the same way.")
 @tolerance_option
 @json_option
@@ -66,6 +66,7 @@ def command(
     if all_methods:
         if candidate:
             raise MocapError("Give either --candidate or --methods.")
+        take.project.refuse_if_blind()
         lane = _one_lane(take, reference) if reference else None
         with progress_bar() as progress:
             tables = compare_methods(
@@ -88,19 +89,19 @@ def command(
     for message in result.warnings:
         warn(message)
     if as_json:
-        say(json.dumps(result.as_dict(), ensure_ascii=False))
+        click.echo(json.dumps(result.as_dict(), ensure_ascii=False))
     else:
         show_tables([result.table(), *filter(None, [result.confusion])])
 
 
 def _one_lane(take: OpenTake, source: str) -> Lane:
     try:
-        lanes = read_lanes(take, source)
+        lanes = read_lanes(take, source).lanes
     except MocapError:
         file, _, name = source.rpartition("#")
         if not file:
             raise
-        lanes = [lane for lane in read_lanes(take, file) if lane.name == name]
+        lanes = [lane for lane in read_lanes(take, file).lanes if lane.name == name]
         if not lanes:
             raise MocapError(f"{file} has no lane {name!r}.") from None
     if len(lanes) > 1:

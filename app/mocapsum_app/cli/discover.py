@@ -5,9 +5,11 @@ from typing import Any
 
 import click
 
-from mocapsum_app.cli.output import read_lanes, write_lanes
+from mocapsum_app.cli.arguments import expand_wildcards
+from mocapsum_app.cli.output import checked_output, read_lanes, side_output, write_lanes
 from mocapsum_app.cli.shared import (
     PATH,
+    files_argument,
     load_options,
     method_options,
     open_with_warnings,
@@ -16,9 +18,8 @@ from mocapsum_app.cli.shared import (
     warn,
 )
 from mocapsum_core.errors import MocapError
-from mocapsum_core.files import refuse_to_overwrite
+from mocapsum_core.exchange.lane_lookup import FoundLanes
 from mocapsum_core.patterns.catalog import METHODS
-from mocapsum_core.project.model import Segment
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.takes import OpenTake
 
@@ -26,7 +27,7 @@ NO_LABELS = "-"
 
 
 @click.command("discover")
-@click.argument("files", nargs=-1, required=True, type=PATH, metavar="FILE...")
+@files_argument
 @load_options
 @method_options(METHODS.values())
 @click.option(
@@ -39,6 +40,7 @@ NO_LABELS = "-"
     "--also",
     multiple=True,
     type=PATH,
+    callback=expand_wildcards,
     help="Another take (a file, or a project) to fit the same model on. Repeat it for more.",
 )
 @click.option("--save-model", type=PATH, help="Where to save the model, for `classify` and `batch`.")
@@ -51,24 +53,31 @@ def command(
     also: tuple[Path, ...],
     save_model: Path | None,
     output: Path | None,
+    force: bool,
     **settings: Any,
 ) -> None:
     """Find the motion patterns of a take, or learn labelled ones, and write its segments."""
     from mocapsum_core.patterns.discovery import discover
 
     takes = [open_with_warnings(paths, options) for paths in (files, *([path] for path in also))]
+    for take in takes:
+        take.project.refuse_if_blind()
     if len(labels) > len(takes):
         raise MocapError(f"--labels is given {len(labels)} times, but once a take is the most.")
     references = [*labels, *[NO_LABELS] * (len(takes) - len(labels))]
-    segments = [_segments(take, reference) for take, reference in zip(takes, references, strict=True)]
+    taught = [
+        FoundLanes([]) if reference == NO_LABELS else _segment_lane(take, reference)
+        for take, reference in zip(takes, references, strict=True)
+    ]
+    segments = [each.lanes[0].standing() if each.lanes else [] for each in taught]
     inputs = [
-        *map(Path, labels),
+        *(path for each in taught for path in each.files),
         *(path for take in takes for path in (take.file.path, *take.recording.sources)),
     ]
-    for target in filter(None, (save_model, output)):
-        refuse_to_overwrite(target, inputs)
-    if save_model and output and save_model.resolve() == output.resolve():
-        raise MocapError("--save-model and -o name the same file.")
+    destination = checked_output("discover", takes[0], output, force, inputs)
+    model_output = None
+    if save_model:
+        model_output = side_output("--save-model", save_model, destination, takes[0], force, inputs)
     with progress_bar() as progress:
         found = discover(
             [take.recording for take in takes],
@@ -80,19 +89,18 @@ def command(
         )
     for message in found.warnings:
         warn(message)
-    if save_model:
-        found.model.save(save_model, inputs)
-    write_lanes(takes[0], [found.to_lane()], output, inputs)
+    if model_output:
+        model_output.write_with(found.model.write)
+    write_lanes(takes[0], [found.to_lane()], destination)
 
 
-def _segments(take: OpenTake, reference: str) -> list[Segment]:
-    if reference == NO_LABELS:
-        return []
-    lanes = [lane for lane in read_lanes(take, reference) if lane.kind == "segments"]
+def _segment_lane(take: OpenTake, reference: str) -> FoundLanes:
+    found = read_lanes(take, reference)
+    lanes = [lane for lane in found.lanes if lane.kind == "segments"]
     if not lanes:
         raise MocapError(
             f"{reference} holds no segments: --labels needs a start, an end and a label for each."
         )
     if len(lanes) > 1:
         warn(f"{reference} holds {len(lanes)} lanes of segments; “{lanes[0].name}” is the one learned.")
-    return lanes[0].standing()
+    return FoundLanes(lanes[:1], found.files)

@@ -1,14 +1,18 @@
 """`mocapsum export`"""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
-from mocapsum_app.cli.output import read_lanes, write_lanes
+from mocapsum_app.cli.arguments import expand_wildcards
+from mocapsum_app.cli.output import lanes_output, named_lanes, read_lanes, write_lanes
 from mocapsum_app.cli.shared import PATH, output_option, parameter_options, take_argument
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.formats import FORMATS
+from mocapsum_core.exchange.lane_lookup import FoundLanes, all_lanes
+from mocapsum_core.outputs import Output
 from mocapsum_core.project.model import Lane, Mark
 from mocapsum_core.takes import OpenTake
 
@@ -19,9 +23,16 @@ _FORMAT_LIST = "\b\nFormats (a suffix picks the first that lists it):\n" + "\n".
 
 @click.command("export", epilog=_FORMAT_LIST)
 @click.option(
-    "--lane", "names", multiple=True, metavar="NAME", help="A lane of the project; may be repeated."
+    "--lane", "names", multiple=True, metavar="NAME", help="A lane or an annotator; may be repeated."
 )
-@click.option("--marks", "mark_files", multiple=True, type=PATH, help="An annotation file; may be repeated.")
+@click.option(
+    "--marks",
+    "mark_files",
+    multiple=True,
+    type=PATH,
+    callback=expand_wildcards,
+    help="An annotation file; may be repeated.",
+)
 @click.option("--frame", "frames", multiple=True, type=int, help="One pose, by its frame; may be repeated.")
 @output_option
 @click.option(
@@ -35,27 +46,37 @@ def command(
     mark_files: tuple[Path, ...],
     frames: tuple[int, ...],
     output: Path | None,
+    force: bool,
+    format: str | None,
     **options: Any,
 ) -> None:
     """Write lanes, key poses, a storyboard or a report. The suffix of -o picks the format.
 
-    Without --lane, --marks or --frame, all the project's lanes are written, but for hidden ones and
-    suggestions.
+    Without --lane, --marks or --frame, all the take's lanes are written, but for hidden ones and
+    suggestions. Those of NAME.marks.csv and NAME.segments.csv beside it count too.
     """
     if missing := [path for path in mark_files if not path.is_file()]:
         raise MocapError(f"There is no file {missing[0]}.")
-    lanes = [lane for path in mark_files for lane in read_lanes(take, path)]
-    lanes += map(take.project.lane_named, names)
+    if names or mark_files or frames:
+        found = [read_lanes(take, path) for path in mark_files] + [named_lanes(take, name) for name in names]
+    else:
+        found = [_usual_lanes(take, lanes_output("export", take, output, force, format=format))]
+    lanes = [lane for each in found for lane in each.lanes]
     if frames:
         marks = [Mark(index=take.recording.clock.index_of_frame(frame)) for frame in frames]
         lanes.append(Lane(name="Poses", marks=marks))
-    if not (names or mark_files or frames):
-        lanes = _usual_lanes(take)
-    write_lanes(take, lanes, output, mark_files, **options)
+    inputs = [path for each in found for path in each.files]
+    destination = lanes_output("export", take, output, force, inputs, format)
+    write_lanes(take, lanes, destination, format, **options)
 
 
-def _usual_lanes(take: OpenTake) -> list[Lane]:
-    lanes = [lane for lane in take.project.open_lanes() if not lane.hidden and lane.role != "suggestions"]
+def _usual_lanes(take: OpenTake, output: Output | None) -> FoundLanes:
+    # An earlier export to NAME.marks.csv is a copy of the take's lanes, not one more of them.
+    own_copy = []
+    if output and replace(output, holds_annotations=True).is_earlier_output(output.path):
+        own_copy = [output.path]
+    found = all_lanes(take, but_for=own_copy)
+    lanes = [lane for lane in found.lanes if not lane.hidden and lane.role != "suggestions"]
     if not any(lane.standing() for lane in lanes):
         raise MocapError(f"{take.recording.name} has no saved marks or segments: give some with --marks.")
-    return lanes
+    return FoundLanes(lanes, found.files)

@@ -1,15 +1,18 @@
 """The `mocapsum` command. A command's module is imported only when it runs."""
 
 import gc
+import io
 import sys
 from importlib import import_module
 from multiprocessing import freeze_support
 
 import click
 
+from mocapsum_app.cli.arguments import refuse_repeated_options
 from mocapsum_app.cores import spare_a_core
 from mocapsum_core.errors import MocapError
 from mocapsum_core.readers.child import serve_if_child
+from mocapsum_core.streams import provide_standard_streams
 from mocapsum_core.version import __version__
 
 COMMANDS = {
@@ -44,6 +47,7 @@ class Commands(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if not args or args[0] not in (*COMMANDS, "-h", "--help", "--version"):
             args = ["open", *args]
+        refuse_repeated_options(self, ctx, args)
         return super().parse_args(ctx, args)
 
 
@@ -58,6 +62,7 @@ def commands() -> None:
 
 def run(arguments: list[str]) -> int:
     """Run one command line and return its exit status."""
+    _prepare_streams()
     try:
         return int(commands.main(arguments, "mocapsum", standalone_mode=False) or 0)
     except (MocapError, click.ClickException) as error:
@@ -66,6 +71,14 @@ def run(arguments: list[str]) -> int:
         return 2
     except click.Abort:
         return 130
+
+
+def _prepare_streams() -> None:
+    """Everything is printed as UTF-8. A pipe on Windows would otherwise refuse letters such as Greek."""
+    provide_standard_streams()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
 
 
 def main() -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from mocapsum_app.cli.arguments import expand_wildcards
 from mocapsum_app.cli.shared import PATH, load_options
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.settings import LoadOptions
@@ -26,7 +27,7 @@ def start_window(files: Sequence[Path], options: LoadOptions, demo: bool = False
 
 
 @click.command("open")
-@click.argument("files", nargs=-1, type=PATH, metavar="[FILE...]")
+@click.argument("files", nargs=-1, type=PATH, metavar="[FILE...]", callback=expand_wildcards)
 @load_options
 def command(files: tuple[Path, ...], options: LoadOptions) -> int:
     """Open the window, on a take, a saved project or a folder of takes."""

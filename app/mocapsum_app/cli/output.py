@@ -8,50 +8,106 @@ import click
 
 from mocapsum_app.cli.shared import progress_bar, warn
 from mocapsum_core.errors import MocapError
-from mocapsum_core.exchange.exporting import export
+from mocapsum_core.exchange.exporting import check_before_work, export_to, output_for, stale_warnings
+from mocapsum_core.exchange.lane_lookup import FoundLanes, lanes_called
 from mocapsum_core.exchange.tables import lanes_as_csv
+from mocapsum_core.outputs import Output
 from mocapsum_core.project.model import Lane
 from mocapsum_core.takes import OpenTake
 
 
-def read_lanes(take: OpenTake, reference: str | Path) -> list[Lane]:
-    """The lanes of an annotation file, or the project's lane of that name. Prints the warnings."""
+def read_lanes(take: OpenTake, reference: str | Path) -> FoundLanes:
+    """The lanes of an annotation file, or the take's lanes of that name. Prints the warnings."""
     from mocapsum_core.exchange.importing import import_lanes
 
     if not os.path.isfile(reference):  # noqa: PTH113 (a lane's name need not be a valid path)
         try:
-            return [take.project.lane_named(str(reference))]
+            return named_lanes(take, str(reference))
         except MocapError as error:
             raise MocapError(f"There is no file {reference}, and t{str(error)[1:]}") from error
     imported = import_lanes(reference, take.recording, take.project)
     for message in imported.warnings:
         warn(message)
-    return imported.lanes
+    return FoundLanes(imported.lanes, [Path(reference)])
+
+
+def named_lanes(take: OpenTake, name: str) -> FoundLanes:
+    """The take's lanes of that name or author. Prints the warnings."""
+    found = lanes_called(take, name)
+    for message in found.warnings:
+        warn(message)
+    return found
+
+
+def lanes_output(
+    command: str,
+    take: OpenTake,
+    path: Path | None,
+    force: bool,
+    inputs: Iterable[Path] = (),
+    format: str | None = None,
+) -> Output | None:
+    """Where `command` will write its lanes; None is standard output."""
+    if path is None or str(path) == "-":
+        return None
+    return output_for(
+        take.recording,
+        path,
+        project=take.project,
+        format=format,
+        inputs=(take.file.path, *inputs),
+        force=force,
+        command=command,
+    )
+
+
+def checked_output(
+    command: str, take: OpenTake, path: Path | None, force: bool, inputs: Iterable[Path] = ()
+) -> Output | None:
+    """The same for a command with long work ahead, which it spares where writing would be refused."""
+    output = lanes_output(command, take, path, force, inputs)
+    if output:
+        check_before_work(output, take.recording)
+    return output
+
+
+def side_output(
+    option: str, path: Path, main: Output | None, take: OpenTake, force: bool, inputs: Iterable[Path]
+) -> Output:
+    """The checked output of an option, such as --save-model, that writes a file besides `main`."""
+    if main and path.resolve() == main.path.resolve():
+        raise MocapError(f"{option} and -o name the same file.")
+    sources = take.recording.sources
+    media = [Path(link.path) for link in take.project.media]
+    output = Output(path, option, sources, (*sources, take.file.path, *media, *inputs), force)
+    output.check_folder()
+    output.check()
+    return output
 
 
 def write_lanes(
     take: OpenTake,
     lanes: Sequence[Lane],
-    output: Path | None,
-    extra_inputs: Iterable[Path] = (),
+    output: Output | None,
     format: str | None = None,
     **options: object,
 ) -> list[Path]:
     """Write to `output` in the format of its suffix, or as CSV to standard output."""
-    if output is None or str(output) == "-":
+    if output is None:
         if format not in (None, "csv") or any(value is not None for value in options.values()):
             raise MocapError("Only CSV goes to standard output: name a file with -o.")
-        # As bytes, since a pipe on Windows would otherwise refuse Greek labels.
-        click.echo(lanes_as_csv(take.recording, lanes, take.project.beats).encode(), nl=False)
+        for message in stale_warnings(take.recording, lanes):
+            warn(message)
+        # With `color`, click leaves every character of a label as it is.
+        click.echo(lanes_as_csv(take.recording, lanes, take.project.beats), nl=False, color=True)
         return []
     with progress_bar() as progress:
-        return export(
+        return export_to(
+            output,
             take.recording,
             lanes,
-            output,
             project=take.project,
             format=format,
-            inputs=(take.file.path, *extra_inputs),
             progress=progress,
             warn=warn,
             **options,

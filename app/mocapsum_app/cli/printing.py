@@ -15,16 +15,11 @@ SOME_FAILED = 1
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
-def say(text: str) -> None:
-    # As bytes, since a pipe on Windows would otherwise refuse Greek names.
-    click.echo(text.encode(errors="replace"))
-
-
 def show_tables(tables: Sequence[Table], as_json: bool = False) -> None:
     if as_json:
-        say(json.dumps([table.as_dict() for table in tables], ensure_ascii=False))
+        click.echo(json.dumps([table.as_dict() for table in tables], ensure_ascii=False))
     else:
-        say("\n\n".join(table.as_text() for table in tables))
+        click.echo("\n\n".join(table.as_text() for table in tables))
 
 
 def list_problems(problems: dict[str, str]) -> int:

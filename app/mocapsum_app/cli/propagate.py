@@ -6,9 +6,11 @@ from typing import Any
 import click
 from msgspec import structs
 
-from mocapsum_app.cli.output import read_lanes, write_lanes
+from mocapsum_app.cli.arguments import expand_wildcards
+from mocapsum_app.cli.output import checked_output, named_lanes, read_lanes, write_lanes
 from mocapsum_app.cli.shared import PATH, open_with_warnings, output_option, progress_bar, take_argument
 from mocapsum_core.errors import MissingOption, MocapError
+from mocapsum_core.exchange.lane_lookup import FoundLanes
 from mocapsum_core.keyframes.propagation import propagate
 from mocapsum_core.project.model import Project, item_order
 from mocapsum_core.project.settings import LoadOptions
@@ -18,9 +20,14 @@ from mocapsum_core.takes import OpenTake
 @click.command("propagate")
 @take_argument
 @click.option("--marks", type=PATH, help="An annotation file with the marks or segments to look for.")
-@click.option("--lane", help="The lane to look for: one of --marks, or else of the take's project.")
+@click.option("--lane", help="The lane to look for: one of --marks, or else of the take.")
 @click.option(
-    "--to", "others", type=PATH, multiple=True, help="Search this take; repeat for each dancer's file."
+    "--to",
+    "others",
+    type=PATH,
+    multiple=True,
+    callback=expand_wildcards,
+    help="Search this take; repeat for each dancer's file.",
 )
 @click.option("--mirrored", is_flag=True, help="Also find it with left and right exchanged.")
 @click.option("--dancer", default="", help="Read the marks from this dancer alone.")
@@ -37,6 +44,7 @@ def command(
     to_dancer: str,
     threshold: float | None,
     output: Path | None,
+    force: bool,
 ) -> None:
     """Find marked moments or segments in every repetition.
 
@@ -44,10 +52,13 @@ def command(
     """
     if threshold is not None and not 0 <= threshold <= 1:
         raise MocapError(f"The threshold must be from 0 to 1, not {threshold}.")
-    given = _given(take, marks, lane)
+    examples = _examples(take, marks, lane)
+    given: list[Any] = [item for each in examples.lanes for item in each.standing()]
     goal = _other_take(others, take) if others else take
     if goal.recording.content_hash == take.recording.content_hash:
         goal = take
+    inputs = (*take.recording.sources, take.file.path, *others, *examples.files)
+    destination = checked_output("propagate", goal, output, force, inputs)
     with progress_bar() as progress:
         found = propagate(
             take.recording,
@@ -66,8 +77,7 @@ def command(
     result = structs.replace(
         found, threshold=0.0, **{found.kind: sorted([*own, *found.standing()], key=item_order)}
     )
-    inputs = (*take.recording.sources, take.file.path, *others, *filter(None, [marks]))
-    write_lanes(goal, [result], output, inputs)
+    write_lanes(goal, [result], destination)
 
 
 def _other_take(files: tuple[Path, ...], first: OpenTake) -> OpenTake:
@@ -78,14 +88,17 @@ def _other_take(files: tuple[Path, ...], first: OpenTake) -> OpenTake:
         return open_with_warnings(files, first.project.options)
 
 
-def _given(take: OpenTake, marks: Path | None, name: str | None) -> list[Any]:
-    if marks is None:
-        if name is None:
-            raise MocapError("Say what to look for, with --marks FILE or --lane NAME.")
-        return take.project.lane_named(name).standing()
-    lanes = read_lanes(take, marks)
-    if name is not None:
-        lanes = [Project(lanes=lanes).lane_named(name)]
-    if len({lane.kind for lane in lanes if lane.items}) > 1:
-        raise MocapError(f"{marks.name} holds both marks and segments: choose a lane with --lane.")
-    return [item for lane in lanes for item in lane.standing()]
+def _examples(take: OpenTake, marks: Path | None, name: str | None) -> FoundLanes:
+    if marks is not None:
+        found = read_lanes(take, marks)
+        if name is not None:
+            found.lanes = [Project(lanes=found.lanes).lane_named(name)]
+    elif name is not None:
+        found = named_lanes(take, name)
+    else:
+        raise MocapError("Say what to look for, with --marks FILE or --lane NAME.")
+    if len({lane.kind for lane in found.lanes if lane.items}) > 1:
+        names = ", ".join(repr(lane.name) for lane in found.lanes)
+        source = marks.name if marks else name
+        raise MocapError(f"{source} holds both marks and segments: choose one of {names} with --lane.")
+    return found

@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from mocapsum_app.cli.arguments import expand_wildcards
 from mocapsum_core.methods import Method, Parameter
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.project.settings import LoadOptions
@@ -17,7 +18,18 @@ from mocapsum_core.takes import OpenTake, open_take
 Handler = Callable[..., Any]
 PATH = click.Path(path_type=Path)
 
-output_option = click.option("-o", "--output", type=PATH, help="Where to write; standard output without it.")
+force_option = click.option(
+    "--force", is_flag=True, help="Replace files that are not this command's own untouched output."
+)
+files_argument = click.argument(
+    "files", nargs=-1, required=True, type=PATH, metavar="FILE...", callback=expand_wildcards
+)
+
+
+def output_option(handler: Handler) -> Handler:
+    """Add -o and --force."""
+    option = click.option("-o", "--output", type=PATH, help="Where to write; standard output without it.")
+    return option(force_option(handler))
 
 
 def warn(message: str) -> None:
@@ -68,7 +80,7 @@ def open_with_warnings(files: Iterable[Path], options: LoadOptions) -> OpenTake:
 def take_argument(handler: Handler) -> Handler:
     """Add FILE... and the load options; the handler gets the opened `take`."""
 
-    @click.argument("files", nargs=-1, required=True, type=PATH, metavar="FILE...")
+    @files_argument
     @load_options
     @wraps(handler)
     def with_take(files: tuple[Path, ...], options: LoadOptions, **values: Any) -> Any:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import click
 
 import mocapsum_core as core
+from mocapsum_app.cli.arguments import expand_wildcards
 from mocapsum_app.cli.compare import contest_options, given, tolerance_option
 from mocapsum_app.cli.folder_options import (
     jobs_option,
@@ -16,11 +17,12 @@ from mocapsum_app.cli.folder_options import (
     study_argument,
     takes_option,
 )
-from mocapsum_app.cli.printing import json_option, list_problems, say, show_outcome, show_tables
-from mocapsum_app.cli.shared import PATH, parameter_options, progress_bar, warn
+from mocapsum_app.cli.printing import json_option, list_problems, show_outcome, show_tables
+from mocapsum_app.cli.shared import PATH, force_option, parameter_options, progress_bar, warn
 from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.table import Table
 from mocapsum_core.exchange.formats import FORMATS
+from mocapsum_core.outputs import Output
 from mocapsum_core.project.vocabulary import built_in_vocabularies, read_vocabulary
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.report import Report, is_page
@@ -28,7 +30,7 @@ from mocapsum_core.study.report import Report, is_page
 Result = TypeVar("Result")
 
 report_option = click.option(
-    "-o", "--output", "outputs", type=PATH, multiple=True, help="A .csv or .html file; may be repeated."
+    "-o", "--output", "paths", type=PATH, multiple=True, help="A .csv or .html file; may be repeated."
 )
 
 
@@ -37,16 +39,22 @@ def _run(function: Callable[..., Result], *arguments: Any, **settings: Any) -> R
         return function(*arguments, progress=progress, **settings)
 
 
-def _report(make: Callable[[], Report], outputs: tuple[Path, ...], as_json: bool) -> int:
-    for path in outputs:
-        is_page(path)
-    report = make()
-    for path in outputs:
-        report.save(path)
+def _report_outputs(command: str, study: Study, paths: tuple[Path, ...], force: bool) -> list[Output]:
+    outputs = [Output(path, command, [study.folder], study.input_files, force) for path in paths]
+    for output in outputs:
+        is_page(output.path)
+        output.check_folder()
+        output.check()
+    return outputs
+
+
+def _show_report(report: Report, outputs: list[Output], as_json: bool) -> int:
+    for output in outputs:
+        report.save_to(output)
     if as_json or not outputs:
         show_tables(report.tables, as_json)
     if not as_json:
-        say(report.method)
+        click.echo(report.method)
     for message in report.warnings:
         warn(message)
     return list_problems(report.problems)
@@ -67,7 +75,7 @@ def status(study: Study, as_json: bool) -> None:
 
 @command.command()
 @study_argument
-@click.argument("files", nargs=-1, required=True)
+@click.argument("files", nargs=-1, required=True, callback=expand_wildcards)
 @click.option("--alike", is_flag=True, help="Also group all other files whose names differ in the same way.")
 @click.option("--undo", is_flag=True, help="Make each file a take of its own again.")
 def group(study: Study, files: tuple[str, ...], alike: bool, undo: bool) -> None:
@@ -75,7 +83,7 @@ def group(study: Study, files: tuple[str, ...], alike: bool, undo: bool) -> None
     if undo:
         study.ungroup(files)
     else:
-        say("\n".join(" + ".join(names) for names in study.group(files, alike)))
+        click.echo("\n".join(" + ".join(names) for names in study.group(files, alike)))
 
 
 @command.command()
@@ -125,7 +133,7 @@ def pack(study: Study, **settings: Any) -> int:
 
 @command.command()
 @study_argument
-@click.argument("returned", nargs=-1, required=True, type=PATH)
+@click.argument("returned", nargs=-1, required=True, type=PATH, callback=expand_wildcards)
 def collect(study: Study, returned: tuple[Path, ...]) -> int:
     """Bring back the marks of returned packs. Safe to repeat."""
     return max(show_outcome(_run(core.collect, study, each)) for each in returned)
@@ -139,10 +147,12 @@ def collect(study: Study, returned: tuple[Path, ...]) -> int:
     "--kind", type=click.Choice(["marks", "segments"]), default="marks", help="Which lanes to compare."
 )
 @report_option
+@force_option
 @json_option
-def agreement(study: Study, outputs: tuple[Path, ...], as_json: bool, **settings: Any) -> int:
+def agreement(study: Study, paths: tuple[Path, ...], force: bool, as_json: bool, **settings: Any) -> int:
     """How well the annotators agree, on time and on label."""
-    return _report(lambda: _run(core.agreement, study, **settings), outputs, as_json)
+    outputs = _report_outputs("study agreement", study, paths, force)
+    return _show_report(_run(core.agreement, study, **settings), outputs, as_json)
 
 
 @command.command()
@@ -155,7 +165,7 @@ def consensus(study: Study, takes: tuple[str, ...], tolerance: float | None) -> 
 
     outcome = _run(core.build_consensus, study, takes, tolerance=tolerance)
     if (disputes := dispute_table(study, takes)).rows:
-        say(disputes.as_text() + "\n")
+        click.echo(disputes.as_text() + "\n")
     return show_outcome(outcome)
 
 
@@ -169,10 +179,12 @@ def consensus(study: Study, takes: tuple[str, ...], tolerance: float | None) -> 
 @jobs_option
 @scheduler_option
 @report_option
+@force_option
 @json_option
-def table(study: Study, outputs: tuple[Path, ...], as_json: bool, **settings: Any) -> int:
+def table(study: Study, paths: tuple[Path, ...], force: bool, as_json: bool, **settings: Any) -> int:
     """Methods against the experts, and the experts against each other, pooled over the takes."""
-    return _report(lambda: _run(core.study_table, study, **given(settings)), outputs, as_json)
+    outputs = _report_outputs("study table", study, paths, force)
+    return _show_report(_run(core.study_table, study, **given(settings)), outputs, as_json)
 
 
 @command.command()
@@ -184,6 +196,7 @@ def table(study: Study, outputs: tuple[Path, ...], as_json: bool, **settings: An
 @click.option("--suffix", help="Where the format has several.")
 @click.option("--lane", "lanes", multiple=True, metavar="NAME", help="Only these lanes or annotators.")
 @takes_option
+@force_option
 @jobs_option
 @parameter_options(FORMATS.values())
 def export(study: Study, **settings: Any) -> int:
@@ -209,6 +222,7 @@ def propose(study: Study, **settings: Any) -> int:
 @click.option("--labelled", is_flag=True, help="Learn the annotators' segments as the patterns.")
 @click.option("--encoder/--no-encoder", default=True, help="Also fit one auto-encoder (the default).")
 @click.option("--seed", type=int, default=0, help="Seeds every random choice.")
+@force_option
 @patterns_option
 @level_option
 @takes_option

@@ -1,7 +1,6 @@
 """`mocapsum summarize`"""
 
 import gc
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,13 +9,13 @@ from typing import Any
 import click
 from msgspec import structs
 
-from mocapsum_app.cli.output import read_lanes, write_lanes
+from mocapsum_app.cli.output import checked_output, read_lanes, side_output, write_lanes
 from mocapsum_app.cli.shared import PATH, method_options, output_option, progress_bar, take_argument, warn
 from mocapsum_core.errors import MocapError
 from mocapsum_core.keyframes.catalog import METHODS
 from mocapsum_core.keyframes.published import encoder_of
 from mocapsum_core.keyframes.summary import summarize
-from mocapsum_core.project.model import Mark
+from mocapsum_core.project.model import Lane, Mark
 from mocapsum_core.takes import OpenTake
 
 
@@ -34,11 +33,21 @@ def command(
     keep: str | None,
     save_encoder: Path | None,
     output: Path | None,
+    force: bool,
     **settings: Any,
 ) -> None:
     """Pick the key frames of a take."""
-    kept = _kept_marks(take, keep) if keep else {}
-    inputs = [Path(name) for name in (keep, settings["encoder"]) if name and os.path.isfile(name)]  # noqa: PTH113
+    take.project.refuse_if_blind()
+    kept: dict[int, Mark] = {}
+    inputs = [Path(settings["encoder"])] if settings["encoder"] else []
+    if keep:
+        found = read_lanes(take, keep)
+        kept = _kept_marks(take, found.lanes, keep)
+        inputs += found.files
+    destination = checked_output("summarize", take, output, force, inputs)
+    encoder_output = None
+    if save_encoder:
+        encoder_output = side_output("--save-encoder", save_encoder, destination, take, force, inputs)
     with _rare_collections(), progress_bar() as progress:
         keys = summarize(
             take.recording,
@@ -48,15 +57,14 @@ def command(
             progress=progress,
             **settings,
         )
-    if save_encoder:
-        encoder_of(keys.run.request).save(save_encoder, [*take.recording.sources, take.file.path, *inputs])
-        inputs.append(save_encoder)
+    if encoder_output:
+        encoder_output.write_with(encoder_of(keys.run.request).write)
     lane = keys.to_lane()
     lane.marks = [
         structs.replace(mark, label=kept[mark.index].label) if mark.index in kept else mark
         for mark in lane.marks
     ]
-    write_lanes(take, [lane], output, inputs)
+    write_lanes(take, [lane], destination)
 
 
 @contextmanager
@@ -70,8 +78,8 @@ def _rare_collections() -> Iterator[None]:
         gc.set_threshold(*usual)
 
 
-def _kept_marks(take: OpenTake, reference: str) -> dict[int, Mark]:
-    marks = [mark for lane in read_lanes(take, reference) if lane.kind == "marks" for mark in lane.standing()]
+def _kept_marks(take: OpenTake, lanes: list[Lane], reference: str) -> dict[int, Mark]:
+    marks = [mark for lane in lanes if lane.kind == "marks" for mark in lane.standing()]
     inside = [mark for mark in marks if take.recording.clock.holds(mark.index)]
     if not inside:
         raise MocapError(f"{reference} has no marks inside the take to keep.")

@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mocapsum_app.commands.base import Commands
+from mocapsum_app.dialogs.replacing import may_replace
 from mocapsum_app.widgets import asking
 from mocapsum_core.errors import MocapError
+from mocapsum_core.outputs import InTheWay
 from mocapsum_core.progress import Progress
 from mocapsum_core.project.lanes import add_lane
 from mocapsum_core.project.model import Lane
@@ -56,13 +58,16 @@ class Exchanging(Commands):
         project, inputs = session.project.snapshot(), [session.take.file.path]
         lanes = [lane for lane in project.lanes if lane.id in wish.lane_ids]
         warnings: list[str] = []
+        # The save dialog has asked about the named file, but not about the others that go with it.
+        agreed = [wish.path]
 
         def work(progress: Progress) -> list[Path]:
             from mocapsum_core.exchange.exporting import export
 
+            warnings.clear()
             return export(
                 take, lanes, wish.path, project=project, format=wish.format, inputs=inputs, progress=progress,
-                warn=warnings.append, **wish.options,
+                force=agreed, warn=warnings.append, **wish.options,
             )  # fmt: skip
 
         def done(written: list[Path]) -> None:
@@ -76,8 +81,19 @@ class Exchanging(Commands):
             )
             self._warn(warnings)
 
-        # It has its own copy of everything, so it can finish after another take has opened.
-        session.jobs.start(self.tr("Exporting {0}").format(wish.path.name), work, done, for_take=False)
+        def failed(error: MocapError) -> None:
+            if not isinstance(error, InTheWay):
+                raise error
+            if may_replace(self.window, error.paths):
+                agreed.extend(error.paths)
+                start()
+
+        def start() -> None:
+            title = self.tr("Exporting {0}").format(wish.path.name)
+            # It has its own copy of everything, so it can finish after another take has opened.
+            session.jobs.start(title, work, done, failed=failed, for_take=False)
+
+        start()
 
     def _add(self, lanes: Sequence[Lane], title: str) -> None:
         step = object()

@@ -10,7 +10,7 @@ from mocapsum_app.commands.base import Commands
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.basic import menu_text
 from mocapsum_core.errors import MocapError
-from mocapsum_core.files import write_bytes
+from mocapsum_core.outputs import Output
 
 if TYPE_CHECKING:
     from mocapsum_app.window.main_window import MainWindow
@@ -89,7 +89,8 @@ class Viewing(Commands):
         ):
             buffer = QBuffer()
             picture.save(buffer, "PNG")  # type: ignore[call-overload]
-            write_bytes(path, bytes(buffer.data().data()), take.sources)
+            # The save dialog has asked about replacing.
+            Output(path, "picture", inputs=take.sources, force=True).write(bytes(buffer.data().data()))
 
     def _set_option(self, option: str, on: bool) -> None:
         preferences.remember(option, on)

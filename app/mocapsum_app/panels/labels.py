@@ -178,4 +178,4 @@ class LabelsPanel(Panel):
         sources = [Path(name) for name in self._session.project.take.paths]
         suggestion = sources[0].with_name(f"labels{VOCABULARY_SUFFIX}")
         if path := asking.file_to_save(self, self.tr("Save the labels"), suggestion, f"*{VOCABULARY_SUFFIX}"):
-            write_vocabulary(path, self._labels, sources)
+            write_vocabulary(path, self._labels, sources, force=True)  # the dialog has asked

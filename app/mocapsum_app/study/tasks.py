@@ -1,6 +1,6 @@
 """What is done to all the takes of the folder, or to the selected ones."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from copy import copy
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 import mocapsum_core as core
+from mocapsum_app.dialogs.replacing import may_replace
 from mocapsum_app.session.session import Session
 from mocapsum_app.study.questions import PathField, ask_settings, show_outcome, show_report
 from mocapsum_app.widgets import asking
@@ -21,12 +22,14 @@ from mocapsum_core.exchange.formats import FORMATS
 from mocapsum_core.files import is_writable
 from mocapsum_core.keyframes.parameters import COUNT
 from mocapsum_core.methods import Parameter
+from mocapsum_core.outputs import InTheWay
 from mocapsum_core.patterns.catalog import LEVEL, PATTERNS
 from mocapsum_core.progress import Progress
 from mocapsum_core.study.consensus import NAME as CONSENSUS
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.outcome import Outcome
 from mocapsum_core.study.report import Report
+from mocapsum_core.study.workers import WritingOutcome
 
 JOB = "study"
 
@@ -206,7 +209,23 @@ class Tasks(QObject):
             study.refresh()
             return work(study, takes=takes, progress=progress, **settings)
 
-        self._session.jobs.start(title, run, self._show, key=JOB, for_take=False)
+        def replace_if_agreed(paths: Sequence[Path]) -> bool:
+            """Ask, and start again with leave to replace these files too."""
+            if agreed := may_replace(self._panel, paths):
+                self._start(title, work, **settings | {"force": [*settings.get("force", ()), *paths]})
+            return agreed
+
+        def done(result: Outcome | Report) -> None:
+            in_the_way = result.in_the_way if isinstance(result, WritingOutcome) else []
+            if not (in_the_way and replace_if_agreed(in_the_way)):
+                self._show(result)
+
+        def failed(error: MocapError) -> None:
+            if not isinstance(error, InTheWay):
+                raise error
+            replace_if_agreed(error.paths)
+
+        self._session.jobs.start(title, run, done, key=JOB, failed=failed, for_take=False)
 
     def _show(self, result: Outcome | Report) -> None:
         self._session.autosave.flush()

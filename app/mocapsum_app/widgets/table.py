@@ -113,7 +113,7 @@ class TablesDialog(asking.Dialog):
         suggestion = self._folder / sanitize_filename(self._report.title + suffix)
         if path := asking.file_to_save(self, self.tr("Save the tables"), suggestion, f"*{suffix}"):
             try:
-                self._report.save(path)
+                self._report.save(path, force=True)  # the dialog has asked
             except MocapError as error:
                 self._tell(str(error), "bad")
             else:

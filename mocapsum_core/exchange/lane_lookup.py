@@ -1,0 +1,70 @@
+"""Finding a take's lanes by name, in its project and in the annotation files beside it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.exchange.annotation_files import annotation_files, lanes_of_file
+from mocapsum_core.project.model import Lane
+from mocapsum_core.takes import OpenTake
+
+
+@dataclass
+class FoundLanes:
+    lanes: list[Lane]
+    files: list[Path] = field(default_factory=list)
+    """The files that they were read from, which no output may replace."""
+    warnings: list[str] = field(default_factory=list)
+
+
+def all_lanes(take: OpenTake, but_for: Iterable[Path] = ()) -> FoundLanes:
+    """The project's open lanes and those of the annotation files. A file that cannot be read is an error."""
+    found = FoundLanes(list(take.project.open_lanes()))
+    left_out = {path.resolve() for path in but_for}
+    for path in annotation_files(take.recording.sources):
+        if path.resolve() not in left_out:
+            found.lanes += lanes_of_file(take, path)
+            found.files.append(path)
+    return found
+
+
+def lanes_of_any(take: OpenTake, names: Iterable[str]) -> FoundLanes:
+    """Every lane whose name or author is one of `names`. A file that cannot be read gives a warning."""
+    wanted = {name.casefold() for name in names}
+
+    def among(lanes: list[Lane]) -> list[Lane]:
+        return [lane for lane in lanes if wanted & {lane.name.casefold(), lane.author.casefold()}]
+
+    found = FoundLanes(among(take.project.open_lanes()))
+    by_file, found.warnings = _readable_files(take)
+    for path, lanes in by_file.items():
+        if chosen := among(lanes):
+            found.lanes += chosen
+            found.files.append(path)
+    return found
+
+
+def lanes_called(take: OpenTake, name: str) -> FoundLanes:
+    """The project's lane of that name, or else all lanes of that name or author. Raises if there is none."""
+    saved = take.project.open_lanes()
+    if any(lane.name.casefold() == name.casefold() for lane in saved):
+        return FoundLanes([take.project.lane_named(name)])
+    found = lanes_of_any(take, [name]) if name else FoundLanes([])
+    if found.lanes:
+        return found
+    by_file, problems = _readable_files(take)
+    from_files = [lane for lanes in by_file.values() for lane in lanes]
+    choice = ", ".join(repr(lane.name) for lane in (*saved, *from_files)) or "none"
+    raise MocapError(" ".join([f"There is no lane {name!r}; this take's lanes are: {choice}.", *problems]))
+
+
+def _readable_files(take: OpenTake) -> tuple[dict[Path, list[Lane]], list[str]]:
+    """The lanes of each annotation file, and a sentence for each file that cannot be read."""
+    by_file, problems = {}, []
+    for path in annotation_files(take.recording.sources):
+        try:
+            by_file[path] = lanes_of_file(take, path)
+        except MocapError as error:
+            problems.append(f"{path.name} is left out: {error}")
+    return by_file, problems
