@@ -27,7 +27,7 @@ def label_colour(label: str, vocabulary: Iterable[Label] = ()) -> str:
         letter, number = lettered.groups()
         position = (ord(letter) - ord("A") if letter else 0) + (int(number) - 1 if number else 0)
     else:
-        position = crc32(label.encode())
+        position = crc32(label.encode(errors="replace"))
     return LABEL_COLOURS[position % len(LABEL_COLOURS)]
 
 

@@ -1,10 +1,12 @@
 """The storyboard and single poses, as PNG, SVG or PDF."""
 
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.job import ExportJob
+from mocapsum_core.features.cleaning import Cleaned, clean
 from mocapsum_core.figures.frames import FrameArtist
 from mocapsum_core.figures.pose import View
 from mocapsum_core.figures.sheet import PAPER, Sheet
@@ -15,6 +17,7 @@ from mocapsum_core.project.model import Mark, Segment
 
 POSE_HEIGHT = 288.0
 TALLEST_PICTURE = 2 * PAGE_HEIGHT
+MOST_LETTERS_NAMED = 8
 
 
 def view_of(job: ExportJob) -> View:
@@ -22,6 +25,12 @@ def view_of(job: ExportJob) -> View:
     return View(
         options["dancer"] or "", options["camera"] == "follow", options["side"] == "behind", options["turn"]
     )
+
+
+def _cleaned(job: ExportJob) -> Cleaned | None:
+    if not job.options["cleaned"] or job.take.kind != "points":
+        return None
+    return clean(job.take, job.project.corrections, job.progress)
 
 
 def write_storyboard(job: ExportJob) -> list[Path]:
@@ -32,31 +41,60 @@ def write_storyboard(job: ExportJob) -> list[Path]:
         job.take,
         job.project,
         view_of(job),
-        values=job.cleaned_values(),
+        cleaned=_cleaned(job),
         columns=options["per_row"],
         title=options["title"],
         bare=options["bare"],
     )
-    if job.suffix == ".pdf":
-        pages = board.pages(job.lanes)
-        height = None if options["bare"] else PAGE_HEIGHT
-        sheets = (board.sheet(page, len(pages), height) for page in job.each(pages, "Drawing pages"))
-        return job.write_with(lambda scratch: _write_sheets(job, sheets, scratch, job.progress))
+    is_pdf = job.suffix == ".pdf"
+    pages = board.pages(job.lanes, PAGE_HEIGHT if is_pdf else TALLEST_PICTURE)
+    height = PAGE_HEIGHT if is_pdf and not options["bare"] else None
+    missing_letters: set[str] = set()
+
+    def draw(page: Page) -> Sheet:
+        sheet = board.sheet(page, len(pages), height)
+        missing_letters.update(sheet.missing_letters())
+        return sheet
 
     def write(path: Path, page: Page, progress: Progress) -> None:
-        _write_sheets(job, [board.sheet(page, len(pages))], path, progress)
+        _write_sheets(job, [draw(page)], path, progress)
 
-    pages = board.pages(job.lanes, TALLEST_PICTURE)
-    return job.write_all(job.numbered(pages), write)
+    if is_pdf:
+        sheets = map(draw, job.each(pages, "Drawing pages"))
+        written = job.write_with(lambda scratch: _write_sheets(job, sheets, scratch, job.progress))
+    else:
+        written = job.write_all(job.numbered(pages), write)
+    # An SVG is drawn with the fonts of whoever views it.
+    if missing_letters and job.suffix != ".svg":
+        job.warn(_missing_letters_warning(sorted(missing_letters)))
+    return written
+
+
+def _missing_letters_warning(letters: list[str]) -> str:
+    named = " ".join(letters[:MOST_LETTERS_NAMED])
+    if len(letters) > MOST_LETTERS_NAMED:
+        named += f" and {len(letters) - MOST_LETTERS_NAMED} more"
+    return (
+        f"No font on this computer has an outline for {named}, so boxes are drawn instead. "
+        "Install a font that has, such as one of the Noto fonts, and start mocapsum again."
+    )
 
 
 def write_poses(job: ExportJob) -> list[Path]:
     """A picture for each item, on a clear ground. A single one gets the very name that was asked for."""
     items = job.inside()
-    artist = FrameArtist(job.take, view_of(job), job.cleaned_values(), PAPER)
+    artist = FrameArtist(job.take, view_of(job), _cleaned(job), PAPER)
+
+    def row_of(item: Mark | Segment) -> int:
+        return job.take.clock.clamp(shown_row(item))
+
+    # These pictures have no caption to say so.
+    absences = Counter(name for item in items for name in artist.absent(row_of(item)))
+    for name, count in absences.items():
+        job.warn(f"{name} was not captured in {count} of the {len(items)} poses, and is left out there.")
 
     def write(path: Path, item: Mark | Segment, progress: Progress) -> None:
-        pose = artist.shape(job.take.clock.clamp(shown_row(item)), 0, 0, POSE_HEIGHT)
+        pose = artist.shape(row_of(item), 0, 0, POSE_HEIGHT)
         _write_sheets(job, [Sheet(POSE_HEIGHT * artist.aspect, POSE_HEIGHT, [pose])], path, progress)
 
     return job.write_all(job.named(items) if len(items) > 1 else {job.path: items[0]}, write)

@@ -40,9 +40,9 @@ def write_report(job: ExportJob) -> list[Path]:
 
     cleaned = clean(take, project.corrections, stage(0, 0.3).progress)
     motion = motion_curve(take, cleaned, stage(0.3, 0.4).progress)
-    values = cleaned.in_place_of(take) if job.options["cleaned"] else None
+    drawn = cleaned if job.options["cleaned"] else None
     columns = job.options["per_row"] or (8 if take.kind != "features" and len(take.body.dancers) < 2 else 6)
-    board = Storyboard(take, project, view_of(job), values=values, columns=columns, bare=True)
+    board = Storyboard(take, project, view_of(job), cleaned=drawn, columns=columns, bare=True)
     timeline = timeline_sheet(take.clock, job.lanes, project.vocabulary, motion)
     sections = [
         Section("Timeline", [timeline, *_notices(job)]),
@@ -97,9 +97,13 @@ def _patterns(job: ExportJob, board: Storyboard) -> Iterator[Block]:
             share = round(100 * int(lengths.sum()) / clock.length)
             rows.append((name, len(segments), *seconds, share, format_time(clock.time_at(segments[0].start))))
         columns = ("Pattern", "Occurrences", "Median length (s)", "In all (s)", "Share (%)", "First at")
-        note = f"The first {len(shown)} of {len(by_label):,} labels. " * (len(shown) < len(by_label))
-        yield Table(lane.name, columns, rows, note + "Below, a typical occurrence of each.")
-        for segment in typical[: MOST_POSES // board.columns]:
+        drawn = typical[: MOST_POSES // board.columns]
+        which = "each" if len(drawn) == len(shown) else f"each of the first {len(drawn)}"
+        note = f"Below, a typical occurrence of {which}."
+        if len(shown) < len(by_label):
+            note = f"The first {len(shown)} of {len(by_label):,} labels. {note}"
+        yield Table(lane.name, columns, rows, note)
+        for segment in drawn:
             poses = Lane(name="", marks=_moments(lane, segment, board.columns))
             yield from map(board.sheet, board.pages([poses], page_height=0))
 

@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import uharfbuzz as hb
+from fontTools.pens.recordingPen import RecordingPen
 from fontTools.unicodedata import ot_tags_from_script, script
 
 EM = 1000
@@ -62,10 +63,16 @@ def _name(font: hb.Font) -> str:
 
 
 def _draws(font: hb.Font, letters: str) -> bool:
-    """Colour emoji are pictures or layers, and have no outline to draw."""
-    if not all(font.get_nominal_glyph(ord(letter)) for letter in letters):
-        return False
-    return not (font.face.has_color_png or font.face.has_color_layers or font.face.has_color_paint)
+    """A font may list a letter and have no outline for it, as with colour emoji that are pictures."""
+    for letter in letters:
+        glyph = font.get_nominal_glyph(ord(letter))
+        if not glyph:
+            return False
+        pen = RecordingPen()
+        font.draw_glyph_with_pen(glyph, pen)
+        if not pen.value:
+            return False
+    return True
 
 
 def _unsuitability(font: hb.Font, script_code: str, bold: bool) -> tuple[bool, bool, bool, float, float]:

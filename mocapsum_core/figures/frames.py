@@ -1,5 +1,7 @@
 """One frame of any kind of take as shapes: a pose, a bar for each feature, or the image itself."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from mocapsum_core.figures.colours import is_light, mixed
@@ -7,6 +9,9 @@ from mocapsum_core.figures.pose import SAMPLED_FRAMES, PoseArtist, Stroke, View
 from mocapsum_core.figures.sheet import CARD, MUTED, Drawing, Picture, Shape, Text
 from mocapsum_core.palette import dancer_colour
 from mocapsum_core.recording import Array, Recording
+
+if TYPE_CHECKING:
+    from mocapsum_core.features.cleaning import Cleaned
 
 MOST_BARS = 96
 
@@ -28,7 +33,7 @@ class FeatureArtist:
         self._axis = mixed(background, "#808080", 0.5)
 
     def strokes(self, index: int, aspect: float | None = None) -> list[Stroke]:
-        if not 0 <= index < len(self._features):
+        if not 0 <= index < len(self._features) or np.isnan(self._features[index]).all():
             return []
         span = (aspect or self.aspect) - 0.16
         step = span / len(self._channels)
@@ -43,10 +48,14 @@ class FeatureArtist:
 
 
 class FrameArtist:
-    """`values` stands in for the take's own positions or features, such as after cleaning."""
+    """`cleaned` is as for `PoseArtist`. Features and images are drawn as captured, with their gaps."""
 
     def __init__(
-        self, take: Recording, view: View | None = None, values: Array | None = None, background: str = CARD
+        self,
+        take: Recording,
+        view: View | None = None,
+        cleaned: "Cleaned | None" = None,
+        background: str = CARD,
     ) -> None:
         self._take = take
         self._artist: PoseArtist | FeatureArtist | None = None
@@ -61,10 +70,17 @@ class FrameArtist:
             self.aspect = float(np.clip(take.images.shape[2] / take.images.shape[1], 0.75, 1.6))
             return
         if take.features is not None:
-            self._artist = FeatureArtist(take.features if values is None else values, background)
+            self._artist = FeatureArtist(take.features, background)
         else:
-            self._artist = PoseArtist(take, view, positions=values, background=background)
+            self._artist = PoseArtist(take, view, cleaned=cleaned, background=background)
         self.aspect = self._artist.aspect
+
+    def absent(self, index: int) -> list[str]:
+        """The names of the dancers who are left out of row `index`, which shows only the others."""
+        if not (isinstance(self._artist, PoseArtist) and self._take.clock.holds(index)):
+            return []
+        absent = self._artist.absent(index)
+        return [dancer.name for dancer in absent] if len(absent) < len(self._artist.dancers) else []
 
     def shape(self, index: int, x: float, y: float, height: float) -> Shape:
         """Row `index` in a box `aspect` times as wide as it is high."""
@@ -72,7 +88,7 @@ class FrameArtist:
         if self._artist and (strokes := self._artist.strokes(index)):
             return Drawing(x, y, height, strokes)
         width = height * self.aspect
-        if self._take.images is None or not inside:
+        if self._take.images is None or not inside or np.isnan(self._take.images[index]).all():
             why = "nothing captured" if inside else "outside the take"
             return Text(x + width / 2, y + height / 2, why, width / 14, MUTED, anchor="middle")
         low, high = self._greys

@@ -28,7 +28,8 @@ FARTHEST = 16 * EM
 """TrueType's coordinates have 16 bits, which a tall enough pile of accents would overflow."""
 SYMBOLIC = 4
 """The flag of a font that has more than the Latin letters."""
-MAPPINGS_PER_BLOCK = 100
+MAPPINGS_PER_BLOCK, LONGEST_MAPPING = 100, 128
+"""The limits of a map from glyphs to text. 128 characters fit its 512 bytes."""
 
 _TO_UNICODE = """/CIDInit /ProcSet findresource begin 12 dict begin begincmap
 /CIDSystemInfo << /Registry (Adobe) /Ordering (UCS) /Supplement 0 >> def
@@ -126,7 +127,8 @@ class EmbeddedFont:
 
     def _to_unicode(self) -> str:
         mappings = (
-            f"<{code:04x}> <{each.text.encode('utf-16-be').hex()}>" for each, code in self._codes.items()
+            f"<{code:04x}> <{each.text[:LONGEST_MAPPING].encode('utf-16-be').hex()}>"
+            for each, code in self._codes.items()
         )
         lines = []
         while block := list(islice(mappings, MAPPINGS_PER_BLOCK)):

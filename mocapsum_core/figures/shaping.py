@@ -109,11 +109,14 @@ def _words(line: str) -> list[_Run]:
 def _font_of(text: str, bold: bool) -> hb.Font | None:
     if text.isascii():
         return default_font(bold)
-    # Joiners, direction marks and variation selectors steer the shaping, and need no glyph.
-    letters = [
-        each for each in text if unicodedata.category(each) != "Cf" and not "\ufe00" <= each <= "\ufe0f"
-    ]
-    return font_for("".join(letters), bold)
+    return font_for("".join(filter(_is_visible, text)), bold)
+
+
+def _is_visible(character: str) -> bool:
+    """Joiners, direction marks and variation selectors only steer the shaping, and need no glyph."""
+    return unicodedata.category(character) != "Cf" and "VARIATION SELECTOR" not in unicodedata.name(
+        character, ""
+    )
 
 
 def _with_fonts(line: str, bold: bool) -> Iterator[_Run]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from mocapsum_core.figures.frames import FrameArtist
 from mocapsum_core.figures.pose import View
@@ -12,7 +12,10 @@ from mocapsum_core.figures.wrapping import text_width, wrapped
 from mocapsum_core.palette import dancer_colour, label_colour
 from mocapsum_core.project.beats import bar_and_count
 from mocapsum_core.project.model import Lane, Mark, Project, Segment
-from mocapsum_core.recording import Array, Recording, format_time
+from mocapsum_core.recording import Recording, format_time
+
+if TYPE_CHECKING:
+    from mocapsum_core.features.cleaning import Cleaned
 
 PAGE_WIDTH, PAGE_HEIGHT = 595.28, 841.89
 """A4"""
@@ -60,7 +63,7 @@ class Storyboard:
         project: Project,
         view: View,
         *,
-        values: Array | None = None,
+        cleaned: "Cleaned | None" = None,
         columns: int | None = None,
         title: str | None = None,
         bare: bool = False,
@@ -68,7 +71,8 @@ class Storyboard:
         self._take, self._project, self._view, self._bare = take, project, view, bare
         self._title = take.name if title is None else title
         self._names = {label.code: label.name for label in project.vocabulary}
-        self._artist = FrameArtist(take, view, values)
+        self._artist = FrameArtist(take, view, cleaned)
+        self._has_repairs = cleaned is not None and bool(cleaned.altered.any())
         self.columns = columns or (6 if self._artist.aspect < 1 else 5)
         self._margin = 0.0 if bare else MARGIN
         self._width = (PAGE_WIDTH - 2 * MARGIN + GAP) / self.columns - GAP
@@ -106,10 +110,12 @@ class Storyboard:
             ]
         if place := bar_and_count(self._project.beats, item.start):
             when.append(f"bar {place[0]}, count {place[1]}")
+        absent = ", ".join(self._artist.absent(shown_row(item)))
         parts = (
             (item.label, INK, True, 2),
             (self._names.get(item.label, ""), INK, False, 2),
             *((text, MUTED, False, 2) for text in (*when, item.dancer)),
+            (f"{absent} not captured" if absent else "", MUTED, True, 2),
             (item.note, INK, False, 8),
         )
         return [
@@ -154,7 +160,7 @@ class Storyboard:
         maker = lane.provenance.method if lane.provenance else lane.author
         about = [
             maker if maker.casefold() != name.casefold() else "",
-            "continued" * (row.cards[0].number > 1),
+            "continued" if row.cards[0].number > 1 else "",
         ]
         yield Text(self._margin, y + 12, name, 9, bold=True)
         for line in wrapped(" · ".join(filter(None, about)), room - 8, 7.5):
@@ -171,16 +177,23 @@ class Storyboard:
                 yield Box(x, y - 5.5, 6, 6, dancer_colour(number), 3)
                 yield Text(x + 9, y, name, 6.5, MUTED)
                 x += text_width(name, 6.5) + 19
-        for line in wrapped(self.legend, sheet.width - MARGIN - 40 - x, 6.5):
-            yield Text(x, y, line, 6.5, MUTED)
+        for place, line in enumerate(wrapped(self.legend, sheet.width - MARGIN - 40 - x, 6.5, most=3)):
+            yield Text(x, y + place * LEADING * 6.5, line, 6.5, MUTED)
         if page_number:
             yield Text(sheet.width - MARGIN, y, page_number, 6.5, MUTED, anchor="end")
 
     @property
     def legend(self) -> str:
         """How to read the pictures."""
-        if self._take.kind != "points":
-            return "Each bar is a channel, above or below its usual value." * (self._take.kind == "features")
+        if self._take.kind == "images":
+            return ""
+        if self._take.kind == "features":
+            return "Each bar is a channel, above or below its usual value."
+        side = "behind" if self._view.behind else "the front"
         camera = "turning with the dance" if self._view.follow else "fixed camera"
-        sides = " The left side is lighter, the right darker." * ("left" in self._take.body.sides)
-        return f"From {'behind' if self._view.behind else 'the front'}, {camera}.{sides}"
+        sentences = [f"From {side}, {camera}."]
+        if "left" in self._take.body.sides:
+            sentences.append("The left side is lighter, the right darker.")
+        if self._has_repairs:
+            sentences.append("Hollow parts are filled or mended.")
+        return " ".join(sentences)

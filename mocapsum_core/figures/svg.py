@@ -42,7 +42,8 @@ def _element(shape: Shape) -> str:
             style = f'font-size="{shape.size:.3g}" fill="{shape.colour}"'
             if shape.bold:
                 style += ' font-weight="bold"'
-            return f'<text {place} {style} text-anchor="{shape.anchor}">{escape(_in_its_direction(shape))}</text>'
+            line = escape(_in_its_direction(shape))
+            return f'<text {place} {style} text-anchor="{shape.anchor}">{line}</text>'
         case Drawing():
             paths = "".join(
                 f'<path d="M{x1:.4g} {y1:.4g}L{x2:.4g} {y2:.4g}" '

@@ -1,6 +1,7 @@
 """Lanes against time, as a sheet. However many items there are, it holds a bounded number of shapes."""
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 import numpy as np
 
@@ -23,7 +24,9 @@ def timeline_sheet(
     clock: Clock, lanes: Sequence[Lane], vocabulary: Sequence[Label] = (), motion: Array | None = None
 ) -> Sheet:
     """`motion` (frames,) is drawn as a first row."""
-    names = ["Motion"] * (motion is not None) + [lane.name for lane in lanes]
+    names = [lane.name for lane in lanes]
+    if motion is not None:
+        names.insert(0, "Motion")
     sheet = Sheet(WIDTH, RULER_HEIGHT + LANE_HEIGHT * len(names))
     tops = [RULER_HEIGHT + LANE_HEIGHT * place for place in range(len(names))]
     for name, top in zip(names, tops, strict=True):
@@ -67,7 +70,8 @@ def _motion(motion: Array, top: float) -> Iterator[Shape]:
 def _marks(clock: Clock, marks: Sequence[Mark], vocabulary: Sequence[Label], top: float) -> Iterator[Shape]:
     marks = [mark for mark in marks if clock.holds(mark.index)]
     places = [_x(clock, mark.index + 0.5) for mark in marks]
-    roomy = sum(text_width(mark.label, 6) + 3 for mark in marks) < 1.2 * PLOT_WIDTH
+    widths = (text_width(mark.label, 6) + 3 for mark in marks)
+    roomy = all(total < 1.2 * PLOT_WIDTH for total in accumulate(widths))
     labelled = roomy and any(mark.label for mark in marks)
     drawn = written = -np.inf
     for mark, x in zip(marks, places, strict=True):
@@ -76,8 +80,10 @@ def _marks(clock: Clock, marks: Sequence[Mark], vocabulary: Sequence[Label], top
         drawn = x
         colour = label_colour(mark.label, vocabulary) if mark.label else MUTED
         yield Box(x - 0.7, top + 3, 1.4, 11 if labelled else 18, colour, 0.7)
+        if not (labelled and mark.label):
+            continue
         half = text_width(mark.label, 6) / 2
-        if labelled and mark.label and x - half > written + 1.5 and x + half < WIDTH:
+        if x - half > written + 1.5 and x + half < WIDTH:
             written = x + half
             yield Text(x, top + 21.5, mark.label, 6, INK, anchor="middle")
 

@@ -10,6 +10,7 @@ from mocapsum_app.storyboard.strip import StoryboardStrip
 from mocapsum_core.project.edits import InsertLane, SetLane
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.recording import Recording
+from support.annotated import couple_without
 from support.pictures import BLUE, ORANGE, differing, hue_mask, pixels, show_recording
 
 LEFT = Qt.MouseButton.LeftButton
@@ -187,3 +188,11 @@ def test_a_silhouette_is_the_coloured_part_in_the_light_theme_too(session, monke
     take = Recording(25, np.zeros((20, 0, 3)), images=images)
     greys = thumbnails.artist_for(take, None).shape(0, 0, 0, 100).greys
     assert (greys[8, 8], greys[0, 0]) == (255, 0)
+
+
+def test_a_card_leaves_out_a_dancer_who_was_not_captured(strip, session, qtbot):
+    show_recording(qtbot, session, couple_without("Follower:"))
+    add_lane(session, marks=[Mark(100), Mark(300)])
+    assert [hue_mask(picture_of(qtbot, strip, place), ORANGE).any() for place in (0, 1)] == [True, False]
+    click(qtbot, strip, 1)
+    assert "Follower not captured" in strip.accessibleDescription()

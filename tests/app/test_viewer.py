@@ -22,6 +22,7 @@ from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.layout import apply_layout, remembered_layout
 from mocapsum_core.readers.loading import read_take
 from mocapsum_core.recording import Recording
+from support.annotated import couple_without
 from support.pictures import BLUE, ORANGE, centre_of, differing, hue_mask, pixels, show_recording
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
@@ -330,3 +331,29 @@ def test_a_closed_view_leaves_no_wrapper_on_freed_memory(qapp):
     functions = Renderer(owner)._gl
     Shiboken.delete(owner)
     assert Shiboken.ownedByPython(functions) or not Shiboken.isValid(functions)
+
+
+def test_no_copy_of_a_dancer_who_was_not_captured_looks_measured(stage, session, qtbot):
+    show_recording(qtbot, session, couple_without("Follower:"))
+    stage.set_dancer_hidden("Leader", True)
+    for option in ("trails", "onion_skin"):
+        stage.set_option(option, True)
+    session.set_summary_keys([310])
+    session.set_ghost(320)
+    session.playback.seek(300)
+    scene = stage.figures.scene()
+    assert len(scene.ghosts) == 5
+    assert all(table[:, solids.STRIPED].all() for table in (scene.solid, *scene.ghosts))
+    assert np.isnan(scene.faint).any(axis=1).all()
+    assert "Follower not captured" in stage.figures.notes()
+
+
+def test_a_curve_breaks_off_where_nothing_was_captured(stage, session, qtbot):
+    features = np.sin(np.arange(600, dtype=np.float32) / 20)[:, None]
+    features[200:400] = np.nan
+    show_recording(qtbot, session, Recording(120, np.empty((600, 0, 3)), features=features))
+    session.playback.seek(300)
+    picture = pixels(stage)
+    inked_columns = (picture != picture[0, 0]).any(axis=(0, 2))
+    assert inked_columns[200:300].all()
+    assert not inked_columns[340:390].any()

@@ -22,6 +22,13 @@ def couple(**changes):
     return replace(_dance(), **changes)
 
 
+def couple_without(prefix, rows=slice(200, 400)):
+    """The couple, with a gap in the points whose names begin with `prefix`."""
+    positions = _dance().positions.copy()
+    positions[rows, [name.startswith(prefix) for name in _dance().point_names]] = float("nan")
+    return couple(positions=positions)
+
+
 def marks_at(*indices, name="Mine", **details):
     return Lane(name=name, marks=[Mark(index, label=f"P{index}", **details) for index in indices])
 

@@ -42,7 +42,7 @@ class ReconstructionView(OrbitView):
         self._session = session
         self._shown: tuple[Cast, Reconstruction] | None = None
         self._points: Array = np.zeros((0, 3))
-        self._gap = self._slot = self.error_cm = 0.0
+        self._gap = self._slot = self.mean_cm = self.worst_cm = 0.0
         session.playback.moved.connect(self.redraw)
         session.take_changed.connect(self._forget)
 
@@ -51,7 +51,7 @@ class ReconstructionView(OrbitView):
 
     def show_reconstruction(self, reconstruction: "Reconstruction") -> None:
         cast = Cast(reconstruction.take)
-        cast.positions = reconstruction.cleaned.positions
+        cast.positions, cast.altered = reconstruction.cleaned.positions, reconstruction.cleaned.altered
         self._shown, self.moved_by_user = (cast, reconstruction), False
         self.camera.azimuth = cast.front()
         self._frame()
@@ -75,7 +75,8 @@ class ReconstructionView(OrbitView):
             return Scene()
         (cast, reconstruction), index = self._shown, self._session.playback.index
         pose, echo = (cast.placed(each) for each in reconstruction.at(index))
-        self.error_cm = 100 * float(np.sqrt(np.nanmean(((pose - echo) ** 2).sum(1))))
+        distances_cm = 100 * np.linalg.norm(pose - echo, axis=1)
+        self.mean_cm, self.worst_cm = float(np.nanmean(distances_cm)), float(np.nanmax(distances_cm))
         both, captured, right = np.full((2, *pose.shape), np.nan), cast.poses(index), self.camera.axes()[0]
         for place, dancer in enumerate(cast.dancers):
             own = list(dancer.points)
@@ -86,7 +87,7 @@ class ReconstructionView(OrbitView):
                     aside = (side - 0.5) * self._gap * right
                     both[side, own] = _completed(each[own], captured[own]) + shift + aside
         self._points = np.concatenate(both)
-        return Scene(np.concatenate([cast.figures(each) for each in both]))
+        return Scene(np.concatenate([cast.figures(each, altered=cast.altered_at(index)) for each in both]))
 
     def named_points(self) -> Array:
         return self._points
@@ -98,9 +99,8 @@ class ReconstructionView(OrbitView):
     def paint_overlay(self, painter: QPainter) -> None:
         self.title_halves(painter, self._gap, self.tr("Captured"), self.tr("Reconstructed"))
         area = QRectF(self.rect())
-        paint_tag(
-            painter, self.tr("Points are off by {0:.1f} cm").format(self.error_cm), area.bottomRight(), area
-        )
+        text = self.tr("Joints off by {0:.1f} cm on average, {1:.1f} cm at worst")
+        paint_tag(painter, text.format(self.mean_cm, self.worst_cm), area.bottomRight(), area)
 
 
 class ReconstructionPanel(ResearchPanel):

@@ -174,7 +174,9 @@ class Cards(QAbstractScrollArea):
 
     def _describe(self, item: Card) -> str:
         moment = moment_text(self.session.playback.clock, item.start)
-        return "\n".join(filter(None, (item.label, moment, item.dancer, item.note)))
+        absent = ", ".join(self.thumbnails.artist(item.dancer).absent(shown_row(item)))
+        absence = self.tr("{0} not captured").format(absent) if absent else ""
+        return "\n".join(filter(None, (item.label, moment, item.dancer, absence, item.note)))
 
     def place_at(self, point: QPoint) -> int | None:
         return next(

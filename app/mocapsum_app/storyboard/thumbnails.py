@@ -9,10 +9,11 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen
 from mocapsum_app import theme
 from mocapsum_app.session.session import Session
 from mocapsum_app.viewer.painting import CENTRED, silhouette
+from mocapsum_core.features.cleaning import Cleaned
 from mocapsum_core.figures.frames import FrameArtist
 from mocapsum_core.figures.pose import View
 from mocapsum_core.figures.sheet import Drawing, Picture, Shape, Text
-from mocapsum_core.recording import Array, Recording
+from mocapsum_core.recording import Recording
 
 KEPT_BYTES = 48_000_000
 TURN_S = 0.010
@@ -57,10 +58,10 @@ def _paint_shape(painter: QPainter, shape: Shape, area: QRectF) -> None:
     painter.restore()
 
 
-def artist_for(recording: Recording, values: Array | None, view: View | None = None) -> FrameArtist:
+def artist_for(recording: Recording, cleaned: Cleaned | None, view: View | None = None) -> FrameArtist:
     # Images are painted as amounts of colour, as in the viewer, so they must not be inverted for paper.
     return FrameArtist(
-        recording, view, values, theme.colours().base if recording.images is None else "#000000"
+        recording, view, cleaned, theme.colours().base if recording.images is None else "#000000"
     )
 
 
@@ -95,8 +96,7 @@ class Thumbnails(QObject):
         if all(dancer != each.name for each in recording.body.dancers):
             dancer = ""
         if dancer not in self._artists:
-            values = self._session.cleaned.in_place_of(recording) if self._session.cleaned else None
-            self._artists[dancer] = artist_for(recording, values, View(dancer))
+            self._artists[dancer] = artist_for(recording, self._session.cleaned, View(dancer))
         return self._artists[dancer]
 
     def begin(self) -> None:

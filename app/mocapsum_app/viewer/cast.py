@@ -55,6 +55,14 @@ class Cast:
     def placed(self, positions: Array) -> Array:
         return np.asarray(positions @ self._rotation - self._floor)
 
+    def altered_at(self, rows: int | Array) -> Array | None:
+        """Flags like `poses`: filled or mended. None until the take is cleaned."""
+        return None if self.altered is None else self.altered[rows]
+
+    def rebuilt_altered(self, keys: Sequence[int], index: int) -> Array | None:
+        """(points,): rebuilt from a key pose in which the point was filled or mended."""
+        return None if self.altered is None else between_keys(self.altered, keys, np.array([index]))[0] > 0
+
     def rebuilt_pose(self, keys: Sequence[int], index: int) -> Array:
         return self.placed(between_keys(self.positions, keys, np.array([index]))[0])
 
@@ -82,9 +90,11 @@ class Cast:
         )
 
     def trails(self, index: int, hidden: Collection[str] = ()) -> Array:
-        """Where the hands and feet have just been, fading with age."""
-        rows = index - np.linspace(TRAIL_S * self.recording.rate, 0, TRAIL_STEPS + 1)
-        past = self.poses(rows.round().clip(0).astype(int))
+        """Where the hands and feet were just captured, fading with age."""
+        moments = index - np.linspace(TRAIL_S * self.recording.rate, 0, TRAIL_STEPS + 1)
+        rows = moments.round().clip(0).astype(int)
+        past = self.poses(rows)
+        past[np.isnan(self.recording.positions[rows])] = np.nan
         fresh = np.linspace(0.1, 1, TRAIL_STEPS)
         tables = [
             solids.capsules(

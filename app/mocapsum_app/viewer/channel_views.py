@@ -11,7 +11,7 @@ from mocapsum_app import theme
 from mocapsum_app.session.session import Session
 from mocapsum_app.viewer.painting import RIGHT, fitted, paint_tag, paint_text, polyline, silhouette
 from mocapsum_core.features.rebuild import between_keys
-from mocapsum_core.features.spans import even_sample
+from mocapsum_core.features.spans import even_sample, runs
 from mocapsum_core.palette import LABEL_COLOURS
 from mocapsum_core.recording import Array, Recording
 
@@ -98,7 +98,7 @@ class ChannelView(QWidget):
         layers = [(features[rows], "")]
         if session.summary_keys is not None:
             layers.append((between_keys(features, session.summary_keys, rows), colours.text))
-        levels = [(np.nan_to_num((values - self._low) / self._spread).clip(0, 1), c) for values, c in layers]
+        levels = [(((values - self._low) / self._spread).clip(0, 1), c) for values, c in layers]
         across = (width - NAME_PX) * ((rows - index) / (2 * half) + 0.5)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for channel in range(count):
@@ -108,9 +108,10 @@ class ChannelView(QWidget):
             for level, colour in levels:
                 # Qt draws lines one pixel wide many times faster than any other.
                 painter.setPen(QPen(QColor(colour or LABEL_COLOURS[channel % 4]), 0))
-                painter.drawPolyline(
-                    polyline(left + NAME_PX + across, top + height * (0.92 - 0.84 * level[:, channel]))
-                )
+                x, y = left + NAME_PX + across, top + height * (0.92 - 0.84 * level[:, channel])
+                # A curve breaks off where nothing was captured.
+                for start, stop in runs(np.isfinite(y)):
+                    painter.drawPolyline(polyline(x[start:stop], y[start:stop]))
         for row, colour in ((session.ghost_index, colours.muted), (index, colours.playhead)):
             if row is not None and abs(row - index) <= half:
                 painter.setPen(QPen(QColor(colour), 0))

@@ -11,6 +11,7 @@ from mocapsum_app.viewer.cast import Cast
 from mocapsum_app.viewer.orbit_view import OrbitView
 from mocapsum_app.viewer.painting import paint_tag
 from mocapsum_app.viewer.renderer import Scene
+from mocapsum_core.figures.captured import uncaptured
 from mocapsum_core.recording import Array, Recording
 
 ONION_LAYERS = ((-0.4, 0.12), (0.4, 0.12), (-0.2, 0.24), (0.2, 0.24))
@@ -111,21 +112,23 @@ class FigureView(OrbitView):
         faint = [cast.loose_points(pose)]
         ghosts = []
         if session.summary_keys is not None:
-            solid.append(cast.figures(cast.rebuilt_pose(session.summary_keys, index) - aside, hidden))
+            rebuilt = cast.rebuilt_pose(session.summary_keys, index) - aside
+            solid.append(cast.figures(rebuilt, hidden, cast.rebuilt_altered(session.summary_keys, index)))
         if self.options["trails"]:
             faint.append(solids.shifted(cast.trails(index, hidden), aside))
         if self.options["onion_skin"]:
             for seconds, opacity in ONION_LAYERS:
                 if clock.holds(row := index + clock.index_at_time(seconds)):
-                    ghosts.append(solids.faded(cast.figures(cast.poses(row) + aside, hidden), opacity))
+                    layer = cast.figures(cast.poses(row) + aside, hidden, cast.altered_at(row))
+                    ghosts.append(solids.faded(layer, opacity))
         if session.ghost_index is not None and clock.holds(session.ghost_index):
-            ghost = cast.figures(cast.moved_onto(cast.poses(session.ghost_index), pose), hidden)
+            moved = cast.moved_onto(cast.poses(session.ghost_index), pose)
+            ghost = cast.figures(moved, hidden, cast.altered_at(session.ghost_index))
             ghosts.append(solids.faded(ghost, GHOST_OPACITY, solids.rgb(theme.colours().text)))
         return Scene(np.concatenate(solid), np.concatenate(faint), ghosts)
 
     def _altered(self) -> Array | None:
-        altered = self.cast.altered if self.cast else None
-        return None if altered is None else altered[self._session.playback.index]
+        return self.cast.altered_at(self._session.playback.index) if self.cast else None
 
     def named_points(self) -> Array:
         if self.cast is None:
@@ -141,6 +144,23 @@ class FigureView(OrbitView):
             self.tr("{0} (filled or mended)").format(name) if altered is not None and altered[point] else name
         )
 
+    def notes(self) -> list[str]:
+        """What the corner of the view says about this frame."""
+        assert self.cast
+        session, recording, index = self._session, self.cast.recording, self._session.playback.index
+        notes = []
+        if not np.isfinite(recording.positions[index]).any():
+            notes.append(self.tr("Nothing was captured in this frame"))
+        else:
+            absent = ", ".join(dancer.name for dancer in uncaptured(recording, index, recording.body.dancers))
+            if absent:
+                notes.append(self.tr("{0} not captured").format(absent))
+            if session.cleaned and session.cleaned.corrupted[index]:
+                notes.append(self.tr("Corrupted frame"))
+        if session.ghost_index is not None:
+            notes.append(self.tr("Ghost: frame {0}").format(recording.clock.frame_at(session.ghost_index)))
+        return notes
+
     def paint_overlay(self, painter: QPainter) -> None:
         if self.cast is None:
             return
@@ -149,16 +169,7 @@ class FigureView(OrbitView):
         if altered is not None and altered.any():
             painter.setPen(QPen(QColor(colours.playhead), 1.5))
             self.ring(painter, points[altered], 4.5)
-        notes = []
-        if not np.isfinite(self.cast.recording.positions[session.playback.index]).any():
-            notes.append(self.tr("Nothing was captured in this frame"))
-        elif session.cleaned and session.cleaned.corrupted[session.playback.index]:
-            notes.append(self.tr("Corrupted frame"))
-        if session.ghost_index is not None:
-            notes.append(
-                self.tr("Ghost: frame {0}").format(self.cast.recording.clock.frame_at(session.ghost_index))
-            )
-        if notes:
+        if notes := self.notes():
             paint_tag(painter, " · ".join(notes), area.bottomLeft(), area.adjusted(4, 4, -4, -4))
         if session.summary_keys is not None:
             summary = self.tr("Rebuilt from {0} key poses").format(len(session.summary_keys))

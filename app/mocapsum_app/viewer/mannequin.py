@@ -12,6 +12,7 @@ import numpy as np
 from mocapsum_app.viewer import solids
 from mocapsum_core.body.heading import body_size
 from mocapsum_core.body.model import Body, Side, Subject
+from mocapsum_core.figures.captured import mostly_altered
 from mocapsum_core.figures.colours import side_colour
 from mocapsum_core.recording import Array
 
@@ -76,7 +77,7 @@ class Mannequin:
             length = np.linalg.norm(depth, axis=1, keepdims=True)
             table[self._flat, solids.THIN] = np.nan_to_num(depth / (length + 1e-9)) * self._flatness
         if altered is not None and altered.any():
-            doubtful = 2 * (self._members @ altered) > self._members.sum(1)
+            doubtful = mostly_altered(self._members, altered)
             table[:, solids.STRIPED] = doubtful[self._ends[:2]].any(0)
         return table
 

@@ -36,7 +36,6 @@ def faded(table: Array, opacity: float, colour: Array | None = None) -> Array:
     copy = table.copy()
     copy[:, [START_RADIUS, END_RADIUS]] *= 0.85
     copy[:, OPACITY] *= opacity
-    copy[:, STRIPED] = 0
     if colour is not None:
         copy[:, COLOUR] = colour
     return copy

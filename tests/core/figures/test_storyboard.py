@@ -14,7 +14,7 @@ from mocapsum_core.exchange.exporting import export
 from mocapsum_core.figures.timeline import timeline_sheet
 from mocapsum_core.figures.wrapping import text_width, wrapped
 from mocapsum_core.palette import dancer_colour
-from mocapsum_core.project.model import Project
+from mocapsum_core.project.model import Lane, Project, Segment
 from mocapsum_core.project.settings import Beats
 from mocapsum_core.project.vocabulary import Label
 from mocapsum_core.recording import Clock, Recording
@@ -140,3 +140,9 @@ def test_the_report_is_one_file_with_everything_and_no_markup_of_the_users(tmp_p
     assert all(link.startswith("#") for link in page.links)
     export(couple(), lanes, tmp_path / "a.html", reference="H-SMRS")
     assert "“Mine” against “H-SMRS”" in Page(tmp_path / "a.html").texts
+
+
+def test_the_report_says_when_it_draws_only_some_patterns(tmp_path):
+    segments = [Segment(row, row + 1, label=f"S{row}") for row in range(21)]
+    export(couple(), Lane(name="Many", kind="segments", segments=segments), tmp_path / "a.html")
+    assert "Below, a typical occurrence of each of the first 20." in Page(tmp_path / "a.html").texts
