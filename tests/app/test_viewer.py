@@ -357,3 +357,13 @@ def test_a_curve_breaks_off_where_nothing_was_captured(stage, session, qtbot):
     inked_columns = (picture != picture[0, 0]).any(axis=(0, 2))
     assert inked_columns[200:300].all()
     assert not inked_columns[340:390].any()
+
+
+def test_stripes_show_on_the_lighter_side_too(stage, session, qtbot):
+    show_recording(qtbot, session, couple_without("Follower:KneeLeft"))
+    session.playback.seek(300)
+    shin = (
+        on_screen(stage.figures, "Follower:KneeLeft") + on_screen(stage.figures, "Follower:AnkleLeft")
+    ) / 2
+    reds = pixels(stage)[shin.y() - 8 : shin.y() + 8, shin.x(), 0]
+    assert np.ptp(reds) > 60

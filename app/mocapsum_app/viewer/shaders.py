@@ -77,7 +77,9 @@ void main() {{
     float gloss = max(dot(normal, vec3(-0.247, -0.329, -0.911)), 0.0);
     gloss *= gloss; gloss *= gloss; gloss *= gloss; gloss *= gloss;
     float stripe = squash.w * step(0.5, fract((gl_FragCoord.x + gl_FragCoord.y) * 110.0 / lens.z));
-    vec3 paint = mix(tint.rgb, vec3(0.86), 0.75 * stripe);
+    // Pale stripes would not show on the lighter, left side.
+    float stripe_grey = tint.r + tint.g + tint.b > 1.9 ? 0.25 : 0.86;
+    vec3 paint = mix(tint.rgb, vec3(stripe_grey), 0.75 * stripe);
     vec3 lit = paint * (0.40 + 0.66 * key + 0.22 * rim * rim * max(normal.x, 0.0)) + 0.13 * gloss;
     // What is see-through keeps a firm outline.
     result = vec4(lit, cover * mix(tint.a, min(2.2 * tint.a, 1.0), rim * rim));

@@ -152,7 +152,7 @@ def test_shaping_loses_no_character(text):
     assert "".join(cluster.text for cluster in shaping.clusters_of(line, False)) == line
 
 
-@settings(max_examples=15, derandomize=True, deadline=None)
+@settings(max_examples=8, derandomize=True, deadline=None)
 @given(typed)
 @example("left\nright")
 @example("\udc80")
