@@ -1,6 +1,7 @@
 """Computed lanes in the real window: counts, corrections, review and comparison."""
 
 import numpy as np
+import pytest
 
 import mocapsum_core as ms
 from mocapsum_app.commands.analysing import Run
@@ -11,6 +12,8 @@ from mocapsum_core.demo.dance import VOCABULARY, make_demo
 from mocapsum_core.evaluation.comparison import compare
 from mocapsum_core.exchange.importing import import_lanes
 from mocapsum_core.project.edits import SetProject
+from mocapsum_core.project.vocabulary import Label
+from mocapsum_core.takes import open_take
 from support.driving import Driver, answering, wait_until
 
 TRUTH = "Synthetic key poses"
@@ -241,3 +244,32 @@ def test_analyse_goes_on_to_the_steps_of_a_take_that_is_one_figure(empty_desk, t
     run(desk, "segments")
     assert len({segment.label for segment in desk.lane("Patterns").segments}) == 1
     assert len({segment.label for segment in desk.lane("Steps").segments}) > 1
+
+
+@pytest.mark.parametrize("action", ["propagate_elsewhere", "apply_elsewhere"])
+def test_the_vocabulary_follows_into_another_take(desk, monkeypatch, tmp_path, action):
+    write_demo(other := tmp_path / "other.npz", make_demo(seconds=10, seed=5))
+    take = open_take(other)
+    take.project.vocabulary = (Label("own", key="1"),)
+    take.save()
+    if action == "apply_elsewhere":
+        run(desk, "segments")
+    else:
+        desk.playback.seek(400)
+        desk.press("2")
+    first, *others = desk.session.project.vocabulary
+    monkeypatch.setattr(asking, "files_to_open", lambda *_: [other])
+    desk.do(action)
+    desk.settle()
+    assert desk.session.recording.name == "other.npz"
+    without_key = Label(first.code, first.name, first.colour)
+    assert desk.session.project.vocabulary == (Label("own", key="1"), without_key, *others)
+
+
+def test_the_slider_gives_the_average_and_the_worst_joint_at_its_own_count(desk):
+    run(desk, "marks")
+    slider(desk, "key_frames").setValue(37)
+    desk.settle()
+    mean, worst = ms.summarize(desk.session.recording).with_count(37).error
+    caption = desk.window.workspace.analyse.content.key_frames.curve.caption()
+    assert caption == f"average joint {100 * mean:.1f} cm off\nworst joint {100 * worst:.0f} cm off"

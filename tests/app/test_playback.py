@@ -1,5 +1,9 @@
+import runpy
+import time
+
 import pytest
 
+from mocapsum_app.session import playback as playback_module
 from mocapsum_app.session.playback import Playback
 from mocapsum_core.recording import Clock
 
@@ -52,3 +56,20 @@ def test_a_loop_loses_no_time_at_its_seam(play_for):
     playback.set_looping(True)
     playback.play()
     assert [passing(1.25), passing(1.25)] == [125, 150]
+
+
+def test_every_frame_is_shown_where_the_monotonic_clock_ticks_every_16_ms(qapp, monkeypatch):
+    wall = Wall()
+    monkeypatch.setattr(time, "perf_counter", lambda: wall.seconds)
+    monkeypatch.setattr(time, "monotonic", lambda: wall.seconds // (1 / 64) / 64)
+    # Run afresh, so that the module picks its clock from among these.
+    playback = runpy.run_path(playback_module.__file__)["Playback"]()
+    playback.reset(Clock(120, 0, 1000))
+    playback.play()
+    shown = []
+    for row in range(20):
+        wall.seconds = (row + 0.5) / 120
+        playback.tick()
+        shown.append(playback.index)
+    playback.pause()
+    assert shown == list(range(20))

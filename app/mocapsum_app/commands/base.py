@@ -8,9 +8,10 @@ from PySide6.QtWidgets import QWidget
 from mocapsum_app.session.session import Session
 from mocapsum_app.timeline.geometry import is_drawn
 from mocapsum_core.errors import MocapError
-from mocapsum_core.project.edits import Edit, InsertLane, SetLane, Together
+from mocapsum_core.project.edits import Edit, InsertLane, SetLane, SetProject, Together
 from mocapsum_core.project.lanes import own_lane
 from mocapsum_core.project.model import Lane
+from mocapsum_core.project.vocabulary import Label
 from mocapsum_core.recording import Recording
 
 
@@ -42,6 +43,15 @@ class Commands(QObject):
     def refuse_if_blind(self) -> None:
         if self.session.project.is_blind:
             raise MocapError(self.tr("Analysis is off in blind mode, until you mark your lanes as finished."))
+
+    def bring_labels(self, labels: tuple[Label, ...]) -> None:
+        """Add another take's vocabulary to this one's, whose own labels and keys stand."""
+        from mocapsum_core.study.entry import shared_vocabulary
+
+        own = self.session.project.vocabulary
+        joined = shared_vocabulary(own, labels)
+        if joined != own:
+            self.session.edit(SetProject({"vocabulary": joined}), self.tr("Bring the labels along"))
 
     def at_playhead(self) -> list[Any]:
         lane, index = self.lane, self.playback.index

@@ -1,6 +1,6 @@
 """Placing marks: in which lane, and on which frame."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
@@ -11,7 +11,7 @@ from mocapsum_app.dialogs.tempo import ask_tempo
 from mocapsum_app.session.session import Session
 from mocapsum_core.progress import Progress
 from mocapsum_core.project import items
-from mocapsum_core.project.beats import nearest_beat
+from mocapsum_core.project.beats import carrying_beats, nearest_beat
 from mocapsum_core.project.edits import SetProject
 from mocapsum_core.project.lanes import is_own
 from mocapsum_core.project.model import Lane, Mark, Segment
@@ -27,6 +27,8 @@ class Marking(Commands):
         self.snapping = preferences.recall("snapping", "")
         """`holds`, `beats`, or empty."""
         self.reaction_ms = preferences.recall("reaction_ms", 0)
+        self.heard_path: Callable[[], str | None] = lambda: None
+        """Gives the media file that is heard, against which new beats are set."""
         self._holds = Beats()
         session.cleaned_changed.connect(self._find_holds)
 
@@ -83,19 +85,25 @@ class Marking(Commands):
         beats, row = self.session.project.beats, self._meant_row()
         reach = self.playback.clock.index_at_time(SAME_BEAT_SECONDS)
         others = [index for index in beats.indices if abs(index - row) > reach]
-        self._set_beats(Beats(tuple(sorted([*others, row])), beats.grouping), self.tr("Tap a beat"))
+        tapped = Beats(tuple(sorted([*others, row])), beats.grouping)
+        self._set_beats(tapped, self.tr("Tap a beat"), afresh=not others)
 
     def set_tempo(self) -> None:
         if beats := ask_tempo(self.window, self.session):
-            self._set_beats(beats, self.tr("Set the beats"))
+            afresh = beats.indices != self.session.project.beats.indices
+            self._set_beats(beats, self.tr("Set the beats"), afresh)
 
     def clear_beats(self) -> None:
         beats, (start, stop) = self.session.project.beats, self.playback.range or (-(2**40), 2**40)
         kept = tuple(index for index in beats.indices if not start <= index < stop)
         self._set_beats(Beats(kept, beats.grouping), self.tr("Remove the beats"))
 
-    def _set_beats(self, beats: Beats, title: str) -> None:
-        self.session.edit(SetProject({"beats": beats}), title)
+    def _set_beats(self, beats: Beats, title: str, afresh: bool = False) -> None:
+        """Beats that are set `afresh` move with what is heard now; amended ones, with what they did."""
+        media = self.session.project.media
+        if afresh:
+            media = carrying_beats(media, self.heard_path())
+        self.session.edit(SetProject({"beats": beats, "media": media}), title)
 
     def _meant_row(self) -> int:
         """The row that was on the screen when the user decided to press."""

@@ -30,17 +30,24 @@ class Modelling(Commands):
         )
 
     def apply_elsewhere(self) -> None:
-        model = self._model()
+        model, labels = self._model(), self.session.project.vocabulary
+
+        def classify_there() -> None:
+            self.bring_labels(labels)
+            self._classify(model)
+
         if paths := self._opening.ask_for_take(self.tr("Apply these patterns to another take")):
-            self._opening.open_paths(paths, then=lambda: self._classify(model))
+            self._opening.open_paths(paths, then=classify_there)
 
     def save_model(self) -> None:
+        self.refuse_if_blind()
         model, take = self._model(), self.recording
         suggestion = take.sources[0].with_name(f"{take.sources[0].stem} model.npz")
         if path := asking.file_to_save(self.window, self.tr("Save the pattern model"), suggestion, "*.npz"):
             self.session.jobs.start(
                 self.tr("Saving the model"),
-                lambda progress: model(progress).save(path, take.sources),
+                # The save dialog has asked about replacing.
+                lambda progress: model(progress).save(path, take.sources, force=True),
                 lambda _: self.session.said.emit(self.tr("Saved {0}").format(path)),
                 for_take=False,
             )

@@ -50,8 +50,14 @@ class Suggesting(Commands):
 
     def propagate_elsewhere(self) -> None:
         source, examples, settings = self.recording, self._needed_examples(), self._settings()
+        labels = self.session.project.vocabulary
+
+        def search_there() -> None:
+            self.bring_labels(labels)
+            self._search(source, examples, settings)
+
         if paths := self._opening.ask_for_take(self.tr("Find these marks in another take")):
-            self._opening.open_paths(paths, then=lambda: self._search(source, examples, settings))
+            self._opening.open_paths(paths, then=search_there)
 
     def sharpen(self, lane: Lane, step: object) -> None:
         """Search again with what was accepted and rejected, as part of that verdict's undo step."""

@@ -136,7 +136,7 @@ class Follower(QObject):
             self._player.pause()
 
     def _run(self) -> None:
-        self._running, self._started_at, self._lead = True, time.monotonic(), 0.0
+        self._running, self._started_at, self._lead = True, time.perf_counter(), 0.0
         self._stills.stop()
         self._set_trim(0)
         self._player.setPosition(round(1000 * self.wanted))
@@ -149,7 +149,7 @@ class Follower(QObject):
 
     def _steer(self, position_ms: int) -> None:
         """The player has a clock of its own, which is held to the session's."""
-        if not self._running or time.monotonic() - self._started_at < SETTLE_S:
+        if not self._running or time.perf_counter() - self._started_at < SETTLE_S:
             return
         lead = (position_ms / 1000 - self.wanted) / (self._playback.speed * self.link.speed)
         self._lead += 0.2 * (lead - self._lead)

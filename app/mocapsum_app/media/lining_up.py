@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QSlider, QWidget
 
 from mocapsum_app.session.session import Session
 from mocapsum_app.widgets.basic import button, column, configured, label, row, tooltip
+from mocapsum_core.project.beats import beat_carrier, carrying_beats, moved_beats
 from mocapsum_core.project.edits import SetProject
-from mocapsum_core.project.settings import MediaLink
+from mocapsum_core.project.settings import Beats, MediaLink
 from mocapsum_core.recording import format_time
 
 if TYPE_CHECKING:
@@ -47,6 +48,8 @@ class LiningUp(QWidget):
         self._follower: Follower | None = None
         self._held_s: float | None = None
         self._gesture = object()
+        self._before_moves: tuple[MediaLink, Beats] | None = None
+        self._after_moves: tuple[MediaLink, Beats] | None = None
         tab = Qt.FocusPolicy.TabFocus
         self.slider = configured(
             QSlider(Qt.Orientation.Horizontal), singleStep=40, pageStep=1000, focusPolicy=tab
@@ -68,14 +71,19 @@ class LiningUp(QWidget):
         self.hold.setToolTip(
             tooltip(self.tr("For a camera that drifts: then line up a second moment, far away."))
         )
+        self.with_beats = configured(QCheckBox(self.tr("Move the beats too")), focusPolicy=tab)
+        self.with_beats.setToolTip(tooltip(self.tr("For beats that were set against this file's sound.")))
         self.reset = button(self.tr("Reset"), self._reset)
         self.advice = label(tone="muted")
         moving = row(self.slider, self.earlier, self.later, spacing=4)
-        self.setLayout(column(self.advice, moving, row(self.time, self.hold, self.reset), spacing=4))
+        setting = row(self.time, self.hold, self.reset)
+        self.setLayout(column(self.advice, moving, setting, self.with_beats, spacing=4))
         self.slider.valueChanged.connect(lambda milliseconds: self._move_to(milliseconds / 1000))
         self.time.valueChanged.connect(self._move_to)
         self.hold.toggled.connect(self._hold)
+        self.with_beats.clicked.connect(self._tie_beats)
         session.playback.moved.connect(self._note_move)
+        session.project_changed.connect(self._show_beats)
 
     def set_follower(self, follower: "Follower | None") -> None:
         if follower is not self._follower:
@@ -96,6 +104,7 @@ class LiningUp(QWidget):
             self.slider.setMaximum(round(1000 * self._follower.duration))
             self.slider.setValue(round(1000 * min(max(wanted, 0), self._follower.duration)))
             self.time.setValue(wanted)
+        self._show_beats()
         if self._held_s is None:
             advice = self.tr(
                 "Put the playhead on a clear moment, such as a clap, and bring the file to it here."
@@ -106,6 +115,37 @@ class LiningUp(QWidget):
             )
         state = self.tr("Offset {0:+.3f} s, speed {1:.3f}%.").format(link.offset_s, 100 * link.speed)
         self.advice.setText(f"{advice} {state}")
+
+    def _carries_beats(self) -> bool:
+        follower, carrier = self._follower, beat_carrier(self._session.project.media)
+        if follower is None or carrier is None or carrier.path != follower.link.path:
+            return False
+        # Unless the user says otherwise, beats were not set against a silent video.
+        return bool(carrier.carries_beats) or follower.has_sound
+
+    def _show_beats(self) -> None:
+        self.with_beats.setVisible(bool(self._session.project.beats.indices))
+        self.with_beats.setChecked(self._carries_beats())
+
+    def _tie_beats(self, tied: bool) -> None:
+        if self._follower:
+            media = carrying_beats(self._session.project.media, self._follower.link.path if tied else None)
+            self._session.edit(SetProject({"media": media}), self.tr("Change what the beats move with"))
+
+    def _relink(self, old: MediaLink, new: MediaLink, title: str) -> None:
+        """Move the file, and in the same undo step the beats that were set against it."""
+        session, beats = self._session, self._session.project.beats
+        carried = self._carries_beats()
+        relink(session, old, new, title, self._gesture)
+        if not (carried and beats.indices):
+            return
+        # Beats lie on whole frames. Counting from before a run of moves keeps small ones from rounding away.
+        if self._before_moves is None or self._after_moves != (old, beats):
+            self._before_moves = (old, beats)
+        first_link, first_beats = self._before_moves
+        moved = moved_beats(first_beats, first_link, new, session.playback.clock)
+        self._after_moves = (new, moved)
+        session.edit(SetProject({"beats": moved}), title, self._gesture)
 
     def _hold(self, held: bool) -> None:
         self._held_s = self._session.playback.seconds if held else None
@@ -123,7 +163,7 @@ class LiningUp(QWidget):
         old = self._follower.link
         new = lined_up(old, self._session.playback.seconds, media_s, self._held_s)
         if SLOWEST <= new.speed <= FASTEST:
-            relink(self._session, old, new, self.tr("Line up the video or sound"), self._gesture)
+            self._relink(old, new, self.tr("Line up the video or sound"))
         else:
             self._session.said.emit(self.tr("The file cannot be at that time if the held moment is right."))
             self._refresh()
@@ -132,4 +172,5 @@ class LiningUp(QWidget):
         if self._follower:
             self.hold.setChecked(False)
             link, self._gesture = self._follower.link, object()
-            relink(self._session, link, MediaLink(link.path), self.tr("Reset the offset"))
+            self._relink(link, structs.replace(link, offset_s=0.0, speed=1.0), self.tr("Reset the offset"))
+            self._gesture = object()

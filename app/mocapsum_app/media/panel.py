@@ -95,14 +95,19 @@ class MediaPanel(QWidget):
             (link for link in self._session.project.media if link.path == self.files.currentData()), None
         )
 
+    def heard_path(self) -> str | None:
+        """The file whose sound plays with the take, if any does."""
+        chosen = self._followers.get(self.files.currentData())
+        return chosen.link.path if chosen and chosen.has_sound and not self.mute.isChecked() else None
+
     def attach(self, path: Path) -> None:
         if self._session.recording is None:
             raise MocapError(self.tr("Open a take before attaching video or music to it."))
         name, media = self._existing(path), self._session.project.media
         if all(link.path != name for link in media):
-            self._session.edit(
-                SetProject({"media": (*media, MediaLink(name))}), self.tr("Attach video or music")
-            )
+            # Beats that are there already cannot have been set against this file.
+            added = MediaLink(name, carries_beats=False if self._session.project.beats.indices else None)
+            self._session.edit(SetProject({"media": (*media, added)}), self.tr("Attach video or music"))
         self._choose(name)
 
     def ask_to_attach(self) -> None:

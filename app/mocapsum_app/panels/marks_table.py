@@ -122,7 +122,6 @@ class MarksPanel(Panel):
     def _go_to_first(self) -> None:
         self.refresh()
         self.table.selectRow(0)
-        self.table.setFocus()
 
     def _go(self) -> None:
         chosen = [self.model.rows[index.row()] for index in self.table.selectionModel().selectedRows()]

@@ -21,7 +21,8 @@ class Playback(QObject):
     """Playing, speed or looping."""
     range_changed = Signal()
 
-    def __init__(self, parent: QObject | None = None, now: Callable[[], float] = time.monotonic) -> None:
+    def __init__(self, parent: QObject | None = None, now: Callable[[], float] = time.perf_counter) -> None:
+        """`now` gives seconds. `time.monotonic` ticks only every 16 ms on Windows before Python 3.13."""
         super().__init__(parent)
         self.clock = Clock(1.0, 0, 1)
         self.index = 0

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QStackedWidget
 
 from mocapsum_app import preferences
 from mocapsum_app.commands.analysing import Analysing
@@ -94,8 +94,9 @@ class MainWindow(QMainWindow):
         self.commands.serve(Viewing(self, self.workspace))
         self.pages.addWidget(self.workspace.centre)
         self.opening.prepare = self.workspace.stage.figures.prepare
+        self.marking.heard_path = self.workspace.media.heard_path
         self._listen()
-        FocusGuard(self)
+        FocusGuard(self, self.workspace.timeline.view)
         if not self.restoreGeometry(preferences.recall("geometry", QByteArray())):
             self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
 
@@ -182,6 +183,10 @@ class MainWindow(QMainWindow):
             self.opening.remember_playhead()
         preferences.flush()
         self.hide()
+        # A floating panel is a window of its own, and must not outlive the session.
+        for panel in self.findChildren(QDockWidget):
+            if panel.isFloating():
+                panel.hide()
         self.session.shut_down()
 
     def _may_stop_jobs(self) -> bool:
