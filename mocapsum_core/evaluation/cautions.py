@@ -59,8 +59,12 @@ def lane_cautions(take: Recording, lane: Lane) -> list[str]:
         found.append(f"“{lane.name}” is stale: the recording has changed since it was computed.")
     if lane.role != "expert" and (lane.edited or any(item.verdict == "rejected" for item in lane.items)):
         found.append(f"“{lane.name}” was edited by a person, so its figures are not the method's alone.")
-    if count := outside_count(lane, len(take)):
-        found.append(
-            f"{count} of the {lane.kind} in “{lane.name}” reach outside the take, which is not scored."
-        )
-    return found
+    return [*found, *outside_take([lane], len(take))]
+
+
+def outside_take(lanes: Sequence[Lane], length: int) -> list[str]:
+    return [
+        f"{count} of the {lane.kind} in “{lane.name}” reach outside the take, which is not scored."
+        for lane in lanes
+        if (count := outside_count(lane, length))
+    ]

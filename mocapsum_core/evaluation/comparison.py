@@ -19,7 +19,7 @@ from mocapsum_core.evaluation.stretch import (
     tolerance_in_frames,
 )
 from mocapsum_core.evaluation.table import Table
-from mocapsum_core.evaluation.timing import Timing, score_timing, shift_p
+from mocapsum_core.evaluation.timing import Timing, score_timing, shift_p, with_matches_of
 from mocapsum_core.features.cleaning import NO_CORRECTIONS
 from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.project.model import Lane, Mark
@@ -121,14 +121,10 @@ def compare(
     marks, all_keys = moments_of(reference, len(take)), moments_of(candidate, len(take))
     stretch = stretch_of_marks(rows_of(marks), take.clock, tolerance)
     keys = [key for key in all_keys if stretch.start <= key.index < stretch.stop]
-    if left_out := len(all_keys) - len(keys):
-        warnings.append(
-            f"{left_out} of the {len(all_keys)} in “{candidate.name}” lie beyond the stretch "
-            f"that “{reference.name}” covers, and are not scored."
-        )
+    warnings += _unscored(len(all_keys) - len(keys), str(len(all_keys)), reference, candidate)
     coverage = Coverage(take, corrections, stretch, portion(progress, 0, 0.6))
     rows, even = rows_of(keys), stretch.even_rival(rows_of(all_keys), coverage.usable)
-    timing = score_timing(rows_of(marks), rows, even, stretch, portion(progress, 0.6, 0.8))
+    timing = score_marks(marks, keys, even, stretch, portion(progress, 0.6, 0.8))
     pairs, misses, extras = pair_up(marks, keys, stretch.tolerance)
     figures = _timing_figures(timing)
     if any(mark.label for mark in marks) and any(key.label for key in keys):
@@ -136,10 +132,21 @@ def compare(
         figures.insert(4, figure("same_label", same, None, by_chance))
     covered, curve = coverage.score(rows, even, portion(progress, 0.8, 1))
     for key, (value, evenly, chance) in zip(COVERAGE_KEYS, covered, strict=True):
-        figures.append(figure(key, value, evenly, chance, coverage.unit if key == "rebuild_error" else None))
+        figures.append(figure(key, value, evenly, chance, coverage.has_joints))
+    if coverage.has_joints:
+        figures.append(figure("rebuild_error_worst", *coverage.worst_errors(rows, even)))
     return Comparison(
         reference.name, candidate.name, stretch, figures, pairs, misses, extras, warnings, curve
     )
+
+
+def _unscored(count: int, total: str, reference: Lane, candidate: Lane) -> list[str]:
+    if not count:
+        return []
+    return [
+        f"{count} of the {total} in “{candidate.name}” lie beyond the stretch "
+        f"that “{reference.name}” covers, and are not scored."
+    ]
 
 
 def moments_of(lane: Lane, length: int) -> list[Mark]:
@@ -154,14 +161,45 @@ def rows_of(marks: Sequence[Mark]) -> Array:
     return np.array([mark.index for mark in marks], dtype=np.int64)
 
 
+def by_dancer(*lanes: Sequence[Mark]) -> list[list[Array]]:
+    """For each dancer, the places of their marks in each lane; marks match only within such a group.
+
+    It is all one group if a mark belongs to all dancers, or if no lane tells dancers apart: a lane of
+    the leader's marks may well be compared with one of the follower's.
+    """
+    dancers = [{mark.dancer for mark in lane} for lane in lanes]
+    if any("" in names for names in dancers) or all(len(names) < 2 for names in dancers):
+        return [[np.arange(len(lane)) for lane in lanes]]
+    return [
+        [np.flatnonzero([mark.dancer == name for mark in lane]) for lane in lanes]
+        for name in sorted(set().union(*dancers))
+    ]
+
+
+def score_marks(
+    marks: Sequence[Mark], keys: Sequence[Mark], even: Array, stretch: Stretch, progress: Progress = silent
+) -> Timing:
+    """`score_timing`, with the matches that `pair_up` makes."""
+    mark_rows, key_rows, groups = rows_of(marks), rows_of(keys), by_dancer(marks, keys)
+    timing = score_timing(mark_rows, key_rows, even, stretch, progress)
+    if len(groups) == 1:
+        return timing
+    parts = [score_timing(mark_rows[ours], key_rows[theirs], even, stretch) for ours, theirs in groups]
+    return with_matches_of(timing, parts)
+
+
 def pair_up(
     marks: Sequence[Mark], keys: Sequence[Mark], tolerance: int
 ) -> tuple[list[tuple[Mark, Mark]], list[Mark], list[Mark]]:
     """The matched pairs, the marks left over, and the keys left over."""
-    places = dict(match(rows_of(marks), rows_of(keys), tolerance))
+    mark_rows, key_rows = rows_of(marks), rows_of(keys)
+    places: dict[int, int] = {}
+    for ours, theirs in by_dancer(marks, keys):
+        for mark, key in match(mark_rows[ours], key_rows[theirs], tolerance):
+            places[int(ours[mark])] = int(theirs[key])
     taken = set(places.values())
     return (
-        [(marks[mark], keys[key]) for mark, key in places.items()],
+        [(marks[mark], keys[key]) for mark, key in sorted(places.items())],
         [mark for place, mark in enumerate(marks) if place not in places],
         [key for place, key in enumerate(keys) if place not in taken],
     )
@@ -204,6 +242,10 @@ def _compare_segments(
     pairs, misses, extras = pair_up(cuts, boundaries(candidate.standing(), start, stop), frames)
     extras = [cut for cut in extras if first < cut.index < last]
     found = np.sort(rows_of([*extras, *(cut for _, cut in pairs)]))
+    all_cuts = moments_of(candidate, len(take))
+    # A boundary at the reference's own start or end is no loss: it is neither right nor wrong.
+    beyond = sum(not start - frames <= cut.index <= stop + frames for cut in all_cuts)
+    warnings = [*warnings, *_unscored(beyond, f"{len(all_cuts)} boundaries", reference, candidate)]
     equal_parts = start + np.arange(1, len(found) + 1) * stretch.length // (len(found) + 1)
     timing = score_timing(rows_of(cuts), found, equal_parts, stretch, portion(progress, 0.8, 1))
     figures.append(figure("boundary_f1", *timing.figures()["f1"]))

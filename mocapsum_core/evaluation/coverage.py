@@ -7,7 +7,7 @@ import numpy as np
 from mocapsum_core.evaluation.stretch import Stretch
 from mocapsum_core.features.cleaning import clean
 from mocapsum_core.features.kinematics import poses
-from mocapsum_core.features.rebuild import rebuild_error
+from mocapsum_core.features.rebuild import ShownError, shown_error
 from mocapsum_core.features.spans import even_sample
 from mocapsum_core.pacing import blocks
 from mocapsum_core.progress import Progress, portion, silent
@@ -17,6 +17,8 @@ from mocapsum_core.recording import Array, Recording
 MOST_FRAMES = 6000
 MOST_KEYS = 4000
 SHIFTS = 20
+SHIFTS_FOR_WORST = 5
+"""Fewer, because a maximum needs every frame in every shift."""
 COVERAGE_KEYS = ("correlation", "correlation_with_corrupted", "rebuild_error")
 
 
@@ -38,10 +40,14 @@ class Coverage:
     ) -> None:
         cleaned = clean(take, corrections, portion(progress, 0, 0.7))
         self.stretch, self.usable = stretch, cleaned.usable
-        self.unit = "cm" if take.kind == "points" else ""
+        self.has_joints = take.kind == "points"
         rows = slice(stretch.start, stretch.stop)
         self._poses = poses(take, cleaned, rows=rows, progress=portion(progress, 0.7, 1))
-        self._sample = even_sample(stretch.length, MOST_FRAMES)
+        # Where nobody was captured there is no motion to stand for.
+        captured_rows = np.flatnonzero(~cleaned.uncaptured()[rows])
+        if not len(captured_rows):
+            captured_rows = np.arange(stretch.length)
+        self._sample = captured_rows[even_sample(len(captured_rows), MOST_FRAMES)]
         self._corrupted = cleaned.corrupted[rows][self._sample]
         frames = self._poses[self._sample]
         # Without this every frame correlates with every other, since all share one body.
@@ -64,17 +70,25 @@ class Coverage:
         even = self._correlations(even_keys, everywhere, portion(progress, 0.3, 0.6))
         # Each shift takes its share of the frames, so chance costs no more than one more set of keys.
         shifted = self.stretch.shifted(keys, self.stretch.shifts(SHIFTS + 1)[-SHIFTS:])
-        chance, squares = np.empty(len(everywhere)), []
+        chance, chance_errors = np.empty(len(everywhere)), []
         for turn, each in enumerate(shifted):
             progress(0.6 + 0.4 * turn / len(shifted), "Finding chance levels")
             share = everywhere[turn :: len(shifted)]
             chance[share] = self._correlations(each, share)
-            squares.append(self._error(each, share) ** 2)
-        errors = [self._error(keys, everywhere), self._error(even_keys, everywhere), np.mean(squares) ** 0.5]
+            chance_errors.append(self._error(each, share).mean)
+        errors = [self._error(keys).mean, self._error(even_keys).mean, np.mean(chance_errors)]
         curves = np.stack([found, even, chance])
         sound = curves[:, ~self._corrupted].mean(1) if not self._corrupted.all() else np.full(3, np.nan)
         curve = CorrelationCurve(self.stretch.start + self._sample, found, self._corrupted)
         return np.array([sound, curves.mean(1), errors]), curve
+
+    def worst_errors(self, keys: Array, even_keys: Array) -> tuple[float, float, float]:
+        """The worst joint's rebuild error for the keys, the even keys and chance."""
+        if not len(keys):
+            return np.nan, np.nan, np.nan
+        shifts = self.stretch.shifts(SHIFTS_FOR_WORST + 1)[-SHIFTS_FOR_WORST:]
+        chance = np.mean([self._error(each).worst for each in self.stretch.shifted(keys, shifts)])
+        return self._error(keys).worst, self._error(even_keys).worst, float(chance)
 
     def _directions(self, frames: Array) -> Array:
         """Unit vectors whose dot products are the correlations of the centred frames."""
@@ -95,6 +109,9 @@ class Coverage:
             best[block] = (self._frames[places[block]] @ key_poses.T).max(1)
         return best.clip(-1, 1)
 
-    def _error(self, keys: Array, places: Array) -> float:
-        rows = self._sample[places[~self._corrupted[places]]]
-        return rebuild_error(self._poses, keys - self.stretch.start, rows) * (100 if self.unit else 1)
+    def _error(self, keys: Array, places: Array | slice = slice(None)) -> ShownError:
+        """Of the motion rebuilt from `keys`, at some `places` of the measured frames. For joints, in cm."""
+        rows = self._sample[places][~self._corrupted[places]]
+        mean, worst = shown_error(self._poses, keys - self.stretch.start, self.has_joints, rows)
+        scale = 100 if self.has_joints else 1
+        return ShownError(scale * mean, scale * worst)

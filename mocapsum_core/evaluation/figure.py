@@ -17,7 +17,7 @@ MEANINGS = {
     "shift_p": (
         "Luck (p)",
         "",
-        "How often the same key frames, slid round by a random time, match as many marks; "
+        "How often the same key frames, slid round by a random time, match at least as many marks; "
         "above 0.05, luck could explain the agreement.",
     ),
     "same_label": ("Same label", "", "The share of the matched pairs whose labels agree."),
@@ -46,9 +46,15 @@ MEANINGS = {
         "The same, counting corrupted frames as they were captured.",
     ),
     "rebuild_error": (
-        "Rebuild error",
+        "Rebuild error, average joint",
         "cm",
-        "How far the motion rebuilt from the key poses is from the real one; it needs no marks.",
+        "How far a joint is from its real place, on average, when the poses between the key poses are "
+        "filled in by straight lines. Travel over the floor does not count, and it needs no marks.",
+    ),
+    "rebuild_error_worst": (
+        "Rebuild error, worst joint",
+        "cm",
+        "The farthest that any joint is from its real place in that motion.",
     ),
     "accuracy": (
         "Accuracy",
@@ -71,6 +77,13 @@ MEANINGS = {
         "Whether segments start and end at the same moments, with each boundary matched at most once.",
     ),
 }
+CHANNEL_REBUILD_ERROR = (
+    "Rebuild error",
+    "",
+    "The root mean square error of a channel, when the frames between the key frames are filled in by "
+    "straight lines: in standard deviations for features, and as a share of the contrast for pictures.",
+)
+"""What `rebuild_error` means in a take without joints."""
 
 
 @dataclass(frozen=True)
@@ -93,8 +106,13 @@ def number(value: SupportsFloat | None) -> float | None:
 
 
 def figure(
-    key: str, value: SupportsFloat, even: SupportsFloat | None, chance: SupportsFloat, unit: str | None = None
+    key: str,
+    value: SupportsFloat,
+    even: SupportsFloat | None,
+    chance: SupportsFloat,
+    has_joints: bool = True,
 ) -> Figure:
-    title, usual_unit, meaning = MEANINGS[key]
-    unit = usual_unit if unit is None else unit
+    title, unit, meaning = (
+        CHANNEL_REBUILD_ERROR if key == "rebuild_error" and not has_joints else MEANINGS[key]
+    )
     return Figure(key, title, number(value), unit, number(even), number(chance), meaning)

@@ -8,7 +8,15 @@ from mocapsum_core.evaluation.matching import first_free_partners
 from mocapsum_core.evaluation.paper_tables import paper_tables
 from mocapsum_core.evaluation.pooling import Pool, pooled_coverage
 from mocapsum_core.evaluation.table import Cell, Table
-from mocapsum_core.evaluation.trials import Contest, Trial, Variant, pick_keys, references_of, score_keys
+from mocapsum_core.evaluation.trials import (
+    Contest,
+    Trial,
+    Variant,
+    marks_not_analysed,
+    pick_keys,
+    references_of,
+    score_keys,
+)
 from mocapsum_core.features.cleaning import NO_CORRECTIONS
 from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.project.model import Lane
@@ -44,6 +52,7 @@ def compare_methods(
         notes.append(f"The tolerance is {references[0].stretch.tolerance / take.rate:.2f} s.")
     if reference:
         notes += [*own_output(reference, {each.method for each in keys}), *lane_cautions(take, reference)]
+        notes += marks_not_analysed(take, [reference], corrections)
     tables[0] = replace(tables[0], note=" ".join(notes))
     if damage:
         from mocapsum_core.features.damage import damaged

@@ -83,15 +83,17 @@ def _matching(heading: Sequence[str], entries: Sequence[Entry]) -> Table:
     def row(entry: Entry) -> list[Cell]:
         pool, found = entry.pool, entry.pool.timing.found
         counts = (len(pool.by_take), int(found[MARKS]), int(found[KEYS]))
-        return [*entry.heading, *counts, *pool.in_full("f1"), shift_p(pool.timing)[0]]
+        left_out = sum(trial.left_out for trial in entry.trials)
+        return [*entry.heading, *counts, left_out, *pool.in_full("f1"), shift_p(pool.timing)[0]]
 
     return Table(
         "Agreement with the marks",
-        [*heading, "Takes", "Marks", "Key frames", *full_columns("F1"), "Luck (p)"],
+        [*heading, "Takes", "Marks", "Key frames", "Left out", *full_columns("F1"), "Luck (p)"],
         [row(entry) for entry in entries],
         "Read this first. Each mark is matched at most once, within the tolerance. “Even” is as many "
         "evenly spaced frames, and “chance” the same key frames slid round by a random time; Luck is how "
-        "often that does as well. Only the key frames within the marked stretch are scored and counted.",
+        "often that does as well. Only the key frames within the marked stretch are scored and counted; "
+        "“left out” are those beyond it.",
         "Agreement",
     )
 
@@ -135,8 +137,9 @@ def _coverage(heading: Sequence[str], entries: Sequence[Entry]) -> Table:
             for entry in entries
             if entry.variant.method
         ],
-        "The mean over frames, without and with the corrupted ones; higher is better. A rebuild error "
-        "under 1 means that the key poses describe the motion better than evenly spaced ones.",
+        "The mean over frames, without and with the corrupted ones; higher is better. The rebuild error "
+        "is the mean distance of a joint from its real place, over that for evenly spaced frames: "
+        "under 1, the key poses describe the motion better than evenly spaced ones.",
         "Correlation (Table 2)",
     )
 

@@ -45,6 +45,14 @@ def score_timing(
     return Timing(shifted[0], even, shifted.mean(0), shifted[:, HITS])
 
 
+def with_matches_of(whole: Timing, parts: Sequence[Timing]) -> Timing:
+    """`whole`, where a mark matches only a key frame of its own part. All are over one stretch."""
+    shifted_hits = np.sum([part.shifted_hits for part in parts], axis=0)
+    found, chance = whole.found.copy(), whole.chance.copy()
+    found[HITS], chance[HITS] = shifted_hits[0], shifted_hits.mean()
+    return Timing(found, whole.even, chance, shifted_hits)
+
+
 def pool(timings: Sequence[Timing], takes: Sequence[str]) -> Timing:
     """Several timings as one, in which every mark counts alike. `takes` names the take of each."""
 

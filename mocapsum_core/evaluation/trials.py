@@ -45,6 +45,8 @@ class Trial:
     timing: Timing
     coverage: Array
     """(`COVERAGE_KEYS`, 3), as `Coverage.score` gives it."""
+    left_out: int = 0
+    """How many key frames lie beyond the reference's stretch, and are not scored."""
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,20 @@ def references_of(
     ]
 
 
+def marks_not_analysed(take: Recording, lanes: Sequence[Lane], corrections: Corrections) -> list[str]:
+    """A warning for each lane with marks that `references_of` leaves out."""
+    start, stop = analysed_rows(take, corrections)
+    warnings = []
+    for lane in lanes:
+        marks = moments_of(lane, len(take))
+        if count := sum(not start <= mark.index < stop for mark in marks):
+            warnings.append(
+                f"{count} of the {len(marks)} marks in “{lane.name}” lie outside the analysed range, "
+                "and the methods are not scored against them."
+            )
+    return warnings
+
+
 def pick_keys(
     take: Recording,
     references: Sequence[Reference],
@@ -142,8 +158,8 @@ def score_keys(
         even = whole.evenly_spaced(len(rows), coverage.usable)
         covered, _ = coverage.score(rows, even, share)
         for each in references:
-            timing = score_timing(
-                each.marks, each.stretch.inside(rows), each.stretch.inside(even), each.stretch
-            )
-            trials.append(Trial(name, len(take.body.dancers), take.rate, variant, timing, covered))
+            scored = each.stretch.inside(rows)
+            timing = score_timing(each.marks, scored, each.stretch.inside(even), each.stretch)
+            left_out = len(rows) - len(scored)
+            trials.append(Trial(name, len(take.body.dancers), take.rate, variant, timing, covered, left_out))
     return trials

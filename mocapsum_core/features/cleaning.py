@@ -9,12 +9,12 @@ from mocapsum_core.body.heading import body_size
 from mocapsum_core.body.model import Subject
 from mocapsum_core.cache import Memory, content_key
 from mocapsum_core.errors import MocapError
-from mocapsum_core.features.corruption import empty_frames, jumping_frames, opening_length
+from mocapsum_core.features.corruption import absent_frames, empty_frames, jumping_frames, opening_length
 from mocapsum_core.features.filling import fill_from_neighbours, fill_straight
 from mocapsum_core.features.ghosts import find_ghosts
 from mocapsum_core.features.jumps import JumpFinder
 from mocapsum_core.features.links import Figure, learn_links
-from mocapsum_core.features.spans import Span, column_runs
+from mocapsum_core.features.spans import Span, column_runs, runs
 from mocapsum_core.features.swaps import SwapMender
 from mocapsum_core.pacing import blocks
 from mocapsum_core.progress import Progress, portion, silent
@@ -23,6 +23,9 @@ from mocapsum_core.recording import Array, Recording
 
 NO_CORRECTIONS = Corrections()
 IMAGE_CELLS = 24
+LONGEST_DROPOUT_S = 0.5
+BLANK_CONTRAST = 1e-5
+"""Of a picture's brightness: no more than the rounding of shrinking it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,9 +44,31 @@ class Cleaned:
     """(frames,)"""
     usable: Array
     """(frames,): may be a key frame, and lies in the analysed range."""
+    absent: dict[str, Array]
+    """For each dancer, (frames,): not captured, so the values there are made up.
+
+    Features and images count as one dancer without a name.
+    """
     gaps: tuple[Span, ...] = ()
     swaps: tuple[Span, ...] = ()
     ghosts: tuple[Span, ...] = ()
+
+    def uncaptured(self, dancer: str = "") -> Array:
+        """(frames,): this dancer is absent; without a name, everyone is."""
+        flags: Array = self.absent[dancer] if dancer else np.all(list(self.absent.values()), axis=0)
+        return flags
+
+    def lost(self, rate: float, dancer: str = "") -> Array:
+        """`uncaptured`, less the dropouts that are brief enough for filling to bridge."""
+        flags = self.uncaptured(dancer).copy()
+        for start, stop in runs(flags):
+            flags[start:stop] = stop - start > LONGEST_DROPOUT_S * rate
+        return flags
+
+    def usable_for(self, dancer: str) -> Array:
+        """`usable`, where only this dancer is looked at. Without a name, all are."""
+        flags: Array = self.usable & ~self.uncaptured(dancer)
+        return flags
 
     def in_place_of(self, take: Recording) -> Array | None:
         """What to draw or export for the take's own positions or features. Images stay as they are."""
@@ -69,7 +94,8 @@ def clean(
             cleaned = _clean_points(take, repairs, mend, key, progress)
         else:
             cleaned = _clean_channels(take, repairs, key, progress)
-        for array in (cleaned.positions, cleaned.values, cleaned.altered, cleaned.corrupted, cleaned.usable):
+        flags = (cleaned.altered, cleaned.corrupted, cleaned.usable, *cleaned.absent.values())
+        for array in (cleaned.positions, cleaned.values, *flags):
             array.flags.writeable = False
         return cleaned
 
@@ -132,7 +158,8 @@ def _clean_points(
     parts = np.array(take.body.parts or ("unknown",) * len(own))
     joints = np.flatnonzero(seen & (parts != "detail") if (seen & (parts != "detail")).any() else seen)
     corrupted = (jumping_frames(jumps, ghosts, size, joints) | opening) & ~trusted
-    empty = empty_frames(gaps, dancers.values(), take.rate) & ~trusted
+    absent = {name: absent_frames(gaps, points) for name, points in dancers.items()}
+    empty = empty_frames(absent.values(), take.rate) & ~trusted
 
     fill_straight(positions, missing, portion(progress, 0.72, 0.76))
     if mend:
@@ -150,6 +177,7 @@ def _clean_points(
         (altered | missing | ~seen) & own,
         corrupted,
         ~(corrupted | empty),
+        {name: flags & ~trusted for name, flags in absent.items()},
         gap_spans,
         tuple(swaps),
         _spans(ghosts),
@@ -217,17 +245,21 @@ def _clean_channels(take: Recording, corrections: Corrections, key: str, progres
         _shrunk(take.images, progress) if take.images is not None else np.array(take.features, np.float32)
     )
     missing = ~np.isfinite(values)
+    if take.images is not None:
+        # A picture of one shade throughout shows nobody.
+        blank = np.ptp(values, axis=1) <= BLANK_CONTRAST * np.abs(values).max(axis=1)
+        if not blank.all():
+            missing[blank] = True
     values[missing] = np.nan
     seen = ~missing.all(0)
     if not seen.any():
         raise MocapError("This take holds no numbers.")
-    empty = empty_frames(missing, [np.flatnonzero(seen)], take.rate) & ~_within(
-        corrections.trusted, len(take)
-    )
+    absent = absent_frames(missing, np.flatnonzero(seen)) & ~_within(corrections.trusted, len(take))
     fill_straight(values, missing, progress)
     nothing = np.zeros(take.positions.shape[:2], bool)
     gaps = tuple(span._replace(points=()) for span in _spans(np.asarray((missing & seen).any(1))[:, None]))
-    return Cleaned(key, take.positions.view(), values, {}, nothing, np.zeros(len(take), bool), ~empty, gaps)
+    corrupted = np.zeros(len(take), bool)
+    return Cleaned(key, take.positions.view(), values, {}, nothing, corrupted, ~absent, {"": absent}, gaps)
 
 
 def _shrunk(images: Array, progress: Progress) -> Array:

@@ -1,6 +1,6 @@
 """Frames that must never be key frames."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 
 import numpy as np
 
@@ -27,16 +27,20 @@ def jumping_frames(jumps: Jumps, ghosts: Array, size: Array, points: Array) -> A
     return flags
 
 
-def empty_frames(missing: Array, dancers: Iterable[Array], rate: float) -> Array:
-    """(frames,): most of a dancer is missing. One who has left the floor spoils no frame."""
-    flags, nobody = np.zeros(len(missing), bool), np.ones(len(missing), bool)
-    for points in dancers:
-        seen = len(points) - _count(missing, points)
-        lost = seen < 0.5 * np.median(seen[seen > 0])
-        nobody &= lost
-        for start, stop in runs(lost):
+def absent_frames(missing: Array, points: Array) -> Array:
+    """(frames,): most of the `points` that a dancer usually has are missing."""
+    seen = len(points) - _count(missing, points)
+    flags: Array = seen < 0.5 * np.median(seen[seen > 0])
+    return flags
+
+
+def empty_frames(absences: Collection[Array], rate: float) -> Array:
+    """(frames,): everyone is absent, or one dancer briefly. One who has left the floor spoils no frame."""
+    flags: Array = np.all(list(absences), axis=0)
+    for absent in absences:
+        for start, stop in runs(absent):
             flags[start:stop] |= stop - start < ABSENT_S * rate
-    return flags | nobody
+    return flags
 
 
 def opening_length(positions: Array, figure: Figure, rate: float) -> int:

@@ -56,8 +56,6 @@ def propagate(
         target, searched = take, cleaned
     else:
         searched = clean(target, target_corrections, portion(progress, 0.2, 0.3))
-    if not searched.usable.any():
-        raise MocapError("There is no usable frame in the range to search.")
 
     by_dancer = defaultdict(list)
     for item in examples:
@@ -68,13 +66,26 @@ def propagate(
             f"Everything to look for lies outside the take, which has rows 0 to {len(take) - 1}."
         )
     candidates: list[Candidate] = []
+    searched_for = 0
     stages = portions(portion(progress, 0.3, 0.95), len(by_dancer))
     for (name, items), stage in zip(by_dancer.items(), stages, strict=True):
         ours, theirs = _dancers(name, target_dancer, cleaned, searched)
         source = Performance(take, cleaned, ours)
         goal = source if searched is cleaned and ours == theirs else Performance(target, searched, theirs)
+        if not goal.usable.any():
+            raise MocapError("There is no usable frame in the range to search.")
         wrong = [item for item in rejected if item.dancer in ("", theirs) or not theirs]
-        candidates += _candidates(source, goal, items, wrong, mirrored, stage)
+        if goal is source:
+            candidates += [
+                Candidate(item.start, item.stop, item.label, goal.dancer, -1.0, 1.0, given=True)
+                for item in items
+            ]
+        # Where nobody was captured there is only filling, which would match any stillness.
+        if captured := [item for item in items if not source.lost[max(item.start, 0) : item.stop].all()]:
+            searched_for += len(captured)
+            candidates += _candidates(source, goal, captured, wrong, mirrored, stage)
+    if not searched_for:
+        raise MocapError("Everything to look for lies where the dancer was not captured.")
 
     closing = portion(progress, 0.95, 1)
     settings = {"dancer": dancer, "target_dancer": target_dancer, "mirrored": mirrored}
@@ -136,8 +147,6 @@ def _candidates(
     by_label = defaultdict(list)
     for item in examples:
         by_label[item.label].append(item)
-        if goal is source:
-            yield Candidate(item.start, item.stop, item.label, goal.dancer, -1.0, 1.0, given=True)
     stages = portions(portion(progress, 0.3, 1), len(by_label))
     for (label, items), stage in zip(by_label.items(), stages, strict=True):
         spans = _spans(items, source)
@@ -159,7 +168,10 @@ def _candidates(
 
 
 def _usable_rows(goal: Performance, start: float, end: float) -> tuple[int, int] | None:
-    """The start and stop of a match given in samples. A mark moves off a corrupted frame if it can."""
+    """The start and stop of a match given in samples.
+
+    A mark moves off a corrupted frame if it can, and a segment ends where the capture does.
+    """
     first, stop = round(start * goal.rows_a_sample), round(end * goal.rows_a_sample)
     middle = goal.take.clock.clamp((first + stop) // 2)
     usable = int(goal.nearest_usable[middle])
@@ -167,4 +179,6 @@ def _usable_rows(goal: Performance, start: float, end: float) -> tuple[int, int]
         return None
     if stop <= first:
         return usable, usable + 1
-    return goal.take.clock.clamp(first), min(stop, len(goal.take))
+    first, stop = goal.take.clock.clamp(first), min(stop, len(goal.take))
+    lost = first + np.flatnonzero(goal.lost[first:stop])
+    return int(lost[lost < usable].max(initial=first - 1)) + 1, int(lost[lost > usable].min(initial=stop))

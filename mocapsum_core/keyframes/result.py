@@ -1,5 +1,6 @@
 """The key frames of one run, which can be had at another count without a new run."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.kinematics import poses
-from mocapsum_core.features.rebuild import rebuild_error
+from mocapsum_core.features.rebuild import ShownError, shown_error
 from mocapsum_core.features.spans import even_sample
 from mocapsum_core.keyframes.catalog import METHODS
 from mocapsum_core.keyframes.request import Ranking, Request, Selection, Split
@@ -32,8 +33,12 @@ class Run:
 
     @cached_property
     def error_curve(self) -> tuple[Array, Array]:
-        request = self.request
         counts = np.unique(np.geomspace(self.min_count, self.selection.max_count, CURVE_COUNTS).round())
+        return counts.astype(int), np.array([error.mean for error in self.errors_at(counts)])
+
+    def errors_at(self, counts: Iterable[int]) -> list[ShownError]:
+        """The error of the motion rebuilt from each count of key frames."""
+        request = self.request
         usable = np.flatnonzero(request.usable)
         measured = usable[even_sample(len(usable), CURVE_FRAMES)]
         keys = [self.selection.ranked(int(count)).clip(usable[0], usable[-1]) for count in counts]
@@ -41,8 +46,8 @@ class Run:
         dancer, part = request.settings["dancer"], request.settings["part"]
         shapes = poses(request.take, request.cleaned, dancer, part, rows=needed)
         rows = np.searchsorted(needed, measured)
-        errors = [rebuild_error(shapes, np.searchsorted(needed, each), rows, needed) for each in keys]
-        return counts.astype(int), np.array(errors)
+        has_joints = request.take.kind == "points"
+        return [shown_error(shapes, np.searchsorted(needed, each), has_joints, rows, needed) for each in keys]
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,9 +87,14 @@ class KeyFrames:
         """The most that `with_count` can give. A new run can be asked for more."""
         return self.run.selection.max_count
 
+    @cached_property
+    def error(self) -> ShownError:
+        """How far joints are off, in metres, in the motion rebuilt from these key poses."""
+        return self.run.errors_at([len(self)])[0]
+
     @property
     def error_curve(self) -> tuple[Array, Array]:
-        """Counts, and for each the error of rebuilding the motion (metres a coordinate, for points).
+        """Counts, and for each the mean of `error`.
 
         Computed at first use, which is work for a worker thread, and shared by all counts.
         """

@@ -56,7 +56,7 @@ def summarize(
     chosen_points(take, cleaned, str(checked["dancer"]), str(checked["part"]))
     usable = np.zeros(len(take), bool)
     rows = slice(checked["start"], checked["stop"])
-    usable[rows] = cleaned.usable[rows]
+    usable[rows] = cleaned.usable_for(str(checked["dancer"]))[rows]
     if not usable.any():
         raise MocapError("There is no usable frame in the range to summarize.")
     start, last = np.flatnonzero(usable)[[0, -1]].tolist()

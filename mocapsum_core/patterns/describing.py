@@ -22,8 +22,8 @@ SEEN = 0.05  # an expected count below this is a move that never happened
 def describe(fit: Fit, found: Fit, number: int, states: Array) -> Structure:
     """`fit` is `found` or a regrouping of it, and `states` the sub-state of each row of take `number`."""
     model, take, path = fit.model, fit.takes[number], fit.paths[number]
-    hhmm, start = model.hhmm, take.sampling.start
-    sample_rows = take.sampling.row_of_each_sample()
+    hhmm = model.hhmm
+    sample_rows, sample_states = take.sampling.row_of_each_sample(), take.sampling.at_samples(states)
     # Leaving out the stays gives what happens when a sub-state ends.
     changes = np.where(hhmm.moves >= SEEN, hhmm.moves, 0) * (1 - np.eye(len(hhmm.owner)))
     ending = Hierarchy.from_counts(hhmm.owner, hhmm.first, changes)
@@ -31,7 +31,7 @@ def describe(fit: Fit, found: Fit, number: int, states: Array) -> Structure:
     shares = np.bincount(states, minlength=len(hhmm.owner)) / len(states)
     substates = []
     for state, label in enumerate(model.substate_labels):
-        own = np.flatnonzero((path == state) & (states[sample_rows - start] == state))
+        own = np.flatnonzero((path == state) & (sample_states == state))
         row, pose = None, None
         if len(own):
             row = int(
@@ -40,7 +40,7 @@ def describe(fit: Fit, found: Fit, number: int, states: Array) -> Structure:
             pose = _mean_pose(take.sampling, sample_rows[own[even_sample(len(own), POSES_AVERAGED)]], row)
         odds = float(shares[state]), float(ending.entry[state]), float(ending.exit[state])
         substates.append(SubstateNode(label, int(hhmm.owner[state]), row, *odds, pose))
-    rows = _middles(hhmm.owner[states], len(members), start + np.arange(len(states)))
+    rows = _middles(hhmm.owner[states], len(members), take.sampling.rows)
     patterns = tuple(
         PatternNode(label, row, float(shares[own].sum()), tuple(np.flatnonzero(own).tolist()))
         for label, row, own in zip(model.labels, rows, members, strict=True)

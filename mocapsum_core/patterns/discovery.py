@@ -8,10 +8,10 @@ import numpy as np
 from msgspec import structs
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.features.cleaning import NO_CORRECTIONS
+from mocapsum_core.features.cleaning import NO_CORRECTIONS, analysed_rows
 from mocapsum_core.features.spans import even_sample
 from mocapsum_core.methods import find_method
-from mocapsum_core.pacing import in_turn
+from mocapsum_core.pacing import portions
 from mocapsum_core.patterns.actions import find_actions
 from mocapsum_core.patterns.building import Plan, by_grouping, by_isomap, by_labels, pattern_tree
 from mocapsum_core.patterns.catalog import METHODS
@@ -55,14 +55,18 @@ def discover(
     each_corrections = [corrections] * len(takes) if isinstance(corrections, Corrections) else corrections
     if not takes or len(each_corrections) != len(takes):
         raise MocapError("Give at least one take, and either one set of corrections or one for each take.")
-    samplings = [sampling_of(*pair) for pair in zip(takes, each_corrections, strict=True)]
+    samplings, parts = [], []
+    for each, own, stage in zip(
+        takes, each_corrections, portions(portion(progress, 0, 0.3), len(takes)), strict=True
+    ):
+        samplings.append(sampling_of(each, own, portion(stage, 0, 0.7)))
+        parts.append(read_parts(samplings[-1], portion(stage, 0.7, 1)))
     names, given = ((), None) if labels is None else label_rows(labels, samplings)
     known = None if given is None else label_samples(given, samplings)
     plan = Plan.of(method, chosen, known)
     if given is not None and plan.patterns not in (None, len(names)):
         raise MocapError(f"The labels name {len(names)} patterns, so there cannot be {plan.patterns}.")
 
-    parts = [read_parts(*pair) for pair in in_turn(samplings, portion(progress, 0, 0.3))]
     layout, values = common_layout(takes, parts)
     encoder: Descriptor | Embedding
     if method == "isomap":
@@ -106,8 +110,8 @@ def classify(
     """Label a take with the patterns of a model, or of a saved one. Points are matched by name."""
     if not isinstance(model, PatternModel):
         model = load_model(model)
-    sampling = sampling_of(take, corrections)
-    values, notes = model.layout.arranged(take, read_parts(sampling, portion(progress, 0, 0.3)))
+    sampling = sampling_of(take, corrections, portion(progress, 0, 0.2))
+    values, notes = model.layout.arranged(take, read_parts(sampling, portion(progress, 0.2, 0.3)))
     samples, path = model.label(values, portion(progress, 0.3, 1))
     observed = _observed(sampling, values, samples, notes)
     provenance = structs.replace(
@@ -145,4 +149,8 @@ def _grouping(
 
 def _observed(sampling: Sampling, values: Array, samples: Array, warnings: Sequence[str]) -> Observed:
     thinned = np.asarray(values[even_sample(len(values), TRAJECTORY_SAMPLES)])
+    start, stop = analysed_rows(sampling.take, sampling.corrections)
+    if left_out := stop - start - len(sampling.rows):
+        seconds = left_out / sampling.take.rate
+        warnings = [*warnings, f"Nobody was captured for {seconds:.1f} s, which get no pattern."]
     return Observed(sampling, samples, thinned, None, tuple(warnings))

@@ -28,7 +28,7 @@ class Observed:
     thinned: Array
     """Evenly spread rows of the layout's channels, from which a trajectory can be drawn."""
     given: Array | None
-    """The pattern that the user gave each analysed row, or `FREE`."""
+    """The pattern that the user gave each of the sampling's rows, or `FREE`."""
     warnings: tuple[str, ...]
 
 

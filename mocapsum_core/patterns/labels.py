@@ -16,7 +16,7 @@ Labels = Sequence[Segment] | Sequence[Sequence[Segment]]
 
 
 def label_rows(labels: Labels, samplings: Sequence[Sampling]) -> tuple[tuple[str, ...], list[Array]]:
-    """The labels in order of first appearance, and for each take each analysed row's number, or `FREE`.
+    """The labels in order of first appearance, and for each take each sampled row's number, or `FREE`.
 
     Segments that are not listed by take belong to the first. One without a label says nothing.
     """
@@ -31,9 +31,10 @@ def label_rows(labels: Labels, samplings: Sequence[Sampling]) -> tuple[tuple[str
     numbers: dict[str, int] = {}
     given = []
     for segments, sampling in zip(by_take, samplings, strict=True):
-        rows = np.full(sampling.stop - sampling.start, FREE)
+        sampled = sampling.rows
+        rows = np.full(len(sampled), FREE)
         for segment in sorted(segments, key=lambda segment: (segment.start, -segment.stop)):
-            start, stop = (max(edge - sampling.start, 0) for edge in (segment.start, segment.stop))
+            start, stop = np.searchsorted(sampled, (segment.start, segment.stop))
             if segment.label:
                 rows[start:stop] = numbers.setdefault(segment.label, len(numbers))
         given.append(rows)
@@ -52,9 +53,7 @@ def label_rows(labels: Labels, samplings: Sequence[Sampling]) -> tuple[tuple[str
 
 def label_samples(given: Sequence[Array], samplings: Sequence[Sampling]) -> list[Array]:
     """Each sample's pattern, or `FREE`. A label too brief to fall on any sample takes the nearest."""
-    known = [
-        rows[each.row_of_each_sample() - each.start] for rows, each in zip(given, samplings, strict=True)
-    ]
+    known = [each.at_samples(rows) for rows, each in zip(given, samplings, strict=True)]
     for rows, own, sampling in zip(given, known, samplings, strict=True):
         for pattern in np.setdiff1d(rows, np.concatenate([[FREE], *known])):
             own[sampling.sample_of_each_row()[rows == pattern]] = pattern

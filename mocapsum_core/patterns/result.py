@@ -20,7 +20,7 @@ from mocapsum_core.recording import Array
 
 @dataclass(frozen=True, eq=False)
 class Patterns:
-    """Segments cover the analysed range without a gap, and sub-states nest inside them."""
+    """Segments cover the analysed range, except where nobody was captured. Sub-states nest inside them."""
 
     _found: Fit
     _fit: Fit
@@ -95,7 +95,7 @@ class Patterns:
 
     @cached_property
     def _states(self) -> Array:
-        """The sub-state of each analysed row. A user's labels keep their exact edges, which samples blur."""
+        """The sub-state of each sampled row. A user's labels keep their exact edges, which samples blur."""
         take, owner = self._fit.takes[self._number], self.model.hhmm.owner
         states: Array = self._fit.paths[self._number][take.sampling.sample_of_each_row()]
         if take.given is not None and self.model.provenance.parameters.get("variant") != "random-start":
@@ -110,11 +110,14 @@ class Patterns:
         return states
 
     def _segments(self, numbers: Array, labels: tuple[str, ...]) -> list[Segment]:
-        first, source = self._fit.takes[self._number].sampling.start, self.model.provenance.method
-        starts, stops = stretches(numbers)
+        rows, source = self._fit.takes[self._number].sampling.rows, self.model.provenance.method
+        per_row = np.full(rows[-1] + 1, FREE)
+        per_row[rows] = numbers
+        starts, stops = stretches(per_row)
         return [
-            Segment(first + start, first + stop, label=labels[number], origin="computed", source=source)
+            Segment(start, stop, label=labels[number], origin="computed", source=source)
             for start, stop, number in zip(
-                starts.tolist(), stops.tolist(), numbers[starts].tolist(), strict=True
+                starts.tolist(), stops.tolist(), per_row[starts].tolist(), strict=True
             )
+            if number != FREE
         ]

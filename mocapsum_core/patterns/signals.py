@@ -12,8 +12,8 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.features.cleaning import analysed_rows, clean
 from mocapsum_core.features.kinematics import chosen_points, headings, turn
 from mocapsum_core.features.smoothing import smooth
-from mocapsum_core.features.spans import even_sample, nearest_true
-from mocapsum_core.pacing import blocks, portions
+from mocapsum_core.features.spans import even_sample, nearest_true, runs
+from mocapsum_core.pacing import blocks, in_turn, portions
 from mocapsum_core.patterns.silhouettes import PIXELS_AT_ONCE, cell_reader
 from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.project.settings import Corrections
@@ -40,11 +40,10 @@ class Part:
 
 
 @dataclass(frozen=True, eq=False)
-class Sampling:
-    """Converts between samples and the rows `start` to `stop` of a take."""
+class Passage:
+    """Converts between samples and the rows `start` to `stop` of a take, which were captured throughout."""
 
     take: Recording
-    corrections: Corrections
     start: int
     stop: int
 
@@ -56,9 +55,8 @@ class Sampling:
         return ((np.arange(rows) + 0.5) * len(self) / rows).astype(np.intp)
 
     def row_of_each_sample(self) -> Array:
-        return self.start + ((np.arange(len(self)) + 0.5) * (self.stop - self.start) / len(self)).astype(
-            np.intp
-        )
+        rows = self.stop - self.start
+        return self.start + ((np.arange(len(self)) + 0.5) * rows / len(self)).astype(np.intp)
 
     def resampled(self, frames: Callable[[Array], Array], progress: Progress) -> Array:
         """Each sample is the mean of the linearly interpolated `frames(rows)` over its stretch of time."""
@@ -77,35 +75,80 @@ class Sampling:
         return np.concatenate(pieces)
 
 
-def sampling_of(take: Recording, corrections: Corrections) -> Sampling:
+@dataclass(frozen=True, eq=False)
+class Sampling:
+    """The passages of the analysed range in which somebody was captured, joined end to end."""
+
+    take: Recording
+    corrections: Corrections
+    passages: tuple[Passage, ...]
+
+    @property
+    def rows(self) -> Array:
+        """The rows of the take that get a pattern."""
+        return np.concatenate([np.arange(each.start, each.stop) for each in self.passages])
+
+    @property
+    def sample_edges(self) -> Array:
+        """The first sample of each passage, and then the number of samples."""
+        return np.cumsum([0, *map(len, self.passages)])
+
+    def sample_of_each_row(self) -> Array:
+        """For each of `rows`."""
+        firsts = self.sample_edges[:-1]
+        return np.concatenate(
+            [first + each.sample_of_each_row() for first, each in zip(firsts, self.passages, strict=True)]
+        )
+
+    def row_of_each_sample(self) -> Array:
+        return np.concatenate([each.row_of_each_sample() for each in self.passages])
+
+    def at_samples(self, per_row: Array) -> Array:
+        """A value for each sample, from one for each of `rows`."""
+        return np.asarray(per_row[np.searchsorted(self.rows, self.row_of_each_sample())])
+
+    def resampled(self, frames: Callable[[Array], Array], progress: Progress) -> Array:
+        return np.concatenate(
+            [each.resampled(frames, part) for each, part in in_turn(self.passages, progress)]
+        )
+
+
+def sampling_of(take: Recording, corrections: Corrections, progress: Progress = silent) -> Sampling:
     start, stop = analysed_rows(take, corrections)
     if (stop - start) / take.rate > LONGEST_HOURS * 3600:
         raise MocapError(
             f"At {take.rate:g} frames a second {take.name} lasts over {LONGEST_HOURS} hours, "
             "which is the limit for patterns."
         )
-    return Sampling(take, corrections, start, stop)
+    captured = ~clean(take, corrections, progress).lost(take.rate)[start:stop]
+    if not captured.any():
+        raise MocapError(f"Nobody was captured in the range of {take.name} that is to be analysed.")
+    passages = (Passage(take, start + first, start + last) for first, last in runs(captured).tolist())
+    return Sampling(take, corrections, tuple(passages))
 
 
 def read_parts(sampling: Sampling, progress: Progress = silent) -> list[Part]:
     take = sampling.take
-    cleaned = clean(take, sampling.corrections, portion(progress, 0, 0.7))
+    cleaned = clean(take, sampling.corrections)
     source = cleaned.positions if take.kind == "points" else cleaned.values
     frames = source.__getitem__ if take.images is None else cell_reader(take.images)
     # A corrupted frame is read as the nearest sound one.
-    sound = np.arange(len(take)) if cleaned.corrupted.all() else nearest_true(~cleaned.corrupted)
-    values = sampling.resampled(lambda rows: frames(sound[rows]), portion(progress, 0.7, 0.9))
+    unsound = cleaned.corrupted | cleaned.lost(take.rate)
+    sound = np.arange(len(take)) if unsound.all() else nearest_true(~unsound)
+    values = sampling.resampled(lambda rows: frames(sound[rows]), portion(progress, 0, 0.7))
     if take.kind != "points":
         names = take.feature_names or tuple(map(str, range(1, values.shape[1] + 1)))
         return [Part("", names, values[:, :, None], values[:, :0])]
     chosen = chosen_points(take, cleaned)
-    stages = portions(portion(progress, 0.9, 1), len(chosen))
+    stages = portions(portion(progress, 0.7, 1), len(chosen))
     return [
-        _dancer(take, values, *dancer, stage) for dancer, stage in zip(chosen.items(), stages, strict=True)
+        _dancer(sampling, values, *dancer, stage)
+        for dancer, stage in zip(chosen.items(), stages, strict=True)
     ]
 
 
-def _dancer(take: Recording, positions: Array, name: str, points: Array, progress: Progress) -> Part:
+def _dancer(sampling: Sampling, positions: Array, name: str, points: Array, progress: Progress) -> Part:
+    take = sampling.take
     size = body_size(positions[even_sample(len(positions), 2000)], Subject(name, tuple(points)))
     poses = np.empty((len(positions), len(points), 3), np.float32)
     centre, lowest = np.empty((len(poses), 3)), np.empty(len(poses))
@@ -115,7 +158,9 @@ def _dancer(take: Recording, positions: Array, name: str, points: Array, progres
         centre[rows], lowest[rows] = body.mean(1), body[:, :, 2].min(1)
         poses[rows] = body - centre[rows, None]
         turn(poses[rows].reshape(len(body), -1), {name: points}, -facing[rows, None])
-    pace = smooth(np.c_[centre, np.unwrap(facing)], RATE / 10, order=1) * RATE
+    # Passage by passage: coming back elsewhere on the floor is no leap.
+    courses = np.split(np.c_[centre, np.unwrap(facing)], sampling.sample_edges[1:-1])
+    pace = np.concatenate([smooth(course, RATE / 10, order=1) for course in courses]) * RATE
     turn(pace[:, :3], {name: points[:1]}, -facing[:, None])
     travel = np.c_[centre[:, 2] - np.quantile(lowest, 0.1), pace[:, :2], pace[:, 3]].astype(np.float32)
     names = take.point_names or tuple(map(str, range(1, positions.shape[1] + 1)))

@@ -6,18 +6,25 @@ from dataclasses import dataclass
 import numpy as np
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.evaluation.cautions import shared_help
-from mocapsum_core.evaluation.comparison import label_agreement, pair_up, rows_of
+from mocapsum_core.evaluation.cautions import outside_take, shared_help
+from mocapsum_core.evaluation.comparison import label_agreement, pair_up, score_marks
 from mocapsum_core.evaluation.figure import number
 from mocapsum_core.evaluation.paper_tables import full_columns
 from mocapsum_core.evaluation.pooling import Pool, interval, summed_by_take
 from mocapsum_core.evaluation.stretch import Stretch
 from mocapsum_core.evaluation.table import Cell, Table
-from mocapsum_core.evaluation.timing import KEYS, MARKS, Timing, score_timing
+from mocapsum_core.evaluation.timing import KEYS, MARKS, Timing
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.project.model import Mark
 from mocapsum_core.study.entry import Entry
-from mocapsum_core.study.experts import Expert, Kind, expert_lanes, expert_pairs, experts_of
+from mocapsum_core.study.experts import (
+    Expert,
+    Kind,
+    beyond_shared_stretch,
+    expert_lanes,
+    expert_pairs,
+    experts_of,
+)
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.outcome import for_each
 from mocapsum_core.study.report import Report
@@ -34,6 +41,8 @@ class _Meeting:
     timing: Timing
     pairs: list[tuple[Mark, Mark]]
     stretch: Stretch
+    left_out: int
+    """How many of their marks lie beyond the stretch."""
 
 
 def agreement(
@@ -55,16 +64,24 @@ def agreement(
         take = study.open(entry, share)
         lanes = expert_lanes(take, kind)
         experts = experts_of(lanes, take.recording.clock, tolerance)
-        warnings.extend(f"{entry.name}: {warning}" for warning in shared_help(lanes))
+        cautions = [
+            *shared_help(lanes),
+            *beyond_shared_stretch(experts),
+            *outside_take(lanes, len(take.recording)),
+        ]
+        warnings.extend(f"{entry.name}: {caution}" for caution in cautions)
         for first, second, stretch in expert_pairs(experts):
             pairs = pair_up(first.within(stretch), second.within(stretch), stretch.tolerance)[0]
             timing = timing_between(first, second, stretch, share)
-            meetings.append(_Meeting(entry.name, f"{first.name} – {second.name}", timing, pairs, stretch))
+            left_out = sum(len(each.marks) - len(each.within(stretch)) for each in (first, second))
+            names = f"{first.name} – {second.name}"
+            meetings.append(_Meeting(entry.name, names, timing, pairs, stretch, left_out))
         return ""
 
     problems = for_each("Agreement", annotated(study, takes), meet, progress).problems
     if not meetings:
-        raise MocapError(next(iter(problems.values()), f"No take has {kind} by two annotators yet."))
+        nothing = f"No take has {kind} by two annotators over the same stretch yet."
+        raise MocapError(next(iter(problems.values()), nothing))
     by_pair = [
         _row(names, [each for each in meetings if each.names == names])
         for names in sorted({each.names for each in meetings})
@@ -80,12 +97,22 @@ def agreement(
         "Marks are pooled; the 95% intervals are jackknifed over takes."
     )
     note = (
-        "Report F1 for time and kappa for labels: both are 1 when perfect. Chance is F1 with one annotator's "
-        "marks slid round by a random time. Same label is the share of the matched pairs that agree, and "
-        "kappa is that share less what guessing would give."
+        "Report F1 for time and kappa for labels: both are 1 when perfect. Marks counts both annotators' "
+        "marks in the stretch that both covered, and Left out those beyond it. F1 is Matched over Marks, and "
+        "its chance is the mean F1 with one annotator's marks slid round by a random time. Same label is "
+        "the share of the matched pairs that agree, and its chance is that share if each annotator dealt "
+        "out their labels at random. Cohen's kappa is (same label − chance) / (1 − chance)."
     )
     columns = [
-        *("Takes", "Marks", "Matched", *full_columns("F1")[:3], "F1: chance", "Mean distance (s)"),
+        *(
+            "Takes",
+            "Marks",
+            "Left out",
+            "Matched",
+            *full_columns("F1")[:3],
+            "F1: chance",
+            "Mean distance (s)",
+        ),
         *(*full_columns("Same label")[:3], "Same label: chance", "Kappa"),
     ]
     tables = [
@@ -109,8 +136,8 @@ def annotated(study: Study, takes: Iterable[str]) -> list[Entry]:
 
 
 def timing_between(first: Expert, second: Expert, stretch: Stretch, progress: Progress = silent) -> Timing:
-    marks, keys = rows_of(first.within(stretch)), rows_of(second.within(stretch))
-    return score_timing(marks, keys, stretch.evenly_spaced(len(keys)), stretch, progress)
+    marks, keys = first.within(stretch), second.within(stretch)
+    return score_marks(marks, keys, stretch.evenly_spaced(len(keys)), stretch, progress)
 
 
 def _row(title: str, meetings: Sequence[_Meeting]) -> list[Cell]:
@@ -122,7 +149,7 @@ def _row(title: str, meetings: Sequence[_Meeting]) -> list[Cell]:
     ]
     f1, low, high, _, chance = pool.in_full("f1")
     marks = int(pool.timing.found[MARKS] + pool.timing.found[KEYS])
-    counts = (len(pool.by_take), marks, 2 * len(pairs))
+    counts = (len(pool.by_take), marks, sum(each.left_out for each in meetings), 2 * len(pairs))
     row: list[Cell] = [title, *counts, f1, low, high, chance, float(np.mean(apart)) if apart else None]
     if not all(any(pair[side].label for pair in pairs) for side in (0, 1)):
         return row + [None] * 5

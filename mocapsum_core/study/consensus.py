@@ -6,16 +6,18 @@ stands if most annotators gave it, and is held back if not.
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from statistics import median_low
 
 import xxhash
 from msgspec import structs
 
-from mocapsum_core.evaluation.comparison import pair_up, rows_of
+from mocapsum_core.evaluation.comparison import by_dancer, pair_up, rows_of
 from mocapsum_core.evaluation.matching import match
 from mocapsum_core.evaluation.table import Table
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.project.edits import Edit
+from mocapsum_core.project.following import outside_count
 from mocapsum_core.project.items import amend
 from mocapsum_core.project.model import Lane, Mark, Project, Provenance, item_start
 from mocapsum_core.recording import Clock
@@ -37,7 +39,8 @@ def build_consensus(
     def build(entry: Entry, share: Progress) -> str:
         take = study.open(entry, share)
         project, clock = take.project, take.recording.clock
-        experts = experts_of(expert_lanes(take), clock, tolerance)
+        lanes = expert_lanes(take)
+        experts = experts_of(lanes, clock, tolerance)
         if len(experts) < 2:
             return "Fewer than two annotators."
         earlier = consensus_lane(project)
@@ -48,7 +51,10 @@ def build_consensus(
             if earlier is None:
                 project.lanes.append(lane)
             take.save()
-        return f"{len(lane.standing())} marks stand; {len(disputes(lane))} disputes to settle."
+        summary = f"{len(lane.standing())} marks stand; {len(disputes(lane))} disputes to settle."
+        if outside := sum(outside_count(each, clock.length) for each in lanes):
+            summary += f" {outside} marks lie outside the take, and had no vote."
+        return summary
 
     outcome = for_each("Consensus", annotated(study, takes), build, progress)
     study.refresh()
@@ -78,6 +84,18 @@ def dispute_table(study: Study, takes: Iterable[str] = ()) -> Table:
 
 
 def _voted(experts: Sequence[Expert]) -> list[Mark]:
+    """The annotators' votes, dancer by dancer where their marks tell dancers apart."""
+    voted = []
+    for group in by_dancer(*(expert.marks for expert in experts)):
+        voters = [
+            replace(expert, marks=[expert.marks[place] for place in places])
+            for expert, places in zip(experts, group, strict=True)
+        ]
+        voted += _joined(voters)
+    return sorted(voted, key=item_start)
+
+
+def _joined(experts: Sequence[Expert]) -> list[Mark]:
     """A mark for each set of marks, at most one of each annotator, that lie within the tolerance."""
     moments: list[dict[str, Mark]] = []
     for expert in experts:
@@ -88,7 +106,7 @@ def _voted(experts: Sequence[Expert]) -> list[Mark]:
             moments[moment][expert.name] = expert.marks[place]
         matched = {place for place, _ in pairs}
         moments += [{expert.name: mark} for place, mark in enumerate(expert.marks) if place not in matched]
-    return sorted((_elected(votes, experts) for votes in moments), key=item_start)
+    return [_elected(votes, experts) for votes in moments]
 
 
 def _middle(votes: dict[str, Mark]) -> int:
@@ -131,7 +149,11 @@ def _updated(lane: Lane, voted: list[Mark], tolerance: int, clock: Clock) -> Lan
     kept = [mark for mark in lane.marks if mark.id not in untouched]
     decided = {key: value for key, value in made.items() if key not in untouched}
     # Untouched marks take part too, so that a decision cannot claim their vote in place of its own.
-    places = [Mark(clock.index_of_frame(int(value.split()[0])), id=key) for key, value in made.items()]
+    dancers = {mark.id: mark.dancer for mark in lane.marks}
+    places = [
+        Mark(clock.index_of_frame(int(value.split()[0])), id=key, dancer=dancers.get(key, ""))
+        for key, value in made.items()
+    ]
     places += [mark for mark in kept if mark.id not in made]
     pairs, _, fresh = pair_up(sorted(places, key=item_start), voted, tolerance)
     fresh += [structs.replace(mark, id=place.id) for place, mark in pairs if place.id in untouched]

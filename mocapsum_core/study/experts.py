@@ -1,7 +1,7 @@
 """What each annotator marked in a take, from its project and from annotation files beside it."""
 
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, permutations
 from typing import Literal
 
 import numpy as np
@@ -75,3 +75,15 @@ def expert_pairs(experts: list[Expert]) -> list[tuple[Expert, Expert, Stretch]]:
         for first, second in combinations(experts, 2)
     ]
     return [pair for pair in pairs if pair[2].length > 0]
+
+
+def beyond_shared_stretch(experts: list[Expert]) -> list[str]:
+    """A warning for each annotator with marks that are not compared with another annotator's."""
+    warnings = []
+    for one, other in permutations(experts, 2):
+        if count := len(one.marks) - len(one.within(other.covered)):
+            warnings.append(
+                f"{count} of {one.name}'s {len(one.marks)} marks lie beyond the stretch that {other.name} "
+                "covered, and are left out of their agreement. A finished lane covers the whole take."
+            )
+    return warnings

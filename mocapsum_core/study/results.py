@@ -8,14 +8,22 @@ from typing import Any
 import numpy as np
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.evaluation.cautions import own_output, shared_help
+from mocapsum_core.evaluation.cautions import outside_take, own_output, shared_help
 from mocapsum_core.evaluation.coverage import COVERAGE_KEYS
 from mocapsum_core.evaluation.paper_tables import paper_tables
-from mocapsum_core.evaluation.trials import Contest, Trial, Variant, pick_keys, references_of, score_keys
+from mocapsum_core.evaluation.trials import (
+    Contest,
+    Trial,
+    Variant,
+    marks_not_analysed,
+    pick_keys,
+    references_of,
+    score_keys,
+)
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.study.agreement import annotated, timing_between
 from mocapsum_core.study.entry import Entry, is_consensus
-from mocapsum_core.study.experts import expert_lanes, expert_pairs, experts_of
+from mocapsum_core.study.experts import beyond_shared_stretch, expert_lanes, expert_pairs, experts_of
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.report import Report
 from mocapsum_core.study.workers import Workers
@@ -81,17 +89,26 @@ def _trials_of(
         named = (*experts, *filter(is_consensus, take.project.open_lanes()))
         lanes = [lane for lane in named if lane.name.casefold() == reference.casefold()][:1]
     references = references_of(recording, lanes, corrections, contest.tolerance)
+    unscored_marks = [
+        *outside_take(lanes, len(recording)),
+        *marks_not_analysed(recording, lanes, corrections),
+    ]
     if needs_marks and not len(references[0].marks):
-        return [], []
+        return [], unscored_marks
     keys = pick_keys(recording, references, contest, corrections)
     trials = score_keys(recording, entry.name, references, keys, corrections)
     unscored = np.full((len(COVERAGE_KEYS), 3), np.nan)
-    for first, second, stretch in expert_pairs(experts_of(experts, recording.clock, contest.tolerance)):
+    annotators = experts_of(experts, recording.clock, contest.tolerance)
+    for first, second, stretch in expert_pairs(annotators):
         for one, other in ((first, second), (second, first)):
             timing = timing_between(one, other, stretch)
-            trials.append(replace(trials[0], variant=EXPERTS, timing=timing, coverage=unscored))
+            left_out = len(other.marks) - len(other.within(stretch))
+            trials.append(
+                replace(trials[0], variant=EXPERTS, timing=timing, coverage=unscored, left_out=left_out)
+            )
     warnings = [text for lane in lanes for text in own_output(lane, {variant.method for variant in keys})]
-    return trials, [*warnings, *shared_help(experts), *take.notices]
+    warnings += [*shared_help(experts), *unscored_marks, *beyond_shared_stretch(annotators)]
+    return trials, [*warnings, *take.notices]
 
 
 def _method_note(contest: Contest, reference: str | None, scored: int, chosen: int) -> str:

@@ -185,6 +185,6 @@ def test_the_reconstruction_stands_beside_the_pose(session, qtbot):
     blue, half = hue_mask(first, BLUE), view.width() // 2
     assert blue[:, :half].sum() == pytest.approx(blue[:, half:].sum(), rel=0.3)
     assert blue.sum() > 2000
-    assert 0 < view.error_cm < 5
+    assert 0 < view.mean_cm < min(view.worst_cm, 5)
     session.playback.seek(90)
     assert differing(first, pixels(view)) > 2000

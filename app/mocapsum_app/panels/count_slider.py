@@ -1,6 +1,6 @@
 """The live count of key frames or patterns."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
@@ -9,9 +9,12 @@ from PySide6.QtWidgets import QSlider, QSpinBox, QWidget
 
 from mocapsum_app.commands.analysing import Analysing, Kind
 from mocapsum_app.theme import colours
-from mocapsum_app.widgets.basic import column, configured, label, row
+from mocapsum_app.widgets.basic import column, configured, label, row, tooltip
 from mocapsum_core.project.model import Lane
 from mocapsum_core.recording import Array
+
+if TYPE_CHECKING:
+    from mocapsum_core.features.rebuild import ShownError
 
 SLIDER_REACH = 4
 """The slider goes to this many times the method's own count; the box beside it goes further."""
@@ -20,10 +23,25 @@ SLIDER_REACH = 4
 class ErrorCurve(QWidget):
     def __init__(self) -> None:
         super().__init__(accessibleName=self.tr("Error against count"))
-        self.setToolTip(self.tr("How far the motion rebuilt from the key poses is from the original."))
+        explanation = self.tr(
+            "How far joints are from their real places when the poses between the key poses are filled in "
+            "by straight lines. Travel over the floor does not count. The curve shows the average."
+        )
+        self.setToolTip(tooltip(explanation))
         self.setFixedHeight(74)
         self.curve: tuple[Array, Array] | None = None
-        self.count, self.counts, self.in_metres = 0, (1, 2), True
+        self.error: ShownError | None = None
+        self.count, self.counts = 0, (1, 2)
+
+    def caption(self) -> str:
+        if self.error is None:
+            return ""
+        mean, worst = self.error
+        if np.isnan(worst):
+            return self.tr("root mean square error {0:.3g}").format(mean)
+        return self.tr("average joint {0:.1f} cm off\nworst joint {1:.0f} cm off").format(
+            100 * mean, 100 * worst
+        )
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -39,9 +57,7 @@ class ErrorCurve(QWidget):
                 height = np.interp(count, counts, errors) / (errors.max() or 1)
                 return QPointF(7 + (count - low) / max(high - low, 1) * (self.width() - 14), 68 - 62 * height)
 
-            error = float(np.interp(self.count, counts, errors))
-            amount = self.tr("{0:.1f} cm").format(100 * error) if self.in_metres else f"{error:.3g}"
-            painter.drawText(self.rect().adjusted(0, 4, -6, 0), corner, self.tr("error {0}").format(amount))
+            painter.drawText(self.rect().adjusted(0, 4, -6, 0), corner, self.caption())
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(QColor(colours().muted), 1.5))
             painter.drawPolyline(QPolygonF([point(count) for count in np.linspace(low, high, 60)]))
@@ -56,6 +72,7 @@ class CountSlider(QWidget):
         self._analysing, self._session, self._kind, self._name = analysing, analysing.session, kind, name
         self._gesture = object()
         self._curve_of: object = None
+        self._error_of: object = None
         self.heading = label(name, "heading")
         self.slider = configured(
             QSlider(Qt.Orientation.Horizontal), accessibleName=name, focusPolicy=Qt.FocusPolicy.TabFocus
@@ -87,6 +104,7 @@ class CountSlider(QWidget):
         self.curve.count, self.curve.counts = count, (low, reach)
         if self._kind == "marks":
             self._fetch_curve(result)
+            self._fetch_error(result, count)
         self.curve.update()
 
     def _limits(self, lane: Lane, result: Any) -> tuple[int, int, int, int]:
@@ -108,7 +126,7 @@ class CountSlider(QWidget):
         self._session.jobs.cancel("error curve")
 
         def done(curve: tuple[Array, Array]) -> None:
-            self.curve.curve, self.curve.in_metres = curve, self._analysing.recording.kind == "points"
+            self.curve.curve = curve
             self.curve.update()
 
         if result is not None:
@@ -116,6 +134,22 @@ class CountSlider(QWidget):
             self._session.jobs.start(
                 title, lambda progress: result.error_curve, done, key="error curve", quiet=True
             )
+
+    def _fetch_error(self, result: Any, count: int) -> None:
+        """Measured at this very count, since the worst joint's error jumps between the curve's points."""
+        wanted = None if result is None else (result.run, count)
+        if wanted == self._error_of:
+            return
+        self._error_of, self.curve.error = wanted, None
+        self._session.jobs.cancel("error")
+
+        def done(error: "ShownError") -> None:
+            self.curve.error = error
+            self.curve.update()
+
+        if result is not None and result.min_count <= count <= result.max_count:
+            keys, title = result.with_count(count), self.curve.accessibleName()
+            self._session.jobs.start(title, lambda progress: keys.error, done, key="error", quiet=True)
 
     def _begin_gesture(self) -> None:
         self._gesture = object()

@@ -44,6 +44,10 @@ class Performance:
     cleaned: Cleaned
     dancer: str
 
+    def __post_init__(self) -> None:
+        # Refuses a dancer whom the take lacks.
+        chosen_points(self.take, self.cleaned, self.dancer)
+
     @property
     def rows_a_sample(self) -> float:
         return self.take.rate / SAMPLES_A_SECOND
@@ -54,9 +58,19 @@ class Performance:
         return np.arange(0, len(self.take) - 0.5, self.rows_a_sample).round().astype(np.intp)
 
     @cached_property
+    def usable(self) -> Array:
+        """(frames,): may be suggested."""
+        return self.cleaned.usable_for(self.dancer)
+
+    @cached_property
     def nearest_usable(self) -> Array:
         """For each row, the nearest one that may be suggested."""
-        return nearest_true(self.cleaned.usable)
+        return nearest_true(self.usable)
+
+    @cached_property
+    def lost(self) -> Array:
+        """(frames,): in a stretch that was not captured."""
+        return self.cleaned.lost(self.take.rate, self.dancer)
 
     def named_points(self) -> dict[str, dict[str, int]]:
         """For each dancer, the columns of the points by their names without the subject."""

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from pytest import approx
 from sklearn.metrics import adjusted_rand_score
 
 import mocapsum_core as ms
+from mocapsum_core.features.kinematics import poses
 from mocapsum_core.project.model import Provenance
 from mocapsum_core.project.settings import Corrections
 from support.studies import dance, marks_lane, segments_lane
@@ -183,3 +185,36 @@ def test_exchanged_names_are_seen_where_both_lanes_use_them(take):
 def test_marks_are_compared_with_the_boundaries_of_segments(take):
     found = segments_lane((0, 100, "A"), (100, 300, "B"), (300, 500, "A"))
     assert ms.compare(take, marks_lane(100, 300), found)["f1"].value == 1
+
+
+def test_the_rebuild_error_is_the_distance_of_the_average_and_of_the_worst_joint(take):
+    # Two joints move 3-4-5 cm apart from the others, and back, between two key poses.
+    positions = np.tile(ms.clean(take).positions[:1], (101, 1, 1))
+    bump = 1 - np.abs(np.linspace(-1, 1, 101))
+    hands = [take.point_names.index(f"Leader:Hand{side}") for side in ("Left", "Right")]
+    for hand, direction in zip(hands, (1, -1), strict=True):
+        positions[:, hand] += direction * bump[:, None] * (0.03, 0.04, 0)
+    still, ends = replace(take, positions=positions), marks_lane(0, 100)
+    joints = poses(still, ms.clean(still)).shape[1] // 3
+    found = values(ms.compare(still, ends, ends), "rebuild_error", "rebuild_error_worst")
+    assert found == approx([2 * 5 * bump.mean() / joints, 5], rel=1e-3)
+
+
+def test_a_mark_matches_only_its_own_dancers_where_the_lanes_tell_dancers_apart(take):
+    def lane(*marks):
+        return ms.Lane(name="Marks", marks=[ms.Mark(row, label=who, dancer=who) for row, who in marks])
+
+    ours = lane((100, "Leader"), (102, "Follower"), (200, "Leader"))
+    theirs = lane((100, "Follower"), (102, "Leader"), (200, "Follower"))
+    result = ms.compare(take, ours, theirs, tolerance=0.1)
+    assert [rows(pair) for pair in result.pairs] == [[100, 102], [102, 100]]
+    assert values(result, "f1", "same_label") == approx([2 / 3, 1])
+    assert ms.compare(take, lane((100, "Leader")), lane((100, "Follower")))["f1"].value == 1
+
+
+def test_boundaries_beyond_the_reference_are_counted(take):
+    def lane(name, *edges):
+        return ms.Lane(name=name, kind="segments", segments=[ms.Segment(*span) for span in pairwise(edges)])
+
+    result = ms.compare(take, lane("Mine", 0, 100, 200), lane("Found", 0, 100, 200, 300, 400, 500))
+    assert any(text.startswith("2 of the 4 boundaries in “Found” lie beyond") for text in result.warnings)

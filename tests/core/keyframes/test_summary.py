@@ -14,7 +14,7 @@ import mocapsum_core as ms
 from mocapsum_core.cache import forget
 from mocapsum_core.features.damage import Damage, damaged
 from mocapsum_core.features.kinematics import poses
-from mocapsum_core.features.rebuild import rebuild_error
+from mocapsum_core.features.rebuild import between_keys
 from mocapsum_core.keyframes.catalog import ADDITIONS, METHODS
 from mocapsum_core.project.settings import Corrections
 from support.marker_takes import couple, edited, eighty_markers, feature_take, image_take, swapped
@@ -156,12 +156,15 @@ def test_mistakes_get_a_plain_message(settings, words):
         ms.summarize(shaken(), **settings)
 
 
-def test_the_error_curve_is_the_joint_space_rebuild_error():
+def test_the_error_is_a_distance_of_joints():
     take = couple(8, 30)
     keys = ms.summarize(take, "uniform")
     assert keys.indices.tolist() == list(range(15, 240, 30))
     count, error = (each[10] for each in keys.error_curve)
-    assert error == pytest.approx(rebuild_error(poses(take, ms.clean(take)), keys.with_count(count).indices))
+    joints, fewer = poses(take, ms.clean(take)).reshape(len(take), -1, 3), keys.with_count(count)
+    distances = np.linalg.norm(between_keys(joints, fewer.indices, np.arange(len(take))) - joints, axis=2)
+    assert error == pytest.approx(distances.mean(), rel=1e-4)
+    assert fewer.error == pytest.approx((distances.mean(), distances.max()), rel=1e-4)
 
 
 @pytest.mark.parametrize("method", PAPER)
