@@ -58,6 +58,11 @@ class Event:
 
     index: int
     label: str
+    dancer: str = ""
+    """Empty when it belongs to all dancers."""
+    origin: str = ""
+    source: str = ""
+    """As a mark's, where mocapsum wrote the event."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,11 +6,11 @@ from dataclasses import replace
 from msgspec import structs
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.exchange.collecting import AnyItem, ImportJob, lanes_of, next_id, row_at
+from mocapsum_core.exchange.collecting import AnyItem, ImportJob, lanes_of, make_item, next_id, row_at
 from mocapsum_core.project.encoding import decode
 from mocapsum_core.project.model import Lane, Mark
 from mocapsum_core.project.settings import LoadOptions
-from mocapsum_core.recording import Event, Recording
+from mocapsum_core.recording import Recording
 
 ORIGINAL_FRAMES = "TRIAL:ORIGINAL_FRAMES"
 """In a renumbered C3D file: the frames that 1, 2, ... were. Later ones count on from the last."""
@@ -18,10 +18,16 @@ ORIGINAL_FRAMES = "TRIAL:ORIGINAL_FRAMES"
 
 def events_lane(take: Recording) -> Lane:
     """The events stored in the take's own file, as marks."""
-    marks = [
-        Mark(index=event.index, label=event.label, origin="imported", id=next_id()) for event in take.events
-    ]
-    return Lane(name="Events", marks=marks)
+    marks = []
+    for event in take.events:
+        details = {
+            "label": event.label,
+            "dancer": event.dancer,
+            "origin": event.origin,
+            "source": event.source,
+        }
+        marks.append(make_item(event.index, None, details))
+    return Lane(name="Events", marks=[mark for mark in marks if isinstance(mark, Mark)])
 
 
 class Transfer:
@@ -82,7 +88,7 @@ def read_project(job: ImportJob) -> list[Lane]:
 
 
 def read_events(job: ImportJob) -> list[Lane]:
-    from mocapsum_core.readers.c3d_libraries import SecondReader
+    from mocapsum_core.readers.c3d import read_outline
     from mocapsum_core.readers.loading import read_take
 
     sources = job.take.sources
@@ -90,14 +96,13 @@ def read_events(job: ImportJob) -> list[Lane]:
     other = job.take if own else read_take([job.path], LoadOptions(), job.progress)
     if not other.events:
         raise MocapError(f"{job.path.name} holds no events.")
-    with job.path.open("rb") as file:
-        listed = [] if own else SecondReader(file).parameters().get(ORIGINAL_FRAMES, [])
-    if not len(listed) or isinstance(listed, list):
+    listed = read_outline(job.path).structure.parameters.numbers(ORIGINAL_FRAMES)
+    if own or not len(listed):
         return Transfer(job, other.rate, other.first_frame).lanes(events_lane(other))
     marks = []
     for event in other.events:
         place = other.clock.frame_at(event.index) - 1
         nearest = min(max(place, 0), len(listed) - 1)
         frame = row_at(float(listed[nearest]), 1) + place - nearest
-        marks.append(Event(job.take.clock.index_of_frame(frame), event.label))
+        marks.append(replace(event, index=job.take.clock.index_of_frame(frame)))
     return [events_lane(replace(other, events=tuple(marks)))]

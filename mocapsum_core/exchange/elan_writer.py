@@ -1,7 +1,6 @@
 """Lanes as an ELAN file, on the clock of the attached video or sound."""
 
 import io
-import mimetypes
 import os
 from collections.abc import Sequence
 from contextlib import suppress
@@ -23,6 +22,15 @@ from mocapsum_core.figures.plain import one_line, printable
 from mocapsum_core.progress import Progress, portion
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.project.settings import MediaLink
+
+_MEDIA_TYPES = {
+    ".wav": "audio/x-wav",
+    ".mp4": "video/mp4",
+    ".mpg": "video/mpeg",
+    ".mpeg": "video/mpeg",
+    ".mov": "video/quicktime",
+}
+"""ELAN's MediaDescriptor knows these, and otherwise only `audio/*` and `video/*`."""
 
 
 def write_elan(job: ExportJob) -> list[Path]:
@@ -80,7 +88,7 @@ class _Document:
         path, relative = Path(other.path).absolute(), None
         with suppress(ValueError):  # another drive
             relative = "./" + Path(os.path.relpath(path, self._job.path.parent)).as_posix()
-        kind = mimetypes.guess_type(path.name)[0] or ("audio/*" if is_sound(other) else "video/*")
+        kind = _MEDIA_TYPES.get(path.suffix.lower(), "audio/*" if is_sound(other) else "video/*")
         url = "file:///" + printable(path.as_posix()).lstrip("/")
         self.eaf.add_linked_file(url, relative and printable(relative), kind, origin or None)
 

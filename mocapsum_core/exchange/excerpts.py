@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 
 from mocapsum_core.archives import write_arrays
+from mocapsum_core.exchange.tables import item_details
 from mocapsum_core.figures.plain import one_line
 from mocapsum_core.pacing import blocks
 from mocapsum_core.progress import Progress
+from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.recording import Array, Event, Recording, Rig
 
 NUMBERS_AT_ONCE = 40_000
@@ -39,6 +41,10 @@ class Excerpt:
         """`rows`, about `size` numbers' worth at a time."""
         step = max(size // max(numbers_in_row, 1), 1)
         return (self.rows[block] for block in blocks(len(self.rows), progress, "Writing frames", step))
+
+
+def event_of(lane: Lane, item: Mark | Segment, index: int, label: str) -> Event:
+    return Event(index, label, item.dancer, item.origin, str(item_details(lane, item)["source"]))
 
 
 def write_npz(path: Path, excerpt: Excerpt, progress: Progress) -> None:
@@ -79,7 +85,8 @@ def write_trc(path: Path, excerpt: Excerpt, progress: Progress) -> None:
         ("", "", *(f"{axis}{number}" for number in range(1, count + 1) for axis in "XYZ")),
         (),
     )
-    line = "%d\t%.6f" + "\t%.3f" * (3 * count) + "\n"
+    # OpenSim drops the blank cell that ends a row, so without a closing tab a gap there leaves it short.
+    line = "%d\t%.6f" + "\t%.3f" * (3 * count) + "\t\n"
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.writelines("\t".join(map(str, cells)) + "\n" for cells in header)
         for rows in excerpt.pieces(3 * count, progress):

@@ -8,7 +8,7 @@ import numpy as np
 
 from mocapsum_core.archives import write_arrays
 from mocapsum_core.exchange.job import ExportJob
-from mocapsum_core.exchange.tables import TIME_DECIMALS, rows_as_csv
+from mocapsum_core.exchange.tables import LANE_HEADING, TIME_DECIMALS, rows_as_csv
 from mocapsum_core.pacing import blocks
 from mocapsum_core.project.model import Mark, Segment
 from mocapsum_core.recording import Array
@@ -24,7 +24,7 @@ def write_frame_labels(job: ExportJob) -> list[Path]:
     for lane in job.lanes:
         several = len(job.lanes) > 1
         columns.append(
-            (f"label: {lane.name}" if several else "label", _per_frame(lane.standing(), length, spread))
+            (LANE_HEADING + lane.name if several else "label", _per_frame(lane.standing(), length, spread))
         )
         if lane.substates:
             name = f"substate: {lane.name}" if several else "substate"

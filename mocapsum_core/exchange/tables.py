@@ -16,6 +16,8 @@ MARK_COLUMNS = ("frame", "index", "time_s", "label", "rank")
 SEGMENT_COLUMNS = ("start_frame", "end_frame", "start_index", "stop_index", "start_s", "end_s", "label")
 DETAIL_COLUMNS = ("lane", "annotator", "note", "dancer", "origin", "source", "confidence")
 BEAT_COLUMNS = ("bar", "count")
+LANE_HEADING = "label: "
+"""Before a lane's name, in a table that labels every frame by several lanes."""
 TIME_DECIMALS = 6
 
 # Where semicolons part cells, as in a Greek Excel, a cell also begins after one or after a line break.

@@ -8,10 +8,12 @@ from msgspec import structs
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.table import Cell
+from mocapsum_core.exchange.borrowed import Transfer
 from mocapsum_core.exchange.collecting import MAX_ITEMS, ImportJob, lanes_of, make_item
 from mocapsum_core.exchange.headers import Position, detail_of, position_of
 from mocapsum_core.exchange.positions import Column, Positions, Span, is_blank, is_position
-from mocapsum_core.exchange.tables import BEAT_COLUMNS
+from mocapsum_core.exchange.table_clock import clock_at_other_rate
+from mocapsum_core.exchange.tables import BEAT_COLUMNS, LANE_HEADING
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.recording import Clock
 
@@ -35,13 +37,27 @@ def read_table(job: ImportJob, rows: Sequence[Row], name: str) -> list[Lane]:
     if not rows:
         return []
     header, body = _split(job, rows)
-    spans, columns = _read_rows(job, job.take.clock, header, body)
-    if (
-        len(spans) == len(job.take) > 1
-        and "lane" not in columns
-        and spans == [(row, None) for row in range(len(spans))]
-    ):
-        return lanes_of(job, name, _runs(columns.get("label", ())))
+    own_clock = clock_at_other_rate(header, [cells for _, cells in body], job.take.clock)
+    if own_clock is None:
+        return _read_lanes(job, job.take.clock, header, body, name)
+    lanes = _read_lanes(job, own_clock, header, body, name)
+    transfer = Transfer(job, own_clock.rate, own_clock.first_frame)
+    return [moved for lane in lanes for moved in transfer.lanes(lane)]
+
+
+def _read_lanes(
+    job: ImportJob, clock: Clock, header: Sequence[str], body: Sequence[Row], name: str
+) -> list[Lane]:
+    spans, columns = _read_rows(job, clock, header, body)
+    first_row = _first_of_every_frame(spans, clock)
+    if first_row is not None and "lane" not in columns:
+        lanes = lanes_of(job, name, _runs(columns.get("label", ()), first_row))
+        for heading, labels in columns.items():
+            if heading.startswith(LANE_HEADING):
+                lanes += lanes_of(job, heading.removeprefix(LANE_HEADING), _runs(labels, first_row))
+        return lanes
+    if by_frame := [heading for heading in columns if heading.startswith(LANE_HEADING)]:
+        job.warnings.append(f"These columns of {job.path.name} are not read: {', '.join(by_frame[:8])}.")
     found = _items(job, spans, columns)
     several = len({item.author for item, _ in found}) > 1
     by_lane = defaultdict(list)
@@ -54,6 +70,14 @@ def read_table(job: ImportJob, rows: Sequence[Row], name: str) -> list[Lane]:
         for title, items in by_lane.items()
         for lane in lanes_of(job, title, _parted(job, items) if inclusive else items)
     ]
+
+
+def _first_of_every_frame(spans: list[Span], clock: Clock) -> int | None:
+    """The row at which a table of every frame starts. The take may have been cropped or lengthened since."""
+    if len(spans) < max(2, clock.length / 2) or spans[0] is None:
+        return None
+    first_row = spans[0][0]
+    return first_row if spans == [(first_row + step, None) for step in range(len(spans))] else None
 
 
 def read_records(job: ImportJob, clock: Clock, records: Sequence[Mapping[str, Cell]]) -> list[Mark | Segment]:
@@ -144,7 +168,8 @@ def _detail_places(job: ImportJob, header: Sequence[str], cells: Sequence[Sequen
         for place, name in enumerate(header)
         if not position_of(name) and name.casefold() not in BEAT_COLUMNS
     ]
-    places: dict[str, int] = {}
+    places = {header[place]: place for place in spare if header[place].startswith(LANE_HEADING)}
+    spare = [place for place in spare if place not in places.values()]
     for (detail, _), place in sorted(
         (known, place) for place in spare if (known := detail_of(header[place]))
     ):
@@ -177,12 +202,13 @@ def _parted(job: ImportJob, items: list[Mark | Segment]) -> list[Mark | Segment]
     return [shortened.get(item.id, item) for item in items]
 
 
-def _runs(labels: Sequence[str]) -> list[Mark | Segment]:
+def _runs(labels: Sequence[str], first_row: int) -> list[Mark | Segment]:
     """From a label for every frame: a segment for each run, or marks if no run is longer than a frame."""
-    runs, start = [], 0
+    runs, start = [], first_row
     for label, run in groupby(labels):
         stop = start + len(list(run))
-        runs += [(start, stop, label)] * bool(label)
+        if label:
+            runs.append((start, stop, label))
         start = stop
     lasting = any(stop - start > 1 for start, stop, _ in runs)
     return [make_item(start, stop if lasting else None, {"label": label}) for start, stop, label in runs]

@@ -9,7 +9,7 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.progress import Progress, portion
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.amc_frames import Frames
-from mocapsum_core.readers.asf import Bone, Skeleton, find_skeleton, read_skeleton
+from mocapsum_core.readers.asf import Bone, Skeleton, find_skeleton, is_named_after, read_skeleton
 from mocapsum_core.readers.capture import Capture
 from mocapsum_core.readers.lines import open_lines
 from mocapsum_core.readers.numbers import join_blocks
@@ -22,7 +22,8 @@ _TURNS = ("Zrotation", "Yrotation", "Xrotation")
 
 
 def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
-    skeleton = read_skeleton(find_skeleton(path, options.skeleton))
+    skeleton_file = find_skeleton(path, options.skeleton)
+    skeleton = read_skeleton(skeleton_file)
     with open_lines(path, portion(progress, 0, 0.9)) as lines:
         frames = Frames(lines, skeleton)
         axes = [_axes(bone, skeleton.degrees) for bone in skeleton.bones]
@@ -30,6 +31,12 @@ def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
         if not blocks:
             raise MocapError(f"{path.name} holds no frames of AMC motion.")
         rig, ends = _rig(skeleton, join_blocks(blocks, lines))
+    is_given = (options.skeleton or "").lower().endswith(".asf")
+    if not is_given and not is_named_after(path, skeleton_file):
+        lines.warnings.append(
+            f"{path.name} is read with {skeleton_file.name}, the only skeleton beside it; "
+            "if that is another person's, give --skeleton."
+        )
     if frames.rate is None and options.rate is None:
         lines.warnings.append(
             f"{path.name} states no frame rate: {USUAL_RATE:g} Hz, as in CMU and HDM05, is assumed."

@@ -1,5 +1,6 @@
 """Acclaim skeleton files, and finding the one that belongs to a motion file."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -33,24 +34,58 @@ class Skeleton:
 
 
 def find_skeleton(motion: Path, given: str | None) -> Path:
-    """The given file, else the one beside `motion` whose name it starts with, else the only one there."""
+    """The given file, else the one beside `motion` whose name it starts with, else the only one there.
+
+    The only one there is not taken where the names show that it is another subject's.
+    """
     if given and given.lower().endswith(".asf"):
         beside = motion.with_name(Path(given).name)
         return Path(given) if Path(given).exists() or not beside.exists() else beside
     there = [path for path in sorted(motion.parent.iterdir()) if path.suffix.lower() == ".asf"]
     there = [path for path in there if not path.name.startswith("._")]
-    named = [path for path in there if _starts_with(motion.stem.lower(), path.stem.lower())]
+    named = [path for path in there if is_named_after(motion, path)]
     if named:
         return max(named, key=lambda path: len(path.stem))
+    if len(there) == 1 and _is_another_subjects(there[0], motion):
+        raise MissingOption(
+            f"{motion.name} needs its .asf skeleton, and by its name {there[0].name} is another subject's: "
+            "give --skeleton.",
+            "skeleton",
+        )
     if len(there) == 1:
         return there[0]
     problem = "several lie beside it" if there else "none lies beside it"
     raise MissingOption(f"{motion.name} needs its .asf skeleton and {problem}: give --skeleton.", "skeleton")
 
 
-def _starts_with(name: str, start: str) -> bool:
+def is_named_after(motion: Path, skeleton: Path) -> bool:
     """13.asf belongs to 13_29.amc, and not to 135_02.amc."""
+    name, start = motion.stem.lower(), skeleton.stem.lower()
     return (name.startswith(start) and not name[len(start) - 1 : len(start) + 1].isdigit()) or name == start
+
+
+def _is_another_subjects(skeleton: Path, motion: Path) -> bool:
+    """Whether the motion is named as this skeleton's would be, but for another subject.
+
+    That is so for 86_01 beside 13, S2_walk beside S1 and HDM_bd_01 beside HDM_mm, and not for walk_01.
+    """
+    for own, other in zip(_name_parts(skeleton), _name_parts(motion), strict=False):
+        if own != other:
+            return _is_subject_code(own) and _is_subject_code(other) and type(own) is type(other)
+        if isinstance(own, int):  # the same subject's number
+            break
+    return False
+
+
+def _is_subject_code(part: str | int) -> bool:
+    """A number or two initials."""
+    return isinstance(part, int) or len(part) == 2
+
+
+def _name_parts(path: Path) -> list[str | int]:
+    """Its words and its numbers."""
+    parts = re.findall(r"\d+|[^\W\d_]+", path.stem.lower())
+    return [int(part) if part.isdecimal() else part for part in parts]
 
 
 def read_skeleton(path: Path) -> Skeleton:

@@ -20,6 +20,18 @@ MAX_GROWTH = 400
 _FREE_BYTES = 100 * 2**20
 
 
+@dataclass(frozen=True)
+class TimedEvent:
+    """An `Event` before the take's rows and dancers are known."""
+
+    seconds: float
+    """From the first row."""
+    label: str
+    subject: str = ""
+    origin: str = ""
+    source: str = ""
+
+
 @dataclass
 class Capture:
     """Holds one of `positions`, `features` and `images`."""
@@ -42,8 +54,7 @@ class Capture:
     """It comes from times that may not be seconds."""
     first_frame: int = 0
     rig: Rig | None = None
-    events: list[tuple[float, str]] = field(default_factory=list)
-    """Seconds from the first row, and the label."""
+    events: list[TimedEvent] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:

@@ -15,7 +15,7 @@ from mocapsum_core.errors import NotOneTake
 from mocapsum_core.pacing import blocks
 from mocapsum_core.progress import Progress, portion
 from mocapsum_core.readers.capture import check_size
-from mocapsum_core.recording import Array, Recording
+from mocapsum_core.recording import Array, Event, Recording
 
 
 def join_takes(takes: Sequence[Recording], progress: Progress) -> Recording:
@@ -31,7 +31,6 @@ def join_takes(takes: Sequence[Recording], progress: Progress) -> Recording:
     joined = replace(
         first,
         rigs=tuple(rig for take in takes for rig in take.rigs),
-        events=tuple(sorted(dict.fromkeys(e for take in takes for e in take.events), key=lambda e: e.index)),
         sources=tuple(source for take in takes for source in take.sources),
         warnings=tuple(dict.fromkeys(notes)),
     )
@@ -46,7 +45,22 @@ def join_takes(takes: Sequence[Recording], progress: Progress) -> Recording:
     for rows in blocks(len(first), portion(progress, 1, 1), "Joining the dancers"):
         parts = [_on_axes(take.positions[rows], take.up_axis, first.up_axis) for take in takes]
         np.concatenate(parts, axis=1, out=positions[rows])
-    return replace(joined, positions=positions, point_names=point_names, body=body)
+    events = _join_events(takes, body)
+    return replace(joined, positions=positions, point_names=point_names, body=body, events=events)
+
+
+def _join_events(takes: Sequence[Recording], body: Body) -> tuple[Event, ...]:
+    """An event belongs to its file's dancer, unless every file has it."""
+    in_all = set.intersection(*({event for event in take.events if not event.dancer} for take in takes))
+    new_names = (dancer.name for dancer in body.dancers)
+    events = []
+    for take in takes:
+        renamed = {dancer.name: next(new_names) for dancer in take.body.dancers}
+        if len(renamed) == 1:
+            renamed[""] = next(iter(renamed.values()))
+        for event in take.events:
+            events.append(event if event in in_all else replace(event, dancer=renamed.get(event.dancer, "")))
+    return tuple(sorted(dict.fromkeys(events), key=lambda event: event.index))
 
 
 def _on_axes(positions: Array, own: UpAxis, wanted: UpAxis) -> Array:

@@ -48,7 +48,12 @@ def apply_layout(take: Recording, layout: BodyLayout) -> Recording:
             take, warnings=(*take.warnings, "The saved bones and subjects name none of these points.")
         )
     body = replace(take.body, bones=tuple(dict.fromkeys(bones)))
-    return replace(take, body=replace(body, dancers=dancers, props=props) if dancers else body)
+    if not dancers:
+        return replace(take, body=body)
+    owners = {point: dancer.name for dancer in dancers for point in dancer.points}
+    renamed = {dancer.name: owners.get(dancer.points[0], "") for dancer in take.body.dancers}
+    events = tuple(replace(event, dancer=renamed.get(event.dancer, "")) for event in take.events)
+    return replace(take, body=replace(body, dancers=dancers, props=props), events=events)
 
 
 def remember_layout(point_names: Sequence[str], layout: BodyLayout) -> None:

@@ -28,6 +28,18 @@ def test_elan_lines_up_with_every_attached_file(tmp_path, project):
     assert [path.name for path in tmp_path.iterdir()] == ["a.eaf"]
 
 
+def test_media_have_only_the_types_that_elan_knows(tmp_path):
+    expected = {
+        "a.WAV": "audio/x-wav", "a.mp3": "audio/*", "a.m4a": "audio/*", "a.flac": "audio/*",
+        "a.mp4": "video/mp4", "a.mov": "video/quicktime", "a.mpg": "video/mpeg", "a.avi": "video/*",
+        "a.webm": "video/*",
+    }  # fmt: skip
+    project = Project(media=tuple(MediaLink(str(tmp_path / name)) for name in expected))
+    export(couple(), marks_at(120), tmp_path / "a.eaf", project=project)
+    written = pympi.Eaf(tmp_path / "a.eaf").media_descriptors
+    assert [each["MIME_TYPE"] for each in written] == list(expected.values())
+
+
 def test_no_tier_overlaps_and_notes_hang_on_their_marks(tmp_path):
     export(couple(), detailed_lanes(), tmp_path / "a.eaf")
     eaf = pympi.Eaf(tmp_path / "a.eaf")

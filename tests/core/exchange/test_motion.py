@@ -72,11 +72,20 @@ def test_key_poses_as_c3d(take, tmp_path):
 
 def test_key_poses_as_trc(take, tmp_path):
     export(take, marks_at(*ROWS), tmp_path / "a.trc")
-    table = np.genfromtxt(tmp_path / "a.trc", delimiter="\t", skip_header=6)
+    table = np.genfromtxt(tmp_path / "a.trc", delimiter="\t", skip_header=6)[:, :-1]
     assert table[:, 0].tolist() == [728, 925, 1324]
     np.testing.assert_allclose(table[:, 1], np.array(ROWS) / 120, atol=1e-6)
     np.testing.assert_allclose(table[:, 2:].reshape(3, -1, 3) / 1000, take.positions[ROWS], atol=1e-6)
     assert load(tmp_path / "a.trc").point_names == take.point_names
+
+
+def test_a_trc_row_closes_with_a_tab_so_that_a_last_gap_has_its_three_cells(take, tmp_path):
+    take.positions[200, -1] = np.nan
+    export(take, marks_at(*ROWS), tmp_path / "a.trc")
+    rows = (tmp_path / "a.trc").read_text().splitlines()[6:]
+    assert [row.count("\t") for row in rows] == [2 + 3 * len(take.point_names)] * 3
+    assert rows[1].endswith("\t" * 4)
+    np.testing.assert_allclose(load(tmp_path / "a.trc").positions, take.positions[ROWS], atol=1e-6)
 
 
 def test_key_poses_as_npz_are_as_captured_unless_cleaned(take, tmp_path):
@@ -161,13 +170,13 @@ def test_marks_as_events_come_back(take, tmp_path, rate, first_frame):
     assert places(import_lanes(tmp_path / "a.c3d", copy).lanes) == places([lane])
 
 
-def test_over_255_events_go_on_in_further_files(take, tmp_path):
+def test_over_255_key_poses_go_on_in_further_files(take, tmp_path):
     lane = Lane(name="Mine", marks=[Mark(index, label=f"{index:x>99}") for index in range(0, 600, 2)])
     with pytest.warns(UserWarning, match="first of 2 consecutive files"):
-        written = export(take, lane, tmp_path / "a.c3d", format="events")
+        written = export(take, lane, tmp_path / "a.c3d")
     parts = [ezc3d.c3d(str(path)) for path in written]
     assert [part["parameters"]["EVENT"]["USED"]["value"][0] for part in parts] == [255, 45]
-    assert sum(part["data"]["points"].shape[2] for part in parts) == 600
+    assert sum(part["data"]["points"].shape[2] for part in parts) == 300
     assert places(each for path in written for each in import_lanes(path, take).lanes) == places([lane])
 
 
@@ -179,7 +188,20 @@ def test_a_take_past_65535_frames_and_one_of_300_points(tmp_path):
         copy = load(tmp_path / "a.c3d", units="mm")
         np.testing.assert_allclose(copy.positions, positions, atol=1e-6)
         assert copy.point_names == take.point_names
-        assert copy.events == (Event(len(take) - 1, f"P{len(take) - 1}"),)
+        assert copy.events == (Event(len(take) - 1, f"P{len(take) - 1}", origin="placed"),)
+
+
+@pytest.mark.parametrize(("length", "first_frame"), [(65_535, 1), (70_001, 1), (70_001, 500)])
+def test_both_libraries_read_a_long_file_whole(tmp_path, length, first_frame):
+    positions = np.random.default_rng(0).uniform(0.1, 2, (length, 1, 3)).astype(np.float32)
+    take = Recording(120, positions, ("Head",), first_frame=first_frame)
+    export(take, marks_at(5), tmp_path / "a.c3d", format="events")
+    file = ezc3d.c3d(str(tmp_path / "a.c3d"))
+    np.testing.assert_allclose(file["data"]["points"][:3].T / 1000, positions, atol=1e-6)
+    assert file["header"]["points"]["first_frame"] == first_frame - 1
+    with (tmp_path / "a.c3d").open("rb") as handle:
+        reader = c3d.Reader(handle)
+    assert (reader.first_frame, reader.frame_count) == (first_frame, length)
 
 
 @pytest.mark.parametrize("suffix", [".c3d", ".trc", ".npz"])
@@ -214,6 +236,25 @@ def test_frame_labels_of_segments_come_back_and_are_also_arrays(take, tmp_path):
     with np.load(tmp_path / "a.npz") as arrays:
         assert arrays["classes"].tolist() == ["A", "turn"]
         assert arrays["codes"][[0, 1, 249, 250, 300], 0].tolist() == [0, 1, 1, -1, 0]
+
+
+def test_frame_labels_of_several_lanes_come_back_on_a_cropped_take(take, tmp_path):
+    turn = Lane(name="Figures", kind="segments", segments=[Segment(100, 200, label="turn")])
+    export(take, [marks_at(50, 90), turn], tmp_path / "a.csv", format="frames")
+    cropped = replace(take, positions=take.positions[20:], first_frame=745)
+    lanes = import_lanes(tmp_path / "a.csv", cropped).lanes
+    assert [lane.name for lane in lanes] == ["Mine", "Figures"]
+    assert places(lanes) == [(30, None, "P50"), (70, None, "P90"), (80, 180, "turn")]
+
+
+@pytest.mark.parametrize("format", ["csv", "xlsx", "frames"])
+@pytest.mark.parametrize("rows", [(360,), (100, 360)])
+def test_a_table_follows_time_onto_a_take_at_another_rate(take, tmp_path, format, rows):
+    path = tmp_path / ("a.xlsx" if format == "xlsx" else "a.csv")
+    export(take, marks_at(*rows), path, format=format)
+    imported = import_lanes(path, replace(take, positions=take.positions[::2], rate=60))
+    assert places(imported.lanes) == [(row // 2, None, f"P{row}") for row in rows]
+    assert "placed by time" in imported.warnings[0]
 
 
 def test_a_real_walks_events_and_a_real_skeleton(shared_data, tmp_path):

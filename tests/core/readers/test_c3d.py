@@ -1,10 +1,14 @@
+import tempfile
+
+import ezc3d
 import numpy as np
 import pytest
 
 import mocapsum_core as ms
 from mocapsum_core.readers import c3d
+from mocapsum_core.readers.c3d_libraries import Decoded
 from mocapsum_core.readers.child import ChildFailed
-from mocapsum_core.recording import Event
+from mocapsum_core.recording import Event, Recording
 from support.capture_files import NAMES, lengthen_c3d, walker, write_c3d
 
 
@@ -16,7 +20,7 @@ def fail(*arguments, **keywords):
 def either_reader(request, monkeypatch):
     """Each must do the whole job without the other."""
     if request.param == "ezc3d":
-        monkeypatch.setattr(c3d.SecondReader, "points", fail)
+        monkeypatch.setattr(c3d, "decode_with_c3d", fail)
     else:
         monkeypatch.setattr(c3d, "run_in_child", fail)
 
@@ -31,6 +35,31 @@ def test_points_gaps_and_events_in_a_cropped_take(either_reader, tmp_path):
     assert take.events == (Event(30, "Στροφή"), Event(120, "Left Foot Strike"))
 
 
+@pytest.mark.parametrize("name", ["take.c3d", "χορός.c3d"])
+def test_paths_outside_ascii_which_ezc3d_cannot_open_on_windows(tmp_path, monkeypatch, name):
+    def only_ascii(method):
+        def call(self, path="", *arguments):
+            if not path.isascii():
+                raise OSError("Could not open the c3d file")
+            return method(self, path, *arguments)
+
+        return call
+
+    home = tmp_path / "Ελένη"
+    home.mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(home))
+    monkeypatch.setattr(ezc3d.c3d, "__init__", only_ascii(ezc3d.c3d.__init__))
+    monkeypatch.setattr(ezc3d.c3d, "write", only_ascii(ezc3d.c3d.write))
+    monkeypatch.setattr(
+        c3d, "run_in_child", lambda call, *arguments, progress, **_: call(*arguments, progress)
+    )
+    monkeypatch.setattr(c3d, "decode_with_c3d", fail)
+    lane = ms.Lane(name="Mine", marks=[ms.Mark(3, label="turn")])
+    ms.export(Recording(30, walker(10), tuple(NAMES)), lane, home / name, format="events")
+    np.testing.assert_allclose(ms.load(home / name).positions, walker(10), atol=1e-6)
+    assert [path.name for path in home.iterdir()] == [name]
+
+
 def test_many_labels_and_model_outputs(either_reader, tmp_path):
     names = [f"M{number}" for number in range(299)] + ["Flexion"]
     metres = np.random.default_rng(0).uniform(0.1, 2, (3, 300, 3))
@@ -39,7 +68,7 @@ def test_many_labels_and_model_outputs(either_reader, tmp_path):
 
 
 def test_an_answer_at_odds_with_the_header_is_not_used(tmp_path, monkeypatch):
-    monkeypatch.setattr(c3d, "run_in_child", lambda *_, **__: c3d.Decoded(np.ones((10, 18, 3)), {}, 7))
+    monkeypatch.setattr(c3d, "run_in_child", lambda *_, **__: Decoded(np.ones((10, 18, 3)), 7))
     np.testing.assert_allclose(
         ms.load(write_c3d(tmp_path / "take.c3d", walker(10))).positions, walker(10), atol=1e-6
     )

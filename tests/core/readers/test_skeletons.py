@@ -141,13 +141,45 @@ def test_a_long_amc_is_the_same_across_blocks(tmp_path):
     np.testing.assert_allclose(positions, np.tile(positions[:7], (3000, 1, 1)), atol=1e-5)
 
 
+def load_pair(folder, motion, skeleton, **options):
+    (folder / f"{skeleton}.asf").write_text(files.ASF)
+    (folder / f"{motion}.amc").write_text(files.amc(files.bvh_motion(3)[:, :10]))
+    return ms.load(folder / f"{motion}.amc", rate=120, units="cm", **options)
+
+
+@pytest.mark.parametrize(
+    ("motion", "skeleton"),
+    [
+        ("86_01", "13"),
+        ("135_02", "13"),
+        ("S2_walk", "S1"),
+        ("HDM_bd_01-02", "HDM_mm"),
+        ("07_01", "13_skeleton"),
+    ],
+)
+def test_another_subjects_skeleton_is_asked_about(tmp_path, motion, skeleton):
+    with pytest.raises(MissingOption, match="another subject's") as asked:
+        load_pair(tmp_path, motion, skeleton)
+    assert asked.value.option == "skeleton"
+    assert ms.load(tmp_path / f"{motion}.amc", rate=120, skeleton=f"{skeleton}.asf").warnings == ()
+
+
+@pytest.mark.parametrize(
+    ("motion", "skeleton"),
+    [("walk", "subject"), ("walk_02", "13"), ("anna_walk", "anna_body"), ("7_01", "07")],
+)
+def test_the_only_skeleton_is_used_and_named(tmp_path, motion, skeleton):
+    (warning,) = load_pair(tmp_path, motion, skeleton).warnings
+    assert f"{skeleton}.asf, the only skeleton" in warning
+
+
 def test_finding_the_skeleton(tmp_path):
     motion = tmp_path / "135_02.amc"
     motion.write_text(files.amc(files.bvh_motion(3)[:, :10]))
     with pytest.raises(MissingOption, match="none lies beside") as asked:
         ms.load(motion)
     assert asked.value.option == "skeleton"
-    (tmp_path / "13.asf").write_text(files.ASF.replace("ltibia", "shin"))
+    (tmp_path / "subject.asf").write_text(files.ASF.replace("ltibia", "shin"))
     with pytest.raises(ms.MocapError, match="“ltibia”, which is not a bone"):
         ms.load(motion)
     (tmp_path / "other.asf").write_text(files.ASF)

@@ -1,0 +1,67 @@
+"""Marks as C3D events, with the contexts and icons that Vicon's programs expect."""
+
+from collections.abc import Callable, Collection, Sequence
+
+import numpy as np
+
+from mocapsum_core.figures.plain import one_line
+from mocapsum_core.readers.c3d_events import TEXT_COLUMNS, StoredEvent, seconds_cropped
+from mocapsum_core.readers.c3d_structure import BYTE, FLOAT, INTEGER, Parameters
+from mocapsum_core.recording import Event
+
+MAX_LABEL_BYTES = 100
+"""255 labels must fit the 32,767 bytes that a parameter may take."""
+CONTEXTS = {"General": (255, 165, 0), "Left": (255, 0, 0), "Right": (0, 255, 0)}
+"""With their colours, in the order of their icons' numbers."""
+GAIT_ICONS = {"foot strike": 1, "foot off": 2}
+
+
+def fitted(text: str) -> str:
+    """`text` as an event can hold it."""
+    return one_line(text).encode()[:MAX_LABEL_BYTES].decode(errors="ignore").strip()
+
+
+def warn_of_long_labels(events: Sequence[Event], warn: Callable[[str], None]) -> None:
+    if long := sum(len(event.label.encode()) > MAX_LABEL_BYTES for event in events):
+        warn(f"{long} labels are cut to the {MAX_LABEL_BYTES} bytes that a C3D event has room for.")
+
+
+def as_stored(
+    event: Event, first_frame: int, rate: float, subject: bytes, contexts: Collection[str] = CONTEXTS
+) -> StoredEvent:
+    """A label that opens with one of `contexts`, as `Left Foot Off` does, is split there."""
+    context, label = "General", fitted(event.label)
+    first_word, _, rest = label.partition(" ")
+    if rest and first_word in contexts and first_word.lower() != "general":
+        context, label = first_word, rest
+    icon = GAIT_ICONS.get(label.lower(), 0)
+    origin = f"{event.origin}:{event.source}" if event.source else event.origin
+    time = event.index / rate + seconds_cropped(first_frame, rate)
+    minutes, seconds = divmod(time, 60)
+    return StoredEvent(
+        minutes,
+        seconds,
+        label.encode(),
+        context.encode(),
+        subject,
+        origin=fitted(origin).encode(),
+        icon=icon,
+        generic_flag=0 if icon else 1,
+    )
+
+
+def store_events(parameters: Parameters, events: Sequence[StoredEvent]) -> None:
+    """Make these the events of the EVENT group."""
+    parameters.set_number("EVENT:USED", len(events), INTEGER)
+    times = np.reshape([(event.minutes, event.seconds) for event in events], (-1, 2))
+    parameters.set_numbers("EVENT:TIMES", times, FLOAT)
+    for column, name in TEXT_COLUMNS.items():
+        parameters.set_texts(name, [getattr(event, column) for event in events])
+    parameters.set_numbers("EVENT:ICON_IDS", [event.icon for event in events], INTEGER)
+    parameters.set_numbers("EVENT:GENERIC_FLAGS", [event.generic_flag for event in events], BYTE)
+    if not parameters.raw_texts("EVENT_CONTEXT:LABELS"):
+        parameters.set_number("EVENT_CONTEXT:USED", len(CONTEXTS), INTEGER)
+        parameters.set_texts("EVENT_CONTEXT:LABELS", [context.encode() for context in CONTEXTS])
+        parameters.set_texts("EVENT_CONTEXT:DESCRIPTIONS", [b""] * len(CONTEXTS))
+        parameters.set_numbers("EVENT_CONTEXT:ICON_IDS", range(len(CONTEXTS)), INTEGER)
+        parameters.set_numbers("EVENT_CONTEXT:COLOURS", list(CONTEXTS.values()), INTEGER)

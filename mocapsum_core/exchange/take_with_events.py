@@ -1,0 +1,193 @@
+"""The whole take with its marks as events: a copy of each of its C3D files, or else a new one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.exchange.c3d_cleaning import replace_points
+from mocapsum_core.exchange.c3d_copy import write_copy
+from mocapsum_core.exchange.c3d_events import CONTEXTS, as_stored, fitted, warn_of_long_labels
+from mocapsum_core.exchange.c3d_writer import write_c3d
+from mocapsum_core.exchange.excerpts import Excerpt, event_of
+from mocapsum_core.exchange.job import ExportJob
+from mocapsum_core.progress import Progress, portion
+from mocapsum_core.project.model import Mark
+from mocapsum_core.readers.c3d import Outline, read_outline
+from mocapsum_core.readers.c3d_events import StoredEvent, stored_events, timed_events, without_header_copies
+from mocapsum_core.readers.c3d_structure import MAX_ENTRIES, ParametersTooLarge
+from mocapsum_core.recording import Event, Recording
+
+
+@dataclass
+class _Copy:
+    source: Outline
+    points: slice
+    """The take's points that came from this file."""
+    subjects: dict[str, bytes]
+    """For each dancer in this file, the file's own name for them."""
+    rate: float
+    events: list[StoredEvent] = field(default_factory=list)
+
+
+def write_take_with_events(job: ExportJob) -> list[Path]:
+    events = _events(job)
+    warn_of_long_labels(events, job.warn)
+    try:
+        if any(source.suffix.lower() == ".c3d" for source in job.take.sources):
+            return _write_copies(job, events)
+        return _write_new_file(job, events)
+    except ParametersTooLarge:
+        raise MocapError(
+            f"A C3D file has no room for {len(events):,} events beside its other parameters: "
+            "choose fewer lanes, or export a table."
+        ) from None
+
+
+def _events(job: ExportJob) -> list[Event]:
+    events = []
+    for lane in job.lanes:
+        for item in lane.standing():
+            if isinstance(item, Mark):
+                events.append(event_of(lane, item, item.index, item.label))
+            else:
+                events.append(event_of(lane, item, item.start, f"{item.label} start"))
+                events.append(event_of(lane, item, item.stop - 1, f"{item.label} end"))
+    return sorted(events, key=lambda event: event.index)
+
+
+def _write_new_file(job: ExportJob, events: list[Event]) -> list[Path]:
+    cleaned = job.cleaned_values()
+    positions = job.take.positions if cleaned is None else cleaned
+    excerpt = Excerpt(job.take, positions, np.arange(len(job.take)), tuple(events))
+    written = job.write_all(job.numbered([excerpt]), write_c3d)
+    _warn_of_continuation(job, job.path, len(events))
+    return written
+
+
+def _write_copies(job: ExportJob, events: list[Event]) -> list[Path]:
+    copies = _copies(job.take)
+    _share_out(job, copies, events)
+    cleaned = job.cleaned_values()
+
+    def write(path: Path, copy: _Copy, progress: Progress) -> None:
+        write_copy(path, copy.source, copy.events, progress if cleaned is None else portion(progress, 0, 0.3))
+        if cleaned is not None:
+            captured = job.take.positions[:, copy.points]
+            replace_points(path, captured, cleaned[:, copy.points], portion(progress, 0.3, 1))
+
+    files = job.numbered(copies)
+    written = job.write_all(files, write)
+    for path, copy in files.items():
+        _warn_of_continuation(job, path, sum(event.header_slot is None for event in copy.events))
+    return written
+
+
+def _warn_of_continuation(job: ExportJob, path: Path, events: int) -> None:
+    if events > MAX_ENTRIES:
+        job.warn(
+            f"{path.name} holds {events:,} events. Those past {MAX_ENTRIES} are in EVENT:TIMES2, "
+            "EVENT:LABELS2 and so on, which not every program reads."
+        )
+
+
+def _copies(take: Recording) -> list[_Copy]:
+    copies, start = [], 0
+    for path in take.sources:
+        source = _whole_source(path, take)
+        points = slice(start, start + len(source.columns))
+        copies.append(_Copy(source, points, _subjects(source, points, take), source.rate or take.rate))
+        start = points.stop
+    if start != take.positions.shape[1] or any(not each.source.may_have_length(len(take)) for each in copies):
+        raise MocapError(f"{take.name} has changed since it was opened: open it again.")
+    return copies
+
+
+def _whole_source(path: Path, take: Recording) -> Outline:
+    if path.suffix.lower() != ".c3d":
+        raise MocapError(f"{take.name} cannot be copied whole, since only some of its files are C3D.")
+    try:
+        source = read_outline(path)
+    except OSError as error:
+        raise MocapError(f"Cannot read {path} to copy it: {error.strerror or error}.") from error
+    if not source.structure.is_whole:
+        raise MocapError(f"The parameters of {path.name} are damaged, so it cannot be copied whole.")
+    return source
+
+
+def _subjects(source: Outline, points: slice, take: Recording) -> dict[str, bytes]:
+    """A file names a subject before the colon of its labels, or alone in SUBJECTS:NAMES."""
+    parameters = source.structure.parameters
+    labels = dict(enumerate(parameters.raw_texts("POINT:LABELS")))
+    names = parameters.raw_texts("SUBJECTS:NAMES")
+    dancers = [dancer for dancer in take.body.dancers if points.start <= dancer.points[0] < points.stop]
+    subjects = {}
+    for dancer in dancers:
+        label = labels.get(source.columns[dancer.points[0] - points.start], b"")
+        if b":" in label:
+            subjects[dancer.name] = label.rpartition(b":")[0]
+        elif len(dancers) > 1:
+            subjects[dancer.name] = fitted(dancer.name).encode()
+        else:
+            subjects[dancer.name] = names[0] if len(names) == 1 else b""
+    return subjects
+
+
+def _share_out(job: ExportJob, copies: Sequence[_Copy], events: Sequence[Event]) -> None:
+    """Give each copy its own events, then the marks of its dancers that no file holds yet."""
+    known: set[Event] = set()
+    unmarked = 0
+    for copy in copies:
+        own = _marks_of_own_events(copy, events, job.take)
+        known.update(*(marks for _, marks in own))
+        unmarked += sum(not marks for _, marks in own)
+        if job.options["replace_events"]:
+            copy.events = [stored for stored, marks in own if marks]
+        else:
+            copy.events = stored_events(copy.source.structure)
+    # Lanes that hold only some of a file's events have probably been corrected.
+    if known and unmarked and not job.options["replace_events"]:
+        job.warn(
+            f"{unmarked} of the take's own events are in none of these lanes, and stay in the copy. "
+            "If they were moved or deleted on purpose, choose Replace events (--replace-events)."
+        )
+    for copy in copies:
+        listed = copy.source.structure.parameters.texts("EVENT_CONTEXT:LABELS")
+        contexts = {*CONTEXTS, *listed}
+        for event in events:
+            if event not in known and _belongs(event, copy, job.take):
+                first_frame, subject = copy.source.extent.first_frame, _subject(event, copy)
+                copy.events.append(as_stored(event, first_frame, copy.rate, subject, contexts))
+
+
+def _marks_of_own_events(
+    copy: _Copy, events: Sequence[Event], take: Recording
+) -> list[tuple[StoredEvent, list[Event]]]:
+    """Each event of the file, with those of `events` that are the same."""
+    by_place: dict[tuple[int, str], list[Event]] = {}
+    for event in events:
+        if _belongs(event, copy, take):
+            by_place.setdefault((event.index, fitted(event.label)), []).append(event)
+    stored = without_header_copies(stored_events(copy.source.structure), copy.rate)
+    pairs = []
+    for own, timed in zip(
+        stored, timed_events(stored, copy.source.extent.first_frame, copy.rate), strict=True
+    ):
+        alike = by_place.get((np.round(timed.seconds * copy.rate), fitted(timed.label)), [])
+        is_shared = len(copy.subjects) < 2 or own.subject not in copy.subjects.values()
+        same = [each for each in alike if is_shared or not each.dancer or _subject(each, copy) == own.subject]
+        pairs.append((own, same))
+    return pairs
+
+
+def _belongs(event: Event, copy: _Copy, take: Recording) -> bool:
+    """Only a mark of a dancer in another file does not."""
+    return event.dancer in copy.subjects or all(event.dancer != dancer.name for dancer in take.body.dancers)
+
+
+def _subject(event: Event, copy: _Copy) -> bytes:
+    if not event.dancer and len(copy.subjects) == 1:
+        return next(iter(copy.subjects.values()))
+    return copy.subjects.get(event.dancer, fitted(event.dancer).encode())
