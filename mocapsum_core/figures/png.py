@@ -50,10 +50,10 @@ def _draw(renderer: RendererAgg, shape: Shape, zoom: float) -> None:
             renderer.draw_path(pen, outline, to_pixels, to_rgba(shape.colour))
         case Text():
             pen.set_linewidth(0)
-            placed = (
-                Affine2D().scale(shape.size / EM, -shape.size / EM).translate(shape.left, shape.y) + to_pixels
+            to_sheet = Affine2D().scale(shape.size / EM, -shape.size / EM).translate(shape.left, shape.y)
+            renderer.draw_path(
+                pen, _line_outline(shape.clusters), to_sheet + to_pixels, to_rgba(shape.colour)
             )
-            renderer.draw_path(pen, _line_outline(shape.clusters), placed, to_rgba(shape.colour))
         case Drawing():
             pen.set_capstyle("round")
             placed = (Affine2D().scale(shape.scale).translate(shape.x, shape.y) + to_pixels).frozen()

@@ -164,7 +164,7 @@ class PoseArtist:
         if self._altered is None or not (self._altered[index] & seen).any():
             return np.zeros(len(drawn), bool)
         ends = mostly_altered(self._members * seen, self._altered[index])
-        return self._mean_of_piece(drawn, ends.reshape(-1, 2).any(axis=1)[drawn]) >= 0.5
+        return self._mean_of_piece(drawn, (ends[0::2] | ends[1::2])[drawn]) >= 0.5
 
     def _mean_of_piece(self, drawn: Array, values: Array) -> Array:
         """For each of the `drawn` capsules, the mean of `values` over the piece that it belongs to."""
@@ -176,7 +176,7 @@ class PoseArtist:
         if not self._take.clock.holds(index):
             return []
         pose = self._pose(index)
-        seen = np.isfinite(pose).all(axis=1)
+        seen = np.asarray(np.isfinite(pose).all(axis=1))
         counts = self._members @ seen
         drawn = np.flatnonzero(counts.reshape(-1, 2).all(axis=1))
         if not len(drawn):

@@ -26,7 +26,7 @@ _script_of = lru_cache(maxsize=8192)(script)
 
 class Glyph(NamedTuple):
     font: hb.Font
-    index: int
+    number: int
     x: int
     y: int
 
@@ -46,12 +46,12 @@ class Cluster(NamedTuple):
     @property
     def missing(self) -> bool:
         """Whether it is drawn as a box, because no font has it."""
-        return any(glyph.index == _MISSING_GLYPH for glyph in self.glyphs)
+        return any(glyph.number == _MISSING_GLYPH for glyph in self.glyphs)
 
     def draw(self, pen: Any) -> None:
         """Trace the outline with a fontTools pen."""
-        for font, index, x, y in self.glyphs:
-            font.draw_glyph_with_pen(index, TransformPen(pen, (1, 0, 0, 1, x, y)))
+        for font, number, x, y in self.glyphs:
+            font.draw_glyph_with_pen(number, TransformPen(pen, (1, 0, 0, 1, x, y)))
 
 
 @dataclass
@@ -60,7 +60,7 @@ class _Run:
     stop: int
     script: str
     level: int
-    font: hb.Font = None
+    font: hb.Font | None = None
 
 
 @lru_cache(maxsize=8192)
@@ -155,11 +155,11 @@ def _shaped(line: str, run: _Run) -> Iterator[Cluster]:
     glyphs: dict[int, tuple[Glyph, ...]] = {run.start: ()}
     advances = {run.start: 0}
     for info, position in zip(buffer.glyph_infos, buffer.glyph_positions or (), strict=True):
-        start, index = info.cluster, info.codepoint
+        start, number = info.cluster, info.codepoint
         x = advances.get(start, 0)
-        glyph = Glyph(run.font, index, x + position.x_offset, position.y_offset)
+        glyph = Glyph(run.font, number, x + position.x_offset, position.y_offset)
         glyphs[start] = (*glyphs.get(start, ()), glyph)
         # Whoever views an SVG may have the missing letter, which is likely a wide one.
-        advances[start] = x + (EM if index == _MISSING_GLYPH else position.x_advance)
+        advances[start] = x + (EM if number == _MISSING_GLYPH else position.x_advance)
     for start, stop in pairwise([*sorted(glyphs), run.stop]):
         yield Cluster(line[start:stop], glyphs[start], advances[start], run.level)

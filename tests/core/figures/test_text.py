@@ -71,7 +71,7 @@ def small_system(tmp_path, monkeypatch):
 
 def glyph_names(text):
     clusters = Text(0, 0, text, 10).clusters
-    return [glyph.font.glyph_to_string(glyph.index) for cluster in clusters for glyph in cluster.glyphs]
+    return [glyph.font.glyph_to_string(glyph.number) for cluster in clusters for glyph in cluster.glyphs]
 
 
 def labelled(label):
