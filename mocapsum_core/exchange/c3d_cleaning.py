@@ -27,9 +27,8 @@ def replace_points(path: Path, captured: Array, cleaned: Array, progress: Progre
     frame_bytes, point_count = copy.extent.frame_bytes, copy.structure.header.point_count
     with path.open("rb+") as file:
         for rows in blocks(len(cleaned), progress, "Writing frames", max(_BYTES_AT_ONCE // frame_bytes, 1)):
-            changed = ~np.isclose(cleaned[rows], captured[rows], rtol=0, atol=1e-6, equal_nan=True).all(
-                axis=2
-            )
+            alike = np.isclose(cleaned[rows], captured[rows], rtol=0, atol=1e-6, equal_nan=True)
+            changed = np.asarray(~alike.all(axis=2))
             samples = _samples(cleaned[rows][changed] @ to_file, kind)
             start = copy.structure.data_start + rows.start * frame_bytes
             file.seek(start)

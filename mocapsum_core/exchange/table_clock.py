@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from mocapsum_core.cells import parse_number
+from mocapsum_core.exchange.headers import Unit, position_of
 from mocapsum_core.exchange.tables import TIME_DECIMALS
 from mocapsum_core.readers.capture import MAX_FRAME_NUMBER, RATES, plain_rate
 from mocapsum_core.recording import Clock
 
-_POSITION_COLUMNS = (("frame", "index", "time_s"), ("start_frame", "start_index", "start_s"))
+_UNITS: tuple[Unit, ...] = ("frame", "index", "s")
 _ROWS_EXAMINED = 2000
 _TIME_ERROR = 10.0**-TIME_DECIMALS
 
@@ -32,12 +33,18 @@ def clock_at_other_rate(header: Sequence[str], rows: Sequence[Sequence[str]], ta
 
 def _positions(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[list[float]]:
     """The frame, index and seconds of each row that gives all three."""
+    columns = [
+        (position.unit, place)
+        for place, heading in enumerate(header)
+        if (position := position_of(heading)) and position.edge == "start"
+    ]
     positions = []
-    for names in _POSITION_COLUMNS:
-        places = [header.index(name) for name in names if name in header]
-        for row in rows if len(places) == len(names) else ():
-            numbers = [parse_number(row[place]) for place in places if place < len(row)]
-            given = [number for number in numbers if number is not None]
-            if len(given) == len(names):
-                positions.append(given)
+    for row in rows:
+        # A table of marks and segments has two sets of columns, and a row fills one of them.
+        numbers = {
+            unit: parse_number(row[place]) for unit, place in columns if place < len(row) and row[place]
+        }
+        given = [number for unit in _UNITS if (number := numbers.get(unit)) is not None]
+        if len(given) == len(_UNITS):
+            positions.append(given)
     return positions

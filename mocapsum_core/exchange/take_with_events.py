@@ -16,7 +16,7 @@ from mocapsum_core.exchange.job import ExportJob
 from mocapsum_core.progress import Progress, portion
 from mocapsum_core.project.model import Mark
 from mocapsum_core.readers.c3d import Outline, read_outline
-from mocapsum_core.readers.c3d_events import StoredEvent, stored_events, timed_events, without_header_copies
+from mocapsum_core.readers.c3d_events import StoredEvent, placed_events, stored_events
 from mocapsum_core.readers.c3d_structure import MAX_ENTRIES, ParametersTooLarge
 from mocapsum_core.recording import Event, Recording
 
@@ -170,12 +170,9 @@ def _marks_of_own_events(
     for event in events:
         if _belongs(event, copy, take):
             by_place.setdefault((event.index, fitted(event.label)), []).append(event)
-    stored = without_header_copies(stored_events(copy.source.structure), copy.rate)
     pairs = []
-    for own, timed in zip(
-        stored, timed_events(stored, copy.source.extent.first_frame, copy.rate), strict=True
-    ):
-        alike = by_place.get((np.round(timed.seconds * copy.rate), fitted(timed.label)), [])
+    for own, placed in placed_events(copy.source.structure, copy.source.extent.first_frame, copy.rate):
+        alike = by_place.get((placed.index, fitted(placed.label)), [])
         is_shared = len(copy.subjects) < 2 or own.subject not in copy.subjects.values()
         same = [each for each in alike if is_shared or not each.dancer or _subject(each, copy) == own.subject]
         pairs.append((own, same))

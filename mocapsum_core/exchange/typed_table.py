@@ -53,10 +53,10 @@ def _read_lanes(
     if first_row is not None and "lane" not in columns:
         lanes = lanes_of(job, name, _runs(columns.get("label", ()), first_row))
         for heading, labels in columns.items():
-            if heading.startswith(LANE_HEADING):
-                lanes += lanes_of(job, heading.removeprefix(LANE_HEADING), _runs(labels, first_row))
+            if _names_a_lane(heading):
+                lanes += lanes_of(job, heading[len(LANE_HEADING) :], _runs(labels, first_row))
         return lanes
-    if by_frame := [heading for heading in columns if heading.startswith(LANE_HEADING)]:
+    if by_frame := [heading for heading in columns if _names_a_lane(heading)]:
         job.warnings.append(f"These columns of {job.path.name} are not read: {', '.join(by_frame[:8])}.")
     found = _items(job, spans, columns)
     several = len({item.author for item, _ in found}) > 1
@@ -70,6 +70,10 @@ def _read_lanes(
         for title, items in by_lane.items()
         for lane in lanes_of(job, title, _parted(job, items) if inclusive else items)
     ]
+
+
+def _names_a_lane(heading: str) -> bool:
+    return heading.lower().startswith(LANE_HEADING)
 
 
 def _first_of_every_frame(spans: list[Span], clock: Clock) -> int | None:
@@ -168,7 +172,7 @@ def _detail_places(job: ImportJob, header: Sequence[str], cells: Sequence[Sequen
         for place, name in enumerate(header)
         if not position_of(name) and name.casefold() not in BEAT_COLUMNS
     ]
-    places = {header[place]: place for place in spare if header[place].startswith(LANE_HEADING)}
+    places = {header[place]: place for place in spare if _names_a_lane(header[place])}
     spare = [place for place in spare if place not in places.values()]
     for (detail, _), place in sorted(
         (known, place) for place in spare if (known := detail_of(header[place]))

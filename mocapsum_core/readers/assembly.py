@@ -80,14 +80,11 @@ def _rate(path: Path, capture: Capture, options: LoadOptions) -> float:
 
 def _events(capture: Capture, take: Recording) -> tuple[Event, ...]:
     """Those outside the take are kept, so that importing them can say so."""
-    rate = capture.rate or take.rate
     dancers = [dancer.name for dancer in take.body.dancers]
-    events = []
-    for event in capture.events:
-        index = event.seconds * rate
-        dancer = event.subject if len(dancers) > 1 and event.subject in dancers else ""
-        if abs(index) < _FARTHEST:
-            events.append(Event(round(index), event.label, dancer, event.origin, event.source))
+    events = [
+        event if len(dancers) > 1 and event.dancer in dancers else replace(event, dancer="")
+        for event in capture.events
+    ]
     return tuple(sorted(events, key=lambda event: event.index))
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from mocapsum_core.errors import MocapError
 from mocapsum_core.progress import Progress
 from mocapsum_core.project.settings import LoadOptions
-from mocapsum_core.readers.c3d_events import stored_events, timed_events, without_header_copies
+from mocapsum_core.readers.c3d_events import placed_events
 from mocapsum_core.readers.c3d_libraries import decode_with_c3d, decode_with_ezc3d
 from mocapsum_core.readers.c3d_structure import BLOCK_BYTES, Header, Parameters, Structure, read_structure
 from mocapsum_core.readers.capture import Capture, check_frame_count, check_size, plain_rate
@@ -177,8 +177,7 @@ def _capture(outline: Outline, points: Array) -> Capture:
         first_frame=extent.first_frame,
     )
     if outline.rate:
-        stored = without_header_copies(stored_events(structure), outline.rate)
-        capture.events = timed_events(stored, extent.first_frame, outline.rate)
+        capture.events = [event for _, event in placed_events(structure, extent.first_frame, outline.rate)]
     check_frame_count(outline.path, capture, stated)
     return capture
 

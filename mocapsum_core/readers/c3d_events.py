@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import chain, repeat
 
 from mocapsum_core.readers.c3d_structure import FLOAT, INTEGER, MAX_WORD, Structure, decode_texts
-from mocapsum_core.readers.capture import TimedEvent
+from mocapsum_core.recording import Event
 
 TEXT_COLUMNS = {
     "label": "EVENT:LABELS",
@@ -19,6 +19,8 @@ HEADER_SLOTS = 18
 HEADER_COUNT = slice(300, 302)
 HEADER_TIMES, HEADER_FLAGS, HEADER_LABELS = slice(304, 376), slice(376, 394), slice(396, 468)
 """Where the first block keeps its events. Each of the three lists has `HEADER_SLOTS` places."""
+
+_FARTHEST_ROW = 1e9
 
 
 @dataclass(frozen=True)
@@ -48,20 +50,23 @@ def stored_events(structure: Structure) -> list[StoredEvent]:
     return _group_events(structure) + _header_events(structure)
 
 
-def timed_events(stored: list[StoredEvent], first_frame: int, rate: float) -> list[TimedEvent]:
-    """One for each of `stored`, with labels such as `Left Foot Strike`."""
+def placed_events(structure: Structure, first_frame: int, rate: float) -> list[tuple[StoredEvent, Event]]:
+    """Each stored event with its row, its subject and a label such as `Left Foot Strike`."""
+    stored = _without_header_copies(stored_events(structure), rate)
     cropped = seconds_cropped(first_frame, rate)
     labels, contexts, subjects = (_decoded(stored, column) for column in ("label", "context", "subject"))
-    events = []
+    pairs = []
     for event, label, context, subject in zip(stored, labels, contexts, subjects, strict=True):
         if context.lower() not in ("", "general"):
             label = f"{context} {label}".strip()
         origin, _, source = event.origin.decode(errors="replace").partition(":")
-        events.append(TimedEvent(event.time - cropped, label, subject, origin, source))
-    return events
+        index = (event.time - cropped) * rate
+        if abs(index) < _FARTHEST_ROW:
+            pairs.append((event, Event(round(index), label, subject, origin, source)))
+    return pairs
 
 
-def without_header_copies(stored: list[StoredEvent], rate: float) -> list[StoredEvent]:
+def _without_header_copies(stored: list[StoredEvent], rate: float) -> list[StoredEvent]:
     """Some programs repeat their events in the header, under labels of four letters."""
     times = [event.time for event in stored if event.header_slot is None and not event.origin]
     return [

@@ -10,7 +10,6 @@ import struct
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from itertools import count
 from typing import BinaryIO, TypeVar
 
 import numpy as np
@@ -30,6 +29,7 @@ TEXT, BYTE, INTEGER, FLOAT = -1, 1, 2, 4
 _KEY = 0x50
 _MAX_RECORD_BYTES = 0x7FFF
 _MAX_GROUP_ID = 127
+_MAX_PARTS = MAX_WORD // MAX_ENTRIES
 _HEADER_FIELDS = "BB5H4sHH4s"
 Entries = TypeVar("Entries", Array, Sequence[bytes])
 
@@ -47,8 +47,8 @@ class Processor(IntEnum):
 
     def decode(self, content: bytes, kind: int) -> Array:
         if self is Processor.DEC and kind == FLOAT:
-            return np.frombuffer(_swap_words(content), "<f4").astype(float) / 4
-        return np.frombuffer(content, self._dtype(kind)).astype(float)
+            return np.array(np.frombuffer(_swap_words(content), "<f4"), float) / 4
+        return np.array(np.frombuffer(content, self._dtype(kind)), float)
 
     def encode(self, values: ArrayLike, kind: int) -> bytes:
         if self is Processor.DEC and kind == FLOAT:
@@ -152,7 +152,9 @@ class Parameters:
         for record in self._continued(name):
             if record.kind == TEXT:
                 width = record.dimensions[0] if record.dimensions else 1
-                for entry in range(min(math.prod(record.dimensions[1:]), MAX_WORD)):
+                entries = math.prod(record.dimensions[1:])
+                # Texts of no width take no room, so a damaged file could claim any number of them.
+                for entry in range(entries if width else min(entries, MAX_ENTRIES)):
                     texts.append(record.content[entry * width : (entry + 1) * width].strip(b" \0"))
         return texts
 
@@ -224,7 +226,7 @@ class Parameters:
 
     def _continued(self, name: str) -> list[Record]:
         records = []
-        for number in count(1):
+        for number in range(1, _MAX_PARTS + 1):
             place = self._place(_part_name(name, number))
             if place is None:
                 break

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.recording import Array, Rig
+from mocapsum_core.recording import Array, Event, Rig
 
 MAX_HOURS = 10
 MAX_FRAMES = 36_000_000
@@ -18,18 +18,6 @@ MAX_FRAME_NUMBER = 2**31
 RATES = (0.01, 100_000.0)
 MAX_GROWTH = 400
 _FREE_BYTES = 100 * 2**20
-
-
-@dataclass(frozen=True)
-class TimedEvent:
-    """An `Event` before the take's rows and dancers are known."""
-
-    seconds: float
-    """From the first row."""
-    label: str
-    subject: str = ""
-    origin: str = ""
-    source: str = ""
 
 
 @dataclass
@@ -54,7 +42,8 @@ class Capture:
     """It comes from times that may not be seconds."""
     first_frame: int = 0
     rig: Rig | None = None
-    events: list[TimedEvent] = field(default_factory=list)
+    events: list[Event] = field(default_factory=list)
+    """Their `dancer` is the file's subject, who may not be one of the take's dancers."""
     warnings: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:
