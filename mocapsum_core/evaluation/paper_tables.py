@@ -84,11 +84,11 @@ def _matching(heading: Sequence[str], entries: Sequence[Entry]) -> Table:
         pool, found = entry.pool, entry.pool.timing.found
         counts = (len(pool.by_take), int(found[MARKS]), int(found[KEYS]))
         left_out = sum(trial.left_out for trial in entry.trials)
-        return [*entry.heading, *counts, left_out, *pool.in_full("f1"), shift_p(pool.timing)[0]]
+        return [*entry.heading, *counts, *pool.in_full("f1"), shift_p(pool.timing)[0], left_out]
 
     return Table(
         "Agreement with the marks",
-        [*heading, "Takes", "Marks", "Key frames", "Left out", *full_columns("F1"), "Luck (p)"],
+        [*heading, "Takes", "Marks", "Key frames", *full_columns("F1"), "Luck (p)", "Left out"],
         [row(entry) for entry in entries],
         "Read this first. Each mark is matched at most once, within the tolerance. “Even” is as many "
         "evenly spaced frames, and “chance” the same key frames slid round by a random time; Luck is how "

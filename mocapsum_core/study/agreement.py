@@ -104,16 +104,8 @@ def agreement(
         "out their labels at random. Cohen's kappa is (same label − chance) / (1 − chance)."
     )
     columns = [
-        *(
-            "Takes",
-            "Marks",
-            "Left out",
-            "Matched",
-            *full_columns("F1")[:3],
-            "F1: chance",
-            "Mean distance (s)",
-        ),
-        *(*full_columns("Same label")[:3], "Same label: chance", "Kappa"),
+        *("Takes", "Marks", "Matched", *full_columns("F1")[:3], "F1: chance", "Mean distance (s)"),
+        *(*full_columns("Same label")[:3], "Same label: chance", "Kappa", "Left out"),
     ]
     tables = [
         Table(
@@ -143,19 +135,25 @@ def timing_between(first: Expert, second: Expert, stretch: Stretch, progress: Pr
 def _row(title: str, meetings: Sequence[_Meeting]) -> list[Cell]:
     takes = [each.take for each in meetings]
     pool = Pool([each.timing for each in meetings], takes)
-    pairs = [pair for each in meetings for pair in each.pairs]
     apart = [
         abs(one.index - other.index) / each.stretch.rate for each in meetings for one, other in each.pairs
     ]
     f1, low, high, _, chance = pool.in_full("f1")
     marks = int(pool.timing.found[MARKS] + pool.timing.found[KEYS])
-    counts = (len(pool.by_take), marks, sum(each.left_out for each in meetings), 2 * len(pairs))
+    counts = (len(pool.by_take), marks, 2 * len(apart))
     row: list[Cell] = [title, *counts, f1, low, high, chance, float(np.mean(apart)) if apart else None]
+    return [*row, *_label_cells(meetings), sum(each.left_out for each in meetings)]
+
+
+def _label_cells(meetings: Sequence[_Meeting]) -> list[Cell]:
+    """The share of equal labels, its interval, its chance level, and kappa."""
+    takes = [each.take for each in meetings]
+    pairs = [pair for each in meetings for pair in each.pairs]
     if not all(any(pair[side].label for pair in pairs) for side in (0, 1)):
-        return row + [None] * 5
+        return [None] * 5
     same, guessed = label_agreement(pairs)
     alike = [
         [sum(one.label == other.label for one, other in each.pairs), len(each.pairs)] for each in meetings
     ]
     ends = interval(summed_by_take(np.array(alike), takes), lambda sums: sums[..., 0] / sums[..., 1], high=1)
-    return [*row, same, *ends, guessed, number((same - guessed) / (1 - guessed)) if guessed < 1 else None]
+    return [same, *ends, guessed, number((same - guessed) / (1 - guessed)) if guessed < 1 else None]

@@ -23,11 +23,16 @@ APART_S = 1.0
 SLOWEST, FASTEST = 0.1, 10.0
 
 
-def lined_up(link: MediaLink, take_s: float, media_s: float, held_take_s: float | None) -> MediaLink:
-    """The link on which the two times meet. A held moment keeps its place, so the speed changes instead."""
+def lined_up(link: MediaLink, take_s: float, media_s: float, held_take_s: float | None) -> MediaLink | None:
+    """The link on which the two times meet. A held moment keeps its place, so the speed changes instead.
+
+    None if that would need a speed that no recording has.
+    """
     speed = link.speed
     if held_take_s is not None and abs(take_s - held_take_s) >= APART_S:
         speed = (media_s - link.media_time(held_take_s)) / (take_s - held_take_s)
+    if not SLOWEST <= speed <= FASTEST:
+        return None
     return structs.replace(link, offset_s=media_s - speed * take_s, speed=speed)
 
 
@@ -162,7 +167,7 @@ class LiningUp(QWidget):
         self._session.playback.pause()
         old = self._follower.link
         new = lined_up(old, self._session.playback.seconds, media_s, self._held_s)
-        if SLOWEST <= new.speed <= FASTEST:
+        if new is not None:
             self._relink(old, new, self.tr("Line up the video or sound"))
         else:
             self._session.said.emit(self.tr("The file cannot be at that time if the held moment is right."))
