@@ -47,8 +47,9 @@ class Processor(IntEnum):
 
     def decode(self, content: bytes, kind: int) -> Array:
         if self is Processor.DEC and kind == FLOAT:
-            return np.array(np.frombuffer(_swap_words(content), "<f4"), float) / 4
-        return np.array(np.frombuffer(content, self._dtype(kind)), float)
+            fourfold: Array = np.frombuffer(_swap_words(content), "<f4").astype(float)
+            return fourfold / 4
+        return np.frombuffer(content, self._dtype(kind)).astype(float)
 
     def encode(self, values: ArrayLike, kind: int) -> bytes:
         if self is Processor.DEC and kind == FLOAT:

@@ -232,12 +232,12 @@ def test_what_cannot_be_copied_whole_is_refused(source, copy, tmp_path):
     assert sorted(path.name for path in tmp_path.glob("*.c3d")) == ["walk.c3d"]
 
 
-def test_real_files_in_every_number_format(shared_data, copy):
+def test_real_files_in_every_number_format(shared_data, tmp_path):
     sources = sorted(shared_data.glob("formats/c3d/*sample01*"))
     assert len(sources) == 6
     lane = Lane(name="Mine", marks=[Mark(row, label="Left Foot Off") for row in range(0, 400, 4)])
     for source in sources:
-        take = load(source)
+        take, copy = load(source), tmp_path / source.name
         export(take, lane, copy, format="events")
         assert copy.read_bytes().endswith(source.read_bytes()[10 * 512 :])
         assert places([events_lane(load(copy))]) == places([lane, events_lane(take)])
