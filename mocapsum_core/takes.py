@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,10 +10,17 @@ from msgspec import structs
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.progress import Progress, silent
-from mocapsum_core.project.following import follow_take, outside_count
+from mocapsum_core.project.carrying import carry
+from mocapsum_core.project.fingerprint import fingerprint_of
+from mocapsum_core.project.following import outside_count
+from mocapsum_core.project.lanes import without_items_elsewhere
+from mocapsum_core.project.linking import link_to
+from mocapsum_core.project.locating import Located, Locator
 from mocapsum_core.project.model import Project, TakeLink
+from mocapsum_core.project.places import is_project, project_path
 from mocapsum_core.project.settings import BodyLayout, LoadOptions
-from mocapsum_core.project.store import ProjectFile, is_project, project_path
+from mocapsum_core.project.store import ProjectFile
+from mocapsum_core.project.versions import Version
 from mocapsum_core.readers.loading import read_take
 from mocapsum_core.recording import Recording
 
@@ -73,77 +81,180 @@ def open_take(
     *more_paths: StrPath,
     options: LoadOptions | None = None,
     progress: Progress = silent,
-    whole_group: bool = False,
     reader: Reader = read_take,
 ) -> OpenTake:
-    """Read a take with its saved project, or with an empty one. Nothing is written.
+    """Read a take with its saved project, or with an empty one. Nothing is written beside the take.
 
-    `path` may be a project; files given with it say where its recording has moved. With `whole_group`,
-    one dancer's file brings the partners that its project remembers.
+    One dancer's file brings the partners that it was marked with. `path` may be a project; files given with
+    it say where its recording has moved.
     """
     paths = [Path(os.path.abspath(each)) for each in (path, *more_paths)]  # noqa: PTH100 (resolve follows links)
-    paths = _in_saved_order(paths)
-    file = ProjectFile(project_path(paths[0]))
-    saved = file.read()
-    if is_project(paths[0]):
-        if saved is None:
-            raise MocapError(f"There is no project {paths[0]}.")
-        paths = paths[1:] or linked_files(saved, file.path)
-    elif saved and whole_group and len(paths) == 1:
-        paths += [_found(Path(partner), file.path) for partner in saved.take.paths[1:]]
-    project = saved or Project()
-    given = {
-        name: value for name, value in structs.asdict(options or LoadOptions()).items() if value is not None
-    }
-    project.options = structs.replace(project.options, **given)
-    recording = reader(paths, project.options, progress)
-    link = link_to(recording, paths)
-    followed = follow_take(project, link)
-    return OpenTake(recording, followed, file, _notices(followed, project.take))
+    return _Opening(options or LoadOptions(), progress, reader).open(paths)
 
 
-def link_to(recording: Recording, paths: Sequence[StrPath]) -> TakeLink:
-    names = tuple(os.fspath(path) for path in paths)
-    return TakeLink(names, recording.content_hash, recording.first_frame, len(recording), recording.rate)
+def with_fingerprint(project: Project, files: Sequence[Path], reader: Reader = read_take) -> Project:
+    """The project with its take's fingerprint, if it has none and `files` still hold that very take."""
+    if project.take.fingerprint is None and project.take.length:
+        with suppress(MocapError):
+            old = reader(files, project.options, silent)
+            if old.content_hash == project.take.content_hash:
+                return structs.replace(
+                    project, take=structs.replace(project.take, fingerprint=fingerprint_of(old))
+                )
+    return project
 
 
-def linked_files(project: Project, project_file: Path) -> list[Path]:
-    if not project.take.paths:
-        raise MocapError(f"The project {project_file.name} names no recording.")
-    return [_found(Path(path), project_file) for path in project.take.paths]
+class _Opening:
+    """The steps of `open_take`, which share its arguments and read each recording once."""
 
+    def __init__(self, options: LoadOptions, progress: Progress, reader: Reader) -> None:
+        self._given = {name: value for name, value in structs.asdict(options).items() if value is not None}
+        self._progress, self._reader = progress, reader
+        self._read: list[tuple[Sequence[Path], LoadOptions, Recording]] = []
+        self._locator = Locator(self._recognise)
+        self._notices: list[str] = []
 
-def _in_saved_order(paths: list[Path]) -> list[Path]:
-    """A project goes first; a group's files go as in the project that one of them already has."""
-    if any(map(is_project, paths)) or len(paths) == 1 or project_path(paths[0]).exists():
-        return sorted(paths, key=lambda path: not is_project(path))
-    for path in paths[1:]:
-        saved = ProjectFile(project_path(path)).read()
-        if saved and sorted(group := list(map(Path, saved.take.paths))) == sorted(paths):
-            return group
-    return paths
-
-
-def _found(recording: Path, project_file: Path) -> Path:
-    for candidate in (recording, project_file.with_name(recording.name)):
-        if candidate.exists():
-            return candidate
-    raise RecordingMissing(project_file, recording)
-
-
-def _notices(project: Project, before: TakeLink) -> list[str]:
-    notices = []
-    if set(project.take.paths) < set(before.paths):
-        names = " + ".join(Path(path).name for path in before.paths)
-        notices.append(f"The project was made on {names}, and only part of that take is open.")
-    elif project.lanes and before.content_hash not in ("", project.take.content_hash):
-        notices.append(
-            "The recording has changed since its project was saved: "
-            "marks keep their frame numbers, and computed lanes are stale."
-        )
-    for lane in project.open_lanes():
-        if count := outside_count(lane, project.take.length):
-            notices.append(
-                f"{count} of the {lane.kind} in “{lane.name}” lie outside the take; they are kept."
+    def open(self, paths: list[Path]) -> OpenTake:
+        located = self._locate(paths)
+        file = ProjectFile(located.project)
+        if located.renamed_from:
+            saved = file.take_over(located.renamed_from, supersede=not located.keep_old)
+            self._notices.append(
+                f"This take's marks were found under its earlier name, in {located.renamed_from.name}."
             )
-    return notices
+        else:
+            saved = file.read()
+        old_files = self._locator.files_of(located.renamed_from or file.path, saved) if saved else ()
+        files = located.files
+        if located.renamed_from:
+            old_files = files
+        elif file.has_recovered_work and set(files) < set(old_files):
+            # The file on disk is from before the dancers were put together.
+            files = old_files
+
+        # A dancer's own project may be all that says how the files are to be read.
+        copies = [copy for copy in map(ProjectFile, located.copies) if copy.read()]
+        project = saved or Project(
+            options=_without_layout(copies[0].version.project.options) if copies else LoadOptions()
+        )
+        project.options = structs.replace(project.options, **self._given)
+        present = [path for path in files if path.exists() or path in paths]
+        recording = self._recording(present, project.options)
+        if len(present) < len(files):
+            # The link stays as it is, so that a save does not drop the partner.
+            missing = next(path for path in files if path not in present)
+            self._notices.append(f"{missing.name}, which was marked together with this take, is missing.")
+            return OpenTake(recording, project, file, self._notices)
+
+        if not any(map(is_project, paths)) and len(files) > len(paths):
+            self._notices.append(f"{recording.name} were marked together, so all of them are open.")
+        project = self._onto_recording(project, old_files, recording, file)
+        for copy in copies:
+            project = self._join(project, copy, recording, file)
+        self._note_state(project, file, has_project=saved is not None or bool(copies))
+        return OpenTake(recording, project, file, self._notices)
+
+    def _locate(self, paths: list[Path]) -> Located:
+        projects, files = [*filter(is_project, paths)], tuple(path for path in paths if not is_project(path))
+        if len(projects) > 1:
+            raise MocapError(
+                f"{projects[0].name} and {projects[1].name} are two projects: open one at a time."
+            )
+        if not projects:
+            return self._locator.locate(files)
+        place = project_path(projects[0])
+        saved = ProjectFile(place).read()
+        if saved is None:
+            raise MocapError(f"There is no project {projects[0]}.")
+        linked = self._locator.files_of(place, saved)
+        if not (files or linked):
+            raise MocapError(f"The project {place.name} names no recording.")
+        if not files and (missing := [path for path in linked if not path.exists()]):
+            raise RecordingMissing(place, missing[0])
+        if not files or set(files) <= set(linked):
+            files = linked
+        # A take's usual project opens as the take does. Any other, such as a batch's result, opens by itself.
+        located = self._locator.locate(files)
+        if place in (located.project, *located.copies) and not located.renamed_from:
+            return located
+        return Located(files, place)
+
+    def _onto_recording(
+        self, project: Project, old_files: Sequence[Path], recording: Recording, file: ProjectFile
+    ) -> Project:
+        link, old = link_to(recording), project.take
+        if old.content_hash != link.content_hash and set(old_files).isdisjoint(recording.sources):
+            project = with_fingerprint(project, old_files, self._reader)
+        carried = carry(project, recording, link, old_files)
+        if carried.evidence == "none" and (owner := self._true_owner(old, recording)):
+            self._notices.append(
+                f"{file.path.name} was made on the take that is now {owner.name}, and stays with it."
+            )
+            file.take_over(None, supersede=False)
+            return Project(take=link, options=structs.replace(LoadOptions(), **self._given))
+        if carried.notice and project.lanes:
+            self._notices.append(carried.notice)
+        file.remember(link)
+        return carried.project
+
+    def _true_owner(self, old: TakeLink, recording: Recording) -> Path | None:
+        """The take that a project was made on, where another has been given its name."""
+        if not old.signatures or old.paths[0] != str(recording.sources[0]):
+            return None
+        owner = self._locator.file_with(old.signatures[0], recording.sources[0].parent)
+        return None if owner in recording.sources else owner
+
+    def _join(self, project: Project, copy: ProjectFile, recording: Recording, file: ProjectFile) -> Project:
+        theirs = copy.version
+        if file.version.ancestry.descends_from(theirs.ancestry):
+            return project
+        old_files = self._locator.files_of(copy.path, theirs.project)
+        carried = carry(theirs.project, recording, link_to(recording), old_files)
+        other = structs.replace(carried.project, options=_without_layout(theirs.project.options))
+        other.lanes = [without_items_elsewhere(lane, project) for lane in other.lanes]
+        joined = file.join(project, Version(other, theirs.ancestry))
+        # The recording has been read with our options.
+        joined.options = project.options
+        if joined.lanes != project.lanes:
+            self._notices.append(
+                f"The marks in {copy.path.name} are joined with this take's. {carried.notice}".strip()
+            )
+        return joined
+
+    def _note_state(self, project: Project, file: ProjectFile, has_project: bool) -> None:
+        if file.has_recovered_work:
+            self._notices.append(
+                f"Work done on this computer was missing from {file.path.name}, and is brought back."
+            )
+        if not has_project and (lost := file.last_generation()):
+            place, earlier = lost
+            if earlier.take.content_hash == project.take.content_hash and any(
+                lane.items for lane in earlier.lanes
+            ):
+                self._notices.append(
+                    f"This take's project is gone. To get it back, copy {place} to {file.path}."
+                )
+        for lane in project.open_lanes():
+            if count := outside_count(lane, project.take.length):
+                self._notices.append(
+                    f"{count} of the {lane.kind} in “{lane.name}” lie outside the take; they are kept."
+                )
+
+    def _recognise(self, files: Sequence[Path], project: Project) -> bool:
+        with suppress(MocapError):
+            options = structs.replace(project.options, **self._given)
+            return self._recording(files, options).content_hash == project.take.content_hash
+        return False
+
+    def _recording(self, files: Sequence[Path], options: LoadOptions) -> Recording:
+        for read_files, read_with, recording in self._read:
+            if (read_files, read_with) == (list(files), options):
+                return recording
+        recording = self._reader(files, options, self._progress)
+        self._read = [(list(files), options, recording)]
+        return recording
+
+
+def _without_layout(options: LoadOptions) -> LoadOptions:
+    """A layout names points, and those of one dancer's file are named otherwise in a couple."""
+    return structs.replace(options, layout=None)

@@ -6,8 +6,10 @@ from mocapsum_core.archives import write_arrays
 from mocapsum_core.demo.dance import VOCABULARY, make_demo
 from mocapsum_core.files import atomic_path, make_folder
 from mocapsum_core.folders import data_folder
-from mocapsum_core.project.model import Project, TakeLink
-from mocapsum_core.project.store import ProjectFile, project_path
+from mocapsum_core.project.linking import link_to
+from mocapsum_core.project.model import Project
+from mocapsum_core.project.places import project_path
+from mocapsum_core.project.store import ProjectFile
 
 
 def install_demo(folder: Path | None = None) -> Path:
@@ -27,6 +29,6 @@ def install_demo(folder: Path | None = None) -> Path:
         with atomic_path(path) as scratch:
             write_arrays(scratch, {"positions": take.positions, **details})
     if not file.path.exists():
-        link = TakeLink((str(path),), take.content_hash, take.first_frame, len(take), take.rate)
+        link = link_to(take, [path])
         file.save(Project(take=link, vocabulary=VOCABULARY, lanes=[demo.key_poses, demo.steps, demo.figures]))
     return path

@@ -32,14 +32,18 @@ def lanes_of_file(take: OpenTake, path: Path) -> list[Lane]:
     found = import_lanes(path, take.recording, project).lanes
     lanes = []
     for lane in found:
-        if lane.items and not any(_is_import_of(saved, lane) for saved in project.lanes):
+        if lane.items and not any(_stands_for(saved, lane) for saved in project.lanes):
             lane.author = lane.author or (FILE_ANNOTATOR if len(found) == 1 else lane.name)
             lanes.append(lane)
     return lanes
 
 
-def _is_import_of(saved: Lane, from_file: Lane) -> bool:
-    """The project's copy may have been corrected since, so only most of it need be alike."""
-    imported = {(item.start, item.stop) for item in saved.items if item.origin == "imported"}
+def _stands_for(saved: Lane, from_file: Lane) -> bool:
+    """Whether a file's lane was imported into a saved lane, or exported from it.
+
+    The saved lane may have been corrected since, so only most of it need be alike.
+    """
+    is_export = (saved.name, saved.kind) == (from_file.name, from_file.kind)
+    known = {(item.start, item.stop) for item in saved.items if is_export or item.origin == "imported"}
     places = {(item.start, item.stop) for item in from_file.items}
-    return len(places & imported) > len(places) / 2
+    return len(places & known) > len(places) / 2

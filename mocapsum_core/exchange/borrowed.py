@@ -7,10 +7,12 @@ from msgspec import structs
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.collecting import AnyItem, ImportJob, lanes_of, make_item, next_id, row_at
-from mocapsum_core.project.encoding import decode
+from mocapsum_core.project.carrying import carry
+from mocapsum_core.project.encoding import read_project as read_saved_project
+from mocapsum_core.project.linking import link_to, map_by_clock
 from mocapsum_core.project.model import Lane, Mark
 from mocapsum_core.project.settings import LoadOptions
-from mocapsum_core.recording import Recording
+from mocapsum_core.recording import Clock, Recording
 
 ORIGINAL_FRAMES = "TRIAL:ORIGINAL_FRAMES"
 """In a renumbered C3D file: the frames that 1, 2, ... were. Later ones count on from the last."""
@@ -37,23 +39,21 @@ class Transfer:
     """
 
     def __init__(self, job: ImportJob, rate: float, first_frame: int) -> None:
-        self._job, self._rate = job, rate
-        self._shift = first_frame - job.take.first_frame
-        # C3D keeps a rate in single precision.
-        self._by_time = rate > 0 and abs(rate / job.take.rate - 1) > 1e-4
-        if self._by_time:
+        self._job = job
+        self._rows = map_by_clock(Clock(rate, first_frame, 0), job.take.clock)
+        if self._rows.scale != 1:
             job.warnings.append(
                 f"{job.path.name} was made at {rate:g} Hz and this take runs at {job.take.rate:g} Hz, "
                 "so its annotations are placed by time."
             )
-        elif self._shift:
+        elif self._rows.shift:
             job.warnings.append(
                 f"{job.path.name} was made on a take that starts at frame {first_frame}, not "
                 f"{job.take.first_frame}; its annotations keep their frame numbers."
             )
 
     def row(self, index: int) -> int:
-        return row_at(index / self._rate, self._job.take.rate) if self._by_time else index + self._shift
+        return row_at(self._rows.shift + self._rows.scale * index, 1)
 
     def items(self, items: Iterable[AnyItem]) -> list[AnyItem]:
         """The items on this take's rows, under new ids."""
@@ -81,7 +81,13 @@ class Transfer:
 
 
 def read_project(job: ImportJob) -> list[Lane]:
-    other = decode(job.path.read_bytes(), job.path)
+    other = read_saved_project(job.path)
+    if other.take.fingerprint:
+        # Where the motion shows how the two takes lie to each other, that outranks their frame numbers.
+        carried = carry(other, job.take, link_to(job.take))
+        if carried.evidence in ("same take", "motion"):
+            other = carried.project
+            job.warnings.extend(filter(None, [carried.notice]))
     first_frame = other.take.first_frame if other.take.length else job.take.first_frame
     transfer = Transfer(job, other.take.rate, first_frame)
     return [moved for lane in other.open_lanes() for moved in transfer.lanes(lane)]

@@ -15,7 +15,7 @@ from mocapsum_core.outputs import Force, Output
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.project.following import is_stale
 from mocapsum_core.project.model import Lane, Project, TakeLink
-from mocapsum_core.project.store import project_path
+from mocapsum_core.project.places import project_path
 from mocapsum_core.recording import Recording
 
 __all__ = ["FORMATS", "Format", "export", "format_for"]

@@ -1,38 +1,30 @@
-"""Keeping a project on the capture's frame numbers when its take is exported again."""
+"""Keeping a project's marks on their poses when its take is exported again."""
 
+from collections.abc import Sequence
 from typing import TypeVar
 
 from msgspec import structs
 
+from mocapsum_core.project.linking import RowMap, row_map
 from mocapsum_core.project.model import Lane, Project, Segment, TakeLink
-from mocapsum_core.project.settings import Corrections, Ignored, Swap
+from mocapsum_core.project.settings import Corrections, Ignored, MediaLink, Swap
 
 Ranged = TypeVar("Ranged", Segment, Swap, Ignored)
 
 
 def follow_take(project: Project, take: TakeLink) -> Project:
     """The project on `take`'s rows. Whatever now lies outside the take is kept."""
-    shift = project.take.first_frame - take.first_frame if project.take.length else 0
-    if not shift:
+    rows = row_map(project.take, take)
+    if rows == RowMap():
         return structs.replace(project, take=take)
+    beats = dict.fromkeys(map(rows.row, project.beats.indices))
     return structs.replace(
         project,
         take=take,
-        lanes=[shifted_lane(lane, shift) for lane in project.lanes],
-        corrections=_shifted_corrections(project.corrections, shift),
-        beats=structs.replace(project.beats, indices=tuple(index + shift for index in project.beats.indices)),
-        media=tuple(
-            structs.replace(link, offset_s=link.media_time(-shift / take.rate)) for link in project.media
-        ),
-    )
-
-
-def shifted_lane(lane: Lane, shift: int) -> Lane:
-    return structs.replace(
-        lane,
-        marks=[structs.replace(mark, index=mark.index + shift) for mark in lane.marks],
-        segments=[_shifted(segment, shift) for segment in lane.segments],
-        substates=[_shifted(segment, shift) for segment in lane.substates],
+        lanes=[_moved_lane(lane, rows) for lane in project.lanes],
+        corrections=_moved_corrections(project.corrections, rows),
+        beats=structs.replace(project.beats, indices=tuple(beats)),
+        media=tuple(_moved_media(link, rows, project.take.rate, take.rate) for link in project.media),
     )
 
 
@@ -45,18 +37,41 @@ def outside_count(lane: Lane, length: int) -> int:
     return sum(item.start < 0 or item.stop > length for item in lane.items)
 
 
-def _shifted(value: Ranged, shift: int) -> Ranged:
-    return structs.replace(value, start=value.start + shift, stop=value.stop + shift)
-
-
-def _shifted_corrections(corrections: Corrections, shift: int) -> Corrections:
-    def span(rows: tuple[int, int]) -> tuple[int, int]:
-        return rows[0] + shift, rows[1] + shift
-
-    return Corrections(
-        analysed=corrections.analysed and span(corrections.analysed),
-        swaps=tuple(_shifted(swap, shift) for swap in corrections.swaps),
-        ignored=tuple(_shifted(ignored, shift) for ignored in corrections.ignored),
-        trusted=tuple(map(span, corrections.trusted)),
-        corrupted=tuple(map(span, corrections.corrupted)),
+def _moved_lane(lane: Lane, rows: RowMap) -> Lane:
+    return structs.replace(
+        lane,
+        marks=[structs.replace(mark, index=rows.row(mark.index)) for mark in lane.marks],
+        segments=_moved_segments(lane.segments, rows),
+        substates=_moved_segments(lane.substates, rows),
     )
+
+
+def _moved_segments(segments: Sequence[Segment], rows: RowMap) -> list[Segment]:
+    """At a lower rate a short segment keeps one row, which the next must then give up."""
+    moved: list[Segment] = []
+    for segment in segments:
+        start, stop = rows.span(segment.start, segment.stop)
+        if moved and rows.scale != 1:
+            start = max(start, moved[-1].stop)
+        moved.append(structs.replace(segment, start=start, stop=max(stop, start + 1)))
+    return moved
+
+
+def _moved_range(value: Ranged, rows: RowMap) -> Ranged:
+    start, stop = rows.span(value.start, value.stop)
+    return structs.replace(value, start=start, stop=stop)
+
+
+def _moved_corrections(corrections: Corrections, rows: RowMap) -> Corrections:
+    return Corrections(
+        analysed=corrections.analysed and rows.span(*corrections.analysed),
+        swaps=tuple(_moved_range(swap, rows) for swap in corrections.swaps),
+        ignored=tuple(_moved_range(ignored, rows) for ignored in corrections.ignored),
+        trusted=tuple(rows.span(*each) for each in corrections.trusted),
+        corrupted=tuple(rows.span(*each) for each in corrections.corrupted),
+    )
+
+
+def _moved_media(link: MediaLink, rows: RowMap, old_rate: float, new_rate: float) -> MediaLink:
+    old_start_s = -rows.shift / rows.scale / (old_rate or new_rate)
+    return structs.replace(link, offset_s=link.media_time(old_start_s))

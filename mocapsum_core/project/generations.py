@@ -1,6 +1,8 @@
-"""Earlier generations of a project, kept in the user's data folder in case its own drive fails."""
+"""Earlier generations of a project, kept in the user's data folder in case its file is spoilt."""
 
+import os
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,10 +12,12 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.files import write_bytes
 from mocapsum_core.folders import data_folder
 from mocapsum_core.project.encoding import decode
-from mocapsum_core.project.model import Project
+from mocapsum_core.project.versions import Version
 
 KEPT = 12
 SECONDS_APART = 300
+FRESH_START = "saved-afresh.json"
+"""An empty generation, which says that those before it were of another project."""
 
 
 def place_key(path: Path) -> str:
@@ -33,36 +37,53 @@ class Generations:
             for old in self._newest_first("saved")[KEPT:]:
                 old.unlink()
 
-    def newest(self) -> tuple[Project, float] | None:
+    def start_afresh(self) -> None:
+        """What is saved in this place next is not to be joined with what was there."""
+        if self.last():
+            self._write(FRESH_START, b"")
+
+    def last(self) -> Path | None:
+        """The file of the last state that this computer saved or opened in this place."""
+        newest = self._newest_first("saved")[:1]
+        return newest[0] if newest and newest[0].name != FRESH_START else None
+
+    def newest(self) -> tuple[Version, float] | None:
         """The last generation that opens, and when it was saved."""
-        for path in self._newest_first("saved"):
-            with suppress(OSError, MocapError):
-                return decode(path.read_bytes(), self._project_path), path.stat().st_mtime
-        return None
+        return next(((version, path.stat().st_mtime) for path, version in self._readable("saved")), None)
 
     def keep_unsaved(self, content: bytes, writer: str) -> bool:
         """Hold work that could not be saved in its place. Returns whether that worked."""
         return self._write(f"unsaved-{writer}.json", content)
 
-    def unsaved(self) -> dict[str, Project]:
+    def unsaved(self) -> dict[str, Version]:
         """Work that was held, by writer."""
-        held = {}
-        for path in self._newest_first("unsaved"):
-            with suppress(OSError, MocapError):
-                held[path.stem.removeprefix("unsaved-")] = decode(path.read_bytes(), self._project_path)
-        return held
+        return {path.stem.removeprefix("unsaved-"): version for path, version in self._readable("unsaved")}
 
     def drop_unsaved(self, writer: str) -> None:
         with suppress(OSError):
             (self.folder / f"unsaved-{writer}.json").unlink(missing_ok=True)
 
+    def _readable(self, kind: str) -> Iterator[tuple[Path, Version]]:
+        for path in self._newest_first(kind):
+            with suppress(OSError, MocapError):
+                yield path, decode(path.read_bytes(), self._project_path)
+
     def _newest_first(self, kind: str) -> list[Path]:
-        return sorted(self.folder.glob(f"{kind}-*.json"), key=lambda path: -path.stat().st_mtime)
+        times = {}
+        for path in self.folder.glob(f"{kind}-*.json"):
+            # Another writer may be clearing out old generations.
+            with suppress(OSError):
+                times[path] = path.stat().st_mtime_ns
+        return sorted(times, key=times.__getitem__, reverse=True)
 
     def _write(self, name: str, content: bytes) -> bool:
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
+            # Order goes by the time of change, so it must rise even if the clock is coarse or was set back.
+            times = (path.stat().st_mtime_ns + 10**6 for path in self._newest_first("saved")[:1])
+            now = max([time.time_ns(), *times])
             write_bytes(self.folder / name, content)
+            os.utime(self.folder / name, ns=(now, now))
         except (OSError, MocapError):
             # A spare copy that cannot be made must not stop the real save.
             return False

@@ -13,13 +13,17 @@ def is_own(lane: Lane, author: str) -> bool:
     return lane.role == "expert" and lane.author in (author, "")
 
 
+def own_lane_id(author: str, kind: str) -> str:
+    return xxhash.xxh3_64_hexdigest(f"{author}/{kind}".encode())
+
+
 def own_lane(project: Project, author: str, kind: Literal["marks", "segments"], name: str) -> Lane:
     """The author's first lane of a kind, or a new one that is not in the project yet."""
     for lane in project.open_lanes():
         if lane.role == "expert" and lane.author == author and lane.kind == kind:
             return lane
     # Two windows that each make this lane then make the same one, and their saves join.
-    lane_id = xxhash.xxh3_64_hexdigest(f"{author}/{kind}".encode())
+    lane_id = own_lane_id(author, kind)
     if any(lane.name == name for lane in project.lanes):
         name = f"{name} ({author})"
     return Lane(
@@ -35,6 +39,12 @@ def add_lane(project: Project, lane: Lane) -> tuple[Edit, Lane]:
     lane_id = new_id() if project.lane_by_id(lane.id) else lane.id
     lane = structs.replace(lane, name=project.free_lane_name(lane.name), id=lane_id)
     return InsertLane(lane), lane
+
+
+def without_items_elsewhere(lane: Lane, project: Project) -> Lane:
+    """Another copy's lane, less the items that were already brought into other lanes of `project`."""
+    elsewhere = {item.id for other in project.lanes if other.id != lane.id for item in other.items}
+    return structs.replace(lane, **{lane.kind: [item for item in lane.items if item.id not in elsewhere]})
 
 
 def run_key(lane: Lane) -> bytes:

@@ -1,99 +1,309 @@
-"""Joining two copies of a project that were edited apart, so that neither loses a mark."""
+"""Joining two copies of a project that were edited apart: for two windows, sync tools and packs alike.
 
-from collections.abc import Callable, Sequence
+`versions.py` says how each side's changes since their common ancestor are known. All of them are made.
+Where they clash no mark is lost: ours stays in its place, and theirs is put beside it.
+"""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any, TypeVar
+from statistics import median
+from typing import Any
 
 from msgspec import Struct, structs
 
-from mocapsum_core.project.model import Item, Lane, Project, item_order, new_id
-from mocapsum_core.project.settings import Beats, Corrections, MediaLink
-from mocapsum_core.project.vocabulary import Label
+from mocapsum_core.project.following import follow_take
+from mocapsum_core.project.model import Item, Lane, Project, Segment, id_from, item_order
+from mocapsum_core.project.setting_entries import TAKE, entries_of, project_from
+from mocapsum_core.project.versions import (
+    LANE,
+    ORIGIN,
+    Ancestry,
+    Stamps,
+    Version,
+    includes,
+    lane_fields,
+    stamp_text,
+    union,
+)
 
-Identified = TypeVar("Identified", Item, Lane)
+CORRECTION_LISTS = ("swaps", "ignored", "trusted", "corrupted")
 
 
-def descends_from(later: Project, earlier: Project) -> bool:
-    return all(later.revisions.get(writer, 0) >= count for writer, count in earlier.revisions.items())
-
-
-def merge_projects(base: Project, ours: Project, theirs: Project) -> Project:
-    """Both sides' changes since `base`. Where both changed one mark, both versions are kept."""
-    if not descends_from(theirs, base):
-        # An older or unrelated copy: what it lacks was never deleted.
-        base = Project()
-    revisions = {
-        writer: max(ours.revisions.get(writer, 0), theirs.revisions.get(writer, 0))
-        for writer in {**ours.revisions, **theirs.revisions}
+def merge(ours: Version, theirs: Version) -> Version:
+    """Both sides' changes, on the rows of whichever side met its take last."""
+    settings = _Join(ours.ancestry.settings, theirs.ancestry.settings)
+    take = theirs.project.take if settings.only_they_changed(TAKE) else ours.project.take
+    ours, theirs = ours.on_take(take), theirs.on_take(take)
+    entries = settings.entries(entries_of(ours.project), entries_of(theirs.project))
+    lane_ids = [lane.id for lane in (*ours.project.lanes, *theirs.project.lanes)]
+    lanes = {
+        key: _join_lane(ours, theirs, key)
+        for key in dict.fromkeys([*lane_ids, *ours.ancestry.lanes, *theirs.ancestry.lanes])
     }
-    fields = _merge_fields(base, ours, theirs)
-    fields.update(revisions=revisions, take=ours.take)
-    fields["lanes"] = _merge_by_id(base.lanes, ours.lanes, theirs.lanes, merge_lanes)
-    for name in ("vocabulary", "media", "beats", "corrections", "tags"):
-        fields[name] = _merge_setting(*(getattr(side, name) for side in (base, ours, theirs)))
-    return Project(**fields).snapshot()
+    ancestry = Ancestry(
+        settings.stamps(),
+        {key: joined.stamps for key, joined in lanes.items()},
+        union(ours.ancestry.inherited, theirs.ancestry.inherited),
+    )
+    project = project_from(entries, [joined.lane for joined in lanes.values() if joined.lane])
+    project.take = take
+
+    # Settling the clashes is an edit like any other, so that copies which meet this one later follow it.
+    settled = project_from(
+        entries | _settled_entries(settings.clashes, entries),
+        [lane for joined in lanes.values() for lane in joined.settled],
+    )
+    settled.take = take
+    settled.lanes = _named_apart(_without_repeats(settled.lanes, ours.project, theirs.project))
+    if not (ours.project.pack and theirs.project.pack) and settled.pack and _both_have_settings(ours, theirs):
+        # A returned project that is put in place of its owner's does not make that one a pack.
+        owner = theirs.project if ours.project.pack else ours.project
+        settled.pack, settled.blind_for = None, owner.blind_for
+    return Version(project, ancestry).edited_to(settled)
 
 
-def merge_lanes(base: Lane | None, ours: Lane, theirs: Lane) -> list[Lane]:
-    """One lane, or two where the two sides' segments cannot share one."""
-    base = base or Lane(name=ours.name, kind=ours.kind, role=ours.role)
-    items = sorted(_merge_by_id(base.items, ours.items, theirs.items, _keep_both), key=item_order)
-    if ours.kind == "segments" and any(left.stop > right.start for left, right in pairwise(items)):
-        return [ours, structs.replace(theirs, id=new_id(), name=f"{theirs.name} (other copy)")]
-    fields = _merge_fields(base, ours, theirs)
-    fields[ours.kind], fields["id"] = items, ours.id
-    return [Lane(**fields)]
+def merge_edits(base: Project, ours: Project, theirs: Project) -> Project:
+    """`merge`, for two projects that were both edited from `base`."""
+    ancestor = Version().edited_to(base)
+    return merge(ancestor.edited_to(ours), ancestor.edited_to(follow_take(theirs, ours.take))).project
 
 
-def _keep_both(base: Item | None, ours: Item, theirs: Item) -> list[Item]:
-    return [ours, structs.replace(theirs, id=new_id())]
+def _both_have_settings(ours: Version, theirs: Version) -> bool:
+    return bool(ours.ancestry.settings.seen and theirs.ancestry.settings.seen)
 
 
-def _merge_fields(base: Struct, ours: Struct, theirs: Struct) -> dict[str, Any]:
-    return {
-        name: getattr(theirs, name) if value == getattr(base, name) else value
-        for name, value in structs.asdict(ours).items()
-    }
+class _Join:
+    """Joins the entries of one lane, or of the settings, and collects their stamps."""
 
+    def __init__(self, ours: Stamps, theirs: Stamps) -> None:
+        self.ours, self.theirs = ours, theirs
+        self.clashes: dict[str, Any] = {}
+        """Their values of the entries that both sides changed in different ways."""
+        self._written: dict[str, str] = {}
 
-def _merge_setting(base: Any, ours: Any, theirs: Any) -> Any:
-    """Entry by entry. Where both changed one entry, such as one label or one video's offset, ours stands."""
-    if base in (ours, theirs):
-        return theirs if ours == base else ours
-    sides = (base, ours, theirs)
-    if isinstance(ours, Beats | Corrections):
-        fields = _merge_fields(*sides)
-        for name in ("indices",) if isinstance(ours, Beats) else ("swaps", "ignored", "trusted", "corrupted"):
-            fields[name] = _merge_setting(*(getattr(side, name) for side in sides))
-        return type(ours)(**fields)
-    if isinstance(ours, dict):
-        chosen = {key: (theirs if ours.get(key) == base.get(key) else ours) for key in {**ours, **theirs}}
-        return {key: side[key] for key, side in chosen.items() if key in side}
-    entries = _merge_setting(*({_identity(entry): entry for entry in side} for side in sides)).values()
-    return tuple(sorted(entries) if all(isinstance(entry, int) for entry in entries) else entries)
-
-
-def _identity(entry: object) -> object:
-    return entry.code if isinstance(entry, Label) else entry.path if isinstance(entry, MediaLink) else entry
-
-
-def _merge_by_id(
-    base: Sequence[Identified],
-    ours: Sequence[Identified],
-    theirs: Sequence[Identified],
-    resolve: Callable[[Identified | None, Identified, Identified], list[Identified]],
-) -> list[Identified]:
-    original, own, other = ({value.id: value for value in side} for side in (base, ours, theirs))
-    merged: list[Identified] = []
-    for key in {**own, **other}:
-        was, mine, yours = original.get(key), own.get(key), other.get(key)
-        if mine is None or yours is None:
+    def entries(self, ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> dict[str, Any]:
+        joined = {}
+        for key in {**ours, **theirs}:
+            if key in ours and key in theirs:
+                joined[key] = self._shared(key, ours[key], theirs[key])
+                continue
+            values, own, other = (
+                (ours, self.ours, self.theirs) if key in ours else (theirs, self.theirs, self.ours)
+            )
             # A deletion wins only over something that the other side left as it was.
-            merged += [value for value in (mine, yours) if value is not None and value != was]
-        elif mine in (was, yours):
-            merged.append(yours)
-        elif yours == was:
-            merged.append(mine)
+            if own.has_news_for(other, key):
+                joined[key] = values[key]
+                self._written[key] = own.written.get(key, ORIGIN)
+        return joined
+
+    def stamps(self, written: Mapping[str, str] | None = None) -> Stamps:
+        written = self._written if written is None else written
+        return Stamps(
+            union(self.ours.seen, self.theirs.seen),
+            union(self.ours.origin, self.theirs.origin),
+            {key: text for key, text in written.items() if text != ORIGIN},
+        )
+
+    def only_they_changed(self, key: str) -> bool:
+        return self.theirs.has_news_for(self.ours, key) and not self.ours.has_news_for(self.theirs, key)
+
+    def _shared(self, key: str, ours: Any, theirs: Any) -> Any:
+        """Field by field, so that one side's move and the other's new label both stand."""
+        self._written[key] = self.ours.written.get(key, ORIGIN)
+        if ours == theirs and self._written[key] == self.theirs.written.get(key, ORIGIN):
+            return ours
+        has_fields = isinstance(ours, Struct) and type(ours) is type(theirs)
+        our_values, their_values = (
+            structs.asdict(each) if has_fields else {"": each} for each in (ours, theirs)
+        )
+        our_stamps, their_stamps = self.ours.of(key), self.theirs.of(key)
+        values, stamps, clashing = {}, {"": our_stamps[""]}, False
+        for name, value in our_values.items():
+            our_stamp, their_stamp = (each.get(name, each[""]) for each in (our_stamps, their_stamps))
+            we_changed = self.ours.is_news_to(self.theirs, our_stamp)
+            they_changed = self.theirs.is_news_to(self.ours, their_stamp)
+            if they_changed and not we_changed:
+                values[name], stamps[name] = their_values[name], their_stamp
+                continue
+            values[name], stamps[name] = value, our_stamp
+            # Where neither is news, each side has settled an earlier clash in its own favour.
+            rivals = they_changed or (not we_changed and our_stamp != their_stamp)
+            clashing |= rivals and value != their_values[name]
+
+        inside_out = isinstance(ours, Segment) and values["start"] >= values["stop"]
+        if clashing or inside_out:
+            self.clashes[key] = theirs
+            if isinstance(ours, Item):
+                return ours
+        self._written[key] = stamp_text(stamps)
+        return type(ours)(**values) if has_fields else values[""]
+
+
+@dataclass
+class _JoinedLane:
+    lane: Lane | None
+    """What the stamps describe; None if it is deleted."""
+    stamps: Stamps
+    settled: list[Lane] = field(default_factory=list)
+    """The lane with the other side's clashing items, and a second lane for those that do not fit in it."""
+
+
+def _join_lane(ours: Version, theirs: Version, lane_id: str) -> _JoinedLane:
+    join = _Join(ours.ancestry.of_lane(lane_id), theirs.ancestry.of_lane(lane_id))
+    our_lane, their_lane = ours.project.lane_by_id(lane_id), theirs.project.lane_by_id(lane_id)
+
+    def whole(lane: Lane | None, stamps: Stamps, *others: Lane) -> _JoinedLane:
+        return _JoinedLane(lane, join.stamps(stamps.written), [lane, *others] if lane else [])
+
+    if includes(join.ours.seen, join.theirs.seen):
+        return _JoinedLane(our_lane, join.ours, [our_lane] if our_lane else [])
+    if includes(join.theirs.seen, join.ours.seen):
+        return _JoinedLane(their_lane, join.theirs, [their_lane] if their_lane else [])
+    # A lane that one side deleted and the other changed comes back whole.
+    if their_lane is None:
+        return whole(our_lane, join.ours)
+    if our_lane is None:
+        return whole(their_lane, join.theirs)
+    if our_lane.kind != their_lane.kind:
+        return whole(our_lane, join.ours, _other_copy(their_lane, their_lane.items, join.theirs))
+    if not _are_different_runs(our_lane, their_lane, join):
+        return _join_items(our_lane, their_lane, join)
+
+    # Two runs of a method are never mixed. One that a person has corrected keeps its place.
+    sides = [(our_lane, join.ours), (their_lane, join.theirs)]
+    if their_lane.edited and not our_lane.edited:
+        sides.reverse()
+    (kept, kept_stamps), (other, other_stamps) = sides
+    if other.edited or (kept.edited and other.provenance != kept.provenance):
+        return whole(kept, kept_stamps, _other_copy(other, other.items, other_stamps))
+    return whole(kept, kept_stamps)
+
+
+def _are_different_runs(ours: Lane, theirs: Lane, join: _Join) -> bool:
+    """Whether a computed lane holds another result on each side, and neither simply replaces the other."""
+    if ours.role == "expert" or not {item.id for item in ours.items}.isdisjoint(i.id for i in theirs.items):
+        return False
+    return all(
+        lane.edited or any(own.has_news_for(other, item.id) for item in lane.items)
+        for lane, own, other in ((ours, join.ours, join.theirs), (theirs, join.theirs, join.ours))
+    )
+
+
+def _join_items(ours: Lane, theirs: Lane, join: _Join) -> _JoinedLane:
+    sides = ({item.id: item for item in lane.items} | {LANE: lane_fields(lane)} for lane in (ours, theirs))
+    joined = join.entries(*sides)
+    fields = joined.pop(LANE)
+    twins = [
+        structs.replace(item, id=id_from(key, join.theirs.written.get(key)))
+        for key, item in join.clashes.items()
+        if key != LANE
+    ]
+    items = _each_once({**joined, **{twin.id: twin for twin in twins}}.values(), ours, theirs)
+    apart: list[Lane] = []
+    if ours.kind == "segments":
+        items, overlapping = _without_overlaps(items, ours)
+        if overlapping:
+            apart.append(_other_copy(theirs, overlapping, join.theirs))
+    return _JoinedLane(_holding(fields, joined.values()), join.stamps(), [_holding(fields, items), *apart])
+
+
+def _each_once(items: Iterable[Item], ours: Lane, theirs: Lane) -> list[Item]:
+    """What both sides added alike becomes one item, with an id that neither side's deletion can name."""
+    alike: dict[Item, list[Item]] = defaultdict(list)
+    for item in items:
+        alike[_content(item)].append(item)
+    sides = [set(ours.items), set(theirs.items)]
+    result = []
+    for group in alike.values():
+        if len(group) == 1 or any(side.issuperset(group) for side in sides):
+            result += group
         else:
-            merged += resolve(was, mine, yours)
-    return merged
+            result.append(structs.replace(group[0], id=id_from(*sorted(item.id for item in group))))
+    return result
+
+
+def _without_overlaps(segments: Sequence[Any], ours: Lane) -> tuple[list[Any], list[Any]]:
+    """The segments that can share the lane, and those that lie over one of ours."""
+    our_places = {(each.id, each.start, each.stop) for each in ours.segments}
+    kept: list[Segment] = []
+    overlapping: list[Segment] = []
+    for segment in sorted(segments, key=item_order):
+        if not kept or kept[-1].stop <= segment.start:
+            kept.append(segment)
+        elif (segment.id, segment.start, segment.stop) in our_places:
+            overlapping.append(kept.pop())
+            kept.append(segment)
+        else:
+            overlapping.append(segment)
+    return kept, overlapping
+
+
+def _other_copy(lane: Lane, items: Iterable[Item], stamps: Stamps) -> Lane:
+    lane_id = id_from(lane.id, sorted(stamps.seen.items()))
+    return structs.replace(_holding(lane, items), id=lane_id, name=f"{lane.name} (other copy)")
+
+
+def _without_repeats(lanes: list[Lane], ours: Project, theirs: Project) -> list[Lane]:
+    """A lane that both sides added alike, as by running the same analysis, is kept once."""
+
+    def content(lane: Lane) -> tuple[Any, ...]:
+        return lane.kind, lane.role, lane.author, lane.provenance, lane.edited, lane.done, _contents(lane)
+
+    only_ours = [lane for lane in lanes if not theirs.lane_by_id(lane.id)]
+    only_theirs = [lane for lane in lanes if not ours.lane_by_id(lane.id)]
+    # Every copy drops the same one of the two, or each could drop the one that the other kept.
+    repeats = {
+        max(first.id, second.id)
+        for first in only_ours
+        for second in only_theirs
+        if first.id != second.id and first.name == second.name and content(first) == content(second)
+    }
+    return [lane for lane in lanes if lane.id not in repeats]
+
+
+def _named_apart(lanes: list[Lane]) -> list[Lane]:
+    """Lanes are asked for by name, so two that meet under one name are numbered."""
+    all_names, named = Project(lanes=list(lanes)), {}
+    for lane in lanes:
+        if lane.name in named:
+            lane = structs.replace(lane, name=all_names.free_lane_name(lane.name))
+            all_names.lanes.append(lane)
+        named[lane.name] = lane
+    return list(named.values())
+
+
+def _settled_entries(clashes: Mapping[str, Any], ours: Mapping[str, Any]) -> dict[str, Any]:
+    """Lists that both sides changed are united. For any other setting that both changed, ours stands."""
+    lists = [f"corrections/{name}" for name in CORRECTION_LISTS]
+    settled = {key: tuple(dict.fromkeys([*ours[key], *clashes[key]])) for key in lists if key in clashes}
+    if "beats/indices" in clashes:
+        sides = ours["beats/indices"], clashes["beats/indices"]
+        settled["beats/indices"] = _united_beats(*sides)
+    return settled
+
+
+def _united_beats(ours: tuple[int, ...], theirs: tuple[int, ...]) -> tuple[int, ...]:
+    """Ours, with theirs in the stretches where we have none: two ways of counting are never interleaved."""
+    gaps = [right - left for side in (ours, theirs) for left, right in pairwise(side)]
+    nearest = 0.75 * median(gaps) if gaps else 1
+    others = []
+    for beat in theirs:
+        place = bisect_left(ours, beat)
+        if all(abs(beat - neighbour) >= nearest for neighbour in ours[max(place - 1, 0) : place + 1]):
+            others.append(beat)
+    return tuple(sorted([*ours, *others]))
+
+
+def _holding(lane: Lane, items: Iterable[Item]) -> Lane:
+    return structs.replace(lane, **{lane.kind: sorted(items, key=item_order)})
+
+
+def _content(item: Item) -> Item:
+    return structs.replace(item, id="")
+
+
+def _contents(lane: Lane) -> Counter[Item]:
+    return Counter(map(_content, lane.items))

@@ -6,14 +6,16 @@ from copy import copy
 from operator import attrgetter
 from typing import Annotated, Any, Literal
 
+import xxhash
 from msgspec import Meta, Struct, field, structs
 
 from mocapsum_core.errors import MocapError
+from mocapsum_core.project.fingerprint import Fingerprint
 from mocapsum_core.project.settings import Beats, Corrections, LoadOptions, MediaLink
 from mocapsum_core.project.vocabulary import Label
 from mocapsum_core.version import __version__
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 Index = Annotated[int, Meta(ge=-(2**40), le=2**40)]
 Origin = Literal["placed", "accepted", "computed", "imported"]
@@ -22,6 +24,11 @@ Verdict = Literal["", "accepted", "rejected"]
 
 def new_id() -> str:
     return secrets.token_hex(8)
+
+
+def id_from(*parts: object) -> str:
+    """An id that every copy of a project works out alike."""
+    return xxhash.xxh3_64_hexdigest(repr(parts).encode())
 
 
 class Item(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
@@ -128,15 +135,35 @@ class Lane(Struct, kw_only=True, omit_defaults=True):
         return items[first : bisect_left(items, stop, key=item_start)]
 
 
+class EarlierExport(Struct, frozen=True):
+    """Another export of a take, whose row `r` is the take's row `shift + scale * r`."""
+
+    content_hash: str
+    scale: Annotated[float, Meta(ge=1e-6, le=1e6)]
+    shift: Annotated[float, Meta(ge=-(2**40), le=2**40)]
+
+
 class TakeLink(Struct, frozen=True):
     """The recording that a project belongs to."""
 
     paths: tuple[str, ...] = ()
     """Relative to the project file where possible, with forward slashes."""
     content_hash: str = ""
-    first_frame: int = 0
-    length: int = 0
-    rate: float = 0.0
+    first_frame: Index = 0
+    length: Annotated[int, Meta(ge=0, le=2**40)] = 0
+    rate: Annotated[float, Meta(ge=0, le=1e9)] = 0.0
+    signatures: tuple[str, ...] = ()
+    """Of each file's bytes, by which it is found under another name."""
+    fingerprint: Fingerprint | None = None
+    earlier: tuple[EarlierExport, ...] = ()
+
+
+class Pack(Struct, frozen=True):
+    """Says that a project was sent to an annotator."""
+
+    annotator: str
+    take: str = ""
+    """The take's name in the study that it came from."""
 
 
 class Project(Struct, kw_only=True):
@@ -152,9 +179,13 @@ class Project(Struct, kw_only=True):
     tags: dict[str, str] = {}
     blind_for: str = ""
     """An annotator who sees only their own lanes until those are done."""
+    pack: Pack | None = None
     lanes: list[Lane] = []
-    revisions: dict[str, int] = {}
-    """How often each writer has saved, which tells a later copy from one that went its own way."""
+
+    @property
+    def annotator(self) -> str:
+        """Whose name every new mark carries, whoever is logged in; empty outside packs and blind mode."""
+        return self.pack.annotator if self.pack else self.blind_for
 
     def lane_by_id(self, lane_id: str) -> Lane | None:
         return next((lane for lane in self.lanes if lane.id == lane_id), None)
@@ -191,7 +222,7 @@ class Project(Struct, kw_only=True):
         lanes = [copy(lane) for lane in self.lanes]
         for lane in lanes:
             lane.marks, lane.segments = list(lane.marks), list(lane.segments)
-        return structs.replace(self, lanes=lanes)
+        return structs.replace(self, lanes=lanes, tags=dict(self.tags))
 
     def free_lane_name(self, name: str) -> str:
         taken = {lane.name.casefold() for lane in self.lanes}

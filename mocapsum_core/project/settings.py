@@ -1,6 +1,14 @@
 """What a user has said about a take, other than its lanes. Ranges are rows, with the stop excluded."""
 
+import math
+
 from msgspec import Struct
+
+from mocapsum_core.errors import MocapError
+
+
+class InvalidSetting(MocapError, ValueError):
+    """As a `ValueError`, msgspec reports it with its place in the saved file."""
 
 
 class BodyLayout(Struct, frozen=True, omit_defaults=True):
@@ -58,6 +66,12 @@ class MediaLink(Struct, frozen=True):
     speed: float = 1.0
     carries_beats: bool | None = None
     """Whether the beats were set against this file's sound, and so move with it. None is not recorded."""
+
+    def __post_init__(self) -> None:
+        if not (0 < self.speed < math.inf and math.isfinite(self.offset_s)):
+            raise InvalidSetting(
+                f"A media file needs a finite offset and a speed above 0, not {self.speed:g}"
+            )
 
     def media_time(self, take_seconds: float) -> float:
         return self.offset_s + self.speed * take_seconds

@@ -1,26 +1,26 @@
-"""Where a project lives, and saving it there without ever overwriting another writer's work."""
+"""Saving a project without ever overwriting another writer's work."""
 
-import os
-import stat
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import reduce
+from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 from msgspec import structs
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.files import write_bytes
+from mocapsum_core.files import is_writable, write_bytes
 from mocapsum_core.folders import data_folder
-from mocapsum_core.project.encoding import SUFFIX, DamagedProject, decode, encode
-from mocapsum_core.project.following import follow_take
-from mocapsum_core.project.generations import Generations, place_key
-from mocapsum_core.project.merge import descends_from, merge_projects
-from mocapsum_core.project.model import Project, new_id
+from mocapsum_core.project import places
+from mocapsum_core.project.encoding import DamagedProject, decode, encode, read_bytes
+from mocapsum_core.project.generations import Generations
+from mocapsum_core.project.linking import are_exports_of_one_take
+from mocapsum_core.project.merge import merge
+from mocapsum_core.project.model import Project, TakeLink, new_id
+from mocapsum_core.project.versions import Version
 
 LOCK_SECONDS = 5
-NOTE = "moved-to.txt"
 
 
 class SaveFailed(MocapError):
@@ -29,62 +29,14 @@ class SaveFailed(MocapError):
     held = False
 
 
-def is_project(path: Path) -> bool:
-    return path.suffix.lower() == SUFFIX
+@dataclass(frozen=True)
+class _Takeover:
+    """What the first save must do for a take whose project lies under another name."""
 
-
-def is_writable(folder: Path) -> bool:
-    # Root may write anywhere, but a folder without write bits was meant to be left alone.
-    return os.access(folder, os.W_OK) and bool(folder.stat().st_mode & (stat.S_IWUSR | stat.S_IWGRP))
-
-
-def _stand_in(path: Path) -> Path:
-    return data_folder() / "projects" / place_key(path.parent) / path.name
-
-
-def _forwarding_note(path: Path) -> Path:
-    return Generations(path).folder / NOTE
-
-
-def _read_note(note: Path) -> Path | None:
-    try:
-        return Path(note.read_text(encoding="utf-8"))
-    except OSError:
-        return None
-
-
-def _forward(origin: Path, project: Path) -> None:
-    with suppress(OSError, MocapError):
-        _forwarding_note(origin).parent.mkdir(parents=True, exist_ok=True)
-        write_bytes(_forwarding_note(origin), str(project).encode())
-
-
-def _clear_notes_to(vacant: Path) -> None:
-    """A take whose project once lay there must not be led to the next one that does."""
-    own = _forwarding_note(vacant)
-    onward = _read_note(own)
-    with suppress(OSError, MocapError):
-        for note in own.parents[1].glob(f"*/{NOTE}"):
-            if _read_note(note) == vacant:
-                write_bytes(note, str(onward).encode()) if onward else note.unlink()
-
-
-def _places(first_file: Path) -> list[Path]:
-    """Where a take's project has been kept, in order. The last is where it is kept now."""
-    first_file = first_file.absolute()
-    beside = first_file if is_project(first_file) else first_file.with_name(first_file.name + SUFFIX)
-    stands_in = _stand_in(beside).exists() or not (beside.exists() or is_writable(beside.parent))
-    homes = [beside, _stand_in(beside)] if stands_in else [beside]
-    moves: list[Path] = []
-    for place in homes[::-1]:
-        while (moved := _read_note(_forwarding_note(place))) and moved not in moves:
-            moves.append(place := moved)
-    return [*homes, *filter(Path.exists, moves)]
-
-
-def project_path(first_file: Path) -> Path:
-    """The project of a take, given its first file or a project. It need not exist yet."""
-    return _places(first_file)[-1]
+    displaced: bytes | None
+    """Another take's project, which has this take's name."""
+    superseded: Path | None
+    """The take's own project under its old name, which no other recording needs."""
 
 
 class ProjectFile:
@@ -92,12 +44,15 @@ class ProjectFile:
 
     def __init__(self, path: Path) -> None:
         self.path = path.absolute()
+        self.version = Version()
+        """The state that the caller's project goes on from: as it was last read, saved or joined."""
+        self.has_recovered_work = False
+        """Whether `read` brought back work that the file lacks, from the user's data folder."""
         self._writer = new_id()
         self._generations = Generations(self.path)
-        self._seen: bytes | None = None
-        self._revisions: dict[str, int] = {}
-        self.has_held_work = False
-        """Whether `read` brought back work that a failed save left waiting."""
+        self._content: bytes | None = None
+        self._stored: Version | None = None
+        self._takeover: _Takeover | None = None
 
     @property
     def in_data_folder(self) -> bool:
@@ -105,42 +60,96 @@ class ProjectFile:
 
     def read(self) -> Project | None:
         """The saved project with any work that waits elsewhere; None if there is neither."""
-        self._seen = self._on_disk()
-        project = None if self._seen is None else decode(self._seen, self.path)
-        for held in self._generations.unsaved().values():
-            self.has_held_work = True
-            project = _reunite(held, project) if project else held
-        if project:
-            project = reduce(_reunite, self._left_behind(project), project)
-        self._revisions = dict(project.revisions) if project else {}
+        content = read_bytes(self.path)
+        last = None if content is None else self._last_generation(unless=content)
+        stored = None if content is None else decode(content, self.path, known=last)
+        self._content, self._stored = content, stored
+
+        waiting = list(self._generations.unsaved().values())
+        if stored and last and _belong_together(stored, last):
+            waiting.append(last)
+        version = stored
+        for other in waiting:
+            version = _joined(version, other) if version else other
+        self.has_recovered_work = _lacks_work(stored, version)
+        if version is None:
+            return None
+        if last:
+            version = _with_fingerprint_of(last.project.take, version)
+        for other in self._left_behind(version.project):
+            version = _joined(version, other)
+        self.version = version
+        return version.project.snapshot()
+
+    def take_over(self, source: Path | None, supersede: bool) -> Project | None:
+        """In place of `read`: start from the project at `source`, or from nothing.
+
+        Whatever bears this file's name belongs to another take, and is renamed at the first save.
+        With `supersede`, `source` is then removed.
+        """
+        self._takeover = _Takeover(read_bytes(self.path), source if supersede else None)
+        self.version, self._content, self._stored, self.has_recovered_work = Version(), None, None, False
+        if source is None:
+            return None
+        other = ProjectFile(source)
+        project = other.read()
+        self.version = other.version
         return project
 
+    def join(self, project: Project, other: Version, other_first: bool = False) -> Project:
+        """`project` with the changes of another copy, which the caller must carry on from.
+
+        Nothing is written. In a clash the first keeps its place: `project`, unless `other_first` is given.
+        """
+        ours, theirs = self.version.edited_to(project, self._writer), other.on_take(project.take)
+        self.version = merge(theirs, ours) if other_first else merge(ours, theirs)
+        return self.version.project.snapshot()
+
+    def remember(self, take: TakeLink) -> None:
+        """Make a generation of the state just read, which may have been saved on another computer."""
+        if self._stored is None:
+            return
+        version = _with_fingerprint_of(take, self.version)
+        with suppress(OSError, MocapError), self._lock():
+            content = self._content if version is self._stored else encode(version, self.path)
+            last = self._generations.last()
+            is_known = last is not None and last.read_bytes() == content
+            if content and not is_known and read_bytes(self.path) == self._content:
+                self._generations.keep(content, self._writer)
+
+    def last_generation(self) -> tuple[Path, Project] | None:
+        """The last state that this computer knew in this place, and the file that holds it."""
+        path, version = self._generations.last(), self._last_generation()
+        return (path, version.project) if path and version else None
+
     def earlier_generation(self) -> tuple[Project, float] | None:
-        return self._generations.newest()
+        generation = self._generations.newest()
+        return generation and (generation[0].project, generation[1])
 
     def restore(self) -> None:
         """Put the newest generation in place of a damaged file, which is kept beside it."""
-        generation = self.earlier_generation()
+        generation = self._generations.newest()
         if generation is None:
             raise MocapError(f"There is no earlier generation of {self.path.name}.")
         self.set_aside()
         write_bytes(self.path, encode(generation[0], self.path))
 
     def set_aside(self) -> None:
-        try:
-            self.path.replace(self.path.with_name(f"{self.path.name}.damaged-{new_id()[:6]}"))
-        except OSError as error:
-            raise MocapError(f"Cannot move {self.path} aside: {error.strerror}.") from error
+        self._rename(self.path.with_name(f"{self.path.name}.damaged-{new_id()[:6]}"))
 
     def refresh(self, project: Project) -> Project | None:
         """Catch up with other writers while `project` has no unsaved edits. Returns as `save` does."""
-        found = self._on_disk()
-        if found == self._seen:
+        content = read_bytes(self.path)
+        if content == self._content or (self._takeover and content == self._takeover.displaced):
             return None
         with suppress(DamagedProject):
-            if found is not None and descends_from(theirs := decode(found, self.path), self._base()):
-                self._seen, self._revisions = found, dict(theirs.revisions)
-                return follow_take(theirs, project.take)
+            theirs = None if content is None else decode(content, self.path, known=self._stored)
+            if theirs and theirs.ancestry.descends_from(self.version.ancestry):
+                self._content, self._stored, self._takeover = content, theirs, None
+                self.version = theirs
+                self.remember(project.take)
+                self.version = theirs.on_take(_with_partners(project.take, theirs.project.take))
+                return self.version.project.snapshot()
         return self.save(project)
 
     def save(self, project: Project) -> Project | None:
@@ -148,14 +157,15 @@ class ProjectFile:
 
         Returns the joined project in that case, and the caller must carry on from it.
         """
-        self._revisions[self._writer] = self._revisions.get(self._writer, 0) + 1
-        project = structs.replace(project, revisions=project.revisions | self._revisions)
+        ours = self.version.edited_to(project, self._writer)
+        content = encode(ours, self.path)
+        self.version = ours
         try:
             with self._lock():
-                return self._save(project)
+                return self._save(content)
         except (MocapError, OSError) as error:
             failure = SaveFailed(str(error))
-            failure.held = self._generations.keep_unsaved(encode(project, self.path), self._writer)
+            failure.held = self._generations.keep_unsaved(content, self._writer)
             raise failure from error
 
     def move_to(self, path: Path, project: Project) -> "ProjectFile":
@@ -164,70 +174,104 @@ class ProjectFile:
         if moved.path.exists() and (other := moved.read()) and other.take.paths != project.take.paths:
             raise MocapError(f"{moved.path.name} is the project of another take: choose another name.")
         if moved.path.parent.exists() and not moved.path.exists():
-            _clear_notes_to(moved.path)
-        # What is there is joined with ours, unless it is an earlier state of ours.
-        moved._seen, moved._revisions = None, dict(self._revisions)
+            places.clear_notes_to(moved.path)
+        self.version = ours = self.version.edited_to(project, self._writer)
+        moved.version, moved._content = ours, None
         if moved.save(project):
-            # The next save or refresh then brings in what was joined.
-            moved._seen, moved._revisions = None, dict(self._revisions)
-        _forward(self.path, moved.path)
-        _forwarding_note(moved.path).unlink(missing_ok=True)
+            # The caller still has its own project, so the next save or refresh brings in what was joined.
+            moved.version, moved._content, moved._writer = ours, None, new_id()
+        places.note_move(self.path, moved.path)
         self._drop_held()
         return moved
 
-    def _save(self, project: Project) -> Project | None:
+    def _save(self, content: bytes) -> Project | None:
         if self.in_data_folder:
             self.path.parent.mkdir(parents=True, exist_ok=True)
         if not self.path.parent.is_dir():
             raise MocapError(f"Cannot write {self.path}: its folder is gone.")
         if not is_writable(self.path.parent):
             raise MocapError(f"Cannot write {self.path}: its folder is read-only.")
-        joined = None
-        if (found := self._on_disk()) is not None and found != self._seen:
-            try:
-                base, theirs = self._base(), decode(found, self.path)
-            except DamagedProject:
-                self.set_aside()
-            else:
-                # A file changed by hand counts no more saves than before, so it is not an earlier state.
-                counted = theirs.revisions not in ({}, base.revisions)
-                if not (counted and descends_from(project, theirs)):
-                    project = joined = _join(base, project, theirs)
-        content = encode(project, self.path)
+        self._make_room()
+
+        ours = version = self.version
+        for theirs in self._saved_by_others():
+            if not version.ancestry.descends_from(theirs.ancestry):
+                link = _with_partners(version.project.take, theirs.project.take)
+                version = merge(version.on_take(link), theirs.on_take(link))
+        if version is not ours:
+            content = encode(version, self.path)
         write_bytes(self.path, content)
-        self._seen, self._revisions = content, dict(project.revisions)
+        self._content, self._stored, self.version = content, version, version
+
         self._generations.keep(content, self._writer)
         self._drop_held()
-        # A project kept away from its take must still be found when that take is opened.
-        for first_file in project.take.paths[:1]:
-            if (usual := project_path(Path(first_file))) != self.path and not usual.exists():
-                _forward(Path(first_file + SUFFIX), self.path)
-        return joined
+        self._leave_directions(version.project.take)
+        return None if version is ours else version.project.snapshot()
 
-    def _left_behind(self, project: Project) -> Iterator[Project]:
+    def _saved_by_others(self) -> Iterator[Version]:
+        content = read_bytes(self.path)
+        if content is None:
+            return
+        if content != self._content:
+            try:
+                yield decode(content, self.path, known=self._stored)
+            except DamagedProject:
+                self.set_aside()
+        # Another window's save may have been replaced by an older copy before we saw it.
+        last = self._last_generation(unless=self._content)
+        if last and _belong_together(self.version, last):
+            yield last
+
+    def _make_room(self) -> None:
+        if self._takeover and self._takeover.displaced and read_bytes(self.path) == self._takeover.displaced:
+            names = (self.path.with_stem(f"{self.path.stem} (earlier {number})") for number in count(1))
+            self._rename(next(name for name in names if not name.exists()))
+
+    def _leave_directions(self, take: TakeLink) -> None:
+        """Make sure that each of the take's files leads here."""
+        if self._takeover and self._takeover.superseded:
+            self._remove_if_held(self._takeover.superseded)
+        self._takeover = None
+        files = [Path(path) for path in take.paths]
+        if files and (usual := places.project_path(files[0])) != self.path and not usual.exists():
+            places.note_move(places.project_beside(files[0]), self.path)
+        if files and places.project_path(files[0]) == self.path:
+            for partner in files[1:]:
+                if partner.parent != self.path.parent:
+                    places.note_partner(partner, self.path)
+
+    def _remove_if_held(self, other: Path) -> None:
+        with suppress(OSError, MocapError):
+            if self.version.ancestry.descends_from(decode(other.read_bytes(), other).ancestry):
+                other.unlink()
+                Generations(other).start_afresh()
+
+    def _last_generation(self, unless: bytes | None = None) -> Version | None:
+        """None also if its bytes are `unless`, which spares decoding them twice."""
+        with suppress(OSError, MocapError):
+            if (path := self._generations.last()) and (content := path.read_bytes()) != unless:
+                return decode(content, self.path)
+        return None
+
+    def _left_behind(self, project: Project) -> Iterator[Version]:
         """Copies at earlier places: someone may have worked there while this one was out of reach."""
         for first_file in project.take.paths[:1]:
-            *earlier, current = _places(Path(first_file))
+            *earlier, current = places.places_of(Path(first_file))
             for place in earlier if current == self.path else ():
                 with suppress(OSError, MocapError):
                     yield decode(place.read_bytes(), place)
 
-    def _base(self) -> Project:
-        return Project() if self._seen is None else decode(self._seen, self.path)
-
     def _drop_held(self) -> None:
         """Let go of held work that has now been saved, which need not be all of it."""
         for writer, held in self._generations.unsaved().items():
-            if descends_from(Project(revisions=self._revisions), held):
+            if self.version.ancestry.descends_from(held.ancestry):
                 self._generations.drop_unsaved(writer)
 
-    def _on_disk(self) -> bytes | None:
+    def _rename(self, target: Path) -> None:
         try:
-            return self.path.read_bytes()
-        except FileNotFoundError:
-            return None
+            self.path.replace(target)
         except OSError as error:
-            raise MocapError(f"Cannot read {self.path}: {error.strerror}.") from error
+            raise MocapError(f"Cannot move {self.path} aside: {error.strerror}.") from error
 
     @contextmanager
     def _lock(self) -> Iterator[None]:
@@ -243,12 +287,36 @@ class ProjectFile:
             yield
 
 
-def _reunite(ours: Project, theirs: Project) -> Project:
-    """Two copies, with no record of where they parted."""
-    if descends_from(ours, theirs):
-        return ours
-    return theirs if descends_from(theirs, ours) else _join(Project(), ours, theirs)
+def _joined(first: Version, second: Version) -> Version:
+    if first.ancestry.descends_from(second.ancestry):
+        return first
+    return second if second.ancestry.descends_from(first.ancestry) else merge(first, second)
 
 
-def _join(base: Project, ours: Project, theirs: Project) -> Project:
-    return merge_projects(follow_take(base, ours.take), ours, follow_take(theirs, ours.take))
+def _with_fingerprint_of(take: TakeLink, version: Version) -> Version:
+    """Format 1 kept no fingerprint, and a later crop could not be found without one."""
+    link = version.project.take
+    if link.fingerprint or not take.fingerprint or link.content_hash != take.content_hash:
+        return version
+    return version.on_take(structs.replace(link, fingerprint=take.fingerprint))
+
+
+def _lacks_work(stored: Version | None, version: Version | None) -> bool:
+    if stored is None or version is None:
+        return version is not None
+    return not stored.ancestry.descends_from(version.ancestry)
+
+
+def _belong_together(first: Version, second: Version) -> bool:
+    """Whether two states that lay in one place are of one take, and not two people's packs of it."""
+    packs = first.project.pack, second.project.pack
+    if packs[0] and packs[1] and packs[0].annotator != packs[1].annotator:
+        return False
+    return first.ancestry.is_related_to(second.ancestry) or are_exports_of_one_take(
+        first.project.take, second.project.take
+    )
+
+
+def _with_partners(ours: TakeLink, theirs: TakeLink) -> TakeLink:
+    """Our link, unless another writer has given the take more dancers."""
+    return theirs if ours.paths and set(ours.paths) < set(theirs.paths) else ours

@@ -18,7 +18,8 @@ from mocapsum_core.keyframes.summary import summarize
 from mocapsum_core.methods import Value
 from mocapsum_core.outputs import Force, InTheWay, Output
 from mocapsum_core.patterns.discovery import classify, discover
-from mocapsum_core.project.encoding import SUFFIX, encode
+from mocapsum_core.project.encoding import SUFFIX
+from mocapsum_core.project.generations import Generations
 from mocapsum_core.project.lanes import replaceable
 from mocapsum_core.project.model import Lane, Project
 from mocapsum_core.project.store import ProjectFile
@@ -142,7 +143,7 @@ def process_take(plan: Plan, entry: Entry) -> Receipt:
         take = entry.open()
         lanes = _land(take.project, _analyse(plan, take, notes))
         take.save()
-    elif (saved := file.read()) and not is_untouched(saved, file.path):
+    elif file.read() and (file.has_recovered_work or not is_untouched(file.path.read_bytes())):
         take = open_take(file.path, *entry.files)
         lanes = [lane for lane in take.project.open_lanes() if lane.id.startswith(SEAL)]
         notes += [
@@ -155,7 +156,8 @@ def process_take(plan: Plan, entry: Entry) -> Receipt:
         if file_digest(file.path) != found:
             raise MocapError("Its project was edited while the batch ran, and is left as it is.")
         # Not saved through `file`, which would make this copy the project that the take itself opens.
-        write_bytes(file.path, encode(sealed(take.project, file.path), file.path))
+        write_bytes(file.path, sealed(take.file.version.edited_to(take.project), file.path))
+        Generations(file.path).start_afresh()
 
     written = []
     keys, patterns = ([lane for lane in lanes if lane.kind == kind] for kind in ("marks", "segments"))

@@ -1,35 +1,31 @@
 """Bringing back annotators' packs. It is safe to repeat, and in any order."""
 
-from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-import xxhash
 from msgspec import structs
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.progress import Progress, silent
+from mocapsum_core.project.carrying import carry
+from mocapsum_core.project.fingerprint import file_signature
 from mocapsum_core.project.following import follow_take
-from mocapsum_core.project.lanes import add_lane
-from mocapsum_core.project.merge import descends_from, merge_lanes
-from mocapsum_core.project.model import Item, Lane, Project
-from mocapsum_core.project.store import ProjectFile, is_project
+from mocapsum_core.project.linking import are_exports_of_one_take, match_rows
+from mocapsum_core.project.merge import merge_edits
+from mocapsum_core.project.model import Lane, Project
+from mocapsum_core.project.places import is_project, project_path
+from mocapsum_core.project.settings import LoadOptions
+from mocapsum_core.project.store import ProjectFile
+from mocapsum_core.project.versions import Version, includes
+from mocapsum_core.recording import Recording
 from mocapsum_core.study.entry import Entry, is_consensus, read_project, shared_vocabulary
 from mocapsum_core.study.folder import Study
-from mocapsum_core.study.ledger import TOKEN_PREFIX, Ledger, read_ledger, remembered, write_ledger
+from mocapsum_core.study.ledger import Ledger, copy_of, ledger_path, read_ledger
 from mocapsum_core.study.outcome import Outcome
-from mocapsum_core.study.seals import is_untouched
-from mocapsum_core.takes import StrPath
+from mocapsum_core.study.record import write_json
+from mocapsum_core.takes import OpenTake, StrPath, with_fingerprint
 
-
-@dataclass
-class _Changes:
-    counts: Counter[str] = field(default_factory=Counter)
-    notes: list[str] = field(default_factory=list)
-
-    def sentence(self) -> str:
-        counted = ", ".join(f"{count} {what}" for what, count in self.counts.items() if count)
-        return " ".join([f"{counted}." if counted else "No new marks.", *self.notes])
+NOTHING_NEW = "Nothing new."
 
 
 def collect(study: Study, returned: StrPath, progress: Progress = silent) -> Outcome:
@@ -59,141 +55,189 @@ def collect(study: Study, returned: StrPath, progress: Progress = silent) -> Out
     return outcome
 
 
+@dataclass
+class _Target:
+    """The study's project that a return goes into."""
+
+    file: ProjectFile
+    project: Project
+    recording: Recording | None = None
+    """Read only where the take may have changed since the pack was made."""
+
+
 def _collect_one(study: Study, path: Path) -> str:
-    theirs = ProjectFile(path).read() or Project()
-    token, ledger = _ledger_of(study, theirs, path)
-    entry = next((each for each in study.entries if each.name == ledger.take), None) or _same_take(
-        study, theirs, path
-    )
-    file = ProjectFile(entry.project_file)
-    saved = file.read()
-    # A plain copy of the folder shares its history with the owner's own project.
-    known = [*ledger.copies, remembered(saved.snapshot())] if saved and saved.revisions else ledger.copies
-    if any(_holds_all_of(copy, theirs) for copy in known) or is_untouched(theirs, path):
-        return "Nothing new."
-    earlier = [copy for copy in known if descends_from(theirs, copy)]
-    base = max(reversed(earlier), key=lambda copy: sum(copy.revisions.values()), default=Project())
+    file = ProjectFile(path)
+    theirs = file.read() or Project()
+    returned = file.version
+    ledger_file = ledger_path(study.folder, returned)
+    ledger = read_ledger(ledger_file) if ledger_file else None
+    sent_as = ledger.take if ledger else theirs.pack.take if theirs.pack else ""
+    target = _find_target(study, returned, sent_as)
+    before, known = target.project.snapshot(), target.file.version.ancestry
 
-    ours = saved or Project(options=structs.replace(theirs.options, skeleton=_skeleton(theirs, entry)))
-    if not ours.take.length:
-        ours.take = structs.replace(theirs.take, paths=tuple(map(str, entry.files)))
-    before, changes = ours.snapshot(), _Changes()
-    sent, came = follow_take(base, ours.take), follow_take(theirs, ours.take)
-    for lane in came.lanes:
-        if not is_consensus(lane) and (lane.role == "expert" or lane.edited):
-            _join_lane(ours, sent.lane_by_id(lane.id), lane, ledger.annotator, changes)
-    changes.notes += [
-        f"The lane “{lane.name}” did not come back, and is kept."
-        for lane in sent.lanes
-        if lane.role == "expert" and lane.items and not came.lane_by_id(lane.id) and ours.lane_by_id(lane.id)
+    theirs, notice = _onto_target(theirs, target)
+    came = ledger.with_logins_replaced(theirs.lanes) if ledger else theirs.lanes
+    came = [lane for lane in came if _is_collected(lane, before)]
+    offered = Version(structs.replace(theirs, take=before.take), returned.ancestry).with_lanes(came)
+    if ledger:
+        after = structs.replace(target.project, take=theirs.take)
+        after.lanes = _joined_by_ledger(ledger, returned, came, after)
+    else:
+        # The annotator's side keeps the ids in a clash, since their next return goes by them.
+        after = target.file.join(target.project, offered, other_first=True)
+    notes = _put_in_place(after, before, came, ledger.annotator if ledger else theirs.annotator)
+    labels = tuple(label for label in theirs.vocabulary if label.code not in study.record.retired_labels)
+    after.vocabulary = shared_vocabulary(before.vocabulary, labels)
+
+    has_new_history = not ledger and not known.descends_from(offered.ancestry)
+    if after != before or has_new_history or target.file.has_recovered_work:
+        target.file.save(after)
+    if ledger and ledger_file and (copy := copy_of(returned)) not in ledger.copies:
+        # Written last: after a crash in between, the same return is joined again, which changes nothing.
+        write_json(ledger_file, structs.replace(ledger, copies=[*ledger.copies, copy]))
+    if notice and after.lanes != before.lanes:
+        notes.append(notice)
+    return " ".join([_changes(before, after, came), *notes, *_lanes_not_returned(before, returned)])
+
+
+def _find_target(study: Study, returned: Version, sent_as: str) -> _Target:
+    """The take with the same motion, or else the one that the pack was made of, which has changed since."""
+    link = returned.project.take
+    names = {Path(each).name for each in link.paths}
+    namesakes = [
+        each for each in study.entries if (each.name == sent_as if sent_as else each.files[0].name in names)
     ]
-    ours.vocabulary = entry.labels_with(shared_vocabulary(ours.vocabulary, theirs.vocabulary))
-    if ours != before:
-        file.save(ours)
-    # Written last: after a crash in between, the same return is joined again, which changes nothing.
-    ledger.copies.append(remembered(theirs))
-    write_ledger(study.folder, token, ledger)
-    return changes.sentence()
-
-
-def _skeleton(theirs: Project, entry: Entry) -> str | None:
-    """The owner's skeleton, where the pack names its own copy."""
-    skeleton = theirs.options.skeleton
-    return entry.options.skeleton if skeleton and skeleton.lower().endswith(".asf") else skeleton
-
-
-def _holds_all_of(copy: Project, theirs: Project) -> bool:
-    """Whether `theirs` is `copy` again, or an older state of it."""
-    if copy.revisions == theirs.revisions:
-        return copy.lanes == theirs.lanes
-    return descends_from(copy, theirs) and bool(theirs.revisions)
-
-
-def _ledger_of(study: Study, theirs: Project, path: Path) -> tuple[str, Ledger]:
-    for token in theirs.revisions:
-        if token.startswith(TOKEN_PREFIX) and (ledger := read_ledger(study.folder, token)):
-            return token, ledger
-    # Not from one of this folder's packs: a copy of the folder, say. Its history starts here.
-    name = _same_take(study, theirs, path).name
-    token = "copy-" + xxhash.xxh3_64_hexdigest(f"{name}/{theirs.blind_for}".encode())
-    return token, read_ledger(study.folder, token) or Ledger(name, theirs.blind_for, [])
-
-
-def _same_take(study: Study, theirs: Project, path: Path) -> Entry:
-    """The take with the same motion; those of the same file name are tried first."""
-    names = {path.stem, *(Path(each).name for each in theirs.take.paths[:1])}
-    for entry in sorted(study.entries, key=lambda each: each.files[0].name not in names):
-        link = read_project(entry.project_file)[0].take
-        if entry.files[0].name in names and link.content_hash != theirs.take.content_hash:
-            link = study.open(entry).project.take
-        if link.content_hash and link.content_hash == theirs.take.content_hash:
-            return entry
+    others = [each for each in study.entries if each not in namesakes]
+    changed = []
+    for entry in (*namesakes, *others):
+        signatures = tuple(map(file_signature, entry.files))
+        same_files = all(signatures) and signatures == link.signatures
+        if same_files and (target := _unchanged_target(entry, returned.project)):
+            return target
+        if (
+            same_files
+            or entry in namesakes
+            or are_exports_of_one_take(link, read_project(entry.project_file)[0].take)
+        ):
+            take = _open(study, entry, returned.project)
+            if same_files or are_exports_of_one_take(link, take.project.take):
+                return _Target(take.file, take.project, take.recording)
+            changed += [take] if entry in namesakes else []
+    for take in changed:
+        is_related = returned.ancestry.is_related_to(take.file.version.ancestry)
+        if sent_as or is_related or match_rows(link, take.recording)[1] == "motion":
+            return _Target(take.file, take.project, take.recording)
     raise MocapError("No take of this study has the recording that this project was made on.")
 
 
-def _join_lane(project: Project, base: Lane | None, theirs: Lane, annotator: str, changes: _Changes) -> None:
-    ours = project.lane_by_id(theirs.id)
-    if theirs == base or (ours is None and not (theirs.items or theirs.done)):
-        return
-    if theirs.role == "expert" and not theirs.author:
-        theirs = structs.replace(theirs, author=annotator)
-    if ours is None:
-        _add_new_lane(project, theirs, annotator, changes)
-        return
-    was, mine = ({item.id: item for item in lane.items} if lane else {} for lane in (base, ours))
-    both = {
-        item.id: joined
-        for item in theirs.items
-        if item.id in was and item.id in mine and (joined := _joined_item(was[item.id], mine[item.id], item))
-    }
-    sides = [
-        structs.replace(lane, **{lane.kind: [both.get(item.id, item) for item in lane.items]})
-        for lane in (theirs, ours)
+def _unchanged_target(entry: Entry, theirs: Project) -> _Target | None:
+    """The project of a take whose files are those of the pack, unless it was last saved on others."""
+    if entry.project_file != project_path(entry.files[0]):
+        return None
+    file = ProjectFile(entry.project_file)
+    link = structs.replace(theirs.take, paths=tuple(map(str, entry.files)))
+    project = file.read() or Project(take=link, options=_options_for(entry, theirs))
+    is_current = structs.replace(project.take, earlier=link.earlier) == link
+    return _Target(file, project) if is_current else None
+
+
+def _open(study: Study, entry: Entry, theirs: Project) -> OpenTake:
+    options = entry.options if entry.project_file.exists() else _options_for(entry, theirs)
+    return study.open(replace(entry, options=options))
+
+
+def _options_for(entry: Entry, theirs: Project) -> LoadOptions:
+    """A take without a project is read as the pack was, but not with the pack's own copy of a skeleton."""
+    skeleton = theirs.options.skeleton
+    is_file = skeleton is not None and skeleton.lower().endswith(".asf")
+    return structs.replace(theirs.options, skeleton=entry.options.skeleton if is_file else skeleton)
+
+
+def _onto_target(theirs: Project, target: _Target) -> tuple[Project, str]:
+    """The returned project on the rows of the study's take, and a sentence if that take has changed."""
+    link = target.project.take
+    if target.recording is None:
+        return follow_take(theirs, link), ""
+    their_files = [Path(each) for each in theirs.take.paths]
+    if theirs.take.content_hash != link.content_hash:
+        theirs = with_fingerprint(theirs, their_files)
+    by_name = {each.name: each for each in target.recording.sources}
+    carried = carry(theirs, target.recording, link, [by_name.get(each.name, each) for each in their_files])
+    return carried.project, carried.notice
+
+
+def _is_collected(lane: Lane, ours: Project) -> bool:
+    """People's work: their own lanes, unless those are new and empty, and computed lanes that they edited."""
+    if is_consensus(lane) or not (lane.role == "expert" or lane.edited):
+        return False
+    return bool(lane.items or lane.done or ours.lane_by_id(lane.id))
+
+
+def _joined_by_ledger(ledger: Ledger, returned: Version, came: list[Lane], ours: Project) -> list[Lane]:
+    copies = ledger.held_by(ours)
+    if any(includes(copy.revisions, returned.ancestry.settings.seen) for copy in copies[1:]):
+        return ours.lanes
+    # A lane that only one side has was not deleted by the other.
+    shared = {lane.id for lane in came} & {lane.id for lane in ours.lanes}
+    base = [lane for lane in ledger.ancestor(copies, returned, ours.take) if lane.id in shared]
+    return merge_edits(*(Project(take=ours.take, lanes=lanes) for lanes in (base, came, ours.lanes))).lanes
+
+
+def _put_in_place(project: Project, before: Project, came: list[Lane], annotator: str) -> list[str]:
+    """Keep the owner's names and order of lanes, and name and sign the new ones. Returns what to say."""
+    joined, returned = {lane.id: lane for lane in project.lanes}, {lane.id: lane for lane in came}
+    project.lanes = [
+        structs.replace(joined.pop(lane.id), name=lane.name, hidden=lane.hidden, locked=lane.locked)
+        for lane in before.lanes
+        if lane.id in joined
     ]
-    # The annotator's side goes first and so keeps the ids, which their next return will go by.
-    merged, *apart = merge_lanes(base, *sides)
-    merged = structs.replace(merged, name=ours.name, hidden=ours.hidden, locked=ours.locked)
-    project.lanes[project.lanes.index(ours)] = merged
-    for lane in apart:
-        add_lane(project, lane)[0].apply(project)
-        changes.notes.append(
-            f"Your segments in “{ours.name}” overlap theirs, and are kept in a lane of their own."
-        )
-    now, came = {item.id: item for item in merged.items}, {item.id for item in theirs.items}
-    if theirs.role != "suggestions":
-        changes.counts["new"] += len(came & now.keys() - mine.keys())
-        changes.counts["changed"] += sum(now[key] != mine[key] for key in now.keys() & mine.keys())
-        changes.counts["deleted"] += 0 if apart else len(mine.keys() - now.keys())
-    if twins := sorted(now[key].start + project.take.first_frame for key in now.keys() - mine.keys() - came):
-        frames = ", ".join(map(str, twins[:10]))
-        changes.notes.append(
+    notes = []
+    for lane in joined.values():
+        name = returned[lane.id].name if lane.id in returned else lane.name
+        if lane.id in returned and lane.role != "expert":
+            # What they accepted is in their own lane, so their suggestions are only a record of the review.
+            name, lane.hidden = f"{name} ({annotator or 'collected'})", lane.role == "suggestions"
+        lane.name = project.free_lane_name(name)
+        if lane.role == "expert" and not lane.author:
+            lane.author = annotator
+        project.lanes.append(lane)
+        if lane.id not in returned:
+            notes.append(f"What you changed clashes with theirs, and is kept in “{lane.name}”.")
+        elif lane.role == "computed":
+            notes.append(f"Their corrections are in “{lane.name}”.")
+    return notes
+
+
+def _changes(before: Project, after: Project, came: list[Lane]) -> str:
+    if before.lanes == after.lanes:
+        return NOTHING_NEW
+    counts = {"new": 0, "changed": 0, "deleted": 0}
+    twins = []
+    for theirs in came:
+        old, new = (project.lane_by_id(theirs.id) for project in (before, after))
+        if new is None or theirs.role == "suggestions" or (old is None and theirs.role != "expert"):
+            continue
+        was, now = ({item.id: item for item in lane.items} if lane else {} for lane in (old, new))
+        returned = {item.id for item in theirs.items}
+        counts["new"] += len(now.keys() & returned - was.keys())
+        counts["changed"] += sum(now[key] != was[key] for key in now.keys() & was.keys())
+        counts["deleted"] += len(was.keys() - now.keys())
+        twins += [now[key].start + after.take.first_frame for key in now.keys() - was.keys() - returned]
+    counted = ", ".join(f"{count} {what}" for what, count in counts.items() if count)
+    sentences = [f"{counted}." if counted else "No new marks."]
+    if twins:
+        frames = ", ".join(map(str, sorted(twins)[:10]))
+        sentences.append(
             f"You both changed {len(twins)} of the marks; yours are kept too, at frame {frames}."
         )
+    return " ".join(sentences)
 
 
-def _add_new_lane(project: Project, lane: Lane, annotator: str, changes: _Changes) -> None:
-    if lane.role == "expert":
-        changes.counts["new"] += len(lane.items)
-    else:
-        # What they accepted is in their own lane, so their suggestions are only a record of the review.
-        name = f"{lane.name} ({annotator or 'collected'})"
-        lane = structs.replace(lane, name=name, hidden=lane.role == "suggestions")
-    edit, lane = add_lane(project, lane)
-    edit.apply(project)
-    if lane.role == "computed":
-        changes.notes.append(f"Their corrections are in “{lane.name}”.")
-
-
-def _joined_item(base: Item, ours: Item, theirs: Item) -> Item | None:
-    """Both sides' changes in one item, as when one moved it and the other relabelled it; None on a clash."""
-    if base in (ours, theirs):
-        return None
-    was = structs.asdict(base)
-    mine, yours = (
-        {key: value for key, value in structs.asdict(each).items() if value != was[key]}
-        for each in (ours, theirs)
-    )
-    if any(yours.get(key, value) != value for key, value in mine.items()):
-        return None
-    joined = structs.replace(base, **mine | yours)
-    return joined if joined.start < joined.stop else None  # type: ignore[attr-defined]
+def _lanes_not_returned(ours: Project, returned: Version) -> list[str]:
+    """The lanes that the annotator had and deleted."""
+    deleted = returned.ancestry.lanes.keys() - {lane.id for lane in returned.project.lanes}
+    return [
+        f"The lane “{lane.name}” did not come back, and is kept."
+        for lane in ours.lanes
+        if lane.id in deleted and lane.role == "expert" and lane.items
+    ]

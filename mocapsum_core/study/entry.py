@@ -55,7 +55,9 @@ class Entry:
     @property
     def paths(self) -> tuple[Path, ...]:
         """What `open_take` is given."""
-        return (self.project_file, *self.files) if self.project_file.exists() else self.files
+        # A batch's results lie in another folder than their takes, which would not lead to them.
+        lies_apart = self.project_file.exists() and self.project_file.parent != self.files[0].parent
+        return (self.project_file, *self.files) if lies_apart else self.files
 
     def labels_with(self, own: tuple[Label, ...]) -> tuple[Label, ...]:
         """The study's vocabulary, and then what only this take's has."""

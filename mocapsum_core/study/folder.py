@@ -13,18 +13,17 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.table import Table
 from mocapsum_core.files import make_folder
 from mocapsum_core.progress import Progress, silent
-from mocapsum_core.project.following import follow_take
-from mocapsum_core.project.lanes import add_lane
 from mocapsum_core.project.model import Project
+from mocapsum_core.project.places import project_path
 from mocapsum_core.project.settings import LoadOptions
-from mocapsum_core.project.store import ProjectFile, project_path
+from mocapsum_core.project.store import ProjectFile
 from mocapsum_core.project.vocabulary import Label, check_vocabulary
 from mocapsum_core.readers.loading import read_take
-from mocapsum_core.study.entry import Entry, State, annotated_lanes, state_of
+from mocapsum_core.study.entry import Entry, State, state_of
 from mocapsum_core.study.naming import groups_like, tags_in_name
 from mocapsum_core.study.record import Record, read_record, record_path, write_json
 from mocapsum_core.study.scanning import OUTPUT_MARK, find_entries
-from mocapsum_core.takes import OpenTake, Reader, StrPath
+from mocapsum_core.takes import OpenTake, Reader, StrPath, open_take
 
 
 class Study:
@@ -190,12 +189,23 @@ class Study:
 
     def _regroup(self, groups: list[list[str]]) -> None:
         for names in groups:
-            _join_projects([self.folder / name for name in names])
+            self._relink([self.folder / name for name in names])
         moved = {name for names in groups for name in names}
         with self._changing() as record:
             record.groups = [names for names in record.groups if moved.isdisjoint(names)]
             record.groups += [names for names in groups if len(names) > 1]
         self.refresh()
+
+    def _relink(self, files: list[Path]) -> None:
+        """Make the projects of `files`, where there are any, those of one take of just these files."""
+        first = ProjectFile(project_path(files[0]))
+        if len(files) > 1:
+            if any(project_path(path).exists() for path in files):
+                open_take(*files, options=self._options, reader=self._reader).save()
+        elif project := first.read():
+            link = project.take
+            alone = structs.replace(link, paths=(str(files[0]),), signatures=link.signatures[:1])
+            first.save(structs.replace(project, take=alone))
 
     @contextmanager
     def _changing(self) -> Iterator[Record]:
@@ -204,22 +214,6 @@ class Study:
         yield record
         write_json(record_path(self.folder), record)
         self.record = record
-
-
-def _join_projects(files: list[Path]) -> None:
-    """Tell the first file's project of its partners, and bring it the marks that were made on them."""
-    file = ProjectFile(project_path(files[0]))
-    project = file.read()
-    for partner in files[1:]:
-        theirs = ProjectFile(project_path(partner)).read()
-        if theirs and annotated_lanes(theirs):
-            project = project or Project(take=theirs.take)
-            known = {item.id for lane in project.lanes for item in lane.items}
-            for lane in annotated_lanes(follow_take(theirs, project.take)):
-                if any(item.id not in known for item in lane.items):
-                    add_lane(project, lane)[0].apply(project)
-    if project:
-        file.save(structs.replace(project, take=structs.replace(project.take, paths=tuple(map(str, files)))))
 
 
 def _state_words(state: State) -> tuple[str, str, str]:

@@ -11,14 +11,14 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.files import make_folder, write_bytes
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.project.encoding import SUFFIX, encode
+from mocapsum_core.project.generations import Generations
 from mocapsum_core.project.lanes import own_lane
-from mocapsum_core.project.model import Project, new_id
+from mocapsum_core.project.model import Pack, Project
 from mocapsum_core.readers.asf import find_skeleton
 from mocapsum_core.readers.images import pictures_in
 from mocapsum_core.readers.layout import remembered_layout
 from mocapsum_core.study.entry import Entry, annotated_lanes
 from mocapsum_core.study.folder import Study
-from mocapsum_core.study.ledger import TOKEN_PREFIX, Ledger, remembered, write_ledger
 from mocapsum_core.study.outcome import Outcome, for_each
 from mocapsum_core.study.record import STUDY_FILE, Record, write_json
 from mocapsum_core.takes import StrPath
@@ -50,11 +50,11 @@ def make_pack(
             if not outcome.results:
                 raise MocapError(f"No take could be packed. {next(iter(outcome.problems.values()))}")
             write_json(packer.folder / STUDY_FILE, packer.record)
-            for token, ledger in packer.ledgers.items():
-                write_ledger(study.folder, token, ledger)
             if destination.exists():
                 destination.rmdir()
             packer.folder.rename(destination)
+        for place in packer.projects:
+            Generations(destination / place).start_afresh()
     except OSError as error:
         raise MocapError(f"Cannot write {destination}: {error.strerror or error}.") from error
     outcome.path = destination
@@ -65,14 +65,14 @@ class _Packer:
     def __init__(self, study: Study, annotator: str, folder: Path, blind: bool) -> None:
         self.study, self.annotator, self.folder, self.blind = study, annotator, folder, blind
         self.record = Record(annotator=annotator, vocabulary=study.record.vocabulary)
-        self.ledgers: dict[str, Ledger] = {}
+        self.projects: list[Path] = []
         self._copies: dict[Path, Path] = {}
 
     def add(self, entry: Entry, progress: Progress) -> str:
         take = self.study.open(entry, progress)
         owners = take.project
         beside = (self.folder / entry.name).parent
-        files = [self._copy(path, beside, progress) for path in entry.files]
+        files = [self._copy(path, beside, progress) for path in take.recording.sources]
         layout = owners.options.layout or remembered_layout(take.recording.point_names)
         options = structs.replace(owners.options, layout=layout)
         for path in (each for each in entry.files if each.suffix.lower() == ".amc"):
@@ -87,7 +87,7 @@ class _Packer:
             for link in owners.media
             if Path(link.path).is_file()
         ]
-        token = TOKEN_PREFIX + new_id()
+        own_lanes = [lane for lane in annotated_lanes(owners) if lane.author == self.annotator]
         project = Project(
             take=structs.replace(owners.take, paths=tuple(map(str, files))),
             options=options,
@@ -97,15 +97,17 @@ class _Packer:
             beats=owners.beats,
             tags=owners.tags,
             blind_for=self.annotator if self.blind else "",
-            lanes=[lane for lane in annotated_lanes(owners) if lane.author == self.annotator],
-            revisions={token: 1},
+            pack=Pack(self.annotator, entry.name),
+            lanes=list(own_lanes),
         )
         lane = own_lane(project, self.annotator, "marks", self.annotator)
         if project.lane_by_id(lane.id) is None:
             project.lanes.insert(0, lane)
         place = files[0].with_name(files[0].name + SUFFIX)
-        write_bytes(place, encode(project, place))
-        self.ledgers[token] = Ledger(entry.name, self.annotator, [remembered(project)])
+        # The lanes take their history along, from which collecting tells what each side changed.
+        sent = take.file.version.on_take(owners.take).with_lanes(own_lanes).edited_to(project)
+        write_bytes(place, encode(sent, place))
+        self.projects.append(place.relative_to(self.folder))
         if len(files) > 1:
             self.record.groups.append([path.relative_to(self.folder).as_posix() for path in files])
         return f"Packed without {', '.join(missing)}, which cannot be found." if missing else "Packed."

@@ -51,7 +51,7 @@ def propose_marks(
             target_corrections=project.corrections,
             progress=portion(share, 0.4, 1),
         )
-        land_result(project, structs.replace(found, name=name, author=project.blind_for), earlier)[0].apply(
+        land_result(project, structs.replace(found, name=name, author=project.annotator), earlier)[0].apply(
             project
         )
         project.vocabulary = shared_vocabulary(project.vocabulary, marked.project.vocabulary)

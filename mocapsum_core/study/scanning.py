@@ -2,22 +2,26 @@
 
 import os
 import re
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import numpy as np
+
+from mocapsum_core.cache import content_key, stored
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.annotation_files import ENDINGS, annotation_files
 from mocapsum_core.pacing import paced
 from mocapsum_core.progress import Progress
 from mocapsum_core.project.encoding import SUFFIX
+from mocapsum_core.project.fingerprint import file_signature
+from mocapsum_core.project.locating import Located, Locator
 from mocapsum_core.project.model import Project
+from mocapsum_core.project.places import is_project
 from mocapsum_core.project.settings import LoadOptions
-from mocapsum_core.project.store import is_project, project_path
-from mocapsum_core.readers.loading import looks_like_take
+from mocapsum_core.readers.loading import looks_like_take, read_take
+from mocapsum_core.recording import Array
 from mocapsum_core.study.entry import Entry, read_project, state_of
 from mocapsum_core.study.record import STUDY_FILE, Record, read_record
-from mocapsum_core.takes import linked_files
 
 OUTPUT_MARK = ".mocapsum-output"
 """A subfolder that holds this one is results, not more takes."""
@@ -27,55 +31,65 @@ MOST_FILES = 200_000
 def find_entries(folder: Path, record: Record, options: LoadOptions, progress: Progress) -> list[Entry]:
     """The takes in `folder` and below it, and those elsewhere whose projects lie here, as after a batch."""
     paths = list(_files(folder, progress))
-    takes: dict[Path, tuple[Path, Project, str]] = {}
+    locator = Locator(_recognise)
+    groups = {folder / name: [folder / each for each in names] for names in record.groups for name in names}
+    takes: dict[str, Located] = {}
+    in_a_take: set[Path] = set()
     for path in paced(paths, progress, "Looking for takes"):
         is_ours = path.name.lower().endswith((*ENDINGS, STUDY_FILE, SUFFIX))
-        if not is_ours and looks_like_take(path):
-            takes[path] = (place := project_path(path), *read_project(place))
+        if not is_ours and path not in in_a_take and looks_like_take(path):
+            located = locator.locate(groups.get(path, [path]))
+            first = located.files[0] if located.files[0].is_relative_to(folder) else path
+            takes[first.relative_to(folder).as_posix()] = located
+            in_a_take.update(located.files)
 
-    groups = {path: tuple(map(Path, project.take.paths)) for path, (_, project, _) in takes.items()}
-    groups = {path: (path, *files[1:]) for path, files in groups.items() if len(files) > 1}
-    for names in filter(None, record.groups):
-        files = tuple(folder / name for name in names)
-        groups = {first: others for first, others in groups.items() if first not in files} | {files[0]: files}
-    groups = {first: files for first, files in groups.items() if first in takes}
-    # Of two projects that each name the other's file as a partner, the first stands.
-    partners: set[Path] = set()
-    for first, files in groups.items():
-        partners.update(() if first in partners else files[1:])
-
-    def entry(name: str, files: tuple[Path, ...], place: Path, project: Project, problem: str) -> Entry:
-        annotations = annotation_files(files)
-        tags = {key: value for key, value in (project.tags | record.tags.get(name, {})).items() if value}
-        if missing := [path.name for path in files if not path.exists()]:
-            problem = f"{missing[0]} is missing."
-        state = state_of(project, bool(annotations), problem)
-        return Entry(
-            name,
-            files,
-            place,
-            tags,
-            state,
-            annotations,
-            record.vocabulary,
-            (*record.retired_labels,),
-            options,
-        )
-
-    entries = [
-        entry(path.relative_to(folder).as_posix(), groups.get(path, (path,)), *found)
-        for path, found in takes.items()
-        if path not in partners
-    ]
+    in_use = {place for each in takes.values() for place in (each.project, each.renamed_from, *each.copies)}
     for path in filter(is_project, paths):
-        if path.with_suffix("") not in takes:
-            project, problem = read_project(path)
-            with suppress(MocapError):
-                files = tuple(linked_files(project, path))
-                if files[0] not in takes:
-                    name = path.relative_to(folder).with_suffix("").as_posix()
-                    entries.append(entry(name, files, path, project, problem))
+        if path not in in_use:
+            files = locator.files_of(path, read_project(path)[0])
+            if files and files[0] not in in_a_take and all(map(Path.exists, files)):
+                takes[path.relative_to(folder).with_suffix("").as_posix()] = Located(files, path)
+
+    entries = [_entry(name, located, record, options) for name, located in takes.items()]
     return sorted(entries, key=lambda each: _as_people_sort(each.name))
+
+
+def _entry(name: str, located: Located, record: Record, options: LoadOptions) -> Entry:
+    place = located.renamed_from or located.project
+    project, problem = read_project(place)
+    # Until the take is next saved, some of its marks may lie in its dancers' own projects.
+    for copy in located.copies:
+        project.lanes += [lane for lane in read_project(copy)[0].lanes if lane.role == "expert"]
+    if missing := [path.name for path in located.files if not path.exists()]:
+        problem = f"{missing[0]} is missing."
+    annotations = annotation_files(located.files)
+    tags = project.tags | record.tags.get(name, {})
+    return Entry(
+        name=name,
+        files=located.files,
+        project_file=place,
+        tags={key: value for key, value in tags.items() if value},
+        state=state_of(project, bool(annotations), problem),
+        annotation_files=annotations,
+        vocabulary=record.vocabulary,
+        retired_labels=tuple(record.retired_labels),
+        options=options,
+    )
+
+
+def _recognise(files: Sequence[Path], project: Project) -> bool:
+    """Only a project without signatures makes a scan read a recording, and the answer is cached."""
+    if project.take.signatures:
+        return False
+
+    def read_hash() -> dict[str, Array]:
+        try:
+            return {"hash": np.array(read_take(files, project.options).content_hash)}
+        except MocapError:
+            return {"hash": np.array("")}
+
+    key = content_key("content hash", [file_signature(path) for path in files], project.options)
+    return str(stored(key, read_hash)["hash"]) == project.take.content_hash
 
 
 def _files(folder: Path, progress: Progress) -> Iterator[Path]:

@@ -1,26 +1,38 @@
 """Digests of what a batch wrote, by which it later tells its own work from what a person has edited."""
 
 from pathlib import Path
+from typing import Any
 
+import msgspec
 import xxhash
-from msgspec import structs
 
-from mocapsum_core.project.encoding import encode
-from mocapsum_core.project.model import Lane, Project
+from mocapsum_core.project.encoding import as_text, encode
+from mocapsum_core.project.model import Lane
+from mocapsum_core.project.versions import Version
 
 SEAL = "batch-"
+FIELD = "batch_checksum"
+"""Only a batch writes this field of a saved project, so any other save takes it out."""
 
 
-def sealed(project: Project, path: Path) -> Project:
-    """The project with its digest as its one writer, to be saved at `path`."""
+def sealed(version: Version, path: Path) -> bytes:
+    """The file of a project, with its own digest, to be written at `path`."""
+    document = msgspec.json.decode(encode(version, path))
+    return as_text(document | {FIELD: _digest(document)})
+
+
+def is_untouched(content: bytes) -> bool:
+    """Whether a project's file, which is known to open, is just as a batch wrote it."""
+    document = msgspec.json.decode(content.decode("utf-8-sig"))
+    if document["format_version"] == 1:
+        return _digest(document | {"revisions": {}}) in document.get("revisions", {})
+    return bool(document.pop(FIELD, "") == _digest(document))
+
+
+def _digest(document: dict[str, Any]) -> str:
     # The take's paths are left out, so that the folder can be moved.
-    bare = structs.replace(project, revisions={}, take=structs.replace(project.take, paths=()))
-    return structs.replace(project, revisions={SEAL + xxhash.xxh3_64_hexdigest(encode(bare, path)): 1})
-
-
-def is_untouched(project: Project, path: Path) -> bool:
-    """Whether a project is just as a batch wrote it."""
-    return sealed(project, path).revisions.keys() <= project.revisions.keys()
+    bare = document | {"take": document.get("take", {}) | {"paths": []}}
+    return SEAL + xxhash.xxh3_64_hexdigest(as_text(bare))
 
 
 def lane_seal(lane: Lane) -> str:

@@ -8,6 +8,7 @@ import pytest
 import mocapsum_core as ms
 from mocapsum_core.demo.dance import make_demo
 from mocapsum_core.project.encoding import encode
+from mocapsum_core.project.versions import Version
 from support.monkey import Monkey
 from support.projects import add_marks, write_take
 
@@ -42,8 +43,7 @@ TAKES = {
 def content(take):
     """What would be saved, less the count of saves."""
     project = take.project.snapshot()
-    project.revisions = {}
-    return encode(project, take.file.path).decode().splitlines()
+    return encode(Version(project), take.file.path).decode().splitlines()
 
 
 @pytest.mark.parametrize("first", TAKES)

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import threading
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -12,15 +13,19 @@ import pytest
 import mocapsum_core as ms
 from mocapsum_app.widgets import asking
 from mocapsum_app.window import crashes
+from mocapsum_core.project.encoding import read_project
 from support.driving import Driver, wait_until
 from support.projects import add_marks, rows_of, write_take
+from support.read_only import read_only
 
 TESTS = Path(__file__).parents[1]
 KILLED_WINDOW = """
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 from mocapsum_app.application import create_application
 application = create_application()
+from mocapsum_core.project.encoding import read_project
 from support.driving import Driver
 desk = Driver().open(Path(sys.argv[1]))
 desk.press("M", "Shift+Right", "1", "Shift+Right", "M", "Ctrl+Z")
@@ -67,8 +72,9 @@ def test_quitting_straight_after_an_edit_saves_it(path, empty_desk):
 @pytest.mark.parametrize("mishap", ["read-only", "gone", "No space"])
 def test_a_failed_save_is_told_and_another_place_offered(path, empty_desk, tmp_path, monkeypatch, mishap):
     desk = empty_desk.open(path)
+    locks = ExitStack()
     if mishap == "read-only":
-        path.parent.chmod(0o555)
+        locks.enter_context(read_only(path.parent))
     elif mishap == "gone":
         shutil.move(path.parent, tmp_path / "unplugged")
     else:
@@ -89,7 +95,7 @@ def test_a_failed_save_is_told_and_another_place_offered(path, empty_desk, tmp_p
     assert desk.messages == ""
     if mishap == "gone":
         shutil.move(tmp_path / "unplugged", path.parent)
-    path.parent.chmod(0o755)
+    locks.close()
     assert saved_rows(tmp_path / "safe.mocapsum") == saved_rows(path) == [0, 50]
 
 
@@ -191,3 +197,29 @@ def test_an_unexpected_error_is_shown_logged_and_loses_nothing(path, empty_desk,
     assert "Traceback" in crashes.log_path().read_text(encoding="utf-8")
     assert saved_rows(path) == [0]
     crashes.log.handlers[0].close()
+
+
+def test_marks_in_a_pack_carry_its_annotators_name_and_not_the_login(empty_desk, path, tmp_path):
+    study = ms.Study(path.parent)
+    for name in ("Annotator A", "Annotator B"):
+        ms.make_pack(study, name, tmp_path / "packs" / name, blind=False)
+        empty_desk.open(tmp_path / "packs" / name / path.name).press("M")
+        empty_desk.wait_saved()
+    ms.collect(study, tmp_path / "packs")
+    lanes = ms.open_take(path).project.lanes
+    assert [(lane.author, len(lane.marks)) for lane in lanes] == [("Annotator A", 1), ("Annotator B", 1)]
+
+
+def test_the_window_mends_a_project_that_an_older_copy_replaced(empty_desk, path):
+    take = add_marks(ms.open_take(path), 10)
+    take.save()
+    older = take.file.path.read_bytes()
+    add_marks(take, 20).save()
+    take.file.path.write_bytes(older)
+    empty_desk.open(path).wait_saved()
+    assert rows_of(read_project(take.file.path)) == [10, 20]
+
+
+def test_a_take_opened_by_itself_shows_its_annotation_file(empty_desk, path):
+    path.with_name("walk.marks.csv").write_text("index\n42\n")
+    assert rows_of(empty_desk.open(path).session.project) == [42]

@@ -13,7 +13,8 @@ from pathlib import Path
 from PySide6.QtCore import QCoreApplication, QTimer
 
 from mocapsum_app.session import autosave
-from mocapsum_core.project.store import ProjectFile, project_path
+from mocapsum_core.project.places import project_path
+from mocapsum_core.project.store import ProjectFile
 from mocapsum_core.takes import open_take
 from support.projects import add_marks, rows_of
 

@@ -9,7 +9,8 @@ from mocapsum_core.demo.dance import make_demo
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.edits import ChangeItems
 from mocapsum_core.project.model import Lane, Mark, Segment
-from mocapsum_core.project.store import ProjectFile, project_path
+from mocapsum_core.project.places import project_path
+from mocapsum_core.project.store import ProjectFile
 from mocapsum_core.takes import open_take
 
 RATE, LENGTH = 50, 500
@@ -20,7 +21,7 @@ def dance(seed=0):
     return make_demo(seconds=LENGTH / RATE, rate=RATE, seed=seed, occlusion=False)
 
 
-def write_take(path, seed=0, rows=slice(0, None), points=slice(None)):
+def write_take(path, seed=0, rows=slice(0, None), points=slice(None), first_frame=None):
     take = dance(seed).recording
     path.parent.mkdir(parents=True, exist_ok=True)
     np.savez(
@@ -29,7 +30,7 @@ def write_take(path, seed=0, rows=slice(0, None), points=slice(None)):
         names=take.point_names[points],
         rate=RATE,
         up_axis="+Z",
-        first_frame=rows.start,
+        first_frame=rows.start if first_frame is None else first_frame,
     )
     return path
 

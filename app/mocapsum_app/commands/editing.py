@@ -99,7 +99,7 @@ class Editing(Commands):
 
     def set_annotator(self) -> None:
         session, before = self.session, self.session.author
-        if session.project.blind_for:
+        if session.project.annotator:
             raise MocapError(
                 self.tr("This pack was made for {0}, whose name every mark carries.").format(before)
             )

@@ -15,18 +15,33 @@ from mocapsum_app.commands.saving import Saving
 from mocapsum_app.session.session import Session
 from mocapsum_app.widgets import asking
 from mocapsum_core.errors import MissingOption, MocapError, NotOneTake
+from mocapsum_core.exchange.annotation_files import annotation_files, lanes_of_file
 from mocapsum_core.progress import Progress
+from mocapsum_core.project.carrying import Carried, carry
 from mocapsum_core.project.encoding import SUFFIX, DamagedProject
 from mocapsum_core.project.generations import place_key
-from mocapsum_core.project.model import TakeLink
+from mocapsum_core.project.lanes import add_lane
+from mocapsum_core.project.linking import link_to
+from mocapsum_core.project.model import Project
+from mocapsum_core.project.places import project_path
 from mocapsum_core.project.settings import LoadOptions
-from mocapsum_core.project.store import ProjectFile, project_path
+from mocapsum_core.project.store import ProjectFile
 from mocapsum_core.readers.isolated import read_take_isolated
 from mocapsum_core.readers.loading import SUFFIXES
 from mocapsum_core.recording import Recording
-from mocapsum_core.takes import OpenTake, RecordingMissing, link_to, open_take
+from mocapsum_core.takes import OpenTake, RecordingMissing, open_take
 
 Afterwards = Callable[[], object] | None
+
+
+def _add_annotation_files(take: OpenTake) -> None:
+    """Not an edit: their lanes are saved with the first one, and opening a take writes nothing."""
+    for path in annotation_files(take.recording.sources):
+        try:
+            for lane in lanes_of_file(take, path):
+                add_lane(take.project, lane)[0].apply(take.project)
+        except MocapError as error:
+            take.notices.append(f"{path.name} is left out: {error}")
 
 
 class Opening(Commands):
@@ -67,9 +82,8 @@ class Opening(Commands):
         self.session.autosave.flush()
 
         def work(progress: Progress) -> OpenTake:
-            take = open_take(
-                *paths, options=options, progress=progress, whole_group=True, reader=read_take_isolated
-            )
+            take = open_take(*paths, options=options, progress=progress, reader=read_take_isolated)
+            _add_annotation_files(take)
             self.prepare(take.recording)
             return take
 
@@ -177,14 +191,19 @@ class Opening(Commands):
 
     def _read_again(self) -> None:
         project = self.session.project
-        paths, options = [Path(name) for name in project.take.paths], project.options
+        paths, options, old = self.recording.sources, project.options, project.take
 
-        def work(progress: Progress) -> tuple[Recording, TakeLink]:
+        def work(progress: Progress) -> tuple[Recording, Carried]:
             recording = read_take_isolated(paths, options, progress)
-            return recording, link_to(recording, paths)
+            return recording, carry(Project(take=old), recording, link_to(recording))
 
-        def done(result: tuple[Recording, TakeLink]) -> None:
-            self.session.show_read_again(*result)
+        def done(result: tuple[Recording, Carried]) -> None:
+            recording, carried = result
+            link = carried.project.take
+            # With a partner's file missing, the link stays that of the whole take.
+            self.session.show_read_again(recording, link if len(paths) == len(old.paths) else old)
+            if link.signatures != old.signatures and carried.notice:
+                self.session.warned.emit(carried.notice)
 
         def failed(error: MocapError) -> None:
             self.session.withdraw_options()

@@ -8,7 +8,7 @@ from typing import Literal
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.project.merge import merge_projects
+from mocapsum_core.project.merge import merge_edits
 from mocapsum_core.project.model import Project
 from mocapsum_core.project.store import SaveFailed
 from mocapsum_core.takes import OpenTake
@@ -50,7 +50,7 @@ class Autosave(QObject):
         self._take, self._dirty, self.failure = take, False, None
         self._set_state("saved" if take.file.path.exists() else "untouched")
         self._watch.start()
-        if take.file.has_held_work:
+        if take.file.has_recovered_work:
             self.touch()
 
     def touch(self) -> None:
@@ -113,7 +113,7 @@ class Autosave(QObject):
         self.failure = None
         if joined is not None:
             if self._dirty:
-                joined = merge_projects(snapshot, self._take.project, joined)
+                joined = merge_edits(snapshot, self._take.project, joined)
             self._take.project = joined
             self.joined.emit()
         if self._dirty:

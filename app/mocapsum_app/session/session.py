@@ -18,6 +18,7 @@ from mocapsum_core.project.following import follow_take
 from mocapsum_core.project.history import History
 from mocapsum_core.project.items import Change
 from mocapsum_core.project.lanes import own_lane, run_key
+from mocapsum_core.project.linking import RowMap, row_map
 from mocapsum_core.project.model import Item, Lane, Project, TakeLink, item_order
 from mocapsum_core.project.settings import Corrections, LoadOptions
 from mocapsum_core.recording import Array, Recording
@@ -107,7 +108,7 @@ class Session(QObject):
 
     @property
     def author(self) -> str:
-        return self.project.blind_for or self._author
+        return self.project.annotator or self._author
 
     def set_author(self, name: str) -> None:
         self._author = name
@@ -192,18 +193,19 @@ class Session(QObject):
             self.set_options(**structs.asdict(self.read_with))
 
     def show_read_again(self, recording: Recording, link: TakeLink) -> None:
-        """The file may have been exported again meanwhile, and marks then follow its frame numbers."""
+        """The file may have been exported again meanwhile, and `link` then says where its rows went."""
         assert self.take
         self.autosave.flush()
-        frame = self.playback.clock.frame_at(self.playback.index)
-        if link.first_frame == self.project.take.first_frame:
+        rows = row_map(self.project.take, link)
+        playhead = rows.row(self.playback.index)
+        if rows == RowMap():
             self.project.take = link
         else:
             self.take.project = follow_take(self.project, link)
             self.history = History(self.take.project)
         self.show_recording(recording)
         self.autosave.touch()
-        self.playback.seek(recording.clock.index_of_frame(frame))
+        self.playback.seek(playhead)
 
     def shown_lanes(self) -> list[Lane]:
         return [lane for lane in self.project.open_lanes() if not lane.hidden]

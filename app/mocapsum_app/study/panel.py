@@ -15,8 +15,6 @@ from mocapsum_app.study.tasks import JOB, Tasks
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.basic import column, label, row
 from mocapsum_core.errors import MocapError
-from mocapsum_core.exchange.annotation_files import file_lanes
-from mocapsum_core.project.lanes import add_lane
 from mocapsum_core.project.vocabulary import Label
 from mocapsum_core.readers.isolated import read_take_isolated
 from mocapsum_core.study.entry import Entry
@@ -234,7 +232,6 @@ class StudyPanel(QWidget):
         if entry:
             # Not an edit: this is saved with the first one, and opening a take writes nothing.
             project.vocabulary, self._requested = entry.labels_with(project.vocabulary), entry.name
-            self._session.attempt(partial(self._show_annotation_files, entry))
             if entry.name == self._to_settle:
                 # Later, since opening a take ends by putting the playhead where it last was.
                 QTimer.singleShot(0, self, self.disputes.visit_first)
@@ -244,12 +241,6 @@ class StudyPanel(QWidget):
         self._labels = project.vocabulary
         self._session.project_changed.emit()
         self._show()
-
-    def _show_annotation_files(self, entry: Entry) -> None:
-        assert self._session.take
-        project = self._session.project
-        for lane in file_lanes(self._session.take):
-            add_lane(project, lane)[0].apply(project)
 
     def _project_changed(self) -> None:
         if self._session.project.vocabulary != self._labels and self._open_entry:

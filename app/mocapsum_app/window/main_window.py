@@ -39,8 +39,8 @@ from mocapsum_app.window.welcome import Welcome
 from mocapsum_app.window.workspace import Workspace
 from mocapsum_core.body.units import spelled
 from mocapsum_core.errors import MocapError
+from mocapsum_core.project.places import is_project
 from mocapsum_core.project.settings import LoadOptions
-from mocapsum_core.project.store import is_project
 from mocapsum_core.readers.loading import looks_like_take
 
 if TYPE_CHECKING:

@@ -16,6 +16,7 @@ from mocapsum_core.exchange.importing import import_lanes
 from mocapsum_core.project.encoding import encode
 from mocapsum_core.project.model import Lane, Mark, Project, Segment, TakeLink
 from mocapsum_core.project.settings import MediaLink
+from mocapsum_core.project.versions import Version
 from support.annotated import awkward_lane, couple, detailed_lanes, marks_at, places
 
 FULL = (".csv", ".tsv", ".xlsx", ".json", ".eaf")
@@ -93,7 +94,7 @@ def test_another_project_gives_its_open_lanes_under_new_ids(tmp_path):
     ]
     other = Project(take=TakeLink(("x.c3d",), "", 11, 600, 120), lanes=lanes, blind_for="A")
     path = tmp_path / "x.c3d.mocapsum"
-    path.write_bytes(encode(other, path))
+    path.write_bytes(encode(Version(other), path))
     (lane,) = import_lanes(path, couple(first_frame=1)).lanes
     assert (lane.name, lane.author, lane.marks[0].index) == ("Mine", "A", 40)
     assert lane.id != lanes[0].id
@@ -107,7 +108,9 @@ def originals(tmp_path_factory):
     folder = tmp_path_factory.mktemp("originals")
     for suffix in ALL:
         export(couple(), detailed_lanes(), folder / f"a{suffix}", warn=lambda message: None)
-    (folder / "a.mocapsum").write_bytes(encode(Project(lanes=detailed_lanes()), folder / "a.mocapsum"))
+    (folder / "a.mocapsum").write_bytes(
+        encode(Version(Project(lanes=detailed_lanes())), folder / "a.mocapsum")
+    )
     return {path.suffix: path.read_bytes() for path in folder.iterdir()}
 
 

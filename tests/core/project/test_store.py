@@ -8,15 +8,14 @@ import pytest
 import mocapsum_core as ms
 from mocapsum_core.project import items
 from mocapsum_core.project.edits import InsertLane
-from mocapsum_core.project.encoding import DamagedProject, NewerProject, decode, encode
+from mocapsum_core.project.encoding import DamagedProject, NewerProject
 from mocapsum_core.project.following import is_stale
 from mocapsum_core.project.model import Lane, Mark, Provenance, Segment
 from mocapsum_core.project.settings import Beats, Corrections, MediaLink
 from mocapsum_core.project.store import ProjectFile, SaveFailed
 from mocapsum_core.takes import RecordingMissing
 from support.projects import add_marks, rows_of, write_take
-
-FIXTURE = Path(__file__).parents[2] / "fixtures" / "project-format-1.mocapsum"
+from support.read_only import read_only
 
 
 @pytest.fixture
@@ -46,9 +45,8 @@ def test_the_project_lies_beside_the_take_and_opening_writes_nothing(path):
 
 
 def test_a_read_only_folder_sends_the_project_to_the_data_folder(path, home):
-    path.parent.chmod(0o555)
-    add_marks(ms.open_take(path), 3).save()
-    path.parent.chmod(0o755)
+    with read_only(path.parent):
+        add_marks(ms.open_take(path), 3).save()
     assert list(path.parent.iterdir()) == [path]
     assert ms.open_take(path).file.path.is_relative_to(home)
     assert reopened(path) == [3]
@@ -74,10 +72,8 @@ def test_a_full_disk_leaves_the_file_whole_and_the_work_comes_back(saved, path, 
 
 
 def test_held_work_is_dropped_once_it_is_saved(saved, path):
-    path.parent.chmod(0o555)
-    with pytest.raises(SaveFailed):
+    with read_only(path.parent), pytest.raises(SaveFailed):
         add_marks(saved, 30).save()
-    path.parent.chmod(0o755)
     later = ms.open_take(path)
     lane = later.project.lanes[0]
     items.replace_items(lane, lane.marks[-1:], []).edit.apply(later.project)
@@ -205,24 +201,6 @@ def test_a_cropped_take_keeps_frame_numbers_and_what_lies_outside(saved, path):
     assert reopened(write_take(path)) == [10, 20]
 
 
-def test_the_first_format_opens_whole():
-    project = decode(FIXTURE.read_bytes(), FIXTURE)
-
-    def holds(stored, written):
-        if isinstance(stored, dict):
-            return all(holds(value, written[key]) for key, value in stored.items() if key != "format_version")
-        if isinstance(stored, list):
-            return all(holds(*pair) for pair in zip(stored, written, strict=True))
-        return stored == written
-
-    assert holds(json.loads(FIXTURE.read_bytes()), json.loads(encode(project, FIXTURE)))
-    assert [(lane.name, len(lane.items)) for lane in project.lanes] == [
-        ("Marks", 2),
-        ("Patterns", 2),
-        ("Suggestions", 2),
-    ]
-
-
 def nudge_first_and_delete_last(take):
     lane = take.project.lanes[0]
     items.move(lane, lane.marks[:1], 1, 200).edit.apply(take.project)
@@ -239,12 +217,11 @@ def test_an_old_copy_put_back_doubles_no_moved_mark_and_revives_no_deleted_one(s
 
 
 def test_a_project_moved_out_of_the_data_folder_is_found_from_its_take(path, tmp_path):
-    path.parent.chmod(0o555)
-    take = add_marks(ms.open_take(path), 3)
-    take.save()
-    take.file = take.file.move_to(tmp_path / "safe.mocapsum", take.project)
-    add_marks(take, 4).save()
-    path.parent.chmod(0o755)
+    with read_only(path.parent):
+        take = add_marks(ms.open_take(path), 3)
+        take.save()
+        take.file = take.file.move_to(tmp_path / "safe.mocapsum", take.project)
+        add_marks(take, 4).save()
     assert reopened(path) == [3, 4]
 
 
@@ -284,25 +261,8 @@ def test_a_second_writer_who_does_not_know_of_a_move_loses_nothing(saved, path, 
     assert reopened(path) == [10, 20, 40]
 
 
-@pytest.fixture
-def couple(path):
-    partner = write_take(path.with_name("partner.npz"), seed=1)
-    add_marks(ms.open_take(path, partner), 7).save()
-    return path, partner
-
-
-def test_a_couple_finds_its_project_in_whichever_order_its_files_come(couple):
-    take = ms.open_take(*couple[::-1])
-    assert (rows_of(take.project), take.notices) == ([7], [])
-
-
 def test_a_take_may_come_before_its_project(saved, path):
     assert rows_of(ms.open_take(path, saved.file.path).project) == [10, 20]
-
-
-def test_one_dancer_of_a_couple_is_not_called_a_changed_recording(couple):
-    (notice,) = ms.open_take(couple[0]).notices
-    assert "partner.npz" in notice
 
 
 def test_a_place_that_was_used_before_does_not_lead_another_take_to_this_project(saved, path, tmp_path):
@@ -320,12 +280,11 @@ def test_a_move_onto_a_copy_that_went_its_own_way_keeps_both(saved, path):
 
 
 def test_held_work_outlives_a_save_that_lacks_it(saved, path):
-    path.parent.chmod(0o555)
-    with pytest.raises(SaveFailed):
-        add_marks(saved, 30).save()
-    other = ms.open_take(path)
-    with pytest.raises(SaveFailed):
-        add_marks(saved, 40).save()
-    path.parent.chmod(0o755)
+    with read_only(path.parent):
+        with pytest.raises(SaveFailed):
+            add_marks(saved, 30).save()
+        other = ms.open_take(path)
+        with pytest.raises(SaveFailed):
+            add_marks(saved, 40).save()
     other.save()
     assert reopened(path) == [10, 20, 30, 40]

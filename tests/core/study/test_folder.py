@@ -5,6 +5,7 @@ import pytest
 import mocapsum_core as ms
 from mocapsum_core.project.vocabulary import Label
 from mocapsum_core.study.naming import groups_like, tags_in_name
+from support.read_only import read_only
 from support.studies import add_lanes, dance, make_folder, marks_by, marks_lane, saved_project, write_take
 
 
@@ -114,11 +115,10 @@ def test_one_vocabulary_serves_every_take(tmp_path):
 
 def test_a_read_only_folder_is_tagged_in_the_users_own(tmp_path):
     folder = make_folder(tmp_path / "archive")
-    folder.chmod(0o555)
-    ms.Study(folder).tag([], {"dance": "Sirtos"})
+    with read_only(folder):
+        ms.Study(folder).tag([], {"dance": "Sirtos"})
     assert len(list(folder.iterdir())) == 2
     assert ms.Study(folder).tag_names == ["dance"]
-    folder.chmod(0o755)
 
 
 @pytest.mark.parametrize(("content", "cause"), [("{", "cannot be read"), ('{"format_version": 9}', "newer")])

@@ -9,7 +9,6 @@ from mocapsum_core.project.items import judge
 from mocapsum_core.project.model import Lane
 from mocapsum_core.project.settings import MediaLink
 from mocapsum_core.project.vocabulary import Label
-from mocapsum_core.study import collection
 from support.studies import (
     add_lanes,
     annotate,
@@ -135,13 +134,68 @@ def test_a_mark_that_both_moved_is_kept_twice_but_never_three_times(exchange):
     assert exchange.collect() == [90, 112, 200, 300]
 
 
-def test_a_crash_before_the_record_is_written_does_no_harm(exchange, monkeypatch):
-    annotate(exchange.ours, A, change={100: {"index": 90}})
-    annotate(exchange.theirs, A, add=[400], change={100: {"index": 110}})
-    with monkeypatch.context() as patch:
-        patch.setattr(collection, "write_ledger", lambda *arguments: None)
-        exchange.collect()
-    assert exchange.collect() == [90, 110, 200, 300, 400]
+@pytest.mark.parametrize("loss", ["deleted", "rolled back"])
+def test_a_pack_is_collected_again_into_a_project_that_lost_its_marks(exchange, loss, monkeypatch, tmp_path):
+    project = exchange.ours.with_suffix(".npz.mocapsum")
+    old = project.read_bytes()
+    annotate(exchange.theirs, A, add=[400], change={100: {"index": 105}}, delete=[200])
+    exchange.collect()
+    project.unlink() if loss == "deleted" else project.write_bytes(old)
+    monkeypatch.setenv("MOCAPSUM_HOME", str(tmp_path / "another computer"))
+    assert exchange.collect() == [105, 300, 400]
+    assert "Nothing new" not in exchange.said
+
+
+def test_an_old_return_revives_no_mark_that_came_and_went(exchange, tmp_path):
+    annotate(exchange.theirs, A, add=[400])
+    shutil.copytree(exchange.pack, tmp_path / "old")
+    annotate(exchange.theirs, A, delete=[400])
+    exchange.collect()
+    assert exchange.collect(tmp_path / "old") == [100, 200, 300]
+
+
+def test_a_returned_project_put_in_place_of_the_owners_is_joined_with_it(exchange):
+    add_lanes(exchange.ours, marks_lane(9, author="Owner"))
+    annotate(exchange.theirs, A, delete=[200])
+    shutil.copy(exchange.theirs.with_suffix(".npz.mocapsum"), exchange.ours.parent)
+    project = ms.open_take(exchange.ours).project
+    assert [[mark.index for mark in lane.marks] for lane in project.lanes] == [[100, 300], [9]]
+    assert not project.annotator
+
+
+def test_another_persons_pack_in_the_same_place_starts_empty(exchange, tmp_path):
+    ms.make_pack(exchange.study, "Annotator B", tmp_path / "other")
+    shutil.copytree(tmp_path / "other", exchange.pack, dirs_exist_ok=True)
+    assert not any(lane.marks for lane in ms.open_take(exchange.theirs).project.lanes)
+
+
+def test_a_pack_that_is_not_blind_still_names_its_annotator(tmp_path):
+    study = ms.Study(make_folder(tmp_path / "study", ["one"]))
+    ms.make_pack(study, A, tmp_path / "pack", blind=False)
+    project = ms.open_take(tmp_path / "pack/one.npz").project
+    assert (project.annotator, project.is_blind) == (A, False)
+
+
+def test_a_pack_is_collected_onto_a_take_that_changed_unseen_and_says_so(exchange):
+    write_take(exchange.ours, rows=slice(40, None), first_frame=0)
+    annotate(exchange.theirs, A, add=[400])
+    assert exchange.collect() == [60, 160, 260, 360]
+    assert "it starts 0.80 s later" in exchange.said
+
+
+def test_a_pack_collected_onto_other_motion_says_that_its_places_are_unknown(exchange):
+    write_take(exchange.ours, seed=3, rows=slice(0, 450), points=slice(None, None, -2))
+    annotate(exchange.theirs, A, add=[400])
+    exchange.collect()
+    assert "cannot be known" in exchange.said
+
+
+def test_a_copy_of_the_folder_is_collected_from_their_common_ancestor(exchange, tmp_path):
+    laptop = shutil.copytree(exchange.study.folder, tmp_path / "laptop")
+    annotate(exchange.ours, A, change={200: {"index": 203}}, delete=[100])
+    annotate(laptop / "one.npz", A, add=[450], change={200: {"label": "IP"}})
+    exchange.collect(laptop)
+    assert marks_by(exchange.ours, A) == [(203, "IP"), (300, ""), (450, "")]
 
 
 def test_two_copies_of_a_pack_both_count(exchange, tmp_path):

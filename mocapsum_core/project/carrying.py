@@ -1,0 +1,94 @@
+"""Carrying another copy of a project onto the open take, which may be another export of the same capture."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec import structs
+
+from mocapsum_core.body.description import SOLO
+from mocapsum_core.body.names import letter
+from mocapsum_core.project.following import follow_take
+from mocapsum_core.project.linking import Evidence, RowMap, match_rows, with_earlier_export
+from mocapsum_core.project.model import Item, Project, TakeLink
+from mocapsum_core.recording import Recording
+
+
+@dataclass(frozen=True)
+class Carried:
+    project: Project
+    evidence: Evidence
+    notice: str
+    """Empty if the motion is as it was."""
+
+
+def carry(project: Project, recording: Recording, link: TakeLink, old_files: Sequence[Path] = ()) -> Carried:
+    """The project on `recording`, whose link is `link`.
+
+    `old_files` are the project's own files under their present names. If the recording has them in another
+    order, or with partners, the dancers are renamed to match.
+    """
+    old = project.take
+    rows, evidence = match_rows(old, recording)
+    link = with_earlier_export(link, old, rows)
+    carried = follow_take(project, link)
+    files = [Path(path) for path in link.paths]
+    regrouped = bool(old_files) and list(old_files) != files and set(old_files) <= set(files)
+    if regrouped:
+        carried = _with_dancers_renamed(carried, recording, [files.index(path) for path in old_files])
+    unchanged = evidence == "same take" or (regrouped and old.length == link.length and rows == RowMap())
+    return Carried(carried, evidence, "" if unchanged else _change_notice(old, link, rows, evidence))
+
+
+def _change_notice(old: TakeLink, new: TakeLink, rows: RowMap, evidence: Evidence) -> str:
+    """A sentence on how marks were carried from one export of a take to another."""
+    changes = []
+    if rows.scale != 1:
+        changes.append(f"it runs at {new.rate:g} Hz, not {old.rate:g}")
+    if evidence == "motion" and rows.row(0):
+        direction = "later" if rows.shift < 0 else "earlier"
+        changes.append(f"it starts {abs(rows.shift) / new.rate:.2f} s {direction}")
+    elif new.length != rows.row(old.length) and rows.scale == 1:
+        changes.append(f"it has {new.length:,} frames, not {old.length:,}")
+    kept = "their time" if rows.scale != 1 else "their frame numbers"
+    if evidence == "motion":
+        outcome = "The marks stay on their poses."
+    elif evidence == "none":
+        outcome = (
+            f"Where the marks belong in it cannot be known: they keep {kept}, and may lie on other poses."
+        )
+    else:
+        outcome = f"The marks keep {kept}."
+    detail = f" ({'; '.join(changes)})" if changes else ""
+    return f"The recording has changed since the marks were made{detail}. {outcome}"
+
+
+def _with_dancers_renamed(project: Project, recording: Recording, places: Sequence[int]) -> Project:
+    """Unnamed dancers are lettered by their file's place, and the project's files are now at `places`."""
+    dancers = [dancer.name for dancer in recording.body.dancers]
+    if len(places) > 1:
+        names = {letter(old): letter(new) for old, new in enumerate(places) if letter(new) in dancers}
+    else:
+        names = {SOLO: dancers[places[0]]} if places[0] < len(dancers) else {}
+
+    def point(name: str) -> str:
+        subject, _, bare = name.rpartition(":")
+        renamed = f"{names.get(subject or SOLO, subject)}:{bare}"
+        return renamed if renamed in recording.point_names else name
+
+    def with_dancer(item: Item) -> Item:
+        return structs.replace(item, dancer=names[item.dancer]) if item.dancer in names else item
+
+    corrections = project.corrections
+    swaps = [
+        structs.replace(each, first=point(each.first), second=point(each.second))
+        for each in corrections.swaps
+    ]
+    ignored = [structs.replace(each, point=point(each.point)) for each in corrections.ignored]
+    return structs.replace(
+        project,
+        lanes=[
+            structs.replace(lane, **{lane.kind: list(map(with_dancer, lane.items))}) for lane in project.lanes
+        ],
+        corrections=structs.replace(corrections, swaps=tuple(swaps), ignored=tuple(ignored)),
+    )

@@ -1,0 +1,165 @@
+"""A take finds its project and its partners by what it is."""
+
+import shutil
+
+import pytest
+
+import mocapsum_core as ms
+from mocapsum_core.project.model import Mark
+from mocapsum_core.project.settings import LoadOptions
+from support.projects import add_marks, rows_of, write_take
+from support.read_only import read_only
+
+
+def marked(path, *rows, seed=0):
+    add_marks(ms.open_take(write_take(path, seed=seed)), *rows).save()
+    return path
+
+
+def rows(*paths):
+    return rows_of(ms.open_take(*paths).project)
+
+
+def names_in(folder):
+    return sorted(path.name for path in folder.iterdir())
+
+
+@pytest.fixture
+def files(tmp_path):
+    return write_take(tmp_path / "a.npz"), write_take(tmp_path / "b.npz", seed=1)
+
+
+@pytest.fixture
+def couple(files):
+    add_marks(ms.open_take(*files), 7).save()
+    return files
+
+
+@pytest.mark.parametrize("given", [[0], [1], [0, 1], [1, 0]])
+def test_either_file_opens_the_couple_and_its_one_project(couple, given, tmp_path):
+    take = ms.open_take(*(couple[each] for each in given))
+    assert (take.recording.sources, rows_of(take.project)) == (couple, [7])
+    assert len(take.notices) == 2 - len(given)
+    add_marks(take, 8).save()
+    assert names_in(tmp_path) == ["a.npz", "a.npz.mocapsum", "b.npz"]
+    assert ms.load(tmp_path / "a.npz.mocapsum").sources == couple
+    assert rows(*couple[::-1]) == [7, 8]
+
+
+def test_a_partner_in_another_folder_or_a_read_only_one_finds_the_couple(tmp_path):
+    (tmp_path / "other").mkdir()
+    couple = write_take(tmp_path / "a.npz"), write_take(tmp_path / "other/b.npz", seed=1)
+    with read_only(tmp_path):
+        add_marks(ms.open_take(*couple), 7).save()
+        assert rows(couple[1]) == [7]
+
+
+def test_a_missing_partner_is_not_dropped_by_a_save(couple, tmp_path_factory):
+    away = shutil.move(couple[1], tmp_path_factory.mktemp("away"))
+    take = ms.open_take(couple[0])
+    assert "b.npz" in take.notices[0]
+    add_marks(take, 8).save()
+    shutil.move(away, couple[1])
+    assert (rows(couple[1]), ms.open_take(couple[1]).recording.sources) == ([7, 8], couple)
+
+
+def split_off(couple, order, mark, tmp_path_factory):
+    """Give b a project of its own, as if it had been opened where the couple's was out of sight."""
+    apart = tmp_path_factory.mktemp("apart")
+    take = add_marks(ms.open_take(*(shutil.copy(couple[each], apart) for each in order)))
+    take.project.lanes[0].marks.append(mark)
+    take.save()
+    shutil.copy(take.file.path, couple[1].parent)
+
+
+@pytest.mark.parametrize(("order", "dancer", "joined_as"), [([1], "", ""), ([1, 0], "A", "B")])
+def test_projects_that_have_split_are_joined(couple, order, dancer, joined_as, tmp_path_factory):
+    split_off(couple, order, Mark(50, dancer=dancer), tmp_path_factory)
+    for given in (couple, couple[::-1], couple[:1], couple[1:], [f"{couple[1]}.mocapsum"]):
+        take = ms.open_take(*given)
+        (lane,) = take.project.lanes
+        assert [(mark.index, mark.dancer) for mark in lane.marks] == [(7, ""), (50, joined_as)]
+    del lane.marks[1]
+    take.save()
+    assert rows(couple[1]) == [7]
+
+
+def test_marks_made_on_each_dancer_alone_come_into_the_couple(files):
+    for path, row in zip(files, (1, 2), strict=True):
+        add_marks(ms.open_take(path), row).save()
+    take = ms.open_take(*files)
+    assert rows_of(take.project) == [1, 2]
+    assert not any("has changed" in notice for notice in take.notices)
+
+
+def test_a_study_sees_one_take_and_can_part_it_again(couple, tmp_path, tmp_path_factory):
+    split_off(couple, [1, 0], Mark(50), tmp_path_factory)
+    study = ms.Study(tmp_path)
+    assert [entry.files for entry in study.entries] == [couple]
+    study.ungroup(["a.npz"])
+    assert [ms.open_take(path).recording.sources for path in couple] == [couple[:1], couple[1:]]
+
+
+def test_a_renamed_take_keeps_its_marks_and_its_project_follows(tmp_path):
+    path = marked(tmp_path / "old.npz", 5).rename(tmp_path / "new.npz")
+    (entry,) = ms.Study(tmp_path).entries
+    assert entry.state.annotators == {"A": False}
+    assert rows(tmp_path / "old.npz.mocapsum") == [5]
+    add_marks(ms.open_take(path), 6).save()
+    assert (rows(path), names_in(tmp_path)) == ([5, 6], ["new.npz", "new.npz.mocapsum"])
+
+
+def test_the_same_motion_in_other_bytes_is_recognised(tmp_path):
+    marked(tmp_path / "old.npz", 5).unlink()
+    path = write_take(tmp_path / "new.npz", first_frame=1)
+    assert rows(path) == [5]
+
+
+def test_a_renamed_take_is_read_with_its_projects_options(tmp_path):
+    old = write_take(tmp_path / "old.npz")
+    add_marks(ms.open_take(old, options=LoadOptions(rate=25)), 5).save()
+    take = ms.open_take(old.rename(tmp_path / "new.npz"))
+    assert (take.recording.rate, rows_of(take.project)) == (25, [5])
+
+
+@pytest.mark.parametrize("renamed", [[0], [1], [0, 1]])
+@pytest.mark.parametrize("given", [0, 1])
+def test_a_couple_with_renamed_files_is_still_a_couple(couple, renamed, given):
+    now = tuple(
+        path.rename(path.with_name(f"new {path.name}")) if place in renamed else path
+        for place, path in enumerate(couple)
+    )
+    take = ms.open_take(now[given])
+    assert (take.recording.sources, rows_of(take.project)) == (now, [7])
+    add_marks(take, 8).save()
+    assert rows(now[1 - given]) == [7, 8]
+
+
+def test_takes_that_exchanged_names_keep_their_own_marks(tmp_path):
+    one, two = marked(tmp_path / "1.npz", 1), marked(tmp_path / "2.npz", 2, seed=1)
+    spare = one.rename(tmp_path / "spare")
+    two.rename(one)
+    spare.rename(two)
+    add_marks(ms.open_take(one), 20).save()
+    add_marks(ms.open_take(two), 10).save()
+    assert (rows(one), rows(two)) == ([2, 20], [1, 10])
+
+
+def test_a_new_take_under_an_old_name_does_not_get_the_old_takes_marks(tmp_path):
+    renamed = marked(tmp_path / "1.npz", 1).rename(tmp_path / "2.npz")
+    new = marked(tmp_path / "1.npz", 99, seed=1)
+    assert (rows(new), rows(renamed)) == ([99], [1])
+
+
+def test_a_copy_of_a_take_is_a_take_of_its_own(tmp_path):
+    path = marked(tmp_path / "walk.npz", 5)
+    add_marks(ms.open_take(shutil.copy(path, tmp_path / "copy.npz")), 6).save()
+    assert (rows(path), rows(tmp_path / "copy.npz")) == ([5], [6])
+
+
+def test_a_backup_and_a_new_export_both_have_the_marks(tmp_path):
+    path = marked(tmp_path / "walk.npz", 50)
+    backup = shutil.copy(path, tmp_path / "backup.npz")
+    write_take(path, start=20, first_frame=0)
+    ms.open_take(backup).save()
+    assert (rows(path), rows(backup)) == ([30], [50])
