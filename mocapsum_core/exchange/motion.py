@@ -27,6 +27,11 @@ def write_key_poses(job: ExportJob) -> list[Path]:
         event_of(lane_of[item.id], item, place, item.label)
         for place, item in zip(places.tolist(), items, strict=True)
     )
+    return write_rows(job, rows, events)
+
+
+def write_rows(job: ExportJob, rows: Array, events: tuple[Event, ...]) -> list[Path]:
+    """These rows of the take, in as few files as can hold the events."""
     excerpt = Excerpt(job.take, _values(job), rows, events)
     return _write(job, job.numbered(_within_event_limit(job, excerpt)))
 
@@ -50,30 +55,33 @@ def _values(job: ExportJob) -> Array:
     return next(values for values in choices if values is not None)
 
 
-def _within_event_limit(job: ExportJob, poses: Excerpt) -> list[Excerpt]:
-    """`poses`, cut into consecutive parts whose events every C3D reader shows."""
+def _within_event_limit(job: ExportJob, excerpt: Excerpt) -> list[Excerpt]:
+    """`excerpt`, cut into consecutive parts whose events every C3D reader shows."""
     if job.suffix != ".c3d":
-        return [poses]
-    warn_of_long_labels(poses.events, job.warn)
+        return [excerpt]
+    warn_of_long_labels(excerpt.events, job.warn)
+    last = len(excerpt.rows) - 1
     starts = [0]
     parts: list[list[Event]] = [[]]
-    ordered = sorted(poses.events, key=lambda event: event.index)
-    for place, group in groupby(ordered, lambda event: event.index):
+    ordered = sorted(excerpt.events, key=lambda event: event.index)
+    for place, group in groupby(ordered, lambda event: min(max(event.index, 0), last)):
         events = list(group)
         if len(events) > MAX_ENTRIES:
-            raise MocapError(f"Over {MAX_ENTRIES} marks lie on one frame: too many for C3D.")
+            raise MocapError(
+                f"Over {MAX_ENTRIES} marks lie on one frame or outside the take: too many for C3D."
+            )
         if len(parts[-1]) + len(events) > MAX_ENTRIES:
             starts.append(place)
             parts.append([])
-        parts[-1] += (replace(event, index=place - starts[-1]) for event in events)
+        parts[-1] += (replace(event, index=event.index - starts[-1]) for event in events)
     if len(parts) > 1:
         job.warn(
             f"Most programs read {MAX_ENTRIES} events of a C3D file and there are {len(ordered)}, "
             f"so {job.path.name} is the first of {len(parts)} consecutive files."
         )
     return [
-        Excerpt(poses.take, poses.values, poses.rows[start:stop], tuple(events))
-        for (start, stop), events in zip(pairwise([*starts, len(poses.rows)]), parts, strict=True)
+        Excerpt(excerpt.take, excerpt.values, excerpt.rows[start:stop], tuple(events))
+        for (start, stop), events in zip(pairwise([*starts, len(excerpt.rows)]), parts, strict=True)
     ]
 
 

@@ -1,7 +1,8 @@
 """The whole take with its marks as events: a copy of each of its C3D files, or else a new one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +11,9 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.c3d_cleaning import replace_points
 from mocapsum_core.exchange.c3d_copy import write_copy
 from mocapsum_core.exchange.c3d_events import CONTEXTS, as_stored, fitted, warn_of_long_labels
-from mocapsum_core.exchange.c3d_writer import write_c3d
-from mocapsum_core.exchange.excerpts import Excerpt, event_of
+from mocapsum_core.exchange.excerpts import event_of
 from mocapsum_core.exchange.job import ExportJob
+from mocapsum_core.exchange.motion import write_rows
 from mocapsum_core.progress import Progress, portion
 from mocapsum_core.project.model import Mark
 from mocapsum_core.readers.c3d import Outline, read_outline
@@ -34,14 +35,13 @@ class _Copy:
 
 def write_take_with_events(job: ExportJob) -> list[Path]:
     events = _events(job)
-    warn_of_long_labels(events, job.warn)
+    if not any(source.suffix.lower() == ".c3d" for source in job.take.sources):
+        return write_rows(job, np.arange(len(job.take)), tuple(events))
     try:
-        if any(source.suffix.lower() == ".c3d" for source in job.take.sources):
-            return _write_copies(job, events)
-        return _write_new_file(job, events)
+        return _write_copies(job, events)
     except ParametersTooLarge:
         raise MocapError(
-            f"A C3D file has no room for {len(events):,} events beside its other parameters: "
+            f"{job.take.name} has no room for these events beside its other parameters: "
             "choose fewer lanes, or export a table."
         ) from None
 
@@ -58,16 +58,8 @@ def _events(job: ExportJob) -> list[Event]:
     return sorted(events, key=lambda event: event.index)
 
 
-def _write_new_file(job: ExportJob, events: list[Event]) -> list[Path]:
-    cleaned = job.cleaned_values()
-    positions = job.take.positions if cleaned is None else cleaned
-    excerpt = Excerpt(job.take, positions, np.arange(len(job.take)), tuple(events))
-    written = job.write_all(job.numbered([excerpt]), write_c3d)
-    _warn_of_continuation(job, job.path, len(events))
-    return written
-
-
 def _write_copies(job: ExportJob, events: list[Event]) -> list[Path]:
+    warn_of_long_labels(events, job.warn)
     copies = _copies(job.take)
     _share_out(job, copies, events)
     cleaned = job.cleaned_values()
@@ -78,19 +70,28 @@ def _write_copies(job: ExportJob, events: list[Event]) -> list[Path]:
             captured = job.take.positions[:, copy.points]
             replace_points(path, captured, cleaned[:, copy.points], portion(progress, 0.3, 1))
 
-    files = job.numbered(copies)
-    written = job.write_all(files, write)
-    for path, copy in files.items():
-        _warn_of_continuation(job, path, sum(event.header_slot is None for event in copy.events))
-    return written
+    # A couple's first two files are the two dancers', however many follow.
+    rounds = zip_longest(*map(_within_event_limit, copies))
+    files = job.numbered([part for parts in rounds for part in parts if part])
+    for copy in copies:
+        names = [path.name for path, part in files.items() if part.source is copy.source]
+        if len(names) > 1:
+            job.warn(
+                f"Most programs read {MAX_ENTRIES} events of a C3D file, so the {len(copy.events):,} events "
+                f"of {copy.source.path.name} go in order of time into whole copies: {', '.join(names)}."
+            )
+    return job.write_all(files, write)
 
 
-def _warn_of_continuation(job: ExportJob, path: Path, events: int) -> None:
-    if events > MAX_ENTRIES:
-        job.warn(
-            f"{path.name} holds {events:,} events. Those past {MAX_ENTRIES} are in EVENT:TIMES2, "
-            "EVENT:LABELS2 and so on, which not every program reads."
-        )
+def _within_event_limit(copy: _Copy) -> list[_Copy]:
+    """As many copies as its events need. The few events of the header are in each."""
+    in_header = [event for event in copy.events if event.header_slot is not None]
+    in_group = [event for event in copy.events if event.header_slot is None]
+    if len(in_group) <= MAX_ENTRIES:
+        return [copy]
+    in_group.sort(key=lambda event: event.time)
+    parts = (in_group[start : start + MAX_ENTRIES] for start in range(0, len(in_group), MAX_ENTRIES))
+    return [replace(copy, events=[*part, *in_header]) for part in parts]
 
 
 def _copies(take: Recording) -> list[_Copy]:

@@ -1,7 +1,11 @@
 """The header and the parameter section of a C3D file, read and written in the file's own number format.
 
-Both C3D libraries rewrite or drop what they do not understand, so neither can add to a file and leave the
-rest as it was.
+The libraries decode the frames, but their public interfaces cannot do this part:
+
+- Neither adds events to a file and leaves the rest as it was. Both write the whole file anew, in Intel's
+  number format alone, from the parts that they understand.
+- Neither gives the parameters of every real file. The `c3d` package refuses a file whose header and
+  parameters disagree. ezc3d decodes all the frames first, and on some files it ends the process.
 """
 
 import io

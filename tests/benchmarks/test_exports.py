@@ -90,12 +90,11 @@ def test_annotations(hour, tmp_path, suffix, library, plain):
     ],
 )
 def test_motion(hour, tmp_path, name, suffix):
-    marks = 2000 if name == "events" else MARKS  # one C3D file has room for a few thousand
-    lane = lane_of(marks, HOUR)
+    lane = lane_of(MARKS, HOUR)
     seconds = once(
         lambda: export(hour, lane, tmp_path / f"a{suffix}", format=name, warn=lambda message: None)
     )
-    report(f"export {name} as {suffix}, an hour with {marks:,} marks", seconds)
+    report(f"export {name} as {suffix}, an hour with 20,000 marks", seconds)
 
 
 def test_c3d_beside_ezc3d_alone(hour, tmp_path):

@@ -204,20 +204,37 @@ def test_cleaning_changes_only_the_samples_that_it_mends(tmp_path, copy):
     np.testing.assert_equal(after["analogs"], before["analogs"])
 
 
-def test_over_255_events_stay_in_one_whole_file(source, copy):
+def test_over_255_events_go_on_in_further_whole_copies(source, copy):
     take = load(source)
-    lane = Lane(name="Mine", marks=[Mark(number % 60, label=f"{number:x>99}") for number in range(600)])
-    with pytest.warns(UserWarning, match="601 events"):
-        assert export(take, lane, copy, format="events") == [copy]
-    np.testing.assert_equal(all_but_events(copy), all_but_events(source))
-    assert len(ezc3d.c3d(str(copy))["parameters"]["EVENT"]["LABELS3"]["value"]) == 601 - 2 * 255
-    assert places([events_lane(load(copy))]) == places([lane, events_lane(take)])
+    lane = Lane(name="Mine", marks=[Mark(number // 10, label=f"{number:x>99}") for number in range(600)])
+    with pytest.warns(UserWarning, match="601 events .* copy.c3d, copy-2.c3d, copy-3.c3d"):
+        written = export(take, lane, copy, format="events")
+    assert [len(events_in(path)) for path in written] == [255, 255, 91]
+    for path in written:
+        np.testing.assert_equal(all_but_events(path), all_but_events(source))
+    rows = [event.index for path in written for event in load(path).events]
+    assert rows == sorted(rows)
+    assert places(events_lane(load(path)) for path in written) == places([lane, events_lane(take)])
+
+
+def test_a_couples_files_come_before_their_further_copies(source, copy, tmp_path):
+    take = load(source, laboratory_file(tmp_path / "partner.c3d", "Ben", seed=1))
+    marks = [Mark(number // 5, label=str(number), dancer=take.body.dancers[0].name) for number in range(300)]
+    with pytest.warns(UserWarning, match="walk.c3d .* copy.c3d, copy-3.c3d"):
+        written = export(take, Lane(name="Mine", marks=marks), copy, format="events")
+    subjects = [[event[2] for event in events_in(path)] for path in written]
+    assert subjects == [["Anna"] * 255, ["Ben"], ["Anna"] * 46]
+
+
+def test_events_that_do_not_fit_beside_the_other_parameters_are_refused(source, copy, monkeypatch):
+    monkeypatch.setattr("mocapsum_core.readers.c3d_structure.MAX_PARAMETER_BLOCKS", 10)
+    with pytest.raises(MocapError, match="no room for these events"):
+        export(load(source), marks_at(*range(200)), copy, format="events")
+    assert not copy.exists()
 
 
 def test_what_cannot_be_copied_whole_is_refused(source, copy, tmp_path):
     take = load(source)
-    with pytest.raises(MocapError, match="no room for 9,000 events"):
-        export(take, marks_at(*range(9000)), copy, format="events")
     (tmp_path / "partner.trc").write_text(trc(walker()))
     with pytest.raises(MocapError, match="only some of its files are C3D"):
         export(load(source, tmp_path / "partner.trc"), marks_at(1), copy, format="events")

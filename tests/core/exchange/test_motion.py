@@ -170,13 +170,14 @@ def test_marks_as_events_come_back(take, tmp_path, rate, first_frame):
     assert places(import_lanes(tmp_path / "a.c3d", copy).lanes) == places([lane])
 
 
-def test_over_255_key_poses_go_on_in_further_files(take, tmp_path):
+@pytest.mark.parametrize(("format", "frames"), [("key-poses", 300), ("events", 600)])
+def test_over_255_events_go_on_in_further_files(take, tmp_path, format, frames):
     lane = Lane(name="Mine", marks=[Mark(index, label=f"{index:x>99}") for index in range(0, 600, 2)])
     with pytest.warns(UserWarning, match="first of 2 consecutive files"):
-        written = export(take, lane, tmp_path / "a.c3d")
+        written = export(take, lane, tmp_path / "a.c3d", format=format)
     parts = [ezc3d.c3d(str(path)) for path in written]
     assert [part["parameters"]["EVENT"]["USED"]["value"][0] for part in parts] == [255, 45]
-    assert sum(part["data"]["points"].shape[2] for part in parts) == 300
+    assert sum(part["data"]["points"].shape[2] for part in parts) == frames
     assert places(each for path in written for each in import_lanes(path, take).lanes) == places([lane])
 
 
