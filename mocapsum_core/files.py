@@ -2,7 +2,7 @@
 
 import os
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -13,12 +13,11 @@ _found_writable: dict[Path, tuple[int, int, int]] = {}
 
 
 @contextmanager
-def atomic_path(target: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
+def atomic_path(target: Path) -> Iterator[Path]:
     """Yield a scratch path with `target`'s suffix; it replaces `target` once the block ends well.
 
-    Refuses a target that is one of `inputs`, and turns the system's errors into `MocapError`.
+    Turns the system's errors into `MocapError`.
     """
-    refuse_to_overwrite(target, inputs)
     scratch = target.with_name(_scratch_name() + target.suffix)
     try:
         try:
@@ -68,11 +67,6 @@ def make_folder(folder: Path) -> None:
         raise MocapError(f"Cannot make the folder {folder}: {error.strerror}.") from error
 
 
-def refuse_to_overwrite(target: Path, inputs: Iterable[Path]) -> None:
-    if target.exists() and any(source.exists() and target.samefile(source) for source in inputs):
-        raise MocapError(f"{target} is an input and is never overwritten: choose another name.")
-
-
-def write_bytes(target: Path, content: bytes, inputs: Iterable[Path] = ()) -> None:
-    with atomic_path(target, inputs) as scratch:
+def write_bytes(target: Path, content: bytes) -> None:
+    with atomic_path(target) as scratch:
         scratch.write_bytes(content)

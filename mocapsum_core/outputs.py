@@ -4,6 +4,7 @@ An output replaces only an empty file, or what the same command made of the same
 while nobody has changed it. For that, each output leaves a record of its files' digests.
 """
 
+import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ import xxhash
 from msgspec import Struct
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.files import atomic_path, make_folder, refuse_to_overwrite, write_bytes
+from mocapsum_core.files import atomic_path, make_folder, write_bytes
 from mocapsum_core.folders import data_folder
 
 Force = bool | Collection[Path]
@@ -83,12 +84,12 @@ class Output:
 
     def check_folder(self) -> None:
         """Raise if the folder to write into is missing, which writing would find only after the work."""
-        if not self.path.parent.is_dir():
+        if not os.path.isdir(self.path.parent):  # noqa: PTH112 (`Path.is_dir` raises for too long a name)
             raise MocapError(f"Cannot write {self.path}: there is no folder {self.path.parent}.")
 
-    def is_earlier_output(self, path: Path) -> bool:
-        """Whether `path` is just as an earlier run of this command left it."""
-        return self._is_among(path, self._earlier_files())
+    def is_untouched(self) -> bool:
+        """Whether the named file is just as an earlier run of this command left it."""
+        return self._is_among(self.path, self._earlier_files())
 
     def write(self, content: bytes) -> None:
         self.write_with(lambda scratch: scratch.write_bytes(content))
@@ -120,12 +121,6 @@ class Output:
             remaining = self._remove_leftovers({path.name for path in paths})
             # The earlier files stay on record too, in case only some of them can be replaced.
             self._keep_record([*remaining, *written])
-
-    def adopt(self, paths: Iterable[Path]) -> None:
-        """Count `paths` as written by an earlier run, if that run kept no record."""
-        if not any(map(Path.exists, self._record_paths())):
-            with suppress(OSError):
-                self._keep_record([_File(path.name, _digest(path)) for path in paths])
 
     def _may_replace(self, path: Path, earlier: Collection[_File]) -> bool:
         forced = self.force if isinstance(self.force, bool) else path in self.force
@@ -182,6 +177,14 @@ class Output:
             key = xxhash.xxh3_128_hexdigest(ascii((place.as_posix(), self.command, sources)).encode())
             paths.append(folder / "outputs" / f"{key}.json")
         return paths
+
+
+def refuse_to_overwrite(target: Path, inputs: Iterable[Path]) -> None:
+    for source in inputs:
+        # A file that is missing, or whose name the system refuses, is no input.
+        with suppress(OSError):
+            if target.samefile(source):
+                raise MocapError(f"{target} is an input and is never overwritten: choose another name.")
 
 
 def _read_record(path: Path) -> _Record:

@@ -55,11 +55,19 @@ def lane_cautions(take: Recording, lane: Lane) -> list[str]:
     found = []
     if not lane.standing():
         found.append(f"“{lane.name}” is empty.")
-    if lane.provenance and is_stale(lane, TakeLink(content_hash=take.content_hash)):
-        found.append(f"“{lane.name}” is stale: the recording has changed since it was computed.")
+    found += stale_warnings(take, [lane])
     if lane.role != "expert" and (lane.edited or any(item.verdict == "rejected" for item in lane.items)):
         found.append(f"“{lane.name}” was edited by a person, so its figures are not the method's alone.")
     return [*found, *outside_take([lane], len(take))]
+
+
+def stale_warnings(take: Recording, lanes: Sequence[Lane]) -> list[str]:
+    link = TakeLink(content_hash=take.content_hash)
+    return [
+        f"“{lane.name}” is stale: the recording has changed since it was computed."
+        for lane in lanes
+        if is_stale(lane, link)
+    ]
 
 
 def outside_take(lanes: Sequence[Lane], length: int) -> list[str]:

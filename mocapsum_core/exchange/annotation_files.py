@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from mocapsum_core.exchange.exporting import is_own_export
 from mocapsum_core.exchange.importing import import_lanes
 from mocapsum_core.project.model import Lane
 from mocapsum_core.takes import OpenTake
@@ -30,20 +31,25 @@ def lanes_of_file(take: OpenTake, path: Path) -> list[Lane]:
     if project.is_blind or path.stem in saved_names:
         return []
     found = import_lanes(path, take.recording, project).lanes
+    is_export = is_own_export(take.recording, path)
     lanes = []
     for lane in found:
-        if lane.items and not any(_stands_for(saved, lane) for saved in project.lanes):
+        if lane.items and not any(_stands_for(saved, lane, is_export) for saved in project.lanes):
             lane.author = lane.author or (FILE_ANNOTATOR if len(found) == 1 else lane.name)
             lanes.append(lane)
     return lanes
 
 
-def _stands_for(saved: Lane, from_file: Lane) -> bool:
+def _stands_for(saved: Lane, from_file: Lane, is_known_export: bool) -> bool:
     """Whether a file's lane was imported into a saved lane, or exported from it.
 
-    The saved lane may have been corrected since, so only most of it need be alike.
+    The saved lane may have been corrected since. Unless the export is on record, most of it must be alike.
     """
-    is_export = (saved.name, saved.kind) == (from_file.name, from_file.kind)
-    known = {(item.start, item.stop) for item in saved.items if is_export or item.origin == "imported"}
+    is_namesake = (saved.name, saved.kind) == (from_file.name, from_file.kind)
+    is_authors_export = is_known_export and saved.author == from_file.author
+    if is_namesake and is_authors_export:
+        return True
+    may_be_export = is_namesake or is_authors_export
+    known = {(item.start, item.stop) for item in saved.items if may_be_export or item.origin == "imported"}
     places = {(item.start, item.stop) for item in from_file.items}
     return len(places & known) > len(places) / 2

@@ -8,13 +8,12 @@ from importlib import import_module
 from pathlib import Path
 
 from mocapsum_core.errors import MocapError
+from mocapsum_core.evaluation.cautions import stale_warnings
 from mocapsum_core.exchange.formats import FORMATS, Format
 from mocapsum_core.exchange.job import ExportJob
-from mocapsum_core.files import refuse_to_overwrite
-from mocapsum_core.outputs import Force, Output
+from mocapsum_core.outputs import Force, Output, refuse_to_overwrite
 from mocapsum_core.progress import Progress, silent
-from mocapsum_core.project.following import is_stale
-from mocapsum_core.project.model import Lane, Project, TakeLink
+from mocapsum_core.project.model import Lane, Project
 from mocapsum_core.project.places import project_path
 from mocapsum_core.recording import Recording
 
@@ -120,13 +119,10 @@ def export_to(
     return written
 
 
-def stale_warnings(take: Recording, lanes: Iterable[Lane]) -> list[str]:
-    link = TakeLink(content_hash=take.content_hash)
-    return [
-        f"“{lane.name}” is stale: the recording has changed since it was computed."
-        for lane in lanes
-        if is_stale(lane, link)
-    ]
+def is_own_export(take: Recording, path: Path) -> bool:
+    """Whether `path` is just as an export of `take` left it."""
+    # One that holds annotations may replace any earlier export, so it knows of them all.
+    return replace(output_for(take, path), holds_annotations=True).is_untouched()
 
 
 def _has_project(path: Path) -> bool:

@@ -1,14 +1,13 @@
 """An output never destroys something else."""
 
-import os
-import shutil
-
 import pytest
+from msgspec import structs
 
 import mocapsum_core as ms
 from mocapsum_core.outputs import InTheWay, Output
 from mocapsum_core.project.vocabulary import Label, write_vocabulary
 from mocapsum_core.study.report import Report
+from mocapsum_core.takes import open_take
 from support import capture_files
 from support.read_only import read_only
 from support.studies import (
@@ -82,7 +81,14 @@ def test_another_file_is_replaced_only_by_force(cli, take, name, arguments):
 
 @pytest.mark.parametrize(
     "options",
-    [["-o", "theirs.csv"], ["--save-encoder", "theirs.csv"], ["-o", "no/keys.csv"], ["-o", "keys.doc"]],
+    [
+        ["-o", "theirs.csv"],
+        ["--save-encoder", "theirs.csv"],
+        ["-o", "no/keys.csv"],
+        ["-o", "keys.doc"],
+        ["-o", "x" * 300 + ".csv"],
+        ["-o", "x" * 300 + "/keys.csv"],
+    ],
 )
 def test_a_refusal_comes_before_the_work(cli, take, monkeypatch, options):
     monkeypatch.chdir(take.parent)
@@ -113,6 +119,23 @@ def test_exported_marks_do_not_give_way_to_key_frames(cli, take):
     with pytest.raises(InTheWay):
         ms.export(recording, ms.summarize(recording, "uniform", count=5).to_lane(), target)
     assert target.read_text().count("Anna") == 3
+
+
+@pytest.mark.parametrize("correction", ["all moved", "renamed"])
+def test_exported_marks_do_not_come_back_once_their_lane_is_corrected(cli, take, correction):
+    target = take.with_name("take.marks.csv")
+    assert cli("export", take, "--lane", "Anna", "-o", target)[0] == 0
+    opened = open_take(take)
+    lane = opened.project.lanes[0]
+    if correction == "renamed":
+        lane.name = "Steps"
+    else:
+        lane.marks = [structs.replace(mark, index=mark.index + 2) for mark in lane.marks]
+    opened.save()
+    table = cli("export", take)[1]
+    assert len(table.splitlines()) == 4
+    assert cli("export", take, "--lane", "Anna", "-o", target)[0] == 0
+    assert target.read_text(encoding="utf-8-sig") == table
 
 
 def test_exported_motion_is_safe_from_other_takes_and_once_it_has_marks(cli, take):
@@ -236,18 +259,13 @@ def test_a_fit_without_an_encoder_does_not_remove_someone_elses(study):
     assert encoder.read_bytes() == PRECIOUS
 
 
-@pytest.mark.parametrize("has_digests", [True, False])
-def test_a_moved_batch_replaces_all_but_an_edited_table(study, has_digests):
+def test_a_moved_batch_replaces_all_but_an_edited_table(study):
     def batch(folder, count):
         return ms.run_batch(ms.Study(study), folder, method="uniform", count=count)
 
     batch(study.parent / "first", 3)
     out = (study.parent / "first").rename(study.parent / "moved")
-    if not has_digests:
-        shutil.rmtree(out / ".mocapsum-output" / "outputs")
     edited = precious(out / "two.npz.keyframes.csv")
-    later = edited.stat().st_mtime + 60
-    os.utime(edited, (later, later))
     outcome = batch(out, 4)
     assert outcome.results["one.npz"].startswith("4 key frames")
     assert (list(outcome.problems), outcome.in_the_way) == (["two.npz"], [edited])

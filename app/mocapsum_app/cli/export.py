@@ -1,6 +1,5 @@
 """`mocapsum export`"""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +9,10 @@ from mocapsum_app.cli.arguments import expand_wildcards
 from mocapsum_app.cli.output import lanes_output, named_lanes, read_lanes, write_lanes
 from mocapsum_app.cli.shared import PATH, output_option, parameter_options, take_argument
 from mocapsum_core.errors import MocapError
+from mocapsum_core.exchange.annotation_files import annotation_files
+from mocapsum_core.exchange.exporting import is_own_export
 from mocapsum_core.exchange.formats import FORMATS
 from mocapsum_core.exchange.lane_lookup import FoundLanes, all_lanes
-from mocapsum_core.outputs import Output
 from mocapsum_core.project.model import Lane, Mark
 from mocapsum_core.takes import OpenTake
 
@@ -60,7 +60,7 @@ def command(
     if names or mark_files or frames:
         found = [read_lanes(take, path) for path in mark_files] + [named_lanes(take, name) for name in names]
     else:
-        found = [_usual_lanes(take, lanes_output("export", take, output, force, format=format))]
+        found = [_usual_lanes(take, output)]
     lanes = [lane for each in found for lane in each.lanes]
     if frames:
         marks = [Mark(index=take.recording.clock.index_of_frame(frame)) for frame in frames]
@@ -70,12 +70,14 @@ def command(
     write_lanes(take, lanes, destination, format, **options)
 
 
-def _usual_lanes(take: OpenTake, output: Output | None) -> FoundLanes:
+def _usual_lanes(take: OpenTake, output: Path | None) -> FoundLanes:
     # An earlier export to NAME.marks.csv is a copy of the take's lanes, not one more of them.
-    own_copy = []
-    if output and replace(output, holds_annotations=True).is_earlier_output(output.path):
-        own_copy = [output.path]
-    found = all_lanes(take, but_for=own_copy)
+    own_copies = [
+        path
+        for path in annotation_files(take.recording.sources)
+        if output and path.resolve() == output.resolve() and is_own_export(take.recording, path)
+    ]
+    found = all_lanes(take, but_for=own_copies)
     lanes = [lane for lane in found.lanes if not lane.hidden and lane.role != "suggestions"]
     if not any(lane.standing() for lane in lanes):
         raise MocapError(f"{take.recording.name} has no saved marks or segments: give some with --marks.")

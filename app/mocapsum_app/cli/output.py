@@ -8,7 +8,8 @@ import click
 
 from mocapsum_app.cli.shared import progress_bar, warn
 from mocapsum_core.errors import MocapError
-from mocapsum_core.exchange.exporting import check_before_work, export_to, output_for, stale_warnings
+from mocapsum_core.evaluation.cautions import stale_warnings
+from mocapsum_core.exchange.exporting import check_before_work, export_to, output_for
 from mocapsum_core.exchange.lane_lookup import FoundLanes, lanes_called
 from mocapsum_core.exchange.tables import lanes_as_csv
 from mocapsum_core.outputs import Output
