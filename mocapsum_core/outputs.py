@@ -122,6 +122,12 @@ class Output:
             # The earlier files stay on record too, in case only some of them can be replaced.
             self._keep_record([*remaining, *written])
 
+    def adopt(self, paths: Iterable[Path]) -> None:
+        """Count `paths` as written by an earlier run, if that run kept no record."""
+        if not any(map(Path.exists, self._record_paths())):
+            with suppress(OSError):
+                self._keep_record([_File(path.name, _digest(path)) for path in paths])
+
     def _may_replace(self, path: Path, earlier: Collection[_File]) -> bool:
         forced = self.force if isinstance(self.force, bool) else path in self.force
         if forced or not path.exists() or path.stat().st_size == 0:

@@ -85,10 +85,14 @@ def _receipt_path(plan: Plan, entry: Entry) -> Path:
     )
 
 
+def _read_receipt(plan: Plan, entry: Entry) -> Receipt:
+    return msgspec.json.decode(_receipt_path(plan, entry).read_bytes(), type=Receipt)
+
+
 def valid_receipt(plan: Plan, entry: Entry) -> Receipt | None:
     """The take's receipt, if nothing has changed since and all its files are still there."""
     with suppress(OSError, msgspec.DecodeError):
-        receipt = msgspec.json.decode(_receipt_path(plan, entry).read_bytes(), type=Receipt)
+        receipt = _read_receipt(plan, entry)
         if receipt.fingerprint == _fingerprint(plan, entry) and all(
             (plan.out_dir / name).exists() for name in receipt.files
         ):
@@ -104,10 +108,13 @@ def batch_output(out_dir: Path, path: Path, inputs: Sequence[Path], force: Force
 def _checked_outputs(plan: Plan, entry: Entry) -> dict[str, Output]:
     """The take's tables and storyboard, by ending. Raises if other files are in the way."""
     inputs = (*entry.files, *entry.annotation_files)
+    unchanged = _unchanged_since_receipt(plan, entry)
     outputs = {}
     in_the_way: list[Path] = []
     for ending in (KEY_FRAMES, PATTERNS, STORYBOARD):
         output = batch_output(plan.out_dir, plan.output(entry, ending), inputs, plan.force)
+        if pages := [path for path in unchanged if path.name.startswith(output.path.stem)]:
+            output.adopt(pages)
         try:
             output.check()
         except InTheWay as error:
@@ -116,6 +123,15 @@ def _checked_outputs(plan: Plan, entry: Entry) -> dict[str, Output]:
     if in_the_way:
         raise InTheWay(in_the_way)
     return outputs
+
+
+def _unchanged_since_receipt(plan: Plan, entry: Entry) -> list[Path]:
+    """Results of 0.1.0 have no digests. There, a file no newer than its receipt is the batch's own."""
+    with suppress(OSError, msgspec.DecodeError):
+        written = _receipt_path(plan, entry).stat().st_mtime_ns
+        paths = [plan.out_dir / name for name in _read_receipt(plan, entry).files]
+        return [path for path in paths if path.exists() and path.stat().st_mtime_ns <= written]
+    return []
 
 
 def process_take(plan: Plan, entry: Entry) -> Receipt:

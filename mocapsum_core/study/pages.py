@@ -1,6 +1,8 @@
 """The study's two HTML pages: the index of a batch, and the pooled tables."""
 
+import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -12,6 +14,7 @@ from mocapsum_core.recording import format_time
 from mocapsum_core.study.batch_take import Plan, Receipt, batch_output
 from mocapsum_core.study.chart import shift_chart
 from mocapsum_core.study.folder import Study
+from mocapsum_core.study.scanning import OUTPUT_MARK
 
 INDEX = "index.html"
 LINKS = {"Storyboard": ".png", "Key frames": ".keyframes.csv", "Patterns": ".patterns.csv"}
@@ -20,6 +23,11 @@ LINKS = {"Storyboard": ".png", "Key frames": ".keyframes.csv", "Patterns": ".pat
 def index_output(study: Study, out_dir: Path, force: Force) -> Output:
     """Raises if another page is in the way."""
     output = batch_output(out_dir, out_dir / INDEX, study.input_files, force)
+    # Results of 0.1.0 have no digests. There, the index is known by its own words.
+    with suppress(OSError):
+        is_results_folder = (out_dir / OUTPUT_MARK).is_dir()
+        if is_results_folder and re.search(rb"\d+ takes analysed, \d+ failed", output.path.read_bytes()):
+            output.adopt([output.path])
     output.check()
     return output
 

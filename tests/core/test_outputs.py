@@ -1,5 +1,8 @@
 """An output never destroys something else."""
 
+import os
+import shutil
+
 import pytest
 from msgspec import structs
 
@@ -259,13 +262,18 @@ def test_a_fit_without_an_encoder_does_not_remove_someone_elses(study):
     assert encoder.read_bytes() == PRECIOUS
 
 
-def test_a_moved_batch_replaces_all_but_an_edited_table(study):
+@pytest.mark.parametrize("has_digests", [True, False])
+def test_a_moved_batch_replaces_all_but_an_edited_table(study, has_digests):
     def batch(folder, count):
         return ms.run_batch(ms.Study(study), folder, method="uniform", count=count)
 
     batch(study.parent / "first", 3)
     out = (study.parent / "first").rename(study.parent / "moved")
+    if not has_digests:
+        shutil.rmtree(out / ".mocapsum-output" / "outputs")
     edited = precious(out / "two.npz.keyframes.csv")
+    later = edited.stat().st_mtime + 60
+    os.utime(edited, (later, later))
     outcome = batch(out, 4)
     assert outcome.results["one.npz"].startswith("4 key frames")
     assert (list(outcome.problems), outcome.in_the_way) == (["two.npz"], [edited])
