@@ -16,7 +16,7 @@ from mocapsum_core.project.following import outside_count
 from mocapsum_core.project.lanes import without_items_elsewhere
 from mocapsum_core.project.linking import link_to
 from mocapsum_core.project.locating import Located, Locator
-from mocapsum_core.project.model import Project, TakeLink
+from mocapsum_core.project.model import Project
 from mocapsum_core.project.places import is_project, project_path
 from mocapsum_core.project.settings import BodyLayout, LoadOptions
 from mocapsum_core.project.store import ProjectFile
@@ -111,7 +111,7 @@ class _Opening:
         self._given = {name: value for name, value in structs.asdict(options).items() if value is not None}
         self._progress, self._reader = progress, reader
         self._read: list[tuple[Sequence[Path], LoadOptions, Recording]] = []
-        self._locator = Locator(self._recognise)
+        self._locator = Locator(self._content_hash)
         self._notices: list[str] = []
 
     def open(self, paths: list[Path]) -> OpenTake:
@@ -150,7 +150,8 @@ class _Opening:
             self._notices.append(f"{recording.name} were marked together, so all of them are open.")
         project = self._onto_recording(project, old_files, recording, file)
         for copy in copies:
-            project = self._join(project, copy, recording, file)
+            project = self._join(project, copy.path, copy.version, recording, file)
+        project = self._join_earlier_names(project, located, recording, file)
         self._note_state(project, file, has_project=saved is not None or bool(copies))
         return OpenTake(recording, project, file, self._notices)
 
@@ -186,7 +187,8 @@ class _Opening:
         if old.content_hash != link.content_hash and set(old_files).isdisjoint(recording.sources):
             project = with_fingerprint(project, old_files, self._reader)
         carried = carry(project, recording, link, old_files)
-        if carried.evidence == "none" and (owner := self._true_owner(old, recording)):
+        may_be_another_take = carried.evidence in ("none", "frame numbers")
+        if may_be_another_take and (owner := self._true_owner(file.version, recording)):
             self._notices.append(
                 f"{file.path.name} was made on the take that is now {owner.name}, and stays with it."
             )
@@ -197,18 +199,45 @@ class _Opening:
         file.remember(link)
         return carried.project
 
-    def _true_owner(self, old: TakeLink, recording: Recording) -> Path | None:
+    def _true_owner(self, version: Version, recording: Recording) -> Path | None:
         """The take that a project was made on, where another has been given its name."""
-        if not old.signatures or old.paths[0] != str(recording.sources[0]):
+        old, first_file = version.project.take, recording.sources[0]
+        if old.paths[:1] != (str(first_file),):
             return None
-        owner = self._locator.file_with(old.signatures[0], recording.sources[0].parent)
+        for saved in self._locator.under_other_names(first_file, old.content_hash):
+            # That take has been opened under its new name, and has taken the marks along.
+            other = _version_at(saved.path)
+            if saved.files[0].exists() and other and other.ancestry.descends_from(version.ancestry):
+                return saved.files[0]
+        owner = self._locator.file_with(old.signatures[0], first_file.parent) if old.signatures else None
         return None if owner in recording.sources else owner
 
-    def _join(self, project: Project, copy: ProjectFile, recording: Recording, file: ProjectFile) -> Project:
-        theirs = copy.version
+    def _join_earlier_names(
+        self, project: Project, located: Located, recording: Recording, file: ProjectFile
+    ) -> Project:
+        """Another window or computer may have gone on saving under the name that the take had before."""
+        for saved in self._locator.under_other_names(recording.sources[0], recording.content_hash):
+            if saved.path in (file.path, located.renamed_from, *located.copies) or not saved.is_orphan():
+                continue
+            other = _version_at(saved.path)
+            if other is None or file.path != project_path(recording.sources[0]):
+                continue
+            if file.version.ancestry.has_relinked_since(other.ancestry):
+                project = self._join(project, saved.path, other, recording, file)
+            elif _placed_by_people(other.project) - _placed_by_people(project):
+                # It may as well be the project of a copy of the take that was thrown away.
+                self._notices.append(
+                    f"{saved.path.name} holds other marks on this motion, and its recording is gone. "
+                    "Import its lanes if you want them, and then delete it."
+                )
+        return project
+
+    def _join(
+        self, project: Project, path: Path, theirs: Version, recording: Recording, file: ProjectFile
+    ) -> Project:
         if file.version.ancestry.descends_from(theirs.ancestry):
             return project
-        old_files = self._locator.files_of(copy.path, theirs.project)
+        old_files = self._locator.files_of(path, theirs.project)
         carried = carry(theirs.project, recording, link_to(recording), old_files)
         other = structs.replace(carried.project, options=_without_layout(theirs.project.options))
         other.lanes = [without_items_elsewhere(lane, project) for lane in other.lanes]
@@ -217,7 +246,7 @@ class _Opening:
         joined.options = project.options
         if joined.lanes != project.lanes:
             self._notices.append(
-                f"The marks in {copy.path.name} are joined with this take's. {carried.notice}".strip()
+                f"The marks in {path.name} are joined with this take's. {carried.notice}".strip()
             )
         return joined
 
@@ -240,11 +269,10 @@ class _Opening:
                     f"{count} of the {lane.kind} in “{lane.name}” lie outside the take; they are kept."
                 )
 
-    def _recognise(self, files: Sequence[Path], project: Project) -> bool:
+    def _content_hash(self, files: Sequence[Path], options: LoadOptions) -> str:
         with suppress(MocapError):
-            options = structs.replace(project.options, **self._given)
-            return self._recording(files, options).content_hash == project.take.content_hash
-        return False
+            return self._recording(files, structs.replace(options, **self._given)).content_hash
+        return ""
 
     def _recording(self, files: Sequence[Path], options: LoadOptions) -> Recording:
         for read_files, read_with, recording in self._read:
@@ -253,6 +281,18 @@ class _Opening:
         recording = self._reader(files, options, self._progress)
         self._read = [(list(files), options, recording)]
         return recording
+
+
+def _version_at(path: Path) -> Version | None:
+    """None also if it cannot be read: another take's project must not keep this one from opening."""
+    file = ProjectFile(path)
+    with suppress(MocapError):
+        return file.version if file.read() else None
+    return None
+
+
+def _placed_by_people(project: Project) -> set[str]:
+    return {item.id for lane in project.open_lanes() if lane.role == "expert" for item in lane.items}
 
 
 def _without_layout(options: LoadOptions) -> LoadOptions:

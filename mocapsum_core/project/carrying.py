@@ -30,6 +30,13 @@ def carry(project: Project, recording: Recording, link: TakeLink, old_files: Seq
     """
     old = project.take
     rows, evidence = match_rows(old, recording)
+    if old.signatures and (old.signatures, old.length) == (link.signatures, link.length):
+        # The same files, read with other options or parted from a partner.
+        rows, evidence = RowMap(), "same take"
+    if evidence == "motion":
+        # What the link remembers of that export may have been a guess.
+        others = (each for each in link.earlier if each.content_hash != old.content_hash)
+        link = structs.replace(link, earlier=tuple(others))
     link = with_earlier_export(link, old, rows)
     carried = follow_take(project, link)
     files = [Path(path) for path in link.paths]

@@ -26,6 +26,13 @@ FORMAT_1_PACK = "pack-"
 class DamagedProject(MocapError):
     """The file is not a project, or no longer a whole one."""
 
+    def __init__(self, path: Path, reason: str) -> None:
+        super().__init__(path, reason)
+        self.path, self.reason = path, reason
+
+    def __str__(self) -> str:
+        return f"The project {self.path.name} is damaged: {self.reason}."
+
 
 class NewerProject(MocapError):
     """A later mocapsum wrote the file."""
@@ -151,7 +158,7 @@ def _parsed(content: bytes, path: Path, kind: type[T]) -> T:
     try:
         return msgspec.json.decode(content.decode("utf-8-sig"), type=kind, strict=False)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise DamagedProject(f"The project {path.name} is damaged: {error}.") from error
+        raise DamagedProject(path, str(error)) from error
 
 
 def _json(value: object) -> bytes:

@@ -2,20 +2,25 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cache
+from itertools import permutations
 from pathlib import Path
 
-from mocapsum_core.errors import MocapError
 from mocapsum_core.project import places
-from mocapsum_core.project.encoding import SUFFIX, decode_heading, read_bytes
 from mocapsum_core.project.fingerprint import file_signature, size_in
+from mocapsum_core.project.headings import Saved, index_of, saved_at
 from mocapsum_core.project.model import Project
+from mocapsum_core.project.settings import LoadOptions
 
-Recognise = Callable[[Sequence[Path], Project], bool]
-"""Whether some files hold the motion that a project was made on. This may have to read them."""
+ContentHash = Callable[[tuple[Path, ...], LoadOptions], str]
+"""That of the motion in some files, which it may have to read; empty if they cannot be read so."""
+Renamed = tuple[Saved, tuple[Path, ...]]
+"""A project that was made under other file names, and its recordings under their present ones."""
+
+MOST_FILES_REORDERED = 3
 
 
 @dataclass(frozen=True)
@@ -32,31 +37,21 @@ class Located:
     """Other projects with marks on it: those of its dancers apart, and sync tools' conflict copies."""
 
 
-@dataclass(frozen=True)
-class _Saved:
-    """A saved project, without its lanes."""
-
-    path: Path
-    heading: Project
-
-
-@dataclass
-class _Folder:
-    """The projects of one folder, indexed so that a study of many takes looks at each only once."""
-
-    by_file_name: dict[str, list[_Saved]] = field(default_factory=lambda: defaultdict(list))
-    by_size: dict[str, list[_Saved]] = field(default_factory=lambda: defaultdict(list))
-    orphans: list[_Saved] = field(default_factory=list)
-    """Those whose first file is no longer under its name."""
-
-
 class Locator:
-    """Looks at each folder once, so make a new one to see later changes."""
+    """Looks at each folder and file once, so make a new one to see later changes.
 
-    def __init__(self, recognise: Recognise) -> None:
-        self._recognise = recognise
-        self._folders: dict[Path, _Folder] = {}
-        self._signatures: dict[Path, str] = {}
+    Format 1 kept no signatures, so only reading a take shows whether the project under its name is its own.
+    With `trust_names`, a take is read only for the sake of a project that has lost its recording.
+    """
+
+    def __init__(self, content_hash: ContentHash, trust_names: bool = False) -> None:
+        self._trust_names = trust_names
+        self._read_hash = content_hash
+        self._hashes: dict[tuple[tuple[Path, ...], str], str] = {}
+        self._index = cache(index_of)
+        self._signature = cache(file_signature)
+        self._files_by_size = cache(_files_by_size)
+        self._orphans = cache(self._find_orphans)
 
     def locate(self, given: Sequence[Path]) -> Located:
         """The take that the `given` files are, or are part of."""
@@ -67,10 +62,9 @@ class Locator:
         copies = tuple(
             path for path in sorted(on_parts) if path != project and set(on_parts[path]) <= set(files)
         )
-        if not self._was_made_on(_saved(project), files) and (renamed := self._renamed(files, project)):
-            keep_old = Path(renamed.heading.take.paths[0]).exists()
-            files = self._renamed_files(renamed, files) or files
-            return Located(files, places.project_path(files[0]), renamed.path, keep_old)
+        if renamed := self._renamed(files, project):
+            saved, files = renamed
+            return Located(files, places.project_path(files[0]), saved.path, saved.files[0].exists())
         return Located(files, project, copies=copies)
 
     def files_of(self, project_file: Path, project: Project) -> tuple[Path, ...]:
@@ -88,12 +82,19 @@ class Locator:
 
     def file_with(self, signature: str, folder: Path) -> Path | None:
         """The file in `folder` that has a signature, and no project of its own that was made on it."""
-        with suppress(OSError), os.scandir(folder) as entries:
-            alike = [Path(each.path) for each in entries if str(each.stat().st_size) == size_in(signature)]
-            for path in sorted(alike):
-                if self._signature(path) == signature and not self._has_own_project(path):
-                    return path
+        for path in self._files_by_size(folder).get(size_in(signature), ()):
+            if self._signature(path) == signature and not self._has_own_project(path):
+                return path
         return None
+
+    def under_other_names(self, first_file: Path, content_hash: str) -> list[Saved]:
+        """The projects that were made on this motion, in other files of the same folder."""
+        alike = self._index(first_file.parent).by_content_hash.get(content_hash, ())
+        return [
+            saved
+            for saved in alike
+            if saved.files[0] != first_file and _is_named_after_take(saved, saved.files)
+        ]
 
     def _projects_on(
         self, files: Sequence[Path], with_conflict_copies: bool = False
@@ -112,32 +113,77 @@ class Locator:
                 found[saved.path] = linked
         return found
 
-    def _naming(self, file: Path) -> Iterator[_Saved]:
+    def _naming(self, file: Path) -> Iterator[Saved]:
         """The projects that may have `file` among their recordings."""
-        folder = self._folder(file.parent)
-        yield from folder.by_file_name.get(file.name, ())
+        yield from self._index(file.parent).by_file_name.get(file.name, ())
         yield from (each for each in self._with_signature(file) if len(each.heading.take.paths) > 1)
         for path in (places.project_path(file), places.noted_group(file)):
-            if path and (saved := _saved(path)):
+            if path and (saved := saved_at(path)):
                 yield saved
 
-    def _renamed(self, files: Sequence[Path], own: Path) -> _Saved | None:
-        """The project that was made on these files when they had other names."""
-        for saved in self._with_signature(files[0]):
-            link = saved.heading.take
-            old_name = Path(link.paths[link.signatures.index(self._signature(files[0]))])
-            # A copy of a take that is still in its place is a take of its own.
-            is_copy = self._signature(old_name) == self._signature(files[0])
-            is_other = saved.path != own and not _is_conflict_copy(saved.path)
-            if is_other and not is_copy and self._renamed_files(saved, files):
-                return saved
-        for saved in () if own.exists() else self._folder(files[0].parent).orphans:
-            suffixes = [Path(path).suffix.lower() for path in saved.heading.take.paths]
-            if suffixes == [path.suffix.lower() for path in files] and self._recognise(files, saved.heading):
-                return saved
+    def _renamed(self, files: tuple[Path, ...], own_path: Path) -> Renamed | None:
+        """The project that was made on these files when they had other names, unless their own was."""
+        own = saved_at(own_path)
+        if own and own.heading.take.signatures[:1] == (self._signature(files[0]),):
+            return None
+        if own and not own.heading.take.signatures:
+            if self._trust_names or not all(map(Path.exists, files)):
+                return None
+            if self._content_hash(files, own.heading.options) == own.heading.take.content_hash:
+                return None
+        for find in (self._renamed_by_signature, self._renamed_by_motion):
+            found = [(saved, now) for saved, now in find(files, own_path) if saved.path != own_path]
+            if found:
+                # A spare copy of the project may be older, so it is the last resort.
+                return min(found, key=lambda each: not _is_named_after_take(each[0], each[0].files))
         return None
 
-    def _renamed_files(self, saved: _Saved, given: Sequence[Path]) -> tuple[Path, ...] | None:
+    def _renamed_by_signature(self, files: tuple[Path, ...], own_path: Path) -> Iterator[Renamed]:
+        signature = self._signature(files[0])
+        for saved in self._with_signature(files[0]):
+            old_name = saved.files[saved.heading.take.signatures.index(signature)]
+            # A copy of a take that is still in its place is a take of its own.
+            if self._signature(old_name) == signature or _is_conflict_copy(saved.path):
+                continue
+            if now := self._renamed_files(saved, files):
+                yield saved, now
+
+    def _renamed_by_motion(self, files: tuple[Path, ...], own_path: Path) -> Iterator[Renamed]:
+        folder, own = files[0].parent, saved_at(own_path)
+        if own is None and own_path.exists():
+            # It is damaged, and must be reported rather than replaced.
+            return
+        orphans = {} if own and self._trust_names else self._orphans(folder)
+        orders = permutations(files) if len(files) <= MOST_FILES_REORDERED else [files]
+        attempts = [(order, options) for order in orders for options in orphans.get(_suffixes(order), ())]
+        if not self._trust_names and self._index(folder).has_unsigned:
+            attempts.append((files, own.heading.options if own else LoadOptions()))
+        for order, options in attempts:
+            content_hash = self._content_hash(order, options)
+            for saved in self._index(folder).by_content_hash.get(content_hash, ()) if content_hash else ():
+                if _suffixes(saved.files) == _suffixes(order) and self._has_lost_its_take(saved, order):
+                    yield saved, order
+
+    def _has_lost_its_take(self, saved: Saved, same_motion: Sequence[Path]) -> bool:
+        """Whether a project's first file is gone or, in format 1, is now some other file."""
+        if saved.is_orphan():
+            return True
+        present = self.files_of(saved.path, saved.heading)[0]
+        return not saved.heading.take.signatures and self._signature(present) != self._signature(
+            same_motion[0]
+        )
+
+    def _find_orphans(self, folder: Path) -> dict[tuple[str, ...], list[LoadOptions]]:
+        """How the projects that have lost their takes read them, by the suffixes of their files."""
+        ways: dict[tuple[str, ...], list[LoadOptions]] = defaultdict(list)
+        for saved in self._index(folder).projects:
+            if self._trust_names and saved.heading.take.signatures:
+                continue
+            if saved.is_orphan() and saved.heading.options not in ways[_suffixes(saved.files)]:
+                ways[_suffixes(saved.files)].append(saved.heading.options)
+        return ways
+
+    def _renamed_files(self, saved: Saved, given: Sequence[Path]) -> tuple[Path, ...] | None:
         """A project's recordings, with the `given` files in place of those that have their signatures."""
         link = saved.heading.take
         by_signature = {self._signature(path): path for path in given}
@@ -146,74 +192,47 @@ class Locator:
         files = zip(link.signatures, self.files_of(saved.path, saved.heading), strict=False)
         return tuple(by_signature.get(signature, path) for signature, path in files)
 
-    def _with_signature(self, file: Path) -> list[_Saved]:
-        try:
-            alike = self._folder(file.parent).by_size.get(str(file.stat().st_size), ())
-        except OSError:
-            return []
-        return [each for each in alike if self._signature(file) in each.heading.take.signatures]
+    def _content_hash(self, files: tuple[Path, ...], options: LoadOptions) -> str:
+        key = files, repr(options)
+        if key not in self._hashes:
+            self._hashes[key] = self._read_hash(files, options)
+        return self._hashes[key]
 
-    def _was_made_on(self, saved: _Saved | None, files: Sequence[Path]) -> bool:
-        """True also where the project has no signatures to go by."""
-        signatures = saved.heading.take.signatures if saved else ()
-        return saved is not None and (not signatures or signatures[0] == self._signature(files[0]))
+    def _with_signature(self, file: Path) -> list[Saved]:
+        index = self._index(file.parent)
+        with suppress(OSError):
+            if str(file.stat().st_size) in index.sizes:
+                return index.by_signature.get(self._signature(file), [])
+        return []
 
     def _has_own_project(self, file: Path) -> bool:
-        own = _saved(places.project_path(file))
-        return (
-            own is not None and own.heading.take.paths[:1] == (str(file),) and self._was_made_on(own, [file])
-        )
-
-    def _signature(self, file: Path) -> str:
-        if file not in self._signatures:
-            self._signatures[file] = file_signature(file)
-        return self._signatures[file]
-
-    def _folder(self, folder: Path) -> _Folder:
-        if folder not in self._folders:
-            index = self._folders[folder] = _Folder()
-            for saved in filter(None, map(_saved, _projects_of(folder))):
-                link = saved.heading.take
-                for path in link.paths:
-                    index.by_file_name[Path(path).name].append(saved)
-                for size in dict.fromkeys(map(size_in, link.signatures)):
-                    index.by_size[size].append(saved)
-                if link.paths and not (Path(link.paths[0]).exists() or saved.path.with_suffix("").exists()):
-                    index.orphans.append(saved)
-        return self._folders[folder]
+        """True also where that project has no signatures to go by."""
+        own = saved_at(places.project_path(file))
+        if own is None or own.files[0] != file:
+            return False
+        return own.heading.take.signatures[:1] in ((), (self._signature(file),))
 
 
-def _projects_of(folder: Path) -> Iterator[Path]:
-    for place in (folder, places.stand_in_folder(folder)):
-        with suppress(OSError):
-            names = sorted(name for name in os.listdir(place) if not name.startswith("."))  # noqa: PTH208
-            yield from (place / name for name in names if name.lower().endswith(SUFFIX))
+def _files_by_size(folder: Path) -> dict[str, list[Path]]:
+    files = defaultdict(list)
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in sorted(entries, key=lambda each: each.name):
+            # A broken link, or a sync tool's passing file, must not end the search.
+            with suppress(OSError):
+                files[str(entry.stat().st_size)].append(Path(entry.path))
+    return files
 
 
-def _is_named_after_take(saved: _Saved, files: Sequence[Path]) -> bool:
+def _suffixes(files: Iterable[Path]) -> tuple[str, ...]:
+    return tuple(file.suffix.lower() for file in files)
+
+
+def _is_named_after_take(saved: Saved, files: Sequence[Path]) -> bool:
     """By its first file's present name, or by that which it had when the project was saved."""
-    first_files = {files[0], Path(saved.heading.take.paths[0])}
+    first_files = {files[0], saved.files[0]}
     return any(places.project_path(file) == saved.path for file in first_files)
 
 
 def _is_conflict_copy(path: Path) -> bool:
     """Dropbox and Nextcloud add "conflicted copy" to the name, and Syncthing "sync-conflict"."""
     return any(mark in path.name.lower() for mark in ("conflicted copy", "sync-conflict"))
-
-
-def _saved(path: Path) -> _Saved | None:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return _read_heading(path, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
-
-
-@lru_cache(maxsize=8192)
-def _read_heading(path: Path, state: tuple[int, ...]) -> _Saved | None:
-    """Remembered for as long as the file's `state` is the same. A damaged project names no take."""
-    with suppress(MocapError):
-        heading = decode_heading(read_bytes(path) or b"", path)
-        if heading.take.paths and len(heading.take.signatures) in (0, len(heading.take.paths)):
-            return _Saved(path, heading)
-    return None

@@ -35,7 +35,7 @@ CORRECTION_LISTS = ("swaps", "ignored", "trusted", "corrupted")
 def merge(ours: Version, theirs: Version) -> Version:
     """Both sides' changes, on the rows of whichever side met its take last."""
     settings = _Join(ours.ancestry.settings, theirs.ancestry.settings)
-    take = theirs.project.take if settings.only_they_changed(TAKE) else ours.project.take
+    take = theirs.project.take if settings.theirs.alone_changed(settings.ours, TAKE) else ours.project.take
     ours, theirs = ours.on_take(take), theirs.on_take(take)
     entries = settings.entries(entries_of(ours.project), entries_of(theirs.project))
     lane_ids = [lane.id for lane in (*ours.project.lanes, *theirs.project.lanes)]
@@ -106,9 +106,6 @@ class _Join:
             union(self.ours.origin, self.theirs.origin),
             {key: text for key, text in written.items() if text != ORIGIN},
         )
-
-    def only_they_changed(self, key: str) -> bool:
-        return self.theirs.has_news_for(self.ours, key) and not self.ours.has_news_for(self.theirs, key)
 
     def _shared(self, key: str, ours: Any, theirs: Any) -> Any:
         """Field by field, so that one side's move and the other's new label both stand."""

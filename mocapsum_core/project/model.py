@@ -105,7 +105,8 @@ class Lane(Struct, kw_only=True, omit_defaults=True):
     substates: list[Segment] = []
 
     def __post_init__(self) -> None:
-        self.marks = sorted(self.marks, key=item_order)
+        # `item_order`, without the property `start`, which would take most of the time of a save.
+        self.marks = sorted(self.marks, key=attrgetter("index", "id"))
         self.segments = sorted(self.segments, key=item_order)
 
     @property

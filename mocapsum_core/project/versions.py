@@ -9,15 +9,17 @@ Each lane has a history of its own, because a pack holds some of a project's lan
 """
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress, count
+from operator import is_not
 from typing import Any, TypeVar
 
 from msgspec import Struct, structs
 
 from mocapsum_core.project.following import follow_take
 from mocapsum_core.project.model import Item, Lane, Project, TakeLink, id_from, new_id
-from mocapsum_core.project.setting_entries import entries_of
+from mocapsum_core.project.setting_entries import TAKE, entries_of
 
 Vector = dict[str, int]
 """For each writer, the last of its saves that is meant."""
@@ -67,6 +69,9 @@ class Stamps(Struct, frozen=True, omit_defaults=True):
     def has_news_for(self, other: "Stamps", key: str) -> bool:
         return any(self.is_news_to(other, stamp) for stamp in self.of(key).values())
 
+    def alone_changed(self, other: "Stamps", key: str) -> bool:
+        return self.has_news_for(other, key) and not other.has_news_for(self, key)
+
 
 def stamp_text(stamps: Mapping[str, str]) -> str:
     """The inverse of `Stamps.of`."""
@@ -88,6 +93,10 @@ class Ancestry(Struct, frozen=True, omit_defaults=True):
     def descends_from(self, earlier: "Ancestry") -> bool:
         lanes = (includes(self.of_lane(key).seen, stamps.seen) for key, stamps in earlier.lanes.items())
         return includes(self.settings.seen, earlier.settings.seen) and all(lanes)
+
+    def has_relinked_since(self, other: "Ancestry") -> bool:
+        """Whether this copy, and not `other`, has given the take new files since the two parted."""
+        return self.is_related_to(other) and self.settings.alone_changed(other.settings, TAKE)
 
     def is_related_to(self, other: "Ancestry") -> bool:
         return not self.settings.seen.keys().isdisjoint(other.settings.seen)
@@ -121,7 +130,7 @@ class Version:
         before = {lane.id: lane for lane in follow_take(self.project, project.take).lanes}
         after = {lane.id: lane for lane in project.lanes}
         changed = {
-            key: _restamped(ancestry.of_lane(key), _records(before.get(key)), _records(after.get(key)), save)
+            key: _restamped(ancestry.of_lane(key), *_records(before.get(key), after.get(key)), save)
             for key in before | after
             if before.get(key) != after.get(key)
         }
@@ -158,8 +167,24 @@ def lane_fields(lane: Lane) -> Lane:
     return structs.replace(lane, marks=[], segments=[])
 
 
-def _records(lane: Lane | None) -> dict[str, Any]:
-    return {} if lane is None else {item.id: item for item in lane.items} | {LANE: lane_fields(lane)}
+def _records(before: Lane | None, after: Lane | None) -> tuple[dict[str, Any], dict[str, Any]]:
+    """A lane's entries before and after an edit, less the untouched items at either end of a long lane."""
+    old, new = (lane.items if lane else [] for lane in (before, after))
+    head = _shared_start(old, new)
+    old, new = old[head:], new[head:]
+    tail = _shared_start(old[::-1], new[::-1])
+
+    def entries(lane: Lane | None, items: list[Item]) -> dict[str, Any]:
+        touched = items[: len(items) - tail]
+        return {} if lane is None else {item.id: item for item in touched} | {LANE: lane_fields(lane)}
+
+    return entries(before, old), entries(after, new)
+
+
+def _shared_start(first: Sequence[Item], second: Sequence[Item]) -> int:
+    """How many items at the start of both are the very same objects."""
+    differing_places = compress(count(), map(is_not, first, second))
+    return next(differing_places, min(len(first), len(second)))
 
 
 def _settings_on(project: Project, take: TakeLink) -> dict[str, Any]:

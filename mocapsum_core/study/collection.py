@@ -1,6 +1,9 @@
 """Bringing back annotators' packs. It is safe to repeat, and in any order."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
+from itertools import chain
 from pathlib import Path
 
 from msgspec import structs
@@ -10,6 +13,7 @@ from mocapsum_core.progress import Progress, silent
 from mocapsum_core.project.carrying import carry
 from mocapsum_core.project.fingerprint import file_signature
 from mocapsum_core.project.following import follow_take
+from mocapsum_core.project.headings import saved_at
 from mocapsum_core.project.linking import are_exports_of_one_take, match_rows
 from mocapsum_core.project.merge import merge_edits
 from mocapsum_core.project.model import Lane, Project
@@ -18,12 +22,12 @@ from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.project.store import ProjectFile
 from mocapsum_core.project.versions import Version, includes
 from mocapsum_core.recording import Recording
-from mocapsum_core.study.entry import Entry, is_consensus, read_project, shared_vocabulary
+from mocapsum_core.study.entry import Entry, is_consensus, shared_vocabulary
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.ledger import Ledger, copy_of, ledger_path, read_ledger
 from mocapsum_core.study.outcome import Outcome
 from mocapsum_core.study.record import write_json
-from mocapsum_core.takes import OpenTake, StrPath, with_fingerprint
+from mocapsum_core.takes import StrPath, with_fingerprint
 
 NOTHING_NEW = "Nothing new."
 
@@ -44,11 +48,12 @@ def collect(study: Study, returned: StrPath, progress: Progress = silent) -> Out
             f"There are no returned projects in {returned}; a zipped pack must be unzipped first."
         )
     outcome = Outcome("Collected")
+    signature_of = cache(file_signature)
     for done, path in enumerate(paths):
         name = path.relative_to(returned.parent).with_suffix("").as_posix()
         progress(done / len(paths), name)
         try:
-            outcome.results[name] = _collect_one(study, path)
+            outcome.results[name] = _collect_one(study, path, signature_of)
         except MocapError as error:
             outcome.problems[name] = str(error)
     study.refresh()
@@ -65,14 +70,14 @@ class _Target:
     """Read only where the take may have changed since the pack was made."""
 
 
-def _collect_one(study: Study, path: Path) -> str:
+def _collect_one(study: Study, path: Path, signature_of: Callable[[Path], str]) -> str:
     file = ProjectFile(path)
     theirs = file.read() or Project()
     returned = file.version
     ledger_file = ledger_path(study.folder, returned)
     ledger = read_ledger(ledger_file) if ledger_file else None
     sent_as = ledger.take if ledger else theirs.pack.take if theirs.pack else ""
-    target = _find_target(study, returned, sent_as)
+    target = _find_target(study, returned, sent_as, signature_of)
     before, known = target.project.snapshot(), target.file.version.ancestry
 
     theirs, notice = _onto_target(theirs, target)
@@ -100,34 +105,60 @@ def _collect_one(study: Study, path: Path) -> str:
     return " ".join([_changes(before, after, came), *notes, *_lanes_not_returned(before, returned)])
 
 
-def _find_target(study: Study, returned: Version, sent_as: str) -> _Target:
+def _find_target(
+    study: Study, returned: Version, sent_as: str, signature_of: Callable[[Path], str]
+) -> _Target:
     """The take with the same motion, or else the one that the pack was made of, which has changed since."""
-    link = returned.project.take
-    names = {Path(each).name for each in link.paths}
-    namesakes = [
-        each for each in study.entries if (each.name == sent_as if sent_as else each.files[0].name in names)
-    ]
-    others = [each for each in study.entries if each not in namesakes]
+    theirs, link = returned.project, returned.project.take
+    their_signatures = link.signatures or tuple(signature_of(Path(each)) for each in link.paths)
+
+    def has_their_files(entry: Entry) -> bool:
+        """It may have been given a partner since the pack was made."""
+        if not (their_signatures and all(their_signatures)):
+            return False
+        return set(their_signatures) <= set(map(signature_of, entry.files))
+
+    namesakes = _namesakes(study, theirs, sent_as)
+    for entry in filter(has_their_files, chain(namesakes, study.entries)):
+        same_files = tuple(map(signature_of, entry.files)) == link.signatures
+        unchanged = _unchanged_target(entry, theirs) if same_files else None
+        return unchanged or _opened_target(study, entry, theirs)
+
     changed = []
-    for entry in (*namesakes, *others):
-        signatures = tuple(map(file_signature, entry.files))
-        same_files = all(signatures) and signatures == link.signatures
-        if same_files and (target := _unchanged_target(entry, returned.project)):
+    for entry in namesakes:
+        _lend_fingerprint(theirs, entry)
+        target = _opened_target(study, entry, theirs)
+        if are_exports_of_one_take(link, target.project.take):
             return target
-        if (
-            same_files
-            or entry in namesakes
-            or are_exports_of_one_take(link, read_project(entry.project_file)[0].take)
-        ):
-            take = _open(study, entry, returned.project)
-            if same_files or are_exports_of_one_take(link, take.project.take):
-                return _Target(take.file, take.project, take.recording)
-            changed += [take] if entry in namesakes else []
-    for take in changed:
-        is_related = returned.ancestry.is_related_to(take.file.version.ancestry)
-        if sent_as or is_related or match_rows(link, take.recording)[1] == "motion":
-            return _Target(take.file, take.project, take.recording)
+        if target.recording and match_rows(link, target.recording)[1] == "motion":
+            return target
+        changed.append(target)
+    for entry in study.entries:
+        saved = None if entry in namesakes else saved_at(entry.project_file)
+        if saved and are_exports_of_one_take(link, saved.heading.take):
+            return _opened_target(study, entry, theirs)
+    for target in changed:
+        if sent_as or returned.ancestry.is_related_to(target.file.version.ancestry):
+            return target
     raise MocapError("No take of this study has the recording that this project was made on.")
+
+
+def _namesakes(study: Study, theirs: Project, sent_as: str) -> list[Entry]:
+    """The takes that have the name under which the pack was sent, or else a file name of the return's."""
+    if sent_as:
+        sent_file = study.folder / sent_as
+        return [each for each in study.entries if each.name == sent_as or sent_file in each.files[1:]]
+    names = {Path(each).name for each in theirs.take.paths}
+    return [each for each in study.entries if each.files[0].name in names]
+
+
+def _lend_fingerprint(theirs: Project, entry: Entry) -> None:
+    """A format 1 project cannot find a crop by itself, but the pack still holds the take as it was."""
+    saved = saved_at(entry.project_file)
+    if saved and not saved.heading.take.fingerprint:
+        file = ProjectFile(entry.project_file)
+        file.read()
+        file.remember(with_fingerprint(theirs, [Path(each) for each in theirs.take.paths]).take)
 
 
 def _unchanged_target(entry: Entry, theirs: Project) -> _Target | None:
@@ -141,9 +172,10 @@ def _unchanged_target(entry: Entry, theirs: Project) -> _Target | None:
     return _Target(file, project) if is_current else None
 
 
-def _open(study: Study, entry: Entry, theirs: Project) -> OpenTake:
+def _opened_target(study: Study, entry: Entry, theirs: Project) -> _Target:
     options = entry.options if entry.project_file.exists() else _options_for(entry, theirs)
-    return study.open(replace(entry, options=options))
+    take = study.open(replace(entry, options=options))
+    return _Target(take.file, take.project, take.recording)
 
 
 def _options_for(entry: Entry, theirs: Project) -> LoadOptions:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +15,6 @@ from mocapsum_core.progress import Progress
 from mocapsum_core.project.encoding import SUFFIX
 from mocapsum_core.project.fingerprint import file_signature
 from mocapsum_core.project.locating import Located, Locator
-from mocapsum_core.project.model import Project
 from mocapsum_core.project.places import is_project
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.loading import looks_like_take, read_take
@@ -31,14 +30,14 @@ MOST_FILES = 200_000
 def find_entries(folder: Path, record: Record, options: LoadOptions, progress: Progress) -> list[Entry]:
     """The takes in `folder` and below it, and those elsewhere whose projects lie here, as after a batch."""
     paths = list(_files(folder, progress))
-    locator = Locator(_recognise)
+    locator = Locator(_content_hash, trust_names=True)
     groups = {folder / name: [folder / each for each in names] for names in record.groups for name in names}
     takes: dict[str, Located] = {}
     in_a_take: set[Path] = set()
     for path in paced(paths, progress, "Looking for takes"):
         is_ours = path.name.lower().endswith((*ENDINGS, STUDY_FILE, SUFFIX))
         if not is_ours and path not in in_a_take and looks_like_take(path):
-            located = locator.locate(groups.get(path, [path]))
+            located = _locate(locator, path, groups.get(path, [path]))
             first = located.files[0] if located.files[0].is_relative_to(folder) else path
             takes[first.relative_to(folder).as_posix()] = located
             in_a_take.update(located.files)
@@ -52,6 +51,13 @@ def find_entries(folder: Path, record: Record, options: LoadOptions, progress: P
 
     entries = [_entry(name, located, record, options) for name, located in takes.items()]
     return sorted(entries, key=lambda each: _as_people_sort(each.name))
+
+
+def _locate(locator: Locator, path: Path, group: list[Path]) -> Located:
+    """A partner that the record names may have been renamed since, and its project then knows better."""
+    if not all(map(Path.exists, group)) and len((located := locator.locate([path])).files) > 1:
+        return located
+    return locator.locate(group)
 
 
 def _entry(name: str, located: Located, record: Record, options: LoadOptions) -> Entry:
@@ -77,19 +83,17 @@ def _entry(name: str, located: Located, record: Record, options: LoadOptions) ->
     )
 
 
-def _recognise(files: Sequence[Path], project: Project) -> bool:
-    """Only a project without signatures makes a scan read a recording, and the answer is cached."""
-    if project.take.signatures:
-        return False
+def _content_hash(files: tuple[Path, ...], options: LoadOptions) -> str:
+    """Cached, so that only the first scan reads the recording."""
 
     def read_hash() -> dict[str, Array]:
         try:
-            return {"hash": np.array(read_take(files, project.options).content_hash)}
+            return {"hash": np.array(read_take(files, options).content_hash)}
         except MocapError:
             return {"hash": np.array("")}
 
-    key = content_key("content hash", [file_signature(path) for path in files], project.options)
-    return str(stored(key, read_hash)["hash"]) == project.take.content_hash
+    key = content_key("content hash", [file_signature(path) for path in files], options)
+    return str(stored(key, read_hash)["hash"])
 
 
 def _files(folder: Path, progress: Progress) -> Iterator[Path]:

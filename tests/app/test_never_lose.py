@@ -131,6 +131,15 @@ def test_a_damaged_project_offers_its_earlier_generation(path, empty_desk, monke
     assert empty_desk.open(path).rows("Marks") == [5, 6]
 
 
+def test_a_damaged_conflict_copy_is_set_aside_and_not_the_project(path, empty_desk, monkeypatch):
+    take = add_marks(ms.open_take(path), 5, 6)
+    take.save()
+    damaged = take.file.path.read_text().replace('"index": 5', '"index": "five"')
+    path.with_name(f"{path.name} (conflicted copy).mocapsum").write_text(damaged)
+    monkeypatch.setattr(asking, "choose", lambda *arguments: arguments[3].index("Start afresh"))
+    assert empty_desk.open(path).rows("Marks") == [5, 6]
+
+
 def test_a_moved_recording_is_asked_for(path, empty_desk, monkeypatch, tmp_path):
     take = add_marks(ms.open_take(path), 5)
     take.save()

@@ -160,7 +160,7 @@ class Opening(Commands):
             ):
                 self.open_paths([project_path(paths[0]), *found], options, remember_answer)
         elif isinstance(error, DamagedProject):
-            if self._repair(ProjectFile(project_path(paths[0])), error):
+            if self._repair(ProjectFile(error.path), error):
                 self.open_paths(paths, options, then)
         elif isinstance(error, NotOneTake):
             question = self.tr("{0}\n\nAre they several takes, to be opened one after another?").format(error)

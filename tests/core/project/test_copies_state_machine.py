@@ -8,7 +8,7 @@ import shutil
 import tempfile
 from collections import Counter
 from dataclasses import dataclass
-from itertools import combinations, count
+from itertools import combinations, count, pairwise
 from pathlib import Path
 
 from hypothesis import settings
@@ -17,8 +17,8 @@ from hypothesis.stateful import RuleBasedStateMachine, precondition, rule
 
 import mocapsum_core as ms
 from mocapsum_core.project import items
-from mocapsum_core.project.lanes import land_result
-from mocapsum_core.project.model import Lane, Mark, Provenance
+from mocapsum_core.project.lanes import land_result, own_lane
+from mocapsum_core.project.model import Lane, Mark, Provenance, Segment
 from support.projects import add_marks, write_take
 
 FOLDERS = st.sampled_from(["here", "there"])
@@ -38,9 +38,14 @@ class Event:
     """The events that its copy had heard of."""
 
 
+def marks_lane(take):
+    return own_lane(take.project, "A", "marks", "Marks")
+
+
 def clash(first, second):
     concurrent = first not in second.after and second not in first.after
-    return concurrent and (first.field == second.field or "deleted" in (first.field, second.field))
+    whole_mark = {first.field, second.field} & {"deleted", "restored"}
+    return concurrent and (first.field == second.field or bool(whole_mark))
 
 
 class Copies(RuleBasedStateMachine):
@@ -53,6 +58,7 @@ class Copies(RuleBasedStateMachine):
         add_marks(ms.open_take(write_take(self.root / "here/walk.npz"))).save()
         self.heard = {"here": set()}
         self.window = None
+        self.kept = []
         self.add("here")
         self.add("here")
         self.analyse("here")
@@ -73,7 +79,7 @@ class Copies(RuleBasedStateMachine):
 
     def edit(self, copy, place, field):
         take = self.take(copy)
-        lane = next(lane for lane in take.project.lanes if lane.author == "A")
+        lane = marks_lane(take)
         if not lane.marks:
             return
         mark, value = lane.marks[place % len(lane.marks)], next(self.fresh)
@@ -94,7 +100,7 @@ class Copies(RuleBasedStateMachine):
     @rule(copy=COPIES)
     def add(self, copy):
         take, row = self.take(copy), next(self.fresh)
-        lane = next(lane for lane in take.project.lanes if lane.author == "A")
+        lane = marks_lane(take)
         items.replace_items(lane, [], [Mark(row, note=f"mark {row}")]).edit.apply(take.project)
         take.save()
         self.note(copy, f"mark {row}", "index", None, row)
@@ -102,6 +108,33 @@ class Copies(RuleBasedStateMachine):
     @rule(copy=COPIES, place=PLACES, field=st.sampled_from(["index", "label", "deleted"]))
     def change(self, copy, place, field):
         self.edit(copy, place, field)
+
+    @rule(copy=COPIES, place=PLACES)
+    def delete_and_undo(self, copy, place):
+        take = self.take(copy)
+        lane = marks_lane(take)
+        if not lane.marks:
+            return
+        mark = lane.marks[place % len(lane.marks)]
+        undo = items.replace_items(lane, [mark], []).edit.apply(take.project)
+        take.save()
+        undo.apply(take.project)
+        take.save()
+        self.note(copy, mark.note, "restored", None, None)
+
+    @rule(copy=COPIES, place=PLACES)
+    def draw_segment(self, copy, place):
+        """Into a free stretch, though it may lie over a segment of another copy."""
+        take, name = self.take(copy), f"segment {next(self.fresh)}"
+        lane = own_lane(take.project, "A", "segments", "Steps")
+        segment = Segment(10 * place, 10 * place + 15, label=name)
+        if lane.between(segment.start, segment.stop):
+            return
+        if take.project.lane_by_id(lane.id) is None:
+            take.project.lanes.append(lane)
+        items.replace_items(lane, [], [segment]).edit.apply(take.project)
+        take.save()
+        self.note(copy, name, "drawn", None, None)
 
     @rule(copy=FOLDERS)
     def analyse(self, copy):
@@ -123,10 +156,10 @@ class Copies(RuleBasedStateMachine):
     @rule(owner=FOLDERS)
     def make_pack(self, owner):
         shutil.rmtree(self.root / "pack", ignore_errors=True)
-        lane = next(lane for lane in self.take(owner).project.lanes if lane.author == "A")
+        lane = marks_lane(self.take(owner))
         ms.make_pack(ms.Study(self.root / owner), "A", self.root / "pack", blind=False)
         # An empty lane is not sent, and the pack then knows nothing of the marks that it once held.
-        self.heard["pack"] = set(self.heard[owner]) if lane.marks else set()
+        self.heard["pack"] = {event for event in self.heard[owner] if lane.marks or event.field == "drawn"}
         self.check("pack")
 
     @rule(owner=FOLDERS, source=COPIES)
@@ -141,19 +174,27 @@ class Copies(RuleBasedStateMachine):
     def open_or_close_the_window(self):
         self.window = None if self.window else self.take("here")
 
-    @precondition(lambda self: self.window is None)
     @rule(copy=FOLDERS)
-    def keep_and_put_back_an_older_copy(self, copy):
-        project = self.root / copy / PROJECT
-        older = project.read_bytes()
-        self.add(copy)
-        project.write_bytes(older)
-        self.check(copy)
+    def keep_a_copy(self, copy):
+        self.take(copy).save()
+        self.kept.append(((self.root / copy / PROJECT).read_bytes(), frozenset(self.heard[copy])))
+
+    @precondition(lambda self: self.kept)
+    @rule(folder=FOLDERS, place=PLACES)
+    def put_back_a_kept_copy(self, folder, place):
+        content, heard = self.kept[place % len(self.kept)]
+        (self.root / folder / PROJECT).write_bytes(content)
+        self.heard[folder] |= heard
+        self.check(folder)
 
     def check(self, copy):
         project = self.take(copy).project
         marks = [mark for lane in project.lanes if lane.author == "A" for mark in lane.marks]
-        for name in {event.mark for event in self.heard[copy]} | {mark.note for mark in marks}:
+        drawn = {event.mark for event in self.heard[copy] if event.field == "drawn"}
+        assert Counter(each.label for lane in project.lanes for each in lane.segments) == Counter(drawn)
+        for lane in project.lanes:
+            assert all(left.stop <= right.start for left, right in pairwise(lane.segments))
+        for name in ({event.mark for event in self.heard[copy]} - drawn) | {mark.note for mark in marks}:
             events = [event for event in self.heard[copy] if event.mark == name]
             written = {event.new for event in events if event.field == "index"}
             standing = written - {event.old for event in events if event.field != "label"}

@@ -98,6 +98,13 @@ def test_a_study_sees_one_take_and_can_part_it_again(couple, tmp_path, tmp_path_
     assert [entry.files for entry in study.entries] == [couple]
     study.ungroup(["a.npz"])
     assert [ms.open_take(path).recording.sources for path in couple] == [couple[:1], couple[1:]]
+    assert not ms.open_take(couple[0]).notices
+
+
+def test_a_studys_group_is_listed_once_after_one_file_is_renamed(couple, tmp_path):
+    ms.Study(tmp_path).group(["a.npz", "b.npz"])
+    renamed = couple[0].rename(tmp_path / "z.npz")
+    assert [entry.files for entry in ms.Study(tmp_path).entries] == [(renamed, couple[1])]
 
 
 def test_a_renamed_take_keeps_its_marks_and_its_project_follows(tmp_path):
@@ -107,6 +114,35 @@ def test_a_renamed_take_keeps_its_marks_and_its_project_follows(tmp_path):
     assert rows(tmp_path / "old.npz.mocapsum") == [5]
     add_marks(ms.open_take(path), 6).save()
     assert (rows(path), names_in(tmp_path)) == ([5, 6], ["new.npz", "new.npz.mocapsum"])
+
+
+def test_a_renamed_take_gets_its_project_and_not_an_older_spare_copy(tmp_path):
+    path = marked(tmp_path / "old.npz", 5)
+    spare = shutil.copy(f"{path}.mocapsum", tmp_path / "old.npz - Copy.mocapsum")
+    add_marks(ms.open_take(path), 6).save()
+    renamed = path.rename(tmp_path / "new.npz")
+    ms.open_take(renamed).save()
+    assert rows(renamed) == [5, 6]
+    assert spare.exists()
+
+
+def test_marks_saved_under_the_old_name_after_a_renaming_are_joined(tmp_path):
+    still_open = ms.open_take(marked(tmp_path / "old.npz", 5))
+    renamed = (tmp_path / "old.npz").rename(tmp_path / "new.npz")
+    add_marks(ms.open_take(renamed), 6).save()
+    add_marks(still_open, 7).save()
+    assert rows(renamed) == [5, 6, 7]
+
+
+def test_the_marks_of_a_copy_that_was_thrown_away_are_mentioned_but_not_joined(tmp_path):
+    path = marked(tmp_path / "walk.npz", 5)
+    copy = shutil.copy(path, tmp_path / "copy.npz")
+    shutil.copy(f"{path}.mocapsum", f"{copy}.mocapsum")
+    add_marks(ms.open_take(copy), 6).save()
+    copy.unlink()
+    take = ms.open_take(path)
+    assert rows_of(take.project) == [5]
+    assert "copy.npz.mocapsum holds other marks" in take.notices[0]
 
 
 def test_the_same_motion_in_other_bytes_is_recognised(tmp_path):
@@ -145,9 +181,16 @@ def test_takes_that_exchanged_names_keep_their_own_marks(tmp_path):
     assert (rows(one), rows(two)) == ([2, 20], [1, 10])
 
 
-def test_a_new_take_under_an_old_name_does_not_get_the_old_takes_marks(tmp_path):
+@pytest.mark.parametrize("first_frame", [0, 30])
+@pytest.mark.parametrize("renamed_is_saved_first", [False, True])
+def test_a_new_take_under_an_old_name_does_not_get_the_old_takes_marks(
+    tmp_path, first_frame, renamed_is_saved_first
+):
     renamed = marked(tmp_path / "1.npz", 1).rename(tmp_path / "2.npz")
-    new = marked(tmp_path / "1.npz", 99, seed=1)
+    new = write_take(tmp_path / "1.npz", seed=1, first_frame=first_frame)
+    if renamed_is_saved_first:
+        ms.open_take(renamed).save()
+    add_marks(ms.open_take(new), 99).save()
     assert (rows(new), rows(renamed)) == ([99], [1])
 
 

@@ -96,6 +96,15 @@ def test_a_renamed_take_finds_its_first_format_project(released):
     assert rows_of(ms.open_take(path).project) == [20, 40, 60]
 
 
+def test_renumbered_takes_keep_their_first_format_projects(released):
+    old_name = released / "study/walk.npz"
+    renamed = old_name.rename(released / "study/new.npz")
+    write_take(old_name)
+    add_marks(ms.open_take(renamed), 70).save()
+    assert rows_of(ms.open_take(renamed).project) == [20, 40, 60, 70]
+    assert rows_of(ms.open_take(old_name).project) == []
+
+
 def cropped(path, rows, rate=30):
     positions = np.load(path)["positions"]
     np.savez(path, positions=positions[rows], rate=rate, up_axis="+Z")
@@ -118,6 +127,16 @@ def test_a_crop_is_found_once_the_old_take_has_been_opened(released):
 def test_a_first_format_pack_is_placed_by_its_own_copy_of_the_take(released):
     (released / "study/walk.npz.mocapsum").unlink()
     cropped(released / "study/walk.npz", slice(10, None))
+    assert collected(released, "Annotator C") == [2]
+
+
+def test_a_first_format_pack_shows_its_owners_project_where_the_crop_is(released):
+    cropped(released / "study/walk.npz", slice(10, None))
+    assert collected(released) == [12, 50, 90]
+
+
+def test_a_first_format_pack_is_not_misplaced_by_its_owners_guess_at_a_crop(released):
+    ms.open_take(cropped(released / "study/walk.npz", slice(10, None))).save()
     assert collected(released, "Annotator C") == [2]
 
 

@@ -47,6 +47,16 @@ def exchange(tmp_path):
     return exchange
 
 
+def test_dancers_who_were_packed_apart_come_back_into_their_couple(tmp_path):
+    study = ms.Study(make_folder(tmp_path / "study"))
+    ms.make_pack(study, A, tmp_path / "pack")
+    annotate(tmp_path / "pack/one.npz", A, add=[10])
+    annotate(tmp_path / "pack/two.npz", A, add=[20])
+    study.group(["one.npz", "two.npz"])
+    assert not ms.collect(study, tmp_path / "pack").problems
+    assert [row for row, _ in marks_by(study.folder / "one.npz", A)] == [10, 20]
+
+
 def test_a_pack_stands_alone_and_holds_no_one_elses_lanes(tmp_path):
     study = ms.Study(make_folder(tmp_path / "study"))
     study.set_vocabulary([Label("IP")])
