@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from mocapsum_core.errors import MocapError
+from mocapsum_core.errors import MocapError, NotOneTake
 from mocapsum_core.progress import Progress, silent
 from mocapsum_core.project.carrying import carry
 from mocapsum_core.project.fingerprint import fingerprint_of
@@ -139,7 +139,17 @@ class _Opening:
         )
         project.options = structs.replace(project.options, **self._given)
         present = [path for path in files if path.exists() or path in paths]
-        recording = self._recording(present, project.options)
+        try:
+            recording = self._recording(present, project.options)
+        except NotOneTake as error:
+            if set(present) <= set(paths):
+                raise
+            # The partner was not asked for, so "choose other files" would be no help.
+            names = " and ".join(path.name for path in present)
+            raise MocapError(
+                f"{names} were marked together, but no longer have the same length and rate: "
+                "export them alike, or part them with `mocapsum study group --undo`."
+            ) from error
         if len(present) < len(files):
             # The link stays as it is, so that a save does not drop the partner.
             missing = next(path for path in files if path not in present)

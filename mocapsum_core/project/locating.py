@@ -56,7 +56,7 @@ class Locator:
     def locate(self, given: Sequence[Path]) -> Located:
         """The take that the `given` files are, or are part of."""
         groups = [files for files in self._projects_on(given).values() if set(files) >= set(given)]
-        files = min(groups, key=lambda group: (-len(group), group), default=tuple(given))
+        files = min(groups, key=_fullest_first, default=tuple(given))
         project = places.project_path(files[0])
         on_parts = self._projects_on(files, with_conflict_copies=True)
         copies = tuple(
@@ -211,6 +211,11 @@ class Locator:
         if own is None or own.files[0] != file:
             return False
         return own.heading.take.signatures[:1] in ((), (self._signature(file),))
+
+
+def _fullest_first(group: tuple[Path, ...]) -> tuple[int, int, tuple[Path, ...]]:
+    """Files that are there count first: a project left under an earlier name lists some that are not."""
+    return -sum(map(Path.exists, group)), -len(group), group
 
 
 def _files_by_size(folder: Path) -> dict[str, list[Path]]:

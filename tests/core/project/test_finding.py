@@ -63,6 +63,14 @@ def test_a_missing_partner_is_not_dropped_by_a_save(couple, tmp_path_factory):
     assert (rows(couple[1]), ms.open_take(couple[1]).recording.sources) == ([7, 8], couple)
 
 
+def test_a_couple_with_one_file_cropped_says_how_to_go_on(couple):
+    write_take(couple[0], start=50, first_frame=0)
+    with pytest.raises(ms.MocapError, match="were marked together, but no longer"):
+        ms.open_take(couple[0])
+    ms.Study(couple[0].parent).ungroup(["a.npz"])
+    assert ms.open_take(couple[0]).recording.sources == couple[:1]
+
+
 def split_off(couple, order, mark, tmp_path_factory):
     """Give b a project of its own, as if it had been opened where the couple's was out of sight."""
     apart = tmp_path_factory.mktemp("apart")
@@ -132,6 +140,13 @@ def test_marks_saved_under_the_old_name_after_a_renaming_are_joined(tmp_path):
     add_marks(ms.open_take(renamed), 6).save()
     add_marks(still_open, 7).save()
     assert rows(renamed) == [5, 6, 7]
+
+
+def test_a_partner_is_not_led_to_the_project_left_under_the_couples_old_name(couple):
+    still_open = ms.open_take(*couple)
+    add_marks(ms.open_take(couple[0].rename(couple[0].with_name("z.npz"))), 8).save()
+    add_marks(still_open, 9).save()
+    assert rows(couple[1]) == [7, 8, 9]
 
 
 def test_the_marks_of_a_copy_that_was_thrown_away_are_mentioned_but_not_joined(tmp_path):

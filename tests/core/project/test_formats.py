@@ -1,8 +1,9 @@
 """What earlier releases stored opens whole, and what cannot be stored or opened is refused in plain words.
 
 `fixtures/study-format-1` is a synthetic study saved by 0.1.0. Annotator A marked 20, 40, 60 and 80, and
-it was collected; the owner then deleted 80, while A moved 20 to 22, deleted 40 and added 100. B and C, whose packs
-were not blind, marked 11 and 12 under one login. `results` holds a batch's untouched project.
+it was collected; the owner then deleted 80, while A moved 20 to 22, deleted 40 and added 100.
+B and C, whose packs were not blind, marked 11 and 12 under one login. `results` holds a batch's untouched
+project.
 """
 
 import json
