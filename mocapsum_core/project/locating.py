@@ -134,8 +134,7 @@ class Locator:
         for find in (self._renamed_by_signature, self._renamed_by_motion):
             found = [(saved, now) for saved, now in find(files, own_path) if saved.path != own_path]
             if found:
-                # A spare copy of the project may be older, so it is the last resort.
-                return min(found, key=lambda each: not _is_named_after_take(each[0], each[0].files))
+                return min(found, key=_likeliest_first)
         return None
 
     def _renamed_by_signature(self, files: tuple[Path, ...], own_path: Path) -> Iterator[Renamed]:
@@ -169,9 +168,8 @@ class Locator:
         if saved.is_orphan():
             return True
         present = self.files_of(saved.path, saved.heading)[0]
-        return not saved.heading.take.signatures and self._signature(present) != self._signature(
-            same_motion[0]
-        )
+        is_same_file = self._signature(present) == self._signature(same_motion[0])
+        return not (saved.heading.take.signatures or is_same_file)
 
     def _find_orphans(self, folder: Path) -> dict[tuple[str, ...], list[LoadOptions]]:
         """How the projects that have lost their takes read them, by the suffixes of their files."""
@@ -216,6 +214,12 @@ class Locator:
 def _fullest_first(group: tuple[Path, ...]) -> tuple[int, int, tuple[Path, ...]]:
     """Files that are there count first: a project left under an earlier name lists some that are not."""
     return -sum(map(Path.exists, group)), -len(group), group
+
+
+def _likeliest_first(renamed: Renamed) -> tuple[bool, bool]:
+    """A spare copy may be older, and so may a project that was left behind for the next take of its name."""
+    saved, _ = renamed
+    return not _is_named_after_take(saved, saved.files), not saved.is_orphan()
 
 
 def _files_by_size(folder: Path) -> dict[str, list[Path]]:

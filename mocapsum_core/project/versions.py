@@ -202,7 +202,7 @@ def _restamped(stamps: Stamps, before: Mapping[str, Any], after: Mapping[str, An
         old = before.get(key)
         if old is value or old == value:
             continue
-        if isinstance(value, Struct) and type(old) is type(value):
+        if isinstance(value, Struct) and isinstance(old, type(value)):
             changed = [
                 name for name in type(value).__struct_fields__ if getattr(old, name) != getattr(value, name)
             ]

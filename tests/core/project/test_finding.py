@@ -134,6 +134,13 @@ def test_a_renamed_take_gets_its_project_and_not_an_older_spare_copy(tmp_path):
     assert spare.exists()
 
 
+def test_a_take_renamed_twice_gets_its_latest_project(tmp_path):
+    second = marked(tmp_path / "1.npz", 5).rename(tmp_path / "2.npz")
+    write_take(tmp_path / "1.npz", seed=1)
+    add_marks(ms.open_take(second), 6).save()
+    assert rows(second.rename(tmp_path / "3.npz")) == [5, 6]
+
+
 def test_marks_saved_under_the_old_name_after_a_renaming_are_joined(tmp_path):
     still_open = ms.open_take(marked(tmp_path / "old.npz", 5))
     renamed = (tmp_path / "old.npz").rename(tmp_path / "new.npz")
