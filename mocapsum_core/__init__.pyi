@@ -1,3 +1,4 @@
+from .cleaning.pipeline import clean as clean
 from .errors import Cancelled as Cancelled
 from .errors import MissingOption as MissingOption
 from .errors import MocapError as MocapError
@@ -7,10 +8,9 @@ from .evaluation.method_table import compare_methods as compare_methods
 from .exchange.exporting import export as export
 from .exchange.importing import import_lanes as import_lanes
 from .features.autoencoder import load_encoder as load_encoder
-from .features.cleaning import clean as clean
 from .features.embedding import fit_encoder as fit_encoder
-from .keyframes.propagation import propagate as propagate
 from .keyframes.summary import summarize as summarize
+from .matching.propagation import propagate as propagate
 from .patterns.discovery import classify as classify
 from .patterns.discovery import discover as discover
 from .patterns.model import load_model as load_model

@@ -3,15 +3,13 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import xxhash
-from numpy.typing import NDArray
 
 from mocapsum_core.body.model import Body, UpAxis
-
-Array = NDArray[Any]
+from mocapsum_core.util.arrays import Array
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,6 @@ from pathlib import Path
 from msgspec import structs
 
 from mocapsum_core.errors import MocapError, NotOneTake
-from mocapsum_core.progress import Progress, silent
 from mocapsum_core.project.carrying import carry
 from mocapsum_core.project.fingerprint import fingerprint_of
 from mocapsum_core.project.following import outside_count
@@ -23,6 +22,7 @@ from mocapsum_core.project.store import ProjectFile
 from mocapsum_core.project.versions import Version
 from mocapsum_core.readers.loading import read_take
 from mocapsum_core.recording import Recording
+from mocapsum_core.util.progress import Progress, silent
 
 StrPath = str | os.PathLike[str]
 Reader = Callable[[Sequence[Path], LoadOptions, Progress], Recording]

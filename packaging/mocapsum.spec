@@ -20,7 +20,7 @@ analysis = Analysis(
     datas=[entry for package in WHOLE for entry in collect_data_files(package)],
     binaries=collect_dynamic_libs("ezc3d"),
     excludes=[
-        "av", "dask", "distributed", "hypothesis", "IPython", "mypy", "pandas", "pytest", "tkinter",
+        "av", "dask", "distributed", "hypothesis", "IPython", "mypy", "pytest", "tkinter",
         "PySide6.QtQml", "PySide6.QtQuick", "PySide6.QtTest",
     ],
     hooksconfig={"matplotlib": {"backends": ["Agg", "SVG", "PDF"]}},

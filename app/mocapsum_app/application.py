@@ -14,9 +14,9 @@ from PySide6.QtWidgets import QApplication
 from mocapsum_app import preferences, theme
 from mocapsum_app.collector import Collector
 from mocapsum_app.cores import spare_a_core
-from mocapsum_app.viewer.surface import configure_surface
-from mocapsum_core.folders import data_folder
+from mocapsum_app.views.viewer.surface import configure_surface
 from mocapsum_core.project.settings import LoadOptions
+from mocapsum_core.util.folders import data_folder
 
 if TYPE_CHECKING:
     from mocapsum_app.window.main_window import MainWindow

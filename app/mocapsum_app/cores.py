@@ -3,7 +3,7 @@
 import os
 import sys
 
-from mocapsum_core.threads import thread_variables
+from mocapsum_core.util.process import thread_variables
 
 
 def spare_a_core() -> None:

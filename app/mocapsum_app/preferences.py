@@ -7,7 +7,7 @@ from typing import TypeVar, cast
 
 from PySide6.QtCore import QSettings
 
-from mocapsum_core.folders import data_folder
+from mocapsum_core.util.folders import data_folder
 
 Stored = TypeVar("Stored")
 

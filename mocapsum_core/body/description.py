@@ -7,12 +7,12 @@ from itertools import chain
 
 import numpy as np
 
+from mocapsum_core.body.axis_and_units import metres_by_anatomy, metres_by_height, nearest_unit, up_axis_of
 from mocapsum_core.body.figure import bones_of, inferred_bones, joint_places, marker_places
 from mocapsum_core.body.heading import upright
 from mocapsum_core.body.marker_sets import Bone, MarkerSet
 from mocapsum_core.body.model import Body, Part, Side, Subject, UpAxis
 from mocapsum_core.body.names import Label, derived_points, is_unlabelled, labels_of, letter, unique
-from mocapsum_core.body.posture import metres_by_anatomy, metres_by_height, nearest_unit, up_axis_of
 from mocapsum_core.body.rigidity import Rigidity, pieces
 from mocapsum_core.body.sampling import Array, median, sample_frames
 from mocapsum_core.body.subjects import Groups, by_motion, by_name, is_body

@@ -4,7 +4,7 @@ import numpy as np
 
 from mocapsum_core.body.model import Body, Subject, UpAxis
 from mocapsum_core.body.sampling import Array, diameters, distances, quantiles, sample_frames
-from mocapsum_core.pacing import blocks
+from mocapsum_core.util.progress import blocks
 
 UP_AXES: tuple[UpAxis, ...] = ("+Z", "+Y", "+X", "-Z", "-Y", "-X")
 USUAL_SIZE = 1.65

@@ -5,7 +5,7 @@ from itertools import cycle
 
 import numpy as np
 
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
 
 BEAT_SECONDS = 0.66
 

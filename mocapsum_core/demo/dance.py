@@ -9,10 +9,11 @@ from mocapsum_core.demo.choreography import FIGURES, Score, write_score
 from mocapsum_core.demo.performer import perform
 from mocapsum_core.demo.skeleton import JOINTS, POINT_NAMES, demo_body
 from mocapsum_core.errors import MocapError
-from mocapsum_core.palette import LABEL_COLOURS
+from mocapsum_core.figures.colours import LABEL_COLOURS
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.project.vocabulary import Label
-from mocapsum_core.recording import Array, Recording
+from mocapsum_core.recording import Recording
+from mocapsum_core.util.arrays import Array
 
 AUTHOR = "synthetic"
 NOISE_METRES = 0.0007

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from mocapsum_core.archives import write_arrays
 from mocapsum_core.demo.dance import VOCABULARY, make_demo
-from mocapsum_core.files import atomic_path, make_folder
-from mocapsum_core.folders import data_folder
 from mocapsum_core.project.linking import link_to
 from mocapsum_core.project.model import Project
 from mocapsum_core.project.places import project_path
 from mocapsum_core.project.store import ProjectFile
+from mocapsum_core.util.archives import write_arrays
+from mocapsum_core.util.files import atomic_path, make_folder
+from mocapsum_core.util.folders import data_folder
 
 
 def install_demo(folder: Path | None = None) -> Path:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mocapsum_core.demo.choreography import Score
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
 
 RADIUS = 3.5
 UP = np.array([0.0, 0.0, 1.0])

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS
 from mocapsum_core.evaluation.cautions import cautions
 from mocapsum_core.evaluation.coverage import COVERAGE_KEYS, CorrelationCurve, Coverage
-from mocapsum_core.evaluation.figure import Figure, figure
 from mocapsum_core.evaluation.matching import match
+from mocapsum_core.evaluation.metrics import Figure, figure
 from mocapsum_core.evaluation.segments import boundaries, score_labels
 from mocapsum_core.evaluation.stretch import (
     WIDEST_FOR_BOUNDARIES_S,
@@ -20,11 +21,11 @@ from mocapsum_core.evaluation.stretch import (
 )
 from mocapsum_core.evaluation.table import Table
 from mocapsum_core.evaluation.timing import Timing, score_timing, shift_p, with_matches_of
-from mocapsum_core.features.cleaning import NO_CORRECTIONS
-from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.project.model import Lane, Mark
 from mocapsum_core.project.settings import Corrections
-from mocapsum_core.recording import Array, Recording, format_time
+from mocapsum_core.recording import Recording, format_time
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, portion, silent
 
 
 @dataclass(frozen=True)

@@ -4,15 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mocapsum_core.cleaning.pipeline import clean
 from mocapsum_core.evaluation.stretch import Stretch
-from mocapsum_core.features.cleaning import clean
 from mocapsum_core.features.kinematics import poses
 from mocapsum_core.features.rebuild import ShownError, shown_error
-from mocapsum_core.features.spans import even_sample
-from mocapsum_core.pacing import blocks
-from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.project.settings import Corrections
-from mocapsum_core.recording import Array, Recording
+from mocapsum_core.recording import Recording
+from mocapsum_core.util.arrays import Array, even_sample
+from mocapsum_core.util.progress import Progress, blocks, portion, silent
 
 MOST_FRAMES = 6000
 MOST_KEYS = 4000

@@ -4,7 +4,7 @@ from bisect import bisect_left
 
 import numpy as np
 
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
 
 NEIGHBOURS = 6
 """How many candidates on each side of a mark may compete to be its closest partner."""

@@ -3,13 +3,14 @@
 from dataclasses import replace
 from typing import Any
 
+from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS
 from mocapsum_core.evaluation.cautions import lane_cautions, own_output
 from mocapsum_core.evaluation.matching import first_free_partners
 from mocapsum_core.evaluation.paper_tables import paper_tables
 from mocapsum_core.evaluation.pooling import Pool, pooled_coverage
 from mocapsum_core.evaluation.table import Cell, Table
 from mocapsum_core.evaluation.trials import (
-    Contest,
+    ComparisonSettings,
     Trial,
     Variant,
     marks_not_analysed,
@@ -17,11 +18,11 @@ from mocapsum_core.evaluation.trials import (
     references_of,
     score_keys,
 )
-from mocapsum_core.features.cleaning import NO_CORRECTIONS
-from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.project.model import Lane
 from mocapsum_core.project.settings import Corrections
-from mocapsum_core.recording import Array, Recording
+from mocapsum_core.recording import Recording
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, portion, silent
 
 STABLE_WITHIN_S = 0.1
 
@@ -37,10 +38,10 @@ def compare_methods(
 ) -> list[Table]:
     """The paper's Tables 2 to 5 and Figure 10 for one take. Without a reference, only what needs no marks.
 
-    `settings` are the fields of `Contest`, such as `count` and `tolerance`. With `damage`, every method
+    `settings` are the fields of `ComparisonSettings`, such as `count` and `tolerance`. With `damage`, every method
     runs again on the take with simulated gaps, swaps and ghosts, for one more table.
     """
-    contest = Contest(**settings)
+    contest = ComparisonSettings(**settings)
     references = references_of(take, [reference] if reference else [], corrections, contest.tolerance)
     first = portion(progress, 0, 0.5 if damage else 1)
     keys = pick_keys(take, references, contest, corrections, portion(first, 0, 0.8))
@@ -55,7 +56,7 @@ def compare_methods(
         notes += marks_not_analysed(take, [reference], corrections)
     tables[0] = replace(tables[0], note=" ".join(notes))
     if damage:
-        from mocapsum_core.features.damage import damaged
+        from mocapsum_core.cleaning.damage import damaged
 
         worse, again = damaged(take, contest.seed), replace(contest, count=count)
         shaken = pick_keys(worse, references, again, corrections, portion(progress, 0.5, 0.9))

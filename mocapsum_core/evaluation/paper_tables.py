@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from mocapsum_core.evaluation.figure import number
+from mocapsum_core.evaluation.metrics import number
 from mocapsum_core.evaluation.pooling import Numbers, Pool, interval, pooled_coverage
 from mocapsum_core.evaluation.table import Cell, Table
 from mocapsum_core.evaluation.timing import KEYS, MARKS, shift_p, timing_figures
 from mocapsum_core.evaluation.trials import WITH_SAE, WITHOUT_SAE, Trial, Variant
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
 
 SHIFT = "key_to_mark_s"
 FIGURE_10 = "Average shift by method and features (as Figure 10)"

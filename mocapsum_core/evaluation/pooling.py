@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from mocapsum_core.evaluation.coverage import COVERAGE_KEYS
-from mocapsum_core.evaluation.figure import number
+from mocapsum_core.evaluation.metrics import number
 from mocapsum_core.evaluation.timing import Timing, pool, timing_figures
 from mocapsum_core.evaluation.trials import Trial
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
 
 CONFIDENCE = 0.95
 Numbers = tuple[float | None, ...]

@@ -5,13 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.evaluation.figure import Figure, figure
+from mocapsum_core.evaluation.metrics import Figure, figure
 from mocapsum_core.evaluation.stretch import Stretch
 from mocapsum_core.evaluation.table import Table
-from mocapsum_core.pacing import paced
-from mocapsum_core.progress import Progress
 from mocapsum_core.project.model import Mark, Segment
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, paced
 
 MOST_LABELS = 300
 

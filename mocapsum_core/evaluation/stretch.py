@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.recording import Array, Clock
+from mocapsum_core.recording import Clock
+from mocapsum_core.util.arrays import Array
 
 SHIFTS = 200
 TOLERANCE_OF_GAP = 1 / 6

@@ -7,9 +7,8 @@ import numpy as np
 
 from mocapsum_core.evaluation.matching import first_free_partners, nearest_distances
 from mocapsum_core.evaluation.stretch import SHIFTS, Stretch
-from mocapsum_core.pacing import blocks
-from mocapsum_core.progress import Progress, silent
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, blocks, silent
 
 MARKS, KEYS, HITS, KEY_SUM, KEY_SQUARES, MARK_SUM, MARKS_WITH_KEYS, KEY_MIN, KEY_MAX = range(9)
 """The columns of a tally. Distances are in seconds; all but the last two columns add up over takes."""

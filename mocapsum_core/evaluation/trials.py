@@ -5,20 +5,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mocapsum_core.cleaning.pipeline import analysed_rows, clean
 from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.comparison import moments_of, rows_of
 from mocapsum_core.evaluation.coverage import Coverage
 from mocapsum_core.evaluation.stretch import Stretch, stretch_of_marks
 from mocapsum_core.evaluation.timing import Timing, score_timing
-from mocapsum_core.features.cleaning import analysed_rows, clean
 from mocapsum_core.keyframes.catalog import METHODS
 from mocapsum_core.keyframes.summary import summarize
-from mocapsum_core.methods import find_method
-from mocapsum_core.pacing import in_turn
-from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.project.model import Lane
 from mocapsum_core.project.settings import Corrections
-from mocapsum_core.recording import Array, Recording
+from mocapsum_core.recording import Recording
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.methods import find_method
+from mocapsum_core.util.progress import Progress, in_turn, portion, silent
 
 WITH_SAE, WITHOUT_SAE = "sae", "raw"
 PAPER_METHODS = ("kennard-stone", "k-optics", "smrs", "hsmrs")
@@ -50,7 +50,7 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Contest:
+class ComparisonSettings:
     """What all the methods are held to."""
 
     methods: Sequence[str] = ()
@@ -114,7 +114,7 @@ def marks_not_analysed(take: Recording, lanes: Sequence[Lane], corrections: Corr
 def pick_keys(
     take: Recording,
     references: Sequence[Reference],
-    contest: Contest,
+    contest: ComparisonSettings,
     corrections: Corrections,
     progress: Progress = silent,
 ) -> dict[Variant, Array]:

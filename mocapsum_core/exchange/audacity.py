@@ -9,9 +9,8 @@ from mocapsum_core.exchange.job import ExportJob
 from mocapsum_core.exchange.lanes_csv import read_csv
 from mocapsum_core.exchange.media import sound_first
 from mocapsum_core.exchange.typed_table import NoHeader
-from mocapsum_core.figures.plain import one_line
 from mocapsum_core.project.model import Lane, Mark
-from mocapsum_core.text import read_text
+from mocapsum_core.util.text import one_line, read_text
 
 _LABEL = re.compile(r" *(-?\d+[.,]?\d*) *\t *(-?\d+[.,]?\d*) *(?:\t(.*))?")
 

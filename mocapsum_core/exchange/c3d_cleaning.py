@@ -5,12 +5,11 @@ from pathlib import Path
 import numpy as np
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.pacing import blocks
-from mocapsum_core.progress import Progress
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.c3d import read, read_outline
 from mocapsum_core.readers.c3d_structure import FLOAT, INTEGER
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, blocks
 
 _BYTES_AT_ONCE = 2**22
 

@@ -6,8 +6,6 @@ from pathlib import Path
 from typing import BinaryIO
 
 from mocapsum_core.exchange.c3d_events import store_events
-from mocapsum_core.pacing import blocks
-from mocapsum_core.progress import Progress
 from mocapsum_core.readers.c3d import Outline
 from mocapsum_core.readers.c3d_events import (
     HEADER_COUNT,
@@ -26,6 +24,7 @@ from mocapsum_core.readers.c3d_structure import (
     ParametersTooLarge,
     Structure,
 )
+from mocapsum_core.util.progress import Progress, blocks
 
 _BYTES_AT_ONCE = 2**22
 _DATA_BLOCK = slice(16, 18)

@@ -4,10 +4,10 @@ from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 
-from mocapsum_core.figures.plain import one_line
 from mocapsum_core.readers.c3d_events import TEXT_COLUMNS, StoredEvent, seconds_cropped
 from mocapsum_core.readers.c3d_structure import BYTE, FLOAT, INTEGER, Parameters
 from mocapsum_core.recording import Event
+from mocapsum_core.util.text import one_line
 
 MAX_LABEL_BYTES = 100
 """255 labels must fit the 32,767 bytes that a parameter may take."""

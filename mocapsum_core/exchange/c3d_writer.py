@@ -9,12 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from mocapsum_core.exchange.borrowed import ORIGINAL_FRAMES
 from mocapsum_core.exchange.c3d_events import as_stored, fitted, store_events
 from mocapsum_core.exchange.excerpts import Excerpt, point_labels
-from mocapsum_core.progress import Progress
+from mocapsum_core.exchange.transfer import ORIGINAL_FRAMES
 from mocapsum_core.readers.c3d_events import StoredEvent
 from mocapsum_core.readers.c3d_structure import BLOCK_BYTES, FLOAT, INTEGER, MAX_WORD, Header, Parameters
+from mocapsum_core.util.progress import Progress
 
 _SCALE = -1.0
 """Negative for floats."""

@@ -11,9 +11,9 @@ from typing import Any, Literal, Self, TypeVar, get_args
 from msgspec import Struct, structs
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.progress import Progress
 from mocapsum_core.project.model import Lane, Mark, Origin, Project, Provenance, Segment, item_order, new_id
 from mocapsum_core.recording import Clock, Recording
+from mocapsum_core.util.progress import Progress
 
 MAX_BYTES = 64_000_000
 MAX_ROWS = 2**20

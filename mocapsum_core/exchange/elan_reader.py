@@ -12,10 +12,10 @@ import msgspec
 from defusedxml import DefusedXmlException, ElementTree
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.exchange.borrowed import Transfer
 from mocapsum_core.exchange.collecting import ImportJob, lanes_of, make_item, row_at
 from mocapsum_core.exchange.elan_extras import DETAILS, PROPERTY, Extras, type_name
 from mocapsum_core.exchange.media import TAKE_TIME, media_name
+from mocapsum_core.exchange.transfer import Transfer
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.project.settings import MediaLink
 

@@ -18,10 +18,10 @@ from mocapsum_core.exchange.elan_extras import DETAILS, PROPERTY, Extras, LaneEx
 from mocapsum_core.exchange.job import ExportJob
 from mocapsum_core.exchange.media import is_sound, media_name, media_named
 from mocapsum_core.exchange.tables import item_details
-from mocapsum_core.figures.plain import one_line, printable
-from mocapsum_core.progress import Progress, portion
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.project.settings import MediaLink
+from mocapsum_core.util.progress import Progress, portion
+from mocapsum_core.util.text import one_line, printable
 
 _MEDIA_TYPES = {
     ".wav": "audio/x-wav",

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from mocapsum_core.archives import write_arrays
 from mocapsum_core.exchange.tables import item_details
-from mocapsum_core.figures.plain import one_line
-from mocapsum_core.pacing import blocks
-from mocapsum_core.progress import Progress
 from mocapsum_core.project.model import Lane, Mark, Segment
-from mocapsum_core.recording import Array, Event, Recording, Rig
+from mocapsum_core.recording import Event, Recording, Rig
+from mocapsum_core.util.archives import write_arrays
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, blocks
+from mocapsum_core.util.text import one_line
 
 NUMBERS_AT_ONCE = 40_000
 """Formatting holds the GIL, so it goes in pieces of about 10 ms."""

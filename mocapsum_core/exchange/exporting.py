@@ -11,11 +11,11 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.cautions import stale_warnings
 from mocapsum_core.exchange.formats import FORMATS, Format
 from mocapsum_core.exchange.job import ExportJob
-from mocapsum_core.outputs import Force, Output, refuse_to_overwrite
-from mocapsum_core.progress import Progress, silent
 from mocapsum_core.project.model import Lane, Project
 from mocapsum_core.project.places import project_path
 from mocapsum_core.recording import Recording
+from mocapsum_core.util.outputs import Force, Output, refuse_to_overwrite
+from mocapsum_core.util.progress import Progress, silent
 
 __all__ = ["FORMATS", "Format", "export", "format_for"]
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from mocapsum_core.methods import Method, Parameter
 from mocapsum_core.recording import Recording
+from mocapsum_core.util.methods import Method, Parameter
 
 
 def _any_take(take: Recording, suffix: str) -> str:

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from mocapsum_core.archives import write_arrays
 from mocapsum_core.exchange.job import ExportJob
 from mocapsum_core.exchange.tables import LANE_HEADING, TIME_DECIMALS, rows_as_csv
-from mocapsum_core.pacing import blocks
 from mocapsum_core.project.model import Mark, Segment
-from mocapsum_core.recording import Array
+from mocapsum_core.util.archives import write_arrays
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import blocks
 
 UNLABELLED = "unlabelled"
 """Stands for an item without a label, since a blank means no item."""

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.collecting import MAX_BYTES, MAX_ITEMS, MAX_LANES, ImportJob
-from mocapsum_core.progress import Progress, silent
 from mocapsum_core.project.model import Lane, Project
 from mocapsum_core.recording import Recording
+from mocapsum_core.util.progress import Progress, silent
 
 READERS = {
     ".csv": "lanes_csv.read_csv",
@@ -20,8 +20,8 @@ READERS = {
     ".xlsx": "lanes_xlsx.read_xlsx",
     ".json": "lanes_json.read_json",
     ".eaf": "elan_reader.read_elan",
-    ".c3d": "borrowed.read_events",
-    ".mocapsum": "borrowed.read_project",
+    ".c3d": "transfer.read_events",
+    ".mocapsum": "transfer.read_project",
 }
 """For each suffix, `module.function` within this package, imported when it is first needed."""
 SUFFIXES = tuple(READERS)

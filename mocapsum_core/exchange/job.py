@@ -8,12 +8,12 @@ from typing import Any, Literal, TypeVar
 from pathvalidate import sanitize_filename
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.figures.plain import one_line
-from mocapsum_core.outputs import Output
-from mocapsum_core.pacing import in_turn, paced
-from mocapsum_core.progress import Progress
 from mocapsum_core.project.model import Lane, Mark, Project, Segment
-from mocapsum_core.recording import Array, Recording
+from mocapsum_core.recording import Recording
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.outputs import Output
+from mocapsum_core.util.progress import Progress, in_turn, paced
+from mocapsum_core.util.text import one_line
 
 T = TypeVar("T")
 
@@ -97,6 +97,6 @@ class ExportJob:
         """Positions or features with gaps filled and swaps mended, if the `cleaned` option is on."""
         if not self.options["cleaned"] or self.take.kind == "images":
             return None
-        from mocapsum_core.features.cleaning import clean
+        from mocapsum_core.cleaning.pipeline import clean
 
         return clean(self.take, self.project.corrections, self.progress).in_place_of(self.take)

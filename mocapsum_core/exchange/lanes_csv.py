@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from mocapsum_core.cells import delimiter_of, split_rows
 from mocapsum_core.exchange.collecting import ImportJob
 from mocapsum_core.exchange.job import ExportJob
 from mocapsum_core.exchange.tables import lane_rows, rows_as_csv, unguarded
 from mocapsum_core.exchange.typed_table import MAX_TITLE_ROWS, header_fit, read_table
 from mocapsum_core.project.model import Lane
-from mocapsum_core.text import read_text
+from mocapsum_core.util.cells import delimiter_of, split_rows
+from mocapsum_core.util.text import read_text
 
 
 def write_csv(job: ExportJob) -> list[Path]:

@@ -9,15 +9,14 @@ from msgspec import Meta, Struct
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.table import Cell
-from mocapsum_core.exchange.borrowed import Transfer
 from mocapsum_core.exchange.collecting import ImportJob, LaneHeader
 from mocapsum_core.exchange.job import ExportJob
 from mocapsum_core.exchange.tables import item_record
+from mocapsum_core.exchange.transfer import Transfer
 from mocapsum_core.exchange.typed_table import read_records
-from mocapsum_core.figures.plain import printable
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.recording import Clock
-from mocapsum_core.text import read_text
+from mocapsum_core.util.text import printable, read_text
 
 FORMAT_VERSION = 1
 

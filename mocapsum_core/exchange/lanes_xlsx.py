@@ -8,14 +8,14 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from mocapsum_core.archives import unpacked_bytes
 from mocapsum_core.errors import Cancelled, MocapError
 from mocapsum_core.exchange.collecting import MAX_BYTES, MAX_ROWS, ImportJob
 from mocapsum_core.exchange.job import ExportJob
 from mocapsum_core.exchange.tables import lane_rows
 from mocapsum_core.exchange.typed_table import MAX_COLUMNS, NoHeader, Row, read_table
-from mocapsum_core.figures.plain import printable
 from mocapsum_core.project.model import Lane
+from mocapsum_core.util.archives import unpacked_bytes
+from mocapsum_core.util.text import printable
 
 MAX_PACKING = 100
 """Real workbooks unpack to about ten times their size."""

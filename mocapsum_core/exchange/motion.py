@@ -11,10 +11,11 @@ from mocapsum_core.exchange.c3d_events import warn_of_long_labels
 from mocapsum_core.exchange.c3d_writer import write_c3d
 from mocapsum_core.exchange.excerpts import Excerpt, event_of, write_bvh, write_npz, write_trc
 from mocapsum_core.exchange.job import ExportJob
-from mocapsum_core.figures.standing_for import shown_row
-from mocapsum_core.progress import Progress
+from mocapsum_core.project.model import shown_row
 from mocapsum_core.readers.c3d_structure import MAX_ENTRIES, ParametersTooLarge
-from mocapsum_core.recording import Array, Event, Rig
+from mocapsum_core.recording import Event, Rig
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress
 
 
 def write_key_poses(job: ExportJob) -> list[Path]:

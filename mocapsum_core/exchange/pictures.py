@@ -4,16 +4,15 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
+from mocapsum_core.cleaning.pipeline import Cleaned, clean
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.job import ExportJob
-from mocapsum_core.features.cleaning import Cleaned, clean
 from mocapsum_core.figures.frames import FrameArtist
 from mocapsum_core.figures.pose import View
 from mocapsum_core.figures.sheet import PAPER, Sheet
-from mocapsum_core.figures.standing_for import shown_row
 from mocapsum_core.figures.storyboard import PAGE_HEIGHT, Page, Storyboard
-from mocapsum_core.progress import Progress
-from mocapsum_core.project.model import Mark, Segment
+from mocapsum_core.project.model import Mark, Segment, shown_row
+from mocapsum_core.util.progress import Progress
 
 POSE_HEIGHT = 288.0
 TALLEST_PICTURE = 2 * PAGE_HEIGHT

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mocapsum_core.cells import decimal_mark, parse_number
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.collecting import ImportJob, row_at
 from mocapsum_core.exchange.headers import Position, Unit
 from mocapsum_core.recording import Clock
+from mocapsum_core.util.cells import decimal_mark, parse_number
 
 _BLANK = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "none", "null"}
 _CLOCK_TIME = re.compile(r"(-?)(?:(\d{1,3}):)?(\d{1,5}):([0-5]?\d(?:[.,]\d*)?)")

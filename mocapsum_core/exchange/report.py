@@ -9,22 +9,20 @@ from pathlib import Path
 import numpy as np
 from msgspec import structs
 
+from mocapsum_core.cleaning.pipeline import clean
 from mocapsum_core.evaluation.comparison import compare
 from mocapsum_core.evaluation.table import Cell, Table
 from mocapsum_core.exchange.job import ExportJob
 from mocapsum_core.exchange.page import Block, Heading, Note, Notice, Section, Swatch, render_page
 from mocapsum_core.exchange.pictures import view_of
-from mocapsum_core.features.cleaning import clean
 from mocapsum_core.features.kinematics import motion_curve
-from mocapsum_core.figures.standing_for import shown_row
+from mocapsum_core.figures.colours import label_colour
 from mocapsum_core.figures.storyboard import Storyboard
 from mocapsum_core.figures.timeline import timeline_sheet
-from mocapsum_core.pacing import in_turn
-from mocapsum_core.palette import label_colour
-from mocapsum_core.progress import portion
 from mocapsum_core.project.following import is_stale, outside_count
-from mocapsum_core.project.model import Lane, Mark, Segment, TakeLink
+from mocapsum_core.project.model import Lane, Mark, Segment, TakeLink, shown_row
 from mocapsum_core.recording import format_time
+from mocapsum_core.util.progress import in_turn, portion
 
 MOST_POSES = 120
 """For each lane, so that the page still opens quickly."""

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from mocapsum_core.cells import parse_number
 from mocapsum_core.exchange.headers import Unit, position_of
 from mocapsum_core.exchange.tables import TIME_DECIMALS
 from mocapsum_core.readers.capture import MAX_FRAME_NUMBER, RATES, plain_rate
 from mocapsum_core.recording import Clock
+from mocapsum_core.util.cells import parse_number
 
 _UNITS: tuple[Unit, ...] = ("frame", "index", "s")
 _ROWS_EXAMINED = 2000

@@ -14,12 +14,12 @@ from mocapsum_core.exchange.c3d_events import CONTEXTS, as_stored, fitted, warn_
 from mocapsum_core.exchange.excerpts import event_of
 from mocapsum_core.exchange.job import ExportJob
 from mocapsum_core.exchange.motion import write_rows
-from mocapsum_core.progress import Progress, portion
 from mocapsum_core.project.model import Mark
 from mocapsum_core.readers.c3d import Outline, read_outline
 from mocapsum_core.readers.c3d_events import StoredEvent, placed_events, stored_events
 from mocapsum_core.readers.c3d_structure import MAX_ENTRIES, ParametersTooLarge
 from mocapsum_core.recording import Event, Recording
+from mocapsum_core.util.progress import Progress, portion
 
 
 @dataclass

@@ -8,12 +8,12 @@ from msgspec import structs
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.table import Cell
-from mocapsum_core.exchange.borrowed import Transfer
 from mocapsum_core.exchange.collecting import MAX_ITEMS, ImportJob, lanes_of, make_item
 from mocapsum_core.exchange.headers import Position, detail_of, position_of
 from mocapsum_core.exchange.positions import Column, Positions, Span, is_blank, is_position
 from mocapsum_core.exchange.table_clock import clock_at_other_rate
 from mocapsum_core.exchange.tables import BEAT_COLUMNS, LANE_HEADING
+from mocapsum_core.exchange.transfer import Transfer
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.recording import Clock
 

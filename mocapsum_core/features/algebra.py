@@ -5,9 +5,8 @@ scikit-learn and scipy have these too, but take longer to import than a short ta
 
 import numpy as np
 
-from mocapsum_core.pacing import paced
-from mocapsum_core.progress import Progress, silent
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, paced, silent
 
 
 def squared_distances(first: Array, second: Array) -> Array:

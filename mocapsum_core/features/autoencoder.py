@@ -9,13 +9,12 @@ from pathlib import Path
 import numpy as np
 import xxhash
 
-from mocapsum_core.archives import read_arrays, write_arrays
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.vectors import Recipe
-from mocapsum_core.outputs import Output
-from mocapsum_core.pacing import blocks
-from mocapsum_core.progress import Progress, silent
-from mocapsum_core.recording import Array
+from mocapsum_core.util.archives import read_arrays, write_arrays
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.outputs import Output
+from mocapsum_core.util.progress import Progress, blocks, silent
 
 FORMAT = "mocapsum auto-encoder 1"
 CODE_SIZE = 48

@@ -5,18 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mocapsum_core.cache import Memory, content_key, stored
+from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS, Cleaned, clean
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.algebra import full_spectrum
 from mocapsum_core.features.autoencoder import AutoEncoder, code_size, from_arrays
-from mocapsum_core.features.cleaning import NO_CORRECTIONS, Cleaned, clean
 from mocapsum_core.features.kinematics import thinning
-from mocapsum_core.features.spans import even_sample
 from mocapsum_core.features.vectors import Recipe, joint_names, kinematics, scaling
-from mocapsum_core.pacing import blocks
-from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.project.settings import Corrections
-from mocapsum_core.recording import Array, Recording
+from mocapsum_core.recording import Recording
+from mocapsum_core.util.arrays import Array, even_sample
+from mocapsum_core.util.cache import Memory, content_key, stored
+from mocapsum_core.util.progress import Progress, blocks, portion, silent
 
 SAMPLE_FRAMES = 5000
 USUAL = Recipe()

@@ -3,14 +3,13 @@
 import numpy as np
 
 from mocapsum_core.body.heading import facing, upright, upright_matrix
-from mocapsum_core.cache import Memory
+from mocapsum_core.cleaning.pipeline import Cleaned
 from mocapsum_core.errors import MocapError
-from mocapsum_core.features.cleaning import Cleaned
-from mocapsum_core.features.smoothing import smooth
-from mocapsum_core.features.spans import even_sample
-from mocapsum_core.pacing import blocks
-from mocapsum_core.progress import Progress, silent
-from mocapsum_core.recording import Array, Recording
+from mocapsum_core.recording import Recording
+from mocapsum_core.util.arrays import Array, even_sample
+from mocapsum_core.util.cache import Memory
+from mocapsum_core.util.progress import Progress, blocks, silent
+from mocapsum_core.util.smoothing import smooth
 
 PARTS = {"legs": ("legs",), "arms": ("arms",), "upper": ("head", "torso", "arms")}
 SMOOTHING_S = 0.04

@@ -4,15 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS, Cleaned, clean
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.autoencoder import AutoEncoder
-from mocapsum_core.features.cleaning import NO_CORRECTIONS, Cleaned, clean
 from mocapsum_core.features.embedding import USUAL, own_encoder
 from mocapsum_core.features.kinematics import chosen_points, placed
 from mocapsum_core.features.vectors import Recipe, joint_names, kinematics
-from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.project.settings import Corrections
-from mocapsum_core.recording import Array, Recording
+from mocapsum_core.recording import Recording
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, portion, silent
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,10 +15,9 @@ from torch.optim.adam import adam
 
 from mocapsum_core.features.algebra import full_spectrum
 from mocapsum_core.features.autoencoder import DEPTH, AutoEncoder, Layers, code_size
-from mocapsum_core.features.spans import even_sample
 from mocapsum_core.features.vectors import Recipe, scaling
-from mocapsum_core.progress import Progress
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array, even_sample
+from mocapsum_core.util.progress import Progress
 
 STEPS = 160
 EPOCHS = 16

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mocapsum_core.features.cleaning import IMAGE_CELLS, Cleaned
+from mocapsum_core.cleaning.pipeline import IMAGE_CELLS, Cleaned
 from mocapsum_core.features.kinematics import SMOOTHING_S, chosen_points, poses
-from mocapsum_core.features.smoothing import kernel, smooth
-from mocapsum_core.pacing import blocks
-from mocapsum_core.progress import Progress, silent
-from mocapsum_core.recording import Array, Recording
+from mocapsum_core.recording import Recording
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, blocks, silent
+from mocapsum_core.util.smoothing import kernel, smooth
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from mocapsum_core.body.model import Subject
-from mocapsum_core.recording import Array, Recording
+from mocapsum_core.recording import Recording
+from mocapsum_core.util.arrays import Array
 
 
 def uncaptured(take: Recording, index: int, dancers: Iterable[Subject]) -> list[Subject]:

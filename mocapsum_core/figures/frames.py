@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mocapsum_core.figures.colours import is_light, mixed
+from mocapsum_core.figures.colours import dancer_colour, is_light, mixed
 from mocapsum_core.figures.pose import SAMPLED_FRAMES, PoseArtist, Stroke, View
 from mocapsum_core.figures.sheet import CARD, MUTED, Drawing, Picture, Shape, Text
-from mocapsum_core.palette import dancer_colour
-from mocapsum_core.recording import Array, Recording
+from mocapsum_core.recording import Recording
+from mocapsum_core.util.arrays import Array
 
 if TYPE_CHECKING:
-    from mocapsum_core.features.cleaning import Cleaned
+    from mocapsum_core.cleaning.pipeline import Cleaned
 
 MOST_BARS = 96
 

@@ -4,8 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from mocapsum_core.body.model import Body, Part, Side, Subject
-from mocapsum_core.figures.colours import side_colour
-from mocapsum_core.palette import UNLABELLED_COLOUR, dancer_colour
+from mocapsum_core.figures.colours import UNLABELLED_COLOUR, dancer_colour, side_colour
 
 # As shares of the dancer's size.
 _WIDTHS: dict[Part, float] = {

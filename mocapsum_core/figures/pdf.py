@@ -8,8 +8,8 @@ from pathlib import Path
 import pydyf
 
 from mocapsum_core.figures.pdf_font import EmbeddedFont
-from mocapsum_core.figures.plain import one_line
 from mocapsum_core.figures.sheet import Box, Drawing, Picture, Shape, Sheet, Text
+from mocapsum_core.util.text import one_line
 
 CORNER = 0.4477
 """How far from a corner, in radii, the control points of a quarter circle lie."""

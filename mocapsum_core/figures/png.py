@@ -17,8 +17,7 @@ from PIL import Image
 from mocapsum_core.figures.fonts import EM
 from mocapsum_core.figures.shaping import Cluster
 from mocapsum_core.figures.sheet import Box, Drawing, Picture, Shape, Sheet, Text
-from mocapsum_core.pacing import paced
-from mocapsum_core.progress import Progress, portion, silent
+from mocapsum_core.util.progress import Progress, paced, portion, silent
 
 _PATH_CODES = {
     "moveTo": Outline.MOVETO,

@@ -17,10 +17,11 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.figures.captured import mostly_altered, uncaptured
 from mocapsum_core.figures.colours import is_light, mixed
 from mocapsum_core.figures.mannequin import Mannequin
-from mocapsum_core.recording import Array, Recording
+from mocapsum_core.recording import Recording
+from mocapsum_core.util.arrays import Array
 
 if TYPE_CHECKING:
-    from mocapsum_core.features.cleaning import Cleaned
+    from mocapsum_core.cleaning.pipeline import Cleaned
 
 SAMPLED_FRAMES = 120
 ELEVATION = math.radians(12)

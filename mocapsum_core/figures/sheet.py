@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from mocapsum_core.figures.plain import one_line
 from mocapsum_core.figures.pose import Stroke
 from mocapsum_core.figures.shaping import Cluster, left_to_right
 from mocapsum_core.figures.wrapping import text_width
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.text import one_line
 
 INK, MUTED, RULE, CARD, PAPER = "#1b2430", "#5f6b7a", "#d5dae1", "#f4f6f8", "#ffffff"
 

@@ -4,18 +4,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
+from mocapsum_core.figures.colours import dancer_colour, label_colour
 from mocapsum_core.figures.frames import FrameArtist
 from mocapsum_core.figures.pose import View
 from mocapsum_core.figures.sheet import CARD, INK, MUTED, PAPER, Box, Shape, Sheet, Text
-from mocapsum_core.figures.standing_for import shown_row
 from mocapsum_core.figures.wrapping import text_width, wrapped
-from mocapsum_core.palette import dancer_colour, label_colour
 from mocapsum_core.project.beats import bar_and_count
-from mocapsum_core.project.model import Lane, Mark, Project, Segment
+from mocapsum_core.project.model import Lane, Mark, Project, Segment, shown_row
 from mocapsum_core.recording import Recording, format_time
 
 if TYPE_CHECKING:
-    from mocapsum_core.features.cleaning import Cleaned
+    from mocapsum_core.cleaning.pipeline import Cleaned
 
 PAGE_WIDTH, PAGE_HEIGHT = 595.28, 841.89
 """A4"""

@@ -6,9 +6,9 @@ from html import escape
 
 from PIL import Image
 
-from mocapsum_core.figures.plain import one_line
 from mocapsum_core.figures.shaping import is_right_to_left
 from mocapsum_core.figures.sheet import Box, Drawing, Picture, Shape, Sheet, Text
+from mocapsum_core.util.text import one_line
 
 RIGHT_TO_LEFT_EMBEDDING, END_OF_EMBEDDING = "\u202b", "\u202c"
 

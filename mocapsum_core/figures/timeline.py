@@ -5,13 +5,13 @@ from itertools import accumulate
 
 import numpy as np
 
-from mocapsum_core.figures.colours import mixed
+from mocapsum_core.figures.colours import label_colour, mixed
 from mocapsum_core.figures.sheet import CARD, INK, MUTED, RULE, Box, Shape, Sheet, Text
 from mocapsum_core.figures.wrapping import text_width, wrapped
-from mocapsum_core.palette import label_colour
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.project.vocabulary import Label
-from mocapsum_core.recording import Array, Clock, format_time
+from mocapsum_core.recording import Clock, format_time
+from mocapsum_core.util.arrays import Array
 
 WIDTH, NAMES_WIDTH, RULER_HEIGHT, LANE_HEIGHT = 720.0, 112.0, 16.0, 27.0
 PLOT_WIDTH = WIDTH - NAMES_WIDTH

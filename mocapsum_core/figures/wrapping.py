@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from mocapsum_core.figures.fonts import EM
-from mocapsum_core.figures.plain import one_line
 from mocapsum_core.figures.shaping import Cluster, clusters_of, is_right_to_left
+from mocapsum_core.util.text import one_line
 
 LONGEST_LINE = 500
 """More characters than fit across a page, so that the rest of a very long text is never shaped."""

@@ -2,7 +2,7 @@
 
 from mocapsum_core.keyframes.auto.declaration import METHOD as AUTO
 from mocapsum_core.keyframes.parameters import COMMON
-from mocapsum_core.methods import Method, Parameter
+from mocapsum_core.util.methods import Method, Parameter
 
 FEATURES = Parameter(
     "features",

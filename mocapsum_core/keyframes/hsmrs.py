@@ -10,8 +10,8 @@ import numpy as np
 from mocapsum_core.features.rebuild import rebuild_errors
 from mocapsum_core.keyframes.request import Split
 from mocapsum_core.keyframes.smrs import representatives, row_norms
-from mocapsum_core.progress import Progress, silent
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, silent
 
 HUGGING_SHARE = 0.15
 STAGE = "Splitting intervals"

@@ -2,10 +2,8 @@
 
 import numpy as np
 
-from mocapsum_core.features.spans import even_sample
-from mocapsum_core.pacing import blocks
-from mocapsum_core.progress import Progress, portion, silent
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array, even_sample
+from mocapsum_core.util.progress import Progress, blocks, portion, silent
 
 CLUSTERING_SAMPLE = 2000
 MOST_CLUSTERS = 128

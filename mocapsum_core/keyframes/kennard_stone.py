@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mocapsum_core.pacing import blocks
-from mocapsum_core.progress import Progress, portion, silent
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, blocks, portion, silent
 
 PAIR_SAMPLE = 5000
 SHORTLIST = 1024

@@ -1,6 +1,6 @@
 """The settings that every key-frame method has."""
 
-from mocapsum_core.methods import SEED, Parameter
+from mocapsum_core.util.methods import SEED, Parameter
 
 COUNT = Parameter(
     "count",

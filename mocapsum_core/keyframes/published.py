@@ -15,8 +15,8 @@ from mocapsum_core.keyframes.catalog import ADDITIONS
 from mocapsum_core.keyframes.k_optics import k_optics
 from mocapsum_core.keyframes.kennard_stone import kennard_stone
 from mocapsum_core.keyframes.request import Ranking, Request, ranking
-from mocapsum_core.progress import Progress, portion, silent
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, portion, silent
 
 FEATURES_SHARE = 0.35
 MARGIN_S = 0.2

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from mocapsum_core.features.cleaning import Cleaned
+from mocapsum_core.cleaning.pipeline import Cleaned
 from mocapsum_core.features.kinematics import poses
-from mocapsum_core.progress import Progress, silent
 from mocapsum_core.project.settings import Corrections
-from mocapsum_core.recording import Array, Recording
+from mocapsum_core.recording import Recording
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, silent
 
 MOST_PER_SECOND = 4
 MOST_OF_A_SHORT_TAKE = 64

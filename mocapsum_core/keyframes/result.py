@@ -9,11 +9,10 @@ import numpy as np
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.kinematics import poses
 from mocapsum_core.features.rebuild import ShownError, shown_error
-from mocapsum_core.features.spans import even_sample
 from mocapsum_core.keyframes.catalog import METHODS
 from mocapsum_core.keyframes.request import Ranking, Request, Selection, Split
 from mocapsum_core.project.model import Lane, Mark, Provenance
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array, even_sample
 
 CURVE_COUNTS = 24
 CURVE_FRAMES = 4000

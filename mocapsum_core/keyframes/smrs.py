@@ -14,9 +14,8 @@ from numpy.typing import ArrayLike
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.algebra import full_spectrum
-from mocapsum_core.pacing import blocks
-from mocapsum_core.progress import Progress, portion, silent
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, blocks, portion, silent
 
 TOLERANCE = 1e-7
 """On the gradient, which has no unit."""

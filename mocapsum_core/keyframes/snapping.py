@@ -2,15 +2,16 @@
 
 import numpy as np
 
-from mocapsum_core.features.cleaning import NO_CORRECTIONS, clean
+from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS, clean
 from mocapsum_core.features.kinematics import poses
+from mocapsum_core.features.trajectory import trace
 from mocapsum_core.keyframes.auto.landmarks import find_landmarks
 from mocapsum_core.keyframes.auto.ordering import spread_out
 from mocapsum_core.keyframes.auto.simplifying import Chords
-from mocapsum_core.keyframes.trajectory import trace
-from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.project.settings import Corrections
-from mocapsum_core.recording import Array, Recording
+from mocapsum_core.recording import Recording
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, portion, silent
 
 
 def hold_points(

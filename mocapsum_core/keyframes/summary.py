@@ -6,18 +6,18 @@ from dataclasses import replace
 
 import numpy as np
 
+from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS, clean
 from mocapsum_core.errors import MocapError
-from mocapsum_core.features.cleaning import NO_CORRECTIONS, clean
 from mocapsum_core.features.kinematics import chosen_points
 from mocapsum_core.keyframes import published, uniform
 from mocapsum_core.keyframes.auto import selection as auto
 from mocapsum_core.keyframes.catalog import ADDITIONS, METHODS
 from mocapsum_core.keyframes.request import Request, Selection
 from mocapsum_core.keyframes.result import KeyFrames, Run
-from mocapsum_core.methods import find_method
-from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording
+from mocapsum_core.util.methods import find_method
+from mocapsum_core.util.progress import Progress, portion, silent
 
 SELECTORS: dict[str, Callable[[Request], Selection]] = {
     "auto": auto.select,

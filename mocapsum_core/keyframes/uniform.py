@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mocapsum_core.features.spans import even_sample
 from mocapsum_core.keyframes.request import Request
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array, even_sample
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,8 +11,6 @@ from scipy.cluster.hierarchy import linkage
 from scipy.sparse import csr_array
 from scipy.spatial.distance import pdist, squareform
 
-from mocapsum_core.features.spans import even_sample, stretches
-from mocapsum_core.pacing import in_turn
 from mocapsum_core.patterns.catalog import MOST_PATTERNS
 from mocapsum_core.patterns.clustering import cut_tree
 from mocapsum_core.patterns.cutting import GRID, best_split, cut_take, recurs
@@ -28,8 +26,8 @@ from mocapsum_core.patterns.recurrence import (
     recurrence_graph,
 )
 from mocapsum_core.patterns.signals import RATE
-from mocapsum_core.progress import Progress, portion
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array, even_sample, stretches
+from mocapsum_core.util.progress import Progress, in_turn, portion
 
 THINNING = RATE // MOMENTS_A_SECOND
 SAME_ACTION = 0.26

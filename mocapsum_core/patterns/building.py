@@ -7,8 +7,6 @@ from typing import Any, Literal
 import numpy as np
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.features.spans import nearest_true, stretches
-from mocapsum_core.pacing import portions
 from mocapsum_core.patterns.clustering import cut_tree
 from mocapsum_core.patterns.fit import in_order
 from mocapsum_core.patterns.grouping import Grouping, examples_of, pooled_prior, seed_substates
@@ -17,8 +15,8 @@ from mocapsum_core.patterns.learning import learn
 from mocapsum_core.patterns.mixture import count_at_cut, dendrogram_of, gaussian_clusters
 from mocapsum_core.patterns.per_take import joined, split_like
 from mocapsum_core.patterns.signals import RATE
-from mocapsum_core.progress import Progress, portion
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array, nearest_true, stretches
+from mocapsum_core.util.progress import Progress, portion, portions
 
 MOST_SWITCH_COST = 120.0  # nats
 EDGE_SECONDS = {"actions": 0.7, "steps": 0.0}

@@ -1,6 +1,6 @@
 """The pattern methods and their settings. Light to import."""
 
-from mocapsum_core.methods import SEED, Method, Parameter
+from mocapsum_core.util.methods import SEED, Method, Parameter
 
 MOST_PATTERNS = 60
 

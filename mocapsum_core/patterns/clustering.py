@@ -3,7 +3,7 @@
 import numpy as np
 
 from mocapsum_core.features.algebra import squared_distances
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
 
 
 def by_first_appearance(labels: Array) -> Array:

@@ -6,8 +6,8 @@ import numpy as np
 
 from mocapsum_core.features.algebra import squared_distances
 from mocapsum_core.patterns.recurrence import APART, MOMENTS_A_SECOND, USUAL_MOMENTS, recurrence_graph
-from mocapsum_core.progress import Progress
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress
 
 GRID = 3  # moments between the places where a cut may fall
 SHORTEST, LONGEST = 4, 70  # in grid steps; longer actions are cut, then grouped again

@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mocapsum_core.features.algebra import principal_axes
-from mocapsum_core.features.smoothing import smooth
-from mocapsum_core.pacing import blocks, in_turn
 from mocapsum_core.patterns.layout import Layout
 from mocapsum_core.patterns.signals import RATE
-from mocapsum_core.progress import Progress, silent
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, blocks, in_turn, silent
+from mocapsum_core.util.smoothing import smooth
 
 POSE_SIGMA, VELOCITY_SIGMA, CONTEXT_SIGMA = 0.05 * RATE, 0.08 * RATE, 0.53 * RATE
 MARGIN = int(7 * CONTEXT_SIGMA)

@@ -7,11 +7,8 @@ from dataclasses import replace
 import numpy as np
 from msgspec import structs
 
+from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS, analysed_rows
 from mocapsum_core.errors import MocapError
-from mocapsum_core.features.cleaning import NO_CORRECTIONS, analysed_rows
-from mocapsum_core.features.spans import even_sample
-from mocapsum_core.methods import find_method
-from mocapsum_core.pacing import portions
 from mocapsum_core.patterns.actions import find_actions
 from mocapsum_core.patterns.building import Plan, by_grouping, by_isomap, by_labels, pattern_tree
 from mocapsum_core.patterns.catalog import METHODS
@@ -26,10 +23,12 @@ from mocapsum_core.patterns.per_take import encode_each, joined
 from mocapsum_core.patterns.result import Patterns
 from mocapsum_core.patterns.signals import Sampling, read_parts, sampling_of
 from mocapsum_core.patterns.steps import find_steps
-from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.project.model import Provenance
 from mocapsum_core.project.settings import Corrections
-from mocapsum_core.recording import Array, Recording
+from mocapsum_core.recording import Recording
+from mocapsum_core.util.arrays import Array, even_sample
+from mocapsum_core.util.methods import find_method
+from mocapsum_core.util.progress import Progress, portion, portions, silent
 
 TRAJECTORY_SAMPLES = 6000
 MOTIONLESS = 0.01  # of the body's size, or of a silhouette's contrast

@@ -15,7 +15,7 @@ from mocapsum_core.patterns.learning import first_guess
 from mocapsum_core.patterns.model import PatternModel
 from mocapsum_core.patterns.per_take import joined
 from mocapsum_core.patterns.signals import Sampling
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,10 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from mocapsum_core.pacing import blocks
 from mocapsum_core.patterns.inference import best_path
-from mocapsum_core.progress import Progress, silent
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, blocks, silent
 
 PSEUDO_COUNT = 0.1  # spread over a sub-state's moves, so that no new take is impossible
 FREE = -1

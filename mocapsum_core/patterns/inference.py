@@ -9,9 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from hmmlearn import _hmmc
 
-from mocapsum_core.pacing import blocks
-from mocapsum_core.progress import Progress, portion, silent
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, blocks, portion, silent
 
 PIECE_WORK = 6_000_000  # samples times squared states in one call: about 15 ms
 UNDERFLOW_GUARD = 1e-40

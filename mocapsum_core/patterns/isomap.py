@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mocapsum_core.features.algebra import principal_axes, squared_distances
-from mocapsum_core.pacing import blocks
-from mocapsum_core.progress import Progress, silent
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, blocks, silent
 
 DIMENSIONS = 3
 LANDMARKS = 300

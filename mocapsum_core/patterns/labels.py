@@ -10,7 +10,7 @@ from mocapsum_core.patterns.catalog import MOST_PATTERNS
 from mocapsum_core.patterns.hhmm import FREE
 from mocapsum_core.patterns.signals import Sampling
 from mocapsum_core.project.model import Segment
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
 
 Labels = Sequence[Segment] | Sequence[Sequence[Segment]]
 

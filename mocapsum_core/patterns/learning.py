@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mocapsum_core.pacing import blocks, in_turn, portions
 from mocapsum_core.patterns.hhmm import FREE, HHMM, Gaussians
 from mocapsum_core.patterns.inference import posterior
-from mocapsum_core.progress import Progress, portion, silent
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, blocks, in_turn, portion, portions, silent
 
 MOST_ROUNDS = 12
 WORK_BUDGET = 4e9  # multiplications in all rounds; long takes need few rounds and get few

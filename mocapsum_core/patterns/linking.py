@@ -3,11 +3,9 @@
 import numpy as np
 
 from mocapsum_core.features.algebra import squared_distances
-from mocapsum_core.features.spans import even_sample
-from mocapsum_core.pacing import paced
 from mocapsum_core.patterns.clustering import by_first_appearance
-from mocapsum_core.progress import Progress
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array, even_sample
+from mocapsum_core.util.progress import Progress, paced
 
 MOMENTS_COMPARED = 80
 

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.cluster.hierarchy import linkage
 
 from mocapsum_core.patterns.clustering import by_first_appearance, k_means
-from mocapsum_core.progress import Progress, silent
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, silent
 
 SIZES = (*range(1, 17), 18, 20, 23, 26, 30, 35, 40, 50, 60)
 SAMPLES_A_GAUSSIAN = 4

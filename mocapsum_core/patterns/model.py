@@ -9,19 +9,17 @@ from typing import Annotated, Any
 import msgspec
 import numpy as np
 
-from mocapsum_core.archives import holds_array, read_arrays, write_arrays
 from mocapsum_core.errors import MocapError
-from mocapsum_core.features.spans import even_sample
-from mocapsum_core.outputs import Output
-from mocapsum_core.pacing import in_turn, portions
 from mocapsum_core.patterns.descriptor import Descriptor
 from mocapsum_core.patterns.hhmm import HHMM, Gaussians
 from mocapsum_core.patterns.isomap import Embedding
 from mocapsum_core.patterns.layout import Kind, Layout, Roster
 from mocapsum_core.patterns.per_take import encode_each
-from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.project.model import Provenance
-from mocapsum_core.recording import Array
+from mocapsum_core.util.archives import holds_array, read_arrays, write_arrays
+from mocapsum_core.util.arrays import Array, even_sample
+from mocapsum_core.util.outputs import Output
+from mocapsum_core.util.progress import Progress, in_turn, portion, portions, silent
 
 FORMAT_VERSION = 1
 HEADER = "mocapsum_model"

@@ -4,9 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from mocapsum_core.pacing import in_turn
-from mocapsum_core.progress import Progress
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, in_turn
 
 
 def joined(per_take: Sequence[Array]) -> Array:

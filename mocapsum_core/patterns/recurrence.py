@@ -4,10 +4,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from mocapsum_core.features.algebra import squared_distances
-from mocapsum_core.features.smoothing import smooth
-from mocapsum_core.pacing import blocks
-from mocapsum_core.progress import Progress, silent
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, blocks, silent
+from mocapsum_core.util.smoothing import smooth
 
 MOMENTS_A_SECOND = 10
 USUAL_MOMENTS = 900

@@ -7,7 +7,6 @@ import numpy as np
 from msgspec import structs
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.features.spans import nearest_true, stretches
 from mocapsum_core.patterns.catalog import METHODS, MOST_PATTERNS
 from mocapsum_core.patterns.describing import describe
 from mocapsum_core.patterns.fit import Fit
@@ -15,7 +14,7 @@ from mocapsum_core.patterns.hhmm import FREE
 from mocapsum_core.patterns.model import PatternModel
 from mocapsum_core.patterns.structure import Structure
 from mocapsum_core.project.model import Lane, Provenance, Segment
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array, nearest_true, stretches
 
 
 @dataclass(frozen=True, eq=False)

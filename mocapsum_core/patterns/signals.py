@@ -8,16 +8,15 @@ import numpy as np
 
 from mocapsum_core.body.heading import body_size, upright
 from mocapsum_core.body.model import Subject
+from mocapsum_core.cleaning.pipeline import analysed_rows, clean
 from mocapsum_core.errors import MocapError
-from mocapsum_core.features.cleaning import analysed_rows, clean
 from mocapsum_core.features.kinematics import chosen_points, headings, turn
-from mocapsum_core.features.smoothing import smooth
-from mocapsum_core.features.spans import even_sample, nearest_true, runs
-from mocapsum_core.pacing import blocks, in_turn, portions
 from mocapsum_core.patterns.silhouettes import PIXELS_AT_ONCE, cell_reader
-from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.project.settings import Corrections
-from mocapsum_core.recording import Array, Recording
+from mocapsum_core.recording import Recording
+from mocapsum_core.util.arrays import Array, even_sample, nearest_true, runs
+from mocapsum_core.util.progress import Progress, blocks, in_turn, portion, portions, silent
+from mocapsum_core.util.smoothing import smooth
 
 RATE = 30
 LONGEST_HOURS = 5

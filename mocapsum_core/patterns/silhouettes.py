@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from mocapsum_core.features.spans import even_sample
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array, even_sample
 
 ROWS, COLUMNS = 18, 14
 CELL = 0.075  # of the figure's usual height

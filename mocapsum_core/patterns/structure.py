@@ -5,7 +5,7 @@ Rows are rows of the take, so that a click can go to that moment.
 
 from dataclasses import dataclass
 
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
 
 
 @dataclass(frozen=True, eq=False)

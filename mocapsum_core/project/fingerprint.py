@@ -8,7 +8,8 @@ import numpy as np
 import xxhash
 from msgspec import Struct
 
-from mocapsum_core.recording import Array, Recording
+from mocapsum_core.recording import Recording
+from mocapsum_core.util.arrays import Array
 
 SIGNATURE_BYTES = 2**16
 MOMENTS = 64

@@ -9,10 +9,10 @@ from pathlib import Path
 import xxhash
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.files import write_bytes
-from mocapsum_core.folders import data_folder
 from mocapsum_core.project.encoding import decode
 from mocapsum_core.project.versions import Version
+from mocapsum_core.util.files import write_bytes
+from mocapsum_core.util.folders import data_folder
 
 KEPT = 12
 SECONDS_APART = 300

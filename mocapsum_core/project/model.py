@@ -68,6 +68,11 @@ class Segment(Item, frozen=True):
     """Just past the last row."""
 
 
+def shown_row(item: Mark | Segment) -> int:
+    """The frame that stands for an item: a segment's middle."""
+    return (item.start + item.stop - 1) // 2
+
+
 item_order = attrgetter("start", "id")
 item_start = attrgetter("start")
 

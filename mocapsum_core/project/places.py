@@ -4,10 +4,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.files import is_writable, write_bytes
-from mocapsum_core.folders import data_folder
 from mocapsum_core.project.encoding import SUFFIX
 from mocapsum_core.project.generations import Generations, place_key
+from mocapsum_core.util.files import is_writable, write_bytes
+from mocapsum_core.util.folders import data_folder
 
 MOVED_NOTE = "moved-to.txt"
 PARTNER_NOTE = "partner-in.txt"

@@ -10,8 +10,6 @@ from filelock import FileLock, Timeout
 from msgspec import structs
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.files import is_writable, write_bytes
-from mocapsum_core.folders import data_folder
 from mocapsum_core.project import places
 from mocapsum_core.project.encoding import DamagedProject, decode, encode, read_bytes
 from mocapsum_core.project.generations import Generations
@@ -19,6 +17,8 @@ from mocapsum_core.project.linking import are_exports_of_one_take
 from mocapsum_core.project.merge import merge
 from mocapsum_core.project.model import Project, TakeLink, new_id
 from mocapsum_core.project.versions import Version
+from mocapsum_core.util.files import is_writable, write_bytes
+from mocapsum_core.util.folders import data_folder
 
 LOCK_SECONDS = 5
 

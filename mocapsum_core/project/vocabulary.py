@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.outputs import Output
+from mocapsum_core.util.outputs import Output
 
 VOCABULARY_SUFFIX = ".json"
 
@@ -38,7 +38,7 @@ def built_in_vocabularies() -> dict[str, tuple[Label, ...]]:
 
 def read_vocabulary(path: Path) -> tuple[Label, ...]:
     # The project's model imports this module, and most commands never decode a text file.
-    from mocapsum_core.text import read_text
+    from mocapsum_core.util.text import read_text
 
     try:
         labels = msgspec.json.decode(read_text(path), type=_VocabularyFile).labels

@@ -6,7 +6,6 @@ import numpy as np
 
 from mocapsum_core.body.units import unit_name
 from mocapsum_core.errors import MocapError
-from mocapsum_core.progress import Progress, portion
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.amc_frames import Frames
 from mocapsum_core.readers.asf import Bone, Skeleton, find_skeleton, is_named_after, read_skeleton
@@ -14,7 +13,9 @@ from mocapsum_core.readers.capture import Capture
 from mocapsum_core.readers.lines import open_lines
 from mocapsum_core.readers.numbers import join_blocks
 from mocapsum_core.readers.rigs import Turn, identity, joint_positions, turned
-from mocapsum_core.recording import Array, Rig
+from mocapsum_core.recording import Rig
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, portion
 
 USUAL_RATE = 120.0
 _MOVES = ("Xposition", "Yposition", "Zposition")

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mocapsum_core.cells import parse_number
 from mocapsum_core.errors import MocapError
 from mocapsum_core.readers.asf import Bone, Skeleton
 from mocapsum_core.readers.capture import MAX_FRAME_NUMBER, MAX_POINTS, check_growth
 from mocapsum_core.readers.lines import Lines, is_blank, without_blanks
 from mocapsum_core.readers.numbers import short_rows
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.cells import parse_number
 
 Tables = list[Array]
 """For each bone, (frames, freedoms)."""

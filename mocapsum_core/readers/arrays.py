@@ -8,13 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.lib import format as npy
 
-from mocapsum_core.archives import DAMAGE
 from mocapsum_core.errors import MocapError
-from mocapsum_core.pacing import blocks
-from mocapsum_core.progress import Progress, silent
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.capture import MAX_FRAME_NUMBER, Capture, check_growth, check_size, number_frames
-from mocapsum_core.recording import Array
+from mocapsum_core.util.archives import DAMAGE
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, blocks, silent
 
 KINDS = {
     "positions": "(frames, points, 3)",

@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mocapsum_core.cells import parse_number
 from mocapsum_core.errors import MissingOption, MocapError
 from mocapsum_core.readers.capture import MAX_DEPTH, check_size
-from mocapsum_core.text import read_text
+from mocapsum_core.util.cells import parse_number
+from mocapsum_core.util.text import read_text
 
 _MAX_BYTES = 2**20
 

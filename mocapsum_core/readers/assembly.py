@@ -11,11 +11,11 @@ from mocapsum_core.body.marker_sets import marker_sets
 from mocapsum_core.body.names import labels_of, unique
 from mocapsum_core.body.units import UNITS, known_unit, metres_per_unit
 from mocapsum_core.errors import MissingOption, MocapError
-from mocapsum_core.pacing import blocks
-from mocapsum_core.progress import Progress
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.capture import MAX_HOURS, RATES, Capture
-from mocapsum_core.recording import Array, Event, Recording
+from mocapsum_core.recording import Event, Recording
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, blocks
 
 _BLOCK = 8192
 _FARTHEST = 1e9

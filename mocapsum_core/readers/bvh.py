@@ -9,9 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mocapsum_core.cells import SPACES, parse_number
 from mocapsum_core.errors import MocapError
-from mocapsum_core.progress import Progress, portion
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.capture import (
     MAX_DEPTH,
@@ -25,6 +23,8 @@ from mocapsum_core.readers.lines import Lines, open_lines
 from mocapsum_core.readers.numbers import read_numbers
 from mocapsum_core.readers.rigs import joint_positions
 from mocapsum_core.recording import Rig
+from mocapsum_core.util.cells import SPACES, parse_number
+from mocapsum_core.util.progress import Progress, portion
 
 _MAX_STATEMENTS = 20_000
 _CHANNEL = re.compile(r"[XYZ](position|rotation|scale)")

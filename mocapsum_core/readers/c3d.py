@@ -11,14 +11,14 @@ from pathlib import Path
 import numpy as np
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.progress import Progress
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.c3d_events import placed_events
 from mocapsum_core.readers.c3d_libraries import decode_with_c3d, decode_with_ezc3d
 from mocapsum_core.readers.c3d_structure import BLOCK_BYTES, Header, Parameters, Structure, read_structure
 from mocapsum_core.readers.capture import Capture, check_frame_count, check_size, plain_rate
 from mocapsum_core.readers.child import ChildFailed, run_in_child
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress
 
 EZC3D_MAX_BYTES = 8 * 2**20
 """ezc3d is slow and takes 13 to 26 times a file's size in memory, so larger files go to the second reader."""

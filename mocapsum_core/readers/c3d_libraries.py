@@ -9,10 +9,9 @@ from typing import BinaryIO
 
 import numpy as np
 
-from mocapsum_core.pacing import blocks
-from mocapsum_core.progress import Progress
 from mocapsum_core.readers.c3d_structure import MAX_WORD, Header, Parameters, Structure
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, blocks
 
 _BYTES_AT_ONCE = 2**21
 

@@ -19,8 +19,8 @@ from typing import BinaryIO, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mocapsum_core.recording import Array
-from mocapsum_core.text import encoding_of
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.text import encoding_of
 
 BLOCK_BYTES = 512
 MAX_WORD = 0xFFFF

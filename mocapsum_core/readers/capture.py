@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.recording import Array, Event, Rig
+from mocapsum_core.recording import Event, Rig
+from mocapsum_core.util.arrays import Array
 
 MAX_HOURS = 10
 MAX_FRAMES = 36_000_000

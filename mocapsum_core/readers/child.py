@@ -17,8 +17,8 @@ from contextlib import suppress
 from typing import IO, Any, TypeVar
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.progress import Progress
-from mocapsum_core.threads import thread_variables
+from mocapsum_core.util.process import thread_variables
+from mocapsum_core.util.progress import Progress
 
 CHILD_FLAG = "--mocapsum-child"
 _POLL_SECONDS = 0.02

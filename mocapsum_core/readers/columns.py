@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 
 from mocapsum_core.body.names import is_unlabelled
-from mocapsum_core.cells import parse_number, split_line
 from mocapsum_core.errors import MocapError
 from mocapsum_core.readers.capture import (
     MAX_POINTS,
@@ -20,7 +19,8 @@ from mocapsum_core.readers.capture import (
 )
 from mocapsum_core.readers.lines import Lines
 from mocapsum_core.readers.numbers import MISSING, read_numbers
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.cells import parse_number, split_line
 
 LONGEST_SPACING = 3
 SLOWEST_UNSTATED = 0.9

@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mocapsum_core.errors import MissingOption, MocapError
-from mocapsum_core.pacing import paced
-from mocapsum_core.progress import Progress
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.capture import MAX_VALUES, Capture, check_size
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, paced
 
 if TYPE_CHECKING:
     from PIL.Image import Image as Picture

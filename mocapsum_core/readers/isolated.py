@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.progress import Progress, silent
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.child import ChildFailed, run_in_child
 from mocapsum_core.readers.loading import read_take
 from mocapsum_core.recording import Recording
+from mocapsum_core.util.progress import Progress, silent
 
 
 def read_take_isolated(

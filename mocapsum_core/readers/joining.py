@@ -12,10 +12,10 @@ from mocapsum_core.body.marker_sets import Bone
 from mocapsum_core.body.model import Body, Subject, UpAxis
 from mocapsum_core.body.names import letter, unique
 from mocapsum_core.errors import NotOneTake
-from mocapsum_core.pacing import blocks
-from mocapsum_core.progress import Progress, portion
 from mocapsum_core.readers.capture import check_size
-from mocapsum_core.recording import Array, Event, Recording
+from mocapsum_core.recording import Event, Recording
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, blocks, portion
 
 
 def join_takes(takes: Sequence[Recording], progress: Progress) -> Recording:

@@ -9,10 +9,10 @@ import xxhash
 
 from mocapsum_core.body.model import Body, Subject
 from mocapsum_core.body.names import is_unlabelled
-from mocapsum_core.files import make_folder, write_bytes
-from mocapsum_core.folders import data_folder
 from mocapsum_core.project.settings import BodyLayout
 from mocapsum_core.recording import Recording
+from mocapsum_core.util.files import make_folder, write_bytes
+from mocapsum_core.util.folders import data_folder
 
 
 def layout_of(body: Body, point_names: Sequence[str]) -> BodyLayout:

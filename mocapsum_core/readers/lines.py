@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TextIO
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.progress import Progress, silent
-from mocapsum_core.text import open_text
+from mocapsum_core.util.progress import Progress, silent
+from mocapsum_core.util.text import open_text
 
 MAX_LINE = 2**20
 _BLOCK = 2**20

@@ -6,8 +6,6 @@ from pathlib import Path
 import numpy as np
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.pacing import in_turn
-from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers import amc, arrays, bvh, c3d, images, tables, trc
 from mocapsum_core.readers.assembly import check_options, recording_of
@@ -15,6 +13,7 @@ from mocapsum_core.readers.capture import Capture
 from mocapsum_core.readers.joining import join_takes
 from mocapsum_core.readers.layout import apply_layout, remembered_layout
 from mocapsum_core.recording import Recording
+from mocapsum_core.util.progress import Progress, in_turn, portion, silent
 
 Reader = Callable[[Path, LoadOptions, Progress], Capture]
 

@@ -10,11 +10,11 @@ from unicodedata import normalize
 import msgspec
 import numpy as np
 
-from mocapsum_core.cells import SPACES, decimal_mark, parse_number, split_line
 from mocapsum_core.errors import MocapError
 from mocapsum_core.readers.capture import check_growth, check_size
 from mocapsum_core.readers.lines import Lines, is_blank, without_blanks
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.cells import SPACES, decimal_mark, parse_number, split_line
 
 MISSING = frozenset({"", "nan", "-nan", "na", "n/a", "#n/a", "null", "none", "-", "--", "?", "inf", "-inf"})
 _LARGEST = 1e30

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.readers.images import pictures_in
-from mocapsum_core.text import open_text
+from mocapsum_core.util.text import open_text
 
 _TEXT_SUFFIXES = (".bvh", ".amc", ".trc", ".csv", ".tsv", ".txt")
 _CHARACTERS = 2**17

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mocapsum_core.pacing import blocks
-from mocapsum_core.progress import Progress, silent
-from mocapsum_core.recording import Array, Rig
+from mocapsum_core.recording import Rig
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, blocks, silent
 
 _BLOCK = 8192
 Turn = list[Array]

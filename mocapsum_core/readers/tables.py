@@ -6,9 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from mocapsum_core.body.units import known_unit
-from mocapsum_core.cells import SPACES, delimiter_of, parse_number, split_line
 from mocapsum_core.errors import MocapError
-from mocapsum_core.progress import Progress
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers import trc, vendor_tables
 from mocapsum_core.readers.bare_tables import bare_columns
@@ -18,6 +16,8 @@ from mocapsum_core.readers.lines import Lines, open_lines
 from mocapsum_core.readers.long_tables import read_long
 from mocapsum_core.readers.numbers import MISSING
 from mocapsum_core.readers.vendor_tables import cell_at, triples, xyz_starts
+from mocapsum_core.util.cells import SPACES, delimiter_of, parse_number, split_line
+from mocapsum_core.util.progress import Progress
 
 _HEAD = 60
 _TITLE_ROWS = 8

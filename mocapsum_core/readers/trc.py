@@ -4,13 +4,13 @@ import re
 from itertools import pairwise
 from pathlib import Path
 
-from mocapsum_core.cells import SPACES, delimiter_of, parse_number, split_line
 from mocapsum_core.errors import MocapError
-from mocapsum_core.progress import Progress
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.capture import Capture, check_size
 from mocapsum_core.readers.columns import Columns, read_columns, skip_to_numbers
 from mocapsum_core.readers.lines import Lines, open_lines
+from mocapsum_core.util.cells import SPACES, delimiter_of, parse_number, split_line
+from mocapsum_core.util.progress import Progress
 
 _NAMES = re.compile(r'\W*frame\s*#?"?\s*[\t,;| ]\s*"?time', re.IGNORECASE)
 

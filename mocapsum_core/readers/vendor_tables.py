@@ -3,10 +3,10 @@
 import re
 from itertools import zip_longest
 
-from mocapsum_core.cells import parse_number, split_line
 from mocapsum_core.errors import MocapError
 from mocapsum_core.readers.columns import Columns, is_numbers, skip_to_numbers
 from mocapsum_core.readers.lines import Lines
+from mocapsum_core.util.cells import parse_number, split_line
 
 _MOTIVE_KINDS = ("marker", "bone marker", "bone", "rigid body marker", "rigid body")
 

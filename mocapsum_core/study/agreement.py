@@ -8,13 +8,12 @@ import numpy as np
 from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.cautions import outside_take, shared_help
 from mocapsum_core.evaluation.comparison import label_agreement, pair_up, score_marks
-from mocapsum_core.evaluation.figure import number
+from mocapsum_core.evaluation.metrics import number
 from mocapsum_core.evaluation.paper_tables import full_columns
 from mocapsum_core.evaluation.pooling import Pool, interval, summed_by_take
 from mocapsum_core.evaluation.stretch import Stretch
 from mocapsum_core.evaluation.table import Cell, Table
 from mocapsum_core.evaluation.timing import KEYS, MARKS, Timing
-from mocapsum_core.progress import Progress, silent
 from mocapsum_core.project.model import Mark
 from mocapsum_core.study.entry import Entry
 from mocapsum_core.study.experts import (
@@ -28,6 +27,7 @@ from mocapsum_core.study.experts import (
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.outcome import for_each
 from mocapsum_core.study.report import Report
+from mocapsum_core.util.progress import Progress, silent
 
 OVERALL = "Overall"
 

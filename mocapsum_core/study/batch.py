@@ -7,17 +7,17 @@ from pathlib import Path
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.keyframes.catalog import METHODS as KEY_FRAME_METHODS
-from mocapsum_core.methods import Value, find_method
-from mocapsum_core.outputs import Force
 from mocapsum_core.patterns.catalog import METHODS as PATTERN_METHODS
 from mocapsum_core.patterns.model import load_model
-from mocapsum_core.progress import Progress, silent
 from mocapsum_core.study.batch_take import Plan, file_digest, process_take, valid_receipt
 from mocapsum_core.study.fitting import encoder_path
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.pages import index_output, index_page
 from mocapsum_core.study.workers import Workers, WritingOutcome, as_sentences, files_in_the_way
 from mocapsum_core.takes import StrPath
+from mocapsum_core.util.methods import Value, find_method
+from mocapsum_core.util.outputs import Force
+from mocapsum_core.util.progress import Progress, silent
 
 
 def run_batch(

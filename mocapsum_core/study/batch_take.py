@@ -10,24 +10,24 @@ import msgspec
 import xxhash
 from msgspec import Struct, structs
 
-from mocapsum_core.cache import content_key
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.exporting import export_to
-from mocapsum_core.files import make_folder, write_bytes
 from mocapsum_core.keyframes.summary import summarize
-from mocapsum_core.methods import Value
-from mocapsum_core.outputs import Force, InTheWay, Output
 from mocapsum_core.patterns.discovery import classify, discover
 from mocapsum_core.project.encoding import SUFFIX
 from mocapsum_core.project.generations import Generations
 from mocapsum_core.project.lanes import replaceable
 from mocapsum_core.project.model import Lane, Project
 from mocapsum_core.project.store import ProjectFile
+from mocapsum_core.study.checksums import SEAL, is_untouched, lane_seal, sealed
 from mocapsum_core.study.entry import Entry
 from mocapsum_core.study.record import write_json
 from mocapsum_core.study.scanning import OUTPUT_MARK
-from mocapsum_core.study.seals import SEAL, is_untouched, lane_seal, sealed
 from mocapsum_core.takes import OpenTake, open_take
+from mocapsum_core.util.cache import content_key
+from mocapsum_core.util.files import make_folder, write_bytes
+from mocapsum_core.util.methods import Value
+from mocapsum_core.util.outputs import Force, InTheWay, Output
 
 KEY_FRAMES, PATTERNS, STORYBOARD = ".keyframes.csv", ".patterns.csv", ".storyboard.png"
 

@@ -9,7 +9,6 @@ from pathlib import Path
 from msgspec import structs
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.progress import Progress, silent
 from mocapsum_core.project.carrying import carry
 from mocapsum_core.project.fingerprint import file_signature
 from mocapsum_core.project.following import follow_take
@@ -28,6 +27,7 @@ from mocapsum_core.study.ledger import Ledger, copy_of, ledger_path, read_ledger
 from mocapsum_core.study.outcome import Outcome
 from mocapsum_core.study.record import write_json
 from mocapsum_core.takes import StrPath, with_fingerprint
+from mocapsum_core.util.progress import Progress, silent
 
 NOTHING_NEW = "Nothing new."
 

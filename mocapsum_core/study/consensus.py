@@ -15,7 +15,6 @@ from msgspec import structs
 from mocapsum_core.evaluation.comparison import by_dancer, pair_up, rows_of
 from mocapsum_core.evaluation.matching import match
 from mocapsum_core.evaluation.table import Table
-from mocapsum_core.progress import Progress, silent
 from mocapsum_core.project.edits import Edit
 from mocapsum_core.project.following import outside_count
 from mocapsum_core.project.items import amend
@@ -26,6 +25,7 @@ from mocapsum_core.study.entry import CONSENSUS, Entry, disputes, is_consensus, 
 from mocapsum_core.study.experts import Expert, expert_lanes, experts_of
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.outcome import Outcome, for_each
+from mocapsum_core.util.progress import Progress, silent
 
 NAME = "Consensus"
 MAJORITY = 0.501

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.annotation_files import FILE_ANNOTATOR
-from mocapsum_core.progress import Progress, silent
 from mocapsum_core.project.following import is_stale
 from mocapsum_core.project.model import Lane, Mark, Project
 from mocapsum_core.project.settings import LoadOptions
@@ -13,6 +12,7 @@ from mocapsum_core.project.store import ProjectFile
 from mocapsum_core.project.vocabulary import Label
 from mocapsum_core.readers.loading import read_take
 from mocapsum_core.takes import OpenTake, Reader, open_take
+from mocapsum_core.util.progress import Progress, silent
 
 CONSENSUS = "consensus"
 """The method in the provenance of a consensus lane."""

@@ -9,13 +9,13 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.exporting import export, format_for
 from mocapsum_core.exchange.formats import FORMATS
 from mocapsum_core.exchange.lane_lookup import all_lanes, lanes_of_any
-from mocapsum_core.files import make_folder
-from mocapsum_core.outputs import Force
-from mocapsum_core.progress import Progress, silent
 from mocapsum_core.study.entry import Entry
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.workers import Workers, WritingOutcome, as_sentences, files_in_the_way
 from mocapsum_core.takes import StrPath
+from mocapsum_core.util.files import make_folder
+from mocapsum_core.util.outputs import Force
+from mocapsum_core.util.progress import Progress, silent
 
 
 def export_all(

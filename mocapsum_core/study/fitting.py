@@ -5,17 +5,17 @@ from pathlib import Path
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.embedding import fit_encoder
-from mocapsum_core.files import make_folder
-from mocapsum_core.outputs import Force, Output
 from mocapsum_core.patterns.catalog import METHODS
 from mocapsum_core.patterns.discovery import discover
-from mocapsum_core.progress import Progress, portion, silent
 from mocapsum_core.project.model import Segment
 from mocapsum_core.study.entry import Entry
 from mocapsum_core.study.experts import expert_lanes
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.outcome import Outcome, for_each
 from mocapsum_core.takes import OpenTake, StrPath
+from mocapsum_core.util.files import make_folder
+from mocapsum_core.util.outputs import Force, Output
+from mocapsum_core.util.progress import Progress, portion, silent
 
 MOST_BYTES = 2_000_000_000
 """Of motion, since the takes are fitted together: about five hours of two dancers."""

@@ -11,8 +11,6 @@ from msgspec import structs
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.table import Table
-from mocapsum_core.files import make_folder
-from mocapsum_core.progress import Progress, silent
 from mocapsum_core.project.model import Project
 from mocapsum_core.project.places import project_path
 from mocapsum_core.project.settings import LoadOptions
@@ -24,6 +22,8 @@ from mocapsum_core.study.naming import groups_like, tags_in_name
 from mocapsum_core.study.record import Record, read_record, record_path, write_json
 from mocapsum_core.study.scanning import OUTPUT_MARK, find_entries
 from mocapsum_core.takes import OpenTake, Reader, StrPath, open_take
+from mocapsum_core.util.files import make_folder
+from mocapsum_core.util.progress import Progress, silent
 
 
 class Study:

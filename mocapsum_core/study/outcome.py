@@ -6,9 +6,8 @@ from pathlib import Path
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.table import Table
-from mocapsum_core.pacing import in_turn
-from mocapsum_core.progress import Progress
 from mocapsum_core.study.entry import Entry
+from mocapsum_core.util.progress import Progress, in_turn
 
 
 @dataclass

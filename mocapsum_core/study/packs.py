@@ -8,8 +8,6 @@ from tempfile import TemporaryDirectory
 from msgspec import structs
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.files import make_folder, write_bytes
-from mocapsum_core.progress import Progress, silent
 from mocapsum_core.project.encoding import SUFFIX, encode
 from mocapsum_core.project.generations import Generations
 from mocapsum_core.project.lanes import own_lane
@@ -22,6 +20,8 @@ from mocapsum_core.study.folder import Study
 from mocapsum_core.study.outcome import Outcome, for_each
 from mocapsum_core.study.record import STUDY_FILE, Record, write_json
 from mocapsum_core.takes import StrPath
+from mocapsum_core.util.files import make_folder, write_bytes
+from mocapsum_core.util.progress import Progress, silent
 
 BYTES_AT_ONCE = 1 << 22
 

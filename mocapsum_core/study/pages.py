@@ -9,12 +9,12 @@ from pathlib import Path, PurePosixPath
 from mocapsum_core.evaluation.paper_tables import FIGURE_10
 from mocapsum_core.evaluation.table import Cell, Table
 from mocapsum_core.exchange.page import Link, Notice, Section, render_page
-from mocapsum_core.outputs import Force, Output
 from mocapsum_core.recording import format_time
 from mocapsum_core.study.batch_take import Plan, Receipt, batch_output
 from mocapsum_core.study.chart import shift_chart
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.scanning import OUTPUT_MARK
+from mocapsum_core.util.outputs import Force, Output
 
 INDEX = "index.html"
 LINKS = {"Storyboard": ".png", "Key frames": ".keyframes.csv", "Patterns": ".patterns.csv"}

@@ -6,14 +6,14 @@ from msgspec import structs
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.annotation_files import file_lanes
-from mocapsum_core.keyframes.propagation import propagate
-from mocapsum_core.progress import Progress, portion, silent
+from mocapsum_core.matching.propagation import propagate
 from mocapsum_core.project.lanes import land_result, replaceable
 from mocapsum_core.project.model import Lane
 from mocapsum_core.study.entry import Entry, shared_vocabulary
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.outcome import Outcome, for_each
 from mocapsum_core.takes import OpenTake, StrPath
+from mocapsum_core.util.progress import Progress, portion, silent
 
 
 def propose_marks(

@@ -6,10 +6,10 @@ import msgspec
 from msgspec import Struct
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.files import is_writable, make_folder, write_bytes
-from mocapsum_core.folders import data_folder
 from mocapsum_core.project.generations import place_key
 from mocapsum_core.project.vocabulary import Label
+from mocapsum_core.util.files import is_writable, make_folder, write_bytes
+from mocapsum_core.util.folders import data_folder
 
 STUDY_FILE = "mocapsum-study.json"
 FORMAT_VERSION = 1

@@ -6,8 +6,8 @@ from pathlib import Path
 from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.table import Table
 from mocapsum_core.exchange.tables import rows_as_csv
-from mocapsum_core.outputs import Output
 from mocapsum_core.takes import StrPath
+from mocapsum_core.util.outputs import Output
 
 
 @dataclass(frozen=True)

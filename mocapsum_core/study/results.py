@@ -12,7 +12,7 @@ from mocapsum_core.evaluation.cautions import outside_take, own_output, shared_h
 from mocapsum_core.evaluation.coverage import COVERAGE_KEYS
 from mocapsum_core.evaluation.paper_tables import paper_tables
 from mocapsum_core.evaluation.trials import (
-    Contest,
+    ComparisonSettings,
     Trial,
     Variant,
     marks_not_analysed,
@@ -20,13 +20,13 @@ from mocapsum_core.evaluation.trials import (
     references_of,
     score_keys,
 )
-from mocapsum_core.progress import Progress, silent
 from mocapsum_core.study.agreement import annotated, timing_between
 from mocapsum_core.study.entry import Entry, is_consensus
 from mocapsum_core.study.experts import beyond_shared_stretch, expert_lanes, expert_pairs, experts_of
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.report import Report
 from mocapsum_core.study.workers import Workers
+from mocapsum_core.util.progress import Progress, silent
 from mocapsum_core.version import __version__
 
 ALL = "All"
@@ -47,10 +47,10 @@ def study_table(
     """Run every method on every annotated take, and pool the figures: overall, and by the tag `by`.
 
     `reference` names the one annotator, or `Consensus`, to score the methods against; without it, all
-    annotators count. `settings` are the fields of `Contest`. Where no take is annotated, the tables that
+    annotators count. `settings` are the fields of `ComparisonSettings`. Where no take is annotated, the tables that
     need no marks are made.
     """
-    contest, takes = Contest(**settings), [entry.name for entry in study.select(takes)]
+    contest, takes = ComparisonSettings(**settings), [entry.name for entry in study.select(takes)]
     contest.variants()
     if by and by not in study.tag_names:
         raise MocapError(f"No take has the tag {by!r}; the tags are: {', '.join(study.tag_names) or 'none'}.")
@@ -79,7 +79,7 @@ def study_table(
 
 
 def _trials_of(
-    contest: Contest, reference: str | None, needs_marks: bool, entry: Entry
+    contest: ComparisonSettings, reference: str | None, needs_marks: bool, entry: Entry
 ) -> tuple[list[Trial], list[str]]:
     take = entry.open()
     recording, corrections = take.recording, take.project.corrections
@@ -111,7 +111,7 @@ def _trials_of(
     return trials, [*warnings, *take.notices]
 
 
-def _method_note(contest: Contest, reference: str | None, scored: int, chosen: int) -> str:
+def _method_note(contest: ComparisonSettings, reference: str | None, scored: int, chosen: int) -> str:
     count = f"the same number of key frames, {contest.keys_per_mark:g} for each mark where a take has marks"
     tolerance = "a sixth of the median gap between marks, and at most 1/3 s"
     form = "as published" if contest.as_published else "with mocapsum’s additions"

@@ -7,20 +7,19 @@ from pathlib import Path
 
 import numpy as np
 
-from mocapsum_core.cache import content_key, stored
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.annotation_files import ENDINGS, annotation_files
-from mocapsum_core.pacing import paced
-from mocapsum_core.progress import Progress
 from mocapsum_core.project.encoding import SUFFIX
 from mocapsum_core.project.fingerprint import file_signature
 from mocapsum_core.project.locating import Located, Locator
 from mocapsum_core.project.places import is_project
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.loading import looks_like_take, read_take
-from mocapsum_core.recording import Array
 from mocapsum_core.study.entry import Entry, read_project, state_of
 from mocapsum_core.study.record import STUDY_FILE, Record, read_record
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.cache import content_key, stored
+from mocapsum_core.util.progress import Progress, paced
 
 OUTPUT_MARK = ".mocapsum-output"
 """A subfolder that holds this one is results, not more takes."""

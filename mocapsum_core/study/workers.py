@@ -13,12 +13,11 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.outputs import InTheWay
-from mocapsum_core.progress import Progress
-from mocapsum_core.streams import provide_standard_streams
 from mocapsum_core.study.entry import Entry
 from mocapsum_core.study.outcome import Outcome
-from mocapsum_core.threads import thread_variables
+from mocapsum_core.util.outputs import InTheWay
+from mocapsum_core.util.process import provide_standard_streams, thread_variables
+from mocapsum_core.util.progress import Progress
 
 Result = TypeVar("Result")
 Finished = tuple[Entry, Any] | None

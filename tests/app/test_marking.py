@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QApplication
 
 from mocapsum_app.dialogs.export import ExportDialog
 from mocapsum_app.dialogs.tempo import TempoDialog
-from mocapsum_app.timeline.geometry import HEADER_WIDTH, Scale, thinned
-from mocapsum_app.timeline.ruler import LABEL_PIXELS, ticks
+from mocapsum_app.views.timeline.geometry import HEADER_WIDTH, Scale, thinned
+from mocapsum_app.views.timeline.ruler import LABEL_PIXELS, ticks
 from mocapsum_app.widgets import asking
 from mocapsum_core.project.model import Mark, Segment
 from mocapsum_core.recording import Clock

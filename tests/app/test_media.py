@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
-from mocapsum_app.media.panel import MediaPanel
+from mocapsum_app.views.media.panel import MediaPanel
 from mocapsum_app.widgets import asking
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.edits import SetProject
@@ -205,5 +205,5 @@ def test_a_file_that_is_not_there_is_refused(panel, session, tmp_path):
 
 
 def test_multimedia_is_not_loaded_until_media_is_opened():
-    code = "import sys, mocapsum_app.media.panel; sys.exit('PySide6.QtMultimedia' in sys.modules)"
+    code = "import sys, mocapsum_app.views.media.panel; sys.exit('PySide6.QtMultimedia' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -4,7 +4,7 @@ import pytest
 
 import mocapsum_core as ms
 from mocapsum_app.dialogs import export
-from mocapsum_app.study.tasks import Tasks
+from mocapsum_app.views.study.tasks import Tasks
 from mocapsum_app.widgets import asking
 from support.studies import add_lanes, make_folder, marks_lane, work_in_this_process
 

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
 
-from mocapsum_app.research.correlation import CorrelationPanel
-from mocapsum_app.research.hierarchy import HierarchyPanel
-from mocapsum_app.research.reconstruction import ReconstructionPanel
-from mocapsum_app.research.structure import StructurePanel
 from mocapsum_app.session.session import Compared
+from mocapsum_app.views.research.correlation import CorrelationPanel
+from mocapsum_app.views.research.hierarchy import HierarchyPanel
+from mocapsum_app.views.research.reconstruction import ReconstructionPanel
+from mocapsum_app.views.research.structure import StructurePanel
 from mocapsum_core.demo.dance import make_demo
 from mocapsum_core.evaluation.comparison import compare
 from mocapsum_core.keyframes.summary import summarize

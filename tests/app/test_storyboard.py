@@ -3,10 +3,10 @@ import pytest
 from msgspec import structs
 from PySide6.QtCore import Qt
 
-from mocapsum_app.storyboard import thumbnails
-from mocapsum_app.storyboard.page import StoryboardPage
-from mocapsum_app.storyboard.pair import PosePair
-from mocapsum_app.storyboard.strip import StoryboardStrip
+from mocapsum_app.views.storyboard import thumbnails
+from mocapsum_app.views.storyboard.page import StoryboardPage
+from mocapsum_app.views.storyboard.pair import PosePair
+from mocapsum_app.views.storyboard.strip import StoryboardStrip
 from mocapsum_core.project.edits import InsertLane, SetLane
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.recording import Recording

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 import mocapsum_core as ms
-from mocapsum_app.study.take_table import STATE_ROLE
+from mocapsum_app.views.study.take_table import STATE_ROLE
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.contest import ContestChooser
 from mocapsum_app.widgets.table import TablesDialog, TableView

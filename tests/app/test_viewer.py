@@ -8,20 +8,20 @@ from PySide6.QtWidgets import QApplication, QDialogButtonBox
 from shiboken6 import Shiboken
 
 from mocapsum_app import theme
-from mocapsum_app.viewer import renderer, solids
-from mocapsum_app.viewer.cast import Cast
-from mocapsum_app.viewer.layout_dialog import LayoutDialog
-from mocapsum_app.viewer.renderer import Renderer
-from mocapsum_app.viewer.stage import Stage
+from mocapsum_app.views.viewer import renderer, solids
+from mocapsum_app.views.viewer.cast import SceneModel
+from mocapsum_app.views.viewer.layout_dialog import LayoutDialog
+from mocapsum_app.views.viewer.renderer import Renderer
+from mocapsum_app.views.viewer.stage import Stage
 from mocapsum_app.widgets import asking
 from mocapsum_core.body.heading import upright, upright_matrix
 from mocapsum_core.body.model import Body, Subject
 from mocapsum_core.features.rebuild import between_keys
-from mocapsum_core.progress import silent
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.layout import apply_layout, remembered_layout
 from mocapsum_core.readers.loading import read_take
 from mocapsum_core.recording import Recording
+from mocapsum_core.util.progress import silent
 from support.annotated import couple_without
 from support.pictures import BLUE, ORANGE, centre_of, differing, hue_mask, pixels, show_recording
 
@@ -260,7 +260,7 @@ def test_without_opengl_it_says_what_to_do(session, qtbot, monkeypatch):
 
 @pytest.mark.parametrize("name", ["markers/135_02.c3d", "salsa/salsa01_a.bvh", "actions/86_01.amc"])
 def test_real_takes_get_a_torso_and_thick_limbs(shared_data, name):
-    cast = Cast(read_take([shared_data / name], LoadOptions(), silent))
+    cast = SceneModel(read_take([shared_data / name], LoadOptions(), silent))
     table = cast.figures(cast.poses(200))
     assert table[:, solids.THIN].any(1).sum() == 2
     lengths = np.linalg.norm(table[:, solids.END] - table[:, solids.START], axis=1)

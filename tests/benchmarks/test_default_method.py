@@ -6,13 +6,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from mocapsum_core import Mark, cache, load, propagate, summarize
+from mocapsum_core import Mark, load, propagate, summarize
 from mocapsum_core.body.model import Body, Subject
+from mocapsum_core.cleaning.pipeline import clean
 from mocapsum_core.demo.dance import make_demo
 from mocapsum_core.evaluation.matching import nearest_distances
 from mocapsum_core.exchange.importing import import_lanes
-from mocapsum_core.features.cleaning import clean
 from mocapsum_core.features.kinematics import poses
+from mocapsum_core.util import cache
 from support.dances import f1, recall, rows_of
 from support.measuring import best_seconds, report
 

@@ -14,16 +14,16 @@ import psutil
 import pytest
 
 import mocapsum_core as ms
-from mocapsum_core.cache import forget
+from mocapsum_core.cleaning.damage import Damage, damaged
 from mocapsum_core.features.algebra import full_spectrum
-from mocapsum_core.features.damage import Damage, damaged
 from mocapsum_core.features.embedding import embed
 from mocapsum_core.features.training import train
 from mocapsum_core.features.vectors import Recipe, joint_names, kinematics
 from mocapsum_core.keyframes.k_optics import k_optics
 from mocapsum_core.keyframes.kennard_stone import kennard_stone
 from mocapsum_core.keyframes.smrs import row_norms
-from mocapsum_core.progress import silent
+from mocapsum_core.util.cache import forget
+from mocapsum_core.util.progress import silent
 from support.dense_smrs import admm, coefficients_and_gradient, objective
 from support.marker_takes import couple, eighty_markers
 from support.measuring import best_seconds, report

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QApplication
 
 from mocapsum_app.application import create_application
 from mocapsum_app.session.session import Session
-from mocapsum_app.storyboard.page import StoryboardPage
-from mocapsum_app.storyboard.strip import StoryboardStrip
-from mocapsum_app.viewer.stage import Stage
+from mocapsum_app.views.storyboard.page import StoryboardPage
+from mocapsum_app.views.storyboard.strip import StoryboardStrip
+from mocapsum_app.views.viewer.stage import Stage
 from mocapsum_core.project.edits import SetLane
 from mocapsum_core.project.model import Mark
 from mocapsum_core.takes import open_take

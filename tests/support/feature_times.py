@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 import mocapsum_core as ms
-from mocapsum_core.features.cleaning import clean
+from mocapsum_core.cleaning.pipeline import clean
 from mocapsum_core.project.store import ProjectFile
 
 TIMES = {}

@@ -24,7 +24,7 @@ tolerance_option = click.option(
 
 
 def contest_options(handler: Handler) -> Handler:
-    """Add an option for each field of `Contest` but the tolerance; see `given`."""
+    """Add an option for each field of `ComparisonSettings` but the tolerance; see `given`."""
     for option in (
         click.option("--seed", type=int, help="Seeds every random choice."),
         click.option("--as-published", is_flag=True, help="The paper's methods without our additions."),

@@ -12,7 +12,7 @@ from mocapsum_app.cli.arguments import refuse_repeated_options
 from mocapsum_app.cores import spare_a_core
 from mocapsum_core.errors import MocapError
 from mocapsum_core.readers.child import serve_if_child
-from mocapsum_core.streams import provide_standard_streams
+from mocapsum_core.util.process import provide_standard_streams
 from mocapsum_core.version import __version__
 
 COMMANDS = {

@@ -12,9 +12,9 @@ from mocapsum_core.evaluation.cautions import stale_warnings
 from mocapsum_core.exchange.exporting import check_before_work, export_to, output_for
 from mocapsum_core.exchange.lane_lookup import FoundLanes, lanes_called
 from mocapsum_core.exchange.tables import lanes_as_csv
-from mocapsum_core.outputs import Output
 from mocapsum_core.project.model import Lane
 from mocapsum_core.takes import OpenTake
+from mocapsum_core.util.outputs import Output
 
 
 def read_lanes(take: OpenTake, reference: str | Path) -> FoundLanes:

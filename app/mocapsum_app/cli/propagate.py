@@ -11,7 +11,7 @@ from mocapsum_app.cli.output import checked_output, named_lanes, read_lanes, wri
 from mocapsum_app.cli.shared import PATH, open_with_warnings, output_option, progress_bar, take_argument
 from mocapsum_core.errors import MissingOption, MocapError
 from mocapsum_core.exchange.lane_lookup import FoundLanes
-from mocapsum_core.keyframes.propagation import propagate
+from mocapsum_core.matching.propagation import propagate
 from mocapsum_core.project.model import Project, item_order
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.takes import OpenTake

@@ -10,10 +10,10 @@ from typing import Any
 import click
 
 from mocapsum_app.cli.arguments import expand_wildcards
-from mocapsum_core.methods import Method, Parameter
-from mocapsum_core.progress import Progress, silent
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.takes import OpenTake, open_take
+from mocapsum_core.util.methods import Method, Parameter
+from mocapsum_core.util.progress import Progress, silent
 
 Handler = Callable[..., Any]
 PATH = click.Path(path_type=Path)

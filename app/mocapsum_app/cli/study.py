@@ -22,10 +22,10 @@ from mocapsum_app.cli.shared import PATH, force_option, parameter_options, progr
 from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.table import Table
 from mocapsum_core.exchange.formats import FORMATS
-from mocapsum_core.outputs import Output
 from mocapsum_core.project.vocabulary import built_in_vocabularies, read_vocabulary
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.report import Report, is_page
+from mocapsum_core.util.outputs import Output
 
 Result = TypeVar("Result")
 

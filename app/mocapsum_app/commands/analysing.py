@@ -13,12 +13,12 @@ from mocapsum_app.session.session import Session
 from mocapsum_core.errors import MocapError
 from mocapsum_core.keyframes.catalog import METHODS as KEY_FRAME_METHODS
 from mocapsum_core.patterns.catalog import METHODS as PATTERN_METHODS
-from mocapsum_core.progress import Progress
 from mocapsum_core.project.following import is_stale
 from mocapsum_core.project.lanes import land_result, replaceable, run_key
 from mocapsum_core.project.model import Lane
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording
+from mocapsum_core.util.progress import Progress
 
 Kind = Literal["marks", "segments"]
 CATALOGS = {"marks": KEY_FRAME_METHODS, "segments": PATTERN_METHODS}

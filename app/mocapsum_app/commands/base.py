@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from mocapsum_app.session.session import Session
-from mocapsum_app.timeline.geometry import is_drawn
+from mocapsum_app.views.timeline.geometry import is_drawn
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.edits import Edit, InsertLane, SetLane, SetProject, Together
 from mocapsum_core.project.lanes import own_lane

@@ -7,7 +7,7 @@ from msgspec import structs
 
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.dialogs.markers import ask_markers
-from mocapsum_app.timeline.describing import describe_faults
+from mocapsum_app.views.timeline.describing import describe_faults
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.edits import SetProject
 from mocapsum_core.project.settings import Corrections, Ignored, Swap

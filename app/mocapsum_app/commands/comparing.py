@@ -10,8 +10,8 @@ from mocapsum_app.commands.base import Commands
 from mocapsum_app.session.session import Compared, Session
 from mocapsum_app.widgets import asking
 from mocapsum_core.errors import MocapError
-from mocapsum_core.progress import Progress
 from mocapsum_core.project.model import Lane, item_start
+from mocapsum_core.util.progress import Progress
 
 if TYPE_CHECKING:
     from mocapsum_core.evaluation.comparison import Comparison

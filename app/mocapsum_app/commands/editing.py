@@ -3,7 +3,7 @@
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.widgets import asking
 from mocapsum_core.errors import MocapError
-from mocapsum_core.palette import label_colour
+from mocapsum_core.figures.colours import label_colour
 from mocapsum_core.project import items
 from mocapsum_core.project.edits import SetLane, SetProject, Together
 from mocapsum_core.project.model import Lane

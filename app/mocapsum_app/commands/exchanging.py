@@ -8,10 +8,10 @@ from mocapsum_app.commands.base import Commands
 from mocapsum_app.dialogs.replacing import may_replace
 from mocapsum_app.widgets import asking
 from mocapsum_core.errors import MocapError
-from mocapsum_core.outputs import InTheWay
-from mocapsum_core.progress import Progress
 from mocapsum_core.project.lanes import add_lane
 from mocapsum_core.project.model import Lane
+from mocapsum_core.util.outputs import InTheWay
+from mocapsum_core.util.progress import Progress
 
 if TYPE_CHECKING:
     from mocapsum_core.exchange.importing import Imported
@@ -42,7 +42,7 @@ class Exchanging(Commands):
         self.session.jobs.start(self.tr("Importing {0}").format(path.name), work, done)
 
     def import_events(self) -> None:
-        from mocapsum_core.exchange.borrowed import events_lane
+        from mocapsum_core.exchange.transfer import events_lane
 
         if not self.recording.events:
             raise MocapError(self.tr("This take's file holds no events."))

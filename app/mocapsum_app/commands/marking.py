@@ -9,13 +9,13 @@ from mocapsum_app import preferences
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.dialogs.tempo import ask_tempo
 from mocapsum_app.session.session import Session
-from mocapsum_core.progress import Progress
 from mocapsum_core.project import items
 from mocapsum_core.project.beats import carrying_beats, nearest_beat
 from mocapsum_core.project.edits import SetProject
 from mocapsum_core.project.lanes import is_own
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.project.settings import Beats
+from mocapsum_core.util.progress import Progress
 
 SNAP_SECONDS = 0.2
 SAME_BEAT_SECONDS = 0.12

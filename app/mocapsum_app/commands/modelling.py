@@ -12,8 +12,8 @@ from mocapsum_app.commands.opening import Opening
 from mocapsum_app.session.session import Session
 from mocapsum_app.widgets import asking
 from mocapsum_core.errors import MocapError
-from mocapsum_core.progress import Progress, portion
 from mocapsum_core.project.model import Lane
+from mocapsum_core.util.progress import Progress, portion
 
 if TYPE_CHECKING:
     from mocapsum_core.patterns.model import PatternModel

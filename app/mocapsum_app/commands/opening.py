@@ -16,7 +16,6 @@ from mocapsum_app.session.session import Session
 from mocapsum_app.widgets import asking
 from mocapsum_core.errors import MissingOption, MocapError, NotOneTake
 from mocapsum_core.exchange.annotation_files import annotation_files, lanes_of_file
-from mocapsum_core.progress import Progress
 from mocapsum_core.project.carrying import Carried, carry
 from mocapsum_core.project.encoding import SUFFIX, DamagedProject
 from mocapsum_core.project.generations import place_key
@@ -30,6 +29,7 @@ from mocapsum_core.readers.isolated import read_take_isolated
 from mocapsum_core.readers.loading import SUFFIXES
 from mocapsum_core.recording import Recording
 from mocapsum_core.takes import OpenTake, RecordingMissing, open_take
+from mocapsum_core.util.progress import Progress
 
 Afterwards = Callable[[], object] | None
 

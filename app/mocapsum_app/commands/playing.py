@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.session.playback import SPEEDS
-from mocapsum_app.timeline.geometry import is_drawn
+from mocapsum_app.views.timeline.geometry import is_drawn
 from mocapsum_app.widgets import asking
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.model import item_order

@@ -11,17 +11,17 @@ from mocapsum_app.commands.base import Commands
 from mocapsum_app.commands.opening import Opening
 from mocapsum_app.session.session import Session
 from mocapsum_core.errors import MocapError
-from mocapsum_core.progress import Progress
 from mocapsum_core.project.edits import SetLane
 from mocapsum_core.project.lanes import land_result, replaceable
 from mocapsum_core.project.model import Lane, Mark, Segment, item_order
 from mocapsum_core.recording import Recording
+from mocapsum_core.util.progress import Progress
 
 SAME_MOMENT_SECONDS = 0.15
 
 
 def _propagate(take: Recording, examples: Sequence[Any], progress: Progress, **settings: Any) -> Lane:
-    from mocapsum_core.keyframes.propagation import propagate
+    from mocapsum_core.matching.propagation import propagate
 
     return propagate(take, examples, progress=progress, **settings)
 

@@ -10,7 +10,7 @@ from mocapsum_app.commands.base import Commands
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.basic import menu_text
 from mocapsum_core.errors import MocapError
-from mocapsum_core.outputs import Output
+from mocapsum_core.util.outputs import Output
 
 if TYPE_CHECKING:
     from mocapsum_app.window.main_window import MainWindow
@@ -71,7 +71,7 @@ class Viewing(Commands):
         self._workspace.media.ask_to_attach()
 
     def correct_body(self) -> None:
-        from mocapsum_app.viewer.layout_dialog import LayoutDialog
+        from mocapsum_app.views.viewer.layout_dialog import LayoutDialog
 
         if self.recording.kind != "points":
             raise MocapError(self.tr("This take has no points to join into bones."))

@@ -24,9 +24,9 @@ from mocapsum_app.widgets.basic import (
 )
 from mocapsum_app.widgets.form import ParameterForm
 from mocapsum_core.exchange.formats import FORMATS, Format
-from mocapsum_core.files import is_writable
-from mocapsum_core.methods import Value
 from mocapsum_core.project.model import Lane
+from mocapsum_core.util.files import is_writable
+from mocapsum_core.util.methods import Value
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 
 from mocapsum_core.errors import Cancelled, MocapError
-from mocapsum_core.progress import Progress
+from mocapsum_core.util.progress import Progress
 
 Result = TypeVar("Result")
 RETRY_MS = 50

@@ -12,7 +12,6 @@ from mocapsum_app.session.autosave import Autosave
 from mocapsum_app.session.jobs import Jobs
 from mocapsum_app.session.playback import Playback
 from mocapsum_core.errors import MocapError
-from mocapsum_core.progress import Progress
 from mocapsum_core.project.edits import Edit, SetProject, items_added
 from mocapsum_core.project.following import follow_take
 from mocapsum_core.project.history import History
@@ -21,12 +20,14 @@ from mocapsum_core.project.lanes import own_lane, run_key
 from mocapsum_core.project.linking import RowMap, row_map
 from mocapsum_core.project.model import Item, Lane, Project, TakeLink, item_order
 from mocapsum_core.project.settings import Corrections, LoadOptions
-from mocapsum_core.recording import Array, Recording
+from mocapsum_core.recording import Recording
 from mocapsum_core.takes import OpenTake
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress
 
 if TYPE_CHECKING:
+    from mocapsum_core.cleaning.pipeline import Cleaned
     from mocapsum_core.evaluation.comparison import Comparison
-    from mocapsum_core.features.cleaning import Cleaned
 
 
 @dataclass(frozen=True)
@@ -314,7 +315,7 @@ class Session(QObject):
             return
 
         def work(progress: Progress) -> tuple["Cleaned", Array]:
-            from mocapsum_core.features.cleaning import clean
+            from mocapsum_core.cleaning.pipeline import clean
             from mocapsum_core.features.kinematics import motion_curve
 
             cleaned = clean(recording, corrections, progress)

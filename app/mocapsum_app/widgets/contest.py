@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QGridLayout, QWidget
 
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.basic import column, label
-from mocapsum_core.evaluation.trials import PAPER_METHODS, WITH_SAE, WITHOUT_SAE, Contest
+from mocapsum_core.evaluation.trials import PAPER_METHODS, WITH_SAE, WITHOUT_SAE, ComparisonSettings
 
 ACROSS = 3
 
@@ -38,7 +38,9 @@ class ContestChooser(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.methods = Ticks(self.tr("Methods"), {each.method: each.title for each in Contest().variants()})
+        self.methods = Ticks(
+            self.tr("Methods"), {each.method: each.title for each in ComparisonSettings().variants()}
+        )
         self.features = Ticks(
             self.tr("Features for the paper's methods"),
             {
@@ -52,7 +54,7 @@ class ContestChooser(QWidget):
             ticks.changed.connect(self._check)
 
     def settings(self) -> dict[str, Any]:
-        """Fields of `Contest`."""
+        """Fields of `ComparisonSettings`."""
         return {"methods": self.methods.ticked(), "features": self.features.ticked()}
 
     def _check(self) -> None:

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from mocapsum_app.widgets.basic import choice, configured, label, offer, tooltip
-from mocapsum_core.methods import Parameter, Value
+from mocapsum_core.util.methods import Parameter, Value
 
 LARGEST = 2**31 - 1
 

@@ -9,7 +9,7 @@ from types import TracebackType
 
 from mocapsum_app.session.session import Session
 from mocapsum_core.errors import MocapError
-from mocapsum_core.folders import data_folder
+from mocapsum_core.util.folders import data_folder
 
 LOG_BYTES = 1_000_000
 LOGS_KEPT = 3

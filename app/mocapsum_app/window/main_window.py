@@ -26,8 +26,8 @@ from mocapsum_app.commands.reviewing import Reviewing
 from mocapsum_app.commands.saving import Saving
 from mocapsum_app.commands.suggesting import Suggesting
 from mocapsum_app.commands.viewing import Viewing
-from mocapsum_app.media.panel import SUFFIXES as MEDIA
 from mocapsum_app.session.session import Session
+from mocapsum_app.views.media.panel import SUFFIXES as MEDIA
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.basic import boxed, column, configured, menu_text
 from mocapsum_app.window.action_table import LABEL_KEYS
@@ -44,7 +44,7 @@ from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.loading import looks_like_take
 
 if TYPE_CHECKING:
-    from mocapsum_app.study.panel import StudyPanel
+    from mocapsum_app.views.study.panel import StudyPanel
 
 
 class MainWindow(QMainWindow):
@@ -199,7 +199,7 @@ class MainWindow(QMainWindow):
         return not titles or asking.choose(self, self.tr("Quit"), question, [self.tr("Stop and quit")]) == 0
 
     def _make_study_panel(self) -> "StudyPanel":
-        from mocapsum_app.study.panel import StudyPanel
+        from mocapsum_app.views.study.panel import StudyPanel
 
         panel = StudyPanel(self.session)
         panel.take_requested.connect(self.opening.open_paths)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 from mocapsum_app import theme
 from mocapsum_app.session.playback import SPEEDS
 from mocapsum_app.session.session import Session
-from mocapsum_app.viewer.painting import moment_text
+from mocapsum_app.views.viewer.painting import moment_text
 from mocapsum_app.widgets.basic import choice, configured, label, offer, row, set_tone, tooltip
 from mocapsum_app.widgets.job_bar import JobBar
 from mocapsum_app.window.actions import Actions

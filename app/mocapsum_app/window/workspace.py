@@ -7,16 +7,16 @@ from PySide6.QtCore import QByteArray, QObject, Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QStackedWidget, QTabWidget, QWidget
 
 from mocapsum_app import preferences
-from mocapsum_app.media.panel import MediaPanel
-from mocapsum_app.panels.analyse import AnalysePanel
-from mocapsum_app.panels.compare import ComparePanel
-from mocapsum_app.panels.labels import LabelsPanel
-from mocapsum_app.panels.marks_table import MarksPanel
-from mocapsum_app.panels.review import ReviewPanel
-from mocapsum_app.storyboard.page import StoryboardPage
-from mocapsum_app.storyboard.strip import StoryboardStrip
-from mocapsum_app.timeline.timeline import Timeline
-from mocapsum_app.viewer.stage import Stage
+from mocapsum_app.views.media.panel import MediaPanel
+from mocapsum_app.views.panels.analyse import AnalysePanel
+from mocapsum_app.views.panels.compare import ComparePanel
+from mocapsum_app.views.panels.labels import LabelsPanel
+from mocapsum_app.views.panels.marks_table import MarksPanel
+from mocapsum_app.views.panels.review import ReviewPanel
+from mocapsum_app.views.storyboard.page import StoryboardPage
+from mocapsum_app.views.storyboard.strip import StoryboardStrip
+from mocapsum_app.views.timeline.timeline import Timeline
+from mocapsum_app.views.viewer.stage import Stage
 from mocapsum_app.widgets.basic import boxed, column, configured, scrolling
 from mocapsum_app.window.docks import Lazy, dock
 from mocapsum_app.window.transport import Transport
@@ -96,7 +96,7 @@ class Workspace(QObject):
 
     def _research(self, name: str, panel: str, title: str) -> QDockWidget:
         def make() -> QWidget:
-            made: QWidget = getattr(import_module(f"mocapsum_app.research.{name}"), panel)(
+            made: QWidget = getattr(import_module(f"mocapsum_app.views.research.{name}"), panel)(
                 self._window.session
             )
             return made

@@ -1,7 +1,7 @@
 """The default method's settings. Light to import."""
 
 from mocapsum_core.keyframes.parameters import COMMON
-from mocapsum_core.methods import Method, Parameter
+from mocapsum_core.util.methods import Method, Parameter
 
 METHOD = Method(
     "auto",

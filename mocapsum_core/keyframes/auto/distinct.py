@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from mocapsum_core.keyframes.trajectory import norms
-from mocapsum_core.progress import Progress
-from mocapsum_core.recording import Array
+from mocapsum_core.features.trajectory import norms
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress
 
 SAME_POSE = 0.55
 """Two poses are the same when they are nearer than this share of the usual way between key poses."""

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mocapsum_core.features.smoothing import smooth
+from mocapsum_core.features.trajectory import SLOW, STILL, Trajectory, norms, peaks, window_mean
 from mocapsum_core.keyframes.auto.resting import unrest
 from mocapsum_core.keyframes.auto.simplifying import Chords, Removals, dots, simplify
-from mocapsum_core.keyframes.trajectory import SLOW, STILL, Trajectory, norms, peaks, window_mean
-from mocapsum_core.progress import Progress, portion
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, portion
+from mocapsum_core.util.smoothing import smooth
 
 CLEAR_SIZE = 0.6
 LONGEST_GAP_S = 0.4

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mocapsum_core.features.trajectory import Trajectory
 from mocapsum_core.keyframes.auto.simplifying import Chords
 from mocapsum_core.keyframes.request import Ranking
-from mocapsum_core.keyframes.trajectory import Trajectory
-from mocapsum_core.progress import Progress
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress
 
 NUDGE_S = 0.07
 FLOWING_S = 1.0

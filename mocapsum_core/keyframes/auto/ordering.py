@@ -5,10 +5,10 @@ from bisect import bisect_left
 
 import numpy as np
 
+from mocapsum_core.features.trajectory import Trajectory
 from mocapsum_core.keyframes.auto.landmarks import Landmarks
-from mocapsum_core.keyframes.trajectory import Trajectory
-from mocapsum_core.progress import Progress
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress
 
 SLIGHT_SIZE = 0.4
 """Smaller landmarks come after all others."""

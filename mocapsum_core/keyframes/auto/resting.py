@@ -3,9 +3,8 @@
 import numpy as np
 
 from mocapsum_core.features.algebra import squared_distances
-from mocapsum_core.features.spans import even_sample
-from mocapsum_core.keyframes.trajectory import SLOW, Trajectory, norms
-from mocapsum_core.recording import Array
+from mocapsum_core.features.trajectory import SLOW, Trajectory, norms
+from mocapsum_core.util.arrays import Array, even_sample
 
 STRETCH_S = 90
 """A long take may rest in another pose, or facing another way, in each stretch."""

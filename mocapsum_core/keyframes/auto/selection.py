@@ -6,15 +6,15 @@ import numpy as np
 from msgspec import structs
 
 from mocapsum_core.features.kinematics import poses
+from mocapsum_core.features.trajectory import Trajectory, trace
 from mocapsum_core.keyframes.auto.distinct import distinct_poses, same_pose_radius
 from mocapsum_core.keyframes.auto.landmarks import Landmarks, find_landmarks
 from mocapsum_core.keyframes.auto.nudging import nudge
 from mocapsum_core.keyframes.auto.ordering import spread_out
 from mocapsum_core.keyframes.auto.simplifying import Chords
 from mocapsum_core.keyframes.request import Request, Selection, ranking
-from mocapsum_core.keyframes.trajectory import Trajectory, trace
-from mocapsum_core.progress import Progress, portion
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, portion
 
 SECONDS_A_LEADER = 30
 """For each stretch this long, one of the first ranks goes to a pose unlike the others, however brief."""

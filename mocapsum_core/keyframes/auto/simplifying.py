@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mocapsum_core.pacing import blocks
-from mocapsum_core.progress import Progress
-from mocapsum_core.recording import Array
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, blocks
 
 
 def dots(first: Array, second: Array) -> Array:

@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 
 from mocapsum_core import load
+from mocapsum_core.cleaning.pipeline import clean
 from mocapsum_core.errors import MocapError
-from mocapsum_core.exchange.borrowed import events_lane
 from mocapsum_core.exchange.exporting import export
 from mocapsum_core.exchange.importing import import_lanes
-from mocapsum_core.features.cleaning import clean
+from mocapsum_core.exchange.transfer import events_lane
 from mocapsum_core.project.model import Lane, Mark, Provenance, Segment
 from mocapsum_core.project.settings import BodyLayout, Corrections
 from mocapsum_core.readers import c3d as c3d_reader

@@ -7,11 +7,11 @@ import pytest
 from sklearn.decomposition import PCA
 
 import mocapsum_core as ms
-from mocapsum_core import cache
 from mocapsum_core.features.reconstruction import reconstruction
 from mocapsum_core.features.training import train
 from mocapsum_core.features.vectors import Recipe, joint_names, kinematics
-from mocapsum_core.progress import silent
+from mocapsum_core.util import cache
+from mocapsum_core.util.progress import silent
 from support.marker_takes import couple, eighty_markers, feature_take
 
 

@@ -5,13 +5,13 @@ import pytest
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
+from mocapsum_core.cleaning.pipeline import clean
 from mocapsum_core.errors import MocapError
-from mocapsum_core.features.cleaning import clean
 from mocapsum_core.features.kinematics import motion_curve, poses
 from mocapsum_core.features.rebuild import rebuild_error
-from mocapsum_core.features.smoothing import smooth
 from mocapsum_core.features.vectors import Recipe, kinematics, scaling
 from mocapsum_core.recording import Recording
+from mocapsum_core.util.smoothing import smooth
 from support.marker_takes import couple, eighty_markers
 
 

@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 
-from mocapsum_core.figures.colours import side_colour
+from mocapsum_core.figures.colours import dancer_colour, side_colour
 from mocapsum_core.figures.pose import PoseArtist, View
-from mocapsum_core.palette import dancer_colour
 from mocapsum_core.recording import Recording
 from support.annotated import couple
 

@@ -11,9 +11,9 @@ import pytest
 from PIL import Image
 
 from mocapsum_core.exchange.exporting import export
+from mocapsum_core.figures.colours import dancer_colour
 from mocapsum_core.figures.timeline import timeline_sheet
 from mocapsum_core.figures.wrapping import text_width, wrapped
-from mocapsum_core.palette import dancer_colour
 from mocapsum_core.project.model import Lane, Project, Segment
 from mocapsum_core.project.settings import Beats
 from mocapsum_core.project.vocabulary import Label

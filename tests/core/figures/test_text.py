@@ -21,13 +21,13 @@ from mocapsum_core.evaluation.table import Table
 from mocapsum_core.exchange.exporting import export
 from mocapsum_core.exchange.page import Heading, Link, Notice, Section, render_page
 from mocapsum_core.figures import fonts, shaping
-from mocapsum_core.figures.plain import one_line
 from mocapsum_core.figures.png import write_png
 from mocapsum_core.figures.sheet import Sheet, Text
 from mocapsum_core.figures.svg import as_svg
 from mocapsum_core.figures.wrapping import RIGHT_TO_LEFT_MARK, text_width, wrapped
 from mocapsum_core.project.model import Lane, Mark, Project, Segment
 from mocapsum_core.project.vocabulary import Label
+from mocapsum_core.util.text import one_line
 from support.annotated import couple
 
 HEBREW, ARABIC = "ריקוד", "رقصة"

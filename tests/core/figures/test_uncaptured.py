@@ -7,11 +7,10 @@ import pypdf
 import pytest
 from PIL import Image
 
+from mocapsum_core.cleaning.pipeline import clean
 from mocapsum_core.exchange.exporting import export
-from mocapsum_core.features.cleaning import clean
-from mocapsum_core.figures.colours import side_colour
+from mocapsum_core.figures.colours import dancer_colour, side_colour
 from mocapsum_core.figures.pose import PoseArtist, View
-from mocapsum_core.palette import dancer_colour
 from mocapsum_core.recording import Recording
 from support.annotated import couple, couple_without, marks_at
 

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mocapsum_core import summarize
+from mocapsum_core.cleaning.damage import damaged
+from mocapsum_core.cleaning.pipeline import clean
 from mocapsum_core.demo.install import install_demo
-from mocapsum_core.features.cleaning import clean
-from mocapsum_core.features.damage import damaged
 from mocapsum_core.features.kinematics import poses
 from mocapsum_core.features.rebuild import rebuild_error
 from mocapsum_core.keyframes.auto.simplifying import Chords

@@ -11,12 +11,12 @@ import numpy as np
 import pytest
 
 import mocapsum_core as ms
-from mocapsum_core.cache import forget
-from mocapsum_core.features.damage import Damage, damaged
+from mocapsum_core.cleaning.damage import Damage, damaged
 from mocapsum_core.features.kinematics import poses
 from mocapsum_core.features.rebuild import between_keys
 from mocapsum_core.keyframes.catalog import ADDITIONS, METHODS
 from mocapsum_core.project.settings import Corrections
+from mocapsum_core.util.cache import forget
 from support.marker_takes import couple, edited, eighty_markers, feature_take, image_take, swapped
 
 PAPER = ("hsmrs", "smrs", "kennard-stone", "k-optics")

@@ -8,9 +8,9 @@ import pytest
 
 import mocapsum_core as ms
 from mocapsum_core.demo.dance import make_demo
-from mocapsum_core.features.smoothing import smooth
 from mocapsum_core.patterns.catalog import METHODS
 from mocapsum_core.project.settings import Corrections
+from mocapsum_core.util.smoothing import smooth
 from support.patterns import (
     agreement,
     angle_take,

@@ -16,7 +16,7 @@ import pytest
 import mocapsum_core as ms
 from mocapsum_core.project.encoding import MAX_BYTES, decode, encode
 from mocapsum_core.project.settings import Beats, MediaLink
-from mocapsum_core.study.seals import is_untouched
+from mocapsum_core.study.checksums import is_untouched
 from support.projects import add_marks, rows_of, write_take
 from support.studies import annotate, marks_by
 

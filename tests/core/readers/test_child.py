@@ -12,9 +12,9 @@ import pytest
 
 import mocapsum_core as ms
 from mocapsum_core.errors import Cancelled, MissingOption
-from mocapsum_core.progress import silent
 from mocapsum_core.readers.child import ChildFailed, run_in_child
 from mocapsum_core.readers.isolated import read_take_isolated
+from mocapsum_core.util.progress import silent
 from support import capture_files as files
 from support import misbehaving
 

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mocapsum_core import MocapError
-from mocapsum_core.cells import decimal_mark, delimiter_of, parse_number, split_rows
-from mocapsum_core.text import open_text, read_text
+from mocapsum_core.util.cells import decimal_mark, delimiter_of, parse_number, split_rows
+from mocapsum_core.util.text import open_text, read_text
 
 GREEK = "frame,label\n12,Βήμα δεξί\n40,Βήμα αριστερό\n77,Σταύρωμα\n"
 FRENCH = "frame;label\n12;plié\n40;relevé\n77;jeté\n"

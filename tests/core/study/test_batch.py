@@ -10,9 +10,9 @@ from msgspec import structs
 
 import mocapsum_core as ms
 from mocapsum_core.features.autoencoder import load_encoder
-from mocapsum_core.progress import silent
 from mocapsum_core.study import batch_take, workers
 from mocapsum_core.study.workers import DIED, Workers
+from mocapsum_core.util.progress import silent
 from support import faults
 from support.studies import (
     add_lanes,

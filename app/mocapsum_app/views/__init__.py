@@ -1,0 +1,1 @@
+"""What shows the session. A view holds no annotation state."""

@@ -1,0 +1,249 @@
+"""The project's video and music. The chosen file is heard and gives the waveform."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import structs
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtWidgets import QToolButton, QWidget
+
+from mocapsum_app import theme
+from mocapsum_app.session.session import Session
+from mocapsum_app.views.media.lining_up import LiningUp, relink
+from mocapsum_app.views.media.screen import Screen
+from mocapsum_app.widgets import asking
+from mocapsum_app.widgets.basic import button, choice, column, configured, offer, row
+from mocapsum_core.errors import MocapError
+from mocapsum_core.project.edits import SetProject
+from mocapsum_core.project.settings import MediaLink
+
+if TYPE_CHECKING:
+    from mocapsum_app.views.media.follower import Follower
+
+SUFFIXES = (
+    ".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".mts", ".wmv",
+    ".wav", ".mp3", ".m4a", ".aac", ".flac", ".ogg", ".opus", ".aif", ".aiff", ".wma",
+)  # fmt: skip
+WAVEFORM_JOB = "waveform"
+
+
+class MediaPanel(QWidget):
+    """Sound plays while the panel is hidden, too."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setAccessibleName(self.tr("Video and music"))
+        self._session = session
+        self._followers: dict[str, Follower] = {}
+        self._troubles: dict[str, str] = {}
+        """Why a file is not playing, by its path."""
+        self._waveform_of = ""
+        self._icons: dict[QToolButton, str] = {}
+        self.display = Screen()
+        self.files = choice(self.tr("The file to show and hear"))
+        self.mute = self._tool("volume-high", self.tr("Mute"))
+        self.adder = self._tool("plus", self.tr("Attach video or music…"))
+        self.remover = self._tool("close", self.tr("Remove this file from the project"))
+        self.line_up = button(self.tr("Line up"), self._refresh)
+        self.locator = button(self.tr("Locate…"), self.locate)
+        self.lining_up = LiningUp(session)
+        self.mute.setCheckable(True)
+        self.line_up.setCheckable(True)
+        tools = row(self.files, self.locator, self.line_up, self.mute, self.adder, self.remover, spacing=2)
+        tools.setStretch(0, 1)
+        self.setLayout(column(self.display, column(tools, self.lining_up, margin=4), spacing=0))
+        self.adder.clicked.connect(self.ask_to_attach)
+        self.remover.clicked.connect(self.remove)
+        self.mute.toggled.connect(self._refresh)
+        self.mute.toggled.connect(self._paint_icons)
+        self.files.currentIndexChanged.connect(self._refresh)
+        session.take_changed.connect(self._start_afresh)
+        session.project_changed.connect(self._follow_project)
+        session.playback.moved.connect(self._show_picture)
+        theme.notifier.changed.connect(self._paint_icons)
+        self._links: tuple[MediaLink, ...] | None = None
+        self._follow_project()
+
+    def _tool(self, icon: str, name: str) -> QToolButton:
+        tool = configured(
+            QToolButton(),
+            accessibleName=name,
+            toolTip=name,
+            autoRaise=True,
+            focusPolicy=Qt.FocusPolicy.TabFocus,
+        )
+        self._icons[tool] = icon
+        return tool
+
+    def _paint_icons(self) -> None:
+        self._icons[self.mute] = "volume-off" if self.mute.isChecked() else "volume-high"
+        if self.isVisible():
+            for tool, name in self._icons.items():
+                tool.setIcon(theme.icon(name))
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Show, QEvent.Type.Hide):
+            self._paint_icons()
+            self._refresh()
+        return super().event(event)
+
+    @property
+    def link(self) -> MediaLink | None:
+        """The chosen file."""
+        return next(
+            (link for link in self._session.project.media if link.path == self.files.currentData()), None
+        )
+
+    def heard_path(self) -> str | None:
+        """The file whose sound plays with the take, if any does."""
+        chosen = self._followers.get(self.files.currentData())
+        return chosen.link.path if chosen and chosen.has_sound and not self.mute.isChecked() else None
+
+    def attach(self, path: Path) -> None:
+        if self._session.recording is None:
+            raise MocapError(self.tr("Open a take before attaching video or music to it."))
+        name, media = self._existing(path), self._session.project.media
+        if all(link.path != name for link in media):
+            # Beats that are there already cannot have been set against this file.
+            added = MediaLink(name, carries_beats=False if self._session.project.beats.indices else None)
+            self._session.edit(SetProject({"media": (*media, added)}), self.tr("Attach video or music"))
+        self._choose(name)
+
+    def ask_to_attach(self) -> None:
+        if path := self._ask(self.tr("Attach video or music")):
+            self.attach(path)
+
+    def locate(self) -> None:
+        """Ask where the chosen file is now. Its offset is kept."""
+        if (link := self.link) and (path := self._ask(self.tr("Locate {0}").format(Path(link.path).name))):
+            name = self._existing(path)
+            if name != link.path:
+                already = any(each.path == name for each in self._session.project.media)
+                moved = None if already else structs.replace(link, path=name)
+                relink(self._session, link, moved, self.tr("Locate video or music"))
+            self._choose(name)
+
+    def remove(self) -> None:
+        if link := self.link:
+            relink(self._session, link, None, self.tr("Remove video or music"))
+
+    def _ask(self, title: str) -> Path | None:
+        patterns = " ".join(f"*{suffix}" for suffix in SUFFIXES)
+        return asking.file_to_open(
+            self, title, self.tr("Video and sound ({0});;All files (*)").format(patterns)
+        )
+
+    def _existing(self, path: Path) -> str:
+        if not Path(path).is_file():
+            raise MocapError(self.tr("There is no file {0}.").format(path))
+        return os.path.abspath(path)  # noqa: PTH100 (resolve follows links)
+
+    def _choose(self, path: str) -> None:
+        if self._troubles.pop(path, None):
+            self._links = None
+            self._follow_project()
+        self.files.setCurrentIndex(self.files.findData(path))
+
+    def _start_afresh(self) -> None:
+        self._troubles, self._links, self._waveform_of = {}, None, ""
+
+    def _follow_project(self) -> None:
+        if self._session.project.media == self._links:
+            return
+        self._links = self._session.project.media
+        links = {link.path: link for link in self._links}
+        for path in self._followers.keys() - links.keys():
+            self._followers.pop(path).close()
+        self._troubles = {path: trouble for path, trouble in self._troubles.items() if path in links}
+        for path, link in links.items():
+            if path in self._followers:
+                self._followers[path].set_link(link)
+            elif path not in self._troubles:
+                self._open(link)
+        offer(self.files, [(Path(path).name, path) for path in links])
+        self._refresh()
+
+    def _open(self, link: MediaLink) -> None:
+        if not os.path.isfile(link.path):  # noqa: PTH113 (Path.is_file raises where a folder may not be read)
+            self._give_up(
+                link.path, self.tr("{0} is no longer there. Locate it, or remove it.").format(link.path)
+            )
+            return
+        try:
+            from mocapsum_app.views.media.follower import Follower
+        except ImportError as error:
+            text = self.tr("Video and sound cannot be played, because a system library is missing ({0}).")
+            self._give_up(link.path, text.format(error))
+            return
+        follower = self._followers[link.path] = Follower(self._session.playback, link, self)
+        follower.changed.connect(self._refresh)
+        follower.picture_changed.connect(self._show_picture)
+
+    def _give_up(self, path: str, trouble: str) -> None:
+        self._troubles[path] = trouble
+        self._session.failed.emit(trouble)
+
+    def _pictured(self) -> "Follower | None":
+        """The chosen file; or, while music is chosen, the first video."""
+        chosen = self._followers.get(self.files.currentData())
+        if chosen is None or chosen.has_picture or not chosen.loaded:
+            return chosen
+        return next((each for each in self._followers.values() if each.has_picture), chosen)
+
+    def _refresh(self) -> None:
+        for path in [path for path, follower in self._followers.items() if follower.failure]:
+            follower = self._followers.pop(path)
+            follower.close()
+            self._give_up(
+                path, self.tr("{0} cannot be played: {1}.").format(Path(path).name, follower.failure)
+            )
+        path = self.files.currentData()
+        chosen, pictured = self._followers.get(path), self._pictured()
+        for follower in self._followers.values():
+            follower.set_use(
+                follower is pictured and self.isVisible(), follower is chosen and not self.mute.isChecked()
+            )
+        ready = chosen if chosen and chosen.loaded else None
+        self.lining_up.set_follower(ready)
+        self.lining_up.setVisible(bool(ready) and self.line_up.isChecked())
+        self.line_up.setVisible(bool(ready))
+        self.locator.setVisible(path in self._troubles)
+        self.mute.setEnabled(bool(ready and ready.has_sound))
+        self.remover.setEnabled(path is not None)
+        self.adder.setEnabled(self._session.recording is not None)
+        self._show_picture()
+        self._show_waveform(ready if ready and ready.has_sound else pictured)
+
+    def _show_picture(self) -> None:
+        path, follower = self.files.currentData(), self._pictured()
+        if follower is None:
+            self.display.show_message(self._troubles.get(path) or self.tr("No video or music is attached."))
+        elif not follower.loaded:
+            self.display.show_message(self.tr("Opening…"))
+        elif not follower.has_picture:
+            self.display.show_message(self.tr("Sound only. Its waveform is on the timeline."))
+        elif not follower.in_range:
+            early = follower.wanted < 0
+            self.display.show_message(
+                self.tr("The video starts later.") if early else self.tr("The video has ended.")
+            )
+        elif self.display.frame is not follower.frame:
+            self.display.show_frame(follower.frame)
+
+    def _show_waveform(self, follower: "Follower | None") -> None:
+        session, path = self._session, follower.link.path if follower and follower.has_sound else ""
+        if path == self._waveform_of and (path or session.waveform is None):
+            return
+        self._waveform_of = path
+        session.jobs.cancel(WAVEFORM_JOB)
+        session.set_waveform(None)
+        if path:
+            from mocapsum_app.views.media.waveform import read_waveform
+
+            session.jobs.start(
+                self.tr("Reading the sound"),
+                lambda progress: read_waveform(path, progress),
+                session.set_waveform,
+                key=WAVEFORM_JOB,
+            )

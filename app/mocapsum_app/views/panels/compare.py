@@ -1,0 +1,120 @@
+"""The Compare panel: two lanes, and every figure with its chance level and its meaning."""
+
+from html import escape
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QLabel
+
+from mocapsum_app.commands.comparing import Comparing
+from mocapsum_app.theme import colours, notifier
+from mocapsum_app.views.panels.base import Panel
+from mocapsum_app.views.storyboard.pair import PosePair
+from mocapsum_app.widgets.basic import STRETCH, boxed, button, choice, column, configured, label, offer, row
+from mocapsum_app.window.actions import Actions
+from mocapsum_core.evaluation.table import cell_text
+
+if TYPE_CHECKING:
+    from mocapsum_core.evaluation.metrics import Figure
+
+
+class ComparePanel(Panel):
+    def __init__(self, comparing: Comparing, actions: Actions) -> None:
+        session = self._session = comparing.session
+        super().__init__(session.project_changed, session.compared_changed, notifier.changed, delay_ms=30)
+        self._comparing = comparing
+        self.reference, self.candidate = choice(self.tr("Reference")), choice(self.tr("Candidate"))
+        self.tolerance = configured(
+            QDoubleSpinBox(), maximum=60, singleStep=0.05, suffix=" s", accessibleName=self.tr("Tolerance")
+        )
+        self.tolerance.setSpecialValueText(self.tr("scaled to the marks"))
+        self.tolerance.setKeyboardTracking(False)
+        form = QFormLayout()
+        for field in (self.reference, self.candidate, self.tolerance):
+            form.addRow(field.accessibleName(), field)
+        for signal in (self.reference.activated, self.candidate.activated, self.tolerance.valueChanged):
+            signal.connect(self._choose)
+        self.summary, self.warnings = label(), label(tone="warning")
+        self.poses = PosePair(session)
+        self.poses.setFixedHeight(150)
+        self.poses.hide()
+        comparing.pair_shown.connect(self._show_poses)
+        self.figures = configured(
+            QLabel(), textFormat=Qt.TextFormat.RichText, wordWrap=True, accessibleName=self.tr("Figures")
+        )
+        self.figures.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.results = boxed(
+            column(
+                self.summary,
+                self.warnings,
+                row(actions.button("next_disagreement"), button(self.tr("Tables…"), self._show_tables)),
+                self.poses,
+                self.figures,
+            )
+        )
+        self.stop = button(self.tr("Clear"), comparing.stop)
+        starts = row(actions.button("compare", self.tr("Compare"), primary=True), self.stop)
+        self.setLayout(
+            column(form, starts, self.results, actions.button("compare_methods"), STRETCH, margin=8)
+        )
+
+    def refresh(self) -> None:
+        entries: list[tuple[str, object]] = [(lane.name, lane.id) for lane in self._session.shown_lanes()]
+        for box, lane in zip(
+            (self.reference, self.candidate), self._comparing.pair() or (None, None), strict=True
+        ):
+            offer(box, entries)
+            box.setCurrentIndex(box.findData(lane.id) if lane else -1)
+        compared = self._session.compared
+        self.stop.setEnabled(compared is not None)
+        self.results.setVisible(compared is not None)
+        if compared is None:
+            self.poses.hide()
+            return
+        comparison = compared.comparison
+        headline = next(each for each in comparison.figures if each.key in ("f1", "accuracy"))
+        score = f"{headline.title} {cell_text(headline.value)} ({self._rivals(headline)})"
+        self.summary.setText(f"{score}. {comparison.table().note}")
+        self.warnings.setText("\n".join(comparison.warnings))
+        self.warnings.setVisible(bool(comparison.warnings))
+        self.figures.setText("".join(map(self._figure, comparison.figures)))
+
+    def _rivals(self, figure: "Figure") -> str:
+        rivals = ((self.tr("evenly spaced"), figure.even), (self.tr("chance"), figure.chance))
+        return " · ".join(f"{name} {cell_text(value)}" for name, value in rivals if value is not None)
+
+    def _figure(self, figure: "Figure") -> str:
+        lines = (
+            f"<b>{escape(figure.title)}: {cell_text(figure.value)} {escape(figure.unit)}</b>",
+            escape(self._rivals(figure)),
+            f"<span style='color:{colours().muted}'>{escape(figure.meaning)}</span>",
+        )
+        return f"<p style='margin:0 0 8px 0'>{'<br>'.join(filter(None, lines))}</p>"
+
+    def _choose(self) -> None:
+        comparing = self._comparing
+        comparing.reference_id, comparing.candidate_id = (
+            self.reference.currentData(),
+            self.candidate.currentData(),
+        )
+        comparing.tolerance = self.tolerance.value() or None
+        if comparing.active:
+            comparing.compare()
+
+    def _show_poses(self, reference: int, candidate: int) -> None:
+        self.poses.show_pair(reference, candidate, self.reference.currentText(), self.candidate.currentText())
+        self.poses.show()
+
+    def _show_tables(self) -> None:
+        from mocapsum_app.widgets.table import TablesDialog
+
+        if self._session.compared:
+            comparison = self._session.compared.comparison
+            tables = [comparison.table(), *filter(None, [comparison.confusion])]
+            TablesDialog(
+                self,
+                self.tr("Comparison"),
+                tables,
+                notices=comparison.warnings,
+                inputs=self._comparing.recording.sources,
+            ).present()

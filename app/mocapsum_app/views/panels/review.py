@@ -1,0 +1,109 @@
+"""The Review panel: find repetitions, loosen or tighten them, and go through them."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QProgressBar, QSlider
+
+from mocapsum_app.commands.reviewing import Reviewing, waiting
+from mocapsum_app.commands.suggesting import Suggesting
+from mocapsum_app.views.panels.base import Panel
+from mocapsum_app.views.timeline.describing import describe_item
+from mocapsum_app.widgets.basic import STRETCH, choice, column, configured, label, offer, row
+from mocapsum_app.window.actions import Actions
+from mocapsum_core.project.edits import SetLane
+
+
+class ReviewPanel(Panel):
+    def __init__(self, suggesting: Suggesting, reviewing: Reviewing, actions: Actions) -> None:
+        session = self._session = suggesting.session
+        super().__init__(
+            session.project_changed,
+            session.selection_changed,
+            session.playback.range_changed,
+            reviewing.changed,
+            delay_ms=30,
+        )
+        self._suggesting, self._reviewing, self._actions = suggesting, reviewing, actions
+        self._gesture = object()
+        self.source = label(tone="muted")
+        self.mirrored = configured(QCheckBox(self.tr("Mirrored too")), focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.mirrored.toggled.connect(lambda on: setattr(suggesting, "mirrored", on))
+        self.dancer = choice(self.tr("Dancer to search"))
+        self.dancer.activated.connect(lambda: setattr(suggesting, "target_dancer", self.dancer.currentData()))
+        self.threshold = configured(
+            QSlider(Qt.Orientation.Horizontal),
+            maximum=100,
+            accessibleName=self.tr("How sure a suggestion must be"),
+        )
+        self.threshold.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.threshold.sliderPressed.connect(lambda: setattr(self, "_gesture", object()))
+        self.threshold.valueChanged.connect(self._set_threshold)
+        self.heading, self.current, self.keys = label(tone="heading"), label(), label(tone="muted")
+        self.progress = configured(QProgressBar(), textVisible=False, accessibleName=self.tr("Reviewed"))
+        looser, tighter = (
+            label(text, "muted", wrap=False) for text in (self.tr("looser"), self.tr("tighter"))
+        )
+        self.setLayout(
+            column(
+                actions.button("propagate", primary=True),
+                self.source,
+                row(self.mirrored, self.dancer),
+                row(looser, self.threshold, tighter),
+                self.heading,
+                self.progress,
+                row(*(actions.button(name, text) for name, text in self._verbs())),
+                actions.button("accept_rest"),
+                self.current,
+                self.keys,
+                row(actions.button("storyboard_page", self.tr("Storyboard")), actions.button("play_summary")),
+                STRETCH,
+                margin=8,
+            )
+        )
+
+    def _verbs(self) -> list[tuple[str, str]]:
+        return [
+            ("review_next", self.tr("Next")),
+            ("accept", self.tr("Accept")),
+            ("reject", self.tr("Reject")),
+        ]
+
+    def refresh(self) -> None:
+        session, lane, take = self._session, self._reviewing.reviewable(), self._session.recording
+        examples = self._suggesting.examples()
+        count, selected = len(examples), examples == session.selection
+        source = (
+            self.tr("From the {0} selected.") if selected else self.tr("From the {0} that you have marked.")
+        )
+        self.source.setText(source.format(count) if count else self.tr("Mark a pose or a whole cycle first."))
+        names = [dancer.name for dancer in take.body.dancers] if take else []
+        offer(
+            self.dancer, [(self.tr("Same dancers"), ""), *((name, name) for name in names if len(names) > 1)]
+        )
+        self._suggesting.target_dancer = self.dancer.currentData()
+        self.threshold.blockSignals(True)
+        self.threshold.setEnabled(lane is not None and lane.role == "suggestions")
+        self.threshold.setValue(round(100 * lane.threshold) if lane else 0)
+        self.threshold.blockSignals(False)
+        judged, left = (
+            (sum(bool(item.verdict) for item in lane.items), len(waiting(lane))) if lane else (0, 0)
+        )
+        self.progress.setRange(0, max(judged + left, 1))
+        self.progress.setValue(judged)
+        progress = self.tr("{0}: {1} of {2} reviewed")
+        self.heading.setText(
+            progress.format(lane.name, judged, judged + left) if lane else self.tr("Nothing to review yet")
+        )
+        under_review = session.selection[:1] if self._reviewing.active else []
+        self.current.setText(describe_item(under_review[0], session) if under_review else "")
+        self.current.setVisible(bool(under_review))
+        keys = map(
+            self._actions.key_text, ("review_next", "accept", "reject", "nudge_earlier", "nudge_later")
+        )
+        self.keys.setText(
+            self.tr("{0} next, {1} accepts, {2} rejects, 1–9 relabel, {3} and {4} nudge.").format(*keys)
+        )
+
+    def _set_threshold(self, percent: int) -> None:
+        if lane := self._reviewing.reviewable():
+            edit = SetLane(lane.id, {"threshold": percent / 100})
+            self._session.edit(edit, self.tr("Loosen or tighten"), self._gesture)

@@ -1,0 +1,133 @@
+"""The pose beside what the auto-encoder makes of it, as in Figure 12 of the summarization paper."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter, QResizeEvent
+
+from mocapsum_app.session.session import Session
+from mocapsum_app.views.research.panel import ResearchPanel
+from mocapsum_app.views.viewer import framing
+from mocapsum_app.views.viewer.cast import SceneModel
+from mocapsum_app.views.viewer.orbit_view import OrbitView
+from mocapsum_app.views.viewer.painting import paint_tag
+from mocapsum_app.views.viewer.renderer import Scene
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress
+
+if TYPE_CHECKING:
+    from mocapsum_core.features.reconstruction import Reconstruction
+
+SLOT = 0.55
+"""The width that each dancer gets, over their height. Partners stand in line, wherever they dance."""
+AISLE = 0.4
+"""Between the captured and the reconstructed dancers, in slots."""
+
+
+def _completed(encoded: Array, captured: Array) -> Array:
+    """(points, 3), where those that are not encoded, such as the crown, move with the nearest that is."""
+    known = np.flatnonzero(np.isfinite(encoded + captured).all(1))
+    if not len(known):
+        return encoded
+    nearest = known[np.nan_to_num(((captured[:, None] - captured[known]) ** 2).sum(-1)).argmin(1)]
+    return np.asarray(captured + (encoded - captured)[nearest])
+
+
+class ReconstructionView(OrbitView):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setAccessibleName(self.tr("The pose and its reconstruction"))
+        self.setMinimumHeight(160)
+        self._session = session
+        self._shown: tuple[SceneModel, Reconstruction] | None = None
+        self._points: Array = np.zeros((0, 3))
+        self._gap = self._slot = self.mean_cm = self.worst_cm = 0.0
+        session.playback.moved.connect(self.redraw)
+        session.take_changed.connect(self._forget)
+
+    def _forget(self) -> None:
+        self._shown, self._points = None, np.zeros((0, 3))
+
+    def show_reconstruction(self, reconstruction: "Reconstruction") -> None:
+        cast = SceneModel(reconstruction.take)
+        cast.positions, cast.altered = reconstruction.cleaned.positions, reconstruction.cleaned.altered
+        self._shown, self.moved_by_user = (cast, reconstruction), False
+        self.camera.azimuth = cast.front()
+        self._frame()
+
+    def _frame(self) -> None:
+        if self._shown and not self.moved_by_user:
+            cast = self._shown[0]
+            heights = np.percentile(framing.extent(cast, True)[:, 2], [0, 99.8])
+            self._slot = SLOT * float(np.ptp(heights))
+            self._gap = (len(cast.dancers) + AISLE) * self._slot
+            reach = (self._gap - AISLE * self._slot / 2 - framing.FLESH_M) * self.camera.axes()[0]
+            corners = [side * reach + (0, 0, height) for side in (-1, 1) for height in heights]
+            framing.frame(self.camera, np.array(corners), self.width() / self.height())
+        self.redraw()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._frame()
+
+    def scene(self) -> Scene:
+        if self._shown is None:
+            return Scene()
+        (cast, reconstruction), index = self._shown, self._session.playback.index
+        pose, echo = (cast.placed(each) for each in reconstruction.at(index))
+        distances_cm = 100 * np.linalg.norm(pose - echo, axis=1)
+        self.mean_cm, self.worst_cm = float(np.nanmean(distances_cm)), float(np.nanmax(distances_cm))
+        both, captured, right = np.full((2, *pose.shape), np.nan), cast.poses(index), self.camera.axes()[0]
+        for place, dancer in enumerate(cast.dancers):
+            own = list(dancer.points)
+            if np.isfinite(pose[own]).any():
+                slot = (place - (len(cast.dancers) - 1) / 2) * self._slot
+                shift = slot * right - np.nanmean(pose[own], 0) * (1, 1, 0)
+                for side, each in enumerate((pose, echo)):
+                    aside = (side - 0.5) * self._gap * right
+                    both[side, own] = _completed(each[own], captured[own]) + shift + aside
+        self._points = np.concatenate(both)
+        return Scene(np.concatenate([cast.figures(each, altered=cast.altered_at(index)) for each in both]))
+
+    def named_points(self) -> Array:
+        return self._points
+
+    def describe(self, point: int) -> str:
+        assert self._shown
+        return self._shown[0].name_of(point % (len(self._points) // 2))
+
+    def paint_overlay(self, painter: QPainter) -> None:
+        self.title_halves(painter, self._gap, self.tr("Captured"), self.tr("Reconstructed"))
+        area = QRectF(self.rect())
+        text = self.tr("Joints off by {0:.1f} cm on average, {1:.1f} cm at worst")
+        paint_tag(painter, text.format(self.mean_cm, self.worst_cm), area.bottomRight(), area)
+
+
+class ReconstructionPanel(ResearchPanel):
+    def __init__(self, session: Session) -> None:
+        self.view = ReconstructionView(session)
+        super().__init__(session, self.view)
+        self.setAccessibleName(self.tr("Auto-encoder"))
+
+    def refresh(self) -> None:
+        take, corrections = self.session.recording, self.session.project.corrections
+        if take is None or take.kind != "points":
+            self.advise(self.tr("Open a take of 3D points to see a pose beside its reconstruction."))
+            return
+
+        def work(progress: Progress) -> "Reconstruction":
+            from mocapsum_core.features.reconstruction import reconstruction
+
+            return reconstruction(take, corrections, progress=progress)
+
+        def done(found: "Reconstruction") -> None:
+            self.view.show_reconstruction(found)
+            encoder = found.encoder
+            caption = self.tr(
+                "With default settings, the auto-encoder squeezes {0} values a frame into {1} and rebuilds "
+                "them. Its error is {2:.2f} times that of PCA of the same size."
+            )
+            size = min(len(bias) for _, bias in encoder.layers)
+            self.present(caption.format(encoder.mean.size, size, encoder.error_ratio))
+
+        self.compute((take, corrections), self.tr("Training the auto-encoder"), work, done)

@@ -1,0 +1,67 @@
+"""The model behind a lane of patterns."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QTabWidget
+
+from mocapsum_app.session.session import Session
+from mocapsum_app.views.research.model_diagram import ModelDiagram
+from mocapsum_app.views.research.panel import ResearchPanel
+from mocapsum_app.views.research.space_diagrams import DendrogramDiagram, TrajectoryDiagram
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress
+
+if TYPE_CHECKING:
+    from mocapsum_core.patterns.structure import Structure
+
+
+class StructurePanel(ResearchPanel):
+    def __init__(self, session: Session) -> None:
+        self.tabs = QTabWidget(documentMode=True)
+        super().__init__(session, self.tabs, session.results_changed)
+        self.setAccessibleName(self.tr("Structure"))
+        self.model = ModelDiagram(session)
+        self.dendrogram, self.trajectory = DendrogramDiagram(session), TrajectoryDiagram(session)
+        self.tabs.setAccessibleName(self.tr("Views of the model"))
+        self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.tabs.addTab(self.model.scroller, self.tr("Model"))
+        self.tabs.addTab(self.dendrogram, self.tr("Dendrogram"))
+        self.tabs.addTab(self.trajectory, self.tr("Isomap trajectory"))
+        self.tabs.currentChanged.connect(self._explain)
+        self._name = ""
+
+    def _explain(self) -> None:
+        captions = (
+            self.tr("“{0}”, with sub-states as mean poses. Heavier arrows are likelier; → enters or leaves."),
+            self.tr("The clusters of “{0}”, joined by likeness. The cut gives the patterns."),
+            self.tr("The take's path, coloured by “{0}”. Dots are sub-states. Drag to turn it."),
+        )
+        caption = captions[self.tabs.currentIndex()].format(self._name)
+        self.present(self.tr("{0} Click to go there.").format(caption))
+
+    def refresh(self) -> None:
+        lane = self.computed_lane(lambda lane: lane.kind == "segments")
+        if lane is None:
+            self.advise(self.tr("Press Analyse to find this take's patterns. Their model then appears here."))
+            return
+        if (found := self.session.result_of(lane)) is None:
+            self.await_result(lane)
+            return
+        name = lane.name
+
+        def work(progress: Progress) -> tuple["Structure", Array, Array]:
+            places = {state.label: place for place, state in enumerate(found.structure.substates)}
+            starts, states = np.array([(run.start, places[run.label]) for run in found.substates]).T
+            return found.structure, starts, states
+
+        def done(result: tuple["Structure", Array, Array]) -> None:
+            self.model.show_structure(*result)
+            for diagram in (self.dendrogram, self.trajectory):
+                diagram.structure = result[0]
+                diagram.redraw()
+            self._name = name
+            self._explain()
+
+        self.compute((found, name), self.tr("Drawing the model"), work, done)

@@ -1,0 +1,224 @@
+"""What the strip and the page share: a lane's items as cards, of which only those in sight cost anything."""
+
+from collections.abc import Iterable
+
+from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, Qt, QTimer
+from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QShowEvent
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
+
+from mocapsum_app import theme
+from mocapsum_app.session.session import Session
+from mocapsum_app.views.storyboard.thumbnails import Thumbnails
+from mocapsum_app.views.viewer.painting import LEFT, RIGHT, moment_text, paint_message, paint_text
+from mocapsum_app.widgets.basic import configured, tooltip
+from mocapsum_core.figures.colours import label_colour
+from mocapsum_core.project.model import Mark, Segment, shown_row
+from mocapsum_core.recording import format_time
+
+GAP = 6
+FOLLOW_MS = 60
+"""Cards follow the playhead no oftener than this, which leaves a scrub to the viewer."""
+LONG_LANE, LONG_LANE_MS = 10_000, 40
+Card = Mark | Segment
+
+
+class Cards(QAbstractScrollArea):
+    """Subclasses arrange `items`. A card's place is its position in that list."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        configured(self, frameShape=QFrame.Shape.NoFrame, focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.session = session
+        self.items: list[Card] = []
+        self.current: int | None = None
+        """The card at the playhead."""
+        self.thumbnails = Thumbnails(session, self)
+        self._anchor = 0
+        self._behind = False
+        self._resting = QTimer(self, interval=FOLLOW_MS, singleShot=True)
+        self._resting.timeout.connect(self._catch_up)
+        self._soon = QTimer(self, interval=LONG_LANE_MS, singleShot=True)
+        self._soon.timeout.connect(self.refresh)
+        session.project_changed.connect(self._project_changed)
+        session.lane_changed.connect(self.refresh)
+        session.selection_changed.connect(self.redraw)
+        session.playback.moved.connect(self._note_move)
+        self.thumbnails.changed.connect(self.redraw)
+
+    def arrange(self, standing: list[Card]) -> None:
+        """Set `items` and the scroll bars."""
+        raise NotImplementedError
+
+    def card_rect(self, place: int) -> QRect:
+        """In the viewport."""
+        raise NotImplementedError
+
+    def places_in_sight(self) -> Iterable[int]:
+        raise NotImplementedError
+
+    def place_at_row(self, index: int) -> int | None:
+        raise NotImplementedError
+
+    def reveal(self, place: int) -> None:
+        raise NotImplementedError
+
+    def stepped(self, place: int, key: Qt.Key) -> int | None:
+        """The card that a key leads to."""
+        keys = Qt.Key
+        return {
+            keys.Key_Left: place - 1,
+            keys.Key_Right: place + 1,
+            keys.Key_Home: 0,
+            keys.Key_End: len(self.items),
+        }.get(key)
+
+    def paint_headings(self, painter: QPainter) -> None:
+        """Whatever stands between the cards."""
+
+    def refresh(self) -> None:
+        if not self.isVisible():
+            return
+        lane = self.session.lane if self.session.recording is not None else None
+        self.arrange(lane.standing() if lane else [])
+        self.current = None
+        self._follow()
+        self.redraw()
+
+    def _project_changed(self) -> None:
+        """Listing a very long lane again for every step of a drag would slow the drag."""
+        if len(self.items) < LONG_LANE:
+            self.refresh()
+        elif not self._soon.isActive():
+            self._soon.start()
+
+    def redraw(self) -> None:
+        self.viewport().update()
+
+    def picture_aspect(self) -> float:
+        return self.thumbnails.artist().aspect if self.items else 1.0
+
+    def caption_height(self) -> int:
+        return self.fontMetrics().height() + 4
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        self.redraw()
+
+    def _note_move(self) -> None:
+        self._behind = True
+        if not self._resting.isActive():
+            self._catch_up()
+
+    def _catch_up(self) -> None:
+        if self._behind and self.isVisible():
+            self._follow()
+
+    def _follow(self) -> None:
+        self._behind = False
+        place = self.place_at_row(self.session.playback.index)
+        if place != self.current:
+            before, self.current = self.current, place
+            self._resting.start()
+            for each in (before, place):
+                if each is not None:
+                    self.viewport().update(self.card_rect(each))
+            if place is not None:
+                self.reveal(place)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            if not self.items:
+                paint_message(painter, self.viewport().rect(), self._advice(), theme.colours().window)
+                return
+            painter.fillRect(event.rect(), QColor(theme.colours().window))
+            self.paint_headings(painter)
+            self.thumbnails.begin()
+            for place in self.places_in_sight():
+                if (area := self.card_rect(place)).intersects(event.rect()):
+                    self._paint_card(painter, place, area)
+
+    def _advice(self) -> str:
+        lane = self.session.lane
+        if self.session.recording is None or lane is None:
+            return self.tr("The poses of the current lane appear here.")
+        if lane.role == "expert":
+            return self.tr("“{0}” is empty. Each pose that you mark appears here.").format(lane.name)
+        return self.tr("“{0}” has no poses to show.").format(lane.name)
+
+    def _paint_card(self, painter: QPainter, place: int, area: QRect) -> None:
+        item, colours, caption = self.items[place], theme.colours(), self.caption_height()
+        selected = self.session.is_selected(item)
+        painter.fillRect(area, QColor(colours.base))
+        picture = area.adjusted(0, 3, 0, -caption)
+        if image := self.thumbnails.get(
+            shown_row(item), item.dancer, picture.size(), self.devicePixelRatioF()
+        ):
+            painter.drawImage(picture.topLeft(), image)
+        if selected:
+            painter.fillRect(area.adjusted(0, area.height() - caption, 0, 0), QColor(colours.accent))
+        if item.label:
+            colour = label_colour(item.label, self.session.project.vocabulary)
+            painter.fillRect(area.x(), area.y(), area.width(), 3, QColor(colour))
+        words = QRectF(area.adjusted(5, area.height() - caption, -5, -1))
+        time = format_time(self.session.playback.clock.time_at(item.start), 1)
+        if painter.fontMetrics().horizontalAdvance(f"{item.label} {time}") <= words.width():
+            paint_text(painter, words, time, colours.on_accent if selected else colours.muted, RIGHT)
+        paint_text(painter, words, item.label, colours.on_accent if selected else colours.text, LEFT)
+        if selected or place == self.current:
+            painter.setPen(QPen(QColor(colours.playhead if place == self.current else colours.accent), 0))
+            painter.drawRect(area.adjusted(0, 0, -1, -1))
+
+    def _describe(self, item: Card) -> str:
+        moment = moment_text(self.session.playback.clock, item.start)
+        absent = ", ".join(self.thumbnails.artist(item.dancer).absent(shown_row(item)))
+        absence = self.tr("{0} not captured").format(absent) if absent else ""
+        return "\n".join(filter(None, (item.label, moment, item.dancer, absence, item.note)))
+
+    def place_at(self, point: QPoint) -> int | None:
+        return next(
+            (place for place in self.places_in_sight() if self.card_rect(place).contains(point)), None
+        )
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and (place := self.place_at(event.pos())) is not None:
+            QToolTip.showText(event.globalPos(), tooltip(self._describe(self.items[place])), self)
+            return True
+        return super().viewportEvent(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        place = self.place_at(event.position().toPoint())
+        if place is not None and event.button() == Qt.MouseButton.LeftButton:
+            self.choose(place, event.modifiers())
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        place = self.stepped(self.current or 0, Qt.Key(event.key())) if self.items else None
+        if place is None:
+            super().keyPressEvent(event)
+        else:
+            self.choose(
+                0 if self.current is None else min(max(place, 0), len(self.items) - 1), event.modifiers()
+            )
+
+    def choose(self, place: int, modifiers: Qt.KeyboardModifier) -> None:
+        """Go to a card and select it. Shift extends the selection, and Ctrl adds or removes."""
+        session, item = self.session, self.items[place]
+        if modifiers & Qt.KeyboardModifier.ShiftModifier:
+            chosen = self.items[min(place, self._anchor) : max(place, self._anchor) + 1]
+        elif modifiers & Qt.KeyboardModifier.ControlModifier:
+            others = [each for each in session.selection if each.id != item.id]
+            chosen, self._anchor = others + [item] * (not session.is_selected(item)), place
+        else:
+            chosen, self._anchor = [item], place
+        self._resting.start()
+        session.playback.seek(item.start)
+        # Several cards may share a row, so the playhead alone could not tell which one was meant.
+        self.current, self._behind = place, False
+        session.select(session.lane, chosen)
+        self.reveal(place)
+        self.setAccessibleDescription(self._describe(item))

@@ -1,0 +1,135 @@
+"""Small pictures of single frames, painted from the same strokes as the exported storyboard."""
+
+import time
+from collections import OrderedDict
+
+from PySide6.QtCore import QLineF, QObject, QPointF, QRectF, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
+
+from mocapsum_app import theme
+from mocapsum_app.session.session import Session
+from mocapsum_app.views.viewer.painting import CENTRED, silhouette
+from mocapsum_core.cleaning.pipeline import Cleaned
+from mocapsum_core.figures.frames import FrameArtist
+from mocapsum_core.figures.pose import View
+from mocapsum_core.figures.sheet import Drawing, Picture, Shape, Text
+from mocapsum_core.recording import Recording
+
+KEPT_BYTES = 48_000_000
+TURN_S = 0.010
+"""How long one repaint may spend on new thumbnails. The rest follow in the next."""
+MOVING_S = 0.1
+"""While the playhead moves, the viewer comes first: one new thumbnail in this long."""
+
+
+def paint_frame(painter: QPainter, artist: FrameArtist, index: int, area: QRectF) -> None:
+    """Row `index`, as large as fits in the middle of `area`."""
+    height = min(area.height(), area.width() / artist.aspect)
+    middle = area.center()
+    _paint_shape(
+        painter,
+        artist.shape(index, middle.x() - height * artist.aspect / 2, middle.y() - height / 2, height),
+        area,
+    )
+
+
+def _paint_shape(painter: QPainter, shape: Shape, area: QRectF) -> None:
+    painter.save()
+    painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+    if isinstance(shape, Drawing):
+        painter.translate(shape.x, shape.y)
+        size = shape.scale
+        pen = QPen(Qt.PenStyle.SolidLine)
+        pen.setCapStyle(Qt.PenCapStyle.RoundCap)
+        for x1, y1, x2, y2, width, colour in shape.strokes:
+            pen.setColor(colour)
+            pen.setWidthF(width * size)
+            painter.setPen(pen)
+            if (x1, y1) == (x2, y2):
+                painter.drawPoint(QPointF(x1 * size, y1 * size))
+            else:
+                painter.drawLine(QLineF(x1 * size, y1 * size, x2 * size, y2 * size))
+    elif isinstance(shape, Picture):
+        place = QRectF(shape.x, shape.y, shape.width, shape.height)
+        painter.drawImage(place, silhouette(shape.greys / 255, theme.colours().accent))
+    elif isinstance(shape, Text):
+        painter.setPen(QColor(theme.colours().muted))
+        painter.drawText(area, CENTRED | Qt.TextFlag.TextWordWrap, shape.text)
+    painter.restore()
+
+
+def artist_for(recording: Recording, cleaned: Cleaned | None, view: View | None = None) -> FrameArtist:
+    # Images are painted as amounts of colour, as in the viewer, so they must not be inverted for paper.
+    return FrameArtist(
+        recording, view, cleaned, theme.colours().base if recording.images is None else "#000000"
+    )
+
+
+class Thumbnails(QObject):
+    """A bounded cache, for the theme's base colour as background. Call `begin` before each repaint."""
+
+    changed = Signal()
+    """Paint again: the pictures are different, or more of them can be had."""
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self._session = session
+        self._artists: dict[str, FrameArtist] = {}
+        self._kept: OrderedDict[tuple[int, str, int, int, float], QImage] = OrderedDict()
+        self._bytes = 0
+        self._moved_at = self._drawn_at = self._deadline = -MOVING_S
+        self._again = QTimer(self, singleShot=True)
+        self._again.timeout.connect(self.changed)
+        session.playback.moved.connect(self._note_move)
+        for signal in (session.take_changed, session.cleaned_changed, theme.notifier.changed):
+            signal.connect(self._forget)
+
+    @property
+    def complete(self) -> bool:
+        """Whether every thumbnail that was asked for has been given."""
+        return not self._again.isActive()
+
+    def artist(self, dancer: str = "") -> FrameArtist:
+        """For one dancer, or for all if the take has none of that name."""
+        recording = self._session.recording
+        assert recording is not None
+        if all(dancer != each.name for each in recording.body.dancers):
+            dancer = ""
+        if dancer not in self._artists:
+            self._artists[dancer] = artist_for(recording, self._session.cleaned, View(dancer))
+        return self._artists[dancer]
+
+    def begin(self) -> None:
+        self._deadline = time.perf_counter() + TURN_S
+
+    def get(self, index: int, dancer: str, size: QSize, ratio: float) -> QImage | None:
+        """None if there is no time for it now; `changed` then follows."""
+        key = (index, dancer, size.width(), size.height(), ratio)
+        if key in self._kept:
+            self._kept.move_to_end(key)
+            return self._kept[key]
+        now = time.perf_counter()
+        wait = min(self._moved_at, self._drawn_at) + MOVING_S - now
+        if wait > 0 or now > self._deadline:
+            if self.complete:
+                self._again.start(max(round(1000 * wait), 0))
+            return None
+        image = QImage(size * ratio, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(ratio)
+        image.fill(QColor(theme.colours().base))
+        with QPainter(image) as painter:
+            paint_frame(painter, self.artist(dancer), index, QRectF(0, 0, size.width(), size.height()))
+        self._kept[key], self._drawn_at = image, now
+        self._bytes += image.sizeInBytes()
+        while self._bytes > KEPT_BYTES:
+            self._bytes -= self._kept.popitem(last=False)[1].sizeInBytes()
+        return image
+
+    def _note_move(self) -> None:
+        self._moved_at = time.perf_counter()
+
+    def _forget(self) -> None:
+        self._artists.clear()
+        self._kept.clear()
+        self._bytes = 0
+        self.changed.emit()

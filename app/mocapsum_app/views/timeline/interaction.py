@@ -1,0 +1,193 @@
+"""The timeline under the mouse."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtWidgets import QToolTip
+
+from mocapsum_app.session.session import Session
+from mocapsum_app.views.timeline import drags
+from mocapsum_app.views.timeline.describing import describe_faults, describe_item, describe_lane
+from mocapsum_app.views.timeline.geometry import HEADER_WIDTH, RULER_HEIGHT, Band, Hit, hit_test
+from mocapsum_app.views.timeline.view import TimelineView
+from mocapsum_app.widgets.basic import tooltip
+from mocapsum_core.errors import MocapError
+from mocapsum_core.project import items
+from mocapsum_core.project.lanes import move_lane
+from mocapsum_core.project.model import Lane, Mark
+
+DRAG_PIXELS = 4
+Modifier = Qt.KeyboardModifier
+
+
+class InteractiveTimeline(TimelineView):
+    action_wanted = Signal(str)
+    menu_wanted = Signal(str, QPoint)
+    """`lane`, `item` or `capture`, and where on the screen."""
+    scroll_wanted = Signal(int)
+
+    def __init__(self, session: Session, snap: Callable[[int], int]) -> None:
+        super().__init__(session)
+        self._snap = snap
+        self._drag: drags.Drag | None = None
+        self._pressed = QPointF()
+        self._moved = False
+        self._carried: Lane | None = None
+        session.take_changed.connect(self._end_drag)
+
+    def under(self, point: QPointF) -> tuple[Band | None, Hit | None]:
+        y = point.y()
+        band = next((band for band in self.bands if max(band.top, RULER_HEIGHT) <= y < band.bottom), None)
+        if band and band.lane and point.x() >= HEADER_WIDTH:
+            return band, hit_test(band.lane, self.axis, point.x())
+        return band, None
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.setFocus()
+        self._pressed, self._moved = event.position(), False
+        if event.button() != Qt.MouseButton.LeftButton:
+            return
+        band, hit = self.under(event.position())
+        lane = band.lane if band else None
+        if event.position().x() < HEADER_WIDTH:
+            self._carried = lane
+            self.session.set_lane(lane or self.session.lane)
+            return
+        self.holds_still = True
+        self._drag = self._begin(lane, hit, self.axis.position_at(event.position().x()), event.modifiers())
+
+    def _begin(
+        self, lane: Lane | None, hit: Hit | None, position: float, keys: Modifier
+    ) -> drags.Drag | None:
+        session, extending = self.session, bool(keys & (Modifier.ShiftModifier | Modifier.ControlModifier))
+        if lane is None:
+            session.playback.seek(int(position))
+            return (drags.RangeDrag if extending else drags.Drag)(session, position)
+        session.set_lane(lane)
+        if extending:
+            kept = session.selection
+            if hit:
+                others = [item for item in kept if item.id != hit.item.id]
+                session.select(lane, others if session.is_selected(hit.item) else [*kept, hit.item])
+            return drags.RubberBand(session, position, lane, kept)
+        if hit is None:
+            session.select(lane)
+            session.playback.seek(int(position))
+            if lane.kind == "segments" and not lane.locked:
+                return drags.DrawDrag(session, position, lane)
+            return drags.RubberBand(session, position, lane, [])
+        if hit.edge or not session.is_selected(hit.item):
+            session.select(lane, [hit.item])
+        session.playback.pause()
+        session.playback.seek(hit.item.index if lane.kind == "marks" else int(position))
+        if hit.edge:
+            return drags.EdgeDrag(session, position, lane, hit.edge)
+        return drags.MoveDrag(session, position, lane, hit.item, self._snap)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        point, axis = event.position(), self.axis
+        if event.buttons() & Qt.MouseButton.MiddleButton:
+            self.pan((self._pressed.x() - point.x()) / axis.pixels_a_row)
+            self._pressed = point
+        elif self._drag is None:
+            self._show_cursor(self.under(point)[1])
+        elif (
+            self._moved or type(self._drag) is drags.Drag or abs(point.x() - self._pressed.x()) >= DRAG_PIXELS
+        ):
+            self._moved = True
+            inside = min(max(point.x(), HEADER_WIDTH), HEADER_WIDTH + axis.width - 1)
+            if inside != point.x():
+                self.pan((point.x() - inside) / axis.pixels_a_row / 4)
+            try:
+                self._drag.move(self.axis.position_at(inside))
+            except MocapError as error:
+                self.session.said.emit(str(error))
+            self._show_swept(self._drag.swept)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._drag and self._moved:
+            self._drag.finish()
+        band, carried, lanes = self.under(event.position())[0], self._carried, self.session.project.lanes
+        if carried in lanes and carried and band and band.lane and band.lane is not carried:
+            self.session.edit(move_lane(carried, lanes.index(band.lane)), self.tr("Reorder lanes"))
+        self._end_drag()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        band, hit = self.under(event.position())
+        lane, session = band.lane if band else None, self.session
+        if lane is None:
+            self.mousePressEvent(event)
+        elif event.position().x() < HEADER_WIDTH:
+            self.action_wanted.emit("rename_lane")
+        elif hit:
+            self.action_wanted.emit("edit_label")
+        elif lane.kind == "marks" and not lane.locked:
+            row = session.playback.clock.clamp(self._snap(self.axis.row_at(event.position().x())))
+            mark = Mark(row, author=session.author, dancer=session.dancer)
+            session.change(items.place_mark(lane, mark), self.tr("Mark"))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        turn, axis = event.angleDelta(), self.axis
+        if event.position().x() < HEADER_WIDTH:
+            self.scroll_wanted.emit(self.scrolled - turn.y() // 4)
+        elif event.modifiers() & Modifier.ShiftModifier or abs(turn.x()) > abs(turn.y()):
+            self.pan(-(turn.x() or turn.y()) / axis.pixels_a_row)
+        else:
+            self.zoom(1.3 ** (turn.y() / 120), axis.position_at(event.position().x()))
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if event.reason() == QContextMenuEvent.Reason.Keyboard:
+            self.menu_wanted.emit("item" if self.session.selection else "lane", event.globalPos())
+            return
+        band, hit = self.under(QPointF(event.pos()))
+        if band is None or band.lane is None:
+            self.menu_wanted.emit("capture", event.globalPos())
+            return
+        self.session.set_lane(band.lane)
+        if hit and not self.session.is_selected(hit.item):
+            self.session.select(band.lane, [hit.item])
+        self.menu_wanted.emit("item" if hit else "lane", event.globalPos())
+
+    def event(self, event: QEvent) -> bool:
+        escape = isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape
+        if escape and getattr(self, "_drag", None):
+            # Taken before the window's own Escape shortcut sees it.
+            event.accept()
+            if event.type() == QEvent.Type.KeyPress and self._drag:
+                self._drag.abandon()
+                self._end_drag()
+            return True
+        return bool(super().event(event))
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
+            text = self.describe(QPointF(event.pos()))
+            QToolTip.showText(event.globalPos(), text and tooltip(text), self)
+            return True
+        return bool(super().viewportEvent(event))
+
+    def describe(self, point: QPointF) -> str:
+        band, hit = self.under(point)
+        if hit:
+            return describe_item(hit.item, self.session)
+        if band and band.lane and point.x() < HEADER_WIDTH:
+            return describe_lane(band.lane, self.session)
+        if band and band.kind == "motion":
+            return describe_faults(self.axis.row_at(point.x()), self.session)
+        return ""
+
+    def _show_cursor(self, hit: Hit | None) -> None:
+        shape = Qt.CursorShape
+        self.viewport().setCursor(
+            shape.ArrowCursor if not hit else shape.SplitHCursor if hit.edge else shape.OpenHandCursor
+        )
+
+    def _show_swept(self, swept: tuple[float, float] | None) -> None:
+        if swept != self.swept:
+            self.swept = swept
+            self.redraw()
+
+    def _end_drag(self) -> None:
+        self._drag, self._carried, self.holds_still = None, None, False
+        self._show_swept(None)

@@ -1,0 +1,167 @@
+"""Draws lanes: their headers, marks and segments, and the lines of a comparison."""
+
+from bisect import bisect_left
+from functools import cache, lru_cache
+from typing import Any
+
+from PySide6.QtCore import QCoreApplication, QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QPolygonF
+
+from mocapsum_app.session.session import Session
+from mocapsum_app.theme import colours, tinted
+from mocapsum_app.views.timeline.geometry import (
+    HEADER_WIDTH,
+    LANE_HEIGHT,
+    SUBSTATE_HEIGHT,
+    Band,
+    Scale,
+    thinned,
+)
+from mocapsum_core.figures.colours import label_colour
+from mocapsum_core.project.following import is_stale
+from mocapsum_core.project.model import Lane, Mark, Project, item_start
+
+SPRITE = 18
+MARK_SPACING = 9
+"""Marks closer than this many pixels overlap, and only one of them is drawn."""
+MOST_COMPARED = 400
+SHAPES = {
+    "expert": ((9, 2), (15, 9), (9, 16), (3, 9)),
+    "computed": ((9, 3), (15, 15), (3, 15)),
+    "suggestions": ((9, 2), (15, 9), (9, 16), (3, 9)),
+}
+LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
+colour_of = lru_cache(maxsize=1024)(label_colour)
+
+
+def lane_states(lane: Lane, project: Project) -> list[str]:
+    translate = QCoreApplication.translate
+    states = (
+        (lane.edited, translate("Timeline", "edited")),
+        (is_stale(lane, project.take), translate("Timeline", "stale")),
+        (lane.locked, translate("Timeline", "locked")),
+        (lane.done, translate("Timeline", "done")),
+    )
+    return [word for holds, word in states if holds]
+
+
+def draw_header(painter: QPainter, band: Band, title: str, states: list[str], current: bool) -> None:
+    theme, area = colours(), QRectF(10, band.top, HEADER_WIDTH - 22, band.height)
+    if current:
+        painter.fillRect(QRectF(0, band.top, 3, band.height), QColor(theme.accent))
+    if states:
+        small = painter.font()
+        painter.save()
+        small.setPointSizeF(small.pointSizeF() * 0.8)
+        painter.setFont(small)
+        painter.setPen(QColor(theme.warning))
+        painter.drawText(area.translated(0, 6), LEFT, " · ".join(states))
+        painter.restore()
+        area.translate(0, -6)
+    painter.setPen(QColor(theme.text if current else theme.muted))
+    painter.drawText(area, LEFT, _fitted(painter, title, area.width()))
+
+
+def _fitted(painter: QPainter, text: str, width: float) -> str:
+    return painter.fontMetrics().elidedText(text.replace("\n", " "), Qt.TextElideMode.ElideRight, int(width))
+
+
+@cache
+def _sprite(role: str, colour: str, verdict: str, ring: str, density: float) -> QPixmap:
+    sprite = QPixmap(round(SPRITE * density), round(SPRITE * density))
+    sprite.setDevicePixelRatio(density)
+    sprite.fill(Qt.GlobalColor.transparent)
+    painter = QPainter(sprite)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setOpacity(0.45 if verdict == "rejected" and not ring else 1)
+    hollow = verdict == "rejected" or (role == "suggestions" and not verdict)
+    painter.setBrush(Qt.BrushStyle.NoBrush if hollow else QColor(colour))
+    painter.setPen(
+        QPen(QColor(ring), 2) if ring else QPen(QColor(colour).darker(100 if hollow else 135), 1.2)
+    )
+    painter.drawPolygon(QPolygonF([QPointF(*corner) for corner in SHAPES[role]]))
+    if verdict == "rejected":
+        painter.drawLine(2, 16, 16, 2)
+    painter.end()
+    return sprite
+
+
+def draw_marks(painter: QPainter, band: Band, lane: Lane, scale: Scale, session: Session) -> None:
+    theme, vocabulary = colours(), session.project.vocabulary
+    density, top = painter.device().devicePixelRatio(), band.middle - SPRITE / 2
+
+    def draw(mark: Mark, x: float, ring: str = "") -> None:
+        role = "suggestions" if lane.role == "expert" and mark.confidence is not None else lane.role
+        sprite = _sprite(role, colour_of(mark.label, vocabulary), mark.verdict, ring, density)
+        painter.drawPixmap(round(x - SPRITE / 2), round(top), sprite)
+
+    marks = list(thinned(lane.marks, scale, MARK_SPACING, lane))
+    places = [scale.x_of(mark.index + 0.5) for mark in marks]
+    painter.setPen(QColor(theme.text))
+    for mark, x, following in zip(marks, places, [*places[1:], 1e6], strict=False):
+        draw(mark, x)
+        room = min(following - x - SPRITE + 2, 200)
+        if room > 12 and (mark.label or mark.note):
+            text = mark.label + " ✎" * bool(mark.note)
+            if painter.fontMetrics().horizontalAdvance(text) > room:
+                text = _fitted(painter, text, room) if room > 60 else ""
+            painter.drawText(QRectF(x + 9, band.top, room + 2, band.height), LEFT, text)
+    if lane is session.lane:
+        for mark in thinned(session.selection, scale, MARK_SPACING):
+            draw(mark, scale.x_of(mark.index + 0.5), theme.text)
+
+
+def draw_segments(painter: QPainter, band: Band, lane: Lane, scale: Scale, session: Session) -> None:
+    vocabulary = session.project.vocabulary
+
+    def area_of(segment: Any, top: float, height: float, narrowest: float) -> QRectF:
+        left = max(scale.x_of(segment.start), HEADER_WIDTH - 4)
+        right = min(scale.x_of(segment.stop), HEADER_WIDTH + scale.width + 4)
+        return QRectF(left, top, max(right - left - 1, narrowest if right > left else 0), height)
+
+    for segment in thinned(lane.segments, scale, 4, lane):
+        area = area_of(segment, band.top + 3, LANE_HEIGHT - 6, 3)
+        waiting = lane.role == "suggestions" and not segment.verdict
+        opacity = 0.15 if segment.verdict == "rejected" else 0.55 if waiting else 0.92
+        painter.fillRect(area, tinted(colour_of(segment.label, vocabulary), opacity))
+        if area.width() > 18:
+            painter.setPen(QColor("#10151b" if opacity > 0.9 else colours().text))
+            text = _fitted(painter, segment.label + " ✎" * bool(segment.note), area.width() - 6)
+            painter.drawText(area.adjusted(5, 0, 0, 0), LEFT, text)
+    for state in thinned(lane.substates, scale, 4):
+        area = area_of(state, band.top + LANE_HEIGHT - 2, SUBSTATE_HEIGHT - 2, 3)
+        painter.fillRect(area, tinted(colour_of(state.label, ()), 0.65))
+    if lane is session.lane:
+        painter.setPen(QPen(QColor(colours().text), 2))
+        for segment in thinned(session.selection, scale, 4):
+            painter.drawRect(area_of(segment, band.top + 3, LANE_HEIGHT - 6, 3))
+
+
+def draw_comparison(painter: QPainter, bands: list[Band], scale: Scale, session: Session) -> None:
+    """Lines join matched pairs; a ring marks each miss and a cross each extra."""
+    middles = {band.lane.id: band.middle for band in bands if band.lane}
+    compared, theme = session.compared, colours()
+    if compared is None or not {compared.reference_id, compared.candidate_id} <= set(middles):
+        return
+    upper, lower = middles[compared.reference_id], middles[compared.candidate_id]
+    comparison, inset = compared.comparison, 8 if upper < lower else -8
+
+    def visible(values: Any, key: Any = item_start) -> Any:
+        first, last = (bisect_left(values, row, key=key) for row in scale.rows)
+        return values[first : last : (last - first) // MOST_COMPARED + 1]
+
+    def x_of(mark: Mark) -> float:
+        return scale.x_of(mark.index + 0.5)
+
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QPen(QColor(theme.good), 1))
+    pairs = visible(comparison.pairs, lambda pair: pair[0].index)
+    painter.drawLines([QLineF(x_of(one), upper + inset, x_of(other), lower - inset) for one, other in pairs])
+    painter.setPen(QPen(QColor(theme.bad), 1.5))
+    for mark in visible(comparison.misses):
+        painter.drawEllipse(QPointF(x_of(mark), upper), 10, 10)
+    for x in map(x_of, visible(comparison.extras)):
+        painter.drawLines(
+            [QLineF(x - 3, lower - 13, x + 3, lower - 7), QLineF(x - 3, lower - 7, x + 3, lower - 13)]
+        )
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)

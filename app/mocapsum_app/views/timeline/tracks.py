@@ -1,0 +1,90 @@
+"""Draws the bands that are not lanes: motion with its faults, sound, and beats."""
+
+from bisect import bisect_left
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtGui import QColor, QPainter
+
+from mocapsum_app.session.session import Session
+from mocapsum_app.theme import colours, tinted
+from mocapsum_app.views.timeline.curves import Curve, columns, draw_filled
+from mocapsum_app.views.timeline.geometry import HEADER_WIDTH, Band, Scale
+from mocapsum_core.project.beats import bar_and_count
+from mocapsum_core.util.arrays import Span
+
+
+@dataclass(frozen=True)
+class MotionTrack:
+    """One value a row, worked out once for each cleaning."""
+
+    height: Curve
+    gaps: Curve
+    swaps: Curve
+    corrupted: Curve
+
+
+def motion_track(session: Session) -> MotionTrack | None:
+    cleaned, motion = session.cleaned, session.motion
+    if cleaned is None or motion is None:
+        return None
+
+    def covered(spans: Iterable[Span]) -> Curve:
+        flags = np.zeros(len(motion), bool)
+        for span in spans:
+            flags[span.start : span.stop] = True
+        return Curve(flags)
+
+    sample = motion[:: len(motion) // 20_000 + 1]
+    top = float(np.percentile(sample, 99)) or 1.0
+    return MotionTrack(
+        Curve(np.clip(motion / top, 0, 1).astype(np.float32)),
+        covered((*cleaned.gaps, *cleaned.ghosts)),
+        covered(cleaned.swaps),
+        Curve(cleaned.corrupted),
+    )
+
+
+def draw_motion(painter: QPainter, band: Band, scale: Scale, track: MotionTrack) -> None:
+    theme = colours()
+
+    def draw(curve: Curve, top: int, height: int, colour: QColor, smooth: bool = False) -> None:
+        heights = curve.columns(scale.start, scale.stop, scale.width, smooth)
+        if heights.any():
+            draw_filled(painter, QRectF(HEADER_WIDTH, top, scale.width, height), heights, colour)
+
+    draw(track.height, band.top + 6, band.height - 10, tinted(theme.muted, 0.5), smooth=True)
+    draw(track.corrupted, band.top, band.height, tinted(theme.bad, 0.45))
+    draw(track.gaps, band.bottom - 4, 3, tinted(theme.warning, 0.85))
+    draw(track.swaps, band.top + 1, 3, tinted(theme.accent, 1))
+
+
+def draw_sound(painter: QPainter, band: Band, scale: Scale, session: Session) -> None:
+    waveform, clock = session.waveform, session.playback.clock
+    for link in session.project.media:
+        if waveform and link.path == waveform.path:
+            start, stop = (
+                link.media_time(clock.time_at(row)) * waveform.rate for row in (scale.start, scale.stop)
+            )
+            area = QRectF(HEADER_WIDTH, band.top + 1, scale.width, band.height - 2)
+            heights = columns(waveform.peaks, start, stop, scale.width)
+            draw_filled(painter, area, heights, tinted(colours().good, 0.8), mirrored=True)
+
+
+def draw_beats(painter: QPainter, band: Band, scale: Scale, session: Session) -> None:
+    beats = session.project.beats
+    first, last = (bisect_left(beats.indices, row) for row in scale.rows)
+    apart = scale.width / max(last - first, 1)
+    bar = len(beats.grouping)
+    # Zoomed out, only bars are shown, and then only every so many.
+    step = 1 if apart >= 6 else bar * (int(36 / (apart * bar)) + 1)
+    for number in range(first + -first % step, last, step):
+        x, downbeat = scale.x_of(beats.indices[number] + 0.5), number % bar == 0
+        painter.setPen(QColor(colours().text if downbeat else colours().muted))
+        painter.drawLine(QLineF(x, band.top + (2 if downbeat else 11), x, band.bottom - 2))
+        place = bar_and_count(beats, beats.indices[number])
+        if place and (apart >= 36 or (downbeat and apart * max(step, bar) >= 30)):
+            text = f"{place[0]}.{place[1]}" if apart >= 36 else str(place[0])
+            painter.drawText(QPointF(x + 3, band.bottom - 6), text)

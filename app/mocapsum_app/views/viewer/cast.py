@@ -1,0 +1,149 @@
+"""A take's dancers, props and loose points, standing on a floor at height 0 with +Z up."""
+
+import math
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from mocapsum_app.views.viewer import solids
+from mocapsum_app.views.viewer.mannequin import Mannequin
+from mocapsum_core.body.heading import facing, upright_matrix
+from mocapsum_core.body.model import Side, Subject
+from mocapsum_core.features.rebuild import between_keys
+from mocapsum_core.figures.colours import UNLABELLED_COLOUR, dancer_colour, side_colour
+from mocapsum_core.recording import Recording
+from mocapsum_core.util.arrays import Array
+
+SAMPLE_POSES = 160
+SOLE_M = 0.03
+PROP_COLOUR = solids.rgb("#8d96a3")
+TRAIL_S, TRAIL_STEPS = 0.7, 21
+
+
+class SceneModel:
+    """Everything here is worked out from a fixed number of poses, so that length costs nothing."""
+
+    def __init__(self, recording: Recording) -> None:
+        self.recording = recording
+        self.positions = recording.positions
+        """Replaced by the cleaned ones once they are known."""
+        self.altered: Array | None = None
+        self.body = body = recording.body
+        count = recording.positions.shape[1]
+        self.dancers = body.dancers or ([] if body.props else [Subject("", tuple(range(count)))])
+        self._rotation = upright_matrix(recording.up_axis).T
+        self._floor = np.zeros(3, np.float32)
+        rows = np.linspace(0, len(recording) - 1, min(len(recording), SAMPLE_POSES)).astype(int)
+        self.danced = np.array([p for dancer in self.dancers for p in dancer.points] or range(count), np.intp)
+        self._floor[2] = _floor_height(self.poses(rows)[:, self.danced, 2])
+        self.sample = self.poses(rows)
+        self.colours = [dancer_colour(number) for number in range(len(self.dancers))]
+        self._mannequins = [
+            Mannequin(body, dancer, self.sample, colour)
+            for dancer, colour in zip(self.dancers, self.colours, strict=True)
+        ]
+        props = {point for prop in body.props for point in prop.points}
+        links = [bone for bone in body.bones if props & set(bone)] + [(point, point) for point in props]
+        self._prop_links = np.array(links, np.intp).reshape(-1, 2).T
+        self._loose = np.setdiff1d(np.arange(count), [*props, *(p for d in self.dancers for p in d.points)])
+        self._tips = [self._limb_tips(dancer) for dancer in self.dancers]
+
+    def poses(self, rows: int | Array) -> Array:
+        """(points, 3), or (rows, points, 3), in the viewer's world."""
+        return self.placed(self.positions[rows])
+
+    def placed(self, positions: Array) -> Array:
+        return np.asarray(positions @ self._rotation - self._floor)
+
+    def altered_at(self, rows: int | Array) -> Array | None:
+        """Flags like `poses`: filled or mended. None until the take is cleaned."""
+        return None if self.altered is None else self.altered[rows]
+
+    def rebuilt_altered(self, keys: Sequence[int], index: int) -> Array | None:
+        """(points,): rebuilt from a key pose in which the point was filled or mended."""
+        return None if self.altered is None else between_keys(self.altered, keys, np.array([index]))[0] > 0
+
+    def rebuilt_pose(self, keys: Sequence[int], index: int) -> Array:
+        return self.placed(between_keys(self.positions, keys, np.array([index]))[0])
+
+    def moved_onto(self, pose: Array, other: Array) -> Array:
+        """`pose` with each dancer slid along the floor to where they stand in `other`."""
+        moved = pose.copy()
+        for figure in self._mannequins:
+            gaps = (other - pose)[figure.points, :2]
+            gaps = gaps[np.isfinite(gaps).all(1)]
+            moved[figure.points, :2] += np.median(gaps, 0) if len(gaps) else 0
+        return moved
+
+    def figures(self, pose: Array, hidden: Collection[str] = (), altered: Array | None = None) -> Array:
+        shown = zip(self.dancers, self._mannequins, strict=True)
+        tables = [figure.solids(pose, altered) for dancer, figure in shown if dancer.name not in hidden]
+        return np.concatenate([solids.NOTHING, *tables])
+
+    def props(self, pose: Array) -> Array:
+        starts, ends = self._prop_links
+        return solids.capsules(pose[starts], pose[ends], np.where(starts == ends, 0.016, 0.008), PROP_COLOUR)
+
+    def loose_points(self, pose: Array) -> Array:
+        return solids.capsules(
+            pose[self._loose], pose[self._loose], 0.011, solids.rgb(UNLABELLED_COLOUR), 0.3
+        )
+
+    def trails(self, index: int, hidden: Collection[str] = ()) -> Array:
+        """Where the hands and feet were just captured, fading with age."""
+        moments = index - np.linspace(TRAIL_S * self.recording.rate, 0, TRAIL_STEPS + 1)
+        rows = moments.round().clip(0).astype(int)
+        past = self.poses(rows)
+        past[np.isnan(self.recording.positions[rows])] = np.nan
+        fresh = np.linspace(0.1, 1, TRAIL_STEPS)
+        tables = [
+            solids.capsules(
+                past[:-1, tip], past[1:, tip], 0.009 * fresh, solids.rgb(side_colour(colour, side)), fresh
+            )
+            for dancer, colour, tips in zip(self.dancers, self.colours, self._tips, strict=True)
+            if dancer.name not in hidden
+            for tip, side in tips
+        ]
+        return np.concatenate([solids.NOTHING, *tables])
+
+    def name_of(self, point: int) -> str:
+        return self.recording.point_names[point] if self.recording.point_names else str(point + 1)
+
+    def points_of(self, names: Collection[str]) -> list[int]:
+        return [point for dancer in self.dancers if dancer.name in names for point in dancer.points]
+
+    def front(self) -> float:
+        """The direction that the dancers mostly face; if there is none, the one that shows most of them."""
+        angles = np.concatenate([[], *(facing(self.sample, self.body, each) for each in self.body.dancers)])
+        angles = angles[np.isfinite(angles)]
+        mean = np.exp(1j * angles).mean() if len(angles) else 0j
+        if abs(mean) > 0.35:
+            return float(np.angle(mean))
+        ground = self.sample[:, self.danced, 0] + 1j * self.sample[:, self.danced, 1]
+        ground = ground[np.isfinite(ground)]
+        if not len(ground):
+            return 0.0
+        across = float(np.angle(((ground - ground.mean()) ** 2).sum())) / 2 + math.pi / 2
+        return across if (mean * np.exp(-1j * across)).real >= 0 else across + math.pi
+
+    def _limb_tips(self, dancer: Subject) -> list[tuple[int, Side]]:
+        """The point of each limb that lies furthest from the dancer's middle."""
+        body, points = self.body, list(dancer.points)
+        if not points:
+            return []
+        own = np.ma.masked_invalid(self.sample[:, points])
+        reach = np.ma.filled(((own - own.mean(1, keepdims=True)) ** 2).sum(-1).max(0), -1)
+        tips: dict[tuple[str, Side], int] = {}
+        for place in np.argsort(reach):
+            point = points[place]
+            if body.parts and body.sides and body.parts[point] in ("arms", "legs"):
+                tips[body.parts[point], body.sides[point]] = point
+        furthest: list[tuple[int, Side]] = [(points[place], "centre") for place in np.argsort(reach)[-4:]]
+        return [(point, side) for (_, side), point in tips.items()] or furthest
+
+
+def _floor_height(heights: Array) -> float:
+    """Just under where the lowest point usually is: files often put their origin elsewhere."""
+    lowest = np.where(np.isfinite(heights), heights, np.inf).min(1, initial=np.inf)
+    lowest = lowest[np.isfinite(lowest)]
+    return float(np.percentile(lowest, 25)) - SOLE_M if len(lowest) else 0.0

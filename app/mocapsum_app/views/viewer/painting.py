@@ -1,0 +1,73 @@
+"""Small pieces of flat painting that the views share. Text is drawn as it is, never as markup."""
+
+import numpy as np
+from PySide6.QtCore import QCoreApplication, QPointF, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPolygonF
+
+from mocapsum_app import theme
+from mocapsum_app.views.viewer.solids import rgb
+from mocapsum_core.recording import Clock, format_time
+from mocapsum_core.util.arrays import Array
+
+CENTRED = Qt.AlignmentFlag.AlignCenter
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+def moment_text(clock: Clock, index: int) -> str:
+    text = QCoreApplication.translate("Views", "frame {0} · {1}")
+    return text.format(clock.frame_at(index), format_time(clock.time_at(index)))
+
+
+def paint_text(
+    painter: QPainter, area: QRectF, text: str, colour: str, alignment: Qt.AlignmentFlag = CENTRED
+) -> None:
+    """One line, shortened to fit."""
+    painter.setPen(QColor(colour))
+    line = " ".join(text[:300].split())
+    fitted = painter.fontMetrics().elidedText(line, Qt.TextElideMode.ElideRight, int(area.width()) + 1)
+    painter.drawText(area, alignment, fitted)
+
+
+def paint_message(painter: QPainter, area: QRect, text: str, background: str = "") -> None:
+    """What a view says in place of a picture."""
+    painter.fillRect(area, QColor(background or theme.colours().stage))
+    painter.setPen(QColor(theme.colours().muted))
+    painter.drawText(area.adjusted(16, 0, -16, 0), CENTRED | Qt.TextFlag.TextWordWrap, text)
+
+
+def paint_tag(painter: QPainter, text: str, centre: QPointF, within: QRectF, colour: str = "") -> None:
+    """A few words on a plate, moved if need be to stay `within`."""
+    metrics = painter.fontMetrics()
+    width, height = min(metrics.horizontalAdvance(text) + 16, within.width() - 8), metrics.height() + 6
+    left = max(min(centre.x() - width / 2, within.right() - width - 4), within.left() + 4)
+    top = max(min(centre.y() - height / 2, within.bottom() - height - 4), within.top() + 4)
+    plate = QRectF(left, top, width, height)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(theme.tinted(theme.colours().raised, 0.88))
+    painter.drawRoundedRect(plate, 5, 5)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    paint_text(painter, plate, text, colour or theme.colours().text)
+
+
+def polyline(x: Array, y: Array) -> QPolygonF:
+    from pyqtgraph.functions import arrayToQPolygonF
+
+    line: QPolygonF = arrayToQPolygonF(x, y)
+    return line
+
+
+def silhouette(levels: Array, colour: str) -> QImage:
+    """(height, width) values from 0 to 1, as that much of a colour."""
+    pixels = np.empty((*levels.shape, 4), np.uint8)
+    pixels[..., :3] = 255 * rgb(colour)
+    pixels[..., 3] = 255 * np.nan_to_num(levels).clip(0, 1)
+    height, width = levels.shape
+    return QImage(pixels.data, width, height, 4 * width, QImage.Format.Format_RGBA8888).copy()
+
+
+def fitted(size: QSize, area: QRectF) -> QRectF:
+    """The largest rectangle of that shape in the middle of `area`."""
+    place = QRectF(area.topLeft(), size.toSizeF().scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio))
+    place.moveCenter(area.center())
+    return place

@@ -1,0 +1,1 @@
+"""Mending a take for analysis: gaps, swapped labels, ghost markers and corrupted frames."""

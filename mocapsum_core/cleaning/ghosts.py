@@ -1,0 +1,73 @@
+"""Ghosts: stretches of a track, between jumps and gaps, that do not belong to the body."""
+
+import numpy as np
+
+from mocapsum_core.cleaning.jumps import Jumps, median
+from mocapsum_core.cleaning.links import Links, lengths, misfit
+from mocapsum_core.util.arrays import Array, column_runs, spread
+from mocapsum_core.util.progress import Progress, blocks, portion
+
+FLICKER_S = 0.1
+BRIEF_S = 0.6
+FAR = 0.15
+"""In body sizes: a point this far from where all its neighbours allow is in no dense part of the body."""
+DRIFT_S = 2.0
+STAGE = "Finding ghosts"
+PROBES = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
+
+
+def find_ghosts(positions: Array, links: Links, jumps: Jumps, rate: float, progress: Progress) -> Array:
+    """(frames, points) flags."""
+    frames = len(positions)
+    points, starts, stops = _pieces(positions, jumps)
+    seconds = (stops - starts) / rate
+    opening, closing = (_leaps_at(jumps, points, rows, frames) for rows in (starts, stops))
+    entry, leaving = lengths(opening), lengths(closing)
+    cut_off = (entry > 0) & (leaving > 0)
+    broken, far = np.zeros((2, len(points)), bool)
+    for block in blocks(len(points), progress, STAGE):
+        rows = starts[block, None] + (PROBES * (stops - starts)[block, None]).astype(int)
+        strain = median(links.strain(positions, rows, points[block, None]))
+        broken[block] = (strain > 1).any(1)
+        excess = strain * links.slack[points[block]] / links.size[points[block], None]
+        # A rare pose stretches the loose links, but never the steadiest.
+        far[block] = ((median(excess) > FAR) & ~(strain[:, 0] <= 1)) | (cut_off[block] & (excess[:, 0] > FAR))
+    returns = lengths(opening + closing) < 0.5 * np.minimum(entry, leaving)
+    # A good piece between two ghosts at one place also seems to leave and return.
+    flicker = returns & (seconds <= FLICKER_S) & ~np.roll(broken, 1) & ~np.roll(broken, -1)
+    ghost = far | flicker | (broken & (seconds <= BRIEF_S) & (entry + leaving > 0))
+    flags = np.zeros(positions.shape[:2], bool)
+    rows, owners = spread(starts[ghost], stops[ghost])
+    flags[rows, points[ghost][owners]] = True
+    # A marker that freezes or drifts off, and then snaps back, spoils only one end of its piece.
+    for leaps, edges, inwards in ((entry, starts, 1), (leaving, stops - 1, -1)):
+        snapped = np.flatnonzero((leaps > FAR * links.size[points]) & ~ghost)
+        snapped = snapped[median(links.strain(positions, edges[snapped], points[snapped])) > 1]
+        depths = np.arange(round(DRIFT_S * rate) + 1)
+        for block in blocks(len(snapped), portion(progress, 1, 1), STAGE, 256):
+            pieces = snapped[block, None]
+            rows = (edges[pieces] + inwards * depths).clip(starts[pieces], stops[pieces] - 1)
+            adrift = np.logical_and.accumulate(
+                misfit(links.strain(positions, rows, points[pieces])) >= 1, axis=1
+            )
+            flags[rows[adrift], np.broadcast_to(points[pieces], rows.shape)[adrift]] = True
+    return flags
+
+
+def _pieces(positions: Array, jumps: Jumps) -> tuple[Array, Array, Array]:
+    """Point, start and stop of each stretch without a gap or a jump, point by point."""
+    width = len(positions) + 1
+    points, starts, stops = column_runs(np.isfinite(positions[..., 0]))
+    cuts = jumps.points * width + jumps.rows
+    first, last = (np.sort(np.concatenate([points * width + rows, cuts])) for rows in (starts, stops))
+    return first // width, first % width, last % width
+
+
+def _leaps_at(jumps: Jumps, points: Array, rows: Array, frames: int) -> Array:
+    """(pieces, 3): the leap at each place, or zero where there is no jump."""
+    leaps = np.zeros((len(points), 3), np.float32)
+    _, here, there = np.intersect1d(
+        points * (frames + 1) + rows, jumps.points * (frames + 1) + jumps.rows, True, return_indices=True
+    )
+    leaps[here] = jumps.leaps[there]
+    return leaps

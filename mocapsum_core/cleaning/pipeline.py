@@ -1,0 +1,292 @@
+"""Mending a take for analysis. The recording itself is never changed."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mocapsum_core.body.heading import body_size
+from mocapsum_core.body.model import Subject
+from mocapsum_core.cleaning.corruption import absent_frames, empty_frames, jumping_frames, opening_length
+from mocapsum_core.cleaning.filling import fill_from_neighbours, fill_straight
+from mocapsum_core.cleaning.ghosts import find_ghosts
+from mocapsum_core.cleaning.jumps import JumpFinder
+from mocapsum_core.cleaning.links import Figure, learn_links
+from mocapsum_core.cleaning.swaps import SwapMender
+from mocapsum_core.errors import MocapError
+from mocapsum_core.project.settings import Corrections
+from mocapsum_core.recording import Recording
+from mocapsum_core.util.arrays import Array, Span, column_runs, runs
+from mocapsum_core.util.cache import Memory, content_key
+from mocapsum_core.util.progress import Progress, blocks, portion, silent
+
+NO_CORRECTIONS = Corrections()
+IMAGE_CELLS = 24
+LONGEST_DROPOUT_S = 0.5
+BLANK_CONTRAST = 1e-5
+"""Of a picture's brightness: no more than the rounding of shrinking it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Cleaned:
+    key: str
+    """Names the take's content together with its corrections, for caches."""
+    positions: Array
+    """(frames, points, 3) on the take's own axes and columns. No NaN in any dancer's points."""
+    values: Array
+    """(frames, channels): `positions` flattened, or a take's features or shrunken images, filled."""
+    dancers: dict[str, Array]
+    """The columns of each dancer's points that were ever seen. Empty for features and images."""
+    altered: Array
+    """(frames, points): filled, or taken from another column."""
+    corrupted: Array
+    """(frames,)"""
+    usable: Array
+    """(frames,): may be a key frame, and lies in the analysed range."""
+    absent: dict[str, Array]
+    """For each dancer, (frames,): not captured, so the values there are made up.
+
+    Features and images count as one dancer without a name.
+    """
+    gaps: tuple[Span, ...] = ()
+    swaps: tuple[Span, ...] = ()
+    ghosts: tuple[Span, ...] = ()
+
+    def uncaptured(self, dancer: str = "") -> Array:
+        """(frames,): this dancer is absent; without a name, everyone is."""
+        flags: Array = self.absent[dancer] if dancer else np.all(list(self.absent.values()), axis=0)
+        return flags
+
+    def lost(self, rate: float, dancer: str = "") -> Array:
+        """`uncaptured`, less the dropouts that are brief enough for filling to bridge."""
+        flags = self.uncaptured(dancer).copy()
+        for start, stop in runs(flags):
+            flags[start:stop] = stop - start > LONGEST_DROPOUT_S * rate
+        return flags
+
+    def usable_for(self, dancer: str) -> Array:
+        """`usable`, where only this dancer is looked at. Without a name, all are."""
+        flags: Array = self.usable & ~self.uncaptured(dancer)
+        return flags
+
+    def in_place_of(self, take: Recording) -> Array | None:
+        """What to draw or export for the take's own positions or features. Images stay as they are."""
+        return {"points": self.positions, "features": self.values}.get(take.kind)
+
+
+_MEMORY: Memory[Cleaned] = Memory(500_000_000, lambda cleaned: cleaned.values.nbytes)
+
+
+def clean(
+    take: Recording, corrections: Corrections = NO_CORRECTIONS, progress: Progress = silent, mend: bool = True
+) -> Cleaned:
+    """Drop ghosts, mend swaps, fill gaps and flag corrupted frames. Callers share one read-only result.
+
+    Without `mend`, as in the paper, swaps stay and gaps are bridged by straight lines.
+    """
+    # The range and the frames flagged by hand change no position, so they need no new run.
+    repairs = Corrections(swaps=corrections.swaps, ignored=corrections.ignored, trusted=corrections.trusted)
+    key = content_key(take.content_hash, take.body, take.up_axis, repairs, mend)
+
+    def compute() -> Cleaned:
+        if take.kind == "points":
+            cleaned = _clean_points(take, repairs, mend, key, progress)
+        else:
+            cleaned = _clean_channels(take, repairs, key, progress)
+        flags = (cleaned.altered, cleaned.corrupted, cleaned.usable, *cleaned.absent.values())
+        for array in (cleaned.positions, cleaned.values, *flags):
+            array.flags.writeable = False
+        return cleaned
+
+    cleaned = _MEMORY.get(key, compute, progress)
+    if corrections == repairs:
+        return cleaned
+    flagged = _within(corrections.corrupted, len(take))
+    analysed = _within([corrections.analysed or (0, len(take))], len(take))
+    return replace(
+        cleaned,
+        key=content_key(key, corrections),
+        corrupted=cleaned.corrupted | flagged,
+        usable=cleaned.usable & analysed & ~flagged,
+    )
+
+
+def analysed_rows(take: Recording, corrections: Corrections) -> tuple[int, int]:
+    """The start and stop of the range to analyse, as far as it lies in the take."""
+    start, stop = corrections.analysed or (0, len(take))
+    start, stop = max(start, 0), min(stop, len(take))
+    if stop <= start:
+        raise MocapError(f"The range to analyse holds no frame of {take.name}.")
+    return start, stop
+
+
+def _clean_points(
+    take: Recording, corrections: Corrections, mend: bool, key: str, progress: Progress
+) -> Cleaned:
+    subjects = take.body.dancers or (Subject("", tuple(range(take.positions.shape[1]))),)
+    own = np.zeros(take.positions.shape[1], bool)
+    own[[point for subject in subjects for point in subject.points]] = True
+    positions, gaps = _copy(take.positions, own, portion(progress, 0, 0.1))
+    altered = _apply_corrections(positions, gaps, take.point_names, corrections)
+    trusted = _within(corrections.trusted, len(take))
+    locked = altered | trusted[:, None]
+    seen = np.asarray(~gaps.all(0))
+    figure = _figure(take, positions, subjects, seen)
+    dancers, size = figure.dancers, figure.size
+    opening = (np.arange(len(take)) < opening_length(positions, figure, take.rate)) & ~trusted
+    # A point that the first good frame lacks keeps its own place, which may be the only one it has.
+    held = positions[opening.argmin()]
+    positions[opening] = np.where(np.isnan(held), positions[opening], held)
+    altered[opening] = True
+
+    finder = JumpFinder(positions, size, take.rate, portion(progress, 0.1, 0.25))
+    jumps = finder.find(portion(progress, 0.25, 0.3))
+    swaps: list[Span] = []
+    if mend:
+        swaps = SwapMender(positions, figure, jumps, locked, take.rate).mend(portion(progress, 0.3, 0.6))
+    if swaps:
+        for swap in swaps:
+            altered[swap.start : swap.stop, list(swap.points)] = True
+        finder.follow(swaps)
+        jumps = finder.find(portion(progress, 0.6, 0.65))
+    links = learn_links(positions, figure)
+    ghosts = find_ghosts(positions, links, jumps, take.rate, portion(progress, 0.65, 0.7)) & ~locked
+    missing = (np.isnan(positions[..., 0]) | ghosts) & seen
+
+    progress(0.7, "Finding corrupted frames")
+    parts = np.array(take.body.parts or ("unknown",) * len(own))
+    joints = np.flatnonzero(seen & (parts != "detail") if (seen & (parts != "detail")).any() else seen)
+    corrupted = (jumping_frames(jumps, ghosts, size, joints) | opening) & ~trusted
+    absent = {name: absent_frames(gaps, points) for name, points in dancers.items()}
+    empty = empty_frames(absent.values(), take.rate) & ~trusted
+
+    fill_straight(positions, missing, portion(progress, 0.72, 0.76))
+    if mend:
+        fill_from_neighbours(
+            positions, missing, corrupted, links, finder.noise, take.rate, portion(progress, 0.76, 0.97)
+        )
+    _restore_the_rest(positions, take, subjects, dancers, own, seen)
+    gap_spans = _spans(gaps & seen)
+    progress(0.99, "Listing repairs")
+    return Cleaned(
+        key,
+        positions,
+        positions.reshape(len(take), -1),
+        dancers,
+        (altered | missing | ~seen) & own,
+        corrupted,
+        ~(corrupted | empty),
+        {name: flags & ~trusted for name, flags in absent.items()},
+        gap_spans,
+        tuple(swaps),
+        _spans(ghosts),
+    )
+
+
+def _figure(take: Recording, positions: Array, subjects: Iterable[Subject], seen: Array) -> Figure:
+    dancers, size = {}, np.ones(len(seen), np.float32)
+    for subject in subjects:
+        if points := [point for point in subject.points if seen[point]]:
+            dancers[subject.name], size[points] = np.array(points), body_size(positions, subject)
+    if not dancers:
+        raise MocapError("No point of a dancer is ever seen in this take.")
+    return Figure(dancers, size, take.body.bones)
+
+
+def _copy(source: Array, own: Array, progress: Progress) -> tuple[Array, Array]:
+    """The dancers' points, all NaN where a coordinate is not finite, and (frames, points) flags of that."""
+    positions, gaps = np.empty(source.shape, np.float32), np.empty(source.shape[:2], bool)
+    for rows in blocks(len(source), progress, "Reading the points", 1024):
+        block = positions[rows]
+        block[:] = source[rows]
+        finite = np.isfinite(block)
+        gaps[rows] = ~(finite[..., 0] & finite[..., 1] & finite[..., 2] & own)
+        block[gaps[rows]] = np.nan
+    return positions, gaps
+
+
+def _apply_corrections(
+    positions: Array, gaps: Array, names: tuple[str, ...], corrections: Corrections
+) -> Array:
+    """Make the user's swaps and ignore their points, in place. Returns (frames, points) flags of both."""
+    columns = {name: column for column, name in enumerate(names)}
+    touched = np.zeros(gaps.shape, bool)
+    for swap in corrections.swaps:
+        if swap.first in columns and swap.second in columns:
+            rows, pair = _rows(swap.start, swap.stop), [columns[swap.first], columns[swap.second]]
+            positions[rows, pair], gaps[rows, pair] = positions[rows, pair[::-1]], gaps[rows, pair[::-1]]
+            touched[rows, pair] = True
+    for ignored in corrections.ignored:
+        if ignored.point in columns:
+            place = _rows(ignored.start, ignored.stop), columns[ignored.point]
+            positions[place], gaps[place], touched[place] = np.nan, True, True
+    return touched
+
+
+def _restore_the_rest(
+    positions: Array,
+    take: Recording,
+    subjects: Iterable[Subject],
+    dancers: dict[str, Array],
+    own: Array,
+    seen: Array,
+) -> None:
+    """Props and unlabelled points come back as they were; a point never seen sits on one that is."""
+    for column in np.flatnonzero(~own):
+        positions[:, column] = take.positions[:, column]
+    for subject in subjects:
+        for column in np.array(subject.points, int)[~seen[list(subject.points)]]:
+            positions[:, column] = positions[:, dancers[subject.name][0]] if subject.name in dancers else 0
+
+
+def _clean_channels(take: Recording, corrections: Corrections, key: str, progress: Progress) -> Cleaned:
+    values = (
+        _shrunk(take.images, progress) if take.images is not None else np.array(take.features, np.float32)
+    )
+    missing = ~np.isfinite(values)
+    if take.images is not None:
+        # A picture of one shade throughout shows nobody.
+        blank = np.ptp(values, axis=1) <= BLANK_CONTRAST * np.abs(values).max(axis=1)
+        if not blank.all():
+            missing[blank] = True
+    values[missing] = np.nan
+    seen = ~missing.all(0)
+    if not seen.any():
+        raise MocapError("This take holds no numbers.")
+    absent = absent_frames(missing, np.flatnonzero(seen)) & ~_within(corrections.trusted, len(take))
+    fill_straight(values, missing, progress)
+    nothing = np.zeros(take.positions.shape[:2], bool)
+    gaps = tuple(span._replace(points=()) for span in _spans(np.asarray((missing & seen).any(1))[:, None]))
+    corrupted = np.zeros(len(take), bool)
+    return Cleaned(key, take.positions.view(), values, {}, nothing, corrupted, ~absent, {"": absent}, gaps)
+
+
+def _shrunk(images: Array, progress: Progress) -> Array:
+    """(frames, cells): the mean brightness over a grid of at most `IMAGE_CELLS` a side."""
+    down, across = (
+        np.eye(min(side, IMAGE_CELLS), dtype=np.float32)[np.arange(side) * min(side, IMAGE_CELLS) // side]
+        for side in images.shape[1:]
+    )
+    down, across = down / down.sum(0), across / across.sum(0)
+    rows = blocks(len(images), progress, "Shrinking images", 256)
+    return np.concatenate([down.T @ images[block].astype(np.float32) @ across for block in rows]).reshape(
+        len(images), -1
+    )
+
+
+def _rows(start: int, stop: int) -> slice:
+    """A saved range may reach outside a take that was cropped since."""
+    return slice(max(start, 0), max(stop, 0))
+
+
+def _within(ranges: Iterable[tuple[int, int]], length: int) -> Array:
+    flags = np.zeros(length, bool)
+    for start, stop in ranges:
+        flags[_rows(start, stop)] = True
+    return flags
+
+
+def _spans(flags: Array) -> tuple[Span, ...]:
+    points, starts, stops = column_runs(flags)
+    order = np.argsort(starts, kind="stable")
+    return tuple(map(Span, starts[order].tolist(), stops[order].tolist(), zip(points[order].tolist())))

@@ -1,0 +1,1 @@
+"""Files, text, arrays, caches and progress: nothing about motion."""
