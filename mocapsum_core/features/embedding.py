@@ -7,7 +7,7 @@ import numpy as np
 
 from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS, Cleaned, clean
 from mocapsum_core.errors import MocapError
-from mocapsum_core.features.algebra import full_spectrum
+from mocapsum_core.features.algebra import principal_axes
 from mocapsum_core.features.autoencoder import AutoEncoder, code_size, from_arrays
 from mocapsum_core.features.kinematics import thinning
 from mocapsum_core.features.vectors import Recipe, joint_names, kinematics, scaling
@@ -143,7 +143,7 @@ def _linear(measured: Array, recipe: Recipe, features: str, progress: Progress) 
     parts = (scaled(measured[rows]) for rows in blocks(len(measured), portion(progress, 0.4, 1), "Scaling"))
     if features == "raw":
         return np.concatenate(list(parts))
-    axes = full_spectrum(scaled(sample))[1][:, : code_size(mean.size)].astype(np.float32)
+    axes = principal_axes(scaled(sample), code_size(mean.size)).astype(np.float32)
     return np.concatenate([part @ axes for part in parts])
 
 

@@ -13,7 +13,7 @@ import torch
 from threadpoolctl import threadpool_limits
 from torch.optim.adam import adam
 
-from mocapsum_core.features.algebra import full_spectrum
+from mocapsum_core.features.algebra import principal_axes
 from mocapsum_core.features.autoencoder import DEPTH, AutoEncoder, Layers, code_size
 from mocapsum_core.features.vectors import Recipe, scaling
 from mocapsum_core.util.arrays import Array, even_sample
@@ -58,7 +58,7 @@ def train(
     room = HEADROOM * np.ptp(scaled, axis=0)
     low, high = scaled.min(0) - room, scaled.max(0) + room
     tests = scaled[even_sample(len(scaled), CHECKED_FRAMES)]
-    axes = full_spectrum(scaled.reshape(len(scaled), -1))[1][:, : code_size(mean.size)]
+    axes = principal_axes(scaled.reshape(len(scaled), -1).astype(float), code_size(mean.size))
     offsets = tests.reshape(len(tests), -1)
     pca_error = max(float(np.sqrt(np.mean(np.square(offsets - offsets @ axes @ axes.T)))), 1e-4)
     progress(0.1, STAGE)

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.features.algebra import full_spectrum
+from mocapsum_core.features.algebra import principal_axes
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, blocks, portion, silent
 
@@ -73,18 +73,23 @@ class Problem:
         if frames.ndim != 2 or not frames.size or not np.isfinite(frames).all():
             raise MocapError("SMRS needs a table of finite numbers with a row for each frame.")
         mean = frames.mean(0, dtype=float)
-        parts = [frames[rows] - mean for rows in self._blocks(len(frames))]
-        energies, axes = full_spectrum(*parts, progress=self._progress)
+        centred = frames - mean
+        axes = principal_axes(centred, frames.shape[1])
+        for rows in self._blocks(len(frames)):
+            centred[rows, : axes.shape[1]] = centred[rows] @ axes
+        scores = centred[:, : axes.shape[1]]
+        energies = np.einsum("ij,ij->j", scores, scores)
         useful = energies > 1e-13 * energies[0] + 1e-28 * len(frames) * (mean @ mean)
         # In units of the first axis's energy, as the answer does not depend on scale.
         unit = energies[0] if useful.any() else 1.0
-        self._energies, axes = energies[useful] / unit, axes[:, useful] / np.sqrt(unit)
+        self._energies = energies[useful] / unit
         self._atoms = np.ones((len(frames), useful.sum() + 1))
         self._central, largest = np.empty((2, len(frames)))
-        for rows, part in zip(self._blocks(len(frames)), parts, strict=True):
-            self._atoms[rows, :-1] = scores = part @ axes
-            self._central[rows] = scores**2 @ np.ones(len(self._energies))
-            largest[rows] = scores**2 @ self._energies
+        for rows in self._blocks(len(frames)):
+            self._atoms[rows, :-1] = scores[rows, useful] / np.sqrt(unit)
+            squares = self._atoms[rows, :-1] ** 2
+            self._central[rows] = squares.sum(1)
+            largest[rows] = squares @ self._energies
         self._largest = float(np.sqrt(largest.max()))
 
     def solve(self, alpha: float, start: Array | None = None) -> Array:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mocapsum_core.features.algebra import principal_axes, squared_distances
+from mocapsum_core.features.farthest_points import farthest_points
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, blocks, silent
 
@@ -49,14 +50,8 @@ class Embedding:
 
 def _far_apart(samples: Array, count: int) -> Array:
     """Landmarks that cover the motion evenly, so that a rare action has some and a long hold few."""
-    chosen, nearest = [0], np.full(len(samples), np.inf)
-    squares = (samples**2).sum(1)
-    while len(chosen) < count:
-        np.minimum(nearest, squares - 2 * samples @ samples[chosen[-1]] + squares[chosen[-1]], out=nearest)
-        if nearest.max() <= 1e-9 * squares.max():
-            break
-        chosen.append(int(nearest.argmax()))
-    return np.asarray(samples[np.sort(chosen)])
+    picks, _ = farthest_points(samples, count - 1, chosen=[0])
+    return np.asarray(samples[np.sort([0, *picks])])
 
 
 def _scaled(geodesics: Array) -> tuple[Array, float]:

@@ -15,7 +15,7 @@ import pytest
 
 import mocapsum_core as ms
 from mocapsum_core.cleaning.damage import Damage, damaged
-from mocapsum_core.features.algebra import full_spectrum
+from mocapsum_core.features.algebra import principal_axes
 from mocapsum_core.features.embedding import embed
 from mocapsum_core.features.training import train
 from mocapsum_core.features.vectors import Recipe, joint_names, kinematics
@@ -182,7 +182,7 @@ def test_quality_of_the_auto_encoder(named_take):
     def scaled(values):
         return ((values - encoder.mean) / encoder.scale).reshape(len(values), -1)
 
-    axes, truth = full_spectrum(scaled(frames[~held]))[1][:, :48], frames[held]
+    axes, truth = principal_axes(scaled(frames[~held]), 48), frames[held]
     random = np.random.default_rng(0)
     wild = (
         (random.random(truth.shape[:2]) < 0.05)[..., None] * random.normal(0, 3, truth.shape) * encoder.scale

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mocapsum_core.features.farthest_points import farthest_points
 from mocapsum_core.features.trajectory import norms
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress
@@ -22,25 +23,18 @@ def distinct_poses(
 
     Also returns how far each lies from the `given` poses and the earlier picks.
     """
-    squares = np.einsum("ij,ij->i", poses, poses)
-
-    def distances(pose: Array) -> Array:
-        return np.asarray(np.sqrt((squares - 2 * (poses @ pose) + pose @ pose).clip(0)))
-
-    nearest = np.full(len(poses), np.inf)
-    for number, pose in enumerate(given):
-        progress(number / (len(given) + most), "Comparing poses")
-        np.minimum(nearest, distances(pose), out=nearest)
-    picks, novelty = [], []
-    for number in range(min(most, len(poses))):
-        progress((len(given) + number) / (len(given) + most), "Comparing poses")
-        pick = int(nearest.argmax())
-        novelty.append(nearest[pick])
-        if nearest[pick] > radius:
-            alike = np.flatnonzero((distances(poses[pick]) <= radius) & (nearest > radius))
-            if len(alike):
-                pick = int(alike[norms(poses[alike] - poses[alike].mean(0)).argmin()])
-        picks.append(pick)
-        np.minimum(nearest, distances(poses[pick]), out=nearest)
-        nearest[pick] = -1
+    if not len(poses):
+        return np.empty(0, np.intp), np.empty(0)
+    table = np.vstack([poses, given])
+    first = [] if len(given) else [0]
+    picks, novelty = farthest_points(
+        table, most - len(first), [*first, *range(len(poses), len(table))], progress
+    )
+    picks, novelty = first + picks, [np.inf] * len(first) + novelty
+    unshown = np.ones(len(poses), bool)
+    for number, pick in enumerate(picks):
+        if novelty[number] > radius:
+            alike = np.flatnonzero((norms(poses - poses[pick]) <= radius) & unshown)
+            picks[number] = int(alike[norms(poses[alike] - poses[alike].mean(0)).argmin()])
+            unshown[alike] = False
     return np.array(picks, np.intp), np.array(novelty)
