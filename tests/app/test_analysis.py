@@ -71,7 +71,7 @@ def test_review_takes_single_keys_and_its_progress_survives_a_restart(desk, demo
     first, second, third = desk.lane("Suggestions").standing()[:3]
     desk.press("R")
     assert desk.playback.playing
-    assert desk.session.ghost_index == first.index
+    assert desk.session.overlays.compared_index == first.index
     desk.press("X", "Ctrl+Right", "6", "A")
     accepted = desk.lane("My marks").marks[-1]
     assert (accepted.index, accepted.label, accepted.origin) == (second.index + 1, "RLU", "accepted")
@@ -80,7 +80,7 @@ def test_review_takes_single_keys_and_its_progress_survives_a_restart(desk, demo
     later = Driver().open(demo_path)
     later.press("R")
     later.settle()
-    assert later.session.selection[0].index == third.index
+    assert later.session.selection.items[0].index == third.index
     assert ": 2 of " in later.window.workspace.review.content.heading.text()
     later.close()
 
@@ -125,7 +125,7 @@ def test_the_count_is_live_one_undo_step_and_never_overwrites_edits(desk):
 
 def test_the_count_is_live_again_after_a_restart(desk, demo_path):
     run(desk, part="legs")
-    wanted = desk.session.result_of(desk.lane("Key frames")).with_count(15).indices.tolist()
+    wanted = desk.session.results.get(desk.lane("Key frames")).with_count(15).indices.tolist()
     desk.press("Ctrl+Q")
     later = Driver().open(demo_path)
     slider(later, "key_frames").setValue(15)
@@ -135,7 +135,7 @@ def test_the_count_is_live_again_after_a_restart(desk, demo_path):
 
 def test_undoing_a_new_run_gives_the_slider_the_old_run_back(desk):
     run(desk)
-    wanted = desk.session.result_of(desk.lane("Key frames")).with_count(15).indices.tolist()
+    wanted = desk.session.results.get(desk.lane("Key frames")).with_count(15).indices.tolist()
     run(desk, part="arms")
     desk.press("Ctrl+Z")
     desk.settle()
@@ -195,17 +195,17 @@ def test_patterns_are_regrouped_renamed_learned_and_applied_to_another_take(desk
 
 def test_compare_follows_edits_and_steps_through_the_disagreements(desk):
     truth = desk.lane(TRUTH)
-    desk.session.select(truth, truth.marks)
+    desk.session.selection.select(truth, truth.marks)
     desk.press("C", "Up")
     desk.press("Ctrl+D")
     desk.settle()
-    assert desk.session.compared.comparison["f1"].value == 1
+    assert desk.session.overlays.compared.comparison["f1"].value == 1
     desk.playback.seek(truth.marks[10].index)
     desk.press("Del", "Home")
-    wait_until(lambda: desk.session.compared.comparison["f1"].value < 1)
+    wait_until(lambda: desk.session.overlays.compared.comparison["f1"].value < 1)
     desk.press("D")
     assert desk.playback.index == truth.marks[10].index
-    assert desk.session.ghost_index in (truth.marks[9].index, truth.marks[11].index)
+    assert desk.session.overlays.compared_index in (truth.marks[9].index, truth.marks[11].index)
     desk.settle()
     assert "chance" in desk.window.workspace.compare.content.figures.text()
 

@@ -107,7 +107,7 @@ def test_an_import_in_blind_mode_does_not_become_the_current_lane(desk, tmp_path
     theirs = Lane(name="Theirs", author="B", marks=[Mark(5)])
     ms.export(desk.session.recording, [theirs], tmp_path / "theirs.json")
     desk.open(tmp_path / "theirs.json")
-    assert desk.session.lane.name == "My marks"
+    assert desk.session.selection.lane.name == "My marks"
     assert "blind" in desk.messages.lower()
 
 
@@ -116,7 +116,7 @@ def suggestions(desk):
     marks = [Mark(0, label="A", confidence=0.9), Mark(50, label="A", confidence=0.1)]
     lane = Lane(name="Suggestions", role="suggestions", threshold=0.5, marks=marks)
     desk.session.edit(InsertLane(lane), "")
-    desk.session.set_lane(lane)
+    desk.session.selection.set_lane(lane)
     return lane
 
 
@@ -140,14 +140,14 @@ def test_a_suggestion_that_is_not_shown_is_not_accepted_from_under_the_playhead(
 @pytest.mark.parametrize(("keys", "mine"), [("A", [(1, "2")]), ("X", [])])
 def test_putting_a_slip_right_leaves_no_second_mark(desk, suggestions, keys, mine):
     desk.press("R", "A", "Down")
-    desk.session.select(suggestions, suggestions.marks[:1])
+    desk.session.selection.select(suggestions, suggestions.marks[:1])
     desk.press("Ctrl+Right", "2", keys)
     assert [(mark.index, mark.label) for mark in desk.lane("My marks").marks] == mine
 
 
 def test_accepting_again_leaves_my_own_correction_alone(desk, suggestions):
     desk.press("R", "A", "Home", "Ctrl+Right")
-    desk.session.select(suggestions, suggestions.marks[:1])
+    desk.session.selection.select(suggestions, suggestions.marks[:1])
     desk.press("A")
     assert desk.rows() == [1]
 

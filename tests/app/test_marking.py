@@ -209,7 +209,7 @@ def test_corrections_to_the_capture_are_used_saved_and_undone(desk):
     desk.drag(None, 1000, 1200, keys=SHIFT)
     desk.do("distrust_range")
     desk.settle()
-    assert desk.session.cleaned.corrupted[1100]
+    assert desk.session.cleaning.cleaned.corrupted[1100]
     assert "Corrupted" in desk.timeline.describe(
         QPointF(desk.point(None, 1100).x(), desk.timeline.bands[0].middle)
     )
@@ -217,7 +217,7 @@ def test_corrections_to_the_capture_are_used_saved_and_undone(desk):
     assert desk.session.take.file.earlier_generation()[0].corrections.corrupted == (desk.playback.range,)
     desk.press("Ctrl+Z")
     desk.settle()
-    assert not desk.session.cleaned.corrupted[1100]
+    assert not desk.session.cleaning.cleaned.corrupted[1100]
 
 
 def test_the_main_job_from_analyse_to_export_and_back_next_time(desk, demo_path, monkeypatch, tmp_path):

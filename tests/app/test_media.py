@@ -148,7 +148,7 @@ def test_a_second_moment_sets_the_drift_and_keeps_the_first(panel, session, qtbo
     type_time(qtbot, panel, 11.7)
     link = panel.link
     assert (link.media_time(1), link.media_time(11), link.speed) == pytest.approx((1.5, 11.7, 1.02))
-    with qtbot.waitSignal(session.said):
+    with qtbot.waitSignal(session.notices.said):
         type_time(qtbot, panel, 0.2)
     assert panel.link == link
     session.playback.seek(6 * RATE)
@@ -157,23 +157,25 @@ def test_a_second_moment_sets_the_drift_and_keeps_the_first(panel, session, qtbo
 
 def test_the_waveform_is_that_of_the_chosen_file(panel, session, qtbot, video, tmp_path):
     panel.attach(video)
-    qtbot.waitUntil(lambda: session.waveform is not None)
-    assert click_times(session.waveform) == pytest.approx([2.0, 7.5], abs=0.008)
+    qtbot.waitUntil(lambda: session.overlays.waveform is not None)
+    assert click_times(session.overlays.waveform) == pytest.approx([2.0, 7.5], abs=0.008)
     music = write_sound(tmp_path / "music.wav", 5, [0.5, 1.25, 4.0])
     panel.attach(music)
-    qtbot.waitUntil(lambda: session.waveform is not None and session.waveform.path == str(music))
-    assert click_times(session.waveform) == pytest.approx([0.5, 1.25, 4.0], abs=0.008)
-    assert len(session.waveform.peaks) / session.waveform.rate == pytest.approx(5, abs=0.02)
+    qtbot.waitUntil(
+        lambda: session.overlays.waveform is not None and session.overlays.waveform.path == str(music)
+    )
+    assert click_times(session.overlays.waveform) == pytest.approx([0.5, 1.25, 4.0], abs=0.008)
+    assert len(session.overlays.waveform.peaks) / session.overlays.waveform.rate == pytest.approx(5, abs=0.02)
     session.playback.seek(RATE)
     shows(qtbot, panel, 29)
     qtbot.mouseClick(panel.remover, CLICK)
     qtbot.mouseClick(panel.remover, CLICK)
-    assert (session.project.media, session.waveform) == ((), None)
+    assert (session.project.media, session.overlays.waveform) == ((), None)
 
 
 def test_missing_media_is_told_once_and_can_be_located(panel, session, qtbot, video, tmp_path, monkeypatch):
     failures = []
-    session.failed.connect(failures.append)
+    session.notices.failed.connect(failures.append)
     link_to(session, MediaLink(str(tmp_path / "gone.mp4"), offset_s=2.0))
     session.playback.seek(RATE)
     session.edit(SetProject({"tags": {"dance": "sirtos"}}), "Tag")
@@ -190,7 +192,7 @@ def test_missing_media_is_told_once_and_can_be_located(panel, session, qtbot, vi
 def test_media_that_will_not_decode_gives_a_message(panel, session, qtbot, tmp_path, video, content):
     broken = tmp_path / "broken.mp4"
     broken.write_bytes(content)
-    with qtbot.waitSignal(session.failed) as failure:
+    with qtbot.waitSignal(session.notices.failed) as failure:
         panel.attach(broken)
     assert "broken.mp4 cannot be played" in failure.args[0]
     session.playback.seek(RATE)

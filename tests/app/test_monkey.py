@@ -56,7 +56,7 @@ def test_random_use_breaks_nothing_saves_all_and_can_be_undone(empty_desk, tmp_p
     session.project_changed.connect(
         lambda: starts.setdefault(session.history, session.project.snapshot().lanes)
     )
-    session.failed.connect(failures.append)
+    session.notices.failed.connect(failures.append)
     desk = empty_desk.open(paths[0])
     monkey = Monkey(desk, f"{first} {LONG}", paths, monkeypatch, slow=bool(LONG))
     try:

@@ -18,7 +18,7 @@ import mocapsum_resources
 
 def until_shown(application):
     (window,) = (each for each in application.topLevelWidgets() if hasattr(each, "session"))
-    while window.session.cleaned is None and not window.session.jobs.idle:
+    while window.session.cleaning.cleaned is None and not window.session.jobs.idle:
         application.processEvents()
     print(window.session.recording.name, mocapsum_resources.__file__)
     window.close()

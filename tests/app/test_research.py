@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
 
-from mocapsum_app.session.session import Compared
+from mocapsum_app.session.overlays import Compared
 from mocapsum_app.views.research.correlation import CorrelationPanel
 from mocapsum_app.views.research.hierarchy import HierarchyPanel
 from mocapsum_app.views.research.reconstruction import ReconstructionPanel
@@ -45,7 +45,7 @@ def opened(qtbot, kind, session, ready=True):
 def land(session, result):
     lane = result.to_lane()
     session.edit(InsertLane(lane), "Analyse")
-    session.set_result(lane, result)
+    session.results.put(lane, result)
     return result
 
 
@@ -65,9 +65,9 @@ def test_hidden_panels_start_no_work(session, qtbot):
     land(session, summarize(session.recording, "uniform", count=5))
     panels, asked = [kind(session) for kind in PANELS], []
     session.jobs.changed.connect(lambda: asked.append("job"))
-    session.result_wanted.connect(asked.append)
+    session.results.wanted.connect(asked.append)
     session.edit(InsertLane(Lane(name="Patterns", kind="segments", role="computed")), "Analyse")
-    session.set_lane(session.project.lanes[-2])
+    session.selection.set_lane(session.project.lanes[-2])
     session.playback.seek(40)
     qtbot.wait(120)
     assert not asked
@@ -109,7 +109,7 @@ def test_every_part_of_the_structure_leads_to_its_moment(session, qtbot):
     landed = panel.trajectory.places[np.abs(structure.trajectory.rows - session.playback.index).argmin()]
     assert np.hypot(*(landed - place)) < 12
 
-    session.set_result(session.project.lanes[-1], found.regrouped(1))
+    session.results.put(session.project.lanes[-1], found.regrouped(1))
     qtbot.waitUntil(lambda: len(panel.model.structure.patterns) == 1)
 
 
@@ -147,10 +147,10 @@ def test_the_hierarchy_shows_each_key_frame_and_goes_to_it(session, qtbot):
 
 
 def test_the_correlation_curve_peaks_at_the_current_lanes_marks(session, qtbot):
-    rows = np.flatnonzero(session.cleaned.usable)[[100, 430, 800]].tolist()
+    rows = np.flatnonzero(session.cleaning.cleaned.usable)[[100, 430, 800]].tolist()
     lane = Lane(name="Trial", marks=[Mark(row) for row in (*rows, 10**6)])
     session.edit(InsertLane(lane), "Add")
-    session.set_lane(lane)
+    session.selection.set_lane(lane)
     panel = opened(qtbot, CorrelationPanel, session)
     curve, few = panel.plot.curve, panel.plot.mean
     assert np.interp(rows, curve.indices, curve.values) == pytest.approx(1, abs=0.01)
@@ -158,23 +158,23 @@ def test_the_correlation_curve_peaks_at_the_current_lanes_marks(session, qtbot):
     click(qtbot, panel.plot, QPointF(panel.plot.x_of(600), 200))
     assert session.playback.index == pytest.approx(600, abs=2)
     land(session, summarize(session.recording, "uniform", count=60))
-    session.set_lane(session.project.lanes[-1])
+    session.selection.set_lane(session.project.lanes[-1])
     qtbot.waitUntil(lambda: panel.plot.mean > few + 0.1)
 
 
 def test_a_running_comparison_has_the_correlation_curve(session, qtbot):
     truth = Lane(name="Truth", marks=[Mark(row) for row in range(50, 950, 80)])
     session.edit(InsertLane(truth), "Add")
-    session.set_lane(truth)
+    session.selection.set_lane(truth)
     rival = Lane(name="Rival", marks=[Mark(mark.index + 9) for mark in truth.marks[2:8]])
     comparison = compare(session.recording, truth, rival)
     panel = opened(qtbot, CorrelationPanel, session)
-    session.set_compared(Compared(truth.id, rival.id, comparison))
+    session.overlays.set_compared(Compared(truth.id, rival.id, comparison))
     qtbot.waitUntil(lambda: panel.plot.curve is comparison.correlation)
     assert (
         panel.plot.keys.tolist() == [mark.index for mark in rival.marks] and "Rival" in panel.caption.text()
     )
-    session.set_compared(None)
+    session.overlays.set_compared(None)
     qtbot.waitUntil(lambda: len(panel.plot.keys) == len(truth.marks))
 
 

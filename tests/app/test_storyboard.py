@@ -26,8 +26,8 @@ def shown(qtbot, widget, width, height):
 
 @pytest.fixture
 def poses(session):
-    session.set_lane(session.project.lane_named("Synthetic key poses"))
-    return session.lane.marks
+    session.selection.set_lane(session.project.lane_named("Synthetic key poses"))
+    return session.selection.lane.marks
 
 
 @pytest.fixture
@@ -43,7 +43,7 @@ def page(session, qtbot):
 def add_lane(session, **fields):
     lane = Lane(name="Trial", **fields)
     session.edit(InsertLane(lane), "Add")
-    session.set_lane(lane)
+    session.selection.set_lane(lane)
     return lane
 
 
@@ -69,13 +69,13 @@ def test_each_card_shows_its_own_pose(strip, poses, qtbot):
 
 def test_a_click_goes_there_and_selects(strip, poses, session, qtbot):
     click(qtbot, strip, 2)
-    assert (session.playback.index, session.selection) == (poses[2].index, [poses[2]])
+    assert (session.playback.index, session.selection.items) == (poses[2].index, [poses[2]])
     click(qtbot, strip, 4, Qt.ShiftModifier)
-    assert session.selection == poses[2:5]
+    assert session.selection.items == poses[2:5]
     click(qtbot, strip, 3, Qt.ControlModifier)
-    assert session.selection == [poses[2], poses[4]]
+    assert session.selection.items == [poses[2], poses[4]]
     qtbot.keyClick(strip, Qt.Key.Key_End)
-    assert (session.playback.index, session.selection) == (poses[-1].index, poses[-1:])
+    assert (session.playback.index, session.selection.items) == (poses[-1].index, poses[-1:])
 
 
 def test_the_strip_follows_the_playhead(strip, poses, session, qtbot):
@@ -135,7 +135,7 @@ def test_the_page_groups_by_label_or_by_pattern(page, poses, session, qtbot):
     assert list(page.grid.groups) == list(dict.fromkeys(mark.label for mark in poses))
     click(qtbot, page.grid, 1)
     again = [mark for mark in poses if mark.label == poses[0].label][1]
-    assert (session.selection, session.playback.index) == ([again], again.index)
+    assert (session.selection.items, session.playback.index) == ([again], again.index)
     figures = session.project.lane_named("Synthetic figures")
     page.grouping.setCurrentIndex(page.grouping.findData(figures.id))
     assert set(page.grid.groups) - {""} == {segment.label for segment in figures.segments}
@@ -162,7 +162,7 @@ def test_arrows_walk_the_whole_page(page, poses, session, qtbot):
     assert grid.card_rect(grid.current).left() == left
     for _ in range(40):
         qtbot.keyClick(grid, Qt.Key.Key_Down)
-    assert session.selection[0].label == list(grid.groups)[-1]
+    assert session.selection.items[0].label == list(grid.groups)[-1]
     assert grid.viewport().rect().contains(grid.card_rect(grid.current))
     for _ in range(40):
         qtbot.keyClick(grid, Qt.Key.Key_Up)

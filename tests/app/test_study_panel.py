@@ -106,7 +106,7 @@ def test_a_folder_is_stepped_through_marked_and_tagged(desk, folder):
     desk.settle()
     desk.press("1")
     wait_until(lambda: desk.states()[1] == desk.session.author)
-    assert desk.open_name == "b.npz" and desk.session.lane.marks[0].label == "IP"
+    assert desk.open_name == "b.npz" and desk.session.selection.lane.marks[0].label == "IP"
 
     desk.click_cell(0)
     desk.click_cell(2, 1, Qt.KeyboardModifier.ControlModifier)
@@ -196,7 +196,7 @@ def test_work_on_all_takes_reaches_the_open_one(desk, folder, monkeypatch):
     poses = structs.replace(dance().key_poses, locked=False)
     add_lanes(folder / "a.npz", poses)
     desk.open(folder).settle()
-    desk.session.set_lane(desk.lane(poses.name))
+    desk.session.selection.set_lane(desk.lane(poses.name))
     desk.run("propose")
     assert all("to review" in state for state in desk.states()[1:])
     desk.run("fit")
@@ -250,12 +250,16 @@ def test_the_next_take_with_disputes_opens_on_the_first(desk, folder):
         )
     desk.open(folder).settle()
     said = []
-    desk.session.said.connect(said.append)
+    desk.session.notices.said.connect(said.append)
     desk.run("consensus").close()
     assert desk.rows("Consensus") == [100, 200, 400] and "elsewhere" not in said[-1]
     QTest.mouseClick(desk.panel.disputes.onward, LEFT)
     desk.settle()
-    assert (desk.open_name, desk.playback.index, desk.session.lane.name) == ("c.npz", 200, "Consensus")
+    assert (desk.open_name, desk.playback.index, desk.session.selection.lane.name) == (
+        "c.npz",
+        200,
+        "Consensus",
+    )
 
 
 def test_tables_are_saved_but_never_over_a_take(qtbot, tmp_path, monkeypatch):

@@ -145,13 +145,13 @@ def test_the_ghost_shows_where_poses_differ(stage, session):
     session.playback.seek(marks[0].index)
     plain, changes = pixels(stage), []
     for mark in (marks[0], marks[3]):
-        session.set_ghost(mark.index)
+        session.overlays.set_compared_index(mark.index)
         changes.append(differing(plain[:-40], pixels(stage)[:-40]))
     assert changes[1] > 400 + 3 * changes[0]
 
 
 def test_the_summary_stands_beside_the_original(stage, session):
-    session.set_summary_keys([100, 2000])
+    session.overlays.set_summary_keys([100, 2000])
     for row in (100, 1000):
         session.playback.seek(row)
         mask = figure(stage)
@@ -170,7 +170,7 @@ def test_rebuilding_is_linear_between_keys_and_the_ends():
 def test_a_filled_point_looks_different_and_says_so(stage, session, qtbot):
     take = session.recording
     knee = take.point_names.index("Follower:KneeLeft")
-    row = int(np.flatnonzero(~session.cleaned.altered.any(1))[300])
+    row = int(np.flatnonzero(~session.cleaning.cleaned.altered.any(1))[300])
     session.playback.seek(row)
     measured, positions = pixels(stage), take.positions.copy()
     positions[row, knee] = np.nan
@@ -213,13 +213,13 @@ def test_degenerate_takes_are_shown_without_an_error(stage, session, frames, poi
     body = session.recording.body if points == 42 else Body(dancers=(Subject("A", tuple(range(points))),))
     positions = np.full((frames, points, 3), fill, np.float32)
     session.take.recording = Recording(30, positions, tuple(map(str, range(points))), body)
-    session.cleaned = None
+    session.cleaning.cleaned = None
     session.playback.reset(session.recording.clock)
     session.take_changed.emit()
     for option in ("follow", "trails", "onion_skin"):
         stage.set_option(option, True)
-    session.set_ghost(0)
-    session.set_summary_keys([0])
+    session.overlays.set_compared_index(0)
+    session.overlays.set_summary_keys([0])
     assert np.isfinite(stage.figures.camera.eye()).all()
     assert figure(stage).any() == (fill == fill)
 
@@ -338,8 +338,8 @@ def test_no_copy_of_a_dancer_who_was_not_captured_looks_measured(stage, session,
     stage.set_dancer_hidden("Leader", True)
     for option in ("trails", "onion_skin"):
         stage.set_option(option, True)
-    session.set_summary_keys([310])
-    session.set_ghost(320)
+    session.overlays.set_summary_keys([310])
+    session.overlays.set_compared_index(320)
     session.playback.seek(300)
     scene = stage.figures.scene()
     assert len(scene.ghosts) == 5

@@ -161,7 +161,7 @@ def test_a_c3d_s_own_events_come_in_on_their_frames(desk, tmp_path, monkeypatch)
         format="events",
     )
     desk.open(tmp_path / "a.c3d").do("import_events")
-    assert [mark.index for mark in desk.session.lane.marks] == [7, 7000]
+    assert [mark.index for mark in desk.session.selection.lane.marks] == [7, 7000]
     for typed, row in (("0:01,5", 180), ("100", 100 - desk.session.recording.first_frame)):
         monkeypatch.setattr(asking, "text", lambda *_, typed=typed: typed)
         desk.press("Ctrl+G")
@@ -229,7 +229,7 @@ def test_every_format_can_be_exported_from_the_dialog(desk, tmp_path, monkeypatc
         def choose(dialog, name=name):
             dialog.format.setCurrentIndex(dialog.format.findData(name))
 
-        desk.session.set_lane(desk.lane("My segments" if name == "clips" else "My marks"))
+        desk.session.selection.set_lane(desk.lane("My segments" if name == "clips" else "My marks"))
         with answering(ExportDialog, choose):
             desk.do("export")
         desk.settle()

@@ -50,7 +50,7 @@ def measure(path, count):
     session = Session()
     session.open(open_take(path))
     wait_until(lambda: session.jobs.idle)
-    length, lane = len(session.recording), session.lane
+    length, lane = len(session.recording), session.selection.lane
     rows = np.linspace(0, length - 1, count).astype(int).tolist()
     marks = [Mark(row, label=f"L{number % 6}") for number, row in enumerate(rows)]
 

@@ -68,13 +68,13 @@ def marked(path, marks):
     desk = Driver(SIZE).open(path)
     rows = np.linspace(0, len(desk.session.recording) - 1, marks).astype(int).tolist()
     added = [Mark(row, label=f"L{number % 6}") for number, row in enumerate(rows)]
-    desk.session.edit(ChangeItems(desk.session.lane.id, added=added), "")
+    desk.session.edit(ChangeItems(desk.session.selection.lane.id, added=added), "")
     desk.wait_saved()
     return desk
 
 
 def gestures(desk):
-    view, lane, length = desk.timeline, desk.session.lane, len(desk.session.recording)
+    view, lane, length = desk.timeline, desk.session.selection.lane, len(desk.session.recording)
     viewport, rates = view.viewport(), {}
     QTest.mousePress(viewport, LEFT, pos=desk.point(None, 0))
     rates["scrub"] = pictures_a_second(
@@ -172,7 +172,7 @@ def test_jobs(application, long_take, frames):
     drift = abs(desk.playback.clock.time_at(desk.playback.index) - elapsed % desk.playback.clock.duration)
     report("Window: playback against the wall clock in that", 100 * drift / elapsed, "%", target="1%")
     desk.playback.pause()
-    session.set_lane(desk.lane("Key frames"))
+    session.selection.set_lane(desk.lane("Key frames"))
     desk.settle()
     slider, steps = desk.window.workspace.analyse.content.key_frames.slider, count(1)
     middle = slider.value()

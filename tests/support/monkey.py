@@ -58,8 +58,8 @@ class Monkey:
             assert len({item.id for item in lane.items}) == len(lane.items)
             assert all(segment.start < segment.stop for segment in lane.segments)
             assert all(left.stop <= right.start for left, right in pairwise(lane.segments))
-        assert session.lane in (session.shown_lanes() or [None])
-        assert all(item in session.lane.items for item in session.selection)
+        assert session.selection.lane in (session.shown_lanes() or [None])
+        assert all(item in session.selection.lane.items for item in session.selection.items)
 
     def _answer(self, dialog=None):
         return self.random.randrange(2)

@@ -65,7 +65,7 @@ class Analysing(Commands):
         super().__init__(session, window)
         self._unrestorable: set[tuple[str, bytes]] = set()
         # Queued, since views ask between a lane's arrival and that of its result.
-        session.result_wanted.connect(self._restore, Qt.ConnectionType.QueuedConnection)
+        session.results.wanted.connect(self._restore, Qt.ConnectionType.QueuedConnection)
         session.take_changed.connect(self._unrestorable.clear)
 
     def analyse(self) -> None:
@@ -104,14 +104,14 @@ class Analysing(Commands):
             result, lane = outcome
             self._put(result, lane, self._earlier_run(lane), title, None)
             found = self.tr("{0}: {1} found.") if lane.kind == "marks" else self.tr("{0}: {1} segments.")
-            self.session.said.emit(found.format(lane.name, len(lane.items)))
+            self.session.notices.said.emit(found.format(lane.name, len(lane.items)))
             if warnings := getattr(result, "warnings", ()):
-                self.session.warned.emit("\n".join(warnings))
+                self.session.notices.warned.emit("\n".join(warnings))
             if then:
                 then(result)
 
         def failed(error: MocapError) -> None:
-            self.session.failed.emit(f"{title}: {error}")
+            self.session.notices.failed.emit(f"{title}: {error}")
             if then:
                 then(None)
 
@@ -121,21 +121,27 @@ class Analysing(Commands):
         """The computed lane that the sliders act on: the current one, or else the first of its kind."""
         lanes = [lane for lane in self.session.shown_lanes() if lane.kind == kind and lane.role == "computed"]
         fresh = [lane for lane in lanes if replaceable(lane)]
-        return self.session.lane if self.session.lane in lanes else next(iter(fresh or lanes), None)
+        return (
+            self.session.selection.lane
+            if self.session.selection.lane in lanes
+            else next(iter(fresh or lanes), None)
+        )
 
     def recount(self, lane: Lane, count: int, gesture: object) -> None:
         """Show a lane's result at another count. An edited lane is kept, and a new one made beside it."""
-        found = self.session.result_of(lane)
+        found = self.session.results.get(lane)
         result = found.with_count(count) if lane.kind == "marks" else found.regrouped(count)
-        self.session.set_lane(self._put(result, result.to_lane(), lane, self.tr("Change the count"), gesture))
+        self.session.selection.set_lane(
+            self._put(result, result.to_lane(), lane, self.tr("Change the count"), gesture)
+        )
 
     def _put(self, result: Any, made: Lane, over: Lane | None, title: str, gesture: object) -> Lane:
         edit, lane = land_result(self.session.project, made, over)
         self.session.edit(edit, title, gesture)
-        self.session.set_result(lane, result)
-        if not (self.session.lane and self.session.lane.items):
+        self.session.results.put(lane, result)
+        if not (self.session.selection.lane and self.session.selection.lane.items):
             # An empty lane has no storyboard to show, and marks still go to the user's own lane.
-            self.session.set_lane(lane)
+            self.session.selection.set_lane(lane)
         return lane
 
     def _earlier_run(self, result: Lane) -> Lane | None:
@@ -154,7 +160,7 @@ class Analysing(Commands):
             or is_stale(lane, session.project.take)
         ):
             return
-        if (run := run_behind(lane)) is None or session.result_of(lane, fetch=False) is not None:
+        if (run := run_behind(lane)) is None or session.results.get(lane, fetch=False) is not None:
             return
         # Asked for once: a run that fails or is cancelled must not start again with every repaint.
         self._unrestorable.add(key := (lane_id, run_key(lane)))
@@ -162,12 +168,12 @@ class Analysing(Commands):
 
         def done(result: Any) -> None:
             self._unrestorable.discard(key)
-            if run_key(lane) == key[1] and session.result_of(lane, fetch=False) is None:
-                session.set_result(lane, result)
+            if run_key(lane) == key[1] and session.results.get(lane, fetch=False) is None:
+                session.results.put(lane, result)
 
         session.jobs.start(
             self.tr("Preparing {0}").format(lane.name),
             lambda progress: run.compute(take, corrections, progress),
             done,
-            failed=lambda error: session.said.emit(str(error)),
+            failed=lambda error: session.notices.said.emit(str(error)),
         )

@@ -30,9 +30,9 @@ class Commands(QObject):
 
     @property
     def lane(self) -> Lane:
-        if self.session.lane is None:
+        if self.session.selection.lane is None:
             raise MocapError(self.tr("There is no lane: add one from the Lane menu."))
-        return self.session.lane
+        return self.session.selection.lane
 
     @property
     def range(self) -> tuple[int, int]:
@@ -46,7 +46,7 @@ class Commands(QObject):
 
     def bring_labels(self, labels: tuple[Label, ...]) -> None:
         """Add another take's vocabulary to this one's, whose own labels and keys stand."""
-        from mocapsum_core.study.entry import shared_vocabulary
+        from mocapsum_core.project.vocabulary import shared_vocabulary
 
         own = self.session.project.vocabulary
         joined = shared_vocabulary(own, labels)
@@ -59,7 +59,7 @@ class Commands(QObject):
 
     def targets(self) -> list[Any]:
         """The selection, or else what lies under the playhead."""
-        if found := self.session.selection or self.at_playhead():
+        if found := self.session.selection.items or self.at_playhead():
             return found
         raise MocapError(self.tr("Select a mark or a segment first."))
 

@@ -19,7 +19,7 @@ class Capture(Commands):
         return self.session.project.corrections
 
     def next_fault(self) -> None:
-        cleaned = self.session.cleaned
+        cleaned = self.session.cleaning.cleaned
         if cleaned is None:
             raise MocapError(self.tr("The capture is still being checked."))
         starts = [span.start for span in (*cleaned.gaps, *cleaned.swaps, *cleaned.ghosts)]
@@ -28,7 +28,7 @@ class Capture(Commands):
             raise MocapError(self.tr("No gap, swap or corrupted frame was found."))
         row = min((start for start in starts if start > self.playback.index), default=min(starts))
         self.playback.step(row - self.playback.index)
-        self.session.said.emit(describe_faults(row, self.session).replace("\n", "; "))
+        self.session.notices.said.emit(describe_faults(row, self.session).replace("\n", "; "))
 
     def analyse_range(self) -> None:
         self._correct(self.tr("Set the range to analyse"), analysed=self.range)

@@ -7,7 +7,8 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from mocapsum_app.commands.base import Commands
-from mocapsum_app.session.session import Compared, Session
+from mocapsum_app.session.overlays import Compared
+from mocapsum_app.session.session import Session
 from mocapsum_app.widgets import asking
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.model import Lane, item_start
@@ -62,7 +63,7 @@ class Comparing(Commands):
     def stop(self) -> None:
         self.active = False
         self.session.jobs.cancel("compare")
-        self.session.set_compared(None)
+        self.session.overlays.set_compared(None)
         self._show_partner()
 
     def next_disagreement(self) -> None:
@@ -82,7 +83,7 @@ class Comparing(Commands):
             return
         project, settings = self.session.project.snapshot(), contest.settings()
         settings["tolerance"] = self.tolerance
-        chosen = project.lane_by_id(pair[0].id) if (pair := self.pair()) else self.session.lane
+        chosen = project.lane_by_id(pair[0].id) if (pair := self.pair()) else self.session.selection.lane
         reference = chosen if chosen and chosen.kind == "marks" and chosen.standing() else None
 
         def work(progress: Progress) -> list["Table"]:
@@ -120,26 +121,26 @@ class Comparing(Commands):
             )
 
         def done(comparison: "Comparison") -> None:
-            self.session.set_compared(Compared(reference.id, candidate.id, comparison))
+            self.session.overlays.set_compared(Compared(reference.id, candidate.id, comparison))
             self._show_partner()
 
         self.session.jobs.start(self.tr("Comparing"), work, done, key="compare")
 
     def _disagreements(self) -> list[int]:
-        if self.session.compared is None:
+        if self.session.overlays.compared is None:
             raise MocapError(self.tr("Compare two lanes first."))
-        if rows := self.session.compared.comparison.disagreements():
+        if rows := self.session.overlays.compared.comparison.disagreements():
             return rows
         raise MocapError(self.tr("The two lanes agree everywhere."))
 
     def _go_to(self, rows: list[int], place: int) -> None:
         self.playback.step(rows[place] - self.playback.index)
         self._show_partner()
-        self.session.said.emit(self.tr("Disagreement {0} of {1}").format(place + 1, len(rows)))
+        self.session.notices.said.emit(self.tr("Disagreement {0} of {1}").format(place + 1, len(rows)))
 
     def _show_partner(self) -> None:
         """On a mark of either lane, overlay the other lane's nearest pose."""
-        pair = self.pair() if self.session.compared and not self.playback.playing else None
+        pair = self.pair() if self.session.overlays.compared and not self.playback.playing else None
         index, partner = self.playback.index, None
         for side, (own, other) in enumerate((pair, pair[::-1]) if pair else ()):
             if other.items and any(item.start == index for item in own.between(index, index + 1)):
@@ -150,4 +151,4 @@ class Comparing(Commands):
                 break
         if partner is not None or self._ghosting:
             self._ghosting = partner is not None
-            self.session.set_ghost(partner)
+            self.session.overlays.set_compared_index(partner)

@@ -14,17 +14,17 @@ class Editing(Commands):
     def undo(self) -> None:
         if title := self.session.history.undo_title:
             self.session.undo()
-            self.session.said.emit(self.tr("Undone: {0}").format(title))
+            self.session.notices.said.emit(self.tr("Undone: {0}").format(title))
 
     def redo(self) -> None:
         if title := self.session.history.redo_title:
             self.session.redo()
-            self.session.said.emit(self.tr("Redone: {0}").format(title))
+            self.session.notices.said.emit(self.tr("Redone: {0}").format(title))
 
     def select_all(self) -> None:
         lane = self.lane
         candidates = lane.between(*self.playback.range) if self.playback.range else lane.items
-        self.session.select(lane, filter(lane.counts, candidates))
+        self.session.selection.select(lane, filter(lane.counts, candidates))
 
     def delete(self) -> None:
         self.session.change(items.replace_items(self.lane, self.targets(), []), self.tr("Delete"))
@@ -116,7 +116,7 @@ class Editing(Commands):
     def _nudge(self, rows: int) -> None:
         change = items.move(self.lane, self.targets(), rows, self.playback.clock.length)
         self.session.change(change, self.tr("Nudge"))
-        self.playback.step(self.session.selection[0].start - self.playback.index)
+        self.playback.step(self.session.selection.items[0].start - self.playback.index)
 
     def _ask_label(self, title: str, label: str) -> str | None:
         known = [entry.code for entry in self.session.project.vocabulary]
@@ -125,7 +125,7 @@ class Editing(Commands):
     def _copy(self, target: Lane, step: object) -> None:
         change = items.copy_items(self.lane, self.targets(), target, self.session.author)
         self.session.edit(change.edit, self.tr("Copy"), step)
-        self.session.said.emit(self.tr("Copied {0} to “{1}”.").format(len(change.made), target.name))
+        self.session.notices.said.emit(self.tr("Copied {0} to “{1}”.").format(len(change.made), target.name))
 
     def _segment_lane(self) -> Lane:
         if self.lane.kind != "segments":

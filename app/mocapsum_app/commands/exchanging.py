@@ -76,7 +76,7 @@ class Exchanging(Commands):
                 if len(written) == 1
                 else self.tr("{0} files to {1}").format(len(written), wish.path.parent)
             )
-            session.exported.emit(
+            session.notices.exported.emit(
                 self.tr("Exported {0}").format(what), written[0] if len(written) == 1 else wish.path.parent
             )
             self._warn(warnings)
@@ -100,12 +100,12 @@ class Exchanging(Commands):
         for found in lanes:
             edit, lane = add_lane(self.session.project, found)
             self.session.edit(edit, title, step)
-            self.session.set_lane(lane)
+            self.session.selection.set_lane(lane)
         if self.session.project.is_blind:
-            self.session.warned.emit(
+            self.session.notices.warned.emit(
                 self.tr("Lanes that are not yours stay out of sight until blind mode ends.")
             )
 
     def _warn(self, warnings: Sequence[str]) -> None:
         if warnings:
-            self.session.warned.emit("\n".join(warnings))
+            self.session.notices.warned.emit("\n".join(warnings))

@@ -30,7 +30,7 @@ class Helping(Commands):
         ShortcutsDialog(self.window, self._actions).ask()
 
     def show_log(self) -> None:
-        self.session.said.emit(str(log_path()))
+        self.session.notices.said.emit(str(log_path()))
         QDesktopServices.openUrl(QUrl.fromLocalFile(log_path().parent))
 
     def about(self) -> None:

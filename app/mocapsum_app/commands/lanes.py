@@ -12,10 +12,10 @@ from mocapsum_core.project.model import Lane
 
 class Lanes(Commands):
     def previous_lane(self) -> None:
-        self.session.set_lane(self._neighbour(-1))
+        self.session.selection.set_lane(self._neighbour(-1))
 
     def next_lane(self) -> None:
-        self.session.set_lane(self._neighbour(1))
+        self.session.selection.set_lane(self._neighbour(1))
 
     def new_marks_lane(self) -> None:
         self._new("marks", self.tr("My marks"))
@@ -82,4 +82,4 @@ class Lanes(Commands):
                 self.session.project, Lane(name=name, kind=kind, author=self.session.author)
             )
             self.session.edit(edit, self.tr("New lane"))
-            self.session.set_lane(lane)
+            self.session.selection.set_lane(lane)

@@ -30,7 +30,7 @@ class Marking(Commands):
         self.heard_path: Callable[[], str | None] = lambda: None
         """Gives the media file that is heard, against which new beats are set."""
         self._holds = Beats()
-        session.cleaned_changed.connect(self._find_holds)
+        session.cleaning.changed.connect(self._find_holds)
 
     def set_snapping(self, snapping: str) -> None:
         self.snapping = snapping
@@ -51,7 +51,10 @@ class Marking(Commands):
         step = object()
         lane = self._lane_for("marks", step)
         mark = Mark(
-            self.snap(self._meant_row()), label=label, author=self.session.author, dancer=self.session.dancer
+            self.snap(self._meant_row()),
+            label=label,
+            author=self.session.author,
+            dancer=self.session.selection.dancer,
         )
         change = items.place_mark(lane, mark)
         # Left unselected, so that "find in every repetition" then means all the marks so far.
@@ -62,7 +65,7 @@ class Marking(Commands):
     def press_label_key(self, key: str, reviewing: bool) -> None:
         """Label what is selected under the playhead or under review; otherwise place a labelled mark."""
         label = next((entry.code for entry in self.session.project.vocabulary if entry.key == key), key)
-        lane, selection = self.session.lane, self.session.selection
+        lane, selection = self.session.selection.lane, self.session.selection.items
         here = not self.playback.playing and any(
             item.start <= self.playback.index < item.stop for item in selection
         )
@@ -76,7 +79,10 @@ class Marking(Commands):
             self.mark(label)
 
     def segment_from_range(self) -> None:
-        segment, step = Segment(*self.range, author=self.session.author, dancer=self.session.dancer), object()
+        segment, step = (
+            Segment(*self.range, author=self.session.author, dancer=self.session.selection.dancer),
+            object(),
+        )
         change = items.replace_items(self._lane_for("segments", step), [], [segment])
         self.session.change(change, self.tr("Draw a segment"), step)
         self.playback.seek(segment.start)
@@ -113,14 +119,14 @@ class Marking(Commands):
 
     def _lane_for(self, kind: str, step: object) -> Lane:
         """Marks never go into a method's lane or a colleague's just because it was the last one clicked."""
-        lane = self.session.lane
+        lane = self.session.selection.lane
         if lane and lane.kind == kind and is_own(lane, self.session.author):
             return lane
         return self.my_lane(kind, step)
 
     def _find_holds(self) -> None:
         self._holds = Beats()
-        if self.snapping != "holds" or self.session.cleaned is None:
+        if self.snapping != "holds" or self.session.cleaning.cleaned is None:
             return
         take, corrections = self.recording, self.session.project.corrections
 

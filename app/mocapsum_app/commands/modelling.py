@@ -48,7 +48,7 @@ class Modelling(Commands):
                 self.tr("Saving the model"),
                 # The save dialog has asked about replacing.
                 lambda progress: model(progress).save(path, take.sources, force=True),
-                lambda _: self.session.said.emit(self.tr("Saved {0}").format(path)),
+                lambda _: self.session.notices.said.emit(self.tr("Saved {0}").format(path)),
                 for_take=False,
             )
 
@@ -73,7 +73,7 @@ class Modelling(Commands):
         if not lanes:
             raise MocapError(self.tr("There are no segments yet: press Analyse, or draw and name some."))
         worked_on = [lane for lane in lanes if lane.edited or lane.role == "expert"]
-        return self.lane if self.session.lane in lanes else (worked_on or lanes)[-1]
+        return self.lane if self.session.selection.lane in lanes else (worked_on or lanes)[-1]
 
     def _learning(self, lane: Lane) -> Callable[[Progress], Any]:
         take, corrections = self.recording, self.session.project.corrections
@@ -87,7 +87,7 @@ class Modelling(Commands):
     def _model(self) -> Callable[[Progress], "PatternModel"]:
         """The model that answers as the lane reads now: its own while unedited, else one learned from it."""
         lane = self._teacher()
-        found = self.session.result_of(lane, fetch=False)
+        found = self.session.results.get(lane, fetch=False)
         if found is not None and not lane.edited and found.segments == lane.segments:
             return lambda progress: found.model
         learn = self._learning(lane)

@@ -52,7 +52,7 @@ class Opening(Commands):
         self._saving, self._just_opened = saving, False
         self.prepare: Callable[[Recording], None] = lambda recording: None
         """What the views can work out on the loading thread."""
-        session.cleaned_changed.connect(self._skip_bad_start)
+        session.cleaning.changed.connect(self._skip_bad_start)
         session.options_changed.connect(self._read_again)
 
     def open(self) -> None:
@@ -113,7 +113,7 @@ class Opening(Commands):
 
     def _skip_bad_start(self) -> None:
         """Many takes open on a T-pose or on nothing, which looks like a failed import."""
-        cleaned = self.session.cleaned
+        cleaned = self.session.cleaning.cleaned
         if cleaned and self._just_opened and not (self.playback.index or self.playback.playing):
             self.playback.seek(int(cleaned.usable.argmax()))
         self._just_opened = self._just_opened and cleaned is None
@@ -131,9 +131,9 @@ class Opening(Commands):
             text = self.tr("The take's folder is read-only, so your work is kept in {0}.")
             notes.append(text.format(take.file.path))
         if notes:
-            self.session.warned.emit("\n".join(notes))
+            self.session.notices.warned.emit("\n".join(notes))
         if events := len(take.recording.events):
-            self.session.said.emit(
+            self.session.notices.said.emit(
                 self.tr("This file holds {0} events; the File menu imports them.").format(events)
             )
         if then:
@@ -203,7 +203,7 @@ class Opening(Commands):
             # With a partner's file missing, the link stays that of the whole take.
             self.session.show_read_again(recording, link if len(paths) == len(old.paths) else old)
             if link.signatures != old.signatures and carried.notice:
-                self.session.warned.emit(carried.notice)
+                self.session.notices.warned.emit(carried.notice)
 
         def failed(error: MocapError) -> None:
             self.session.withdraw_options()

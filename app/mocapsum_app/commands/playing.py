@@ -106,7 +106,7 @@ class Playing(Commands):
     def _go_to_mark(self, direction: int) -> None:
         lane, index = self.lane, self.playback.index
         # From a selected mark, its id counts too, so that two dancers' marks on one frame are both reached.
-        here = [item_order(item) for item in self.session.selection[:1] if item.start == index]
+        here = [item_order(item) for item in self.session.selection.items[:1] if item.start == index]
         if direction > 0:
             places = range(
                 bisect_right(lane.items, here[0] if here else (index, "~"), key=item_order), len(lane.items)
@@ -117,6 +117,6 @@ class Playing(Commands):
             )
         for item in (lane.items[place] for place in places):
             if is_drawn(lane, item):
-                self.session.select(lane, [item])
+                self.session.selection.select(lane, [item])
                 self.playback.step(item.start - index)
                 return

@@ -28,15 +28,17 @@ class Reviewing(Commands):
         super().__init__(session, window)
         self._suggesting = suggesting
         self.active = False
-        session.lane_changed.connect(self.stop)
-        session.selection_changed.connect(self._follow_selection)
+        session.selection.lane_changed.connect(self.stop)
+        session.selection.changed.connect(self._follow_selection)
 
     def reviewable(self) -> Lane | None:
         """The current lane if a method made it; otherwise the last suggestions, or computed lane."""
         lanes = [lane for lane in self.session.shown_lanes() if lane.role != "expert"]
         suggestions = [lane for lane in lanes if lane.role == "suggestions"]
         return (
-            self.session.lane if self.session.lane in lanes else next(iter(suggestions[::-1] or lanes), None)
+            self.session.selection.lane
+            if self.session.selection.lane in lanes
+            else next(iter(suggestions[::-1] or lanes), None)
         )
 
     def review_next(self) -> None:
@@ -67,7 +69,7 @@ class Reviewing(Commands):
         if self.active:
             self.active = False
             self.playback.pause()
-            self.session.set_ghost(None)
+            self.session.overlays.set_compared_index(None)
             self.changed.emit()
 
     def _lane(self) -> Lane:
@@ -83,7 +85,7 @@ class Reviewing(Commands):
         return self.targets()
 
     def _here(self) -> tuple[int, str]:
-        selection = self.session.selection
+        selection = self.session.selection.items
         return item_order(selection[-1]) if selection and self.lane.role != "expert" else (-(2**40), "")
 
     def _judge(self, chosen: list[Any], verdict: Verdict, title: str) -> None:
@@ -104,14 +106,14 @@ class Reviewing(Commands):
             self._show(lane, next((item for item in left if item_order(item) > here), left[0]))
             return
         self.stop()
-        self.session.select(lane)
+        self.session.selection.select(lane)
         mine = own_lane(self.session.project, self.session.author, lane.kind, "")
         if mine.items:
-            self.session.set_lane(mine)
-        self.session.said.emit(self.tr("Everything in “{0}” has been reviewed.").format(lane.name))
+            self.session.selection.set_lane(mine)
+        self.session.notices.said.emit(self.tr("Everything in “{0}” has been reviewed.").format(lane.name))
 
     def _show(self, lane: Lane, item: Any) -> None:
-        self.session.select(lane, [item])
+        self.session.selection.select(lane, [item])
         self.active = True
         margin = self.playback.clock.index_at_time(LOOP_SECONDS) * (lane.kind == "marks")
         self.playback.play_span((item.start - margin, item.stop + margin), loop=True)
@@ -121,5 +123,7 @@ class Reviewing(Commands):
     def _follow_selection(self) -> None:
         """The pose under review stands still as a ghost while its loop plays through it."""
         if self.active:
-            marks = [item for item in self.session.selection if self.lane.kind == "marks"]
-            self.session.set_ghost(self.playback.clock.clamp(marks[0].index) if marks else None)
+            marks = [item for item in self.session.selection.items if self.lane.kind == "marks"]
+            self.session.overlays.set_compared_index(
+                self.playback.clock.clamp(marks[0].index) if marks else None
+            )

@@ -24,7 +24,7 @@ class Saving(Commands):
             self.session.autosave.move_to(
                 path if path.suffix == SUFFIX else path.with_name(path.name + SUFFIX)
             )
-            self.session.said.emit(
+            self.session.notices.said.emit(
                 self.tr("The project is now kept in {0}.").format(self.session.take.file.path)
             )
 
@@ -49,6 +49,6 @@ class Saving(Commands):
             try:
                 self.save_elsewhere()
             except MocapError as error:
-                self.session.failed.emit(str(error))
+                self.session.notices.failed.emit(str(error))
             autosave.flush()
         return True

@@ -37,9 +37,9 @@ class Suggesting(Commands):
 
     def examples(self) -> list[Any]:
         """The selection, or else the current lane within the range, or else all of it."""
-        lane = self.session.lane
-        if lane is None or (self.session.selection and lane.role != "suggestions"):
-            return self.session.selection
+        lane = self.session.selection.lane
+        if lane is None or (self.session.selection.items and lane.role != "suggestions"):
+            return self.session.selection.items
         if lane.role != "expert":
             mine = (each for each in self.session.shown_lanes() if each.author == self.session.author)
             lane = next((each for each in mine if each.role == "expert" and each.items), lane)
@@ -90,7 +90,7 @@ class Suggesting(Commands):
                 take, sorted([*given, *accepted], key=item_order), progress, **settings
             ),
             lambda fresh: self._refresh(lane.id, fresh, step),
-            failed=lambda error: self.session.said.emit(str(error)),
+            failed=lambda error: self.session.notices.said.emit(str(error)),
             key="sharpen",
             quiet=True,
         )
@@ -132,13 +132,13 @@ class Suggesting(Commands):
             over = next((lane for lane in earlier if lane.kind == found.kind and replaceable(lane)), None)
             edit, landed = land_result(session.project, found, over)
             session.edit(edit, self.tr("Find in every repetition"))
-            session.set_lane(landed)
+            session.selection.set_lane(landed)
             self.found.emit()
             text, shown = (
                 self.tr("{0} suggestions to review; loosen the slider for up to {1} more."),
                 len(found.standing()),
             )
-            session.said.emit(text.format(shown, len(found.items) - shown))
+            session.notices.said.emit(text.format(shown, len(found.items) - shown))
 
         self.session.jobs.start(
             self.tr("Finding repetitions"),
@@ -155,7 +155,7 @@ class Suggesting(Commands):
         kept = [
             item
             for item in lane.items
-            if item.verdict or item.confidence is None or session.is_selected(item)
+            if item.verdict or item.confidence is None or session.selection.holds(item)
         ]
         settled = Lane(name="", kind=lane.kind)
         settled.items.extend(kept)

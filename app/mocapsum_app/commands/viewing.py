@@ -32,8 +32,8 @@ class Viewing(Commands):
             self._actions[option].setChecked(preferences.recall(option, default))
             self._stage.set_option(option, self._actions[option].isChecked())
         self.session.take_changed.connect(self._list_dancers)
-        self.session.overlay_changed.connect(self._overlay_changed)
-        for signal in (self.session.project_changed, self.session.lane_changed):
+        self.session.overlays.poses_changed.connect(self._overlay_changed)
+        for signal in (self.session.project_changed, self.session.selection.lane_changed):
             signal.connect(self._follow_summary)
 
     def zoom_in(self) -> None:
@@ -55,7 +55,7 @@ class Viewing(Commands):
 
     def play_summary(self, shown: bool) -> None:
         keys = self._summary_keys() if shown else None
-        self.session.set_summary_keys(keys or None)
+        self.session.overlays.set_summary_keys(keys or None)
         if shown and not keys:
             self._overlay_changed()
             raise MocapError(self.tr("Choose a lane of key frames or marks first."))
@@ -97,16 +97,16 @@ class Viewing(Commands):
         self._stage.set_option(option, on)
 
     def _summary_keys(self) -> list[int]:
-        lane = self.session.lane
+        lane = self.session.selection.lane
         marks = lane.standing() if lane and lane.kind == "marks" else []
         return [mark.index for mark in marks if self.playback.clock.holds(mark.index)]
 
     def _follow_summary(self) -> None:
-        if self.session.summary_keys is not None:
-            self.session.set_summary_keys(self._summary_keys() or None)
+        if self.session.overlays.summary_keys is not None:
+            self.session.overlays.set_summary_keys(self._summary_keys() or None)
 
     def _overlay_changed(self) -> None:
-        self._actions["play_summary"].setChecked(self.session.summary_keys is not None)
+        self._actions["play_summary"].setChecked(self.session.overlays.summary_keys is not None)
 
     def _list_dancers(self) -> None:
         menu = self._actions.menus["dancers"]

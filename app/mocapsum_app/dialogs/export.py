@@ -57,7 +57,9 @@ class ExportDialog(asking.Dialog):
         self.lanes = configured(QListWidget(), accessibleName=self.tr("Lanes"))
         for lane in self._lanes:
             item = QListWidgetItem(f"{lane.name} ({len(lane.standing())})", self.lanes)
-            wanted = lane is session.lane or (session.lane not in self._lanes and not lane.hidden)
+            wanted = lane is session.selection.lane or (
+                session.selection.lane not in self._lanes and not lane.hidden
+            )
             item.setCheckState(Qt.CheckState.Checked if wanted else Qt.CheckState.Unchecked)
         self.format, self.suffix = choice(self.tr("Format")), choice(self.tr("File type"))
         offer(self.format, [(f"{each.group}: {each.title}", each.name) for each in FORMATS.values()])

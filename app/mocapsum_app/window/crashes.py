@@ -30,13 +30,13 @@ def catch_unexpected_errors(session: Session) -> None:
 
     def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         if isinstance(error, MocapError):
-            session.failed.emit(str(error))
+            session.notices.failed.emit(str(error))
             return
         log.error("Unexpected error", exc_info=(kind, error, trace))
         session.autosave.flush()
         text = session.tr(
             "Something unexpected went wrong ({0}). Your marks are kept; the details are in {1}."
         )
-        session.failed.emit(text.format(repr(error), log_path()))
+        session.notices.failed.emit(text.format(repr(error), log_path()))
 
     sys.excepthook = report

@@ -102,14 +102,14 @@ class MainWindow(QMainWindow):
 
     def _listen(self) -> None:
         session, notices = self.session, self.notices
-        session.failed.connect(notices.error.say)
-        session.warned.connect(notices.warning.say)
-        session.declined.connect(lambda text: notices.warning.say(text, passing=True))
-        session.exported.connect(notices.offer_to_open)
+        session.notices.failed.connect(notices.error.say)
+        session.notices.warned.connect(notices.warning.say)
+        session.notices.declined.connect(lambda text: notices.warning.say(text, passing=True))
+        session.notices.exported.connect(notices.offer_to_open)
         self.commands.triggered.connect(self._forget_old_error)
         session.take_changed.connect(self._take_changed)
         session.autosave.state_changed.connect(self._show_saving)
-        for signal in (session.project_changed, session.lane_changed):
+        for signal in (session.project_changed, session.selection.lane_changed):
             signal.connect(self._show_state)
         self.opening.folder_wanted.connect(self.show_folder)
         self.commands.menus["recent"].aboutToShow.connect(self._list_recent)
@@ -159,7 +159,7 @@ class MainWindow(QMainWindow):
     def deselect(self) -> None:
         self.notices.dismiss()
         self.reviewing.stop()
-        self.session.select(self.session.lane)
+        self.session.selection.select(self.session.selection.lane)
         if self.session.take:
             self.workspace.timeline.view.setFocus()
 
@@ -229,7 +229,7 @@ class MainWindow(QMainWindow):
         workspace.timeline.view.setFocus()
 
     def _show_state(self) -> None:
-        lane, commands = self.session.lane, self.commands
+        lane, commands = self.session.selection.lane, self.commands
         commands["lock_lane"].setChecked(bool(lane and lane.locked))
         commands["lane_done"].setChecked(bool(lane and lane.done))
         commands["undo"].setEnabled(self.session.history.undo_title is not None)

@@ -54,7 +54,7 @@ class Transport(QWidget):
         self.setFixedHeight(self.sizeHint().height() + 4)
         self._said_timer = QTimer(self, interval=SAID_MS, singleShot=True)
         self._said_timer.timeout.connect(self.said.clear)
-        session.said.connect(self._say)
+        session.notices.said.connect(self._say)
         session.autosave.state_changed.connect(self._show_saved)
         session.take_changed.connect(self._show_saved)
         session.project_changed.connect(self._show_position)

@@ -87,7 +87,7 @@ class Workspace(QObject):
         self.stage.figures.warm_up()
         self._had_media, self._lanes_height, self._grown_to = False, 0, 0
         session.project_changed.connect(self._follow_project)
-        session.waveform_changed.connect(self._follow_project)
+        session.overlays.waveform_changed.connect(self._follow_project)
         window.suggesting.found.connect(lambda: self.show_tab(self.review))
         window.reviewing.changed.connect(
             lambda: self.show_tab(self.review) if window.reviewing.active else None

@@ -170,7 +170,9 @@ class LiningUp(QWidget):
         if new is not None:
             self._relink(old, new, self.tr("Line up the video or sound"))
         else:
-            self._session.said.emit(self.tr("The file cannot be at that time if the held moment is right."))
+            self._session.notices.said.emit(
+                self.tr("The file cannot be at that time if the held moment is right.")
+            )
             self._refresh()
 
     def _reset(self) -> None:

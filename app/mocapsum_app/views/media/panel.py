@@ -182,7 +182,7 @@ class MediaPanel(QWidget):
 
     def _give_up(self, path: str, trouble: str) -> None:
         self._troubles[path] = trouble
-        self._session.failed.emit(trouble)
+        self._session.notices.failed.emit(trouble)
 
     def _pictured(self) -> "Follower | None":
         """The chosen file; or, while music is chosen, the first video."""
@@ -233,17 +233,17 @@ class MediaPanel(QWidget):
 
     def _show_waveform(self, follower: "Follower | None") -> None:
         session, path = self._session, follower.link.path if follower and follower.has_sound else ""
-        if path == self._waveform_of and (path or session.waveform is None):
+        if path == self._waveform_of and (path or session.overlays.waveform is None):
             return
         self._waveform_of = path
         session.jobs.cancel(WAVEFORM_JOB)
-        session.set_waveform(None)
+        session.overlays.set_waveform(None)
         if path:
             from mocapsum_app.views.media.waveform import read_waveform
 
             session.jobs.start(
                 self.tr("Reading the sound"),
                 lambda progress: read_waveform(path, progress),
-                session.set_waveform,
+                session.overlays.set_waveform,
                 key=WAVEFORM_JOB,
             )

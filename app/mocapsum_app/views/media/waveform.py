@@ -5,7 +5,7 @@ from PySide6.QtCore import QCoreApplication, QEventLoop, QTimer, QUrl
 from PySide6.QtMultimedia import QAudioDecoder, QAudioFormat
 from shiboken6 import delete
 
-from mocapsum_app.session.session import Waveform
+from mocapsum_app.session.overlays import Waveform
 from mocapsum_app.views.media.threads import free_of_the_interpreter
 from mocapsum_core.errors import MocapError
 from mocapsum_core.util.progress import Progress

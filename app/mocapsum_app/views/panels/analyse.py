@@ -58,7 +58,9 @@ class MethodForm(QWidget):
 class AnalysePanel(Panel):
     def __init__(self, analysing: Analysing, actions: Actions) -> None:
         session = analysing.session
-        super().__init__(session.project_changed, session.results_changed, session.lane_changed, delay_ms=30)
+        super().__init__(
+            session.project_changed, session.results.changed, session.selection.lane_changed, delay_ms=30
+        )
         self.analyse = actions.button("analyse", primary=True)
         self.analyse.setMinimumHeight(32)
         self.key_frames = CountSlider(

@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 class ComparePanel(Panel):
     def __init__(self, comparing: Comparing, actions: Actions) -> None:
         session = self._session = comparing.session
-        super().__init__(session.project_changed, session.compared_changed, notifier.changed, delay_ms=30)
+        super().__init__(
+            session.project_changed, session.overlays.compared_changed, notifier.changed, delay_ms=30
+        )
         self._comparing = comparing
         self.reference, self.candidate = choice(self.tr("Reference")), choice(self.tr("Candidate"))
         self.tolerance = configured(
@@ -65,7 +67,7 @@ class ComparePanel(Panel):
         ):
             offer(box, entries)
             box.setCurrentIndex(box.findData(lane.id) if lane else -1)
-        compared = self._session.compared
+        compared = self._session.overlays.compared
         self.stop.setEnabled(compared is not None)
         self.results.setVisible(compared is not None)
         if compared is None:
@@ -108,8 +110,8 @@ class ComparePanel(Panel):
     def _show_tables(self) -> None:
         from mocapsum_app.widgets.table import TablesDialog
 
-        if self._session.compared:
-            comparison = self._session.compared.comparison
+        if self._session.overlays.compared:
+            comparison = self._session.overlays.compared.comparison
             tables = [comparison.table(), *filter(None, [comparison.confusion])]
             TablesDialog(
                 self,

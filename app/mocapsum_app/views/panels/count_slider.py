@@ -89,7 +89,7 @@ class CountSlider(QWidget):
 
     def refresh(self) -> None:
         lane = self._analysing.adjustable(self._kind)
-        result = self._session.result_of(lane) if lane else None
+        result = self._session.results.get(lane) if lane else None
         self.heading.setText(
             self.fontMetrics().elidedText(lane.name if lane else self._name, Qt.TextElideMode.ElideRight, 190)
         )
@@ -156,6 +156,6 @@ class CountSlider(QWidget):
 
     def _recount(self, count: int) -> None:
         lane = self._analysing.adjustable(self._kind)
-        if lane and self._session.result_of(lane) is not None:
+        if lane and self._session.results.get(lane) is not None:
             self._analysing.recount(lane, count, self._gesture)
             self.refresh()

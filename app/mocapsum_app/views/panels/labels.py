@@ -95,7 +95,7 @@ class LabelsPanel(Panel):
         offer(
             self.dancer, [(self.tr("all dancers"), ""), *((name, name) for name in names if len(names) > 1)]
         )
-        self.dancer.setCurrentIndex(max(self.dancer.findData(self._session.dancer), 0))
+        self.dancer.setCurrentIndex(max(self.dancer.findData(self._session.selection.dancer), 0))
         self.hint.setVisible(not self._labels)
         if self._shown is not self._labels:
             self._fill()

@@ -128,5 +128,5 @@ class MarksPanel(Panel):
         if chosen:
             lane, first = chosen[0]
             if lane in self._session.shown_lanes():
-                self._session.select(lane, [item for owner, item in chosen if owner is lane])
+                self._session.selection.select(lane, [item for owner, item in chosen if owner is lane])
             self._session.playback.step(first.start - self._session.playback.index)

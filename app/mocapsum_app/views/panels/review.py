@@ -17,7 +17,7 @@ class ReviewPanel(Panel):
         session = self._session = suggesting.session
         super().__init__(
             session.project_changed,
-            session.selection_changed,
+            session.selection.changed,
             session.playback.range_changed,
             reviewing.changed,
             delay_ms=30,
@@ -70,7 +70,7 @@ class ReviewPanel(Panel):
     def refresh(self) -> None:
         session, lane, take = self._session, self._reviewing.reviewable(), self._session.recording
         examples = self._suggesting.examples()
-        count, selected = len(examples), examples == session.selection
+        count, selected = len(examples), examples == session.selection.items
         source = (
             self.tr("From the {0} selected.") if selected else self.tr("From the {0} that you have marked.")
         )
@@ -93,7 +93,7 @@ class ReviewPanel(Panel):
         self.heading.setText(
             progress.format(lane.name, judged, judged + left) if lane else self.tr("Nothing to review yet")
         )
-        under_review = session.selection[:1] if self._reviewing.active else []
+        under_review = session.selection.items[:1] if self._reviewing.active else []
         self.current.setText(describe_item(under_review[0], session) if under_review else "")
         self.current.setVisible(bool(under_review))
         keys = map(

@@ -67,7 +67,7 @@ class CurvePlot(TimePlot):
 class CorrelationPanel(ResearchPanel):
     def __init__(self, session: Session) -> None:
         self.plot = CurvePlot(session)
-        super().__init__(session, self.plot, session.compared_changed)
+        super().__init__(session, self.plot, session.overlays.compared_changed)
         self.setAccessibleName(self.tr("Correlation curve"))
         self._coverage: tuple[Recording, Corrections, Coverage] | None = None
 
@@ -76,7 +76,7 @@ class CorrelationPanel(ResearchPanel):
         super().forget()
 
     def refresh(self) -> None:
-        compared = self.session.compared
+        compared = self.session.overlays.compared
         if compared and compared.comparison.correlation:
             self._show_comparison(compared.comparison)
         else:
@@ -104,7 +104,11 @@ class CorrelationPanel(ResearchPanel):
         self.present(caption.format(len(keys), whose, *scores))
 
     def _measure_lane(self) -> None:
-        take, lane, corrections = self.session.recording, self.session.lane, self.session.project.corrections
+        take, lane, corrections = (
+            self.session.recording,
+            self.session.selection.lane,
+            self.session.project.corrections,
+        )
         marks = lane.standing() if lane and lane.kind == "marks" else []
         start, stop = corrections.analysed or (0, self.session.playback.clock.length)
         keys = np.unique([mark.index for mark in marks if start <= mark.index < stop]).astype(int)

@@ -63,7 +63,7 @@ class TreePlot(TimePlot):
 class HierarchyPanel(ResearchPanel):
     def __init__(self, session: Session) -> None:
         self.plot = TreePlot(session)
-        super().__init__(session, self.plot, session.results_changed)
+        super().__init__(session, self.plot, session.results.changed)
         self.setAccessibleName(self.tr("H-SMRS hierarchy"))
 
     def refresh(self) -> None:
@@ -72,7 +72,7 @@ class HierarchyPanel(ResearchPanel):
         )
         if lane is None:
             self.advise(self.tr("Press Analyse, or run H-SMRS, to see how it divides the take."))
-        elif (result := self.session.result_of(lane)) is None:
+        elif (result := self.session.results.get(lane)) is None:
             self.await_result(lane)
         elif not (tree := result.tree):
             self.advise(self.tr("H-SMRS made no division of this take."))

@@ -21,7 +21,7 @@ NARROWEST = 260
 
 class ResearchPanel(Panel):
     def __init__(self, session: Session, content: QWidget, *causes: SignalInstance) -> None:
-        super().__init__(session.project_changed, session.lane_changed, *causes, delay_ms=SETTLE_MS)
+        super().__init__(session.project_changed, session.selection.lane_changed, *causes, delay_ms=SETTLE_MS)
         self.session, self.content = session, content
         self.caption, self.advice = label(tone="muted"), label(tone="muted")
         self.advice.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -63,7 +63,7 @@ class ResearchPanel(Panel):
         lanes = [
             lane for lane in self.session.project.open_lanes() if lane.role == "computed" and suits(lane)
         ]
-        current = self.session.lane
+        current = self.session.selection.lane
         return next((lane for lane in lanes if lane is current), lanes[-1] if lanes else None)
 
     def await_result(self, lane: Lane) -> None:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 class StructurePanel(ResearchPanel):
     def __init__(self, session: Session) -> None:
         self.tabs = QTabWidget(documentMode=True)
-        super().__init__(session, self.tabs, session.results_changed)
+        super().__init__(session, self.tabs, session.results.changed)
         self.setAccessibleName(self.tr("Structure"))
         self.model = ModelDiagram(session)
         self.dendrogram, self.trajectory = DendrogramDiagram(session), TrajectoryDiagram(session)
@@ -46,7 +46,7 @@ class StructurePanel(ResearchPanel):
         if lane is None:
             self.advise(self.tr("Press Analyse to find this take's patterns. Their model then appears here."))
             return
-        if (found := self.session.result_of(lane)) is None:
+        if (found := self.session.results.get(lane)) is None:
             self.await_result(lane)
             return
         name = lane.name

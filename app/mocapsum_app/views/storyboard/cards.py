@@ -41,8 +41,8 @@ class Cards(QAbstractScrollArea):
         self._soon = QTimer(self, interval=LONG_LANE_MS, singleShot=True)
         self._soon.timeout.connect(self.refresh)
         session.project_changed.connect(self._project_changed)
-        session.lane_changed.connect(self.refresh)
-        session.selection_changed.connect(self.redraw)
+        session.selection.lane_changed.connect(self.refresh)
+        session.selection.changed.connect(self.redraw)
         session.playback.moved.connect(self._note_move)
         self.thumbnails.changed.connect(self.redraw)
 
@@ -79,7 +79,7 @@ class Cards(QAbstractScrollArea):
     def refresh(self) -> None:
         if not self.isVisible():
             return
-        lane = self.session.lane if self.session.recording is not None else None
+        lane = self.session.selection.lane if self.session.recording is not None else None
         self.arrange(lane.standing() if lane else [])
         self.current = None
         self._follow()
@@ -141,7 +141,7 @@ class Cards(QAbstractScrollArea):
                     self._paint_card(painter, place, area)
 
     def _advice(self) -> str:
-        lane = self.session.lane
+        lane = self.session.selection.lane
         if self.session.recording is None or lane is None:
             return self.tr("The poses of the current lane appear here.")
         if lane.role == "expert":
@@ -150,7 +150,7 @@ class Cards(QAbstractScrollArea):
 
     def _paint_card(self, painter: QPainter, place: int, area: QRect) -> None:
         item, colours, caption = self.items[place], theme.colours(), self.caption_height()
-        selected = self.session.is_selected(item)
+        selected = self.session.selection.holds(item)
         painter.fillRect(area, QColor(colours.base))
         picture = area.adjusted(0, 3, 0, -caption)
         if image := self.thumbnails.get(
@@ -211,14 +211,14 @@ class Cards(QAbstractScrollArea):
         if modifiers & Qt.KeyboardModifier.ShiftModifier:
             chosen = self.items[min(place, self._anchor) : max(place, self._anchor) + 1]
         elif modifiers & Qt.KeyboardModifier.ControlModifier:
-            others = [each for each in session.selection if each.id != item.id]
-            chosen, self._anchor = others + [item] * (not session.is_selected(item)), place
+            others = [each for each in session.selection.items if each.id != item.id]
+            chosen, self._anchor = others + [item] * (not session.selection.holds(item)), place
         else:
             chosen, self._anchor = [item], place
         self._resting.start()
         session.playback.seek(item.start)
         # Several cards may share a row, so the playhead alone could not tell which one was meant.
         self.current, self._behind = place, False
-        session.select(session.lane, chosen)
+        session.selection.select(session.selection.lane, chosen)
         self.reveal(place)
         self.setAccessibleDescription(self._describe(item))

@@ -38,7 +38,7 @@ class PoseGrid(Cards):
         """For each group and then the end: its first place, and its top in pixels."""
         self._columns, self._pitch = 1, QSize(1, 1)
         self._by_time = self._starts = np.zeros(0, int)
-        session.cleaned_changed.connect(self.refresh)
+        session.cleaning.changed.connect(self.refresh)
 
     def arrange(self, standing: list[Card]) -> None:
         if segments := self.session.project.lane_by_id(self.grouped_by):
@@ -46,7 +46,7 @@ class PoseGrid(Cards):
         else:
             self.groups = grouping.by_label(standing) if self.grouped_by == BY_LABEL else {"": standing}
         self._order()
-        take, cleaned, groups = self.session.recording, self.session.cleaned, self.groups
+        take, cleaned, groups = self.session.recording, self.session.cleaning.cleaned, self.groups
         if self.oddest_first and take is not None and cleaned:
             self.session.jobs.start(
                 self.tr("Looking for unusual poses"),

@@ -81,7 +81,7 @@ class Thumbnails(QObject):
         self._again = QTimer(self, singleShot=True)
         self._again.timeout.connect(self.changed)
         session.playback.moved.connect(self._note_move)
-        for signal in (session.take_changed, session.cleaned_changed, theme.notifier.changed):
+        for signal in (session.take_changed, session.cleaning.changed, theme.notifier.changed):
             signal.connect(self._forget)
 
     @property
@@ -96,7 +96,7 @@ class Thumbnails(QObject):
         if all(dancer != each.name for each in recording.body.dancers):
             dancer = ""
         if dancer not in self._artists:
-            self._artists[dancer] = artist_for(recording, self._session.cleaned, View(dancer))
+            self._artists[dancer] = artist_for(recording, self._session.cleaning.cleaned, View(dancer))
         return self._artists[dancer]
 
     def begin(self) -> None:

@@ -85,7 +85,7 @@ class Disputes(QWidget):
         if self._marks:
             mark, playback = self._marks[self.listed.currentRow()], self._session.playback
             self._describe(mark)
-            self._session.select(consensus_lane(self._session.project), [mark])
+            self._session.selection.select(consensus_lane(self._session.project), [mark])
             playback.step(mark.index - playback.index)
 
     def _settle(self, keep: bool) -> None:
@@ -94,7 +94,7 @@ class Disputes(QWidget):
         try:
             edit = settle(lane, self._marks[self.listed.currentRow()], keep, self.labels.currentData())
         except MocapError as error:
-            self._session.declined.emit(str(error))
+            self._session.notices.declined.emit(str(error))
             return
         self._session.edit(edit, self.tr("Settle a dispute"))
         self._visit()

@@ -129,13 +129,13 @@ class StudyPanel(QWidget):
         question = question.format(self._folder.select()[0].name)
         if template := asking.text(self, self.tr("Tags from file names"), question, "{dance}_{performer}_*"):
             count = self._folder.tag_from_names(template)
-            self._session.said.emit(self.tr("{0} takes were tagged.").format(count))
+            self._session.notices.said.emit(self.tr("{0} takes were tagged.").format(count))
             self._show()
 
     def share_labels(self) -> None:
         self._labels = self._session.project.vocabulary
         self._folder.set_vocabulary(self._labels, update_projects=False)
-        self._session.said.emit(self.tr("These labels now serve the whole folder."))
+        self._session.notices.said.emit(self.tr("These labels now serve the whole folder."))
 
     def rescan(self) -> None:
         if not self._session.jobs.is_running(SCAN) or not self._entering:
@@ -212,7 +212,7 @@ class StudyPanel(QWidget):
             self._request(waiting[0])
             self._to_settle = waiting[0].name
         else:
-            self._session.said.emit(self.tr("Every dispute in the folder is settled."))
+            self._session.notices.said.emit(self.tr("Every dispute in the folder is settled."))
 
     def _tag(self, names: list[str], tag: str, value: str) -> None:
         self._session.attempt(lambda: self._folder.tag(names, {tag: value}))
@@ -256,7 +256,7 @@ class StudyPanel(QWidget):
     def _joined(self) -> None:
         """Work on the folder reaches the open take through its file, but is no stranger's change."""
         if self._working:
-            self._session.said.emit(self.tr("The open take has its new lanes."))
+            self._session.notices.said.emit(self.tr("The open take has its new lanes."))
 
     def _jobs_changed(self) -> None:
         was_working, self._working = self._working, self._session.jobs.is_running(JOB)

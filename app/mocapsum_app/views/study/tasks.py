@@ -25,7 +25,7 @@ from mocapsum_core.study.consensus import NAME as CONSENSUS
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.outcome import Outcome
 from mocapsum_core.study.report import Report
-from mocapsum_core.study.workers import WritingOutcome
+from mocapsum_core.study.outcome import Outcome
 from mocapsum_core.util.files import is_writable
 from mocapsum_core.util.methods import Parameter
 from mocapsum_core.util.outputs import InTheWay
@@ -104,7 +104,7 @@ class Tasks(QObject):
             self._start(self.tr("Fitting one model"), core.fit_model, path=self._required(model), **settings)
 
     def propose(self) -> None:
-        take, lane = self._session.take, self._session.lane
+        take, lane = self._session.take, self._session.selection.lane
         source = take and self._study.entry_of(take.file.path)
         if not source or not lane or not lane.standing():
             raise MocapError(
@@ -216,7 +216,7 @@ class Tasks(QObject):
             return agreed
 
         def done(result: Outcome | Report) -> None:
-            in_the_way = result.in_the_way if isinstance(result, WritingOutcome) else []
+            in_the_way = result.in_the_way if isinstance(result, Outcome) else []
             if not (in_the_way and replace_if_agreed(in_the_way)):
                 self._show(result)
 

@@ -51,7 +51,7 @@ def describe_lane(lane: Lane, session: Session) -> str:
 
 
 def describe_faults(row: int, session: Session) -> str:
-    cleaned, take, lines = session.cleaned, session.recording, []
+    cleaned, take, lines = session.cleaning.cleaned, session.recording, []
     if cleaned is None or take is None or not take.clock.holds(row):
         return ""
     if cleaned.corrupted[row]:

@@ -56,10 +56,10 @@ class RubberBand(Drag):
         self.swept = (self.origin, position)
         if lane := self.session.project.lane_by_id(self._lane_id):
             inside = [item for item in lane.between(*self.span_to(position)) if is_drawn(lane, item)]
-            self.session.select(lane, [*_with_ids(lane, self._kept), *inside])
+            self.session.selection.select(lane, [*_with_ids(lane, self._kept), *inside])
 
     def finish(self) -> None:
-        for first in self.session.selection[:1]:
+        for first in self.session.selection.items[:1]:
             self.session.playback.seek(first.start)
 
 
@@ -71,7 +71,7 @@ class EditDrag(Drag):
     def __init__(self, session: Session, position: float, lane: Lane, title: str) -> None:
         super().__init__(session, position)
         self._lane_id, self._title = lane.id, title
-        self._held = {item.id for item in session.selection}
+        self._held = {item.id for item in session.selection.items}
 
     def change_for(self, lane: Lane, held: list[Any], position: float) -> tuple[Change, int]:
         """The change, and the row to show."""
@@ -121,5 +121,7 @@ class DrawDrag(EditDrag):
         super().__init__(session, position, lane, QCoreApplication.translate("Timeline", "Draw a segment"))
 
     def change_for(self, lane: Lane, held: list[Any], position: float) -> tuple[Change, int]:
-        segment = Segment(*self.span_to(position), author=self.session.author, dancer=self.session.dancer)
+        segment = Segment(
+            *self.span_to(position), author=self.session.author, dancer=self.session.selection.dancer
+        )
         return items.replace_items(lane, held, [segment]), int(position)

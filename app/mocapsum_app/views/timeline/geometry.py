@@ -65,7 +65,7 @@ class Band:
 
 def lay_out(session: Session, scrolled: int) -> list[Band]:
     wanted: list[tuple[Any, int, Lane | None]] = [("motion", 38, None)]
-    if session.waveform:
+    if session.overlays.waveform:
         wanted.append(("sound", 30, None))
     if session.project.beats.indices:
         wanted.append(("beats", 20, None))

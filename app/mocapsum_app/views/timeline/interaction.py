@@ -52,7 +52,7 @@ class InteractiveTimeline(TimelineView):
         lane = band.lane if band else None
         if event.position().x() < HEADER_WIDTH:
             self._carried = lane
-            self.session.set_lane(lane or self.session.lane)
+            self.session.selection.set_lane(lane or self.session.selection.lane)
             return
         self.holds_still = True
         self._drag = self._begin(lane, hit, self.axis.position_at(event.position().x()), event.modifiers())
@@ -64,21 +64,23 @@ class InteractiveTimeline(TimelineView):
         if lane is None:
             session.playback.seek(int(position))
             return (drags.RangeDrag if extending else drags.Drag)(session, position)
-        session.set_lane(lane)
+        session.selection.set_lane(lane)
         if extending:
-            kept = session.selection
+            kept = session.selection.items
             if hit:
                 others = [item for item in kept if item.id != hit.item.id]
-                session.select(lane, others if session.is_selected(hit.item) else [*kept, hit.item])
+                session.selection.select(
+                    lane, others if session.selection.holds(hit.item) else [*kept, hit.item]
+                )
             return drags.RubberBand(session, position, lane, kept)
         if hit is None:
-            session.select(lane)
+            session.selection.select(lane)
             session.playback.seek(int(position))
             if lane.kind == "segments" and not lane.locked:
                 return drags.DrawDrag(session, position, lane)
             return drags.RubberBand(session, position, lane, [])
-        if hit.edge or not session.is_selected(hit.item):
-            session.select(lane, [hit.item])
+        if hit.edge or not session.selection.holds(hit.item):
+            session.selection.select(lane, [hit.item])
         session.playback.pause()
         session.playback.seek(hit.item.index if lane.kind == "marks" else int(position))
         if hit.edge:
@@ -102,7 +104,7 @@ class InteractiveTimeline(TimelineView):
             try:
                 self._drag.move(self.axis.position_at(inside))
             except MocapError as error:
-                self.session.said.emit(str(error))
+                self.session.notices.said.emit(str(error))
             self._show_swept(self._drag.swept)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -124,7 +126,7 @@ class InteractiveTimeline(TimelineView):
             self.action_wanted.emit("edit_label")
         elif lane.kind == "marks" and not lane.locked:
             row = session.playback.clock.clamp(self._snap(self.axis.row_at(event.position().x())))
-            mark = Mark(row, author=session.author, dancer=session.dancer)
+            mark = Mark(row, author=session.author, dancer=session.selection.dancer)
             session.change(items.place_mark(lane, mark), self.tr("Mark"))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -138,15 +140,15 @@ class InteractiveTimeline(TimelineView):
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if event.reason() == QContextMenuEvent.Reason.Keyboard:
-            self.menu_wanted.emit("item" if self.session.selection else "lane", event.globalPos())
+            self.menu_wanted.emit("item" if self.session.selection.items else "lane", event.globalPos())
             return
         band, hit = self.under(QPointF(event.pos()))
         if band is None or band.lane is None:
             self.menu_wanted.emit("capture", event.globalPos())
             return
-        self.session.set_lane(band.lane)
-        if hit and not self.session.is_selected(hit.item):
-            self.session.select(band.lane, [hit.item])
+        self.session.selection.set_lane(band.lane)
+        if hit and not self.session.selection.holds(hit.item):
+            self.session.selection.select(band.lane, [hit.item])
         self.menu_wanted.emit("item" if hit else "lane", event.globalPos())
 
     def event(self, event: QEvent) -> bool:

@@ -106,8 +106,8 @@ def draw_marks(painter: QPainter, band: Band, lane: Lane, scale: Scale, session:
             if painter.fontMetrics().horizontalAdvance(text) > room:
                 text = _fitted(painter, text, room) if room > 60 else ""
             painter.drawText(QRectF(x + 9, band.top, room + 2, band.height), LEFT, text)
-    if lane is session.lane:
-        for mark in thinned(session.selection, scale, MARK_SPACING):
+    if lane is session.selection.lane:
+        for mark in thinned(session.selection.items, scale, MARK_SPACING):
             draw(mark, scale.x_of(mark.index + 0.5), theme.text)
 
 
@@ -131,16 +131,16 @@ def draw_segments(painter: QPainter, band: Band, lane: Lane, scale: Scale, sessi
     for state in thinned(lane.substates, scale, 4):
         area = area_of(state, band.top + LANE_HEIGHT - 2, SUBSTATE_HEIGHT - 2, 3)
         painter.fillRect(area, tinted(colour_of(state.label, ()), 0.65))
-    if lane is session.lane:
+    if lane is session.selection.lane:
         painter.setPen(QPen(QColor(colours().text), 2))
-        for segment in thinned(session.selection, scale, 4):
+        for segment in thinned(session.selection.items, scale, 4):
             painter.drawRect(area_of(segment, band.top + 3, LANE_HEIGHT - 6, 3))
 
 
 def draw_comparison(painter: QPainter, bands: list[Band], scale: Scale, session: Session) -> None:
     """Lines join matched pairs; a ring marks each miss and a cross each extra."""
     middles = {band.lane.id: band.middle for band in bands if band.lane}
-    compared, theme = session.compared, colours()
+    compared, theme = session.overlays.compared, colours()
     if compared is None or not {compared.reference_id, compared.candidate_id} <= set(middles):
         return
     upper, lower = middles[compared.reference_id], middles[compared.candidate_id]

@@ -23,8 +23,8 @@ class Timeline(QWidget):
         self.view.scroll_wanted.connect(self._bar.setValue)
         self.setLayout(column(row(self.view, self._bar, spacing=0), Overview(self.view), spacing=2))
         session.project_changed.connect(self._fit_bar)
-        session.waveform_changed.connect(self._fit_bar)
-        session.lane_changed.connect(self._reveal_lane)
+        session.overlays.waveform_changed.connect(self._fit_bar)
+        session.selection.lane_changed.connect(self._reveal_lane)
 
     def wanted_height(self) -> int:
         """What shows every lane without scrolling."""
@@ -42,6 +42,6 @@ class Timeline(QWidget):
     def _reveal_lane(self) -> None:
         self._fit_bar()
         for band in lay_out(self._session, 0):
-            if band.lane is not None and band.lane is self._session.lane:
+            if band.lane is not None and band.lane is self._session.selection.lane:
                 lowest, highest = band.bottom - self.view.height(), band.top - RULER_HEIGHT
                 self._bar.setValue(min(max(self._bar.value(), lowest), highest))

@@ -27,7 +27,7 @@ class MotionTrack:
 
 
 def motion_track(session: Session) -> MotionTrack | None:
-    cleaned, motion = session.cleaned, session.motion
+    cleaned, motion = session.cleaning.cleaned, session.cleaning.motion
     if cleaned is None or motion is None:
         return None
 
@@ -62,7 +62,7 @@ def draw_motion(painter: QPainter, band: Band, scale: Scale, track: MotionTrack)
 
 
 def draw_sound(painter: QPainter, band: Band, scale: Scale, session: Session) -> None:
-    waveform, clock = session.waveform, session.playback.clock
+    waveform, clock = session.overlays.waveform, session.playback.clock
     for link in session.project.media:
         if waveform and link.path == waveform.path:
             start, stop = (

@@ -41,16 +41,16 @@ class TimelineView(pg.GraphicsView):  # type: ignore[misc]
         self.box.sigXRangeChanged.connect(self._range_changed)
         for signal in (
             session.project_changed,
-            session.lane_changed,
-            session.selection_changed,
-            session.compared_changed,
-            session.waveform_changed,
+            session.selection.lane_changed,
+            session.selection.changed,
+            session.overlays.compared_changed,
+            session.overlays.waveform_changed,
             session.playback.range_changed,
         ):
             signal.connect(self.redraw)
         notifier.changed.connect(self._range_changed)
         session.take_changed.connect(self._take_changed)
-        session.cleaned_changed.connect(self._cleaned_changed)
+        session.cleaning.changed.connect(self._cleaned_changed)
         session.playback.moved.connect(self._playhead_moved)
         self._take_changed()
 
@@ -158,7 +158,7 @@ class TimelineView(pg.GraphicsView):  # type: ignore[misc]
         return picture
 
     def _paint_frame(self, painter: QPainter, band: Band) -> None:
-        current = band.lane is not None and band.lane is self.session.lane
+        current = band.lane is not None and band.lane is self.session.selection.lane
         if current:
             painter.fillRect(0, band.top, self.width(), band.height, tinted(colours().accent, 0.1))
         painter.fillRect(0, band.bottom - 1, self.width(), 1, QColor(colours().raised))

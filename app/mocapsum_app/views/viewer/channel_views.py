@@ -37,7 +37,7 @@ class ChannelView(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self._session = session
         self._low = self._spread = np.zeros(0)
-        for signal in (session.playback.moved, session.overlay_changed, theme.notifier.changed):
+        for signal in (session.playback.moved, session.overlays.poses_changed, theme.notifier.changed):
             signal.connect(self._redraw)
 
     def _redraw(self) -> None:
@@ -60,11 +60,11 @@ class ChannelView(QWidget):
 
     def _paint_pictures(self, painter: QPainter, images: Array) -> None:
         session, colours = self._session, theme.colours()
-        index, ghost = session.playback.index, session.ghost_index
+        index, ghost = session.playback.index, session.overlays.compared_index
         shown = {self.tr("Original"): images[index]}
-        if session.summary_keys is not None:
-            title = self.tr("Rebuilt from {0} key poses").format(len(session.summary_keys))
-            shown[title] = between_keys(images, session.summary_keys, np.array([index]))[0]
+        if session.overlays.summary_keys is not None:
+            title = self.tr("Rebuilt from {0} key poses").format(len(session.overlays.summary_keys))
+            shown[title] = between_keys(images, session.overlays.summary_keys, np.array([index]))[0]
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         width = self.width() / len(shown)
         for place, (title, values) in enumerate(shown.items()):
@@ -96,8 +96,8 @@ class ChannelView(QWidget):
         down = math.ceil(count / columns)
         width, height = area.width() / columns, area.height() / down
         layers = [(features[rows], "")]
-        if session.summary_keys is not None:
-            layers.append((between_keys(features, session.summary_keys, rows), colours.text))
+        if session.overlays.summary_keys is not None:
+            layers.append((between_keys(features, session.overlays.summary_keys, rows), colours.text))
         levels = [(((values - self._low) / self._spread).clip(0, 1), c) for values, c in layers]
         across = (width - NAME_PX) * ((rows - index) / (2 * half) + 0.5)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -112,7 +112,7 @@ class ChannelView(QWidget):
                 # A curve breaks off where nothing was captured.
                 for start, stop in runs(np.isfinite(y)):
                     painter.drawPolyline(polyline(x[start:stop], y[start:stop]))
-        for row, colour in ((session.ghost_index, colours.muted), (index, colours.playhead)):
+        for row, colour in ((session.overlays.compared_index, colours.muted), (index, colours.playhead)):
             if row is not None and abs(row - index) <= half:
                 painter.setPen(QPen(QColor(colour), 0))
                 for column in range(columns):

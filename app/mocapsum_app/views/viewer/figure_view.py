@@ -37,8 +37,8 @@ class FigureView(OrbitView):
         self._extents: dict[bool, Array] = {}
         self._summary_shift: float | None = None
         session.playback.moved.connect(self.redraw)
-        session.cleaned_changed.connect(self._use_cleaned)
-        session.overlay_changed.connect(self._show_overlay)
+        session.cleaning.changed.connect(self._use_cleaned)
+        session.overlays.poses_changed.connect(self._show_overlay)
 
     def prepare(self, recording: Recording) -> None:
         """Work out the figures of a take that is about to open. Safe on a job's thread."""
@@ -64,19 +64,19 @@ class FigureView(OrbitView):
         self.redraw()
 
     def _use_cleaned(self) -> None:
-        if self.cast and (cleaned := self._session.cleaned):
+        if self.cast and (cleaned := self._session.cleaning.cleaned):
             self.cast.positions, self.cast.altered = cleaned.positions, cleaned.altered
         self.redraw()
 
     def _show_overlay(self) -> None:
-        if (self._session.summary_keys is None) != (self._summary_shift is None):
+        if (self._session.overlays.summary_keys is None) != (self._summary_shift is None):
             self._frame()
         self.redraw()
 
     @property
     def _following(self) -> bool:
         # Two copies of a travelling dance fit side by side only if the camera travels too.
-        return self.options["follow"] or self._session.summary_keys is not None
+        return self.options["follow"] or self._session.overlays.summary_keys is not None
 
     def _frame(self) -> None:
         self.moved_by_user, self._followed, self._summary_shift = False, np.zeros(3), None
@@ -84,7 +84,7 @@ class FigureView(OrbitView):
             if self._following not in self._extents:
                 self._extents[self._following] = framing.extent(self.cast, self._following)
             points = self._extents[self._following]
-            if self._session.summary_keys is not None:
+            if self._session.overlays.summary_keys is not None:
                 points, self._summary_shift = framing.side_by_side(self.camera, points)
             framing.frame(self.camera, points, self.width() / max(self.height(), 1))
         self.redraw()
@@ -112,9 +112,11 @@ class FigureView(OrbitView):
         solid = [cast.figures(pose, hidden, self._altered()), cast.props(pose)]
         faint = [cast.loose_points(pose)]
         ghosts = []
-        if session.summary_keys is not None:
-            rebuilt = cast.rebuilt_pose(session.summary_keys, index) - aside
-            solid.append(cast.figures(rebuilt, hidden, cast.rebuilt_altered(session.summary_keys, index)))
+        if session.overlays.summary_keys is not None:
+            rebuilt = cast.rebuilt_pose(session.overlays.summary_keys, index) - aside
+            solid.append(
+                cast.figures(rebuilt, hidden, cast.rebuilt_altered(session.overlays.summary_keys, index))
+            )
         if self.options["trails"]:
             faint.append(solids.shifted(cast.trails(index, hidden), aside))
         if self.options["onion_skin"]:
@@ -122,9 +124,9 @@ class FigureView(OrbitView):
                 if clock.holds(row := index + clock.index_at_time(seconds)):
                     layer = cast.figures(cast.poses(row) + aside, hidden, cast.altered_at(row))
                     ghosts.append(solids.faded(layer, opacity))
-        if session.ghost_index is not None and clock.holds(session.ghost_index):
-            moved = cast.moved_onto(cast.poses(session.ghost_index), pose)
-            ghost = cast.figures(moved, hidden, cast.altered_at(session.ghost_index))
+        if session.overlays.compared_index is not None and clock.holds(session.overlays.compared_index):
+            moved = cast.moved_onto(cast.poses(session.overlays.compared_index), pose)
+            ghost = cast.figures(moved, hidden, cast.altered_at(session.overlays.compared_index))
             ghosts.append(solids.faded(ghost, GHOST_OPACITY, solids.rgb(theme.colours().text)))
         return Scene(np.concatenate(solid), np.concatenate(faint), ghosts)
 
@@ -156,10 +158,12 @@ class FigureView(OrbitView):
             absent = ", ".join(dancer.name for dancer in uncaptured(recording, index, recording.body.dancers))
             if absent:
                 notes.append(self.tr("{0} not captured").format(absent))
-            if session.cleaned and session.cleaned.corrupted[index]:
+            if session.cleaning.cleaned and session.cleaning.cleaned.corrupted[index]:
                 notes.append(self.tr("Corrupted frame"))
-        if session.ghost_index is not None:
-            notes.append(self.tr("Ghost: frame {0}").format(recording.clock.frame_at(session.ghost_index)))
+        if session.overlays.compared_index is not None:
+            notes.append(
+                self.tr("Ghost: frame {0}").format(recording.clock.frame_at(session.overlays.compared_index))
+            )
         return notes
 
     def paint_overlay(self, painter: QPainter) -> None:
@@ -172,6 +176,6 @@ class FigureView(OrbitView):
             self.ring(painter, points[altered], 4.5)
         if notes := self.notes():
             paint_tag(painter, " · ".join(notes), area.bottomLeft(), area.adjusted(4, 4, -4, -4))
-        if session.summary_keys is not None:
-            summary = self.tr("Rebuilt from {0} key poses").format(len(session.summary_keys))
+        if session.overlays.summary_keys is not None:
+            summary = self.tr("Rebuilt from {0} key poses").format(len(session.overlays.summary_keys))
             self.title_halves(painter, self._summary_shift or 0, self.tr("Original"), summary)
