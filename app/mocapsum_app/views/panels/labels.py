@@ -71,7 +71,7 @@ class LabelsPanel(Panel):
         )
         self.snapping.setCurrentIndex(self.snapping.findData(marking.snapping))
         self.snapping.activated.connect(lambda: marking.set_snapping(self.snapping.currentData()))
-        self.dancer.activated.connect(lambda: setattr(session, "dancer", self.dancer.currentData()))
+        self.dancer.activated.connect(lambda: setattr(session.selection, "dancer", self.dancer.currentData()))
         self.reaction = configured(
             QSpinBox(), maximum=1000, singleStep=25, suffix=" ms", accessibleName=self.tr("Reaction time")
         )
