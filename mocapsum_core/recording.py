@@ -83,31 +83,53 @@ class Rig:
 
 @dataclass(frozen=True, eq=False)
 class Recording:
-    """One take: 3D points, or plain feature channels, or silhouette images."""
+    """One take: 3D points, or plain feature channels, or silhouette images. It never changes.
+
+    Attributes
+    ----------
+    rate
+        Frames a second.
+    positions
+        (frames, points, 3) float32, in metres on the file's own axes, NaN where missing. A take of features
+        or images has no points, but keeps its frames here.
+    point_names
+        Unique. Where a take has several subjects, a name reads `subject:point`.
+    body
+        Its dancers, props and bones.
+    up_axis
+        The axis of `positions` that points up, such as "+Z".
+    first_frame
+        The capture software's number for row 0; `clock` converts between rows, frames and seconds.
+    features, feature_names
+        (frames, channels), in a take of features.
+    images
+        (frames, height, width), in a take of pictures.
+    units
+        The file's own unit of length, as stated or inferred.
+    rigs
+        One for each file that has rotations.
+    events, sources, warnings
+        The events that the files store, their paths, and what the user should know about the reading.
+    """
 
     rate: float
     positions: Array
-    """(frames, points, 3) float32 in metres on the file's own axes, NaN where missing.
-
-    A take of features or images has no points, but keeps its frames here.
-    """
     point_names: tuple[str, ...] = ()
-    """Unique. Where a take has several subjects, a name reads `subject:point`."""
     body: Body = field(default_factory=Body)
     up_axis: UpAxis = "+Z"
     first_frame: int = 0
     features: Array | None = None
-    """(frames, channels)"""
     feature_names: tuple[str, ...] = ()
     images: Array | None = None
-    """(frames, height, width)"""
     units: str = "m"
-    """The file's own length unit, as stated or inferred."""
     rigs: tuple[Rig, ...] = ()
-    """One for each file that has rotations."""
     events: tuple[Event, ...] = ()
     sources: tuple[Path, ...] = ()
     warnings: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        contents = f"{self.positions.shape[1]} points" if self.kind == "points" else self.kind
+        return f"<Recording {self.name}: {len(self):,} frames of {contents} at {self.rate:g} Hz>"
 
     def __len__(self) -> int:
         return len(self.positions)

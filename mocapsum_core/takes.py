@@ -44,13 +44,21 @@ class RecordingMissing(MocapError):
 
 @dataclass
 class OpenTake:
+    """A `recording` with its `project`, which `save` writes to its `file`.
+
+    The `notices` are sentences on what has changed since the project was saved.
+    """
+
     recording: Recording
     project: Project
     file: ProjectFile
     notices: list[str]
-    """What changed since the project was saved."""
+
+    def __repr__(self) -> str:
+        return f"<OpenTake {self.recording.name}: {len(self.project.lanes)} lanes>"
 
     def save(self) -> None:
+        """If another writer has saved meanwhile, `project` is replaced by one with their changes too."""
         self.project = self.file.save(self.project) or self.project
 
 
@@ -65,9 +73,29 @@ def load(
     layout: BodyLayout | None = None,
     progress: Progress = silent,
 ) -> Recording:
-    """Read one take: a file, several dancers' files, or a saved project's recording.
+    """Read a take's recording.
 
-    The keywords supply or override what the files do not say. Raises `MocapError`.
+    Parameters
+    ----------
+    path, *more_paths
+        A file, a folder of pictures, a file for each dancer, or a saved project.
+    rate
+        Frames a second. This and the keywords below supply or override what the files do not say.
+    units
+        The files' unit of length, such as "mm", "cm", "m" or "in".
+    up
+        The axis that points up, such as "+Y" or "+Z".
+    skeleton
+        The path of an `.asf` file, or the name of a marker set.
+    columns
+        What the columns of a table without a header hold.
+    layout
+        Your own dancers and bones, by point name.
+
+    Raises
+    ------
+    MocapError
+        If the files cannot be read; `MissingOption` if one of the keywords is needed.
     """
     options = LoadOptions(rate, units, up, None if skeleton is None else os.fspath(skeleton), columns, layout)
     paths = [Path(each) for each in (path, *more_paths)]
@@ -85,8 +113,15 @@ def open_take(
 ) -> OpenTake:
     """Read a take with its saved project, or with an empty one. Nothing is written beside the take.
 
-    One dancer's file brings the partners that it was marked with. `path` may be a project; files given with
-    it say where its recording has moved.
+    Parameters
+    ----------
+    path, *more_paths
+        As for `load`. One dancer's file brings the partners that it was marked with. Files that are given
+        with a project say where its recording has moved.
+    options
+        The keywords of `load`, which override those that the project holds.
+    reader
+        Reads the files; the window gives one that works in another process.
     """
     paths = [Path(os.path.abspath(each)) for each in (path, *more_paths)]  # noqa: PTH100 (resolve follows links)
     return _Opening(options or LoadOptions(), progress, reader).open(paths)

@@ -42,7 +42,7 @@ if sys.platform == "darwin":
         name="mocapsum.app",
         icon=icon,
         bundle_identifier="mocapsum",
-        version=__version__,
+        version=re.match(r"\d+\.\d+\.\d+", __version__)[0],  # macOS allows three numbers and no more
         info_plist={
             "NSHighResolutionCapable": True,
             "CFBundleDocumentTypes": [

@@ -1,9 +1,10 @@
 """A project and its history as the bytes of the saved file."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -14,8 +15,7 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.project.model import FORMAT_VERSION, Lane, Pack, Project, TakeLink
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.project.versions import Ancestry, Stamps, Vector, Version, union, with_distinct_ids
-
-T = TypeVar("T")
+from mocapsum_core.util.format_versions import checked_version
 
 SUFFIX = ".mocapsum"
 MAX_BYTES = 200 * 10**6
@@ -32,14 +32,6 @@ class DamagedProject(MocapError):
 
     def __str__(self) -> str:
         return f"The project {self.path.name} is damaged: {self.reason}."
-
-
-class NewerProject(MocapError):
-    """A later mocapsum wrote the file."""
-
-
-class _Format(Struct):
-    format_version: int
 
 
 class _Document(Project, kw_only=True):
@@ -109,13 +101,10 @@ def decode(content: bytes, path: Path, known: Version | None = None) -> Version:
 
     If the file is `known` changed by hand, just those changes are entered in its history.
     """
-    format_version = _parsed(content, path, _Format).format_version
-    if format_version > FORMAT_VERSION:
-        raise NewerProject(
-            f"{path.name} was saved by a newer mocapsum (format {format_version}); "
-            "update mocapsum to open it."
-        )
-    document = _parsed(content, path, _Document)
+    with _damage_named(path):
+        text = content.decode("utf-8-sig")
+        format_version = checked_version(text, FORMAT_VERSION, path.name)
+        document = msgspec.json.decode(text, type=_Document, strict=False)
     fields = {name: getattr(document, name) for name in Project.__struct_fields__}
     project = _with_absolute_paths(Project(**fields), path)
     project.format_version = FORMAT_VERSION
@@ -141,7 +130,9 @@ def decode(content: bytes, path: Path, known: Version | None = None) -> Version:
 
 def decode_heading(content: bytes, path: Path) -> Project:
     """A project without its lanes, which is much quicker to read."""
-    return _with_absolute_paths(Project(**structs.asdict(_parsed(content, path, _Heading))), path)
+    with _damage_named(path):
+        heading = msgspec.json.decode(content.decode("utf-8-sig"), type=_Heading, strict=False)
+    return _with_absolute_paths(Project(take=heading.take, options=heading.options), path)
 
 
 def _from_format_1(project: Project, revisions: Vector) -> Version:
@@ -150,13 +141,18 @@ def _from_format_1(project: Project, revisions: Vector) -> Version:
         named = (lane.author for lane in project.lanes if lane.author and lane.name == lane.author)
         if annotator := project.blind_for or next(named, ""):
             project.pack = Pack(annotator)
+    for lane in project.lanes:
+        if lane.id.startswith("batch-"):
+            # A batch's lane had its checksum for an id.
+            lane.batch_checksum = lane.id
     stamps = Stamps.starting_at(revisions)
     return Version(project, Ancestry(stamps, {lane.id: stamps for lane in project.lanes}, revisions))
 
 
-def _parsed(content: bytes, path: Path, kind: type[T]) -> T:
+@contextmanager
+def _damage_named(path: Path) -> Iterator[None]:
     try:
-        return msgspec.json.decode(content.decode("utf-8-sig"), type=kind, strict=False)
+        yield
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise DamagedProject(path, str(error)) from error
 

@@ -89,7 +89,21 @@ class Provenance(Struct, frozen=True):
 
 
 class Lane(Struct, kw_only=True, omit_defaults=True):
-    """A row of the timeline: marks or segments, sorted by `item_order`. Segments never overlap."""
+    """A row of the timeline. Make one with keywords, as in `Lane(name="Steps", marks=[Mark(10)])`.
+
+    Attributes
+    ----------
+    kind
+        Whether it holds `marks` or `segments`. Both are in order of time, and segments never overlap.
+    role
+        "expert" for a person's own lane, "computed" for a method's result, or "suggestions".
+    provenance
+        The method and settings that computed it.
+    substates
+        The finer segments within a lane of patterns.
+
+    `standing()` gives the items that count: those neither rejected nor below the `threshold`.
+    """
 
     name: str
     kind: Literal["marks", "segments"] = "marks"
@@ -104,6 +118,8 @@ class Lane(Struct, kw_only=True, omit_defaults=True):
     hidden: bool = False
     threshold: float = 0.0
     """Suggestions of lower confidence are held back."""
+    batch_checksum: str = ""
+    """Of the items as a batch left them, by which a later batch tells whether it may replace the lane."""
     id: str = field(default_factory=new_id)
     marks: list[Mark] = []
     segments: list[Segment] = []
@@ -113,6 +129,9 @@ class Lane(Struct, kw_only=True, omit_defaults=True):
         # `item_order`, without the property `start`, which would take most of the time of a save.
         self.marks = sorted(self.marks, key=attrgetter("index", "id"))
         self.segments = sorted(self.segments, key=item_order)
+
+    def __repr__(self) -> str:
+        return f"<Lane {self.name!r}: {len(self.items)} {self.kind}, {self.role}>"
 
     @property
     def items(self) -> list[Any]:
@@ -173,7 +192,11 @@ class Pack(Struct, frozen=True):
 
 
 class Project(Struct, kw_only=True):
-    """Changes only through the edits of `edits.py`."""
+    """Everything that is saved about a take: its `lanes`, `vocabulary`, `beats`, `media` and `corrections`.
+
+    A script may change it directly and then call `OpenTake.save`. The window changes it only through the
+    edits of `edits.py`, so that each can be undone. Positions are row indices.
+    """
 
     format_version: int = FORMAT_VERSION
     take: TakeLink = TakeLink()
@@ -187,6 +210,9 @@ class Project(Struct, kw_only=True):
     """An annotator who sees only their own lanes until those are done."""
     pack: Pack | None = None
     lanes: list[Lane] = []
+
+    def __repr__(self) -> str:
+        return f"<Project with {len(self.lanes)} lanes>"
 
     @property
     def annotator(self) -> str:

@@ -7,7 +7,7 @@ from importlib.resources import files
 from pathlib import Path
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.util.outputs import Output
@@ -67,3 +67,11 @@ def check_vocabulary(labels: tuple[Label, ...]) -> None:
     for what, used in (("code", [each.code for each in labels]), ("key", [each.key for each in labels])):
         if repeated := [value for value, count in Counter(used).items() if value and count > 1]:
             raise MocapError(f"Two labels have the {what} {repeated[0]!r}.")
+
+
+def shared_vocabulary(shared: tuple[Label, ...], own: tuple[Label, ...]) -> tuple[Label, ...]:
+    """The shared labels, then any others of `own`, which give up keys that are taken."""
+    codes = {label.code for label in shared}
+    keys = {label.key for label in shared}
+    others = [label for label in own if label.code not in codes]
+    return (*shared, *(structs.replace(label, key="") if label.key in keys else label for label in others))

@@ -53,9 +53,21 @@ def agreement(
     kind: Kind = "marks",
     progress: Progress = silent,
 ) -> Report:
-    """A table by pair of annotators, with the overall figures last, and one by take.
+    """How well the annotators agree, on time and on label.
 
-    `tolerance` is in seconds. With `kind="segments"`, the boundaries of segments are compared.
+    Parameters
+    ----------
+    takes
+        Names, wildcards or `tag=value`; all the takes without any.
+    tolerance
+        How far apart marks may be and still match, in seconds. By default a sixth of the gap between marks.
+    kind
+        With "segments", the boundaries of segments are compared.
+
+    Returns
+    -------
+    Report
+        A table by pair of annotators, with the overall figures last, and one by take.
     """
     meetings: list[_Meeting] = []
     warnings: list[str] = []

@@ -9,11 +9,12 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.keyframes.catalog import METHODS as KEY_FRAME_METHODS
 from mocapsum_core.patterns.catalog import METHODS as PATTERN_METHODS
 from mocapsum_core.patterns.model import load_model
-from mocapsum_core.study.batch_take import Plan, file_digest, process_take, valid_receipt
+from mocapsum_core.study.batch_take import BatchPlan, Receipt, file_digest, process_take, valid_receipt
 from mocapsum_core.study.fitting import encoder_path
 from mocapsum_core.study.folder import Study
+from mocapsum_core.study.outcome import Outcome
 from mocapsum_core.study.pages import index_output, index_page
-from mocapsum_core.study.workers import Workers, WritingOutcome, as_sentences, files_in_the_way
+from mocapsum_core.study.workers import Workers
 from mocapsum_core.takes import StrPath
 from mocapsum_core.util.methods import Value, find_method
 from mocapsum_core.util.outputs import Force
@@ -35,51 +36,80 @@ def run_batch(
     force: Force = False,
     progress: Progress = silent,
     **settings: Value,
-) -> WritingOutcome:
-    """Write a project, two tables and a storyboard for each take, and `index.html`, into `out_dir`.
+) -> Outcome:
+    """Summarize and segment every take, passing over those that are up to date.
 
-    Takes that are up to date are passed over, and a project that a person has edited is never replaced.
-    With `in_place`, the lanes join the takes' own projects instead. `method` and `settings` are those of
-    `summarize`, and `patterns` and `level` those of `discover`. `model` is applied in place of discovery;
-    if an auto-encoder was fitted with it, the paper's method on that one is run too. A take fails where it
-    would replace any file but a batch's own untouched table or storyboard, unless `force` is given.
+    Parameters
+    ----------
+    out_dir
+        Gets a project, two tables and a storyboard for each take, and `index.html`. A project there that a
+        person has edited is never replaced.
+    takes
+        Names, wildcards or `tag=value`; all the takes without any.
+    model
+        A saved pattern model, applied in place of discovery. If an auto-encoder was fitted with it, H-SMRS
+        is run on that too.
+    in_place
+        Add the lanes to the takes' own projects instead.
+    jobs
+        How many takes to work on at once; by default one a core.
+    scheduler
+        The address of a Dask scheduler to run on.
+    method, **settings
+        As for `summarize`.
+    patterns, level
+        As for `discover`.
+    force
+        Replace files other than a batch's own untouched tables and storyboards.
     """
-    workers, entries = Workers(jobs, scheduler), study.select(takes)
+    workers = Workers(jobs, scheduler)
+    entries = study.select(takes)
     find_method(KEY_FRAME_METHODS, method).settings(settings)
     pattern_settings: dict[str, Value] = {"patterns": patterns, "level": level, "seed": settings.get("seed")}
     PATTERN_METHODS["auto"].settings(pattern_settings)
-    given: dict[str, Value] = {name: value for name, value in sorted(settings.items()) if value is not None}
-    summaries = {method: given}
-    model_file, digest = None if model is None else Path(model).absolute(), ""
+    model_file = None if model is None else Path(model).absolute()
     if model_file:
         load_model(model_file)
         if patterns or level:
             raise MocapError("A model has its own patterns and level, so neither can be set.")
-        digest = file_digest(model_file) + file_digest(encoder := encoder_path(model_file))
-        if encoder.exists():
-            takes_encoder = "encoder" in KEY_FRAME_METHODS[method].settings({})
-            shared = {name: settings.get(name) for name in ("count", "seed")}
-            summaries.setdefault(method if takes_encoder else "hsmrs", shared).setdefault(
-                "encoder", str(encoder)
-            )
     index = index_output(study, Path(os.path.abspath(out_dir)), force)  # noqa: PTH100 (keeps links)
-    folder = study.output_folder(out_dir)
-    plan = Plan(folder, in_place, (*summaries.items(),), pattern_settings, model_file, digest, force)
+    plan = BatchPlan(
+        out_dir=study.output_folder(out_dir),
+        in_place=in_place,
+        summaries=_summaries(method, settings, model_file),
+        pattern_settings=pattern_settings,
+        model=model_file,
+        model_digest=file_digest(model_file) + file_digest(encoder_path(model_file)) if model_file else "",
+        force=force,
+    )
 
-    earlier = {entry.name: receipt for entry in entries if (receipt := valid_receipt(plan, entry))}
-    waiting = [entry for entry in entries if entry.name not in earlier]
-    receipts, errors = workers.attempt(partial(process_take, plan), waiting, progress)
-    problems = as_sentences(errors)
-    results = {
-        entry.name: "Up to date."
-        if entry.name in earlier
-        else " ".join([f"{made.key_frames} key frames, {len(made.patterns)} patterns.", *made.notes])
-        for entry in entries
-        if (made := earlier.get(entry.name) or receipts.get(entry.name))
-    }
-    # A run over some takes must not drop the others from the page.
-    others = (entry for entry in study.entries if entry.name not in results and entry.name not in problems)
-    receipts |= earlier | {entry.name: made for entry in others if (made := valid_receipt(plan, entry))}
-    index.write(index_page(study, plan, receipts, problems).encode())
+    # Of all the takes, so that a run over some does not drop the others from the page.
+    up_to_date = {entry.name: receipt for entry in study.entries if (receipt := valid_receipt(plan, entry))}
+    waiting = [entry for entry in entries if entry.name not in up_to_date]
+    receipts, errors = workers.run(partial(process_take, plan), waiting, progress)
+    outcome = Outcome("Batch", path=index.path)
+    outcome.note_failures(errors)
+    for entry in entries:
+        if entry.name in up_to_date:
+            outcome.results[entry.name] = "Up to date."
+        elif entry.name in receipts:
+            outcome.results[entry.name] = _sentence(receipts[entry.name])
+    index.write(index_page(study, plan, up_to_date | receipts, outcome.problems).encode())
     study.refresh()
-    return WritingOutcome("Batch", results, problems, index.path, files_in_the_way(errors))
+    return outcome
+
+
+def _summaries(method: str, settings: dict[str, Value], model: Path | None) -> dict[str, dict[str, Value]]:
+    """The settings of each key-frame method to run. A model's auto-encoder goes to one that uses it."""
+    summaries = {method: {name: value for name, value in sorted(settings.items()) if value is not None}}
+    if model and encoder_path(model).exists():
+        uses_encoder = "encoder" in KEY_FRAME_METHODS[method].settings({})
+        if not uses_encoder:
+            method = "hsmrs"
+            summaries[method] = {name: settings.get(name) for name in ("count", "seed")}
+        summaries[method].setdefault("encoder", str(encoder_path(model)))
+    return summaries
+
+
+def _sentence(receipt: Receipt) -> str:
+    return " ".join([f"{receipt.key_frames} key frames, {len(receipt.patterns)} patterns.", *receipt.notes])

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 import xxhash
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.exporting import export_to
@@ -19,7 +19,7 @@ from mocapsum_core.project.generations import Generations
 from mocapsum_core.project.lanes import replaceable
 from mocapsum_core.project.model import Lane, Project
 from mocapsum_core.project.store import ProjectFile
-from mocapsum_core.study.checksums import SEAL, is_untouched, lane_seal, sealed
+from mocapsum_core.study.checksums import is_untouched, lane_checksum, with_checksum
 from mocapsum_core.study.entry import Entry
 from mocapsum_core.study.record import write_json
 from mocapsum_core.study.scanning import OUTPUT_MARK
@@ -33,11 +33,11 @@ KEY_FRAMES, PATTERNS, STORYBOARD = ".keyframes.csv", ".patterns.csv", ".storyboa
 
 
 @dataclass(frozen=True)
-class Plan:
+class BatchPlan:
     out_dir: Path
     in_place: bool
-    summaries: tuple[tuple[str, dict[str, Value]], ...]
-    """A method and its settings for each lane of key frames."""
+    summaries: dict[str, dict[str, Value]]
+    """The settings of each key-frame method, which gives a lane."""
     pattern_settings: dict[str, Value]
     model: Path | None
     model_digest: str
@@ -70,7 +70,7 @@ def file_digest(path: Path) -> str:
         return ""
 
 
-def _fingerprint(plan: Plan, entry: Entry) -> str:
+def _fingerprint(plan: BatchPlan, entry: Entry) -> str:
     return content_key(
         [(status.st_size, status.st_mtime_ns) for status in map(Path.stat, entry.files)],
         [file_digest(path) for path in (entry.project_file, plan.project_of(entry))],
@@ -79,17 +79,17 @@ def _fingerprint(plan: Plan, entry: Entry) -> str:
     )
 
 
-def _receipt_path(plan: Plan, entry: Entry) -> Path:
+def _receipt_path(plan: BatchPlan, entry: Entry) -> Path:
     return (
         plan.out_dir / OUTPUT_MARK / f"{xxhash.xxh3_64_hexdigest(entry.name.encode(errors='replace'))}.json"
     )
 
 
-def _read_receipt(plan: Plan, entry: Entry) -> Receipt:
+def _read_receipt(plan: BatchPlan, entry: Entry) -> Receipt:
     return msgspec.json.decode(_receipt_path(plan, entry).read_bytes(), type=Receipt)
 
 
-def valid_receipt(plan: Plan, entry: Entry) -> Receipt | None:
+def valid_receipt(plan: BatchPlan, entry: Entry) -> Receipt | None:
     """The take's receipt, if nothing has changed since and all its files are still there."""
     with suppress(OSError, msgspec.DecodeError):
         receipt = _read_receipt(plan, entry)
@@ -105,7 +105,7 @@ def batch_output(out_dir: Path, path: Path, inputs: Sequence[Path], force: Force
     return Output(path, "batch", inputs=inputs, force=force, records=out_dir / OUTPUT_MARK)
 
 
-def _checked_outputs(plan: Plan, entry: Entry) -> dict[str, Output]:
+def _checked_outputs(plan: BatchPlan, entry: Entry) -> dict[str, Output]:
     """The take's tables and storyboard, by ending. Raises if other files are in the way."""
     inputs = (*entry.files, *entry.annotation_files)
     unchanged = _unchanged_since_receipt(plan, entry)
@@ -125,7 +125,7 @@ def _checked_outputs(plan: Plan, entry: Entry) -> dict[str, Output]:
     return outputs
 
 
-def _unchanged_since_receipt(plan: Plan, entry: Entry) -> list[Path]:
+def _unchanged_since_receipt(plan: BatchPlan, entry: Entry) -> list[Path]:
     """Results of 0.1.0 have no digests. There, a file no newer than its receipt is the batch's own."""
     with suppress(OSError, msgspec.DecodeError):
         written = _receipt_path(plan, entry).stat().st_mtime_ns
@@ -134,60 +134,69 @@ def _unchanged_since_receipt(plan: Plan, entry: Entry) -> list[Path]:
     return []
 
 
-def process_take(plan: Plan, entry: Entry) -> Receipt:
-    file = ProjectFile(plan.project_of(entry))
+def process_take(plan: BatchPlan, entry: Entry) -> Receipt:
     make_folder(plan.output(entry, "").parent)
     outputs = _checked_outputs(plan, entry)
     notes: list[str] = []
-    if plan.in_place or file.path.with_suffix("") == entry.files[0]:
-        take = entry.open()
-        lanes = _land(take.project, _analyse(plan, take, notes))
-        take.save()
-    elif file.read() and (file.has_recovered_work or not is_untouched(file.path.read_bytes())):
-        take = open_take(file.path, *entry.files)
-        lanes = [lane for lane in take.project.open_lanes() if lane.id.startswith(SEAL)]
-        notes += [
-            "A person has edited this project: it is left as it is, and the tables follow it.",
-            *take.notices,
-        ]
-    else:
-        found, take = file_digest(file.path), entry.open()
-        lanes = _land(take.project, _analyse(plan, take, notes))
-        if file_digest(file.path) != found:
-            raise MocapError("Its project was edited while the batch ran, and is left as it is.")
-        # Not saved through `file`, which would make this copy the project that the take itself opens.
-        write_bytes(file.path, sealed(take.file.version.edited_to(take.project), file.path))
-        Generations(file.path).start_afresh()
+    take, lanes = _update_project(plan, entry, notes)
 
-    written = []
-    keys, patterns = ([lane for lane in lanes if lane.kind == kind] for kind in ("marks", "segments"))
+    keys = [lane for lane in lanes if lane.kind == "marks"]
+    patterns = [lane for lane in lanes if lane.kind == "segments"]
     drawn = [lane for lane in keys[:1] if lane.standing()]
+    written = []
     for ending, chosen in ((KEY_FRAMES, keys), (PATTERNS, patterns), (STORYBOARD, drawn)):
         if chosen:
             written += export_to(
                 outputs[ending], take.recording, chosen, project=take.project, warn=notes.append
             )
-    seconds: Counter[str] = Counter()
+
+    frames: Counter[str] = Counter()
     for segment in patterns[0].standing() if patterns else ():
-        seconds[segment.label] += segment.stop - segment.start
+        frames[segment.label] += segment.stop - segment.start
     receipt = Receipt(
-        _fingerprint(plan, entry),
-        take.recording.clock.duration,
-        len(keys[0].standing()) if keys else 0,
-        {label: frames / take.recording.rate for label, frames in sorted(seconds.items())},
-        [path.relative_to(plan.out_dir).as_posix() for path in written],
-        list(dict.fromkeys([*notes, *take.recording.warnings])),
+        fingerprint=_fingerprint(plan, entry),
+        seconds=take.recording.clock.duration,
+        key_frames=len(keys[0].standing()) if keys else 0,
+        patterns={label: count / take.recording.rate for label, count in sorted(frames.items())},
+        files=[path.relative_to(plan.out_dir).as_posix() for path in written],
+        notes=list(dict.fromkeys([*notes, *take.recording.warnings])),
     )
     write_json(_receipt_path(plan, entry), receipt)
     return receipt
 
 
-def _analyse(plan: Plan, take: OpenTake, notes: list[str]) -> list[Lane]:
+def _update_project(plan: BatchPlan, entry: Entry, notes: list[str]) -> tuple[OpenTake, list[Lane]]:
+    """Analyse the take into its own project, or a copy among the results. Returns the batch's lanes in it."""
+    file = ProjectFile(plan.project_of(entry))
+    if plan.in_place or file.path.with_suffix("") == entry.files[0]:
+        take = entry.open()
+        lanes = _put_in_project(take.project, _analyse(plan, take, notes))
+        take.save()
+        return take, lanes
+
+    if file.read() and (file.has_recovered_work or not is_untouched(file.path.read_bytes())):
+        take = open_take(file.path, *entry.files)
+        notes.append("A person has edited this project: it is left as it is, and the tables follow it.")
+        notes += take.notices
+        return take, [lane for lane in take.project.open_lanes() if lane.batch_checksum]
+
+    digest_before = file_digest(file.path)
+    take = entry.open()
+    lanes = _put_in_project(take.project, _analyse(plan, take, notes))
+    if file_digest(file.path) != digest_before:
+        raise MocapError("Its project was edited while the batch ran, and is left as it is.")
+    # Not saved through `file`, which would make this copy the project that the take itself opens.
+    write_bytes(file.path, with_checksum(take.file.version.edited_to(take.project), file.path))
+    Generations(file.path).start_afresh()
+    return take, lanes
+
+
+def _analyse(plan: BatchPlan, take: OpenTake, notes: list[str]) -> list[Lane]:
     take.project.refuse_if_blind()
     recording, corrections = take.recording, take.project.corrections
     lanes = [
         summarize(recording, method, corrections=corrections, **settings).to_lane()  # type: ignore[arg-type]
-        for method, settings in plan.summaries
+        for method, settings in plan.summaries.items()
     ]
     if plan.model:
         found = classify(recording, plan.model, corrections=corrections)
@@ -197,19 +206,20 @@ def _analyse(plan: Plan, take: OpenTake, notes: list[str]) -> list[Lane]:
     return [*lanes, found.to_lane()]
 
 
-def _land(project: Project, results: list[Lane]) -> list[Lane]:
+def _put_in_project(project: Project, results: list[Lane]) -> list[Lane]:
     """Put `results` in place of the lanes of an earlier batch that no one has touched. Returns them."""
     project.lanes = [
         lane
         for lane in project.lanes
-        if not (replaceable(lane) and lane.id.startswith(SEAL) and lane.id == lane_seal(lane))
+        if not (replaceable(lane) and lane.batch_checksum == lane_checksum(lane))
     ]
-    landed = []
+    # Where a person has edited this very result, their version stands for it.
+    edited = {lane.batch_checksum: lane for lane in project.lanes}
+    lanes = []
     for result in results:
-        # Where a person has edited this very result, their version stands for it.
-        lane = project.lane_by_id(lane_seal(result))
-        if lane is None:
-            lane = structs.replace(result, id=lane_seal(result), name=project.free_lane_name(result.name))
-            project.lanes.append(lane)
-        landed.append(lane)
-    return landed
+        result.batch_checksum = lane_checksum(result)
+        if result.batch_checksum not in edited:
+            result.name = project.free_lane_name(result.name)
+            project.lanes.append(result)
+        lanes.append(edited.get(result.batch_checksum, result))
+    return lanes

@@ -10,12 +10,12 @@ from mocapsum_core.project.encoding import as_text, encode
 from mocapsum_core.project.model import Lane
 from mocapsum_core.project.versions import Version
 
-SEAL = "batch-"
+PREFIX = "batch-"
 FIELD = "batch_checksum"
 """Only a batch writes this field of a saved project, so any other save takes it out."""
 
 
-def sealed(version: Version, path: Path) -> bytes:
+def with_checksum(version: Version, path: Path) -> bytes:
     """The file of a project, with its own digest, to be written at `path`."""
     document = msgspec.json.decode(encode(version, path))
     return as_text(document | {FIELD: _digest(document)})
@@ -32,11 +32,11 @@ def is_untouched(content: bytes) -> bool:
 def _digest(document: dict[str, Any]) -> str:
     # The take's paths are left out, so that the folder can be moved.
     bare = document | {"take": document.get("take", {}) | {"paths": []}}
-    return SEAL + xxhash.xxh3_64_hexdigest(as_text(bare))
+    return PREFIX + xxhash.xxh3_64_hexdigest(as_text(bare))
 
 
-def lane_seal(lane: Lane) -> str:
-    """The id of a batch's lane, which stops fitting once anyone changes an item."""
+def lane_checksum(lane: Lane) -> str:
+    """It stops fitting once anyone changes an item."""
     said = [(item.start, item.stop, item.label, item.note, item.verdict) for item in lane.items]
     method = lane.provenance.method if lane.provenance else ""
-    return SEAL + xxhash.xxh3_64_hexdigest(repr((method, said)).encode())
+    return PREFIX + xxhash.xxh3_64_hexdigest(repr((method, said)).encode())

@@ -20,8 +20,9 @@ from mocapsum_core.project.places import is_project, project_path
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.project.store import ProjectFile
 from mocapsum_core.project.versions import Version, includes
+from mocapsum_core.project.vocabulary import shared_vocabulary
 from mocapsum_core.recording import Recording
-from mocapsum_core.study.entry import Entry, is_consensus, shared_vocabulary
+from mocapsum_core.study.entry import Entry, is_consensus
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.ledger import Ledger, copy_of, ledger_path, read_ledger
 from mocapsum_core.study.outcome import Outcome
@@ -33,10 +34,15 @@ NOTHING_NEW = "Nothing new."
 
 
 def collect(study: Study, returned: StrPath, progress: Progress = silent) -> Outcome:
-    """Join the annotators' lanes in `returned` into the study: a pack, a folder of packs, or one project.
+    """Join the annotators' lanes into the study's projects.
 
-    The annotator's moves and deletions are followed. Where the owner changed the same mark meanwhile,
-    both versions are kept and the outcome says so. Nothing in `returned` is changed.
+    Their moves and deletions are followed. Where the owner changed the same mark meanwhile, both versions
+    are kept and the outcome says so.
+
+    Parameters
+    ----------
+    returned
+        A pack, a folder of packs, a copy of the study's folder, or one project. Nothing in it is changed.
     """
     returned = Path(returned).absolute()
     own = {entry.project_file.resolve() for entry in study.entries}

@@ -34,7 +34,17 @@ MAJORITY = 0.501
 def build_consensus(
     study: Study, takes: Iterable[str] = (), *, tolerance: float | None = None, progress: Progress = silent
 ) -> Outcome:
-    """Give each take that two annotators marked a consensus lane. What a person decided in one is kept."""
+    """Give each take that two or more annotators marked a consensus lane, and save it.
+
+    What a person has settled, moved, added or deleted in an earlier consensus is kept.
+
+    Parameters
+    ----------
+    takes
+        Names, wildcards or `tag=value`; all the takes without any.
+    tolerance
+        How far apart marks may be and still be one, in seconds. By default a sixth of the gap between marks.
+    """
 
     def build(entry: Entry, share: Progress) -> str:
         take = study.open(entry, share)

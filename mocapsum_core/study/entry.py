@@ -9,7 +9,7 @@ from mocapsum_core.project.following import is_stale
 from mocapsum_core.project.model import Lane, Mark, Project
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.project.store import ProjectFile
-from mocapsum_core.project.vocabulary import Label
+from mocapsum_core.project.vocabulary import Label, shared_vocabulary
 from mocapsum_core.readers.loading import read_take
 from mocapsum_core.takes import OpenTake, Reader, open_take
 from mocapsum_core.util.progress import Progress, silent
@@ -47,6 +47,9 @@ class Entry:
     retired_labels: tuple[str, ...]
     options: LoadOptions
 
+    def __repr__(self) -> str:
+        return f"<Entry {self.title}>"
+
     @property
     def title(self) -> str:
         """Its name, and the files of the other dancers."""
@@ -71,16 +74,6 @@ class Entry:
         take.project.tags = dict(self.tags)
         take.project.vocabulary = self.labels_with(take.project.vocabulary)
         return take
-
-
-def shared_vocabulary(shared: tuple[Label, ...], own: tuple[Label, ...]) -> tuple[Label, ...]:
-    """The shared labels, then any others of `own`, which give up keys that are taken."""
-    codes, keys = {label.code for label in shared}, {label.key for label in shared}
-    others = (label for label in own if label.code not in codes)
-    return (
-        *shared,
-        *(Label(each.code, each.name, each.colour) if each.key in keys else each for each in others),
-    )
 
 
 def is_consensus(lane: Lane) -> bool:
@@ -128,7 +121,13 @@ def state_of(project: Project, has_annotation_files: bool, problem: str) -> Stat
         elif not lane.hidden and (lane.role == "suggestions" or (judged and lane.role == "computed")):
             to_review += sum(not item.verdict for item in lane.standing())
     computed = [lane for lane in project.open_lanes() if lane.role == "computed"]
-    stale = any(is_stale(lane, project.take) for lane in computed)
     return State(
-        bool(computed), stale, annotators, reviewed, to_review + disputed, disputed, project.is_blind, problem
+        analysed=bool(computed),
+        stale=any(is_stale(lane, project.take) for lane in computed),
+        annotators=annotators,
+        reviewed=reviewed,
+        to_review=to_review + disputed,
+        disputes=disputed,
+        blind=project.is_blind,
+        problem=problem,
     )

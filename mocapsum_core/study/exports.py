@@ -11,7 +11,8 @@ from mocapsum_core.exchange.formats import FORMATS
 from mocapsum_core.exchange.lane_lookup import all_lanes, lanes_of_any
 from mocapsum_core.study.entry import Entry
 from mocapsum_core.study.folder import Study
-from mocapsum_core.study.workers import Workers, WritingOutcome, as_sentences, files_in_the_way
+from mocapsum_core.study.outcome import Outcome
+from mocapsum_core.study.workers import Workers
 from mocapsum_core.takes import StrPath
 from mocapsum_core.util.files import make_folder
 from mocapsum_core.util.outputs import Force
@@ -30,12 +31,27 @@ def export_all(
     force: Force = False,
     progress: Progress = silent,
     **options: Any,
-) -> WritingOutcome:
-    """Write the named `lanes` of each take, or all that are shown, to a file named after the take.
+) -> Outcome:
+    """Export each take to a file named after it.
 
-    `format` is a name in `exchange.formats.FORMATS`, or a suffix such as `pdf`; `options` are its own.
-    `suffix` chooses among those of a named format. A take fails where it would replace anything but its
-    own untouched export, unless `force` is given.
+    Parameters
+    ----------
+    out_dir
+        Any folder but the study's own.
+    takes
+        Names, wildcards or `tag=value`; all the takes without any.
+    format
+        The name of a format of `export`, or a suffix such as "pdf".
+    suffix
+        Chooses among the suffixes of a named format.
+    lanes
+        Names of lanes or annotators; without any, all the lanes that are shown.
+    jobs
+        How many takes to work on at once; by default one a core.
+    force
+        Replace files other than a take's own untouched export.
+    **options
+        The format's own, as for `export`.
     """
     suffix = suffix or (FORMATS[format].suffixes[0] if format in FORMATS else format)
     suffix = "." + suffix.lstrip(".")
@@ -46,8 +62,10 @@ def export_all(
         raise MocapError("Exports could be mistaken for takes in the study's own folder: choose another.")
     folder = study.output_folder(out_dir)
     work = partial(_export_take, folder, suffix, lanes, {"format": chosen.name, "force": force, **options})
-    results, errors = Workers(jobs).attempt(work, entries, progress)
-    return WritingOutcome("Export", results, as_sentences(errors), folder, files_in_the_way(errors))
+    results, errors = Workers(jobs).run(work, entries, progress)
+    outcome = Outcome("Export", results, path=folder)
+    outcome.note_failures(errors)
+    return outcome
 
 
 def _export_take(

@@ -39,10 +39,22 @@ def fit_model(
     force: Force = False,
     progress: Progress = silent,
 ) -> Outcome:
-    """Save the model at `path`, and the auto-encoder beside it, for `run_batch` to apply.
+    """Fit one pattern model, and one auto-encoder, on many takes, for `run_batch` to apply.
 
-    With `labelled`, the patterns are the labels of the annotators' segments, in the takes that have any.
-    Only the untouched files of an earlier fit to this study are replaced without `force`.
+    Parameters
+    ----------
+    path
+        The model's `.npz` file. The auto-encoder goes beside it, as `NAME.encoder.npz`.
+    takes
+        Names, wildcards or `tag=value`; all the takes without any.
+    labelled
+        Learn the labels of the annotators' segments as the patterns, from the takes that have any.
+    encoder
+        Whether to train the auto-encoder.
+    patterns, level, seed
+        As for `discover`.
+    force
+        Replace files other than those of an earlier, untouched fit to this study.
     """
     path = Path(path).absolute()
     METHODS["auto"].settings({"patterns": patterns, "level": level, "seed": seed})

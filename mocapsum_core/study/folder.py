@@ -11,6 +11,7 @@ from msgspec import structs
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.table import Table
+from mocapsum_core.project.fingerprint import file_signature
 from mocapsum_core.project.model import Project
 from mocapsum_core.project.places import project_path
 from mocapsum_core.project.settings import LoadOptions
@@ -20,14 +21,29 @@ from mocapsum_core.readers.loading import read_take
 from mocapsum_core.study.entry import Entry, State, state_of
 from mocapsum_core.study.naming import groups_like, tags_in_name
 from mocapsum_core.study.record import Record, read_record, record_path, write_json
-from mocapsum_core.study.scanning import OUTPUT_MARK, find_entries
+from mocapsum_core.study.scanning import OUTPUT_MARK, find_entries, renamed_takes
 from mocapsum_core.takes import OpenTake, Reader, StrPath, open_take
 from mocapsum_core.util.files import make_folder
 from mocapsum_core.util.progress import Progress, silent
 
 
 class Study:
-    """Opening one reads no recording and writes nothing. Every change is saved at once."""
+    """The takes in a folder and below it, with their states, tags, groups and one vocabulary.
+
+    Opening a study writes nothing, and every change to it is saved at once.
+
+    Parameters
+    ----------
+    folder
+        Its groups, tags and vocabulary are kept there, in `mocapsum-study.json`.
+    options
+        Supplies what the files do not say, such as their rate, for every take.
+
+    Attributes
+    ----------
+    entries
+        The takes, each with its `name`, `files`, `tags` and `state`. `select` picks among them.
+    """
 
     def __init__(
         self,
@@ -42,6 +58,9 @@ class Study:
         self._options, self._reader = options or LoadOptions(), reader
         self.refresh(progress)
 
+    def __repr__(self) -> str:
+        return f"<Study of {len(self.entries)} takes in {self.folder}>"
+
     def refresh(self, progress: Progress = silent) -> None:
         self.record = read_record(self.folder)
         self.entries = find_entries(self.folder, self.record, self._options, progress)
@@ -55,22 +74,26 @@ class Study:
             raise MocapError(f"There are no takes in {self.folder}.")
         chosen: dict[str, Entry] = {}
         patterns = [patterns] if isinstance(patterns, str) else patterns
-        for pattern in (os.fspath(each) for each in patterns):
-            tag, _, value = pattern.partition("=")
-            named = [each for each in self.entries if each.name == pattern] or [
-                each
-                for each in self.entries
-                if {self.folder / pattern, Path(pattern).absolute()} & {*each.files}
-            ]
-            found = named or [
+        for pattern in map(os.fspath, patterns):
+            chosen |= {each.name: each for each in self._matching(pattern)}
+        return list(chosen.values()) or list(self.entries)
+
+    def _matching(self, pattern: str) -> list[Entry]:
+        """A name comes before a path, and that before a wildcard or a tag."""
+        paths = {self.folder / pattern, Path(pattern).absolute()}
+        tag, _, value = pattern.partition("=")
+        found = (
+            [each for each in self.entries if each.name == pattern]
+            or [each for each in self.entries if not paths.isdisjoint(each.files)]
+            or [
                 each
                 for each in self.entries
                 if fnmatchcase(each.name, pattern) or each.tags.get(tag) == value
             ]
-            if not found:
-                raise MocapError(f"No take in {self.folder} matches {pattern!r}.")
-            chosen |= {each.name: each for each in found}
-        return list(chosen.values()) or list(self.entries)
+        )
+        if not found:
+            raise MocapError(f"No take in {self.folder} matches {pattern!r}.")
+        return found
 
     def entry_of(self, path: Path) -> Entry | None:
         """The take that a recording or project belongs to."""
@@ -125,7 +148,9 @@ class Study:
 
     def group(self, takes: Iterable[StrPath], alike: bool = False) -> list[list[str]]:
         """Make several files one take, and with `alike` all that are named like them. Returns the groups."""
-        groups = self.groups_like(takes)[: None if alike else 1]
+        groups = self.groups_like(takes)
+        if not alike:
+            groups = groups[:1]
         self._regroup(groups)
         return groups
 
@@ -174,18 +199,22 @@ class Study:
         return [path.relative_to(self.folder).as_posix() for path in paths]
 
     def _set_tags(self, changes: Mapping[str, Mapping[str, str]]) -> None:
+        if not all(key.strip() for tags in changes.values() for key in tags):
+            raise MocapError("A tag needs a name, as in dance=Sirtos.")
         with self._changing() as record:
+            # A renamed take's tags are entered under its present name.
+            earlier_names = renamed_takes(record, {entry.name: entry.files[0] for entry in self.entries})
+            record.tags |= {name: dict(record.tags.get(old, {})) for name, old in earlier_names.items()}
             for name, tags in changes.items():
-                if not all(key.strip() for key in tags):
-                    raise MocapError("A tag needs a name, as in dance=Sirtos.")
                 record.tags.setdefault(name, {}).update(
                     {key.strip(): text.strip() for key, text in tags.items()}
                 )
-        merged = (entry.tags | record.tags.get(entry.name, {}) for entry in self.entries)
-        self.entries = [
-            replace(entry, tags={key: value for key, value in tags.items() if value})
-            for entry, tags in zip(self.entries, merged, strict=True)
-        ]
+            for entry in self.entries:
+                if entry.name in changes or entry.name in earlier_names:
+                    record.signatures[entry.name] = file_signature(entry.files[0])
+        for number, entry in enumerate(self.entries):
+            tags = entry.tags | record.tags.get(entry.name, {})
+            self.entries[number] = replace(entry, tags={key: value for key, value in tags.items() if value})
 
     def _regroup(self, groups: list[list[str]]) -> None:
         for names in groups:
@@ -217,6 +246,12 @@ class Study:
 
 
 def _state_words(state: State) -> tuple[str, str, str]:
-    annotators = ", ".join(name + (" (done)" if done else "") for name, done in state.annotators.items())
-    reviewed = f"{state.to_review} to go" if state.to_review else "yes" if state.reviewed else ""
-    return "stale" if state.stale else "yes" if state.analysed else "", annotators, reviewed
+    """The take's cells in the columns Analysed, Annotated by and Reviewed."""
+    analysed = "yes" if state.analysed else ""
+    if state.stale:
+        analysed = "stale"
+    annotators = ", ".join(f"{name} (done)" if done else name for name, done in state.annotators.items())
+    reviewed = "yes" if state.reviewed else ""
+    if state.to_review:
+        reviewed = f"{state.to_review} to go"
+    return analysed, annotators, reviewed

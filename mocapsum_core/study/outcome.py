@@ -1,33 +1,51 @@
 """What became of each take when something was done to all of them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.table import Table
 from mocapsum_core.study.entry import Entry
+from mocapsum_core.util.outputs import InTheWay
 from mocapsum_core.util.progress import Progress, in_turn
 
 
 @dataclass
 class Outcome:
+    """What became of each take. `table()` gives it all as a table.
+
+    Attributes
+    ----------
+    results, problems
+        By take name, a sentence for each take that went well, and for each that did not.
+    path
+        The file or folder that was written, if any.
+    in_the_way
+        The files that takes failed on because only `force` may replace them.
+    """
+
     title: str
     results: dict[str, str] = field(default_factory=dict)
-    """A sentence for each take that went well."""
     problems: dict[str, str] = field(default_factory=dict)
-    """A sentence for each take that did not."""
     path: Path | None = None
-    """What to open next."""
+    in_the_way: list[Path] = field(default_factory=list)
+
+    def __repr__(self) -> str:
+        return f"<Outcome {self.title!r}: {len(self.results)} done, {len(self.problems)} failed>"
+
+    def note_failures(self, errors: Mapping[str, MocapError]) -> None:
+        for name, error in errors.items():
+            self.problems[name] = str(error)
+            if isinstance(error, InTheWay):
+                self.in_the_way += error.paths
 
     def table(self) -> Table:
-        rows = [
-            *((name, f"Failed: {text}") for name, text in self.problems.items()),
-            *self.results.items(),
-        ]
-        note = f"{len(self.results)} done, {len(self.problems)} failed." + (
-            f" See {self.path}" if self.path else ""
-        )
+        failed = [(name, f"Failed: {text}") for name, text in self.problems.items()]
+        rows = [*failed, *self.results.items()]
+        note = f"{len(self.results)} done, {len(self.problems)} failed."
+        if self.path:
+            note += f" See {self.path}"
         return Table(self.title, ("Take", "Result"), rows, note)
 
 

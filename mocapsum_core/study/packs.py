@@ -35,7 +35,19 @@ def make_pack(
     blind: bool = True,
     progress: Progress = silent,
 ) -> Outcome:
-    """Write a new folder that opens by itself on another computer. It appears whole or not at all."""
+    """Write a folder for one annotator, which opens by itself on another computer.
+
+    Parameters
+    ----------
+    annotator
+        The name that all their marks will carry. The pack holds no one else's lanes.
+    destination
+        A new or empty folder. It appears whole or not at all.
+    takes
+        Names, wildcards or `tag=value`; all the takes without any.
+    blind
+        Keep analysis off in each take until they have finished it.
+    """
     annotator, destination = annotator.strip(), Path(destination).absolute()
     if not annotator:
         raise MocapError("A pack needs the annotator's name.")

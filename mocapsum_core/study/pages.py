@@ -10,14 +10,14 @@ from mocapsum_core.evaluation.paper_tables import FIGURE_10
 from mocapsum_core.evaluation.table import Cell, Table
 from mocapsum_core.exchange.page import Link, Notice, Section, render_page
 from mocapsum_core.recording import format_time
-from mocapsum_core.study.batch_take import Plan, Receipt, batch_output
+from mocapsum_core.study.batch_take import KEY_FRAMES, PATTERNS, BatchPlan, Receipt, batch_output
 from mocapsum_core.study.chart import shift_chart
+from mocapsum_core.study.entry import Entry
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.scanning import OUTPUT_MARK
 from mocapsum_core.util.outputs import Force, Output
 
 INDEX = "index.html"
-LINKS = {"Storyboard": ".png", "Key frames": ".keyframes.csv", "Patterns": ".patterns.csv"}
 
 
 def index_output(study: Study, out_dir: Path, force: Force) -> Output:
@@ -32,28 +32,15 @@ def index_output(study: Study, out_dir: Path, force: Force) -> Output:
     return output
 
 
-def index_page(study: Study, plan: Plan, receipts: Mapping[str, Receipt], problems: Mapping[str, str]) -> str:
+def index_page(
+    study: Study, plan: BatchPlan, receipts: Mapping[str, Receipt], problems: Mapping[str, str]
+) -> str:
     entries = [entry for entry in study.entries if entry.name in receipts]
-    tags, rows = study.tag_names, []
-    for entry in entries:
-        made, project = receipts[entry.name], plan.project_of(entry)
-        name = entry.name
-        if project.is_relative_to(plan.out_dir):
-            name = Link(name, project.relative_to(plan.out_dir))
-        boards = [file for file in made.files if file.endswith(LINKS["Storyboard"])]
-        texts = (
-            f"{len(boards)} pages" if len(boards) > 1 else "picture",
-            str(made.key_frames),
-            str(len(made.patterns)),
-        )
-        files = (
-            next((file for file in made.files if file.endswith(ending)), None) for ending in LINKS.values()
-        )
-        links = [file and Link(text, PurePosixPath(file)) for text, file in zip(texts, files, strict=True)]
-        rows.append([name, *(entry.tags.get(tag, "") for tag in tags), format_time(made.seconds, 0), *links])
+    tags = study.tag_names
+    rows = [_take_row(entry, plan, receipts[entry.name], tags) for entry in entries]
     takes = Table(
         "",
-        ["Take", *tags, "Length", *LINKS],
+        ["Take", *tags, "Length", "Storyboard", "Key frames", "Patterns"],
         rows,
         "A take's name leads to its project, which opens in mocapsum.",
     )
@@ -66,6 +53,24 @@ def index_page(study: Study, plan: Plan, receipts: Mapping[str, Receipt], proble
         Section("Remarks", [Table("", ("Take", "Remark"), remarks)] if remarks else []),
     ]
     return render_page(study.folder.name, sections, f"{len(rows)} takes analysed, {len(problems)} failed")
+
+
+def _take_row(entry: Entry, plan: BatchPlan, receipt: Receipt, tags: Sequence[str]) -> list[Cell]:
+    def link(text: object, ending: str) -> Link | None:
+        files = [file for file in receipt.files if file.endswith(ending)]
+        return Link(str(text), PurePosixPath(files[0])) if files else None
+
+    project = plan.project_of(entry)
+    lies_with_results = project.is_relative_to(plan.out_dir)
+    pages = sum(file.endswith(".png") for file in receipt.files)
+    return [
+        Link(entry.name, project.relative_to(plan.out_dir)) if lies_with_results else entry.name,
+        *(entry.tags.get(tag, "") for tag in tags),
+        format_time(receipt.seconds, 0),
+        link(f"{pages} pages" if pages > 1 else "picture", ".png"),
+        link(receipt.key_frames, KEY_FRAMES),
+        link(len(receipt.patterns), PATTERNS),
+    ]
 
 
 def _pattern_table(receipts: Mapping[str, Receipt]) -> Table:

@@ -9,7 +9,8 @@ from mocapsum_core.exchange.annotation_files import file_lanes
 from mocapsum_core.matching.propagation import propagate
 from mocapsum_core.project.lanes import land_result, replaceable
 from mocapsum_core.project.model import Lane
-from mocapsum_core.study.entry import Entry, shared_vocabulary
+from mocapsum_core.project.vocabulary import shared_vocabulary
+from mocapsum_core.study.entry import Entry
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.outcome import Outcome, for_each
 from mocapsum_core.takes import OpenTake, StrPath
@@ -25,9 +26,20 @@ def propose_marks(
     mirrored: bool = False,
     progress: Progress = silent,
 ) -> Outcome:
-    """Give each take a lane of suggestions, found from `lane` of the take `source`.
+    """Look for one take's marks in the others, and save a lane of suggestions in each.
 
-    Without `lane`, the source's first annotated lane is used. Suggestions that are being reviewed are kept.
+    Suggestions that are being reviewed are kept.
+
+    Parameters
+    ----------
+    source
+        The take that has the marks.
+    takes
+        Names, wildcards or `tag=value`; all the takes without any.
+    lane
+        The source's lane or annotator; without it, its first annotated lane.
+    mirrored
+        Also find the marks with left and right exchanged.
     """
     origin, *more = study.select([source])
     if more:

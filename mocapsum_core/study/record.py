@@ -10,6 +10,7 @@ from mocapsum_core.project.generations import place_key
 from mocapsum_core.project.vocabulary import Label
 from mocapsum_core.util.files import is_writable, make_folder, write_bytes
 from mocapsum_core.util.folders import data_folder
+from mocapsum_core.util.format_versions import checked_version
 
 STUDY_FILE = "mocapsum-study.json"
 FORMAT_VERSION = 1
@@ -26,10 +27,8 @@ class Record(Struct, kw_only=True):
     """Codes that were taken out of the vocabulary, which a take's own copy must not bring back."""
     groups: list[list[str]] = []
     tags: dict[str, dict[str, str]] = {}
-
-
-class _Header(Struct):
-    format_version: int = FORMAT_VERSION
+    signatures: dict[str, str] = {}
+    """Of each tagged take's first file, by which its tags are found after it is renamed."""
 
 
 def record_path(folder: Path) -> Path:
@@ -44,8 +43,7 @@ def read_record(folder: Path) -> Record:
         return Record()
     try:
         text = path.read_text(encoding="utf-8-sig")
-        if msgspec.json.decode(text, type=_Header).format_version > FORMAT_VERSION:
-            raise MocapError(f"{path} was saved by a newer mocapsum; update mocapsum to open it.")
+        checked_version(text, FORMAT_VERSION, path.name)
         return msgspec.json.decode(text, type=Record)
     except (OSError, msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise MocapError(f"The study file {path} cannot be read: {error}.") from error

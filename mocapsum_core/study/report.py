@@ -12,6 +12,8 @@ from mocapsum_core.util.outputs import Output
 
 @dataclass(frozen=True)
 class Report:
+    """`tables` about a study, the `method` that made them, and the takes that were left out."""
+
     title: str
     tables: list[Table]
     method: str
@@ -21,6 +23,9 @@ class Report:
     """The takes that had to be left out, and why."""
     inputs: tuple[Path, ...]
     """Files that saving never overwrites."""
+
+    def __repr__(self) -> str:
+        return f"<Report {self.title!r}: {len(self.tables)} tables, {len(self.notices)} notices>"
 
     @property
     def notices(self) -> list[str]:
@@ -37,17 +42,13 @@ class Report:
         from mocapsum_core.exchange.page import tables_as_csv
         from mocapsum_core.study.pages import tables_page
 
-        path = output.path
-        if is_page(path):
-            text = tables_page(self.title, self.tables, self.method, self.notices)
-        else:
-            text = (
-                tables_as_csv(self.tables)
-                + "\n"
-                + rows_as_csv([note] for note in (self.method, *self.notices))
-            )
-        # The mark at the start tells a spreadsheet that this is UTF-8.
-        output.write(text.encode("utf-8" if is_page(path) else "utf-8-sig", "replace"))
+        if is_page(output.path):
+            page = tables_page(self.title, self.tables, self.method, self.notices)
+            output.write(page.encode(errors="replace"))
+            return
+        notes = rows_as_csv([note] for note in (self.method, *self.notices))
+        # The byte order mark tells a spreadsheet that this is UTF-8.
+        output.write(f"{tables_as_csv(self.tables)}\n{notes}".encode("utf-8-sig", "replace"))
 
 
 def is_page(path: Path) -> bool:

@@ -48,7 +48,10 @@ def find_entries(folder: Path, record: Record, options: LoadOptions, progress: P
             if files and files[0] not in in_a_take and all(map(Path.exists, files)):
                 takes[path.relative_to(folder).with_suffix("").as_posix()] = Located(files, path)
 
-    entries = [_entry(name, located, record, options) for name, located in takes.items()]
+    tagged_as = renamed_takes(record, {name: located.files[0] for name, located in takes.items()})
+    entries = [
+        _entry(name, tagged_as.get(name, name), located, record, options) for name, located in takes.items()
+    ]
     return sorted(entries, key=lambda each: _as_people_sort(each.name))
 
 
@@ -59,7 +62,24 @@ def _locate(locator: Locator, path: Path, group: list[Path]) -> Located:
     return locator.locate(group)
 
 
-def _entry(name: str, located: Located, record: Record, options: LoadOptions) -> Entry:
+def renamed_takes(record: Record, first_files: dict[str, Path]) -> dict[str, str]:
+    """For each take that was renamed after it was tagged, the name that its tags are kept under."""
+    if not record.signatures:
+        return {}
+    now = {name: file_signature(path) for name, path in first_files.items()}
+    left = {
+        signature: name
+        for name, signature in record.signatures.items()
+        if signature and now.get(name) != signature
+    }
+    return {
+        name: left[signature]
+        for name, signature in now.items()
+        if signature in left and record.signatures.get(name) != signature
+    }
+
+
+def _entry(name: str, tagged_as: str, located: Located, record: Record, options: LoadOptions) -> Entry:
     place = located.renamed_from or located.project
     project, problem = read_project(place)
     # Until the take is next saved, some of its marks may lie in its dancers' own projects.
@@ -68,7 +88,7 @@ def _entry(name: str, located: Located, record: Record, options: LoadOptions) ->
     if missing := [path.name for path in located.files if not path.exists()]:
         problem = f"{missing[0]} is missing."
     annotations = annotation_files(located.files)
-    tags = project.tags | record.tags.get(name, {})
+    tags = project.tags | record.tags.get(tagged_as, {})
     return Entry(
         name=name,
         files=located.files,

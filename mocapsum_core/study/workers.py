@@ -5,16 +5,14 @@ import os
 import sys
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import closing, suppress
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.study.entry import Entry
-from mocapsum_core.study.outcome import Outcome
 from mocapsum_core.util.outputs import InTheWay
 from mocapsum_core.util.process import provide_standard_streams, thread_variables
 from mocapsum_core.util.progress import Progress
@@ -33,20 +31,6 @@ BYTES_A_FILE_BYTE = 7
 DIED = "The worker died on this take, perhaps for lack of memory."
 
 
-@dataclass
-class WritingOutcome(Outcome):
-    in_the_way: list[Path] = field(default_factory=list)
-    """The files that takes failed on because they may not be replaced without force."""
-
-
-def files_in_the_way(errors: Mapping[str, MocapError]) -> list[Path]:
-    return [path for error in errors.values() if isinstance(error, InTheWay) for path in error.paths]
-
-
-def as_sentences(errors: Mapping[str, MocapError]) -> dict[str, str]:
-    return {name: str(error) for name, error in errors.items()}
-
-
 @dataclass(frozen=True)
 class Workers:
     jobs: int | None = None
@@ -60,15 +44,8 @@ class Workers:
 
     def run(
         self, work: Callable[[Entry], Result], entries: Sequence[Entry], progress: Progress
-    ) -> tuple[dict[str, Result], dict[str, str]]:
-        """The results and the problems by take, in the order of `entries`. `work` must be importable."""
-        results, errors = self.attempt(work, entries, progress)
-        return results, as_sentences(errors)
-
-    def attempt(
-        self, work: Callable[[Entry], Result], entries: Sequence[Entry], progress: Progress
     ) -> tuple[dict[str, Result], dict[str, MocapError]]:
-        """Like `run`, with each problem as its error."""
+        """The results and the errors by take, in the order of `entries`. `work` must be importable."""
         if not entries:
             return {}, {}
         # The largest go first, so that no core is left with one of them at the end.
@@ -132,11 +109,12 @@ def _on_this_machine(work: Callable[[Entry], Any], entries: Sequence[Entry], job
     try:
         while waiting or busy:
             while waiting and len(busy) < jobs:
-                if fresh := not idle:
-                    pools.append(
+                if not idle:
+                    idle.append(
                         ProcessPoolExecutor(1, timeout=IDLE_S, initializer=provide_standard_streams, **how)
                     )
-                pool = pools[-1] if fresh else idle.pop()
+                    pools.append(idle[-1])
+                pool = idle.pop()
                 # One that died while idle is dropped, and the take goes to the next.
                 with suppress(BrokenExecutor):
                     future = pool.submit(_attempt, work, waiting[0])
@@ -145,7 +123,9 @@ def _on_this_machine(work: Callable[[Entry], Any], entries: Sequence[Entry], job
                 pool, entry = busy.pop(future)
                 if future.exception() is None:
                     idle.append(pool)
-                yield entry, future.result() if future.exception() is None else MocapError(DIED)
+                    yield entry, future.result()
+                else:
+                    yield entry, MocapError(DIED)
             yield None
     finally:
         for pool in pools:
@@ -178,7 +158,10 @@ def _on_cluster(work: Callable[[Entry], Any], entries: Sequence[Entry], address:
             yield None
         # Dask blames every take that was queued on a dead worker, so each gets a turn alone.
         for entry in suspects:
-            yield from run([entry]) if len(together) > 1 else [(entry, MocapError(DIED))]
+            if len(together) > 1:
+                yield from run([entry])
+            else:
+                yield entry, MocapError(DIED)
 
     with client:
         yield from run(entries)

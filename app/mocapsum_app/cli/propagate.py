@@ -73,7 +73,9 @@ def command(
         )
     if threshold is not None:
         found.threshold = threshold
-    own = [item for item in given if goal is take and to_dancer in ("", dancer or item.dancer or to_dancer)]
+    own = []
+    if goal is take:
+        own = [item for item in given if not to_dancer or (dancer or item.dancer) in ("", to_dancer)]
     result = structs.replace(
         found, threshold=0.0, **{found.kind: sorted([*own, *found.standing()], key=item_order)}
     )

@@ -8,12 +8,13 @@ import pytest
 import mocapsum_core as ms
 from mocapsum_core.project import items
 from mocapsum_core.project.edits import InsertLane
-from mocapsum_core.project.encoding import DamagedProject, NewerProject
+from mocapsum_core.project.encoding import DamagedProject
 from mocapsum_core.project.following import is_stale
 from mocapsum_core.project.model import Lane, Mark, Provenance, Segment
 from mocapsum_core.project.settings import Beats, Corrections, MediaLink
 from mocapsum_core.project.store import ProjectFile, SaveFailed
 from mocapsum_core.takes import RecordingMissing
+from mocapsum_core.util.format_versions import NewerFormat
 from support.projects import add_marks, rows_of, write_take
 from support.read_only import read_only
 
@@ -165,7 +166,7 @@ def test_a_damaged_project_has_an_earlier_generation_and_is_kept(saved, path):
 def test_a_newer_project_is_refused_untouched_also_by_a_writer(saved, path):
     newer = b'{"format_version": 99, "lanes": "something new"}'
     saved.file.path.write_bytes(newer)
-    with pytest.raises(NewerProject, match="newer mocapsum"):
+    with pytest.raises(NewerFormat, match="newer mocapsum"):
         ms.open_take(path)
     with pytest.raises(SaveFailed, match="newer mocapsum"):
         add_marks(saved, 30).save()

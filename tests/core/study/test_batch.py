@@ -173,7 +173,7 @@ def test_a_dead_worker_costs_only_its_own_take(tmp_path):
     entries = ms.Study(make_folder(tmp_path, ["one", "two", "three", "z"])).entries
     results, problems = Workers(2).run(faults.die_on_two, entries, silent)
     assert list(results) == ["one.npz", "z.npz"]
-    assert problems["two.npz"] == DIED and "a bug" in problems["three.npz"]
+    assert str(problems["two.npz"]) == DIED and "a bug" in str(problems["three.npz"])
 
 
 @pytest.mark.parametrize("frozen", [False, True])
@@ -218,7 +218,7 @@ def test_a_dask_cluster_gives_the_same_results(folder, tmp_path, cli, monkeypatc
     assert status == 1 and "bad.trc" in err
     keys = ms.open_take(tmp_path / "out/one.npz.mocapsum").project.lanes[0]
     assert [mark.index for mark in keys.marks] == ms.summarize(dance().recording).indices.tolist()
-    assert (list(results), problems) == (["one.npz"], {"two.npz": DIED})
+    assert (list(results), list(problems), str(problems["two.npz"])) == (["one.npz"], ["two.npz"], DIED)
 
     monkeypatch.setattr(workers, "CONNECT_S", 0.3)
     with socket.socket() as deaf:

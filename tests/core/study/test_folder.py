@@ -135,3 +135,16 @@ def test_the_commands_group_tag_and_list(couples, cli):
     assert "IP" in cli("study", "vocabulary", couples, "Makedonikos")[1]
     (table,) = json.loads(cli("study", "status", couples, "--json")[1])
     assert table["rows"][1] == ["salsa2_a.npz + salsa2_b.npz", "", "", "", "salsa"]
+
+
+def test_tags_follow_takes_that_are_renamed(tmp_path):
+    study = ms.Study(make_folder(tmp_path))
+    study.tag(["one.npz"], {"dance": "Sirtos"})
+    study.tag(["two.npz"], {"dance": "Salsa"})
+    (tmp_path / "two.npz").rename(tmp_path / "three.npz")
+    (tmp_path / "one.npz").rename(tmp_path / "two.npz")
+    ms.Study(tmp_path).tag(["three.npz"], {"year": "2026"})
+    assert {entry.name: entry.tags for entry in ms.Study(tmp_path).entries} == {
+        "two.npz": {"dance": "Sirtos"},
+        "three.npz": {"dance": "Salsa", "year": "2026"},
+    }
