@@ -17,19 +17,19 @@ def own_output(reference: Lane, methods: set[str]) -> list[str]:
     """A warning for each of `methods` that would be scored against marks that it suggested."""
     sources = suggested_by(reference)
     return [
-        f"{count} of the {len(reference.standing())} {reference.kind} in “{reference.name}” came from "
-        f"{method}, which is scored against its own output: the figures flatter it."
-        for method in sorted(methods - {""})
-        if (count := sources.count(method))
+        f"{sources.count(method)} of the {len(reference.standing())} {reference.kind} in “{reference.name}” "
+        f"came from {method}, which is scored against its own output: the figures flatter it."
+        for method in sorted(methods)
+        if method and method in sources
     ]
 
 
 def shared_help(lanes: Sequence[Lane]) -> list[str]:
     """A warning if several of these annotators took marks from an algorithm, which makes them alike."""
     helped = [
-        f"{lane.name} ({count} of {len(lane.standing())})"
+        f"{lane.name} ({len(suggested_by(lane))} of {len(lane.standing())})"
         for lane in lanes
-        if (count := len(suggested_by(lane)))
+        if suggested_by(lane)
     ]
     if len(helped) < 2:
         return []
@@ -41,7 +41,8 @@ def cautions(take: Recording, reference: Lane, candidate: Lane) -> list[str]:
         return [f"“{reference.name}” is compared with itself.", *lane_cautions(take, reference)]
     methods = {*suggested_by(candidate), candidate.provenance.method if candidate.provenance else ""}
     found = own_output(reference, methods)
-    if not found and reference.role == "expert" and (sources := suggested_by(reference)):
+    sources = suggested_by(reference)
+    if sources and not found and reference.role == "expert":
         found.append(
             f"{len(sources)} of the {reference.kind} in “{reference.name}” were accepted from an algorithm's "
             "suggestions, which may favour algorithms like it."

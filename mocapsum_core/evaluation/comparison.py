@@ -1,5 +1,6 @@
 """Comparing any two lanes of a take."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -10,7 +11,7 @@ from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS
 from mocapsum_core.evaluation.cautions import cautions
 from mocapsum_core.evaluation.coverage import COVERAGE_KEYS, CorrelationCurve, Coverage
 from mocapsum_core.evaluation.matching import match
-from mocapsum_core.evaluation.metrics import Figure, figure
+from mocapsum_core.evaluation.metrics import Metric, metric
 from mocapsum_core.evaluation.segments import boundaries, score_labels
 from mocapsum_core.evaluation.stretch import (
     WIDEST_FOR_BOUNDARIES_S,
@@ -19,7 +20,7 @@ from mocapsum_core.evaluation.stretch import (
     stretch_of_marks,
     tolerance_in_frames,
 )
-from mocapsum_core.evaluation.table import Table
+from mocapsum_core.evaluation.table import Table, cell_text
 from mocapsum_core.evaluation.timing import Timing, score_timing, shift_p, with_matches_of
 from mocapsum_core.project.model import Lane, Mark
 from mocapsum_core.project.settings import Corrections
@@ -28,74 +29,91 @@ from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, portion, silent
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Comparison:
-    """For lanes of segments, the marks in `pairs`, `misses` and `extras` stand for their boundaries."""
+    """How a candidate lane agrees with a reference lane. ``comparison["f1"]`` gives one `Metric`.
+
+    For lanes of segments, the marks in `pairs`, `misses` and `extras` stand for their boundaries.
+
+    Attributes
+    ----------
+    reference, candidate : str
+        The lanes' names.
+    stretch : Stretch
+        The rows that were scored, and the tolerance in frames.
+    metrics : list of Metric
+        The most telling first.
+    pairs : list of (Mark, Mark)
+        The reference's marks with their partners, in order of time.
+    misses, extras : list of Mark
+        The reference's marks, and the candidate's in the stretch, that have no partner.
+    warnings : list of str
+        What a reader must know before believing the metrics.
+    correlation : CorrelationCurve or None
+        For marks, each frame's best correlation with a key pose.
+    confusion : Table or None
+        For segments, the seconds that each pair of labels shares.
+    """
 
     reference: str
     candidate: str
     stretch: Stretch
-    """The rows that were scored."""
-    figures: list[Figure]
+    metrics: list[Metric]
     pairs: list[tuple[Mark, Mark]]
-    """(reference, candidate), in order of time."""
     misses: list[Mark]
-    """The reference's marks that have no partner."""
     extras: list[Mark]
-    """The candidate's marks in the stretch that have no partner."""
     warnings: list[str]
     correlation: CorrelationCurve | None = None
     confusion: Table | None = None
+
+    def __repr__(self) -> str:
+        first = self.metrics[0]
+        return (
+            f"<Comparison of {self.candidate!r} against {self.reference!r}: "
+            f"{first.key} {cell_text(first.value)}, {len(self.pairs)} matched, "
+            f"{len(self.misses)} missed, {len(self.extras)} extra>"
+        )
 
     @property
     def tolerance_s(self) -> float:
         return self.stretch.tolerance / self.stretch.rate
 
-    def __getitem__(self, key: str) -> Figure:
-        return {each.key: each for each in self.figures}[key]
+    def __getitem__(self, key: str) -> Metric:
+        return {each.key: each for each in self.metrics}[key]
 
     def disagreements(self) -> list[int]:
         """The sorted rows of misses, extras and, where labels are compared, pairs labelled differently."""
         rows = {mark.index for mark in (*self.misses, *self.extras)}
-        if any(each.key in ("same_label", "label_accuracy") for each in self.figures):
+        if any(each.key in ("same_label", "label_accuracy") for each in self.metrics):
             rows |= {mark.index for mark, partner in self.pairs if mark.label != partner.label}
         return sorted(rows)
 
     def table(self) -> Table:
-        start, stop = (
-            format_time(row / self.stretch.rate) for row in (self.stretch.start, self.stretch.stop)
-        )
+        """A row for each metric, with its baselines and its meaning."""
+        start = format_time(self.stretch.start / self.stretch.rate)
+        stop = format_time(self.stretch.stop / self.stretch.rate)
         return Table(
             f"“{self.candidate}” against “{self.reference}”",
             ("Figure", "Value", "Evenly spaced", "Chance", "Meaning"),
-            [
-                (
-                    each.title + (each.unit and f" ({each.unit})"),
-                    each.value,
-                    each.even,
-                    each.chance,
-                    each.meaning,
-                )
-                for each in self.figures
-            ],
+            [(each.heading, each.value, each.even, each.chance, each.meaning) for each in self.metrics],
             f"{len(self.pairs)} matched within {self.tolerance_s:.2f} s, {len(self.misses)} missed and "
             f"{len(self.extras)} extra, from {start} to {stop}.",
         )
 
     def as_dict(self) -> dict[str, Any]:
-        """Plain values for JSON, with each figure's value also under its key. Positions are rows."""
+        """Plain values for JSON, with each metric's value also under its key. Positions are rows."""
         return {
             "reference": self.reference,
             "candidate": self.candidate,
             "tolerance_s": self.tolerance_s,
             "start_index": self.stretch.start,
             "stop_index": self.stretch.stop,
-            **{each.key: each.value for each in self.figures},
-            "figures": [asdict(each) for each in self.figures],
+            **{each.key: each.value for each in self.metrics},
+            "figures": [asdict(each) for each in self.metrics],
             "pairs": [[mark.index, partner.index] for mark, partner in self.pairs],
             "misses": [mark.index for mark in self.misses],
             "extras": [mark.index for mark in self.extras],
-            "confusion": self.confusion and self.confusion.as_dict(),
+            "confusion": self.confusion.as_dict() if self.confusion else None,
             "warnings": self.warnings,
         }
 
@@ -111,33 +129,52 @@ def compare(
 ) -> Comparison:
     """Score `candidate` over the stretch that `reference` covers.
 
-    `tolerance` is in seconds; without it, it is scaled to the gap between the reference's marks.
-    Against a lane of marks, a lane of segments counts as its boundaries.
+    Parameters
+    ----------
+    take : Recording
+        The take that both lanes belong to.
+    reference, candidate : Lane
+        Of marks or of segments. Against a lane of marks, a lane of segments counts as its boundaries.
+    tolerance : float, optional
+        How many seconds apart a match may be. Without it, a sixth of the median gap between the
+        reference's marks, and at most 1/3 s (1 s for the boundaries of segments).
+    corrections : Corrections, optional
+        A project's corrections to the cleaning of the take.
+    progress : callable, optional
+        Called with the share done and the stage.
+
+    Returns
+    -------
+    Comparison
+        Each metric beside what evenly spaced frames and chance score, and the marks that differ.
     """
     warnings = cautions(take, reference, candidate)
     if reference.kind == candidate.kind == "segments":
         return _compare_segments(take, reference, candidate, tolerance, warnings, progress)
     if reference.kind != candidate.kind:
         warnings.append("One lane holds segments, so their boundaries are compared with the other's marks.")
-    marks, all_keys = moments_of(reference, len(take)), moments_of(candidate, len(take))
+    marks = moments_of(reference, len(take))
+    all_keys = moments_of(candidate, len(take))
     stretch = stretch_of_marks(rows_of(marks), take.clock, tolerance)
     keys = [key for key in all_keys if stretch.start <= key.index < stretch.stop]
     warnings += _unscored(len(all_keys) - len(keys), str(len(all_keys)), reference, candidate)
     coverage = Coverage(take, corrections, stretch, portion(progress, 0, 0.6))
-    rows, even = rows_of(keys), stretch.even_rival(rows_of(all_keys), coverage.usable)
+    rows = rows_of(keys)
+    even = stretch.even_rival(rows_of(all_keys), coverage.usable)
     timing = score_marks(marks, keys, even, stretch, portion(progress, 0.6, 0.8))
     pairs, misses, extras = pair_up(marks, keys, stretch.tolerance)
-    figures = _timing_figures(timing)
+    metrics = [metric(key, *values) for key, values in timing.metrics().items()]
+    metrics.insert(3, metric("shift_p", *shift_p(timing)))  # after F1, recall and precision
     if any(mark.label for mark in marks) and any(key.label for key in keys):
         same, by_chance = label_agreement(pairs)
-        figures.insert(4, figure("same_label", same, None, by_chance))
+        metrics.insert(4, metric("same_label", same, None, by_chance))
     covered, curve = coverage.score(rows, even, portion(progress, 0.8, 1))
     for key, (value, evenly, chance) in zip(COVERAGE_KEYS, covered, strict=True):
-        figures.append(figure(key, value, evenly, chance, coverage.has_joints))
+        metrics.append(metric(key, value, evenly, chance, coverage.has_joints))
     if coverage.has_joints:
-        figures.append(figure("rebuild_error_worst", *coverage.worst_errors(rows, even)))
+        metrics.append(metric("rebuild_error_worst", *coverage.worst_errors(rows, even)))
     return Comparison(
-        reference.name, candidate.name, stretch, figures, pairs, misses, extras, warnings, curve
+        reference.name, candidate.name, stretch, metrics, pairs, misses, extras, warnings, curve
     )
 
 
@@ -181,7 +218,8 @@ def score_marks(
     marks: Sequence[Mark], keys: Sequence[Mark], even: Array, stretch: Stretch, progress: Progress = silent
 ) -> Timing:
     """`score_timing`, with the matches that `pair_up` makes."""
-    mark_rows, key_rows, groups = rows_of(marks), rows_of(keys), by_dancer(marks, keys)
+    mark_rows, key_rows = rows_of(marks), rows_of(keys)
+    groups = by_dancer(marks, keys)
     timing = score_timing(mark_rows, key_rows, even, stretch, progress)
     if len(groups) == 1:
         return timing
@@ -210,16 +248,11 @@ def label_agreement(pairs: Sequence[tuple[Mark, Mark]]) -> tuple[float, float]:
     """The share of pairs with one label, and that share if each side dealt its labels out at random."""
     if not pairs:
         return np.nan, np.nan
-    codes: dict[str, int] = {}
-    labels = np.array([[codes.setdefault(mark.label, len(codes)) for mark in pair] for pair in pairs])
-    first, second = (np.bincount(side, minlength=len(codes)) / len(pairs) for side in labels.T)
-    return float(np.mean(labels[:, 0] == labels[:, 1])), float(first @ second)
-
-
-def _timing_figures(timing: Timing) -> list[Figure]:
-    figures = [figure(key, *three) for key, three in timing.figures().items()]
-    figures.insert(3, figure("shift_p", *shift_p(timing)))
-    return figures
+    ours = Counter(mark.label for mark, _ in pairs)
+    theirs = Counter(partner.label for _, partner in pairs)
+    same = sum(mark.label == partner.label for mark, partner in pairs)
+    by_chance = sum(count * theirs[label] for label, count in ours.items()) / len(pairs)
+    return same / len(pairs), by_chance / len(pairs)
 
 
 def _compare_segments(
@@ -231,11 +264,12 @@ def _compare_segments(
     progress: Progress,
 ) -> Comparison:
     truth = [each for each in reference.standing() if each.stop > 0 and each.start < len(take)]
-    start, stop = (max(truth[0].start, 0), min(truth[-1].stop, len(take))) if truth else (0, len(take))
+    start = max(truth[0].start, 0) if truth else 0
+    stop = min(truth[-1].stop, len(take)) if truth else len(take)
     gap = median_gap(np.array([*(each.start for each in truth), stop]))
     frames = tolerance_in_frames(tolerance, gap, take.clock, WIDEST_FOR_BOUNDARIES_S)
     stretch = Stretch(start, stop, frames, take.rate)
-    figures, confusion = score_labels(truth, candidate.standing(), stretch, portion(progress, 0, 0.8))
+    metrics, confusion = score_labels(truth, candidate.standing(), stretch, portion(progress, 0, 0.8))
     # A reference that begins or ends within the take says nothing of a boundary just there.
     cuts = boundaries(truth, start, stop)
     first = start + frames if start else 0
@@ -249,7 +283,7 @@ def _compare_segments(
     warnings = [*warnings, *_unscored(beyond, f"{len(all_cuts)} boundaries", reference, candidate)]
     equal_parts = start + np.arange(1, len(found) + 1) * stretch.length // (len(found) + 1)
     timing = score_timing(rows_of(cuts), found, equal_parts, stretch, portion(progress, 0.8, 1))
-    figures.append(figure("boundary_f1", *timing.figures()["f1"]))
+    metrics.append(metric("boundary_f1", *timing.metrics()["f1"]))
     return Comparison(
-        reference.name, candidate.name, stretch, figures, pairs, misses, extras, warnings, confusion=confusion
+        reference.name, candidate.name, stretch, metrics, pairs, misses, extras, warnings, confusion=confusion
     )

@@ -21,7 +21,7 @@ SHIFTS_FOR_WORST = 5
 COVERAGE_KEYS = ("correlation", "correlation_with_corrupted", "rebuild_error")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class CorrelationCurve:
     """The paper's Figure 8: each frame's best correlation with a key frame. Long takes are thinned."""
 
@@ -29,6 +29,9 @@ class CorrelationCurve:
     values: Array
     corrupted: Array
     """Which of `indices` are corrupted frames."""
+
+    def __repr__(self) -> str:
+        return f"<CorrelationCurve of {len(self.indices)} frames>"
 
 
 class Coverage:
@@ -38,7 +41,8 @@ class Coverage:
         self, take: Recording, corrections: Corrections, stretch: Stretch, progress: Progress = silent
     ) -> None:
         cleaned = clean(take, corrections, portion(progress, 0, 0.7))
-        self.stretch, self.usable = stretch, cleaned.usable
+        self.stretch = stretch
+        self.usable = cleaned.usable
         self.has_joints = take.kind == "points"
         rows = slice(stretch.start, stretch.stop)
         self._poses = poses(take, cleaned, rows=rows, progress=portion(progress, 0.7, 1))
@@ -69,7 +73,8 @@ class Coverage:
         even = self._correlations(even_keys, everywhere, portion(progress, 0.3, 0.6))
         # Each shift takes its share of the frames, so chance costs no more than one more set of keys.
         shifted = self.stretch.shifted(keys, self.stretch.shifts(SHIFTS + 1)[-SHIFTS:])
-        chance, chance_errors = np.empty(len(everywhere)), []
+        chance = np.empty(len(everywhere))
+        chance_errors = []
         for turn, each in enumerate(shifted):
             progress(0.6 + 0.4 * turn / len(shifted), "Finding chance levels")
             share = everywhere[turn :: len(shifted)]
@@ -100,9 +105,8 @@ class Coverage:
     def _correlations(self, keys: Array, places: Array, progress: Progress = silent) -> Array:
         if not len(keys):
             return np.full(len(places), np.nan)
-        key_poses = self._directions(
-            self._poses[keys[even_sample(len(keys), MOST_KEYS)] - self.stretch.start]
-        )
+        thinned = keys[even_sample(len(keys), MOST_KEYS)]
+        key_poses = self._directions(self._poses[thinned - self.stretch.start])
         best = np.empty(len(places))
         for block in blocks(len(places), progress, "Correlating poses", 1000):
             best[block] = (self._frames[places[block]] @ key_poses.T).max(1)

@@ -33,7 +33,10 @@ def first_free_partners(reference: Array, candidate: Array, tolerance: int) -> A
 
 
 def match(reference: Array, candidate: Array, tolerance: int) -> list[tuple[int, int]]:
-    """Places in `reference` and `candidate` of as many pairs as possible, and of those the closest."""
+    """Places in `reference` and `candidate` of as many pairs as possible, and of those the closest.
+
+    It is sparse dynamic programming, as for the heaviest increasing subsequence.
+    """
     if not len(reference) or not len(candidate):
         return []
     fallback = first_free_partners(reference, candidate, tolerance).tolist()
@@ -43,8 +46,10 @@ def match(reference: Array, candidate: Array, tolerance: int) -> list[tuple[int,
     worth = tolerance * len(reference) + 1  # one more pair outweighs any distances
     moments = candidate.tolist()
     # The best pairs never cross. Kept here: the best chain ending at each candidate, if it beats all earlier.
-    ends, scores, chains = [-1], [0], [-1]
-    links: list[tuple[int, int, int]] = []
+    ends = [-1]
+    scores = [0]
+    chains = [-1]  # the last link of each
+    links: list[tuple[int, int, int]] = []  # a pair, and the link before it
     for place, (moment, first, past) in enumerate(
         zip(reference.tolist(), firsts.tolist(), pasts.tolist(), strict=True)
     ):
@@ -56,8 +61,11 @@ def match(reference: Array, candidate: Array, tolerance: int) -> list[tuple[int,
             while stop < len(ends) and scores[stop] <= score:
                 stop += 1
             links.append((place, partner, chains[start - 1]))
-            ends[start:stop], scores[start:stop], chains[start:stop] = [partner], [score], [len(links) - 1]
-    pairs, link = [], chains[-1]
+            ends[start:stop] = [partner]
+            scores[start:stop] = [score]
+            chains[start:stop] = [len(links) - 1]
+    pairs = []
+    link = chains[-1]
     while link >= 0:
         place, partner, link = links[link]
         pairs.append((place, partner))

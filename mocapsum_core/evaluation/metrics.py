@@ -1,7 +1,7 @@
-"""A figure with its baselines, and what each figure means."""
+"""A metric with its baselines, and what each metric means."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import SupportsFloat
 
 # key: (title, unit, meaning)
@@ -87,32 +87,48 @@ CHANNEL_REBUILD_ERROR = (
 
 
 @dataclass(frozen=True)
-class Figure:
-    """A value of None does not exist, like the precision of an empty lane."""
+class Metric:
+    """One score of a candidate lane, beside its two baselines.
+
+    Attributes
+    ----------
+    key, title, meaning : str
+        Its name in programs, its name for people, and a sentence that explains it.
+    value : float or None
+        None where it does not exist, like the precision of an empty lane.
+    unit : str
+        ``"s"``, ``"cm"`` or empty.
+    even : float or None
+        What as many evenly spaced frames, or equally long segments, score.
+    chance : float or None
+        What the candidate scores on average when slid round by a random time.
+    """
 
     key: str
-    title: str
+    title: str = field(repr=False)
     value: float | None
     unit: str
     even: float | None
-    """What as many evenly spaced frames, or equally long segments, score."""
     chance: float | None
-    """What the candidate scores on average when slid round by a random time."""
-    meaning: str
+    meaning: str = field(repr=False)
+
+    @property
+    def heading(self) -> str:
+        return f"{self.title} ({self.unit})" if self.unit else self.title
 
 
 def number(value: SupportsFloat | None) -> float | None:
     return None if value is None or not math.isfinite(value) else float(value)
 
 
-def figure(
+def metric(
     key: str,
     value: SupportsFloat,
     even: SupportsFloat | None,
     chance: SupportsFloat,
     has_joints: bool = True,
-) -> Figure:
-    title, unit, meaning = (
-        CHANNEL_REBUILD_ERROR if key == "rebuild_error" and not has_joints else MEANINGS[key]
-    )
-    return Figure(key, title, number(value), unit, number(even), number(chance), meaning)
+) -> Metric:
+    title, unit, meaning = MEANINGS[key]
+    if key == "rebuild_error" and not has_joints:
+        title, unit, meaning = CHANNEL_REBUILD_ERROR
+    return Metric(key, title, number(value), unit, number(even), number(chance), meaning)

@@ -9,7 +9,7 @@ import numpy as np
 from mocapsum_core.evaluation.metrics import number
 from mocapsum_core.evaluation.pooling import Numbers, Pool, interval, pooled_coverage
 from mocapsum_core.evaluation.table import Cell, Table
-from mocapsum_core.evaluation.timing import KEYS, MARKS, shift_p, timing_figures
+from mocapsum_core.evaluation.timing import KEYS, MARKS, shift_p, timing_metrics
 from mocapsum_core.evaluation.trials import WITH_SAE, WITHOUT_SAE, Trial, Variant
 from mocapsum_core.util.arrays import Array
 
@@ -18,7 +18,7 @@ FIGURE_10 = "Average shift by method and features (as Figure 10)"
 
 
 @dataclass(frozen=True)
-class Entry:
+class VariantTrials:
     """One variant in one group of takes."""
 
     group: str
@@ -66,22 +66,27 @@ def paper_tables(groups: Mapping[str, Sequence[Trial]], group_title: str = "Grou
     return [table.without_empty_columns() for table in tables if table.rows]
 
 
-def entries_of(group: str, trials: Sequence[Trial]) -> list[Entry]:
+def entries_of(group: str, trials: Sequence[Trial]) -> list[VariantTrials]:
     by_variant: dict[Variant, list[Trial]] = {}
     for trial in trials:
         by_variant.setdefault(trial.variant, []).append(trial)
-    entries = [Entry(group, variant, own) for variant, own in by_variant.items()]
+    entries = [VariantTrials(group, variant, own) for variant, own in by_variant.items()]
     return sorted(entries, key=lambda entry: not entry.variant.method)
 
 
 def full_columns(name: str) -> tuple[str, ...]:
-    """The titles for `Pool.in_full`."""
-    return name, *(f"{name}: {part}" for part in ("95% from", "95% to", "even", "chance"))
+    """The titles for an `Estimate`."""
+    return _columns(name, "95% from", "95% to", "even", "chance")
 
 
-def _matching(heading: Sequence[str], entries: Sequence[Entry]) -> Table:
-    def row(entry: Entry) -> list[Cell]:
-        pool, found = entry.pool, entry.pool.timing.found
+def _columns(name: str, *parts: str) -> tuple[str, ...]:
+    return name, *(f"{name}: {part}" for part in parts)
+
+
+def _matching(heading: Sequence[str], entries: Sequence[VariantTrials]) -> Table:
+    def row(entry: VariantTrials) -> list[Cell]:
+        pool = entry.pool
+        found = pool.timing.found
         counts = (len(pool.by_take), int(found[MARKS]), int(found[KEYS]))
         left_out = sum(trial.left_out for trial in entry.trials)
         return [*entry.heading, *counts, *pool.in_full("f1"), shift_p(pool.timing)[0], left_out]
@@ -101,42 +106,45 @@ def _matching(heading: Sequence[str], entries: Sequence[Entry]) -> Table:
 def _side_by_side(
     title: str,
     note: str,
-    figures: Mapping[str, str],
+    metrics: Mapping[str, str],
     heading: Sequence[str],
-    entries: Sequence[Entry],
+    entries: Sequence[VariantTrials],
     short_title: str = "",
 ) -> Table:
-    """Each of `figures`, by title, with its evenly spaced and its chance level."""
-    columns = [column for name in figures for column in (name, *full_columns(name)[3:])]
+    """Each of `metrics`, by title, with its evenly spaced and its chance level."""
+    columns = [column for name in metrics for column in _columns(name, "even", "chance")]
     rows = [
-        [*entry.heading, *(value for key in figures.values() for value in entry.pool.figure(key))]
+        [*entry.heading, *(value for key in metrics.values() for value in entry.pool.metric(key))]
         for entry in entries
     ]
     return Table(title, [*heading, *columns], rows, note, short_title)
 
 
-def _coverage(heading: Sequence[str], entries: Sequence[Entry]) -> Table:
-    rebuild = full_columns("Rebuild error / even")
+def _coverage(heading: Sequence[str], entries: Sequence[VariantTrials]) -> Table:
+    def row(entry: VariantTrials) -> list[Cell]:
+        sound = pooled_coverage(entry.trials, "correlation")
+        every = pooled_coverage(entry.trials, "correlation_with_corrupted")
+        error = pooled_coverage(entry.trials, "rebuild_error")
+        return [
+            *entry.heading,
+            *sound,
+            every.value,
+            every.chance,
+            error.value,
+            error.low,
+            error.high,
+            error.chance,
+        ]
+
     return Table(
         "Best correlation with a key frame (as Table 2)",
         [
             *heading,
             *full_columns("Without corrupted"),
-            *full_columns("With corrupted")[::4],
-            *rebuild[:3],
-            rebuild[4],
+            *_columns("With corrupted", "chance"),
+            *_columns("Rebuild error / even", "95% from", "95% to", "chance"),
         ],
-        [
-            [
-                *entry.heading,
-                *pooled_coverage(entry.trials, "correlation"),
-                *pooled_coverage(entry.trials, "correlation_with_corrupted")[::4],
-                *(errors := pooled_coverage(entry.trials, "rebuild_error"))[:3],
-                errors[4],
-            ]
-            for entry in entries
-            if entry.variant.method
-        ],
+        [row(entry) for entry in entries if entry.variant.method],
         "The mean over frames, without and with the corrupted ones; higher is better. The rebuild error "
         "is the mean distance of a joint from its real place, over that for evenly spaced frames: "
         "under 1, the key poses describe the motion better than evenly spaced ones.",
@@ -144,20 +152,24 @@ def _coverage(heading: Sequence[str], entries: Sequence[Entry]) -> Table:
     )
 
 
-def _with_and_without(entries: Sequence[Entry]) -> Iterator[tuple[Entry, Pool | None, Pool | None]]:
+def _with_and_without(
+    entries: Sequence[VariantTrials],
+) -> Iterator[tuple[VariantTrials, Pool | None, Pool | None]]:
     """For each method of each group, its pools with and without the auto-encoder."""
-    methods: dict[tuple[str, str], dict[str, Entry]] = {}
+    methods: dict[tuple[str, str], dict[str, VariantTrials]] = {}
     for entry in entries:
-        methods.setdefault(entry.heading[:2], {})[entry.variant.features or WITHOUT_SAE] = entry
-    for runs in methods.values():
-        using, without = runs.get(WITH_SAE), runs.get(WITHOUT_SAE)
-        if entry_found := using or without:
-            yield entry_found, using.pool if using else None, without.pool if without else None
+        by_features = methods.setdefault((entry.group, entry.variant.title), {})
+        by_features[entry.variant.features or WITHOUT_SAE] = entry
+    for by_features in methods.values():
+        pools = {features: entry.pool for features, entry in by_features.items()}
+        either = by_features.get(WITH_SAE) or by_features.get(WITHOUT_SAE)
+        if either:
+            yield either, pools.get(WITH_SAE), pools.get(WITHOUT_SAE)
 
 
-def _shifts(heading: Sequence[str], entries: Sequence[Entry]) -> Table:
+def _shifts(heading: Sequence[str], entries: Sequence[VariantTrials]) -> Table:
     def both(pools: Sequence[Pool | None], key: str) -> Numbers:
-        return tuple(pool.figure(key)[0] if pool else None for pool in pools)
+        return tuple(pool.metric(key)[0] if pool else None for pool in pools)
 
     return Table(
         "Average shift from the marks, in seconds (as Table 3)",
@@ -167,7 +179,7 @@ def _shifts(heading: Sequence[str], entries: Sequence[Entry]) -> Table:
                 *entry.heading[:2],
                 *both(pools, SHIFT),
                 *both(pools, "key_to_mark_sd_s"),
-                *entry.pool.figure(SHIFT)[1:],
+                *entry.pool.metric(SHIFT)[1:],
             ]
             for entry, *pools in _with_and_without(entries)
         ],
@@ -179,9 +191,15 @@ def _shifts(heading: Sequence[str], entries: Sequence[Entry]) -> Table:
 
 def _improvement(heading: Sequence[str], groups: Mapping[str, Sequence[Trial]]) -> Table:
     def percent(tallies: Array) -> Array:
-        shifts = timing_figures(tallies)[SHIFT]
+        shifts = timing_metrics(tallies)[SHIFT]
         with np.errstate(invalid="ignore", divide="ignore"):
             return 100 * (1 - shifts[..., 0] / shifts[..., 1])
+
+    def cells(using: Pool, without: Pool) -> Numbers:
+        paired = np.stack([using.by_take, without.by_take], 1)
+        shifts = without.metric(SHIFT)[0], using.metric(SHIFT)[0]
+        improvement = number(percent(paired.sum(0))), *interval(paired, percent, -np.inf, 100)
+        return *shifts, *improvement, without.metric("f1")[0], using.metric("f1")[0]
 
     rows: list[list[Cell]] = []
     for group, trials in groups.items():
@@ -190,23 +208,13 @@ def _improvement(heading: Sequence[str], groups: Mapping[str, Sequence[Trial]]) 
             entries = entries_of(group, [trial for trial in marked if trial.dancers == dancers])
             for entry, using, without in _with_and_without(entries):
                 if using and without:
-                    paired = np.stack([using.by_take, without.by_take], 1)
-                    rows.append(
-                        [
-                            *entry.heading[:2],
-                            dancers or None,
-                            *(pool.figure(SHIFT)[0] for pool in (without, using)),
-                            number(percent(paired.sum(0))),
-                            *interval(paired, percent, -np.inf, 100),
-                            *(pool.figure("f1")[0] for pool in (without, using)),
-                        ]
-                    )
+                    rows.append([group, entry.variant.title, dancers or None, *cells(using, without)])
     return Table(
         "Improvement from the auto-encoder (as Table 4)",
         [
             *heading[:2],
             *("Dancers", "Shift without SAE (s)", "Shift with SAE (s)"),
-            *full_columns("Improvement (%)")[:3],
+            *_columns("Improvement (%)", "95% from", "95% to"),
             *("F1 without SAE", "F1 with SAE"),
         ],
         rows,
@@ -215,11 +223,12 @@ def _improvement(heading: Sequence[str], groups: Mapping[str, Sequence[Trial]]) 
     )
 
 
-def _figure_10(heading: Sequence[str], entries: Sequence[Entry]) -> Table:
-    def row(entry: Entry) -> list[Cell]:
-        shifts, rates = entry.pool.in_full(SHIFT), {trial.rate for trial in entry.trials}
-        frames = shifts[0] * rates.pop() if len(rates) == 1 and shifts[0] is not None else None
-        return [*entry.heading, *shifts, frames]
+def _figure_10(heading: Sequence[str], entries: Sequence[VariantTrials]) -> Table:
+    def row(entry: VariantTrials) -> list[Cell]:
+        shift = entry.pool.in_full(SHIFT)
+        rates = {trial.rate for trial in entry.trials}
+        frames = shift.value * rates.pop() if len(rates) == 1 and shift.value is not None else None
+        return [*entry.heading, *shift, frames]
 
     return Table(
         FIGURE_10,

@@ -1,19 +1,30 @@
-"""Figures pooled over takes, with confidence intervals that treat the take as the unit."""
+"""Metrics pooled over takes, with confidence intervals that treat the take as the unit."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from mocapsum_core.evaluation.coverage import COVERAGE_KEYS
 from mocapsum_core.evaluation.metrics import number
-from mocapsum_core.evaluation.timing import Timing, pool, timing_figures
+from mocapsum_core.evaluation.timing import Timing, pool, timing_metrics
 from mocapsum_core.evaluation.trials import Trial
 from mocapsum_core.util.arrays import Array
 
 CONFIDENCE = 0.95
 Numbers = tuple[float | None, ...]
+
+
+class Estimate(NamedTuple):
+    """A pooled metric, the ends of its 95% interval, and its two baselines."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+    even: float | None
+    chance: float | None
 
 
 def interval(
@@ -58,18 +69,15 @@ class Pool:
         tallies = np.array([timing.found for timing in self.timings])
         return summed_by_take(np.where(np.isfinite(tallies), tallies, 0), self.takes)
 
-    def figure(self, key: str) -> Numbers:
+    def metric(self, key: str) -> Numbers:
         """The value, the evenly spaced one, and chance."""
-        return tuple(map(number, self.timing.figures()[key]))
+        return tuple(map(number, self.timing.metrics()[key]))
 
-    def interval(self, key: str) -> Numbers:
+    def in_full(self, key: str) -> Estimate:
+        value, even, chance = self.metric(key)
         highest = np.inf if key.endswith("_s") else 1.0
-        return interval(self.by_take, lambda tally: timing_figures(tally)[key], high=highest)
-
-    def in_full(self, key: str) -> Numbers:
-        """The value, its interval, the evenly spaced value, and chance."""
-        value, even, chance = self.figure(key)
-        return value, *self.interval(key), even, chance
+        low, high = interval(self.by_take, lambda tally: timing_metrics(tally)[key], high=highest)
+        return Estimate(value, low, high, even, chance)
 
 
 def summed_by_take(values: Array, takes: Sequence[str]) -> Array:
@@ -79,16 +87,18 @@ def summed_by_take(values: Array, takes: Sequence[str]) -> Array:
     return sums
 
 
-def pooled_coverage(trials: Sequence[Trial], key: str) -> Numbers:
-    """As `Pool.in_full`, for a mean in which each take counts once."""
-    values = np.array([*{trial.take: trial.coverage[COVERAGE_KEYS.index(key)] for trial in trials}.values()])
+def pooled_coverage(trials: Sequence[Trial], key: str) -> Estimate:
+    """The mean of one of `COVERAGE_KEYS`, in which each take counts once."""
+    by_take = {trial.take: trial.coverage[COVERAGE_KEYS.index(key)] for trial in trials}
+    values = np.array(list(by_take.values()))
     if key == "rebuild_error":
         # Errors of different takes and units compare only as ratios to even spacing.
         values = values / np.where(values[:, 1:2] > 0, values[:, 1:2], np.nan)
     values = values[np.isfinite(values).all(1)]
     if not len(values):
-        return (None,) * 5
+        return Estimate(None, None, None, None, None)
     sums = np.stack([values[:, 0], np.ones(len(values))], 1)
     limits = (0.0, np.inf) if key == "rebuild_error" else (-1.0, 1.0)
     value, even, chance = map(number, values.mean(0))
-    return value, *interval(sums, lambda total: total[..., 0] / total[..., 1], *limits), even, chance
+    low, high = interval(sums, lambda total: total[..., 0] / total[..., 1], *limits)
+    return Estimate(value, low, high, even, chance)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.evaluation.metrics import Figure, figure
+from mocapsum_core.evaluation.metrics import Metric, metric
 from mocapsum_core.evaluation.stretch import Stretch
 from mocapsum_core.evaluation.table import Table
 from mocapsum_core.project.model import Mark, Segment
@@ -24,13 +24,15 @@ def boundaries(segments: Sequence[Segment], start: int, stop: int) -> list[Mark]
 
 def score_labels(
     reference: Sequence[Segment], candidate: Sequence[Segment], stretch: Stretch, progress: Progress
-) -> tuple[list[Figure], Table]:
+) -> tuple[list[Metric], Table]:
     """Accuracy, ARI and the confusion table, over the frames that the reference labels."""
     candidate = [each for each in candidate if each.start < stretch.stop and each.stop > stretch.start]
-    names, found_names = (sorted({each.label for each in lane}) for lane in (reference, candidate))
+    names = sorted({each.label for each in reference})
+    found_names = sorted({each.label for each in candidate})
     if max(len(names), len(found_names)) > MOST_LABELS:
         raise MocapError(f"Lanes of segments can be compared with up to {MOST_LABELS} different labels.")
-    truth, found = _frame_labels(reference, names, stretch), _frame_labels(candidate, found_names, stretch)
+    truth = _frame_labels(reference, names, stretch)
+    found = _frame_labels(candidate, found_names, stretch)
     shape = (len(names) + 1, len(found_names) + 1)
     same = [(row, found_names.index(name)) for row, name in enumerate(names) if name in found_names]
 
@@ -50,12 +52,15 @@ def score_labels(
     shifts = paced(stretch.shifts().tolist(), progress, "Finding chance levels")
     shifted = [scores(np.roll(found, shift)) for shift in shifts]
     keys = ("accuracy", "ari", "label_accuracy") if same else ("accuracy", "ari")
-    figures = [figure(*values) for values in zip(keys, shifted[0], even, np.mean(shifted, 0), strict=False)]
-    return figures, _confusion(counted(found) / stretch.rate, names, found_names)
+    metrics = [metric(*values) for values in zip(keys, shifted[0], even, np.mean(shifted, 0), strict=False)]
+    return metrics, _confusion(counted(found) / stretch.rate, names, found_names)
 
 
 def adjusted_rand_index(counts: Array) -> float:
-    """From a table of how many frames each pair of labels shares."""
+    """Hubert and Arabie's (1985), from a table of how many frames each pair of labels shares.
+
+    scikit-learn's takes the frames' labels, and would sort them again for each of the 200 shifts.
+    """
 
     def pairs(sizes: Array) -> int:
         return int((sizes * (sizes - 1) // 2).sum())

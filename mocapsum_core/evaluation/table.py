@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 Cell = str | int | float | None
-"""None is a figure that does not exist, such as the precision of an empty lane."""
+"""None is a value that does not exist, such as the precision of an empty lane."""
 
 
 def cell_text(cell: Cell) -> str:
@@ -16,14 +16,29 @@ def cell_text(cell: Cell) -> str:
     return f"{cell:.3f}" if isinstance(cell, float) else str(cell)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Table:
+    """Rows of cells under column titles. `as_text` lays it out, and `records` suits `pandas.DataFrame`.
+
+    Attributes
+    ----------
+    title, note : str
+        What stands above it and below it.
+    columns : sequence of str
+    rows : sequence of sequences
+        A cell for each column: text, a number, or None for a value that does not exist.
+    short_title : str
+        For a tab, where the title is too long for one.
+    """
+
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     note: str = ""
     short_title: str = ""
-    """For a tab, where the title is too long for one."""
+
+    def __repr__(self) -> str:
+        return f"<Table {self.title!r}: {len(self.rows)} rows, {len(self.columns)} columns>"
 
     def records(self) -> list[dict[str, Cell]]:
         """The rows, by column title."""
@@ -53,4 +68,5 @@ class Table:
             width = max(len(line[column]) for line in lines)
             for line in lines:
                 line[column] = line[column].ljust(width) if words else line[column].rjust(width)
-        return "\n".join(filter(None, (self.title, *("  ".join(line).rstrip() for line in lines), self.note)))
+        body = ["  ".join(line).rstrip() for line in lines]
+        return "\n".join(filter(None, [self.title, *body, self.note]))

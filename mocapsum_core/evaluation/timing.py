@@ -25,9 +25,9 @@ class Timing:
     shifted_hits: Array
     """The matches of each shift, from the smallest; the first is no shift."""
 
-    def figures(self) -> dict[str, Array]:
-        """For each figure: its value, the evenly spaced one, and chance."""
-        return timing_figures(np.stack([self.found, self.even, self.chance]))
+    def metrics(self) -> dict[str, Array]:
+        """For each metric: its value, the evenly spaced one, and chance."""
+        return timing_metrics(np.stack([self.found, self.even, self.chance]))
 
 
 def score_timing(
@@ -76,8 +76,8 @@ def pool(timings: Sequence[Timing], takes: Sequence[str]) -> Timing:
     )
 
 
-def timing_figures(tally: Array) -> dict[str, Array]:
-    """Every figure of a tally, or of (..., columns) tallies; NaN where one does not exist."""
+def timing_metrics(tally: Array) -> dict[str, Array]:
+    """Every metric of a tally, or of (..., columns) tallies; NaN where one does not exist."""
     marks, keys, hits = tally[..., MARKS], tally[..., KEYS], tally[..., HITS]
     scored = np.where(marks > 0, 1.0, np.nan)
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -99,15 +99,19 @@ def shift_p(timing: Timing) -> tuple[float, float, float]:
     if not timing.found[MARKS]:
         return np.nan, np.nan, np.nan
     hits = timing.shifted_hits
-    found, even = (float(np.mean(hits >= tally[HITS])) for tally in (timing.found, timing.even))
-    return found, even, float(np.mean(hits >= hits[:, None]))
+    found = np.mean(hits >= timing.found[HITS])
+    even = np.mean(hits >= timing.even[HITS])
+    chance = np.mean(hits >= hits[:, None])
+    return float(found), float(even), float(chance)
 
 
 def _tallies(marks: Array, key_sets: Array, stretch: Stretch) -> Array:
     """(sets, columns) for (sets, keys) sorted rows."""
     sets, count = key_sets.shape
     tallies = np.zeros((sets, KEY_MAX + 1))
-    tallies[:, MARKS], tallies[:, KEYS], tallies[:, KEY_MIN] = len(marks), count, np.inf
+    tallies[:, MARKS] = len(marks)
+    tallies[:, KEYS] = count
+    tallies[:, KEY_MIN] = np.inf
     if not count or not len(marks):
         return tallies
     # Laid end to end, far apart, all the sets are one matching problem.
@@ -116,7 +120,8 @@ def _tallies(marks: Array, key_sets: Array, stretch: Stretch) -> Array:
     partners = first_free_partners(all_marks, all_keys, stretch.tolerance).reshape(sets, -1)
     from_keys = nearest_distances(all_keys, all_marks).reshape(sets, -1) / stretch.rate
     tallies[:, HITS] = (partners >= 0).sum(1)
-    tallies[:, KEY_SUM], tallies[:, KEY_SQUARES] = from_keys.sum(1), (from_keys**2).sum(1)
+    tallies[:, KEY_SUM] = from_keys.sum(1)
+    tallies[:, KEY_SQUARES] = (from_keys**2).sum(1)
     tallies[:, KEY_MIN], tallies[:, KEY_MAX] = from_keys.min(1), from_keys.max(1)
     tallies[:, MARK_SUM] = nearest_distances(all_marks, all_keys).reshape(sets, -1).sum(1) / stretch.rate
     tallies[:, MARKS_WITH_KEYS] = len(marks)

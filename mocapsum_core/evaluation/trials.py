@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mocapsum_core.cleaning.pipeline import analysed_rows, clean
+from mocapsum_core.cleaning.pipeline import analysed_rows
 from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.comparison import moments_of, rows_of
 from mocapsum_core.evaluation.coverage import Coverage
 from mocapsum_core.evaluation.stretch import Stretch, stretch_of_marks
 from mocapsum_core.evaluation.timing import Timing, score_timing
-from mocapsum_core.keyframes.catalog import METHODS
+from mocapsum_core.keyframes.catalog import FEATURES, METHODS, PAPER_METHODS
 from mocapsum_core.keyframes.summary import summarize
 from mocapsum_core.project.model import Lane
 from mocapsum_core.project.settings import Corrections
@@ -21,7 +21,6 @@ from mocapsum_core.util.methods import find_method
 from mocapsum_core.util.progress import Progress, in_turn, portion, silent
 
 WITH_SAE, WITHOUT_SAE = "sae", "raw"
-PAPER_METHODS = ("kennard-stone", "k-optics", "smrs", "hsmrs")
 DEFAULT_TITLE = "Default (auto)"
 KEYS_A_SECOND = 2
 """The count where there are no marks to set it."""
@@ -29,6 +28,8 @@ KEYS_A_SECOND = 2
 
 @dataclass(frozen=True)
 class Variant:
+    """A row of the tables: a method, with the features that it runs on if it is one of the paper's."""
+
     title: str
     method: str = ""
     features: str = ""
@@ -42,6 +43,8 @@ class Trial:
     dancers: int
     rate: float
     variant: Variant
+    keys: Array
+    """The rows that it picked, in the whole take."""
     timing: Timing
     coverage: Array
     """(`COVERAGE_KEYS`, 3), as `Coverage.score` gives it."""
@@ -55,7 +58,7 @@ class ComparisonSettings:
 
     methods: Sequence[str] = ()
     """Empty for all."""
-    features: Sequence[str] = (WITH_SAE, "pca", WITHOUT_SAE)
+    features: Sequence[str] = FEATURES.choices
     count: int | None = None
     keys_per_mark: float = 1.0
     """Sets the count where none is given."""
@@ -68,98 +71,92 @@ class ComparisonSettings:
             raise MocapError(
                 f"There can be over 0 and up to 100 key frames a mark, not {self.keys_per_mark}."
             )
+        for name in self.methods:
+            find_method(METHODS, name)
 
     def variants(self) -> list[Variant]:
-        methods = [find_method(METHODS, name) for name in dict.fromkeys(self.methods or METHODS)]
-        return [
-            Variant(DEFAULT_TITLE if method.name == "auto" else method.title, method.name, features)
-            for method in methods
-            for features in (dict.fromkeys(self.features) if method.name in PAPER_METHODS else ("",))
-        ]
+        variants = []
+        for name in dict.fromkeys(self.methods or METHODS):
+            title = DEFAULT_TITLE if name == "auto" else METHODS[name].title
+            all_features = self.features if name in PAPER_METHODS else [""]
+            variants += [Variant(title, name, features) for features in dict.fromkeys(all_features)]
+        return variants
 
 
 @dataclass(frozen=True)
 class Reference:
+    """The rows of one lane's marks, and the stretch over which key frames are scored against them."""
+
     marks: Array
     stretch: Stretch
 
 
 def references_of(
     take: Recording, lanes: Sequence[Lane], corrections: Corrections, tolerance: float | None
-) -> list[Reference]:
-    """The marks of each lane that has any where the methods may look; or else one reference without marks."""
-    start, stop = analysed_rows(take, corrections)
-    rows = [rows_of(moments_of(lane, len(take))) for lane in lanes]
-    rows = [marks for each in rows if len(marks := each[(each >= start) & (each < stop)])]
-    return [
-        Reference(marks, stretch_of_marks(marks, take.clock, tolerance).within(start, stop))
-        for marks in rows or [rows_of([])]
-    ]
+) -> tuple[list[Reference], list[str]]:
+    """The marks of each lane that has any where the methods may look; or else one reference without marks.
 
-
-def marks_not_analysed(take: Recording, lanes: Sequence[Lane], corrections: Corrections) -> list[str]:
-    """A warning for each lane with marks that `references_of` leaves out."""
+    Also returns a warning for each lane that has marks elsewhere.
+    """
     start, stop = analysed_rows(take, corrections)
-    warnings = []
+    marked, warnings = [], []
     for lane in lanes:
-        marks = moments_of(lane, len(take))
-        if count := sum(not start <= mark.index < stop for mark in marks):
+        rows = rows_of(moments_of(lane, len(take)))
+        inside = rows[(rows >= start) & (rows < stop)]
+        if len(inside):
+            marked.append(inside)
+        if len(inside) < len(rows):
             warnings.append(
-                f"{count} of the {len(marks)} marks in “{lane.name}” lie outside the analysed range, "
-                "and the methods are not scored against them."
+                f"{len(rows) - len(inside)} of the {len(rows)} marks in “{lane.name}” lie outside the "
+                "analysed range, and the methods are not scored against them."
             )
-    return warnings
+    references = [
+        Reference(marks, stretch_of_marks(marks, take.clock, tolerance).within(start, stop))
+        for marks in marked or [rows_of([])]
+    ]
+    return references, warnings
 
 
-def pick_keys(
-    take: Recording,
-    references: Sequence[Reference],
-    contest: ComparisonSettings,
-    corrections: Corrections,
-    progress: Progress = silent,
-) -> dict[Variant, Array]:
-    """Each variant's key frames. No method is told where the marks begin or end, only how dense they are."""
-    start, stop = analysed_rows(take, corrections)
-    density = np.mean([len(each.marks) / each.stretch.length for each in references]) * contest.keys_per_mark
-    usable = int(clean(take, corrections, portion(progress, 0, 0.1)).usable.sum())
-    wanted = round((density or KEYS_A_SECOND / take.rate) * (stop - start))
-    count = max(1, min(wanted, usable)) if contest.count is None else contest.count
-    keys = {}
-    for variant, share in in_turn(contest.variants(), portion(progress, 0.1, 1)):
-        paper = (
-            {"features": variant.features, "as_published": contest.as_published} if variant.features else {}
-        )
-        keys[variant] = summarize(
-            take,
-            variant.method,
-            corrections=corrections,
-            keep=(),
-            progress=share,
-            count=count,
-            seed=contest.seed,
-            **paper,
-        ).indices
-    return keys
-
-
-def score_keys(
+def run_trials(
     take: Recording,
     name: str,
     references: Sequence[Reference],
-    keys: dict[Variant, Array],
+    settings: ComparisonSettings,
     corrections: Corrections,
     progress: Progress = silent,
+    damaged: Recording | None = None,
 ) -> list[Trial]:
-    start, stop = analysed_rows(take, corrections)
-    whole = Stretch(start, stop, 0, take.rate)
+    """A trial for each variant and reference. No method is told where the marks are, only how dense.
+
+    Given a `damaged` copy of the take, the methods run on that, and are scored on the motion as it was.
+    """
+    whole = Stretch(*analysed_rows(take, corrections), 0, take.rate)
     coverage = Coverage(take, corrections, whole, portion(progress, 0, 0.1))
+    count = settings.count
+    if count is None:
+        marks_a_frame = np.mean([len(each.marks) / each.stretch.length for each in references])
+        keys_a_frame = marks_a_frame * settings.keys_per_mark or KEYS_A_SECOND / take.rate
+        count = max(1, min(round(keys_a_frame * whole.length), int(coverage.usable.sum())))
+
     trials = []
-    for (variant, rows), share in in_turn(list(keys.items()), portion(progress, 0.1, 1)):
-        even = whole.evenly_spaced(len(rows), coverage.usable)
-        covered, _ = coverage.score(rows, even, share)
+    for variant, share in in_turn(settings.variants(), portion(progress, 0.1, 1)):
+        keys = summarize(
+            take if damaged is None else damaged,
+            variant.method,
+            count=count,
+            seed=settings.seed,
+            features=variant.features or None,
+            as_published=settings.as_published if variant.features else None,
+            corrections=corrections,
+            progress=portion(share, 0, 0.8),
+        ).indices
+        even = whole.evenly_spaced(count, coverage.usable)
+        covered, _ = coverage.score(keys, even, portion(share, 0.8, 1))
         for each in references:
-            scored = each.stretch.inside(rows)
+            scored = each.stretch.inside(keys)
             timing = score_timing(each.marks, scored, each.stretch.inside(even), each.stretch)
-            left_out = len(rows) - len(scored)
-            trials.append(Trial(name, len(take.body.dancers), take.rate, variant, timing, covered, left_out))
+            left_out = count - len(scored)
+            trials.append(
+                Trial(name, len(take.body.dancers), take.rate, variant, keys, timing, covered, left_out)
+            )
     return trials

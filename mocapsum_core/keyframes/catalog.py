@@ -1,8 +1,30 @@
 """The key-frame methods and their settings. Light to import; the first is the default."""
 
-from mocapsum_core.keyframes.auto.declaration import METHOD as AUTO
-from mocapsum_core.keyframes.parameters import COMMON
-from mocapsum_core.util.methods import Method, Parameter
+from mocapsum_core.util.methods import SEED, Method, Parameter
+
+COUNT = Parameter(
+    "count",
+    int,
+    None,
+    "Key frames",
+    "Exactly this many key frames; without it the method chooses.",
+    minimum=1,
+)
+DANCER = Parameter("dancer", str, "", "Dancer", "Look at this dancer alone.")
+PART = Parameter(
+    "part", str, "all", "Body part", "Look at this part of the body alone.", ("all", "legs", "arms", "upper")
+)
+START = Parameter("start", int, None, "From row", "The first row to summarize, counted from 0.", minimum=0)
+STOP = Parameter("stop", int, None, "Up to row", "The row just past the last to summarize.", minimum=1)
+
+COMMON = (COUNT, DANCER, PART, START, STOP, SEED)
+
+DISTINCT = Parameter(
+    "distinct", bool, False, "Distinct poses", "Give each pose of a repeating dance only once."
+)
+PER_PATTERN = Parameter(
+    "per_pattern", bool, False, "By pattern", "Give the distinct poses of each discovered pattern."
+)
 
 FEATURES = Parameter(
     "features",
@@ -76,7 +98,12 @@ _PAPER = (*COMMON, FEATURES, AS_PUBLISHED, MEND, SMOOTH, BALANCE, HEADING_FREE, 
 METHODS = {
     method.name: method
     for method in (
-        AUTO,
+        Method(
+            "auto",
+            "Key frames",
+            "The turning points and holds of the movement, the most important first.",
+            (*COMMON, DISTINCT, PER_PATTERN),
+        ),
         Method(
             "hsmrs",
             "H-SMRS",
@@ -96,3 +123,4 @@ METHODS = {
         Method("uniform", "Evenly spaced", "The baseline that any method has to beat.", COMMON),
     )
 }
+PAPER_METHODS = tuple(name for name, method in METHODS.items() if FEATURES in method.parameters)

@@ -1,4 +1,7 @@
-"""Hierarchical SMRS: representatives cut the take into intervals, and SMRS runs again inside an interval."""
+"""Hierarchical SMRS: representatives cut the take into intervals, and SMRS runs again inside an interval.
+
+The paper gives no stopping rule. Ours always splits the interval that is worst rebuilt from its ends.
+"""
 
 import heapq
 from collections.abc import Sequence
@@ -31,7 +34,7 @@ class Rules:
 
 
 @dataclass(frozen=True)
-class Hierarchy:
+class SplitTree:
     splits: tuple[Split, ...]
     """In the order in which they were made, with positions among the samples."""
     enough: int
@@ -44,11 +47,13 @@ class Hierarchy:
 
 def hierarchy(
     samples: Array, count: int, rules: Rules, cuts: Sequence[int] = (), progress: Progress = silent
-) -> Hierarchy:
+) -> SplitTree:
     """Split the interval that is worst rebuilt from its ends, until there are `count` keys besides `cuts`."""
     waiting: list[tuple[float, int, int, int, int, int]] = []
     splits: list[Split] = []
-    found, enough, done = 0, None, 0.0
+    found = 0
+    enough = None
+    done = 0.0
 
     def tick(_: float, stage: str) -> None:
         progress(done, STAGE)
@@ -57,7 +62,8 @@ def hierarchy(
         total = 0.0
         for start, end in pairwise(ends):
             errors = rebuild_errors(samples[start : end + 1], np.array([0]), progress=tick)
-            total += (error := float(errors.sum()))
+            error = float(errors.sum())
+            total += error
             if end - start >= max(rules.shortest, 2) and error > 0:
                 worst = start + 1 + int(errors[1:-1].argmax())
                 heapq.heappush(waiting, (-error, start, end, worst, depth, parent))
@@ -68,14 +74,14 @@ def hierarchy(
     while waiting and found < count:
         if enough is None and remaining <= level and (found or cuts):
             enough = found
-        error, start, end, worst, depth, parent = heapq.heappop(waiting)
+        negated_error, start, end, worst, depth, parent = heapq.heappop(waiting)
         keys = [start + key for key in _inner_keys(samples[start : end + 1], rules, tick)] or [worst]
-        remaining += error + add_intervals(sorted([start, *keys, end]), depth + 1, len(splits))
+        remaining += negated_error + add_intervals(sorted([start, *keys, end]), depth + 1, len(splits))
         splits.append(Split(start, end, tuple(keys), depth, parent))
         found += len(keys)
         # Each level of the tree costs about the same, and multiplies the keys.
         done = min(float(np.log1p(found) / np.log1p(count) + found / count) / 2, 1.0)
-    return Hierarchy(tuple(splits), found if enough is None else enough)
+    return SplitTree(tuple(splits), found if enough is None else enough)
 
 
 def _inner_keys(interval: Array, rules: Rules, progress: Progress) -> list[int]:

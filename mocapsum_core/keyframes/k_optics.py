@@ -1,4 +1,7 @@
-"""K-OPTICS: k-means, then OPTICS in each cluster. The reachability curves' extremes are the key frames."""
+"""K-OPTICS: k-means, then OPTICS (Ankerst et al., 1999) in each cluster, both from scikit-learn.
+
+The key frames are the extremes of the reachability curves, ranked by prominence.
+"""
 
 import numpy as np
 

@@ -19,7 +19,7 @@ CURVE_FRAMES = 4000
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
+class MethodRun:
     """What the key frames of every count share."""
 
     method: str
@@ -49,11 +49,31 @@ class Run:
         return [shown_error(shapes, np.searchsorted(needed, each), has_joints, rows, needed) for each in keys]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class KeyFrames:
-    run: Run
+    """The key frames that `summarize` picked. `with_count` gives more or fewer, and `to_lane` gives marks.
+
+    Attributes
+    ----------
+    indices : ndarray of int, shape (key frames,)
+        Rows of the take, counted from 0, in order of time.
+    ranks : ndarray of int, shape (key frames,)
+        The rank of each of `indices`; 1 is the most important.
+    count : int or None
+        The count that was asked for; None where the method chose.
+    default_count, min_count, max_count : int
+        The count that the method would choose, and the range of `with_count`.
+    error : ShownError
+        The mean and the worst distance of a joint from its real place, in metres, when the motion is
+        rebuilt by straight lines between these key poses.
+    """
+
+    run: MethodRun
     count: int | None
-    """The count that was asked for; None where the method chose."""
+
+    def __repr__(self) -> str:
+        take = self.run.request.take
+        return f"<KeyFrames: {len(self)} of the {len(take)} frames of {take.name!r}, by {self.run.method}>"
 
     def __len__(self) -> int:
         return len(self.indices)
@@ -64,17 +84,14 @@ class KeyFrames:
 
     @cached_property
     def indices(self) -> Array:
-        """Rows of the take, in order of time."""
         return np.sort(self._ranked)
 
     @cached_property
     def ranks(self) -> Array:
-        """The rank of each of `indices`; 1 is the most important."""
         return np.argsort(self._ranked) + 1
 
     @property
     def default_count(self) -> int:
-        """The count that the method would choose."""
         return self.run.selection.default_count
 
     @property
@@ -83,12 +100,10 @@ class KeyFrames:
 
     @property
     def max_count(self) -> int:
-        """The most that `with_count` can give. A new run can be asked for more."""
         return self.run.selection.max_count
 
     @cached_property
     def error(self) -> ShownError:
-        """How far joints are off, in metres, in the motion rebuilt from these key poses."""
         return self.run.errors_at([len(self)])[0]
 
     @property
@@ -115,7 +130,9 @@ class KeyFrames:
 
     @property
     def provenance(self) -> Provenance:
-        request, selection = self.run.request, self.run.selection
+        """The method, its settings and the take's checksum."""
+        request = self.run.request
+        selection = self.run.selection
         parameters = {**request.settings, "count": self.count}
         if request.keep:
             parameters["keep"] = list(request.keep)
@@ -124,6 +141,7 @@ class KeyFrames:
         return Provenance(self.run.method, parameters, request.take.content_hash)
 
     def with_count(self, count: int) -> "KeyFrames":
+        """What the same run gives at `count`, from `min_count` to `max_count`. A new run can go further."""
         if not self.min_count <= count <= self.max_count:
             raise MocapError(
                 f"This run can give {self.min_count} to {self.max_count} key frames, not {count}."
@@ -131,7 +149,9 @@ class KeyFrames:
         return replace(self, count=int(count))
 
     def to_lane(self, name: str | None = None) -> Lane:
-        method, dancer = self.run.method, self.run.request.settings["dancer"]
+        """A computed lane with a ranked mark for each key frame, named after the method without `name`."""
+        method = self.run.method
+        dancer = self.run.request.settings["dancer"]
         selection = self.run.selection
         labels = selection.labels if isinstance(selection, Ranking) else {}
         marks = [

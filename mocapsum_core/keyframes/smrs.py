@@ -54,7 +54,8 @@ def ranked(samples: Array, alpha: float, count: int, progress: Progress = silent
     """The representatives at `alpha` then of ever larger alphas up to `count`; and how many came first."""
     order: dict[int, None] = {}
     problem = Problem(samples, lambda _, stage: progress(min(len(order) / count, 1), stage))
-    norms, own = None, 0
+    norms = None
+    own = 0
     while True:
         norms = problem.solve(alpha, norms)
         order |= dict.fromkeys(representatives(samples, norms).tolist())
@@ -156,10 +157,11 @@ class Problem:
 def _newton_step(hessian: Array, gradient: Array, weights: Array) -> Array:
     """The step to the quadratic's minimum over weights ≥ 0.
 
-    Block principal pivoting nearly always finds it in a few guesses, which saves scipy's slow import.
+    Block principal pivoting nearly always finds it in a few guesses; `nnls` is slower, but cannot fail.
     """
     free = (weights > 0) | (gradient < 0)
-    fewest, patience = len(free) + 1, PATIENCE
+    fewest = len(free) + 1
+    patience = PATIENCE
     for _ in range(GUESSES):
         step = np.where(free, 0, -weights)
         step[free] = np.linalg.solve(hessian[free][:, free], -(gradient + hessian @ step)[free])

@@ -1,8 +1,9 @@
 """The one way in to every key-frame method."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from mocapsum_core.keyframes import published, uniform
 from mocapsum_core.keyframes.auto import selection as auto
 from mocapsum_core.keyframes.catalog import ADDITIONS, METHODS
 from mocapsum_core.keyframes.request import Request, Selection
-from mocapsum_core.keyframes.result import KeyFrames, Run
+from mocapsum_core.keyframes.result import KeyFrames, MethodRun
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.methods import find_method
@@ -34,42 +35,154 @@ def summarize(
     take: Recording,
     method: str = "auto",
     *,
-    corrections: Corrections = NO_CORRECTIONS,
+    count: int | None = None,
     keep: Iterable[int] = (),
+    dancer: str = "",
+    part: str = "all",
+    start: int | None = None,
+    stop: int | None = None,
+    seed: int = 0,
+    distinct: bool | None = None,
+    per_pattern: bool | None = None,
+    features: str | None = None,
+    encoder: str | os.PathLike[str] | None = None,
+    alpha: float | None = None,
+    error: float | None = None,
+    shortest: float | None = None,
+    as_published: bool | None = None,
+    mend: bool | None = None,
+    smooth: bool | None = None,
+    balance: bool | None = None,
+    heading_free: bool | None = None,
+    skip_ends: bool | None = None,
+    quick_start: bool | None = None,
+    corrections: Corrections = NO_CORRECTIONS,
     progress: Progress = silent,
-    **settings: object,
 ) -> KeyFrames:
-    """Pick key frames. `settings` are those that `keyframes.catalog.METHODS[method]` declares.
+    """Pick the key frames of a take.
 
-    The rows in `keep` stay key frames and are part of `count`; the method fills in around them.
+    The settings from `distinct` to `quick_start` belong to some methods only. None stands for the default,
+    and any other value is refused by a method that does not have the setting.
+
+    Parameters
+    ----------
+    take : Recording
+    method : {"auto", "hsmrs", "smrs", "kennard-stone", "k-optics", "uniform"}
+        The turning points and holds of the movement, one of the paper's four methods, or even spacing.
+    count : int, optional
+        Exactly this many key frames. Without it the method chooses.
+    keep : iterable of int
+        Rows that stay key frames and are part of `count`. The method fills in around them.
+    dancer : str
+        Look at this dancer alone.
+    part : {"all", "legs", "arms", "upper"}
+        Look at this part of the body alone.
+    start, stop : int, optional
+        The first row to summarize, counted from 0, and the row just past the last.
+    seed : int
+        Seeds every random choice.
+    distinct : bool, default False
+        For "auto": give each pose of a repeating dance only once.
+    per_pattern : bool, default False
+        For "auto": give the distinct poses of each discovered pattern.
+    features : {"sae", "pca", "raw"}, default "sae"
+        What the paper's methods look at: the auto-encoder's code, principal components or raw kinematics.
+    encoder : path, optional
+        A saved auto-encoder to use instead of training one.
+    alpha : float, default 5
+        For "smrs" and "hsmrs": a larger value keeps more representatives.
+    error : float, default 0.7
+        For "hsmrs" without a count: stop when the rebuild error is this share of the features' spread.
+    shortest : float, default 0.2
+        For "hsmrs": split no interval of fewer seconds.
+    as_published : bool, default False
+        For the paper's methods: switch off all six additions below.
+    mend : bool, default True
+        Undo swapped markers, and fill gaps from the rest of the limb.
+    smooth : bool, default True
+        Smooth the motion before taking speed and acceleration.
+    balance : bool, default True
+        Give position, speed and acceleration equal weight.
+    heading_free : bool, default False
+        Treat a pose as the same whichever way the dancer faces.
+    skip_ends : bool, default True
+        For "hsmrs": ignore representatives that hug an interval's ends.
+    quick_start : bool, default True
+        For "kennard-stone": start from the frame farthest from the mean, not from the two farthest apart.
+    corrections : Corrections, optional
+        A project's corrections to the cleaning of the take, and its analysed range.
+    progress : callable, optional
+        Called with the share done and the stage.
+
+    Returns
+    -------
+    KeyFrames
+        Their rows and ranks. `KeyFrames.with_count` gives another count without a new run.
     """
     given = {
-        name: os.fspath(each) if isinstance(each, os.PathLike) else each for name, each in settings.items()
+        "count": count,
+        "dancer": dancer,
+        "part": part,
+        "start": start,
+        "stop": stop,
+        "seed": seed,
+        "distinct": distinct,
+        "per_pattern": per_pattern,
+        "features": features,
+        "encoder": os.fspath(encoder) if isinstance(encoder, os.PathLike) else encoder,
+        "alpha": alpha,
+        "error": error,
+        "shortest": shortest,
+        "as_published": as_published,
+        "mend": mend,
+        "smooth": smooth,
+        "balance": balance,
+        "heading_free": heading_free,
+        "skip_ends": skip_ends,
+        "quick_start": quick_start,
     }
-    checked = find_method(METHODS, method).settings(given)
-    if checked.get("as_published"):
-        checked |= {name: False for name in ADDITIONS if name in checked}
+    settings = find_method(METHODS, method).settings(given)
+    if as_published:
+        settings |= {name: False for name in ADDITIONS if name in settings}
+    request = _request(take, settings, keep, corrections, progress)
+    _check_count(request)
+    selection = SELECTORS[method](request)
+    progress(1.0, "Done")
+    return KeyFrames(MethodRun(method, replace(request, progress=silent), selection), request.count)
+
+
+def _request(
+    take: Recording,
+    settings: Mapping[str, Any],
+    keep: Iterable[int],
+    corrections: Corrections,
+    progress: Progress,
+) -> Request:
+    """Clean the take, and find the rows that may be key frames."""
     kept = tuple(sorted({int(row) for row in keep}))
-    if outside := [row for row in kept if not take.clock.holds(row)]:
-        raise MocapError(f"Row {outside[0]} cannot be kept: the take has rows 0 to {len(take) - 1}.")
-    cleaned = clean(take, corrections, portion(progress, 0, CLEANING_SHARE), bool(checked.get("mend", True)))
-    chosen_points(take, cleaned, str(checked["dancer"]), str(checked["part"]))
+    for row in kept:
+        if not take.clock.holds(row):
+            raise MocapError(f"Row {row} cannot be kept: the take has rows 0 to {len(take) - 1}.")
+    cleaned = clean(take, corrections, portion(progress, 0, CLEANING_SHARE), settings.get("mend", True))
+    chosen_points(take, cleaned, settings["dancer"], settings["part"])  # refuses what the take does not have
     usable = np.zeros(len(take), bool)
-    rows = slice(checked["start"], checked["stop"])
-    usable[rows] = cleaned.usable_for(str(checked["dancer"]))[rows]
+    rows = slice(settings["start"], settings["stop"])
+    usable[rows] = cleaned.usable_for(settings["dancer"])[rows]
     if not usable.any():
         raise MocapError("There is no usable frame in the range to summarize.")
-    start, last = np.flatnonzero(usable)[[0, -1]].tolist()
-    request = Request(take, cleaned, corrections, checked, kept, usable, start, last + 1)
-    _check_count(request)
-    selection = SELECTORS[method](replace(request, progress=portion(progress, CLEANING_SHARE, 1)))
-    progress(1.0, "Done")
-    return KeyFrames(Run(method, request, selection), request.count)
+    first, last = np.flatnonzero(usable)[[0, -1]].tolist()
+    rest = portion(progress, CLEANING_SHARE, 1)
+    return Request(take, cleaned, corrections, settings, kept, usable, first, last + 1, rest)
 
 
 def _check_count(request: Request) -> None:
-    count, kept = request.count, len(request.keep)
-    if count is not None and count < kept:
-        raise MocapError(f"{kept} marks are to be kept, so the count cannot be {count}.")
-    if count is not None and count > (most := kept + len(request.free_rows)):
-        raise MocapError(f"There are only {most} usable frames, so there cannot be {count} key frames.")
+    if request.count is None:
+        return
+    kept = len(request.keep)
+    if request.count < kept:
+        raise MocapError(f"{kept} marks are to be kept, so the count cannot be {request.count}.")
+    most = kept + len(request.free_rows)
+    if request.count > most:
+        raise MocapError(
+            f"There are only {most} usable frames, so there cannot be {request.count} key frames."
+        )

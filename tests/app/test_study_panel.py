@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 import mocapsum_core as ms
 from mocapsum_app.views.study.take_table import STATE_ROLE
 from mocapsum_app.widgets import asking
-from mocapsum_app.widgets.contest import ContestChooser
+from mocapsum_app.widgets.method_chooser import MethodChooser
 from mocapsum_app.widgets.table import TablesDialog, TableView
 from mocapsum_core.evaluation.table import Table
 from mocapsum_core.project.edits import SetProject
@@ -210,7 +210,7 @@ def test_work_on_all_takes_reaches_the_open_one(desk, folder, monkeypatch):
 
     def tick_fewer(dialog):
         chooser, ok = (
-            dialog.findChild(ContestChooser),
+            dialog.findChild(MethodChooser),
             dialog.buttons.button(QDialogButtonBox.StandardButton.Ok),
         )
         for box in chooser.features.boxes.values():

@@ -23,7 +23,7 @@ tolerance_option = click.option(
 )
 
 
-def contest_options(handler: Handler) -> Handler:
+def comparison_options(handler: Handler) -> Handler:
     """Add an option for each field of `ComparisonSettings` but the tolerance; see `given`."""
     for option in (
         click.option("--seed", type=int, help="Seeds every random choice."),
@@ -50,7 +50,7 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
 @tolerance_option
 @json_option
 @click.option("--methods", "all_methods", is_flag=True, help="Score every method at one count instead.")
-@contest_options
+@comparison_options
 @click.option("--damage", is_flag=True, help="With --methods: again under simulated gaps, swaps and ghosts.")
 def command(
     take: OpenTake,

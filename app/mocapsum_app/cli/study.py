@@ -8,7 +8,7 @@ import click
 
 import mocapsum_core as core
 from mocapsum_app.cli.arguments import expand_wildcards
-from mocapsum_app.cli.compare import contest_options, given, tolerance_option
+from mocapsum_app.cli.compare import comparison_options, given, tolerance_option
 from mocapsum_app.cli.folder_options import (
     jobs_option,
     level_option,
@@ -175,7 +175,7 @@ def consensus(study: Study, takes: tuple[str, ...], tolerance: float | None) -> 
 @click.option("--reference", metavar="NAME", help="Score against this annotator, or Consensus, alone.")
 @takes_option
 @tolerance_option
-@contest_options
+@comparison_options
 @jobs_option
 @scheduler_option
 @report_option

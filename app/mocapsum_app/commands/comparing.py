@@ -75,13 +75,13 @@ class Comparing(Commands):
         self._go_to(rows, (bisect_left(rows, self.playback.index) - 1) % len(rows))
 
     def compare_methods(self) -> None:
-        from mocapsum_app.widgets.contest import ContestChooser
+        from mocapsum_app.widgets.method_chooser import MethodChooser
 
         self.refuse_if_blind()
-        take, title, contest = self.recording, self.tr("All methods at equal counts"), ContestChooser()
-        if not asking.Dialog(self.window, title, contest, accept=self.tr("Compare")).ask():
+        take, title, chooser = self.recording, self.tr("All methods at equal counts"), MethodChooser()
+        if not asking.Dialog(self.window, title, chooser, accept=self.tr("Compare")).ask():
             return
-        project, settings = self.session.project.snapshot(), contest.settings()
+        project, settings = self.session.project.snapshot(), chooser.settings()
         settings["tolerance"] = self.tolerance
         chosen = project.lane_by_id(pair[0].id) if (pair := self.pair()) else self.session.selection.lane
         reference = chosen if chosen and chosen.kind == "marks" and chosen.standing() else None

@@ -40,7 +40,7 @@ def test_every_figure_of_a_small_case(take):
     keys = ("key_to_mark_s", "key_to_mark_sd_s", "key_to_mark_min_s", "key_to_mark_max_s")
     assert values(result, *keys) == approx([0.19, shifts.std(), 0.02, 0.6])
     assert result["mark_to_key_s"].value == approx((2 + 30 + 1) / 3 / 50)
-    assert all(each.meaning and None not in (each.even, each.chance) for each in result.figures)
+    assert all(each.meaning and None not in (each.even, each.chance) for each in result.metrics)
 
 
 def test_key_frames_heaped_on_one_mark_win_only_the_papers_figure(take):
@@ -68,7 +68,7 @@ def test_random_frames_score_a_quarter_of_the_gap(take):
 
 def test_evenly_spaced_frames_score_the_evenly_spaced_figure(take):
     result = ms.compare(take, marks_lane(130, 210, 260), ms.summarize(take, "uniform", count=17).to_lane())
-    assert [each.value for each in result.figures] == approx([each.even for each in result.figures])
+    assert [each.value for each in result.metrics] == approx([each.even for each in result.metrics])
 
 
 def test_only_the_stretch_of_the_reference_is_scored(take):
@@ -97,7 +97,7 @@ def test_empty_lanes_give_no_figure_that_does_not_exist(take):
     assert no_marks["rebuild_error"].value > 0
     for make in (marks_lane, segments_lane):
         neither = ms.compare(take, make(), make())
-        assert {each.value for each in neither.figures} == {None}
+        assert {each.value for each in neither.metrics} == {None}
         assert json.loads(json.dumps(neither.as_dict(), allow_nan=False))["pairs"] == []
 
 

@@ -1,3 +1,4 @@
+import inspect
 import json
 
 import numpy as np
@@ -7,6 +8,7 @@ from scipy import stats
 
 import mocapsum_core as ms
 from mocapsum_core.evaluation.pooling import interval
+from mocapsum_core.evaluation.trials import ComparisonSettings
 from mocapsum_core.keyframes.catalog import METHODS
 from support.studies import add_lanes, dance, marks_lane, row_of, write_take
 
@@ -39,6 +41,21 @@ def test_all_methods_are_scored_at_one_count_as_compare_scores_them():
         assert row_of(extremes, title, features)["Largest"] == approx(result["key_to_mark_max_s"].value)
     assert [row_of(shifts, title)[key] for key in ("With SAE", "Without SAE")] == approx([*direct.values()])
     assert row_of(improvement, title)["Improvement (%)"] == approx(100 * (1 - direct["sae"] / direct["raw"]))
+
+
+def test_the_signature_has_every_comparison_setting_with_its_default():
+    parameters = inspect.signature(ms.compare_methods).parameters
+    assert {name: parameters[name].default for name in vars(ComparisonSettings())} == vars(
+        ComparisonSettings()
+    )
+
+
+def test_results_show_themselves_in_a_line():
+    take, poses = dance().recording, dance().key_poses
+    result = ms.compare(take, poses, poses)
+    assert "f1 1.000" in repr(result)
+    for each in (result, result["f1"], result.correlation, result.table()):
+        assert len(repr(each)) < 120
 
 
 def test_without_marks_damage_is_judged_by_stability_and_rebuilding():

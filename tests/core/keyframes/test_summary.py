@@ -1,7 +1,9 @@
 """The contract that every declared method keeps, and what the paper's methods add to it."""
 
 import csv
+import inspect
 import io
+import re
 import shutil
 from dataclasses import replace
 from functools import cache
@@ -12,14 +14,15 @@ import pytest
 
 import mocapsum_core as ms
 from mocapsum_core.cleaning.damage import Damage, damaged
+from mocapsum_core.errors import MocapError
 from mocapsum_core.features.kinematics import poses
 from mocapsum_core.features.rebuild import between_keys
-from mocapsum_core.keyframes.catalog import ADDITIONS, METHODS
+from mocapsum_core.keyframes.catalog import ADDITIONS, COMMON, METHODS, PAPER_METHODS
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.util.cache import forget
+from support.dances import demo
 from support.marker_takes import couple, edited, eighty_markers, feature_take, image_take, swapped
 
-PAPER = ("hsmrs", "smrs", "kennard-stone", "k-optics")
 every_method = pytest.mark.parametrize("method", METHODS)
 
 
@@ -29,7 +32,7 @@ def shaken():
 
 
 def quick(method):
-    return {"features": "pca"} if method in PAPER else {}
+    return {"features": "pca"} if method in PAPER_METHODS else {}
 
 
 @every_method
@@ -167,7 +170,7 @@ def test_the_error_is_a_distance_of_joints():
     assert fewer.error == pytest.approx((distances.mean(), distances.max()), rel=1e-4)
 
 
-@pytest.mark.parametrize("method", PAPER)
+@pytest.mark.parametrize("method", PAPER_METHODS)
 @pytest.mark.parametrize("features", ["sae", "pca", "raw"])
 def test_as_published_switches_our_additions_off_and_says_so(method, features):
     ours, theirs = (
@@ -216,3 +219,21 @@ def test_the_command_keeps_marks_and_shares_its_encoder(cli, tmp_path):
     for clash in (("-o", marks), ("--save-encoder", path)):
         status, _, message = cli(*command, *clash)
         assert status == 2 and "never overwritten" in message
+
+
+def test_the_signature_agrees_with_the_declared_parameters():
+    signature = inspect.signature(ms.summarize).parameters
+    declared = {each.name: each for method in METHODS.values() for each in method.parameters}
+    assert set(signature) - {"take", "method", "keep", "corrections", "progress"} == set(declared)
+    for name, parameter in declared.items():
+        assert signature[name].default == (parameter.default if parameter in COMMON else None)
+        assert re.search(rf"^ +(\w+, )*{name}(, \w+)* : ", ms.summarize.__doc__, re.MULTILINE), name
+        # A keyword that did not reach the method would not be checked.
+        method = next(each for each in METHODS.values() if parameter in each.parameters)
+        with pytest.raises(MocapError, match=f"{name} must be"):
+            ms.summarize(demo(20).recording, method.name, **{name: object()})
+
+
+def test_key_frames_show_themselves_in_a_line():
+    keys = ms.summarize(demo(20).recording, count=12)
+    assert re.fullmatch(r"<KeyFrames: 12 of the 2400 frames of '.*', by auto>", repr(keys))

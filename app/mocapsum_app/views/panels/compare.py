@@ -1,4 +1,4 @@
-"""The Compare panel: two lanes, and every figure with its chance level and its meaning."""
+"""The Compare panel: two lanes, and every metric with its chance level and its meaning."""
 
 from html import escape
 from typing import TYPE_CHECKING
@@ -15,7 +15,7 @@ from mocapsum_app.window.actions import Actions
 from mocapsum_core.evaluation.table import cell_text
 
 if TYPE_CHECKING:
-    from mocapsum_core.evaluation.metrics import Figure
+    from mocapsum_core.evaluation.metrics import Metric
 
 
 class ComparePanel(Panel):
@@ -74,22 +74,22 @@ class ComparePanel(Panel):
             self.poses.hide()
             return
         comparison = compared.comparison
-        headline = next(each for each in comparison.figures if each.key in ("f1", "accuracy"))
+        headline = next(each for each in comparison.metrics if each.key in ("f1", "accuracy"))
         score = f"{headline.title} {cell_text(headline.value)} ({self._rivals(headline)})"
         self.summary.setText(f"{score}. {comparison.table().note}")
         self.warnings.setText("\n".join(comparison.warnings))
         self.warnings.setVisible(bool(comparison.warnings))
-        self.figures.setText("".join(map(self._figure, comparison.figures)))
+        self.figures.setText("".join(map(self._metric, comparison.metrics)))
 
-    def _rivals(self, figure: "Figure") -> str:
-        rivals = ((self.tr("evenly spaced"), figure.even), (self.tr("chance"), figure.chance))
+    def _rivals(self, metric: "Metric") -> str:
+        rivals = ((self.tr("evenly spaced"), metric.even), (self.tr("chance"), metric.chance))
         return " · ".join(f"{name} {cell_text(value)}" for name, value in rivals if value is not None)
 
-    def _figure(self, figure: "Figure") -> str:
+    def _metric(self, metric: "Metric") -> str:
         lines = (
-            f"<b>{escape(figure.title)}: {cell_text(figure.value)} {escape(figure.unit)}</b>",
-            escape(self._rivals(figure)),
-            f"<span style='color:{colours().muted}'>{escape(figure.meaning)}</span>",
+            f"<b>{escape(metric.title)}: {cell_text(metric.value)} {escape(metric.unit)}</b>",
+            escape(self._rivals(metric)),
+            f"<span style='color:{colours().muted}'>{escape(metric.meaning)}</span>",
         )
         return f"<p style='margin:0 0 8px 0'>{'<br>'.join(filter(None, lines))}</p>"
 

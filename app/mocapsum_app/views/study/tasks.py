@@ -15,17 +15,16 @@ from mocapsum_app.session.session import Session
 from mocapsum_app.views.study.questions import PathField, ask_settings, show_outcome, show_report
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.basic import choice, label, offer
-from mocapsum_app.widgets.contest import ContestChooser
 from mocapsum_app.widgets.form import ParameterForm
+from mocapsum_app.widgets.method_chooser import MethodChooser
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.formats import FORMATS
-from mocapsum_core.keyframes.parameters import COUNT
+from mocapsum_core.keyframes.catalog import COUNT
 from mocapsum_core.patterns.catalog import LEVEL, PATTERNS
 from mocapsum_core.study.consensus import NAME as CONSENSUS
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.outcome import Outcome
 from mocapsum_core.study.report import Report
-from mocapsum_core.study.outcome import Outcome
 from mocapsum_core.util.files import is_writable
 from mocapsum_core.util.methods import Parameter
 from mocapsum_core.util.outputs import InTheWay
@@ -181,11 +180,11 @@ class Tasks(QObject):
         names = sorted({name for entry in self._study.entries for name in entry.state.annotators})
         offered = {"by": [nothing, *self._study.tag_names], "reference": [everyone, *names, CONSENSUS]}
         about = self.tr("Each ticked method runs on every annotated take.")
-        contest = ContestChooser()
-        settings = self._ask(self.tr("Make the table"), about, parameters, contest, offered=offered)
+        chooser = MethodChooser()
+        settings = self._ask(self.tr("Make the table"), about, parameters, chooser, offered=offered)
         if settings is not None:
             chosen = {name: value for name, value in settings.items() if value not in (nothing, everyone)}
-            self._start(self.tr("Making the table"), core.study_table, **chosen, **contest.settings())
+            self._start(self.tr("Making the table"), core.study_table, **chosen, **chooser.settings())
 
     def _tolerance(self) -> Parameter:
         about = self.tr("How far apart two marks may be; automatic is a sixth of the gap between marks.")

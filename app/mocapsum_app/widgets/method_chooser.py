@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QGridLayout, QWidget
 
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.basic import column, label
-from mocapsum_core.evaluation.trials import PAPER_METHODS, WITH_SAE, WITHOUT_SAE, ComparisonSettings
+from mocapsum_core.evaluation.trials import WITH_SAE, WITHOUT_SAE, ComparisonSettings
+from mocapsum_core.keyframes.catalog import PAPER_METHODS
 
 ACROSS = 3
 
@@ -33,7 +34,7 @@ class Ticks(QWidget):
         return [name for name, box in self.boxes.items() if box.isChecked()]
 
 
-class ContestChooser(QWidget):
+class MethodChooser(QWidget):
     """Its dialog cannot be accepted while the ticks leave a method with nothing to run on."""
 
     def __init__(self) -> None:
