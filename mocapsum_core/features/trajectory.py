@@ -1,5 +1,6 @@
-"""A motion as a smooth path through a small space of poses, at about 30 samples a second."""
+"""A motion as a smooth path through the principal components of its poses."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,13 +8,17 @@ import numpy as np
 
 from mocapsum_core.cleaning.filling import fill_straight
 from mocapsum_core.features.algebra import principal_axes
+from mocapsum_core.features.kinematics import chosen_points
+from mocapsum_core.features.motion import Motion
+from mocapsum_core.features.sampling import Sampling
 from mocapsum_core.util.arrays import Array, even_sample, nearest_true
-from mocapsum_core.util.progress import Progress, blocks, portion, silent
+from mocapsum_core.util.progress import Progress, blocks, silent
 from mocapsum_core.util.smoothing import smooth
 
-SAMPLES_A_SECOND = 30
 DIMENSIONS = 24
 SMOOTHING_S = 0.06
+NEAR_S = 0.1
+"""A sample is usable if a usable row is this near."""
 SURROUNDINGS_S = 30
 """Fast and slow, or large and small, are judged against this much of the take, however long it is."""
 STILL, SLOW = 0.3, 0.5
@@ -45,20 +50,19 @@ class Trajectory:
     """(samples,): the usable row of the take that is nearest to each sample."""
     usable: Array
     """(samples,)"""
-    step: int
-    """Rows from one sample to the next."""
-    rate: float
-    """Samples a second."""
+    sampling: Sampling
+    first: int
+    """The sample of `sampling` at which the trajectory begins."""
 
     def __len__(self) -> int:
         return len(self.points)
 
     def samples(self, seconds: float) -> int:
-        return max(1, round(seconds * self.rate))
+        return max(1, round(seconds * self.sampling.rate))
 
     def samples_at(self, rows: Array) -> Array:
         """The sample nearest to each row of the take."""
-        return np.asarray(((rows - self.rows[0] + self.step // 2) // self.step).clip(0, len(self) - 1))
+        return (self.sampling.samples_at(rows) - self.first).clip(0, len(self) - 1)
 
     @cached_property
     def speed(self) -> Array:
@@ -71,25 +75,52 @@ class Trajectory:
         return np.asarray(np.maximum(window_mean(speed, half, half), 0.1 * speed.mean() + 1e-12))
 
 
-def bridge(poses: Array, usable: Array) -> None:
-    """Replace the unusable rows of (frames, channels) `poses` by straight lines, in place."""
-    if not usable.all():
-        fill_straight(poses[:, None], ~usable[:, None])
+def interpolate_gaps(values: Array, known: Array) -> None:
+    """Replace the rows of (rows, channels) `values` that are not `known` by straight lines, in place."""
+    if known.any() and not known.all():
+        fill_straight(values[:, None], ~known[:, None])
 
 
-def trace(
-    poses: Array, usable: Array, rate: float, first_row: int, progress: Progress = silent
+def pose_trajectory(
+    motion: Motion, usable: Array, dancer: str = "", part: str = "all", progress: Progress = silent
 ) -> Trajectory:
-    """The path of (frames, channels) `poses`, which begin with a usable one at `first_row` of their take."""
-    step = max(1, round(rate / SAMPLES_A_SECOND))
-    sample = poses[np.flatnonzero(usable)[even_sample(int(usable.sum()), 3000)]]
-    centre = sample.mean(0)
-    axes = (principal_axes(sample - centre, DIMENSIONS) / np.sqrt(poses.shape[1])).astype(np.float32)
-    reduced = np.concatenate(
-        [(poses[rows] - centre) @ axes for rows in blocks(len(poses), portion(progress, 0, 0.8), "Tracing")]
-    )
-    bridge(reduced, usable)
-    points = smooth(reduced, SMOOTHING_S * rate, step=step, progress=portion(progress, 0.8, 1)).astype(float)
-    rows = nearest_true(usable)[::step]
-    near = np.abs(rows - step * np.arange(len(rows))) <= max(step, 0.1 * rate)
-    return Trajectory(points, rows + first_row, near, step, rate / step)
+    """The path of a dancer's or everyone's pose, from the first to the last of the (frames,) `usable` rows."""
+    sampling = motion.sampling
+    first, last = sampling.samples_at(np.flatnonzero(usable)[[0, -1]]).tolist()
+    samples = np.arange(first, last + 1)
+    own_rows = sampling.rows_at(samples)
+    rows = nearest_true(usable)[own_rows]
+    known = rows == own_rows
+    near = np.abs(rows - own_rows) <= NEAR_S * motion.take.rate
+
+    read = _pose_reader(motion, dancer, part)
+    candidates = samples[known] if known.any() else samples
+    examples = read(candidates[even_sample(len(candidates), 3000)])
+    mean = examples.mean(0)
+    axes = principal_axes(examples - mean, DIMENSIONS) / np.sqrt(len(mean))
+    axes = axes.astype(np.float32)
+    pieces = blocks(len(samples), progress, "Tracing", 1024)
+    reduced = np.concatenate([(read(samples[piece]) - mean) @ axes for piece in pieces])
+    interpolate_gaps(reduced, known)
+    points = smooth(reduced, SMOOTHING_S * sampling.rate).astype(float)
+    return Trajectory(points, rows, near, sampling, first)
+
+
+def _pose_reader(motion: Motion, dancer: str, part: str) -> Callable[[Array], Array]:
+    """A function from samples to their (samples, channels) poses, in metres along the room's axes."""
+    chosen = chosen_points(motion.take, motion.cleaned, dancer, part)
+    if not chosen:
+        return motion.standardized_channels().__getitem__
+
+    def read(samples: Array) -> Array:
+        vectors = []
+        for name, points in chosen.items():
+            body = motion.bodies[name]
+            if len(body.points) == 1:
+                # A lone point has no pose but its place.
+                vectors.append(body.centre[samples, None].astype(np.float32))
+            else:
+                vectors.append(body.offsets(samples).compress(np.isin(body.points, points), axis=1))
+        return np.concatenate(vectors, axis=1).reshape(len(samples), -1)
+
+    return read

@@ -12,7 +12,8 @@ from mocapsum_core.cleaning.pipeline import Cleaned
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.algebra import principal_axes
 from mocapsum_core.features.kinematics import chosen_points, headings, poses, turn
-from mocapsum_core.features.trajectory import SAMPLES_A_SECOND, bridge, window_mean
+from mocapsum_core.features.sampling import RATE
+from mocapsum_core.features.trajectory import interpolate_gaps, window_mean
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.arrays import Array, even_sample, nearest_true
 from mocapsum_core.util.progress import Progress, blocks, portion
@@ -49,7 +50,7 @@ class Performance:
 
     @property
     def rows_a_sample(self) -> float:
-        return self.take.rate / SAMPLES_A_SECOND
+        return self.take.rate / RATE
 
     @property
     def rows(self) -> Array:
@@ -110,7 +111,7 @@ def signals(source: Performance, target: Performance, mirrored: bool, progress: 
     def described(channels: Array, onto: Array) -> Array:
         progress(0.9, "Describing the motion")
         reduced = channels @ onto - centre @ axes
-        velocity = smooth(reduced, SMOOTHING, order=1) * np.float32(VELOCITY_S * SAMPLES_A_SECOND)
+        velocity = smooth(reduced, SMOOTHING, order=1) * np.float32(VELOCITY_S * RATE)
         if theirs is not ours:
             reduced -= HABIT * window_mean(reduced, HABIT_SAMPLES, HABIT_SAMPLES)
         return np.hstack([smooth(reduced, SMOOTHING), velocity])
@@ -154,7 +155,7 @@ def _channels(performance: Performance, names: list[list[str]], progress: Progre
     else:
         channels = poses(take, cleaned, rows=rows, progress=progress)
     if not cleaned.corrupted[rows].all():
-        bridge(channels, ~cleaned.corrupted[rows])
+        interpolate_gaps(channels, ~cleaned.corrupted[rows])
     return channels
 
 
@@ -171,7 +172,7 @@ def _body_channels(performance: Performance, dancer: str, points: Array, progres
     facing = smooth(np.unwrap(facing, axis=0), SMOOTHING)
     heights = centres[:, 2:]
     vectors[:, :-2, 2] += heights - window_mean(heights, HEIGHT_SAMPLES, HEIGHT_SAMPLES)
-    weight = TRAVEL * SAMPLES_A_SECOND * np.sqrt(len(points))
+    weight = TRAVEL * RATE * np.sqrt(len(points))
     vectors[:, -2] = weight * smooth(centres, 2 * SMOOTHING, order=1)
     vectors /= body_size(positions, Subject(dancer, tuple(points.tolist())))
     vectors[:, -1, 2] = weight * TURNING_ARM * smooth(facing, 2 * SMOOTHING, order=1)[:, 0]

@@ -11,6 +11,7 @@ from scipy.cluster.hierarchy import linkage
 from scipy.sparse import csr_array
 from scipy.spatial.distance import pdist, squareform
 
+from mocapsum_core.features.sampling import RATE
 from mocapsum_core.patterns.catalog import MOST_PATTERNS
 from mocapsum_core.patterns.clustering import cut_tree
 from mocapsum_core.patterns.cutting import GRID, best_split, cut_take, recurs
@@ -25,7 +26,6 @@ from mocapsum_core.patterns.recurrence import (
     rank_scale,
     recurrence_graph,
 )
-from mocapsum_core.patterns.signals import RATE
 from mocapsum_core.util.arrays import Array, even_sample, stretches
 from mocapsum_core.util.progress import Progress, in_turn, portion
 

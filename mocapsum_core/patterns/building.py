@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from mocapsum_core.errors import MocapError
+from mocapsum_core.features.sampling import RATE
 from mocapsum_core.patterns.clustering import cut_tree
 from mocapsum_core.patterns.fit import in_order
 from mocapsum_core.patterns.grouping import Grouping, examples_of, pooled_prior, seed_substates
@@ -14,7 +15,6 @@ from mocapsum_core.patterns.hhmm import FREE, HHMM
 from mocapsum_core.patterns.learning import learn
 from mocapsum_core.patterns.mixture import count_at_cut, dendrogram_of, gaussian_clusters
 from mocapsum_core.patterns.per_take import joined, split_like
-from mocapsum_core.patterns.signals import RATE
 from mocapsum_core.util.arrays import Array, nearest_true, stretches
 from mocapsum_core.util.progress import Progress, portion, portions
 

@@ -5,12 +5,12 @@ from scipy.cluster.hierarchy import leaves_list
 
 from mocapsum_core.body.heading import upright_matrix
 from mocapsum_core.cleaning.pipeline import clean
+from mocapsum_core.features.sampling import Sampling
 from mocapsum_core.patterns.clustering import cut_tree
 from mocapsum_core.patterns.fit import Fit, Observed
 from mocapsum_core.patterns.hhmm import Hierarchy
 from mocapsum_core.patterns.isomap import Embedding, fit_embedding
 from mocapsum_core.patterns.model import PatternModel
-from mocapsum_core.patterns.signals import Sampling
 from mocapsum_core.patterns.structure import Dendrogram, PatternNode, Structure, SubstateNode, Trajectory
 from mocapsum_core.util.arrays import Array, even_sample, stretches
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mocapsum_core.features.algebra import principal_axes
+from mocapsum_core.features.sampling import RATE
 from mocapsum_core.patterns.layout import Layout
-from mocapsum_core.patterns.signals import RATE
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, blocks, in_turn, silent
 from mocapsum_core.util.smoothing import smooth

@@ -9,6 +9,7 @@ from msgspec import structs
 
 from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS, analysed_rows
 from mocapsum_core.errors import MocapError
+from mocapsum_core.features.sampling import Sampling, sampling_of
 from mocapsum_core.patterns.actions import find_actions
 from mocapsum_core.patterns.building import Plan, by_grouping, by_isomap, by_labels, pattern_tree
 from mocapsum_core.patterns.catalog import METHODS
@@ -21,7 +22,7 @@ from mocapsum_core.patterns.layout import Layout, common_layout
 from mocapsum_core.patterns.model import PatternModel, load_model
 from mocapsum_core.patterns.per_take import encode_each, joined
 from mocapsum_core.patterns.result import Patterns
-from mocapsum_core.patterns.signals import Sampling, read_parts, sampling_of
+from mocapsum_core.patterns.signals import read_parts
 from mocapsum_core.patterns.steps import find_steps
 from mocapsum_core.project.model import Provenance
 from mocapsum_core.project.settings import Corrections

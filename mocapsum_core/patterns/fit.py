@@ -8,13 +8,13 @@ from typing import Literal
 import numpy as np
 from msgspec import structs
 
+from mocapsum_core.features.sampling import Sampling
 from mocapsum_core.patterns.clustering import by_first_appearance, cut_tree
 from mocapsum_core.patterns.grouping import Grouping, examples_of, pooled_prior, seed_substates
 from mocapsum_core.patterns.hhmm import HHMM
 from mocapsum_core.patterns.learning import first_guess
 from mocapsum_core.patterns.model import PatternModel
 from mocapsum_core.patterns.per_take import joined
-from mocapsum_core.patterns.signals import Sampling
 from mocapsum_core.util.arrays import Array
 
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mocapsum_core.features.sampling import RATE
 from mocapsum_core.patterns.clustering import by_first_appearance, cut_tree, k_means
 from mocapsum_core.patterns.hhmm import FREE
 from mocapsum_core.patterns.learning import Example, Prior
 from mocapsum_core.patterns.per_take import joined, split_like
-from mocapsum_core.patterns.signals import RATE
 from mocapsum_core.util.arrays import Array, stretches
 
 MOST_SUBSTATES = 6

@@ -6,9 +6,9 @@ from typing import cast
 import numpy as np
 
 from mocapsum_core.errors import MocapError
+from mocapsum_core.features.sampling import Sampling
 from mocapsum_core.patterns.catalog import MOST_PATTERNS
 from mocapsum_core.patterns.hhmm import FREE
-from mocapsum_core.patterns.signals import Sampling
 from mocapsum_core.project.model import Segment
 from mocapsum_core.util.arrays import Array
 

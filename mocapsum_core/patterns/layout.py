@@ -8,8 +8,8 @@ from typing import Literal
 import numpy as np
 
 from mocapsum_core.errors import MocapError
+from mocapsum_core.features.silhouettes import mirrored
 from mocapsum_core.patterns.signals import TRAVEL, Part
-from mocapsum_core.patterns.silhouettes import mirrored
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.arrays import Array, even_sample
 

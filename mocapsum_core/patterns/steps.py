@@ -11,11 +11,11 @@ from scipy.ndimage import maximum_filter1d
 from scipy.spatial.distance import pdist, squareform
 
 from mocapsum_core.features.algebra import squared_distances
+from mocapsum_core.features.sampling import RATE
 from mocapsum_core.patterns.catalog import MOST_PATTERNS
 from mocapsum_core.patterns.clustering import by_first_appearance, cut_tree, k_means
 from mocapsum_core.patterns.grouping import Grouping
 from mocapsum_core.patterns.per_take import joined, split_like
-from mocapsum_core.patterns.signals import RATE
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, paced
 from mocapsum_core.util.smoothing import smooth

@@ -47,7 +47,7 @@ def nudge(path: Trajectory, chords: Chords, ranking: Ranking, movable: Array, pr
     rows = np.r_[ranking.order, path.rows[0] - 1, path.rows[-1] + 1]
     around = _neighbours(ranking.order)
     before, own, after = (rows[around[:, shift : shift + 3]].ravel() for shift in range(3))
-    near = np.maximum(own - before, after - own) <= FLOWING_S * path.rate * path.step
+    near = np.maximum(own - before, after - own) <= FLOWING_S * path.sampling.take.rate
     moving = np.flatnonzero(np.isin(own, movable) & near)
     start, middle, end = (path.samples_at(each[moving]) for each in (before, own, after))
     # Each stays on its own side of the halfway points, so no two ever meet.

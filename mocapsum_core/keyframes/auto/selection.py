@@ -6,7 +6,8 @@ import numpy as np
 from msgspec import structs
 
 from mocapsum_core.features.kinematics import poses
-from mocapsum_core.features.trajectory import Trajectory, trace
+from mocapsum_core.features.motion import describe_motion
+from mocapsum_core.features.trajectory import Trajectory, pose_trajectory
 from mocapsum_core.keyframes.auto.distinct import distinct_poses, same_pose_radius
 from mocapsum_core.keyframes.auto.landmarks import Landmarks, find_landmarks
 from mocapsum_core.keyframes.auto.nudging import nudge
@@ -25,12 +26,9 @@ MOST_POSES = 200
 def select(request: Request) -> Selection:
     settings = request.settings
     progress = portion(request.progress, 0, 0.4) if settings["per_pattern"] else request.progress
-    path = trace(
-        request.poses(progress=portion(progress, 0, 0.2)),
-        request.usable[request.start : request.stop],
-        request.take.rate,
-        request.start,
-        portion(progress, 0.2, 0.3),
+    motion = describe_motion(request.take, request.corrections, portion(progress, 0, 0.2))
+    path = pose_trajectory(
+        motion, request.usable, settings["dancer"], settings["part"], portion(progress, 0.2, 0.3)
     )
     inside = [row for row in request.keep if request.start <= row < request.stop]
     kept = path.samples_at(np.array(inside, np.intp))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from mocapsum_core.util.arrays import Array, even_sample
+from mocapsum_core.util.progress import blocks
 
 ROWS, COLUMNS = 18, 14
 CELL = 0.075  # of the figure's usual height
@@ -34,6 +35,9 @@ def cell_reader(images: Array) -> Callable[[Array], Array]:
     down = _windows(height, bottom - cell * np.arange(ROWS)[::-1], cell * 0.6)
 
     def cells(rows: Array) -> Array:
+        return np.concatenate([some_cells(rows[block]) for block in blocks(len(rows), size=at_once)])
+
+    def some_cells(rows: Array) -> Array:
         figure = np.nan_to_num(np.abs(images[rows] - background) / contrast).astype(np.float32)
         profile = figure.sum(1) + 1e-9
         middle = profile @ np.arange(width) / profile.sum(1)

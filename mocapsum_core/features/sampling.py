@@ -1,0 +1,138 @@
+"""The one sampling rate of the analyses, the resampler, and the mapping between samples and a take's rows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from math import ceil
+
+import numpy as np
+
+from mocapsum_core.cleaning.pipeline import analysed_rows, clean
+from mocapsum_core.errors import MocapError
+from mocapsum_core.project.settings import Corrections
+from mocapsum_core.recording import Recording
+from mocapsum_core.util.arrays import Array, runs
+from mocapsum_core.util.progress import Progress, blocks, in_turn, silent
+
+RATE = 30
+"""Samples a second."""
+LONGEST_HOURS = 5
+"""A longer take is not given more samples than it has frames, which could exhaust the memory."""
+MOST_INSTANTS = 4
+"""A sample is the mean of at most this many instants."""
+NUMBERS_AT_ONCE = 250_000
+
+Reader = Callable[[Array], Array]
+"""Gives the (rows, ...) values at some rows of a take."""
+
+
+@dataclass(frozen=True)
+class Passage:
+    """The rows `start` to `stop` (excluded), captured throughout, cut into `samples` equal spans of time."""
+
+    start: int
+    stop: int
+    samples: int
+
+    def sample_of_each_row(self) -> Array:
+        rows = self.stop - self.start
+        return ((np.arange(rows) + 0.5) * self.samples / rows).astype(np.intp)
+
+    def row_of_each_sample(self) -> Array:
+        rows = self.stop - self.start
+        return self.start + ((np.arange(self.samples) + 0.5) * rows / self.samples).astype(np.intp)
+
+    def taps(self) -> tuple[Array, Array]:
+        """Rows and their weights, each (samples, taps): linear interpolation under a box filter."""
+        step = (self.stop - self.start) / self.samples
+        instants = int(np.clip(ceil(step - 1e-3), 1, MOST_INSTANTS))
+        places = np.arange(self.samples)[:, None] + (np.arange(instants) + 0.5) / instants
+        times = (self.start + places * step - 0.5).clip(self.start, self.stop - 1)
+        rows = np.hstack([np.floor(times), np.ceil(times)]).astype(np.intp)
+        share = (times % 1).astype(np.float32)
+        return rows, np.hstack([1 - share, share]) / instants
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sampling:
+    """The passages of the analysed range in which somebody was captured, joined end to end."""
+
+    take: Recording
+    corrections: Corrections
+    passages: tuple[Passage, ...]
+    rate: float
+    """Samples a second: `RATE`, except for a slower take that lasts over `LONGEST_HOURS`."""
+
+    def __len__(self) -> int:
+        return sum(passage.samples for passage in self.passages)
+
+    @property
+    def rows(self) -> Array:
+        """The rows of the take that the samples cover."""
+        return np.concatenate([np.arange(passage.start, passage.stop) for passage in self.passages])
+
+    @cached_property
+    def sample_edges(self) -> Array:
+        """The first sample of each passage, and then the number of samples."""
+        return np.cumsum([0, *(passage.samples for passage in self.passages)])
+
+    def sample_of_each_row(self) -> Array:
+        """The sample in which each of `rows` lies."""
+        firsts = zip(self.sample_edges, self.passages, strict=False)
+        return np.concatenate([first + passage.sample_of_each_row() for first, passage in firsts])
+
+    def row_of_each_sample(self) -> Array:
+        """The row in the middle of each sample."""
+        return np.concatenate([passage.row_of_each_sample() for passage in self.passages])
+
+    def samples_at(self, rows: Array) -> Array:
+        """The sample nearest to each of any rows of the take."""
+        return np.asarray(np.floor(np.interp(rows + 0.5, self._row_bounds, self._sample_bounds)), np.intp)
+
+    def rows_at(self, samples: Array) -> Array:
+        """The row nearest to each of some samples, which may have fractions."""
+        return np.asarray(np.floor(np.interp(samples + 0.5, self._sample_bounds, self._row_bounds)), np.intp)
+
+    def at_samples(self, per_row: Array) -> Array:
+        """A value for each sample, from one for each of `rows`."""
+        return np.asarray(per_row[np.searchsorted(self.rows, self.row_of_each_sample())])
+
+    def resample(self, read: Reader, progress: Progress = silent) -> Array:
+        """(samples, ...) float32: the mean of the interpolated frames over the time of each sample."""
+        shape = read(np.array([self.passages[0].start])).shape[1:]
+        result = np.empty((len(self), 1, int(np.prod(shape))), np.float32)
+        parts = np.split(result, self.sample_edges[1:-1])
+        for part, (passage, stage) in zip(parts, in_turn(self.passages, progress), strict=True):
+            rows, weights = passage.taps()
+            at_once = max(NUMBERS_AT_ONCE // (rows.shape[1] * result.shape[2]), 1)
+            for block in blocks(len(rows), stage, "Reading the poses", at_once):
+                frames = read(rows[block].ravel()).reshape(*rows[block].shape, -1)
+                np.matmul(weights[block, None], frames, out=part[block])
+        return result.reshape(len(result), *shape)
+
+    @cached_property
+    def _row_bounds(self) -> Array:
+        return _just_inside([(passage.start, passage.stop) for passage in self.passages])
+
+    @cached_property
+    def _sample_bounds(self) -> Array:
+        return _just_inside(np.c_[self.sample_edges[:-1], self.sample_edges[1:]].tolist())
+
+
+def _just_inside(spans: list[tuple[int, int]]) -> Array:
+    """The ends of the spans in one rising list. A stop is excluded, so it is moved a hair back."""
+    return (np.array(spans) - [0, 1e-7]).ravel()
+
+
+def sampling_of(take: Recording, corrections: Corrections, progress: Progress = silent) -> Sampling:
+    start, stop = analysed_rows(take, corrections)
+    captured = ~clean(take, corrections, progress).lost(take.rate)[start:stop]
+    if not captured.any():
+        raise MocapError(f"Nobody was captured in the range of {take.name} that is to be analysed.")
+    is_long = (stop - start) / take.rate > LONGEST_HOURS * 3600
+    rate = min(take.rate, RATE) if is_long else RATE
+    passages = tuple(
+        Passage(first, last, max(round((last - first) * rate / take.rate), 1))
+        for first, last in (start + runs(captured)).tolist()
+    )
+    return Sampling(take, corrections, passages, rate)
