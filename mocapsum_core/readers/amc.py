@@ -66,9 +66,8 @@ def _matrices(angles: dict[str, Array], degrees: bool) -> Array:
 
 def _axes(bone: Bone, degrees: bool) -> Array:
     """(3, 3): the frame in which a bone's angles are given."""
-    return _matrices({axis: np.array([bone.axis["XYZ".index(axis)]]) for axis in bone.axis_order}, degrees)[
-        ..., 0
-    ]
+    angles = {axis: np.array([bone.axis["XYZ".index(axis)]]) for axis in bone.axis_order}
+    return _matrices(angles, degrees)[..., 0]
 
 
 def _channels(skeleton: Skeleton, axes: list[Array], tables: list[Array], degrees: bool) -> Array:
@@ -112,4 +111,5 @@ def _rig(skeleton: Skeleton, motion: Array) -> tuple[Rig, list[int]]:
         if index not in inner:
             joints.append((f"{bone.name}_End", starts[index], reaches[index], ()))
     names, parents, offsets, channels = zip(*joints, strict=True)
-    return Rig(names, parents, np.array(offsets), channels, motion), [0, *(start + 1 for start in starts[1:])]
+    ends = [0, *(start + 1 for start in starts[1:])]
+    return Rig(names, parents, np.array(offsets), channels, motion), ends

@@ -1,6 +1,7 @@
 """The numbers of an Acclaim motion file: a frame's number on a line, then a line for each bone."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -8,9 +9,9 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.readers.asf import Bone, Skeleton
 from mocapsum_core.readers.capture import MAX_FRAME_NUMBER, MAX_POINTS, check_growth
 from mocapsum_core.readers.lines import Lines, is_blank, without_blanks
-from mocapsum_core.readers.numbers import short_rows
+from mocapsum_core.readers.numbers import RowParser
 from mocapsum_core.util.arrays import Array
-from mocapsum_core.util.cells import parse_number
+from mocapsum_core.util.cells import SPACES, parse_number
 
 Tables = list[Array]
 """For each bone, (frames, freedoms)."""
@@ -23,7 +24,9 @@ class Frames:
         self.degrees = skeleton.degrees
         self.rate: float | None = None
         self.first = 0
-        self._lines, self._name, self._bones = lines, lines.path.name, skeleton.bones
+        self._lines = lines
+        self._name = lines.path.name
+        self._bones = skeleton.bones
         self._index = {bone.name.lower(): index for index, bone in enumerate(self._bones)}
         self._latest = [[0.0] * len(bone.freedoms) for bone in self._bones]
         self._moving = max(sum(bool(bone.freedoms) for bone in self._bones), 1)
@@ -73,25 +76,29 @@ class Frames:
         return [np.where(np.abs(table) < 1e15, table, np.nan) for table in tables]
 
     def _all_alike(self, lines: list[str]) -> Tables | None:
-        """The fast way, where every frame has every bone, in the same order."""
+        """The fast way, where every frame has every bone, in one order, and so is a row of a table."""
         period = self._moving + 1
         count, rest = divmod(len(lines), period)
         if rest or not all(map(_is_number, lines[::period])):
             return None
-        tables = [np.empty((count, 0))] * len(self._bones)
+        places = {}
+        start = 1  # past the frame's number
         for row in range(1, period):
             name = lines[row].partition(" ")[0]
-            bone, start = self._index.get(name.lower()), f"\n{name} "
+            bone = self._index.get(name.lower())
             text = "\n" + "\n".join(lines[row::period])
-            if bone is None or tables[bone].size or text.count(start) != count:
+            if bone is None or bone in places or text.count(f"\n{name} ") != count:
                 return None
-            table = short_rows(
-                text.replace(start, "\n")[1:].replace(" ", ","), len(self._bones[bone].freedoms)
-            )
-            if table is None:
-                return None
-            tables[bone] = table
-        return tables
+            places[bone] = range(start + 1, start + 1 + len(self._bones[bone].freedoms))
+            start = places[bone].stop
+        columns = [places.get(bone, ()) for bone in range(len(self._bones))]
+        if any(len(own) != len(bone.freedoms) for own, bone in zip(columns, self._bones, strict=True)):
+            return None
+        frames = [" ".join(lines[first : first + period]) for first in range(0, len(lines), period)]
+        numbers = RowParser(SPACES, [0, *chain(*columns)], ragged=False).parse(frames)
+        if numbers is None or not np.isfinite(numbers).all():
+            return None
+        return np.split(numbers[:, 1:], np.cumsum([len(own) for own in columns])[:-1], axis=1)
 
     def _one_by_one(self, lines: list[str]) -> Tables:
         frames: list[list[list[float]]] = []

@@ -50,9 +50,9 @@ def _capture(path: Path, archive: zipfile.ZipFile, progress: Progress) -> Captur
         raise MocapError(f"{path.name} holds no array called positions, features or images.")
 
     def detail(name: str) -> list[Any]:
-        return (
-            list(_array(path, archive, name).ravel().tolist()) if f"{name}.npy" in archive.namelist() else []
-        )
+        if f"{name}.npy" not in archive.namelist():
+            return []
+        return list(_array(path, archive, name).ravel().tolist())
 
     def number(name: str) -> float | None:
         found = detail(name)
@@ -89,8 +89,9 @@ def _array(path: Path, archive: zipfile.ZipFile, name: str, progress: Progress =
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise MocapError(f"{path.name} is packed in a way that NumPy does not write.")
     with archive.open(entry) as stream:
-        modern = npy.read_magic(stream) != (1, 0)
-        shape, fortran, dtype = (npy.read_array_header_2_0 if modern else npy.read_array_header_1_0)(stream)
+        is_first_version = npy.read_magic(stream) == (1, 0)
+        read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
+        shape, fortran, dtype = read_header(stream)
         _check(path, name, shape, dtype)
         size = math.prod(shape) * dtype.itemsize
         check_growth(path, math.prod(shape), dtype.itemsize if name == "images" else max(dtype.itemsize, 4))
@@ -110,4 +111,6 @@ def _check(path: Path, name: str, shape: tuple[int, ...], dtype: np.dtype[np.gen
         return
     if len(shape) != KINDS[name].count(",") + 1 or (name == "positions" and shape[2] != 3) or 0 in shape:
         raise MocapError(f"The {name} in {path.name} have the shape {shape}, not {KINDS[name]}.")
-    check_size(path, shape[0], shape[1] * (name == "positions"), shape[1] * (name == "features"))
+    points = shape[1] if name == "positions" else 0
+    channels = shape[1] if name == "features" else 0
+    check_size(path, shape[0], points, channels)

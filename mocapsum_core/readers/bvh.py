@@ -47,7 +47,7 @@ def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
             raise MocapError(f"{path.name} has no joint with channels, so it holds no motion.")
         stated, rate = _motion_header(lines)
         check_size(path, frames=stated or 0, channels=width)
-        motion, _ = read_numbers(lines, SPACES, range(width), ragged=False)
+        motion = read_numbers(lines, SPACES, range(width), ragged=False).values
     check_growth(path, 3 * len(motion) * len(joints))
     rig = Rig(
         tuple(joint.name for joint in joints),
@@ -140,4 +140,5 @@ def _rate(frame_time: str) -> float | None:
     if seconds is None or not 1e-9 < seconds < 1e9:
         return None
     last_digit = 10.0 ** int(Decimal(repr(seconds)).as_tuple().exponent)
-    return plain_rate(1 / seconds, min(max(last_digit / seconds, 1e-6), 0.011) / seconds)
+    relative_error = min(max(last_digit / seconds, 1e-6), 0.011)
+    return plain_rate(1 / seconds, relative_error / seconds)

@@ -134,14 +134,18 @@ def _under_ascii_name(path: Path) -> Iterator[Path]:
 
 
 def _extent(header: Header, parameters: Parameters, data_bytes: int) -> Extent:
-    first, stated = header.first_frame, header.last_frame - header.first_frame + 1
+    first = header.first_frame
+    stated = header.last_frame - first + 1
     start, end = (_long_field(parameters, f"TRIAL:ACTUAL_{name}_FIELD") for name in ("START", "END"))
     long_frames = int(max(parameters.number("POINT:LONG_FRAMES"), parameters.number("POINT:FRAMES")))
     overflowed = header.last_frame == _LAST_HEADER_FRAME
     if end > _LAST_HEADER_FRAME and end >= start:
-        first, stated, overflowed = start, end - start + 1, False
+        first = start
+        stated = end - start + 1
+        overflowed = False
     elif first + long_frames - 1 > _LAST_HEADER_FRAME:
-        stated, overflowed = long_frames, False
+        stated = long_frames
+        overflowed = False
     word = 4 if header.scale < 0 else 2
     by_parameters = int(parameters.number("ANALOG:USED")) * header.analog_per_frame
 

@@ -17,7 +17,9 @@ TEXT_COLUMNS = {
 
 HEADER_SLOTS = 18
 HEADER_COUNT = slice(300, 302)
-HEADER_TIMES, HEADER_FLAGS, HEADER_LABELS = slice(304, 376), slice(376, 394), slice(396, 468)
+HEADER_TIMES = slice(304, 376)
+HEADER_FLAGS = slice(376, 394)
+HEADER_LABELS = slice(396, 468)
 """Where the first block keeps its events. Each of the three lists has `HEADER_SLOTS` places."""
 
 _FARTHEST_ROW = 1e9
@@ -113,11 +115,13 @@ def _group_events(structure: Structure) -> list[StoredEvent]:
 
 
 def _header_events(structure: Structure) -> list[StoredEvent]:
-    block, processor = structure.first_block, structure.parameters.processor
+    block = structure.first_block
+    processor = structure.parameters.processor
     used = int(processor.decode(block[HEADER_COUNT], INTEGER)[0])
     if not 0 < used <= HEADER_SLOTS:
         return []
-    times, labels = processor.decode(block[HEADER_TIMES], FLOAT).tolist(), block[HEADER_LABELS]
+    times = processor.decode(block[HEADER_TIMES], FLOAT).tolist()
+    labels = block[HEADER_LABELS]
     return [
         StoredEvent(0, times[slot], labels[4 * slot : 4 * slot + 4].strip(b" \0"), header_slot=slot)
         for slot in range(used)

@@ -50,7 +50,8 @@ def run_in_child(
     try:
         with suppress(OSError):
             _send(child.stdin, (function, arguments, seconds))
-        done, started = 0.0, time.monotonic()
+        done = 0.0
+        started = time.monotonic()
         while True:
             progress(done, stage)
             try:
@@ -146,7 +147,8 @@ def _receive(stream: Any) -> Any:
             raise EOFError
         return part
 
-    sizes = read(8 * int(read(8).view("<u8")[0])).view("<u8")
+    count = int.from_bytes(read(8), "little")
+    sizes = read(8 * count).view("<u8")
     content, *buffers = (read(int(size)) for size in sizes)
     return pickle.loads(content, buffers=buffers)
 
@@ -165,7 +167,8 @@ def _listen(stream: IO[bytes], messages: "queue.SimpleQueue[tuple[str, Any]]") -
 
 def _serve() -> None:
     """A parent that has gone breaks the pipe, which ends this at its next report."""
-    requests, replies = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
+    requests = os.fdopen(0, "rb")
+    replies = os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # what a library prints must not reach the pipe
     replies.write(f"{CHILD_FLAG}\n".encode())
     function, arguments, seconds = _receive(requests)

@@ -18,7 +18,7 @@ from mocapsum_core.readers.capture import (
     plain_rate,
 )
 from mocapsum_core.readers.lines import Lines
-from mocapsum_core.readers.numbers import MISSING, read_numbers
+from mocapsum_core.readers.numbers import MISSING, NumberRows, read_numbers
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.cells import parse_number, split_line
 
@@ -45,16 +45,19 @@ class Columns:
     incomplete: Sequence[str] = ()
     """Points that lack one of their three columns."""
 
+    @property
+    def clocks(self) -> list[int]:
+        """The columns of frame numbers and of times, where the table has them."""
+        return [column for column in (self.frame, self.time) if column is not None]
+
 
 def is_numbers(cells: list[str]) -> bool:
     """Whether a row is data, which may have a few cells of text, rather than a header."""
     filled = [cell for cell in cells[:60] if cell.lower() not in MISSING]
+    if not filled:
+        return "nan" in map(str.lower, cells)
     numbers = sum(parse_number(cell) is not None for cell in filled)
-    return (
-        (2 * numbers > len(filled) or (numbers > 3 and 3 * numbers > len(filled)))
-        if filled
-        else "nan" in map(str.lower, cells)
-    )
+    return 2 * numbers > len(filled) or (numbers > 3 and 3 * numbers > len(filled))
 
 
 def skip_to_numbers(lines: Lines, delimiter: str) -> None:
@@ -66,39 +69,44 @@ def skip_to_numbers(lines: Lines, delimiter: str) -> None:
 
 
 def read_columns(lines: Lines, delimiter: str, columns: Columns) -> Capture:
-    path, names, wanted = lines.path, columns.names, columns.values
+    path = lines.path
+    names, wanted = columns.names, columns.values
     if columns.points and len(names) > MAX_POINTS:
         names, wanted = _labelled_only(lines, columns)
     check_size(path, columns.stated_frames or 0)
-    check_size(path, 0, *((len(names), 0) if columns.points else (0, len(names))))
+    if columns.points:
+        check_size(path, points=len(names))
+    else:
+        check_size(path, channels=len(names))
     if columns.incomplete:
         lacking = ", ".join(columns.incomplete[:5])
         lines.warnings.append(f"{path.name} lacks one of the X, Y and Z columns of {lacking}, left out.")
-    clocks = [column for column in (columns.frame, columns.time) if column is not None]
-    hollow: list[int] | None = None if clocks else []
-    values, exact = read_numbers(lines, delimiter, wanted, clocks, sectioned=columns.sectioned, hollow=hollow)
-    if inner := [row for row in hollow or () if row < len(values)]:
-        values = _with_hollow_rows(lines, values, inner, columns.stated_frames)
+    rows = read_numbers(lines, delimiter, wanted, columns.clocks, sectioned=columns.sectioned)
+    values = _with_empty_rows(lines, rows, columns.stated_frames)
     capture = Capture(columns.rate or None, names=names, units=columns.units, warnings=lines.warnings)
     if columns.points:
         capture.positions = values.reshape(len(values), len(names), 3)
     else:
         capture.features = values
     check_frame_count(path, capture, columns.stated_frames)
-    if columns.points and clocks and len(exact) > 2 and _repeats(exact):
+    if columns.points and columns.clocks and len(values) > 2 and _repeats(rows.exact):
         raise MocapError(
             f"{path.name} has several rows for each frame: it needs one row a frame, "
             "or columns called frame, joint, x, y and z."
         )
-    set_clock(path, capture, columns, exact)
+    set_clock(path, capture, columns, rows.exact)
     return capture
 
 
-def _with_hollow_rows(lines: Lines, values: Array, places: list[int], stated_frames: float | None) -> Array:
+def _with_empty_rows(lines: Lines, rows: NumberRows, stated_frames: float | None) -> Array:
     """Without a clock, a row of empty cells is either an untracked frame or a spreadsheet's spacing.
 
     The header's count decides. Failing that, they are frames if the file has other gaps or a run of them.
     """
+    values = rows.values
+    places = [place for place in rows.empty_rows if place < len(values)]
+    if not places:
+        return values
     if stated_frames is None:
         untracked = bool(np.isnan(values).any()) or max(Counter(places).values()) > LONGEST_SPACING
         meaning = "untracked frames" if untracked else "spacing, and left out"
@@ -118,7 +126,7 @@ def _repeats(clocks: Array) -> bool:
 
 
 def set_clock(path: Path, capture: Capture, columns: Columns, exact: Array) -> None:
-    """`exact` holds the column of frame numbers and that of times, where the table has them."""
+    """`exact` holds the values of `columns.clocks`."""
     rows = np.arange(len(exact), dtype=float)
     if columns.frame is not None:
         number_frames(path, capture, exact[:, 0])

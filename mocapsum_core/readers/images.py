@@ -1,5 +1,6 @@
 """A folder of pictures, one a frame, such as silhouettes."""
 
+import math
 import re
 import warnings
 from pathlib import Path
@@ -60,7 +61,8 @@ def _picture(path: Path) -> tuple[tuple[int, int], Array]:
         with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_FORMATS) as image:
             if image.width * image.height > _MAX_PIXELS:
                 raise MocapError(f"{path.name} has more pixels than the limit of {_MAX_PIXELS:,}.")
-            return image.size, np.asarray(_grey(image).reduce(-(-max(image.size) // MAX_SIDE)))
+            factor = math.ceil(max(image.size) / MAX_SIDE)
+            return image.size, np.asarray(_grey(image).reduce(factor))
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise MocapError(f"{path.name} cannot be read as a picture.") from error
 

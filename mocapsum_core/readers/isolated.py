@@ -1,4 +1,4 @@
-"""Reading a take in a child process, so that a window beside it never waits for the GIL."""
+"""Reading a take beside a window: in a child process, wherever the window would wait long for the GIL."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,15 +6,20 @@ from pathlib import Path
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.child import ChildFailed, run_in_child
-from mocapsum_core.readers.loading import read_take
+from mocapsum_core.readers.loading import is_text_file, read_take
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.progress import Progress, silent
+
+SMALL_TEXT_BYTES = 16 * 2**20
+"""Text up to this size is read, in short steps, sooner than a child could start and import pandas."""
 
 
 def read_take_isolated(
     paths: Sequence[Path], options: LoadOptions | None = None, progress: Progress = silent
 ) -> Recording:
     """`read_take`, with the same result and errors. Cancelling ends the child at once."""
+    if all(map(is_text_file, paths)) and sum(path.stat().st_size for path in paths) <= SMALL_TEXT_BYTES:
+        return _read(list(paths), options, progress)
     names = " + ".join(path.name for path in paths)
     try:
         return run_in_child(_read, list(paths), options, progress=progress, stage=f"Reading {names}")

@@ -14,21 +14,22 @@ from mocapsum_core.readers.joining import join_takes
 from mocapsum_core.readers.layout import apply_layout, remembered_layout
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.progress import Progress, in_turn, portion, silent
+from mocapsum_core.util.text import open_text
 
 Reader = Callable[[Path, LoadOptions, Progress], Capture]
 
-_READERS: dict[str, Reader] = {
-    ".c3d": c3d.read,
+_TEXT_READERS: dict[str, Reader] = {
     ".bvh": bvh.read,
     ".amc": amc.read,
     ".trc": trc.read,
     ".csv": tables.read,
     ".tsv": tables.read,
     ".txt": tables.read,
-    ".npz": arrays.read,
 }
+_READERS: dict[str, Reader] = {".c3d": c3d.read, **_TEXT_READERS, ".npz": arrays.read}
 SUFFIXES = tuple(_READERS)
 """In lower case. A folder of pictures is a take too."""
+_PREVIEW_CHARACTERS = 2**17
 
 
 def read_take(
@@ -64,6 +65,25 @@ def looks_like_take(path: Path) -> bool:
         return reader is not arrays.read or arrays.holds_motion(path)
     except (OSError, MocapError):
         return False
+
+
+def is_text_file(path: Path) -> bool:
+    """Whether it is a file of one of the text formats, by its suffix."""
+    return path.suffix.lower() in _TEXT_READERS and path.is_file()
+
+
+def preview(path: Path, lines: int = 20, width: int = 300) -> str:
+    """The first lines of a text file, or the first names in a folder of pictures. Empty for anything else."""
+    try:
+        if path.is_dir():
+            return "\n".join(picture.name for picture in images.pictures_in(path)[:lines])
+        if not is_text_file(path):
+            return ""
+        with open_text(path) as handle:
+            start = handle.read(_PREVIEW_CHARACTERS)
+    except (OSError, MocapError):
+        return ""
+    return "\n".join(line[:width] for line in start.splitlines()[:lines])
 
 
 def _is_take_file(path: Path) -> bool:

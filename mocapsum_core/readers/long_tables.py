@@ -6,38 +6,35 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.readers.capture import Capture, check_growth, check_size
 from mocapsum_core.readers.columns import Columns, set_clock
 from mocapsum_core.readers.lines import Lines
-from mocapsum_core.readers.numbers import Names, read_numbers
+from mocapsum_core.readers.numbers import NameCodes, read_numbers
 
 
 def read_long(
-    lines: Lines, delimiter: str, columns: Columns, name_column: int, subject: int | None, joiner: str
+    lines: Lines, delimiter: str, columns: Columns, name_column: int, owner_column: int | None, joiner: str
 ) -> Capture:
-    """`columns` holds one point's X, Y and Z; `name_column` says which point, and `subject` whose.
+    """`columns` holds one point's X, Y and Z; `name_column` says which point, and `owner_column` whose.
 
-    The two are joined by a colon for a person, and otherwise, as for FreeMoCap's body and hands, by `_`.
+    A point is named after its owner and itself, with `joiner` between them.
     """
+    import pandas as pd
+
     path = lines.path
-    clocks = [column for column in (columns.frame, columns.time) if column is not None]
-    keys = [name_column] if subject is None else [name_column, subject]
-    texts = {column: Names() for column in keys}
-    values, exact = read_numbers(lines, delimiter, columns.values, [*clocks, *keys], texts=texts)
-    placed = np.isfinite(exact[:, 0])
-    values, exact = values[placed], exact[placed]
-    _, first_rows, rows = np.unique(exact[:, 0], return_index=True, return_inverse=True)
-    point_names = texts[name_column].spellings
-    subjects = [""] if subject is None else texts[subject].spellings
-    codes = exact[:, len(clocks)] + (0 if subject is None else len(point_names) * exact[:, -1])
-    found, points = np.unique(codes.astype(np.int64), return_inverse=True)
-    check_size(path, len(first_rows), len(found))
-    check_growth(path, 3 * len(first_rows) * len(found))
-    if np.bincount(rows * len(found) + points).max(initial=0) > 1:
+    keys = [name_column] if owner_column is None else [owner_column, name_column]
+    codes = {column: NameCodes() for column in keys}
+    labels = [*columns.clocks, *keys]
+    rows = read_numbers(lines, delimiter, columns.values, labels, names=codes)
+    clock = labels[0]
+    table = pd.DataFrame(rows.exact, columns=labels).dropna(subset=[clock])
+    frames = table.drop_duplicates(clock).sort_values(clock)
+    points = table[keys].drop_duplicates().sort_values(keys).astype(int)
+    check_size(path, len(frames), len(points))
+    check_growth(path, 3 * len(frames) * len(points))
+    if table.duplicated([clock, *keys]).any():
         raise MocapError(f"{path.name} gives a point twice in one frame: add a column called subject.")
-    positions = np.full((len(first_rows), len(found), 3), np.nan, np.float32)
-    positions[rows, points] = values
-    owners_and_points = (divmod(code, len(point_names)) for code in found.tolist())
-    names = [
-        joiner.join(filter(None, (subjects[owner], point_names[point]))) for owner, point in owners_and_points
-    ]
+    positions = np.full((len(frames), len(points), 3), np.nan, np.float32)
+    positions[table.groupby(clock).ngroup(), table.groupby(keys).ngroup()] = rows.values[table.index]
+    spelled = [[codes[key].spellings[code] for code in points[key]] for key in keys]
+    names = [joiner.join(filter(None, parts)) for parts in zip(*spelled, strict=True)]
     capture = Capture(None, positions, names=names, units=columns.units, warnings=lines.warnings)
-    set_clock(path, capture, columns, exact[first_rows, : len(clocks)])
+    set_clock(path, capture, columns, frames[columns.clocks].to_numpy())
     return capture

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from mocapsum_core.body.units import known_unit
@@ -39,11 +39,18 @@ _SECONDS = {
 _FRAME = re.compile(r"frames?(no|nr|num|number|id|index)?")
 _ROW_NUMBER = re.compile(r"|index|unnamed0|subframe")
 _OTHER_UNITS = re.compile(r"|s|sec|seconds|ms|frames?|deg|degrees|rad|radians|n|nm|nmm|v|mv|g|ms2|degs|rads")
-_LONG_KEYS = (
-    ("keypoint", "joint", "marker", "landmark", "point", "bodypart", "name", "jointname", "markername"),
-    ("subject", "person", "dancer", "actor", "skeleton", "body", "bodyid", "personid"),
-    ("model",),
+_POINT_TITLES = (
+    "keypoint",
+    "joint",
+    "marker",
+    "landmark",
+    "point",
+    "bodypart",
+    "name",
+    "jointname",
+    "markername",
 )
+_SUBJECT_TITLES = ("subject", "person", "dancer", "actor", "skeleton", "body", "bodyid", "personid")
 _ANNOTATION = re.compile(
     r"labels?|(start|stop|end|begin)(frame|index|s|time)?|note|lane|annotator|rank|onset|offset|duration"
 )
@@ -54,14 +61,13 @@ def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
         if _is_trc(lines.peek(_TITLE_ROWS)):
             return trc.read_lines(lines)
         delimiter, columns, titles = _columns(lines, options)
-        name, subject, model = (
-            next((c for c, t in enumerate(titles) if t in each), None) for each in _LONG_KEYS
-        )
-        timed = columns.frame is not None or columns.time is not None
-        if name is not None and timed and columns.points and len(columns.names) == 1:
-            return read_long(
-                lines, delimiter, columns, name, *((model, "_") if subject is None else (subject, ":"))
-            )
+        name = _column_titled(titles, _POINT_TITLES)
+        if name is not None and columns.clocks and columns.points and len(columns.names) == 1:
+            subject = _column_titled(titles, _SUBJECT_TITLES)
+            if subject is not None:
+                return read_long(lines, delimiter, columns, name, subject, joiner=":")
+            # FreeMoCap's models, such as the body and each hand, are parts of one person.
+            return read_long(lines, delimiter, columns, name, _column_titled(titles, ["model"]), joiner="_")
         if not columns.names:
             raise MocapError(f"{path.name} has no columns of positions or other measurements.")
         return read_columns(lines, delimiter, columns)
@@ -84,13 +90,19 @@ def holds_motion(path: Path) -> bool:
     return bool(columns.names) and (columns.points or not any(map(_is_annotation, rows[first - 1])))
 
 
+def _column_titled(titles: list[str], wanted: Collection[str]) -> int | None:
+    return next((column for column, title in enumerate(titles) if title in wanted), None)
+
+
 def _is_trc(head: list[str]) -> bool:
     return any(line.lstrip('" ').lower().startswith("pathfiletype") for line in head[:_TITLE_ROWS])
 
 
 def _vendor(cells: list[str]) -> Callable[[Lines, str], Columns] | None:
     first = " ".join(cell_at(cells, 0).lower().split())
-    return vendor_tables.nexus if first in _NEXUS_SECTIONS and not any(cells[1:]) else _VENDORS.get(first)
+    if first in _NEXUS_SECTIONS and not any(cells[1:]):
+        return vendor_tables.nexus
+    return _VENDORS.get(first)
 
 
 def _delimiter(head: list[str]) -> str:
@@ -190,8 +202,9 @@ def _titles(header: list[list[str]]) -> tuple[list[str], list[str]]:
     if len(header) > 1 and (starts := xyz_starts(titles)) and _width(header[-2]) > starts[-1]:
         above = header[-2]
         titles = [title or cell_at(above, column) for column, title in enumerate(titles)]
-        for column, start in zip(triples(starts), [start for start in starts for _ in range(3)], strict=True):
-            titles[column] = f"{above[start]}_{titles[column]}"
+        for start in starts:
+            for column in triples([start]):
+                titles[column] = f"{above[start]}_{titles[column]}"
     bracketed = [_UNIT.search(title) for title in titles]
     units = [found[1] if found else cell_at(units, column) for column, found in enumerate(bracketed)]
     return [_UNIT.sub("", title) for title in titles], units
@@ -204,7 +217,9 @@ def _are_units(cells: list[str]) -> bool:
 
 def _point_and_axis(title: str) -> tuple[str, int] | None:
     if found := _AXIS_LAST.fullmatch(title):
-        return found[1].strip(), int(found[3]) if found[3] else "xyz".index((found[2] or found[4]).lower())
+        name, separate_letter, digit, joined_letter = found.groups()
+        axis = int(digit) if digit else "xyz".index((separate_letter or joined_letter).lower())
+        return name.strip(), axis
     if found := _AXIS_FIRST.fullmatch(title):
         return found[2] or f"Point{found[3]}", "xyz".index(found[1].lower())
     return None
@@ -219,5 +234,6 @@ def _is_position(name: str) -> bool:
 
 
 def _is_numeric(sample: list[list[str]], column: int) -> bool:
-    filled = [cell for cells in sample[:12] if (cell := cell_at(cells, column)).lower() not in MISSING]
+    cells = [cell_at(row, column) for row in sample[:12]]
+    filled = [cell for cell in cells if cell.lower() not in MISSING]
     return not filled or any(parse_number(cell) is not None for cell in filled)

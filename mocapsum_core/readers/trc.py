@@ -37,9 +37,9 @@ def read_lines(lines: Lines) -> Capture:
         raise MocapError(f"{lines.path.name} names no markers.")
     if delimiter != SPACES:
         delimiter = delimiter_of(lines.peek(10), otherwise=SPACES)
-        delimiter = (
-            SPACES if delimiter == "," and " " in "".join(lines.peek(1)).replace(", ", "") else delimiter
-        )
+        first_row = "".join(lines.peek(1))
+        if delimiter == "," and " " in first_row.replace(", ", ""):  # the commas are decimal marks
+            delimiter = SPACES
     columns = Columns(
         names,
         list(range(2, 2 + 3 * len(names))),

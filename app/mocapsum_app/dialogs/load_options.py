@@ -23,7 +23,7 @@ from mocapsum_core.errors import MissingOption
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.bare_tables import COLUMN_CHOICES
 from mocapsum_core.readers.capture import RATES
-from mocapsum_core.readers.preview import preview
+from mocapsum_core.readers.loading import preview
 from mocapsum_core.recording import Recording
 
 

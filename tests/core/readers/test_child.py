@@ -12,6 +12,7 @@ import pytest
 
 import mocapsum_core as ms
 from mocapsum_core.errors import Cancelled, MissingOption
+from mocapsum_core.readers import isolated
 from mocapsum_core.readers.child import ChildFailed, run_in_child
 from mocapsum_core.readers.isolated import read_take_isolated
 from mocapsum_core.util.progress import silent
@@ -59,10 +60,24 @@ def test_isolated_reading_gives_the_same_take_and_errors(c3d_file, tmp_path):
     take, expected = read_take_isolated([c3d_file]), ms.load(c3d_file)
     assert (take.content_hash, take.body) == (expected.content_hash, expected.body)
     np.testing.assert_array_equal(take.positions, expected.positions)
-    (tmp_path / "take.csv").write_text("a,b,c\n1,2,3\n")
+    np.savez(tmp_path / "take.npz", features=np.eye(3))
     with pytest.raises(MissingOption) as asked:
-        read_take_isolated([tmp_path / "take.csv"])
+        read_take_isolated([tmp_path / "take.npz"])
     assert asked.value.option == "rate"
+
+
+def test_only_large_text_is_worth_a_child(tmp_path, monkeypatch):
+    path = tmp_path / "take.trc"
+    path.write_text(files.trc(files.walker(10)))
+    expected = ms.load(path).content_hash
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "executable", str(tmp_path / "absent"))
+        assert read_take_isolated([path]).content_hash == expected
+        patch.setattr(isolated, "SMALL_TEXT_BYTES", 100)
+        with pytest.raises(ms.MocapError, match="could not start"):
+            read_take_isolated([path])
+    monkeypatch.setattr(isolated, "SMALL_TEXT_BYTES", 100)
+    assert read_take_isolated([path]).content_hash == expected
 
 
 def test_from_a_script_with_no_main_guard(c3d_file, tmp_path):

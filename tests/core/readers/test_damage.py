@@ -12,8 +12,7 @@ from hypothesis import strategies as st
 
 import mocapsum_core as ms
 from mocapsum_core.readers import c3d
-from mocapsum_core.readers.loading import looks_like_take
-from mocapsum_core.readers.preview import preview
+from mocapsum_core.readers.loading import looks_like_take, preview
 from support import capture_files as files
 from support.capture_files import NAMES, walker
 

@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 import mocapsum_core as ms
 from mocapsum_core.body.marker_sets import marker_sets
 from mocapsum_core.errors import MissingOption
-from mocapsum_core.readers.loading import looks_like_take
-from mocapsum_core.readers.preview import preview
+from mocapsum_core.readers.loading import looks_like_take, preview
 from support import capture_files as files
 from support.capture_files import NAMES, POINT_FORMATS, walker
 
