@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from mocapsum_core.cleaning.jumps import Jumps, median
+from mocapsum_core.cleaning.jumps import Jumps
 from mocapsum_core.cleaning.links import Links, lengths, misfit
-from mocapsum_core.util.arrays import Array, column_runs, spread
+from mocapsum_core.util.arrays import Array, column_runs, nan_median, spread
 from mocapsum_core.util.progress import Progress, blocks, portion
 
 FLICKER_S = 0.1
@@ -27,11 +27,13 @@ def find_ghosts(positions: Array, links: Links, jumps: Jumps, rate: float, progr
     broken, far = np.zeros((2, len(points)), bool)
     for block in blocks(len(points), progress, STAGE):
         rows = starts[block, None] + (PROBES * (stops - starts)[block, None]).astype(int)
-        strain = median(links.strain(positions, rows, points[block, None]))
+        strain = nan_median(links.strain(positions, rows, points[block, None]), 1)
         broken[block] = (strain > 1).any(1)
         excess = strain * links.slack[points[block]] / links.size[points[block], None]
         # A rare pose stretches the loose links, but never the steadiest.
-        far[block] = ((median(excess) > FAR) & ~(strain[:, 0] <= 1)) | (cut_off[block] & (excess[:, 0] > FAR))
+        far[block] = ((nan_median(excess, 1) > FAR) & ~(strain[:, 0] <= 1)) | (
+            cut_off[block] & (excess[:, 0] > FAR)
+        )
     returns = lengths(opening + closing) < 0.5 * np.minimum(entry, leaving)
     # A good piece between two ghosts at one place also seems to leave and return.
     flicker = returns & (seconds <= FLICKER_S) & ~np.roll(broken, 1) & ~np.roll(broken, -1)
@@ -42,7 +44,7 @@ def find_ghosts(positions: Array, links: Links, jumps: Jumps, rate: float, progr
     # A marker that freezes or drifts off, and then snaps back, spoils only one end of its piece.
     for leaps, edges, inwards in ((entry, starts, 1), (leaving, stops - 1, -1)):
         snapped = np.flatnonzero((leaps > FAR * links.size[points]) & ~ghost)
-        snapped = snapped[median(links.strain(positions, edges[snapped], points[snapped])) > 1]
+        snapped = snapped[nan_median(links.strain(positions, edges[snapped], points[snapped]), 1) > 1]
         depths = np.arange(round(DRIFT_S * rate) + 1)
         for block in blocks(len(snapped), portion(progress, 1, 1), STAGE, 256):
             pieces = snapped[block, None]

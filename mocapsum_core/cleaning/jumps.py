@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mocapsum_core.cleaning.links import gather, lengths
-from mocapsum_core.util.arrays import Array, Span, even_sample
+from mocapsum_core.util.arrays import Array, Span, even_sample, nan_median
 from mocapsum_core.util.progress import Progress, blocks, silent
 
 SMALLEST = 0.008
@@ -66,8 +66,8 @@ class JumpFinder:
             steps = np.diff(track, axis=1)
             own = len(AROUND) // 2 - 1
             others = np.delete(steps, own, axis=1)
-            expected = np.nan_to_num(median(others))
-            roughness = np.nan_to_num(median(lengths(others - expected[:, None])))
+            expected = np.nan_to_num(nan_median(others, 1))
+            roughness = np.nan_to_num(nan_median(lengths(others - expected[:, None]), 1))
             leaps[block] = steps[:, own] - expected
             least = np.maximum(self._floor[points[block]], ROUGHNESS_FACTOR * roughness)
             jumped[block] = lengths(leaps[block]) > np.minimum(least, self._violent[points[block]])
@@ -90,17 +90,8 @@ class JumpFinder:
         return np.concatenate(found)
 
 
-def median(values: Array) -> Array:
-    """The median over axis 1 of what is not NaN; NaN where nothing is, and without a warning."""
-    ordered = np.sort(values, axis=1)
-    seen = np.isfinite(ordered).sum(1, keepdims=True)
-    middle = np.take_along_axis(ordered, (seen - 1) // 2, 1) + np.take_along_axis(ordered, seen // 2, 1)
-    half: Array = middle[:, 0] / 2
-    return half
-
-
 def _noise(positions: Array) -> Array:
     if len(positions) < 3:
         return np.zeros(positions.shape[1])
     rows = even_sample(len(positions) - 2, 256)
-    return median(lengths(positions[rows] - 2 * positions[rows + 1] + positions[rows + 2]).T)
+    return nan_median(lengths(positions[rows] - 2 * positions[rows + 1] + positions[rows + 2]))

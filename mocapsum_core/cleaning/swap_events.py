@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mocapsum_core.cleaning.jumps import Jumps, median
+from mocapsum_core.cleaning.jumps import Jumps
 from mocapsum_core.cleaning.links import OUTLIER_SHARE, SAMPLE_FRAMES, Figure, gather, lengths, usual_range
-from mocapsum_core.util.arrays import Array, even_sample, runs
+from mocapsum_core.util.arrays import Array, even_sample, nan_median, runs
 from mocapsum_core.util.progress import Progress, paced
 
 STAGE = "Mending swapped markers"
@@ -102,5 +102,5 @@ def _reach(sample: Array, pairs: Array, figure: Figure) -> float:
     """The summed length, in body sizes, of the bones that end at `pairs`."""
     bones = np.array(figure.bones, int).reshape(-1, 2)
     bones = bones[np.isin(bones, pairs).any(1)]
-    usual = median(lengths(sample[:, bones[:, 0]] - sample[:, bones[:, 1]]).T)
+    usual = nan_median(lengths(sample[:, bones[:, 0]] - sample[:, bones[:, 1]]))
     return float(np.nansum(usual / figure.size[bones[:, 0]]))

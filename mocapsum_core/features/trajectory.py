@@ -84,7 +84,7 @@ def interpolate_gaps(values: Array, known: Array) -> None:
 def pose_trajectory(
     motion: Motion, usable: Array, dancer: str = "", part: str = "all", progress: Progress = silent
 ) -> Trajectory:
-    """The path of a dancer's or everyone's pose, from the first to the last of the (frames,) `usable` rows."""
+    """The path of a dancer's or everyone's pose, from the first to the last (frames,) `usable` row."""
     sampling = motion.sampling
     first, last = sampling.samples_at(np.flatnonzero(usable)[[0, -1]]).tolist()
     samples = np.arange(first, last + 1)

@@ -1,5 +1,6 @@
-"""Small operations on NumPy arrays: runs of equal values, and picking rows out of many."""
+"""Small operations on NumPy arrays: runs of equal values, picking rows, and quantiles that skip gaps."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -53,3 +54,25 @@ def nearest_true(flags: Array) -> Array:
     """For each place, the nearest one that is flagged. At least one must be."""
     flagged = np.flatnonzero(flags)
     return np.asarray(flagged[np.searchsorted((flagged[1:] + flagged[:-1]) / 2, np.arange(len(flags)))])
+
+
+def nan_quantiles(values: Array, shares: Sequence[float], axis: int = 0) -> Array:
+    """(shares, ...): as `numpy.nanquantile`, but far faster along a short axis.
+
+    Infinity is left out as NaN is. Where nothing else is left, the result is NaN, without a warning.
+    """
+    ordered = np.where(np.isinf(values), np.nan, values)
+    ordered.sort(axis)
+    ordered = np.moveaxis(ordered, axis, 0)
+    if not len(ordered):
+        return np.full((len(shares), *ordered.shape[1:]), np.nan)
+    last = np.maximum(np.isfinite(ordered).sum(0) - 1, 0)
+    ranks = np.multiply.outer(shares, last)
+    below = np.take_along_axis(ordered, np.floor(ranks).astype(np.intp), 0)
+    above = np.take_along_axis(ordered, np.ceil(ranks).astype(np.intp), 0)
+    return np.asarray(below + (ranks % 1).astype(ordered.dtype) * (above - below))
+
+
+def nan_median(values: Array, axis: int = 0) -> Array:
+    """The middle one of `nan_quantiles`."""
+    return np.asarray(nan_quantiles(values, [0.5], axis)[0])
