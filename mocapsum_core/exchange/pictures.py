@@ -22,7 +22,10 @@ MOST_LETTERS_NAMED = 8
 def view_of(job: ExportJob) -> View:
     options = job.options
     return View(
-        options["dancer"] or "", options["camera"] == "follow", options["side"] == "behind", options["turn"]
+        dancer=options["dancer"] or "",
+        follow=options["camera"] == "follow",
+        behind=options["side"] == "behind",
+        turn=options["turn"],
     )
 
 
@@ -56,11 +59,11 @@ def write_storyboard(job: ExportJob) -> list[Path]:
         return sheet
 
     def write(path: Path, page: Page, progress: Progress) -> None:
-        _write_sheets(job, [draw(page)], path, progress)
+        _write_sheets(job, [draw(page)], path)
 
     if is_pdf:
         sheets = map(draw, job.each(pages, "Drawing pages"))
-        written = job.write_with(lambda scratch: _write_sheets(job, sheets, scratch, job.progress))
+        written = job.write_with(lambda scratch: _write_sheets(job, sheets, scratch))
     else:
         written = job.write_all(job.numbered(pages), write)
     # An SVG is drawn with the fonts of whoever views it.
@@ -94,21 +97,22 @@ def write_poses(job: ExportJob) -> list[Path]:
 
     def write(path: Path, item: Mark | Segment, progress: Progress) -> None:
         pose = artist.shape(row_of(item), 0, 0, POSE_HEIGHT)
-        _write_sheets(job, [Sheet(POSE_HEIGHT * artist.aspect, POSE_HEIGHT, [pose])], path, progress)
+        _write_sheets(job, [Sheet(POSE_HEIGHT * artist.aspect, POSE_HEIGHT, [pose])], path)
 
     return job.write_all(job.named(items) if len(items) > 1 else {job.path: items[0]}, write)
 
 
-def _write_sheets(job: ExportJob, sheets: Iterable[Sheet], path: Path, progress: Progress) -> None:
+def _write_sheets(job: ExportJob, sheets: Iterable[Sheet], path: Path) -> None:
     """Only a PDF takes more than one."""
     if job.suffix == ".pdf":
         from mocapsum_core.figures.pdf import write_pdf
 
-        write_pdf(sheets, path, job.take.name)
+        with path.open("wb") as file:
+            write_pdf(sheets, file, job.take.name)
     elif job.suffix == ".png":
         from mocapsum_core.figures.png import write_png
 
-        write_png(next(iter(sheets)), path, job.options["dpi"], progress)
+        write_png(next(iter(sheets)), path, job.options["dpi"])
     else:
         from mocapsum_core.figures.svg import as_svg
 

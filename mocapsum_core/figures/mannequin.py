@@ -1,110 +1,77 @@
-"""What a dancer is drawn as: a solid trunk, a capsule for each bone of a limb, and a ball for the head."""
+"""The dancers as solid figures in any pose. The viewer and the flat pictures both draw these."""
 
-from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 
-from mocapsum_core.body.model import Body, Part, Side, Subject
-from mocapsum_core.figures.colours import UNLABELLED_COLOUR, dancer_colour, side_colour
+import numpy as np
 
-# As shares of the dancer's size.
-_WIDTHS: dict[Part, float] = {
-    "head": 0.036, "torso": 0.066, "arms": 0.040, "legs": 0.052, "detail": 0.030, "unknown": 0.026,
-}  # fmt: skip
-_ON_SKIN = 0.72
-"""Markers lie on the skin, not in the middle of a limb, so their capsules are thinner."""
-_DOT_WIDTH = 0.024
-_HEAD_WIDTH = 0.125
-_TRUNK_WIDTH = 0.115
+from mocapsum_core.body.heading import body_size
+from mocapsum_core.body.model import Body, Subject
+from mocapsum_core.figures.anatomy import REFERENCE_HEIGHT, Anatomy, Capsule
+from mocapsum_core.figures.colours import dancer_colour, side_colour
+from mocapsum_core.recording import Recording
+from mocapsum_core.util.arrays import Array
 
-Points = tuple[int, ...]
+_CROSS_PRODUCT = np.cross(np.eye(3)[:, None], np.eye(3))
+"""The Levi-Civita symbol. On so few vectors, `np.cross` itself would take several times as long."""
 
 
-@dataclass(frozen=True)
-class Capsule:
-    """Each end lies at the mean of some points; with the same at both ends it is a ball."""
+class Mannequins:
+    """The capsules of all of `dancers`, fitted to `sample`, which is (poses, all points, 3) in metres.
 
-    first: Points
-    second: Points
-    width: float
+    Without `details`, fingers and single markers are left out.
+    """
+
+    def __init__(self, body: Body, dancers: Sequence[Subject], sample: Array, details: bool = True) -> None:
+        self.capsules: list[Capsule] = []
+        self.colours: list[str] = []
+        owners, scales = [], []
+        for place, dancer in enumerate(dancers):
+            scale = body_size(sample, dancer) / REFERENCE_HEIGHT
+            colour = dancer_colour(body.dancers.index(dancer) if dancer in body.dancers else 0)
+            for capsule in Anatomy(body, dancer, sample / scale).capsules():
+                if details or capsule.kind != "detail":
+                    self.capsules.append(capsule)
+                    self.colours.append(side_colour(colour, capsule.side))
+                    owners.append(place)
+                    scales.append(scale)
+        self.owners = np.array(owners, int)
+        """(capsules,): places in `dancers`."""
+        self.radii = np.reshape([each.radii for each in self.capsules], (-1, 2)) * np.c_[scales]
+        """(capsules, 2) in metres."""
+        self.flatness = np.array([each.flatness for each in self.capsules])
+        self._spans = np.reshape([each.span for each in self.capsules], (-1, 2, 1))
+        # Four anchors to a capsule: its two ends, and the two that lie across it.
+        anchors = [anchor for each in self.capsules for anchor in (each.first, each.second, *each.across)]
+        distinct = {anchor: place for place, anchor in enumerate(dict.fromkeys(anchors))}
+        self._anchors = np.array([distinct[anchor] for anchor in anchors], int).reshape(-1, 4)
+        self._members = np.zeros((len(distinct), sample.shape[1]))
+        for anchor, place in distinct.items():
+            self._members[place, list(anchor)] = 1
+
+    def posed(self, pose: Array) -> tuple[Array, Array]:
+        """Where the capsules lie in a (points, 3) pose.
+
+        Returns their ends, (capsules, 2, 3) and NaN where an anchor has none of its points; and the unit
+        direction in which each is flattened, (capsules, 3) and zero for a round one.
+        """
+        present = np.isfinite(pose).all(axis=1, keepdims=True)
+        with np.errstate(invalid="ignore"):
+            means = self._members @ np.where(present, pose, 0) / (self._members @ present)
+        first, second, left, right = means[self._anchors.T]
+        along = second - first
+        ends = first[:, None] + self._spans * along[:, None]
+        normals = np.einsum("ijk,cj,ck->ci", _CROSS_PRODUCT, along, left - right)
+        normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-9
+        # A round capsule has no points across it.
+        return ends, np.where(np.isnan(normals), 0, normals)
+
+    def resting_on(self, altered: Array) -> Array:
+        """(capsules,): whether most of the points at either end are flagged in (points,) `altered`."""
+        mostly_altered = 2 * (self._members @ altered) > self._members.sum(axis=1)
+        return np.asarray(mostly_altered[self._anchors[:, :2]].any(axis=1))
 
 
-@dataclass(frozen=True)
-class Piece:
-    """Capsules that share one outline and one depth."""
-
-    colour: str
-    capsules: tuple[Capsule, ...]
-    forward: float = 0.0
-    """How much nearer than it lies it is drawn: the head must cover the end of the neck."""
-
-
-class Mannequin:
-    """A subject's figure, in grey if it is not one of the body's dancers."""
-
-    def __init__(self, body: Body, subject: Subject) -> None:
-        points, dancing = subject.points, subject in body.dancers
-        self._colour = dancer_colour(body.dancers.index(subject)) if dancing else UNLABELLED_COLOUR
-        self._parts: dict[int, Part] = {
-            each: body.parts[each] if body.parts else "unknown" for each in points
-        }
-        self._sides: dict[int, Side] = {each: body.sides[each] if body.sides else "centre" for each in points}
-        self._bones = [bone for bone in body.bones if all(point in self._parts for point in bone)]
-        self._joined: dict[int, list[int]] = defaultdict(list)
-        for first, second in self._bones:
-            self._joined[first].append(second)
-            self._joined[second].append(first)
-        # Joints form a tree, while markers are joined in rings.
-        self._on_skin = len(self._bones) > len(self._joined) + 1
-
-    def pieces(self) -> list[Piece]:
-        trunk, pieces = self._trunk_filling(), []
-        ends: dict[int, list[Capsule]] = defaultdict(list)
-        for first, second in self._bones:
-            parts = {self._parts[first], self._parts[second]}
-            capsule = Capsule((first,), (second,), min(map(self._width, parts)))
-            if parts in ({"detail"}, {"head", "detail"}) or (parts == {"head"} and self._on_skin):
-                continue  # fingertips and the face would be a blur
-            if parts <= {"torso", "head"}:
-                trunk.append(capsule)
-            elif "detail" in parts:
-                ends[second if self._parts[first] == "detail" else first].append(capsule)
-            else:
-                pieces.append(self._piece([capsule], first, second))
-        pieces += [self._piece(capsules, point) for point, capsules in ends.items()]
-        pieces += [
-            self._piece([Capsule((point,), (point,), _DOT_WIDTH)], point)
-            for point, part in self._parts.items()
-            if not self._joined[point] and (part == "unknown" or not self._bones)
-        ]
-        if self._bones and (head := self._head()):
-            pieces.append(Piece(self._colour, (Capsule(head, head, _HEAD_WIDTH),), forward=0.07))
-        return pieces + [Piece(self._colour, tuple(trunk))] * bool(trunk)
-
-    def _piece(self, capsules: list[Capsule], *points: int) -> Piece:
-        sides = {self._sides[point] for point in points} - {"centre"}
-        return Piece(side_colour(self._colour, sides.pop() if len(sides) == 1 else "centre"), tuple(capsules))
-
-    def _trunk_points_joined_to(self, limb: Part) -> Points:
-        trunk = (point for point, part in self._parts.items() if part == "torso")
-        return tuple(point for point in trunk if limb in map(self._parts.get, self._joined[point]))
-
-    def _trunk_filling(self) -> list[Capsule]:
-        """A column from between the shoulders to between the hips, and two flanks from each shoulder."""
-        shoulders, hips = self._trunk_points_joined_to("arms"), self._trunk_points_joined_to("legs")
-        if not (shoulders and hips):
-            return []
-        tops = [top for shoulder in shoulders for top in ((shoulder,), (shoulder, shoulder, *shoulders))]
-        flanks = [Capsule(top, hips, self._width("torso")) for top in tops]
-        return [*flanks, Capsule(shoulders, hips, _TRUNK_WIDTH)]
-
-    def _width(self, part: Part) -> float:
-        return _WIDTHS[part] * (_ON_SKIN if self._on_skin else 1)
-
-    def _head(self) -> Points:
-        """The points whose mean is the middle of the head."""
-        head = [point for point, part in self._parts.items() if part == "head"]
-        if self._on_skin:
-            return tuple(head)
-        details = {each: [to for to in self._joined[each] if self._parts[to] == "detail"] for each in head}
-        tips = [point for point in head if len(self._joined[point]) - len(details[point]) <= 1]
-        return (*tips, *(point for tip in tips for point in details[tip]))
+def uncaptured(take: Recording, index: int, dancers: Iterable[Subject]) -> list[Subject]:
+    """Those of `dancers` who have no point at all in row `index` of the recording."""
+    seen = np.isfinite(take.positions[index]).all(axis=1)
+    return [dancer for dancer in dancers if not seen[list(dancer.points)].any()]

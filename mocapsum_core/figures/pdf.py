@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Iterable
 from functools import cache
-from pathlib import Path
+from typing import BinaryIO
 
 import pydyf
 
@@ -16,11 +16,11 @@ CORNER = 0.4477
 ROUND_CAP = 1
 
 
-def write_pdf(sheets: Iterable[Sheet], path: Path, title: str = "") -> None:
+def write_pdf(sheets: Iterable[Sheet], file: BinaryIO, title: str = "") -> None:
     document = _Document()
     for sheet in sheets:
         document.add_page(sheet)
-    document.save(path, title)
+    document.save(file, title)
 
 
 class _Document:
@@ -44,12 +44,11 @@ class _Document:
         }
         self._pdf.add_page(pydyf.Dictionary(page))
 
-    def save(self, path: Path, title: str) -> None:
+    def save(self, file: BinaryIO, title: str) -> None:
         self._resources["Font"] = pydyf.Dictionary({"Text": self._font.add_to(self._pdf).reference})
         self._pdf.info["Title"] = pydyf.String(one_line(title))
         self._pdf.info["Creator"] = pydyf.String("mocapsum")
-        with path.open("wb") as file:
-            self._pdf.write(file)
+        self._pdf.write(file)
 
     def _add_stream(self, data: bytes, entries: dict[str, object]) -> pydyf.Stream:
         # pydyf's own compression takes the slowest level.

@@ -14,9 +14,8 @@ import numpy as np
 from mocapsum_core.body.heading import body_size, facing, upright_matrix
 from mocapsum_core.body.model import Subject
 from mocapsum_core.errors import MocapError
-from mocapsum_core.figures.captured import mostly_altered, uncaptured
 from mocapsum_core.figures.colours import is_light, mixed
-from mocapsum_core.figures.mannequin import Mannequin
+from mocapsum_core.figures.mannequin import Mannequins, uncaptured
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.arrays import Array
 
@@ -30,6 +29,16 @@ FLOOR_SECONDS = 0.7
 """Longer than a dancer stays in the air."""
 OUTLINE = 0.011
 """What an outline adds to a width, as a share of the dancer's size."""
+HEAD_FORWARD = 0.07
+"""How much nearer than it lies the head is drawn, in the same unit: it must cover the end of the neck."""
+LEAST_TAPER = 0.0105
+"""A capsule whose radii differ by less, in the same unit, is drawn as one even stroke."""
+SHADOW_WIDTH = 0.9
+"""In radii of the capsule that casts it."""
+
+_TILT = np.array([0, -math.sin(ELEVATION), math.cos(ELEVATION)])
+"""The picture's upward direction, along the camera's level axes."""
+_QUARTER_TURN = np.array([[0, 1], [-1, 0]])
 
 
 @dataclass(frozen=True)
@@ -52,6 +61,18 @@ class Stroke(NamedTuple):
     y2: float
     width: float
     colour: str
+
+
+class _Lines(NamedTuple):
+    """The strokes that cover the capsules, in any pose. Each field is (lines,), and lengths are in metres."""
+
+    capsule: Array
+    start: Array
+    stop: Array
+    """Which end of the capsule: 0 or 1."""
+    offset: Array
+    """How far to the side of the capsule's axis it starts."""
+    width: Array
 
 
 class PoseArtist:
@@ -83,13 +104,23 @@ class PoseArtist:
         self.aspect = min(0.5 + 0.28 * len(self.dancers), 1.6)
         """The width of a box that suits these dancers, over its height."""
         self._rotation = upright_matrix(take.up_axis).T.astype(float)
-        self._size, self._reach, self._fixed_heading = 1.0, 1.0, 0.0
+        self._size = self._reach = 1.0
+        self._fixed_heading = 0.0
         rows = np.linspace(0, len(take) - 1, min(len(take), SAMPLED_FRAMES)).astype(int)
         sample = self._positions[rows] @ self._rotation
         sample[:, self._never_seen] = np.nan
         if len(self._points):
             self._measure(sample)
-        self._assemble(background)
+        body = take.body
+        self._mannequins = Mannequins(body, self.dancers, sample, details=False)
+        self._groups = _outline_groups(self._mannequins)
+        is_head = np.array([capsule.kind == "head" for capsule in self._mannequins.capsules])
+        self._forward = np.where(is_head, HEAD_FORWARD * self._size, 0)
+        self._lines = _covering_lines(self._mannequins.radii, LEAST_TAPER * self._size)
+        self._choose_colours(background)
+        # Finding the hips among the fingers' bones would be most of a pose's cost.
+        main_bones = [bone for bone in body.bones if not body.parts or body.parts[bone[1]] != "detail"]
+        self._body = replace(body, bones=tuple(main_bones))
 
     def _measure(self, sample: Array) -> None:
         heights = sample[:, self._points, 2]
@@ -100,32 +131,19 @@ class PoseArtist:
             headings = facing(sample, self._take.body, self.dancers[0])
             self._fixed_heading = float(np.angle(np.exp(1j * headings).sum()))
 
-    def _assemble(self, background: str) -> None:
-        body = self._take.body
-        pieces = [piece for dancer in self.dancers for piece in Mannequin(body, dancer).pieces()]
-        capsules = [capsule for piece in pieces for capsule in piece.capsules]
-        self._members = np.zeros((2 * len(capsules), self._positions.shape[1]))
-        for number, capsule in enumerate(capsules):
-            np.add.at(self._members[2 * number], list(capsule.first), 1)
-            np.add.at(self._members[2 * number + 1], list(capsule.second), 1)
-        self._piece_of = np.repeat(np.arange(len(pieces)), [len(piece.capsules) for piece in pieces])
-        self._forward = np.array([piece.forward for piece in pieces]) * self._size
-        self._widths = np.array([capsule.width for capsule in capsules]) * self._size
-        fills = [piece.colour for piece in pieces for _ in piece.capsules]
-        self._colours = np.array([[mixed(fill, "#101820", 0.55) for fill in fills], fills], object)
-        """(2, capsules): of the outlines, and of the fills."""
+    def _choose_colours(self, background: str) -> None:
+        fills = self._mannequins.colours
+        outlines = [mixed(fill, "#101820", 0.55) for fill in fills]
+        self._colours = np.array([outlines, fills], object)
         hollow_outlines = [mixed(fill, "#808080", 0.5) for fill in fills]
         self._hollow_colours = np.array([hollow_outlines, [background] * len(fills)], object)
         self._shadow = mixed(background, "#000000", 0.08 if is_light(background) else 0.3)
-        # Finding the hips among the fingers' bones would be most of a pose's cost.
-        kept = [bone for bone in body.bones if not body.parts or body.parts[bone[1]] != "detail"]
-        self._frame = replace(body, bones=tuple(kept))
 
     def _facing(self, pose: Array, dancer: Subject) -> float:
-        if "left" not in self._frame.sides:
+        if "left" not in self._body.sides:
             return self._fixed_heading
         # `facing` gives 0 where the trunk is missing.
-        return float(facing(pose[None], self._frame, dancer)[0]) or self._fixed_heading
+        return float(facing(pose[None], self._body, dancer)[0]) or self._fixed_heading
 
     def _heading(self, pose: Array) -> float:
         """The direction from the dancers to a camera straight in front of them, in radians about +Z."""
@@ -135,11 +153,14 @@ class PoseArtist:
         if len(self.dancers) == 1:
             return self._facing(pose, outer[0])
         first, last = (_centre(pose[list(each.points)]) for each in outer)
-        if first is None or last is None:
-            return self._facing(pose, outer[last is not None])
+        if last is None:
+            return self._facing(pose, outer[0])
+        if first is None:
+            return self._facing(pose, outer[1])
         across = math.atan2(last[1] - first[1], last[0] - first[0]) - math.pi / 2
         # Partners keep their sides of the picture, unless that shows the backs of both.
-        return across + math.pi * all(math.cos(self._facing(pose, each) - across) < -0.4 for each in outer)
+        both_turned_away = all(math.cos(self._facing(pose, each) - across) < -0.4 for each in outer)
+        return across + math.pi if both_turned_away else across
 
     def _floor(self, index: int) -> float:
         """The lowest that the dancers come around `index`: a camera's floor is seldom level."""
@@ -160,63 +181,119 @@ class PoseArtist:
             pose[list(dancer.points)] = np.nan
         return pose
 
-    def _hollow(self, index: int, drawn: Array, seen: Array) -> Array:
-        """For each of the `drawn` capsules: whether at least half of its piece rests on altered points."""
-        if self._altered is None or not (self._altered[index] & seen).any():
+    def _hollow(self, index: int, drawn: Array) -> Array:
+        """(capsules,): whether at least half of its group rests on altered points."""
+        if self._altered is None or not self._altered[index].any():
             return np.zeros(len(drawn), bool)
-        ends = mostly_altered(self._members * seen, self._altered[index])
-        return self._mean_of_piece(drawn, (ends[0::2] | ends[1::2])[drawn]) >= 0.5
+        altered = self._mannequins.resting_on(self._altered[index] & ~self._never_seen)
+        return self._group_means(altered, drawn) >= 0.5
 
-    def _mean_of_piece(self, drawn: Array, values: Array) -> Array:
-        """For each of the `drawn` capsules, the mean of `values` over the piece that it belongs to."""
-        pieces = self._piece_of[drawn]
-        return np.asarray(np.bincount(pieces, values)[pieces] / np.bincount(pieces)[pieces])
+    def _group_means(self, values: Array, drawn: Array) -> Array:
+        """(capsules,): the mean of `values` over the `drawn` capsules of its group."""
+        sums = np.bincount(self._groups, np.where(drawn, values, 0))
+        counts = np.bincount(self._groups, drawn)
+        return np.asarray((sums / np.maximum(counts, 1))[self._groups])
+
+    def _camera_axes(self, pose: Array) -> Array:
+        """(3, 3), whose columns point to the right, towards the camera along the floor, and up."""
+        heading = self._heading(pose) + math.radians(self._view.turn)
+        if self._view.behind:
+            heading += math.pi
+        cos, sin = math.cos(heading), math.sin(heading)
+        return np.array([[-sin, cos, 0], [cos, sin, 0], [0, 0, 1]])
+
+    def _projection(self, points: Array, floor: float, aspect: float) -> tuple[Array, Array, float]:
+        """A (3, 2) matrix and an origin that put (count, 3) `points` into the box, and their scale."""
+        right, near, _ = points.T
+        up = points @ _TILT
+        middle = near.sum() / len(near)
+        # The floor's nearest edge, or a little below its middle.
+        bottom = (0, max(near.max(), middle + 0.19 * self._reach), floor) @ _TILT
+        left = right.min()
+        width = right.max() - left
+        # A pose that would not fit is drawn smaller.
+        scale = 1 / max(self._reach, (up.max() - bottom) / (1 - 2 * MARGIN), width / (aspect - 2 * MARGIN))
+        matrix = scale * np.array([(1, 0, 0), -_TILT]).T
+        origin = np.array([aspect / 2 - (left + width / 2) * scale, 1 - MARGIN + bottom * scale])
+        return matrix, origin, scale
 
     def strokes(self, index: int, aspect: float | None = None) -> list[Stroke]:
         """The pose at row `index`, back to front; none outside the take. Missing points are left out."""
         if not self._take.clock.holds(index):
             return []
         pose = self._pose(index)
-        seen = np.asarray(np.isfinite(pose).all(axis=1))
-        counts = self._members @ seen
-        drawn = np.flatnonzero(counts.reshape(-1, 2).all(axis=1))
-        if not len(drawn):
+        ends, flattened_along = self._mannequins.posed(pose)
+        drawn = np.isfinite(ends[:, 0, 0])
+        if not drawn.any():
             return []
-        ends = self._members @ np.where(seen[:, None], pose, 0) / np.maximum(counts, 1)[:, None]
-        ends = ends.reshape(-1, 2, 3)[drawn]
-        heading = self._heading(pose) + math.radians(self._view.turn) + math.pi * self._view.behind
-        cos, sin = math.cos(heading), math.sin(heading)
-        right, near = ends[..., 1] * cos - ends[..., 0] * sin, ends[..., 0] * cos + ends[..., 1] * sin
-        height = ends[..., 2] - np.fmin(self._floor(index), ends[..., 2].min())
-        ground = (near.mean() - near) * math.sin(ELEVATION)
-        up = ground + height * math.cos(ELEVATION)
-        # A pose that would not fit is drawn smaller.
-        aspect, left, wide = aspect or self.aspect, right.min(), np.ptp(right)
-        low = min(ground.min(), -0.04 * self._reach)
-        scale = 1 / max(self._reach, (up.max() - low) / (1 - 2 * MARGIN), wide / (aspect - 2 * MARGIN))
-        x = aspect / 2 + (right - left - wide / 2) * scale
-        y, shadow_y = (1 - MARGIN - (values - low) * scale for values in (up, ground))
-        lines = np.column_stack([x[:, 0], y[:, 0], x[:, 1], y[:, 1], self._widths[drawn] * scale])
-        shadows = np.column_stack([x[:, 0], shadow_y[:, 0], x[:, 1], shadow_y[:, 1], 0.55 * lines[:, 4]])
-        outlines = lines + np.array([0, 0, 0, 0, OUTLINE * self._size * scale])
-        order = self._painting_order(drawn, near.mean(axis=1))
-        hollow = self._hollow(index, drawn, seen)
-        paints = np.where(hollow, self._hollow_colours[:, drawn], self._colours[:, drawn])
-        shadows = shadows[~hollow]
-        colours = [self._shadow] * len(shadows) + paints.ravel()[order].tolist()
-        columns = np.concatenate([shadows, np.concatenate([outlines, lines])[order]]).T.tolist()
-        return list(map(Stroke._make, zip(*columns, colours, strict=True)))
+        axes = self._camera_axes(pose)
+        ends = ends @ axes
+        points = ends[drawn].reshape(-1, 3)
+        floor = min(points[:, 2].min(), self._floor(index))
+        matrix, origin, scale = self._projection(points, floor, aspect or self.aspect)
+        hollow = self._hollow(index, drawn)
 
-    def _painting_order(self, drawn: Array, nearness: Array) -> Array:
-        """Through all outlines and then all fills: the far pieces first, each with its outline below."""
-        pieces = self._piece_of[drawn]
-        depth = self._mean_of_piece(drawn, nearness) + self._forward[pieces]
-        return np.lexsort((np.tile(pieces, 2), np.tile(depth, 2)))
+        on_floor = ends[drawn & ~hollow]
+        on_floor[..., 2] = floor
+        shadow_widths = SHADOW_WIDTH * scale * self._mannequins.radii[drawn & ~hollow, 1]
+        shadows = np.column_stack([(on_floor @ matrix + origin).reshape(-1, 4), shadow_widths])
+        fills = self._fills(ends @ matrix + origin, flattened_along @ axes @ matrix / scale, scale)
+        outlines = fills + np.array([0, 0, 0, 0, OUTLINE * self._size * scale])
+
+        order = self._painting_order(ends, drawn)
+        lines = np.concatenate([shadows, np.concatenate([outlines, fills])[order]])
+        colours = np.where(hollow, self._hollow_colours, self._colours)[:, self._lines.capsule]
+        line_colours = [self._shadow] * len(shadows) + colours.ravel()[order].tolist()
+        return list(map(Stroke, *lines.T.tolist(), line_colours))
+
+    def _fills(self, places: Array, flattened_along: Array, scale: float) -> Array:
+        """(lines, 5) as in a `Stroke`, from the (capsules, 2, 2) places of the ends in the box."""
+        across = (places[:, 1] - places[:, 0]) @ _QUARTER_TURN
+        across /= np.hypot(*across.T)[:, None] + 1e-9
+        # A flattened capsule looks as wide as the ellipse of its cross-section does.
+        edge_on = (across * flattened_along).sum(axis=1)
+        depth = 1 / (1 + self._mannequins.flatness)
+        scales = scale * np.sqrt(1 - edge_on**2 * (1 - depth**2))
+        capsule, start, stop, offset, width = self._lines
+        starts = places[capsule, start] + across[capsule] * (offset * scales[capsule])[:, None]
+        return np.column_stack([starts, places[capsule, stop], width * scales[capsule]])
+
+    def _painting_order(self, ends: Array, drawn: Array) -> Array:
+        """Places among all outlines and then all fills: far groups first, each with its outlines below."""
+        nearness = self._group_means(ends[:, 0, 1] + ends[:, 1, 1], drawn) / 2 + self._forward
+        capsule = np.concatenate([self._lines.capsule, self._lines.capsule])
+        order = np.lexsort((self._groups[capsule], nearness[capsule]))
+        return order[drawn[capsule[order]]]
 
 
 def _centre(points: Array) -> Array | None:
     seen = points[np.isfinite(points[:, 0])]
-    return seen.mean(axis=0) if len(seen) else None
+    return seen.sum(axis=0) / len(seen) if len(seen) else None
+
+
+def _outline_groups(mannequins: Mannequins) -> Array:
+    """(capsules,): numbers the sets that share one outline and one depth, which are trunks and hands."""
+    numbers: dict[object, int] = {}
+    groups = []
+    for place, (capsule, owner) in enumerate(zip(mannequins.capsules, mannequins.owners, strict=True)):
+        key = (owner, capsule.kind, capsule.side) if capsule.kind in ("trunk", "hand") else place
+        groups.append(numbers.setdefault(key, len(numbers)))
+    return np.array(groups, int)
+
+
+def _covering_lines(radii: Array, least_taper: float) -> _Lines:
+    """A tapered capsule is a disc at its thick end, and two flanks as wide as its thin end."""
+    lines = []
+    for capsule, pair in enumerate(radii.tolist()):
+        taper = max(pair) - min(pair)
+        if taper <= least_taper:
+            lines.append((capsule, 0, 1, 0.0, sum(pair)))
+            continue
+        thick = pair.index(max(pair))
+        lines.append((capsule, thick, thick, 0.0, 2 * max(pair)))
+        lines += [(capsule, thick, 1 - thick, offset, 2 * min(pair)) for offset in (-taper, taper)]
+    columns = np.reshape(lines, (-1, 5)).T
+    return _Lines(*columns[:3].astype(int), *columns[3:])
 
 
 def _chosen_dancers(take: Recording, name: str) -> list[Subject]:

@@ -1,17 +1,17 @@
+import sys
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QObject, QPoint, QPointF, Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication, QDialogButtonBox
 from shiboken6 import Shiboken
 
 from mocapsum_app import theme
 from mocapsum_app.views.viewer import renderer, solids
-from mocapsum_app.views.viewer.cast import SceneModel
 from mocapsum_app.views.viewer.layout_dialog import LayoutDialog
-from mocapsum_app.views.viewer.renderer import Renderer
+from mocapsum_app.views.viewer.scene_model import SceneModel
 from mocapsum_app.views.viewer.stage import Stage
 from mocapsum_app.widgets import asking
 from mocapsum_core.body.heading import upright, upright_matrix
@@ -38,7 +38,7 @@ def stage(session, qtbot):
 
 
 def on_screen(view, name):
-    names = (view.cast if hasattr(view, "cast") else view._cast).recording.point_names
+    names = (view.model if hasattr(view, "model") else view._model).recording.point_names
     return QPointF(*view.on_screen(view.named_points())[names.index(name)]).toPoint()
 
 
@@ -140,7 +140,7 @@ def test_options_add_to_the_picture_and_go_again(stage, session, option):
     assert differing(plain, pixels(stage)) == 0
 
 
-def test_the_ghost_shows_where_poses_differ(stage, session):
+def test_the_compared_pose_shows_where_poses_differ(stage, session):
     marks = session.project.lane_named("Synthetic key poses").marks
     session.playback.seek(marks[0].index)
     plain, changes = pixels(stage), []
@@ -156,8 +156,8 @@ def test_the_summary_stands_beside_the_original(stage, session):
         session.playback.seek(row)
         mask = figure(stage)
         assert min(mask[:, :360].sum(), mask[:, 360:].sum()) > 0.35 * mask.sum()
-    cast = stage.figures.cast
-    assert cast.rebuilt_pose([100, 2000], 100) == pytest.approx(cast.poses(100), abs=1e-5)
+    model = stage.figures.model
+    assert model.rebuilt_pose([100, 2000], 100) == pytest.approx(model.poses(100), abs=1e-5)
 
 
 def test_rebuilding_is_linear_between_keys_and_the_ends():
@@ -247,8 +247,16 @@ def test_silhouettes_are_pictures(stage, session, qtbot):
     assert centre_of(figure(stage)) - first == pytest.approx([19 * 396 / 30, 0], abs=3)
 
 
-def test_without_opengl_it_says_what_to_do(session, qtbot, monkeypatch):
-    monkeypatch.setattr(renderer.QOpenGLContext, "create", lambda self: False)
+@pytest.mark.parametrize("lacking", ["context", "library", "shared library", "shader"])
+def test_without_opengl_it_says_what_to_do(session, qtbot, monkeypatch, lacking):
+    if lacking == "context":
+        monkeypatch.setattr(renderer.QOpenGLContext, "create", lambda self: False)
+    elif lacking == "library":
+        monkeypatch.setitem(sys.modules, renderer.__name__, None)
+    elif lacking == "shared library":
+        monkeypatch.setattr(renderer.platform, "GetCurrentContext", lambda: None)
+    else:
+        monkeypatch.setattr(renderer.shaders, "GRID_VERTEX", "#version 990")
     stage = Stage(session)
     qtbot.addWidget(stage)
     stage.show()
@@ -260,8 +268,8 @@ def test_without_opengl_it_says_what_to_do(session, qtbot, monkeypatch):
 
 @pytest.mark.parametrize("name", ["markers/135_02.c3d", "salsa/salsa01_a.bvh", "actions/86_01.amc"])
 def test_real_takes_get_a_torso_and_thick_limbs(shared_data, name):
-    cast = SceneModel(read_take([shared_data / name], LoadOptions(), silent))
-    table = cast.figures(cast.poses(200))
+    model = SceneModel(read_take([shared_data / name], LoadOptions(), silent))
+    table = model.figures(model.poses(200))
     assert table[:, solids.THIN].any(1).sum() == 2
     lengths = np.linalg.norm(table[:, solids.END] - table[:, solids.START], axis=1)
     assert (table[lengths > 0.15, solids.START_RADIUS] > 0.02).sum() >= 8
@@ -326,11 +334,13 @@ def test_a_layout_without_a_dancer_cannot_be_accepted(dialog, qtbot):
     assert not dialog.buttons.button(QDialogButtonBox.StandardButton.Ok).isEnabled()
 
 
-def test_a_closed_view_leaves_no_wrapper_on_freed_memory(qapp):
-    owner = QObject()
-    functions = Renderer(owner)._gl
-    Shiboken.delete(owner)
-    assert Shiboken.ownedByPython(functions) or not Shiboken.isValid(functions)
+def test_views_keep_their_own_contexts_when_another_closes(stage, session):
+    expected = pixels(stage)
+    other = Stage(session)
+    assert figure(other).any()
+    Shiboken.delete(other)
+    stage.figures.redraw()
+    assert differing(expected, pixels(stage)) == 0
 
 
 def test_no_copy_of_a_dancer_who_was_not_captured_looks_measured(stage, session, qtbot):
@@ -342,8 +352,8 @@ def test_no_copy_of_a_dancer_who_was_not_captured_looks_measured(stage, session,
     session.overlays.set_compared_index(320)
     session.playback.seek(300)
     scene = stage.figures.scene()
-    assert len(scene.ghosts) == 5
-    assert all(table[:, solids.STRIPED].all() for table in (scene.solid, *scene.ghosts))
+    assert len(scene.translucent) == 5
+    assert all(table[:, solids.STRIPED].all() for table in (scene.solid, *scene.translucent))
     assert np.isnan(scene.faint).any(axis=1).all()
     assert "Follower not captured" in stage.figures.notes()
 

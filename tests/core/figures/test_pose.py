@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from mocapsum_core.figures.colours import dancer_colour, side_colour
+from mocapsum_core.figures.mannequin import Mannequins
 from mocapsum_core.figures.pose import PoseArtist, View
 from mocapsum_core.recording import Recording
 from support.annotated import couple
@@ -72,3 +73,18 @@ def test_points_without_a_body_are_dots():
     strokes = PoseArtist(Recording(120, couple().positions[:, :5])).strokes(0)
     assert strokes
     assert all(stroke[:2] == stroke[2:4] for stroke in strokes)
+
+
+def test_the_trunk_is_narrower_from_the_side():
+    def widest(turn):
+        strokes = PoseArtist(couple(), View("Leader", turn=turn)).strokes(0)
+        return max(stroke.width for stroke in strokes if stroke.colour == dancer_colour(0))
+
+    assert widest(90) < 0.8 * widest(0)
+
+
+def test_a_mannequin_grows_with_its_dancer():
+    take = couple()
+    small, large = (Mannequins(take.body, take.body.dancers, take.positions[::10] * size) for size in (1, 2))
+    assert large.radii == pytest.approx(2 * small.radii)
+    assert [capsule.kind for capsule in small.capsules].count("head") == 2

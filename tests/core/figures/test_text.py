@@ -118,7 +118,8 @@ def test_a_png_draws_the_system_fonts_outline(small_system, tmp_path):
     write_png(Sheet(100, 100, [Text(0, 90, "舞", 100)]), tmp_path / "a.png", dpi=72)
     inked = np.array(Image.open(tmp_path / "a.png"))[..., 3] > 128
     assert inked[10:90, 10:90].all()
-    assert inked.sum() == 80 * 80
+    # An edge may be rounded outwards.
+    assert inked.sum() == inked[9:91, 9:91].sum()
 
 
 def test_a_pdf_embeds_the_system_fonts_outline_as_text(small_system, tmp_path):

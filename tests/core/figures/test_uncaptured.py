@@ -70,8 +70,8 @@ def test_a_filled_limb_is_hollow_and_the_legend_says_why(tmp_path):
 
     whole, explained = solid_left_pieces(couple())
     assert not explained
-    # The thigh and the shin.
-    assert solid_left_pieces(couple_without("Follower:KneeLeft")) == (whole - 2, True)
+    # The thigh, whose taper takes three strokes, and the shin.
+    assert solid_left_pieces(couple_without("Follower:KneeLeft")) == (whole - 4, True)
 
 
 def test_a_point_that_is_never_seen_is_not_drawn_on_another():

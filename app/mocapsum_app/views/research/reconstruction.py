@@ -9,10 +9,10 @@ from PySide6.QtGui import QPainter, QResizeEvent
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.research.panel import ResearchPanel
 from mocapsum_app.views.viewer import framing
-from mocapsum_app.views.viewer.cast import SceneModel
 from mocapsum_app.views.viewer.orbit_view import OrbitView
 from mocapsum_app.views.viewer.painting import paint_tag
-from mocapsum_app.views.viewer.renderer import Scene
+from mocapsum_app.views.viewer.scene_model import SceneModel
+from mocapsum_app.views.viewer.solids import Scene
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress
 
@@ -50,18 +50,18 @@ class ReconstructionView(OrbitView):
         self._shown, self._points = None, np.zeros((0, 3))
 
     def show_reconstruction(self, reconstruction: "Reconstruction") -> None:
-        cast = SceneModel(reconstruction.take)
-        cast.positions, cast.altered = reconstruction.cleaned.positions, reconstruction.cleaned.altered
-        self._shown, self.moved_by_user = (cast, reconstruction), False
-        self.camera.azimuth = cast.front()
+        model = SceneModel(reconstruction.take)
+        model.use_cleaned(reconstruction.cleaned)
+        self._shown, self.moved_by_user = (model, reconstruction), False
+        self.camera.azimuth = model.front()
         self._frame()
 
     def _frame(self) -> None:
         if self._shown and not self.moved_by_user:
-            cast = self._shown[0]
-            heights = np.percentile(framing.extent(cast, True)[:, 2], [0, 99.8])
+            model = self._shown[0]
+            heights = np.percentile(framing.extent(model, True)[:, 2], [0, 99.8])
             self._slot = SLOT * float(np.ptp(heights))
-            self._gap = (len(cast.dancers) + AISLE) * self._slot
+            self._gap = (len(model.dancers) + AISLE) * self._slot
             reach = (self._gap - AISLE * self._slot / 2 - framing.FLESH_M) * self.camera.axes()[0]
             corners = [side * reach + (0, 0, height) for side in (-1, 1) for height in heights]
             framing.frame(self.camera, np.array(corners), self.width() / self.height())
@@ -73,21 +73,21 @@ class ReconstructionView(OrbitView):
     def scene(self) -> Scene:
         if self._shown is None:
             return Scene()
-        (cast, reconstruction), index = self._shown, self._session.playback.index
-        pose, echo = (cast.placed(each) for each in reconstruction.at(index))
+        (model, reconstruction), index = self._shown, self._session.playback.index
+        pose, echo = (model.placed(each) for each in reconstruction.at(index))
         distances_cm = 100 * np.linalg.norm(pose - echo, axis=1)
         self.mean_cm, self.worst_cm = float(np.nanmean(distances_cm)), float(np.nanmax(distances_cm))
-        both, captured, right = np.full((2, *pose.shape), np.nan), cast.poses(index), self.camera.axes()[0]
-        for place, dancer in enumerate(cast.dancers):
+        both, captured, right = np.full((2, *pose.shape), np.nan), model.poses(index), self.camera.axes()[0]
+        for place, dancer in enumerate(model.dancers):
             own = list(dancer.points)
             if np.isfinite(pose[own]).any():
-                slot = (place - (len(cast.dancers) - 1) / 2) * self._slot
+                slot = (place - (len(model.dancers) - 1) / 2) * self._slot
                 shift = slot * right - np.nanmean(pose[own], 0) * (1, 1, 0)
                 for side, each in enumerate((pose, echo)):
                     aside = (side - 0.5) * self._gap * right
                     both[side, own] = _completed(each[own], captured[own]) + shift + aside
         self._points = np.concatenate(both)
-        return Scene(np.concatenate([cast.figures(each, altered=cast.altered_at(index)) for each in both]))
+        return Scene(np.concatenate([model.figures(each, altered=model.altered_at(index)) for each in both]))
 
     def named_points(self) -> Array:
         return self._points

@@ -60,7 +60,7 @@ class ChannelView(QWidget):
 
     def _paint_pictures(self, painter: QPainter, images: Array) -> None:
         session, colours = self._session, theme.colours()
-        index, ghost = session.playback.index, session.overlays.compared_index
+        index, compared = session.playback.index, session.overlays.compared_index
         shown = {self.tr("Original"): images[index]}
         if session.overlays.summary_keys is not None:
             title = self.tr("Rebuilt from {0} key poses").format(len(session.overlays.summary_keys))
@@ -73,9 +73,9 @@ class ChannelView(QWidget):
             frame = fitted(picture.size(), area)
             painter.fillRect(frame, QColor(colours.window))
             painter.drawImage(frame, picture)
-            if not place and ghost is not None and 0 <= ghost < len(images):
+            if not place and compared is not None and 0 <= compared < len(images):
                 painter.drawImage(
-                    frame, silhouette(0.4 * (images[ghost] - self._low) / self._spread, colours.text)
+                    frame, silhouette(0.4 * (images[compared] - self._low) / self._spread, colours.text)
                 )
             if len(shown) > 1:
                 paint_tag(painter, title, QRectF(area.left(), 20, area.width(), 0).center(), area)

@@ -7,20 +7,20 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QResizeEvent
 from mocapsum_app import theme
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.viewer import framing, solids
-from mocapsum_app.views.viewer.cast import SceneModel
 from mocapsum_app.views.viewer.orbit_view import OrbitView
 from mocapsum_app.views.viewer.painting import paint_tag
-from mocapsum_app.views.viewer.renderer import Scene
-from mocapsum_core.figures.captured import uncaptured
+from mocapsum_app.views.viewer.scene_model import SceneModel
+from mocapsum_app.views.viewer.solids import Scene
+from mocapsum_core.figures.mannequin import uncaptured
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.arrays import Array
 
 ONION_LAYERS = ((-0.4, 0.12), (0.4, 0.12), (-0.2, 0.24), (0.2, 0.24))
 """Seconds from the playhead, and opacity."""
-GHOST_OPACITY = 0.42
+COMPARED_OPACITY = 0.42
 
 
-def _cast_of(recording: Recording | None) -> SceneModel | None:
+def _model_of(recording: Recording | None) -> SceneModel | None:
     return SceneModel(recording) if recording is not None and recording.kind == "points" else None
 
 
@@ -31,7 +31,7 @@ class FigureView(OrbitView):
         self._session = session
         self.options = {"follow": False, "trails": False, "onion_skin": False}
         self.hidden: set[str] = set()
-        self.cast: SceneModel | None = None
+        self.model: SceneModel | None = None
         self._prepared: SceneModel | None = None
         self._followed = np.zeros(3)
         self._extents: dict[bool, Array] = {}
@@ -42,11 +42,15 @@ class FigureView(OrbitView):
 
     def prepare(self, recording: Recording) -> None:
         """Work out the figures of a take that is about to open. Safe on a job's thread."""
-        self._prepared = _cast_of(recording)
+        self._prepared = _model_of(recording)
 
     def show_take(self) -> None:
-        recording, prepared, self._prepared = self._session.recording, self._prepared, None
-        self.cast = prepared if prepared and prepared.recording is recording else _cast_of(recording)
+        recording = self._session.recording
+        if self._prepared and self._prepared.recording is recording:
+            self.model = self._prepared
+        else:
+            self.model = _model_of(recording)
+        self._prepared = None
         self.hidden.clear()
         self._extents.clear()
         self._use_cleaned()
@@ -54,18 +58,19 @@ class FigureView(OrbitView):
 
     def set_view(self, view: str) -> None:
         turn, self.camera.elevation = framing.VIEWS[view]
-        self.camera.azimuth = turn + (self.cast.front() if self.cast else 0)
+        self.camera.azimuth = turn + (self.model.front() if self.model else 0)
         self._frame()
 
     def set_option(self, name: str, on: bool) -> None:
-        changed, self.options[name] = self.options[name] != on, on
+        changed = self.options[name] != on
+        self.options[name] = on
         if changed and name == "follow":
             self._frame()
         self.redraw()
 
     def _use_cleaned(self) -> None:
-        if self.cast and (cleaned := self._session.cleaning.cleaned):
-            self.cast.positions, self.cast.altered = cleaned.positions, cleaned.altered
+        if self.model and (cleaned := self._session.cleaning.cleaned):
+            self.model.use_cleaned(cleaned)
         self.redraw()
 
     def _show_overlay(self) -> None:
@@ -79,10 +84,12 @@ class FigureView(OrbitView):
         return self.options["follow"] or self._session.overlays.summary_keys is not None
 
     def _frame(self) -> None:
-        self.moved_by_user, self._followed, self._summary_shift = False, np.zeros(3), None
-        if self.cast:
+        self.moved_by_user = False
+        self._followed = np.zeros(3)
+        self._summary_shift = None
+        if self.model:
             if self._following not in self._extents:
-                self._extents[self._following] = framing.extent(self.cast, self._following)
+                self._extents[self._following] = framing.extent(self.model, self._following)
             points = self._extents[self._following]
             if self._session.overlays.summary_keys is not None:
                 points, self._summary_shift = framing.side_by_side(self.camera, points)
@@ -101,56 +108,71 @@ class FigureView(OrbitView):
         return np.asarray(-(self._summary_shift or 0) / 2 * self.camera.axes()[0])
 
     def scene(self) -> Scene:
-        cast, session = self.cast, self._session
-        if cast is None:
+        model, session = self.model, self._session
+        if model is None:
             return Scene()
-        index, hidden, clock = session.playback.index, self.hidden, cast.recording.clock
-        if self._following and (centre := framing.followed_centre(cast, index)) is not None:
-            self.camera.target, self._followed = self.camera.target + centre - self._followed, centre
+        index = session.playback.index
+        if self._following:
+            self._follow(model, index)
         aside = self._aside()
-        pose = cast.poses(index) + aside
-        solid = [cast.figures(pose, hidden, self._altered()), cast.props(pose)]
-        faint = [cast.loose_points(pose)]
-        ghosts = []
-        if session.overlays.summary_keys is not None:
-            rebuilt = cast.rebuilt_pose(session.overlays.summary_keys, index) - aside
-            solid.append(
-                cast.figures(rebuilt, hidden, cast.rebuilt_altered(session.overlays.summary_keys, index))
-            )
+        pose = model.poses(index) + aside
+        solid = [model.figures(pose, self.hidden, self._altered()), model.props(pose)]
+        keys = session.overlays.summary_keys
+        if keys is not None:
+            rebuilt = model.rebuilt_pose(keys, index) - aside
+            solid.append(model.figures(rebuilt, self.hidden, model.rebuilt_altered(keys, index)))
+        faint = [model.loose_points(pose)]
         if self.options["trails"]:
-            faint.append(solids.shifted(cast.trails(index, hidden), aside))
-        if self.options["onion_skin"]:
-            for seconds, opacity in ONION_LAYERS:
-                if clock.holds(row := index + clock.index_at_time(seconds)):
-                    layer = cast.figures(cast.poses(row) + aside, hidden, cast.altered_at(row))
-                    ghosts.append(solids.faded(layer, opacity))
-        if session.overlays.compared_index is not None and clock.holds(session.overlays.compared_index):
-            moved = cast.moved_onto(cast.poses(session.overlays.compared_index), pose)
-            ghost = cast.figures(moved, hidden, cast.altered_at(session.overlays.compared_index))
-            ghosts.append(solids.faded(ghost, GHOST_OPACITY, solids.rgb(theme.colours().text)))
-        return Scene(np.concatenate(solid), np.concatenate(faint), ghosts)
+            faint.append(solids.shifted(model.trails(index, self.hidden), aside))
+        translucent = self._onion_skin(model, index) if self.options["onion_skin"] else []
+        compared = session.overlays.compared_index
+        if compared is not None and model.recording.clock.holds(compared):
+            moved = model.moved_onto(model.poses(compared), pose)
+            figures = model.figures(moved, self.hidden, model.altered_at(compared))
+            translucent.append(solids.faded(figures, COMPARED_OPACITY, solids.rgb(theme.colours().text)))
+        return Scene(np.concatenate(solid), np.concatenate(faint), translucent)
+
+    def _follow(self, model: SceneModel, index: int) -> None:
+        """Move the camera as far as the dancers went, which keeps whatever the user panned."""
+        centre = framing.followed_centre(model, index)
+        if centre is not None:
+            self.camera.target = self.camera.target + centre - self._followed
+            self._followed = centre
+
+    def _onion_skin(self, model: SceneModel, index: int) -> list[Array]:
+        clock = model.recording.clock
+        layers = []
+        for seconds, opacity in ONION_LAYERS:
+            row = index + clock.index_at_time(seconds)
+            if clock.holds(row):
+                figures = model.figures(model.poses(row) + self._aside(), self.hidden, model.altered_at(row))
+                layers.append(solids.faded(figures, opacity))
+        return layers
 
     def _altered(self) -> Array | None:
-        return self.cast.altered_at(self._session.playback.index) if self.cast else None
+        return self.model.altered_at(self._session.playback.index) if self.model else None
 
     def named_points(self) -> Array:
-        if self.cast is None:
+        if self.model is None:
             return np.zeros((0, 3))
-        pose = self.cast.poses(self._session.playback.index) + self._aside()
-        pose[self.cast.points_of(self.hidden)] = np.nan
+        pose = self.model.poses(self._session.playback.index) + self._aside()
+        pose[self.model.points_of(self.hidden)] = np.nan
         return np.asarray(pose)
 
     def describe(self, point: int) -> str:
-        assert self.cast
-        name, altered = self.cast.name_of(point), self._altered()
-        return (
-            self.tr("{0} (filled or mended)").format(name) if altered is not None and altered[point] else name
-        )
+        assert self.model
+        name = self.model.name_of(point)
+        altered = self._altered()
+        if altered is not None and altered[point]:
+            return self.tr("{0} (filled or mended)").format(name)
+        return name
 
     def notes(self) -> list[str]:
         """What the corner of the view says about this frame."""
-        assert self.cast
-        session, recording, index = self._session, self.cast.recording, self._session.playback.index
+        assert self.model
+        session = self._session
+        recording = self.model.recording
+        index = session.playback.index
         notes = []
         if not np.isfinite(recording.positions[index]).any():
             notes.append(self.tr("Nothing was captured in this frame"))
@@ -162,18 +184,21 @@ class FigureView(OrbitView):
                 notes.append(self.tr("Corrupted frame"))
         if session.overlays.compared_index is not None:
             notes.append(
-                self.tr("Ghost: frame {0}").format(recording.clock.frame_at(session.overlays.compared_index))
+                self.tr("Compared pose: frame {0}").format(
+                    recording.clock.frame_at(session.overlays.compared_index)
+                )
             )
         return notes
 
     def paint_overlay(self, painter: QPainter) -> None:
-        if self.cast is None:
+        if self.model is None:
             return
-        session, colours, area = self._session, theme.colours(), QRectF(self.rect())
-        points, altered = self.named_points(), self._altered()
+        session = self._session
+        area = QRectF(self.rect())
+        altered = self._altered()
         if altered is not None and altered.any():
-            painter.setPen(QPen(QColor(colours.playhead), 1.5))
-            self.ring(painter, points[altered], 4.5)
+            painter.setPen(QPen(QColor(theme.colours().playhead), 1.5))
+            self.ring(painter, self.named_points()[altered], 4.5)
         if notes := self.notes():
             paint_tag(painter, " · ".join(notes), area.bottomLeft(), area.adjusted(4, 4, -4, -4))
         if session.overlays.summary_keys is not None:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from mocapsum_app.views.viewer.camera import Camera
-from mocapsum_app.views.viewer.cast import SceneModel
+from mocapsum_app.views.viewer.scene_model import SceneModel
 from mocapsum_core.util.arrays import Array
 
 VIEWS = {
@@ -22,18 +22,18 @@ AISLE_M = 0.3
 STRAY = 1.8
 
 
-def followed_centre(cast: SceneModel, index: int) -> Array | None:
+def followed_centre(model: SceneModel, index: int) -> Array | None:
     """The dancers' place on the floor around a moment, averaged so that the camera glides."""
-    offsets = np.linspace(-FOLLOW_S, FOLLOW_S, 17) * cast.recording.rate
-    rows = (index + offsets.round().astype(int)).clip(0, len(cast.recording) - 1)
-    points = cast.poses(rows)[:, cast.danced].reshape(-1, 3)
+    offsets = np.linspace(-FOLLOW_S, FOLLOW_S, 17) * model.recording.rate
+    rows = (index + offsets.round().astype(int)).clip(0, len(model.recording) - 1)
+    points = model.poses(rows)[:, model.danced].reshape(-1, 3)
     points = points[np.isfinite(points).all(1)]
     return points.mean(0) * (1, 1, 0) if len(points) else None
 
 
-def extent(cast: SceneModel, following: bool) -> Array:
+def extent(model: SceneModel, following: bool) -> Array:
     """(count, 3): where the dancers ever are; if `following`, measured from their place on the floor."""
-    sample = cast.sample[:, cast.danced]
+    sample = model.sample[:, model.danced]
     sample = sample[np.isfinite(sample).any((1, 2))]
     if not len(sample):
         return np.array([[0, 0, 0], [0, 0, 1.7]])

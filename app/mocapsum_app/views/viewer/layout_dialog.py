@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QListWidget, QSlider,
 
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.viewer import layout_draft
-from mocapsum_app.views.viewer.cast import SceneModel
 from mocapsum_app.views.viewer.layout_view import LayoutView, point_colours
+from mocapsum_app.views.viewer.scene_model import SceneModel
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.basic import boxed, button, choice, column, configured, label, offer, row
 from mocapsum_core.body.model import Body

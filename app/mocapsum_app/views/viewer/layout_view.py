@@ -6,9 +6,9 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QResizeEvent
 
 from mocapsum_app import theme
 from mocapsum_app.views.viewer import framing, solids
-from mocapsum_app.views.viewer.cast import PROP_COLOUR, SceneModel
 from mocapsum_app.views.viewer.orbit_view import OrbitView
-from mocapsum_app.views.viewer.renderer import Scene
+from mocapsum_app.views.viewer.scene_model import PROP_COLOUR, SceneModel
+from mocapsum_app.views.viewer.solids import Scene
 from mocapsum_core.body.model import Body
 from mocapsum_core.figures.colours import UNLABELLED_COLOUR, dancer_colour
 from mocapsum_core.util.arrays import Array
@@ -29,18 +29,18 @@ class LayoutView(OrbitView):
     clicked = Signal(object)
     """A point's column, or None for empty space."""
 
-    def __init__(self, cast: SceneModel, index: int) -> None:
+    def __init__(self, model: SceneModel, index: int) -> None:
         super().__init__()
         self.setAccessibleName(self.tr("The points and bones of this pose"))
         self.setMinimumSize(380, 380)
-        self.body = cast.body
+        self.body = model.body
         self.picked: list[int] = []
-        self._cast, self._pose = cast, cast.poses(index)
+        self._model, self._pose = model, model.poses(index)
         self._pressed_at = QPointF()
-        self.camera.azimuth = cast.front() + framing.VIEWS["reset"][0]
+        self.camera.azimuth = model.front() + framing.VIEWS["reset"][0]
 
     def show_row(self, index: int) -> None:
-        self._pose = self._cast.poses(index)
+        self._pose = self._model.poses(index)
         self._frame()
 
     def _frame(self) -> None:
@@ -62,7 +62,7 @@ class LayoutView(OrbitView):
         return self._pose
 
     def describe(self, point: int) -> str:
-        return self._cast.name_of(point)
+        return self._model.name_of(point)
 
     def paint_overlay(self, painter: QPainter) -> None:
         painter.setPen(QPen(QColor(theme.colours().playhead), 2))

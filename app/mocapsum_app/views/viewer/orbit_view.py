@@ -1,5 +1,8 @@
 """A widget that shows a scene through a camera, which the mouse and keys orbit, pan and zoom."""
 
+import sys
+from typing import TYPE_CHECKING
+
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
@@ -8,9 +11,12 @@ from PySide6.QtWidgets import QWidget
 from mocapsum_app import theme
 from mocapsum_app.views.viewer.camera import Camera
 from mocapsum_app.views.viewer.painting import paint_message, paint_tag
-from mocapsum_app.views.viewer.renderer import Floor, NoOpenGL, Renderer, Scene
-from mocapsum_app.views.viewer.solids import COLUMNS, rgb
+from mocapsum_app.views.viewer.solids import COLUMNS, Floor, Scene, rgb
+from mocapsum_app.views.viewer.surface import NoOpenGL
 from mocapsum_core.util.arrays import Array
+
+if TYPE_CHECKING:
+    from mocapsum_app.views.viewer.renderer import Renderer
 
 PICK_PX = 14
 KEY_STEP_PX = 25
@@ -67,12 +73,8 @@ class OrbitView(QWidget):
 
     def warm_up(self) -> None:
         """Have the driver compile its shaders now, which would otherwise stall the first picture."""
-        try:
-            self._renderer = self._renderer or Renderer(self)
-            one = np.ones((1, COLUMNS), np.float32)
-            self._renderer.draw(Scene(one, one), self.camera, themed_floor(), QSize(64, 64))
-        except NoOpenGL:
-            self.lacks_opengl = True
+        one = np.ones((1, COLUMNS), np.float32)
+        self._render(Scene(one, one), QSize(64, 64))
 
     def on_screen(self, points: Array) -> Array:
         return self.camera.project(points, self.width(), self.height())
@@ -111,27 +113,41 @@ class OrbitView(QWidget):
     def _rendered(self) -> QImage | None:
         ratio = self.devicePixelRatioF()
         size = self.size() * ratio
-        if not self.lacks_opengl and (self._image is None or self._image.size() != size):
-            try:
-                self._renderer = self._renderer or Renderer(self)
-            except NoOpenGL:
-                self.lacks_opengl = True
-                return None
-            try:
-                self._image = self._renderer.draw(self.scene(), self.camera, themed_floor(), size)
+        if self._image is None or self._image.size() != size:
+            self._image = self._render(self.scene(), size)
+            if self._image is not None:
                 self._image.setDevicePixelRatio(ratio)
-            except NoOpenGL:
-                # A driver reset loses the context; the next picture makes another.
-                self._renderer.deleteLater()
-                self._renderer = None
         return self._image
 
+    def _render(self, scene: Scene, size: QSize) -> QImage | None:
+        if self._renderer is None and not self.lacks_opengl:
+            try:
+                # PyOpenGL's import fails where the system has no OpenGL library.
+                from mocapsum_app.views.viewer.renderer import Renderer
+
+                self._renderer = Renderer(self)
+            except (ImportError, NoOpenGL):
+                self.lacks_opengl = True
+        if self._renderer is None:
+            return None
+        try:
+            return self._renderer.draw(scene, self.camera, themed_floor(), size)
+        except NoOpenGL:
+            # A driver reset loses the context; the next picture makes another.
+            self._renderer.deleteLater()
+            self._renderer = None
+            return None
+
     def _advice(self) -> str:
+        remedies = {
+            "linux": self.tr("On Debian or Ubuntu, install libgl1 and libgl1-mesa-dri."),
+            "win32": self.tr("If there is none, install Microsoft's OpenGL Compatibility Pack."),
+        }
         return self.tr(
             "The dancers cannot be shown, because OpenGL 3.3 is not available.\n\n"
-            "Update the graphics driver. On Debian or Ubuntu, install libgl1 and libgl1-mesa-dri.\n\n"
+            "Update the graphics driver. {0}\n\n"
             "The storyboard, the timeline, analysis and export work without it."
-        )
+        ).format(remedies.get(sys.platform, ""))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._dragged_from = event.position()
@@ -143,7 +159,8 @@ class OrbitView(QWidget):
                 self.update()
             return
         step = event.position() - self._dragged_from
-        self._dragged_from, self._pointer = event.position(), None
+        self._dragged_from = event.position()
+        self._pointer = None
         shifted = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
         self._move(step.x(), step.y(), pan=shifted or event.buttons() != Qt.MouseButton.LeftButton)
 

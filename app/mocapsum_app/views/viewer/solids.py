@@ -1,5 +1,8 @@
 """Everything that the viewer draws is a tapered capsule, kept as one row of a float32 table."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -15,6 +18,25 @@ COLUMNS = 16
 NOTHING: Array = np.zeros((0, COLUMNS), np.float32)
 
 
+class Scene(NamedTuple):
+    """Tables of solids, over a floor at height 0."""
+
+    solid: Array = NOTHING
+    """These cast shadows."""
+    faint: Array = NOTHING
+    """Lines and dots, which may be see-through."""
+    translucent: Sequence[Array] = ()
+    """See-through figures, of which only the nearest surface shows."""
+
+
+class Floor(NamedTuple):
+    sky: tuple[float, ...]
+    ground: tuple[float, ...]
+    rule: tuple[float, ...]
+    """The colour of the grid, with its opacity."""
+    shadow: float
+
+
 def rgb(colour: str) -> Array:
     """`#rrggbb` as three values from 0 to 1."""
     return np.frombuffer(bytes.fromhex(colour[1:7]), np.uint8) / np.float32(255)
@@ -25,9 +47,11 @@ def capsules(
 ) -> Array:
     """Round solids from `starts` to `ends`, each (count, 3) in metres."""
     table = np.zeros((len(starts), COLUMNS), np.float32)
-    table[:, START], table[:, END] = starts, ends
+    table[:, START] = starts
+    table[:, END] = ends
     table[:, START_RADIUS] = table[:, END_RADIUS] = radius
-    table[:, COLOUR], table[:, OPACITY] = colour, opacity
+    table[:, COLOUR] = colour
+    table[:, OPACITY] = opacity
     return table
 
 

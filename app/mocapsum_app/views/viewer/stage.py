@@ -46,4 +46,4 @@ class Stage(QWidget):
     def _show_take(self) -> None:
         self.figures.show_take()
         self.channels.show_take()
-        self._pages.setCurrentWidget(self.figures if self.figures.cast else self.channels)
+        self._pages.setCurrentWidget(self.figures if self.figures.model else self.channels)

@@ -3,6 +3,10 @@
 from PySide6.QtGui import QSurfaceFormat
 
 
+class NoOpenGL(Exception):
+    """This computer cannot draw with OpenGL 3.3."""
+
+
 def surface_format() -> QSurfaceFormat:
     """3.3 core, since macOS gives anything past 2.1 only as a core profile."""
     wanted = QSurfaceFormat()

@@ -2,17 +2,22 @@
 
 import math
 from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from mocapsum_app.views.viewer import solids
-from mocapsum_app.views.viewer.mannequin import Mannequin
 from mocapsum_core.body.heading import facing, upright_matrix
 from mocapsum_core.body.model import Side, Subject
+from mocapsum_core.body.sampling import quantiles
 from mocapsum_core.features.rebuild import between_keys
 from mocapsum_core.figures.colours import UNLABELLED_COLOUR, dancer_colour, side_colour
+from mocapsum_core.figures.mannequin import Mannequins
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.arrays import Array
+
+if TYPE_CHECKING:
+    from mocapsum_core.cleaning.pipeline import Cleaned
 
 SAMPLE_POSES = 160
 SOLE_M = 0.03
@@ -28,25 +33,28 @@ class SceneModel:
         self.positions = recording.positions
         """Replaced by the cleaned ones once they are known."""
         self.altered: Array | None = None
-        self.body = body = recording.body
+        body = self.body = recording.body
         count = recording.positions.shape[1]
         self.dancers = body.dancers or ([] if body.props else [Subject("", tuple(range(count)))])
         self._rotation = upright_matrix(recording.up_axis).T
         self._floor = np.zeros(3, np.float32)
         rows = np.linspace(0, len(recording) - 1, min(len(recording), SAMPLE_POSES)).astype(int)
-        self.danced = np.array([p for dancer in self.dancers for p in dancer.points] or range(count), np.intp)
+        on_dancers = [point for dancer in self.dancers for point in dancer.points]
+        self.danced = np.array(on_dancers or range(count), np.intp)
+        """The points that the camera frames: the dancers', or all if there are only props."""
         self._floor[2] = _floor_height(self.poses(rows)[:, self.danced, 2])
         self.sample = self.poses(rows)
-        self.colours = [dancer_colour(number) for number in range(len(self.dancers))]
-        self._mannequins = [
-            Mannequin(body, dancer, self.sample, colour)
-            for dancer, colour in zip(self.dancers, self.colours, strict=True)
-        ]
+        self._mannequins = Mannequins(body, self.dancers, self.sample)
+        self._paints = np.reshape([solids.rgb(colour) for colour in self._mannequins.colours], (-1, 3))
         props = {point for prop in body.props for point in prop.points}
         links = [bone for bone in body.bones if props & set(bone)] + [(point, point) for point in props]
         self._prop_links = np.array(links, np.intp).reshape(-1, 2).T
-        self._loose = np.setdiff1d(np.arange(count), [*props, *(p for d in self.dancers for p in d.points)])
+        self._loose = np.setdiff1d(np.arange(count), [*props, *on_dancers])
         self._tips = [self._limb_tips(dancer) for dancer in self.dancers]
+
+    def use_cleaned(self, cleaned: "Cleaned") -> None:
+        self.positions = cleaned.positions
+        self.altered = cleaned.altered
 
     def poses(self, rows: int | Array) -> Array:
         """(points, 3), or (rows, points, 3), in the viewer's world."""
@@ -69,25 +77,31 @@ class SceneModel:
     def moved_onto(self, pose: Array, other: Array) -> Array:
         """`pose` with each dancer slid along the floor to where they stand in `other`."""
         moved = pose.copy()
-        for figure in self._mannequins:
-            gaps = (other - pose)[figure.points, :2]
-            gaps = gaps[np.isfinite(gaps).all(1)]
-            moved[figure.points, :2] += np.median(gaps, 0) if len(gaps) else 0
+        for dancer in self.dancers:
+            points = list(dancer.points)
+            offsets = (other - pose)[points, :2]
+            moved[points, :2] += np.nan_to_num(quantiles(offsets, [0.5])[0])
         return moved
 
     def figures(self, pose: Array, hidden: Collection[str] = (), altered: Array | None = None) -> Array:
-        shown = zip(self.dancers, self._mannequins, strict=True)
-        tables = [figure.solids(pose, altered) for dancer, figure in shown if dancer.name not in hidden]
-        return np.concatenate([solids.NOTHING, *tables])
+        """The dancers in a (points, 3) pose. A solid that rests mostly on `altered` points is striped."""
+        mannequins = self._mannequins
+        ends, flattened_along = mannequins.posed(pose)
+        table = solids.capsules(ends[:, 0], ends[:, 1], mannequins.radii[:, 0], self._paints)
+        table[:, solids.END_RADIUS] = mannequins.radii[:, 1]
+        table[:, solids.THIN] = flattened_along * np.sqrt(mannequins.flatness)[:, None]
+        if altered is not None:
+            table[:, solids.STRIPED] = mannequins.resting_on(altered)
+        shown = np.array([dancer.name not in hidden for dancer in self.dancers], bool)
+        return np.asarray(table[shown[mannequins.owners]])
 
     def props(self, pose: Array) -> Array:
         starts, ends = self._prop_links
         return solids.capsules(pose[starts], pose[ends], np.where(starts == ends, 0.016, 0.008), PROP_COLOUR)
 
     def loose_points(self, pose: Array) -> Array:
-        return solids.capsules(
-            pose[self._loose], pose[self._loose], 0.011, solids.rgb(UNLABELLED_COLOUR), 0.3
-        )
+        loose = pose[self._loose]
+        return solids.capsules(loose, loose, 0.011, solids.rgb(UNLABELLED_COLOUR), opacity=0.3)
 
     def trails(self, index: int, hidden: Collection[str] = ()) -> Array:
         """Where the hands and feet were just captured, fading with age."""
@@ -96,15 +110,14 @@ class SceneModel:
         past = self.poses(rows)
         past[np.isnan(self.recording.positions[rows])] = np.nan
         fresh = np.linspace(0.1, 1, TRAIL_STEPS)
-        tables = [
-            solids.capsules(
-                past[:-1, tip], past[1:, tip], 0.009 * fresh, solids.rgb(side_colour(colour, side)), fresh
-            )
-            for dancer, colour, tips in zip(self.dancers, self.colours, self._tips, strict=True)
-            if dancer.name not in hidden
-            for tip, side in tips
-        ]
-        return np.concatenate([solids.NOTHING, *tables])
+        tables = [solids.NOTHING]
+        for number, dancer in enumerate(self.dancers):
+            if dancer.name in hidden:
+                continue
+            for tip, side in self._tips[number]:
+                colour = solids.rgb(side_colour(dancer_colour(number), side))
+                tables.append(solids.capsules(past[:-1, tip], past[1:, tip], 0.009 * fresh, colour, fresh))
+        return np.concatenate(tables)
 
     def name_of(self, point: int) -> str:
         return self.recording.point_names[point] if self.recording.point_names else str(point + 1)

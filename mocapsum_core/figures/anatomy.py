@@ -1,0 +1,242 @@
+"""Which solids a dancer is drawn as: tapered capsules for the limbs, a flattened trunk and a head.
+
+Joint skeletons and surface markers go through the same steps, which use only bones, parts, sides and the
+distances in some sample poses. Lengths are in metres, on a person `REFERENCE_HEIGHT` tall.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from mocapsum_core.body.model import Body, Part, Side, Subject
+from mocapsum_core.body.sampling import centres, quantiles
+from mocapsum_core.util.arrays import Array
+
+REFERENCE_HEIGHT = 1.7
+SIDES: tuple[Side, Side] = ("left", "right")
+LIMB_PROFILES = {
+    "arms": ((0.0, 0.28, 0.5, 0.62), (0.050, 0.039, 0.028, 0.026)),
+    "legs": ((0.0, 0.42, 0.8, 0.95), (0.080, 0.055, 0.038, 0.032)),
+}
+"""Distances from the shoulder or hip, and the limb's radius there."""
+PLAIN_RADIUS, FINGER_RADIUS, MARKER_RADIUS = 0.03, 0.014, 0.012
+HIPS_RADIUS, WAIST_RADIUS, CHEST_RADIUS = 0.148, 0.122, 0.158
+SHOULDER_RADII, NECK_RADII, HEAD_RADII = (0.066, 0.049), (0.052, 0.04), (0.07, 0.09)
+CHIN_HEIGHT, BROW_HEIGHT = 0.18, 0.235
+"""From between the shoulders to the two ends of the head's capsule."""
+LEAST_SPAN = {"arms": 0.2, "legs": 0.08}
+"""Between the shoulders, and between the hips."""
+SHORTEST_LIMB_BONE = 0.15
+"""A shorter one is a collar bone or a hip's socket."""
+WIDEST_JOINT = 0.22
+
+Anchor = tuple[int, ...]
+"""Stands for the mean of these points."""
+Kind = Literal["trunk", "head", "limb", "hand", "detail"]
+
+
+class Capsule(NamedTuple):
+    """A solid with round ends, on the line from one anchor to another. With one anchor twice it is a ball."""
+
+    kind: Kind
+    first: Anchor
+    second: Anchor
+    radii: tuple[float, float]
+    side: Side = "centre"
+    span: tuple[float, float] = (0.0, 1.0)
+    """Where it starts and ends, as shares of the way from `first` to `second`."""
+    across: tuple[Anchor, Anchor] = ((), ())
+    """The direction in which a flattened capsule is wide."""
+    flatness: float = 0.0
+    """It is 1 + this times as wide as it is deep."""
+
+
+class Anatomy:
+    """Fits capsules to a dancer. `sample` is (poses, all points, 3), scaled to the reference height."""
+
+    def __init__(self, body: Body, dancer: Subject, sample: Array) -> None:
+        count = sample.shape[1]
+        self._sample = sample
+        self._parts = body.parts or ("unknown",) * count
+        self._sides = body.sides or ("centre",) * count
+        seen = np.isfinite(sample).any(axis=(0, 2))
+        self._points = [point for point in dancer.points if seen[point]]
+        self._joined: dict[int, set[int]] = {point: set() for point in self._points}
+        self._bones = [(a, b) for a, b in body.bones if a in self._joined and b in self._joined]
+        for a, b in self._bones:
+            self._joined[a].add(b)
+            self._joined[b].add(a)
+
+    def capsules(self) -> list[Capsule]:
+        hips = self._limb_roots("legs")
+        shoulders = self._limb_roots("arms")
+        top = shoulders
+        if hips and not shoulders:
+            # Gait recordings have no arms, but often a marker or two high on the trunk.
+            top = tuple(point for point in self._of("torso") if self._distance([point], hips) > 0.35)
+
+        capsules: list[Capsule] = []
+        covered: set[int] = set()
+        hip_joints: dict[int, Anchor] = {}
+        if hips and top:
+            capsules, hip_joints = self._trunk(hips, top)
+            covered.update(self._of("torso"))
+        if top and (head := self._head(top)):
+            capsules += head
+            covered.update(self._head_points())
+        limbs: dict[Part, Anchor] = {"legs": hips, "arms": shoulders}
+        for part, roots in limbs.items():
+            for side, root in zip(SIDES, roots, strict=False):
+                capsules += self._limb(part, side, root, hip_joints.get(root, (root,)))
+                covered.update(self._of(part, side))
+        capsules += [self._plain_bone(*bone) for bone in self._bones if not covered.issuperset(bone)]
+        return capsules + self._markers(capsules)
+
+    def _of(self, part: Part, side: Side | None = None) -> list[int]:
+        of_part = (point for point in self._points if self._parts[point] == part)
+        return [point for point in of_part if side in (None, self._sides[point])]
+
+    def _neighbours(self, points: Collection[int]) -> set[int]:
+        return {other for point in points for other in self._joined[point]}.difference(points)
+
+    def _track(self, anchor: Sequence[int]) -> Array:
+        """(poses, 3)"""
+        return self._sample[:, anchor[0]] if len(anchor) == 1 else centres(self._sample[:, list(anchor)])
+
+    def _distance(self, one: Sequence[int], other: Sequence[int]) -> float:
+        """The median over the poses."""
+        lengths = np.linalg.norm(self._track(one) - self._track(other), axis=1)
+        return float(quantiles(lengths, [0.5])[0])
+
+    def _reach(self, points: Iterable[int], origin: Sequence[int]) -> dict[int, float]:
+        """How far from `origin` each point lies when its limb is stretched."""
+        points = sorted(points)
+        lengths = np.linalg.norm(self._sample[:, points] - self._track(origin)[:, None], axis=2)
+        stretched = np.nan_to_num(quantiles(lengths, [0.9])[0])
+        return dict(zip(points, stretched.tolist(), strict=True))
+
+    def _limb_roots(self, part: Part) -> Anchor:
+        """The left and right hip or shoulder: from the trunk outwards, the first pair that is well apart."""
+        trunk = self._of("torso") or self._points
+        roots: Anchor = ()
+        for on_left, on_right in zip(*(self._root_candidates(part, side) for side in SIDES), strict=True):
+            if not (on_left and on_right):
+                continue
+            reach = self._reach(on_left | on_right, trunk)
+            left = min(sorted(on_left), key=reach.__getitem__)
+            right = min(sorted(on_right), key=reach.__getitem__)
+            before_limb = not roots or self._distance(roots[:1], [left]) < SHORTEST_LIMB_BONE
+            if before_limb and self._distance([left], [right]) > LEAST_SPAN[part]:
+                roots = (left, right)
+        return roots
+
+    def _root_candidates(self, part: Part, side: Side) -> list[set[int]]:
+        """The points that a limb hangs from, its own first points, and those after them."""
+        limb = set(self._of(part, side))
+        attachments = {point for point in self._neighbours(limb) if self._parts[point] != "detail"}
+        on_this_side = {point for point in attachments if self._sides[point] == side}
+        first = self._neighbours(attachments) & limb
+        return [on_this_side, first, self._neighbours(first) & limb]
+
+    def _along_spine(self, hips: Anchor, shoulders: Anchor) -> tuple[dict[int, float], set[int]]:
+        """How high each point of the torso lies, from 0 at the hips to 1; and those that lie on the axis."""
+        points = self._of("torso")
+        base = self._track(hips)[:, None]
+        axis = self._track(shoulders)[:, None] - base
+        offsets = self._sample[:, points] - base
+        shares = (offsets * axis).sum(axis=2) / ((axis * axis).sum(axis=2) + 1e-9)
+        off_axis = np.linalg.norm(offsets - shares[..., None] * axis, axis=2)
+        heights = dict(zip(points, quantiles(shares, [0.5])[0].tolist(), strict=True))
+        on_axis = quantiles(off_axis, [0.5])[0] < 0.07
+        return heights, {point for point, near in zip(points, on_axis, strict=True) if near}
+
+    def _trunk(self, hips: Anchor, shoulders: Anchor) -> tuple[list[Capsule], dict[int, Anchor]]:
+        """The trunk, and for each hip marker on the skin an anchor that lies nearer the joint."""
+        heights, on_axis = self._along_spine(hips, shoulders)
+        girdle = [point for point in heights if heights[point] < 0.25 and self._sides[point] != "centre"]
+        hip_joints = {
+            hip: tuple(point for point in girdle if self._sides[point] == self._sides[hip])
+            for hip in hips
+            if hip in girdle
+        }
+        pelvis = tuple(girdle) if hip_joints else hips
+        capsules = []
+        across_hips = across_chest = (hips[:1], hips[1:])
+        if tuple(self._sides[point] for point in shoulders) == SIDES:
+            across_chest = (shoulders[:1], shoulders[1:])
+            capsules += [Capsule("trunk", shoulders, end, SHOULDER_RADII) for end in across_chest]
+
+        radii = (HIPS_RADIUS, WAIST_RADIUS)
+        belly = Capsule("trunk", pelvis, shoulders, radii, across=across_hips, flatness=0.38)
+        radii = (WAIST_RADIUS, CHEST_RADIUS)
+        chest = Capsule("trunk", pelvis, shoulders, radii, across=across_chest, flatness=0.45)
+        # Both stop short of their anchors, to leave room for their round ends.
+        if spine := [point for point in sorted(on_axis) if 0.3 < heights[point] < 0.7]:
+            waist = (min(spine, key=lambda point: abs(heights[point] - 0.45)),)
+            belly = belly._replace(second=waist, span=(0.055 / self._distance(waist, hips), 1))
+            chest = chest._replace(first=waist, span=(0, 1 - 0.1 / self._distance(waist, shoulders)))
+        else:
+            length = max(self._distance(hips, shoulders), 0.3)
+            belly = belly._replace(span=(0.04, 0.4))
+            chest = chest._replace(span=(0.4, 1 - 0.11 / length))
+        return [*capsules, belly, chest], hip_joints
+
+    def _head_points(self) -> list[int]:
+        head = self._of("head")
+        return head + sorted(self._neighbours(head).intersection(self._of("detail")))
+
+    def _head(self, shoulders: Anchor) -> list[Capsule]:
+        """The neck and the head, which point from the shoulders to the crown."""
+        heights = {point: self._distance([point], shoulders) for point in self._head_points()}
+        highest = max((height for height in heights.values() if height > 0.03), default=0.0)
+        if not highest:
+            return []
+        crown = tuple(point for point, height in heights.items() if height > 0.6 * highest)
+        length = max(self._distance(crown, shoulders), 0.03)
+        chin, brow = CHIN_HEIGHT / length, BROW_HEIGHT / length
+        return [
+            Capsule("trunk", shoulders, crown, NECK_RADII, span=(0, chin)),
+            Capsule("head", shoulders, crown, HEAD_RADII, span=(chin, brow)),
+        ]
+
+    def _limb(self, part: Part, side: Side, root: int, root_joint: Anchor) -> list[Capsule]:
+        points = {root, *self._of(part, side)}
+        beside_torso = self._neighbours(self._of("torso"))
+        if self._parts[root] == part and root not in beside_torso:
+            # What comes before the root lies inside the trunk.
+            points -= self._joined[root] & beside_torso
+        reach = self._reach(points, root_joint)
+        reach[root] = 0.0
+        joints: dict[int, Anchor] = {point: (point,) for point in points}
+        joints[root] = root_joint
+        # Two markers on either side of a wrist, knee or ankle stand for the joint between them.
+        for above in sorted(points):
+            further = reach[above] + SHORTEST_LIMB_BONE
+            below = tuple(sorted(point for point in self._joined[above] & points if reach[point] > further))
+            if len(below) == 2 and self._distance(below[:1], below[1:]) < WIDEST_JOINT:
+                joints.update(dict.fromkeys(below, below))
+        radii = {joints[point]: float(np.interp(reach[point], *LIMB_PROFILES[part])) for point in reach}
+        bones = {tuple(sorted((joints[a], joints[b]))) for a, b in self._bones if {a, b} <= points}
+        return [Capsule("limb", a, b, (radii[a], radii[b]), side) for a, b in sorted(bones) if a != b]
+
+    def _plain_bone(self, a: int, b: int) -> Capsule:
+        """A bone outside the trunk and the limbs: of a finger, a toe or a body of unknown parts."""
+        side = self._sides[b] if self._sides[a] == "centre" else self._sides[a]
+        parts = {self._parts[a], self._parts[b]}
+        in_foot = any(self._parts[point] == "legs" for point in self._joined[a] | self._joined[b])
+        if "detail" not in parts or in_foot:
+            return Capsule("limb", (a,), (b,), (PLAIN_RADIUS, PLAIN_RADIUS), side)
+        kind: Kind = "detail" if parts == {"detail"} else "hand"
+        return Capsule(kind, (a,), (b,), (FINGER_RADIUS, FINGER_RADIUS), side)
+
+    def _markers(self, capsules: list[Capsule]) -> list[Capsule]:
+        """A ball for each point at which no capsule ends. Without bones, these are the whole figure."""
+        ends = {anchor for capsule in capsules for anchor in (capsule.first, capsule.second, *capsule.across)}
+        kind: Kind = "detail" if self._bones else "limb"
+        radius = MARKER_RADIUS if self._bones else PLAIN_RADIUS
+        return [
+            Capsule(kind, (point,), (point,), (radius, radius), self._sides[point])
+            for point in self._points
+            if (point,) not in ends and self._parts[point] != "detail"
+        ]
