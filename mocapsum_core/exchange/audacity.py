@@ -4,11 +4,12 @@ import re
 from pathlib import Path
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.exchange.collecting import ImportJob, lanes_of, make_item, row_at
-from mocapsum_core.exchange.job import ExportJob
-from mocapsum_core.exchange.lanes_csv import read_csv
+from mocapsum_core.exchange.fields import make_item
+from mocapsum_core.exchange.job import ExportJob, ImportJob
+from mocapsum_core.exchange.lanes import lanes_of, row_at
 from mocapsum_core.exchange.media import sound_first
-from mocapsum_core.exchange.typed_table import NoHeader
+from mocapsum_core.exchange.tables.csv_file import read_csv
+from mocapsum_core.exchange.tables.reading import NoHeader
 from mocapsum_core.project.model import Lane, Mark
 from mocapsum_core.util.text import one_line, read_text
 
@@ -16,14 +17,15 @@ _LABEL = re.compile(r" *(-?\d+[.,]?\d*) *\t *(-?\d+[.,]?\d*) *(?:\t(.*))?")
 
 
 def write_labels(job: ExportJob) -> list[Path]:
-    link, clock = sound_first(job.project.media), job.take.clock
+    link = sound_first(job.project.media)
+    clock = job.take.clock
     if len(job.lanes) > 1:
         job.warn(f"An Audacity file is one track, so the {len(job.lanes)} lanes are merged in it.")
     items = sorted((item for lane in job.lanes for item in lane.standing()), key=lambda item: item.start)
     lines = []
     for item in items:
-        rows = item.start, item.start if isinstance(item, Mark) else item.stop
-        start, end = (link.media_time(clock.time_at(row)) for row in rows)
+        stop = item.start if isinstance(item, Mark) else item.stop
+        start, end = (link.media_time(clock.time_at(row)) for row in (item.start, stop))
         lines.append(f"{start:.6f}\t{end:.6f}\t{one_line(item.label)}\n")
     return job.write("".join(lines))
 
@@ -47,7 +49,8 @@ def read_labels(job: ImportJob) -> list[Lane]:
                 f"{job.path.name} has the line {odd[0][:60]!r}, where a label track has a start, an end "
                 "and a label."
             ) from None
-    link, items = sound_first(job.project.media), []
+    link = sound_first(job.project.media)
+    items = []
     for *times, label in job.each(labels):
         start, end = sorted(link.take_time(float(time.replace(",", "."))) for time in times)
         stop = row_at(end, job.take.rate) if end > start else None

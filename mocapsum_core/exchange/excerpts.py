@@ -1,16 +1,11 @@
-"""Some frames of a take as TRC, NPZ or BVH."""
+"""Some frames of a take, with their events: what every writer of motion is given."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from mocapsum_core.exchange.tables import item_details
+from mocapsum_core.exchange.fields import source_of
 from mocapsum_core.project.model import Lane, Mark, Segment
-from mocapsum_core.recording import Event, Recording, Rig
-from mocapsum_core.util.archives import write_arrays
+from mocapsum_core.recording import Event, Recording
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, blocks
 from mocapsum_core.util.text import one_line
@@ -44,91 +39,9 @@ class Excerpt:
 
 
 def event_of(lane: Lane, item: Mark | Segment, index: int, label: str) -> Event:
-    return Event(index, label, item.dancer, item.origin, str(item_details(lane, item)["source"]))
-
-
-def write_npz(path: Path, excerpt: Excerpt, progress: Progress) -> None:
-    take = excerpt.take
-    labels: dict[int, list[str]] = {}
-    for event in excerpt.events:
-        labels.setdefault(event.index, []).append(event.label)
-    arrays: dict[str, Any] = {
-        "positions" if take.kind == "points" else take.kind: excerpt.values[excerpt.rows],
-        "rate": take.rate,
-        "first_frame": excerpt.frames[0],
-        "frames": excerpt.frames,
-        "indices": excerpt.rows,
-    }
-    if labels:
-        arrays["labels"] = ["|".join(filter(None, labels.get(row, ()))) for row in range(len(excerpt.rows))]
-    if names := take.point_names or take.feature_names:
-        arrays["names"] = names
-    if take.kind == "points":
-        arrays["up_axis"] = take.up_axis
-    write_arrays(path, arrays)
-
-
-def write_trc(path: Path, excerpt: Excerpt, progress: Progress) -> None:
-    """In millimetres on the take's own axes. A gap is three blank cells."""
-    take, count = excerpt.take, excerpt.values.shape[1]
-    rate = f"{take.rate:.9g}"
-    facts = {
-        "DataRate": rate, "CameraRate": rate, "NumFrames": len(excerpt.rows), "NumMarkers": count,
-        "Units": "mm", "OrigDataRate": rate, "OrigDataStartFrame": take.first_frame,
-        "OrigNumFrames": len(take),
-    }  # fmt: skip
-    header = (
-        ("PathFileType", 4, "(X/Y/Z)", one_line(take.name)),
-        facts,
-        facts.values(),
-        ("Frame#", "Time", *(f"{name}\t\t" for name in point_labels(take))),
-        ("", "", *(f"{axis}{number}" for number in range(1, count + 1) for axis in "XYZ")),
-        (),
-    )
-    # OpenSim drops the blank cell that ends a row, so without a closing tab a gap there leaves it short.
-    line = "%d\t%.6f" + "\t%.3f" * (3 * count) + "\t\n"
-    with path.open("w", encoding="utf-8", newline="\n") as file:
-        file.writelines("\t".join(map(str, cells)) + "\n" for cells in header)
-        for rows in excerpt.pieces(3 * count, progress):
-            millimetres = 1000 * excerpt.values[rows].reshape(len(rows), -1).astype(float)
-            table = np.column_stack([rows + take.first_frame, rows / take.rate, millimetres])
-            file.write(_formatted(line, table).replace("nan", ""))
+    return Event(index, label, item.dancer, item.origin, source_of(lane, item))
 
 
 def point_labels(take: Recording) -> list[str]:
     names = take.point_names or [f"P{number + 1}" for number in range(take.positions.shape[1])]
     return [one_line(name) for name in names]
-
-
-def write_bvh(path: Path, excerpt: Excerpt, rig: Rig, progress: Progress) -> None:
-    """In the source's own units and channels."""
-    channels = rig.motion.shape[1]
-    with path.open("w", encoding="utf-8", newline="\n") as file:
-        file.writelines(f"{line}\n" for line in _hierarchy(rig))
-        file.write(f"MOTION\nFrames: {len(excerpt.rows)}\nFrame Time: {1 / excerpt.take.rate:.10f}\n")
-        for rows in excerpt.pieces(channels, progress):
-            file.write(_formatted(" ".join(["%.6f"] * channels) + "\n", rig.motion[rows]))
-
-
-def _formatted(line: str, table: Array) -> str:
-    return line * len(table) % tuple(table.ravel().tolist())
-
-
-def _hierarchy(rig: Rig) -> Iterator[str]:
-    yield "HIERARCHY"
-    open_joints: list[int] = []
-    parents = set(rig.parents)
-    for joint, (parent, channels) in enumerate(zip(rig.parents, rig.channels, strict=True)):
-        while open_joints and open_joints[-1] != parent:
-            open_joints.pop()
-            yield "\t" * len(open_joints) + "}"
-        indent = "\t" * len(open_joints)
-        is_end = not channels and parent >= 0 and joint not in parents
-        keyword = "ROOT" if parent < 0 else "JOINT"
-        yield indent + ("End Site" if is_end else f"{keyword} {one_line(rig.names[joint])}")
-        yield indent + "{"
-        yield indent + "\tOFFSET " + " ".join(f"{value:.6f}" for value in rig.offsets[joint])
-        if not is_end:
-            yield f"{indent}\tCHANNELS {len(channels)} {' '.join(channels)}"
-        open_joints.append(joint)
-    yield from ("\t" * depth + "}" for depth in reversed(range(len(open_joints))))

@@ -4,7 +4,6 @@ import os
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 
 from mocapsum_core.errors import MocapError
@@ -16,8 +15,6 @@ from mocapsum_core.project.places import project_path
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.outputs import Force, Output, refuse_to_overwrite
 from mocapsum_core.util.progress import Progress, silent
-
-__all__ = ["FORMATS", "Format", "export", "format_for"]
 
 
 def format_for(path: Path, name: str | None = None) -> Format:
@@ -43,19 +40,89 @@ def export(
     force: Force = False,
     progress: Progress = silent,
     warn: Callable[[str], None] = warnings.warn,
-    **options: object,
+    cleaned: bool | None = None,
+    replace_events: bool | None = None,
+    media: str | None = None,
+    spread: str | None = None,
+    dancer: str | None = None,
+    camera: str | None = None,
+    side: str | None = None,
+    turn: float | None = None,
+    per_row: int | None = None,
+    title: str | None = None,
+    bare: bool | None = None,
+    dpi: int | None = None,
+    reference: str | None = None,
 ) -> list[Path]:
-    """Write the standing items of `lanes`, and return the files written.
+    """Write lanes as a table, as annotations for another program, as motion or as pictures.
 
-    `path`'s suffix picks the format unless `format` names one of `FORMATS`; `options` are its parameters.
-    `project` supplies beats, media, vocabulary and corrections. Neither the take's own files nor
-    `inputs` are ever overwritten. Any other file is replaced only if it is the untouched result of the same
-    export, or with `force`. `warn` is told of stale lanes, and of anything that the format could not hold.
+    Only standing items are written: none that is rejected, or below its lane's threshold. The keywords
+    from `cleaned` on each belong to some formats, and are an error with any other; None is the default.
+
+    Parameters
+    ----------
+    take : Recording
+        The take that the lanes belong to.
+    lanes : Lane or sequence of Lane
+        What to write.
+    path : str or path
+        Its suffix picks the first format that lists it.
+    project : Project, optional
+        Supplies beats, media, vocabulary and corrections.
+    format : str, optional
+        One of csv, xlsx, json, elan, audacity, key-poses, events, clips, frames, storyboard, poses, report.
+    inputs : iterable of Path, optional
+        Files that, like the take's own, must never be overwritten.
+    force : bool or collection of Path, default False
+        Replace any file, or these. Otherwise only the untouched result of the same export is replaced.
+    progress : callable, optional
+        Called with the share done and the stage; may raise `Cancelled`.
+    warn : callable, default `warnings.warn`
+        Told of stale lanes, and of anything that the format could not hold.
+    cleaned : bool, optional
+        Motion and pictures: fill gaps and mend swapped markers first. On by default only for pictures.
+    replace_events : bool, optional
+        events: leave out the C3D file's own events that are in none of the lanes.
+    media : str, optional
+        elan: the attached file that times refer to, or "none"; the first by default.
+    spread : {"none", "nearest", "until-next"}, optional
+        frames: which frames take a mark's label, beside its own.
+    dancer : str, optional
+        Pictures: draw only this dancer.
+    camera : {"follow", "fixed"}, optional
+        Pictures: turn with the dancer's facing, or stay fixed.
+    side : {"front", "behind"}, optional
+        Pictures: where the dancer is seen from.
+    turn : float, optional
+        Pictures: degrees to one side, 20 by default; 90 is a profile.
+    per_row : int, optional
+        storyboard and report: poses in a row.
+    title : str, optional
+        storyboard and report: stands in place of the take's name.
+    bare : bool, optional
+        storyboard: no title, legend or margins.
+    dpi : int, optional
+        storyboard and poses as PNG: dots an inch, 200 by default.
+    reference : str, optional
+        report: the lane that the others are scored against.
+
+    Returns
+    -------
+    list of Path
+        The files written. Clips, poses and long storyboards are several.
+
+    Raises
+    ------
+    MocapError
+        If the format cannot hold the take, a keyword does not suit it, or a file is in the way.
     """
     output = output_for(take, Path(path), project=project, format=format, inputs=inputs, force=force)
     return export_to(
-        output, take, lanes, project=project, format=format, progress=progress, warn=warn, **options
-    )
+        output, take, lanes, project=project, format=format, progress=progress, warn=warn,
+        cleaned=cleaned, replace_events=replace_events, media=media, spread=spread, dancer=dancer,
+        camera=camera, side=side, turn=turn, per_row=per_row, title=title, bare=bare, dpi=dpi,
+        reference=reference,
+    )  # fmt: skip
 
 
 def output_for(
@@ -110,10 +177,8 @@ def export_to(
     check_before_work(output, take, format)
     settings = chosen.settings(options)
     job = ExportJob(take, lanes, output.path, project or Project(), settings, output, progress, warn)
-    module, function = chosen.writer.split(".")
-    write: Callable[[ExportJob], list[Path]] = getattr(import_module(f"{__package__}.{module}"), function)
     progress(0.0, "Exporting")
-    written = write(job)
+    written = chosen.writer(job)
     for message in stale_warnings(take, lanes):
         warn(message)
     return written

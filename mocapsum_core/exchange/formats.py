@@ -2,9 +2,37 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from pathlib import Path
 
+from mocapsum_core.exchange.audacity import write_labels
+from mocapsum_core.exchange.elan.writer import write_elan
+from mocapsum_core.exchange.job import ExportJob
+from mocapsum_core.exchange.motion.poses_and_clips import write_clips, write_key_poses
+from mocapsum_core.exchange.motion.take_with_events import write_take_with_events
+from mocapsum_core.exchange.tables.csv_file import write_csv
+from mocapsum_core.exchange.tables.frame_labels import write_frame_labels
+from mocapsum_core.exchange.tables.json_file import write_json
+from mocapsum_core.exchange.tables.xlsx_file import write_xlsx
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.methods import Method, Parameter
+
+
+def _write_poses(job: ExportJob) -> list[Path]:
+    from mocapsum_core.exchange.pictures import write_poses
+
+    return write_poses(job)
+
+
+def _write_storyboard(job: ExportJob) -> list[Path]:
+    from mocapsum_core.exchange.pictures import write_storyboard
+
+    return write_storyboard(job)
+
+
+def _write_report(job: ExportJob) -> list[Path]:
+    from mocapsum_core.exchange.report import write_report
+
+    return write_report(job)
 
 
 def _any_take(take: Recording, suffix: str) -> str:
@@ -23,8 +51,8 @@ def _motion_unfit(take: Recording, suffix: str) -> str:
 class Format(Method):
     suffixes: tuple[str, ...]
     """A suffix alone picks the first format that lists it."""
-    writer: str
-    """`module.function` within this package, imported when it is first needed."""
+    writer: Callable[[ExportJob], list[Path]]
+    """It imports any heavy library only when it is called."""
     group: str = "Annotations"
     names_its_files: bool = False
     """Whether the name given may be only the start of its files' names."""
@@ -98,21 +126,21 @@ FORMATS: dict[str, Format] = {
             "Table",
             "A row for each mark or segment.",
             suffixes=(".csv", ".tsv"),
-            writer="lanes_csv.write_csv",
+            writer=write_csv,
         ),
         Format(
             "xlsx",
             "Spreadsheet",
             "The same rows, for Excel and LibreOffice.",
             suffixes=(".xlsx",),
-            writer="lanes_xlsx.write_xlsx",
+            writer=write_xlsx,
         ),
         Format(
             "json",
             "JSON",
             "The lanes, with how each was made.",
             suffixes=(".json",),
-            writer="lanes_json.write_json",
+            writer=write_json,
         ),
         Format(
             "elan",
@@ -120,14 +148,14 @@ FORMATS: dict[str, Format] = {
             "A tier for each lane, lined up with the attached video or sound.",
             (_MEDIA,),
             suffixes=(".eaf",),
-            writer="elan_writer.write_elan",
+            writer=write_elan,
         ),
         Format(
             "audacity",
             "Audacity labels",
             "One label track, lined up with the attached sound.",
             suffixes=(".txt",),
-            writer="audacity.write_labels",
+            writer=write_labels,
         ),
         Format(
             "key-poses",
@@ -135,7 +163,7 @@ FORMATS: dict[str, Format] = {
             "Only the marked frames of the motion.",
             (_CLEANED,),
             suffixes=_MOTION_SUFFIXES,
-            writer="motion.write_key_poses",
+            writer=write_key_poses,
             group="Motion",
             unavailable=_motion_unfit,
         ),
@@ -145,7 +173,7 @@ FORMATS: dict[str, Format] = {
             "A whole copy of a C3D file, or any other take's points, with the marks as events.",
             (_CLEANED, _REPLACE_EVENTS),
             suffixes=(".c3d",),
-            writer="take_with_events.write_take_with_events",
+            writer=write_take_with_events,
             group="Motion",
             unavailable=_motion_unfit,
         ),
@@ -155,7 +183,7 @@ FORMATS: dict[str, Format] = {
             "A file for each segment, named after its label.",
             (_CLEANED,),
             suffixes=_MOTION_SUFFIXES,
-            writer="motion.write_clips",
+            writer=write_clips,
             names_its_files=True,
             group="Motion",
             unavailable=_motion_unfit,
@@ -166,7 +194,7 @@ FORMATS: dict[str, Format] = {
             "A row for each frame, for training models.",
             (_SPREAD,),
             suffixes=(".csv", ".tsv", ".npz"),
-            writer="frame_labels.write_frame_labels",
+            writer=write_frame_labels,
             group="Motion",
         ),
         Format(
@@ -175,7 +203,7 @@ FORMATS: dict[str, Format] = {
             "Pages of poses with labels, times and notes.",
             (*_LOOK, *_LAYOUT, _BARE, _DPI),
             suffixes=_PICTURE_SUFFIXES,
-            writer="pictures.write_storyboard",
+            writer=_write_storyboard,
             group="Pictures",
         ),
         Format(
@@ -184,7 +212,7 @@ FORMATS: dict[str, Format] = {
             "A picture for each pose, on a clear ground.",
             (*_LOOK, _DPI),
             suffixes=(".png", ".svg", ".pdf"),
-            writer="pictures.write_poses",
+            writer=_write_poses,
             names_its_files=True,
             group="Pictures",
         ),
@@ -194,7 +222,7 @@ FORMATS: dict[str, Format] = {
             "One web page with the timeline, storyboard, patterns, comparison and settings.",
             (*_LOOK, *_LAYOUT, _REFERENCE),
             suffixes=(".html", ".htm"),
-            writer="report.write_report",
+            writer=_write_report,
             group="Pictures",
         ),
     )

@@ -1,44 +1,85 @@
 """The one call that reads any annotation file onto a take."""
 
 import os
+import reprlib
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.exchange.collecting import MAX_BYTES, MAX_ITEMS, MAX_LANES, ImportJob
+from mocapsum_core.exchange.audacity import read_labels
+from mocapsum_core.exchange.c3d.events import read_events
+from mocapsum_core.exchange.elan.reader import read_elan
+from mocapsum_core.exchange.job import MAX_BYTES, MAX_ITEMS, MAX_LANES, ImportJob
+from mocapsum_core.exchange.tables.csv_file import read_csv
+from mocapsum_core.exchange.tables.json_file import read_json
+from mocapsum_core.exchange.tables.xlsx_file import read_xlsx
+from mocapsum_core.exchange.transfer import read_project
 from mocapsum_core.project.model import Lane, Project
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.progress import Progress, silent
 
-READERS = {
-    ".csv": "lanes_csv.read_csv",
-    ".tsv": "lanes_csv.read_csv",
-    ".txt": "audacity.read_labels",
-    ".xlsx": "lanes_xlsx.read_xlsx",
-    ".json": "lanes_json.read_json",
-    ".eaf": "elan_reader.read_elan",
-    ".c3d": "transfer.read_events",
-    ".mocapsum": "transfer.read_project",
+READERS: dict[str, Callable[[ImportJob], list[Lane]]] = {
+    ".csv": read_csv,
+    ".tsv": read_csv,
+    ".txt": read_labels,
+    ".xlsx": read_xlsx,
+    ".json": read_json,
+    ".eaf": read_elan,
+    ".c3d": read_events,
+    ".mocapsum": read_project,
 }
-"""For each suffix, `module.function` within this package, imported when it is first needed."""
 SUFFIXES = tuple(READERS)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Imported:
+    """What an annotation file holds.
+
+    Attributes
+    ----------
+    lanes : list of Lane
+        On the take's rows, under new ids. They are in no project yet.
+    warnings : list of str
+        A sentence for whatever was left out, moved, or lies outside the take.
+    """
+
     lanes: list[Lane]
     warnings: list[str]
+
+    def __repr__(self) -> str:
+        names = reprlib.repr([lane.name for lane in self.lanes])
+        items = sum(len(lane.items) for lane in self.lanes)
+        return f"Imported(lanes={names}, items={items}, warnings={len(self.warnings)})"
 
 
 def import_lanes(
     path: str | os.PathLike[str], take: Recording, project: Project | None = None, progress: Progress = silent
 ) -> Imported:
-    """The lanes of an annotation file, on `take`'s rows. Whatever lies outside the take is kept.
+    """Read the lanes of an annotation file onto a take's rows.
 
-    `project` supplies the media that ELAN's and Audacity's times refer to, and is not changed.
+    Parameters
+    ----------
+    path : str or path
+        A table (.csv, .tsv, .xlsx, .json), an ELAN file (.eaf), Audacity labels (.txt), a C3D file with
+        events, or another project (.mocapsum). Positions may be frame numbers, row indices or times.
+    take : Recording
+        The take that they belong to. Whatever lies outside it is kept, with a warning.
+    project : Project, optional
+        Supplies the media that ELAN's and Audacity's times refer to. It is not changed.
+    progress : callable, optional
+        Called with the share done and the stage; may raise `Cancelled`.
+
+    Returns
+    -------
+    Imported
+        Its `lanes` and `warnings`.
+
+    Raises
+    ------
+    MocapError
+        If the file cannot be read, or is ambiguous.
     """
     job = ImportJob(Path(path), take, project or Project(), progress)
     suffix = job.path.suffix.lower()
@@ -49,9 +90,7 @@ def import_lanes(
             raise MocapError(f"Annotations are read from {', '.join(SUFFIXES)} files, not {job.path.name}.")
         if suffix != ".c3d" and job.path.stat().st_size > MAX_BYTES:
             raise MocapError(f"{job.path.name} is over the {MAX_BYTES // 10**6} MB limit for annotations.")
-        module, function = READERS[suffix].split(".")
-        read: Callable[[ImportJob], list[Lane]] = getattr(import_module(f"{__package__}.{module}"), function)
-        lanes = read(job)
+        lanes = READERS[suffix](job)
     except OSError as error:
         raise MocapError(f"Cannot read {job.path}: {error.strerror or error}.") from error
     count = sum(len(lane.items) for lane in lanes)
@@ -80,7 +119,8 @@ def _name_apart(lanes: list[Lane]) -> None:
 
 
 def _misfits(lane: Lane, take: Recording) -> list[str]:
-    clock, warnings = take.clock, []
+    clock = take.clock
+    warnings = []
     if outside := [item for item in lane.items if item.start < 0 or item.stop > clock.length]:
         warnings.append(
             f"{len(outside)} of the {len(lane.items)} {lane.kind} in “{lane.name}” lie outside the take "

@@ -1,7 +1,7 @@
-"""What every writer is given."""
+"""What every reader and every writer of annotations is given, and the limits on what is read."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -15,7 +15,38 @@ from mocapsum_core.util.outputs import Output
 from mocapsum_core.util.progress import Progress, in_turn, paced
 from mocapsum_core.util.text import one_line
 
+MAX_BYTES = 64_000_000
+MAX_ROWS = 2**20
+"""Excel's own limit."""
+MAX_CELLS = 8_000_000
+MAX_ITEMS = 500_000
+MAX_LANES = 1000
+
 T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class ImportJob:
+    """A reader takes one of these and returns the lanes that it found."""
+
+    path: Path
+    take: Recording
+    project: Project
+    progress: Progress
+    warnings: list[str] = field(default_factory=list)
+
+    def each(self, things: Iterable[T]) -> Iterator[T]:
+        """`things`, with a chance to cancel on the way. A reader cannot tell how far it has come."""
+        for number, thing in enumerate(things):
+            if number % 2000 == 0:
+                self.progress(0.0, f"Reading {self.path.name}")
+            yield thing
+
+    def check_table(self, rows: int, cells: int) -> None:
+        if rows > MAX_ROWS or cells > MAX_CELLS:
+            raise MocapError(
+                f"{self.path.name} is over the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells."
+            )
 
 
 @dataclass(frozen=True)

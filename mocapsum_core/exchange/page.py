@@ -12,7 +12,7 @@ import jinja2
 from markupsafe import Markup
 
 from mocapsum_core.evaluation.table import Table, cell_text
-from mocapsum_core.exchange.tables import rows_as_csv
+from mocapsum_core.exchange.tables.rows import rows_as_csv
 from mocapsum_core.figures.sheet import Sheet
 from mocapsum_core.figures.svg import as_svg
 from mocapsum_core.util.text import printable

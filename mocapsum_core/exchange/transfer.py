@@ -1,21 +1,17 @@
-"""Annotations that belong to another file: a C3D's events, and another project's lanes."""
+"""Annotations that belong to another file: a take's stored events, and the lanes of another export of it."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from msgspec import structs
 
-from mocapsum_core.errors import MocapError
-from mocapsum_core.exchange.collecting import AnyItem, ImportJob, lanes_of, make_item, next_id, row_at
+from mocapsum_core.exchange.fields import make_item, next_id
+from mocapsum_core.exchange.job import ImportJob
+from mocapsum_core.exchange.lanes import AnyItem, lanes_of, row_at
 from mocapsum_core.project.carrying import carry
 from mocapsum_core.project.encoding import read_project as read_saved_project
 from mocapsum_core.project.linking import link_to, map_by_clock
 from mocapsum_core.project.model import Lane, Mark
-from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.recording import Clock, Recording
-
-ORIGINAL_FRAMES = "TRIAL:ORIGINAL_FRAMES"
-"""In a renumbered C3D file: the frames that 1, 2, ... were. Later ones count on from the last."""
 
 
 def events_lane(take: Recording) -> Lane:
@@ -91,24 +87,3 @@ def read_project(job: ImportJob) -> list[Lane]:
     first_frame = other.take.first_frame if other.take.length else job.take.first_frame
     transfer = Transfer(job, other.take.rate, first_frame)
     return [moved for lane in other.open_lanes() for moved in transfer.lanes(lane)]
-
-
-def read_events(job: ImportJob) -> list[Lane]:
-    from mocapsum_core.readers.c3d import read_outline
-    from mocapsum_core.readers.loading import read_take
-
-    sources = job.take.sources
-    own = len(sources) == 1 and sources[0].exists() and job.path.samefile(sources[0])
-    other = job.take if own else read_take([job.path], LoadOptions(), job.progress)
-    if not other.events:
-        raise MocapError(f"{job.path.name} holds no events.")
-    listed = read_outline(job.path).structure.parameters.numbers(ORIGINAL_FRAMES)
-    if own or not len(listed):
-        return Transfer(job, other.rate, other.first_frame).lanes(events_lane(other))
-    marks = []
-    for event in other.events:
-        place = other.clock.frame_at(event.index) - 1
-        nearest = min(max(place, 0), len(listed) - 1)
-        frame = row_at(float(listed[nearest]), 1) + place - nearest
-        marks.append(replace(event, index=job.take.clock.index_of_frame(frame)))
-    return [events_lane(replace(other, events=tuple(marks)))]

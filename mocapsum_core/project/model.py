@@ -1,8 +1,10 @@
 """The project: plain values, saved as JSON. Positions are row indices, which may lie outside the take."""
 
+import reprlib
 import secrets
 from bisect import bisect_left
 from copy import copy
+from dataclasses import dataclass
 from operator import attrgetter
 from typing import Annotated, Any, Literal
 
@@ -31,27 +33,72 @@ def id_from(*parts: object) -> str:
     return xxhash.xxh3_64_hexdigest(repr(parts).encode())
 
 
+@dataclass(frozen=True)
+class InTables:
+    """Annotates a field of an item whose column is not simply named after it."""
+
+    heading: str | None
+    """None if it has no column of its own."""
+
+
+_NO_COLUMN = InTables(None)
+
+
 class Item(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
-    """What marks and segments share. The id lasts through edits, packs and saves."""
+    """What marks and segments share.
+
+    A field here, or of `Mark` or `Segment`, is a column of every table format unless `InTables` says not.
+    """
 
     label: str = ""
     note: str = ""
     dancer: str = ""
-    """Empty when it belongs to all dancers."""
-    author: str = ""
+    author: Annotated[str, InTables("annotator")] = ""
     origin: Origin = "placed"
     source: str = ""
-    """The method that computed or suggested it."""
     confidence: float | None = None
-    verdict: Verdict = ""
-    """How a review of its lane judged it."""
-    id: str = field(default_factory=new_id)
+    verdict: Annotated[Verdict, _NO_COLUMN] = ""
+    id: Annotated[str, _NO_COLUMN] = field(default_factory=new_id)
+
+    def __repr__(self) -> str:
+        """The fields that are set, but for the id, with long text cut short."""
+        shown = [
+            f"{each.name}={reprlib.repr(getattr(self, each.name))}"
+            for each in structs.fields(self)
+            if each.name != "id" and getattr(self, each.name) != each.default
+        ]
+        return f"{type(self).__name__}({', '.join(shown)})"
 
 
 class Mark(Item, frozen=True):
-    index: Index
+    """One frame of a take, such as a key frame. Immutable: change it with `msgspec.structs.replace`.
+
+    Parameters
+    ----------
+    index : int
+        The take's row, from 0. The capture software's frame number is `index + take.first_frame`.
+    rank : int, optional
+        1 for the most important key frame.
+    label, note : str, optional
+        A name, usually from the vocabulary, and free text.
+    dancer : str, optional
+        Whose it is; empty when it belongs to all dancers.
+    author : str, optional
+        Who placed it. Tables call this `annotator`.
+    origin : {"placed", "accepted", "computed", "imported"}, default "placed"
+        Whether a person placed it or accepted it as a suggestion, a method made it, or a file brought it.
+    source : str, optional
+        The method that computed or suggested it.
+    confidence : float, optional
+        Of a suggestion, from 0 to 1.
+    verdict : {"", "accepted", "rejected"}, default ""
+        How a review of its lane judged it.
+    id : str, optional
+        Lasts through edits, packs and saves. A new one by default.
+    """
+
+    index: Annotated[Index, _NO_COLUMN]
     rank: int | None = None
-    """1 for the most important key frame."""
 
     @property
     def start(self) -> int:
@@ -63,9 +110,20 @@ class Mark(Item, frozen=True):
 
 
 class Segment(Item, frozen=True):
-    start: Index
-    stop: Index
-    """Just past the last row."""
+    """A stretch of a take, such as a figure of a dance. Immutable: change it with `msgspec.structs.replace`.
+
+    Parameters
+    ----------
+    start : int
+        Its first row, from 0.
+    stop : int
+        Just past its last row, so that `take.positions[start:stop]` is its motion.
+    label, note, dancer, author, origin, source, confidence, verdict, id : optional
+        As for `Mark`.
+    """
+
+    start: Annotated[Index, _NO_COLUMN]
+    stop: Annotated[Index, _NO_COLUMN]
 
 
 def shown_row(item: Mark | Segment) -> int:

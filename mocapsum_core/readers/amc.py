@@ -8,7 +8,7 @@ from mocapsum_core.body.units import unit_name
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.amc_frames import Frames
-from mocapsum_core.readers.asf import Bone, Skeleton, find_skeleton, is_named_after, read_skeleton
+from mocapsum_core.readers.asf import AsfBone, Skeleton, find_skeleton, is_named_after, read_skeleton
 from mocapsum_core.readers.capture import Capture
 from mocapsum_core.readers.lines import open_lines
 from mocapsum_core.readers.numbers import join_blocks
@@ -64,7 +64,7 @@ def _matrices(angles: dict[str, Array], degrees: bool) -> Array:
     return np.stack(np.broadcast_arrays(*turn), axis=1)
 
 
-def _axes(bone: Bone, degrees: bool) -> Array:
+def _axes(bone: AsfBone, degrees: bool) -> Array:
     """(3, 3): the frame in which a bone's angles are given."""
     angles = {axis: np.array([bone.axis["XYZ".index(axis)]]) for axis in bone.axis_order}
     return _matrices(angles, degrees)[..., 0]

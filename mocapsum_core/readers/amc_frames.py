@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.readers.asf import Bone, Skeleton
+from mocapsum_core.readers.asf import AsfBone, Skeleton
 from mocapsum_core.readers.capture import MAX_FRAME_NUMBER, MAX_POINTS, check_growth
 from mocapsum_core.readers.lines import Lines, is_blank, without_blanks
 from mocapsum_core.readers.numbers import RowParser
@@ -141,6 +141,6 @@ def _is_number(line: str) -> bool:
     return line.strip().isdecimal()
 
 
-def _row(words: list[str], bone: Bone) -> list[float] | None:
+def _row(words: list[str], bone: AsfBone) -> list[float] | None:
     numbers = [number for number in map(parse_number, words) if number is not None]
     return numbers if len(numbers) == len(words) == len(bone.freedoms) else None

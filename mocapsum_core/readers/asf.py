@@ -13,7 +13,7 @@ _MAX_BYTES = 2**20
 
 
 @dataclass
-class Bone:
+class AsfBone:
     name: str = ""
     direction: list[float] = field(default_factory=lambda: [0.0, 0.0, 0.0])
     length: float = 0.0
@@ -26,7 +26,7 @@ class Bone:
 
 @dataclass
 class Skeleton:
-    bones: list[Bone]
+    bones: list[AsfBone]
     """Depth first, from the root."""
     length_factor: float
     """File units in an inch."""
@@ -104,12 +104,12 @@ def read_skeleton(path: Path) -> Skeleton:
             f"{path.name} is not a whole ASF skeleton: it needs :root, :bonedata and :hierarchy."
         )
     units = {key.lower(): words for key, *words in sections.get("units", [])}
-    bones = [Bone("root")]
+    bones = [AsfBone("root")]
     for key, *words in sections["root"]:
         _describe(path, bones[0], {"axis": "axis_order"}.get(key.lower(), key.lower()), words)
     for key, *words in sections["bonedata"]:
         if key.lower() == "begin":
-            bones.append(Bone())
+            bones.append(AsfBone())
             check_size(path, points=len(bones))
         elif len(bones) > 1:
             _describe(path, bones[-1], key.lower(), words)
@@ -120,7 +120,7 @@ def read_skeleton(path: Path) -> Skeleton:
     )
 
 
-def _describe(path: Path, bone: Bone, key: str, words: list[str]) -> None:
+def _describe(path: Path, bone: AsfBone, key: str, words: list[str]) -> None:
     if key == "name":
         bone.name = " ".join(words)
     elif key == "direction":
@@ -153,12 +153,12 @@ def _numbers(path: Path, words: list[str], count: int) -> list[float]:
     return numbers
 
 
-def _depth_first(path: Path, bones: list[Bone], hierarchy: list[list[str]]) -> list[Bone]:
+def _depth_first(path: Path, bones: list[AsfBone], hierarchy: list[list[str]]) -> list[AsfBone]:
     unplaced = {bone.name.lower(): bone for bone in bones}
     children: dict[str, list[str]] = {}
     for parent, *names in hierarchy:
         children.setdefault(parent.lower(), []).extend(name.lower() for name in names)
-    ordered: list[Bone] = []
+    ordered: list[AsfBone] = []
     waiting = [("root", -1, 0)]
     while waiting:
         name, above, depth = waiting.pop()

@@ -14,7 +14,7 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.c3d_events import placed_events
 from mocapsum_core.readers.c3d_libraries import decode_with_c3d, decode_with_ezc3d
-from mocapsum_core.readers.c3d_structure import BLOCK_BYTES, Header, Parameters, Structure, read_structure
+from mocapsum_core.readers.c3d_structure import BLOCK_BYTES, C3dStructure, Header, Parameters, read_structure
 from mocapsum_core.readers.capture import Capture, check_frame_count, check_size, plain_rate
 from mocapsum_core.readers.child import ChildFailed, run_in_child
 from mocapsum_core.util.arrays import Array
@@ -45,7 +45,7 @@ class Outline:
     """What a file holds, known without decoding its frames."""
 
     path: Path
-    structure: Structure
+    structure: C3dStructure
     extent: Extent
     columns: list[int]
     """The points that are positions."""
@@ -194,7 +194,7 @@ def _without_padding(points: Array, frame_bytes: int) -> Array:
     return points[:stop]
 
 
-def _labels(structure: Structure) -> list[str]:
+def _labels(structure: C3dStructure) -> list[str]:
     points = structure.header.point_count
     return (structure.parameters.texts("POINT:LABELS") + [""] * points)[:points]
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import chain, repeat
 
-from mocapsum_core.readers.c3d_structure import FLOAT, INTEGER, MAX_WORD, Structure, decode_texts
+from mocapsum_core.readers.c3d_structure import FLOAT, INTEGER, MAX_WORD, C3dStructure, decode_texts
 from mocapsum_core.recording import Event
 
 TEXT_COLUMNS = {
@@ -48,11 +48,11 @@ class StoredEvent:
         return 60 * self.minutes + self.seconds
 
 
-def stored_events(structure: Structure) -> list[StoredEvent]:
+def stored_events(structure: C3dStructure) -> list[StoredEvent]:
     return _group_events(structure) + _header_events(structure)
 
 
-def placed_events(structure: Structure, first_frame: int, rate: float) -> list[tuple[StoredEvent, Event]]:
+def placed_events(structure: C3dStructure, first_frame: int, rate: float) -> list[tuple[StoredEvent, Event]]:
     """Each stored event with its row, its subject and a label such as `Left Foot Strike`."""
     stored = _without_header_copies(stored_events(structure), rate)
     cropped = seconds_cropped(first_frame, rate)
@@ -89,7 +89,7 @@ def _decoded(stored: list[StoredEvent], column: str) -> list[str]:
     return [next(added if event.origin else others) for event in stored]
 
 
-def _group_events(structure: Structure) -> list[StoredEvent]:
+def _group_events(structure: C3dStructure) -> list[StoredEvent]:
     """Any parameter but the times may be absent or short."""
     parameters = structure.parameters
     numbers = parameters.numbers("EVENT:TIMES")
@@ -114,7 +114,7 @@ def _group_events(structure: Structure) -> list[StoredEvent]:
     ]
 
 
-def _header_events(structure: Structure) -> list[StoredEvent]:
+def _header_events(structure: C3dStructure) -> list[StoredEvent]:
     block = structure.first_block
     processor = structure.parameters.processor
     used = int(processor.decode(block[HEADER_COUNT], INTEGER)[0])

@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 import numpy as np
 
-from mocapsum_core.readers.c3d_structure import MAX_WORD, Header, Parameters, Structure
+from mocapsum_core.readers.c3d_structure import MAX_WORD, C3dStructure, Header, Parameters
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, blocks
 
@@ -39,7 +39,7 @@ def decode_with_ezc3d(folder: Path, name: str, progress: Progress) -> Decoded:
 
 
 def decode_with_c3d(
-    file: BinaryIO, structure: Structure, frames: int, frame_bytes: int, progress: Progress, stage: str
+    file: BinaryIO, structure: C3dStructure, frames: int, frame_bytes: int, progress: Progress, stage: str
 ) -> Array:
     """Points as in `Decoded`, by the `c3d` package."""
     count = structure.header.point_count
@@ -56,7 +56,7 @@ def decode_with_c3d(
     return points
 
 
-def _as_one_frame(stored: Array, count: int, structure: Structure) -> Array:
+def _as_one_frame(stored: Array, count: int, structure: C3dStructure) -> Array:
     """(count, 5): X, Y, Z, residual and cameras.
 
     The package is slow on many frames, and refuses a file whose header and parameters disagree. So it is

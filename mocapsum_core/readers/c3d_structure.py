@@ -124,7 +124,7 @@ class Header:
 
 
 @dataclass(frozen=True)
-class Record:
+class ParameterRecord:
     """A group or a parameter, as it is stored."""
 
     group_id: int
@@ -146,7 +146,7 @@ class Parameters:
     """The parameter section. Parameters are named as `GROUP:NAME`."""
 
     processor: Processor = Processor.INTEL
-    records: list[Record] = field(default_factory=list)
+    records: list[ParameterRecord] = field(default_factory=list)
     reserved: bytes = bytes([1, _KEY])
 
     def __contains__(self, name: str) -> bool:
@@ -203,7 +203,7 @@ class Parameters:
         section = self.reserved + bytes([blocks, self.processor]) + records
         return section.ljust(blocks * BLOCK_BYTES, b"\0")
 
-    def _encode_record(self, record: Record) -> bytes:
+    def _encode_record(self, record: ParameterRecord) -> bytes:
         if len(record.content) > _MAX_RECORD_BYTES or max(record.dimensions, default=0) > MAX_ENTRIES:
             raise ParametersTooLarge
         body = bytes([len(record.description)]) + record.description
@@ -229,7 +229,7 @@ class Parameters:
         ]
         return places[-1] if places else None
 
-    def _continued(self, name: str) -> list[Record]:
+    def _continued(self, name: str) -> list[ParameterRecord]:
         records = []
         for number in range(1, _MAX_PARTS + 1):
             place = self._place(_part_name(name, number))
@@ -248,7 +248,7 @@ class Parameters:
             place = self._place(_part_name(name, number))
             if place is None:
                 place = len(self.records)
-                self.records.append(Record(group_id, _part_name(parameter, number).encode()))
+                self.records.append(ParameterRecord(group_id, _part_name(parameter, number).encode()))
             old = self.records[place]
             self.records[place] = replace(old, kind=kind, dimensions=dimensions, content=content)
 
@@ -256,7 +256,7 @@ class Parameters:
         group_id = max((abs(record.group_id) for record in self.records), default=0) + 1
         if group_id > _MAX_GROUP_ID:
             raise ParametersTooLarge
-        self.records.append(Record(-group_id, group.encode()))
+        self.records.append(ParameterRecord(-group_id, group.encode()))
         return group_id
 
 
@@ -277,7 +277,7 @@ def decode_texts(texts: Sequence[bytes]) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Structure:
+class C3dStructure:
     """All of a file but its frames."""
 
     first_block: bytes
@@ -293,7 +293,7 @@ class Structure:
         return (self.header.data_block - 1) * BLOCK_BYTES
 
 
-def read_structure(file: BinaryIO) -> Structure:
+def read_structure(file: BinaryIO) -> C3dStructure:
     """Raises `ValueError` if it is no C3D file."""
     first_block = file.read(BLOCK_BYTES)
     if len(first_block) < BLOCK_BYTES or first_block[1] != _KEY or first_block[0] < 2:
@@ -310,12 +310,12 @@ def read_structure(file: BinaryIO) -> Structure:
     records, end, is_whole = _read_records(section, processor)
     used_bytes = min(max(end, section[2] * BLOCK_BYTES), len(section))
     parameters = Parameters(processor, records, section[:2])
-    return Structure(first_block, header, parameters, math.ceil(used_bytes / BLOCK_BYTES), is_whole)
+    return C3dStructure(first_block, header, parameters, math.ceil(used_bytes / BLOCK_BYTES), is_whole)
 
 
-def _read_records(section: bytes, processor: Processor) -> tuple[list[Record], int, bool]:
+def _read_records(section: bytes, processor: Processor) -> tuple[list[ParameterRecord], int, bool]:
     """The records, where they end, and whether they end as they should."""
-    records: list[Record] = []
+    records: list[ParameterRecord] = []
     start = 4
     while start + 2 <= len(section) and section[start] and section[start + 1]:
         try:
@@ -330,7 +330,7 @@ def _read_records(section: bytes, processor: Processor) -> tuple[list[Record], i
     return records, start, True
 
 
-def _read_record(section: bytes, start: int, processor: Processor) -> tuple[Record, int | None, int]:
+def _read_record(section: bytes, start: int, processor: Processor) -> tuple[ParameterRecord, int | None, int]:
     """The record, where it says that the next one starts (None for the last), and where it ends."""
     stream = io.BytesIO(section)
     stream.seek(start)
@@ -341,7 +341,7 @@ def _read_record(section: bytes, start: int, processor: Processor) -> tuple[Reco
         return stream.read(size)
 
     name_length, group_id = struct.unpack("bb", take(2))
-    record = Record(group_id, take(abs(name_length)), locked=name_length < 0)
+    record = ParameterRecord(group_id, take(abs(name_length)), locked=name_length < 0)
     offset_start = stream.tell()
     (offset,) = struct.unpack(processor.byte_order + "H", take(2))
     if group_id > 0:

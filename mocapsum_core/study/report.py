@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.table import Table
-from mocapsum_core.exchange.tables import rows_as_csv
+from mocapsum_core.exchange.tables.rows import rows_as_csv
 from mocapsum_core.takes import StrPath
 from mocapsum_core.util.outputs import Output
 

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from mocapsum_core.demo.dance import make_demo
 from mocapsum_core.exchange.exporting import export
 from mocapsum_core.exchange.importing import import_lanes
-from mocapsum_core.exchange.tables import lane_rows
+from mocapsum_core.exchange.tables.rows import lane_rows
 from mocapsum_core.figures.pose import PoseArtist
 from mocapsum_core.project.model import Lane, Mark
 from support.measuring import best_seconds, report

@@ -9,8 +9,9 @@ import pytest
 
 from mocapsum_core import open_take
 from mocapsum_core.errors import Cancelled, MocapError
-from mocapsum_core.exchange.exporting import FORMATS, export
-from mocapsum_core.exchange.tables import lanes_as_csv
+from mocapsum_core.exchange.exporting import export
+from mocapsum_core.exchange.formats import FORMATS
+from mocapsum_core.exchange.tables.rows import lanes_as_csv
 from mocapsum_core.project.model import Lane, Project
 from mocapsum_core.project.settings import Beats
 from support.annotated import AWKWARD_LABELS, awkward_lane, couple, detailed_lanes, marks_at

@@ -29,9 +29,9 @@ def test_valid_utf8_always_wins(tmp_path, label):
 
 
 @pytest.mark.parametrize("name", ["Γόνατο", "é", "膝"])
-@pytest.mark.parametrize("before", [2046, 2047, 2048, 5000, 2**16 - 1, 2**16, 2**16 + 2047, 10**5])
+@pytest.mark.parametrize("before", [0, 5000, 2**17 - 3, 2**17 - 2, 2**17 - 1, 2**17, 10**6])
 def test_utf8_wins_wherever_a_long_file_first_leaves_ascii(name, before, tmp_path):
-    text = ("Hip_x," * before)[:before] + f"{name}_x\n" + "1,2,3\n" * 500
+    text = ("Hip_x," * (before // 6 + 1))[:before] + f"{name}_x\n" + "1,2,3\n" * 500
     (path := tmp_path / "take.csv").write_bytes(text.encode())
     with open_text(path) as handle:
         assert handle.read() == text
@@ -40,6 +40,17 @@ def test_utf8_wins_wherever_a_long_file_first_leaves_ascii(name, before, tmp_pat
 def test_names_beneath_a_wide_header_keep_their_code_page(tmp_path):
     text = "Type," + "Marker," * 400 + "\nName," + "Γόνατο δεξί,Αστράγαλος," * 20 + "\n" + "1.5,2.5\n" * 100
     (path := tmp_path / "take.csv").write_bytes(text.encode("cp1253"))
+    with open_text(path) as handle:
+        assert handle.read() == text
+
+
+@pytest.mark.parametrize(
+    ("names", "encoding"), [("Голова Плечо Локоть Кисть", "cp1251"), ("Κεφάλι Ώμος Αγκώνας Καρπός", "cp1253")]
+)
+def test_rows_of_numbers_do_not_outweigh_the_names_above_them(names, encoding, tmp_path):
+    header = ",".join(f"{name}_{axis}" for name in names.split() for axis in "xyz")
+    text = header + "\n" + "".join(f"{row},{row * 0.37:.4f},-1.2345,17.25\n" for row in range(5000))
+    (path := tmp_path / "take.csv").write_bytes(text.encode(encoding))
     with open_text(path) as handle:
         assert handle.read() == text
 

@@ -10,14 +10,20 @@ from xml.etree.ElementTree import ElementTree
 
 import msgspec
 from msgspec import structs
-from pympi import Elan
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.exchange.collecting import without_overlaps
-from mocapsum_core.exchange.elan_extras import DETAILS, PROPERTY, Extras, LaneExtras, type_name
+from mocapsum_core.exchange.elan.extras import (
+    DETAILS,
+    FORMAT_VERSION,
+    PROPERTY,
+    Extras,
+    LaneExtras,
+    type_name,
+)
+from mocapsum_core.exchange.fields import item_cells
 from mocapsum_core.exchange.job import ExportJob
+from mocapsum_core.exchange.lanes import without_overlaps
 from mocapsum_core.exchange.media import is_sound, media_name, media_named
-from mocapsum_core.exchange.tables import item_details
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.project.settings import MediaLink
 from mocapsum_core.util.progress import Progress, portion
@@ -34,15 +40,19 @@ _MEDIA_TYPES = {
 
 
 def write_elan(job: ExportJob) -> list[Path]:
+    from pympi import Elan
+
     link = media_named(job.project.media, job.options["media"])
-    document = _Document(job, link)
+    document = _EafBuilder(Elan.Eaf(author="mocapsum"), job, link)
     lanes = [document.add_lane(lane) for lane in job.lanes]
     if early := sum(len(lane.early_marks) + len(lane.early_segments) for lane in lanes):
         job.warn(
             f"{early} annotations start before {media_name(link) or 'the take'} does, so ELAN cannot show "
             "them; the file keeps them, and they come back when it is imported."
         )
-    extras = Extras(job.take.rate, job.take.first_frame, link.offset_s, link.speed, lanes)
+    extras = Extras(
+        job.take.rate, job.take.first_frame, link.offset_s, link.speed, lanes, format_version=FORMAT_VERSION
+    )
     encoded = msgspec.json.encode(extras, enc_hook=lambda scalar: scalar.item()).decode()
     document.eaf.add_property(PROPERTY, printable(encoded))
     job.progress(0.9, "Writing")
@@ -64,10 +74,13 @@ class _ReportingFile(io.BytesIO):
         return super().write(content)
 
 
-class _Document:
-    def __init__(self, job: ExportJob, link: MediaLink) -> None:
-        self._job, self._link = job, link
-        self.eaf = eaf = Elan.Eaf(author="mocapsum")
+class _EafBuilder:
+    """Fills an empty `pympi.Elan.Eaf`."""
+
+    def __init__(self, eaf: Any, job: ExportJob, link: MediaLink) -> None:
+        self.eaf = eaf
+        self._job = job
+        self._link = link
         eaf.remove_tier("default")
         # The schema demands a date; a fixed one keeps the same lanes the same bytes.
         eaf.adocument["DATE"] = "2000-01-01T00:00:00Z"
@@ -77,15 +90,17 @@ class _Document:
             eaf.add_linguistic_type(type_name(kind))
         for detail in DETAILS:
             eaf.add_linguistic_type(type_name(detail), "Symbolic_Association", timealignable=False)
-        for other in sorted(job.project.media, key=lambda each: each != link) if link.path else ():
-            self._link_media(other)
+        if link.path:  # the first file gives ELAN its clock
+            for other in sorted(job.project.media, key=lambda each: each != link):
+                self._link_media(other)
 
     def _link_media(self, other: MediaLink) -> None:
         origin = round(1000 * (other.offset_s - self._link.offset_s))
         if origin < 0 or other.speed != self._link.speed:
             self._job.warn(f"{media_name(other)} is left out: ELAN cannot line it up with the first file.")
             return
-        path, relative = Path(other.path).absolute(), None
+        path = Path(other.path).absolute()
+        relative = None
         with suppress(ValueError):  # another drive
             relative = "./" + Path(os.path.relpath(path, self._job.path.parent)).as_posix()
         kind = _MEDIA_TYPES.get(path.suffix.lower(), "audio/*" if is_sound(other) else "video/*")
@@ -94,7 +109,8 @@ class _Document:
 
     def add_lane(self, lane: Lane) -> LaneExtras:
         extras = LaneExtras.of(lane)
-        shown, early = [], extras.early_marks if lane.kind == "marks" else extras.early_segments
+        shown = []
+        early = extras.early_marks if lane.kind == "marks" else extras.early_segments
         for item in lane.standing():
             if self._milliseconds(item.start) < 0:
                 early.append(structs.replace(item, id=""))
@@ -128,8 +144,9 @@ class _Document:
             times = self._milliseconds(item.start), self._milliseconds(item.stop)
             eaf.add_annotation(tier, *times, printable(item.label))
             parent = f"a{eaf.maxaid}"
-            details = item_details(lane, item) | {"rank": getattr(item, "rank", None)}
-            for detail, value in details.items():
+            cells = item_cells(lane, item)
+            for detail in DETAILS:
+                value = cells.get(detail)
                 if value in (None, "", unsaid.get(detail)):
                     continue
                 if detail not in children:

@@ -5,6 +5,8 @@ import unicodedata
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from mocapsum_core.exchange.fields import HEADINGS
+
 Edge = Literal["start", "end", "stop", "duration"]
 """An `end` frame or index is the last one inside; a `stop` is just past it. In time they are the same."""
 Unit = Literal["frame", "index", "s", "ms", "min", ""]
@@ -39,20 +41,21 @@ _UNITS: dict[Unit, list[str]] = {
 }
 _TIME = _words("time times timestamp timecode t χρόνος στιγμή")
 _FILLER = _words("key no nr num number of at the h hh m mm f ff fff sss αριθμός")
-_DETAILS = {
+_SYNONYMS = {
     "label": "label labels code pose posture step move figure action activity event annotation behavior "
     "behaviour pattern class category tag name text ετικέτα στάση βήμα πόζα κίνηση",
     "note": "note notes comment comments remark remarks description σημείωση σημειώσεις σχόλιο σχόλια",
     "annotator": "annotator author rater coder expert observer",
     "dancer": "dancer χορευτής",
     "lane": "lane tier track",
-    **{name: name for name in ("origin", "source", "confidence", "rank")},
 }
-_DETAIL_WORDS = {
+_SYNONYM_WORDS = {
     word: (detail, preference)
-    for detail, words in _DETAILS.items()
+    for detail, words in _SYNONYMS.items()
     for preference, word in enumerate(_words(words))
 }
+_OWN_HEADINGS = {" ".join(_words(heading)): (heading, 0) for heading in HEADINGS}
+_KNOWN_HEADINGS = _OWN_HEADINGS | _SYNONYM_WORDS
 
 
 @lru_cache(maxsize=4096)
@@ -68,14 +71,17 @@ def position_of(heading: str) -> Position | None:
         return None
     if "ms" in units and "s" in units:  # ELAN's ss.msec
         units.remove("ms")
-    unit: Unit = units[0] if units else "s" if set(_TIME) & set(words) else ""
-    return Position(edges[0] if edges else "start", unit)
+    if set(_TIME) & set(words):
+        units.append("s")
+    return Position(edges[0] if edges else "start", units[0] if units else "")
 
 
 @lru_cache(maxsize=4096)
 def detail_of(heading: str) -> tuple[str, int] | None:
     """Our name for a column of text, and how good a heading this is for it: 0 is best."""
-    words = [word for word in _words(heading) if word not in ("key", "dance")]
-    if len(words) == 2 and words[1] in ("name", "label", "code"):
-        words.pop()
-    return _DETAIL_WORDS.get(words[0]) if len(words) == 1 else None
+    words = _words(heading)
+    if " ".join(words) not in _OWN_HEADINGS:
+        words = [word for word in words if word not in ("key", "dance")]
+        if len(words) == 2 and words[1] in ("name", "label", "code"):
+            words.pop()
+    return _KNOWN_HEADINGS.get(" ".join(words))

@@ -3,18 +3,18 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 
 from mocapsum_core.evaluation.table import Cell
+from mocapsum_core.exchange.fields import MARK_FIELDS, SEGMENT_FIELDS, SHARED_FIELDS, item_cells
 from mocapsum_core.project.beats import bar_and_count
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.project.settings import Beats
 from mocapsum_core.recording import Clock, Recording
 
-MARK_COLUMNS = ("frame", "index", "time_s", "label", "rank")
-SEGMENT_COLUMNS = ("start_frame", "end_frame", "start_index", "stop_index", "start_s", "end_s", "label")
-DETAIL_COLUMNS = ("lane", "annotator", "note", "dancer", "origin", "source", "confidence")
+_MARK_POSITION = ("frame", "index", "time_s")
+_SEGMENT_POSITION = ("start_frame", "end_frame", "start_index", "stop_index", "start_s", "end_s")
 BEAT_COLUMNS = ("bar", "count")
 LANE_HEADING = "label: "
 """Before a lane's name, in a table that labels every frame by several lanes."""
@@ -24,10 +24,8 @@ TIME_DECIMALS = 6
 _CELL_START = r"(^|[;\r\n])"
 # Text that has an apostrophe there already gets another, so that taking one off is never ambiguous.
 _FORMULA_AHEAD = r"""(?=['" \t]*[=+\-@])"""
-_UNGUARDED, _GUARDED = (
-    re.compile(_CELL_START + _FORMULA_AHEAD),
-    re.compile(_CELL_START + "'" + _FORMULA_AHEAD),
-)
+_UNGUARDED = re.compile(_CELL_START + _FORMULA_AHEAD)
+_GUARDED = re.compile(_CELL_START + "'" + _FORMULA_AHEAD)
 
 
 @lru_cache(maxsize=4096)
@@ -40,35 +38,20 @@ def unguarded(text: str) -> str:
     return _GUARDED.sub(r"\1", text) if "'" in text else text
 
 
-def item_details(lane: Lane, item: Mark | Segment) -> dict[str, Cell]:
-    """Who or what made an item. Its lane speaks for it where it says nothing itself."""
-    method = lane.provenance.method if lane.provenance and item.origin == "computed" else ""
-    return {
-        "annotator": item.author or lane.author,
-        "note": item.note,
-        "dancer": item.dancer,
-        "origin": item.origin,
-        "source": item.source or method,
-        "confidence": None if item.confidence is None else float(item.confidence),
-    }
-
-
 def item_record(
     clock: Clock, lane: Lane, item: Mark | Segment, beats: Beats | None = None
 ) -> dict[str, Cell]:
     """An item's cells by column, its position given in every way."""
     start, stop = int(item.start), int(item.stop)
-    start_s, end_s = (round(clock.time_at(index), TIME_DECIMALS) for index in (start, stop))
+    start_s = round(clock.time_at(start), TIME_DECIMALS)
     record: dict[str, Cell]
     if isinstance(item, Mark):
-        rank = None if item.rank is None else int(item.rank)
-        record = dict(
-            zip(MARK_COLUMNS, (clock.frame_at(start), start, start_s, item.label, rank), strict=True)
-        )
+        record = dict(zip(_MARK_POSITION, (clock.frame_at(start), start, start_s), strict=True))
     else:
-        cells = (clock.frame_at(start), clock.frame_at(stop - 1), start, stop, start_s, end_s, item.label)
-        record = dict(zip(SEGMENT_COLUMNS, cells, strict=True))
-    record.update(item_details(lane, item))
+        end_s = round(clock.time_at(stop), TIME_DECIMALS)
+        position = (clock.frame_at(start), clock.frame_at(stop - 1), start, stop, start_s, end_s)
+        record = dict(zip(_SEGMENT_POSITION, position, strict=True))
+    record.update(item_cells(lane, item))
     if beats and (place := bar_and_count(beats, start)):
         record.update(zip(BEAT_COLUMNS, place, strict=True))
     return record
@@ -76,15 +59,7 @@ def item_record(
 
 def lane_rows(take: Recording, lanes: Sequence[Lane], beats: Beats | None = None) -> list[list[Cell]]:
     """A header and a row for each standing item. Lanes of both kinds give both sets of columns."""
-    kinds = {lane.kind for lane in lanes} or {"marks"}
-    columns = dict.fromkeys(
-        (
-            *(MARK_COLUMNS if "marks" in kinds else ()),
-            *(SEGMENT_COLUMNS if "segments" in kinds else ()),
-            *DETAIL_COLUMNS,
-            *(BEAT_COLUMNS if beats and beats.indices else ()),
-        )
-    )
+    columns = _columns({lane.kind for lane in lanes} or {"marks"}, beats)
     rows: list[list[Cell]] = [list(columns)]
     for lane in lanes:
         for item in lane.standing():
@@ -92,6 +67,22 @@ def lane_rows(take: Recording, lanes: Sequence[Lane], beats: Beats | None = None
             record["lane"] = lane.name
             rows.append(list(map(record.get, columns)))
     return rows
+
+
+def _columns(kinds: Collection[str], beats: Beats | None) -> list[str]:
+    """For each kind its position, the label and its own fields; then whose it is, and the shared fields."""
+    columns: list[str] = []
+    for kind, position, fields in (
+        ("marks", _MARK_POSITION, MARK_FIELDS),
+        ("segments", _SEGMENT_POSITION, SEGMENT_FIELDS),
+    ):
+        if kind in kinds:
+            own = [heading for heading in fields if heading not in SHARED_FIELDS]
+            columns += [*position, "label", *own]
+    columns += ["lane", "annotator", *SHARED_FIELDS]
+    if beats and beats.indices:
+        columns += BEAT_COLUMNS
+    return list(dict.fromkeys(columns))
 
 
 def rows_as_csv(rows: Iterable[Iterable[object]], delimiter: str = ",") -> str:

@@ -8,11 +8,13 @@ from msgspec import structs
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.table import Cell
-from mocapsum_core.exchange.collecting import MAX_ITEMS, ImportJob, lanes_of, make_item
-from mocapsum_core.exchange.headers import Position, detail_of, position_of
-from mocapsum_core.exchange.positions import Column, Positions, Span, is_blank, is_position
-from mocapsum_core.exchange.table_clock import clock_at_other_rate
-from mocapsum_core.exchange.tables import BEAT_COLUMNS, LANE_HEADING
+from mocapsum_core.exchange.fields import make_item
+from mocapsum_core.exchange.job import MAX_ITEMS, ImportJob
+from mocapsum_core.exchange.lanes import lanes_of
+from mocapsum_core.exchange.tables.headers import Position, detail_of, position_of
+from mocapsum_core.exchange.tables.positions import PositionColumn, Positions, Span, is_blank, is_position
+from mocapsum_core.exchange.tables.rate import clock_at_other_rate
+from mocapsum_core.exchange.tables.rows import BEAT_COLUMNS, LANE_HEADING
 from mocapsum_core.exchange.transfer import Transfer
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.recording import Clock
@@ -62,7 +64,8 @@ def _read_lanes(
     several = len({item.author for item, _ in found}) > 1
     by_lane = defaultdict(list)
     for item, details in found:
-        by_lane[details.get("lane") or (several and item.author) or name].append(item)
+        author = item.author if several else ""
+        by_lane[details.get("lane") or author or name].append(item)
     ends = {position for position in map(position_of, header) if position and position.edge != "start"}
     inclusive = ends <= {Position("end", "frame"), Position("end", "index")}
     return [
@@ -129,13 +132,14 @@ def _read_rows(
     job.check_table(len(body), len(body) * len(header))
     places = {place: position for place, name in enumerate(header) if (position := position_of(name))}
     body = _without_remarks(job, body, list(places))
-    if long := next((number for number, row in body if any(row[len(header) : MAX_COLUMNS])), None):
+    too_long = [number for number, row in body if any(row[len(header) : MAX_COLUMNS])]
+    if too_long:
         raise MocapError(
-            f"Row {long} of {job.path.name} has more cells than there are headings: "
+            f"Row {too_long[0]} of {job.path.name} has more cells than there are headings: "
             "name every column, and put quotes around a cell that holds a comma."
         )
     cells = [[row[place] if place < len(row) else "" for _, row in body] for place in range(len(header))]
-    columns = [Column(header[place], position, cells[place]) for place, position in places.items()]
+    columns = [PositionColumn(header[place], position, cells[place]) for place, position in places.items()]
     spans = Positions(job, clock, [number for number, _ in body], columns).spans()
     return spans, {detail: cells[place] for detail, place in _detail_places(job, header, cells).items()}
 
@@ -161,7 +165,9 @@ def _without_remarks(job: ImportJob, body: Sequence[Row], places: list[int]) -> 
         else:
             remarks.append(number)
     if remarks:
-        listed = ", ".join(map(str, remarks[:8])) + ", ..." * (len(remarks) > 8)
+        listed = ", ".join(map(str, remarks[:8]))
+        if len(remarks) > 8:
+            listed += ", ..."
         job.warnings.append(f"Rows of {job.path.name} that give no position are left out: {listed}.")
     return kept
 
@@ -174,9 +180,8 @@ def _detail_places(job: ImportJob, header: Sequence[str], cells: Sequence[Sequen
     ]
     places = {header[place]: place for place in spare if _names_a_lane(header[place])}
     spare = [place for place in spare if place not in places.values()]
-    for (detail, _), place in sorted(
-        (known, place) for place in spare if (known := detail_of(header[place]))
-    ):
+    recognised = [(known, place) for place in spare if (known := detail_of(header[place]))]
+    for (detail, _), place in sorted(recognised):  # the best heading for each comes first
         places.setdefault(detail, place)
     spare = [place for place in spare if place not in places.values() and any(cells[place])]
     worded = [
@@ -208,7 +213,8 @@ def _parted(job: ImportJob, items: list[Mark | Segment]) -> list[Mark | Segment]
 
 def _runs(labels: Sequence[str], first_row: int) -> list[Mark | Segment]:
     """From a label for every frame: a segment for each run, or marks if no run is longer than a frame."""
-    runs, start = [], first_row
+    runs = []
+    start = first_row
     for label, run in groupby(labels):
         stop = start + len(list(run))
         if label:

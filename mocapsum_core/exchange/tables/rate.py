@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from mocapsum_core.exchange.headers import Unit, position_of
-from mocapsum_core.exchange.tables import TIME_DECIMALS
+from mocapsum_core.exchange.tables.headers import Unit, position_of
+from mocapsum_core.exchange.tables.rows import TIME_DECIMALS
 from mocapsum_core.readers.capture import MAX_FRAME_NUMBER, RATES, plain_rate
 from mocapsum_core.recording import Clock
 from mocapsum_core.util.cells import parse_number

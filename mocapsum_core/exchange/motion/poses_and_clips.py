@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.exchange.c3d_events import warn_of_long_labels
-from mocapsum_core.exchange.c3d_writer import write_c3d
-from mocapsum_core.exchange.excerpts import Excerpt, event_of, write_bvh, write_npz, write_trc
+from mocapsum_core.exchange.c3d.events import warn_of_long_labels
+from mocapsum_core.exchange.c3d.writer import write_c3d
+from mocapsum_core.exchange.excerpts import Excerpt, event_of
 from mocapsum_core.exchange.job import ExportJob
+from mocapsum_core.exchange.motion.files import write_bvh, write_npz, write_trc
 from mocapsum_core.project.model import shown_row
 from mocapsum_core.readers.c3d_structure import MAX_ENTRIES, ParametersTooLarge
 from mocapsum_core.recording import Event, Rig
@@ -38,7 +39,8 @@ def write_rows(job: ExportJob, rows: Array, events: tuple[Event, ...]) -> list[P
 
 
 def write_clips(job: ExportJob) -> list[Path]:
-    segments, values = job.inside("segments"), _values(job)
+    segments = job.inside("segments")
+    values = _values(job)
     if cut := sum(segment.start < 0 or segment.stop > len(job.take) for segment in segments):
         job.warn(f"{cut} segments reach outside the take, so their clips are shorter.")
     clips = {

@@ -9,13 +9,14 @@ from msgspec import Meta, Struct
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.table import Cell
-from mocapsum_core.exchange.collecting import ImportJob, LaneHeader
-from mocapsum_core.exchange.job import ExportJob
-from mocapsum_core.exchange.tables import item_record
+from mocapsum_core.exchange.job import ExportJob, ImportJob
+from mocapsum_core.exchange.lanes import LaneHeader
+from mocapsum_core.exchange.tables.reading import read_records
+from mocapsum_core.exchange.tables.rows import item_record
 from mocapsum_core.exchange.transfer import Transfer
-from mocapsum_core.exchange.typed_table import read_records
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.recording import Clock
+from mocapsum_core.util.format_versions import check_version
 from mocapsum_core.util.text import printable, read_text
 
 FORMAT_VERSION = 1
@@ -34,9 +35,12 @@ class _Lane(LaneHeader):
     substates: list[dict[str, Cell]] | None = None
 
 
-class _Document(Struct):
+class _FileKind(Struct):
     format: Literal["mocapsum-lanes"]
-    format_version: Annotated[int, Meta(le=FORMAT_VERSION)]
+    format_version: int
+
+
+class _LanesFile(_FileKind):
     take: _Take
     lanes: list[_Lane]
 
@@ -54,14 +58,17 @@ def write_json(job: ExportJob) -> list[Path]:
         entry.substates = records(lane, lane.substates) or None
         lanes.append(entry)
     described = _Take(printable(take.name), take.rate, take.first_frame, len(take))
-    document = _Document("mocapsum-lanes", FORMAT_VERSION, described, lanes)
+    document = _LanesFile("mocapsum-lanes", FORMAT_VERSION, described, lanes)
     encoded = msgspec.json.encode(document, enc_hook=lambda scalar: scalar.item())
     return job.write(msgspec.json.format(encoded, indent=1) + b"\n")
 
 
 def read_json(job: ImportJob) -> list[Lane]:
+    text = read_text(job.path)
     try:
-        document = msgspec.json.decode(read_text(job.path), type=_Document)
+        kind = msgspec.json.decode(text, type=_FileKind)
+        check_version(kind.format_version, FORMAT_VERSION, job.path.name)
+        document = msgspec.json.decode(text, type=_LanesFile)
     except (msgspec.DecodeError, RecursionError) as error:
         raise MocapError(f"{job.path.name} is not a mocapsum file of lanes: {error}.") from error
     transfer = Transfer(job, document.take.rate, document.take.first_frame)

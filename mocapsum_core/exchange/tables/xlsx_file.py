@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from mocapsum_core.errors import Cancelled, MocapError
-from mocapsum_core.exchange.collecting import MAX_BYTES, MAX_ROWS, ImportJob
-from mocapsum_core.exchange.job import ExportJob
-from mocapsum_core.exchange.tables import lane_rows
-from mocapsum_core.exchange.typed_table import MAX_COLUMNS, NoHeader, Row, read_table
+from mocapsum_core.exchange.job import MAX_BYTES, MAX_ROWS, ExportJob, ImportJob
+from mocapsum_core.exchange.tables.reading import MAX_COLUMNS, NoHeader, Row, read_table
+from mocapsum_core.exchange.tables.rows import lane_rows
 from mocapsum_core.project.model import Lane
 from mocapsum_core.util.archives import unpacked_bytes
 from mocapsum_core.util.text import printable
@@ -29,7 +28,8 @@ def write_xlsx(job: ExportJob) -> list[Path]:
     book = xlsxwriter.Workbook(file, {"in_memory": True, "nan_inf_to_errors": True})
     # A fixed date keeps the same lanes the same bytes.
     book.set_properties({"created": datetime.datetime(2000, 1, 1)})
-    bold, text = book.add_format({"bold": True, "bottom": 1}), book.add_format({"num_format": "@"})
+    bold = book.add_format({"bold": True, "bottom": 1})
+    text = book.add_format({"num_format": "@"})
     for kind in sorted({lane.kind for lane in job.lanes} or {"marks"}):
         lanes = [lane for lane in job.lanes if lane.kind == kind]
         header, *rows = lane_rows(job.take, lanes, job.project.beats)
@@ -105,9 +105,11 @@ def _sheet_rows(job: ImportJob, sheets: Iterable[Any]) -> Iterator[tuple[str, li
         sheet.reset_dimensions()  # other programs state them wrongly
         rows: list[Row] = []
         for number, cells in enumerate(job.each(sheet.iter_rows()), 1):
-            row_count, cell_count = row_count + 1, cell_count + len(cells)
+            row_count += 1
+            cell_count += len(cells)
             job.check_table(row_count, cell_count)
-            if cells and any(texts := [_cell_text(cell) for cell in cells[:MAX_COLUMNS]]):
+            texts = [_cell_text(cell) for cell in cells[:MAX_COLUMNS]]
+            if any(texts):
                 rows.append((number, texts))
         yield sheet.title, rows
 

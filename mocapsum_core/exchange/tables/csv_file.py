@@ -2,10 +2,9 @@
 
 from pathlib import Path
 
-from mocapsum_core.exchange.collecting import ImportJob
-from mocapsum_core.exchange.job import ExportJob
-from mocapsum_core.exchange.tables import lane_rows, rows_as_csv, unguarded
-from mocapsum_core.exchange.typed_table import MAX_TITLE_ROWS, header_fit, read_table
+from mocapsum_core.exchange.job import ExportJob, ImportJob
+from mocapsum_core.exchange.tables.reading import MAX_TITLE_ROWS, header_fit, read_table
+from mocapsum_core.exchange.tables.rows import lane_rows, rows_as_csv, unguarded
 from mocapsum_core.project.model import Lane
 from mocapsum_core.util.cells import delimiter_of, split_rows
 from mocapsum_core.util.text import read_text
@@ -22,5 +21,6 @@ def read_csv(job: ImportJob) -> list[Lane]:
     top = [line[:10_000] for line in text.split("\n", MAX_TITLE_ROWS)[:MAX_TITLE_ROWS]]
     fit, header = max((header_fit(split_rows(line)[0]), line) for line in top)
     cells = split_rows(text, delimiter_of([header], otherwise="\t") if fit else None)
-    rows = [(number, list(map(unguarded, row))) for number, row in enumerate(job.each(cells), 1) if any(row)]
+    numbered = enumerate(job.each(cells), 1)
+    rows = [(number, list(map(unguarded, row))) for number, row in numbered if any(row)]
     return read_table(job, rows, job.path.stem)

@@ -9,9 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from mocapsum_core.exchange.c3d_events import as_stored, fitted, store_events
+from mocapsum_core.exchange.c3d.events import ORIGINAL_FRAMES, as_stored, fitted, store_events
 from mocapsum_core.exchange.excerpts import Excerpt, point_labels
-from mocapsum_core.exchange.transfer import ORIGINAL_FRAMES
 from mocapsum_core.readers.c3d_events import StoredEvent
 from mocapsum_core.readers.c3d_structure import BLOCK_BYTES, FLOAT, INTEGER, MAX_WORD, Header, Parameters
 from mocapsum_core.util.progress import Progress
@@ -58,7 +57,9 @@ def _head(excerpt: Excerpt, first: int) -> bytes:
 
 
 def _parameters(excerpt: Excerpt, first: int) -> Parameters:
-    take, length, parameters = excerpt.take, len(excerpt.rows), Parameters()
+    take = excerpt.take
+    length = len(excerpt.rows)
+    parameters = Parameters()
     labels = [fitted(label).encode() for label in point_labels(take)]
     parameters.set_number("POINT:USED", len(labels), INTEGER)
     parameters.set_number("POINT:FRAMES", min(length, MAX_WORD), INTEGER)

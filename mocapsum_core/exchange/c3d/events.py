@@ -1,14 +1,25 @@
-"""Marks as C3D events, with the contexts and icons that Vicon's programs expect."""
+"""Marks as C3D events, with the contexts and icons that Vicon's programs expect, and back."""
 
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from mocapsum_core.errors import MocapError
+from mocapsum_core.exchange.job import ImportJob
+from mocapsum_core.exchange.lanes import row_at
+from mocapsum_core.exchange.transfer import Transfer, events_lane
+from mocapsum_core.project.model import Lane
+from mocapsum_core.project.settings import LoadOptions
+from mocapsum_core.readers.c3d import read_outline
 from mocapsum_core.readers.c3d_events import TEXT_COLUMNS, StoredEvent, seconds_cropped
 from mocapsum_core.readers.c3d_structure import BYTE, FLOAT, INTEGER, Parameters
+from mocapsum_core.readers.loading import read_take
 from mocapsum_core.recording import Event
 from mocapsum_core.util.text import one_line
 
+ORIGINAL_FRAMES = "TRIAL:ORIGINAL_FRAMES"
+"""In a renumbered C3D file: the frames that 1, 2, ... were. Later ones count on from the last."""
 MAX_LABEL_BYTES = 100
 """255 labels must fit the 32,767 bytes that a parameter may take."""
 CONTEXTS = {"General": (255, 165, 0), "Left": (255, 0, 0), "Right": (0, 255, 0)}
@@ -30,7 +41,8 @@ def as_stored(
     event: Event, first_frame: int, rate: float, subject: bytes, contexts: Collection[str] = CONTEXTS
 ) -> StoredEvent:
     """A label that opens with one of `contexts`, as `Left Foot Off` does, is split there."""
-    context, label = "General", fitted(event.label)
+    context = "General"
+    label = fitted(event.label)
     first_word, _, rest = label.partition(" ")
     if rest and first_word in contexts and first_word.lower() != "general":
         context, label = first_word, rest
@@ -65,3 +77,21 @@ def store_events(parameters: Parameters, events: Sequence[StoredEvent]) -> None:
         parameters.set_texts("EVENT_CONTEXT:DESCRIPTIONS", [b""] * len(CONTEXTS))
         parameters.set_numbers("EVENT_CONTEXT:ICON_IDS", range(len(CONTEXTS)), INTEGER)
         parameters.set_numbers("EVENT_CONTEXT:COLOURS", list(CONTEXTS.values()), INTEGER)
+
+
+def read_events(job: ImportJob) -> list[Lane]:
+    sources = job.take.sources
+    own = len(sources) == 1 and sources[0].exists() and job.path.samefile(sources[0])
+    other = job.take if own else read_take([job.path], LoadOptions(), job.progress)
+    if not other.events:
+        raise MocapError(f"{job.path.name} holds no events.")
+    listed = read_outline(job.path).structure.parameters.numbers(ORIGINAL_FRAMES)
+    if own or not len(listed):
+        return Transfer(job, other.rate, other.first_frame).lanes(events_lane(other))
+    marks = []
+    for event in other.events:
+        place = other.clock.frame_at(event.index) - 1
+        nearest = min(max(place, 0), len(listed) - 1)
+        frame = row_at(float(listed[nearest]), 1) + place - nearest
+        marks.append(replace(event, index=job.take.clock.index_of_frame(frame)))
+    return [events_lane(replace(other, events=tuple(marks)))]

@@ -8,12 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.exchange.c3d_cleaning import replace_points
-from mocapsum_core.exchange.c3d_copy import write_copy
-from mocapsum_core.exchange.c3d_events import CONTEXTS, as_stored, fitted, warn_of_long_labels
+from mocapsum_core.exchange.c3d.copying import replace_points, write_copy
+from mocapsum_core.exchange.c3d.events import CONTEXTS, as_stored, fitted, warn_of_long_labels
 from mocapsum_core.exchange.excerpts import event_of
 from mocapsum_core.exchange.job import ExportJob
-from mocapsum_core.exchange.motion import write_rows
+from mocapsum_core.exchange.motion.poses_and_clips import write_rows
 from mocapsum_core.project.model import Mark
 from mocapsum_core.readers.c3d import Outline, read_outline
 from mocapsum_core.readers.c3d_events import StoredEvent, placed_events, stored_events
@@ -95,7 +94,8 @@ def _within_event_limit(copy: _Copy) -> list[_Copy]:
 
 
 def _copies(take: Recording) -> list[_Copy]:
-    copies, start = [], 0
+    copies = []
+    start = 0
     for path in take.sources:
         source = _whole_source(path, take)
         points = slice(start, start + len(source.columns))
@@ -159,7 +159,8 @@ def _share_out(job: ExportJob, copies: Sequence[_Copy], events: Sequence[Event])
         contexts = {*CONTEXTS, *listed}
         for event in events:
             if event not in known and _belongs(event, copy, job.take):
-                first_frame, subject = copy.source.extent.first_frame, _subject(event, copy)
+                first_frame = copy.source.extent.first_frame
+                subject = _subject(event, copy)
                 copy.events.append(as_stored(event, first_frame, copy.rate, subject, contexts))
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mocapsum_core.exchange.job import ExportJob
-from mocapsum_core.exchange.tables import LANE_HEADING, TIME_DECIMALS, rows_as_csv
+from mocapsum_core.exchange.tables.rows import LANE_HEADING, TIME_DECIMALS, rows_as_csv
 from mocapsum_core.project.model import Mark, Segment
 from mocapsum_core.util.archives import write_arrays
 from mocapsum_core.util.arrays import Array
@@ -19,13 +19,13 @@ ROWS_AT_ONCE = 10_000
 
 
 def write_frame_labels(job: ExportJob) -> list[Path]:
-    length, spread = len(job.take), job.options["spread"]
+    length = len(job.take)
+    spread = job.options["spread"]
+    several = len(job.lanes) > 1
     columns = []
     for lane in job.lanes:
-        several = len(job.lanes) > 1
-        columns.append(
-            (LANE_HEADING + lane.name if several else "label", _per_frame(lane.standing(), length, spread))
-        )
+        name = LANE_HEADING + lane.name if several else "label"
+        columns.append((name, _per_frame(lane.standing(), length, spread)))
         if lane.substates:
             name = f"substate: {lane.name}" if several else "substate"
             columns.append((name, _per_frame(lane.substates, length, spread)))
@@ -56,7 +56,8 @@ def _per_frame(items: Sequence[Mark | Segment], length: int, spread: str) -> Arr
 
 
 def _write_table(job: ExportJob, path: Path, columns: list[tuple[str, Array]]) -> None:
-    take, delimiter = job.take, job.delimiter
+    take = job.take
+    delimiter = job.delimiter
     with path.open("w", encoding="utf-8", newline="") as file:
         file.write(rows_as_csv([["frame", "index", "time_s", *(name for name, _ in columns)]], delimiter))
         for block in blocks(len(take), job.progress, "Labelling frames", ROWS_AT_ONCE):

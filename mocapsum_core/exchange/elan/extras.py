@@ -2,13 +2,16 @@
 
 from typing import Annotated
 
-from msgspec import Meta, Struct, field
+from msgspec import Meta, Struct, field, json
 
-from mocapsum_core.exchange.collecting import LaneHeader
+from mocapsum_core.exchange.fields import HEADINGS
+from mocapsum_core.exchange.lanes import LaneHeader
 from mocapsum_core.project.model import Mark, Segment
+from mocapsum_core.util.format_versions import check_version
 
 PROPERTY = "mocapsum"
-DETAILS = ("note", "dancer", "annotator", "origin", "source", "confidence", "rank")
+FORMAT_VERSION = 1
+DETAILS = tuple(heading for heading in HEADINGS if heading != "label")
 """Each is a dependent tier, whose linguistic type is `type_name(detail)`."""
 
 
@@ -24,7 +27,12 @@ class LaneExtras(LaneHeader):
     """What starts before the media does: ELAN has no negative times."""
 
 
-class Extras(Struct):
+class _Versioned(Struct, kw_only=True):
+    format_version: int = 1
+    """The first version does not always state it."""
+
+
+class Extras(_Versioned):
     """The take and the media offset that the file's times were worked out with."""
 
     rate: Annotated[float, Meta(gt=0)]
@@ -32,3 +40,9 @@ class Extras(Struct):
     offset_s: float
     speed: Annotated[float, Meta(gt=0)]
     lanes: list[LaneExtras]
+
+
+def decode_extras(stored: str, file_name: str) -> Extras:
+    """Raises `msgspec.DecodeError`, or `NewerFormat`."""
+    check_version(json.decode(stored, type=_Versioned).format_version, FORMAT_VERSION, file_name)
+    return json.decode(stored, type=Extras)

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.exchange.collecting import ImportJob, row_at
-from mocapsum_core.exchange.headers import Position, Unit
+from mocapsum_core.exchange.job import ImportJob
+from mocapsum_core.exchange.lanes import row_at
+from mocapsum_core.exchange.tables.headers import Edge, Position, Unit
 from mocapsum_core.recording import Clock
 from mocapsum_core.util.cells import decimal_mark, parse_number
 
@@ -23,7 +24,7 @@ Span = tuple[int, int | None] | None
 
 
 @dataclass
-class Column:
+class PositionColumn:
     heading: str
     position: Position
     cells: Sequence[str]
@@ -33,7 +34,7 @@ class Column:
 class _Reading:
     """A column's values: whole frames or rows, or else seconds; None where blank."""
 
-    column: Column
+    column: PositionColumn
     unit: Unit
     values: list[float | None]
 
@@ -69,13 +70,17 @@ def _whole(cell: str) -> float | None:
 class Positions:
     """Reads the position columns of one table. `lines` numbers its rows, for messages."""
 
-    def __init__(self, job: ImportJob, clock: Clock, lines: Sequence[int], columns: Sequence[Column]) -> None:
-        self._job, self._clock, self._lines = job, clock, lines
+    def __init__(
+        self, job: ImportJob, clock: Clock, lines: Sequence[int], columns: Sequence[PositionColumn]
+    ) -> None:
+        self._job = job
+        self._clock = clock
+        self._lines = lines
         columns = [column for column in columns if not all(map(is_blank, column.cells))]
         self._decimal = decimal_mark(
             cell
             for column in columns
-            if column.position.unit not in _TRUST[:2]
+            if column.position.unit not in ("frame", "index")
             for cell in column.cells[:2000]
         )
         readings = [self._read(column, column.position.unit or self._unit_of(columns)) for column in columns]
@@ -84,7 +89,7 @@ class Positions:
     def _fault(self, row: int, what: str) -> MocapError:
         return MocapError(f"Row {self._lines[row]} of {self._job.path.name} {what}.")
 
-    def _unit_of(self, columns: Sequence[Column]) -> Unit:
+    def _unit_of(self, columns: Sequence[PositionColumn]) -> Unit:
         """The unit of the columns whose heading names none. Only times have fractions."""
         vague = [column for column in columns if not column.position.unit]
         cells = [cell for column in vague for cell in column.cells if not is_blank(cell)]
@@ -97,7 +102,7 @@ class Positions:
             "head its columns frame or time_s, or start_frame and end_frame, or start_s and end_s."
         )
 
-    def _read(self, column: Column, unit: Unit) -> _Reading:
+    def _read(self, column: PositionColumn, unit: Unit) -> _Reading:
         values = []
         cells = column.cells if unit in ("s", "min") else _ungrouped(column.cells, whole=unit != "ms")
         for row, cell in enumerate(self._job.each(cells)):
@@ -113,21 +118,19 @@ class Positions:
             return float(cell) * _SECONDS[unit]
         if clock := _CLOCK_TIME.fullmatch(cell):
             sign, hours, minutes, seconds = clock.groups("0")
-            return (3600 * int(hours) + 60 * int(minutes) + float(seconds.replace(",", "."))) * (
-                -1 if sign else 1
-            )
+            total = 3600 * int(hours) + 60 * int(minutes) + float(seconds.replace(",", "."))
+            return -total if sign else total
         if spelled := _WITH_UNIT.fullmatch(cell):
-            cell, unit = spelled[1], "ms" if spelled[2].lower() == "ms" else "s"
+            cell = spelled[1]
+            unit = "ms" if spelled[2].lower() == "ms" else "s"
         number = parse_number(cell, self._decimal)
         number = parse_number(cell) if number is None else number
         return None if number is None else number * _SECONDS[unit]
 
     def spans(self) -> list[Span]:
-        starts = self._agreed([each for each in self._readings if each.column.position.edge == "start"])
-        stops = self._agreed(
-            [each for each in self._readings if each.column.position.edge in ("end", "stop")]
-        )
-        lengths = [each for each in self._readings if each.column.position.edge == "duration"]
+        starts = self._agreed(self._readings_of("start"))
+        stops = self._agreed(self._readings_of("end", "stop"))
+        lengths = [self._in_rows(reading) for reading in self._readings_of("duration")]
         spans: list[Span] = []
         for row, (start, stop) in enumerate(self._job.each(zip(starts, stops, strict=True))):
             if start is None:
@@ -136,28 +139,32 @@ class Positions:
                 spans.append(None)
                 continue
             if stop is None:
-                given = ((each, value) for each in lengths if (value := each.values[row]) is not None)
-                stop = next(
-                    (start + value * (self._clock.rate if each.is_time else 1) for each, value in given), None
-                )
+                given = (column[row] for column in lengths)
+                stop = next((start + length for length in given if length is not None), None)
             if stop is not None and stop < start:
                 raise self._fault(row, "ends before it starts")
             spans.append((row_at(start, 1), None if stop is None or stop == start else row_at(stop, 1)))
         return spans
 
-    def _exact_rows(self, reading: _Reading) -> list[float | None]:
-        """In rows, not yet rounded; an end becomes a stop."""
+    def _readings_of(self, *edges: Edge) -> list[_Reading]:
+        return [reading for reading in self._readings if reading.column.position.edge in edges]
+
+    def _in_rows(self, reading: _Reading) -> list[float | None]:
+        """Not yet rounded; an end becomes a stop."""
+        edge = reading.column.position.edge
         scale = self._clock.rate if reading.is_time else 1
-        shift = (reading.column.position.edge == "end" and not reading.is_time) - (
-            self._clock.first_frame if reading.unit == "frame" else 0
-        )
+        shift = 0
+        if edge == "end" and not reading.is_time:
+            shift += 1
+        if edge != "duration" and reading.unit == "frame":
+            shift -= self._clock.first_frame
         return [None if value is None else value * scale + shift for value in reading.values]
 
     def _agreed(self, readings: list[_Reading]) -> list[float | None]:
         """One position a row from all the columns that give it, which must not contradict each other."""
         agreed: list[float | None] = [None] * len(self._lines)
         for reading in readings:
-            rows = self._exact_rows(reading)
+            rows = self._in_rows(reading)
             gaps = {
                 row: other - first
                 for row, (first, other) in enumerate(zip(agreed, rows, strict=True))
@@ -181,7 +188,8 @@ class Positions:
                 f"The frame numbers of {self._job.path.name} do not fit its indices or times on this take, "
                 "as happens after cropping; the frame numbers are used."
             )
-            self._job.warnings.extend({moved} - set(self._job.warnings))
+            if moved not in self._job.warnings:
+                self._job.warnings.append(moved)
             return
         first, second = (f"{each.column.heading} {each.column.cells[wrong[0]]}" for each in (trusted, other))
         raise self._fault(

@@ -5,6 +5,7 @@ pympi's reader expands entities and fails on optional attributes, so the XML is 
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from itertools import chain
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
@@ -12,8 +13,10 @@ import msgspec
 from defusedxml import DefusedXmlException, ElementTree
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.exchange.collecting import ImportJob, lanes_of, make_item, row_at
-from mocapsum_core.exchange.elan_extras import DETAILS, PROPERTY, Extras, type_name
+from mocapsum_core.exchange.elan.extras import DETAILS, PROPERTY, Extras, decode_extras, type_name
+from mocapsum_core.exchange.fields import make_item
+from mocapsum_core.exchange.job import ImportJob
+from mocapsum_core.exchange.lanes import lanes_of, row_at
 from mocapsum_core.exchange.media import TAKE_TIME, media_name
 from mocapsum_core.exchange.transfer import Transfer
 from mocapsum_core.project.model import Lane, Mark, Segment
@@ -46,7 +49,7 @@ def read_elan(job: ImportJob) -> list[Lane]:
         tiers = _read_tiers(job, root)
         stored = root.findtext(f"HEADER/PROPERTY[@NAME='{PROPERTY}']")
         if stored:
-            return _own_lanes(job, tiers, msgspec.json.decode(stored, type=Extras))
+            return _own_lanes(job, tiers, decode_extras(stored, job.path.name))
         return _other_lanes(job, tiers, _media_clock(job, root))
     except DefusedXmlException as error:
         raise MocapError(f"{job.path.name} declares XML entities, which ELAN never writes.") from error
@@ -93,12 +96,12 @@ def _spread_unaligned(annotations: list[Element], slots: dict[str | None, float]
     """Give a time to the slots inside a subdivided annotation, evenly, as ELAN draws them."""
     following = {each.get("TIME_SLOT_REF1"): each.get("TIME_SLOT_REF2") for each in annotations}
     for first in [slot for slot in following if slot in slots]:
-        chain = [following.pop(first)]
-        while chain[-1] not in slots and chain[-1] in following:
-            chain.append(following.pop(chain[-1]))
-        if chain[-1] in slots:
-            step = (slots[chain[-1]] - slots[first]) / len(chain)
-            slots.update((slot, slots[first] + step * place) for place, slot in enumerate(chain[:-1], 1))
+        later = [following.pop(first)]
+        while later[-1] not in slots and later[-1] in following:
+            later.append(following.pop(later[-1]))
+        if later[-1] in slots:
+            step = (slots[later[-1]] - slots[first]) / len(later)
+            slots.update((slot, slots[first] + step * place) for place, slot in enumerate(later[:-1], 1))
 
 
 def _attach_children(
@@ -162,7 +165,8 @@ def _own_lanes(job: ImportJob, tiers: dict[str, _Tier], extras: Extras) -> list[
     lanes = []
     for entry in extras.lanes:
         items: list[Mark | Segment] = [*entry.early_marks, *entry.early_segments]
-        for each in (each for name in entry.tiers if name in tiers for each in tiers.pop(name).annotations):
+        own_tiers = [tiers.pop(name) for name in entry.tiers if name in tiers]
+        for each in chain.from_iterable(tier.annotations for tier in own_tiers):
             start, stop = each.rows(link, extras.rate)
             details = {"origin": "placed"} | each.details
             items.append(make_item(start, None if entry.kind == "marks" else stop, details))

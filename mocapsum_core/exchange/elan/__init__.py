@@ -1,0 +1,1 @@
+"""Lanes as the tiers of an ELAN file, out and in."""

@@ -1,0 +1,1 @@
+"""Exports of the motion itself: key poses, clips, and the whole take with its marks."""
