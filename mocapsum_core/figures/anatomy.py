@@ -10,8 +10,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from mocapsum_core.body.model import Body, Part, Side, Subject
-from mocapsum_core.body.sampling import centres, quantiles
-from mocapsum_core.util.arrays import Array
+from mocapsum_core.body.sampling import centres
+from mocapsum_core.util.arrays import Array, nan_median, nan_quantiles
 
 REFERENCE_HEIGHT = 1.7
 SIDES: tuple[Side, Side] = ("left", "right")
@@ -107,13 +107,13 @@ class Anatomy:
     def _distance(self, one: Sequence[int], other: Sequence[int]) -> float:
         """The median over the poses."""
         lengths = np.linalg.norm(self._track(one) - self._track(other), axis=1)
-        return float(quantiles(lengths, [0.5])[0])
+        return float(nan_median(lengths))
 
     def _reach(self, points: Iterable[int], origin: Sequence[int]) -> dict[int, float]:
         """How far from `origin` each point lies when its limb is stretched."""
         points = sorted(points)
         lengths = np.linalg.norm(self._sample[:, points] - self._track(origin)[:, None], axis=2)
-        stretched = np.nan_to_num(quantiles(lengths, [0.9])[0])
+        stretched = np.nan_to_num(nan_quantiles(lengths, [0.9])[0])
         return dict(zip(points, stretched.tolist(), strict=True))
 
     def _limb_roots(self, part: Part) -> Anchor:
@@ -147,8 +147,8 @@ class Anatomy:
         offsets = self._sample[:, points] - base
         shares = (offsets * axis).sum(axis=2) / ((axis * axis).sum(axis=2) + 1e-9)
         off_axis = np.linalg.norm(offsets - shares[..., None] * axis, axis=2)
-        heights = dict(zip(points, quantiles(shares, [0.5])[0].tolist(), strict=True))
-        on_axis = quantiles(off_axis, [0.5])[0] < 0.07
+        heights = dict(zip(points, nan_median(shares).tolist(), strict=True))
+        on_axis = nan_median(off_axis) < 0.07
         return heights, {point for point, near in zip(points, on_axis, strict=True) if near}
 
     def _trunk(self, hips: Anchor, shoulders: Anchor) -> tuple[list[Capsule], dict[int, Anchor]]:

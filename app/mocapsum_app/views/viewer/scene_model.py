@@ -9,12 +9,11 @@ import numpy as np
 from mocapsum_app.views.viewer import solids
 from mocapsum_core.body.heading import facing, upright_matrix
 from mocapsum_core.body.model import Side, Subject
-from mocapsum_core.body.sampling import quantiles
 from mocapsum_core.features.rebuild import between_keys
 from mocapsum_core.figures.colours import UNLABELLED_COLOUR, dancer_colour, side_colour
 from mocapsum_core.figures.mannequin import Mannequins
 from mocapsum_core.recording import Recording
-from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.arrays import Array, nan_median
 
 if TYPE_CHECKING:
     from mocapsum_core.cleaning.pipeline import Cleaned
@@ -80,7 +79,7 @@ class SceneModel:
         for dancer in self.dancers:
             points = list(dancer.points)
             offsets = (other - pose)[points, :2]
-            moved[points, :2] += np.nan_to_num(quantiles(offsets, [0.5])[0])
+            moved[points, :2] += np.nan_to_num(nan_median(offsets))
         return moved
 
     def figures(self, pose: Array, hidden: Collection[str] = (), altered: Array | None = None) -> Array:
