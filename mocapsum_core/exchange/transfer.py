@@ -71,6 +71,8 @@ class Transfer:
                 marks=part.marks,
                 segments=part.segments,
                 substates=self.items(lane.substates) if part is parts[0] else [],
+                elected=[],
+                batch_checksum="",
             )
             for part in parts
         ]

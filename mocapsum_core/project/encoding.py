@@ -12,15 +12,14 @@ import xxhash
 from msgspec import Struct, field, structs
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.project.model import FORMAT_VERSION, Lane, Pack, Project, TakeLink
+from mocapsum_core.project import format_1
+from mocapsum_core.project.model import FORMAT_VERSION, Lane, Project, TakeLink
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.project.versions import Ancestry, Stamps, Vector, Version, union, with_distinct_ids
 from mocapsum_core.util.format_versions import checked_version
 
 SUFFIX = ".mocapsum"
 MAX_BYTES = 200 * 10**6
-FORMAT_1_PACK = "pack-"
-"""In format 1, a pack's projects were first saved by a writer whose name starts so."""
 
 
 class DamagedProject(MocapError):
@@ -111,7 +110,7 @@ def decode(content: bytes, path: Path, known: Version | None = None) -> Version:
     project.lanes = with_distinct_ids(project.lanes)
     by_hand = "hand-" + xxhash.xxh3_64_hexdigest(content)
     if format_version == 1:
-        version = _from_format_1(project, document.revisions or {by_hand: 1})
+        version = format_1.migrated(project, document.revisions or {by_hand: 1})
     else:
         version = Version(project, document.history)
     if known and known.ancestry == version.ancestry:
@@ -133,20 +132,6 @@ def decode_heading(content: bytes, path: Path) -> Project:
     with _damage_named(path):
         heading = msgspec.json.decode(content.decode("utf-8-sig"), type=_Heading, strict=False)
     return _with_absolute_paths(Project(take=heading.take, options=heading.options), path)
-
-
-def _from_format_1(project: Project, revisions: Vector) -> Version:
-    if any(writer.startswith(FORMAT_1_PACK) for writer in revisions):
-        # A pack's first lane was named after its annotator.
-        named = (lane.author for lane in project.lanes if lane.author and lane.name == lane.author)
-        if annotator := project.blind_for or next(named, ""):
-            project.pack = Pack(annotator)
-    for lane in project.lanes:
-        if lane.id.startswith("batch-"):
-            # A batch's lane had its checksum for an id.
-            lane.batch_checksum = lane.id
-    stamps = Stamps.starting_at(revisions)
-    return Version(project, Ancestry(stamps, {lane.id: stamps for lane in project.lanes}, revisions))
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from typing import TypeVar
 from msgspec import structs
 
 from mocapsum_core.project.linking import RowMap, row_map
-from mocapsum_core.project.model import Lane, Project, Segment, TakeLink
+from mocapsum_core.project.model import Lane, Mark, Project, Segment, TakeLink
 from mocapsum_core.project.settings import Corrections, Ignored, MediaLink, Swap
 
 Ranged = TypeVar("Ranged", Segment, Swap, Ignored)
@@ -40,10 +40,15 @@ def outside_count(lane: Lane, length: int) -> int:
 def _moved_lane(lane: Lane, rows: RowMap) -> Lane:
     return structs.replace(
         lane,
-        marks=[structs.replace(mark, index=rows.row(mark.index)) for mark in lane.marks],
+        marks=_moved_marks(lane.marks, rows),
+        elected=_moved_marks(lane.elected, rows),
         segments=_moved_segments(lane.segments, rows),
         substates=_moved_segments(lane.substates, rows),
     )
+
+
+def _moved_marks(marks: Sequence[Mark], rows: RowMap) -> list[Mark]:
+    return [structs.replace(mark, index=rows.row(mark.index)) for mark in marks]
 
 
 def _moved_segments(segments: Sequence[Segment], rows: RowMap) -> list[Segment]:

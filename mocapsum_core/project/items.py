@@ -27,17 +27,19 @@ def replace_items(lane: Lane, removed: Sequence[Any], added: Sequence[Any], vouc
     if lane.locked:
         raise MocapError(f"The lane “{lane.name}” is locked.")
     if vouch:
-        # What a person has changed no longer hangs on a threshold, and is no longer what they accepted.
-        stale = {item.id for item in removed if item.verdict == "accepted" and lane.role != "expert"}
-        added = [
-            structs.replace(item, confidence=None, verdict="" if item.id in stale else item.verdict)
-            for item in added
-        ]
+        was_accepted = {item.id for item in removed if item.verdict == "accepted" and lane.role != "expert"}
+        added = [_vouched_for(item, item.id in was_accepted) for item in added]
     cut, rests = _make_room(lane, removed, added) if lane.kind == "segments" else ([], [])
     edit: Edit = ChangeItems(lane.id, [*removed, *cut], [*added, *rests])
     if lane.role != "expert" and not lane.edited:
         edit = Together([edit, SetLane(lane.id, {"edited": True})])
     return Change(edit, lane, added)
+
+
+def _vouched_for(item: Placed, was_accepted: bool) -> Placed:
+    """What a person has changed no longer hangs on a threshold or a vote, nor is it what they accepted."""
+    item = structs.replace(item, confidence=None, verdict="" if was_accepted else item.verdict)
+    return structs.replace(item, disputed=False) if isinstance(item, Mark) else item
 
 
 def _make_room(

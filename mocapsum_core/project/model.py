@@ -18,6 +18,8 @@ from mocapsum_core.project.vocabulary import Label
 from mocapsum_core.version import __version__
 
 FORMAT_VERSION = 2
+CONSENSUS = "consensus"
+"""The method in the provenance of a consensus lane."""
 
 Index = Annotated[int, Meta(ge=-(2**40), le=2**40)]
 Origin = Literal["placed", "accepted", "computed", "imported"]
@@ -79,6 +81,8 @@ class Mark(Item, frozen=True):
         The take's row, from 0. The capture software's frame number is `index + take.first_frame`.
     rank : int, optional
         1 for the most important key frame.
+    disputed : bool, default False
+        In a consensus lane: the annotators were not unanimous, and no one has settled it.
     label, note : str, optional
         A name, usually from the vocabulary, and free text.
     dancer : str, optional
@@ -90,7 +94,7 @@ class Mark(Item, frozen=True):
     source : str, optional
         The method that computed or suggested it.
     confidence : float, optional
-        Of a suggestion, from 0 to 1.
+        How well a suggestion or a disputed mark is supported, from 0 to 1.
     verdict : {"", "accepted", "rejected"}, default ""
         How a review of its lane judged it.
     id : str, optional
@@ -99,6 +103,7 @@ class Mark(Item, frozen=True):
 
     index: Annotated[Index, _NO_COLUMN]
     rank: int | None = None
+    disputed: Annotated[bool, _NO_COLUMN] = False
 
     @property
     def start(self) -> int:
@@ -182,6 +187,8 @@ class Lane(Struct, kw_only=True, omit_defaults=True):
     marks: list[Mark] = []
     segments: list[Segment] = []
     substates: list[Segment] = []
+    elected: list[Mark] = []
+    """A consensus's marks as the vote gave them, from which a later vote tells what a person has changed."""
 
     def __post_init__(self) -> None:
         # `item_order`, without the property `start`, which would take most of the time of a save.
@@ -195,6 +202,10 @@ class Lane(Struct, kw_only=True, omit_defaults=True):
     def items(self) -> list[Any]:
         """Everything stored: `marks` or `segments`, by kind."""
         return self.marks if self.kind == "marks" else self.segments
+
+    @property
+    def is_consensus(self) -> bool:
+        return self.provenance is not None and self.provenance.method == CONSENSUS
 
     def counts(self, item: Item) -> bool:
         """Whether an item stands: neither rejected nor held back by the threshold."""

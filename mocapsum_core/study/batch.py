@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.keyframes.catalog import METHODS as KEY_FRAME_METHODS
+from mocapsum_core.keyframes.summary import summarize
 from mocapsum_core.patterns.catalog import METHODS as PATTERN_METHODS
 from mocapsum_core.patterns.model import load_model
 from mocapsum_core.study.batch_take import BatchPlan, Receipt, file_digest, process_take, valid_receipt
@@ -16,11 +17,12 @@ from mocapsum_core.study.outcome import Outcome
 from mocapsum_core.study.pages import index_output, index_page
 from mocapsum_core.study.workers import Workers
 from mocapsum_core.takes import StrPath
-from mocapsum_core.util.methods import Value, find_method
+from mocapsum_core.util.methods import Value, find_method, passes_settings_to
 from mocapsum_core.util.outputs import Force
 from mocapsum_core.util.progress import Progress, silent
 
 
+@passes_settings_to(summarize, KEY_FRAME_METHODS.values())
 def run_batch(
     study: Study,
     out_dir: StrPath,
@@ -55,7 +57,7 @@ def run_batch(
         How many takes to work on at once; by default one a core.
     scheduler
         The address of a Dask scheduler to run on.
-    method, **settings
+    method, count, seed and the keywords after them
         As for `summarize`.
     patterns, level
         As for `discover`.

@@ -22,7 +22,7 @@ from mocapsum_core.project.store import ProjectFile
 from mocapsum_core.project.versions import Version, includes
 from mocapsum_core.project.vocabulary import shared_vocabulary
 from mocapsum_core.recording import Recording
-from mocapsum_core.study.entry import Entry, is_consensus
+from mocapsum_core.study.entry import Entry
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.ledger import Ledger, copy_of, ledger_path, read_ledger
 from mocapsum_core.study.outcome import Outcome
@@ -206,7 +206,7 @@ def _onto_target(theirs: Project, target: _Target) -> tuple[Project, str]:
 
 def _is_collected(lane: Lane, ours: Project) -> bool:
     """People's work: their own lanes, unless those are new and empty, and computed lanes that they edited."""
-    if is_consensus(lane) or not (lane.role == "expert" or lane.edited):
+    if lane.is_consensus or not (lane.role == "expert" or lane.edited):
         return False
     return bool(lane.items or lane.done or ours.lane_by_id(lane.id))
 

@@ -4,12 +4,12 @@ A disputed mark is in the lane, with the share of the votes as its confidence. U
 stands if most annotators gave it, and is held back if not.
 """
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from statistics import median_low
+from statistics import median
 
-import xxhash
 from msgspec import structs
 
 from mocapsum_core.evaluation.comparison import by_dancer, pair_up, rows_of
@@ -18,10 +18,10 @@ from mocapsum_core.evaluation.table import Table
 from mocapsum_core.project.edits import Edit
 from mocapsum_core.project.following import outside_count
 from mocapsum_core.project.items import amend
-from mocapsum_core.project.model import Lane, Mark, Project, Provenance, item_start
+from mocapsum_core.project.model import CONSENSUS, Lane, Mark, Project, Provenance, item_order, item_start
 from mocapsum_core.recording import Clock
 from mocapsum_core.study.agreement import annotated
-from mocapsum_core.study.entry import CONSENSUS, Entry, disputes, is_consensus, read_project
+from mocapsum_core.study.entry import Entry, disputes, read_project
 from mocapsum_core.study.experts import Expert, expert_lanes, experts_of
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.outcome import Outcome, for_each
@@ -72,7 +72,7 @@ def build_consensus(
 
 
 def consensus_lane(project: Project) -> Lane | None:
-    return next(filter(is_consensus, project.open_lanes()), None)
+    return next((lane for lane in project.open_lanes() if lane.is_consensus), None)
 
 
 def settle(lane: Lane, dispute: Mark, keep: bool, label: str | None = None) -> Edit:
@@ -120,55 +120,44 @@ def _joined(experts: Sequence[Expert]) -> list[Mark]:
 
 
 def _middle(votes: dict[str, Mark]) -> int:
-    rows = [mark.index for mark in votes.values()]
-    return (median_low(rows) - median_low(-row for row in rows)) // 2
+    return math.floor(median(mark.index for mark in votes.values()))
 
 
 def _elected(votes: dict[str, Mark], experts: Sequence[Expert]) -> Mark:
+    """One mark for the annotators' marks of one moment, with their commonest label."""
     row = _middle(votes)
+    label, support = Counter(mark.label for mark in votes.values()).most_common(1)[0]
+    dancer, _ = Counter(mark.dancer for mark in votes.values()).most_common(1)[0]
+    mark = Mark(row, label=label, dancer=dancer)
+    # A mark that any of them took from an algorithm still counts as that algorithm's.
+    if sources := [each.source for each in votes.values() if each.origin in ("accepted", "computed")]:
+        mark = structs.replace(mark, origin="accepted", source=sources[0])
+
     # Someone who has not got that far has not voted against it.
     voters = [
         each.name for each in experts if each.name in votes or each.covered.start <= row < each.covered.stop
     ]
-    label, support = Counter(mark.label for mark in votes.values()).most_common(1)[0]
-    dancer = Counter(mark.dancer for mark in votes.values()).most_common(1)[0][0]
-    # A mark that any of them took from an algorithm still counts as that algorithm's.
-    source = next((mark.source for mark in votes.values() if mark.origin in ("accepted", "computed")), None)
-    mark = Mark(
-        row,
-        label=label,
-        dancer=dancer,
-        origin="placed" if source is None else "accepted",
-        source=source or "",
-    )
-    if support == max(len(voters), 2):
+    share = support / max(len(voters), 2)
+    if share == 1:
         return mark
-    said = (f"{name}: {votes[name].label or 'a mark' if name in votes else 'no mark'}" for name in voters)
-    return structs.replace(mark, confidence=support / max(len(voters), 2), note="; ".join(said))
+    said = dict.fromkeys(voters, "no mark") | {name: vote.label or "a mark" for name, vote in votes.items()}
+    note = "; ".join(f"{name}: {vote}" for name, vote in said.items())
+    return structs.replace(mark, disputed=True, confidence=share, note=note)
 
 
 def _updated(lane: Lane, voted: list[Mark], tolerance: int, clock: Clock) -> Lane:
     """`lane` with the new votes, wherever no person has settled, moved, added or deleted a mark."""
-
-    def seal(mark: Mark) -> str:
-        content = repr((mark.label, mark.note, mark.dancer, mark.confidence, mark.verdict, mark.source))
-        return f"{clock.frame_at(mark.index)} {xxhash.xxh32_hexdigest(content.encode())}"
-
-    made: dict[str, str] = lane.provenance.parameters.get("made", {}) if lane.provenance else {}
-    untouched = {mark.id: mark for mark in lane.marks if made.get(mark.id) == seal(mark)}
-    kept = [mark for mark in lane.marks if mark.id not in untouched]
-    decided = {key: value for key, value in made.items() if key not in untouched}
+    untouched = {mark.id for mark in set(lane.marks) & set(lane.elected)}
+    by_people = [mark for mark in lane.marks if mark.id not in untouched]
+    overruled = [mark for mark in lane.elected if mark.id not in untouched]
+    overruled_ids = {mark.id for mark in overruled}
+    added = [mark for mark in by_people if mark.id not in overruled_ids]
     # Untouched marks take part too, so that a decision cannot claim their vote in place of its own.
-    dancers = {mark.id: mark.dancer for mark in lane.marks}
-    places = [
-        Mark(clock.index_of_frame(int(value.split()[0])), id=key, dancer=dancers.get(key, ""))
-        for key, value in made.items()
-    ]
-    places += [mark for mark in kept if mark.id not in made]
-    pairs, _, fresh = pair_up(sorted(places, key=item_start), voted, tolerance)
-    fresh += [structs.replace(mark, id=place.id) for place, mark in pairs if place.id in untouched]
-    parameters = {
-        "tolerance_s": tolerance / clock.rate,
-        "made": decided | {mark.id: seal(mark) for mark in fresh},
-    }
-    return structs.replace(lane, marks=[*kept, *fresh], provenance=Provenance(CONSENSUS, parameters))
+    pairs, _, elected = pair_up(sorted([*lane.elected, *added], key=item_start), voted, tolerance)
+    elected += [structs.replace(new, id=old.id) for old, new in pairs if old.id in untouched]
+    return structs.replace(
+        lane,
+        marks=sorted([*by_people, *elected], key=item_order),
+        elected=sorted([*overruled, *elected], key=item_order),
+        provenance=Provenance(CONSENSUS, {"tolerance_s": tolerance / clock.rate}),
+    )

@@ -14,9 +14,6 @@ from mocapsum_core.readers.loading import read_take
 from mocapsum_core.takes import OpenTake, Reader, open_take
 from mocapsum_core.util.progress import Progress, silent
 
-CONSENSUS = "consensus"
-"""The method in the provenance of a consensus lane."""
-
 
 @dataclass(frozen=True)
 class State:
@@ -76,13 +73,9 @@ class Entry:
         return take
 
 
-def is_consensus(lane: Lane) -> bool:
-    return lane.provenance is not None and lane.provenance.method == CONSENSUS
-
-
 def disputes(lane: Lane | None) -> list[Mark]:
     """The marks of a consensus lane that are still to settle; each one's note says who gave what."""
-    return [mark for mark in lane.marks if mark.confidence is not None and not mark.verdict] if lane else []
+    return [mark for mark in lane.marks if mark.disputed and not mark.verdict] if lane else []
 
 
 def annotator_of(lane: Lane) -> str:
@@ -94,7 +87,7 @@ def annotated_lanes(project: Project) -> list[Lane]:
     return [
         lane
         for lane in project.open_lanes()
-        if lane.role == "expert" and not is_consensus(lane) and (lane.items or lane.done)
+        if lane.role == "expert" and not lane.is_consensus and (lane.items or lane.done)
     ]
 
 
@@ -116,7 +109,7 @@ def state_of(project: Project, has_annotation_files: bool, problem: str) -> Stat
     for lane in project.open_lanes():
         judged = sum(bool(item.verdict) for item in lane.items)
         reviewed += judged
-        if is_consensus(lane):
+        if lane.is_consensus:
             disputed += len(disputes(lane))
         elif not lane.hidden and (lane.role == "suggestions" or (judged and lane.role == "computed")):
             to_review += sum(not item.verdict for item in lane.standing())

@@ -15,10 +15,12 @@ from mocapsum_core.study.outcome import Outcome
 from mocapsum_core.study.workers import Workers
 from mocapsum_core.takes import StrPath
 from mocapsum_core.util.files import make_folder
+from mocapsum_core.util.methods import passes_settings_to
 from mocapsum_core.util.outputs import Force
 from mocapsum_core.util.progress import Progress, silent
 
 
+@passes_settings_to(export, FORMATS.values())
 def export_all(
     study: Study,
     out_dir: StrPath,
@@ -50,7 +52,7 @@ def export_all(
         How many takes to work on at once; by default one a core.
     force
         Replace files other than a take's own untouched export.
-    **options
+    cleaned and the keywords after it
         The format's own, as for `export`.
     """
     suffix = suffix or (FORMATS[format].suffixes[0] if format in FORMATS else format)

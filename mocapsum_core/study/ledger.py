@@ -11,8 +11,8 @@ import msgspec
 from msgspec import Struct, structs
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.project.encoding import FORMAT_1_PACK
 from mocapsum_core.project.following import follow_take
+from mocapsum_core.project.format_1 import PACK_WRITER
 from mocapsum_core.project.lanes import own_lane_id
 from mocapsum_core.project.model import Item, Lane, Project, TakeLink, id_from
 from mocapsum_core.project.versions import Vector, Version, includes
@@ -82,7 +82,7 @@ def ledger_path(folder: Path, returned: Version) -> Path | None:
     """Where the study in `folder` has a record of the pack that a project comes from, if it has one."""
     # The name comes from someone else's file, so it must not be able to name a path.
     tokens = (
-        writer for writer in returned.ancestry.inherited if re.fullmatch(FORMAT_1_PACK + r"\w{1,32}", writer)
+        writer for writer in returned.ancestry.inherited if re.fullmatch(PACK_WRITER + r"\w{1,32}", writer)
     )
     paths = (record_path(folder).with_name(FOLDER) / f"{token}.json" for token in tokens)
     return next((path for path in paths if path.exists()), None)

@@ -1,9 +1,8 @@
 """The table for the paper: methods against the experts, and the experts against each other."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -12,8 +11,9 @@ from mocapsum_core.evaluation.cautions import outside_take, own_output, shared_h
 from mocapsum_core.evaluation.coverage import COVERAGE_KEYS
 from mocapsum_core.evaluation.paper_tables import paper_tables
 from mocapsum_core.evaluation.trials import ComparisonSettings, Trial, Variant, references_of, run_trials
+from mocapsum_core.keyframes.catalog import FEATURES
 from mocapsum_core.study.agreement import annotated, timing_between
-from mocapsum_core.study.entry import Entry, is_consensus
+from mocapsum_core.study.entry import Entry
 from mocapsum_core.study.experts import beyond_shared_stretch, expert_lanes, expert_pairs, experts_of
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.report import Report
@@ -31,44 +31,80 @@ def study_table(
     *,
     by: str | None = None,
     reference: str | None = None,
+    methods: Sequence[str] = (),
+    features: Sequence[str] = FEATURES.choices,
+    count: int | None = None,
+    keys_per_mark: float = 1.0,
+    tolerance: float | None = None,
+    as_published: bool = False,
+    seed: int = 0,
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: Progress = silent,
-    **settings: Any,
 ) -> Report:
-    """Run every method on every annotated take, and pool the figures: overall, and by the tag `by`.
+    """Run every method on every annotated take, and pool the figures.
 
-    `reference` names the one annotator, or `Consensus`, to score the methods against; without it, all
-    annotators count. `settings` are the fields of `ComparisonSettings`. Where no take is annotated,
-    the tables that need no marks are made.
+    Where no take is annotated, the tables that need no marks are made.
+
+    Parameters
+    ----------
+    takes
+        Names, wildcards or `tag=value`; all the takes without any.
+    by
+        A tag: the figures are also pooled for each of its values.
+    reference
+        The one annotator, or "Consensus", to score the methods against. Without it, all annotators count.
+    methods, features, count, keys_per_mark, tolerance, as_published, seed
+        As for `compare_methods`.
+    jobs, scheduler
+        As for `run_batch`.
     """
-    comparison = ComparisonSettings(**settings)
-    takes = [entry.name for entry in study.select(takes)]
+    settings = ComparisonSettings(
+        methods=methods,
+        features=features,
+        count=count,
+        keys_per_mark=keys_per_mark,
+        tolerance=tolerance,
+        as_published=as_published,
+        seed=seed,
+    )
+    names = [entry.name for entry in study.select(takes)]
     if by and by not in study.tag_names:
         raise MocapError(f"No take has the tag {by!r}; the tags are: {', '.join(study.tag_names) or 'none'}.")
-    entries = annotated(study, takes)
-    marked = any(entry.state.annotators for entry in entries)
-    entries = entries if marked or reference else study.select(takes)
-    work = partial(_trials_of, comparison, reference, marked)
+    entries = annotated(study, names)
+    has_marks = any(entry.state.annotators for entry in entries)
+    if not (has_marks or reference):
+        entries = study.select(names)
+
+    work = partial(_trials_of, settings, reference, has_marks)
     found, errors = Workers(jobs, scheduler).run(work, entries, progress)
     problems = {name: str(error) for name, error in errors.items()}
-    scored = [entry for entry in entries if entry.name in found and found[entry.name][0]]
-    if not scored:
+    trials = {name: own for name, (own, _) in found.items() if own}
+    if not trials:
         whose = f" by {reference}" if reference else ""
         raise MocapError(next(iter(problems.values()), f"No take has marks{whose} to score against."))
-    groups: dict[str, list[Trial]] = {}
-    for entry in sorted(scored, key=lambda each: each.tags.get(by or "", "")) if by else ():
-        value = entry.tags.get(by or "", "(untagged)")
-        groups.setdefault(f"“{value}”" if value == ALL else value, []).extend(found[entry.name][0])
-    groups = {ALL: [trial for entry in scored for trial in found[entry.name][0]], **groups}
+
+    groups = {ALL: [trial for own in trials.values() for trial in own]}
+    if by:
+        groups |= _by_tag(by, [entry for entry in entries if entry.name in trials], trials)
+    # A tag's name must not be mistaken for one of the tables' own columns.
+    heading = by if by and by not in ("Method", "Features", "Takes") else "Group"
     return Report(
-        f"{study.folder.name}: methods and experts",
-        paper_tables(groups, "Group" if by in (None, "Method", "Features", "Takes") else str(by)),
-        _method_note(comparison, reference, len(scored), len(takes)),
-        [f"{name}: {warning}" for name, (_, warnings) in found.items() for warning in warnings],
-        problems,
-        study.input_files,
+        title=f"{study.folder.name}: methods and experts",
+        tables=paper_tables(groups, heading),
+        method=_method_note(settings, reference, len(trials), len(names)),
+        warnings=[f"{name}: {warning}" for name, (_, warnings) in found.items() for warning in warnings],
+        problems=problems,
+        inputs=study.input_files,
     )
+
+
+def _by_tag(tag: str, entries: list[Entry], trials: dict[str, list[Trial]]) -> dict[str, list[Trial]]:
+    groups: dict[str, list[Trial]] = {}
+    for entry in sorted(entries, key=lambda each: each.tags.get(tag, "")):
+        value = entry.tags.get(tag, "(untagged)")
+        groups.setdefault(f"“{value}”" if value == ALL else value, []).extend(trials[entry.name])
+    return groups
 
 
 def _trials_of(
@@ -79,7 +115,7 @@ def _trials_of(
     take.project.refuse_if_blind()
     experts = lanes = expert_lanes(take)
     if reference:
-        named = (*experts, *filter(is_consensus, take.project.open_lanes()))
+        named = (*experts, *(lane for lane in take.project.open_lanes() if lane.is_consensus))
         lanes = [lane for lane in named if lane.name.casefold() == reference.casefold()][:1]
     references, not_analysed = references_of(recording, lanes, corrections, settings.tolerance)
     unscored_marks = [*outside_take(lanes, len(recording)), *not_analysed]

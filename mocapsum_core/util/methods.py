@@ -1,10 +1,15 @@
 """How a method is declared. Its form, its command-line options and its record all come from this."""
 
-from collections.abc import Mapping
+import inspect
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
+from typing import ParamSpec, TypeVar
 
 from mocapsum_core.errors import MocapError
+
+P = ParamSpec("P")
+R = TypeVar("R")
 
 Value = bool | int | float | str | None
 
@@ -63,3 +68,23 @@ def find_method(methods: Mapping[str, Method], name: str) -> Method:
 
 
 SEED = Parameter("seed", int, 0, "Seed", "Seeds every random choice.", minimum=0, maximum=2**31 - 1)
+
+
+def passes_settings_to(
+    target: Callable[..., object], methods: Iterable[Method]
+) -> Callable[[Callable[P, R]], Callable[P, R]]:
+    """For a function that hands its `**settings` on: show them in its signature as `target` declares them."""
+    declared = {parameter.name for method in methods for parameter in method.parameters}
+
+    def decorate(function: Callable[P, R]) -> Callable[P, R]:
+        own = inspect.signature(function)
+        named = [each for each in own.parameters.values() if each.kind != each.VAR_KEYWORD]
+        passed = [
+            each
+            for name, each in inspect.signature(target).parameters.items()
+            if name in declared and name not in own.parameters
+        ]
+        function.__dict__["__signature__"] = own.replace(parameters=[*named, *passed])
+        return function
+
+    return decorate

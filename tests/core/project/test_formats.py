@@ -17,6 +17,8 @@ import mocapsum_core as ms
 from mocapsum_core.project.encoding import MAX_BYTES, decode, encode
 from mocapsum_core.project.settings import Beats, MediaLink
 from mocapsum_core.study.checksums import is_untouched
+from mocapsum_core.study.consensus import consensus_lane
+from mocapsum_core.study.entry import disputes
 from support.projects import add_marks, rows_of, write_take
 from support.studies import annotate, marks_by
 
@@ -185,3 +187,16 @@ def test_a_project_past_the_limit_is_refused_unread(take, cli):
         file.truncate(MAX_BYTES + 40 * 10**6)
     status, _, said = cli("info", take.recording.sources[0])
     assert status == 2 and "240 MB" in said
+
+
+def test_a_first_format_consensus_keeps_its_disputes_and_decisions_through_a_crop(released):
+    """A marked 20, 60, 100, 140 and 180, and B 20, 60 and 220. Then 100 was settled, and 60 deleted."""
+    path = released / "study/walk.npz"
+    shutil.copy(FIXTURES / "consensus-format-1.mocapsum", f"{path}.mocapsum")
+    lane = consensus_lane(ms.open_take(path).project)
+    assert [mark.index for mark in disputes(lane)] == [140, 180, 220]
+    annotate(cropped(path, slice(10, None)), "Annotator B", add=[130])
+    ms.build_consensus(ms.Study(path.parent))
+    lane = consensus_lane(ms.open_take(path).project)
+    assert [mark.index for mark in lane.standing()] == [10, 90, 130]
+    assert [mark.index for mark in disputes(lane)] == [170, 210]

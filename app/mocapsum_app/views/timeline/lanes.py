@@ -91,7 +91,7 @@ def draw_marks(painter: QPainter, band: Band, lane: Lane, scale: Scale, session:
     density, top = painter.device().devicePixelRatio(), band.middle - SPRITE / 2
 
     def draw(mark: Mark, x: float, ring: str = "") -> None:
-        role = "suggestions" if lane.role == "expert" and mark.confidence is not None else lane.role
+        role = "suggestions" if mark.disputed else lane.role
         sprite = _sprite(role, colour_of(mark.label, vocabulary), mark.verdict, ring, density)
         painter.drawPixmap(round(x - SPRITE / 2), round(top), sprite)
 
