@@ -8,19 +8,28 @@ from itertools import chain
 import numpy as np
 
 from mocapsum_core.body.axis_and_units import metres_by_anatomy, metres_by_height, nearest_unit, up_axis_of
-from mocapsum_core.body.figure import bones_of, inferred_bones, joint_places, marker_places
+from mocapsum_core.body.bones import bones_of, inferred_bones, joint_sides_and_parts, marker_sides_and_parts
+from mocapsum_core.body.geometry import bone_lengths, sample_frames
 from mocapsum_core.body.heading import upright
 from mocapsum_core.body.marker_sets import Bone, MarkerSet
 from mocapsum_core.body.model import Body, Part, Side, Subject, UpAxis
-from mocapsum_core.body.names import Label, derived_points, is_unlabelled, labels_of, letter, unique
-from mocapsum_core.body.rigidity import Rigidity, pieces
-from mocapsum_core.body.sampling import Array, median, sample_frames
-from mocapsum_core.body.subjects import Groups, by_motion, by_name, is_body
+from mocapsum_core.body.names import (
+    LONGEST_NAME,
+    ParsedName,
+    derived_points,
+    is_unlabelled,
+    letter,
+    parse_names,
+    unique,
+    without_subject,
+)
+from mocapsum_core.body.rigidity import Rigidity, connected_components
+from mocapsum_core.body.subjects import Groups, group_by_motion, group_by_name, is_body
 from mocapsum_core.body.units import metres_per_unit, spelled
+from mocapsum_core.util.arrays import Array
 
 SOLO = "Dancer"
-_LONGEST_NAME = 200
-_CONTROLS = re.compile("[\\x00-\\x1f\\ud800-\\udfff]")
+_CONTROL_CHARACTERS = re.compile("[\\x00-\\x1f\\ud800-\\udfff]")
 _WHOLE_BODY = 15
 """So many points of unknown names are taken for a whole person."""
 _WRONG_UNIT = 6.0
@@ -51,51 +60,53 @@ def describe(
 
     `parents` gives a hierarchy, parents first, and `seen` says which points are ever present.
     """
-    names = [" ".join(_CONTROLS.sub(" ", name[:_LONGEST_NAME]).split()) for name in names]
-    if marker_set and len(marker_set.order) == len(names) and not any(x.landmark for x in labels_of(names)):
-        names = list(marker_set.order)
+    names = [" ".join(_CONTROL_CHARACTERS.sub(" ", name[:LONGEST_NAME]).split()) for name in names]
+    if marker_set and len(marker_set.order) == len(names):
+        anonymous = not any(label.landmark for label in parse_names(names))
+        names = list(marker_set.order) if anonymous else names
     present = [point for point in range(len(names)) if seen is None or seen[point]]
     derived = derived_points(names)
-    points = [
-        point for point in present if point not in derived and not is_unlabelled(names[point])
-    ] or present
+    labelled = [point for point in present if point not in derived and not is_unlabelled(names[point])]
+    points = labelled or present
     frames = sample_frames(positions, points)
     sample = np.full((len(frames), len(names), 3), np.nan)
     sample[:, points] = frames
     if parents is None:
-        groups, bare = by_name(sample, names, points)
+        groups, bare = group_by_name(sample, names, points)
     else:
-        groups, bare = _by_root(names, parents)
-    labels = labels_of([""] * len(names))
+        groups, bare = _group_by_root(names, parents)
+    labels = parse_names([""] * len(names))
     for group in groups.values():
-        for point, label in zip(group, labels_of([bare[point] for point in group]), strict=True):
+        for point, label in zip(group, parse_names([bare[point] for point in group]), strict=True):
             labels[point] = label
-    links = Rigidity.of(sample)
-    up = up or up_axis_of(sample, list(groups.values()), labels, links)
+    rigidity = Rigidity.of(sample)
+    up = up or up_axis_of(sample, list(groups.values()), labels, rigidity)
     warnings: list[str] = []
     units = units or _units(sample, groups, labels, parents, up, stated_units, warnings)
     scale = metres_per_unit(units)
-    links = links.scaled(scale)
+    rigidity = rigidity.scaled(scale)
     if parents is None:
-        dancers, props = _subjects(upright(sample, up) * scale, groups, labels, links)
-        body = _marker_body(dancers, props, labels, links, marker_set)
+        dancers, props = _subjects(upright(sample, up) * scale, groups, labels, rigidity)
+        body = _marker_body(dancers, props, labels, rigidity, marker_set)
     else:
         body = _skeleton_body(groups, labels, parents, sample)
     return Description(_point_names(names, bare, body), body, up, units, warnings)
 
 
-def _by_root(names: Sequence[str], parents: Sequence[int]) -> tuple[Groups, list[str]]:
-    trees = pieces(len(names), [(parent, joint) for joint, parent in enumerate(parents) if parent >= 0])
+def _group_by_root(names: Sequence[str], parents: Sequence[int]) -> tuple[Groups, list[str]]:
+    trees = connected_components(
+        len(names), [(parent, joint) for joint, parent in enumerate(parents) if parent >= 0]
+    )
     prefixes = [names[tree[0]].rpartition(":")[0] for tree in trees]
     if len(set(prefixes)) < len(trees):
         prefixes = [letter(index) for index in range(len(trees))]
-    return dict(zip(prefixes, trees, strict=True)), [name.rpartition(":")[2] for name in names]
+    return dict(zip(prefixes, trees, strict=True)), [without_subject(name) for name in names]
 
 
 def _units(
     sample: Array,
     groups: Groups,
-    labels: Sequence[Label],
+    labels: Sequence[ParsedName],
     parents: Sequence[int] | None,
     up: UpAxis,
     stated: str | None,
@@ -107,8 +118,12 @@ def _units(
     metres = metres_by_anatomy(sample[:, largest], [labels[point] for point in largest], own_parents)
     if stated and (metres is None or 1 / _WRONG_UNIT < metres / metres_per_unit(stated) < _WRONG_UNIT):
         return stated
-    whole = parents is not None or len(largest) >= _WHOLE_BODY
-    unit = nearest_unit(metres or metres_by_height(sample, up), parents is not None, bool(metres), whole)
+    unit = nearest_unit(
+        metres or metres_by_height(sample, up),
+        skeleton=parents is not None,
+        sure=bool(metres),
+        whole=len(largest) >= _WHOLE_BODY,
+    )
     if stated and unit != stated:
         warnings.append(
             f"The file says its unit is {stated}, but the body's size shows {unit}, which is used."
@@ -119,32 +134,35 @@ def _units(
 
 
 def _subjects(
-    sample: Array, groups: Groups, labels: Sequence[Label], links: Rigidity
+    sample: Array, groups: Groups, labels: Sequence[ParsedName], rigidity: Rigidity
 ) -> tuple[Groups, Groups]:
     """Dancers and props. Where no group is a body by itself, as with a cluster a limb, all are one dancer."""
     bodies = {
         name: group
         for name, group in groups.items()
-        if is_body([labels[point] for point in group], links.among(group))
+        if is_body([labels[point] for point in group], rigidity.among(group))
     }
     if not bodies:
-        groups = bodies = {next(iter(groups)) if len(groups) == 1 else "": sorted(chain(*groups.values()))}
+        name = next(iter(groups)) if len(groups) == 1 else ""
+        groups = bodies = {name: sorted(chain(*groups.values()))}
     if len(bodies) == 1:  # rigid bodies called ArmL or Pelvis are worn by the dancer
-        worn = [name for name in groups if name not in bodies and labels_of([name])[0].landmark]
-        bodies = {
-            name: sorted(chain(group, *(groups[each] for each in worn))) for name, group in bodies.items()
-        }
+        worn = [name for name in groups if name not in bodies and parse_names([name])[0].landmark]
+        worn_points = [point for name in worn for point in groups[name]]
+        bodies = {name: sorted(group + worn_points) for name, group in bodies.items()}
         groups = {name: group for name, group in groups.items() if name not in worn}
     dancers: list[tuple[str, list[int]]] = []
     props = [(name or "Prop", group) for name, group in groups.items() if name not in bodies]
     for name, group in bodies.items():
-        people, things = by_motion(sample[:, group], [labels[point] for point in group], links.among(group))
         if name and len(bodies) > 1:  # the file has told its subjects apart already
-            people, things = [list(range(len(group)))], []
-        dancers += [(name if len(people) == 1 else "", [group[i] for i in each]) for each in people]
+            dancers.append((name, group))
+            continue
+        own = [labels[point] for point in group]
+        people, things = group_by_motion(sample[:, group], own, rigidity.among(group))
+        tag = name if len(people) == 1 else ""
+        dancers += [(tag, [group[index] for index in each]) for each in people]
         props += [("Prop", [group[index] for index in each]) for each in things]
     tags = [name for name, _ in dancers]
-    if any(len(tag) < 1 or tag.isdigit() for tag in tags):
+    if any(not tag or tag.isdigit() for tag in tags):
         tags = [SOLO] if len(tags) == 1 else [letter(index) for index in range(len(tags))]
     titles = unique([*tags, *(name for name, _ in props)])
     members = [group for _, group in dancers + props]
@@ -153,38 +171,48 @@ def _subjects(
 
 
 def _marker_body(
-    dancers: Groups, props: Groups, labels: Sequence[Label], links: Rigidity, marker_set: MarkerSet | None
+    dancers: Groups,
+    props: Groups,
+    labels: Sequence[ParsedName],
+    rigidity: Rigidity,
+    marker_set: MarkerSet | None,
 ) -> Body:
     sides: list[Side] = ["centre"] * len(labels)
     parts: list[Part] = ["unknown"] * len(labels)
     bones: list[Bone] = []
     for group in dancers.values():
-        own, near = [labels[point] for point in group], links.among(group)
+        own = [labels[point] for point in group]
+        near = rigidity.among(group)
         bones += [(group[first], group[second]) for first, second in bones_of(own, near, marker_set)]
-        for point, side, part in zip(group, *marker_places(own, near), strict=True):
-            sides[point], parts[point] = side, part
+        for point, side, part in zip(group, *marker_sides_and_parts(own, near), strict=True):
+            sides[point] = side
+            parts[point] = part
     for group in props.values():
-        near = links.among(group)
+        near = rigidity.among(group)
         bones += [(group[first], group[second]) for first, second in inferred_bones(near)]
     return Body(_as_subjects(dancers), _as_subjects(props), tuple(bones), tuple(sides), tuple(parts))
 
 
-def _skeleton_body(groups: Groups, labels: Sequence[Label], parents: Sequence[int], sample: Array) -> Body:
+def _skeleton_body(
+    groups: Groups, labels: Sequence[ParsedName], parents: Sequence[int], sample: Array
+) -> Body:
     """A root that only holds the body's place on the floor is no part of the dancer."""
-    sides, parts = joint_places(labels, parents)
-    lengths = np.nan_to_num(median(np.linalg.norm(sample - sample[:, list(parents)], axis=2)))
-    holders = set()
+    sides, parts = joint_sides_and_parts(labels, parents)
+    lengths = bone_lengths(sample, parents)
+    floor_roots = set()
     for joint, parent in enumerate(parents):
         children = [child for child, above in enumerate(parents) if above == joint]
-        if (parent < 0 or parent in holders) and len(children) == 1:
+        if (parent < 0 or parent in floor_roots) and len(children) == 1:
             below = labels[children[0]].landmark
-            if below and below.name == "pelvis" and (lengths[children[0]] > 0 or parent in holders):
-                holders.add(joint)
-    dancers = {name or SOLO: [p for p in group if p not in holders] for name, group in groups.items()}
+            if below and below.name == "pelvis" and (lengths[children[0]] > 0 or parent in floor_roots):
+                floor_roots.add(joint)
+    dancers = {
+        name or SOLO: [joint for joint in group if joint not in floor_roots] for name, group in groups.items()
+    }
     if len(dancers) == 1:  # a rig's prefix, such as mixamorig, names no one
         dancers = {SOLO: next(iter(dancers.values()))}
     bones = tuple(
-        (parent, joint) for joint, parent in enumerate(parents) if parent >= 0 and parent not in holders
+        (parent, joint) for joint, parent in enumerate(parents) if parent >= 0 and parent not in floor_roots
     )
     return Body(_as_subjects(dancers), (), bones, tuple(sides), tuple(parts))
 
@@ -198,10 +226,12 @@ def _point_names(names: Sequence[str], bare: Sequence[str], body: Body) -> tuple
     result = list(names)
     for subject in body.dancers + body.props:
         alone = len(body.dancers) == 1 and subject is body.dancers[0]
-        kept = len({names[point].rpartition(":")[0] for point in subject.points}) > 1
+        prefixes = {names[point].rpartition(":")[0] for point in subject.points}
         for point in subject.points:
-            if alone:
-                result[point] = names[point].replace(":", "_") if kept else bare[point]
-            else:
+            if not alone:
                 result[point] = f"{subject.name}:{bare[point] or f'*{point}'}"
+            elif len(prefixes) > 1:  # they name the limbs' clusters
+                result[point] = names[point].replace(":", "_")
+            else:
+                result[point] = bare[point]
     return unique(result)

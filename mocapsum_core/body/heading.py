@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from mocapsum_core.body.geometry import diameters, distances, sample_frames
 from mocapsum_core.body.model import Body, Subject, UpAxis
-from mocapsum_core.body.sampling import Array, diameters, distances, quantiles, sample_frames
+from mocapsum_core.util.arrays import Array, nan_quantiles
 from mocapsum_core.util.progress import blocks
 
 UP_AXES: tuple[UpAxis, ...] = ("+Z", "+Y", "+X", "-Z", "-Y", "-X")
@@ -46,7 +47,7 @@ def upright(positions: Array, up_axis: UpAxis) -> Array:
 def body_size(positions: Array, dancer: Subject) -> float:
     """Metres between the dancer's two farthest points in a usual pose: about their height."""
     sizes = diameters(sample_frames(positions, dancer.points))
-    return (float(np.median(sizes)) if len(sizes) else 0.0) or USUAL_SIZE
+    return float(np.median(sizes)) if len(sizes) else USUAL_SIZE
 
 
 def facing(positions: Array, body: Body, dancer: Subject) -> Array:
@@ -80,8 +81,10 @@ def _across(body: Body, points: list[int]) -> tuple[list[int], list[int]] | None
     roots = {
         limb for limb, other in pairs if body.sides[other] == "centre" and parts[limb] in ("arms", "legs")
     }
-    for chosen in ([point for point in points if parts[point] == "torso" or point in roots], points):
-        left, right = ([point for point in chosen if body.sides[point] == side] for side in ("left", "right"))
+    trunk = [point for point in points if parts[point] == "torso" or point in roots]
+    for chosen in (trunk, points):
+        left = [point for point in chosen if body.sides[point] == "left"]
+        right = [point for point in chosen if body.sides[point] == "right"]
         if left and right:
             return left, right
     return None
@@ -89,6 +92,8 @@ def _across(body: Body, points: list[int]) -> tuple[list[int], list[int]] | None
 
 def _widest_pair(positions: Array, points: list[int]) -> tuple[list[int], list[int]]:
     """The two points whose level distance is large and steadiest."""
-    low, high = quantiles(distances(sample_frames(positions, points) * [1, 1, 0]), [0.1, 0.9])
-    first, second = np.unravel_index(np.nan_to_num(low / (high - low + 0.02)).argmax(), low.shape)
+    from_above = sample_frames(positions, points) * [1, 1, 0]
+    low, high = nan_quantiles(distances(from_above), [0.1, 0.9])
+    steadiness = np.nan_to_num(low / (high - low + 0.02))
+    first, second = np.unravel_index(steadiness.argmax(), steadiness.shape)
     return [points[first]], [points[second]]

@@ -7,8 +7,8 @@ from functools import cache
 from importlib.resources import files
 from itertools import pairwise
 
-from mocapsum_core.body.model import Side
-from mocapsum_core.body.names import Label, anatomy
+from mocapsum_core.body.model import OPPOSITE, Side
+from mocapsum_core.body.names import ParsedName, anatomy
 
 Bone = tuple[int, int]
 Key = tuple[Side, str]
@@ -32,16 +32,17 @@ def marker_sets() -> dict[str, MarkerSet]:
     """By the name that `--skeleton` takes."""
     found = {}
     for file in sorted((files("mocapsum_resources") / "marker_sets").iterdir(), key=lambda file: file.name):
-        name = file.name.removesuffix(".toml")
-        if name not in ("anatomy", file.name):
+        if file.name.endswith(".toml") and file.name != "anatomy.toml":
+            name = file.name.removesuffix(".toml")
             entry = tomllib.loads(file.read_text(encoding="utf-8"))
             order = tuple(entry.pop("order", "").split())
-            found[name] = MarkerSet(name, bones=tuple(entry.pop("bones")), order=order, **entry)
+            bones = tuple(entry.pop("bones"))
+            found[name] = MarkerSet(name, bones=bones, order=order, **entry)
     return found
 
 
-def best_set(labels: Sequence[Label]) -> MarkerSet | None:
-    """Of the sets whose telling points are here, the one whose bones reach the most points."""
+def best_set(labels: Sequence[ParsedName]) -> MarkerSet | None:
+    """Of the sets whose `needs` are here, the one whose bones reach the most points."""
     points = _by_stem(labels)
     fitting = [
         each
@@ -51,12 +52,12 @@ def best_set(labels: Sequence[Label]) -> MarkerSet | None:
     return max(fitting, key=lambda each: len(joined_points(set_bones(each, labels))), default=None)
 
 
-def set_bones(marker_set: MarkerSet, labels: Sequence[Label]) -> list[Bone]:
+def set_bones(marker_set: MarkerSet, labels: Sequence[ParsedName]) -> list[Bone]:
     return _chain_bones(marker_set.bones, _by_stem(labels))
 
 
-def landmark_bones(labels: Sequence[Label]) -> list[Bone]:
-    """A figure through the point that best stands for each landmark, for any set with anatomical names."""
+def landmark_bones(labels: Sequence[ParsedName]) -> list[Bone]:
+    """A stick figure through the point that best stands for each landmark, where names are anatomical."""
     points: dict[Key, int] = {}
     for point in sorted(range(len(labels)), key=lambda point: labels[point].rank):
         if landmark := labels[point].landmark:
@@ -68,13 +69,14 @@ def joined_points(bones: Iterable[Bone]) -> set[int]:
     return {point for bone in bones for point in bone}
 
 
-def _by_stem(labels: Sequence[Label]) -> dict[Key, int]:
+def _by_stem(labels: Sequence[ParsedName]) -> dict[Key, int]:
     return {(label.side, label.stem): point for point, label in reversed(list(enumerate(labels)))}
 
 
 def _find(word: str, side: Side, points: Mapping[Key, int]) -> int | None:
+    """The point of the first choice in `a|b` that is there. `~` is this side and `^` the other."""
+    sides: dict[str, Side] = {"~": side, "^": OPPOSITE[side]}
     for choice in word.split("|"):
-        sides: dict[str, Side] = {"~": side, "^": _SIDES[side == "left"]}
         key = (sides[choice[0]], choice[1:]) if choice[0] in sides else ("centre", choice)
         if key in points:
             return points[key]
@@ -88,8 +90,8 @@ def _chain_bones(chains: Iterable[str], points: Mapping[Key, int]) -> list[Bone]
         for side in _SIDES:
             if unless and _find(unless, side, points) is not None:
                 continue
-            found = [point for word in words.split() if (point := _find(word, side, points)) is not None]
-            for bone in pairwise(found):
+            found = [_find(word, side, points) for word in words.split()]
+            for bone in pairwise(point for point in found if point is not None):
                 if bone[0] != bone[1]:
                     bones.setdefault(frozenset(bone), bone)
     return list(bones.values())

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Side = Literal["left", "right", "centre"]
+OPPOSITE: dict[Side, Side] = {"left": "right", "right": "left", "centre": "centre"}
 Part = Literal["head", "torso", "arms", "legs", "detail", "unknown"]
 """`detail` is fingers, eyes and end sites: drawn, but of little weight in a pose."""
 
@@ -12,6 +13,8 @@ UpAxis = Literal["+X", "-X", "+Y", "-Y", "+Z", "-Z"]
 
 @dataclass(frozen=True)
 class Subject:
+    """A dancer or a prop."""
+
     name: str
     points: tuple[int, ...]
 

@@ -17,8 +17,8 @@ _UNLABELLED = re.compile(
 )
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_A-Za-z]+")
 _SIDE_WORDS: dict[str, Side] = {"l": "left", "left": "left", "r": "right", "right": "right"}
-_OTHER = {"l": "r", "r": "l"}
-_LONGEST = 200
+_OTHER_SIDE = {"l": "r", "r": "l"}
+LONGEST_NAME = 200
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,9 @@ class Landmark:
 
 
 @dataclass(frozen=True)
-class Label:
+class ParsedName:
+    """What one point's name says."""
+
     side: Side
     stem: str
     """The name in lower case, without its side or punctuation."""
@@ -72,7 +74,7 @@ def _landmark_of(stem: str) -> tuple[Landmark | None, int]:
 
 
 def is_unlabelled(name: str) -> bool:
-    return bool(_UNLABELLED.fullmatch(name.rpartition(":")[2].strip()))
+    return bool(_UNLABELLED.fullmatch(without_subject(name).strip()))
 
 
 def letter(index: int) -> str:
@@ -93,29 +95,38 @@ def unique(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(taken)
 
 
-def labels_of(names: Sequence[str]) -> list[Label]:
+def parse_names(names: Sequence[str]) -> list[ParsedName]:
     """For one subject's points, since a lone L or R is a side only if the other side is there too."""
-    spelled = [
-        [word.lower() for word in _WORDS.findall(name[-_LONGEST:].rpartition(":")[2])] for name in names
-    ]
-    while decoration := _decoration(spelled):
-        spelled = [words[words[:1] == [decoration] and len(words) > 1 :] for words in spelled]
+    spelled = [_words(name) for name in names]
+    while prefix := _common_prefix(spelled):
+        spelled = [words[1:] if len(words) > 1 and words[0] == prefix else words for words in spelled]
     joined = {"".join(words) for words in spelled}
     sided = [_side_and_stem(words, joined) for words in spelled]
-    return [Label(side, stem, *_landmark_of(_unambiguous(side, stem))) for side, stem in sided]
+    return [ParsedName(side, stem, *_landmark_of(_unambiguous(side, stem))) for side, stem in sided]
+
+
+def without_subject(name: str) -> str:
+    """`LFHD` of `Anna:LFHD`."""
+    return name.rpartition(":")[2]
+
+
+def _words(name: str) -> list[str]:
+    return [word.lower() for word in _WORDS.findall(without_subject(name[-LONGEST_NAME:]))]
 
 
 def _unambiguous(side: Side, stem: str) -> str:
     """T1 and S1 are vertebrae, but RT1 and RS1 are markers of the thigh and shank."""
-    cluster = side != "centre" and re.fullmatch(r"[ts]\d+", stem)
-    return {"t": "thigh", "s": "shank"}[stem[0]] if cluster else stem
+    if side != "centre" and re.fullmatch(r"[ts]\d+", stem):
+        return "thigh" if stem[0] == "t" else "shank"
+    return stem
 
 
-def _decoration(spelled: list[list[str]]) -> str | None:
+def _common_prefix(spelled: list[list[str]]) -> str | None:
     """A word that starts most names, such as `Bip01` or a performer's, says nothing about any."""
     starts = Counter(words[0] for words in spelled if len(words) > 1 and words[0] not in _SIDE_WORDS)
     common = [word for word, count in starts.items() if count > max(3, 0.6 * len(spelled)) and word != "face"]
-    return next(iter(common or {"body", "pose"}.intersection(starts)), None)
+    always = [word for word in ("body", "pose") if word in starts]
+    return next(iter(common + always), None)
 
 
 def _side_and_stem(words: list[str], all_names: set[str]) -> tuple[Side, str]:
@@ -128,18 +139,18 @@ def _side_and_stem(words: list[str], all_names: set[str]) -> tuple[Side, str]:
     if spelled_out := re.fullmatch(r"(left|right)(.+)|(.+)(left|right)", whole):
         return _SIDE_WORDS[spelled_out[1] or spelled_out[4]], spelled_out[2] or spelled_out[3]
     first, last = whole[:1], whole[-1:]
-    if first in _OTHER and _OTHER[first] + whole[1:] in all_names:
+    if first in _OTHER_SIDE and _OTHER_SIDE[first] + whole[1:] in all_names:
         return _SIDE_WORDS[first], whole[1:]
-    if last in _OTHER and whole[:-1] + _OTHER[last] in all_names:
+    if last in _OTHER_SIDE and whole[:-1] + _OTHER_SIDE[last] in all_names:
         return _SIDE_WORDS[last], whole[:-1]
-    if first in _OTHER and _landmark_of(whole[1:])[0] and not _landmark_of(whole)[0]:
+    if first in _OTHER_SIDE and _landmark_of(whole[1:])[0] and not _landmark_of(whole)[0]:
         return _SIDE_WORDS[first], whole[1:]
     return "centre", whole
 
 
 def derived_points(names: Sequence[str]) -> set[int]:
     """Points that a model computed, such as the tips of a segment's axes."""
-    plain = [name.rpartition(":")[2].lower() for name in names]
+    plain = [without_subject(name).lower() for name in names]
     present = set(plain)
     found = set()
     for rule in anatomy()["derived"]:

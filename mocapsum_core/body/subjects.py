@@ -6,13 +6,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mocapsum_core.body.names import Label, labels_of
-from mocapsum_core.body.rigidity import Rigidity, pieces, spanning_bones
-from mocapsum_core.body.sampling import Array, centres, diameters, median, quantiles
+from mocapsum_core.body.geometry import centres, diameters, usual_extent
+from mocapsum_core.body.names import ParsedName, parse_names
+from mocapsum_core.body.rigidity import Rigidity, connected_components, spanning_bones
+from mocapsum_core.util.arrays import Array, nan_median, nan_quantiles
 
 Groups = dict[str, list[int]]
 
-_FEWEST = 6
+_FEWEST_POINTS = 6
 """Points that can be a dancer of their own."""
 _TAGGED = (
     re.compile(r"(?P<tag>.+?)[_. -](?P<name>.+)"),
@@ -20,22 +21,25 @@ _TAGGED = (
     re.compile(r"(?P<name>.+)[_. -](?P<tag>[^_. -]+)"),
     re.compile(r"(?P<name>.+)(?P<tag>\d)"),
 )
-# In metres.
-_REACH, _SLACK, _RIGID, _STILL, _TALL = 0.75, 0.25, 0.015, 0.004, 1.05
+_NEIGHBOUR_M = 0.75
+_MOST_STRETCH_M = 0.25
+"""Points are of one body if a chain of neighbours joins them, whose distances vary by less than this."""
+_RIGID_M = 0.015
+_STILL_M = 0.004
+_SHORTEST_DANCER_M = 1.05
 
 
-def by_name(sample: Array, names: Sequence[str], points: Sequence[int]) -> tuple[Groups, list[str]]:
+def group_by_name(sample: Array, names: Sequence[str], points: Sequence[int]) -> tuple[Groups, list[str]]:
     """Groups by prefix, by tags (`P1_Hip`, `LFHD-1`) or by repeats; and the names without those."""
     groups: Groups = {}
     bare = list(names)
     for point in points:
-        prefix, _, bare[point] = (part.strip() for part in names[point].rpartition(":"))
-        groups.setdefault(prefix, []).append(point)
+        prefix, _, name = names[point].rpartition(":")
+        bare[point] = name.strip()
+        groups.setdefault(prefix.strip(), []).append(point)
     if len(groups) == 1:
-        for tagged in (
-            *(_tags(pattern, bare, points) for pattern in _TAGGED),
-            _repeats(sample, bare, points),
-        ):
+        readings = [_tags(pattern, bare, points) for pattern in _TAGGED]
+        for tagged in (*readings, _repeats(sample, bare, points)):
             found: Groups = {}
             for point, (tag, _) in tagged.items():
                 found.setdefault(tag, []).append(point)
@@ -48,11 +52,12 @@ def by_name(sample: Array, names: Sequence[str], points: Sequence[int]) -> tuple
 def _tags(
     pattern: re.Pattern[str], names: Sequence[str], points: Sequence[int]
 ) -> dict[int, tuple[str, str]]:
+    """Each point's tag and the rest of its name. A tag that few points have is none."""
     matches = {point: pattern.fullmatch(names[point][:100]) for point in points}
     sizes = Counter(match["tag"] for match in matches.values() if match)
     return {
         point: (match["tag"], match["name"])
-        if match and sizes[match["tag"]] >= _FEWEST
+        if match and sizes[match["tag"]] >= _FEWEST_POINTS
         else ("", names[point])
         for point, match in matches.items()
     }
@@ -65,23 +70,22 @@ def _repeats(sample: Array, names: Sequence[str], points: Sequence[int]) -> dict
         copies.setdefault(names[point], []).append(point)
     count = max(map(len, copies.values()))
     full = [each for each in copies.values() if len(each) == count]
-    if count < 2 or len(full) < _FEWEST:
+    if count < 2 or len(full) < _FEWEST_POINTS:
         return {}
     middle = centres(sample[:, [each[0] for each in full]])
-    hub = min(full, key=lambda each: _usual_distance(sample[:, each[0]], middle))
+    hub = min(full, key=lambda each: float(_usual_distance(sample[:, each[0]], middle)))
     owners = {}
     for name, each in copies.items():
-        apart = np.nan_to_num(
-            median(np.linalg.norm(sample[:, each, None] - sample[:, None, hub], axis=-1)), nan=np.inf
-        )
+        apart = _usual_distance(sample[:, each, None], sample[:, None, hub])
         nearest = apart.argmin(axis=1).tolist()
         order = nearest if len(set(nearest)) == len(each) else range(len(each))
         owners.update({point: (str(owner + 1), name) for point, owner in zip(each, order, strict=True)})
     return dict(sorted(owners.items()))
 
 
-def _usual_distance(first: Array, second: Array) -> float:
-    return float(np.nan_to_num(median(np.linalg.norm(first - second, axis=-1)), nan=np.inf))
+def _usual_distance(first: Array, second: Array) -> Array:
+    """Infinite for points that are never seen together."""
+    return np.nan_to_num(nan_median(np.linalg.norm(first - second, axis=-1)), nan=np.inf)
 
 
 def _are_partners(sample: Array, groups: Groups, names: Sequence[str]) -> bool:
@@ -90,84 +94,87 @@ def _are_partners(sample: Array, groups: Groups, names: Sequence[str]) -> bool:
         return False
     first, second = sorted(groups.values(), key=len)[-2:]
     shared = {names[point] for point in first} & {names[point] for point in second}
-    if len(shared) < max(_FEWEST, 0.7 * len(first)):
+    if len(shared) < max(_FEWEST_POINTS, 0.7 * len(first)):
         return False
-    if not {"left", "right"} <= {label.side for label in labels_of(sorted(shared))}:
+    if not {"left", "right"} <= {label.side for label in parse_names(sorted(shared))}:
         return False
     sizes = diameters(sample[:, first])
     apart = _usual_distance(centres(sample[:, first]), centres(sample[:, second]))
-    return bool(len(sizes)) and apart > 0.1 * float(np.median(sizes))
+    return bool(len(sizes)) and float(apart) > 0.1 * float(np.median(sizes))
 
 
-def is_body(labels: Sequence[Label], links: Rigidity) -> bool:
-    """Named like a body, or with many points that do not move as one. `links` is in metres."""
+def is_body(labels: Sequence[ParsedName], rigidity: Rigidity) -> bool:
+    """Named like a body, or with many points that do not move as one. `rigidity` is in metres."""
     if len({label.landmark.name for label in labels if label.landmark}) >= 4:
         return True
-    stretch = links.stretch[np.isfinite(links.stretch)]
-    return len(labels) >= 2 * _FEWEST and len(stretch) > 0 and float(np.quantile(stretch, 0.75)) > _RIGID
+    stretch = rigidity.stretch[np.isfinite(rigidity.stretch)]
+    return (
+        len(labels) >= 2 * _FEWEST_POINTS
+        and len(stretch) > 0
+        and float(np.quantile(stretch, 0.75)) > _RIGID_M
+    )
 
 
-def by_motion(
-    sample: Array, labels: Sequence[Label], links: Rigidity
+def group_by_motion(
+    sample: Array, labels: Sequence[ParsedName], rigidity: Rigidity
 ) -> tuple[list[list[int]], list[list[int]]]:
     """The dancers and the props in one group of upright points, in metres."""
-    fixed = _fixtures(sample, labels, links)
+    fixed = _fixtures(sample, labels, rigidity)
     rest = sorted(set(range(len(labels))) - set(fixed))
-    near = links.among(rest)
-    bones = [b for b in spanning_bones(near.cost) if near.length[b] < _REACH and near.stretch[b] < _SLACK]
-    parts = [[rest[index] for index in piece] for piece in pieces(len(rest), bones)]
+    near = rigidity.among(rest)
+    neighbours = (near.length < _NEIGHBOUR_M) & (near.stretch < _MOST_STRETCH_M)
+    bones = [bone for bone in spanning_bones(near.cost) if neighbours[bone]]
+    parts = [[rest[index] for index in piece] for piece in connected_components(len(rest), bones)]
     named = [point for point in rest if labels[point].landmark]
-    if len(named) >= _FEWEST and len(named) >= len(rest) / 2:
+    if len(named) >= _FEWEST_POINTS and len(named) >= len(rest) / 2:
         bodies = [[point for part in parts if not set(named).isdisjoint(part) for point in part]]
     else:
-        tall = [part for part in parts if len(part) >= _FEWEST and _height(sample[:, part]) > _TALL]
-        tall = [part for part in tall if is_body([labels[p] for p in part], links.among(part))]
-        bodies = [body for part in tall for body in _unlinked(sample, links, part)]
-    if not bodies:
-        return [rest], [fixed] if fixed else []
+        tall = [part for part in parts if _could_be_dancer(sample[:, part])]
+        tall = [part for part in tall if is_body([labels[point] for point in part], rigidity.among(part))]
+        bodies = [body for part in tall for body in _split_partners(sample, rigidity, part)]
     props = [fixed] if fixed else []
-    cost = links.cost
-    for part in (part for part in parts if not any(part[0] in body for body in bodies)):
-        if len(part) >= 3 and np.all(links.among(part).stretch < _RIGID):
+    if not bodies:
+        return [rest], props
+    loose = [part for part in parts if not any(part[0] in body for body in bodies)]
+    for part in loose:
+        if len(part) >= 3 and np.all(rigidity.among(part).stretch < _RIGID_M):
             props.append(part)
         else:
-            min(bodies, key=lambda body: cost[np.ix_(part, body)].min()).extend(part)
+            nearest = min(bodies, key=lambda body: rigidity.cost[np.ix_(part, body)].min())
+            nearest.extend(part)
     return [sorted(body) for body in bodies], props
 
 
-def _fixtures(sample: Array, labels: Sequence[Label], links: Rigidity) -> list[int]:
+def _fixtures(sample: Array, labels: Sequence[ParsedName], rigidity: Rigidity) -> list[int]:
     """Unnamed points that stand still while most move, and are not joined to them as a planted foot is."""
-    low, high = quantiles(sample, [0.05, 0.95])
+    low, high = nan_quantiles(sample, [0.05, 0.95])
     travel = np.nan_to_num(np.linalg.norm(high - low, axis=1), nan=np.inf)
-    if float(np.median(travel)) < 25 * _STILL:
+    if float(np.median(travel)) < 25 * _STILL_M:
         return []
-    still = (travel < _STILL) & np.array([not label.landmark for label in labels])
-    attached = ((links.stretch < 2 * _RIGID) & (links.length < _REACH))[:, ~still].any(axis=1)
+    still = (travel < _STILL_M) & np.array([not label.landmark for label in labels])
+    attached = ((rigidity.stretch < 2 * _RIGID_M) & (rigidity.length < _NEIGHBOUR_M))[:, ~still].any(axis=1)
     return np.flatnonzero(still & ~attached).tolist()
 
 
-def _height(sample: Array) -> float:
-    heights = sample[..., 2]
-    return float(np.nan_to_num(median(np.fmax.reduce(heights, axis=1) - np.fmin.reduce(heights, axis=1))))
+def _could_be_dancer(sample: Array) -> bool:
+    return sample.shape[1] >= _FEWEST_POINTS and float(usual_extent(sample[..., 2])) > _SHORTEST_DANCER_M
 
 
-def _unlinked(sample: Array, links: Rigidity, points: list[int]) -> list[list[int]]:
-    """Parts dancers who hold on to each other, at the link that leaves two of the most equal, full height."""
-    if not 2 * _FEWEST <= len(points) <= 300:
+def _split_partners(sample: Array, rigidity: Rigidity, points: list[int]) -> list[list[int]]:
+    """Separate dancers who hold each other: cut the spanning tree into the most equal two bodies."""
+    if not 2 * _FEWEST_POINTS <= len(points) <= 300:
         return [points]
-    cost = links.among(points).cost
+    cost = rigidity.among(points).cost
     bones = spanning_bones(cost)
-    beyond = [[index] for index in range(len(points))]
+    subtree = [[index] for index in range(len(points))]
     cuts = []
     for parent, child in reversed(bones):
-        beyond[parent] += beyond[child]
-        one = sorted(points[index] for index in beyond[child])
+        subtree[parent] += subtree[child]
+        one = sorted(points[index] for index in subtree[child])
         other = sorted(set(points) - set(one))
-        if (
-            min(len(one), len(other)) >= _FEWEST
-            and min(_height(sample[:, one]), _height(sample[:, other])) > _TALL
-        ):
+        if _could_be_dancer(sample[:, one]) and _could_be_dancer(sample[:, other]):
             cuts.append((abs(len(one) - len(other)), -cost[parent, child], other, one))
     if not cuts:
         return [points]
-    return [body for half in min(cuts)[2:] for body in _unlinked(sample, links, half)]
+    _, _, first, second = min(cuts)
+    return _split_partners(sample, rigidity, first) + _split_partners(sample, rigidity, second)

@@ -4,6 +4,8 @@ import re
 
 UNITS = {"mm": 0.001, "cm": 0.01, "dm": 0.1, "m": 1.0, "in": 0.0254, "ft": 0.3048, "cmu": 0.0254 / 0.45}
 """Metres in each. A unit may also be written as that number."""
+SMALLEST_UNIT_M = 1e-9
+LARGEST_UNIT_M = 1e6
 
 _SPELLINGS = {
     "mm": "mm|milli(m.*)?",
@@ -26,7 +28,7 @@ def known_unit(text: str) -> str | None:
         metres = float(text)
     except ValueError:
         return None
-    return unit_name(metres) if 1e-9 <= metres <= 1e6 else None
+    return unit_name(metres) if SMALLEST_UNIT_M <= metres <= LARGEST_UNIT_M else None
 
 
 def unit_name(metres: float) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from mocapsum_core.body.heading import body_size, upright
 from mocapsum_core.body.model import Subject
-from mocapsum_core.body.names import labels_of
+from mocapsum_core.body.names import parse_names
 from mocapsum_core.cleaning.pipeline import Cleaned
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.algebra import principal_axes
@@ -187,7 +187,7 @@ def _mirror(names: list[list[str]]) -> Array:
     partners: list[int] = []
     signs = []
     for points in names:
-        labels = [(label.side, label.stem) for label in labels_of(points)]
+        labels = [(label.side, label.stem) for label in parse_names(points)]
         opposites = [(_OTHER_SIDE[side], stem) for side, stem in labels]
         paired = [
             labels.index(opposite) if opposite != label and opposite in labels else place

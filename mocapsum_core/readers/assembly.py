@@ -8,7 +8,7 @@ import numpy as np
 from mocapsum_core.body.description import describe
 from mocapsum_core.body.heading import UP_AXES, up_axis_named
 from mocapsum_core.body.marker_sets import marker_sets
-from mocapsum_core.body.names import labels_of, unique
+from mocapsum_core.body.names import parse_names, unique
 from mocapsum_core.body.units import UNITS, known_unit, metres_per_unit
 from mocapsum_core.errors import MissingOption, MocapError
 from mocapsum_core.project.settings import LoadOptions
@@ -123,7 +123,9 @@ def _may_rest_at_origin(positions: Array, capture: Capture) -> Array:
     """For each point. Poses are often stored relative to the pelvis."""
     if not capture.zeros_are_gaps:
         return np.ones(positions.shape[1], bool)
-    pelvis = [bool(label.landmark and label.landmark.name == "pelvis") for label in labels_of(capture.names)]
+    pelvis = [
+        bool(label.landmark and label.landmark.name == "pelvis") for label in parse_names(capture.names)
+    ]
     return np.asarray(np.array(pelvis) & ~positions[:: len(positions) // 100 + 1].any(axis=(0, 2)))
 
 

@@ -1,7 +1,7 @@
 """Small operations on NumPy arrays: runs of equal values, picking rows, and quantiles that skip gaps."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,7 +56,9 @@ def nearest_true(flags: Array) -> Array:
     return np.asarray(flagged[np.searchsorted((flagged[1:] + flagged[:-1]) / 2, np.arange(len(flags)))])
 
 
-def nan_quantiles(values: Array, shares: Sequence[float], axis: int = 0) -> Array:
+def nan_quantiles(
+    values: Array, shares: Sequence[float], axis: int = 0, method: Literal["linear", "nearest"] = "linear"
+) -> Array:
     """(shares, ...): as `numpy.nanquantile`, but far faster along a short axis.
 
     Infinity is left out as NaN is. Where nothing else is left, the result is NaN, without a warning.
@@ -68,6 +70,8 @@ def nan_quantiles(values: Array, shares: Sequence[float], axis: int = 0) -> Arra
         return np.full((len(shares), *ordered.shape[1:]), np.nan)
     last = np.maximum(np.isfinite(ordered).sum(0) - 1, 0)
     ranks = np.multiply.outer(shares, last)
+    if method == "nearest":
+        ranks = np.rint(ranks)
     below = np.take_along_axis(ordered, np.floor(ranks).astype(np.intp), 0)
     above = np.take_along_axis(ordered, np.ceil(ranks).astype(np.intp), 0)
     return np.asarray(below + (ranks % 1).astype(ordered.dtype) * (above - below))

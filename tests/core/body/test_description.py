@@ -7,8 +7,8 @@ import mocapsum_core as ms
 from mocapsum_core.body.description import describe
 from mocapsum_core.body.heading import UP_AXES, upright_matrix
 from mocapsum_core.body.marker_sets import best_set, joined_points, marker_sets, set_bones
-from mocapsum_core.body.names import labels_of
-from mocapsum_core.body.rigidity import pieces
+from mocapsum_core.body.names import parse_names
+from mocapsum_core.body.rigidity import connected_components
 from support.capture_files import BONES, NAMES, walker
 
 COUNT = len(NAMES)
@@ -54,7 +54,7 @@ def test_floor_work_does_not_turn_the_room():
     ],
 )
 def test_what_a_name_says(name, side, part):
-    (label,) = labels_of([name])
+    (label,) = parse_names([name])
     assert (label.side, label.landmark.part) == (side, part)
 
 
@@ -79,11 +79,11 @@ SUIT += "~WristOut ~WristIn ~HandOut ~KneeOut ~AnkleOut "
     ],
 )
 def test_a_known_set_is_recognised_and_joins_all_its_points(name, points):
-    labels = labels_of(points)
+    labels = parse_names(points)
     assert best_set(labels).name == name
     bones = set_bones(marker_sets()[name], labels)
     assert len(joined_points(bones)) == len(points)
-    assert len(pieces(len(points), bones)) == 1
+    assert len(connected_components(len(points), bones)) == 1
 
 
 def test_limbs_are_inferred_in_spite_of_gaps_ghosts_and_swaps():
@@ -95,7 +95,7 @@ def test_limbs_are_inferred_in_spite_of_gaps_ghosts_and_swaps():
     bones = describe(points, ANONYMOUS[:COUNT]).body.bones
     found = {frozenset(NAMES[point] for point in bone) for bone in bones}
     assert {bone for bone in BONES if not bone & {"Hips", "Neck"}} <= found
-    assert len(pieces(COUNT, bones)) == 1
+    assert len(connected_components(COUNT, bones)) == 1
     assert len(found) <= len(BONES) + 3
 
 

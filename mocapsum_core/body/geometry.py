@@ -1,12 +1,11 @@
-"""A few frames that stand for a whole take, and statistics of them that ignore gaps."""
+"""A few frames that stand for a whole take, and measurements of them that skip gaps."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from mocapsum_core.util.arrays import Array, nan_median
+
 SAMPLE_FRAMES = 120
 _MAX_PAIRS = 4_000_000
 
@@ -15,20 +14,23 @@ def sample_frames(positions: Array, points: Sequence[int] | None = None) -> Arra
     """(frames, points, 3) float64, spread over the frames in which most of the points are seen."""
     columns = np.arange(positions.shape[1]) if points is None else np.asarray(points, int)
     wanted = int(np.clip(_MAX_PAIRS // max(len(columns), 1) ** 2, 8, SAMPLE_FRAMES))
+    # Look harder only if nothing is seen in the frames tried so far.
     for tried in (4 * wanted, 200 * wanted, len(positions)):
         rows = _spread(len(positions), tried)
         counts = np.isfinite(positions[rows[:, None], columns, 0]).sum(axis=1)
         if counts.any():
             rows = rows[counts >= counts.max() / 2]
             break
-    return np.asarray(positions[rows[_spread(len(rows), wanted)][:, None], columns], float)
+    rows = rows[_spread(len(rows), wanted)]
+    return np.asarray(positions[rows[:, None], columns], float)
 
 
 def _spread(length: int, count: int) -> Array:
     """Steps of the golden ratio, which no repeating movement keeps time with."""
     if length <= count:
         return np.arange(length)
-    return np.unique(((np.arange(count) * 0.6180339887 + 0.5) % 1 * length).astype(int))
+    shares = (np.arange(count) * 0.6180339887 + 0.5) % 1
+    return np.unique((shares * length).astype(int))
 
 
 def distances(sample: Array) -> Array:
@@ -43,17 +45,20 @@ def diameters(sample: Array) -> Array:
     return np.asarray(widest[widest > 0])
 
 
-def quantiles(values: Array, shares: Sequence[float]) -> Array:
-    """Along the first axis, ignoring NaN; NaN where there is nothing else. Far faster than `nanquantile`."""
-    if not len(values):
-        return np.full((len(shares), *values.shape[1:]), np.nan)
-    last = np.maximum(np.isfinite(values).sum(axis=0) - 1, 0)
-    ranks = np.rint(np.multiply.outer(shares, last)).astype(int)
-    return np.take_along_axis(np.sort(values, axis=0), ranks, axis=0)
+def extents(coordinates: Array) -> Array:
+    """The range over the points that are seen, of (frames, points, ...) coordinates."""
+    return np.asarray(np.fmax.reduce(coordinates, axis=1) - np.fmin.reduce(coordinates, axis=1))
 
 
-def median(values: Array) -> Array:
-    return np.asarray(quantiles(values, [0.5])[0])
+def usual_extent(coordinates: Array) -> Array:
+    """The median of `extents` over the frames; 0 where nothing is seen."""
+    return np.nan_to_num(nan_median(extents(coordinates)))
+
+
+def bone_lengths(sample: Array, parents: Sequence[int]) -> Array:
+    """(joints,): the usual distance of each joint from its parent. It means nothing for a root."""
+    lengths = np.linalg.norm(sample - sample[:, list(parents)], axis=2)
+    return np.nan_to_num(nan_median(lengths))
 
 
 def centres(sample: Array) -> Array:
