@@ -31,7 +31,8 @@ MOST_COMPARISONS = 12
 
 
 def write_report(job: ExportJob) -> list[Path]:
-    take, project = job.take, job.project
+    take = job.take
+    project = job.project
 
     def stage(start: float, stop: float) -> ExportJob:
         return replace(job, progress=portion(job.progress, start, stop))
@@ -39,7 +40,9 @@ def write_report(job: ExportJob) -> list[Path]:
     cleaned = clean(take, project.corrections, stage(0, 0.3).progress)
     motion = motion_curve(take, cleaned, stage(0.3, 0.4).progress)
     drawn = cleaned if job.options["cleaned"] else None
-    columns = job.options["per_row"] or (8 if take.kind != "features" and len(take.body.dancers) < 2 else 6)
+    dancers = len(take.body.dancers)
+    wide_pictures = take.kind == "features" or dancers > 1
+    columns = job.options["per_row"] or (6 if wide_pictures else 8)
     board = Storyboard(take, project, view_of(job), cleaned=drawn, columns=columns, bare=True)
     timeline = timeline_sheet(take.clock, job.lanes, project.vocabulary, motion)
     sections = [
@@ -49,9 +52,9 @@ def write_report(job: ExportJob) -> list[Path]:
         Section("Comparison", list(_comparisons(stage(0.55, 0.95)))),
         Section("Settings", [_lanes_table(job.lanes), _take_table(job)]),
     ]
-    dancers = len(take.body.dancers)
     about = [format_time(take.clock.duration), f"{len(take):,} frames at {take.rate:g} Hz"]
-    about += [f"{dancers} dancers"] * (dancers > 1)
+    if dancers > 1:
+        about.append(f"{dancers} dancers")
     return job.write(render_page(job.options["title"] or take.name, sections, " · ".join(about)))
 
 
@@ -145,22 +148,23 @@ def _comparisons(job: ExportJob) -> Iterator[Block]:
 def _lanes_table(lanes: Sequence[Lane]) -> Table:
     rows = []
     for lane in lanes:
-        maker, settings = lane.author, ""
+        maker = lane.author
+        settings = ""
         if made := lane.provenance:
-            maker = (
-                made.method
-                + f" (mocapsum {made.version})" * bool(made.version)
-                + ", then edited" * lane.edited
-            )
-            settings = ", ".join(
-                f"{name} = {value}" for name, value in made.parameters.items() if value not in (None, "")
-            )
+            maker = f"{made.method} (mocapsum {made.version})" if made.version else made.method
+            if lane.edited:
+                maker += ", then edited"
+            given = {name: value for name, value in made.parameters.items() if value not in (None, "")}
+            settings = ", ".join(f"{name} = {value}" for name, value in given.items())
         rows.append((lane.name, f"{len(lane.standing()):,} {lane.kind}", maker, settings))
     return Table("Lanes", ("Lane", "Holds", "Made by", "Settings"), rows)
 
 
 def _take_table(job: ExportJob) -> Table:
-    take, clock, corrections = job.take, job.take.clock, job.project.corrections
+    take = job.take
+    clock = take.clock
+    corrections = job.project.corrections
+    points = f"{take.positions.shape[1]}, in {take.units}, {take.up_axis} up"
     given = {
         name: value
         for name, value in structs.asdict(job.project.options).items()
@@ -170,7 +174,7 @@ def _take_table(job: ExportJob) -> Table:
         "Files": take.name,
         "Frames": f"{clock.first_frame} to {clock.frame_at(clock.length - 1)}, at {take.rate:g} Hz",
         "Dancers": ", ".join(dancer.name for dancer in take.body.dancers),
-        "Points": f"{take.positions.shape[1]}, in {take.units}, {take.up_axis} up" * (take.kind == "points"),
+        "Points": points if take.kind == "points" else "",
         "Given on opening": ", ".join(f"{name} = {Path(str(value)).name}" for name, value in given.items()),
         "Corrected by hand": ", ".join(name for name, value in structs.asdict(corrections).items() if value),
         "Warnings": " ".join(take.warnings),

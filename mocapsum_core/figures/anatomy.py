@@ -60,7 +60,7 @@ class Anatomy:
         self._sample = sample
         self._parts = body.parts or ("unknown",) * count
         self._sides = body.sides or ("centre",) * count
-        seen = np.isfinite(sample).any(axis=(0, 2))
+        seen = np.asarray(np.isfinite(sample).any(axis=(0, 2)))
         self._points = [point for point in dancer.points if seen[point]]
         self._joined: dict[int, set[int]] = {point: set() for point in self._points}
         self._bones = [(a, b) for a, b in body.bones if a in self._joined and b in self._joined]

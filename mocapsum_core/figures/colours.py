@@ -26,7 +26,7 @@ def label_colour(label: str, vocabulary: Iterable[Label] = ()) -> str:
     # Discovered patterns are lettered and steps numbered: neighbours then never share a colour.
     if lettered := re.fullmatch(r"([A-Z]?)(\d{0,4})", label):
         letter, number = lettered.groups()
-        position = (ord(letter) - ord("A") if letter else 0) + (int(number) - 1 if number else 0)
+        position = ord(letter or "A") - ord("A") + int(number or 1) - 1
     else:
         position = crc32(label.encode(errors="replace"))
     return LABEL_COLOURS[position % len(LABEL_COLOURS)]

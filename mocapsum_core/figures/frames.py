@@ -40,11 +40,26 @@ class FeatureArtist:
         values = np.clip((self._features[index, self._channels] - self._usual) / self._reach, -1, 1)
         strokes = [Stroke(0.08, 0.5, 0.08 + span, 0.5, 0.006, self._axis)]
         for place in np.flatnonzero(np.isfinite(values)).tolist():
-            x, value = 0.08 + (place + 0.5) * step, float(values[place])
-            strokes.append(
-                Stroke(x, 0.5, x, 0.5 - 0.38 * value, min(0.7 * step, 0.06), dancer_colour(value < 0))
-            )
+            x = 0.08 + (place + 0.5) * step
+            value = float(values[place])
+            colour = dancer_colour(1 if value < 0 else 0)
+            strokes.append(Stroke(x, 0.5, x, 0.5 - 0.38 * value, min(0.7 * step, 0.06), colour))
         return strokes
+
+
+def _grey_range(images: Array, background: str) -> tuple[float, float]:
+    """The values that are drawn black and white."""
+    sample = images[:: len(images) // SAMPLED_FRAMES + 1].astype(float)
+    finite = sample[np.isfinite(sample)]
+    if not finite.size:
+        return 0.0, 1.0
+    low, high = float(finite.min()), float(finite.max())
+    is_silhouette = len(np.unique(finite)) == 2 and finite.mean() < (low + high) / 2
+    if is_silhouette and is_light(background):
+        # Silhouettes go on paper as dark figures on the ground's own grey.
+        ground = bytes.fromhex(background[1:])[1] / 255
+        return high, high - (high - low) / ground
+    return low, high
 
 
 class FrameArtist:
@@ -60,13 +75,7 @@ class FrameArtist:
         self._take = take
         self._artist: PoseArtist | FeatureArtist | None = None
         if take.images is not None:
-            sample = take.images[:: len(take) // SAMPLED_FRAMES + 1].astype(float)
-            finite = sample[np.isfinite(sample)]
-            self._greys = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 1.0)
-            if len(np.unique(finite)) == 2 and finite.mean() < np.mean(self._greys) and is_light(background):
-                # Silhouettes go on paper as dark figures on the ground's own grey.
-                low, high = self._greys
-                self._greys = high, high - (high - low) * 255 / bytes.fromhex(background[1:])[1]
+            self._greys = _grey_range(take.images, background)
             self.aspect = float(np.clip(take.images.shape[2] / take.images.shape[1], 0.75, 1.6))
             return
         if take.features is not None:

@@ -71,6 +71,15 @@ class Mannequins:
         return np.asarray(mostly_altered[self._anchors[:, :2]].any(axis=1))
 
 
+def sample_rows(positions: Array, points: Array, count: int) -> Array:
+    """Evenly spaced rows, and one more for any of `points` that is captured only between them."""
+    rows = np.linspace(0, len(positions) - 1, min(len(positions), count)).astype(int)
+    missed = points[np.isnan(positions[rows][:, points, 0]).all(axis=0)]
+    seen = np.isfinite(positions[:, missed, 0])
+    first_seen = seen.argmax(axis=0)[seen.any(axis=0)]
+    return np.union1d(rows, first_seen)
+
+
 def uncaptured(take: Recording, index: int, dancers: Iterable[Subject]) -> list[Subject]:
     """Those of `dancers` who have no point at all in row `index` of the recording."""
     seen = np.isfinite(take.positions[index]).all(axis=1)

@@ -15,7 +15,7 @@ from mocapsum_core.body.heading import body_size, facing, upright_matrix
 from mocapsum_core.body.model import Subject
 from mocapsum_core.errors import MocapError
 from mocapsum_core.figures.colours import is_light, mixed
-from mocapsum_core.figures.mannequin import Mannequins, uncaptured
+from mocapsum_core.figures.mannequin import Mannequins, sample_rows, uncaptured
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.arrays import Array
 
@@ -91,7 +91,8 @@ class PoseArtist:
         cleaned: "Cleaned | None" = None,
         background: str = "#ffffff",
     ) -> None:
-        self._take, self._view = take, view or View()
+        self._take = take
+        self._view = view or View()
         self._positions = cleaned.positions if cleaned else take.positions
         self._altered = cleaned.altered if cleaned else None
         # Cleaning parks a point that is never seen on another, or at the origin.
@@ -106,7 +107,7 @@ class PoseArtist:
         self._rotation = upright_matrix(take.up_axis).T.astype(float)
         self._size = self._reach = 1.0
         self._fixed_heading = 0.0
-        rows = np.linspace(0, len(take) - 1, min(len(take), SAMPLED_FRAMES)).astype(int)
+        rows = sample_rows(self._positions, self._points, SAMPLED_FRAMES)
         sample = self._positions[rows] @ self._rotation
         sample[:, self._never_seen] = np.nan
         if len(self._points):
@@ -263,7 +264,7 @@ class PoseArtist:
         nearness = self._group_means(ends[:, 0, 1] + ends[:, 1, 1], drawn) / 2 + self._forward
         capsule = np.concatenate([self._lines.capsule, self._lines.capsule])
         order = np.lexsort((self._groups[capsule], nearness[capsule]))
-        return order[drawn[capsule[order]]]
+        return np.asarray(order[drawn[capsule[order]]])
 
 
 def _centre(points: Array) -> Array | None:

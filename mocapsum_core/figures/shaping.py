@@ -114,9 +114,8 @@ def _font_of(text: str, bold: bool) -> hb.Font | None:
 
 def _is_visible(character: str) -> bool:
     """Joiners, direction marks and variation selectors only steer the shaping, and need no glyph."""
-    return unicodedata.category(character) != "Cf" and "VARIATION SELECTOR" not in unicodedata.name(
-        character, ""
-    )
+    is_selector = "VARIATION SELECTOR" in unicodedata.name(character, "")
+    return not is_selector and unicodedata.category(character) != "Cf"
 
 
 def _with_fonts(line: str, bold: bool) -> Iterator[_Run]:

@@ -67,7 +67,10 @@ class Storyboard:
         title: str | None = None,
         bare: bool = False,
     ) -> None:
-        self._take, self._project, self._view, self._bare = take, project, view, bare
+        self._take = take
+        self._project = project
+        self._view = view
+        self._bare = bare
         self._title = take.name if title is None else title
         self._names = {label.code: label.name for label in project.vocabulary}
         self._artist = FrameArtist(take, view, cleaned)
@@ -76,7 +79,7 @@ class Storyboard:
         self._margin = 0.0 if bare else MARGIN
         self._width = (PAGE_WIDTH - 2 * MARGIN + GAP) / self.columns - GAP
         self._height = self._width / self._artist.aspect
-        self._type = min(max(self._width / 13, 4.0), 10.0)
+        self._font_size = min(max(self._width / 13, 4.0), 10.0)
 
     def pages(self, lanes: Sequence[Lane], page_height: float = PAGE_HEIGHT) -> list[Page]:
         empty = 0.0 if self._bare else 2 * MARGIN + TITLE_HEIGHT + FOOT_HEIGHT
@@ -85,11 +88,13 @@ class Storyboard:
         for row in (row for lane in lanes for row in self._rows(lane)):
             page = pages[-1]
             new_lane = not page.rows or page.rows[-1].lane is not row.lane
-            if page.rows and page.height + row.height + heading * new_lane > page_height:
-                pages.append(page := Page(len(pages) + 1, empty))
-            row.headed = bool(heading) and (new_lane or not page.rows)
+            needed = row.height + (heading if new_lane else 0)
+            if page.rows and page.height + needed > page_height:
+                page = Page(len(pages) + 1, empty)
+                pages.append(page)
+            row.headed = heading > 0 and (new_lane or not page.rows)
             page.rows.append(row)
-            page.height += row.height + heading * row.headed
+            page.height += row.height + (heading if row.headed else 0)
         return pages
 
     def _rows(self, lane: Lane) -> Iterator[_Row]:
@@ -97,7 +102,7 @@ class Storyboard:
         for first in range(0, len(cards), self.columns):
             row = cards[first : first + self.columns]
             lines = max(len(card.caption) for card in row)
-            yield _Row(lane, row, self._height + (lines * LEADING + 0.9) * self._type + GAP)
+            yield _Row(lane, row, self._height + (lines * LEADING + 0.9) * self._font_size + GAP)
 
     def _caption(self, item: Mark | Segment) -> list[_Line]:
         clock = self._take.clock
@@ -120,7 +125,7 @@ class Storyboard:
         return [
             _Line(line, colour, bold)
             for text, colour, bold, most in parts
-            for line in wrapped(text, self._width - 1, self._type, bold, most)
+            for line in wrapped(text, self._width - 1, self._font_size, bold, most)
         ]
 
     def sheet(self, page: Page, page_count: int = 1, height: float | None = None) -> Sheet:
@@ -141,20 +146,20 @@ class Storyboard:
         return sheet
 
     def _card(self, card: _Card, x: float, y: float) -> Iterator[Shape]:
-        size, bottom = self._type, y + self._height
+        size = self._font_size
+        bottom = y + self._height
         yield Box(x, y, self._width, self._height, CARD, 3)
         yield self._artist.shape(shown_row(card.item), x, y, self._height)
-        yield Box(
-            x, bottom - 1, self._width, 2.4, label_colour(card.item.label, self._project.vocabulary), 1.2
-        )
+        colour = label_colour(card.item.label, self._project.vocabulary)
+        yield Box(x, bottom - 1, self._width, 2.4, colour, 1.2)
         yield Text(x + 0.6 * size, y + 1.4 * size, str(card.number), size, MUTED)
         for place, line in enumerate(card.caption, 1):
-            yield Text(
-                x + 0.5, bottom + (place * LEADING + 0.3) * size, line.text, size, line.colour, line.bold
-            )
+            baseline = bottom + (place * LEADING + 0.3) * size
+            yield Text(x + 0.5, baseline, line.text, size, line.colour, line.bold)
 
     def _heading(self, row: _Row, y: float) -> Iterator[Shape]:
-        lane, room = row.lane, (PAGE_WIDTH - 2 * MARGIN) / 2
+        lane = row.lane
+        room = (PAGE_WIDTH - 2 * MARGIN) / 2
         name = "".join(wrapped(lane.name, room, 9, True))
         maker = lane.provenance.method if lane.provenance else lane.author
         about = [

@@ -96,7 +96,8 @@ def _segments(
         left, right = _x(clock, segment.start), _x(clock, segment.stop)
         if right == left or right - drawn < FINEST:
             continue
-        drawn, width = right, right - left
+        drawn = right
+        width = right - left
         colour = mixed(label_colour(segment.label, vocabulary), "#ffffff", 0.2)
         yield Box(left, top, max(width - 0.6, FINEST), height, colour, min(2, width / 4, height / 4))
         if height > 10 and width > 11:

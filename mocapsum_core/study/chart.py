@@ -19,9 +19,8 @@ VALUE, LOW, HIGH, _, BY_CHANCE = full_columns("Shift (s)")
 def shift_chart(table: Table) -> Iterator[Sheet]:
     """A sheet for each group of Figure 10's table, all on one scale."""
     records: list[dict[str, Any]] = [each for each in table.records() if each.get(VALUE) is not None]
-    longest = (
-        max((each.get(key) or 0 for each in records for key in (VALUE, BY_CHANCE)), default=0) * 1.25 or 1
-    )
+    shifts = [each.get(key) or 0 for each in records for key in (VALUE, BY_CHANCE)]
+    longest = 1.25 * max(shifts, default=0) or 1
     for group, rows in groupby(records, key=lambda each: each[table.columns[0]]):
         yield _sheet(f"{table.columns[0]}: {group}", list(rows), longest)
 
@@ -45,9 +44,11 @@ def _sheet(group: str, records: list[dict[str, Any]], longest: float) -> Sheet:
             Text(x(tick), bottom + 11, f"{tick:g}", 8, MUTED, anchor="middle"),
         ]
     for place, record in enumerate(records):
-        y, features = TOP + ROW * place, record.get("Features", "")
+        y = TOP + ROW * place
+        features = record.get("Features", "")
+        name = f"{record['Method']}, {features}" if features else record["Method"]
         shapes += [
-            Text(LEFT - 8, y + 8, record["Method"] + (features and f", {features}"), 8, anchor="end"),
+            Text(LEFT - 8, y + 8, name, 8, anchor="end"),
             Box(LEFT, y, x(record[VALUE]) - LEFT, ROW - 4, COLOURS[features]),
             Box(x(record[BY_CHANCE]) - 1, y - 1, 2, ROW - 2, CHANCE),
             Text(WIDTH, y + 8, f"{record[VALUE]:.2f}", 8, anchor="end"),

@@ -1,10 +1,14 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QHelpEvent, QWheelEvent
+from PySide6.QtWidgets import QApplication, QToolTip
 
+from mocapsum_app import theme
 from mocapsum_app.session.overlays import Compared
 from mocapsum_app.views.research.correlation import CorrelationPanel
 from mocapsum_app.views.research.hierarchy import HierarchyPanel
+from mocapsum_app.views.research.plots import Plot
 from mocapsum_app.views.research.reconstruction import ReconstructionPanel
 from mocapsum_app.views.research.structure import StructurePanel
 from mocapsum_core.demo.dance import make_demo
@@ -50,7 +54,8 @@ def land(session, result):
 
 
 def click(qtbot, diagram, place):
-    qtbot.mouseClick(diagram, LEFT, pos=place.toPoint())
+    target = diagram.viewport() if isinstance(diagram, Plot) else diagram
+    qtbot.mouseClick(target, LEFT, pos=place.toPoint())
 
 
 @pytest.mark.parametrize("kind", PANELS)
@@ -81,7 +86,7 @@ def test_every_part_of_the_structure_leads_to_its_moment(session, qtbot):
     found = land(session, discover(session.recording, patterns=2))
     panel, structure = opened(qtbot, StructurePanel, session), found.structure
     state = structure.substates[structure.patterns[0].substates[1]]
-    (card,) = (spot for spot in panel.model.spots if spot.text.startswith(f"{state.label}:"))
+    (card,) = (spot for spot in panel.model.spots() if spot.text.startswith(f"{state.label}:"))
     inside = card.area.toRect().adjusted(4, 4, -4, -4)
     assert (
         hue_mask(
@@ -99,14 +104,15 @@ def test_every_part_of_the_structure_leads_to_its_moment(session, qtbot):
 
     panel.tabs.setCurrentIndex(1)
     assert hue_mask(pixels(panel.dendrogram), BLUE).any()
-    click(qtbot, panel.dendrogram, panel.dendrogram.spots[-1].area.center())
+    click(qtbot, panel.dendrogram, panel.dendrogram.spots()[-1].area.center())
     assert session.playback.index == [row for row in structure.dendrogram.leaf_rows if row is not None][-1]
 
     panel.tabs.setCurrentIndex(2)
     assert hue_mask(pixels(panel.trajectory), ORANGE).sum() > 100
-    place = panel.trajectory.places[len(panel.trajectory.places) // 2]
+    places = panel.trajectory.pixels_at(panel.trajectory.places)
+    place = places[len(places) // 2]
     click(qtbot, panel.trajectory, QPointF(*place))
-    landed = panel.trajectory.places[np.abs(structure.trajectory.rows - session.playback.index).argmin()]
+    landed = places[np.abs(structure.trajectory.rows - session.playback.index).argmin()]
     assert np.hypot(*(landed - place)) < 12
 
     session.results.put(session.project.lanes[-1], found.regrouped(1))
@@ -121,7 +127,7 @@ def test_the_structure_of_takes_without_points(session, qtbot, kind):
     show_recording(qtbot, session, Recording(25, np.zeros((500, 0, 3)), **{kind: values}))
     found = land(session, discover(session.recording, patterns=2))
     panel = opened(qtbot, StructurePanel, session)
-    assert len(panel.model.spots) == 2 + sum(state.row is not None for state in found.structure.substates)
+    assert len(panel.model.spots()) == 2 + sum(state.row is not None for state in found.structure.substates)
 
 
 def test_blind_mode_hides_the_model(session, qtbot):
@@ -136,14 +142,14 @@ def test_the_hierarchy_shows_each_key_frame_and_goes_to_it(session, qtbot):
     keys = land(session, summarize(session.recording, "hsmrs", features="pca", count=20))
     panel = opened(qtbot, HierarchyPanel, session)
     plot = panel.plot
-    assert [spot.row for spot in plot.spots] == keys.indices.tolist()
+    assert [spot.row for spot in plot.spots()] == keys.indices.tolist()
     before = pixels(plot)
-    click(qtbot, plot, plot.spots[-1].area.center())
+    click(qtbot, plot, plot.spots()[-1].area.center())
     assert session.playback.index == keys.indices[-1]
     assert differing(before, pixels(plot)) > 100
     qtbot.keyClick(plot, Qt.Key.Key_PageUp)
     plot.grab()
-    assert 0 < len(plot.spots) < 20
+    assert 0 < len(plot.spots()) < 20
 
 
 def test_the_correlation_curve_peaks_at_the_current_lanes_marks(session, qtbot):
@@ -155,11 +161,61 @@ def test_the_correlation_curve_peaks_at_the_current_lanes_marks(session, qtbot):
     curve, few = panel.plot.curve, panel.plot.mean
     assert np.interp(rows, curve.indices, curve.values) == pytest.approx(1, abs=0.01)
     assert hue_mask(pixels(panel.plot), BLUE).sum() > 500
-    click(qtbot, panel.plot, QPointF(panel.plot.x_of(600), 200))
+    click(qtbot, panel.plot, panel.plot.pixel_at(600, 0.5))
     assert session.playback.index == pytest.approx(600, abs=2)
     land(session, summarize(session.recording, "uniform", count=60))
     session.selection.set_lane(session.project.lanes[-1])
     qtbot.waitUntil(lambda: panel.plot.mean > few + 0.1)
+
+
+@pytest.fixture
+def curve_panel(session, qtbot):
+    lane = Lane(name="Trial", marks=[Mark(row) for row in (100, 430, 800)])
+    session.edit(InsertLane(lane), "Add")
+    session.selection.set_lane(lane)
+    return opened(qtbot, CorrelationPanel, session)
+
+
+def test_the_wheel_zooms_about_the_pointer_and_no_further_than_the_take(curve_panel):
+    plot = curve_panel.plot
+
+    def scroll(place, angle):
+        turn = QPoint(0, angle)
+        where = plot.mapToGlobal(place)
+        event = QWheelEvent(place, where, QPoint(), turn, Qt.NoButton, Qt.NoModifier, Qt.NoScrollPhase, False)
+        QApplication.sendEvent(plot.viewport(), event)
+        plot.grab()
+
+    pointer = plot.pixel_at(430, 0.5)
+    scroll(pointer, 600)
+    assert [spot.row for spot in plot.spots()] == [430]
+    assert plot.pixel_at(430, 0.5).toTuple() == pytest.approx(pointer.toTuple(), abs=2)
+    scroll(pointer, -2400)
+    assert plot.box.viewRange()[0] == pytest.approx([-0.5, 999.5])
+
+
+def test_a_plot_scrubs_steps_and_names_its_key_frames(curve_panel, session, qtbot):
+    plot = curve_panel.plot
+    qtbot.mousePress(plot.viewport(), LEFT, pos=plot.pixel_at(200, 0.5).toPoint())
+    qtbot.mouseMove(plot.viewport(), plot.pixel_at(300, 0.5).toPoint())
+    qtbot.mouseRelease(plot.viewport(), LEFT)
+    qtbot.mouseMove(plot.viewport(), plot.pixel_at(700, 0.5).toPoint())
+    assert session.playback.index == pytest.approx(300, abs=2)
+    for row in (100, 430):
+        qtbot.keyClick(plot, Qt.Key.Key_Right)
+        assert session.playback.index == row
+        assert f"frame {row}" in plot.accessibleDescription()
+    last = plot.pixel_at(800, 1).toPoint()
+    QApplication.sendEvent(plot.viewport(), QHelpEvent(QHelpEvent.Type.ToolTip, last, plot.mapToGlobal(last)))
+    assert "frame 800" in QToolTip.text()
+
+
+def test_a_plot_follows_the_theme(curve_panel):
+    try:
+        theme.apply_theme(theme.LIGHT)
+        assert curve_panel.plot.grab().toImage().pixelColor(2, 2).name() == theme.LIGHT.base
+    finally:
+        theme.apply_theme(theme.DARK)
 
 
 def test_a_running_comparison_has_the_correlation_curve(session, qtbot):

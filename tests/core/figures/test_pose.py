@@ -88,3 +88,9 @@ def test_a_mannequin_grows_with_its_dancer():
     small, large = (Mannequins(take.body, take.body.dancers, take.positions[::10] * size) for size in (1, 2))
     assert large.radii == pytest.approx(2 * small.radii)
     assert [capsule.kind for capsule in small.capsules].count("head") == 2
+
+
+def test_a_dancer_who_is_captured_only_briefly_is_drawn():
+    positions = np.full_like(couple().positions, np.nan)
+    positions[302] = couple().positions[302]
+    assert len(lines(couple(positions=positions), 302)) > 0.8 * len(lines(couple(), 302))

@@ -3,15 +3,14 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
 
 from mocapsum_app import theme
 from mocapsum_app.session.session import Session
-from mocapsum_app.views.research.diagram import spot_at
 from mocapsum_app.views.research.panel import ResearchPanel
-from mocapsum_app.views.research.time_plot import TimePlot
-from mocapsum_app.views.viewer.painting import RIGHT, paint_text, polyline
+from mocapsum_app.views.research.plots import TimePlot
+from mocapsum_app.views.research.spots import Spot
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.arrays import Array
@@ -29,39 +28,28 @@ class CurvePlot(TimePlot):
         self.curve: CorrelationCurve | None = None
         self.keys: Array = np.zeros(0, int)
         self.mean = 0.0
+        self.showGrid(y=True)
+        self.getAxis("left").setTickSpacing(levels=[(0.5, 0)])
 
-    def plot(self, painter: QPainter, area: QRectF) -> None:
-        if (curve := self.curve) is None:
+    def draw(self) -> None:
+        if self.curve is None:
             return
-        colours, lowest = theme.colours(), min(np.floor(2 * np.nanmin(curve.values)) / 2, 0)
-        scale = area.height() / (1 - lowest)
-        for level in np.arange(lowest, 1.01, 0.5):
-            y = area.top() + (1 - level) * scale
-            paint_text(painter, QRectF(0, y - 10, area.left() - 8, 20), f"{level:.1f}", colours.muted, RIGHT)
-            painter.setPen(QPen(QColor(colours.raised), 0))
-            painter.drawLine(QLineF(area.left(), y, area.right(), y))
-        painter.setClipRect(area.adjusted(0, -8, 0, 0))
-        first, last = np.searchsorted(curve.indices, [self.start, self.stop])
-        shown = slice(max(first - 1, 0), last + 1)
-        x, y = self.x_of(curve.indices[shown]), area.top() + (1 - np.nan_to_num(curve.values[shown])) * scale
-        painter.setPen(QPen(QColor(colours.accent), 0))
-        painter.drawPolyline(polyline(x, y))
-        painter.setPen(QPen(QColor(colours.bad), 0))
-        crosses = np.unique(np.column_stack([x, y])[curve.corrupted[shown]] // 3, axis=0) * 3 + 1.5
-        painter.drawLines([QLineF(a - 3, b - d, a + 3, b + d) for a, b in crosses.tolist() for d in (3, -3)])
-        painter.setPen(QPen(QColor(colours.text), 0, Qt.PenStyle.DashLine))
-        level = area.top() + (1 - self.mean) * scale
-        painter.drawLine(QLineF(area.left(), level, area.right(), level))
-        self._draw_keys(painter, area.top())
+        colours = theme.colours()
+        rows = self.curve.indices
+        values = np.nan_to_num(self.curve.values)
+        corrupted = self.curve.corrupted
+        self.add_cached(pg.PlotCurveItem(rows, values, pen=colours.accent, antialias=True))
+        crosses = pg.ScatterPlotItem(
+            rows[corrupted], values[corrupted], symbol="x", pen=None, brush=colours.bad
+        )
+        self.add_cached(crosses)
+        self.addLine(y=self.mean, pen=pg.mkPen(colours.text, style=Qt.PenStyle.DashLine))
+        self.add_cached(pg.ScatterPlotItem(self.keys, np.ones(len(self.keys)), pen=None, brush=colours.good))
+        lowest = min(np.floor(2 * values.min()) / 2, 0)
+        self.box.setYRange(lowest, 1, padding=0.04)
 
-    def _draw_keys(self, painter: QPainter, y: float) -> None:
-        keys = self.keys[(self.keys >= self.start) & (self.keys < self.stop)]
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(theme.colours().good))
-        for key in keys[np.unique(self.x_of(keys) // 3, return_index=True)[1]].tolist():
-            centre = QPointF(self.x_of(key), y)
-            painter.drawEllipse(centre, 3, 3)
-            self.spots.append(spot_at(centre, 7, key, self.moment(key)))
+    def find_spots(self) -> list[Spot]:
+        return self.key_spots(self.keys, np.ones(len(self.keys)))
 
 
 class CorrelationPanel(ResearchPanel):
@@ -94,7 +82,9 @@ class CorrelationPanel(ResearchPanel):
 
     def _show_curve(self, curve: "CorrelationCurve | None", keys: Array, whose: str, scores: Array) -> None:
         """`scores` are the means of the keys, of evenly spaced frames and of chance."""
-        self.plot.curve, self.plot.keys, self.plot.mean = curve, keys, float(np.nan_to_num(scores[0]))
+        self.plot.curve = curve
+        self.plot.keys = keys
+        self.plot.mean = float(np.nan_to_num(scores[0]))
         self.plot.redraw()
         caption = self.tr(
             "Each frame's best correlation with one of the {0} key frames (dots) of {1}. Without the "
@@ -104,11 +94,9 @@ class CorrelationPanel(ResearchPanel):
         self.present(caption.format(len(keys), whose, *scores))
 
     def _measure_lane(self) -> None:
-        take, lane, corrections = (
-            self.session.recording,
-            self.session.selection.lane,
-            self.session.project.corrections,
-        )
+        take = self.session.recording
+        lane = self.session.selection.lane
+        corrections = self.session.project.corrections
         marks = lane.standing() if lane and lane.kind == "marks" else []
         start, stop = corrections.analysed or (0, self.session.playback.clock.length)
         keys = np.unique([mark.index for mark in marks if start <= mark.index < stop]).astype(int)
@@ -117,7 +105,8 @@ class CorrelationPanel(ResearchPanel):
                 self.tr("Choose a lane that has key frames or marks, to see how well they cover the take.")
             )
             return
-        kept, name = self._coverage, lane.name
+        kept = self._coverage
+        name = lane.name
 
         def work(progress: Progress) -> tuple["Coverage", Array, "CorrelationCurve | None"]:
             from mocapsum_core.evaluation.coverage import Coverage

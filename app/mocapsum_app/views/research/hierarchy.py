@@ -3,23 +3,22 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+import numpy as np
+import pyqtgraph as pg
 
 from mocapsum_app import theme
 from mocapsum_app.session.session import Session
-from mocapsum_app.views.research.diagram import spot_at
 from mocapsum_app.views.research.panel import ResearchPanel
-from mocapsum_app.views.research.time_plot import TimePlot
-from mocapsum_app.views.viewer.painting import RIGHT, paint_text
+from mocapsum_app.views.research.plots import TimePlot
+from mocapsum_app.views.research.spots import Spot
 from mocapsum_core.figures.colours import LABEL_COLOURS
 
 if TYPE_CHECKING:
     from mocapsum_core.keyframes.request import Split
 
-TALLEST_LAYER_PX = 64
-NARROWEST_PX = 3
-"""A narrower interval is drawn only when zoomed into."""
+BAR_HEIGHT = 0.44
+FEWEST_LAYERS = 5
+"""There is room for so many, or a shallow tree's bars would fill the plot."""
 
 
 class TreePlot(TimePlot):
@@ -27,37 +26,37 @@ class TreePlot(TimePlot):
         super().__init__(session)
         self.setAccessibleName(self.tr("The layers of H-SMRS"))
         self.tree: Sequence[Split] = ()
+        self.box.invertY()
 
-    def plot(self, painter: QPainter, area: QRectF) -> None:
+    def draw(self) -> None:
         depths = sorted({split.depth for split in self.tree})
-        pitch = min(area.height() / max(len(depths), 1), TALLEST_LAYER_PX)
-        middles = {depth: area.top() + (place + 0.5) * pitch for place, depth in enumerate(depths)}
-        if pitch >= self.fontMetrics().height() * 0.8:
-            for depth, middle in middles.items():
-                words = QRectF(0, middle - pitch / 2, area.left() - 8, pitch)
-                paint_text(painter, words, self.tr("Layer {0}").format(depth), theme.colours().muted, RIGHT)
-        painter.setClipRect(area)
-        first, scale = self.x_of(0), self.x_of(1) - self.x_of(0)
-        for split in self.tree:
-            left, right = first + split.start * scale, first + split.end * scale
-            if right - left >= NARROWEST_PX and right >= area.left() and left <= area.right():
-                bar = QRectF(left, middles[split.depth] - 0.22 * pitch, right - left, 0.44 * pitch)
-                self._draw_split(painter, split, bar, pitch if split.parent >= 0 else 0)
-        self.spots.sort(key=lambda spot: spot.row)
+        if not depths:
+            return
+        for depth in depths:
+            self._draw_layer(depth, [split for split in self.tree if split.depth == depth])
+        self.getAxis("left").setTicks([[(depth, self.tr("Layer {0}").format(depth)) for depth in depths]])
+        top = depths[0] - 0.5
+        self.box.setYRange(top, top + max(len(depths), FEWEST_LAYERS), padding=0)
 
-    def _draw_split(self, painter: QPainter, split: "Split", bar: QRectF, drop: float) -> None:
-        colour, middle = LABEL_COLOURS[split.depth % len(LABEL_COLOURS)], bar.center().y()
-        painter.fillRect(bar.adjusted(1, 0, -1, 0), theme.tinted(colour, 0.25))
-        painter.setPen(QPen(QColor(theme.colours().border), 0))
-        painter.drawLines([QLineF(x, middle - drop, x, bar.bottom()) for x in (bar.left(), bar.right())])
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(colour))
-        radius = min(bar.height() / 2, max(0.4 * bar.width() / len(split.keys), 1.5), 5)
-        for key in split.keys:
-            if self.start <= key < self.stop:
-                centre = QPointF(self.x_of(key), middle)
-                painter.drawEllipse(centre, radius, radius)
-                self.spots.append(spot_at(centre, 8, key, self.moment(key)))
+    def _draw_layer(self, depth: int, splits: list["Split"]) -> None:
+        colour = LABEL_COLOURS[depth % len(LABEL_COLOURS)]
+        starts, ends = np.array([(split.start, split.end) for split in splits]).T
+        tint = theme.tinted(colour, 0.25)
+        self.add_cached(pg.BarGraphItem(x0=starts, x1=ends, y=depth, height=BAR_HEIGHT, brush=tint, pen=None))
+        # Each end of an interval hangs from the key frame above that it was cut at.
+        top = depth - 1 if splits[0].parent >= 0 else depth - BAR_HEIGHT / 2
+        edges = np.union1d(starts, ends)
+        heights = np.tile([top, depth + BAR_HEIGHT / 2], len(edges))
+        lines = pg.PlotCurveItem(edges.repeat(2), heights, connect="pairs", pen=theme.colours().border)
+        lines.setZValue(-1)
+        self.add_cached(lines)
+        keys = [key for split in splits for key in split.keys]
+        self.add_cached(pg.ScatterPlotItem(keys, [depth] * len(keys), size=7, pen=None, brush=colour))
+
+    def find_spots(self) -> list[Spot]:
+        keys = sorted((key, split.depth) for split in self.tree for key in split.keys)
+        rows, depths = np.array(keys, int).reshape(-1, 2).T
+        return self.key_spots(rows, depths)
 
 
 class HierarchyPanel(ResearchPanel):
@@ -72,12 +71,14 @@ class HierarchyPanel(ResearchPanel):
         )
         if lane is None:
             self.advise(self.tr("Press Analyse, or run H-SMRS, to see how it divides the take."))
-        elif (result := self.session.results.get(lane)) is None:
+            return
+        result = self.session.results.get(lane)
+        if result is None:
             self.await_result(lane)
-        elif not (tree := result.tree):
+        elif not result.tree:
             self.advise(self.tr("H-SMRS made no division of this take."))
         else:
-            self.plot.tree = tree
+            self.plot.tree = result.tree
             self.plot.redraw()
             caption = self.tr(
                 "“{0}”, as computed: each bar is an interval, cut at the key frames found in it; the pieces "

@@ -22,8 +22,10 @@ NARROWEST = 260
 class ResearchPanel(Panel):
     def __init__(self, session: Session, content: QWidget, *causes: SignalInstance) -> None:
         super().__init__(session.project_changed, session.selection.lane_changed, *causes, delay_ms=SETTLE_MS)
-        self.session, self.content = session, content
-        self.caption, self.advice = label(tone="muted"), label(tone="muted")
+        self.session = session
+        self.content = content
+        self.caption = label(tone="muted")
+        self.advice = label(tone="muted")
         self.advice.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._job = f"research {id(self)}"
         self._computed_from: tuple[object, ...] = ()

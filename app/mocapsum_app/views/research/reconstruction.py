@@ -30,7 +30,8 @@ def _completed(encoded: Array, captured: Array) -> Array:
     known = np.flatnonzero(np.isfinite(encoded + captured).all(1))
     if not len(known):
         return encoded
-    nearest = known[np.nan_to_num(((captured[:, None] - captured[known]) ** 2).sum(-1)).argmin(1)]
+    distances = np.linalg.norm(captured[:, None] - captured[known], axis=2)
+    nearest = known[np.nan_to_num(distances).argmin(axis=1)]
     return np.asarray(captured + (encoded - captured)[nearest])
 
 
@@ -47,12 +48,14 @@ class ReconstructionView(OrbitView):
         session.take_changed.connect(self._forget)
 
     def _forget(self) -> None:
-        self._shown, self._points = None, np.zeros((0, 3))
+        self._shown = None
+        self._points = np.zeros((0, 3))
 
     def show_reconstruction(self, reconstruction: "Reconstruction") -> None:
         model = SceneModel(reconstruction.take)
         model.use_cleaned(reconstruction.cleaned)
-        self._shown, self.moved_by_user = (model, reconstruction), False
+        self._shown = (model, reconstruction)
+        self.moved_by_user = False
         self.camera.azimuth = model.front()
         self._frame()
 
@@ -73,19 +76,24 @@ class ReconstructionView(OrbitView):
     def scene(self) -> Scene:
         if self._shown is None:
             return Scene()
-        (model, reconstruction), index = self._shown, self._session.playback.index
-        pose, echo = (model.placed(each) for each in reconstruction.at(index))
-        distances_cm = 100 * np.linalg.norm(pose - echo, axis=1)
-        self.mean_cm, self.worst_cm = float(np.nanmean(distances_cm)), float(np.nanmax(distances_cm))
-        both, captured, right = np.full((2, *pose.shape), np.nan), model.poses(index), self.camera.axes()[0]
+        model, reconstruction = self._shown
+        index = self._session.playback.index
+        pose, rebuilt = (model.placed(each) for each in reconstruction.at(index))
+        distances_cm = 100 * np.linalg.norm(pose - rebuilt, axis=1)
+        self.mean_cm = float(np.nanmean(distances_cm))
+        self.worst_cm = float(np.nanmax(distances_cm))
+        captured = model.poses(index)
+        right = self.camera.axes()[0]
+        both = np.full((2, *pose.shape), np.nan)
         for place, dancer in enumerate(model.dancers):
             own = list(dancer.points)
-            if np.isfinite(pose[own]).any():
-                slot = (place - (len(model.dancers) - 1) / 2) * self._slot
-                shift = slot * right - np.nanmean(pose[own], 0) * (1, 1, 0)
-                for side, each in enumerate((pose, echo)):
-                    aside = (side - 0.5) * self._gap * right
-                    both[side, own] = _completed(each[own], captured[own]) + shift + aside
+            if not np.isfinite(pose[own]).any():
+                continue
+            slot = (place - (len(model.dancers) - 1) / 2) * self._slot
+            shift = slot * right - np.nanmean(pose[own], 0) * (1, 1, 0)
+            for side, each in enumerate((pose, rebuilt)):
+                aside = (side - 0.5) * self._gap * right
+                both[side, own] = _completed(each[own], captured[own]) + shift + aside
         self._points = np.concatenate(both)
         return Scene(np.concatenate([model.figures(each, altered=model.altered_at(index)) for each in both]))
 
@@ -110,7 +118,8 @@ class ReconstructionPanel(ResearchPanel):
         self.setAccessibleName(self.tr("Auto-encoder"))
 
     def refresh(self) -> None:
-        take, corrections = self.session.recording, self.session.project.corrections
+        take = self.session.recording
+        corrections = self.session.project.corrections
         if take is None or take.kind != "points":
             self.advise(self.tr("Open a take of 3D points to see a pose beside its reconstruction."))
             return

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QTabWidget
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.research.model_diagram import ModelDiagram
 from mocapsum_app.views.research.panel import ResearchPanel
-from mocapsum_app.views.research.space_diagrams import DendrogramDiagram, TrajectoryDiagram
+from mocapsum_app.views.research.space_plots import DendrogramPlot, TrajectoryPlot
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress
 
@@ -23,7 +23,8 @@ class StructurePanel(ResearchPanel):
         super().__init__(session, self.tabs, session.results.changed)
         self.setAccessibleName(self.tr("Structure"))
         self.model = ModelDiagram(session)
-        self.dendrogram, self.trajectory = DendrogramDiagram(session), TrajectoryDiagram(session)
+        self.dendrogram = DendrogramPlot(session)
+        self.trajectory = TrajectoryPlot(session)
         self.tabs.setAccessibleName(self.tr("Views of the model"))
         self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.tabs.addTab(self.model.scroller, self.tr("Model"))
@@ -58,9 +59,9 @@ class StructurePanel(ResearchPanel):
 
         def done(result: tuple["Structure", Array, Array]) -> None:
             self.model.show_structure(*result)
-            for diagram in (self.dendrogram, self.trajectory):
-                diagram.structure = result[0]
-                diagram.redraw()
+            for plot in (self.dendrogram, self.trajectory):
+                plot.structure = result[0]
+                plot.redraw()
             self._name = name
             self._explain()
 

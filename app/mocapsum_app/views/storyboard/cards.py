@@ -65,13 +65,13 @@ class Cards(QAbstractScrollArea):
 
     def stepped(self, place: int, key: Qt.Key) -> int | None:
         """The card that a key leads to."""
-        keys = Qt.Key
-        return {
-            keys.Key_Left: place - 1,
-            keys.Key_Right: place + 1,
-            keys.Key_Home: 0,
-            keys.Key_End: len(self.items),
-        }.get(key)
+        places = {
+            Qt.Key.Key_Left: place - 1,
+            Qt.Key.Key_Right: place + 1,
+            Qt.Key.Key_Home: 0,
+            Qt.Key.Key_End: len(self.items),
+        }
+        return places.get(key)
 
     def paint_headings(self, painter: QPainter) -> None:
         """Whatever stands between the cards."""
@@ -120,7 +120,8 @@ class Cards(QAbstractScrollArea):
         self._behind = False
         place = self.place_at_row(self.session.playback.index)
         if place != self.current:
-            before, self.current = self.current, place
+            before = self.current
+            self.current = place
             self._resting.start()
             for each in (before, place):
                 if each is not None:
@@ -149,13 +150,14 @@ class Cards(QAbstractScrollArea):
         return self.tr("“{0}” has no poses to show.").format(lane.name)
 
     def _paint_card(self, painter: QPainter, place: int, area: QRect) -> None:
-        item, colours, caption = self.items[place], theme.colours(), self.caption_height()
+        item = self.items[place]
+        colours = theme.colours()
+        caption = self.caption_height()
         selected = self.session.selection.holds(item)
         painter.fillRect(area, QColor(colours.base))
         picture = area.adjusted(0, 3, 0, -caption)
-        if image := self.thumbnails.get(
-            shown_row(item), item.dancer, picture.size(), self.devicePixelRatioF()
-        ):
+        image = self.thumbnails.get(shown_row(item), item.dancer, picture.size(), self.devicePixelRatioF())
+        if image is not None:
             painter.drawImage(picture.topLeft(), image)
         if selected:
             painter.fillRect(area.adjusted(0, area.height() - caption, 0, 0), QColor(colours.accent))
@@ -200,25 +202,29 @@ class Cards(QAbstractScrollArea):
         place = self.stepped(self.current or 0, Qt.Key(event.key())) if self.items else None
         if place is None:
             super().keyPressEvent(event)
+        elif self.current is None:
+            self.choose(0, event.modifiers())
         else:
-            self.choose(
-                0 if self.current is None else min(max(place, 0), len(self.items) - 1), event.modifiers()
-            )
+            self.choose(min(max(place, 0), len(self.items) - 1), event.modifiers())
 
     def choose(self, place: int, modifiers: Qt.KeyboardModifier) -> None:
         """Go to a card and select it. Shift extends the selection, and Ctrl adds or removes."""
-        session, item = self.session, self.items[place]
+        session = self.session
+        item = self.items[place]
         if modifiers & Qt.KeyboardModifier.ShiftModifier:
             chosen = self.items[min(place, self._anchor) : max(place, self._anchor) + 1]
         elif modifiers & Qt.KeyboardModifier.ControlModifier:
             others = [each for each in session.selection.items if each.id != item.id]
-            chosen, self._anchor = others + [item] * (not session.selection.holds(item)), place
+            chosen = others if session.selection.holds(item) else [*others, item]
+            self._anchor = place
         else:
-            chosen, self._anchor = [item], place
+            chosen = [item]
+            self._anchor = place
         self._resting.start()
         session.playback.seek(item.start)
         # Several cards may share a row, so the playhead alone could not tell which one was meant.
-        self.current, self._behind = place, False
+        self.current = place
+        self._behind = False
         session.selection.select(session.selection.lane, chosen)
         self.reveal(place)
         self.setAccessibleDescription(self._describe(item))

@@ -1,5 +1,6 @@
 """A whole lane as a grid of poses, in groups that should look alike, so that a wrong one stands out."""
 
+import math
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import accumulate
@@ -30,13 +31,16 @@ class PoseGrid(Cards):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        self.grouped_by, self.oddest_first, self.picture_height = BY_LABEL, False, 120
+        self.grouped_by = BY_LABEL
+        self.oddest_first = False
+        self.picture_height = 120
         self.groups: grouping.Groups = {}
         self._oddness: dict[str, float] = {}
         self._names: list[str] = []
         self._firsts, self._tops = [0], [0]
         """For each group and then the end: its first place, and its top in pixels."""
-        self._columns, self._pitch = 1, QSize(1, 1)
+        self._columns = 1
+        self._pitch = QSize(1, 1)
         self._by_time = self._starts = np.zeros(0, int)
         session.cleaning.changed.connect(self.refresh)
 
@@ -46,7 +50,9 @@ class PoseGrid(Cards):
         else:
             self.groups = grouping.by_label(standing) if self.grouped_by == BY_LABEL else {"": standing}
         self._order()
-        take, cleaned, groups = self.session.recording, self.session.cleaning.cleaned, self.groups
+        take = self.session.recording
+        cleaned = self.session.cleaning.cleaned
+        groups = self.groups
         if self.oddest_first and take is not None and cleaned:
             self.session.jobs.start(
                 self.tr("Looking for unusual poses"),
@@ -65,11 +71,13 @@ class PoseGrid(Cards):
     def _order(self) -> None:
         self.items = []
         for items in self.groups.values():
-            odd = self.oddest_first
-            self.items += sorted(items, key=lambda item: -self._oddness.get(item.id, 0)) if odd else items
+            if self.oddest_first:
+                items = sorted(items, key=lambda item: -self._oddness.get(item.id, 0))
+            self.items += items
         starts = np.array([item.start for item in self.items], int)
         self._by_time = np.argsort(starts, kind="stable")
-        self._starts, self._names = starts[self._by_time], list(self.groups)
+        self._starts = starts[self._by_time]
+        self._names = list(self.groups)
         self._lay_out()
 
     def _lay_out(self) -> None:
@@ -79,8 +87,9 @@ class PoseGrid(Cards):
         self._pitch = QSize(round(width) + GAP, self.picture_height + self.caption_height() + GAP)
         self._columns = max((self.viewport().width() - GAP) // self._pitch.width(), 1)
         counts = [len(items) for items in self.groups.values()]
-        heights = (HEADING_PX - (-count // self._columns) * self._pitch.height() for count in counts)
-        self._firsts, self._tops = [0, *accumulate(counts)], [0, *accumulate(heights)]
+        heights = (HEADING_PX + math.ceil(count / self._columns) * self._pitch.height() for count in counts)
+        self._firsts = [0, *accumulate(counts)]
+        self._tops = [0, *accumulate(heights)]
         bar = self.verticalScrollBar()
         bar.setRange(0, max(self._tops[-1] - self.viewport().height(), 0))
         bar.setPageStep(self.viewport().height())
@@ -106,11 +115,10 @@ class PoseGrid(Cards):
     def places_in_sight(self) -> Iterator[int]:
         for group in self._groups_in_sight():
             top = self.verticalScrollBar().value() - self._tops[group] - HEADING_PX
-            lines = (
-                max(top // self._pitch.height(), 0),
-                (top + self.viewport().height()) // self._pitch.height() + 1,
-            )
-            start, stop = (self._firsts[group] + line * self._columns for line in lines)
+            first_line = max(top // self._pitch.height(), 0)
+            last_line = (top + self.viewport().height()) // self._pitch.height()
+            start = self._firsts[group] + first_line * self._columns
+            stop = self._firsts[group] + (last_line + 1) * self._columns
             yield from range(start, min(stop, self._firsts[group + 1]))
 
     def place_at_row(self, index: int) -> int | None:
@@ -123,7 +131,8 @@ class PoseGrid(Cards):
     def reveal(self, place: int) -> None:
         if self.session.playback.playing:
             return
-        card, bar = self.card_rect(place), self.verticalScrollBar()
+        card = self.card_rect(place)
+        bar = self.verticalScrollBar()
         if card.top() < 0:
             bar.setValue(bar.value() + card.top() - HEADING_PX)
         elif card.bottom() > self.viewport().height():
@@ -165,7 +174,8 @@ class PoseGrid(Cards):
             self.grouped_by, self.tr("In no pattern")
         )
         for group in self._groups_in_sight():
-            name, top = self._names[group], self._tops[group] - self.verticalScrollBar().value()
+            name = self._names[group]
+            top = self._tops[group] - self.verticalScrollBar().value()
             painter.fillRect(GAP, top + 11, 10, 10, QColor(label_colour(name, vocabulary)))
             words = (name or nameless, meanings.get(name, ""), str(len(self.groups[name])))
             area = QRectF(GAP + 16, top + 2, self.viewport().width() - 30, HEADING_PX - 2)

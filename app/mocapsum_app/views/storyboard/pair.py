@@ -44,7 +44,9 @@ class PosePair(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._session.recording is None:
             return
-        colours, line, width = theme.colours(), self.fontMetrics().height() + 4, (self.width() - GAP) / 2
+        colours = theme.colours()
+        line = self.fontMetrics().height() + 4
+        width = (self.width() - GAP) / 2
         with QPainter(self) as painter:
             for place, (index, title) in enumerate(self._shown):
                 card = QRectF(place * (width + GAP), 0, width, self.height())

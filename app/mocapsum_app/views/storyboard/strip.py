@@ -59,11 +59,14 @@ class StoryboardStrip(Cards):
         place = bisect_right(self.items, index, key=item_start) - 1
         if place < 0:
             self.horizontalScrollBar().setValue(0)
-        return place if place >= 0 else None
+            return None
+        return place
 
     def reveal(self, place: int) -> None:
         """Turns a page at a time: a strip that slid with every card could be neither read nor clicked."""
-        card, bar, width = self.card_rect(place), self.horizontalScrollBar(), self.viewport().width()
+        card = self.card_rect(place)
+        bar = self.horizontalScrollBar()
+        width = self.viewport().width()
         before = self._pitch if width > 3 * self._pitch else 0
         if card.right() > width:
             bar.setValue(place * self._pitch - before)
@@ -74,5 +77,6 @@ class StoryboardStrip(Cards):
         self.refresh()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        bar, turn = self.horizontalScrollBar(), event.angleDelta()
+        bar = self.horizontalScrollBar()
+        turn = event.angleDelta()
         bar.setValue(bar.value() - (turn.x() or turn.y()) * self._pitch // 120)

@@ -12,7 +12,7 @@ from mocapsum_app.views.viewer.painting import CENTRED, silhouette
 from mocapsum_core.cleaning.pipeline import Cleaned
 from mocapsum_core.figures.frames import FrameArtist
 from mocapsum_core.figures.pose import View
-from mocapsum_core.figures.sheet import Drawing, Picture, Shape, Text
+from mocapsum_core.figures.sheet import Drawing, Picture, Text
 from mocapsum_core.recording import Recording
 
 KEPT_BYTES = 48_000_000
@@ -25,15 +25,9 @@ MOVING_S = 0.1
 def paint_frame(painter: QPainter, artist: FrameArtist, index: int, area: QRectF) -> None:
     """Row `index`, as large as fits in the middle of `area`."""
     height = min(area.height(), area.width() / artist.aspect)
-    middle = area.center()
-    _paint_shape(
-        painter,
-        artist.shape(index, middle.x() - height * artist.aspect / 2, middle.y() - height / 2, height),
-        area,
-    )
-
-
-def _paint_shape(painter: QPainter, shape: Shape, area: QRectF) -> None:
+    left = area.center().x() - height * artist.aspect / 2
+    top = area.center().y() - height / 2
+    shape = artist.shape(index, left, top, height)
     painter.save()
     painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
     if isinstance(shape, Drawing):
@@ -60,9 +54,8 @@ def _paint_shape(painter: QPainter, shape: Shape, area: QRectF) -> None:
 
 def artist_for(recording: Recording, cleaned: Cleaned | None, view: View | None = None) -> FrameArtist:
     # Images are painted as amounts of colour, as in the viewer, so they must not be inverted for paper.
-    return FrameArtist(
-        recording, view, cleaned, theme.colours().base if recording.images is None else "#000000"
-    )
+    background = theme.colours().base if recording.images is None else "#000000"
+    return FrameArtist(recording, view, cleaned, background)
 
 
 class Thumbnails(QObject):
@@ -119,10 +112,12 @@ class Thumbnails(QObject):
         image.fill(QColor(theme.colours().base))
         with QPainter(image) as painter:
             paint_frame(painter, self.artist(dancer), index, QRectF(0, 0, size.width(), size.height()))
-        self._kept[key], self._drawn_at = image, now
+        self._kept[key] = image
+        self._drawn_at = now
         self._bytes += image.sizeInBytes()
         while self._bytes > KEPT_BYTES:
-            self._bytes -= self._kept.popitem(last=False)[1].sizeInBytes()
+            _, oldest = self._kept.popitem(last=False)
+            self._bytes -= oldest.sizeInBytes()
         return image
 
     def _note_move(self) -> None:

@@ -3,13 +3,14 @@
 import math
 
 import numpy as np
-from PySide6.QtCore import QLineF, QRectF, Qt
+from pyqtgraph.functions import arrayToQPolygonF
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from mocapsum_app import theme
 from mocapsum_app.session.session import Session
-from mocapsum_app.views.viewer.painting import RIGHT, fitted, paint_tag, paint_text, polyline, silhouette
+from mocapsum_app.views.viewer.painting import RIGHT, fitted, paint_tag, paint_text, silhouette
 from mocapsum_core.features.rebuild import between_keys
 from mocapsum_core.figures.colours import LABEL_COLOURS
 from mocapsum_core.recording import Recording
@@ -24,10 +25,24 @@ def value_ranges(recording: Recording) -> tuple[Array, Array]:
     """The least value and the spread: of each channel of features, or of all the pixels of images."""
     values = recording.images if recording.features is None else recording.features
     assert values is not None
-    sample = np.ma.masked_invalid(values[even_sample(len(values), 2000 if values.ndim == 2 else 40)] * 1.0)
-    axis = 0 if values.ndim == 2 else None
-    low, high = (np.ma.filled(end(axis), 0) for end in (sample.min, sample.max))
+    is_features = recording.features is not None
+    rows = even_sample(len(values), 2000 if is_features else 40)
+    sample = np.ma.masked_invalid(values[rows].astype(float))
+    axis = 0 if is_features else None
+    low = np.ma.filled(sample.min(axis), 0)
+    high = np.ma.filled(sample.max(axis), 0)
     return low, np.where(high > low, high - low, 1)
+
+
+def _cells(area: QRectF, channels: int) -> list[QRectF]:
+    """A cell for each of the first channels that fit, column by column."""
+    fit = max(int(area.height() // ROW_PX), 1)
+    columns = min(math.ceil(channels / fit), max(int(area.width() // COLUMN_PX), 1))
+    count = min(channels, columns * fit)
+    down = math.ceil(count / columns)
+    width, height = area.width() / columns, area.height() / down
+    first = QRectF(area.left(), area.top(), width, height)
+    return [first.translated(place // down * width, place % down * height) for place in range(count)]
 
 
 class ChannelView(QWidget):
@@ -58,71 +73,72 @@ class ChannelView(QWidget):
             elif recording is not None and recording.features is not None:
                 self._paint_curves(painter, recording, recording.features)
 
+    def _levels(self, values: Array) -> Array:
+        return np.asarray(((values - self._low) / self._spread).clip(0, 1))
+
     def _paint_pictures(self, painter: QPainter, images: Array) -> None:
-        session, colours = self._session, theme.colours()
-        index, compared = session.playback.index, session.overlays.compared_index
+        colours = theme.colours()
+        index = self._session.playback.index
+        compared = self._session.overlays.compared_index
+        keys = self._session.overlays.summary_keys
         shown = {self.tr("Original"): images[index]}
-        if session.overlays.summary_keys is not None:
-            title = self.tr("Rebuilt from {0} key poses").format(len(session.overlays.summary_keys))
-            shown[title] = between_keys(images, session.overlays.summary_keys, np.array([index]))[0]
+        if keys is not None:
+            title = self.tr("Rebuilt from {0} key poses").format(len(keys))
+            shown[title] = between_keys(images, keys, np.array([index]))[0]
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         width = self.width() / len(shown)
         for place, (title, values) in enumerate(shown.items()):
             area = QRectF(place * width, 0, width, self.height()).adjusted(12, 12, -12, -12)
-            picture = silhouette((values - self._low) / self._spread, colours.accent)
+            picture = silhouette(self._levels(values), colours.accent)
             frame = fitted(picture.size(), area)
             painter.fillRect(frame, QColor(colours.window))
             painter.drawImage(frame, picture)
-            if not place and compared is not None and 0 <= compared < len(images):
-                painter.drawImage(
-                    frame, silhouette(0.4 * (images[compared] - self._low) / self._spread, colours.text)
-                )
+            if place == 0 and compared is not None and 0 <= compared < len(images):
+                painter.drawImage(frame, silhouette(0.4 * self._levels(images[compared]), colours.text))
             if len(shown) > 1:
-                paint_tag(painter, title, QRectF(area.left(), 20, area.width(), 0).center(), area)
+                paint_tag(painter, title, QPointF(area.center().x(), 20), area)
 
     def _paint_curves(self, painter: QPainter, recording: Recording, features: Array) -> None:
-        session, colours = self._session, theme.colours()
-        index, half = session.playback.index, max(HALF_SPAN_S * recording.rate, 8)
+        colours = theme.colours()
+        index = self._session.playback.index
+        overlays = self._session.overlays
+        half = max(HALF_SPAN_S * recording.rate, 8)
         # Rows on a fixed lattice, or thinned curves would shimmer as they slide.
         step = math.ceil(2 * half / CURVE_SAMPLES)
-        rows = np.arange(
-            max(math.ceil((index - half) / step) * step, 0), min(index + half, len(features)), step
-        )
-        rows = rows.astype(int)
+        first = max(math.ceil((index - half) / step) * step, 0)
+        rows = np.arange(first, min(math.ceil(index + half), len(features)), step)
+        captured = self._levels(features[rows])
+        keys = overlays.summary_keys
+        rebuilt = None if keys is None else self._levels(between_keys(features, keys, rows))
         area = QRectF(self.rect()).adjusted(6, 8, -10, -8)
-        fit = max(int(area.height() // ROW_PX), 1)
-        columns = min(math.ceil(features.shape[1] / fit), max(int(area.width() // COLUMN_PX), 1))
-        count = min(features.shape[1], columns * fit)
-        down = math.ceil(count / columns)
-        width, height = area.width() / columns, area.height() / down
-        layers = [(features[rows], "")]
-        if session.overlays.summary_keys is not None:
-            layers.append((between_keys(features, session.overlays.summary_keys, rows), colours.text))
-        levels = [(((values - self._low) / self._spread).clip(0, 1), c) for values, c in layers]
-        across = (width - NAME_PX) * ((rows - index) / (2 * half) + 0.5)
+        cells = _cells(area, features.shape[1])
+        pixels_a_row = (cells[0].width() - NAME_PX) / (2 * half)
+        across = NAME_PX + (rows - index + half) * pixels_a_row
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for channel in range(count):
-            left, top = area.left() + channel // down * width, area.top() + channel % down * height
+        for channel, cell in enumerate(cells):
             name = recording.feature_names[channel] if recording.feature_names else str(channel + 1)
-            paint_text(painter, QRectF(left, top, NAME_PX - 8, height), name, colours.muted, RIGHT)
-            for level, colour in levels:
-                # Qt draws lines one pixel wide many times faster than any other.
-                painter.setPen(QPen(QColor(colour or LABEL_COLOURS[channel % 4]), 0))
-                x, y = left + NAME_PX + across, top + height * (0.92 - 0.84 * level[:, channel])
-                # A curve breaks off where nothing was captured.
-                for start, stop in runs(np.isfinite(y)):
-                    painter.drawPolyline(polyline(x[start:stop], y[start:stop]))
-        for row, colour in ((session.overlays.compared_index, colours.muted), (index, colours.playhead)):
+            paint_text(
+                painter, cell.adjusted(0, 0, NAME_PX - 8 - cell.width(), 0), name, colours.muted, RIGHT
+            )
+            _paint_curve(painter, cell, across, captured[:, channel], LABEL_COLOURS[channel % 4])
+            if rebuilt is not None:
+                _paint_curve(painter, cell, across, rebuilt[:, channel], colours.text)
+        for row, colour in ((overlays.compared_index, colours.muted), (index, colours.playhead)):
             if row is not None and abs(row - index) <= half:
                 painter.setPen(QPen(QColor(colour), 0))
-                for column in range(columns):
-                    x = (
-                        area.left()
-                        + column * width
-                        + NAME_PX
-                        + (width - NAME_PX) * ((row - index) / (2 * half) + 0.5)
-                    )
+                for left in {cell.left() for cell in cells}:
+                    x = left + NAME_PX + (row - index + half) * pixels_a_row
                     painter.drawLine(QLineF(x, area.top(), x, area.bottom()))
-        if count < features.shape[1]:
-            note = self.tr("The first {0} of {1} channels").format(count, features.shape[1])
+        if len(cells) < features.shape[1]:
+            note = self.tr("The first {0} of {1} channels").format(len(cells), features.shape[1])
             paint_tag(painter, note, area.bottomRight(), area)
+
+
+def _paint_curve(painter: QPainter, cell: QRectF, across: Array, levels: Array, colour: str) -> None:
+    # Qt draws lines one pixel wide many times faster than any other.
+    painter.setPen(QPen(QColor(colour), 0))
+    x = cell.left() + across
+    y = cell.top() + cell.height() * (0.92 - 0.84 * levels)
+    # A curve breaks off where nothing was captured.
+    for start, stop in runs(np.isfinite(y)):
+        painter.drawPolyline(arrayToQPolygonF(x[start:stop], y[start:stop]))

@@ -60,7 +60,8 @@ def side_by_side(camera: Camera, points: Array) -> tuple[Array, float]:
 
 def frame(camera: Camera, points: Array, aspect: float) -> None:
     """Aim at (count, 3) points and step back until they fit, keeping the direction of view."""
-    axes, points = camera.axes(), _outermost(points)
+    axes = camera.axes()
+    points = _outermost(points)
     camera.target = (points.min(0) + points.max(0)) / 2
     padded = np.concatenate([points + FLESH_M * way for way in (*axes[:2], *-axes[:2])])
     for _ in range(2):

@@ -25,7 +25,8 @@ class LayoutDialog(asking.Dialog):
         self.setWindowTitle(self.tr("Bones and dancers"))
         recording = session.recording
         assert recording is not None and recording.kind == "points"
-        self._session, self._names = session, recording.point_names
+        self._session = session
+        self._names = recording.point_names
         self._drafts = [recording.body]
         self.view = LayoutView(SceneModel(recording), session.playback.index)
         self.moment = configured(
@@ -94,12 +95,12 @@ class LayoutDialog(asking.Dialog):
         super().accept()
 
     def _toggle(self, point: int | None) -> None:
-        picked = self.view.picked
-        self._select(
-            [] if point is None else [p for p in (*picked, point) if p != point or point not in picked]
-        )
-        if point is not None:
-            self.points.scrollToItem(self.points.item(point))
+        if point is None:
+            self._select([])
+            return
+        others = [each for each in self.view.picked if each != point]
+        self._select(others if point in self.view.picked else [*others, point])
+        self.points.scrollToItem(self.points.item(point))
 
     def _select_connected(self) -> None:
         self._select(layout_draft.connected(self.body, self.view.picked))
@@ -107,7 +108,8 @@ class LayoutDialog(asking.Dialog):
     def _follow_list(self) -> None:
         chosen = [index.row() for index in self.points.selectedIndexes()]
         # Bones follow the order in which points were picked.
-        self.view.picked = list(dict.fromkeys([*(p for p in self.view.picked if p in chosen), *chosen]))
+        kept = [point for point in self.view.picked if point in chosen]
+        self.view.picked = kept + [point for point in chosen if point not in kept]
         self._refresh_tools()
 
     def _select(self, points: list[int]) -> None:
@@ -144,9 +146,11 @@ class LayoutDialog(asking.Dialog):
 
     def _refresh(self) -> None:
         body = self.view.body = self.body
-        owners, colours = layout_draft.owner_names(body), point_colours(body, len(self._names))
+        owners = layout_draft.owner_names(body)
+        colours = point_colours(body, len(self._names))
         for point, name in enumerate(self._names):
-            owner, item = owners.get(point, self.tr("nobody")), self.points.item(point)
+            owner = owners.get(point, self.tr("nobody"))
+            item = self.points.item(point)
             item.setText(name if not owner or name.startswith(f"{owner}:") else f"{name} ({owner})")
             item.setData(Qt.ItemDataRole.DecorationRole, QColor.fromRgbF(*colours[point].tolist()))
         entries: list[tuple[str, object]] = [(self.tr("Give to…"), "")]

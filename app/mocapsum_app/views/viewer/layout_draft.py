@@ -42,8 +42,10 @@ def given_to(body: Body, points: Collection[int], name: str | None, prop: bool =
 def connected(body: Body, points: Collection[int]) -> list[int]:
     """The points, and all that bones lead to from them."""
     found = set(points)
-    while more := {end for bone in body.bones if found.intersection(bone) for end in bone} - found:
-        found |= more
+    added = found
+    while added:
+        added = {end for bone in body.bones if added.intersection(bone) for end in bone} - found
+        found |= added
     return sorted(found)
 
 

@@ -6,14 +6,12 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QResizeEvent
 
 from mocapsum_app import theme
 from mocapsum_app.views.viewer import framing, solids
-from mocapsum_app.views.viewer.orbit_view import OrbitView
+from mocapsum_app.views.viewer.orbit_view import CLICK_PX, OrbitView
 from mocapsum_app.views.viewer.scene_model import PROP_COLOUR, SceneModel
 from mocapsum_app.views.viewer.solids import Scene
 from mocapsum_core.body.model import Body
 from mocapsum_core.figures.colours import UNLABELLED_COLOUR, dancer_colour
 from mocapsum_core.util.arrays import Array
-
-CLICK_PX = 4
 
 
 def point_colours(body: Body, count: int) -> Array:
@@ -35,7 +33,8 @@ class LayoutView(OrbitView):
         self.setMinimumSize(380, 380)
         self.body = model.body
         self.picked: list[int] = []
-        self._model, self._pose = model, model.poses(index)
+        self._model = model
+        self._pose = model.poses(index)
         self._pressed_at = QPointF()
         self.camera.azimuth = model.front() + framing.VIEWS["reset"][0]
 
@@ -53,7 +52,8 @@ class LayoutView(OrbitView):
         self._frame()
 
     def scene(self) -> Scene:
-        pose, colours = self._pose, point_colours(self.body, len(self._pose))
+        pose = self._pose
+        colours = point_colours(self.body, len(pose))
         starts, ends = np.array(self.body.bones, np.intp).reshape(-1, 2).T
         bones = solids.capsules(pose[starts], pose[ends], 0.007, colours[starts])
         return Scene(np.concatenate([bones, solids.capsules(pose, pose, 0.018, colours)]))

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from mocapsum_app.views.viewer.renderer import Renderer
 
 PICK_PX = 14
+CLICK_PX = 4
+"""A press that moves further than this is a drag."""
 KEY_STEP_PX = 25
 ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 ZOOM_KEYS = {Qt.Key.Key_PageUp: 1.15, Qt.Key.Key_PageDown: 1 / 1.15}

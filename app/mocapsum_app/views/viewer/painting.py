@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QCoreApplication, QPointF, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPolygonF
+from PySide6.QtGui import QColor, QImage, QPainter
 
 from mocapsum_app import theme
 from mocapsum_app.views.viewer.solids import rgb
@@ -25,8 +25,8 @@ def paint_text(
     """One line, shortened to fit."""
     painter.setPen(QColor(colour))
     line = " ".join(text[:300].split())
-    fitted = painter.fontMetrics().elidedText(line, Qt.TextElideMode.ElideRight, int(area.width()) + 1)
-    painter.drawText(area, alignment, fitted)
+    elided = painter.fontMetrics().elidedText(line, Qt.TextElideMode.ElideRight, int(area.width()) + 1)
+    painter.drawText(area, alignment, elided)
 
 
 def paint_message(painter: QPainter, area: QRect, text: str, background: str = "") -> None:
@@ -39,7 +39,8 @@ def paint_message(painter: QPainter, area: QRect, text: str, background: str = "
 def paint_tag(painter: QPainter, text: str, centre: QPointF, within: QRectF, colour: str = "") -> None:
     """A few words on a plate, moved if need be to stay `within`."""
     metrics = painter.fontMetrics()
-    width, height = min(metrics.horizontalAdvance(text) + 16, within.width() - 8), metrics.height() + 6
+    width = min(metrics.horizontalAdvance(text) + 16, within.width() - 8)
+    height = metrics.height() + 6
     left = max(min(centre.x() - width / 2, within.right() - width - 4), within.left() + 4)
     top = max(min(centre.y() - height / 2, within.bottom() - height - 4), within.top() + 4)
     plate = QRectF(left, top, width, height)
@@ -48,13 +49,6 @@ def paint_tag(painter: QPainter, text: str, centre: QPointF, within: QRectF, col
     painter.drawRoundedRect(plate, 5, 5)
     painter.setBrush(Qt.BrushStyle.NoBrush)
     paint_text(painter, plate, text, colour or theme.colours().text)
-
-
-def polyline(x: Array, y: Array) -> QPolygonF:
-    from pyqtgraph.functions import arrayToQPolygonF
-
-    line: QPolygonF = arrayToQPolygonF(x, y)
-    return line
 
 
 def silhouette(levels: Array, colour: str) -> QImage:

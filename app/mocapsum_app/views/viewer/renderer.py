@@ -106,6 +106,7 @@ class Renderer(QObject):
         eye_from_world = np.eye(4, dtype=np.float32)
         eye_from_world[:3, :3] = camera.axes()
         eye_from_world[:3, 3] = -camera.axes() @ camera.eye()
+        x, y, _ = camera.target
         for program in (self._pool, self._shadows, self._grid, self._solids):
             program.use()
             GL.glUniformMatrix4fv(program.uniform("eye_from_world"), 1, GL.GL_TRUE, eye_from_world)
@@ -113,7 +114,7 @@ class Renderer(QObject):
             if program is not self._solids:
                 GL.glUniform3f(program.uniform("sky"), *floor.sky)
                 GL.glUniform3f(program.uniform("ground"), *floor.ground)
-                GL.glUniform3f(program.uniform("pool"), *camera.target[:2], 1 / _pool_radius(camera))
+                GL.glUniform3f(program.uniform("pool"), x, y, 1 / _pool_radius(camera))
 
     def _renew_backdrop(self, backdrop: QOpenGLFramebufferObject, camera: Camera, floor: Floor) -> None:
         """The pool of light moves with the camera, so most pictures can copy it from the last."""
@@ -123,7 +124,8 @@ class Renderer(QObject):
         self._backdrop_shows = shows
         backdrop.bind()
         GL.glDisable(GL.GL_BLEND)
-        GL.glClearColor(*floor.sky, 1)
+        red, green, blue = floor.sky
+        GL.glClearColor(red, green, blue, 1)
         GL.glClear(GL.GL_COLOR_BUFFER_BIT)
         self._pool.use()
         GL.glDrawArrays(GL.GL_TRIANGLE_STRIP, 0, QUAD_CORNERS)

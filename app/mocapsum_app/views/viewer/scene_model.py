@@ -11,7 +11,7 @@ from mocapsum_core.body.heading import facing, upright_matrix
 from mocapsum_core.body.model import Side, Subject
 from mocapsum_core.features.rebuild import between_keys
 from mocapsum_core.figures.colours import UNLABELLED_COLOUR, dancer_colour, side_colour
-from mocapsum_core.figures.mannequin import Mannequins
+from mocapsum_core.figures.mannequin import Mannequins, sample_rows
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.arrays import Array, nan_median
 
@@ -37,10 +37,10 @@ class SceneModel:
         self.dancers = body.dancers or ([] if body.props else [Subject("", tuple(range(count)))])
         self._rotation = upright_matrix(recording.up_axis).T
         self._floor = np.zeros(3, np.float32)
-        rows = np.linspace(0, len(recording) - 1, min(len(recording), SAMPLE_POSES)).astype(int)
         on_dancers = [point for dancer in self.dancers for point in dancer.points]
         self.danced = np.array(on_dancers or range(count), np.intp)
         """The points that the camera frames: the dancers', or all if there are only props."""
+        rows = sample_rows(self.positions, self.danced, SAMPLE_POSES)
         self._floor[2] = _floor_height(self.poses(rows)[:, self.danced, 2])
         self.sample = self.poses(rows)
         self._mannequins = Mannequins(body, self.dancers, self.sample)

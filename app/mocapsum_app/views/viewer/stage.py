@@ -37,7 +37,10 @@ class Stage(QWidget):
 
     def set_dancer_hidden(self, name: str, hidden: bool) -> None:
         """Every dancer of a newly opened take is shown."""
-        (self.figures.hidden.add if hidden else self.figures.hidden.discard)(name)
+        if hidden:
+            self.figures.hidden.add(name)
+        else:
+            self.figures.hidden.discard(name)
         self.figures.redraw()
 
     def picture(self) -> QImage:
