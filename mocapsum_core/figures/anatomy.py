@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from mocapsum_core.body.geometry import centres
 from mocapsum_core.body.model import Body, Part, Side, Subject
-from mocapsum_core.body.sampling import centres
 from mocapsum_core.util.arrays import Array, nan_median, nan_quantiles
 
 REFERENCE_HEIGHT = 1.7
