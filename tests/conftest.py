@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from mocapsum_core.features import autoencoder
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -28,6 +30,21 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("MOCAPSUM_HOME", str(folder))
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def brief_training():
+    """Most tests need only some auto-encoder. Gives the number of steps that the product takes."""
+    usual = autoencoder.MOST_STEPS
+    autoencoder.MOST_STEPS = 10
+    return usual
+
+
+@pytest.fixture(scope="module")
+def full_training(brief_training):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(autoencoder, "MOST_STEPS", brief_training)
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -8,7 +8,7 @@ import numpy as np
 from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS, Cleaned, clean
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.algebra import principal_axes
-from mocapsum_core.features.autoencoder import AutoEncoder, code_size, from_arrays
+from mocapsum_core.features.autoencoder import TRAINING_VERSION, AutoEncoder, code_size, from_arrays
 from mocapsum_core.features.kinematics import thinning
 from mocapsum_core.features.vectors import Recipe, joint_names, kinematics, scaling
 from mocapsum_core.project.settings import Corrections
@@ -18,7 +18,8 @@ from mocapsum_core.util.cache import Memory, content_key, stored
 from mocapsum_core.util.progress import Progress, blocks, portion, silent
 
 SAMPLE_FRAMES = 5000
-USUAL = Recipe()
+FEWEST_FRAMES_A_TAKE = 100
+DEFAULT_RECIPE = Recipe()
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,82 +37,113 @@ _ENCODERS: Memory[AutoEncoder] = Memory(50_000_000, lambda encoder: 4 * encoder.
 def embed(
     take: Recording,
     cleaned: Cleaned,
-    recipe: Recipe = USUAL,
+    recipe: Recipe = DEFAULT_RECIPE,
     features: str = "sae",
     seed: int = 0,
     encoder: AutoEncoder | None = None,
     progress: Progress = silent,
 ) -> Samples:
     """`features` is `sae`, `pca` or `raw`. Without an `encoder`, `sae` uses the take's own."""
-    source = encoder.digest if encoder else seed if features == "sae" else None
+    source: object = None
+    if encoder:
+        source = encoder.digest
+    elif features == "sae":
+        source = (TRAINING_VERSION, seed)
     key = content_key("samples", cleaned.key, take.feature_names, recipe, features, source)
 
     def compute() -> dict[str, Array]:
-        measured = _measure(take, cleaned, recipe, portion(progress, 0, 0.4))
+        measured = _measure(take, cleaned, recipe, portion(progress, 0, 0.1))
         if features != "sae":
             return {"rows": measured.rows, "vectors": _linear(measured.vectors, recipe, features, progress)}
-        model = encoder or _own_encoder(take, cleaned, recipe, seed, portion(progress, 0.4, 0.8), measured)
+        model = encoder or own_encoder(take, cleaned, recipe, seed, portion(progress, 0.1, 0.95), measured)
         vectors = _for_joints(measured.vectors, joint_names(take, cleaned, recipe), model)
-        return {"rows": measured.rows, "vectors": model.encode(vectors, portion(progress, 0.8, 1))}
+        return {"rows": measured.rows, "vectors": model.encode(vectors, portion(progress, 0.95, 1))}
 
-    # Raw vectors are quicker to make than to read.
-    return _SAMPLES.get(
-        key, lambda: Samples(**(compute() if features == "raw" else stored(key, compute))), progress
-    )
+    def fetch() -> Samples:
+        # Raw vectors are quicker to make than to read.
+        arrays = compute() if features == "raw" else stored(key, compute)
+        return Samples(**arrays)
+
+    return _SAMPLES.get(key, fetch, progress)
 
 
 def own_encoder(
-    take: Recording, cleaned: Cleaned, recipe: Recipe = USUAL, seed: int = 0, progress: Progress = silent
+    take: Recording,
+    cleaned: Cleaned,
+    recipe: Recipe = DEFAULT_RECIPE,
+    seed: int = 0,
+    progress: Progress = silent,
+    measured: Samples | None = None,
 ) -> AutoEncoder:
-    """The auto-encoder of one take, trained once and then found in memory or on disk."""
-    return _own_encoder(take, cleaned, recipe, seed, progress, None)
+    """The auto-encoder of one take, trained once and then found in memory or on disk.
+
+    A caller that has `measured` the take's kinematics already passes them.
+    """
+    key = content_key("encoder", TRAINING_VERSION, cleaned.key, take.feature_names, recipe, seed)
+
+    def compute() -> dict[str, Array]:
+        samples = measured or _measure(take, cleaned, recipe, portion(progress, 0, 0.05))
+        thinned = samples.vectors[even_sample(len(samples.vectors), SAMPLE_FRAMES)]
+        joints = joint_names(take, cleaned, recipe)
+        return _trained(thinned, joints, recipe, seed, portion(progress, 0.05, 1)).as_arrays()
+
+    return _ENCODERS.get(key, lambda: from_arrays(stored(key, compute)), progress)
 
 
 def fit_encoder(
     takes: Iterable[Recording | tuple[Recording, Corrections]],
-    recipe: Recipe = USUAL,
+    recipe: Recipe = DEFAULT_RECIPE,
     seed: int = 0,
     progress: Progress = silent,
 ) -> AutoEncoder:
-    """One auto-encoder for several takes, on the points that they share, each take counting the same.
+    """Train one stacked denoising auto-encoder for several takes, on the points that they share.
 
-    `takes` may be a generator that reads them one by one: only a sample of each is held.
+    Parameters
+    ----------
+    takes : iterable of Recording, or of (Recording, Corrections)
+        Each is cleaned, and gives an equal share of about 5,000 frames, or all that it has. Only that sample
+        is held, so a generator may read them one by one.
+    recipe : Recipe, optional
+        Which points are used, and how their kinematics are made.
+    seed : int, default 0
+        On one machine, the same takes and seed give the same weights.
+    progress : callable, optional
+        Called with the share done and the stage. It may raise `Cancelled`.
+
+    Returns
+    -------
+    AutoEncoder
+        Save it, and give its path to `summarize` as `encoder`.
+
+    Raises
+    ------
+    MocapError
+        If there is no take, or the takes share under half of the first one's points.
     """
     samples: list[tuple[list[str], Array]] = []
+    reading = portion(progress, 0, 0.3)
     for each in takes:
         take, corrections = each if isinstance(each, tuple) else (each, NO_CORRECTIONS)
         # The number of takes is not known, so each fills half of what is left.
-        share = portion(progress, 0.7 - 0.7 / 2 ** len(samples), 0.7 - 0.35 / 2 ** len(samples))
+        left = 0.5 ** len(samples)
+        share = portion(reading, 1 - left, 1 - left / 2)
         cleaned = clean(take, corrections, portion(share, 0, 0.6))
         vectors = _measure(take, cleaned, recipe, portion(share, 0.6, 1)).vectors
         samples.append((joint_names(take, cleaned, recipe), vectors))
-        most = max(SAMPLE_FRAMES // len(samples), 100)
+        most = max(SAMPLE_FRAMES // len(samples), FEWEST_FRAMES_A_TAKE)
         samples = [(names, held[even_sample(len(held), 2 * most)]) for names, held in samples]
     if not samples:
         raise MocapError("An auto-encoder needs at least one take.")
-    shared = [name for name in samples[0][0] if all(name in names for names, _ in samples)]
-    if 2 * len(shared) < len(samples[0][0]) or len({held.shape[2] for _, held in samples}) > 1:
+    first_names, _ = samples[0]
+    shared = [name for name in first_names if all(name in names for names, _ in samples)]
+    values_a_joint = {held.shape[2] for _, held in samples}
+    if 2 * len(shared) < len(first_names) or len(values_a_joint) > 1:
         raise MocapError("These takes have too few points in common to share an auto-encoder.")
     parts = [
         held[even_sample(len(held), most)][:, [names.index(name) for name in shared]]
         for names, held in samples
     ]
-    return _trained(np.concatenate(parts), shared, recipe, seed, portion(progress, 0.7, 1))
-
-
-def _own_encoder(
-    take: Recording, cleaned: Cleaned, recipe: Recipe, seed: int, progress: Progress, measured: Samples | None
-) -> AutoEncoder:
-    key = content_key("encoder", cleaned.key, take.feature_names, recipe, seed)
-
-    def compute() -> dict[str, Array]:
-        vectors = (measured or _measure(take, cleaned, recipe, portion(progress, 0, 0.2))).vectors
-        sample = vectors[even_sample(len(vectors), SAMPLE_FRAMES)]
-        return _trained(
-            sample, joint_names(take, cleaned, recipe), recipe, seed, portion(progress, 0.2, 1)
-        ).as_arrays()
-
-    return _ENCODERS.get(key, lambda: from_arrays(stored(key, compute)), progress)
+    return _trained(np.concatenate(parts), shared, recipe, seed, portion(progress, 0.3, 1))
 
 
 def _trained(sample: Array, joints: list[str], recipe: Recipe, seed: int, progress: Progress) -> AutoEncoder:
@@ -133,6 +165,7 @@ def _measure(take: Recording, cleaned: Cleaned, recipe: Recipe, progress: Progre
 
 
 def _linear(measured: Array, recipe: Recipe, features: str, progress: Progress) -> Array:
+    """The scaled kinematics as they are (`raw`), or as many principal components as a code has numbers."""
     sample = measured[even_sample(len(measured), SAMPLE_FRAMES)]
     mean, scale = scaling(sample, recipe.balance)
 
@@ -140,7 +173,7 @@ def _linear(measured: Array, recipe: Recipe, features: str, progress: Progress) 
         flat: Array = ((vectors - mean) / scale).reshape(len(vectors), -1)
         return flat
 
-    parts = (scaled(measured[rows]) for rows in blocks(len(measured), portion(progress, 0.4, 1), "Scaling"))
+    parts = (scaled(measured[rows]) for rows in blocks(len(measured), portion(progress, 0.1, 1), "Scaling"))
     if features == "raw":
         return np.concatenate(list(parts))
     axes = principal_axes(scaled(sample), code_size(mean.size)).astype(np.float32)
@@ -154,8 +187,6 @@ def _for_joints(vectors: Array, names: list[str], encoder: AutoEncoder) -> Array
         )
     if vectors.shape[2] != encoder.mean.shape[1]:
         raise MocapError("The auto-encoder was trained on another kind of take.")
-    return (
-        vectors
-        if tuple(names) == encoder.joints
-        else vectors[:, [names.index(name) for name in encoder.joints]]
-    )
+    if tuple(names) == encoder.joints:
+        return vectors
+    return vectors[:, [names.index(name) for name in encoder.joints]]

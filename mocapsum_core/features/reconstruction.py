@@ -7,7 +7,7 @@ import numpy as np
 from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS, Cleaned, clean
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.autoencoder import AutoEncoder
-from mocapsum_core.features.embedding import USUAL, own_encoder
+from mocapsum_core.features.embedding import DEFAULT_RECIPE, own_encoder
 from mocapsum_core.features.kinematics import chosen_points, placed
 from mocapsum_core.features.vectors import Recipe, joint_names, kinematics
 from mocapsum_core.project.settings import Corrections
@@ -16,7 +16,7 @@ from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, portion, silent
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Reconstruction:
     """Any frame's pose beside what the auto-encoder makes of it, as in the paper's Figure 12."""
 
@@ -34,24 +34,23 @@ class Reconstruction:
         encoded = [names.index(name) for name in self.encoder.joints]
         rebuilt[:, encoded] = self.encoder.reconstruct(given[:, encoded])
         chosen = chosen_points(take, cleaned, recipe.dancer, recipe.part)
-        pose, echo = (
+        pose, reconstructed = (
             placed(take, cleaned, each[0, :, :3].ravel(), chosen, index, recipe.heading_free)
             for each in (given, rebuilt)
         )
-        return pose, echo
+        return pose, reconstructed
 
 
 def reconstruction(
     take: Recording,
     corrections: Corrections = NO_CORRECTIONS,
-    recipe: Recipe = USUAL,
+    recipe: Recipe = DEFAULT_RECIPE,
     seed: int = 0,
     progress: Progress = silent,
 ) -> Reconstruction:
     """Long work, unless a summary has already trained this take's auto-encoder. `at` is then quick."""
     if take.kind != "points":
         raise MocapError(f"A take of {take.kind} has no poses to draw.")
-    cleaned = clean(take, corrections, portion(progress, 0, 0.3))
-    return Reconstruction(
-        take, cleaned, recipe, own_encoder(take, cleaned, recipe, seed, portion(progress, 0.3, 1))
-    )
+    cleaned = clean(take, corrections, portion(progress, 0, 0.1))
+    encoder = own_encoder(take, cleaned, recipe, seed, portion(progress, 0.1, 1))
+    return Reconstruction(take, cleaned, recipe, encoder)

@@ -1,5 +1,6 @@
 """The paper's feature vector: each joint's coordinates, speed and size of acceleration."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -46,11 +47,13 @@ def kinematics(
     A feature channel is a joint with one coordinate, and a row of image cells one with several.
     """
     joints = len(joint_names(take, cleaned, recipe))
-    sigma = SMOOTHING_S * take.rate * recipe.smooth
-    margin = -(-(len(kernel(sigma, 1)) // 2) // rows.step)
+    sigma = SMOOTHING_S * take.rate if recipe.smooth else 0.0
+    radius = len(kernel(sigma, 1)) // 2
+    margin = math.ceil(radius / rows.step)
     result = None
     for block in blocks(len(rows), progress, "Measuring motion", 2048):
-        first, last = rows[block.start] - margin * rows.step, rows[block.stop - 1] + margin * rows.step
+        first = rows[block.start] - margin * rows.step
+        last = rows[block.stop - 1] + margin * rows.step
         padded = np.arange(first, last + 1).clip(0, len(take) - 1)
         centred = poses(take, cleaned, recipe.dancer, recipe.part, recipe.heading_free, padded)
         place, *changes = (
@@ -79,6 +82,6 @@ def scaling(sample: Array, balance: bool) -> tuple[Array, Array]:
             scale[:, kind] = 3 * variance[:, kind].sum() / variance.size
     # Rounding must not be blown up into motion.
     still = scale <= 1e-9 * np.square(sample, dtype=float).mean()
-    return sample.mean(0, dtype=float).astype(np.float32), np.sqrt(np.where(still, 1, scale)).astype(
-        np.float32
-    )
+    scale[still] = 1
+    mean = sample.mean(0, dtype=float)
+    return mean.astype(np.float32), np.sqrt(scale).astype(np.float32)

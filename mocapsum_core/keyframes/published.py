@@ -18,7 +18,7 @@ from mocapsum_core.keyframes.request import Ranking, Request, ranking
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, portion, silent
 
-FEATURES_SHARE = 0.35
+FEATURES_SHARE = 0.8
 MARGIN_S = 0.2
 KEPT_ROOM_S = 0.1
 SMRS_REACH = 48
@@ -45,15 +45,16 @@ class _Prepared:
 
     def ranking(self, order: list[int], own_count: int | None = None) -> Ranking:
         """Without a count of its own, a method gives one key frame a second."""
-        request, rows = self.request, self.rows[order]
+        request = self.request
+        rows = self.rows[order]
         crowded = np.zeros(len(request.take), bool)
         room = round(KEPT_ROOM_S * request.take.rate)
         for row in request.keep:
             crowded[max(row - room, 0) : row + room + 1] = True
         clear = ~crowded[rows]
-        count = (
-            round(request.seconds) if own_count is None else len(request.keep) + int(clear[:own_count].sum())
-        )
+        count = round(request.seconds)
+        if own_count is not None:
+            count = len(request.keep) + int(clear[:own_count].sum())
         return replace(ranking(request, rows[clear], count), notes=self.notes)
 
 
@@ -64,7 +65,8 @@ def select_hsmrs(request: Request) -> Ranking:
 
 
 def _hierarchical(request: Request) -> Ranking:
-    prepared, settings = _prepare(request), request.settings
+    prepared = _prepare(request)
+    settings = request.settings
     rate = request.take.rate / thinning(request.take)
     margin = round(MARGIN_S * rate) if settings["skip_ends"] else 1
     rules = hsmrs.Rules(settings["alpha"], settings["error"], round(settings["shortest"] * rate), margin)
@@ -89,7 +91,8 @@ def select_smrs(request: Request) -> Ranking:
 
 
 def select_kennard_stone(request: Request) -> Ranking:
-    prepared, exact_pair = _prepare(request), not request.settings["quick_start"]
+    prepared = _prepare(request)
+    exact_pair = not request.settings["quick_start"]
     count = request.count_limit + len(request.keep)
     return prepared.ranking(
         kennard_stone(prepared.vectors, count, prepared.kept, exact_pair, prepared.progress)
@@ -120,7 +123,8 @@ def _prepare(request: Request) -> _Prepared:
     )
     first, last = np.searchsorted(samples.rows, [request.start, request.stop])
     flags = {flag: getattr(recipe, flag) for flag in FLAGS}
-    notes = flags | {"additions": [name for name in ADDITIONS if {**settings, **flags}.get(name)]}
+    in_force = {**settings, **flags}
+    notes = flags | {"additions": [name for name in ADDITIONS if in_force.get(name)]}
     notes["every_nth_frame"] = thinning(request.take)
     if encoder:
         notes["encoder_digest"] = encoder.digest

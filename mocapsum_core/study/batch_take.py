@@ -12,6 +12,8 @@ from msgspec import Struct
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.exporting import export_to
+from mocapsum_core.features.autoencoder import TRAINING_VERSION
+from mocapsum_core.keyframes.catalog import METHODS
 from mocapsum_core.keyframes.summary import summarize
 from mocapsum_core.patterns.discovery import classify, discover
 from mocapsum_core.project.encoding import SUFFIX
@@ -76,7 +78,13 @@ def _fingerprint(plan: BatchPlan, entry: Entry) -> str:
         [file_digest(path) for path in (entry.project_file, plan.project_of(entry))],
         (entry.options, entry.tags, entry.vocabulary),
         (plan.summaries, plan.pattern_settings, plan.model_digest),
+        *([TRAINING_VERSION] if _trains_an_encoder(plan) else []),
     )
+
+
+def _trains_an_encoder(plan: BatchPlan) -> bool:
+    in_full = (METHODS[method].settings(given) for method, given in plan.summaries.items())
+    return any(settings.get("features") == "sae" and not settings["encoder"] for settings in in_full)
 
 
 def _receipt_path(plan: BatchPlan, entry: Entry) -> Path:

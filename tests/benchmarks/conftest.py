@@ -19,6 +19,11 @@ def pytest_terminal_summary(terminalreporter):
             terminalreporter.write_line(line)
 
 
+@pytest.fixture(scope="module", autouse=True)
+def as_the_product_trains(full_training):
+    """Benchmarks never cut training short."""
+
+
 @pytest.fixture(scope="session")
 def long_take(tmp_path_factory):
     """Gives the path of a two-dancer take of so many frames."""

@@ -57,6 +57,20 @@ def test_a_batch_carries_on_past_a_bad_file_and_resumes(folder, tmp_path, cli):
     assert (status, said.count("Up to date"), contents(out)) == (0, 2, before)
 
 
+@pytest.mark.parametrize(("features", "redone"), [("sae", True), ("pca", False)])
+def test_a_new_training_method_outdates_only_what_it_would_change(tmp_path, monkeypatch, features, redone):
+    work_in_this_process(monkeypatch)
+    study = ms.Study(make_folder(tmp_path / "takes", ["one"]))
+
+    def up_to_date():
+        outcome = ms.run_batch(study, tmp_path / "out", method="smrs", features=features)
+        return outcome.results["one.npz"] == "Up to date."
+
+    assert not up_to_date() and up_to_date()
+    monkeypatch.setattr(batch_take, "TRAINING_VERSION", batch_take.TRAINING_VERSION + 1)
+    assert up_to_date() != redone
+
+
 def test_an_interrupted_batch_finishes_what_was_left(folder, monkeypatch):
     work_in_this_process(monkeypatch)
 
