@@ -40,10 +40,10 @@ def _fields_of(kind: type[Item]) -> dict[str, ItemField]:
 
 
 SHARED_FIELDS = _fields_of(Item)
-MARK_FIELDS = _fields_of(Mark)
-SEGMENT_FIELDS = _fields_of(Segment)
+MARK_FIELDS = SHARED_FIELDS | _fields_of(Mark)
+SEGMENT_FIELDS = SHARED_FIELDS | _fields_of(Segment)
 """Each by the heading of its column."""
-HEADINGS = tuple(SHARED_FIELDS | MARK_FIELDS | SEGMENT_FIELDS)
+HEADINGS = tuple(MARK_FIELDS | SEGMENT_FIELDS)
 
 
 def item_cells(lane: Lane, item: Mark | Segment) -> dict[str, Cell]:

@@ -96,7 +96,7 @@ class Frames:
             return None
         frames = [" ".join(lines[first : first + period]) for first in range(0, len(lines), period)]
         numbers = RowParser(SPACES, [0, *chain(*columns)], ragged=False).parse(frames)
-        if numbers is None or not np.isfinite(numbers).all():
+        if numbers is None:
             return None
         return np.split(numbers[:, 1:], np.cumsum([len(own) for own in columns])[:-1], axis=1)
 
@@ -142,5 +142,6 @@ def _is_number(line: str) -> bool:
 
 
 def _row(words: list[str], bone: AsfBone) -> list[float] | None:
-    numbers = [number for number in map(parse_number, words) if number is not None]
+    parsed = (np.nan if word.lower() == "nan" else parse_number(word) for word in words)
+    numbers = [number for number in parsed if number is not None]
     return numbers if len(numbers) == len(words) == len(bone.freedoms) else None

@@ -19,12 +19,14 @@ def read_long(
     import pandas as pd
 
     path = lines.path
-    keys = [name_column] if owner_column is None else [owner_column, name_column]
-    codes = {column: NameCodes() for column in keys}
-    labels = [*columns.clocks, *keys]
-    rows = read_numbers(lines, delimiter, columns.values, labels, names=codes)
-    clock = labels[0]
-    table = pd.DataFrame(rows.exact, columns=labels).dropna(subset=[clock])
+    key_columns = [name_column] if owner_column is None else [owner_column, name_column]
+    codes = {column: NameCodes() for column in key_columns}
+    exact = [*columns.clocks, *key_columns]
+    rows = read_numbers(lines, delimiter, columns.values, exact, names=codes)
+    clocks = [f"clock {column}" for column in columns.clocks]
+    keys = [f"key {column}" for column in key_columns]
+    clock = clocks[0]
+    table = pd.DataFrame(rows.exact, columns=[*clocks, *keys]).dropna(subset=[clock])
     frames = table.drop_duplicates(clock).sort_values(clock)
     points = table[keys].drop_duplicates().sort_values(keys).astype(int)
     check_size(path, len(frames), len(points))
@@ -33,8 +35,10 @@ def read_long(
         raise MocapError(f"{path.name} gives a point twice in one frame: add a column called subject.")
     positions = np.full((len(frames), len(points), 3), np.nan, np.float32)
     positions[table.groupby(clock).ngroup(), table.groupby(keys).ngroup()] = rows.values[table.index]
-    spelled = [[codes[key].spellings[code] for code in points[key]] for key in keys]
-    names = [joiner.join(filter(None, parts)) for parts in zip(*spelled, strict=True)]
+    names = []
+    for point in points.itertuples(index=False):
+        parts = [own.spellings[code] for own, code in zip(codes.values(), point, strict=True)]
+        names.append(joiner.join(filter(None, parts)))
     capture = Capture(None, positions, names=names, units=columns.units, warnings=lines.warnings)
-    set_clock(path, capture, columns, frames[columns.clocks].to_numpy())
+    set_clock(path, capture, columns, frames[clocks].to_numpy())
     return capture

@@ -17,8 +17,11 @@ from mocapsum_core.readers.lines import Lines, is_blank, without_blanks
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.cells import SPACES, decimal_mark, parse_number, split_line
 
-MISSING = frozenset({"", "nan", "-nan", "na", "n/a", "#n/a", "null", "none", "-", "--", "?", "inf", "-inf"})
-"""What stands for a missing number, in lower case."""
+MISSING = frozenset({
+    "", "nan", "-nan", "na", "n/a", "#n/a", "#na", "<na>", "null", "none", "-", "--", "?", "inf", "-inf",
+    "1.#ind", "-1.#ind", "1.#qnan", "-1.#qnan",
+})  # fmt: skip
+"""What stands for a missing number, in lower case. It includes the words that pandas takes for one."""
 _LARGEST = 1e30
 """Anything larger is a writer's placeholder for a gap."""
 
@@ -89,8 +92,9 @@ class RowParser:
             return None
         if self.ragged:
             return numbers
-        last, spare = numbers[:, -2], numbers[:, -1]
-        return None if np.isnan(last).any() or not np.isnan(spare).all() else numbers[:, :-1]
+        is_short = table[str(self.width - 1)].isna().any()
+        is_long = table[str(self.width)].notna().any()
+        return None if is_short or is_long else numbers[:, :-1]
 
     def parse_line(self, line: str, place: str) -> list[float]:
         """A line that pandas refused: it has numbers as people type them, or a fault to name at `place`."""

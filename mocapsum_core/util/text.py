@@ -21,7 +21,7 @@ def encoding_of(content: bytes) -> str | None:
     """The one call that decides how bytes become text. None where they are not text."""
     import chardet
 
-    words = _NUMBERS.sub(b" ", content)
+    words = _NUMBERS.sub(lambda numbers: b" " * len(numbers[0]), content)
     return chardet.detect(words, max_bytes=MAX_WHOLE_BYTES, include_encodings=_ENCODINGS)["encoding"]
 
 

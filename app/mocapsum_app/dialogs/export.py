@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from pathvalidate import sanitize_filename
 from PySide6.QtCore import Qt
@@ -26,14 +27,13 @@ from mocapsum_app.widgets.form import ParameterForm
 from mocapsum_core.exchange.formats import FORMATS, Format
 from mocapsum_core.project.model import Lane
 from mocapsum_core.util.files import is_writable
-from mocapsum_core.util.methods import Value
 
 
 @dataclass(frozen=True)
 class ExportWish:
     lane_ids: set[str]
     format: str
-    options: dict[str, Value]
+    options: dict[str, Any]
     path: Path
 
 

@@ -29,10 +29,13 @@ class _Take(Struct):
     frames: int
 
 
+_Records = list[dict[str, Cell | bool]]
+
+
 class _Lane(LaneHeader):
-    marks: list[dict[str, Cell]] | None = None
-    segments: list[dict[str, Cell]] | None = None
-    substates: list[dict[str, Cell]] | None = None
+    marks: _Records | None = None
+    segments: _Records | None = None
+    substates: _Records | None = None
 
 
 class _FileKind(Struct):
@@ -48,7 +51,7 @@ class _LanesFile(_FileKind):
 def write_json(job: ExportJob) -> list[Path]:
     take = job.take
 
-    def records(lane: Lane, items: Iterable[Mark | Segment]) -> list[dict[str, Cell]]:
+    def records(lane: Lane, items: Iterable[Mark | Segment]) -> _Records:
         return [item_record(take.clock, lane, item, job.project.beats) for item in items]
 
     lanes = []

@@ -188,3 +188,12 @@ def test_finding_the_skeleton(tmp_path):
     assert len(ms.load(motion, skeleton=tmp_path / "other.asf")) == 3
     (tmp_path / "135.ASF").write_text(files.ASF)
     assert len(ms.load(motion)) == 3
+
+
+@pytest.mark.parametrize("line", [-1, -2, -3, -5])
+@pytest.mark.parametrize("change", [lambda words: words[:-1], lambda words: [*words, "1.5"]])
+def test_an_amc_line_with_a_number_too_few_or_too_many_is_refused(tmp_path, line, change):
+    frames = files.amc(files.bvh_motion(4)[:, :10]).splitlines()
+    frames[line - 4] = " ".join(change(frames[line - 4].split()))
+    with pytest.raises(ms.MocapError, match="where its skeleton expects"):
+        load_amc(tmp_path, "\n".join(frames) + "\n")

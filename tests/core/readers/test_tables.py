@@ -11,6 +11,7 @@ import mocapsum_core as ms
 from mocapsum_core.body.marker_sets import marker_sets
 from mocapsum_core.errors import MissingOption
 from mocapsum_core.readers.loading import looks_like_take, preview
+from mocapsum_core.readers.numbers import RowParser
 from support import capture_files as files
 from support.capture_files import NAMES, POINT_FORMATS, walker
 
@@ -54,6 +55,22 @@ def test_round_trip(load, name, frames, seed, rate, first):
         (),
     )
     assert files.named_bones(take) == files.BONES
+
+
+def test_numbers_of_any_length_are_rounded_correctly():
+    # A take's content hash would change with the last bit of one number.
+    numbers = np.random.default_rng(0).normal(size=(500, 4)) * [1e-5, 1e-2, 1, 1e4]
+    rows = [",".join(f"{value:.25f}" for value in row) for row in numbers]
+    expected = [[float(cell) for cell in row.split(",")] for row in rows]
+    assert RowParser(",", range(4)).parse(rows).tolist() == expected
+
+
+@pytest.mark.parametrize("cell", ["7\x005", "True", "0x1F", "1_000", "2 3"])
+def test_what_only_looks_like_a_number_is_refused_with_its_line(load, cell):
+    rows = [f"{row / 10},{row},{row}.5" for row in range(900)]
+    rows[800] = f"80,{cell},1.5"
+    with pytest.raises(ms.MocapError, match="Line 802 "):
+        load("time,knee,hip\n" + "\n".join(rows) + "\n")
 
 
 def delimited(text, delimiter):

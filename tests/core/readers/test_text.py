@@ -55,6 +55,12 @@ def test_rows_of_numbers_do_not_outweigh_the_names_above_them(names, encoding, t
         assert handle.read() == text
 
 
+def test_a_control_character_after_rows_of_numbers_leaves_them_text(tmp_path):
+    text = "1.5,2.5,3.5\n" * 100 + "\x1a"
+    (path := tmp_path / "take.csv").write_text(text)
+    assert read_text(path) == text
+
+
 def test_what_is_not_text_is_refused(tmp_path):
     (tmp_path / "noise.csv").write_bytes(bytes(range(256)) * 8)
     with pytest.raises(MocapError, match="not a text file"):
