@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from mocapsum_core.cleaning.jumps import Jumps
-from mocapsum_core.cleaning.links import Figure, lengths
+from mocapsum_core.cleaning.links import Bodies, lengths
 from mocapsum_core.util.arrays import Array, runs
 
 CORRUPTED_SHARE = 0.2
@@ -42,16 +42,19 @@ def empty_frames(absences: Collection[Array], rate: float) -> Array:
     return flags
 
 
-def opening_length(positions: Array, figure: Figure, rate: float) -> int:
+def opening_length(positions: Array, bodies: Bodies, rate: float) -> int:
     """How many frames at the start are a rest pose that an exporter added, or the blend out of it."""
     longest = max(1, round(OPENING_S * rate))
     head = positions[: 8 * longest + 3]
     if len(head) < longest + 6:
         return 0
-    return max(_jolted(head[:, points], figure.size[points], longest) for points in figure.dancers.values())
+    return max(
+        _frames_until_calm(head[:, points], bodies.size[points], longest)
+        for points in bodies.dancers.values()
+    )
 
 
-def _jolted(head: Array, size: Array, longest: int) -> int:
+def _frames_until_calm(head: Array, size: Array, longest: int) -> int:
     # The change of step, in body sizes, that a fifth of the points exceed after each frame.
     jolts = np.nan_to_num(lengths(np.diff(head, 2, axis=0)) / size)
     jolts = np.quantile(jolts, 1 - CORRUPTED_SHARE, axis=1)

@@ -1,5 +1,6 @@
 """Simulated capture damage, for measuring how well cleaning and key frames stand up to it."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -26,12 +27,12 @@ class Damage:
     noise_m: float = 0.001
 
 
-USUAL = Damage()
+DEFAULT_DAMAGE = Damage()
 SCATTER_M = 0.5
 HAND_M = 0.1
 
 
-def damaged(take: Recording, seed: int = 0, damage: Damage = USUAL) -> Recording:
+def damaged(take: Recording, seed: int = 0, damage: Damage = DEFAULT_DAMAGE) -> Recording:
     """A copy of a take of points with noise, swaps, ghosts, corrupted frames and gaps."""
     if take.kind != "points":
         raise MocapError(f"Only a take of points can be given simulated damage, not one of {take.kind}.")
@@ -43,24 +44,24 @@ def damaged(take: Recording, seed: int = 0, damage: Damage = USUAL) -> Recording
     for number, dancer in enumerate(take.body.dancers):
         owners[list(dancer.points)] = number
     points = np.flatnonzero(owners >= 0)
+    several_dancers = owners.max() > 0
 
     def faults(per_second: float, longest_s: float) -> Iterator[tuple[slice, int]]:
         for _ in range(random.poisson(per_second * take.clock.duration)):
             start = int(random.integers(len(take)))
-            yield (
-                slice(start, start + 1 + int(random.uniform(0, longest_s * take.rate))),
-                random.choice(points),
-            )
+            length = 1 + int(random.uniform(0, longest_s * take.rate))
+            yield slice(start, start + length), random.choice(points)
 
     for rows, point in faults(damage.swaps, damage.swap_s):
         distances = lengths(take.positions[rows.start] - take.positions[rows.start, point])
-        eligible = (owners >= 0) & ((owners != owners[point]) if owners.max() else (distances > HAND_M))
-        other = int(np.where(eligible & np.isfinite(distances), distances, np.inf).argmin())
+        apart = owners != owners[point] if several_dancers else distances > HAND_M
+        eligible = (owners >= 0) & apart & np.isfinite(distances)
+        other = int(np.where(eligible, distances, np.inf).argmin())
         positions[rows, [point, other]] = positions[rows, [other, point]]
     for rows, point in faults(damage.ghosts, damage.ghost_s):
         positions[rows, point] += random.normal(0, SCATTER_M, 3)
     for rows, _ in faults(damage.bursts, damage.ghost_s):
-        scattered = random.choice(points, -(-len(points) // 3), replace=False)
+        scattered = random.choice(points, math.ceil(len(points) / 3), replace=False)
         positions[rows, scattered] += random.normal(0, SCATTER_M, positions[rows, scattered].shape)
     for rows, point in faults(damage.gaps, damage.gap_s):
         positions[rows, point] = np.nan

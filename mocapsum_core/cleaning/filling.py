@@ -18,7 +18,7 @@ STRAIGHT_S = 0.035
 NEIGHBOURS = 8
 CONTEXT = 12
 CONTEXT_S = 0.8
-MEMORY_S = 0.3
+CORRELATION_S = 0.3
 SWING = 0.02
 """In body sizes: how far a point strays from the blend of its neighbours."""
 NOISE = 0.001
@@ -39,7 +39,9 @@ def fill_straight(values: Array, missing: Array, progress: Progress = silent) ->
     columns, starts, stops = column_runs(missing)
     for batch in _batches(starts, stops, progress):
         rows, owners = spread(starts[batch], stops[batch])
-        column, before, after = columns[batch][owners], starts[batch][owners] - 1, stops[batch][owners]
+        column = columns[batch][owners]
+        before = starts[batch][owners] - 1
+        after = stops[batch][owners]
         share = ((rows - before) / (after - before)).reshape(-1, *[1] * (values.ndim - 2))
         left = values[np.where(before < 0, after, before).clip(max=len(values) - 1), column]
         right = values[np.where(after == len(values), before, after), column]
@@ -63,9 +65,8 @@ def fill_from_neighbours(
     wanted = ((stops - starts + 1) / rate > STRAIGHT_S) & (stops - starts < len(positions))
     points, starts, stops = points[wanted], starts[wanted], stops[wanted]
     for batch in _batches(starts, stops, portion(progress, 0, 0.8)):
-        _krige(
-            positions, missing, corrupted, links, noise, rate, (points[batch], starts[batch], stops[batch])
-        )
+        gaps = points[batch], starts[batch], stops[batch]
+        _krige(positions, missing, corrupted, links, noise, rate, gaps)
     for batch in _batches(starts, stops, portion(progress, 0.8, 1)):
         rows, owners = spread(starts[batch], stops[batch])
         _restore_lengths(positions, missing, links, rows, points[batch][owners])
@@ -88,8 +89,10 @@ def _krige(
     rate: float,
     gaps: tuple[Array, Array, Array],
 ) -> None:
+    """Fill `gaps`, given as their points, starts and stops."""
     points, starts, stops = gaps
     frames = len(positions)
+    # The frames to learn from lie on both sides of each gap, closest together next to it.
     reach = np.maximum(np.clip(stops - starts, CONTEXT_S * rate, 5 * rate), CONTEXT)
     steps = np.maximum(np.rint(reach[:, None] ** np.linspace(0, 1, CONTEXT)), np.arange(1, CONTEXT + 1))
     context = np.hstack([starts[:, None] - steps, stops[:, None] - 1 + steps]).astype(int)
@@ -107,31 +110,32 @@ def _krige(
     usual *= ~present[:, :1, None]
     offsets = (offsets - usual) / size[:, None, None]
     swing = np.where(present[:, 0], SWING, 10 * SWING) ** 2
-    memory = np.where(present[:, 0], MEMORY_S, 2 * MEMORY_S) * rate
-    covariance = swing[:, None, None] * _likeness(
-        (context[:, :, None] - context[:, None]) / memory[:, None, None]
-    )
+    time_scale = np.where(present[:, 0], CORRELATION_S, 2 * CORRELATION_S) * rate
+    lags = (context[:, :, None] - context[:, None]) / time_scale[:, None, None]
+    covariance = swing[:, None, None] * _kernel(lags)
     jitter = np.maximum(NOISE, JITTER * noise[points] / size)[:, None]
     diagonal = np.arange(2 * CONTEXT)
-    covariance[:, diagonal, diagonal] += np.where(
-        known, (jitter * (1 + 4 * guessed) + corrupted[context]) ** 2, 1e6
-    )
+    uncertainty = jitter * np.where(guessed, 5, 1) + corrupted[context]
+    covariance[:, diagonal, diagonal] += np.where(known, uncertainty**2, 1e6)
     precision = np.linalg.inv(covariance)
 
-    count, width = len(points), terms.shape[2]
+    # Generalised least squares, with a ridge, gives the blend; its residuals weight the kernel.
+    count = len(points)
+    width = terms.shape[2]
     design = np.concatenate([terms, offsets[:, :, None]], 2).swapaxes(2, 3)
     weighted = (precision @ design.reshape(count, 2 * CONTEXT, -1)).reshape(design.shape)
     normal = design.reshape(count, -1, width + 1).swapaxes(1, 2) @ weighted.reshape(count, -1, width + 1)
     blend = np.linalg.solve(normal[:, :-1, :-1] + np.eye(width) / BLEND_SPREAD**2, normal[:, :-1, -1:])
-    pulls = (weighted[..., -1] - (weighted[..., :-1] @ blend[:, None])[..., 0]) * swing[:, None, None]
+    residuals = weighted[..., -1] - (weighted[..., :-1] @ blend[:, None])[..., 0]
+    kernel_weights = (residuals * swing[:, None, None]).astype(np.float32)
+    blend = blend.swapaxes(1, 2).astype(np.float32)
 
-    blend, pulls = blend.swapaxes(1, 2).astype(np.float32), pulls.astype(np.float32)
     every_row, every_owner = spread(starts, stops)
     for block in blocks(len(every_row), size=BATCH_ROWS):
         rows, gap = every_row[block], every_owner[block]
         anchors, terms = _terms(positions, rows, neighbours[gap], present[gap], size[gap])
-        likeness = _likeness(((rows[:, None] - context[gap]) / memory[gap, None]).astype(np.float32))
-        offset = (blend[gap] @ terms + likeness[:, None] @ pulls[gap])[:, 0]
+        correlation = _kernel(((rows[:, None] - context[gap]) / time_scale[gap, None]).astype(np.float32))
+        offset = (blend[gap] @ terms + correlation[:, None] @ kernel_weights[gap])[:, 0]
         positions[rows, points[gap]] = anchors + usual[gap, 0] + offset * size[gap, None]
 
 
@@ -156,7 +160,7 @@ def _terms(
     return near[..., 0, :], np.concatenate([spokes, normals * np.float32(CROSS)], -2)
 
 
-def _likeness(lag: Array) -> Array:
+def _kernel(lag: Array) -> Array:
     """A constant plus the Matérn 5/2 correlation, whose paths have a continuous acceleration."""
     scaled = np.abs(lag) * 5**0.5
     correlation: Array = (1 + scaled + scaled * scaled / 3) * np.exp(-scaled) + LASTING
@@ -164,6 +168,7 @@ def _likeness(lag: Array) -> Array:
 
 
 def _restore_lengths(positions: Array, missing: Array, links: Links, rows: Array, points: Array) -> None:
+    """Move the filled points until their links have their usual lengths, by iterated projection."""
     partners = links.partners[points]
     there = gather(positions, rows[:, None], partners)
     here = gather(positions, rows, points)
@@ -175,5 +180,6 @@ def _restore_lengths(positions: Array, missing: Array, links: Links, rows: Array
         spokes = here[:, None] - there
         length = np.maximum(lengths(spokes), 1e-6)
         pull = np.nan_to_num(length.clip(low, high) / length - 1) * trust
-        here += (pull[:, None] @ spokes)[:, 0] / np.maximum((trust * (pull != 0)).sum(1), 1)[:, None]
+        total_trust = np.where(pull != 0, trust, 0).sum(1)
+        here += (pull[:, None] @ spokes)[:, 0] / np.maximum(total_trust, 1)[:, None]
     positions[rows, points] = here

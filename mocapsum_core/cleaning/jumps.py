@@ -14,6 +14,7 @@ SMALLEST = 0.008
 ACCELERATION = 50.0
 """In body sizes a second squared: about nine times gravity. Only a sharper change of path can be a jump."""
 VIOLENT = 0.06
+"""In body sizes: a leap this large is a jump however rough the path around it is."""
 NOISE_FACTOR = 4.0
 ROUGHNESS_FACTOR = 5.0
 AROUND = np.arange(-5, 5)
@@ -53,12 +54,14 @@ class JumpFinder:
         for start, stop, pair in swaps:
             first, last = np.searchsorted(self._places, [start * count, stop * count])
             rows = np.concatenate([self._places[first:last] // count, [start, stop]])
-            places.append((rows[(rows > 0) & (rows < frames), None] * count + pair).ravel())
+            rows = rows[(rows > 0) & (rows < frames)]
+            places.append((rows[:, None] * count + pair).ravel())
         self._places = np.unique(np.concatenate(places))
 
     def find(self, progress: Progress = silent) -> Jumps:
         rows, points = np.divmod(self._places, self._positions.shape[1])
-        leaps, jumped = np.empty((len(rows), 3), np.float32), np.empty(len(rows), bool)
+        leaps = np.empty((len(rows), 3), np.float32)
+        jumped = np.empty(len(rows), bool)
         for block in blocks(len(rows), progress, "Finding jumps", 16384):
             around = rows[block, None] + AROUND
             track = gather(self._positions, around.clip(0, len(self._positions) - 1), points[block, None])

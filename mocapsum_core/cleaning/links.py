@@ -1,4 +1,7 @@
-"""Which points keep their distance from which, learnt from the take itself, damage and all."""
+"""Distance constraints between points, learnt from the take itself, damage and all.
+
+A link is a pair of points that keep their distance, such as two markers on one bone.
+"""
 
 from dataclasses import dataclass
 
@@ -10,11 +13,13 @@ SAMPLE_FRAMES = 192
 FEWEST_FRAMES = 8
 LINKS = 5
 FEWEST_PLACES = 8
+"""In `Links.nearest`: as many as gap filling asks for."""
 OUTLIER_SHARE = 0.06
 SLACK = 0.012
 """In body sizes: skin and sensor noise that any link is allowed."""
 BONE_SHARE = 0.3
-BONE_PLAY = 0.04
+"""A bone has its true length in at least this share of the frames."""
+BONE_TOLERANCE = 0.04
 
 
 def lengths(vectors: Array) -> Array:
@@ -31,7 +36,7 @@ def gather(positions: Array, rows: Array, points: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Figure:
+class Bodies:
     """What is known of the bodies before any cleaning."""
 
     dancers: dict[str, Array]
@@ -48,8 +53,10 @@ class Links:
     partners: Array
     """(points, LINKS)"""
     low: Array
+    """(points, LINKS), in metres, like `high` and `slack`."""
     high: Array
     slack: Array
+    """How far outside `low` to `high` a link breaks."""
     nearest: Array
     """(points, others): the other points of its dancer, steadiest and closest first; then itself."""
     size: Array
@@ -76,18 +83,18 @@ def misfit(strain: Array) -> Array:
     return cost
 
 
-def learn_links(positions: Array, figure: Figure) -> Links:
+def learn_links(positions: Array, bodies: Bodies) -> Links:
     count = positions.shape[1]
-    groups = list(figure.dancers.values())
+    groups = list(bodies.dancers.values())
     sample = positions[even_sample(len(positions), SAMPLE_FRAMES)]
     partners = np.repeat(np.arange(count)[:, None], LINKS, 1)
     nearest = np.repeat(np.arange(count)[:, None], max([FEWEST_PLACES, *map(len, groups)]), 1)
     low, high = np.full((2, count, LINKS), np.nan, np.float32)
     joined = np.zeros((count, count), bool)
-    for first, second in figure.bones:
+    for first, second in bodies.bones:
         joined[first, second] = joined[second, first] = True
     for points in groups:
-        shortest, longest = _ranges(sample[:, points], joined[np.ix_(points, points)], figure.size[points[0]])
+        shortest, longest = _ranges(sample[:, points], joined[np.ix_(points, points)], bodies.size[points[0]])
         looseness = np.nan_to_num(longest - shortest + 0.1 * longest, nan=np.inf)
         np.fill_diagonal(looseness, np.nan)
         order = np.argsort(looseness, axis=1, kind="stable")[:, :-1]
@@ -96,7 +103,8 @@ def learn_links(positions: Array, figure: Figure) -> Links:
         partners[points, : best.shape[1]] = points[best]
         low[points, : best.shape[1]] = np.take_along_axis(shortest, best, 1)
         high[points, : best.shape[1]] = np.take_along_axis(longest, best, 1)
-    return Links(partners, low, high, 0.5 * (high - low) + SLACK * figure.size[:, None], nearest, figure.size)
+    slack = 0.5 * (high - low) + SLACK * bodies.size[:, None]
+    return Links(partners, low, high, slack, nearest, bodies.size)
 
 
 def _ranges(sample: Array, joined: Array, size: float) -> tuple[Array, Array]:
@@ -125,8 +133,10 @@ def _main_mode(distances: Array, size: float) -> Array:
     if seen < FEWEST_FRAMES:
         return distances
     reach = int(BONE_SHARE * seen)
-    starts, stops = distances[: seen - reach], distances[reach:seen]
+    starts = distances[: seen - reach]
+    stops = distances[reach:seen]
     # Of two steady lengths the shorter is the bone: a wrong label reaches across the body.
     first = int(np.argmin(stops - starts + 0.02 * stops))
-    play = 8 * (stops[first] - starts[first]) + BONE_PLAY * size
-    return np.sort(np.where(np.abs(distances - distances[first + reach // 2]) <= play, distances, np.nan))
+    tolerance = 8 * (stops[first] - starts[first]) + BONE_TOLERANCE * size
+    mode = distances[first + reach // 2]
+    return np.sort(np.where(np.abs(distances - mode) <= tolerance, distances, np.nan))

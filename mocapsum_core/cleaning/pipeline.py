@@ -11,7 +11,7 @@ from mocapsum_core.cleaning.corruption import absent_frames, empty_frames, jumpi
 from mocapsum_core.cleaning.filling import fill_from_neighbours, fill_straight
 from mocapsum_core.cleaning.ghosts import find_ghosts
 from mocapsum_core.cleaning.jumps import JumpFinder
-from mocapsum_core.cleaning.links import Figure, learn_links
+from mocapsum_core.cleaning.links import Bodies, learn_links
 from mocapsum_core.cleaning.swaps import SwapMender
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.settings import Corrections
@@ -27,30 +27,50 @@ BLANK_CONTRAST = 1e-5
 """Of a picture's brightness: no more than the rounding of shrinking it."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Cleaned:
-    key: str
-    """Names the take's content together with its corrections, for caches."""
-    positions: Array
-    """(frames, points, 3) on the take's own axes and columns. No NaN in any dancer's points."""
-    values: Array
-    """(frames, channels): `positions` flattened, or a take's features or shrunken images, filled."""
-    dancers: dict[str, Array]
-    """The columns of each dancer's points that were ever seen. Empty for features and images."""
-    altered: Array
-    """(frames, points): filled, or taken from another column."""
-    corrupted: Array
-    """(frames,)"""
-    usable: Array
-    """(frames,): may be a key frame, and lies in the analysed range."""
-    absent: dict[str, Array]
-    """For each dancer, (frames,): not captured, so the values there are made up.
+    """A take mended for analysis, and what was wrong with it. Its arrays are read-only.
 
-    Features and images count as one dancer without a name.
+    Attributes
+    ----------
+    key : str
+        Names the take's content together with its corrections, for caches.
+    positions : ndarray of shape (frames, points, 3)
+        In metres, on the take's own axes and columns. No dancer's point is NaN.
+    values : ndarray of shape (frames, channels)
+        `positions` flattened, or a take's features or shrunken images with their gaps filled.
+    dancers : dict of str to ndarray
+        The columns of each dancer's points that were ever seen. Empty for features and images.
+    altered : bool ndarray of shape (frames, points)
+        The point was filled, or taken from another column.
+    corrupted : bool ndarray of shape (frames,)
+        Over a fifth of the joints jump or are ghosts, or it is an opening rest pose, or was flagged by hand.
+    usable : bool ndarray of shape (frames,)
+        The frame may be a key frame, and lies in the analysed range.
+    absent : dict of str to bool ndarray of shape (frames,)
+        The dancer was not captured, so the values there are made up. Features and images count as one dancer
+        without a name.
+    gaps, swaps, ghosts : tuple of Span
+        The rows (`start`, and `stop` excluded) and the columns (`points`) of each fault.
     """
+
+    key: str
+    positions: Array
+    values: Array
+    dancers: dict[str, Array]
+    altered: Array
+    corrupted: Array
+    usable: Array
+    absent: dict[str, Array]
     gaps: tuple[Span, ...] = ()
     swaps: tuple[Span, ...] = ()
     ghosts: tuple[Span, ...] = ()
+
+    def __repr__(self) -> str:
+        return (
+            f"<Cleaned: {self.usable.sum()} of {len(self.usable)} frames usable; "
+            f"gaps: {len(self.gaps)}, swaps: {len(self.swaps)}, ghosts: {len(self.ghosts)}>"
+        )
 
     def uncaptured(self, dancer: str = "") -> Array:
         """(frames,): this dancer is absent; without a name, everyone is."""
@@ -80,9 +100,28 @@ _MEMORY: Memory[Cleaned] = Memory(500_000_000, lambda cleaned: cleaned.values.nb
 def clean(
     take: Recording, corrections: Corrections = NO_CORRECTIONS, progress: Progress = silent, mend: bool = True
 ) -> Cleaned:
-    """Drop ghosts, mend swaps, fill gaps and flag corrupted frames. Callers share one read-only result.
+    """Drop ghost markers, mend swapped ones, fill gaps and flag corrupted frames.
 
-    Without `mend`, as in the paper, swaps stay and gaps are bridged by straight lines.
+    Parameters
+    ----------
+    take : Recording
+        It is not changed. A take of features or images only has its gaps filled.
+    corrections : Corrections, optional
+        A project's corrections, which overrule what is found, and its analysed range.
+    progress : callable, optional
+        Called with the share done and the stage. It may raise `Cancelled`.
+    mend : bool, default True
+        Without it, as in the paper, swaps stay and gaps are bridged by straight lines.
+
+    Returns
+    -------
+    Cleaned
+        Callers share one read-only result, so a second call costs nothing.
+
+    Raises
+    ------
+    MocapError
+        If no point of a dancer is ever seen, or the take holds no numbers.
     """
     # The range and the frames flagged by hand change no position, so they need no new run.
     repairs = Corrections(swaps=corrections.swaps, ignored=corrections.ignored, trusted=corrections.trusted)
@@ -131,33 +170,33 @@ def _clean_points(
     trusted = _within(corrections.trusted, len(take))
     locked = altered | trusted[:, None]
     seen = np.asarray(~gaps.all(0))
-    figure = _figure(take, positions, subjects, seen)
-    dancers, size = figure.dancers, figure.size
-    opening = (np.arange(len(take)) < opening_length(positions, figure, take.rate)) & ~trusted
+    bodies = _bodies(take, positions, subjects, seen)
+    opening = (np.arange(len(take)) < opening_length(positions, bodies, take.rate)) & ~trusted
     # A point that the first good frame lacks keeps its own place, which may be the only one it has.
     held = positions[opening.argmin()]
     positions[opening] = np.where(np.isnan(held), positions[opening], held)
     altered[opening] = True
 
-    finder = JumpFinder(positions, size, take.rate, portion(progress, 0.1, 0.25))
+    finder = JumpFinder(positions, bodies.size, take.rate, portion(progress, 0.1, 0.25))
     jumps = finder.find(portion(progress, 0.25, 0.3))
     swaps: list[Span] = []
     if mend:
-        swaps = SwapMender(positions, figure, jumps, locked, take.rate).mend(portion(progress, 0.3, 0.6))
+        swaps = SwapMender(positions, bodies, jumps, locked, take.rate).mend(portion(progress, 0.3, 0.6))
     if swaps:
         for swap in swaps:
             altered[swap.start : swap.stop, list(swap.points)] = True
         finder.follow(swaps)
         jumps = finder.find(portion(progress, 0.6, 0.65))
-    links = learn_links(positions, figure)
+    links = learn_links(positions, bodies)
     ghosts = find_ghosts(positions, links, jumps, take.rate, portion(progress, 0.65, 0.7)) & ~locked
     missing = (np.isnan(positions[..., 0]) | ghosts) & seen
 
     progress(0.7, "Finding corrupted frames")
     parts = np.array(take.body.parts or ("unknown",) * len(own))
-    joints = np.flatnonzero(seen & (parts != "detail") if (seen & (parts != "detail")).any() else seen)
-    corrupted = (jumping_frames(jumps, ghosts, size, joints) | opening) & ~trusted
-    absent = {name: absent_frames(gaps, points) for name, points in dancers.items()}
+    major = seen & (parts != "detail")
+    joints = np.flatnonzero(major if major.any() else seen)
+    corrupted = (jumping_frames(jumps, ghosts, bodies.size, joints) | opening) & ~trusted
+    absent = {name: absent_frames(gaps, points) for name, points in bodies.dancers.items()}
     empty = empty_frames(absent.values(), take.rate) & ~trusted
 
     fill_straight(positions, missing, portion(progress, 0.72, 0.76))
@@ -165,37 +204,40 @@ def _clean_points(
         fill_from_neighbours(
             positions, missing, corrupted, links, finder.noise, take.rate, portion(progress, 0.76, 0.97)
         )
-    _restore_the_rest(positions, take, subjects, dancers, own, seen)
+    _restore_other_points(positions, take, subjects, bodies.dancers, own, seen)
     gap_spans = _spans(gaps & seen)
     progress(0.99, "Listing repairs")
     return Cleaned(
-        key,
-        positions,
-        positions.reshape(len(take), -1),
-        dancers,
-        (altered | missing | ~seen) & own,
-        corrupted,
-        ~(corrupted | empty),
-        {name: flags & ~trusted for name, flags in absent.items()},
-        gap_spans,
-        tuple(swaps),
-        _spans(ghosts),
+        key=key,
+        positions=positions,
+        values=positions.reshape(len(take), -1),
+        dancers=bodies.dancers,
+        altered=(altered | missing | ~seen) & own,
+        corrupted=corrupted,
+        usable=~(corrupted | empty),
+        absent={name: flags & ~trusted for name, flags in absent.items()},
+        gaps=gap_spans,
+        swaps=tuple(swaps),
+        ghosts=_spans(ghosts),
     )
 
 
-def _figure(take: Recording, positions: Array, subjects: Iterable[Subject], seen: Array) -> Figure:
-    dancers, size = {}, np.ones(len(seen), np.float32)
+def _bodies(take: Recording, positions: Array, subjects: Iterable[Subject], seen: Array) -> Bodies:
+    dancers = {}
+    size = np.ones(len(seen), np.float32)
     for subject in subjects:
         if points := [point for point in subject.points if seen[point]]:
-            dancers[subject.name], size[points] = np.array(points), body_size(positions, subject)
+            dancers[subject.name] = np.array(points)
+            size[points] = body_size(positions, subject)
     if not dancers:
         raise MocapError("No point of a dancer is ever seen in this take.")
-    return Figure(dancers, size, take.body.bones)
+    return Bodies(dancers, size, take.body.bones)
 
 
 def _copy(source: Array, own: Array, progress: Progress) -> tuple[Array, Array]:
     """The dancers' points, all NaN where a coordinate is not finite, and (frames, points) flags of that."""
-    positions, gaps = np.empty(source.shape, np.float32), np.empty(source.shape[:2], bool)
+    positions = np.empty(source.shape, np.float32)
+    gaps = np.empty(source.shape[:2], bool)
     for rows in blocks(len(source), progress, "Reading the points", 1024):
         block = positions[rows]
         block[:] = source[rows]
@@ -213,17 +255,20 @@ def _apply_corrections(
     touched = np.zeros(gaps.shape, bool)
     for swap in corrections.swaps:
         if swap.first in columns and swap.second in columns:
-            rows, pair = _rows(swap.start, swap.stop), [columns[swap.first], columns[swap.second]]
-            positions[rows, pair], gaps[rows, pair] = positions[rows, pair[::-1]], gaps[rows, pair[::-1]]
+            rows = _rows(swap.start, swap.stop)
+            pair = [columns[swap.first], columns[swap.second]]
+            positions[rows, pair] = positions[rows, pair[::-1]]
+            gaps[rows, pair] = gaps[rows, pair[::-1]]
             touched[rows, pair] = True
     for ignored in corrections.ignored:
         if ignored.point in columns:
             place = _rows(ignored.start, ignored.stop), columns[ignored.point]
-            positions[place], gaps[place], touched[place] = np.nan, True, True
+            positions[place] = np.nan
+            gaps[place] = touched[place] = True
     return touched
 
 
-def _restore_the_rest(
+def _restore_other_points(
     positions: Array,
     take: Recording,
     subjects: Iterable[Subject],
@@ -235,14 +280,12 @@ def _restore_the_rest(
     for column in np.flatnonzero(~own):
         positions[:, column] = take.positions[:, column]
     for subject in subjects:
-        for column in np.array(subject.points, int)[~seen[list(subject.points)]]:
+        for column in (point for point in subject.points if not seen[point]):
             positions[:, column] = positions[:, dancers[subject.name][0]] if subject.name in dancers else 0
 
 
 def _clean_channels(take: Recording, corrections: Corrections, key: str, progress: Progress) -> Cleaned:
-    values = (
-        _shrunk(take.images, progress) if take.images is not None else np.array(take.features, np.float32)
-    )
+    values = np.array(take.features, np.float32) if take.images is None else _shrunk(take.images, progress)
     missing = ~np.isfinite(values)
     if take.images is not None:
         # A picture of one shade throughout shows nobody.
@@ -255,23 +298,34 @@ def _clean_channels(take: Recording, corrections: Corrections, key: str, progres
         raise MocapError("This take holds no numbers.")
     absent = absent_frames(missing, np.flatnonzero(seen)) & ~_within(corrections.trusted, len(take))
     fill_straight(values, missing, progress)
-    nothing = np.zeros(take.positions.shape[:2], bool)
-    gaps = tuple(span._replace(points=()) for span in _spans(np.asarray((missing & seen).any(1))[:, None]))
-    corrupted = np.zeros(len(take), bool)
-    return Cleaned(key, take.positions.view(), values, {}, nothing, corrupted, ~absent, {"": absent}, gaps)
+    incomplete = np.asarray((missing & seen).any(1))
+    return Cleaned(
+        key=key,
+        positions=take.positions.view(),
+        values=values,
+        dancers={},
+        altered=np.zeros(take.positions.shape[:2], bool),
+        corrupted=np.zeros(len(take), bool),
+        usable=~absent,
+        absent={"": absent},
+        gaps=tuple(Span(start, stop, ()) for start, stop in runs(incomplete).tolist()),
+    )
 
 
 def _shrunk(images: Array, progress: Progress) -> Array:
     """(frames, cells): the mean brightness over a grid of at most `IMAGE_CELLS` a side."""
-    down, across = (
-        np.eye(min(side, IMAGE_CELLS), dtype=np.float32)[np.arange(side) * min(side, IMAGE_CELLS) // side]
-        for side in images.shape[1:]
-    )
-    down, across = down / down.sum(0), across / across.sum(0)
+    down, across = map(_averaging, images.shape[1:])
     rows = blocks(len(images), progress, "Shrinking images", 256)
-    return np.concatenate([down.T @ images[block].astype(np.float32) @ across for block in rows]).reshape(
-        len(images), -1
-    )
+    shrunk = np.concatenate([down.T @ images[block].astype(np.float32) @ across for block in rows])
+    return shrunk.reshape(len(images), -1)
+
+
+def _averaging(pixels: int) -> Array:
+    """The (pixels, cells) matrix that averages a line of pixels into cells."""
+    cells = min(pixels, IMAGE_CELLS)
+    members = np.eye(cells, dtype=np.float32)[np.arange(pixels) * cells // pixels]
+    weights: Array = members / members.sum(0)
+    return weights
 
 
 def _rows(start: int, stop: int) -> slice:

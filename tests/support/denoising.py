@@ -15,7 +15,7 @@ def in_blocks(frames, rate):
 
 
 def thrown_off(values, deviation):
-    """(frames, joints, values), with Gaussian noise of twice `deviation` on a tenth of each frame's joints."""
+    """(frames, joints, values), with Gaussian noise of twice `deviation` on a tenth of the joints."""
     random = np.random.default_rng(0)
     hit = random.random(values.shape[:2]) < 0.1
     noise = 2 * deviation * random.normal(size=values.shape)
