@@ -62,7 +62,8 @@ def create_application() -> QApplication:
 
 def run_window(paths: Sequence[Path], options: LoadOptions, demo: bool = False) -> int:
     application = create_application()
-    from mocapsum_app.window.crashes import catch_unexpected_errors
+    from mocapsum_app.session.crashes import catch_unexpected_errors
+    from mocapsum_app.session.warm_up import WarmUp
     from mocapsum_app.window.main_window import MainWindow
 
     window = MainWindow()
@@ -72,9 +73,10 @@ def run_window(paths: Sequence[Path], options: LoadOptions, demo: bool = False) 
     window.show()
     application.processEvents()
     if demo:
-        window.opening.open_demo()
+        window.commands["open_demo"].trigger()
     elif paths:
         window.session.attempt(lambda: window.receive(paths, options))
     # What is loaded by now lives to the end, and scanning it again would stall the window.
     gc.freeze()
+    WarmUp(window.session)
     return application.exec()

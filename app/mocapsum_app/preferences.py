@@ -1,6 +1,7 @@
 """What the window remembers about its user, in an INI file in their data folder."""
 
 import getpass
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import TypeVar, cast
@@ -10,6 +11,7 @@ from PySide6.QtCore import QSettings
 from mocapsum_core.util.folders import data_folder
 
 Stored = TypeVar("Stored")
+MOST_RECENT_TAKES = 8
 
 
 @cache
@@ -46,3 +48,15 @@ def annotator() -> str:
     except (KeyError, OSError):
         login = "me"
     return recall("annotator", login)
+
+
+def recent_takes() -> list[list[Path]]:
+    """The files of each, the latest first."""
+    entries: list[str] = recall("recent", [])
+    return [[Path(name) for name in entry.split("\n")] for entry in entries]
+
+
+def note_opened(paths: Sequence[Path]) -> None:
+    others = [take for take in recent_takes() if take[0] != paths[0]]
+    takes = [paths, *others][:MOST_RECENT_TAKES]
+    remember("recent", ["\n".join(map(str, take)) for take in takes])

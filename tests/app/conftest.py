@@ -5,6 +5,7 @@ from PySide6.QtCore import QCoreApplication, QEvent
 from PySide6.QtWidgets import QApplication
 
 from mocapsum_app.application import create_application
+from mocapsum_app.commands.opening import add_own_lane
 from mocapsum_app.session.session import Session
 from mocapsum_core.demo.install import install_demo
 from mocapsum_core.takes import open_take
@@ -40,7 +41,9 @@ def empty_session(qtbot):
 @pytest.fixture
 def session(empty_session, demo_path, qtbot):
     """A session on the synthetic dance, with cleaning done."""
-    empty_session.open(open_take(demo_path))
+    take = open_take(demo_path)
+    add_own_lane(empty_session, take)
+    empty_session.open(take)
     qtbot.waitUntil(lambda: empty_session.jobs.idle, timeout=60_000)
     return empty_session
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import mocapsum_core as ms
-from mocapsum_app.commands.analysing import Run
+from mocapsum_app.commands.analysing import Analysis
 from mocapsum_app.dialogs.export import ExportDialog
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.table import TablesDialog
@@ -20,7 +20,7 @@ TRUTH = "Synthetic key poses"
 
 
 def run(desk, kind="marks", method="auto", **settings):
-    desk.window.analysing.start([Run(kind, method, settings)])
+    desk.window.groups.analysing.start([Analysis(kind, method, settings)])
     desk.settle()
 
 
@@ -230,7 +230,7 @@ def test_one_action_compares_all_methods(desk):
 def test_blind_mode_shows_only_my_lane_until_it_is_done(desk):
     desk.session.edit(SetProject({"blind_for": desk.session.author}), "")
     desk.press("M", "F5")
-    assert "blind mode" in desk.messages
+    assert "annotating this take blind" in desk.messages
     assert [band.lane.name for band in desk.timeline.bands if band.lane] == ["My marks"]
     desk.do("lane_done")
     assert TRUTH in [band.lane.name for band in desk.timeline.bands if band.lane]

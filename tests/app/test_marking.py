@@ -180,7 +180,7 @@ def test_marks_snap_to_uneven_beats_and_the_position_gives_bar_and_count(desk):
 
     with answering(TempoDialog, fill_in):
         desk.do("set_tempo")
-    desk.window.marking.set_snapping("beats")
+    desk.window.groups.marking.set_snapping("beats")
     mark_at(desk, 290)
     assert desk.session.project.beats.indices[:5] == (0, 90, 150, 210, 300)
     assert desk.rows() == [300]
@@ -189,19 +189,19 @@ def test_marks_snap_to_uneven_beats_and_the_position_gives_bar_and_count(desk):
 
 def test_marks_snap_to_a_hold(desk):
     held = desk.lane("Synthetic key poses").marks[3].index
-    desk.window.marking.set_snapping("holds")
+    desk.window.groups.marking.set_snapping("holds")
     desk.settle()
     mark_at(desk, held + 16)
     assert abs(desk.rows()[0] - held) < 10
 
 
 def test_reaction_time_counts_only_during_playback(desk):
-    desk.window.marking.set_reaction(250)
+    desk.window.groups.marking.set_reaction(250)
     mark_at(desk, 100)
     desk.playback.seek(1000)
     desk.playback.play(2.0)
     shown = desk.playback.index
-    desk.window.marking.mark()
+    desk.window.groups.marking.mark()
     assert desk.rows() == [100, shown - 60]
 
 

@@ -6,7 +6,9 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
 
+from mocapsum_app.actions.registry import Actions
 from mocapsum_app.views.media.panel import MediaPanel
 from mocapsum_app.widgets import asking
 from mocapsum_core.errors import MocapError
@@ -28,11 +30,13 @@ def video(tmp_path_factory):
 
 @pytest.fixture
 def panel(session, qtbot):
-    panel = MediaPanel(session)
+    window = QWidget()
+    panel = MediaPanel(session, Actions(session, window))
     qtbot.addWidget(panel)
     panel.resize(400, 420)
     panel.show()
-    return panel
+    yield panel
+    window.deleteLater()
 
 
 def shows(qtbot, panel, number):

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 import mocapsum_core as ms
+from mocapsum_app.session import crashes
 from mocapsum_app.widgets import asking
-from mocapsum_app.window import crashes
 from mocapsum_core.project.encoding import read_project
 from support.driving import Driver, wait_until
 from support.projects import add_marks, rows_of, write_take
@@ -171,7 +171,7 @@ def slow_result(started):
 
 def test_closing_in_the_middle_of_a_job_leaves_no_thread(desk):
     started = threading.Event()
-    desk.window.analysing.land("Slow", slow_result(started))
+    desk.window.groups.analysing.land("Slow", slow_result(started))
     assert started.wait(30)
     desk.window.close()
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("job")]
@@ -179,7 +179,7 @@ def test_closing_in_the_middle_of_a_job_leaves_no_thread(desk):
 
 def test_a_result_never_lands_on_another_take(desk, path):
     keys, release = ms.summarize(desk.session.recording, "uniform"), threading.Event()
-    desk.window.analysing.land("Deaf to cancel", lambda progress: release.wait(60) and keys)
+    desk.window.groups.analysing.land("Deaf to cancel", lambda progress: release.wait(60) and keys)
     desk.window.receive([path])
     wait_until(lambda: desk.session.recording.name == "walk.npz")
     release.set()
@@ -188,7 +188,7 @@ def test_a_result_never_lands_on_another_take(desk, path):
 
 
 def test_a_job_that_breaks_gives_a_message(desk):
-    desk.window.analysing.land("Broken", lambda progress: 1 / 0)
+    desk.window.groups.analysing.land("Broken", lambda progress: 1 / 0)
     desk.settle()
     assert "ZeroDivisionError" in desk.messages
 
@@ -198,8 +198,7 @@ def test_an_unexpected_error_is_shown_logged_and_loses_nothing(path, empty_desk,
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
     monkeypatch.setattr(crashes.log, "handlers", [])
     crashes.catch_unexpected_errors(desk.session)
-    desk.window.commands["about"].triggered.disconnect()
-    desk.window.commands.bind("about", lambda: [][1])
+    desk.window.commands.handlers["about"] = lambda: [][1]
     desk.press("M")
     desk.do("about")
     assert "IndexError" in desk.messages

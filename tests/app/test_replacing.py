@@ -2,9 +2,7 @@
 
 import pytest
 
-import mocapsum_core as ms
 from mocapsum_app.dialogs import export
-from mocapsum_app.views.study.tasks import Tasks
 from mocapsum_app.widgets import asking
 from support.studies import add_lanes, make_folder, marks_lane, work_in_this_process
 
@@ -32,7 +30,7 @@ def settle(desk):
 @pytest.mark.parametrize("chosen", ["Keep them", "Replace them"])
 def test_an_export_asks_about_the_files_beside_the_named_one(desk, tmp_path, monkeypatch, chosen):
     lane = desk.lane("Synthetic figures")
-    wish = export.ExportWish({lane.id}, "clips", {}, tmp_path / "clip.trc")
+    wish = export.ExportChoice({lane.id}, "clips", {}, tmp_path / "clip.trc")
     monkeypatch.setattr(export, "ask_export", lambda *_: wish)
     questions = answer(monkeypatch, chosen)
     for _ in range(2):
@@ -48,7 +46,7 @@ def test_an_export_asks_about_the_files_beside_the_named_one(desk, tmp_path, mon
 
 
 def test_an_export_replaces_what_the_save_dialog_asked_about(desk, tmp_path, monkeypatch):
-    wish = export.ExportWish({desk.lane("Synthetic figures").id}, "csv", {}, tmp_path / "figures.csv")
+    wish = export.ExportChoice({desk.lane("Synthetic figures").id}, "csv", {}, tmp_path / "figures.csv")
     wish.path.write_bytes(PRECIOUS)
     monkeypatch.setattr(export, "ask_export", lambda *_: wish)
     questions = answer(monkeypatch, "Keep them")
@@ -71,8 +69,8 @@ def test_work_on_a_folder_asks(empty_desk, tmp_path, monkeypatch, task, name, ch
     target.write_bytes(PRECIOUS)
     monkeypatch.setattr(asking.Dialog, "ask", lambda dialog: True)
     questions = answer(monkeypatch, chosen)
-    tasks = Tasks(empty_desk.session, empty_desk.window, ms.Study(folder), [])
-    getattr(tasks, task)()
+    empty_desk.open(folder).settle()
+    empty_desk.do(task)
     settle(empty_desk)
     assert [target.name in question for question in questions] == [True]
     assert (target.read_bytes() == PRECIOUS) == (chosen == "Keep them")

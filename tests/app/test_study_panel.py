@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from msgspec import structs
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -44,7 +45,7 @@ A, B = "Annotator A", "Annotator B"
 class Desk(Driver):
     @property
     def panel(self):
-        return self.window.study.content
+        return self.window.workspace.study.content
 
     @property
     def open_name(self):
@@ -76,7 +77,7 @@ class Desk(Driver):
         for shown in self.window.findChildren(TablesDialog):
             shown.close()
         QTimer.singleShot(0, answer)
-        self.panel.commands[command].trigger()
+        self.do(command)
         self.settle()
         self.settle()
         return next((each for each in self.window.findChildren(TablesDialog) if each.isVisible()), None)
@@ -85,7 +86,7 @@ class Desk(Driver):
 @pytest.fixture
 def desk(qapp, monkeypatch):
     # Starting a process for every take would be most of these tests' time.
-    for module in ("study.panel", "commands.opening"):
+    for module in ("commands.folder", "commands.opening"):
         monkeypatch.setattr(f"mocapsum_app.{module}.read_take_isolated", read_take)
     desk = Desk()
     yield desk
@@ -132,6 +133,27 @@ def test_a_folder_is_stepped_through_marked_and_tagged(desk, folder):
             assert widget.accessibleName() or widget.text()
 
 
+@pytest.mark.parametrize("folder_first", [False, True])
+def test_a_take_gets_its_folders_labels_without_a_save_or_an_undo_step(desk, folder, folder_first):
+    labels = (Label("IP", key="1"),)
+    ms.Study(folder).set_vocabulary(labels)
+    for path in (folder, folder / "b.npz") if folder_first else (folder / "b.npz", folder):
+        desk.open(path).settle()
+    desk.session.autosave.flush()
+    assert desk.open_name == "b.npz" and desk.session.project.vocabulary == labels
+    assert desk.session.history.undo_title is None
+    assert not list(folder.glob("*.mocapsum"))
+
+
+def test_a_folder_action_can_be_given_a_key(desk, folder, monkeypatch):
+    assert not desk.window.commands["add_tag"].isEnabled()
+    desk.open(folder).settle()
+    desk.window.commands.remap("add_tag", [QKeySequence("Ctrl+T")])
+    monkeypatch.setattr(asking, "text", lambda *_: "costume=heavy")
+    desk.press("Ctrl+T")
+    assert [entry.tags.get("costume") for entry in ms.Study(folder).entries] == ["heavy", None, None]
+
+
 def test_couples_are_grouped_from_one_example(desk, tmp_path):
     half = len(dance().recording.point_names) // 2
     for name in ("x", "y"):
@@ -142,7 +164,7 @@ def test_couples_are_grouped_from_one_example(desk, tmp_path):
     desk.click_cell(1, keys=Qt.KeyboardModifier.ShiftModifier)
     desk.run("group")
     assert desk.panel.takes.rowCount() == 2 and desk.open_name == "x_a.npz + x_b.npz"
-    assert [*desk.panel.study.entry_of(tmp_path / "y_b.npz").paths] == [
+    assert [*desk.session.folder.study.entry_of(tmp_path / "y_b.npz").paths] == [
         tmp_path / "y_a.npz",
         tmp_path / "y_b.npz",
     ]
@@ -187,7 +209,7 @@ def test_a_blind_annotator_sees_no_results(desk, folder, tmp_path):
     desk.open(tmp_path / "pack").settle()
     assert desk.states() == ["new"] * 3 and "blind" in desk.panel.heading.text()
     assert not any(
-        desk.panel.commands[name].isEnabled() for name in ("batch", "agreement", "table", "consensus")
+        desk.window.commands[name].isEnabled() for name in ("batch", "agreement", "table", "consensus")
     )
 
 

@@ -53,7 +53,7 @@ def panel(desk, name):
 def test_every_action_is_served_and_no_key_is_used_twice(desk):
     commands = desk.window.commands
     keys = [key.toString() for name in commands.table for key in commands[name].shortcuts()]
-    assert commands.served == set(commands.table)
+    assert commands.handlers.keys() == commands.table.keys()
     assert len(keys) == len(set(keys))
     assert all(keys)
 
@@ -75,6 +75,23 @@ def test_every_panel_fits_a_laptop_and_every_control_has_a_name_and_takes_the_fo
             assert widget.accessibleName() or (isinstance(widget, QAbstractButton) and widget.text()), widget
             assert widget.focusPolicy() & Qt.FocusPolicy.TabFocus, widget.accessibleName()
     theme.apply_theme(theme.DARK)
+
+
+def test_an_error_stays_until_something_that_can_fail_is_tried_again(desk, monkeypatch):
+    monkeypatch.setattr(asking, "text", lambda *_: None)
+    monkeypatch.setattr(asking, "files_to_open", lambda *_: [])
+    desk.session.notices.failed.emit("It broke.")
+    desk.do("go_to")
+    assert desk.messages == "It broke."
+    desk.do("open")
+    assert desk.messages == ""
+
+
+def test_marks_belong_to_the_dancer_chosen_in_the_labels_panel(desk):
+    dancers = panel(desk, "labels").dancer
+    dancers.setFocus()
+    desk.press("Down", "Return", "M")
+    assert desk.lane("My marks").marks[0].dancer == desk.session.recording.body.dancers[0].name != ""
 
 
 def test_typing_in_a_field_fires_no_shortcut(desk):

@@ -13,7 +13,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from mocapsum_app.application import create_application
-from mocapsum_app.commands.analysing import Run
+from mocapsum_app.commands.analysing import Analysis
 from mocapsum_core.project.edits import ChangeItems
 from mocapsum_core.project.model import Mark
 from support.driving import LEFT, Driver
@@ -179,13 +179,13 @@ def test_jobs(application, long_take, frames):
     rate = pictures_a_second(lambda n: slider.setValue(middle + next(steps)), 30)
     report(f"Window: live count, {size}", 1000 / rate, "ms", target="50 ms")
     for run in (
-        Run("marks", "auto", {"seed": 1, "part": "legs"}),
-        Run("marks", "hsmrs", {"seed": 1}),
-        Run("segments", "auto"),
+        Analysis("marks", "auto", {"seed": 1, "part": "legs"}),
+        Analysis("marks", "hsmrs", {"seed": 1}),
+        Analysis("segments", "auto"),
     ):
         waits = []
         for share in (0.3, 0.5, 0.8):
-            desk.window.analysing.start([run])
+            desk.window.groups.analysing.start([run])
             longest_stall(
                 lambda: None, lambda share=share: all(job.share >= share for job in session.jobs.running)
             )

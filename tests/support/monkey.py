@@ -7,7 +7,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QSlider
 
-from mocapsum_app.commands.analysing import Run
+from mocapsum_app.commands.analysing import Analysis
 from mocapsum_app.widgets import asking
 from mocapsum_core.project.model import item_order
 from support.driving import LEFT, NO_KEYS
@@ -35,6 +35,7 @@ class Monkey:
             "file_to_open": lambda *_: choice([None, *sorted(folder.iterdir())]),
             "file_to_save": lambda *asked: choice([None, folder / f"saved {choice('ab')}{asked[2].suffix}"]),
             "folder": lambda *_: None,
+            "colour": lambda *_: choice([None, "#336699"]),
         }
         for name, answer in answers.items():
             monkeypatch.setattr(asking, name, answer)
@@ -98,8 +99,10 @@ class Monkey:
         return "mouse", point.toTuple(), self._held
 
     def _run(self):
-        run = self.random.choice([Run("marks", "uniform"), Run("marks", "auto"), Run("segments", "auto")])
-        self.desk.session.attempt(lambda: self.desk.window.analysing.start([run]))
+        run = self.random.choice(
+            [Analysis("marks", "uniform"), Analysis("marks", "auto"), Analysis("segments", "auto")]
+        )
+        self.desk.session.attempt(lambda: self.desk.window.groups.analysing.start([run]))
         return run
 
     def _slide(self):

@@ -49,7 +49,10 @@ def take_pictures():
     desk.window.workspace.show_tab(desk.window.workspace.analyse)
     desk.playback.seek(desk.lane("My marks").marks[9].index)
     picture("window")
-    desk.window.comparing.reference_id, desk.window.comparing.candidate_id = truth.id, desk.lane("H-SMRS").id
+    desk.window.groups.comparing.reference_id, desk.window.groups.comparing.candidate_id = (
+        truth.id,
+        desk.lane("H-SMRS").id,
+    )
     desk.timeline.show_rows(0, 1100)
     desk.press("Ctrl+D")
     desk.playback.seek(truth.marks[5].index)

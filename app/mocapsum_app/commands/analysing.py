@@ -1,15 +1,16 @@
 """Running the methods in the background, and landing their lanes."""
 
-import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from functools import partial
+from typing import Any
 
+from msgspec import structs
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from mocapsum_app.commands.base import Commands
-from mocapsum_app.session.session import Session
+from mocapsum_app.session.session import Kind, Session
 from mocapsum_core.errors import MocapError
 from mocapsum_core.keyframes.catalog import METHODS as KEY_FRAME_METHODS
 from mocapsum_core.patterns.catalog import METHODS as PATTERN_METHODS
@@ -20,12 +21,13 @@ from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.progress import Progress
 
-Kind = Literal["marks", "segments"]
 CATALOGS = {"marks": KEY_FRAME_METHODS, "segments": PATTERN_METHODS}
 
 
 @dataclass(frozen=True)
-class Run:
+class Analysis:
+    """A method with its settings."""
+
     kind: Kind
     method: str
     settings: Mapping[str, Any] = field(default_factory=dict)
@@ -34,6 +36,11 @@ class Run:
     def title(self) -> str:
         title = CATALOGS[self.kind][self.method].title
         return f"{title} (steps)" if self.settings.get("level") == "steps" else title
+
+    @property
+    def job_key(self) -> Hashable:
+        """Starting an analysis cancels a running one that would fill the same lane."""
+        return self.kind, self.method, self.settings.get("level") == "steps"
 
     def compute(self, take: Recording, corrections: Corrections, progress: Progress) -> Any:
         if self.kind == "segments":
@@ -45,11 +52,14 @@ class Run:
         return summarize(take, self.method, corrections=corrections, progress=progress, **self.settings)
 
 
-FIGURES, STEPS = Run("segments", "auto"), Run("segments", "auto", {"level": "steps"})
+KEY_FRAMES = Analysis("marks", "auto")
+FIGURES = Analysis("segments", "auto")
+STEPS = Analysis("segments", "auto", {"level": "steps"})
+HSMRS = Analysis("marks", "hsmrs")
 
 
-def run_behind(lane: Lane) -> Run | None:
-    """The run that gives a computed lane again."""
+def analysis_behind(lane: Lane) -> Analysis | None:
+    """The analysis that gives a computed lane again."""
     made = lane.provenance
     if made is None or made.method not in CATALOGS[lane.kind]:
         return None
@@ -57,123 +67,135 @@ def run_behind(lane: Lane) -> Run | None:
     settings = {name: value for name, value in made.parameters.items() if name in names}
     if made.parameters.get("labelled") or made.parameters.get("classified"):
         settings |= {"labels": lane.standing(), "patterns": None}
-    return Run(lane.kind, made.method, settings)
+    return Analysis(lane.kind, made.method, settings)
+
+
+def _method_of(lane: Lane) -> tuple[Kind, str | None]:
+    return lane.kind, lane.provenance.method if lane.provenance else None
 
 
 class Analysing(Commands):
     def __init__(self, session: Session, window: QWidget) -> None:
         super().__init__(session, window)
-        self._unrestorable: set[tuple[str, bytes]] = set()
+        self._tried: set[tuple[str, bytes]] = set()
         # Queued, since views ask between a lane's arrival and that of its result.
         session.results.wanted.connect(self._restore, Qt.ConnectionType.QueuedConnection)
-        session.take_changed.connect(self._unrestorable.clear)
+        session.take_changed.connect(self._tried.clear)
 
     def analyse(self) -> None:
-        self.start([Run("marks", "auto"), FIGURES, Run("marks", "hsmrs")])
+        # H-SMRS trains an auto-encoder for seconds, and the other lanes are there to work on meanwhile.
+        self.start([KEY_FRAMES, FIGURES, HSMRS])
+
+    def find_steps(self) -> None:
+        self.start([STEPS])
 
     def cancel_jobs(self) -> None:
         self.session.jobs.cancel_where(lambda job: not job.quiet)
 
-    def start(self, runs: Sequence[Run]) -> None:
+    def start(self, analyses: Sequence[Analysis]) -> None:
         """Run one after another, so that the first lane arrives soonest. Cancelling one drops the rest."""
-        if runs:
-            take, corrections, run = self.recording, self.session.project.corrections, runs[0]
+        if not analyses:
+            return
+        first, *rest = analyses
+        compute = partial(first.compute, self.recording, self.session.project.corrections)
 
-            def go_on(result: Any) -> None:
-                # One figure throughout is a single block, which tells the user nothing.
-                one_figure = run == FIGURES and result is not None and result.pattern_count == 1
-                self.start([STEPS, *runs[1:]] if one_figure else runs[1:])
+        def go_on(result: Any) -> None:
+            # One figure throughout is a single block, which tells the user nothing.
+            one_figure = first == FIGURES and result is not None and result.pattern_count == 1
+            self.start([STEPS, *rest] if one_figure else rest)
 
-            self.land(run.title, lambda progress: run.compute(take, corrections, progress), go_on)
+        self.land(first.title, compute, key=first.job_key, then=go_on)
 
     def land(
         self,
         title: str,
         compute: Callable[[Progress], Any],
+        *,
+        key: Hashable = None,
         then: Callable[[Any], None] | None = None,
-        name: str = "",
+        name: str | None = None,
     ) -> None:
         """Compute key frames or patterns, and put their lane on the timeline. `then` gets them, or None."""
-        self.refuse_if_blind()
+        self.session.project.refuse_if_blind()
 
         def work(progress: Progress) -> tuple[Any, Lane]:
             result = compute(progress)
-            return result, result.to_lane(name or None)
+            return result, result.to_lane(name)
 
         def done(outcome: tuple[Any, Lane]) -> None:
             result, lane = outcome
             self._put(result, lane, self._earlier_run(lane), title, None)
             found = self.tr("{0}: {1} found.") if lane.kind == "marks" else self.tr("{0}: {1} segments.")
-            self.session.notices.said.emit(found.format(lane.name, len(lane.items)))
+            self.notices.said.emit(found.format(lane.name, len(lane.items)))
             if warnings := getattr(result, "warnings", ()):
-                self.session.notices.warned.emit("\n".join(warnings))
+                self.notices.warned.emit("\n".join(warnings))
             if then:
                 then(result)
 
         def failed(error: MocapError) -> None:
-            self.session.notices.failed.emit(f"{title}: {error}")
+            self.notices.failed.emit(f"{title}: {error}")
             if then:
                 then(None)
 
-        self.session.jobs.start(title, work, done, failed=failed, key=f"analyse {title}")
+        self.session.jobs.start(title, work, done, failed=failed, key=key)
 
     def adjustable(self, kind: Kind) -> Lane | None:
         """The computed lane that the sliders act on: the current one, or else the first of its kind."""
         lanes = [lane for lane in self.session.shown_lanes() if lane.kind == kind and lane.role == "computed"]
-        fresh = [lane for lane in lanes if replaceable(lane)]
-        return (
-            self.session.selection.lane
-            if self.session.selection.lane in lanes
-            else next(iter(fresh or lanes), None)
-        )
+        if self.selection.lane in lanes:
+            return self.selection.lane
+        untouched = [lane for lane in lanes if replaceable(lane)]
+        return next(iter(untouched or lanes), None)
 
     def recount(self, lane: Lane, count: int, gesture: object) -> None:
         """Show a lane's result at another count. An edited lane is kept, and a new one made beside it."""
         found = self.session.results.get(lane)
         result = found.with_count(count) if lane.kind == "marks" else found.regrouped(count)
-        self.session.selection.set_lane(
-            self._put(result, result.to_lane(), lane, self.tr("Change the count"), gesture)
-        )
+        landed = self._put(result, result.to_lane(), lane, self.tr("Change the count"), gesture)
+        self.selection.set_lane(landed)
 
     def _put(self, result: Any, made: Lane, over: Lane | None, title: str, gesture: object) -> Lane:
         edit, lane = land_result(self.session.project, made, over)
         self.session.edit(edit, title, gesture)
         self.session.results.put(lane, result)
-        if not (self.session.selection.lane and self.session.selection.lane.items):
+        if not (self.selection.lane and self.selection.lane.items):
             # An empty lane has no storyboard to show, and marks still go to the user's own lane.
-            self.session.selection.set_lane(lane)
+            self.selection.set_lane(lane)
         return lane
 
-    def _earlier_run(self, result: Lane) -> Lane | None:
-        for lane in self.session.project.lanes:
-            named = re.fullmatch(rf"{re.escape(result.name)}( \d+)?", lane.name)
-            if named and lane.kind == result.kind and lane.role == "computed" and replaceable(lane):
-                return lane
+    def _earlier_run(self, made: Lane) -> Lane | None:
+        """The lane that a new run replaces: one by the same method, which the user has left as it was."""
+        project = self.session.project
+        for lane in project.lanes:
+            if lane.role == "computed" and replaceable(lane) and _method_of(lane) == _method_of(made):
+                # Giving a lane a name of one's own is a way of keeping it.
+                without = structs.replace(project, lanes=[each for each in project.lanes if each is not lane])
+                if lane.name == without.free_lane_name(made.name):
+                    return lane
         return None
 
     def _restore(self, lane_id: str) -> None:
         """Run a saved lane's method again, for its slider and its panels. The lane itself stays as it is."""
-        session, lane = self.session, self.session.project.lane_by_id(lane_id)
-        if (
-            lane is None
-            or (lane_id, run_key(lane)) in self._unrestorable
-            or is_stale(lane, session.project.take)
-        ):
+        results = self.session.results
+        project = self.session.project
+        lane = project.lane_by_id(lane_id)
+        if lane is None or is_stale(lane, project.take) or results.get(lane, fetch=False) is not None:
             return
-        if (run := run_behind(lane)) is None or session.results.get(lane, fetch=False) is not None:
+        analysis = analysis_behind(lane)
+        run = run_key(lane)
+        if analysis is None or (lane_id, run) in self._tried:
             return
         # Asked for once: a run that fails or is cancelled must not start again with every repaint.
-        self._unrestorable.add(key := (lane_id, run_key(lane)))
-        take, corrections = self.recording, session.project.corrections
+        self._tried.add((lane_id, run))
 
         def done(result: Any) -> None:
-            self._unrestorable.discard(key)
-            if run_key(lane) == key[1] and session.results.get(lane, fetch=False) is None:
-                session.results.put(lane, result)
+            self._tried.discard((lane_id, run))
+            if run_key(lane) == run and results.get(lane, fetch=False) is None:
+                results.put(lane, result)
 
-        session.jobs.start(
+        self.session.jobs.start(
             self.tr("Preparing {0}").format(lane.name),
-            lambda progress: run.compute(take, corrections, progress),
+            partial(analysis.compute, self.recording, project.corrections),
             done,
-            failed=lambda error: session.notices.said.emit(str(error)),
+            failed=lambda error: self.notices.said.emit(str(error)),
         )

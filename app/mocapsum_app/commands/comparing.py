@@ -10,6 +10,7 @@ from mocapsum_app.commands.base import Commands
 from mocapsum_app.session.overlays import Compared
 from mocapsum_app.session.session import Session
 from mocapsum_app.widgets import asking
+from mocapsum_app.widgets.table import TablesDialog
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.model import Lane, item_start
 from mocapsum_core.util.progress import Progress
@@ -19,6 +20,10 @@ if TYPE_CHECKING:
     from mocapsum_core.evaluation.table import Table
 
 SETTLE_MS = 250
+
+
+def _starts_at(lane: Lane, index: int) -> bool:
+    return any(item.start == index for item in lane.between(index, index + 1))
 
 
 class Comparing(Commands):
@@ -31,11 +36,11 @@ class Comparing(Commands):
         self.reference_id = self.candidate_id = ""
         self.tolerance: float | None = None
         self.active = False
-        self._ghosting = False
+        self._showing_partner = False
         self._settle = QTimer(self, interval=SETTLE_MS, singleShot=True)
         self._settle.timeout.connect(self._run)
         session.project_changed.connect(self._project_changed)
-        session.take_changed.connect(self.stop)
+        session.take_changed.connect(self.clear_comparison)
         session.playback.moved.connect(self._show_partner)
 
     def pair(self) -> tuple[Lane, Lane] | None:
@@ -46,21 +51,23 @@ class Comparing(Commands):
         reference = by_id.get(self.reference_id) or next(iter(likely), None)
         if reference is None:
             return None
-        rivals = sorted(
+        others = sorted(
             (lane for lane in lanes if lane is not reference),
             key=lambda lane: (not lane.items, lane.kind != reference.kind, lane.role != "computed"),
         )
-        candidate = by_id.get(self.candidate_id) or next(iter(rivals), None)
+        candidate = by_id.get(self.candidate_id) or next(iter(others), None)
         return (reference, candidate) if candidate else None
 
     def compare(self) -> None:
-        if (pair := self.pair()) is None:
+        pair = self.pair()
+        if pair is None:
             raise MocapError(self.tr("Comparing takes two lanes: press Analyse, or import another's marks."))
-        self.reference_id, self.candidate_id, self.active = pair[0].id, pair[1].id, True
+        self.reference_id, self.candidate_id = (lane.id for lane in pair)
+        self.active = True
         self.started.emit()
         self._run()
 
-    def stop(self) -> None:
+    def clear_comparison(self) -> None:
         self.active = False
         self.session.jobs.cancel("compare")
         self.session.overlays.set_compared(None)
@@ -74,16 +81,34 @@ class Comparing(Commands):
         rows = self._disagreements()
         self._go_to(rows, (bisect_left(rows, self.playback.index) - 1) % len(rows))
 
+    def comparison_tables(self) -> None:
+        comparison = self._comparison()
+        tables = [comparison.table()]
+        if comparison.confusion is not None:
+            tables.append(comparison.confusion)
+        TablesDialog(
+            self.window,
+            self.tr("Comparison"),
+            tables,
+            notices=comparison.warnings,
+            inputs=self.recording.sources,
+        ).present()
+
     def compare_methods(self) -> None:
         from mocapsum_app.widgets.method_chooser import MethodChooser
 
-        self.refuse_if_blind()
-        take, title, chooser = self.recording, self.tr("All methods at equal counts"), MethodChooser()
+        self.session.project.refuse_if_blind()
+        take = self.recording
+        title = self.tr("All methods at equal counts")
+        chooser = MethodChooser()
         if not asking.Dialog(self.window, title, chooser, accept=self.tr("Compare")).ask():
             return
-        project, settings = self.session.project.snapshot(), chooser.settings()
+        project = self.session.project.snapshot()
+        settings = chooser.settings()
         settings["tolerance"] = self.tolerance
-        chosen = project.lane_by_id(pair[0].id) if (pair := self.pair()) else self.session.selection.lane
+        pair = self.pair()
+        shown = pair[0] if pair else self.selection.lane
+        chosen = project.lane_by_id(shown.id) if shown else None
         reference = chosen if chosen and chosen.kind == "marks" and chosen.standing() else None
 
         def work(progress: Progress) -> list["Table"]:
@@ -94,8 +119,6 @@ class Comparing(Commands):
             )
 
         def done(tables: list["Table"]) -> None:
-            from mocapsum_app.widgets.table import TablesDialog
-
             TablesDialog(self.window, title, tables, inputs=take.sources).present()
 
         self.session.jobs.start(self.tr("Comparing all methods"), work, done, key="compare methods")
@@ -103,13 +126,16 @@ class Comparing(Commands):
     def _project_changed(self) -> None:
         shown = {lane.id for lane in self.session.shown_lanes()}
         if self.active and not {self.reference_id, self.candidate_id} <= shown:
-            self.stop()
+            self.clear_comparison()
         elif self.active:
             self._settle.start()
 
     def _run(self) -> None:
-        project, take, tolerance = self.session.project.snapshot(), self.recording, self.tolerance
-        reference, candidate = project.lane_by_id(self.reference_id), project.lane_by_id(self.candidate_id)
+        project = self.session.project.snapshot()
+        take = self.recording
+        tolerance = self.tolerance
+        reference = project.lane_by_id(self.reference_id)
+        candidate = project.lane_by_id(self.candidate_id)
         if not (self.active and reference and candidate):
             return
 
@@ -126,29 +152,40 @@ class Comparing(Commands):
 
         self.session.jobs.start(self.tr("Comparing"), work, done, key="compare")
 
-    def _disagreements(self) -> list[int]:
-        if self.session.overlays.compared is None:
+    def _comparison(self) -> "Comparison":
+        compared = self.session.overlays.compared
+        if compared is None:
             raise MocapError(self.tr("Compare two lanes first."))
-        if rows := self.session.overlays.compared.comparison.disagreements():
+        return compared.comparison
+
+    def _disagreements(self) -> list[int]:
+        if rows := self._comparison().disagreements():
             return rows
         raise MocapError(self.tr("The two lanes agree everywhere."))
 
     def _go_to(self, rows: list[int], place: int) -> None:
-        self.playback.step(rows[place] - self.playback.index)
+        self.playback.pause_at(rows[place])
         self._show_partner()
-        self.session.notices.said.emit(self.tr("Disagreement {0} of {1}").format(place + 1, len(rows)))
+        self.notices.said.emit(self.tr("Disagreement {0} of {1}").format(place + 1, len(rows)))
 
     def _show_partner(self) -> None:
         """On a mark of either lane, overlay the other lane's nearest pose."""
         pair = self.pair() if self.session.overlays.compared and not self.playback.playing else None
-        index, partner = self.playback.index, None
-        for side, (own, other) in enumerate((pair, pair[::-1]) if pair else ()):
-            if other.items and any(item.start == index for item in own.between(index, index + 1)):
-                place = bisect_left(other.items, index, key=item_start)
-                near = [item.start for item in other.items[max(place - 1, 0) : place + 1]]
-                partner = self.playback.clock.clamp(min(near, key=lambda row: abs(row - index)))
-                self.pair_shown.emit(*((partner, index) if side else (index, partner)))
-                break
-        if partner is not None or self._ghosting:
-            self._ghosting = partner is not None
+        index = self.playback.index
+        partner = None
+        if pair:
+            reference, candidate = pair
+            if candidate.items and _starts_at(reference, index):
+                partner = self._nearest_start(candidate, index)
+                self.pair_shown.emit(index, partner)
+            elif reference.items and _starts_at(candidate, index):
+                partner = self._nearest_start(reference, index)
+                self.pair_shown.emit(partner, index)
+        if partner is not None or self._showing_partner:
+            self._showing_partner = partner is not None
             self.session.overlays.set_compared_index(partner)
+
+    def _nearest_start(self, lane: Lane, index: int) -> int:
+        place = bisect_left(lane.items, index, key=item_start)
+        either_side = [item.start for item in lane.items[max(place - 1, 0) : place + 1]]
+        return self.playback.clock.clamp(min(either_side, key=lambda row: abs(row - index)))

@@ -1,6 +1,12 @@
 """Changing the marks and segments that are there."""
 
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from mocapsum_app.actions.registry import Actions
 from mocapsum_app.commands.base import Commands
+from mocapsum_app.session.session import Session
 from mocapsum_app.widgets import asking
 from mocapsum_core.errors import MocapError
 from mocapsum_core.figures.colours import label_colour
@@ -11,20 +17,25 @@ from mocapsum_core.project.vocabulary import Label
 
 
 class Editing(Commands):
+    def __init__(self, session: Session, window: QWidget, actions: Actions) -> None:
+        super().__init__(session, window)
+        self._actions = actions
+        session.project_changed.connect(self._enable_undo)
+
     def undo(self) -> None:
         if title := self.session.history.undo_title:
             self.session.undo()
-            self.session.notices.said.emit(self.tr("Undone: {0}").format(title))
+            self.notices.said.emit(self.tr("Undone: {0}").format(title))
 
     def redo(self) -> None:
         if title := self.session.history.redo_title:
             self.session.redo()
-            self.session.notices.said.emit(self.tr("Redone: {0}").format(title))
+            self.notices.said.emit(self.tr("Redone: {0}").format(title))
 
     def select_all(self) -> None:
         lane = self.lane
         candidates = lane.between(*self.playback.range) if self.playback.range else lane.items
-        self.session.selection.select(lane, filter(lane.counts, candidates))
+        self.selection.select(lane, filter(lane.counts, candidates))
 
     def delete(self) -> None:
         self.session.change(items.replace_items(self.lane, self.targets(), []), self.tr("Delete"))
@@ -36,18 +47,20 @@ class Editing(Commands):
         self._nudge(1)
 
     def edit_label(self) -> None:
-        lane, targets, title = self.lane, self.targets(), self.tr("Label")
-        if (label := self._ask_label(title, targets[0].label)) is not None:
+        lane = self.lane
+        targets = self.targets()
+        title = self.tr("Label")
+        label = self._ask_label(title, targets[0].label)
+        if label is not None:
             self.session.change(items.amend(lane, targets, label=label), title)
 
     def rename_everywhere(self) -> None:
         old = self.targets()[0].label
-        title, labels, step = (
-            self.tr("Rename “{0}” everywhere").format(old),
-            self.session.project.vocabulary,
-            object(),
-        )
-        if (label := self._ask_label(title, old)) is None:
+        title = self.tr("Rename “{0}” everywhere").format(old)
+        labels = self.session.project.vocabulary
+        step = object()
+        label = self._ask_label(title, old)
+        if label is None:
             return
         self.session.change(items.rename(self.lane, old, label), title, step)
         if old and label and all(entry.code not in (old, label) for entry in labels):
@@ -56,13 +69,15 @@ class Editing(Commands):
             self.session.edit(SetProject({"vocabulary": (*labels, named)}), title, step)
 
     def edit_note(self) -> None:
-        lane, targets = self.lane, self.targets()
+        lane = self.lane
+        targets = self.targets()
         note = asking.text(self.window, self.tr("Note"), self.tr("A note on the selection:"), targets[0].note)
         if note is not None:
             self.session.change(items.amend(lane, targets, note=note), self.tr("Note"))
 
     def assign_dancer(self) -> None:
-        lane, targets = self.lane, self.targets()
+        lane = self.lane
+        targets = self.targets()
         names = ["", *(dancer.name for dancer in self.recording.body.dancers)]
         shown = [name or self.tr("All dancers") for name in names]
         place = asking.pick(
@@ -75,11 +90,11 @@ class Editing(Commands):
 
     def copy_to_mine(self) -> None:
         step = object()
-        self.targets()
-        self._copy(self.my_lane(self.lane.kind, step), step)
+        targets = self.targets()
+        self._copy(targets, self.my_lane(self.lane.kind, step), step)
 
     def copy_to_lane(self) -> None:
-        self.targets()
+        targets = self.targets()
         lanes = [
             lane
             for lane in self.session.shown_lanes()
@@ -89,7 +104,7 @@ class Editing(Commands):
             raise MocapError(self.tr("There is no other lane of this kind: add one from the Lane menu."))
         place = asking.pick(self.window, self.tr("Copy"), self.tr("Copy to:"), [lane.name for lane in lanes])
         if place is not None:
-            self._copy(lanes[place], None)
+            self._copy(targets, lanes[place], None)
 
     def split(self) -> None:
         self.session.change(items.split(self._segment_lane(), self.playback.index), self.tr("Split"))
@@ -98,7 +113,8 @@ class Editing(Commands):
         self.session.change(items.merge(self._segment_lane(), self.targets()), self.tr("Merge"))
 
     def set_annotator(self) -> None:
-        session, before = self.session, self.session.author
+        session = self.session
+        before = self.session.author
         if session.project.annotator:
             raise MocapError(
                 self.tr("This pack was made for {0}, whose name every mark carries.").format(before)
@@ -113,19 +129,23 @@ class Editing(Commands):
                     Together([SetLane(lane.id, {"author": name}) for lane in empty]), self.tr("My name")
                 )
 
+    def _enable_undo(self) -> None:
+        self._actions["undo"].setEnabled(self.session.history.undo_title is not None)
+        self._actions["redo"].setEnabled(self.session.history.redo_title is not None)
+
     def _nudge(self, rows: int) -> None:
         change = items.move(self.lane, self.targets(), rows, self.playback.clock.length)
         self.session.change(change, self.tr("Nudge"))
-        self.playback.step(self.session.selection.items[0].start - self.playback.index)
+        self.playback.pause_at(self.selection.items[0].start)
 
     def _ask_label(self, title: str, label: str) -> str | None:
         known = [entry.code for entry in self.session.project.vocabulary]
         return asking.text(self.window, title, self.tr("Label:"), label, known)
 
-    def _copy(self, target: Lane, step: object) -> None:
-        change = items.copy_items(self.lane, self.targets(), target, self.session.author)
+    def _copy(self, copied: list[Any], target: Lane, step: object) -> None:
+        change = items.copy_items(self.lane, copied, target, self.session.author)
         self.session.edit(change.edit, self.tr("Copy"), step)
-        self.session.notices.said.emit(self.tr("Copied {0} to “{1}”.").format(len(change.made), target.name))
+        self.notices.said.emit(self.tr("Copied {0} to “{1}”.").format(len(change.made), target.name))
 
     def _segment_lane(self) -> Lane:
         if self.lane.kind != "segments":

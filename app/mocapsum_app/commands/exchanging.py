@@ -28,7 +28,8 @@ class Exchanging(Commands):
             self.import_file(path)
 
     def import_file(self, path: Path) -> None:
-        take, project = self.recording, self.session.project.snapshot()
+        take = self.recording
+        project = self.session.project.snapshot()
 
         def work(progress: Progress) -> "Imported":
             from mocapsum_core.exchange.importing import import_lanes
@@ -51,34 +52,44 @@ class Exchanging(Commands):
     def export(self) -> None:
         from mocapsum_app.dialogs.export import ask_export
 
-        take, session = self.recording, self.session
+        take = self.recording
+        session = self.session
         assert session.take
-        if (wish := ask_export(self.window, session)) is None:
+        chosen = ask_export(self.window, session)
+        if chosen is None:
             return
-        project, inputs = session.project.snapshot(), [session.take.file.path]
-        lanes = [lane for lane in project.lanes if lane.id in wish.lane_ids]
+        project = session.project.snapshot()
+        inputs = [session.take.file.path]
+        lanes = [lane for lane in project.lanes if lane.id in chosen.lane_ids]
         warnings: list[str] = []
         # The save dialog has asked about the named file, but not about the others that go with it.
-        agreed = [wish.path]
+        agreed = [chosen.path]
 
         def work(progress: Progress) -> list[Path]:
             from mocapsum_core.exchange.exporting import export
 
             warnings.clear()
             return export(
-                take, lanes, wish.path, project=project, format=wish.format, inputs=inputs, progress=progress,
-                force=agreed, warn=warnings.append, **wish.options,
-            )  # fmt: skip
+                take,
+                lanes,
+                chosen.path,
+                project=project,
+                format=chosen.format,
+                inputs=inputs,
+                progress=progress,
+                force=agreed,
+                warn=warnings.append,
+                **chosen.options,
+            )
 
         def done(written: list[Path]) -> None:
-            what = (
-                written[0]
-                if len(written) == 1
-                else self.tr("{0} files to {1}").format(len(written), wish.path.parent)
-            )
-            session.notices.exported.emit(
-                self.tr("Exported {0}").format(what), written[0] if len(written) == 1 else wish.path.parent
-            )
+            if len(written) == 1:
+                place = written[0]
+                what = str(place)
+            else:
+                place = chosen.path.parent
+                what = self.tr("{0} files to {1}").format(len(written), place)
+            self.notices.exported.emit(self.tr("Exported {0}").format(what), place)
             self._warn(warnings)
 
         def failed(error: MocapError) -> None:
@@ -89,7 +100,7 @@ class Exchanging(Commands):
                 start()
 
         def start() -> None:
-            title = self.tr("Exporting {0}").format(wish.path.name)
+            title = self.tr("Exporting {0}").format(chosen.path.name)
             # It has its own copy of everything, so it can finish after another take has opened.
             session.jobs.start(title, work, done, failed=failed, for_take=False)
 
@@ -100,12 +111,12 @@ class Exchanging(Commands):
         for found in lanes:
             edit, lane = add_lane(self.session.project, found)
             self.session.edit(edit, title, step)
-            self.session.selection.set_lane(lane)
+            self.selection.set_lane(lane)
         if self.session.project.is_blind:
-            self.session.notices.warned.emit(
+            self.notices.warned.emit(
                 self.tr("Lanes that are not yours stay out of sight until blind mode ends.")
             )
 
     def _warn(self, warnings: Sequence[str]) -> None:
         if warnings:
-            self.session.notices.warned.emit("\n".join(warnings))
+            self.notices.warned.emit("\n".join(warnings))

@@ -5,12 +5,12 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
 from mocapsum_app import preferences, theme
+from mocapsum_app.actions.registry import Actions
 from mocapsum_app.commands.base import Commands
+from mocapsum_app.session.crashes import log_path
 from mocapsum_app.session.session import Session
 from mocapsum_app.widgets.asking import Dialog
 from mocapsum_app.widgets.basic import label
-from mocapsum_app.window.actions import Actions
-from mocapsum_app.window.crashes import log_path
 from mocapsum_core.version import __version__
 
 
@@ -30,7 +30,7 @@ class Helping(Commands):
         ShortcutsDialog(self.window, self._actions).ask()
 
     def show_log(self) -> None:
-        self.session.notices.said.emit(str(log_path()))
+        self.notices.said.emit(str(log_path()))
         QDesktopServices.openUrl(QUrl.fromLocalFile(log_path().parent))
 
     def about(self) -> None:

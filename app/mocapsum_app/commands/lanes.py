@@ -1,8 +1,10 @@
 """Choosing, adding, ordering and removing lanes."""
 
-from typing import Literal
+from PySide6.QtWidgets import QWidget
 
+from mocapsum_app.actions.registry import Actions
 from mocapsum_app.commands.base import Commands
+from mocapsum_app.session.session import Kind, Session
 from mocapsum_app.widgets import asking
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.edits import RemoveLane, SetLane, Together
@@ -11,25 +13,30 @@ from mocapsum_core.project.model import Lane
 
 
 class Lanes(Commands):
+    def __init__(self, session: Session, window: QWidget, actions: Actions) -> None:
+        super().__init__(session, window)
+        self._actions = actions
+        session.project_changed.connect(self._tick_actions)
+        self.selection.lane_changed.connect(self._tick_actions)
+
     def previous_lane(self) -> None:
-        self.session.selection.set_lane(self._neighbour(-1))
+        self.selection.set_lane(self._neighbour(-1))
 
     def next_lane(self) -> None:
-        self.session.selection.set_lane(self._neighbour(1))
+        self.selection.set_lane(self._neighbour(1))
 
     def new_marks_lane(self) -> None:
-        self._new("marks", self.tr("My marks"))
+        self._new("marks")
 
     def new_segments_lane(self) -> None:
-        self._new("segments", self.tr("My segments"))
+        self._new("segments")
 
     def rename_lane(self) -> None:
         lane = self.lane
         name = asking.text(self.window, self.tr("Rename the lane"), self.tr("Name:"), lane.name)
         if name and name != lane.name:
-            name = (
-                name if name.casefold() == lane.name.casefold() else self.session.project.free_lane_name(name)
-            )
+            if name.casefold() != lane.name.casefold():
+                name = self.session.project.free_lane_name(name)
             self.session.edit(SetLane(lane.id, {"name": name}), self.tr("Rename the lane"))
 
     def lock_lane(self, locked: bool) -> None:
@@ -60,26 +67,31 @@ class Lanes(Commands):
             raise MocapError(self.tr("The lane “{0}” is locked.").format(lane.name))
         question = self.tr("Delete “{0}” with all {1} in it?").format(lane.name, len(lane.items))
         handmade = lane.items and (lane.role == "expert" or lane.edited)
-        if (
-            not handmade
-            or asking.choose(self.window, self.tr("Delete the lane"), question, [self.tr("Delete")]) == 0
-        ):
-            self.session.edit(RemoveLane(lane.id), self.tr("Delete the lane"))
+        title = self.tr("Delete the lane")
+        if not handmade or asking.confirm(self.window, title, question, self.tr("Delete")):
+            self.session.edit(RemoveLane(lane.id), title)
+
+    def _tick_actions(self) -> None:
+        lane = self.selection.lane
+        self._actions["lock_lane"].setChecked(lane is not None and lane.locked)
+        self._actions["lane_done"].setChecked(lane is not None and lane.done)
 
     def _neighbour(self, step: int) -> Lane:
-        current, shown = self.lane, self.session.shown_lanes()
+        current = self.lane
+        shown = self.session.shown_lanes()
         return shown[min(max(shown.index(current) + step, 0), len(shown) - 1)]
 
     def _move(self, step: int) -> None:
-        if (neighbour := self._neighbour(step)) is not self.lane:
+        neighbour = self._neighbour(step)
+        if neighbour is not self.lane:
             edit = move_lane(self.lane, self.session.project.lanes.index(neighbour))
             self.session.edit(edit, self.tr("Reorder lanes"))
 
-    def _new(self, kind: Literal["marks", "segments"], suggestion: str) -> None:
-        suggestion = self.session.project.free_lane_name(suggestion)
+    def _new(self, kind: Kind) -> None:
+        suggestion = self.session.project.free_lane_name(self.session.own_lane_name(kind))
         if name := asking.text(self.window, self.tr("New lane"), self.tr("Name:"), suggestion):
             edit, lane = add_lane(
                 self.session.project, Lane(name=name, kind=kind, author=self.session.author)
             )
             self.session.edit(edit, self.tr("New lane"))
-            self.session.selection.set_lane(lane)
+            self.selection.set_lane(lane)

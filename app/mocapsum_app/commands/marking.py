@@ -1,16 +1,18 @@
 """Placing marks: in which lane, and on which frame."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from math import inf
 
 from PySide6.QtWidgets import QWidget
 
 from mocapsum_app import preferences
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.dialogs.tempo import ask_tempo
-from mocapsum_app.session.session import Session
+from mocapsum_app.session.session import Kind, Session
 from mocapsum_core.project import items
-from mocapsum_core.project.beats import carrying_beats, nearest_beat
+from mocapsum_core.project.beats import carrying_beats
 from mocapsum_core.project.edits import SetProject
 from mocapsum_core.project.lanes import is_own
 from mocapsum_core.project.model import Lane, Mark, Segment
@@ -29,7 +31,7 @@ class Marking(Commands):
         self.reaction_ms = preferences.recall("reaction_ms", 0)
         self.heard_path: Callable[[], str | None] = lambda: None
         """Gives the media file that is heard, against which new beats are set."""
-        self._holds = Beats()
+        self._holds: list[int] = []
         session.cleaning.changed.connect(self._find_holds)
 
     def set_snapping(self, snapping: str) -> None:
@@ -42,10 +44,18 @@ class Marking(Commands):
         preferences.remember("reaction_ms", milliseconds)
 
     def snap(self, index: int) -> int:
-        targets = {"holds": self._holds, "beats": self.session.project.beats}.get(self.snapping, Beats())
-        nearest, clock = nearest_beat(targets, index), self.playback.clock
-        near = nearest is not None and abs(clock.time_at(nearest - index)) <= SNAP_SECONDS
-        return nearest if nearest is not None and near and clock.holds(nearest) else index
+        """The nearest hold or beat, if snapping is on and one is near enough; otherwise `index`."""
+        clock = self.playback.clock
+        targets: Sequence[int] = ()
+        if self.snapping == "holds":
+            targets = self._holds
+        elif self.snapping == "beats":
+            targets = self.session.project.beats.indices
+        place = bisect_left(targets, index)
+        either_side = targets[max(place - 1, 0) : place + 1]
+        nearest = min(either_side, key=lambda row: abs(row - index), default=index)
+        is_near = abs(clock.time_at(nearest - index)) <= SNAP_SECONDS
+        return nearest if is_near and clock.holds(nearest) else index
 
     def mark(self, label: str = "") -> None:
         step = object()
@@ -54,7 +64,7 @@ class Marking(Commands):
             self.snap(self._meant_row()),
             label=label,
             author=self.session.author,
-            dancer=self.session.selection.dancer,
+            dancer=self.selection.dancer,
         )
         change = items.place_mark(lane, mark)
         # Left unselected, so that "find in every repetition" then means all the marks so far.
@@ -65,7 +75,8 @@ class Marking(Commands):
     def press_label_key(self, key: str, reviewing: bool) -> None:
         """Label what is selected under the playhead or under review; otherwise place a labelled mark."""
         label = next((entry.code for entry in self.session.project.vocabulary if entry.key == key), key)
-        lane, selection = self.session.selection.lane, self.session.selection.items
+        lane = self.selection.lane
+        selection = self.selection.items
         here = not self.playback.playing and any(
             item.start <= self.playback.index < item.stop for item in selection
         )
@@ -79,16 +90,15 @@ class Marking(Commands):
             self.mark(label)
 
     def segment_from_range(self) -> None:
-        segment, step = (
-            Segment(*self.range, author=self.session.author, dancer=self.session.selection.dancer),
-            object(),
-        )
+        segment = Segment(*self.range, author=self.session.author, dancer=self.selection.dancer)
+        step = object()
         change = items.replace_items(self._lane_for("segments", step), [], [segment])
         self.session.change(change, self.tr("Draw a segment"), step)
         self.playback.seek(segment.start)
 
     def tap_beat(self) -> None:
-        beats, row = self.session.project.beats, self._meant_row()
+        beats = self.session.project.beats
+        row = self._meant_row()
         reach = self.playback.clock.index_at_time(SAME_BEAT_SECONDS)
         others = [index for index in beats.indices if abs(index - row) > reach]
         tapped = Beats(tuple(sorted([*others, row])), beats.grouping)
@@ -100,7 +110,8 @@ class Marking(Commands):
             self._set_beats(beats, self.tr("Set the beats"), afresh)
 
     def clear_beats(self) -> None:
-        beats, (start, stop) = self.session.project.beats, self.playback.range or (-(2**40), 2**40)
+        beats = self.session.project.beats
+        start, stop = self.playback.range or (-inf, inf)
         kept = tuple(index for index in beats.indices if not start <= index < stop)
         self._set_beats(Beats(kept, beats.grouping), self.tr("Remove the beats"))
 
@@ -117,18 +128,19 @@ class Marking(Commands):
         late = self.reaction_ms / 1000 * playback.speed if playback.playing else 0
         return playback.clock.clamp(playback.index - playback.clock.index_at_time(late))
 
-    def _lane_for(self, kind: str, step: object) -> Lane:
+    def _lane_for(self, kind: Kind, step: object) -> Lane:
         """Marks never go into a method's lane or a colleague's just because it was the last one clicked."""
-        lane = self.session.selection.lane
+        lane = self.selection.lane
         if lane and lane.kind == kind and is_own(lane, self.session.author):
             return lane
         return self.my_lane(kind, step)
 
     def _find_holds(self) -> None:
-        self._holds = Beats()
+        self._holds = []
         if self.snapping != "holds" or self.session.cleaning.cleaned is None:
             return
-        take, corrections = self.recording, self.session.project.corrections
+        take = self.recording
+        corrections = self.session.project.corrections
 
         def work(progress: Progress) -> Sequence[int]:
             from mocapsum_core.keyframes.snapping import hold_points
@@ -136,6 +148,6 @@ class Marking(Commands):
             return [int(row) for row in hold_points(take, corrections)]
 
         def done(rows: Sequence[int]) -> None:
-            self._holds = Beats(tuple(rows))
+            self._holds = list(rows)
 
         self.session.jobs.start(self.tr("Finding holds"), work, done, key="holds", quiet=True)

@@ -1,12 +1,13 @@
 """Pattern models: learning from a corrected lane, saving, and applying to other takes."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QWidget
 
-from mocapsum_app.commands.analysing import Analysing, Run
+from mocapsum_app.commands.analysing import Analysing, Analysis
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.commands.opening import Opening
 from mocapsum_app.session.session import Session
@@ -22,15 +23,20 @@ if TYPE_CHECKING:
 class Modelling(Commands):
     def __init__(self, session: Session, window: QWidget, analysing: Analysing, opening: Opening) -> None:
         super().__init__(session, window)
-        self._analysing, self._opening = analysing, opening
+        self._analysing = analysing
+        self._opening = opening
 
     def learn_patterns(self) -> None:
         self._analysing.land(
-            self.tr("Learning"), self._learning(self._teacher()), name=self.tr("Learned patterns")
+            self.tr("Learning"),
+            self._learning(self._source_lane()),
+            key="learn",
+            name=self.tr("Learned patterns"),
         )
 
     def apply_elsewhere(self) -> None:
-        model, labels = self._model(), self.session.project.vocabulary
+        model = self._model()
+        labels = self.session.project.vocabulary
 
         def classify_there() -> None:
             self.bring_labels(labels)
@@ -40,15 +46,16 @@ class Modelling(Commands):
             self._opening.open_paths(paths, then=classify_there)
 
     def save_model(self) -> None:
-        self.refuse_if_blind()
-        model, take = self._model(), self.recording
+        self.session.project.refuse_if_blind()
+        model = self._model()
+        take = self.recording
         suggestion = take.sources[0].with_name(f"{take.sources[0].stem} model.npz")
         if path := asking.file_to_save(self.window, self.tr("Save the pattern model"), suggestion, "*.npz"):
             self.session.jobs.start(
                 self.tr("Saving the model"),
                 # The save dialog has asked about replacing.
                 lambda progress: model(progress).save(path, take.sources, force=True),
-                lambda _: self.session.notices.said.emit(self.tr("Saved {0}").format(path)),
+                lambda _: self.notices.said.emit(self.tr("Saved {0}").format(path)),
                 for_take=False,
             )
 
@@ -57,7 +64,8 @@ class Modelling(Commands):
             self._classify(lambda progress: path)
 
     def _classify(self, model: Callable[[Progress], "PatternModel | Path"]) -> None:
-        take, corrections = self.recording, self.session.project.corrections
+        take = self.recording
+        corrections = self.session.project.corrections
 
         def compute(progress: Progress) -> Any:
             from mocapsum_core.patterns.discovery import classify
@@ -65,28 +73,31 @@ class Modelling(Commands):
             known = model(portion(progress, 0, 0.5))
             return classify(take, known, corrections=corrections, progress=portion(progress, 0.5, 1))
 
-        self._analysing.land(self.tr("Applying the patterns"), compute, name=self.tr("Applied patterns"))
+        self._analysing.land(
+            self.tr("Applying the patterns"), compute, key="classify", name=self.tr("Applied patterns")
+        )
 
-    def _teacher(self) -> Lane:
+    def _source_lane(self) -> Lane:
         """The current lane of segments, or else the last one that a person has worked on."""
         lanes = [lane for lane in self.session.shown_lanes() if lane.kind == "segments" and lane.standing()]
         if not lanes:
             raise MocapError(self.tr("There are no segments yet: press Analyse, or draw and name some."))
         worked_on = [lane for lane in lanes if lane.edited or lane.role == "expert"]
-        return self.lane if self.session.selection.lane in lanes else (worked_on or lanes)[-1]
+        return self.lane if self.selection.lane in lanes else (worked_on or lanes)[-1]
 
     def _learning(self, lane: Lane) -> Callable[[Progress], Any]:
-        take, corrections = self.recording, self.session.project.corrections
+        take = self.recording
+        corrections = self.session.project.corrections
         labels = [segment for segment in lane.standing() if segment.label]
         if not labels:
             raise MocapError(self.tr("Name the segments of “{0}” first (F2).").format(lane.name))
         level = lane.provenance.parameters.get("level") if lane.provenance else None
-        run = Run("segments", "auto", {"labels": labels, "level": level})
-        return lambda progress: run.compute(take, corrections, progress)
+        analysis = Analysis("segments", "auto", {"labels": labels, "level": level})
+        return partial(analysis.compute, take, corrections)
 
     def _model(self) -> Callable[[Progress], "PatternModel"]:
         """The model that answers as the lane reads now: its own while unedited, else one learned from it."""
-        lane = self._teacher()
+        lane = self._source_lane()
         found = self.session.results.get(lane, fetch=False)
         if found is not None and not lane.edited and found.segments == lane.segments:
             return lambda progress: found.model

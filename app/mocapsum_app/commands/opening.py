@@ -1,4 +1,8 @@
-"""Opening takes, and what to ask when that fails."""
+"""Opening takes, and what to ask when that fails.
+
+A take brings along the lanes of its annotation files, its folder's labels and a lane for the user. They are
+in its project before the session has it, so they are no edits, and opening a take writes nothing.
+"""
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
@@ -10,7 +14,6 @@ from PySide6.QtWidgets import QWidget
 
 from mocapsum_app import preferences
 from mocapsum_app.commands.base import Commands
-from mocapsum_app.commands.recent import note_opened
 from mocapsum_app.commands.saving import Saving
 from mocapsum_app.session.session import Session
 from mocapsum_app.widgets import asking
@@ -19,7 +22,7 @@ from mocapsum_core.exchange.annotation_files import annotation_files, lanes_of_f
 from mocapsum_core.project.carrying import Carried, carry
 from mocapsum_core.project.encoding import SUFFIX, DamagedProject
 from mocapsum_core.project.generations import place_key
-from mocapsum_core.project.lanes import add_lane
+from mocapsum_core.project.lanes import add_lane, own_lane
 from mocapsum_core.project.linking import link_to
 from mocapsum_core.project.model import Project
 from mocapsum_core.project.places import project_path
@@ -32,16 +35,27 @@ from mocapsum_core.takes import OpenTake, RecordingMissing, open_take
 from mocapsum_core.util.progress import Progress
 
 Afterwards = Callable[[], object] | None
+OPEN_JOB = "open"
+READ_AGAIN_JOB = "read again"
 
 
 def _add_annotation_files(take: OpenTake) -> None:
-    """Not an edit: their lanes are saved with the first one, and opening a take writes nothing."""
     for path in annotation_files(take.recording.sources):
         try:
             for lane in lanes_of_file(take, path):
-                add_lane(take.project, lane)[0].apply(take.project)
+                insertion, _ = add_lane(take.project, lane)
+                insertion.apply(take.project)
         except MocapError as error:
             take.notices.append(f"{path.name} is left out: {error}")
+
+
+def add_own_lane(session: Session, take: OpenTake) -> None:
+    project = take.project
+    lane = own_lane(
+        project, project.annotator or session.author_name, "marks", session.own_lane_name("marks")
+    )
+    if project.lane_by_id(lane.id) is None:
+        project.lanes.insert(0, lane)
 
 
 class Opening(Commands):
@@ -49,7 +63,8 @@ class Opening(Commands):
 
     def __init__(self, session: Session, window: QWidget, saving: Saving) -> None:
         super().__init__(session, window)
-        self._saving, self._just_opened = saving, False
+        self._saving = saving
+        self._just_opened = False
         self.prepare: Callable[[Recording], None] = lambda recording: None
         """What the views can work out on the loading thread."""
         session.cleaning.changed.connect(self._skip_bad_start)
@@ -72,7 +87,11 @@ class Opening(Commands):
             return install_demo()
 
         self.session.jobs.start(
-            self.tr("Making the demo"), work, lambda path: self.open_paths([path]), key="open", for_take=False
+            self.tr("Making the demo"),
+            work,
+            lambda path: self.open_paths([path]),
+            key=OPEN_JOB,
+            for_take=False,
         )
 
     def open_paths(
@@ -92,7 +111,7 @@ class Opening(Commands):
             work,
             lambda take: self._show(take, then),
             failed=lambda error: self._recover(error, list(paths), options or LoadOptions(), then),
-            key="open",
+            key=OPEN_JOB,
             for_take=False,
         )
 
@@ -114,26 +133,31 @@ class Opening(Commands):
     def _skip_bad_start(self) -> None:
         """Many takes open on a T-pose or on nothing, which looks like a failed import."""
         cleaned = self.session.cleaning.cleaned
-        if cleaned and self._just_opened and not (self.playback.index or self.playback.playing):
+        if cleaned is None or not self._just_opened:
+            return
+        self._just_opened = False
+        if self.playback.index == 0 and not self.playback.playing:
             self.playback.seek(int(cleaned.usable.argmax()))
-        self._just_opened = self._just_opened and cleaned is None
 
     def _show(self, take: OpenTake, then: Afterwards) -> None:
         if not self._saving.may_leave():
             return
         self.remember_playhead()
+        add_own_lane(self.session, take)
+        if entry := self.session.folder.entry_of(take):
+            take.project.vocabulary = entry.labels_with(take.project.vocabulary)
         self.session.open(take)
         self.playback.seek(preferences.recall(self._playhead_key(), 0))
         self._just_opened = True
-        note_opened([Path(name) for name in take.project.take.paths])
+        preferences.note_opened([Path(name) for name in take.project.take.paths])
         notes = [*take.notices, *take.recording.warnings]
         if take.file.in_data_folder:
             text = self.tr("The take's folder is read-only, so your work is kept in {0}.")
             notes.append(text.format(take.file.path))
         if notes:
-            self.session.notices.warned.emit("\n".join(notes))
+            self.notices.warned.emit("\n".join(notes))
         if events := len(take.recording.events):
-            self.session.notices.said.emit(
+            self.notices.said.emit(
                 self.tr("This file holds {0} events; the File menu imports them.").format(events)
             )
         if then:
@@ -152,13 +176,10 @@ class Opening(Commands):
                 self.open_paths(paths, answered, remember_answer)
         elif isinstance(error, RecordingMissing):
             question = self.tr("The recording is no longer at {0}. Has it moved?").format(error.recording)
-            looking = asking.choose(
-                self.window, self.tr("Recording not found"), question, [self.tr("Find it…")]
-            )
-            if looking == 0 and (
-                found := self.ask_for_take(self.tr("Find the recording: one file for each dancer"))
-            ):
-                self.open_paths([project_path(paths[0]), *found], options, remember_answer)
+            if asking.confirm(self.window, self.tr("Recording not found"), question, self.tr("Find it…")):
+                found = self.ask_for_take(self.tr("Find the recording: one file for each dancer"))
+                if found:
+                    self.open_paths([project_path(paths[0]), *found], options, remember_answer)
         elif isinstance(error, DamagedProject):
             if self._repair(ProjectFile(error.path), error):
                 self.open_paths(paths, options, then)
@@ -175,23 +196,27 @@ class Opening(Commands):
             raise error
 
     def _repair(self, file: ProjectFile, error: MocapError) -> bool:
-        answers: list[tuple[str, Callable[[], None]]] = [(self.tr("Start afresh"), file.set_aside)]
+        """Whether the user chose a repair."""
+        repairs = {}
         if generation := file.earlier_generation():
             project, saved = generation
             text = self.tr("Restore {0} marks and segments from {1:%Y-%m-%d %H:%M}")
             count = sum(len(lane.items) for lane in project.lanes)
-            answers.insert(0, (text.format(count, datetime.fromtimestamp(saved)), file.restore))
+            repairs[file.restore] = text.format(count, datetime.fromtimestamp(saved))
+        repairs[file.set_aside] = self.tr("Start afresh")
         question = self.tr("{0}\n\nThe damaged file is kept beside it, whichever you choose.").format(error)
-        answer = asking.choose(
-            self.window, self.tr("Damaged project"), question, [text for text, _ in answers]
-        )
-        if answer is not None:
-            answers[answer][1]()
-        return answer is not None
+        answer = asking.choose(self.window, self.tr("Damaged project"), question, list(repairs.values()))
+        if answer is None:
+            return False
+        repair = list(repairs)[answer]
+        repair()
+        return True
 
     def _read_again(self) -> None:
         project = self.session.project
-        paths, options, old = self.recording.sources, project.options, project.take
+        paths = self.recording.sources
+        options = project.options
+        old = project.take
 
         def work(progress: Progress) -> tuple[Recording, Carried]:
             recording = read_take_isolated(paths, options, progress)
@@ -203,13 +228,13 @@ class Opening(Commands):
             # With a partner's file missing, the link stays that of the whole take.
             self.session.show_read_again(recording, link if len(paths) == len(old.paths) else old)
             if link.signatures != old.signatures and carried.notice:
-                self.session.notices.warned.emit(carried.notice)
+                self.notices.warned.emit(carried.notice)
 
         def failed(error: MocapError) -> None:
             self.session.withdraw_options()
             raise error
 
         if options == self.session.read_with:
-            self.session.jobs.cancel("read again")
+            self.session.jobs.cancel(READ_AGAIN_JOB)
         else:
-            self.session.jobs.start(self.tr("Reading again"), work, done, failed=failed, key="read again")
+            self.session.jobs.start(self.tr("Reading again"), work, done, failed=failed, key=READ_AGAIN_JOB)

@@ -2,13 +2,16 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from math import copysign
 
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.session.playback import SPEEDS
-from mocapsum_app.views.timeline.geometry import is_drawn
+from mocapsum_app.session.selection import is_drawn
 from mocapsum_app.widgets import asking
 from mocapsum_core.errors import MocapError
-from mocapsum_core.project.model import item_order
+from mocapsum_core.project.model import item_order, item_start
+
+FRAME_OR_TIME = re.compile(r"(-?\d{1,12})|(\d{1,6}):(\d\d?(?:[.,]\d*)?)")
 
 
 class Playing(Commands):
@@ -58,17 +61,17 @@ class Playing(Commands):
         text = asking.text(self.window, self.tr("Go to"), question, str(clock.frame_at(self.playback.index)))
         if not text:
             return
-        if not (place := re.fullmatch(r"(-?\d{1,12})|(\d{1,6}):(\d\d?(?:[.,]\d*)?)", text)):
+        place = FRAME_OR_TIME.fullmatch(text)
+        if place is None:
             raise MocapError(
                 self.tr("“{0}” is neither a frame number nor a time such as 1:05.20.").format(text)
             )
         frame, minutes, seconds = place.groups()
-        row = (
-            clock.index_of_frame(int(frame))
-            if frame
-            else clock.index_at_time(60 * int(minutes) + float(seconds.replace(",", ".")))
-        )
-        self.playback.step(row - self.playback.index)
+        if frame:
+            row = clock.index_of_frame(int(frame))
+        else:
+            row = clock.index_at_time(60 * int(minutes) + float(seconds.replace(",", ".")))
+        self.playback.pause_at(row)
 
     def previous_mark(self) -> None:
         self._go_to_mark(-1)
@@ -77,11 +80,13 @@ class Playing(Commands):
         self._go_to_mark(1)
 
     def range_in(self) -> None:
-        index, (_, stop) = self.playback.index, self.playback.range or (0, 0)
+        index = self.playback.index
+        _, stop = self.playback.range or (0, 0)
         self.playback.set_range((index, stop if stop > index else self.playback.clock.length))
 
     def range_out(self) -> None:
-        index, (start, _) = self.playback.index, self.playback.range or (0, 0)
+        index = self.playback.index
+        start, _ = self.playback.range or (0, 0)
         self.playback.set_range((start if start <= index else 0, index + 1))
 
     def clear_range(self) -> None:
@@ -101,22 +106,22 @@ class Playing(Commands):
 
     def _shift_speed(self, steps: int) -> None:
         place = min(max(SPEEDS.index(abs(self.playback.speed)) + steps, 0), len(SPEEDS) - 1)
-        self.playback.set_speed(SPEEDS[place] * (1 if self.playback.speed > 0 else -1))
+        self.playback.set_speed(copysign(SPEEDS[place], self.playback.speed))
 
     def _go_to_mark(self, direction: int) -> None:
-        lane, index = self.lane, self.playback.index
+        lane = self.lane
+        index = self.playback.index
         # From a selected mark, its id counts too, so that two dancers' marks on one frame are both reached.
-        here = [item_order(item) for item in self.session.selection.items[:1] if item.start == index]
-        if direction > 0:
-            places = range(
-                bisect_right(lane.items, here[0] if here else (index, "~"), key=item_order), len(lane.items)
-            )
+        selected = self.selection.items
+        if selected and selected[0].start == index:
+            before = bisect_left(lane.items, item_order(selected[0]), key=item_order)
+            after = bisect_right(lane.items, item_order(selected[0]), key=item_order)
         else:
-            places = range(
-                bisect_left(lane.items, here[0] if here else (index, ""), key=item_order) - 1, -1, -1
-            )
+            before = bisect_left(lane.items, index, key=item_start)
+            after = bisect_right(lane.items, index, key=item_start)
+        places = range(after, len(lane.items)) if direction > 0 else reversed(range(before))
         for item in (lane.items[place] for place in places):
             if is_drawn(lane, item):
-                self.session.selection.select(lane, [item])
-                self.playback.step(item.start - index)
+                self.selection.select(lane, [item])
+                self.playback.pause_at(item.start)
                 return

@@ -1,5 +1,6 @@
 """Stepping through a computed lane or the suggestions, one short loop each."""
 
+from math import inf
 from typing import Any
 
 from PySide6.QtCore import Signal
@@ -10,7 +11,6 @@ from mocapsum_app.commands.suggesting import Suggesting
 from mocapsum_app.session.session import Session
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project import items
-from mocapsum_core.project.lanes import own_lane
 from mocapsum_core.project.model import Lane, Verdict, item_order
 
 LOOP_SECONDS = 0.5
@@ -22,7 +22,9 @@ def waiting(lane: Lane) -> list[Any]:
 
 
 class Reviewing(Commands):
-    changed = Signal()
+    started = Signal()
+    """The review of an item has begun."""
+    stopped = Signal()
 
     def __init__(self, session: Session, window: QWidget, suggesting: Suggesting) -> None:
         super().__init__(session, window)
@@ -32,14 +34,14 @@ class Reviewing(Commands):
         session.selection.changed.connect(self._follow_selection)
 
     def reviewable(self) -> Lane | None:
-        """The current lane if a method made it; otherwise the last suggestions, or computed lane."""
+        """The current lane if a method made it; else the last suggestions, or the first computed lane."""
         lanes = [lane for lane in self.session.shown_lanes() if lane.role != "expert"]
+        if self.selection.lane in lanes:
+            return self.selection.lane
         suggestions = [lane for lane in lanes if lane.role == "suggestions"]
-        return (
-            self.session.selection.lane
-            if self.session.selection.lane in lanes
-            else next(iter(suggestions[::-1] or lanes), None)
-        )
+        if suggestions:
+            return suggestions[-1]
+        return lanes[0] if lanes else None
 
     def review_next(self) -> None:
         lane = self._lane()
@@ -70,7 +72,7 @@ class Reviewing(Commands):
             self.active = False
             self.playback.pause()
             self.session.overlays.set_compared_index(None)
-            self.changed.emit()
+            self.stopped.emit()
 
     def _lane(self) -> Lane:
         if lane := self.reviewable():
@@ -84,12 +86,16 @@ class Reviewing(Commands):
             raise MocapError(self.tr("Select a suggestion or a computed key frame first."))
         return self.targets()
 
-    def _here(self) -> tuple[int, str]:
-        selection = self.session.selection.items
-        return item_order(selection[-1]) if selection and self.lane.role != "expert" else (-(2**40), "")
+    def _here(self) -> tuple[float, str]:
+        """The `item_order` of the item under review, or one that comes before every item."""
+        selection = self.selection.items
+        return item_order(selection[-1]) if selection and self.lane.role != "expert" else (-inf, "")
 
     def _judge(self, chosen: list[Any], verdict: Verdict, title: str) -> None:
-        lane, session, step, active = self._lane(), self.session, object(), self.active
+        lane = self._lane()
+        session = self.session
+        step = object()
+        active = self.active
         if not chosen:
             raise MocapError(self.tr("Everything in “{0}” has been reviewed.").format(lane.name))
         change = items.judge(lane, chosen, verdict, self.my_lane(lane.kind, step), session.author)
@@ -98,7 +104,7 @@ class Reviewing(Commands):
         if active or not left:
             self._show_after(lane, left)
         if left:
-            self._suggesting.sharpen(lane, step)
+            self._suggesting.refine(lane, step)
 
     def _show_after(self, lane: Lane, left: list[Any]) -> None:
         if left:
@@ -106,24 +112,24 @@ class Reviewing(Commands):
             self._show(lane, next((item for item in left if item_order(item) > here), left[0]))
             return
         self.stop()
-        self.session.selection.select(lane)
-        mine = own_lane(self.session.project, self.session.author, lane.kind, "")
+        self.selection.select(lane)
+        mine = self.session.own_lane(lane.kind)
         if mine.items:
-            self.session.selection.set_lane(mine)
-        self.session.notices.said.emit(self.tr("Everything in “{0}” has been reviewed.").format(lane.name))
+            self.selection.set_lane(mine)
+        self.notices.said.emit(self.tr("Everything in “{0}” has been reviewed.").format(lane.name))
 
     def _show(self, lane: Lane, item: Any) -> None:
-        self.session.selection.select(lane, [item])
+        self.selection.select(lane, [item])
         self.active = True
-        margin = self.playback.clock.index_at_time(LOOP_SECONDS) * (lane.kind == "marks")
+        margin = self.playback.clock.index_at_time(LOOP_SECONDS) if lane.kind == "marks" else 0
         self.playback.play_span((item.start - margin, item.stop + margin), loop=True)
         self._follow_selection()
-        self.changed.emit()
+        self.started.emit()
 
     def _follow_selection(self) -> None:
-        """The pose under review stands still as a ghost while its loop plays through it."""
-        if self.active:
-            marks = [item for item in self.session.selection.items if self.lane.kind == "marks"]
-            self.session.overlays.set_compared_index(
-                self.playback.clock.clamp(marks[0].index) if marks else None
-            )
+        """The pose under review stands still while its loop plays through it."""
+        if not self.active:
+            return
+        marks = self.selection.items if self.lane.kind == "marks" else []
+        row = self.playback.clock.clamp(marks[0].index) if marks else None
+        self.session.overlays.set_compared_index(row)

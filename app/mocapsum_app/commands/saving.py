@@ -16,15 +16,13 @@ class Saving(Commands):
     def save_elsewhere(self) -> None:
         assert self.session.take
         suggestion = Path.home() / self.session.take.file.path.name
-        title, filters = (
-            self.tr("Keep the project in another place"),
-            self.tr("Projects (*{0})").format(SUFFIX),
-        )
+        title = self.tr("Keep the project in another place")
+        filters = self.tr("Projects (*{0})").format(SUFFIX)
         if path := asking.file_to_save(self.window, title, suggestion, filters):
             self.session.autosave.move_to(
                 path if path.suffix == SUFFIX else path.with_name(path.name + SUFFIX)
             )
-            self.session.notices.said.emit(
+            self.notices.said.emit(
                 self.tr("The project is now kept in {0}.").format(self.session.take.file.path)
             )
 
@@ -49,6 +47,6 @@ class Saving(Commands):
             try:
                 self.save_elsewhere()
             except MocapError as error:
-                self.session.notices.failed.emit(str(error))
+                self.notices.failed.emit(str(error))
             autosave.flush()
         return True

@@ -1,6 +1,7 @@
 """Finding marked moments in every repetition."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from msgspec import structs
@@ -26,6 +27,12 @@ def _propagate(take: Recording, examples: Sequence[Any], progress: Progress, **s
     return propagate(take, examples, progress=progress, **settings)
 
 
+def _example(lane: Lane, start: int, stop: int, label: str, dancer: str) -> Mark | Segment:
+    if lane.kind == "marks":
+        return Mark(start, label=label, dancer=dancer)
+    return Segment(start, stop, label=label, dancer=dancer)
+
+
 class Suggesting(Commands):
     found = Signal()
 
@@ -37,9 +44,9 @@ class Suggesting(Commands):
 
     def examples(self) -> list[Any]:
         """The selection, or else the current lane within the range, or else all of it."""
-        lane = self.session.selection.lane
-        if lane is None or (self.session.selection.items and lane.role != "suggestions"):
-            return self.session.selection.items
+        lane = self.selection.lane
+        if lane is None or (self.selection.items and lane.role != "suggestions"):
+            return self.selection.items
         if lane.role != "expert":
             mine = (each for each in self.session.shown_lanes() if each.author == self.session.author)
             lane = next((each for each in mine if each.role == "expert" and each.items), lane)
@@ -49,7 +56,9 @@ class Suggesting(Commands):
         self._search(self.recording, self._needed_examples(), self._settings())
 
     def propagate_elsewhere(self) -> None:
-        source, examples, settings = self.recording, self._needed_examples(), self._settings()
+        source = self.recording
+        examples = self._needed_examples()
+        settings = self._settings()
         labels = self.session.project.vocabulary
 
         def search_there() -> None:
@@ -59,26 +68,19 @@ class Suggesting(Commands):
         if paths := self._opening.ask_for_take(self.tr("Find these marks in another take")):
             self._opening.open_paths(paths, then=search_there)
 
-    def sharpen(self, lane: Lane, step: object) -> None:
+    def refine(self, lane: Lane, step: object) -> None:
         """Search again with what was accepted and rejected, as part of that verdict's undo step."""
         if lane.role != "suggestions" or lane.provenance is None:
             return
         asked = lane.provenance.parameters.get("asked", {})
-        given = [
-            (
-                Mark(start, label=label, dancer=dancer)
-                if lane.kind == "marks"
-                else Segment(start, stop, label=label, dancer=dancer)
-            )
-            for start, stop, label, dancer in asked.get("examples", ())
-        ]
+        given = [_example(lane, *stored) for stored in asked.get("examples", ())]
         accepted = [item for item in lane.items if item.verdict == "accepted"]
         rejected = [item for item in lane.items if item.verdict == "rejected"]
         # Examples from another take or dancer are not at hand: what was accepted must stand in for them.
         covered = {item.label for item in (*given, *accepted)}
         if not covered or any(item.label not in covered for item in lane.items if not item.verdict):
             return
-        take = self.recording
+        examples = sorted([*given, *accepted], key=item_order)
         settings = {
             "corrections": self.session.project.corrections,
             "rejected": rejected,
@@ -86,12 +88,10 @@ class Suggesting(Commands):
         }
         self.session.jobs.start(
             self.tr("Sharpening the suggestions"),
-            lambda progress: _propagate(
-                take, sorted([*given, *accepted], key=item_order), progress, **settings
-            ),
+            partial(_propagate, self.recording, examples, **settings),
             lambda fresh: self._refresh(lane.id, fresh, step),
-            failed=lambda error: self.session.notices.said.emit(str(error)),
-            key="sharpen",
+            failed=lambda error: self.notices.said.emit(str(error)),
+            key="refine",
             quiet=True,
         )
 
@@ -114,41 +114,39 @@ class Suggesting(Commands):
         target = None if here else self.recording
         settings = settings | {"target_corrections": self.session.project.corrections}
         same_dancer = settings["target_dancer"] in ("", settings["dancer"])
+        # What `refine` needs to repeat the search on this take alone.
+        at_hand = examples if here and same_dancer else []
+        own_dancer = settings["dancer"] if here else ""
         asked = {
-            "examples": [
-                [item.start, item.stop, item.label, item.dancer] for item in examples if here and same_dancer
-            ],
-            "settings": {
-                "mirrored": self.mirrored,
-                "dancer": settings["target_dancer"] or settings["dancer"] * here,
-            },
+            "examples": [[item.start, item.stop, item.label, item.dancer] for item in at_hand],
+            "settings": {"mirrored": self.mirrored, "dancer": settings["target_dancer"] or own_dancer},
         }
 
         def done(found: Lane) -> None:
-            session, made = self.session, found.provenance
+            session = self.session
             found.author = session.author
-            found.provenance = made and structs.replace(made, parameters=made.parameters | {"asked": asked})
+            if made := found.provenance:
+                found.provenance = structs.replace(made, parameters=made.parameters | {"asked": asked})
             earlier = (lane for lane in session.project.open_lanes() if lane.role == "suggestions")
             over = next((lane for lane in earlier if lane.kind == found.kind and replaceable(lane)), None)
             edit, landed = land_result(session.project, found, over)
             session.edit(edit, self.tr("Find in every repetition"))
             session.selection.set_lane(landed)
             self.found.emit()
-            text, shown = (
-                self.tr("{0} suggestions to review; loosen the slider for up to {1} more."),
-                len(found.standing()),
-            )
+            text = self.tr("{0} suggestions to review; loosen the slider for up to {1} more.")
+            shown = len(found.standing())
             session.notices.said.emit(text.format(shown, len(found.items) - shown))
 
         self.session.jobs.start(
             self.tr("Finding repetitions"),
-            lambda progress: _propagate(source, examples, progress, target=target, **settings),
+            partial(_propagate, source, examples, target=target, **settings),
             done,
             key="propagate",
         )
 
     def _refresh(self, lane_id: str, fresh: Lane, step: object) -> None:
-        session, lane = self.session, self.session.project.lane_by_id(lane_id)
+        session = self.session
+        lane = self.session.project.lane_by_id(lane_id)
         if lane is None or not session.history.continues(step):
             return
         # What was judged, changed by hand or is on the screen now stays as it is.
@@ -159,7 +157,7 @@ class Suggesting(Commands):
         ]
         settled = Lane(name="", kind=lane.kind)
         settled.items.extend(kept)
-        reach = self.playback.clock.index_at_time(SAME_MOMENT_SECONDS) * (lane.kind == "marks")
+        reach = self.playback.clock.index_at_time(SAME_MOMENT_SECONDS) if lane.kind == "marks" else 0
         others = [item for item in fresh.items if not settled.between(item.start - reach, item.stop + reach)]
         changes: dict[str, Any] = {lane.kind: sorted([*kept, *others], key=item_order)}
-        session.edit(SetLane(lane_id, changes), "", step)
+        session.edit(SetLane(lane_id, changes), gesture=step)

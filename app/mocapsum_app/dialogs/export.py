@@ -23,14 +23,14 @@ from mocapsum_app.widgets.basic import (
     scrolling,
     set_tone,
 )
-from mocapsum_app.widgets.form import ParameterForm
+from mocapsum_app.widgets.form import Offer, ParameterForm
 from mocapsum_core.exchange.formats import FORMATS, Format
 from mocapsum_core.project.model import Lane
 from mocapsum_core.util.files import is_writable
 
 
 @dataclass(frozen=True)
-class ExportWish:
+class ExportChoice:
     lane_ids: set[str]
     format: str
     options: dict[str, Any]
@@ -45,27 +45,26 @@ class ExportDialog(asking.Dialog):
         self._ok = self.buttons.button(QDialogButtonBox.StandardButton.Ok)
         self._ok.setText(self.tr("Export…"))
         assert session.recording
-        self._take, self._lanes = (
-            session.recording,
-            [lane for lane in session.project.open_lanes() if lane.items],
-        )
+        self._take = session.recording
+        self._lanes = [lane for lane in session.project.open_lanes() if lane.items]
         self._offered = {
-            "dancer": [dancer.name for dancer in self._take.body.dancers],
-            "media": [*(Path(link.path).name for link in session.project.media), "none"],
-            "reference": [lane.name for lane in self._lanes],
+            "dancer": Offer([dancer.name for dancer in self._take.body.dancers], unset=self.tr("all")),
+            "media": Offer([*(Path(link.path).name for link in session.project.media), "none"]),
+            "reference": Offer([lane.name for lane in self._lanes]),
         }
+        current = session.selection.lane
         self.lanes = configured(QListWidget(), accessibleName=self.tr("Lanes"))
         for lane in self._lanes:
             item = QListWidgetItem(f"{lane.name} ({len(lane.standing())})", self.lanes)
-            wanted = lane is session.selection.lane or (
-                session.selection.lane not in self._lanes and not lane.hidden
-            )
+            wanted = lane is current if current in self._lanes else not lane.hidden
             item.setCheckState(Qt.CheckState.Checked if wanted else Qt.CheckState.Unchecked)
-        self.format, self.suffix = choice(self.tr("Format")), choice(self.tr("File type"))
+        self.format = choice(self.tr("Format"))
+        self.suffix = choice(self.tr("File type"))
         offer(self.format, [(f"{each.group}: {each.title}", each.name) for each in FORMATS.values()])
         self.format.setMaxVisibleItems(len(FORMATS))
         self.format.setCurrentIndex(max(self.format.findData(preferences.recall("export_format", "")), 0))
-        self.help, self.form = label(tone="muted"), ParameterForm(explained=True)
+        self.help = label(tone="muted")
+        self.form = ParameterForm(explained=True)
         body.addLayout(column(label(self.tr("Lanes"), "heading"), self.lanes), 2)
         right = column(
             label(self.tr("Format"), "heading"),
@@ -101,24 +100,23 @@ class ExportDialog(asking.Dialog):
 
     def _check(self) -> None:
         problem = self.chosen_format.unavailable(self._take, self.suffix.currentData())
-        if not self.chosen_lanes:
-            problem = (
-                self.tr("Tick at least one lane.")
-                if self._lanes
-                else self.tr("There is nothing to export yet.")
-            )
+        if not self._lanes:
+            problem = self.tr("There is nothing to export yet.")
+        elif not self.chosen_lanes:
+            problem = self.tr("Tick at least one lane.")
         self.help.setText(problem or self.chosen_format.help)
         set_tone(self.help, "warning" if problem else "muted")
         self._ok.setEnabled(not problem)
 
 
-def ask_export(parent: QWidget, session: Session) -> ExportWish | None:
+def ask_export(parent: QWidget, session: Session) -> ExportChoice | None:
     dialog = ExportDialog(parent, session)
     if not dialog.ask():
         return None
-    chosen, lanes, suffix, options = (
-        dialog.chosen_format, dialog.chosen_lanes, dialog.suffix.currentData(), dialog.form.values(),
-    )  # fmt: skip
+    chosen = dialog.chosen_format
+    lanes = dialog.chosen_lanes
+    suffix = dialog.suffix.currentData()
+    options = dialog.form.values()
     preferences.remember("export_format", chosen.name)
     source = Path(session.project.take.paths[0])
     folder = source.parent if is_writable(source.parent) else Path.home()
@@ -126,4 +124,4 @@ def ask_export(parent: QWidget, session: Session) -> ExportWish | None:
     path = asking.file_to_save(
         parent, chosen.title, folder / f"{name}{suffix}", f"{chosen.title} (*{suffix})"
     )
-    return ExportWish({lane.id for lane in lanes}, chosen.name, options, path) if path else None
+    return ExportChoice({lane.id for lane in lanes}, chosen.name, options, path) if path else None

@@ -1,6 +1,7 @@
 """What a file does not say, asked beside a preview of it."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from msgspec import structs
@@ -36,13 +37,15 @@ class LoadOptionsDialog(asking.Dialog):
         missing: MissingOption | None,
         take: Recording | None,
     ) -> None:
-        form, start = QFormLayout(), preview(path)
+        form = QFormLayout()
+        start = preview(path)
         head = QPlainTextEdit(start, readOnly=True, tabChangesFocus=True)
         # The command line's advice on which option to give is no use here.
         question = label(re.sub(r"[:;][^:;]*--\w.*", ".", str(missing or "")))
         super().__init__(parent, "", question, head, form)
         self.setWindowTitle(self.tr("How to read {0}").format(path.name))
-        self._before, self._needed = options, missing.option if missing else ""
+        self._before = options
+        self._needed = missing.option if missing else ""
         head.setAccessibleName(self.tr("The start of the file"))
         head.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         head.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
@@ -52,10 +55,14 @@ class LoadOptionsDialog(asking.Dialog):
         self.rate.setAccessibleName(self.tr("Frames a second"))
         self.rate.setSpecialValueText(self._unset("rate", take and f"{take.rate:g} Hz"))
         self.rate.valueChanged.connect(self._check)
-        self.units = self._box("units", self.tr("Units"), take and spelled(take.units))
-        self.up = self._box("up", self.tr("Up axis"), take and take.up_axis)
-        self.columns = self._box("columns", self.tr("Columns"), None)
-        self.skeleton = self._box("skeleton", self.tr("Skeleton"), None)
+        self._boxes: dict[str, QComboBox] = {}
+        units = {unit: unit for unit in UNITS}
+        axes = {str(axis): str(axis) for axis in UP_AXES}
+        skeletons = {name: each.title for name, each in marker_sets().items()}
+        self.units = self._box("units", self.tr("Units"), units, take and spelled(take.units))
+        self.up = self._box("up", self.tr("Up axis"), axes, take and take.up_axis)
+        self.columns = self._box("columns", self.tr("Columns"), COLUMN_CHOICES)
+        self.skeleton = self._box("skeleton", self.tr("Skeleton"), skeletons)
         for field in (self.rate, self.units, self.up, self.columns):
             form.addRow(field.accessibleName(), field)
         form.setRowVisible(self.columns, self._needed == "columns" or options.columns is not None)
@@ -63,14 +70,15 @@ class LoadOptionsDialog(asking.Dialog):
         skeleton.setStretch(0, 1)
         form.addRow(self.skeleton.accessibleName(), skeleton)
         if self._needed:
-            getattr(self, self._needed).setFocus()
+            fields = {"rate": self.rate, **self._boxes}
+            fields[self._needed].setFocus()
         self._check()
         self.resize(660, 440 if start else 0)
 
     @property
     def options(self) -> LoadOptions:
-        boxes = {name: getattr(self, name).currentData() for name in ("units", "up", "columns", "skeleton")}
-        return structs.replace(self._before, rate=self.rate.value() or None, **boxes)
+        chosen = {option: box.currentData() for option, box in self._boxes.items()}
+        return structs.replace(self._before, rate=self.rate.value() or None, **chosen)
 
     def _unset(self, option: str, found: object) -> str:
         if option == self._needed:
@@ -78,14 +86,10 @@ class LoadOptionsDialog(asking.Dialog):
         overruled = getattr(self._before, option) is not None
         return self.tr("automatic") + (f" ({found})" if found and not overruled else "")
 
-    def _box(self, option: str, title: str, found: object) -> QComboBox:
-        box, given = choice(title), getattr(self._before, option)
-        usual = {
-            "units": {unit: unit for unit in UNITS},
-            "up": {str(axis): str(axis) for axis in UP_AXES},
-            "columns": COLUMN_CHOICES,
-            "skeleton": {name: each.title for name, each in marker_sets().items()},
-        }[option]
+    def _box(self, option: str, title: str, usual: Mapping[str, str], found: object = None) -> QComboBox:
+        box = choice(title)
+        given = getattr(self._before, option)
+        self._boxes[option] = box
         titles = usual if given in (None, *usual) else {**usual, given: given}
         offer(box, [(self._unset(option, found), None), *((text, value) for value, text in titles.items())])
         box.setCurrentIndex(max(box.findData(given), 0))

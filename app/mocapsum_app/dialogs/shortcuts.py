@@ -4,19 +4,17 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QKeySequenceEdit, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
+from mocapsum_app.actions.registry import Actions
 from mocapsum_app.widgets.asking import Dialog
 from mocapsum_app.widgets.basic import button, configured, label, row
-from mocapsum_app.window.actions import Actions
 
 
 class ShortcutsDialog(Dialog):
     def __init__(self, parent: QWidget, actions: Actions) -> None:
-        self.search, self.sheet, self.note, changing = (
-            QLineEdit(),
-            QTreeWidget(),
-            label(tone="warning"),
-            row(),
-        )
+        self.search = QLineEdit()
+        self.sheet = QTreeWidget()
+        self.note = label(tone="warning")
+        changing = row()
         super().__init__(parent, "", self.search, self.sheet, changing, self.note, accept=None)
         self.setWindowTitle(self.tr("Keyboard shortcuts"))
         self._actions = actions
@@ -28,7 +26,7 @@ class ShortcutsDialog(Dialog):
         self.sheet.setRootIsDecorated(False)
         self.sheet.setAlternatingRowColors(True)
         self.rows = {
-            name: QTreeWidgetItem(self.sheet, [actions.groups[name], actions.title(name)])
+            name: QTreeWidgetItem(self.sheet, [actions.places[name], actions.title(name)])
             for name in actions.table
         }
         self.key = configured(QKeySequenceEdit(), maximumSequenceLength=1, accessibleName=self.tr("New key"))
@@ -46,14 +44,16 @@ class ShortcutsDialog(Dialog):
         return next(name for name, item in self.rows.items() if item is self.sheet.currentItem())
 
     def _add(self) -> None:
-        key, keys = self.key.keySequence(), self._actions[self._chosen()].shortcuts()
+        key = self.key.keySequence()
+        keys = self._actions[self._chosen()].shortcuts()
         if not key.isEmpty():
             self._remap([key, *(other for other in keys if other != key)])
             self.key.clear()
 
     def _remap(self, keys: list[QKeySequence]) -> None:
-        robbed = ", ".join(map(self._actions.title, self._actions.remap(self._chosen(), keys)))
-        self.note.setText(robbed and self.tr("The key was taken from: {0}").format(robbed))
+        losers = self._actions.remap(self._chosen(), keys)
+        titles = ", ".join(self._actions.title(loser) for loser in losers)
+        self.note.setText(self.tr("The key was taken from: {0}").format(titles) if losers else "")
         self._refresh()
 
     def _reset(self) -> None:

@@ -12,10 +12,12 @@ from mocapsum_core.project.settings import Beats
 
 class TempoDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
-        form, self.problem = QFormLayout(), label(tone="bad")
+        form = QFormLayout()
+        self.problem = label(tone="bad")
         super().__init__(parent, "", form, self.problem)
         self.setWindowTitle(self.tr("Beats"))
-        self._playback, self._before = session.playback, session.project.beats
+        self._playback = session.playback
+        self._before = session.project.beats
         self.beats = self._before
         self.bar = configured(
             QLineEdit(format_grouping(self._before.grouping)), accessibleName=self.tr("Bar")

@@ -47,7 +47,9 @@ class Autosave(QObject):
 
     def watch(self, take: OpenTake) -> None:
         self._collect()
-        self._take, self._dirty, self.failure = take, False, None
+        self._take = take
+        self._dirty = False
+        self.failure = None
         self._set_state("saved" if take.file.path.exists() else "untouched")
         self._watch.start()
         if take.file.has_recovered_work:
@@ -73,7 +75,8 @@ class Autosave(QObject):
         self._collect()
         if self._take:
             self._take.file = self._take.file.move_to(path, self._take.project)
-            self._dirty, self.failure = False, None
+            self._dirty = False
+            self.failure = None
             self._set_state("saved")
 
     def shut_down(self) -> None:
@@ -86,9 +89,11 @@ class Autosave(QObject):
     def _begin(self) -> None:
         if self._take is None or self._writing:
             return
-        snapshot, file = self._take.project.snapshot(), self._take.file
+        snapshot = self._take.project.snapshot()
+        file = self._take.file
         future = self._writer.submit(file.save if self._dirty else file.refresh, snapshot)
-        self._writing, self._dirty = (future, snapshot), False
+        self._writing = (future, snapshot)
+        self._dirty = False
         future.add_done_callback(lambda _: self._written.emit())
 
     def _collect_if_ready(self) -> None:
@@ -98,16 +103,17 @@ class Autosave(QObject):
     def _collect(self) -> None:
         if self._writing is None or self._take is None:
             return
-        (future, snapshot), self._writing = self._writing, None
+        future, snapshot = self._writing
+        self._writing = None
         try:
             joined = future.result()
         except Exception as error:
-            if not isinstance(error, MocapError):
+            if isinstance(error, MocapError):
+                self.failure = error
+            else:
                 log.exception("Saving failed")
-            self._dirty, self.failure = (
-                True,
-                error if isinstance(error, MocapError) else MocapError(repr(error)),
-            )
+                self.failure = MocapError(repr(error))
+            self._dirty = True
             self._set_state("failed")
             return
         self.failure = None

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -20,9 +20,10 @@ log = logging.getLogger(__name__)
 @dataclass(eq=False)
 class Job:
     title: str
-    key: str
+    key: Hashable
     for_take: bool
     quiet: bool
+    exclusive: bool
     on_done: Callable[[Any], object]
     on_error: Callable[[MocapError], object] | None
     share: float = 0.0
@@ -33,7 +34,8 @@ class Job:
     def report(self, share: float, stage: str) -> None:
         if self.cancelled:
             raise Cancelled
-        self.share, self.stage = share, stage
+        self.share = share
+        self.stage = stage
 
     def cancel(self) -> None:
         self.cancelled = True
@@ -55,22 +57,24 @@ class Jobs(QObject):
         work: Callable[[Progress], Result],
         done: Callable[[Result], object],
         *,
-        key: str = "",
+        key: Hashable = None,
         failed: Callable[[MocapError], object] | None = None,
         for_take: bool = True,
         quiet: bool = False,
+        exclusive: bool = False,
     ) -> Job:
         """Run `work` on a thread, then `done` with its result here, unless it was cancelled.
 
         A result waits while a modal dialog is open.
         A job cancels an earlier one with the same `key`. One that is `for_take` is cancelled when
-        another take opens. A `quiet` one shows no progress bar. `work` must not touch widgets or the
-        live project: give it `project.snapshot()`.
+        another take opens. A `quiet` one shows no progress bar. Later jobs wait for an `exclusive` one.
+        `work` must not touch widgets or the live project: give it `project.snapshot()`.
         """
-        if key:
+        if key is not None:
             self.cancel(key)
-        job = Job(title, key, for_take, quiet, done, failed)
-        job.thread = threading.Thread(target=self._run, args=(job, work), name=f"job: {title}")
+        ahead = [each for each in self._jobs if each.exclusive]
+        job = Job(title, key, for_take, quiet, exclusive, done, failed)
+        job.thread = threading.Thread(target=self._run, args=(job, work, ahead), name=f"job: {title}")
         self._jobs.append(job)
         job.thread.start()
         self.changed.emit()
@@ -84,10 +88,10 @@ class Jobs(QObject):
     def idle(self) -> bool:
         return not self._jobs
 
-    def is_running(self, key: str) -> bool:
+    def is_running(self, key: Hashable) -> bool:
         return any(job.key == key for job in self.running)
 
-    def cancel(self, key: str) -> None:
+    def cancel(self, key: Hashable) -> None:
         self.cancel_where(lambda job: job.key == key)
 
     def cancel_where(self, chosen: Callable[[Job], bool]) -> None:
@@ -100,8 +104,10 @@ class Jobs(QObject):
         for job in self._jobs:
             job.thread.join()
 
-    def _run(self, job: Job, work: Callable[[Progress], object]) -> None:
-        result, failure = None, None
+    def _run(self, job: Job, work: Callable[[Progress], object], ahead: list[Job]) -> None:
+        for earlier in ahead:
+            earlier.thread.join()
+        result = failure = None
         try:
             result = work(job.report)
         except Cancelled:
@@ -128,8 +134,10 @@ class Jobs(QObject):
                 return
             if failure is None:
                 job.on_done(result)
+            elif job.on_error:
+                job.on_error(failure)
             else:
-                (job.on_error or self._report)(failure)
+                self._report(failure)
         except MocapError as error:
             self._report(error)
         finally:

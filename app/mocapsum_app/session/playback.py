@@ -9,7 +9,8 @@ from mocapsum_core.recording import Clock
 
 SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
 TICK_MS = 16
-Span = tuple[int, int]
+Rows = tuple[int, int]
+"""A start, and a stop that is excluded."""
 
 
 class Playback(QObject):
@@ -29,11 +30,12 @@ class Playback(QObject):
         self.speed = 1.0
         """Negative in reverse."""
         self.looping = False
-        self.range: Span | None = None
+        self.range: Rows | None = None
         """The rows between the in and out points, the stop excluded."""
         self._now = now
         self._anchor = (0.0, 0.0)
-        self._once: tuple[Span, bool] | None = None
+        """A moment, and the position at that moment."""
+        self._once: tuple[Rows, bool] | None = None
         self._timer = QTimer(self, interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self.tick)
 
@@ -55,16 +57,21 @@ class Playback(QObject):
 
     def reset(self, clock: Clock) -> None:
         self.pause()
-        self.clock, self.index, self.speed = clock, 0, 1.0
+        self.clock = clock
+        self.index = 0
+        self.speed = 1.0
         self.set_range(None)
 
     def seek(self, index: int) -> None:
         self._once = None
         self._jump(self.clock.clamp(int(index)))
 
-    def step(self, rows: int) -> None:
+    def pause_at(self, index: int) -> None:
         self.pause()
-        self.seek(self.index + rows)
+        self.seek(index)
+
+    def step(self, rows: int) -> None:
+        self.pause_at(self.index + rows)
 
     def play(self, speed: float | None = None) -> None:
         position = self.position
@@ -77,11 +84,13 @@ class Playback(QObject):
             self._jump(first)
         self.state_changed.emit()
 
-    def play_span(self, span: Span, loop: bool = False) -> None:
+    def play_span(self, span: Rows, loop: bool = False) -> None:
         """Play some rows without touching the range."""
         self.pause()
-        self._once = ((self.clock.clamp(span[0]), self.clock.clamp(span[1] - 1) + 1), loop)
-        self._jump(self._once[0][0])
+        start = self.clock.clamp(span[0])
+        stop = self.clock.clamp(span[1] - 1) + 1
+        self._once = ((start, stop), loop)
+        self._jump(start)
         self.play(abs(self.speed))
 
     def pause(self) -> None:
@@ -101,7 +110,7 @@ class Playback(QObject):
         self.looping = looping
         self.state_changed.emit()
 
-    def set_range(self, span: Span | None) -> None:
+    def set_range(self, span: Rows | None) -> None:
         self.range = span
         self.range_changed.emit()
 
@@ -116,9 +125,13 @@ class Playback(QObject):
             self._move(stop - 1 if self.speed > 0 else start)
             self.pause()
 
-    def _bounds(self) -> tuple[Span, bool]:
-        whole = (0, self.clock.length)
-        return self._once or ((self.looping and self.range) or whole, self.looping)
+    def _bounds(self) -> tuple[Rows, bool]:
+        """The rows to play, and whether to loop them."""
+        if self._once:
+            return self._once
+        if self.looping and self.range:
+            return self.range, True
+        return (0, self.clock.length), self.looping
 
     def _jump(self, position: float) -> None:
         self._anchor = (self._now(), position)

@@ -8,7 +8,12 @@ from PySide6.QtCore import QObject, Signal
 from mocapsum_core.project.model import Item, Lane, item_order
 
 
-class Selection(QObject):
+def is_drawn(lane: Lane, item: Item) -> bool:
+    """Rejected items and a consensus's disputes stay in sight; suggestions under the threshold do not."""
+    return bool(item.verdict) or lane.role == "expert" or lane.counts(item)
+
+
+class SelectionModel(QObject):
     lane_changed = Signal()
     changed = Signal()
     """Other items are selected, or the selected ones were edited."""

@@ -1,7 +1,11 @@
-"""Everything that the views of one window show. Widgets read it and listen; they hold no annotation state."""
+"""One window's take and project, and the small models beside them.
 
-from collections.abc import Callable
-from typing import Any
+Views read these and listen to them; they hold no annotation state. The project changes only here.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, Literal
 
 from msgspec import structs
 from PySide6.QtCore import QObject, Signal
@@ -9,12 +13,13 @@ from PySide6.QtCore import QObject, Signal
 from mocapsum_app import preferences
 from mocapsum_app.session.autosave import Autosave
 from mocapsum_app.session.cleaning import Cleaning
+from mocapsum_app.session.folder import OpenFolder
 from mocapsum_app.session.jobs import Jobs
 from mocapsum_app.session.notices import Notices
 from mocapsum_app.session.overlays import Overlays
 from mocapsum_app.session.playback import Playback
 from mocapsum_app.session.results import Results
-from mocapsum_app.session.selection import Selection
+from mocapsum_app.session.selection import SelectionModel
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.edits import Edit, SetProject, items_added
 from mocapsum_core.project.following import follow_take
@@ -27,6 +32,8 @@ from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.recording import Recording
 from mocapsum_core.takes import OpenTake
 
+Kind = Literal["marks", "segments"]
+
 
 class Session(QObject):
     take_changed = Signal()
@@ -35,6 +42,7 @@ class Session(QObject):
     """An edit, undo or redo, or another writer's changes."""
     options_changed = Signal()
     """The project's load options changed, so the recording must be read again."""
+    closing = Signal()
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -44,13 +52,17 @@ class Session(QObject):
         self.jobs = Jobs(self)
         self.autosave = Autosave(self)
         self.notices = Notices(self)
-        self.selection = Selection(self.shown_lanes, self)
+        self.selection = SelectionModel(self.shown_lanes, self)
         self.cleaning = Cleaning(self.jobs, self.notices, self)
         self.results = Results(self)
         self.overlays = Overlays(self)
-        self.read_with = self._options_wanted = LoadOptions()
+        self.folder = OpenFolder(self)
+        self.read_with = LoadOptions()
+        """The options that the recording on show was read with."""
+        self._options_wanted = self.read_with
         self._options_step = object()
-        self._author = preferences.annotator()
+        self.author_name = preferences.annotator()
+        """The user's own name. In a pack, `author` is its annotator's instead."""
         self.jobs.failed.connect(self.notices.failed)
         self.autosave.joined.connect(self._carry_on_from_joined)
 
@@ -64,20 +76,18 @@ class Session(QObject):
 
     @property
     def author(self) -> str:
-        return self.project.annotator or self._author
+        return self.project.annotator or self.author_name
 
     def set_author(self, name: str) -> None:
-        self._author = name
+        self.author_name = name
         preferences.remember("annotator", name)
 
     def open(self, take: OpenTake) -> None:
+        """Show a take as it is. Whatever it should bring along must be in its project by now."""
         self.autosave.flush()
-        self.take, self.history = take, History(take.project)
-        # Shown from the start, but not an edit: opening a take writes nothing.
-        lane = own_lane(take.project, self.author, "marks", self.tr("My marks"))
-        if take.project.lane_by_id(lane.id) is None:
-            take.project.lanes.insert(0, lane)
-        self.selection.reset(lane)
+        self.take = take
+        self.history = History(take.project)
+        self.selection.reset(self.own_lane("marks"))
         self.overlays.waveform = None
         self.autosave.watch(take)
         self.show_recording(take.recording)
@@ -103,6 +113,7 @@ class Session(QObject):
         self.playback.moved.emit(0)
 
     def shut_down(self) -> None:
+        self.closing.emit()
         self.playback.pause()
         self.autosave.flush()
         self.autosave.shut_down()
@@ -115,10 +126,17 @@ class Session(QObject):
         except MocapError as error:
             self.notices.declined.emit(str(error))
 
-    def edit(self, edit: Edit, title: str, gesture: object = None) -> None:
-        """Change the project. Edits in a row with the same `gesture` object are one undo step."""
-        self.history.do(edit, title, gesture)
-        self._edited()
+    def edit(self, edit: Edit, title: str = "", gesture: object = None, *, by_user: bool = True) -> None:
+        """Change the project. Edits in a row with the same `gesture` object are one undo step.
+
+        An edit that is not `by_user` cannot be undone, and is saved only with the next one that is.
+        """
+        if by_user:
+            self.history.do(edit, title, gesture)
+            self._edited()
+        else:
+            edit.apply(self.project)
+            self._announce()
 
     def change(self, change: Change, title: str, gesture: object = None) -> None:
         """Apply a change to marks or segments, and select what it made."""
@@ -129,6 +147,17 @@ class Session(QObject):
     def retract(self, gesture: object) -> None:
         self.history.retract(gesture)
         self._edited()
+
+    @contextmanager
+    def replacing(self, gesture: object) -> Iterator[None]:
+        """Take back a gesture's edits for the block to make them anew. Views see only the outcome."""
+        had_edits = self.history.continues(gesture)
+        self.history.retract(gesture)
+        try:
+            yield
+        finally:
+            if had_edits and not self.history.continues(gesture):
+                self._edited()
 
     def undo(self) -> None:
         self._stepped(self.history.undo())
@@ -158,13 +187,20 @@ class Session(QObject):
         rows = row_map(self.project.take, link)
         playhead = rows.row(self.playback.index)
         if rows == RowMap():
-            self.project.take = link
+            self.edit(SetProject({"take": link}), by_user=False)
         else:
             self.take.project = follow_take(self.project, link)
             self.history = History(self.take.project)
         self.show_recording(recording)
         self.autosave.touch()
         self.playback.seek(playhead)
+
+    def own_lane(self, kind: Kind) -> Lane:
+        """The user's first lane of a kind, or a new one that is not in the project yet."""
+        return own_lane(self.project, self.author, kind, self.own_lane_name(kind))
+
+    def own_lane_name(self, kind: Kind) -> str:
+        return self.tr("My marks") if kind == "marks" else self.tr("My segments")
 
     def shown_lanes(self) -> list[Lane]:
         return [lane for lane in self.project.open_lanes() if not lane.hidden]

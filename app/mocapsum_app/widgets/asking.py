@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import (
+    QColorDialog,
     QCompleter,
     QDialog,
     QDialogButtonBox,
@@ -55,6 +57,10 @@ def choose(parent: QWidget, title: str, question: str, answers: Sequence[str]) -
     return next((place for place, button in enumerate(buttons) if button is box.clickedButton()), None)
 
 
+def confirm(parent: QWidget, title: str, question: str, answer: str) -> bool:
+    return choose(parent, title, question, [answer]) == 0
+
+
 def text(
     parent: QWidget, title: str, question: str, value: str = "", known: Sequence[str] = ()
 ) -> str | None:
@@ -77,6 +83,11 @@ def pick(parent: QWidget, title: str, question: str, entries: Sequence[str]) -> 
     box = choice(question)
     box.addItems(entries)
     return box.currentIndex() if Dialog(parent, title, label(question), box).ask() else None
+
+
+def colour(parent: QWidget, start: str) -> str | None:
+    chosen = QColorDialog.getColor(QColor(start), parent)
+    return chosen.name() if chosen.isValid() else None
 
 
 def files_to_open(parent: QWidget, title: str, filters: str = "") -> list[Path]:

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from html import escape
 from typing import Literal, TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QCheckBox,
     QComboBox,
     QHBoxLayout,
     QLabel,
@@ -17,6 +18,8 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
     QWidget,
 )
+
+from mocapsum_core.recording import Recording
 
 Tone = Literal["", "muted", "warning", "bad", "heading", "title"]
 Widget = TypeVar("Widget", bound=QWidget)
@@ -76,12 +79,27 @@ def offer(box: QComboBox, entries: list[tuple[str, object]]) -> None:
     if entries == [(box.itemText(row), box.itemData(row)) for row in range(box.count())]:
         return
     chosen = box.currentData()
-    box.blockSignals(True)
-    box.clear()
-    for text, value in entries:
-        box.addItem(text, value)
-    box.setCurrentIndex(max(box.findData(chosen), 0))
-    box.blockSignals(False)
+    with QSignalBlocker(box):
+        box.clear()
+        for text, value in entries:
+            box.addItem(text, value)
+        box.setCurrentIndex(max(box.findData(chosen), 0))
+
+
+def offer_dancers(box: QComboBox, take: Recording | None, nobody_in_particular: str) -> None:
+    """The take's dancers by name, if it has several, after an entry whose value is empty."""
+    entries: list[tuple[str, object]] = [(nobody_in_particular, "")]
+    if take is not None and len(take.body.dancers) > 1:
+        entries += [(dancer.name, dancer.name) for dancer in take.body.dancers]
+    offer(box, entries)
+
+
+def check_box(text: str) -> QCheckBox:
+    return configured(QCheckBox(text), focusPolicy=Qt.FocusPolicy.TabFocus)
+
+
+def tool_button(name: str, text: str = "") -> QToolButton:
+    return configured(QToolButton(), text=text, accessibleName=name, focusPolicy=Qt.FocusPolicy.TabFocus)
 
 
 def _filled(layout: QBoxLayout, children: tuple[Child, ...], margin: int, spacing: int) -> QBoxLayout:

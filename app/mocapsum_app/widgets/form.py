@@ -1,6 +1,7 @@
 """A form made from declared parameters."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QLineEdit, QSpinBox, QWidget
@@ -9,6 +10,15 @@ from mocapsum_app.widgets.basic import choice, configured, label, offer, tooltip
 from mocapsum_core.util.methods import Parameter, Value
 
 LARGEST = 2**31 - 1
+
+
+@dataclass(frozen=True)
+class Offer:
+    """The choices of a parameter that depend on the take or the folder, such as the dancers."""
+
+    names: Sequence[str]
+    unset: str = ""
+    """What it means to choose none of them, if not "automatic"."""
 
 
 class ParameterForm(QWidget):
@@ -24,14 +34,16 @@ class ParameterForm(QWidget):
         self.show_parameters(parameters)
 
     def show_parameters(
-        self, parameters: Iterable[Parameter], offered: Mapping[str, Sequence[str]] | None = None
+        self, parameters: Iterable[Parameter], offered: Mapping[str, Offer] | None = None
     ) -> None:
-        """`offered` gives the choices that depend on the take, such as its dancers."""
+        offered = offered or {}
         while self._form.rowCount():
             self._form.removeRow(0)
-        self._readers, self.fields = {}, {}
+        self._readers = {}
+        self.fields = {}
         for parameter in parameters:
-            field, self._readers[parameter.name] = self._field(parameter, (offered or {}).get(parameter.name))
+            field, read = self._field(parameter, offered.get(parameter.name))
+            self._readers[parameter.name] = read
             field.setAccessibleName(parameter.title)
             field.setToolTip(tooltip(parameter.help))
             self.fields[parameter.name] = field
@@ -45,9 +57,7 @@ class ParameterForm(QWidget):
     def values(self) -> dict[str, Value]:
         return {name: read() for name, read in self._readers.items()}
 
-    def _field(
-        self, parameter: Parameter, offered: Sequence[str] | None
-    ) -> tuple[QWidget, Callable[[], Value]]:
+    def _field(self, parameter: Parameter, offered: Offer | None) -> tuple[QWidget, Callable[[], Value]]:
         default = parameter.default
         if parameter.type is bool:
             check = configured(
@@ -56,10 +66,11 @@ class ParameterForm(QWidget):
             return check, lambda: default if check.isChecked() == bool(default) else check.isChecked()
         if parameter.choices or offered is not None:
             box = choice(parameter.title)
-            names = parameter.choices or offered or ()
-            unset = self.tr("all") if parameter.name == "dancer" else self.tr("automatic")
-            first: list[tuple[str, object]] = [] if default in names else [(unset, default)]
-            offer(box, first + [(name, name) for name in names])
+            offered = offered or Offer(parameter.choices)
+            entries: list[tuple[str, object]] = [(name, name) for name in offered.names]
+            if default not in offered.names:
+                entries.insert(0, (offered.unset or self.tr("automatic"), default))
+            offer(box, entries)
             box.setCurrentIndex(max(box.findData(default), 0))
             return box, box.currentData
         if parameter.type is str:
@@ -70,8 +81,10 @@ class ParameterForm(QWidget):
     def _number(self, parameter: Parameter) -> tuple[QWidget, Callable[[], Value]]:
         spin = QSpinBox() if parameter.type is int else QDoubleSpinBox(decimals=2)
         unset = parameter.default is None
-        # One step below the range stands for "let the method choose".
-        low = (parameter.minimum or 0) - (unset and (1 if parameter.type is int else 0.01))
+        low = parameter.minimum or 0
+        if unset:
+            # One step below the range stands for "let the method choose".
+            low -= 1 if parameter.type is int else 0.01
         high = LARGEST if parameter.maximum is None else parameter.maximum
         value = low if parameter.default is None else float(parameter.default)
         if isinstance(spin, QSpinBox):

@@ -14,7 +14,7 @@ from mocapsum_core.keyframes.catalog import PAPER_METHODS
 ACROSS = 3
 
 
-class Ticks(QWidget):
+class CheckBoxGrid(QWidget):
     """Boxes that start ticked, by name."""
 
     changed = Signal()
@@ -39,10 +39,10 @@ class MethodChooser(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.methods = Ticks(
+        self.methods = CheckBoxGrid(
             self.tr("Methods"), {each.method: each.title for each in ComparisonSettings().variants()}
         )
-        self.features = Ticks(
+        self.features = CheckBoxGrid(
             self.tr("Features for the paper's methods"),
             {
                 WITH_SAE: self.tr("Auto-encoder (sae)"),
@@ -60,7 +60,9 @@ class MethodChooser(QWidget):
 
     def _check(self) -> None:
         methods = self.methods.ticked()
-        self.features.setEnabled(needed := any(name in PAPER_METHODS for name in methods))
-        if isinstance(dialog := self.window(), asking.Dialog):
+        needed = any(name in PAPER_METHODS for name in methods)
+        self.features.setEnabled(needed)
+        dialog = self.window()
+        if isinstance(dialog, asking.Dialog):
             complete = bool(methods) and (bool(self.features.ticked()) or not needed)
             dialog.buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(complete)

@@ -26,7 +26,8 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.table import Table, cell_text
 from mocapsum_core.study.report import Report
 
-WIDEST_COLUMN, GUTTER = 420, 14
+WIDEST_COLUMN = 420
+GUTTER = 14
 MARGINS = 40
 NOTICE_LINES = 5
 
@@ -90,8 +91,10 @@ class TablesDialog(asking.Dialog):
         for table, view in zip(tables, views, strict=True):
             page = column(label(table.title, "heading"), view, label(table.note, "muted"), margin=4)
             tabs.addTab(boxed(page), menu_text(table.short_title or table.title))
-        about, warnings = label(method, "muted"), scrolling(label("\n".join(notices), "warning"))
-        saving, saved = row(), label()
+        about = label(method, "muted")
+        warnings = scrolling(label("\n".join(notices), "warning"))
+        saving = row()
+        saved = label()
         super().__init__(parent, title, tabs, about, warnings, saved, saving, accept=None)
         self._report = Report(title, list(tables), method, list(notices), {}, tuple(inputs))
         self._folder = folder or (inputs[0].parent if inputs else Path.home())

@@ -55,7 +55,8 @@ class FocusGuard(QObject):
 
     def __init__(self, window: QWidget, home: QWidget) -> None:
         super().__init__(window)
-        self._window, self._home = window, home
+        self._window = window
+        self._home = home
         self._clicks = ClickWatcher(self, self._clicked)
         application = QApplication.instance()
         assert isinstance(application, QApplication)

@@ -1,15 +1,17 @@
 """The bar between the dancers and the timeline: playing, position, progress and whether all is saved."""
 
+from math import copysign
+
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
 from mocapsum_app import theme
+from mocapsum_app.actions.registry import Actions
 from mocapsum_app.session.playback import SPEEDS
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.viewer.painting import moment_text
-from mocapsum_app.widgets.basic import choice, configured, label, offer, row, set_tone, tooltip
-from mocapsum_app.widgets.job_bar import JobBar
-from mocapsum_app.window.actions import Actions
+from mocapsum_app.widgets.basic import choice, configured, label, offer, row, set_tone, tool_button, tooltip
+from mocapsum_app.window.job_bar import JobBar
 from mocapsum_core.project.beats import bar_and_count
 
 ICONS = {
@@ -27,7 +29,8 @@ SAID_MS = 6000
 class Transport(QWidget):
     def __init__(self, session: Session, actions: Actions) -> None:
         super().__init__()
-        self._session, self._playback = session, session.playback
+        self._session = session
+        self._playback = session.playback
         self.buttons = {action_id: self._button(actions, action_id) for action_id in ICONS}
         self.position = label(wrap=False)
         # A fixed size spares a new layout of the whole window for every frame.
@@ -64,8 +67,7 @@ class Transport(QWidget):
         theme.notifier.changed.connect(self._show_icons)
 
     def _button(self, actions: Actions, action_id: str) -> QToolButton:
-        made = configured(QToolButton(), accessibleName=actions.title(action_id), iconSize=QSize(20, 20))
-        made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        made = configured(tool_button(actions.title(action_id)), iconSize=QSize(20, 20))
         actions[action_id].setIconVisibleInMenu(False)
         made.setDefaultAction(actions[action_id])
         return made
@@ -83,10 +85,11 @@ class Transport(QWidget):
         self.speed.setCurrentIndex(self.speed.findData(abs(self._playback.speed)))
 
     def _choose_speed(self) -> None:
-        self._playback.set_speed(self.speed.currentData() * (1 if self._playback.speed > 0 else -1))
+        self._playback.set_speed(copysign(self.speed.currentData(), self._playback.speed))
 
     def _show_position(self) -> None:
-        clock, index = self._playback.clock, self._playback.index
+        clock = self._playback.clock
+        index = self._playback.index
         text = moment_text(clock, index)
         if place := bar_and_count(self._session.project.beats, index):
             text += self.tr(" · bar {0}.{1}").format(*place)
@@ -98,7 +101,8 @@ class Transport(QWidget):
         self._said_timer.start()
 
     def _show_saved(self) -> None:
-        state, take = self._session.autosave.state, self._session.take
+        state = self._session.autosave.state
+        take = self._session.take
         words = {"saving": self.tr("Saving…"), "saved": self.tr("Saved"), "failed": self.tr("Not saved")}
         self.saved.setText(words.get(state, ""))
         self.saved.setToolTip(tooltip(str(take.file.path)) if take else "")

@@ -6,11 +6,16 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from mocapsum_app.commands.recent import recent_takes, take_title
+from mocapsum_app.actions.registry import Actions
+from mocapsum_app.preferences import recent_takes
 from mocapsum_app.session.session import Session
 from mocapsum_app.widgets.basic import STRETCH, boxed, column, configured, label, row, tooltip
-from mocapsum_app.widgets.job_bar import JobBar
-from mocapsum_app.window.actions import Actions
+from mocapsum_app.window.job_bar import JobBar
+
+
+def take_title(paths: list[Path]) -> str:
+    names = " + ".join(path.name for path in paths)
+    return f"{names}  —  {paths[0].parent.name}"
 
 
 class Welcome(QWidget):

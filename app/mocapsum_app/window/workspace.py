@@ -1,12 +1,16 @@
 """Where everything sits in the window, and remembering that."""
 
-from importlib import import_module
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QObject, Qt, QTimer
-from PySide6.QtWidgets import QDockWidget, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QStackedWidget, QTabWidget, QWidget
 
 from mocapsum_app import preferences
+from mocapsum_app.actions.registry import Actions
+from mocapsum_app.commands.groups import CommandGroups
+from mocapsum_app.session.session import Session
 from mocapsum_app.views.media.panel import MediaPanel
 from mocapsum_app.views.panels.analyse import AnalysePanel
 from mocapsum_app.views.panels.compare import ComparePanel
@@ -18,11 +22,11 @@ from mocapsum_app.views.storyboard.strip import StoryboardStrip
 from mocapsum_app.views.timeline.timeline import Timeline
 from mocapsum_app.views.viewer.stage import Stage
 from mocapsum_app.widgets.basic import boxed, column, configured, scrolling
-from mocapsum_app.window.docks import Lazy, dock
+from mocapsum_app.widgets.docks import Lazy, dock
 from mocapsum_app.window.transport import Transport
 
 if TYPE_CHECKING:
-    from mocapsum_app.window.main_window import MainWindow
+    from mocapsum_app.views.study.panel import StudyPanel
 
 Area = Qt.DockWidgetArea
 SIDE_WIDTH = 330
@@ -30,32 +34,102 @@ TIMELINE_SHARE = 0.42
 """New lanes make the timeline grow, up to this much of the window."""
 
 
+# These panels import much of the core, so their modules load only when they are first shown.
+def _study_panel(groups: CommandGroups, actions: Actions) -> "StudyPanel":
+    from mocapsum_app.views.study.panel import StudyPanel
+
+    return StudyPanel(groups.folder, actions)
+
+
+def _structure_panel(session: Session) -> QWidget:
+    from mocapsum_app.views.research.structure import StructurePanel
+
+    return StructurePanel(session)
+
+
+def _reconstruction_panel(session: Session) -> QWidget:
+    from mocapsum_app.views.research.reconstruction import ReconstructionPanel
+
+    return ReconstructionPanel(session)
+
+
+def _hierarchy_panel(session: Session) -> QWidget:
+    from mocapsum_app.views.research.hierarchy import HierarchyPanel
+
+    return HierarchyPanel(session)
+
+
+def _correlation_panel(session: Session) -> QWidget:
+    from mocapsum_app.views.research.correlation import CorrelationPanel
+
+    return CorrelationPanel(session)
+
+
 class Workspace(QObject):
     """Made with the window, so that opening a take does not stall it, and shown with the first take."""
 
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(
+        self, session: Session, window: QMainWindow, actions: Actions, groups: CommandGroups
+    ) -> None:
         super().__init__(window)
-        self._window, session, actions = window, window.session, window.commands
+        self._session = session
+        self._window = window
+        self._had_media = False
+        self._lanes_height = 0
+        self._grown_to = 0
+        """The height that the timeline was last given for its lanes."""
+
         self.stage = Stage(session)
         self.page = Lazy(lambda: StoryboardPage(session))
         self.views = QStackedWidget()
         self.views.addWidget(self.stage)
         self.views.addWidget(self.page)
-        self.strip, self.transport = StoryboardStrip(session), Transport(session, actions)
+        self.strip = StoryboardStrip(session)
         self.strip.setFixedHeight(104)
-        self.timeline = Timeline(session, window.marking.snap)
+        self.centre = boxed(column(self.views, self.strip, spacing=0))
+
+        self.transport = Transport(session, actions)
+        self.timeline = Timeline(session, groups.marking.snap)
         self.timeline.view.action_wanted.connect(lambda name: actions[name].trigger())
         self.timeline.view.menu_wanted.connect(actions.pop_up)
-        self.media = MediaPanel(session)
-        self.analyse = Lazy(lambda: AnalysePanel(window.analysing, actions))
-        self.labels = Lazy(lambda: LabelsPanel(window.marking))
-        self.review = Lazy(lambda: ReviewPanel(window.suggesting, window.reviewing, actions))
+        bottom = column(self.transport, self.timeline, spacing=0)
+        bottom.setStretchFactor(self.timeline, 1)
+
+        self.analyse = Lazy(lambda: AnalysePanel(groups.analysing, actions))
+        self.labels = Lazy(lambda: LabelsPanel(groups.labelling, groups.marking, actions))
+        self.review = Lazy(lambda: ReviewPanel(groups.suggesting, groups.reviewing, actions))
         self.marks = Lazy(lambda: MarksPanel(session))
-        self.compare = Lazy(lambda: ComparePanel(window.comparing, actions))
-        self.tabs = configured(QTabWidget(), accessibleName=self.tr("Side panel"))
-        self.tabs.tabBar().setAccessibleName(self.tr("Side panel"))
-        self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self._pages: dict[QWidget, QWidget] = {}
+        self.compare = Lazy(lambda: ComparePanel(groups.comparing, actions))
+        self._tab_pages: dict[QWidget, QWidget] = {}
+        self.tabs = self._make_tabs()
+        self.media = MediaPanel(session, actions)
+        self.study = Lazy(partial(_study_panel, groups, actions))
+
+        self.folder = dock("folder", self.tr("Folder"), self.study)
+        self.bottom = dock("timeline", self.tr("Timeline"), boxed(bottom), bare=True)
+        self.side = dock("side", self.tr("Side panel"), self.tabs, bare=True)
+        self.video = dock("video", self.tr("Video and music"), self.media)
+        self.research = [
+            self._research_dock("structure", self.tr("Structure"), _structure_panel),
+            self._research_dock("reconstruction", self.tr("Auto-encoder"), _reconstruction_panel),
+            self._research_dock("hierarchy", self.tr("H-SMRS hierarchy"), _hierarchy_panel),
+            self._research_dock("correlation", self.tr("Correlation"), _correlation_panel),
+        ]
+        window.addDockWidget(Area.LeftDockWidgetArea, self.folder)
+        self.folder.hide()
+        for each in (self.side, self.bottom, self.video, *self.research):
+            # They must go with the window, even if no take ever opens and they are never placed.
+            each.setParent(window)
+            each.hide()
+        for each in (self.folder, self.side, self.video, *self.research):
+            actions.menus["panels"].addAction(each.toggleViewAction())
+        self.stage.figures.warm_up()
+        self._connect(actions, groups)
+
+    def _make_tabs(self) -> QTabWidget:
+        tabs = configured(QTabWidget(), accessibleName=self.tr("Side panel"))
+        tabs.tabBar().setAccessibleName(self.tr("Side panel"))
+        tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for title, panel in (
             (self.tr("Analyse"), self.analyse),
             (self.tr("Labels"), self.labels),
@@ -63,47 +137,35 @@ class Workspace(QObject):
             (self.tr("Marks"), self.marks),
             (self.tr("Compare"), self.compare),
         ):
-            self._pages[panel] = scrolling(panel)
-            self.tabs.addTab(self._pages[panel], title)
-        self.tabs.setMinimumWidth(self.tabs.tabBar().sizeHint().width() + 6)
-        self.centre = boxed(column(self.views, self.strip, spacing=0))
-        bottom = column(self.transport, self.timeline, spacing=0)
-        bottom.setStretchFactor(self.timeline, 1)
-        self.bottom = dock("timeline", self.tr("Timeline"), boxed(bottom), bare=True)
-        self.side = dock("side", self.tr("Side panel"), self.tabs, bare=True)
-        self.video = dock("video", self.tr("Video and music"), self.media)
-        self.research = [
-            self._research("structure", "StructurePanel", self.tr("Structure")),
-            self._research("reconstruction", "ReconstructionPanel", self.tr("Auto-encoder")),
-            self._research("hierarchy", "HierarchyPanel", self.tr("H-SMRS hierarchy")),
-            self._research("correlation", "CorrelationPanel", self.tr("Correlation")),
-        ]
-        for each in (self.side, self.bottom, self.video, *self.research):
-            # They must go with the window, even if no take ever opens and they are never placed.
-            each.setParent(window)
-            each.hide()
-        for each in (self.side, self.video, *self.research):
-            actions.menus["panels"].addAction(each.toggleViewAction())
-        self.stage.figures.warm_up()
-        self._had_media, self._lanes_height, self._grown_to = False, 0, 0
-        session.project_changed.connect(self._follow_project)
-        session.overlays.waveform_changed.connect(self._follow_project)
-        window.suggesting.found.connect(lambda: self.show_tab(self.review))
-        window.reviewing.changed.connect(
-            lambda: self.show_tab(self.review) if window.reviewing.active else None
-        )
-        window.comparing.started.connect(lambda: self.show_tab(self.compare))
+            self._tab_pages[panel] = scrolling(panel)
+            tabs.addTab(self._tab_pages[panel], title)
+        tabs.setMinimumWidth(tabs.tabBar().sizeHint().width() + 6)
+        return tabs
 
-    def _research(self, name: str, panel: str, title: str) -> QDockWidget:
-        def make() -> QWidget:
-            made: QWidget = getattr(import_module(f"mocapsum_app.views.research.{name}"), panel)(
-                self._window.session
-            )
-            return made
-
-        made = dock(name, title, Lazy(make))
+    def _research_dock(self, name: str, title: str, make: Callable[[Session], QWidget]) -> QDockWidget:
+        made = dock(name, title, Lazy(partial(make, self._session)))
         made.toggleViewAction().triggered.connect(lambda shown: self._present(made) if shown else None)
         return made
+
+    def _connect(self, actions: Actions, groups: CommandGroups) -> None:
+        # These actions read what is chosen in a panel.
+        actions.bind("run_key_frame_method", lambda: self.analyse.content.key_frame_form.start())
+        actions.bind("run_pattern_method", lambda: self.analyse.content.pattern_form.start())
+        actions.bind("keep_dispute", lambda: self.study.content.disputes.settle(keep=True))
+        actions.bind("drop_dispute", lambda: self.study.content.disputes.settle(keep=False))
+        groups.opening.prepare = self.stage.figures.prepare
+        groups.marking.heard_path = self.media.heard_path
+        groups.folder.entered.connect(self._show_folder)
+        groups.suggesting.found.connect(lambda: self.show_tab(self.review))
+        groups.reviewing.started.connect(lambda: self.show_tab(self.review))
+        groups.comparing.started.connect(lambda: self.show_tab(self.compare))
+        self._session.project_changed.connect(self._follow_project)
+        self._session.overlays.waveform_changed.connect(self._follow_project)
+
+    def _show_folder(self) -> None:
+        self.study.content.show()
+        self.folder.show()
+        self.folder.raise_()
 
     def _present(self, opened: QDockWidget) -> None:
         opened.raise_()
@@ -113,16 +175,17 @@ class Workspace(QObject):
 
     def show_tab(self, panel: QWidget) -> None:
         self.side.show()
-        self.tabs.setCurrentWidget(self._pages[panel])
+        self.tabs.setCurrentWidget(self._tab_pages[panel])
 
     def arrange(self, remembered: bool) -> None:
-        window, across = self._window, Qt.Orientation.Horizontal
+        window = self._window
+        across = Qt.Orientation.Horizontal
         window.addDockWidget(Area.BottomDockWidgetArea, self.bottom)
         window.addDockWidget(Area.RightDockWidgetArea, self.video)
         window.splitDockWidget(self.video, self.side, across)
         for each in self.research:
             window.addDockWidget(Area.LeftDockWidgetArea, each)
-            window.tabifyDockWidget(window.folder_dock, each)
+            window.tabifyDockWidget(self.folder, each)
         for each in (self.side, self.bottom, self.video, *self.research):
             each.setFloating(False)
             each.setVisible(each in (self.side, self.bottom))
@@ -131,13 +194,14 @@ class Workspace(QObject):
             [self.bottom], [self.bottom.minimumSizeHint().height() + 30], Qt.Orientation.Vertical
         )
         if remembered:
-            folder_shown = window.folder_dock.isVisible()
+            folder_shown = self.folder.isVisible()
             window.restoreState(preferences.recall("layout", QByteArray()))
-            window.folder_dock.setVisible(folder_shown)
+            self.folder.setVisible(folder_shown)
             # The video comes with a take, and its room must not go to the side panel.
             self.video.hide()
             window.resizeDocks([self.side], [preferences.recall("side_width", SIDE_WIDTH)], across)
-        self._had_media, self._lanes_height = False, 0
+        self._had_media = False
+        self._lanes_height = 0
         QTimer.singleShot(0, self, self._follow_project)
 
     def fit_timeline_anew(self) -> None:
@@ -158,9 +222,10 @@ class Workspace(QObject):
         preferences.remember("side_width", self.side.width())
 
     def _follow_project(self) -> None:
-        has_media = bool(self._window.session.project.media)
+        has_media = bool(self._session.project.media)
         if has_media != self._had_media:
-            self._had_media, side_width = has_media, self.side.width()
+            self._had_media = has_media
+            side_width = self.side.width()
             self.video.setVisible(has_media)
             self._window.resizeDocks([self.video, self.side], [360, side_width], Qt.Orientation.Horizontal)
         wanted = self.timeline.wanted_height()

@@ -11,7 +11,9 @@ from mocapsum_app.views.media.stills import Stills
 from mocapsum_app.views.media.threads import free_of_the_interpreter
 from mocapsum_core.project.settings import MediaLink
 
-IN_STEP_S, ADRIFT_S, LOST_S = 0.008, 0.025, 0.3
+IN_STEP_S = 0.008
+ADRIFT_S = 0.025
+LOST_S = 0.3
 CATCH_UP = 0.06
 """The share by which a player that is adrift runs faster or slower, since a seek can be heard."""
 SETTLE_S = 0.5
@@ -29,7 +31,9 @@ class Follower(QObject):
         self.loaded = False
         self.frame = QVideoFrame()
         self._playback = playback
-        self._player, self._sink, self._sound = QMediaPlayer(self), QVideoSink(self), QAudioOutput(self)
+        self._player = QMediaPlayer(self)
+        self._sink = QVideoSink(self)
+        self._sound = QAudioOutput(self)
         free_of_the_interpreter(self._player, self._sink, self._sound)
         self._seen = self._heard = self._running = False
         self._started_at = self._lead = self._trim = 0.0
@@ -103,12 +107,17 @@ class Follower(QObject):
             self._restart()
 
     def _note_error(self, error: QMediaPlayer.Error, reason: str) -> None:
-        self.failure, self.loaded = reason or error.name, False
+        self.failure = reason or error.name
+        self.loaded = False
         self.changed.emit()
 
     def _note_frame(self, frame: QVideoFrame) -> None:
-        if frame.isValid():
-            (self._show if self._running else self._stills.take)(QVideoFrame(frame))
+        if not frame.isValid():
+            return
+        if self._running:
+            self._show(frame)
+        else:
+            self._stills.take(QVideoFrame(frame))
 
     def _show(self, frame: QVideoFrame) -> None:
         self.frame = QVideoFrame(frame)
@@ -136,7 +145,9 @@ class Follower(QObject):
             self._player.pause()
 
     def _run(self) -> None:
-        self._running, self._started_at, self._lead = True, time.perf_counter(), 0.0
+        self._running = True
+        self._started_at = time.perf_counter()
+        self._lead = 0.0
         self._stills.stop()
         self._set_trim(0)
         self._player.setPosition(round(1000 * self.wanted))

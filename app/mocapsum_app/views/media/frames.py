@@ -32,9 +32,8 @@ def _thinned(frame: QVideoFrame, step: int) -> QVideoFrame:
         return frame
     for plane, share in enumerate((1, 2, 2)):
         rows, columns = height // share, width // share
-        _plane(small, plane, rows)[:, :columns] = _plane(frame, plane, rows * step)[
-            ::step, : columns * step : step
-        ]
+        source = _plane(frame, plane, rows * step)
+        _plane(small, plane, rows)[:, :columns] = source[::step, : columns * step : step]
     frame.unmap()
     small.unmap()
     return small

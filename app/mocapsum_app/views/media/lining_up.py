@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from msgspec import structs
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QSlider, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QSlider, QWidget
 
 from mocapsum_app.session.session import Session
-from mocapsum_app.widgets.basic import button, column, configured, label, row, tooltip
+from mocapsum_app.widgets.basic import button, check_box, column, configured, label, row, tooltip
 from mocapsum_core.project.beats import beat_carrier, carrying_beats, moved_beats
 from mocapsum_core.project.edits import SetProject
 from mocapsum_core.project.settings import Beats, MediaLink
@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 SOUND_STEPS_A_SECOND = 100
 APART_S = 1.0
 """Moments closer together than this are the same moment, and say nothing about drift."""
-SLOWEST, FASTEST = 0.1, 10.0
+SLOWEST = 0.1
+FASTEST = 10.0
 
 
 def lined_up(link: MediaLink, take_s: float, media_s: float, held_take_s: float | None) -> MediaLink | None:
@@ -55,12 +56,15 @@ class LiningUp(QWidget):
         self._gesture = object()
         self._before_moves: tuple[MediaLink, Beats] | None = None
         self._after_moves: tuple[MediaLink, Beats] | None = None
-        tab = Qt.FocusPolicy.TabFocus
         self.slider = configured(
-            QSlider(Qt.Orientation.Horizontal), singleStep=40, pageStep=1000, focusPolicy=tab
+            QSlider(Qt.Orientation.Horizontal),
+            singleStep=40,
+            pageStep=1000,
+            focusPolicy=Qt.FocusPolicy.TabFocus,
         )
         self.slider.setAccessibleName(self.tr("Move the video or sound alone"))
-        self.earlier, self.later = button("◀", lambda: self._step(-1)), button("▶", lambda: self._step(1))
+        self.earlier = button("◀", lambda: self._step(-1))
+        self.later = button("▶", lambda: self._step(1))
         for each, name in (
             (self.earlier, self.tr("One frame earlier")),
             (self.later, self.tr("One frame later")),
@@ -72,11 +76,11 @@ class LiningUp(QWidget):
         self.time = QDoubleSpinBox(decimals=3, minimum=-86_400, maximum=86_400, singleStep=0.01, suffix=" s")
         self.time.setKeyboardTracking(False)
         self.time.setAccessibleName(self.tr("The file's own time at the playhead"))
-        self.hold = configured(QCheckBox(self.tr("Hold this moment")), focusPolicy=tab)
+        self.hold = check_box(self.tr("Hold this moment"))
         self.hold.setToolTip(
             tooltip(self.tr("For a camera that drifts: then line up a second moment, far away."))
         )
-        self.with_beats = configured(QCheckBox(self.tr("Move the beats too")), focusPolicy=tab)
+        self.with_beats = check_box(self.tr("Move the beats too"))
         self.with_beats.setToolTip(tooltip(self.tr("For beats that were set against this file's sound.")))
         self.reset = button(self.tr("Reset"), self._reset)
         self.advice = label(tone="muted")
@@ -92,7 +96,8 @@ class LiningUp(QWidget):
 
     def set_follower(self, follower: "Follower | None") -> None:
         if follower is not self._follower:
-            self._follower, self._gesture = follower, object()
+            self._follower = follower
+            self._gesture = object()
             self.hold.setChecked(False)
         self._refresh()
 
@@ -104,7 +109,8 @@ class LiningUp(QWidget):
     def _refresh(self) -> None:
         if self._follower is None:
             return
-        link, wanted = self._follower.link, self._follower.wanted
+        link = self._follower.link
+        wanted = self._follower.wanted
         with QSignalBlocker(self.slider), QSignalBlocker(self.time):
             self.slider.setMaximum(round(1000 * self._follower.duration))
             self.slider.setValue(round(1000 * min(max(wanted, 0), self._follower.duration)))
@@ -122,7 +128,8 @@ class LiningUp(QWidget):
         self.advice.setText(f"{advice} {state}")
 
     def _carries_beats(self) -> bool:
-        follower, carrier = self._follower, beat_carrier(self._session.project.media)
+        follower = self._follower
+        carrier = beat_carrier(self._session.project.media)
         if follower is None or carrier is None or carrier.path != follower.link.path:
             return False
         # Unless the user says otherwise, beats were not set against a silent video.
@@ -139,7 +146,8 @@ class LiningUp(QWidget):
 
     def _relink(self, old: MediaLink, new: MediaLink, title: str) -> None:
         """Move the file, and in the same undo step the beats that were set against it."""
-        session, beats = self._session, self._session.project.beats
+        session = self._session
+        beats = self._session.project.beats
         carried = self._carries_beats()
         relink(session, old, new, title, self._gesture)
         if not (carried and beats.indices):
@@ -178,6 +186,7 @@ class LiningUp(QWidget):
     def _reset(self) -> None:
         if self._follower:
             self.hold.setChecked(False)
-            link, self._gesture = self._follower.link, object()
+            link = self._follower.link
+            self._gesture = object()
             self._relink(link, structs.replace(link, offset_s=0.0, speed=1.0), self.tr("Reset the offset"))
             self._gesture = object()

@@ -5,15 +5,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import structs
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QToolButton, QWidget
 
 from mocapsum_app import theme
+from mocapsum_app.actions.registry import Actions
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.media.lining_up import LiningUp, relink
 from mocapsum_app.views.media.screen import Screen
 from mocapsum_app.widgets import asking
-from mocapsum_app.widgets.basic import button, choice, column, configured, offer, row
+from mocapsum_app.widgets.basic import button, choice, column, configured, offer, row, tool_button
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.edits import SetProject
 from mocapsum_core.project.settings import MediaLink
@@ -31,30 +32,31 @@ WAVEFORM_JOB = "waveform"
 class MediaPanel(QWidget):
     """Sound plays while the panel is hidden, too."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, actions: Actions) -> None:
         super().__init__()
         self.setAccessibleName(self.tr("Video and music"))
         self._session = session
         self._followers: dict[str, Follower] = {}
-        self._troubles: dict[str, str] = {}
+        self._problems: dict[str, str] = {}
         """Why a file is not playing, by its path."""
         self._waveform_of = ""
         self._icons: dict[QToolButton, str] = {}
         self.display = Screen()
         self.files = choice(self.tr("The file to show and hear"))
         self.mute = self._tool("volume-high", self.tr("Mute"))
-        self.adder = self._tool("plus", self.tr("Attach video or music…"))
-        self.remover = self._tool("close", self.tr("Remove this file from the project"))
+        self.adder = self._tool("plus", actions.title("attach_media"))
+        self.remover = self._tool("close", actions.title("remove_media"))
         self.line_up = button(self.tr("Line up"), self._refresh)
-        self.locator = button(self.tr("Locate…"), self.locate)
+        self.locator = actions.button("locate_media")
         self.lining_up = LiningUp(session)
         self.mute.setCheckable(True)
         self.line_up.setCheckable(True)
         tools = row(self.files, self.locator, self.line_up, self.mute, self.adder, self.remover, spacing=2)
         tools.setStretch(0, 1)
         self.setLayout(column(self.display, column(tools, self.lining_up, margin=4), spacing=0))
-        self.adder.clicked.connect(self.ask_to_attach)
-        self.remover.clicked.connect(self.remove)
+        self.adder.clicked.connect(actions["attach_media"].trigger)
+        self.remover.clicked.connect(actions["remove_media"].trigger)
+        actions.serve(self)
         self.mute.toggled.connect(self._refresh)
         self.mute.toggled.connect(self._paint_icons)
         self.files.currentIndexChanged.connect(self._refresh)
@@ -66,13 +68,7 @@ class MediaPanel(QWidget):
         self._follow_project()
 
     def _tool(self, icon: str, name: str) -> QToolButton:
-        tool = configured(
-            QToolButton(),
-            accessibleName=name,
-            toolTip=name,
-            autoRaise=True,
-            focusPolicy=Qt.FocusPolicy.TabFocus,
-        )
+        tool = configured(tool_button(name), toolTip=name, autoRaise=True)
         self._icons[tool] = icon
         return tool
 
@@ -103,28 +99,34 @@ class MediaPanel(QWidget):
     def attach(self, path: Path) -> None:
         if self._session.recording is None:
             raise MocapError(self.tr("Open a take before attaching video or music to it."))
-        name, media = self._existing(path), self._session.project.media
+        name = self._existing(path)
+        media = self._session.project.media
         if all(link.path != name for link in media):
             # Beats that are there already cannot have been set against this file.
             added = MediaLink(name, carries_beats=False if self._session.project.beats.indices else None)
             self._session.edit(SetProject({"media": (*media, added)}), self.tr("Attach video or music"))
         self._choose(name)
 
-    def ask_to_attach(self) -> None:
+    def attach_media(self) -> None:
         if path := self._ask(self.tr("Attach video or music")):
             self.attach(path)
 
-    def locate(self) -> None:
+    def locate_media(self) -> None:
         """Ask where the chosen file is now. Its offset is kept."""
-        if (link := self.link) and (path := self._ask(self.tr("Locate {0}").format(Path(link.path).name))):
-            name = self._existing(path)
-            if name != link.path:
-                already = any(each.path == name for each in self._session.project.media)
-                moved = None if already else structs.replace(link, path=name)
-                relink(self._session, link, moved, self.tr("Locate video or music"))
-            self._choose(name)
+        link = self.link
+        if link is None:
+            return
+        path = self._ask(self.tr("Locate {0}").format(Path(link.path).name))
+        if path is None:
+            return
+        name = self._existing(path)
+        if name != link.path:
+            already = any(each.path == name for each in self._session.project.media)
+            moved = None if already else structs.replace(link, path=name)
+            relink(self._session, link, moved, self.tr("Locate video or music"))
+        self._choose(name)
 
-    def remove(self) -> None:
+    def remove_media(self) -> None:
         if link := self.link:
             relink(self._session, link, None, self.tr("Remove video or music"))
 
@@ -140,13 +142,15 @@ class MediaPanel(QWidget):
         return os.path.abspath(path)  # noqa: PTH100 (resolve follows links)
 
     def _choose(self, path: str) -> None:
-        if self._troubles.pop(path, None):
+        if self._problems.pop(path, None):
             self._links = None
             self._follow_project()
         self.files.setCurrentIndex(self.files.findData(path))
 
     def _start_afresh(self) -> None:
-        self._troubles, self._links, self._waveform_of = {}, None, ""
+        self._problems = {}
+        self._links = None
+        self._waveform_of = ""
 
     def _follow_project(self) -> None:
         if self._session.project.media == self._links:
@@ -155,11 +159,11 @@ class MediaPanel(QWidget):
         links = {link.path: link for link in self._links}
         for path in self._followers.keys() - links.keys():
             self._followers.pop(path).close()
-        self._troubles = {path: trouble for path, trouble in self._troubles.items() if path in links}
+        self._problems = {path: problem for path, problem in self._problems.items() if path in links}
         for path, link in links.items():
             if path in self._followers:
                 self._followers[path].set_link(link)
-            elif path not in self._troubles:
+            elif path not in self._problems:
                 self._open(link)
         offer(self.files, [(Path(path).name, path) for path in links])
         self._refresh()
@@ -180,11 +184,11 @@ class MediaPanel(QWidget):
         follower.changed.connect(self._refresh)
         follower.picture_changed.connect(self._show_picture)
 
-    def _give_up(self, path: str, trouble: str) -> None:
-        self._troubles[path] = trouble
-        self._session.notices.failed.emit(trouble)
+    def _give_up(self, path: str, problem: str) -> None:
+        self._problems[path] = problem
+        self._session.notices.failed.emit(problem)
 
-    def _pictured(self) -> "Follower | None":
+    def _shown_follower(self) -> "Follower | None":
         """The chosen file; or, while music is chosen, the first video."""
         chosen = self._followers.get(self.files.currentData())
         if chosen is None or chosen.has_picture or not chosen.loaded:
@@ -199,26 +203,28 @@ class MediaPanel(QWidget):
                 path, self.tr("{0} cannot be played: {1}.").format(Path(path).name, follower.failure)
             )
         path = self.files.currentData()
-        chosen, pictured = self._followers.get(path), self._pictured()
+        chosen = self._followers.get(path)
+        shown = self._shown_follower()
         for follower in self._followers.values():
             follower.set_use(
-                follower is pictured and self.isVisible(), follower is chosen and not self.mute.isChecked()
+                follower is shown and self.isVisible(), follower is chosen and not self.mute.isChecked()
             )
         ready = chosen if chosen and chosen.loaded else None
         self.lining_up.set_follower(ready)
         self.lining_up.setVisible(bool(ready) and self.line_up.isChecked())
         self.line_up.setVisible(bool(ready))
-        self.locator.setVisible(path in self._troubles)
+        self.locator.setVisible(path in self._problems)
         self.mute.setEnabled(bool(ready and ready.has_sound))
         self.remover.setEnabled(path is not None)
         self.adder.setEnabled(self._session.recording is not None)
         self._show_picture()
-        self._show_waveform(ready if ready and ready.has_sound else pictured)
+        self._show_waveform(ready if ready and ready.has_sound else shown)
 
     def _show_picture(self) -> None:
-        path, follower = self.files.currentData(), self._pictured()
+        path = self.files.currentData()
+        follower = self._shown_follower()
         if follower is None:
-            self.display.show_message(self._troubles.get(path) or self.tr("No video or music is attached."))
+            self.display.show_message(self._problems.get(path) or self.tr("No video or music is attached."))
         elif not follower.loaded:
             self.display.show_message(self.tr("Opening…"))
         elif not follower.has_picture:
@@ -232,7 +238,8 @@ class MediaPanel(QWidget):
             self.display.show_frame(follower.frame)
 
     def _show_waveform(self, follower: "Follower | None") -> None:
-        session, path = self._session, follower.link.path if follower and follower.has_sound else ""
+        session = self._session
+        path = follower.link.path if follower and follower.has_sound else ""
         if path == self._waveform_of and (path or session.overlays.waveform is None):
             return
         self._waveform_of = path

@@ -26,12 +26,14 @@ class Screen(QWidget):
         return QSize(320, 200)
 
     def show_frame(self, frame: "QVideoFrame") -> None:
-        self.frame, self.message = frame, ""
+        self.frame = frame
+        self.message = ""
         self.update()
 
     def show_message(self, message: str) -> None:
         if self.frame is not None or message != self.message:
-            self.frame, self.message = None, message
+            self.frame = None
+            self.message = message
             self.setAccessibleDescription(message)
             self.update()
 

@@ -4,7 +4,9 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtMultimedia import QMediaPlayer, QVideoFrame
 
 PATIENCE_MS = 400
-RUN_UP_MS, LONGEST_RUN_UP_MS, RUN_UP_RATE = 250, 4000, 4.0
+RUN_UP_MS = 250
+LONGEST_RUN_UP_MS = 4000
+RUN_UP_RATE = 4.0
 
 
 def starts_after(frame: QVideoFrame, microseconds: int) -> bool:
@@ -63,7 +65,10 @@ class Stills(QObject):
         if self._wanted is None:
             return
         if self._wanted != self._sought:
-            self._sought, self._late, self._finished, self._run_up_ms = self._wanted, False, False, 0
+            self._sought = self._wanted
+            self._late = False
+            self._finished = False
+            self._run_up_ms = 0
             self._busy.start(PATIENCE_MS)
             self._player.pause()
             # Asked for a frame's first instant, the player gives the frame before.

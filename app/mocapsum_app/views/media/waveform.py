@@ -10,7 +10,8 @@ from mocapsum_app.views.media.threads import free_of_the_interpreter
 from mocapsum_core.errors import MocapError
 from mocapsum_core.util.progress import Progress
 
-SAMPLE_RATE, PEAK_RATE = 16_000, 250
+SAMPLE_RATE = 16_000
+PEAK_RATE = 250
 PEAK_BYTES = 2 * SAMPLE_RATE // PEAK_RATE
 TURN_MS = 100
 
@@ -21,8 +22,11 @@ def read_waveform(path: str, progress: Progress) -> Waveform:
     wanted.setSampleRate(SAMPLE_RATE)
     wanted.setChannelConfig(QAudioFormat.ChannelConfig.ChannelConfigMono)
     wanted.setSampleFormat(QAudioFormat.SampleFormat.Int16)
-    loop, turn, decoder = QEventLoop(), QTimer(interval=TURN_MS), QAudioDecoder()
-    pending, peaks = bytearray(), [np.zeros(0, np.float32)]
+    loop = QEventLoop()
+    turn = QTimer(interval=TURN_MS)
+    decoder = QAudioDecoder()
+    pending = bytearray()
+    peaks = [np.zeros(0, np.float32)]
     starts: list[float] = []
 
     def collect() -> None:

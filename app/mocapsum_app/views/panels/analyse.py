@@ -2,33 +2,40 @@
 
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
-from mocapsum_app.commands.analysing import CATALOGS, STEPS, Analysing, Kind, Run
+from mocapsum_app.actions.registry import Actions
+from mocapsum_app.commands.analysing import CATALOGS, Analysing, Analysis
+from mocapsum_app.session.session import Kind
 from mocapsum_app.views.panels.base import Panel
 from mocapsum_app.views.panels.count_slider import CountSlider
-from mocapsum_app.widgets.basic import STRETCH, button, choice, column, configured, folded, label, offer, row
-from mocapsum_app.widgets.form import ParameterForm
-from mocapsum_app.window.actions import Actions
-from mocapsum_core.project.lanes import own_lane
+from mocapsum_app.widgets.basic import (
+    STRETCH,
+    check_box,
+    choice,
+    column,
+    folded,
+    label,
+    offer,
+    row,
+)
+from mocapsum_app.widgets.form import Offer, ParameterForm
 
 SET_ELSEWHERE = {"start", "stop"}
 
 
 class MethodForm(QWidget):
-    def __init__(self, analysing: Analysing, kind: Kind) -> None:
+    def __init__(self, analysing: Analysing, kind: Kind, run: QPushButton) -> None:
         super().__init__()
-        self._analysing, self._kind = analysing, kind
-        self.method, self.help, self.form = choice(self.tr("Method")), label(tone="muted"), ParameterForm()
+        self._analysing = analysing
+        self._kind = kind
+        self.method = choice(self.tr("Method"))
+        self.help = label(tone="muted")
+        self.form = ParameterForm()
         offer(self.method, [(method.title, method.name) for method in CATALOGS[kind].values()])
-        self.in_range = configured(
-            QCheckBox(self.tr("Only between in and out")), focusPolicy=Qt.FocusPolicy.TabFocus
-        )
-        self.keep = configured(
-            QCheckBox(self.tr("Keep my marks and fill in")), focusPolicy=Qt.FocusPolicy.TabFocus
-        )
-        self.run = button(self.tr("Run this method"), lambda: analysing.session.attempt(self._run))
+        self.in_range = check_box(self.tr("Only between in and out"))
+        self.keep = check_box(self.tr("Keep my marks and fill in"))
+        self.run = run
         self.setLayout(column(self.method, self.help, self.form, self.in_range, self.keep, self.run))
         for check in (self.in_range, self.keep):
             check.setVisible(kind == "marks")
@@ -37,22 +44,24 @@ class MethodForm(QWidget):
         self._show_method()
 
     def _show_method(self) -> None:
-        method, take = CATALOGS[self._kind][self.method.currentData()], self._analysing.session.recording
+        method = CATALOGS[self._kind][self.method.currentData()]
+        take = self._analysing.session.recording
         self.help.setText(method.help)
+        dancers = [dancer.name for dancer in take.body.dancers] if take else []
         self.form.show_parameters(
             (parameter for parameter in method.parameters if parameter.name not in SET_ELSEWHERE),
-            {"dancer": [dancer.name for dancer in take.body.dancers] if take else []},
+            {"dancer": Offer(dancers, unset=self.tr("all"))},
         )
 
-    def _run(self) -> None:
+    def start(self) -> None:
         session = self._analysing.session
         settings: dict[str, Any] = self.form.values()
         if self.in_range.isChecked():
             settings["start"], settings["stop"] = self._analysing.range
         if self.keep.isChecked():
-            mine = own_lane(session.project, session.author, "marks", "")
+            mine = session.own_lane("marks")
             settings["keep"] = [mark.index for mark in mine.marks if session.playback.clock.holds(mark.index)]
-        self._analysing.start([Run(self._kind, self.method.currentData(), settings)])
+        self._analysing.start([Analysis(self._kind, self.method.currentData(), settings)])
 
 
 class AnalysePanel(Panel):
@@ -69,11 +78,10 @@ class AnalysePanel(Panel):
         self.patterns = CountSlider(
             analysing, "segments", self.tr("Patterns"), (self.tr("coarser"), self.tr("finer"))
         )
-        self.key_frame_form = MethodForm(analysing, "marks")
-        self.pattern_form = MethodForm(analysing, "segments")
-        self.steps = button(
-            self.tr("Find the steps"), lambda: analysing.session.attempt(lambda: analysing.start([STEPS]))
-        )
+        run = self.tr("Run this method")
+        self.key_frame_form = MethodForm(analysing, "marks", actions.button("run_key_frame_method", run))
+        self.pattern_form = MethodForm(analysing, "segments", actions.button("run_pattern_method", run))
+        self.steps = actions.button("find_steps")
         self.steps.setToolTip(self.tr("The steps within each figure, as a lane of their own."))
         self.setLayout(
             column(

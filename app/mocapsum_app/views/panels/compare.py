@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QLabel
 
+from mocapsum_app.actions.registry import Actions
 from mocapsum_app.commands.comparing import Comparing
 from mocapsum_app.theme import colours, notifier
 from mocapsum_app.views.panels.base import Panel
 from mocapsum_app.views.storyboard.pair import PosePair
-from mocapsum_app.widgets.basic import STRETCH, boxed, button, choice, column, configured, label, offer, row
-from mocapsum_app.window.actions import Actions
+from mocapsum_app.widgets.basic import STRETCH, boxed, choice, column, configured, label, offer, row
 from mocapsum_core.evaluation.table import cell_text
 
 if TYPE_CHECKING:
@@ -25,7 +25,8 @@ class ComparePanel(Panel):
             session.project_changed, session.overlays.compared_changed, notifier.changed, delay_ms=30
         )
         self._comparing = comparing
-        self.reference, self.candidate = choice(self.tr("Reference")), choice(self.tr("Candidate"))
+        self.reference = choice(self.tr("Reference"))
+        self.candidate = choice(self.tr("Candidate"))
         self.tolerance = configured(
             QDoubleSpinBox(), maximum=60, singleStep=0.05, suffix=" s", accessibleName=self.tr("Tolerance")
         )
@@ -36,7 +37,8 @@ class ComparePanel(Panel):
             form.addRow(field.accessibleName(), field)
         for signal in (self.reference.activated, self.candidate.activated, self.tolerance.valueChanged):
             signal.connect(self._choose)
-        self.summary, self.warnings = label(), label(tone="warning")
+        self.summary = label()
+        self.warnings = label(tone="warning")
         self.poses = PosePair(session)
         self.poses.setFixedHeight(150)
         self.poses.hide()
@@ -49,12 +51,12 @@ class ComparePanel(Panel):
             column(
                 self.summary,
                 self.warnings,
-                row(actions.button("next_disagreement"), button(self.tr("Tables…"), self._show_tables)),
+                row(actions.button("next_disagreement"), actions.button("comparison_tables")),
                 self.poses,
                 self.figures,
             )
         )
-        self.stop = button(self.tr("Clear"), comparing.stop)
+        self.stop = actions.button("clear_comparison", self.tr("Clear"))
         starts = row(actions.button("compare", self.tr("Compare"), primary=True), self.stop)
         self.setLayout(
             column(form, starts, self.results, actions.button("compare_methods"), STRETCH, margin=8)
@@ -62,9 +64,8 @@ class ComparePanel(Panel):
 
     def refresh(self) -> None:
         entries: list[tuple[str, object]] = [(lane.name, lane.id) for lane in self._session.shown_lanes()]
-        for box, lane in zip(
-            (self.reference, self.candidate), self._comparing.pair() or (None, None), strict=True
-        ):
+        pair = self._comparing.pair() or (None, None)
+        for box, lane in zip((self.reference, self.candidate), pair, strict=True):
             offer(box, entries)
             box.setCurrentIndex(box.findData(lane.id) if lane else -1)
         compared = self._session.overlays.compared
@@ -75,30 +76,28 @@ class ComparePanel(Panel):
             return
         comparison = compared.comparison
         headline = next(each for each in comparison.metrics if each.key in ("f1", "accuracy"))
-        score = f"{headline.title} {cell_text(headline.value)} ({self._rivals(headline)})"
+        score = f"{headline.title} {cell_text(headline.value)} ({self._baselines(headline)})"
         self.summary.setText(f"{score}. {comparison.table().note}")
         self.warnings.setText("\n".join(comparison.warnings))
         self.warnings.setVisible(bool(comparison.warnings))
         self.figures.setText("".join(map(self._metric, comparison.metrics)))
 
-    def _rivals(self, metric: "Metric") -> str:
-        rivals = ((self.tr("evenly spaced"), metric.even), (self.tr("chance"), metric.chance))
-        return " · ".join(f"{name} {cell_text(value)}" for name, value in rivals if value is not None)
+    def _baselines(self, metric: "Metric") -> str:
+        baselines = ((self.tr("evenly spaced"), metric.even), (self.tr("chance"), metric.chance))
+        return " · ".join(f"{name} {cell_text(value)}" for name, value in baselines if value is not None)
 
     def _metric(self, metric: "Metric") -> str:
         lines = (
             f"<b>{escape(metric.title)}: {cell_text(metric.value)} {escape(metric.unit)}</b>",
-            escape(self._rivals(metric)),
+            escape(self._baselines(metric)),
             f"<span style='color:{colours().muted}'>{escape(metric.meaning)}</span>",
         )
         return f"<p style='margin:0 0 8px 0'>{'<br>'.join(filter(None, lines))}</p>"
 
     def _choose(self) -> None:
         comparing = self._comparing
-        comparing.reference_id, comparing.candidate_id = (
-            self.reference.currentData(),
-            self.candidate.currentData(),
-        )
+        comparing.reference_id = self.reference.currentData()
+        comparing.candidate_id = self.candidate.currentData()
         comparing.tolerance = self.tolerance.value() or None
         if comparing.active:
             comparing.compare()
@@ -106,17 +105,3 @@ class ComparePanel(Panel):
     def _show_poses(self, reference: int, candidate: int) -> None:
         self.poses.show_pair(reference, candidate, self.reference.currentText(), self.candidate.currentText())
         self.poses.show()
-
-    def _show_tables(self) -> None:
-        from mocapsum_app.widgets.table import TablesDialog
-
-        if self._session.overlays.compared:
-            comparison = self._session.overlays.compared.comparison
-            tables = [comparison.table(), *filter(None, [comparison.confusion])]
-            TablesDialog(
-                self,
-                self.tr("Comparison"),
-                tables,
-                notices=comparison.warnings,
-                inputs=self._comparing.recording.sources,
-            ).present()

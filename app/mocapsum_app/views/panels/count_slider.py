@@ -3,13 +3,14 @@
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, QSignalBlocker, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QSlider, QSpinBox, QWidget
 
-from mocapsum_app.commands.analysing import Analysing, Kind
+from mocapsum_app.commands.analysing import Analysing
+from mocapsum_app.session.session import Kind
 from mocapsum_app.theme import colours
-from mocapsum_app.widgets.basic import column, configured, label, row, tooltip
+from mocapsum_app.widgets.basic import STRETCH, column, configured, label, row, tooltip
 from mocapsum_core.project.model import Lane
 from mocapsum_core.util.arrays import Array
 
@@ -31,7 +32,8 @@ class ErrorCurve(QWidget):
         self.setFixedHeight(74)
         self.curve: tuple[Array, Array] | None = None
         self.error: ShownError | None = None
-        self.count, self.counts = 0, (1, 2)
+        self.count = 0
+        self.counts = (1, 2)
 
     def caption(self) -> str:
         if self.error is None:
@@ -51,7 +53,8 @@ class ErrorCurve(QWidget):
             if self.curve is None:
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self.accessibleName())
                 return
-            (counts, errors), (low, high) = self.curve, self.counts
+            (counts, errors) = self.curve
+            (low, high) = self.counts
 
             def point(count: float) -> QPointF:
                 height = np.interp(count, counts, errors) / (errors.max() or 1)
@@ -69,7 +72,10 @@ class ErrorCurve(QWidget):
 class CountSlider(QWidget):
     def __init__(self, analysing: Analysing, kind: Kind, name: str, ends: tuple[str, str]) -> None:
         super().__init__()
-        self._analysing, self._session, self._kind, self._name = analysing, analysing.session, kind, name
+        self._analysing = analysing
+        self._session = analysing.session
+        self._kind = kind
+        self._name = name
         self._gesture = object()
         self._curve_of: object = None
         self._error_of: object = None
@@ -83,7 +89,9 @@ class CountSlider(QWidget):
         self.slider.valueChanged.connect(self._recount)
         self.box.valueChanged.connect(self._recount)
         least, most = (label(text, "muted", wrap=False) for text in ends)
-        self.setLayout(column(row(self.heading, None, self.box), row(least, self.slider, most), self.curve))
+        self.setLayout(
+            column(row(self.heading, STRETCH, self.box), row(least, self.slider, most), self.curve)
+        )
         self.heading.setWordWrap(False)
         self.curve.setVisible(kind == "marks")
 
@@ -95,19 +103,20 @@ class CountSlider(QWidget):
         )
         low, reach, high, count = self._limits(lane, result) if lane and result is not None else (0, 0, 0, 0)
         for control, top in ((self.slider, reach), (self.box, high)):
-            control.blockSignals(True)
-            control.setEnabled(high > low)
-            control.setRange(low, top)
-            control.setValue(count)
-            control.blockSignals(False)
+            with QSignalBlocker(control):
+                control.setEnabled(high > low)
+                control.setRange(low, top)
+                control.setValue(count)
         self.box.setSpecialValueText("" if high else "–")
-        self.curve.count, self.curve.counts = count, (low, reach)
+        self.curve.count = count
+        self.curve.counts = (low, reach)
         if self._kind == "marks":
             self._fetch_curve(result)
             self._fetch_error(result, count)
         self.curve.update()
 
     def _limits(self, lane: Lane, result: Any) -> tuple[int, int, int, int]:
+        """The least count, the slider's greatest, the box's greatest, and the present one."""
         if self._kind == "marks":
             reach = min(max(SLIDER_REACH * result.default_count, len(lane.marks)), result.max_count)
             if self.slider.isSliderDown():
@@ -122,7 +131,8 @@ class CountSlider(QWidget):
         run = None if result is None else result.run
         if run is self._curve_of:
             return
-        self._curve_of, self.curve.curve = run, None
+        self._curve_of = run
+        self.curve.curve = None
         self._session.jobs.cancel("error curve")
 
         def done(curve: tuple[Array, Array]) -> None:
@@ -140,7 +150,8 @@ class CountSlider(QWidget):
         wanted = None if result is None else (result.run, count)
         if wanted == self._error_of:
             return
-        self._error_of, self.curve.error = wanted, None
+        self._error_of = wanted
+        self.curve.error = None
         self._session.jobs.cancel("error")
 
         def done(error: "ShownError") -> None:
@@ -148,7 +159,8 @@ class CountSlider(QWidget):
             self.curve.update()
 
         if result is not None and result.min_count <= count <= result.max_count:
-            keys, title = result.with_count(count), self.curve.accessibleName()
+            keys = result.with_count(count)
+            title = self.curve.accessibleName()
             self._session.jobs.start(title, lambda progress: keys.error, done, key="error", quiet=True)
 
     def _begin_gesture(self) -> None:

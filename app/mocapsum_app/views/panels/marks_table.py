@@ -5,9 +5,9 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QTableView
 
+from mocapsum_app.session.describing import describe_item, describe_origin
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.panels.base import Panel
-from mocapsum_app.views.timeline.describing import describe_item, describe_origin
 from mocapsum_app.widgets.basic import column, configured, label, tooltip
 from mocapsum_core.project.model import Lane
 from mocapsum_core.recording import format_time
@@ -35,10 +35,8 @@ class MarksModel(QAbstractTableModel):
 
     def search(self, text: str) -> None:
         """Keep the rows that hold every word."""
-        words, names = (
-            text.casefold().split(),
-            {entry.code: entry.name for entry in self._session.project.vocabulary},
-        )
+        words = text.casefold().split()
+        names = {entry.code: entry.name for entry in self._session.project.vocabulary}
         rows = [(lane, item) for lane in self._session.project.open_lanes() for item in lane.standing()]
 
         def matches(lane: Lane, item: Any) -> bool:
@@ -60,16 +58,14 @@ class MarksModel(QAbstractTableModel):
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
     ) -> str | None:
-        return (
-            self._titles[section]
-            if role == Role.DisplayRole and orientation == Qt.Orientation.Horizontal
-            else None
-        )
+        is_title = role == Role.DisplayRole and orientation == Qt.Orientation.Horizontal
+        return self._titles[section] if is_title else None
 
     def data(self, index: ModelIndex, role: int = Role.DisplayRole) -> str | None:
         if role not in (Role.DisplayRole, Role.ToolTipRole):
             return None
-        (lane, item), clock = self.rows[index.row()], self._session.playback.clock
+        lane, item = self.rows[index.row()]
+        clock = self._session.playback.clock
         if role == Role.ToolTipRole:
             return tooltip(describe_item(item, self._session))
         frame = str(clock.frame_at(item.start))
@@ -108,7 +104,7 @@ class MarksPanel(Panel):
         self.table.verticalHeader().setDefaultSectionSize(22)
         for place, width in enumerate((54, 60, 104, 66, 160)):
             self.table.setColumnWidth(place, width)
-        self.table.selectionModel().selectionChanged.connect(self._go)
+        self.table.selectionModel().selectionChanged.connect(self._go_to_selected)
         self.search.returnPressed.connect(self._go_to_first)
         self.count = label(tone="muted")
         self.setLayout(column(self.search, self.table, self.count, margin=8))
@@ -123,10 +119,10 @@ class MarksPanel(Panel):
         self.refresh()
         self.table.selectRow(0)
 
-    def _go(self) -> None:
+    def _go_to_selected(self) -> None:
         chosen = [self.model.rows[index.row()] for index in self.table.selectionModel().selectedRows()]
         if chosen:
             lane, first = chosen[0]
             if lane in self._session.shown_lanes():
                 self._session.selection.select(lane, [item for owner, item in chosen if owner is lane])
-            self._session.playback.step(first.start - self._session.playback.index)
+            self._session.playback.pause_at(first.start)

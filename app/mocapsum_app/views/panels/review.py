@@ -1,14 +1,23 @@
 """The Review panel: find repetitions, loosen or tighten them, and go through them."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QProgressBar, QSlider
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QProgressBar, QSlider
 
+from mocapsum_app.actions.registry import Actions
 from mocapsum_app.commands.reviewing import Reviewing, waiting
 from mocapsum_app.commands.suggesting import Suggesting
+from mocapsum_app.session.describing import describe_item
 from mocapsum_app.views.panels.base import Panel
-from mocapsum_app.views.timeline.describing import describe_item
-from mocapsum_app.widgets.basic import STRETCH, choice, column, configured, label, offer, row
-from mocapsum_app.window.actions import Actions
+from mocapsum_app.widgets.basic import (
+    STRETCH,
+    check_box,
+    choice,
+    column,
+    configured,
+    label,
+    offer_dancers,
+    row,
+)
 from mocapsum_core.project.edits import SetLane
 
 
@@ -19,25 +28,30 @@ class ReviewPanel(Panel):
             session.project_changed,
             session.selection.changed,
             session.playback.range_changed,
-            reviewing.changed,
+            reviewing.started,
+            reviewing.stopped,
             delay_ms=30,
         )
-        self._suggesting, self._reviewing, self._actions = suggesting, reviewing, actions
+        self._suggesting = suggesting
+        self._reviewing = reviewing
+        self._actions = actions
         self._gesture = object()
         self.source = label(tone="muted")
-        self.mirrored = configured(QCheckBox(self.tr("Mirrored too")), focusPolicy=Qt.FocusPolicy.TabFocus)
-        self.mirrored.toggled.connect(lambda on: setattr(suggesting, "mirrored", on))
+        self.mirrored = check_box(self.tr("Mirrored too"))
+        self.mirrored.toggled.connect(self._note_settings)
         self.dancer = choice(self.tr("Dancer to search"))
-        self.dancer.activated.connect(lambda: setattr(suggesting, "target_dancer", self.dancer.currentData()))
+        self.dancer.activated.connect(self._note_settings)
         self.threshold = configured(
             QSlider(Qt.Orientation.Horizontal),
             maximum=100,
             accessibleName=self.tr("How sure a suggestion must be"),
         )
         self.threshold.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.threshold.sliderPressed.connect(lambda: setattr(self, "_gesture", object()))
+        self.threshold.sliderPressed.connect(self._begin_gesture)
         self.threshold.valueChanged.connect(self._set_threshold)
-        self.heading, self.current, self.keys = label(tone="heading"), label(), label(tone="muted")
+        self.heading = label(tone="heading")
+        self.current = label()
+        self.keys = label(tone="muted")
         self.progress = configured(QProgressBar(), textVisible=False, accessibleName=self.tr("Reviewed"))
         looser, tighter = (
             label(text, "muted", wrap=False) for text in (self.tr("looser"), self.tr("tighter"))
@@ -50,7 +64,11 @@ class ReviewPanel(Panel):
                 row(looser, self.threshold, tighter),
                 self.heading,
                 self.progress,
-                row(*(actions.button(name, text) for name, text in self._verbs())),
+                row(
+                    actions.button("review_next", self.tr("Next")),
+                    actions.button("accept", self.tr("Accept")),
+                    actions.button("reject", self.tr("Reject")),
+                ),
                 actions.button("accept_rest"),
                 self.current,
                 self.keys,
@@ -60,33 +78,24 @@ class ReviewPanel(Panel):
             )
         )
 
-    def _verbs(self) -> list[tuple[str, str]]:
-        return [
-            ("review_next", self.tr("Next")),
-            ("accept", self.tr("Accept")),
-            ("reject", self.tr("Reject")),
-        ]
-
     def refresh(self) -> None:
-        session, lane, take = self._session, self._reviewing.reviewable(), self._session.recording
+        session = self._session
+        lane = self._reviewing.reviewable()
+        take = self._session.recording
         examples = self._suggesting.examples()
-        count, selected = len(examples), examples == session.selection.items
+        count = len(examples)
+        selected = examples == session.selection.items
         source = (
             self.tr("From the {0} selected.") if selected else self.tr("From the {0} that you have marked.")
         )
         self.source.setText(source.format(count) if count else self.tr("Mark a pose or a whole cycle first."))
-        names = [dancer.name for dancer in take.body.dancers] if take else []
-        offer(
-            self.dancer, [(self.tr("Same dancers"), ""), *((name, name) for name in names if len(names) > 1)]
-        )
-        self._suggesting.target_dancer = self.dancer.currentData()
-        self.threshold.blockSignals(True)
-        self.threshold.setEnabled(lane is not None and lane.role == "suggestions")
-        self.threshold.setValue(round(100 * lane.threshold) if lane else 0)
-        self.threshold.blockSignals(False)
-        judged, left = (
-            (sum(bool(item.verdict) for item in lane.items), len(waiting(lane))) if lane else (0, 0)
-        )
+        offer_dancers(self.dancer, take, self.tr("Same dancers"))
+        self._note_settings()
+        with QSignalBlocker(self.threshold):
+            self.threshold.setEnabled(lane is not None and lane.role == "suggestions")
+            self.threshold.setValue(round(100 * lane.threshold) if lane else 0)
+        judged = sum(bool(item.verdict) for item in lane.items) if lane else 0
+        left = len(waiting(lane)) if lane else 0
         self.progress.setRange(0, max(judged + left, 1))
         self.progress.setValue(judged)
         progress = self.tr("{0}: {1} of {2} reviewed")
@@ -102,6 +111,13 @@ class ReviewPanel(Panel):
         self.keys.setText(
             self.tr("{0} next, {1} accepts, {2} rejects, 1–9 relabel, {3} and {4} nudge.").format(*keys)
         )
+
+    def _note_settings(self) -> None:
+        self._suggesting.mirrored = self.mirrored.isChecked()
+        self._suggesting.target_dancer = self.dancer.currentData() or ""
+
+    def _begin_gesture(self) -> None:
+        self._gesture = object()
 
     def _set_threshold(self, percent: int) -> None:
         if lane := self._reviewing.reviewable():

@@ -1,10 +1,11 @@
 """The open take's disputes, to step through and settle."""
 
-from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
+from mocapsum_app.actions.registry import Actions
 from mocapsum_app.session.session import Session
-from mocapsum_app.widgets.basic import button, choice, column, configured, label, offer, row
+from mocapsum_app.widgets.basic import choice, column, configured, label, offer, row
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.model import Mark
 from mocapsum_core.study.consensus import consensus_lane, settle
@@ -14,19 +15,18 @@ MOST_LISTED = 200
 
 
 class Disputes(QWidget):
-    next_take_wanted = Signal()
-
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, actions: Actions) -> None:
         super().__init__()
         self._session = session
         self._marks: list[Mark] = []
-        self.heading, self.votes = label(tone="heading"), label(tone="muted")
+        self.heading = label(tone="heading")
+        self.votes = label(tone="muted")
         self.listed = configured(QListWidget(), accessibleName=self.tr("Disputes"))
         self.listed.setFixedHeight(4 * self.fontMetrics().height() + 12)
         self.labels = choice(self.tr("Label to keep"))
-        self.keep = button(self.tr("Keep"), lambda: self._settle(True), primary=True)
-        self.drop = button(self.tr("Drop"), lambda: self._settle(False))
-        self.onward = button(self.tr("Next take with disputes"), self.next_take_wanted.emit)
+        self.keep = actions.button("keep_dispute", self.tr("Keep"), primary=True)
+        self.drop = actions.button("drop_dispute", self.tr("Drop"))
+        self.onward = actions.button("next_disputed_take")
         self.setLayout(
             column(self.heading, self.listed, self.votes, row(self.labels, self.keep, self.drop), self.onward)
         )
@@ -47,7 +47,8 @@ class Disputes(QWidget):
         if marks[:MOST_LISTED] == self._marks and not first:
             return
         self._marks = marks[:MOST_LISTED]
-        place, clock = max(self.listed.currentRow(), 0), self._session.playback.clock
+        place = max(self.listed.currentRow(), 0)
+        clock = self._session.playback.clock
         with QSignalBlocker(self.listed):
             self.listed.clear()
             for mark in self._marks:
@@ -63,7 +64,8 @@ class Disputes(QWidget):
             self._describe(self._marks[self.listed.currentRow()])
 
     def _describe(self, mark: Mark) -> None:
-        project, reach = self._session.project, round(self._session.playback.clock.rate)
+        project = self._session.project
+        reach = round(self._session.playback.clock.rate)
         near = (
             item
             for lane in annotated_lanes(project)
@@ -83,18 +85,16 @@ class Disputes(QWidget):
 
     def _visit(self) -> None:
         if self._marks:
-            mark, playback = self._marks[self.listed.currentRow()], self._session.playback
+            mark = self._marks[self.listed.currentRow()]
             self._describe(mark)
             self._session.selection.select(consensus_lane(self._session.project), [mark])
-            playback.step(mark.index - playback.index)
+            self._session.playback.pause_at(mark.index)
 
-    def _settle(self, keep: bool) -> None:
+    def settle(self, keep: bool) -> None:
+        """Keep or drop the chosen dispute, and go to the next."""
         lane = consensus_lane(self._session.project)
-        assert lane
-        try:
-            edit = settle(lane, self._marks[self.listed.currentRow()], keep, self.labels.currentData())
-        except MocapError as error:
-            self._session.notices.declined.emit(str(error))
-            return
+        if lane is None or not self._marks:
+            raise MocapError(self.tr("No disputes in this take"))
+        edit = settle(lane, self._marks[self.listed.currentRow()], keep, self.labels.currentData())
         self._session.edit(edit, self.tr("Settle a dispute"))
         self._visit()

@@ -28,7 +28,9 @@ from mocapsum_app.widgets.basic import tooltip
 from mocapsum_core.study.entry import Entry, State
 
 USUAL_TAGS = ("dance", "performer")
-TAG_WIDTH, NAME_WIDTH, PADDING = 78, 130, 4
+TAG_WIDTH = 78
+NAME_WIDTH = 130
+PADDING = 4
 NAME_ROLE, STATE_ROLE, WORRYING_ROLE = (Qt.ItemDataRole.UserRole + place for place in range(3))
 
 
@@ -42,8 +44,10 @@ class _TwoLines(QStyledItemDelegate):
     def paint(
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
     ) -> None:
-        theme, selected = colours(), QStyle.StateFlag.State_Selected in option.state
-        cell, take = option.rect, index.sibling(index.row(), 0)
+        theme = colours()
+        selected = QStyle.StateFlag.State_Selected in option.state
+        cell = option.rect
+        take = index.sibling(index.row(), 0)
         painter.save()
         painter.setClipRect(cell)
         if selected:
@@ -92,14 +96,12 @@ class TakeTable(QTableWidget):
         self.horizontalHeader().setHighlightSections(False)
         self._tags: list[str] = []
         self.itemChanged.connect(self._tag_typed)
-        self.cellDoubleClicked.connect(
-            lambda row, column: None if column else self.opened.emit(self._name(row))
-        )
+        self.cellDoubleClicked.connect(self._double_clicked)
 
     def show_entries(self, entries: Sequence[Entry], tags: Sequence[str], current: str) -> None:
         """Cells are changed in place, so that the selection and a tag being typed survive."""
         with QSignalBlocker(self):
-            if [entry.name for entry in entries] != [self._name(row) for row in range(self.rowCount())]:
+            if [entry.name for entry in entries] != self._names():
                 self.setRowCount(0)
             self._tags = list(dict.fromkeys((*USUAL_TAGS, *tags)))
             self.setRowCount(len(entries))
@@ -108,9 +110,8 @@ class TakeTable(QTableWidget):
             for row, entry in enumerate(entries):
                 self._show_entry(row, entry, entry.name == current)
         self.viewport().update()
-        fits = NAME_WIDTH + TAG_WIDTH * len(self._tags) < self.viewport().width() or self._tags == [
-            *USUAL_TAGS
-        ]
+        wanted_width = NAME_WIDTH + TAG_WIDTH * len(self._tags)
+        fits = wanted_width < self.viewport().width() or len(self._tags) == len(USUAL_TAGS)
         mode = QHeaderView.ResizeMode
         self.horizontalHeader().setSectionResizeMode(0, mode.Stretch if fits else mode.Interactive)
         if not fits and self.columnWidth(0) < NAME_WIDTH:
@@ -120,10 +121,13 @@ class TakeTable(QTableWidget):
         """The selected takes, from the top."""
         return [self._name(row) for row in sorted({index.row() for index in self.selectedIndexes()})]
 
-    def choose_only(self, row: int) -> None:
-        """Unlike `selectRow`, whichever keys are held."""
+    def choose_only(self, name: str | None) -> None:
+        """Select one take, whichever keys are held, or none."""
+        if name is None:
+            self.clearSelection()
+            return
         flags = QItemSelectionModel.SelectionFlag
-        self.setCurrentCell(row, 0, flags.ClearAndSelect | flags.Rows)
+        self.setCurrentCell(self._names().index(name), 0, flags.ClearAndSelect | flags.Rows)
 
     def event(self, event: QEvent) -> bool:
         # On a tag, a letter starts typing; elsewhere it stays the window's shortcut.
@@ -141,18 +145,24 @@ class TakeTable(QTableWidget):
         else:
             super().keyPressEvent(event)
 
+    def _names(self) -> list[str]:
+        return [self._name(row) for row in range(self.rowCount())]
+
     def _name(self, row: int) -> str:
         return str(self._cell(row, 0).data(NAME_ROLE))
 
     def _cell(self, row: int, column: int) -> QTableWidgetItem:
         item = self.item(row, column)
         if item is None:
-            self.setItem(row, column, item := QTableWidgetItem())
+            item = QTableWidgetItem()
+            self.setItem(row, column, item)
         return item
 
     def _show_entry(self, row: int, entry: Entry, is_open: bool) -> None:
         name = entry.title
-        item, state, font = self._cell(row, 0), self._in_words(entry.state), self.font()
+        item = self._cell(row, 0)
+        state = self._in_words(entry.state)
+        font = self.font()
         font.setBold(is_open)
         item.setFont(font)
         item.setText(name)
@@ -169,15 +179,26 @@ class TakeTable(QTableWidget):
             )
 
     def _in_words(self, state: State) -> str:
-        words = [
-            self.tr("stale") if state.stale else self.tr("analysed") * state.analysed,
-            self.tr("{0} to review").format(state.to_review)
-            if state.to_review
-            else self.tr("reviewed") * bool(state.reviewed),
-            ", ".join(name + " ✓" * done for name, done in state.annotators.items()),
-        ]
-        return state.problem or " · ".join(filter(None, words)) or self.tr("new")
+        if state.problem:
+            return state.problem
+        words = []
+        if state.stale:
+            words.append(self.tr("stale"))
+        elif state.analysed:
+            words.append(self.tr("analysed"))
+        if state.to_review:
+            words.append(self.tr("{0} to review").format(state.to_review))
+        elif state.reviewed:
+            words.append(self.tr("reviewed"))
+        if state.annotators:
+            words.append(", ".join(f"{name} ✓" if done else name for name, done in state.annotators.items()))
+        return " · ".join(words) or self.tr("new")
+
+    def _double_clicked(self, row: int, column: int) -> None:
+        if column == 0:
+            self.opened.emit(self._name(row))
 
     def _tag_typed(self, item: QTableWidgetItem) -> None:
-        name, chosen = self._name(item.row()), self.chosen()
+        name = self._name(item.row())
+        chosen = self.chosen()
         self.tagged.emit(chosen if name in chosen else [name], self._tags[item.column() - 1], item.text())

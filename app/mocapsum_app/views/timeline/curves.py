@@ -42,7 +42,10 @@ def draw_filled(
     """Fill each column to its height (0 to 1), from the bottom or outwards from the middle."""
     pixels = max(round(area.height()), 1)
     level = np.arange(pixels - 1, -1, -1, dtype=np.float32)[:, None]
-    level, reach = (np.abs(level - pixels // 2), pixels / 2) if mirrored else (level, pixels)
+    reach = float(pixels)
+    if mirrored:
+        level = np.abs(level - pixels // 2)
+        reach /= 2
     cover = np.clip(heights.astype(np.float32) * reach - level, 0, 1)
     shades = np.ascontiguousarray((cover * 15).astype(np.uint8))
     image = QImage(shades.data, shades.shape[1], pixels, shades.shape[1], QImage.Format.Format_Indexed8)

@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 from PySide6.QtCore import QCoreApplication
 
+from mocapsum_app.session.selection import is_drawn
 from mocapsum_app.session.session import Session
-from mocapsum_app.views.timeline.geometry import is_drawn
 from mocapsum_core.project import items
 from mocapsum_core.project.items import Change
 from mocapsum_core.project.model import Lane, Segment
@@ -24,7 +24,8 @@ class Drag:
     """The stretch to shade while dragging."""
 
     def __init__(self, session: Session, position: float) -> None:
-        self.session, self.origin = session, position
+        self.session = session
+        self.origin = position
 
     def move(self, position: float) -> None:
         self.session.playback.seek(int(position))
@@ -50,7 +51,8 @@ class RangeDrag(Drag):
 class RubberBand(Drag):
     def __init__(self, session: Session, position: float, lane: Lane, kept: Sequence[Any]) -> None:
         super().__init__(session, position)
-        self._lane_id, self._kept = lane.id, {item.id for item in kept}
+        self._lane_id = lane.id
+        self._kept = {item.id for item in kept}
 
     def move(self, position: float) -> None:
         self.swept = (self.origin, position)
@@ -59,8 +61,8 @@ class RubberBand(Drag):
             self.session.selection.select(lane, [*_with_ids(lane, self._kept), *inside])
 
     def finish(self) -> None:
-        for first in self.session.selection.items[:1]:
-            self.session.playback.seek(first.start)
+        if selected := self.session.selection.items:
+            self.session.playback.seek(selected[0].start)
 
 
 class EditDrag(Drag):
@@ -70,7 +72,8 @@ class EditDrag(Drag):
 
     def __init__(self, session: Session, position: float, lane: Lane, title: str) -> None:
         super().__init__(session, position)
-        self._lane_id, self._title = lane.id, title
+        self._lane_id = lane.id
+        self._title = title
         self._held = {item.id for item in session.selection.items}
 
     def change_for(self, lane: Lane, held: list[Any], position: float) -> tuple[Change, int]:
@@ -79,13 +82,15 @@ class EditDrag(Drag):
 
     def move(self, position: float) -> None:
         session = self.session
-        session.history.retract(self)
-        lane = session.project.lane_by_id(self._lane_id)
-        if lane and ((held := _with_ids(lane, self._held)) or not self.needs_items):
+        with session.replacing(self):
+            lane = session.project.lane_by_id(self._lane_id)
+            held = _with_ids(lane, self._held) if lane else []
+            if lane is None or (self.needs_items and not held):
+                return
             change, row = self.change_for(lane, held, position)
             session.change(change, self._title, gesture=self)
-            self._held = {item.id for item in change.made}
-            session.playback.seek(row)
+        self._held = {item.id for item in change.made}
+        session.playback.seek(row)
 
     def abandon(self) -> None:
         self.session.retract(self)
@@ -96,7 +101,8 @@ class MoveDrag(EditDrag):
         self, session: Session, position: float, lane: Lane, grabbed: Any, snap: Callable[[int], int]
     ):
         super().__init__(session, position, lane, QCoreApplication.translate("Timeline", "Move"))
-        self._grabbed, self._snap = grabbed, snap
+        self._grabbed = grabbed
+        self._snap = snap
 
     def change_for(self, lane: Lane, held: list[Any], position: float) -> tuple[Change, int]:
         wanted = self._snap(self._grabbed.start + round(position - self.origin))
@@ -111,7 +117,8 @@ class EdgeDrag(EditDrag):
 
     def change_for(self, lane: Lane, held: list[Any], position: float) -> tuple[Change, int]:
         row = min(max(round(position), 0), self.session.playback.clock.length)
-        return items.move_edge(lane, held[0], self._edge, row), row - (self._edge == "stop")
+        inside = row - 1 if self._edge == "stop" else row
+        return items.move_edge(lane, held[0], self._edge, row), inside
 
 
 class DrawDrag(EditDrag):

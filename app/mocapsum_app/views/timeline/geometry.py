@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from math import ceil, floor
 from typing import Any, Literal
 
+from mocapsum_app.session.selection import is_drawn
 from mocapsum_app.session.session import Session
 from mocapsum_core.project.model import Lane, item_start
 
@@ -69,19 +70,14 @@ def lay_out(session: Session, scrolled: int) -> list[Band]:
         wanted.append(("sound", 30, None))
     if session.project.beats.indices:
         wanted.append(("beats", 20, None))
-    wanted += [
-        ("lane", LANE_HEIGHT + SUBSTATE_HEIGHT * bool(lane.substates), lane) for lane in session.shown_lanes()
-    ]
-    bands, top = [], RULER_HEIGHT - scrolled
+    for shown in session.shown_lanes():
+        wanted.append(("lane", LANE_HEIGHT + SUBSTATE_HEIGHT if shown.substates else LANE_HEIGHT, shown))
+    bands = []
+    top = RULER_HEIGHT - scrolled
     for kind, height, lane in wanted:
         bands.append(Band(kind, top, height, lane))
         top += height
     return bands
-
-
-def is_drawn(lane: Lane, item: Any) -> bool:
-    """Rejected items and a consensus's disputes stay in sight; suggestions under the threshold do not."""
-    return bool(item.verdict) or lane.role == "expert" or lane.counts(item)
 
 
 def thinned(items: list[Any], scale: Scale, pixels: float, lane: Lane | None = None) -> Iterator[Any]:
@@ -89,7 +85,8 @@ def thinned(items: list[Any], scale: Scale, pixels: float, lane: Lane | None = N
     start, stop = scale.rows
     spacing = pixels / scale.pixels_a_row
     place = max(bisect_left(items, start, key=item_start) - 1, 0)
-    while place < len(items) and (item := items[place]).start < stop:
+    while place < len(items) and items[place].start < stop:
+        item = items[place]
         place += 1
         if lane is None or is_drawn(lane, item):
             yield item
@@ -112,13 +109,14 @@ def hit_test(lane: Lane, scale: Scale, x: float) -> Hit | None:
         for item in lane.between(scale.row_at(x - REACH), scale.row_at(x + REACH) + 1)
         if is_drawn(lane, item)
     ]
+    if not near:
+        return None
     if lane.kind == "marks":
-        return Hit(min(near, key=lambda mark: abs(scale.x_of(mark.index + 0.5) - x))) if near else None
+        return Hit(min(near, key=lambda mark: abs(scale.x_of(mark.index + 0.5) - x)))
     row = scale.row_at(x)
-    for segment in sorted(near, key=lambda segment: not segment.start <= row < segment.stop)[:1]:
-        left, right = scale.x_of(segment.start), scale.x_of(segment.stop)
-        reach = min(REACH, (right - left) / 3)
-        if x - left <= reach:
-            return Hit(segment, "start")
-        return Hit(segment, "stop" if right - x <= reach else None)
-    return None
+    segment = next((each for each in near if each.start <= row < each.stop), near[0])
+    left, right = scale.x_of(segment.start), scale.x_of(segment.stop)
+    reach = min(REACH, (right - left) / 3)
+    if x - left <= reach:
+        return Hit(segment, "start")
+    return Hit(segment, "stop" if right - x <= reach else None)

@@ -6,9 +6,9 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QToolTip
 
+from mocapsum_app.session.describing import describe_faults, describe_item, describe_lane
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.timeline import drags
-from mocapsum_app.views.timeline.describing import describe_faults, describe_item, describe_lane
 from mocapsum_app.views.timeline.geometry import HEADER_WIDTH, RULER_HEIGHT, Band, Hit, hit_test
 from mocapsum_app.views.timeline.view import TimelineView
 from mocapsum_app.widgets.basic import tooltip
@@ -45,7 +45,8 @@ class InteractiveTimeline(TimelineView):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.setFocus()
-        self._pressed, self._moved = event.position(), False
+        self._pressed = event.position()
+        self._moved = False
         if event.button() != Qt.MouseButton.LeftButton:
             return
         band, hit = self.under(event.position())
@@ -60,10 +61,11 @@ class InteractiveTimeline(TimelineView):
     def _begin(
         self, lane: Lane | None, hit: Hit | None, position: float, keys: Modifier
     ) -> drags.Drag | None:
-        session, extending = self.session, bool(keys & (Modifier.ShiftModifier | Modifier.ControlModifier))
+        session = self.session
+        extending = bool(keys & (Modifier.ShiftModifier | Modifier.ControlModifier))
         if lane is None:
             session.playback.seek(int(position))
-            return (drags.RangeDrag if extending else drags.Drag)(session, position)
+            return drags.RangeDrag(session, position) if extending else drags.Drag(session, position)
         session.selection.set_lane(lane)
         if extending:
             kept = session.selection.items
@@ -88,7 +90,8 @@ class InteractiveTimeline(TimelineView):
         return drags.MoveDrag(session, position, lane, hit.item, self._snap)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        point, axis = event.position(), self.axis
+        point = event.position()
+        axis = self.axis
         if event.buttons() & Qt.MouseButton.MiddleButton:
             self.pan((self._pressed.x() - point.x()) / axis.pixels_a_row)
             self._pressed = point
@@ -110,14 +113,17 @@ class InteractiveTimeline(TimelineView):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._drag and self._moved:
             self._drag.finish()
-        band, carried, lanes = self.under(event.position())[0], self._carried, self.session.project.lanes
-        if carried in lanes and carried and band and band.lane and band.lane is not carried:
+        band, _ = self.under(event.position())
+        carried = self._carried
+        lanes = self.session.project.lanes
+        if carried and carried in lanes and band and band.lane and band.lane is not carried:
             self.session.edit(move_lane(carried, lanes.index(band.lane)), self.tr("Reorder lanes"))
         self._end_drag()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         band, hit = self.under(event.position())
-        lane, session = band.lane if band else None, self.session
+        lane = band.lane if band else None
+        session = self.session
         if lane is None:
             self.mousePressEvent(event)
         elif event.position().x() < HEADER_WIDTH:
@@ -130,7 +136,8 @@ class InteractiveTimeline(TimelineView):
             session.change(items.place_mark(lane, mark), self.tr("Mark"))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        turn, axis = event.angleDelta(), self.axis
+        turn = event.angleDelta()
+        axis = self.axis
         if event.position().x() < HEADER_WIDTH:
             self.scroll_wanted.emit(self.scrolled - turn.y() // 4)
         elif event.modifiers() & Modifier.ShiftModifier or abs(turn.x()) > abs(turn.y()):
@@ -165,7 +172,7 @@ class InteractiveTimeline(TimelineView):
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
             text = self.describe(QPointF(event.pos()))
-            QToolTip.showText(event.globalPos(), text and tooltip(text), self)
+            QToolTip.showText(event.globalPos(), tooltip(text) if text else "", self)
             return True
         return bool(super().viewportEvent(event))
 
@@ -180,10 +187,13 @@ class InteractiveTimeline(TimelineView):
         return ""
 
     def _show_cursor(self, hit: Hit | None) -> None:
-        shape = Qt.CursorShape
-        self.viewport().setCursor(
-            shape.ArrowCursor if not hit else shape.SplitHCursor if hit.edge else shape.OpenHandCursor
-        )
+        if hit is None:
+            shape = Qt.CursorShape.ArrowCursor
+        elif hit.edge:
+            shape = Qt.CursorShape.SplitHCursor
+        else:
+            shape = Qt.CursorShape.OpenHandCursor
+        self.viewport().setCursor(shape)
 
     def _show_swept(self, swept: tuple[float, float] | None) -> None:
         if swept != self.swept:
@@ -191,5 +201,7 @@ class InteractiveTimeline(TimelineView):
             self.redraw()
 
     def _end_drag(self) -> None:
-        self._drag, self._carried, self.holds_still = None, None, False
+        self._drag = None
+        self._carried = None
+        self.holds_still = False
         self._show_swept(None)

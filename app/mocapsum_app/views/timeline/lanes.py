@@ -19,7 +19,7 @@ from mocapsum_app.views.timeline.geometry import (
 )
 from mocapsum_core.figures.colours import label_colour
 from mocapsum_core.project.following import is_stale
-from mocapsum_core.project.model import Lane, Mark, Project, item_start
+from mocapsum_core.project.model import Lane, Mark, Project, Segment, item_start
 
 SPRITE = 18
 MARK_SPACING = 9
@@ -35,18 +35,18 @@ colour_of = lru_cache(maxsize=1024)(label_colour)
 
 
 def lane_states(lane: Lane, project: Project) -> list[str]:
-    translate = QCoreApplication.translate
     states = (
-        (lane.edited, translate("Timeline", "edited")),
-        (is_stale(lane, project.take), translate("Timeline", "stale")),
-        (lane.locked, translate("Timeline", "locked")),
-        (lane.done, translate("Timeline", "done")),
+        (lane.edited, QCoreApplication.translate("Timeline", "edited")),
+        (is_stale(lane, project.take), QCoreApplication.translate("Timeline", "stale")),
+        (lane.locked, QCoreApplication.translate("Timeline", "locked")),
+        (lane.done, QCoreApplication.translate("Timeline", "done")),
     )
     return [word for holds, word in states if holds]
 
 
 def draw_header(painter: QPainter, band: Band, title: str, states: list[str], current: bool) -> None:
-    theme, area = colours(), QRectF(10, band.top, HEADER_WIDTH - 22, band.height)
+    theme = colours()
+    area = QRectF(10, band.top, HEADER_WIDTH - 22, band.height)
     if current:
         painter.fillRect(QRectF(0, band.top, 3, band.height), QColor(theme.accent))
     if states:
@@ -60,6 +60,10 @@ def draw_header(painter: QPainter, band: Band, title: str, states: list[str], cu
         area.translate(0, -6)
     painter.setPen(QColor(theme.text if current else theme.muted))
     painter.drawText(area, LEFT, _fitted(painter, title, area.width()))
+
+
+def _caption(item: Mark | Segment) -> str:
+    return f"{item.label} ✎" if item.note else item.label
 
 
 def _fitted(painter: QPainter, text: str, width: float) -> str:
@@ -87,8 +91,10 @@ def _sprite(role: str, colour: str, verdict: str, ring: str, density: float) -> 
 
 
 def draw_marks(painter: QPainter, band: Band, lane: Lane, scale: Scale, session: Session) -> None:
-    theme, vocabulary = colours(), session.project.vocabulary
-    density, top = painter.device().devicePixelRatio(), band.middle - SPRITE / 2
+    theme = colours()
+    vocabulary = session.project.vocabulary
+    density = painter.device().devicePixelRatio()
+    top = band.middle - SPRITE / 2
 
     def draw(mark: Mark, x: float, ring: str = "") -> None:
         role = "suggestions" if mark.disputed else lane.role
@@ -102,7 +108,7 @@ def draw_marks(painter: QPainter, band: Band, lane: Lane, scale: Scale, session:
         draw(mark, x)
         room = min(following - x - SPRITE + 2, 200)
         if room > 12 and (mark.label or mark.note):
-            text = mark.label + " ✎" * bool(mark.note)
+            text = _caption(mark)
             if painter.fontMetrics().horizontalAdvance(text) > room:
                 text = _fitted(painter, text, room) if room > 60 else ""
             painter.drawText(QRectF(x + 9, band.top, room + 2, band.height), LEFT, text)
@@ -121,12 +127,16 @@ def draw_segments(painter: QPainter, band: Band, lane: Lane, scale: Scale, sessi
 
     for segment in thinned(lane.segments, scale, 4, lane):
         area = area_of(segment, band.top + 3, LANE_HEIGHT - 6, 3)
-        waiting = lane.role == "suggestions" and not segment.verdict
-        opacity = 0.15 if segment.verdict == "rejected" else 0.55 if waiting else 0.92
+        if segment.verdict == "rejected":
+            opacity = 0.15
+        elif lane.role == "suggestions" and not segment.verdict:
+            opacity = 0.55
+        else:
+            opacity = 0.92
         painter.fillRect(area, tinted(colour_of(segment.label, vocabulary), opacity))
         if area.width() > 18:
             painter.setPen(QColor("#10151b" if opacity > 0.9 else colours().text))
-            text = _fitted(painter, segment.label + " ✎" * bool(segment.note), area.width() - 6)
+            text = _fitted(painter, _caption(segment), area.width() - 6)
             painter.drawText(area.adjusted(5, 0, 0, 0), LEFT, text)
     for state in thinned(lane.substates, scale, 4):
         area = area_of(state, band.top + LANE_HEIGHT - 2, SUBSTATE_HEIGHT - 2, 3)
@@ -140,11 +150,13 @@ def draw_segments(painter: QPainter, band: Band, lane: Lane, scale: Scale, sessi
 def draw_comparison(painter: QPainter, bands: list[Band], scale: Scale, session: Session) -> None:
     """Lines join matched pairs; a ring marks each miss and a cross each extra."""
     middles = {band.lane.id: band.middle for band in bands if band.lane}
-    compared, theme = session.overlays.compared, colours()
+    compared = session.overlays.compared
+    theme = colours()
     if compared is None or not {compared.reference_id, compared.candidate_id} <= set(middles):
         return
     upper, lower = middles[compared.reference_id], middles[compared.candidate_id]
-    comparison, inset = compared.comparison, 8 if upper < lower else -8
+    comparison = compared.comparison
+    inset = 8 if upper < lower else -8
 
     def visible(values: Any, key: Any = item_start) -> Any:
         first, last = (bisect_left(values, row, key=key) for row in scale.rows)

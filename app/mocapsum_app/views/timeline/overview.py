@@ -14,7 +14,8 @@ class Overview(QWidget):
     def __init__(self, view: TimelineView) -> None:
         super().__init__(accessibleName=self.tr("The whole take"))
         self.setFixedHeight(18)
-        self._view, self._playback = view, view.session.playback
+        self._view = view
+        self._playback = view.session.playback
         self._grab = 0.0
         self._playhead_x = 0
         self._backdrop = QPixmap()
@@ -33,10 +34,13 @@ class Overview(QWidget):
                 self.update(QRect(at - 1, 0, 3, self.height()))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        axis, shown, theme = self._axis, self._view.axis, colours()
+        axis = self._axis
+        shown = self._view.axis
+        theme = colours()
         state = (id(self._view.track), axis, self.size(), theme)
         if state != self._backdrop_of:
-            self._backdrop, self._backdrop_of = self._paint_backdrop(axis), state
+            self._backdrop = self._paint_backdrop(axis)
+            self._backdrop_of = state
         self._playhead_x = round(axis.x_of(self._playback.index))
         window = QRectF(
             axis.x_of(shown.start), 1, max(axis.x_of(shown.stop) - axis.x_of(shown.start) - 1, 3), 15
@@ -60,7 +64,8 @@ class Overview(QWidget):
         return backdrop
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        position, shown = self._axis.position_at(event.position().x()), self._view.axis
+        position = self._axis.position_at(event.position().x())
+        shown = self._view.axis
         inside = shown.start <= position <= shown.stop
         self._grab = position - shown.start if inside else (shown.stop - shown.start) / 2
         self.mouseMoveEvent(event)

@@ -43,5 +43,6 @@ class Timeline(QWidget):
         self._fit_bar()
         for band in lay_out(self._session, 0):
             if band.lane is not None and band.lane is self._session.selection.lane:
-                lowest, highest = band.bottom - self.view.height(), band.top - RULER_HEIGHT
+                lowest = band.bottom - self.view.height()
+                highest = band.top - RULER_HEIGHT
                 self._bar.setValue(min(max(self._bar.value(), lowest), highest))

@@ -27,7 +27,8 @@ class MotionTrack:
 
 
 def motion_track(session: Session) -> MotionTrack | None:
-    cleaned, motion = session.cleaning.cleaned, session.cleaning.motion
+    cleaned = session.cleaning.cleaned
+    motion = session.cleaning.motion
     if cleaned is None or motion is None:
         return None
 
@@ -62,7 +63,8 @@ def draw_motion(painter: QPainter, band: Band, scale: Scale, track: MotionTrack)
 
 
 def draw_sound(painter: QPainter, band: Band, scale: Scale, session: Session) -> None:
-    waveform, clock = session.overlays.waveform, session.playback.clock
+    waveform = session.overlays.waveform
+    clock = session.playback.clock
     for link in session.project.media:
         if waveform and link.path == waveform.path:
             start, stop = (
@@ -81,7 +83,8 @@ def draw_beats(painter: QPainter, band: Band, scale: Scale, session: Session) ->
     # Zoomed out, only bars are shown, and then only every so many.
     step = 1 if apart >= 6 else bar * (int(36 / (apart * bar)) + 1)
     for number in range(first + -first % step, last, step):
-        x, downbeat = scale.x_of(beats.indices[number] + 0.5), number % bar == 0
+        x = scale.x_of(beats.indices[number] + 0.5)
+        downbeat = number % bar == 0
         painter.setPen(QColor(colours().text if downbeat else colours().muted))
         painter.drawLine(QLineF(x, band.top + (2 if downbeat else 11), x, band.bottom - 2))
         place = bar_and_count(beats, beats.indices[number])

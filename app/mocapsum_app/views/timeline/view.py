@@ -107,7 +107,10 @@ class TimelineView(pg.GraphicsView):  # type: ignore[misc]
         axis = self.axis
         if not (self.holds_still or axis.start <= index + 0.5 <= axis.stop):
             playback = self.session.playback
-            share = 0.5 if not playback.playing else 0.05 if playback.speed > 0 else 0.95
+            # How far across the view the playhead is put.
+            share = 0.5
+            if playback.playing:
+                share = 0.05 if playback.speed > 0 else 0.95
             self.pan(index - axis.start - share * (axis.stop - axis.start))
         for x in (self._playhead_x, round(axis.x_of(index + 0.5))):
             self.viewport().update(QRect(x - 6, 0, 13, self.height()))
@@ -131,11 +134,13 @@ class TimelineView(pg.GraphicsView):  # type: ignore[misc]
                 painter.fillRect(x - 4, RULER_HEIGHT - 7, 8, 6, QColor(colours().playhead))
 
     def _paint_picture(self) -> QPixmap:
-        density, size = self.devicePixelRatioF(), self.viewport().size()
+        density = self.devicePixelRatioF()
+        size = self.viewport().size()
         picture = QPixmap(size * density)
         picture.setDevicePixelRatio(density)
         picture.fill(QColor(colours().base))
-        axis, bands = self.axis, self.bands
+        axis = self.axis
+        bands = self.bands
         with QPainter(picture) as painter:
             painter.setFont(self.font())
             painter.fillRect(0, 0, HEADER_WIDTH - MARGIN, size.height(), QColor(colours().window))
@@ -144,7 +149,8 @@ class TimelineView(pg.GraphicsView):  # type: ignore[misc]
                 self._paint_frame(painter, band)
             painter.setClipRect(HEADER_WIDTH - MARGIN, RULER_HEIGHT, axis.width + 2 * MARGIN, size.height())
             painter.setPen(tinted(colours().border, 0.45))
-            painter.drawLines([QLineF(x := axis.x_of(row), 0, x, size.height()) for row, _ in self._ticks])
+            places = [axis.x_of(row) for row, _ in self._ticks]
+            painter.drawLines([QLineF(x, 0, x, size.height()) for x in places])
             for band in bands:
                 if band.bottom > RULER_HEIGHT and band.top < size.height():
                     self._paint_band(painter, band, axis)
@@ -181,7 +187,8 @@ class TimelineView(pg.GraphicsView):  # type: ignore[misc]
             tracks.draw_motion(painter, band, axis, self.track)
 
     def _paint_ranges(self, painter: QPainter, axis: Scale) -> None:
-        theme, corrections = colours(), self.session.project.corrections
+        theme = colours()
+        corrections = self.session.project.corrections
 
         def shade(span: tuple[float, float], colour: QColor, top: int = 0, height: int = 0) -> None:
             left, right = (min(max(axis.x_of(row), 0), self.width()) for row in sorted(span))

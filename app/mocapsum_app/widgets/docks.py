@@ -14,7 +14,8 @@ Content = TypeVar("Content", bound=QWidget)
 class Lazy(QWidget, Generic[Content]):
     def __init__(self, make: Callable[[], Content]) -> None:
         super().__init__()
-        self._make, self._layout = make, column()
+        self._make = make
+        self._layout = column()
         self.made: Content | None = None
         self.setLayout(self._layout)
 

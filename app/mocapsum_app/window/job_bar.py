@@ -1,10 +1,10 @@
 """Progress of the running job, with its cancel button."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QProgressBar, QToolButton, QWidget
+from PySide6.QtWidgets import QProgressBar, QWidget
 
 from mocapsum_app.session.jobs import Job, Jobs
-from mocapsum_app.widgets.basic import configured, label, row, tooltip
+from mocapsum_app.widgets.basic import configured, label, row, tool_button, tooltip
 
 
 class JobBar(QWidget):
@@ -14,9 +14,7 @@ class JobBar(QWidget):
         self.title = label(tone="muted", wrap=False)
         self.bar = configured(QProgressBar(), textVisible=False, accessibleName=self.tr("Progress"))
         self.bar.setFixedWidth(110)
-        self.cancel = configured(
-            QToolButton(), text="✕", accessibleName=self.tr("Cancel"), focusPolicy=Qt.FocusPolicy.TabFocus
-        )
+        self.cancel = tool_button(self.tr("Cancel"), "✕")
         self.cancel.clicked.connect(self._cancel)
         self.setLayout(row(self.title, self.bar, self.cancel))
         self._timer = QTimer(self, interval=100)

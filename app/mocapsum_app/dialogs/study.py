@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.basic import STRETCH, Child, button, column, configured, label, row
-from mocapsum_app.widgets.form import ParameterForm
+from mocapsum_app.widgets.form import Offer, ParameterForm
 from mocapsum_app.widgets.table import TablesDialog
 from mocapsum_core.study.outcome import Outcome
 from mocapsum_core.study.report import Report
@@ -20,7 +20,8 @@ from mocapsum_core.util.methods import Parameter
 class PathField(QWidget):
     def __init__(self, title: str, path: Path | None, kind: Literal["folder", "open", "save"]) -> None:
         super().__init__()
-        self._title, self._kind = title, kind
+        self._title = title
+        self._kind = kind
         self.line = configured(QLineEdit(str(path or "")), accessibleName=title)
         self.setLayout(
             column(label(title), row(self.line, button(self.tr("Choose…"), self._choose)), spacing=2)
@@ -52,16 +53,16 @@ def ask_settings(
     explanation: str,
     parameters: Sequence[Parameter],
     *more: Child,
-    offered: Mapping[str, Sequence[str]] | None = None,
+    offered: Mapping[str, Offer] | None = None,
 ) -> dict[str, Any] | None:
     """The value of each parameter that was set, or None for Cancel."""
     form = ParameterForm()
     form.show_parameters(parameters, offered)
     dialog = asking.Dialog(parent, title, label(explanation), form, *more, STRETCH, accept=title)
     dialog.setMinimumWidth(480)
-    return (
-        {name: value for name, value in form.values().items() if value is not None} if dialog.ask() else None
-    )
+    if not dialog.ask():
+        return None
+    return {name: value for name, value in form.values().items() if value is not None}
 
 
 def show_outcome(parent: QWidget, outcome: Outcome, inputs: Sequence[Path], folder: Path) -> None:

@@ -16,6 +16,10 @@ class Action:
     """Separated by spaces."""
     needs_take: bool = True
     checkable: bool = False
+    clears_error: bool = False
+    """It is another try at something that can fail, so the last error is out of date."""
+    title_argument: str = ""
+    """Fills the `{0}` of a title that several actions share."""
 
 
 @dataclass(frozen=True)
@@ -29,17 +33,20 @@ class Submenu:
 LABEL_KEYS = "123456789"
 LABEL_TITLE = QT_TRANSLATE_NOOP("Actions", "Mark with label {0}")
 
-MENUS = (
+MENU_BAR = (
     Submenu(
         "file",
         QT_TRANSLATE_NOOP("Actions", "&File"),
         (
-            Action("open", QT_TRANSLATE_NOOP("Actions", "Open…"), "Ctrl+O", needs_take=False),
+            Action(
+                "open", QT_TRANSLATE_NOOP("Actions", "Open…"), "Ctrl+O", needs_take=False, clears_error=True
+            ),
             Action(
                 "open_folder",
                 QT_TRANSLATE_NOOP("Actions", "Open a folder of takes…"),
                 "Ctrl+Shift+O",
                 needs_take=False,
+                clears_error=True,
             ),
             Submenu("recent", QT_TRANSLATE_NOOP("Actions", "Recent takes")),
             Action("open_demo", QT_TRANSLATE_NOOP("Actions", "Open the synthetic demo"), needs_take=False),
@@ -57,17 +64,30 @@ MENUS = (
                 needs_take=False,
             ),
             None,
-            Action("take_options", QT_TRANSLATE_NOOP("Actions", "Rate, units and up axis…")),
-            Action("correct_body", QT_TRANSLATE_NOOP("Actions", "Bones and dancers…")),
-            Action("attach_media", QT_TRANSLATE_NOOP("Actions", "Attach video or music…")),
+            Action(
+                "take_options", QT_TRANSLATE_NOOP("Actions", "Rate, units and up axis…"), clears_error=True
+            ),
+            Action("correct_body", QT_TRANSLATE_NOOP("Actions", "Bones and dancers…"), clears_error=True),
+            Action("attach_media", QT_TRANSLATE_NOOP("Actions", "Attach video or music…"), clears_error=True),
             None,
-            Action("import_lanes", QT_TRANSLATE_NOOP("Actions", "Import annotations…"), "Ctrl+I"),
+            Action(
+                "import_lanes",
+                QT_TRANSLATE_NOOP("Actions", "Import annotations…"),
+                "Ctrl+I",
+                clears_error=True,
+            ),
             Action("import_events", QT_TRANSLATE_NOOP("Actions", "Import the take's own events")),
-            Action("export", QT_TRANSLATE_NOOP("Actions", "Export…"), "Ctrl+E F12"),
-            Action("save_picture", QT_TRANSLATE_NOOP("Actions", "Save the view as a picture…")),
+            Action("export", QT_TRANSLATE_NOOP("Actions", "Export…"), "Ctrl+E F12", clears_error=True),
+            Action(
+                "save_picture", QT_TRANSLATE_NOOP("Actions", "Save the view as a picture…"), clears_error=True
+            ),
             None,
             Action("save_now", QT_TRANSLATE_NOOP("Actions", "Save now"), "Ctrl+S"),
-            Action("save_elsewhere", QT_TRANSLATE_NOOP("Actions", "Keep the project in another place…")),
+            Action(
+                "save_elsewhere",
+                QT_TRANSLATE_NOOP("Actions", "Keep the project in another place…"),
+                clears_error=True,
+            ),
             None,
             Action("quit", QT_TRANSLATE_NOOP("Actions", "Quit"), "Ctrl+Q", needs_take=False),
         ),
@@ -176,7 +196,7 @@ MENUS = (
             Submenu(
                 "labels",
                 QT_TRANSLATE_NOOP("Actions", "Mark with a label"),
-                tuple(Action(f"label_{key}", LABEL_TITLE, key) for key in LABEL_KEYS),
+                tuple(Action(f"label_{key}", LABEL_TITLE, key, title_argument=key) for key in LABEL_KEYS),
             ),
             Action(
                 "segment_from_range",
@@ -185,7 +205,11 @@ MENUS = (
             ),
             None,
             Action("propagate", QT_TRANSLATE_NOOP("Actions", "Find in every repetition"), "F F9"),
-            Action("propagate_elsewhere", QT_TRANSLATE_NOOP("Actions", "Find in another take…")),
+            Action(
+                "propagate_elsewhere",
+                QT_TRANSLATE_NOOP("Actions", "Find in another take…"),
+                clears_error=True,
+            ),
             None,
             Action("review_next", QT_TRANSLATE_NOOP("Actions", "Review the next"), "R F6"),
             Action(
@@ -228,7 +252,7 @@ MENUS = (
         "analyse",
         QT_TRANSLATE_NOOP("Actions", "&Analyse"),
         (
-            Action("analyse", QT_TRANSLATE_NOOP("Actions", "Analyse"), "F5"),
+            Action("analyse", QT_TRANSLATE_NOOP("Actions", "Analyse"), "F5", clears_error=True),
             Action(
                 "cancel_jobs",
                 QT_TRANSLATE_NOOP("Actions", "Cancel what is running"),
@@ -237,9 +261,11 @@ MENUS = (
             ),
             None,
             Action("learn_patterns", QT_TRANSLATE_NOOP("Actions", "Learn from my corrections")),
-            Action("apply_elsewhere", QT_TRANSLATE_NOOP("Actions", "Apply to another take…")),
-            Action("save_model", QT_TRANSLATE_NOOP("Actions", "Save the pattern model…")),
-            Action("apply_model", QT_TRANSLATE_NOOP("Actions", "Apply a saved model…")),
+            Action(
+                "apply_elsewhere", QT_TRANSLATE_NOOP("Actions", "Apply to another take…"), clears_error=True
+            ),
+            Action("save_model", QT_TRANSLATE_NOOP("Actions", "Save the pattern model…"), clears_error=True),
+            Action("apply_model", QT_TRANSLATE_NOOP("Actions", "Apply a saved model…"), clears_error=True),
             None,
             Action("compare", QT_TRANSLATE_NOOP("Actions", "Compare two lanes"), "Ctrl+D"),
             Action("next_disagreement", QT_TRANSLATE_NOOP("Actions", "Next disagreement"), "D F8"),
@@ -248,7 +274,9 @@ MENUS = (
                 QT_TRANSLATE_NOOP("Actions", "Previous disagreement"),
                 "Shift+D Shift+F8",
             ),
-            Action("compare_methods", QT_TRANSLATE_NOOP("Actions", "Compare all methods…")),
+            Action(
+                "compare_methods", QT_TRANSLATE_NOOP("Actions", "Compare all methods…"), clears_error=True
+            ),
             None,
             Action("next_fault", QT_TRANSLATE_NOOP("Actions", "Next fault in the capture"), "E"),
             Action("analyse_range", QT_TRANSLATE_NOOP("Actions", "Analyse only the range")),
@@ -272,6 +300,108 @@ MENUS = (
         ),
     ),
 )
+
+# Offered by the buttons and menus of panels. Like any action, each can be given keys.
+PANELS = (
+    Submenu(
+        "analyse_panel",
+        QT_TRANSLATE_NOOP("Actions", "Analyse panel"),
+        (
+            Action("run_key_frame_method", QT_TRANSLATE_NOOP("Actions", "Run the chosen key-frame method")),
+            Action("run_pattern_method", QT_TRANSLATE_NOOP("Actions", "Run the chosen pattern method")),
+            Action("find_steps", QT_TRANSLATE_NOOP("Actions", "Find the steps")),
+        ),
+    ),
+    Submenu(
+        "labels_panel",
+        QT_TRANSLATE_NOOP("Actions", "Labels panel"),
+        (
+            Action("add_label", QT_TRANSLATE_NOOP("Actions", "Add a label…")),
+            Action("remove_label", QT_TRANSLATE_NOOP("Actions", "Remove the label")),
+            Action("colour_label", QT_TRANSLATE_NOOP("Actions", "Colour the label…")),
+            Action("load_labels", QT_TRANSLATE_NOOP("Actions", "From a file…")),
+            Action("save_labels", QT_TRANSLATE_NOOP("Actions", "Save to a file…")),
+        ),
+    ),
+    Submenu(
+        "compare_panel",
+        QT_TRANSLATE_NOOP("Actions", "Compare panel"),
+        (
+            Action("clear_comparison", QT_TRANSLATE_NOOP("Actions", "Clear the comparison")),
+            Action("comparison_tables", QT_TRANSLATE_NOOP("Actions", "Tables…")),
+        ),
+    ),
+    Submenu(
+        "media_panel",
+        QT_TRANSLATE_NOOP("Actions", "Video and music panel"),
+        (
+            Action("locate_media", QT_TRANSLATE_NOOP("Actions", "Locate…")),
+            Action("remove_media", QT_TRANSLATE_NOOP("Actions", "Remove this file from the project")),
+        ),
+    ),
+    Submenu(
+        "folder_panel",
+        QT_TRANSLATE_NOOP("Actions", "Folder panel"),
+        (
+            Submenu(
+                "folder_takes",
+                QT_TRANSLATE_NOOP("Actions", "Takes"),
+                (
+                    Action(
+                        "group",
+                        QT_TRANSLATE_NOOP("Actions", "Group the selected files as one take"),
+                        needs_take=False,
+                    ),
+                    Action("ungroup", QT_TRANSLATE_NOOP("Actions", "Ungroup"), needs_take=False),
+                    Action("add_tag", QT_TRANSLATE_NOOP("Actions", "Add a tag…"), needs_take=False),
+                    Action(
+                        "tag_from_names",
+                        QT_TRANSLATE_NOOP("Actions", "Tags from file names…"),
+                        needs_take=False,
+                    ),
+                    Action(
+                        "share_labels",
+                        QT_TRANSLATE_NOOP("Actions", "Use this take's labels for the whole folder"),
+                        needs_take=False,
+                    ),
+                    Action("rescan", QT_TRANSLATE_NOOP("Actions", "Read the folder again"), needs_take=False),
+                ),
+            ),
+            Submenu(
+                "folder_all",
+                QT_TRANSLATE_NOOP("Actions", "All takes"),
+                (
+                    Action("batch", QT_TRANSLATE_NOOP("Actions", "Analyse all…"), needs_take=False),
+                    Action("fit", QT_TRANSLATE_NOOP("Actions", "Fit one model…"), needs_take=False),
+                    Action(
+                        "propose",
+                        QT_TRANSLATE_NOOP("Actions", "Propose this lane's marks in the others…"),
+                        needs_take=False,
+                    ),
+                    Action("export_all", QT_TRANSLATE_NOOP("Actions", "Export all…"), needs_take=False),
+                    Action(
+                        "table", QT_TRANSLATE_NOOP("Actions", "The table for the paper…"), needs_take=False
+                    ),
+                ),
+            ),
+            Submenu(
+                "folder_annotators",
+                QT_TRANSLATE_NOOP("Actions", "Annotators"),
+                (
+                    Action("make_pack", QT_TRANSLATE_NOOP("Actions", "Make a pack…"), needs_take=False),
+                    Action("collect", QT_TRANSLATE_NOOP("Actions", "Collect…"), needs_take=False),
+                    Action("agreement", QT_TRANSLATE_NOOP("Actions", "Agreement…"), needs_take=False),
+                    Action("consensus", QT_TRANSLATE_NOOP("Actions", "Consensus…"), needs_take=False),
+                ),
+            ),
+            Action("keep_dispute", QT_TRANSLATE_NOOP("Actions", "Keep the disputed mark")),
+            Action("drop_dispute", QT_TRANSLATE_NOOP("Actions", "Drop the disputed mark")),
+            Action("next_disputed_take", QT_TRANSLATE_NOOP("Actions", "Next take with disputes")),
+        ),
+    ),
+)
+
+FOLDER_MENUS = ("folder_takes", "folder_all", "folder_annotators")
 
 CONTEXT_MENUS = {
     "item": (

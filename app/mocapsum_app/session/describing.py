@@ -1,4 +1,4 @@
-"""Words for what lies under the pointer."""
+"""Words for a mark, a lane or a fault, as tooltips and the status line give them."""
 
 from PySide6.QtCore import QCoreApplication
 
@@ -30,17 +30,21 @@ def describe_item(item: Mark | Segment, session: Session) -> str:
         facts.append(QCoreApplication.translate("Timeline", "rank {0}").format(item.rank))
     if item.confidence is not None:
         facts.append(QCoreApplication.translate("Timeline", "confidence {0:.2f}").format(item.confidence))
-    lines = (
-        (item.label, name, item.dancer),
-        facts,
-        (item.author, describe_origin(item), item.verdict),
-        (item.note,),
-    )
-    return "\n".join(filter(None, (" · ".join(filter(None, line)) for line in lines)))
+    lines = [
+        _joined(item.label, name, item.dancer),
+        _joined(*facts),
+        _joined(item.author, describe_origin(item), item.verdict),
+        item.note,
+    ]
+    return "\n".join(filter(None, lines))
+
+
+def _joined(*parts: str) -> str:
+    return " · ".join(filter(None, parts))
 
 
 def describe_lane(lane: Lane, session: Session) -> str:
-    lines = [" · ".join(filter(None, (lane.name, lane.author, str(len(lane.standing())))))]
+    lines = [_joined(lane.name, lane.author, str(len(lane.standing())))]
     if made := lane.provenance:
         plain = {
             name: value for name, value in made.parameters.items() if isinstance(value, str | int | float)
@@ -51,7 +55,9 @@ def describe_lane(lane: Lane, session: Session) -> str:
 
 
 def describe_faults(row: int, session: Session) -> str:
-    cleaned, take, lines = session.cleaning.cleaned, session.recording, []
+    cleaned = session.cleaning.cleaned
+    take = session.recording
+    lines = []
     if cleaned is None or take is None or not take.clock.holds(row):
         return ""
     if cleaned.corrupted[row]:
@@ -63,8 +69,11 @@ def describe_faults(row: int, session: Session) -> str:
     ):
         here = [point for span in spans if span.start <= row < span.stop for point in span.points]
         names = [(take.point_names or take.feature_names)[point] for point in here]
+        listed = ", ".join(names[:MOST_NAMED])
+        if len(names) > MOST_NAMED:
+            listed += " …"
         if names:
-            lines.append(title.format(", ".join(names[:MOST_NAMED]) + " …" * (len(names) > MOST_NAMED)))
+            lines.append(title.format(listed))
     return "\n".join(lines) or QCoreApplication.translate(
         "Timeline", "How fast the dancers move. Yellow is a gap, blue a swap, red a corrupted frame."
     )

@@ -7,13 +7,13 @@ from msgspec import structs
 
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.dialogs.markers import ask_markers
-from mocapsum_app.views.timeline.describing import describe_faults
+from mocapsum_app.session.describing import describe_faults
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.edits import SetProject
 from mocapsum_core.project.settings import Corrections, Ignored, Swap
 
 
-class Capture(Commands):
+class Correcting(Commands):
     @property
     def _corrections(self) -> Corrections:
         return self.session.project.corrections
@@ -27,38 +27,37 @@ class Capture(Commands):
         if not starts:
             raise MocapError(self.tr("No gap, swap or corrupted frame was found."))
         row = min((start for start in starts if start > self.playback.index), default=min(starts))
-        self.playback.step(row - self.playback.index)
-        self.session.notices.said.emit(describe_faults(row, self.session).replace("\n", "; "))
+        self.playback.pause_at(row)
+        self.notices.said.emit(describe_faults(row, self.session).replace("\n", "; "))
 
     def analyse_range(self) -> None:
         self._correct(self.tr("Set the range to analyse"), analysed=self.range)
 
     def trust_range(self) -> None:
-        trusted, corrupted = (
-            (*self._corrections.trusted, self.range),
-            self._outside(self._corrections.corrupted),
-        )
+        trusted = (*self._corrections.trusted, self.range)
+        corrupted = self._outside(self._corrections.corrupted)
         self._correct(self.tr("Trust the range"), trusted=trusted, corrupted=corrupted)
 
     def distrust_range(self) -> None:
-        trusted, corrupted = (
-            self._outside(self._corrections.trusted),
-            (*self._corrections.corrupted, self.range),
-        )
+        trusted = self._outside(self._corrections.trusted)
+        corrupted = (*self._corrections.corrupted, self.range)
         self._correct(self.tr("Call the range corrupted"), trusted=trusted, corrupted=corrupted)
 
     def swap_markers(self) -> None:
-        span, title = self.range, self.tr("Swap two markers")
+        span = self.range
+        title = self.tr("Swap two markers")
         if names := ask_markers(self.window, title, self.recording, span, 2):
             self._correct(title, swaps=(*self._corrections.swaps, Swap(names[0], names[1], *span)))
 
     def ignore_marker(self) -> None:
-        span, title = self.playback.range or (0, len(self.recording)), self.tr("Ignore a marker")
+        span = self.playback.range or (0, len(self.recording))
+        title = self.tr("Ignore a marker")
         if names := ask_markers(self.window, title, self.recording, span, 1):
             self._correct(title, ignored=(*self._corrections.ignored, Ignored(names[0], *span)))
 
     def clear_corrections(self) -> None:
-        title, old = self.tr("Clear corrections"), self._corrections
+        title = self.tr("Clear corrections")
+        old = self._corrections
         if self.playback.range is None:
             self._correct(title, **structs.asdict(Corrections()))
             return

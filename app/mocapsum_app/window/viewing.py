@@ -1,30 +1,31 @@
-"""The camera, the zoom and what is shown."""
+"""The commands that act on the views: the camera, the zoom and what is shown."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QBuffer
+from PySide6.QtWidgets import QWidget
 
 from mocapsum_app import preferences
+from mocapsum_app.actions.registry import Actions
 from mocapsum_app.commands.base import Commands
+from mocapsum_app.session.session import Session
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.basic import menu_text
+from mocapsum_app.window.workspace import Workspace
 from mocapsum_core.errors import MocapError
 from mocapsum_core.util.outputs import Output
-
-if TYPE_CHECKING:
-    from mocapsum_app.window.main_window import MainWindow
-    from mocapsum_app.window.workspace import Workspace
 
 ZOOM_STEP = 1.6
 STAGE_OPTIONS = {"follow": True, "trails": False, "onion_skin": False}
 
 
 class Viewing(Commands):
-    def __init__(self, window: "MainWindow", workspace: "Workspace") -> None:
-        super().__init__(window.session, window)
-        self._workspace, self._actions = workspace, window.commands
-        self._stage, self._timeline = workspace.stage, workspace.timeline.view
+    def __init__(self, session: Session, window: QWidget, actions: Actions, workspace: Workspace) -> None:
+        super().__init__(session, window)
+        self._workspace = workspace
+        self._actions = actions
+        self._stage = workspace.stage
+        self._timeline = workspace.timeline.view
         for view in ("front", "side", "top", "reset"):
             self._actions.bind(f"view_{view}", partial(self._stage.set_view, view))
         for option, default in STAGE_OPTIONS.items():
@@ -67,9 +68,6 @@ class Viewing(Commands):
     def reset_layout(self) -> None:
         self._workspace.arrange(remembered=False)
 
-    def attach_media(self) -> None:
-        self._workspace.media.ask_to_attach()
-
     def correct_body(self) -> None:
         from mocapsum_app.views.viewer.layout_dialog import LayoutDialog
 
@@ -80,7 +78,8 @@ class Viewing(Commands):
         dialog.deleteLater()
 
     def save_picture(self) -> None:
-        take, picture = self.recording, self._stage.picture()
+        take = self.recording
+        picture = self._stage.picture()
         suggestion = take.sources[0].with_name(
             f"{take.sources[0].stem} {take.clock.frame_at(self.playback.index)}.png"
         )

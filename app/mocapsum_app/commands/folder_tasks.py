@@ -1,28 +1,25 @@
 """What is done to all the takes of the folder, or to the selected ones."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pathvalidate import sanitize_filename
-from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 import mocapsum_core as core
+from mocapsum_app.commands.base import Commands
 from mocapsum_app.dialogs.replacing import may_replace
-from mocapsum_app.session.session import Session
-from mocapsum_app.views.study.questions import PathField, ask_settings, show_outcome, show_report
+from mocapsum_app.dialogs.study import PathField, ask_settings, show_outcome, show_report
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.basic import choice, label, offer
-from mocapsum_app.widgets.form import ParameterForm
-from mocapsum_app.widgets.method_chooser import MethodChooser
+from mocapsum_app.widgets.form import Offer, ParameterForm
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.formats import FORMATS
 from mocapsum_core.keyframes.catalog import COUNT
 from mocapsum_core.patterns.catalog import LEVEL, PATTERNS
-from mocapsum_core.study.consensus import NAME as CONSENSUS
-from mocapsum_core.study.folder import Study
 from mocapsum_core.study.outcome import Outcome
 from mocapsum_core.study.report import Report
 from mocapsum_core.util.files import is_writable
@@ -30,18 +27,14 @@ from mocapsum_core.util.methods import Parameter
 from mocapsum_core.util.outputs import InTheWay
 from mocapsum_core.util.progress import Progress
 
-JOB = "study"
+if TYPE_CHECKING:
+    from mocapsum_core.study.folder import Study
+
+TASK_JOB = "folder task"
 
 
-class Tasks(QObject):
+class FolderTasks(Commands):
     """Each asks what it needs, runs in the background and shows what came of it."""
-
-    def __init__(self, session: Session, panel: QWidget, study: Study, chosen: list[str]) -> None:
-        super().__init__()
-        self._session, self._panel, self._study = session, panel, study
-        # One selected take is only where the cursor happens to be.
-        self._takes = chosen if len(chosen) > 1 else []
-        self._home = study.folder if is_writable(study.folder) else Path.home()
 
     def batch(self) -> None:
         results = PathField(
@@ -62,7 +55,8 @@ class Tasks(QObject):
             self._start(self.tr("Analysing the folder"), core.run_batch, **settings)
 
     def export_all(self) -> None:
-        formats, form = choice(self.tr("Format")), ParameterForm()
+        formats = choice(self.tr("Format"))
+        form = ParameterForm()
         kinds = [(each, suffix) for each in FORMATS.values() for suffix in each.suffixes]
         offer(formats, [(f"{each.title} ({suffix})", place) for place, (each, suffix) in enumerate(kinds)])
 
@@ -77,7 +71,8 @@ class Tasks(QObject):
             "lane", str, None, self.tr("Only this lane"), self.tr("A lane's name, or an annotator's.")
         )
         about = self.tr("Each take gives a file with its own name.")
-        if (settings := self._ask(self.tr("Export"), about, [lane], formats, form, folder)) is not None:
+        settings = self._ask(self.tr("Export"), about, [lane], formats, form, folder)
+        if settings is not None:
             chosen, suffix = kinds[formats.currentIndex()]
             options = {
                 "format": chosen.name,
@@ -99,12 +94,13 @@ class Tasks(QObject):
             self.tr("Their labels become the patterns."),
         )
         about = self.tr("One model makes a pattern mean the same in every take. Analyse all then applies it.")
-        if (settings := self._ask(self.tr("Fit"), about, [PATTERNS, LEVEL, labelled], model)) is not None:
+        settings = self._ask(self.tr("Fit"), about, [PATTERNS, LEVEL, labelled], model)
+        if settings is not None:
             self._start(self.tr("Fitting one model"), core.fit_model, path=self._required(model), **settings)
 
     def propose(self) -> None:
-        take, lane = self._session.take, self._session.selection.lane
-        source = take and self._study.entry_of(take.file.path)
+        lane = self.selection.lane
+        source = self.session.folder.entry_of(self.session.take)
         if not source or not lane or not lane.standing():
             raise MocapError(
                 self.tr("Open a take of this folder and choose the lane whose marks are to be proposed.")
@@ -130,7 +126,8 @@ class Tasks(QObject):
         ]
         folder = PathField(self.tr("Make the pack's folder in"), self._home / "packs", "folder")
         about = self.tr("A pack holds the takes, media, offsets and labels, and no one else's lanes.")
-        if (settings := self._ask(self.tr("Make a pack"), about, parameters, folder)) is not None:
+        settings = self._ask(self.tr("Make a pack"), about, parameters, folder)
+        if settings is not None:
             name = settings.pop("annotator", "").strip()
             destination = self._required(folder) / sanitize_filename(f"{self._study.folder.name} - {name}")
             self._start(
@@ -138,9 +135,10 @@ class Tasks(QObject):
             )
 
     def collect(self) -> None:
-        start = packs if (packs := self._home / "packs").is_dir() else self._home
+        packs = self._home / "packs"
+        start = packs if packs.is_dir() else self._home
         if folder := asking.folder(
-            self._panel, self.tr("Choose a returned pack, or a folder of them"), start
+            self.window, self.tr("Choose a returned pack, or a folder of them"), start
         ):
             self._start(
                 self.tr("Collecting"), lambda study, takes, progress: core.collect(study, folder, progress)
@@ -156,44 +154,70 @@ class Tasks(QObject):
             ("marks", "segments"),
         )
         about = self.tr("How well the annotators agree on time and on label, pair by pair and overall.")
-        if (
-            settings := self._ask(self.tr("Measure agreement"), about, [self._tolerance(), kind])
-        ) is not None:
+        settings = self._ask(self.tr("Measure agreement"), about, [self._tolerance(), kind])
+        if settings is not None:
             self._start(self.tr("Measuring agreement"), core.agreement, **settings)
 
     def consensus(self) -> None:
         about = self.tr(
             "Each take gets a lane of what its annotators agree on. What you have settled is kept."
         )
-        if (settings := self._ask(self.tr("Make a consensus"), about, [self._tolerance()])) is not None:
+        settings = self._ask(self.tr("Make a consensus"), about, [self._tolerance()])
+        if settings is not None:
             self._start(self.tr("Making a consensus"), core.build_consensus, **settings)
 
     def table(self) -> None:
-        nothing, everyone = self.tr("(nothing)"), self.tr("(every annotator)")
+        from mocapsum_app.widgets.method_chooser import MethodChooser
+        from mocapsum_core.study.consensus import NAME as CONSENSUS
+
         density = self.tr("Key frames a mark"), self.tr("The same for every method.")
         parameters = [
-            Parameter("by", str, nothing, self.tr("Group by"), self.tr("A tag; all takes are pooled too.")),
-            Parameter("reference", str, everyone, self.tr("Against"), self.tr("Whose marks count.")),
+            Parameter("by", str, None, self.tr("Group by"), self.tr("A tag; all takes are pooled too.")),
+            Parameter("reference", str, None, self.tr("Against"), self.tr("Whose marks count.")),
             Parameter("keys_per_mark", float, 1.0, *density, minimum=0.1, maximum=100),
             self._tolerance(),
         ]
         names = sorted({name for entry in self._study.entries for name in entry.state.annotators})
-        offered = {"by": [nothing, *self._study.tag_names], "reference": [everyone, *names, CONSENSUS]}
+        offered = {
+            "by": Offer(self._study.tag_names, unset=self.tr("(nothing)")),
+            "reference": Offer([*names, CONSENSUS], unset=self.tr("(every annotator)")),
+        }
         about = self.tr("Each ticked method runs on every annotated take.")
         chooser = MethodChooser()
         settings = self._ask(self.tr("Make the table"), about, parameters, chooser, offered=offered)
         if settings is not None:
-            chosen = {name: value for name, value in settings.items() if value not in (nothing, everyone)}
-            self._start(self.tr("Making the table"), core.study_table, **chosen, **chooser.settings())
+            self._start(self.tr("Making the table"), core.study_table, **settings, **chooser.settings())
+
+    @property
+    def _study(self) -> "Study":
+        return self.session.folder.required()
+
+    @property
+    def _takes(self) -> list[str]:
+        """Empty for all. One selected take is only where the cursor happens to be."""
+        chosen = self.session.folder.chosen
+        return chosen if len(chosen) > 1 else []
+
+    @property
+    def _home(self) -> Path:
+        """Where results go unless the user says otherwise."""
+        return self._study.folder if is_writable(self._study.folder) else Path.home()
 
     def _tolerance(self) -> Parameter:
         about = self.tr("How far apart two marks may be; automatic is a sixth of the gap between marks.")
         return Parameter("tolerance", float, None, self.tr("Tolerance (s)"), about, minimum=0, maximum=60)
 
-    def _ask(self, title: str, about: str, *content: Any, **offered: Any) -> dict[str, Any] | None:
+    def _ask(
+        self,
+        title: str,
+        about: str,
+        parameters: Sequence[Parameter],
+        *more: QWidget,
+        offered: Mapping[str, Offer] | None = None,
+    ) -> dict[str, Any] | None:
         scope = self.tr("For the {0} selected takes.") if self._takes else self.tr("For all {0} takes.")
         count = label(scope.format(len(self._takes or self._study.entries)), "muted")
-        return ask_settings(self._panel, title, about, *content, count, **offered)
+        return ask_settings(self.window, title, about, parameters, *more, count, offered=offered)
 
     def _required(self, field: PathField) -> Path:
         if path := field.path(self._home):
@@ -201,34 +225,41 @@ class Tasks(QObject):
         raise MocapError(self.tr("Choose where the result goes."))
 
     def _start(self, title: str, work: Callable[..., Outcome | Report], **settings: Any) -> None:
-        self._session.autosave.flush()
-        study, takes = copy(self._study), self._takes
+        self._run(title, partial(work, takes=self._takes, **settings), copy(self._study), [])
+
+    def _run(
+        self, title: str, work: Callable[..., Outcome | Report], study: "Study", may_go: list[Path]
+    ) -> None:
+        """`may_go` are the files that the user has agreed to replace."""
+        self.session.autosave.flush()
 
         def run(progress: Progress) -> Outcome | Report:
             study.refresh()
-            return work(study, takes=takes, progress=progress, **settings)
+            if may_go:
+                return work(study, progress=progress, force=may_go)
+            return work(study, progress=progress)
 
         def replace_if_agreed(paths: Sequence[Path]) -> bool:
             """Ask, and start again with leave to replace these files too."""
-            if agreed := may_replace(self._panel, paths):
-                self._start(title, work, **settings | {"force": [*settings.get("force", ()), *paths]})
+            if agreed := may_replace(self.window, paths):
+                self._run(title, work, study, [*may_go, *paths])
             return agreed
 
         def done(result: Outcome | Report) -> None:
             in_the_way = result.in_the_way if isinstance(result, Outcome) else []
             if not (in_the_way and replace_if_agreed(in_the_way)):
-                self._show(result)
+                self._show(result, study)
 
         def failed(error: MocapError) -> None:
             if not isinstance(error, InTheWay):
                 raise error
             replace_if_agreed(error.paths)
 
-        self._session.jobs.start(title, run, done, key=JOB, failed=failed, for_take=False)
+        self.session.jobs.start(title, run, done, key=TASK_JOB, failed=failed, for_take=False)
 
-    def _show(self, result: Outcome | Report) -> None:
-        self._session.autosave.flush()
+    def _show(self, result: Outcome | Report, study: "Study") -> None:
+        self.session.autosave.flush()
         if isinstance(result, Report):
-            show_report(self._panel, result, self._home)
+            show_report(self.window, result, self._home)
         else:
-            show_outcome(self._panel, result, self._study.input_files, self._home)
+            show_outcome(self.window, result, study.input_files, self._home)

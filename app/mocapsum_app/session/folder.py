@@ -1,0 +1,35 @@
+"""The folder of takes that is open, if one is, and the takes selected in it."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.takes import OpenTake
+
+if TYPE_CHECKING:
+    from mocapsum_core.study.entry import Entry
+    from mocapsum_core.study.folder import Study
+
+
+class OpenFolder(QObject):
+    changed = Signal()
+    """Its takes, their tags or their states."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.study: Study | None = None
+        self.chosen: list[str] = []
+        """The names of the selected takes."""
+
+    @property
+    def is_blind(self) -> bool:
+        return self.study is not None and any(entry.state.blind for entry in self.study.entries)
+
+    def required(self) -> "Study":
+        if self.study is None:
+            raise MocapError(self.tr("Open a folder of takes first."))
+        return self.study
+
+    def entry_of(self, take: OpenTake | None) -> "Entry | None":
+        return self.study.entry_of(take.file.path) if self.study and take else None
