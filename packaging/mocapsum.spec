@@ -23,7 +23,8 @@ analysis = Analysis(
         "av", "dask", "distributed", "hypothesis", "IPython", "mypy", "pytest", "tkinter",
         "PySide6.QtQml", "PySide6.QtQuick", "PySide6.QtTest",
     ],
-    hooksconfig={"matplotlib": {"backends": ["Agg", "SVG", "PDF"]}},
+    # Only matplotlib's fonts are used. PyOpenGL and PDFium have hooks that find their parts.
+    hooksconfig={"matplotlib": {"backends": ["Agg"]}},
 )
 # torch ships its own test programs, some 130 MB of them.
 for contents in (analysis.binaries, analysis.datas):

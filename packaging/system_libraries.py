@@ -1,4 +1,4 @@
-"""What Qt and the tests need from a Linux system, and installing it on Debian and Ubuntu."""
+"""What Qt, PyOpenGL and the tests need from a Linux system, and installing it on Debian and Ubuntu."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ import sys
 from pathlib import Path
 
 LIBRARIES = {
+    # PyOpenGL loads these two by name, for GLX and for EGL.
     "libGL.so.1": "libgl1",
     "libEGL.so.1": "libegl1",
     "libGLX_mesa.so.0": "libglx-mesa0 libgl1-mesa-dri",

@@ -1,7 +1,9 @@
 """The dancers at the playhead."""
 
+from contextlib import suppress
+
 import numpy as np
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, QTimer
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QResizeEvent
 
 from mocapsum_app import theme
@@ -14,6 +16,7 @@ from mocapsum_app.views.viewer.solids import Scene
 from mocapsum_core.figures.mannequin import uncaptured
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress
 
 ONION_LAYERS = ((-0.4, 0.12), (0.4, 0.12), (-0.2, 0.24), (0.2, 0.24))
 """Seconds from the playhead, and opacity."""
@@ -22,6 +25,12 @@ COMPARED_OPACITY = 0.42
 
 def _model_of(recording: Recording | None) -> SceneModel | None:
     return SceneModel(recording) if recording is not None and recording.kind == "points" else None
+
+
+def _import_opengl(progress: Progress) -> None:
+    # Where that fails, the view says what to do in place of its first picture.
+    with suppress(ImportError):
+        import OpenGL.GL  # noqa: F401
 
 
 class FigureView(OrbitView):
@@ -39,6 +48,20 @@ class FigureView(OrbitView):
         session.playback.moved.connect(self.redraw)
         session.cleaning.changed.connect(self._use_cleaned)
         session.overlays.poses_changed.connect(self._show_overlay)
+
+    def warm_up(self) -> None:
+        """Get OpenGL ready once the window is up, so that it holds up neither that nor the first picture."""
+
+        def start() -> None:
+            self._session.jobs.start(
+                self.tr("Preparing the viewer"),
+                _import_opengl,
+                lambda _: self.compile_shaders(),
+                for_take=False,
+                quiet=True,
+            )
+
+        QTimer.singleShot(0, self, start)
 
     def prepare(self, recording: Recording) -> None:
         """Work out the figures of a take that is about to open. Safe on a job's thread."""

@@ -73,8 +73,8 @@ class OrbitView(QWidget):
         self._image = None
         self.update()
 
-    def warm_up(self) -> None:
-        """Have the driver compile its shaders now, which would otherwise stall the first picture."""
+    def compile_shaders(self) -> None:
+        """Some drivers finish compiling only when they first draw."""
         one = np.ones((1, COLUMNS), np.float32)
         self._render(Scene(one, one), QSize(64, 64))
 
