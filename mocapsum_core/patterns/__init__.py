@@ -1,1 +1,8 @@
-"""Motion patterns: a two-level hierarchical HMM, how its structure is built, and its use on new takes."""
+"""Motion patterns: a two-level hierarchical hidden Markov model (HHMM), learned from takes.
+
+`discovery` is the way in. It reads takes into the channels of a `layout`. A structure step proposes the
+patterns: `recurrence` by default, `paper` for the published one, or the user's `labels`. `training` then
+learns the `hhmm`, which gives a `model` to save, a `result` for each take and a `structure` to draw.
+
+Only `catalog` is light to import: the rest loads scikit-learn and hmmlearn.
+"""

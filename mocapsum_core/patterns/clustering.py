@@ -1,9 +1,44 @@
-"""Groups of samples: finding them, cutting a tree into them, and numbering them."""
+"""What the structure steps share: k-means, and trees from agglomerative clustering."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
+from scipy.cluster.hierarchy import linkage
+from scipy.spatial.distance import pdist
+from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning
 
-from mocapsum_core.features.algebra import squared_distances
 from mocapsum_core.util.arrays import Array
+
+FITTED_A_CLUSTER = 100  # samples
+
+
+@dataclass(frozen=True, eq=False)
+class ClusterTree:
+    """Ever coarser groupings of the takes' samples."""
+
+    leaves: tuple[Array, ...]
+    """For each take, the leaf of each sample."""
+    merges: Array
+    """A scipy linkage of the leaves."""
+    count: int
+    """How many patterns the method would choose."""
+
+    @property
+    def leaf_count(self) -> int:
+        return len(self.merges) + 1
+
+    def patterns(self, count: int) -> list[Array]:
+        """For each take, the pattern of each sample."""
+        groups = cut_tree(self.merges, count)
+        return [groups[leaves] for leaves in self.leaves]
+
+
+def split_like(values: Array, per_take: Sequence[Array]) -> list[Array]:
+    """The inverse of `np.concatenate(per_take)`."""
+    return np.split(values, np.cumsum([len(each) for each in per_take])[:-1])
 
 
 def by_first_appearance(labels: Array) -> Array:
@@ -12,33 +47,33 @@ def by_first_appearance(labels: Array) -> Array:
     return np.asarray(np.argsort(np.argsort(firsts))[inverse])
 
 
-def k_means(samples: Array, count: int, random: np.random.Generator) -> tuple[Array, float]:
-    """Each sample's cluster, none of them empty, and the mean squared error. Fitted on a capped sample.
+def cluster_means(samples: Array, clusters: Array) -> Array:
+    """The mean of each of the clusters 0, 1, 2, ..."""
+    return np.stack([samples[clusters == cluster].mean(0) for cluster in range(clusters.max() + 1)])
 
-    scikit-learn's takes a second to import, and scipy's start is cubic in the count.
-    """
-    from scipy.cluster.vq import vq
 
-    fitted = samples[np.sort(random.permutation(len(samples))[: max(600, 30 * count)])]
-    centres = fitted[[random.integers(len(fitted))]]
-    nearest = squared_distances(centres, fitted)[0]
-    while len(centres) < count and nearest.sum() > 0:
-        tried = random.choice(len(fitted), 4, p=nearest / nearest.sum())
-        left = np.minimum(nearest, squared_distances(fitted[tried], fitted))
-        best = left.sum(1).argmin()
-        centres, nearest = np.vstack([centres, fitted[tried[best]]]), left[best]
-    for _ in range(10):
-        members = np.equal.outer(np.arange(len(centres)), vq(fitted, centres, check_finite=False)[0])
-        members = members[members.any(1)]
-        centres = members @ fitted / members.sum(1, keepdims=True)
-    clusters, errors = vq(samples, centres, check_finite=False)
-    return by_first_appearance(clusters), float((errors**2).mean())
+def k_means(samples: Array, count: int, seed: int) -> tuple[Array, float]:
+    """Each sample's cluster, and the mean squared error. Few distinct samples give fewer clusters."""
+    fitted = np.random.default_rng(seed).permutation(len(samples))[: FITTED_A_CLUSTER * count]
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        model = KMeans(min(count, len(fitted)), random_state=seed).fit(samples[fitted])
+    return by_first_appearance(model.predict(samples)), model.inertia_ / len(fitted)
+
+
+def average_linkage(distances: Array) -> Array:
+    """A scipy linkage from condensed distances, of which a single leaf has none."""
+    return np.asarray(linkage(distances, "average")) if len(distances) else np.zeros((0, 4))
+
+
+def nested_linkage(distances: Array, *groupings: Array) -> Array:
+    """Average linkage of distances from 0 to 1, which completes the groupings' groups before joining them."""
+    return average_linkage(distances + sum(pdist(groups[:, None], "hamming") for groups in groupings))
 
 
 def cut_tree(merges: Array, count: int) -> Array:
-    """Each leaf's group when a scipy linkage is cut into exactly `count` groups."""
+    """Each leaf's group when a linkage is cut into exactly `count`; scipy's can give fewer if heights tie."""
     leaves = len(merges) + 1
     top = np.arange(2 * leaves - 1)
-    for step in range(leaves - count - 1, -1, -1):
+    for step in reversed(range(leaves - count)):
         top[merges[step, :2].astype(np.intp)] = top[leaves + step]
     return by_first_appearance(top[:leaves])

@@ -6,11 +6,13 @@ from typing import cast
 import numpy as np
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.features.sampling import Sampling
+from mocapsum_core.features.sampling import RATE, Sampling
 from mocapsum_core.patterns.catalog import MOST_PATTERNS
-from mocapsum_core.patterns.hhmm import FREE
+from mocapsum_core.patterns.hhmm.initialisation import FREE
 from mocapsum_core.project.model import Segment
-from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.arrays import Array, stretches
+
+LONGEST_STEP_SECONDS = 1.2
 
 Labels = Sequence[Segment] | Sequence[Sequence[Segment]]
 
@@ -38,7 +40,7 @@ def label_rows(labels: Labels, samplings: Sequence[Sampling]) -> tuple[tuple[str
             if segment.label:
                 rows[start:stop] = numbers.setdefault(segment.label, len(numbers))
         given.append(rows)
-    used = np.setdiff1d(np.concatenate([np.unique(rows) for rows in given]), [FREE])
+    used = _used(given)
     if not len(used):
         raise MocapError("No labelled segment lies in the take, so there is nothing to learn from.")
     if len(used) > MOST_PATTERNS:
@@ -46,19 +48,29 @@ def label_rows(labels: Labels, samplings: Sequence[Sampling]) -> tuple[tuple[str
             f"There are {len(used)} different labels, and at most {MOST_PATTERNS} can be learned."
         )
     names = list(numbers)
-    return tuple(names[number] for number in used), [
-        np.where(rows == FREE, FREE, np.searchsorted(used, rows)) for rows in given
-    ]
+    renumbered = [np.where(rows == FREE, FREE, np.searchsorted(used, rows)) for rows in given]
+    return tuple(names[number] for number in used), renumbered
 
 
 def label_samples(given: Sequence[Array], samplings: Sequence[Sampling]) -> list[Array]:
     """Each sample's pattern, or `FREE`. A label too brief to fall on any sample takes the nearest."""
     known = [each.at_samples(rows) for rows, each in zip(given, samplings, strict=True)]
     for rows, own, sampling in zip(given, known, samplings, strict=True):
-        for pattern in np.setdiff1d(rows, np.concatenate([[FREE], *known])):
+        for pattern in np.setdiff1d(_used([rows]), _used(known)):
             own[sampling.sample_of_each_row()[rows == pattern]] = pattern
-    if len(
-        np.setdiff1d(np.concatenate([np.unique(rows) for rows in given]), np.concatenate([[FREE], *known]))
-    ):
+    if len(_used(known)) < len(_used(given)):
         raise MocapError("Some labels last under a thirtieth of a second, which is too brief to learn from.")
     return known
+
+
+def are_steps(known: Sequence[Array]) -> bool:
+    """Whether the labelled stretches of these samples are usually as brief as steps."""
+    lengths = []
+    for patterns in known:
+        starts, stops = stretches(patterns)
+        lengths.append((stops - starts)[patterns[starts] != FREE])
+    return bool(np.median(np.concatenate(lengths)) < LONGEST_STEP_SECONDS * RATE)
+
+
+def _used(patterns: Sequence[Array]) -> Array:
+    return np.setdiff1d(np.concatenate(patterns), [FREE])

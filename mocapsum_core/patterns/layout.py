@@ -17,6 +17,7 @@ MOST_MISSING = 0.25
 MOST_MEMBERS = 600
 TRAVEL_WEIGHTS = (1.2, 0.4, 0.4, 0.12)  # beside the coordinates of a body with the usual number of points
 USUAL_POINTS = 27
+MOTIONLESS = 0.01  # of the body's size, or of a silhouette's contrast
 NAMES_SHOWN = 12
 KIND_WORDS = {"points": "3D points", "features": "feature channels", "images": "silhouettes"}
 
@@ -26,7 +27,7 @@ Roster = tuple[tuple[str, tuple[str, ...]], ...]
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class ChannelLayout:
     """The channels of a model: each dancer's members, then that dancer's travel."""
 
     kind: Kind
@@ -51,10 +52,18 @@ class Layout:
             return np.asarray(weights / (np.linalg.norm(weights * spreads) or weights.max()))
         if self.kind == "images":
             return np.ones(len(spreads))
-        counts = [len(members) for _, members in self.roster]
-        return np.concatenate(
-            [np.r_[np.full(3 * count, np.sqrt(USUAL_POINTS / count)), TRAVEL_WEIGHTS] for count in counts]
-        )
+        weights = []
+        for _, members in self.roster:
+            weights += [np.sqrt(USUAL_POINTS / len(members))] * (3 * len(members))
+            weights += TRAVEL_WEIGHTS
+        return np.array(weights)
+
+    @property
+    def is_motionless(self) -> bool:
+        spreads = np.sqrt(np.diagonal(self.covariance))
+        if self.kind == "features":  # of unknown scale, so only rounding can be told from motion
+            return bool((spreads <= 1e-6 * np.abs(self.mean)).all())
+        return bool(spreads.max() < MOTIONLESS)
 
     def views(self, values: Array) -> list[Array]:
         """(samples, channels), and for silhouettes their mirror image too: the camera's side is arbitrary."""
@@ -69,7 +78,8 @@ class Layout:
             notes.append(f"{take.name} has more dancers than the model; only {used} counted.")
         if missing := _missing(self.roster, pairs):
             notes.append(f"{take.name} lacks {_listed(missing)}, which had to be estimated.")
-        blocks, first = [], 0
+        blocks = []
+        first = 0
         for part, places in pairs:
             channels = slice(first, first + len(places) * part.values.shape[2] + part.travel.shape[1])
             blocks.append(_completed(part, places, self.mean[channels], self.covariance[channels, channels]))
@@ -77,10 +87,14 @@ class Layout:
         return np.hstack(blocks), notes
 
 
-def common_layout(takes: Sequence[Recording], parts: Sequence[Sequence[Part]]) -> tuple[Layout, list[Array]]:
+def common_layout(
+    takes: Sequence[Recording], parts: Sequence[Sequence[Part]]
+) -> tuple[ChannelLayout, list[Array]]:
     """The members of the first take that all the others have too, and each take's (samples, channels)."""
-    kind, roster = takes[0].kind, tuple((part.name, part.members) for part in parts[0])
-    if (count := sum(len(members) for _, members in roster)) > MOST_MEMBERS:
+    kind = takes[0].kind
+    roster = tuple((part.name, part.members) for part in parts[0])
+    count = sum(len(members) for _, members in roster)
+    if count > MOST_MEMBERS:
         raise MocapError(f"{takes[0].name} has {count} {kind}, and the limit for patterns is {MOST_MEMBERS}.")
     paired = [_paired(kind, roster, take, own) for take, own in zip(takes, parts, strict=True)]
     shared = [np.all([pairs[dancer][1] >= 0 for pairs in paired], 0) for dancer in range(len(roster))]
@@ -95,7 +109,7 @@ def common_layout(takes: Sequence[Recording], parts: Sequence[Sequence[Part]]) -
         for (name, members), kept in zip(roster, shared, strict=True)
     )
     sample = np.concatenate([each[even_sample(len(each), 6000)] for each in values], dtype=float)
-    return Layout(kind, roster, sample.mean(0), np.atleast_2d(np.cov(sample.T, bias=True))), values
+    return ChannelLayout(kind, roster, sample.mean(0), np.atleast_2d(np.cov(sample.T, bias=True))), values
 
 
 def _keys(members: Sequence[str]) -> list[tuple[str, int]]:
@@ -130,10 +144,12 @@ def _paired(kind: str, roster: Roster, take: Recording, parts: Sequence[Part]) -
     for name, members in roster:
         part = named.get(name)
         if part is None:
-            part = spare.pop(int(np.argmax([(_places(members, other) >= 0).sum() for other in spare])))
+            in_common = [(_places(members, other) >= 0).sum() for other in spare]
+            part = spare.pop(int(np.argmax(in_common)))
         pairs.append((part, _places(members, part)))
     if any((places < 0).mean() > MOST_MISSING for _, places in pairs):
-        missing, total = _missing(roster, pairs), sum(len(members) for _, members in roster)
+        missing = _missing(roster, pairs)
+        total = sum(len(members) for _, members in roster)
         raise MocapError(
             f"{take.name} lacks {len(missing)} of the model's {total} {kind}: {_listed(missing)}."
         )
@@ -155,7 +171,8 @@ def _listed(names: Sequence[str]) -> str:
 
 def _picked(part: Part, places: Array) -> Array:
     """(samples, channels) of these members, and the travel. Points are centred on their own mean."""
-    values, travel = part.values.take(places, 1), part.travel.copy()
+    values = part.values.take(places, 1)
+    travel = part.travel.copy()
     if travel.size:
         centre = np.full(len(places), 1 / len(places), values.dtype) @ values
         values -= centre[:, None]
@@ -164,13 +181,14 @@ def _picked(part: Part, places: Array) -> Array:
 
 
 def _completed(part: Part, places: Array, mean: Array, covariance: Array) -> Array:
-    """The most likely whole, given the members that are there."""
+    """Conditional-mean imputation: the most likely whole, given the members that are there."""
     there = places >= 0
     seen = _picked(part, places[there])
     if there.all():
         return seen
     # What picking does to the model's own channels is linear; find its matrix by picking from the identity.
-    basis, cut = np.eye(len(mean)), len(mean) - part.travel.shape[1]
+    basis = np.eye(len(mean))
+    cut = len(mean) - part.travel.shape[1]
     whole = Part("", (), basis[:, :cut].reshape(len(basis), len(places), -1), basis[:, cut:])
     picking = _picked(whole, np.flatnonzero(there))
     joint = picking.T @ covariance

@@ -1,7 +1,7 @@
 """A learned model, and its file: an `.npz` of plain arrays with a JSON header. Loading runs no code."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,14 +10,15 @@ import msgspec
 import numpy as np
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.patterns.descriptor import Descriptor
-from mocapsum_core.patterns.hhmm import HHMM, Gaussians
-from mocapsum_core.patterns.isomap import Embedding
-from mocapsum_core.patterns.layout import Kind, Layout, Roster
-from mocapsum_core.patterns.per_take import encode_each
+from mocapsum_core.patterns.hhmm.estimator import in_best_view, viterbi
+from mocapsum_core.patterns.hhmm.parameters import Gaussians, HHMMParameters
+from mocapsum_core.patterns.layout import ChannelLayout, Kind, Roster
+from mocapsum_core.patterns.paper.isomap import IsomapEncoder
+from mocapsum_core.patterns.recurrence.descriptor import Descriptor
 from mocapsum_core.project.model import Provenance
 from mocapsum_core.util.archives import holds_array, read_arrays, write_arrays
 from mocapsum_core.util.arrays import Array, even_sample
+from mocapsum_core.util.format_versions import checked_version
 from mocapsum_core.util.outputs import Output
 from mocapsum_core.util.progress import Progress, in_turn, portion, portions, silent
 
@@ -25,68 +26,96 @@ FORMAT_VERSION = 1
 HEADER = "mocapsum_model"
 LARGEST_BYTES = 200_000_000
 ADAPTATIONS = 2
-EXCERPTS, EXCERPT_SAMPLES = 30, 600  # ten minutes in all
-UNMOVED_SAMPLES = 60  # a brief take says little about its performer
-MIRROR_COST = 0.5  # nats a sample, so that labels which differ only in their side stay apart
+ADAPTATION_PRIOR = 60  # samples without an offset; a brief take says little about its performer
+EXCERPTS = 30
+EXCERPT_SAMPLES = 600  # ten minutes in all
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class PatternModel:
+    """A learned hierarchical HMM, which `classify` applies to other takes.
+
+    It comes from `discover(take).model` or from `load_model`.
+
+    Attributes
+    ----------
+    labels : tuple of str
+        One for each pattern.
+    layout : ChannelLayout
+        The points or features that it was learned on.
+    encoder : Descriptor or IsomapEncoder
+        Turns the layout's channels, at 30 samples a second, into what the sub-states emit.
+    hhmm : HHMMParameters
+        The sub-states' Gaussians, and the expected counts of their transitions.
+    switch_cost : float
+        Nats added to a change of pattern, since neighbouring samples repeat one another's evidence.
+    provenance : Provenance
+        The method and its settings.
+    """
+
     labels: tuple[str, ...]
-    """One for each pattern."""
-    layout: Layout
-    encoder: Descriptor | Embedding
-    """Turns the layout's channels into what the sub-states emit."""
-    hhmm: HHMM
+    layout: ChannelLayout
+    encoder: Descriptor | IsomapEncoder
+    hhmm: HHMMParameters
     switch_cost: float
-    """Nats added to a change of pattern, since neighbouring samples repeat one another's evidence."""
     provenance: Provenance
+
+    def __repr__(self) -> str:
+        sizes = f"patterns={len(self.labels)}, substates={len(self.hhmm.owner)}"
+        return f"PatternModel(method={self.provenance.method!r}, kind={self.layout.kind!r}, {sizes})"
 
     @property
     def substate_labels(self) -> tuple[str, ...]:
         """A1, A2, ... for lettered patterns, and walk.1, walk.2, ... for named ones."""
-        owner = self.hhmm.owner
-        stems = [
-            name if name.isupper() and name.isalpha() and len(name) < 3 else f"{name}."
-            for name in self.labels
-        ]
-        return tuple(f"{stems[own]}{(owner[: state + 1] == own).sum()}" for state, own in enumerate(owner))
+        names = []
+        for state, pattern in enumerate(self.hhmm.owner):
+            label = self.labels[pattern]
+            is_lettered = label.isupper() and label.isalpha() and len(label) < 3
+            number = (self.hhmm.owner[: state + 1] == pattern).sum()
+            names.append(f"{label}{number}" if is_lettered else f"{label}.{number}")
+        return tuple(names)
 
-    def label(self, values: Array, progress: Progress = silent) -> tuple[Array, Array]:
-        """What a new take's (samples, channels) emit, and each sample's sub-state.
+    def decode(self, values: Array, progress: Progress = silent) -> tuple[Array, Array]:
+        """What a new take's (samples, channels) emit, as (samples, D), and each sample's sub-state."""
+        if isinstance(self.encoder, IsomapEncoder):
+            samples = self.encoder.encode(values, portion(progress, 0, 0.5))
+            return samples, viterbi(self.hhmm, [samples], None, self.switch_cost, portion(progress, 0.5, 1))
+        encoding = in_turn(self.layout.views(values), portion(progress, 0, 0.2))
+        views = np.stack([self.encoder.encode(view, stage) for view, stage in encoding])
+        offset = self._performer_offset(views[:, _excerpts(len(values))], portion(progress, 0.2, 0.6))
+        adapted = views - offset
+        path = viterbi(self.hhmm, adapted, None, self.switch_cost, portion(progress, 0.6, 1))
+        return in_best_view(self.hhmm, adapted, path) + offset, path
 
-        Another person holds themselves differently throughout, so the default method measures that
-        offset from a first labelling, takes it away and labels again.
-        """
-        published = isinstance(self.encoder, Embedding)
-        views = [values] if published else self.layout.views(values)
-        samples = encode_each(self.encoder.encode, views, portion(progress, 0, 0.2))
-        offset = np.zeros(samples[0].shape[1])
-        rows = _excerpts(len(values))
-        excerpts, rounds = [each[rows] for each in samples], 0 if published else ADAPTATIONS
-        adapted = 1 - 0.8 * len(values) / (len(values) + rounds * len(rows))
-        for part in portions(portion(progress, 0.2, adapted), rounds):
-            seen, path = self._decoded(excerpts, offset, part)
-            offset = (seen - self.hhmm.gaussians.means[path]).sum(0) / (len(path) + UNMOVED_SAMPLES)
-        return self._decoded(samples, offset, portion(progress, adapted, 1))
-
-    def _decoded(self, views: Sequence[Array], offset: Array, progress: Progress) -> tuple[Array, Array]:
-        """Each sample in the view that fits its sub-state best, and that sub-state."""
-        scoring = in_turn(views, portion(progress, 0, 0.5))
-        emissions = [self.hhmm.log_emissions(each - offset, None, stage) for each, stage in scoring]
-        best = emissions[0] if len(views) == 1 else np.maximum(emissions[0], emissions[1] - MIRROR_COST)
-        path = self.hhmm.best_path(best, self.switch_cost, portion(progress, 0.5, 1))
-        chosen = np.arange(len(path)), path
-        return np.where((best[chosen] == emissions[0][chosen])[:, None], views[0], views[-1]), path
+    def _performer_offset(self, views: Array, progress: Progress) -> Array:
+        """(D,) bias adaptation, as for a new speaker: another person holds themselves differently."""
+        offset = np.zeros(views.shape[2])
+        for stage in portions(progress, ADAPTATIONS):
+            adapted = views - offset
+            path = viterbi(self.hhmm, adapted, None, self.switch_cost, stage)
+            residuals = in_best_view(self.hhmm, adapted, path) + offset - self.hhmm.gaussians.means[path]
+            offset = residuals.sum(0) / (len(path) + ADAPTATION_PRIOR)
+        return offset
 
     def save(self, path: str | os.PathLike[str], inputs: Iterable[Path] = (), *, force: bool = False) -> None:
-        """Write an `.npz`, never over one of `inputs`. Replacing more than an earlier save needs `force`."""
+        """Write the model as an `.npz` of plain arrays, which `load_model` reads.
+
+        Parameters
+        ----------
+        path : path
+            The file to write.
+        inputs : iterable of Path
+            Files that must never be replaced.
+        force : bool
+            Replace an existing file even if it is no earlier model.
+        """
         Output(Path(path), "pattern model", inputs=tuple(inputs), force=force).write_with(self.write)
 
     def write(self, scratch: Path) -> None:
         """Fill the scratch file of an `Output`."""
-        hhmm, layout = self.hhmm, self.layout
-        header = _Header(
+        hhmm = self.hhmm
+        layout = self.layout
+        header = _ModelHeader(
             FORMAT_VERSION,
             self.labels,
             layout.kind,
@@ -115,11 +144,8 @@ def _excerpts(length: int) -> Array:
     return np.flatnonzero(np.isin(pieces, even_sample(pieces[-1] + 1, EXCERPTS)))
 
 
-class _Version(msgspec.Struct):
+class _ModelHeader(msgspec.Struct):
     format_version: int
-
-
-class _Header(_Version):
     labels: Annotated[tuple[str, ...], msgspec.Meta(min_length=1)]
     kind: Kind
     roster: Roster
@@ -129,16 +155,30 @@ class _Header(_Version):
 
 
 def load_model(path: str | os.PathLike[str]) -> PatternModel:
-    """Read and check a saved model. Raises `MocapError`."""
+    """Read a saved pattern model. Every array is checked, and no code is run.
+
+    Parameters
+    ----------
+    path : path
+        A file from `PatternModel.save` or from `mocapsum discover --save-model`.
+
+    Returns
+    -------
+    PatternModel
+
+    Raises
+    ------
+    MocapError
+        If the file is no model, is damaged, or was saved by a newer mocapsum.
+    """
     path = Path(path)
     try:
         if not holds_array(path, HEADER):
             raise MocapError(f"{path.name} is not a pattern model; `discover --save-model` writes one.")
         arrays = read_arrays(path, LARGEST_BYTES)
         text = arrays.pop(HEADER).tobytes()
-        if msgspec.json.decode(text, type=_Version).format_version > FORMAT_VERSION:
-            raise MocapError(f"{path.name} was saved by a newer mocapsum: update to open it.")
-        return _assembled(msgspec.json.decode(text, type=_Header), arrays)
+        checked_version(text, FORMAT_VERSION, path.name)
+        return _assembled(msgspec.json.decode(text, type=_ModelHeader), arrays)
     except OSError as error:
         raise MocapError(f"Cannot read the model {path}: {error.strerror or error}.") from error
     except KeyError as error:
@@ -152,15 +192,16 @@ def _require(holds: object, what: str) -> None:
         raise ValueError(f"something is wrong with {what}")
 
 
-def _assembled(header: _Header, arrays: Mapping[str, Array]) -> PatternModel:
+def _assembled(header: _ModelHeader, arrays: Mapping[str, Array]) -> PatternModel:
     for name, values in arrays.items():
         _require(values.dtype.kind in "fiu" and np.isfinite(values).all(), name)
-    layout = Layout(header.kind, header.roster, arrays["channel_mean"], arrays["channel_covariance"])
+    layout = ChannelLayout(header.kind, header.roster, arrays["channel_mean"], arrays["channel_covariance"])
     _require(header.roster and all(members for _, members in header.roster), "its points")
-    kind = Embedding if header.provenance.method == "isomap" else Descriptor
+    kind = IsomapEncoder if header.provenance.method == "isomap" else Descriptor
     stored: dict[str, Any] = {field.name: arrays[f"encoder_{field.name}"][()] for field in fields(kind)}
     encoder = kind(**stored)
-    channels, states = layout.channel_count, arrays["owner"].size
+    channels = layout.channel_count
+    states = arrays["owner"].size
     try:
         dimensions = encoder.encode(np.zeros((2, channels), np.float32)).shape[1]
     except (ValueError, IndexError, TypeError) as error:
@@ -177,11 +218,10 @@ def _assembled(header: _Header, arrays: Mapping[str, Array]) -> PatternModel:
     for name, shape in shapes.items():
         _require(arrays[name].shape == shape, name)
     owner = arrays["owner"]
-    _require(
-        owner.dtype.kind == "i" and np.unique(owner).tolist() == list(range(len(header.labels))), "owner"
-    )
+    _require(owner.dtype.kind == "i", "owner")
+    _require(np.unique(owner).tolist() == list(range(len(header.labels))), "owner")
     _require(arrays["first"].min() >= 0 and arrays["moves"].min() >= 0, "its counts")
-    np.linalg.cholesky(arrays["covariances"])
+    np.linalg.cholesky(arrays["covariances"])  # raises unless they are positive definite
     gaussians = Gaussians(arrays["means"], arrays["covariances"])
-    hhmm = HHMM(owner, arrays["first"], arrays["moves"], gaussians, header.flat)
+    hhmm = HHMMParameters(owner, arrays["first"], arrays["moves"], gaussians, header.flat)
     return PatternModel(header.labels, layout, encoder, hhmm, header.switch_cost, header.provenance)

@@ -8,23 +8,51 @@ from msgspec import structs
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.patterns.catalog import METHODS, MOST_PATTERNS
-from mocapsum_core.patterns.describing import describe
-from mocapsum_core.patterns.fit import Fit
-from mocapsum_core.patterns.hhmm import FREE
+from mocapsum_core.patterns.fit import Fit, ObservedTake
+from mocapsum_core.patterns.hhmm.initialisation import FREE
 from mocapsum_core.patterns.model import PatternModel
-from mocapsum_core.patterns.structure import Structure
+from mocapsum_core.patterns.structure import Structure, describe
 from mocapsum_core.project.model import Lane, Provenance, Segment
 from mocapsum_core.util.arrays import Array, nearest_true, stretches
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Patterns:
-    """Segments cover the analysed range, except where nobody was captured. Sub-states nest inside them."""
+    """The patterns of one take, as `discover` or `classify` found them.
+
+    Attributes
+    ----------
+    segments : list of Segment
+        In rows of the take, in order. They cover the analysed range, except where nobody was captured.
+    substates : list of Segment
+        The lower level, nested inside `segments`.
+    model : PatternModel
+        To save, or to classify other takes with.
+    structure : Structure
+        The patterns, sub-states, transitions, dendrogram and Isomap trajectory, for drawing.
+    per_take : tuple of Patterns
+        The result for each of the takes that were fitted together; this one is among them.
+    pattern_count, max_patterns : int
+        How many patterns there are, and the most that `regrouped` can give.
+    provenance : Provenance
+        The method, its settings and the take's hash.
+    warnings : tuple of str
+        What the user should know, in sentences.
+    """
 
     _found: Fit
     _fit: Fit
     """`_found`, or a regrouping of it."""
     _number: int = 0
+
+    def __repr__(self) -> str:
+        name = self._take.sampling.take.name
+        sizes = f"patterns={self.pattern_count}, segments={len(self.segments)}"
+        return f"Patterns(take={name!r}, method={self.model.provenance.method!r}, {sizes})"
+
+    @property
+    def _take(self) -> ObservedTake:
+        return self._fit.takes[self._number]
 
     @property
     def model(self) -> PatternModel:
@@ -32,12 +60,11 @@ class Patterns:
 
     @property
     def provenance(self) -> Provenance:
-        take = self._fit.takes[self._number].sampling.take
-        return structs.replace(self.model.provenance, take_hash=take.content_hash)
+        return structs.replace(self.model.provenance, take_hash=self._take.sampling.take.content_hash)
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        return self._fit.takes[self._number].warnings
+        return self._take.warnings
 
     @property
     def pattern_count(self) -> int:
@@ -45,12 +72,11 @@ class Patterns:
 
     @property
     def max_patterns(self) -> int:
-        """The most that `regrouped` can give. Named patterns can be merged, but not divided."""
-        return max(min(self._found.grouping.leaf_count, MOST_PATTERNS), len(self._found.model.labels))
+        """Named patterns can be merged, but not divided."""
+        return max(min(self._found.labelling.tree.leaf_count, MOST_PATTERNS), len(self._found.model.labels))
 
     @cached_property
     def per_take(self) -> tuple["Patterns", ...]:
-        """The result for each of the takes that were fitted together; this one is among them."""
         return tuple(
             self if number == self._number else Patterns(self._found, self._fit, number)
             for number in range(len(self._fit.takes))
@@ -70,15 +96,25 @@ class Patterns:
         return describe(self._fit, self._found, self._number, self._states)
 
     def regrouped(self, count: int) -> "Patterns":
-        """The same takes in `count` patterns, at once. The original count gives the original result."""
+        """The same takes in more or fewer patterns, at once.
+
+        Parameters
+        ----------
+        count : int
+            From 1 to `max_patterns`. The original count gives the original result.
+
+        Returns
+        -------
+        Patterns
+        """
         if not 1 <= count <= self.max_patterns:
             raise MocapError(f"These patterns can be regrouped into 1 to {self.max_patterns}, not {count}.")
         found = self._found
-        return Patterns(
-            found, found if count == len(found.model.labels) else found.regrouped(count), self._number
-        )
+        fit = found if count == len(found.model.labels) else found.regrouped(count)
+        return Patterns(found, fit, self._number)
 
     def to_lane(self, name: str | None = None) -> Lane:
+        """The segments and sub-states as a computed lane, named after the method unless `name` is given."""
         provenance = self.provenance
         title = METHODS[provenance.method].title
         if provenance.parameters.get("level") == "steps":
@@ -95,28 +131,27 @@ class Patterns:
     @cached_property
     def _states(self) -> Array:
         """The sub-state of each sampled row. A user's labels keep their exact edges, which samples blur."""
-        take, owner = self._fit.takes[self._number], self.model.hhmm.owner
-        states: Array = self._fit.paths[self._number][take.sampling.sample_of_each_row()]
-        if take.given is not None and self.model.provenance.parameters.get("variant") != "random-start":
-            found = owner[states]
-            for pattern in np.unique(take.given[(take.given != FREE) & (take.given != found)]):
-                own = (
-                    states[nearest_true(found == pattern)]
-                    if pattern in found
-                    else (owner == pattern).argmax()
-                )
-                states = np.where((take.given == pattern) & (found != pattern), own, states)
+        given = self._take.given
+        owner = self.model.hhmm.owner
+        states: Array = self._fit.labelling.paths[self._number][self._take.sampling.sample_of_each_row()]
+        if given is None or self.model.provenance.parameters.get("variant") == "random-start":
+            return states
+        found = owner[states]
+        for pattern in np.unique(given[(given != FREE) & (given != found)]):
+            if pattern in found:
+                nearest = states[nearest_true(found == pattern)]
+            else:
+                nearest = np.flatnonzero(owner == pattern)[:1]
+            states = np.where((given == pattern) & (found != pattern), nearest, states)
         return states
 
     def _segments(self, numbers: Array, labels: tuple[str, ...]) -> list[Segment]:
-        rows, source = self._fit.takes[self._number].sampling.rows, self.model.provenance.method
+        rows = self._take.sampling.rows
         per_row = np.full(rows[-1] + 1, FREE)
         per_row[rows] = numbers
-        starts, stops = stretches(per_row)
+        source = self.model.provenance.method
         return [
-            Segment(start, stop, label=labels[number], origin="computed", source=source)
-            for start, stop, number in zip(
-                starts.tolist(), stops.tolist(), per_row[starts].tolist(), strict=True
-            )
-            if number != FREE
+            Segment(int(start), int(stop), label=labels[per_row[start]], origin="computed", source=source)
+            for start, stop in zip(*stretches(per_row), strict=True)
+            if per_row[start] != FREE
         ]

@@ -118,6 +118,16 @@ def test_the_first_format_still_opens_whole_and_classifies():
     assert agreement(ms.classify(take, model).segments, truth) > 0.95
 
 
+def test_an_isomap_model_of_the_first_format_projects_and_classifies_as_it_did():
+    """It was saved from three actions so far apart that no neighbourhood connects them."""
+    model = load_model(FIXTURE.with_name("model-isomap-format-1.npz"))
+    apart = 2000 * np.eye(9)[np.repeat([2, 0, 1], 30)]
+    take = feature_take(angle_take("CAB", seconds=1, seed=1)[0].features + apart)
+    before = [[-1.91712, -0.14976, 0.08574], [0.0573, 0.43787, 0.00029], [1.81396, -0.14515, 0.00006]]
+    np.testing.assert_allclose(model.encoder.encode(take.features[::40]), before, atol=1e-5)
+    assert spans(ms.classify(take, model).substates) == [(0, 30, "B1"), (30, 60, "A1"), (60, 90, "A2")]
+
+
 def test_a_long_take_is_labelled_throughout_despite_its_performers_offset():
     take, truth = angle_take("CAB" * 30, seconds=9, seed=5)
     shifted = feature_take(take.features + 15, take.rate)

@@ -1,5 +1,6 @@
 """What `discover` promises, for each method and each kind of take."""
 
+import inspect
 from dataclasses import replace
 from itertools import pairwise
 
@@ -198,6 +199,32 @@ def test_a_motionless_take_is_one_pattern(method, level, demo):
         found = ms.discover(take, method, level=level)
         assert spelled(found) == "A"
         assert "Nothing moves" in found.warnings[0]
+
+
+@each_method
+def test_the_signature_and_docstring_agree_with_the_declared_parameters(method):
+    declared = {each.name: each.default for each in METHODS[method].parameters}
+    signature = inspect.signature(ms.discover).parameters
+    others = {"take", "method", "labels", "corrections", "progress"}
+    assert {name: each.default for name, each in signature.items() if name not in others} == declared
+    assert all(f"\n{name} : " in inspect.getdoc(ms.discover) for name in signature)
+    assert all(
+        f'"{choice}"' in ms.discover.__doc__ for each in METHODS[method].parameters for choice in each.choices
+    )
+
+
+def test_results_show_themselves_in_a_line():
+    found = ms.discover(angle_take("ABAC")[0])
+    assert repr(found).endswith("method='auto', patterns=3, segments=4)")
+    assert repr(found.model) == "PatternModel(method='auto', kind='features', patterns=3, substates=18)"
+    assert repr(found.structure) == "Structure(patterns=3, substates=18)"
+
+
+def test_swaying_in_a_held_pose_is_not_cut_into_steps():
+    take, _ = angle_take("A", 12)
+    take.features[150:210] = take.features[150] + np.random.default_rng(0).normal(0, 0.1, (60, 9))
+    steps = ms.discover(take, level="steps").segments
+    assert not [each.start for each in steps if 160 < each.start < 200]
 
 
 def test_noise_alone_is_one_action():

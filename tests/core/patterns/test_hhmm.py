@@ -6,11 +6,13 @@ import numpy as np
 import pytest
 from scipy.stats import multivariate_normal
 
-from mocapsum_core.patterns import inference
-from mocapsum_core.patterns.hhmm import FREE, HHMM, Gaussians, Hierarchy
-from mocapsum_core.patterns.learning import Example, Prior, at_random, first_guess, improve, learn
+from mocapsum_core.errors import Cancelled
+from mocapsum_core.patterns.hhmm import estimator
+from mocapsum_core.patterns.hhmm.estimator import HHMM, observations, viterbi
+from mocapsum_core.patterns.hhmm.initialisation import FREE, TrainingSequence, initial_parameters, randomised
+from mocapsum_core.patterns.hhmm.parameters import CovariancePrior, Gaussians, HHMMParameters, Transitions
 
-KNOWN = Hierarchy(
+KNOWN = Transitions(
     owner=np.array([0, 0, 1, 1, 2]),
     start=np.array([0.5, 0.3, 0.2]),
     entry=np.array([0.9, 0.1, 0.3, 0.7, 1.0]),
@@ -23,7 +25,8 @@ KNOWN = Hierarchy(
 EMITTED = Gaussians(
     np.array([[0, 0], [3, 0], [0, 3], [3, 3], [6, 1.5]]), np.tile([[0.6, 0.2], [0.2, 0.5]], (5, 1, 1))
 )
-WEAK = Prior(np.eye(2), 1e-3)
+WEAK = CovariancePrior(np.eye(2), 1e-3)
+COUNTED = HHMMParameters(KNOWN.owner, *(1000 * each for each in KNOWN.flattened()), EMITTED)
 
 
 def sampled(length, seed=0):
@@ -44,12 +47,17 @@ def sampled(length, seed=0):
 
 
 def roughly_guessed(samples):
-    """An example whose first guess is the nearest of some misplaced means."""
+    """A sequence whose first guess is the nearest of some misplaced means."""
     states = np.linalg.norm(samples[:, None] - (EMITTED.means + 0.7), axis=2).argmin(1)
-    return Example(samples, states, np.full(len(samples), FREE))
+    return TrainingSequence(samples, states, np.full(len(samples), FREE))
 
 
-def test_inference_equals_enumerating_every_path_and_every_exit():
+def learned(sequence, **options):
+    return HHMM(initial_parameters([sequence], KNOWN.owner, WEAK)).learn([sequence], WEAK, **options)
+
+
+def test_inference_equals_enumerating_every_path_and_every_exit(monkeypatch):
+    truth = Transitions.from_counts(COUNTED.owner, COUNTED.first, COUNTED.moves)
     samples, _ = sampled(4)
     densities = np.array(
         [
@@ -59,78 +67,100 @@ def test_inference_equals_enumerating_every_path_and_every_exit():
     ).T
     owner, paths = KNOWN.owner, {}
     for path, exits in product(product(range(5), repeat=4), product((False, True), repeat=3)):
-        odds = KNOWN.start[owner[path[0]]] * KNOWN.entry[path[0]] * densities[range(4), path].prod()
+        odds = truth.start[owner[path[0]]] * truth.entry[path[0]] * densities[range(4), path].prod()
         for (old, new), left in zip(pairwise(path), exits, strict=True):
             if left:
-                odds *= KNOWN.exit[old] * KNOWN.between[owner[old], owner[new]] * KNOWN.entry[new]
+                odds *= truth.exit[old] * truth.between[owner[old], owner[new]] * truth.entry[new]
             else:
-                odds *= (1 - KNOWN.exit[old]) * KNOWN.within[old, new]
+                odds *= (1 - truth.exit[old]) * truth.within[old, new]
         paths[path] = paths.get(path, 0) + odds
     total, states, moves = sum(paths.values()), np.zeros((4, 5)), np.zeros((5, 5))
     for path, odds in paths.items():
         states[range(4), path] += odds / total
         np.add.at(moves, (path[:-1], path[1:]), odds / total)
 
-    emissions = EMITTED.log_densities(samples)
-    found = inference.posterior(*KNOWN.flattened(), emissions)
-    assert found.log_likelihood == pytest.approx(np.log(total))
-    np.testing.assert_allclose(found.states, states, atol=1e-12)
-    np.testing.assert_allclose(found.moves, moves, atol=1e-12)
-    assert tuple(inference.best_path(*KNOWN.flattened(), emissions)) == max(paths, key=paths.get)
+    log_likelihood, posteriors = HHMM(COUNTED).score_samples(observations([samples]))
+    assert log_likelihood == pytest.approx(np.log(total / 5))  # hmmlearn's own start is uniform
+    np.testing.assert_allclose(posteriors, states, atol=1e-12)
+    assert tuple(viterbi(COUNTED, [samples])) == max(paths, key=paths.get)
+    monkeypatch.setattr(estimator, "MOST_ROUNDS", 1)
+    counts = HHMM(COUNTED).learn([roughly_guessed(samples)], WEAK)
+    np.testing.assert_allclose(counts.first, states[0], atol=1e-12)
+    np.testing.assert_allclose(counts.moves, moves, atol=1e-12)
 
 
-def test_inference_in_pieces_equals_hmmlearns_own_on_the_whole(monkeypatch):
+def test_decoding_in_pieces_equals_hmmlearns_own_on_the_whole(monkeypatch):
     from hmmlearn.hmm import GaussianHMM
 
     samples, _ = sampled(1000)
     whole = GaussianHMM(5, "full")
-    whole.startprob_, whole.transmat_ = KNOWN.flattened()
+    whole.startprob_, whole.transmat_ = COUNTED.flattened(estimator.PSEUDO_COUNT)
     whole.means_, whole.covars_ = EMITTED.means, EMITTED.covariances
-    monkeypatch.setattr(inference, "PIECE_WORK", 1)
-    emissions = EMITTED.log_densities(samples)
-    found = inference.posterior(*KNOWN.flattened(), emissions)
-    assert found.log_likelihood == pytest.approx(whole.score(samples))
-    np.testing.assert_allclose(found.states, whole.predict_proba(samples), atol=1e-9)
-    assert (inference.best_path(*KNOWN.flattened(), emissions) == whole.predict(samples)).all()
+    monkeypatch.setattr(estimator, "PIECE_WORK", 1)
+    assert (viterbi(COUNTED, [samples]) == whole.predict(samples)).all()
 
 
-@pytest.mark.parametrize("prior", [WEAK, Prior(np.eye(2), 200)])
+def test_learning_in_pieces_counts_one_start_and_every_move(monkeypatch):
+    sequence = roughly_guessed(sampled(1000)[0])
+    whole = learned(sequence)
+    monkeypatch.setattr(estimator, "PIECE_WORK", 1)
+    pieces = learned(sequence)
+    assert (pieces.first.sum(), pieces.moves.sum()) == pytest.approx((1, 999))
+    np.testing.assert_allclose(pieces.moves, whole.moves, atol=1.5)
+
+
+def test_learning_can_be_cancelled_within_its_first_round():
+    shares = []
+
+    def cancel(done, stage):
+        shares.append(done)
+        if done > 0:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        learned(roughly_guessed(sampled(9000)[0]), progress=cancel)
+    assert shares[-1] < 1 / estimator.MOST_ROUNDS
+
+
+@pytest.mark.parametrize("prior", [WEAK, CovariancePrior(np.eye(2), 200)])
 @pytest.mark.parametrize("start", ["guess", "random", "flat"])
-def test_em_never_lowers_the_likelihood(start, prior):
-    examples = [roughly_guessed(sampled(400, seed)[0]) for seed in (1, 2)]
-    model = first_guess(examples, KNOWN.owner, prior, flat=start == "flat")
+def test_em_never_lowers_the_posterior(start, prior, monkeypatch):
+    monkeypatch.setattr(estimator, "TOLERANCE", -np.inf)
+    sequences = [roughly_guessed(sampled(400, seed)[0]) for seed in (1, 2)]
+    parameters = initial_parameters(sequences, KNOWN.owner, prior, flat=start == "flat")
     if start == "random":
-        model = at_random(model, examples, prior, np.random.default_rng(0))
-    objectives = []
-    for _ in range(15):
-        model, objective = improve(model, examples, prior)
-        objectives.append(objective)
+        parameters = randomised(parameters, sequences, prior, 0)
+    hhmm = HHMM(parameters)
+    hhmm.learn(sequences, prior)
+    objectives = 800 * np.array(hhmm.monitor_.history)
+    assert len(objectives) == estimator.MOST_ROUNDS
     assert np.diff(objectives).min() > -1e-7
     assert objectives[-1] > objectives[0] + 10
 
 
 def test_a_known_model_is_recovered_from_its_samples():
-    model = learn([roughly_guessed(sampled(15_000)[0])], KNOWN.owner, WEAK, "hierarchical", 0)
+    model = learned(roughly_guessed(sampled(15_000)[0]))
+    found = Transitions.from_counts(model.owner, model.first, model.moves)
     for name in ("entry", "within", "exit", "between"):
-        np.testing.assert_allclose(
-            getattr(model.hierarchy, name), getattr(KNOWN, name), atol=0.05, err_msg=name
-        )
+        np.testing.assert_allclose(getattr(found, name), getattr(KNOWN, name), atol=0.05, err_msg=name)
     np.testing.assert_allclose(model.gaussians.means, EMITTED.means, atol=0.06)
     np.testing.assert_allclose(model.gaussians.covariances, EMITTED.covariances, atol=0.06)
 
 
 def test_only_observed_moves_are_learned_yet_no_new_take_is_impossible():
     samples, states = sampled(1500)
-    model = learn([Example(samples, states, np.full(1500, FREE))], KNOWN.owner, WEAK, "hierarchical", 0)
-    assert model.hierarchy.between[2, 1] == 0
+    model = learned(TrainingSequence(samples, states, np.full(1500, FREE)))
+    assert not model.moves[4, 2:4].any()
     unseen = EMITTED.means[[4] * 30 + [3] * 30]
-    assert model.best_path(model.log_emissions(unseen))[[0, 29, 31, 59]].tolist() == [4, 4, 3, 3]
+    assert viterbi(model, [unseen])[[0, 29, 31, 59]].tolist() == [4, 4, 3, 3]
 
 
 def test_the_hierarchy_ties_moves_that_a_flat_model_keeps_apart():
     moves = np.eye(4) * 50 + np.array([[0, 0, 9, 0], [0, 0, 0, 9], [9, 0, 0, 0], [0, 9, 0, 0]])
     owner, gaussians = np.array([0, 0, 1, 1]), Gaussians(np.zeros((4, 1)), np.ones((4, 1, 1)))
-    tied, flat = (HHMM(owner, np.ones(4), moves, gaussians, flat).transitions()[1] for flat in (False, True))
+    tied, flat = (
+        HHMMParameters(owner, np.ones(4), moves, gaussians, flat).flattened()[1] for flat in (False, True)
+    )
     assert tied[0, 3] == pytest.approx(tied[1, 3])
     assert flat[0, 3] == 0 < flat[1, 3]
     np.testing.assert_allclose(tied.sum(1), 1)

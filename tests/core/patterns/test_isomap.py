@@ -3,9 +3,10 @@
 import numpy as np
 from scipy.spatial.distance import pdist
 
+from mocapsum_core.patterns.clustering import average_linkage
 from mocapsum_core.patterns.discovery import discover
-from mocapsum_core.patterns.isomap import fit_embedding
-from mocapsum_core.patterns.mixture import count_at_cut, dendrogram_of, gaussian_clusters, rosin_corner
+from mocapsum_core.patterns.paper.isomap import fit_isomap
+from mocapsum_core.patterns.paper.mixture import count_at_cut, gaussian_clusters, rosin_corner
 from support.patterns import angle_take, matched_accuracy
 
 
@@ -18,7 +19,7 @@ def rolled_sheet(count, seed):
 def test_a_rolled_sheet_is_unrolled_and_new_samples_land_where_scikit_learn_puts_them():
     from sklearn.manifold import Isomap
 
-    embedding = fit_embedding(rolled_sheet(2000, 0)[0], np.ones(3))
+    embedding = fit_isomap(rolled_sheet(2000, 0)[0], np.ones(3))
     new, flat = rolled_sheet(200, 1)
     found = pdist(embedding.encode(new))
     assert np.corrcoef(found, pdist(flat))[0, 1] > 0.99
@@ -30,7 +31,7 @@ def test_a_rolled_sheet_is_unrolled_and_new_samples_land_where_scikit_learn_puts
 
 def test_clouds_that_no_neighbourhood_connects_stay_apart():
     clouds = np.random.default_rng(0).normal(size=(2, 300, 4)) + np.array([0, 100])[:, None, None]
-    points = fit_embedding(clouds.reshape(-1, 4), np.ones(4)).encode(clouds.mean(1))
+    points = fit_isomap(clouds.reshape(-1, 4), np.ones(4)).encode(clouds.mean(1))
     assert 190 < pdist(points)[0] < 220
 
 
@@ -43,7 +44,7 @@ def test_the_mixture_finds_the_gaussians_and_the_cut_their_branches():
     means = np.array([[0, 0, 0], [3, 0, 0], [0, 3, 0], [12, 0, 0], [12, 3, 0], [0, 0, 12], [0, 3, 12]])
     points = np.repeat(means, 100, 0) + np.random.default_rng(0).normal(0, 0.2, (700, 3))
     assert (gaussian_clusters(points, 1, 0) == np.repeat(range(7), 100)).all()
-    assert count_at_cut(dendrogram_of(means), "actions") == 3
+    assert count_at_cut(average_linkage(pdist(means)), "actions") == 3
 
 
 def test_actions_that_lie_apart_are_found():

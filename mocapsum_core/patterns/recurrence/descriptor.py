@@ -1,23 +1,26 @@
-"""What the default method's sub-states emit: the pose, its velocity, and how each channel moves around it."""
+"""What the default method's sub-states emit: principal components of pose, velocity and nearby movement."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from math import ceil
 
 import numpy as np
 
 from mocapsum_core.features.algebra import principal_axes
 from mocapsum_core.features.sampling import RATE
-from mocapsum_core.patterns.layout import Layout
+from mocapsum_core.patterns.layout import ChannelLayout
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, blocks, in_turn, silent
 from mocapsum_core.util.smoothing import smooth
 
-POSE_SIGMA, VELOCITY_SIGMA, CONTEXT_SIGMA = 0.05 * RATE, 0.08 * RATE, 0.53 * RATE
-MARGIN = int(7 * CONTEXT_SIGMA)
+# Saved models were learned with these three, and do not store them.
+POSE_SIGMA = 0.05 * RATE
+VELOCITY_SIGMA = 0.08 * RATE
+CONTEXT_SIGMA = 0.53 * RATE
 GAINS = {"actions": (1, 0.23 * RATE, 0.23 * RATE, 1), "steps": (1, 0.15 * RATE, 0, 0)}
 """Of pose, velocity, nearby speed and nearby spread. A speed counts as the way it covers in that time."""
 DIMENSIONS = {"actions": 32, "steps": 16}
-WHITENING = 0.4  # lets a small limb be heard beside a large one, without raising noise to their level
+WHITENING = 0.4  # partial, so that a small limb counts beside a large one but noise does not
 MOST_FITTED = 5000
 
 
@@ -44,39 +47,38 @@ class Descriptor:
 
     def described(self, values: Array, progress: Progress) -> Iterator[Array]:
         """Successive pieces of (samples, 4 × channels)."""
+        margin = int(7 * CONTEXT_SIGMA)
         for rows in blocks(len(values), progress, "Describing the motion"):
-            first = max(rows.start - MARGIN, 0)
-            poses = self.poses(values[first : rows.stop + MARGIN])
+            first = max(rows.start - margin, 0)
+            poses = self.poses(values[first : rows.stop + margin])
             velocity = smooth(poses, VELOCITY_SIGMA, order=1)
             speed = np.sqrt(smooth(velocity**2, CONTEXT_SIGMA))
             spread = np.sqrt(smooth((poses - smooth(poses, CONTEXT_SIGMA)) ** 2, CONTEXT_SIGMA))
-            kinds = zip(self.gains, (smooth(poses, POSE_SIGMA), velocity, speed, spread), strict=True)
-            yield np.hstack([gain * kind for gain, kind in kinds])[rows.start - first : rows.stop - first]
+            kinds = smooth(poses, POSE_SIGMA), velocity, speed, spread
+            piece = np.hstack([gain * kind for gain, kind in zip(self.gains, kinds, strict=True)])
+            yield piece[rows.start - first : rows.stop - first]
 
     def encode(self, values: Array, progress: Progress = silent) -> Array:
-        """(samples, D)"""
+        """(samples, D) from (samples, channels)."""
         pieces = [(piece - self.mean) @ self.axes for piece in self.described(values, progress)]
         return np.concatenate(pieces, dtype=float)
 
 
 def fit_descriptor(
-    layout: Layout, values: Sequence[Array], level: str, progress: Progress = silent
+    layout: ChannelLayout, values: Sequence[Array], level: str, progress: Progress = silent
 ) -> Descriptor:
-    """The main axes of these takes' descriptions, mirror images included."""
+    """The principal components of these takes' descriptions, mirror images included."""
     unfitted = layout.mean, layout.weights, GAINS[level], 0, 0
     descriptor = Descriptor(*(np.array(each, np.float32) for each in unfitted))
     views = [view for each in values for view in layout.views(each)]
-    step = -(-sum(map(len, views)) // MOST_FITTED)
-    sample = np.concatenate(
-        [
-            piece[::step].copy()
-            for view, part in in_turn(views, progress)
-            for piece in descriptor.described(view, part)
-        ]
-    )
+    step = ceil(sum(map(len, views)) / MOST_FITTED)
+    pieces = []
+    for view, stage in in_turn(views, progress):
+        pieces += [piece[::step].copy() for piece in descriptor.described(view, stage)]
+    sample = np.concatenate(pieces)
     mean = sample.mean(0)
     sample -= mean
     axes = principal_axes(sample, DIMENSIONS[level])
     spreads = (sample @ axes).std(0)
-    axes /= (np.maximum(spreads / (spreads[0] or 1), 0.01)) ** WHITENING
-    return replace(descriptor, mean=mean, axes=axes.astype(np.float32))
+    relative = np.maximum(spreads / (spreads[0] or 1), 0.01)
+    return replace(descriptor, mean=mean, axes=(axes / relative**WHITENING).astype(np.float32))

@@ -1,0 +1,146 @@
+"""The HHMM's parameters, their estimates from counts, and their exact flattening into a plain HMM."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from mocapsum_core.util.arrays import Array
+
+TINY = np.finfo(float).tiny
+
+
+def _normalised(counts: Array, allowed: Array) -> Array:
+    """Each row scaled to sum to 1; a row without counts is spread evenly over what is allowed."""
+    counts = counts * allowed
+    counts = np.where(counts.sum(-1, keepdims=True) > 0, counts, allowed)
+    return np.asarray(counts / np.maximum(counts.sum(-1, keepdims=True), TINY))
+
+
+@dataclass(frozen=True, eq=False)
+class Transitions:
+    """How sub-states follow one another inside and between patterns."""
+
+    owner: Array
+    """(S,) the pattern of each sub-state."""
+    start: Array
+    """(K,) the probability of starting in each pattern."""
+    entry: Array
+    """(S,) the probability of entering a pattern at this sub-state; sums to 1 in each pattern."""
+    within: Array
+    """(S, S) the next sub-state, given that the pattern goes on; zero across patterns."""
+    exit: Array
+    """(S,) the probability of passing to the pattern's exit state."""
+    between: Array
+    """(K, K) the next pattern after an exit; the diagonal is zero."""
+
+    @classmethod
+    def from_counts(cls, owner: Array, first: Array, moves: Array) -> "Transitions":
+        """The maximum-likelihood estimate from counts of first sub-states (S,) and of moves (S, S).
+
+        A pattern never follows itself, so each move is either within a pattern or an exit and an entry.
+        """
+        members = np.equal.outer(np.arange(owner.max() + 1), owner).astype(float)
+        same_pattern = members.T @ members
+        crossing = moves * (1 - same_pattern)
+        return cls(
+            owner,
+            start=_normalised(members @ first, np.ones(len(members))),
+            entry=_normalised(first + crossing.sum(0), members).sum(0),
+            within=_normalised(moves, same_pattern),
+            exit=crossing.sum(1) / np.maximum(moves.sum(1), TINY),
+            between=_normalised(members @ crossing @ members.T, 1 - np.eye(len(members))),
+        )
+
+    def flattened(self) -> tuple[Array, Array]:
+        """The start probabilities (S,) and transition matrix (S, S) of the equivalent plain HMM."""
+        staying = (1 - self.exit)[:, None] * self.within
+        leaving = self.exit[:, None] * self.between[np.ix_(self.owner, self.owner)] * self.entry
+        return self.start[self.owner] * self.entry, staying + leaving
+
+
+@dataclass(frozen=True, eq=False)
+class Gaussians:
+    """What each sub-state emits: `means` (S, D) and `covariances` (S, D, D)."""
+
+    means: Array
+    covariances: Array
+
+    @cached_property
+    def _whiteners(self) -> Array:
+        """(S, D, D) triangular matrices that turn deviations from each mean into unit noise."""
+        return np.linalg.inv(np.linalg.cholesky(self.covariances)).transpose(0, 2, 1).copy()
+
+    def log_densities(self, samples: Array) -> Array:
+        """(samples, S)"""
+        squares = np.empty((len(self.means), len(samples)))
+        for state, whitener in enumerate(self._whiteners):
+            whitened = samples @ whitener
+            whitened -= self.means[state] @ whitener
+            squares[state] = np.einsum("nd,nd->n", whitened, whitened)
+        scales = np.diagonal(self._whiteners, axis1=1, axis2=2) / np.sqrt(2 * np.pi)
+        return np.ascontiguousarray(np.log(scales).sum(1) - 0.5 * squares.T)
+
+
+@dataclass(frozen=True, eq=False)
+class CovariancePrior:
+    """Every sub-state's covariance is shrunk towards `covariance`, as if by `weight` more samples."""
+
+    covariance: Array
+    weight: float
+
+    def log_density(self, gaussians: Gaussians) -> float:
+        """Up to a constant."""
+        traces = np.linalg.solve(gaussians.covariances, self.covariance[None]).trace(axis1=1, axis2=2)
+        log_determinants = np.linalg.slogdet(gaussians.covariances)[1]
+        return float(-0.5 * self.weight * (log_determinants + traces).sum())
+
+
+class GaussianStatistics:
+    """The sufficient statistics of each sub-state's Gaussian."""
+
+    def __init__(self, states: int, dimensions: int) -> None:
+        self.weights = np.zeros(states)
+        self.sums = np.zeros((states, dimensions))
+        self.products = np.zeros((states, dimensions, dimensions))
+
+    def add(self, state: int, samples: Array, weights: Array) -> None:
+        weighted = samples * weights[:, None]
+        self.weights[state] += weights.sum()
+        self.sums[state] += weighted.sum(0)
+        self.products[state] += weighted.T @ samples
+
+    def estimate(self, prior: CovariancePrior) -> Gaussians:
+        """The maximum a posteriori Gaussians."""
+        means = self.sums / np.maximum(self.weights, TINY)[:, None]
+        scatter = self.products - self.sums[:, :, None] * means[:, None, :]
+        scatter = (scatter + scatter.transpose(0, 2, 1)) / 2
+        weights = (self.weights + prior.weight)[:, None, None]
+        return Gaussians(means, (scatter + prior.weight * prior.covariance) / weights)
+
+
+@dataclass(frozen=True, eq=False)
+class HHMMParameters:
+    """A learned HHMM. It keeps expected counts, from which the probabilities of any grouping follow."""
+
+    owner: Array
+    """(S,) the pattern of each sub-state."""
+    first: Array
+    """(S,) how often a sequence began in each sub-state."""
+    moves: Array
+    """(S, S) how often each move was made; zero where none was seen."""
+    gaussians: Gaussians
+    flat: bool = False
+    """The paper's rival: every move has its own probability, with no exits or entries."""
+
+    def flattened(self, pseudo_count: float = 0.0) -> tuple[Array, Array]:
+        """Start probabilities (S,) and transition matrix (S, S), with `pseudo_count` spread over each row."""
+        extra = pseudo_count / len(self.owner)
+        owner = np.zeros_like(self.owner) if self.flat else self.owner
+        return Transitions.from_counts(owner, self.first + extra, self.moves + extra).flattened()
+
+    def with_states(self, states: Array, owner: Array) -> "HHMMParameters":
+        """Only these sub-states, in this order and in these patterns."""
+        gaussians = Gaussians(self.gaussians.means[states], self.gaussians.covariances[states])
+        moves = self.moves[np.ix_(states, states)]
+        return replace(self, owner=owner, first=self.first[states], moves=moves, gaussians=gaussians)
