@@ -8,12 +8,15 @@ class MocapError(Exception):
 class MissingOption(MocapError):
     """The file does not say something that `option`, an argument of `load`, must supply."""
 
-    def __init__(self, message: str, option: str) -> None:
-        super().__init__(message, option)
+    def __init__(self, problem: str, option: str, advice: str = "") -> None:
+        """`advice` says what to type on the command line. The window leaves it out, and asks instead."""
+        super().__init__(problem, option, advice)
+        self.problem = problem
         self.option = option
+        self.advice = advice
 
     def __str__(self) -> str:
-        return str(self.args[0])
+        return f"{self.problem}: {self.advice}." if self.advice else f"{self.problem}."
 
 
 class NotOneTake(MocapError):

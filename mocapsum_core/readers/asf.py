@@ -48,14 +48,16 @@ def find_skeleton(motion: Path, given: str | None) -> Path:
         return max(named, key=lambda path: len(path.stem))
     if len(there) == 1 and _is_another_subjects(there[0], motion):
         raise MissingOption(
-            f"{motion.name} needs its .asf skeleton, and by its name {there[0].name} is another subject's: "
-            "give --skeleton.",
+            f"{motion.name} needs its .asf skeleton, and by its name {there[0].name} is another subject's",
             "skeleton",
+            advice="give --skeleton",
         )
     if len(there) == 1:
         return there[0]
     problem = "several lie beside it" if there else "none lies beside it"
-    raise MissingOption(f"{motion.name} needs its .asf skeleton and {problem}: give --skeleton.", "skeleton")
+    raise MissingOption(
+        f"{motion.name} needs its .asf skeleton and {problem}", "skeleton", advice="give --skeleton"
+    )
 
 
 def is_named_after(motion: Path, skeleton: Path) -> bool:

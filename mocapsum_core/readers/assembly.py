@@ -23,20 +23,23 @@ _FARTHEST = 1e9
 
 def check_options(options: LoadOptions) -> None:
     if options.rate is not None and not RATES[0] <= options.rate <= RATES[1]:
-        raise MissingOption(f"--rate must be between {RATES[0]:g} and {RATES[1]:g} frames a second.", "rate")
+        raise MissingOption(f"--rate must be between {RATES[0]:g} and {RATES[1]:g} frames a second", "rate")
     if options.units is not None and known_unit(options.units) is None:
         raise MissingOption(
-            f"--units cannot be “{options.units}”: give {', '.join(UNITS)} or the metres in one unit.",
+            f"--units cannot be “{options.units}”",
             "units",
+            advice=f"give {', '.join(UNITS)} or the metres in one unit",
         )
     if options.up is not None and up_axis_named(options.up) is None:
-        raise MissingOption(f"--up cannot be “{options.up}”: give one of {', '.join(UP_AXES)}.", "up")
+        raise MissingOption(
+            f"--up cannot be “{options.up}”", "up", advice=f"give one of {', '.join(UP_AXES)}"
+        )
     skeleton = (options.skeleton or ".asf").lower()
     if not skeleton.endswith(".asf") and skeleton not in marker_sets():
         raise MissingOption(
-            f"--skeleton cannot be “{options.skeleton}”: give an .asf file or one of "
-            f"{', '.join(marker_sets())}.",
+            f"--skeleton cannot be “{options.skeleton}”",
             "skeleton",
+            advice=f"give an .asf file or one of {', '.join(marker_sets())}",
         )
 
 
@@ -65,14 +68,16 @@ def recording_of(path: Path, capture: Capture, options: LoadOptions, progress: P
 def _rate(path: Path, capture: Capture, options: LoadOptions) -> float:
     rate = options.rate or capture.rate
     if rate is None:
-        raise MissingOption(f"{path.name} does not say its frame rate: give --rate.", "rate")
+        raise MissingOption(f"{path.name} does not say its frame rate", "rate", advice="give --rate")
     if not RATES[0] <= rate <= RATES[1]:
-        raise MissingOption(f"{path.name} has an unlikely frame rate of {rate:g} Hz: give --rate.", "rate")
+        raise MissingOption(
+            f"{path.name} has an unlikely frame rate of {rate:g} Hz", "rate", advice="give --rate"
+        )
     hours = len(capture) / rate / 3600
     excess = f"lasts {hours:,.1f} hours at {rate:g} Hz, more than the limit of {MAX_HOURS}"
     if capture.rate_is_doubtful and options.rate is None:
         outcome = excess if hours > MAX_HOURS else f"runs at only {rate:.3g} Hz"
-        raise MissingOption(f"If its times are seconds, {path.name} {outcome}: give --rate.", "rate")
+        raise MissingOption(f"If its times are seconds, {path.name} {outcome}", "rate", advice="give --rate")
     if hours > MAX_HOURS:
         raise MocapError(f"{path.name} {excess}.")
     return float(rate)

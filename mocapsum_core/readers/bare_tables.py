@@ -33,19 +33,20 @@ def bare_columns(path: Path, sample: list[list[str]], width: int, given: str | N
         if columns := _kinect(sample, width):
             return columns
         raise MissingOption(
-            f"{path.name} has {width} columns and no header: say what they hold with --columns, "
-            "such as xyz, time,xyz or time,features.",
+            f"{path.name} has {width} columns and no header",
             "columns",
+            advice="say what they hold with --columns, such as xyz, time,xyz or time,features",
         )
     *lead, kind = given.lower().replace(",", " ").split() or [""]
     if kind not in _STRIDES or not {"frame", "time", "skip"}.issuperset(lead):
         raise MissingOption(
-            f"--columns cannot be “{given}”: give any of frame, time and skip, then xyz, xyzc or features.",
+            f"--columns cannot be “{given}”",
             "columns",
+            advice="give any of frame, time and skip, then xyz, xyzc or features",
         )
     stride = _STRIDES[kind]
     if width <= len(lead) or (width - len(lead)) % stride:
-        raise MissingOption(f"The {width} columns of {path.name} do not fit --columns {given}.", "columns")
+        raise MissingOption(f"The {width} columns of {path.name} do not fit --columns {given}", "columns")
     starts = list(range(len(lead), width, stride))
     points = kind != "features"
     return Columns(

@@ -39,7 +39,7 @@ def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
             f"{path} is a folder with no pictures in it; `mocapsum batch` takes a folder of takes."
         )
     if options.rate is None:
-        raise MissingOption(f"The pictures in {path.name} state no frame rate: give --rate.", "rate")
+        raise MissingOption(f"The pictures in {path.name} state no frame rate", "rate", advice="give --rate")
     check_size(path, len(files))
     size, first = _picture(files[0])
     if len(files) * first.size > (limit := MAX_VALUES // first.itemsize):

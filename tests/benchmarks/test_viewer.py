@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from mocapsum_app.application import create_application
+from mocapsum_app.commands.opening import add_own_lane
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.storyboard.page import StoryboardPage
 from mocapsum_app.views.storyboard.strip import StoryboardStrip
@@ -48,7 +49,9 @@ def milliseconds_a_step(widget, size, step, steps=40):
 
 def measure(path, count):
     session = Session()
-    session.open(open_take(path))
+    take = open_take(path)
+    add_own_lane(session, take)
+    session.open(take)
     wait_until(lambda: session.jobs.idle)
     length, lane = len(session.recording), session.selection.lane
     rows = np.linspace(0, length - 1, count).astype(int).tolist()

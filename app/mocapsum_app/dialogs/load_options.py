@@ -1,6 +1,5 @@
 """What a file does not say, asked beside a preview of it."""
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -40,8 +39,7 @@ class LoadOptionsDialog(asking.Dialog):
         form = QFormLayout()
         start = preview(path)
         head = QPlainTextEdit(start, readOnly=True, tabChangesFocus=True)
-        # The command line's advice on which option to give is no use here.
-        question = label(re.sub(r"[:;][^:;]*--\w.*", ".", str(missing or "")))
+        question = label(f"{missing.problem}." if missing else "")
         super().__init__(parent, "", question, head, form)
         self.setWindowTitle(self.tr("How to read {0}").format(path.name))
         self._before = options

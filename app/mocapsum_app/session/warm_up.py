@@ -4,6 +4,8 @@ They load on a job's thread. Only torch's native library holds the interpreter f
 about 0.3 s, which is why each import waits for a pause.
 """
 
+# ruff: noqa: F401 (the imports are the point)
+
 import gc
 from collections.abc import Callable, Iterable
 
@@ -15,29 +17,31 @@ from mocapsum_app.session.session import Session
 PAUSE_MS = 700
 
 
-def _load_scikit_learn() -> None:
-    import hmmlearn.base  # noqa: F401
+def _load_statistics() -> None:
+    import hmmlearn.base
+    import scipy.signal
     import sklearn.cluster
     import sklearn.decomposition
-    import sklearn.manifold  # noqa: F401
+    import sklearn.manifold
+    import sklearn.mixture
 
 
 def _load_pandas() -> None:
-    import pandas  # noqa: F401
+    import pandas
 
 
 def _load_torch() -> None:
-    import torch  # noqa: F401
+    import torch
 
 
 def _load_torch_optimizers() -> None:
     """Making the first optimizer imports as much again as torch itself."""
     import torch
 
-    torch.optim.Adam([torch.zeros(1, requires_grad=True)])
+    torch.optim.AdamW([torch.zeros(1, requires_grad=True)])
 
 
-LOADERS = (_load_scikit_learn, _load_pandas, _load_torch, _load_torch_optimizers)
+LOADERS = (_load_statistics, _load_pandas, _load_torch, _load_torch_optimizers)
 
 
 class WarmUp(QObject):
