@@ -14,7 +14,7 @@ from mocapsum_app.commands.exchanging import Exchanging
 from mocapsum_app.commands.folder import FolderBrowsing
 from mocapsum_app.commands.folder_tasks import FolderTasks
 from mocapsum_app.commands.helping import Helping
-from mocapsum_app.commands.labelling import Labelling
+from mocapsum_app.commands.labelling import LabelEditing
 from mocapsum_app.commands.lanes import Lanes
 from mocapsum_app.commands.marking import Marking
 from mocapsum_app.commands.modelling import Modelling
@@ -36,7 +36,7 @@ class CommandGroups:
         self.playing = Playing(session, window)
         self.marking = Marking(session, window)
         self.editing = Editing(session, window, actions)
-        self.labelling = Labelling(session, window)
+        self.labelling = LabelEditing(session, window)
         self.lanes = Lanes(session, window, actions)
         self.correcting = Correcting(session, window)
         self.analysing = Analysing(session, window)

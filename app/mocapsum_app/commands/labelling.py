@@ -20,7 +20,7 @@ from mocapsum_core.project.vocabulary import (
 )
 
 
-class Labelling(Commands):
+class LabelEditing(Commands):
     chosen_place = -1
     """The position of the label that is selected in the Labels panel; negative for none."""
 

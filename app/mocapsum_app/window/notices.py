@@ -14,7 +14,7 @@ PASSING_MS = 9000
 MOST_LINES = 4
 
 
-class Notice(QFrame):
+class Banner(QFrame):
     def __init__(self, severe: bool) -> None:
         super().__init__()
         configured(self, objectName="notice")
@@ -59,10 +59,10 @@ class NoticeArea(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.saving = Notice(severe=True)
-        self.error = Notice(severe=True)
-        self.warning = Notice(severe=False)
-        self.news = Notice(severe=False)
+        self.saving = Banner(severe=True)
+        self.error = Banner(severe=True)
+        self.warning = Banner(severe=False)
+        self.news = Banner(severe=False)
         self.blind = label(tone="warning")
         self.blind.setContentsMargins(12, 3, 6, 3)
         self.blind.hide()

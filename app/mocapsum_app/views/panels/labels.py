@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from mocapsum_app.actions.registry import Actions
-from mocapsum_app.commands.labelling import Labelling
+from mocapsum_app.commands.labelling import LabelEditing
 from mocapsum_app.commands.marking import Marking
 from mocapsum_app.views.panels.base import Panel
 from mocapsum_app.widgets.basic import button, choice, column, configured, label, offer, offer_dancers, row
@@ -28,7 +28,7 @@ FIELDS = ("key", "code", "name")
 
 
 class LabelsPanel(Panel):
-    def __init__(self, labelling: Labelling, marking: Marking, actions: Actions) -> None:
+    def __init__(self, labelling: LabelEditing, marking: Marking, actions: Actions) -> None:
         session = self._session = marking.session
         super().__init__(session.project_changed)
         self._labelling = labelling
