@@ -89,7 +89,7 @@ def fit_model(
         corrections=corrections,
         progress=portion(progress, 0.2, 0.7 if encoder else 1),
         patterns=patterns,
-        level=level,
+        level=level or "actions",
         seed=seed,
     )
     pairs = zip(recordings, corrections, strict=True)

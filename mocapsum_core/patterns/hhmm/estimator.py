@@ -179,7 +179,7 @@ def in_best_view(parameters: HHMMParameters, views: Array, path: Array) -> Array
     if len(views) == 1:
         return np.asarray(views[0])
     plain, mirrored = (parameters.gaussians.log_densities(view)[np.arange(len(path)), path] for view in views)
-    return np.where((plain >= mirrored - MIRROR_COST)[:, None], views[0], views[1])
+    return np.asarray(np.where((plain >= mirrored - MIRROR_COST)[:, None], views[0], views[1]))
 
 
 def _piece_length(parameters: HHMMParameters) -> int:

@@ -180,4 +180,4 @@ def _with_leaf_split(merges: Array, leaf: int) -> Array:
     sizes = [1] * (new_leaf + 1)
     for left, right in children:
         sizes.append(sizes[left] + sizes[right])
-    return np.c_[children, np.r_[height, merges[:, 2]], sizes[new_leaf + 1 :]]
+    return np.asarray(np.c_[children, np.r_[height, merges[:, 2]], sizes[new_leaf + 1 :]])
