@@ -60,8 +60,10 @@ def train(
         network = _Network(low, high, random)
         examples = _Examples(scaled, mean / scale, recipe.heading_free, random)
         _fit(network, examples, progress)
+        progress(1.0, "Measuring the error")
         with torch.no_grad():
             rebuilt = network.eval()(torch.from_numpy(scaled)).numpy()
+    progress(1.0, "Measuring the error")
     ratio = _error_over_pca(scaled, rebuilt)
     return AutoEncoder(joints, recipe, mean, scale, low, high, network.plain_layers(), ratio)
 
