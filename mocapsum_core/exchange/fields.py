@@ -5,7 +5,6 @@ They are declared once, by `Item`, `Mark` and `Segment` in `project.model`.
 
 import math
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import count
@@ -26,7 +25,8 @@ _serials = count()
 @dataclass(frozen=True, eq=False)
 class ItemField:
     name: str
-    type: Any
+    decoder: msgspec.json.Decoder[Any]
+    """Converts to the field's type, several times faster than `msgspec.convert` does."""
 
 
 def _fields_of(kind: type[Item]) -> dict[str, ItemField]:
@@ -35,7 +35,7 @@ def _fields_of(kind: type[Item]) -> dict[str, ItemField]:
     for field in msgspec.structs.fields(kind):
         declared = (each.heading for each in get_args(hints[field.name]) if isinstance(each, InTables))
         if heading := next(declared, field.name):
-            fields[heading] = ItemField(field.name, field.type)
+            fields[heading] = ItemField(field.name, msgspec.json.Decoder(field.type, strict=False))
     return fields
 
 
@@ -88,12 +88,14 @@ def make_item(start: int, stop: int | None, cells: Mapping[str, str]) -> Mark | 
 @lru_cache(maxsize=4096)
 def _value(field: ItemField, cell: str) -> Any:
     """The first reading of a cell that suits the field: as it is, in lower case, or as a typed number."""
-    if field.type is str:
+    if field.decoder.type is str:
         return cell
-    for reading in (cell, cell.casefold(), parse_number(cell)):
-        with suppress(msgspec.ValidationError):
-            value = msgspec.convert(reading, field.type, strict=False)
-            return None if isinstance(value, float) and not math.isfinite(value) else value
+    for read in (str, str.casefold, parse_number):
+        try:
+            value = field.decoder.decode(msgspec.json.encode(read(cell)))
+        except msgspec.ValidationError:
+            continue
+        return None if isinstance(value, float) and not math.isfinite(value) else value
     return None
 
 
