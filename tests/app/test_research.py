@@ -18,6 +18,7 @@ from mocapsum_core.patterns.discovery import discover
 from mocapsum_core.project.edits import InsertLane, SetProject
 from mocapsum_core.project.model import Lane, Mark
 from mocapsum_core.recording import Recording
+from mocapsum_core.util.cache import forget
 from support.pictures import BLUE, ORANGE, differing, hue_mask, pixels, show_recording
 
 LEFT = Qt.MouseButton.LeftButton
@@ -234,7 +235,9 @@ def test_a_running_comparison_has_the_correlation_curve(session, qtbot):
     qtbot.waitUntil(lambda: len(panel.plot.keys) == len(truth.marks))
 
 
-def test_the_reconstruction_stands_beside_the_pose(session, qtbot):
+def test_the_reconstruction_stands_beside_the_pose(session, qtbot, monkeypatch):
+    monkeypatch.setattr("mocapsum_core.features.autoencoder.MOST_STEPS", 200)
+    forget()  # another test may have left a barely trained one
     panel = opened(qtbot, ReconstructionPanel, session)
     view = panel.view
     first = pixels(view)
