@@ -79,7 +79,8 @@ def _residuals(
         frames = rows[block]
         after = np.maximum(np.searchsorted(knots, frames), 1)
         left, right = knots[after - 1], knots[after]
-        start, error = poses[left], poses[right]
+        start = poses[left]
+        error = poses[right]
         error -= start
         error *= ((times[frames] - times[left]) / (times[right] - times[left])).astype(poses.dtype)[:, None]
         error += start

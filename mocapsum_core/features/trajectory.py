@@ -21,8 +21,8 @@ NEAR_S = 0.1
 """A sample is usable if a usable row is this near."""
 SURROUNDINGS_S = 30
 """Fast and slow, or large and small, are judged against this much of the take, however long it is."""
-STILL, SLOW = 0.3, 0.5
-"""In usual speeds. `STILL` is also what is added to a speed before dividing by it."""
+HEIGHT_WEIGHT = 0.5
+"""How much the rise and fall of a whole body counts beside its pose, so that a jump shows."""
 
 
 def norms(vectors: Array) -> Array:
@@ -120,7 +120,10 @@ def _pose_reader(motion: Motion, dancer: str, part: str) -> Callable[[Array], Ar
                 # A lone point has no pose but its place.
                 vectors.append(body.centre[samples, None].astype(np.float32))
             else:
-                vectors.append(body.offsets(samples).compress(np.isin(body.points, points), axis=1))
+                offsets = body.offsets(samples).compress(np.isin(body.points, points), axis=1)
+                if part == "all":
+                    offsets[:, :, 2] += HEIGHT_WEIGHT * body.centre[samples, 2:]
+                vectors.append(offsets)
         return np.concatenate(vectors, axis=1).reshape(len(samples), -1)
 
     return read

@@ -40,8 +40,8 @@ class _Prepared:
     @property
     def kept(self) -> list[int]:
         """The place among the samples of each kept row in the range."""
-        inside = [row for row in self.request.keep if self.request.start <= row < self.request.stop]
-        return sorted(set(np.searchsorted(self.rows, inside).clip(max=len(self.rows) - 1).tolist()))
+        places = np.searchsorted(self.rows, self.request.kept_inside)
+        return sorted(set(places.clip(max=len(self.rows) - 1).tolist()))
 
     def ranking(self, order: list[int], own_count: int | None = None) -> Ranking:
         """Without a count of its own, a method gives one key frame a second."""

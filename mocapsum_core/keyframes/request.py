@@ -62,10 +62,16 @@ class Request:
         wanted = len(self.keep) + max(MOST_OF_A_SHORT_TAKE, round(MOST_PER_SECOND * self.seconds))
         return min(max(wanted, self.count or 0), len(self.keep) + len(self.free_rows))
 
-    def poses(self, heading_free: bool = False, progress: Progress = silent) -> Array:
-        """(stop - start, channels): the centred poses of the chosen dancer and body part."""
-        dancer, part, rows = self.settings["dancer"], self.settings["part"], slice(self.start, self.stop)
-        return poses(self.take, self.cleaned, dancer, part, heading_free, rows, progress)
+    @property
+    def kept_inside(self) -> Array:
+        """The kept rows from `start` to `stop`."""
+        return np.array([row for row in self.keep if self.start <= row < self.stop], np.intp)
+
+    def poses(self, rows: Array, heading_free: bool = False) -> Array:
+        """(rows, channels): the centred poses of the chosen dancer and body part."""
+        return poses(
+            self.take, self.cleaned, self.settings["dancer"], self.settings["part"], heading_free, rows
+        )
 
 
 class Selection(Protocol):

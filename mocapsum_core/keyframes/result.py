@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.features.kinematics import poses
 from mocapsum_core.features.rebuild import ShownError, shown_error
 from mocapsum_core.keyframes.catalog import METHODS
 from mocapsum_core.keyframes.request import Ranking, Request, Selection, Split
@@ -42,8 +41,7 @@ class MethodRun:
         measured = usable[even_sample(len(usable), CURVE_FRAMES)]
         keys = [self.selection.ranked(int(count)).clip(usable[0], usable[-1]) for count in counts]
         needed = np.unique(np.concatenate([usable[[0, -1]], measured, *keys]))
-        dancer, part = request.settings["dancer"], request.settings["part"]
-        shapes = poses(request.take, request.cleaned, dancer, part, rows=needed)
+        shapes = request.poses(needed)
         rows = np.searchsorted(needed, measured)
         has_joints = request.take.kind == "points"
         return [shown_error(shapes, np.searchsorted(needed, each), has_joints, rows, needed) for each in keys]

@@ -1,11 +1,12 @@
 """Moving key frames by a frame or two, so that straight lines between those of one count fit better."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from mocapsum_core.features.trajectory import Trajectory
-from mocapsum_core.keyframes.auto.simplifying import Chords
+from mocapsum_core.keyframes.auto.visvalingam import Chords
 from mocapsum_core.keyframes.request import Ranking
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress
@@ -42,16 +43,19 @@ class Nudged:
         return self.rows.ravel()[latest[:count]]
 
 
-def nudge(path: Trajectory, chords: Chords, ranking: Ranking, movable: Array, progress: Progress) -> Nudged:
-    """`movable` holds the rows that may move."""
+def nudge(
+    path: Trajectory, chords: Chords, ranking: Ranking, kept: Sequence[int], progress: Progress
+) -> Nudged:
+    """Give each key frame that is not `kept` the place nearby with the least error to its two neighbours."""
     rows = np.r_[ranking.order, path.rows[0] - 1, path.rows[-1] + 1]
     around = _neighbours(ranking.order)
     before, own, after = (rows[around[:, shift : shift + 3]].ravel() for shift in range(3))
-    near = np.maximum(own - before, after - own) <= FLOWING_S * path.sampling.take.rate
-    moving = np.flatnonzero(np.isin(own, movable) & near)
+    flowing = np.maximum(own - before, after - own) <= FLOWING_S * path.sampling.take.rate
+    moving = np.flatnonzero(flowing & ~np.isin(own, kept))
     start, middle, end = (path.samples_at(each[moving]) for each in (before, own, after))
     # Each stays on its own side of the halfway points, so no two ever meet.
-    earliest, latest = (before + own)[moving] / 2, (own + after)[moving] / 2
+    earliest = (before + own)[moving] / 2
+    latest = (own + after)[moving] / 2
     reach = path.samples(NUDGE_S)
     least = np.full(len(moving), np.inf)
     for done, shift in enumerate(sorted(range(-reach, reach + 1), key=abs)):
@@ -59,7 +63,8 @@ def nudge(path: Trajectory, chords: Chords, ranking: Ranking, movable: Array, pr
         tried = (middle + shift).clip(start, end)
         errors = chords.error(start, tried) + chords.error(tried, end)
         better = (errors < least) & (path.rows[tried] > earliest) & (path.rows[tried] < latest)
-        least[better], own[moving[better]] = errors[better], path.rows[tried[better]]
+        least[better] = errors[better]
+        own[moving[better]] = path.rows[tried[better]]
     return Nudged(ranking, around[:, 1:4], own.reshape(-1, 3))
 
 

@@ -13,7 +13,7 @@ from mocapsum_core.cleaning.pipeline import clean
 from mocapsum_core.demo.install import install_demo
 from mocapsum_core.features.kinematics import poses
 from mocapsum_core.features.rebuild import rebuild_error
-from mocapsum_core.keyframes.auto.simplifying import Chords
+from mocapsum_core.keyframes.auto.visvalingam import Chords
 from mocapsum_core.keyframes.snapping import hold_points
 from mocapsum_core.project.settings import Corrections
 from support.dances import SIX_STEPS, channels, demo, f1, labels_at, recall, rows_of, turned, with_rare_action
@@ -191,3 +191,36 @@ def test_the_default_needs_no_heavy_library(tmp_path):
 def test_a_long_take_is_summarized_as_well_as_a_short_one():
     dance = demo(900, 30)
     assert f1(rows_of(dance.key_poses.marks), summarize(dance.recording).indices, 3) > 0.98
+
+
+def test_the_top_of_a_jump_is_a_key_frame_though_the_pose_never_changes():
+    take = demo(12, 30, occlusion=False).recording
+    times = np.arange(len(take)) / take.rate
+    positions = np.repeat(take.positions[:1], len(take), axis=0)
+    positions[:, :, 2] += np.maximum(0.4 - 4.9 * (times % 4 - 2) ** 2, 0)[:, None]
+    keys = summarize(replace(take, positions=positions)).indices
+    assert recall(np.array([60, 180, 300]), keys, 2) == 1
+
+
+def test_a_steady_turn_on_the_spot_gets_key_frames_all_the_way_round():
+    take = demo(12, 30, occlusion=False).recording
+    first = replace(take, positions=take.positions[:1])
+    angles = 2 * np.pi * np.arange(len(take)) / 90
+    positions = np.concatenate([turned(first, angle).positions for angle in angles])
+    keys = summarize(replace(take, positions=positions)).indices
+    assert len(keys) >= 8
+    assert np.diff(keys).max() <= 60
+
+
+def test_a_quiet_passage_of_a_vigorous_take_keeps_its_key_frames():
+    times = np.arange(80 * 30) / 30
+    swing = np.sin(np.pi * times) * np.where(times < 40, 1, 0.2)
+    keys = summarize(channels(np.stack([swing, 2 * swing], 1))).indices
+    assert recall(np.arange(15, len(times), 30), keys, 3) >= 0.9
+
+
+def test_a_hold_that_drifts_is_marked_at_its_start():
+    times = np.arange(40 * 30) / 30
+    raised = np.interp(times % 8, [2.5, 3, 5, 6, 6.5], [0, 0.85, 1, 1, 0])
+    keys = summarize(channels(np.stack([raised, 2 * raised], 1))).indices
+    assert recall(30 * np.arange(3, 40, 8), keys, 10) == 1

@@ -1,15 +1,19 @@
-"""Simplifying a path by taking away, again and again, the corners that are missed least."""
+"""Visvalingam and Whyatt's line simplification (1993): take away, again and again, the corner missed least.
 
-from collections.abc import Callable
+Their measure of a corner is the area of its triangle. Ours is the squared error that it saves when the path
+is rebuilt, in step with time, by straight lines between the corners.
+"""
+
 from typing import NamedTuple
 
 import numpy as np
 
+from mocapsum_core.features.trajectory import norms
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, blocks
 
 
-def dots(first: Array, second: Array) -> Array:
+def _dots(first: Array, second: Array) -> Array:
     return np.asarray(np.einsum("ij,ij->i", first, second))
 
 
@@ -20,7 +24,7 @@ class Chords:
         self._points = points
         self._sums = points.cumsum(0)
         self._moments = (np.arange(len(points))[:, None] * points).cumsum(0)
-        self._squares = dots(points, points).cumsum()
+        self._squares = _dots(points, points).cumsum()
 
     def error(self, starts: Array, ends: Array) -> Array:
         errors = np.empty(len(starts))
@@ -31,18 +35,20 @@ class Chords:
             slope = (self._points[end] - origin) / count.clip(1)[:, None]
             sums = self._sums[end] - self._sums[start]
             moments = self._moments[end] - self._moments[start] - start[:, None] * sums
-            line = count * dots(origin, origin) + count * (count + 1) * (
-                dots(origin, slope) + (2 * count + 1) / 6 * dots(slope, slope)
-            )
-            crossed = dots(origin, sums) + dots(slope, moments)
+            # Σ |point - line|² = Σ |point|² - 2 Σ point · line + Σ |line|²
+            line = count * _dots(origin, origin)
+            line += count * (count + 1) * _dots(origin, slope)
+            line += count * (count + 1) * (2 * count + 1) / 6 * _dots(slope, slope)
+            crossed = _dots(origin, sums) + _dots(slope, moments)
             errors[block] = self._squares[end] - self._squares[start] - 2 * crossed + line
         return errors
 
-    def saving(self, before: Array, corners: Array, after: Array) -> Array:
-        """How much error each corner saves between its neighbours."""
-        return np.asarray(
-            self.error(before, after) - self.error(before, corners) - self.error(corners, after)
-        )
+    def measure(self, before: Array, corners: Array, after: Array) -> tuple[Array, Array]:
+        """The error that each corner saves, and its distance from the line between its neighbours then."""
+        saving = self.error(before, after) - self.error(before, corners) - self.error(corners, after)
+        share = ((corners - before) / (after - before))[:, None]
+        on_line = (1 - share) * self._points[before] + share * self._points[after]
+        return saving, norms(self._points[corners] - on_line)
 
 
 class Removals(NamedTuple):
@@ -56,15 +62,10 @@ class Removals(NamedTuple):
     """The most that it ever stood out."""
 
 
-def simplify(
-    corners: Array,
-    fixed: Array,
-    judge: Callable[[Array, Array, Array], tuple[Array, Array]],
-    progress: Progress,
-) -> Removals:
+def simplify(chords: Chords, corners: Array, fixed: Array, weights: Array, progress: Progress) -> Removals:
     """Remove all `corners` but the `fixed` ones, which include the first and the last.
 
-    `judge` gives the loss and the size of corners from the samples before, at and after them.
+    A corner's loss is the error that it saves, times its sample's value in `weights`.
     Every corner that is cheaper than both its neighbours goes in the same round. That makes the outcome at
     one place independent of the rest of the take. A corner never counts as less than one that it outlasted.
     """
@@ -74,8 +75,9 @@ def simplify(
     total = len(corners)
     while np.isfinite(floors).any():
         progress(1 - len(corners) / total, "Ranking turning points")
-        loss, size = judge(corners[:-2], corners[1:-1], corners[2:])
-        losses, sizes = np.maximum(floors, np.pad(loss, 1)), np.maximum(sizes, np.pad(size, 1))
+        saving, size = chords.measure(corners[:-2], corners[1:-1], corners[2:])
+        losses = np.maximum(floors, np.pad(saving, 1) * weights[corners])
+        sizes = np.maximum(sizes, np.pad(size, 1))
         # Without a scramble, a run of equal losses would lose only one corner a round.
         scrambled = (losses + 1e-300) * (1 + 1e-3 * (corners * 0.618034 % 1))
         going = np.flatnonzero((scrambled[1:-1] < scrambled[:-2]) & (scrambled[1:-1] <= scrambled[2:])) + 1
