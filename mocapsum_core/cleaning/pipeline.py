@@ -280,8 +280,11 @@ def _restore_other_points(
     for column in np.flatnonzero(~own):
         positions[:, column] = take.positions[:, column]
     for subject in subjects:
-        for column in (point for point in subject.points if not seen[point]):
-            positions[:, column] = positions[:, dancers[subject.name][0]] if subject.name in dancers else 0
+        never_seen = [point for point in subject.points if not seen[point]]
+        if subject.name in dancers:
+            positions[:, never_seen] = positions[:, dancers[subject.name][:1]]
+        else:
+            positions[:, never_seen] = 0
 
 
 def _clean_channels(take: Recording, corrections: Corrections, key: str, progress: Progress) -> Cleaned:

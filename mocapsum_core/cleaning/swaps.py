@@ -113,7 +113,7 @@ class SwapMender:
 
     def _exchange(self, pairs: Array, start: int, stop: int) -> None:
         for pair in pairs:
-            free = ~self._locked[start:stop, pair].any(1)
+            free = np.asarray(~self._locked[start:stop, pair].any(1))
             for first, last in (start + runs(free)).tolist():
                 self._positions[first:last, pair] = self._positions[first:last, pair[::-1]]
                 self._jumped[first:last, pair] = self._jumped[first:last, pair[::-1]]
