@@ -85,9 +85,13 @@ class Sampling:
         """The row in the middle of each sample."""
         return np.concatenate([passage.row_of_each_sample() for passage in self.passages])
 
+    def places_of(self, rows: Array) -> Array:
+        """Where any rows of the take lie, in samples with fractions."""
+        return np.asarray(np.interp(rows + 0.5, self._row_bounds, self._sample_bounds) - 0.5)
+
     def samples_at(self, rows: Array) -> Array:
         """The sample nearest to each of any rows of the take."""
-        return np.asarray(np.floor(np.interp(rows + 0.5, self._row_bounds, self._sample_bounds)), np.intp)
+        return np.asarray(np.floor(self.places_of(rows) + 0.5), np.intp)
 
     def rows_at(self, samples: Array) -> Array:
         """The row nearest to each of some samples, which may have fractions."""

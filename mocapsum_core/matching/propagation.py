@@ -1,29 +1,37 @@
-"""Mark once, find everywhere: the same moment or stretch in every repetition."""
+"""Mark once, find everywhere: the same moment or stretch in every repetition, by template matching."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import product
+from typing import Any
 
 import numpy as np
 
-from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS, Cleaned, clean
+from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS
 from mocapsum_core.errors import MocapError
-from mocapsum_core.matching.confidence import LIKELY, confidences
-from mocapsum_core.matching.examples import kinds, trust
-from mocapsum_core.matching.non_max_suppression import Candidate, settle_marks, settle_segments
-from mocapsum_core.matching.searching import overlapping, search
-from mocapsum_core.matching.signals import Performance, signals
+from mocapsum_core.features.sampling import RATE
+from mocapsum_core.matching.non_max_suppression import (
+    Candidate,
+    labels_together,
+    suppress_marks,
+    suppress_segments,
+    suppression_reach,
+)
+from mocapsum_core.matching.search import LIKELY, find_matches
+from mocapsum_core.matching.signals import Performance, comparable_signals
+from mocapsum_core.matching.templates import cluster_examples, mean_template, rejection_factors
 from mocapsum_core.project.model import Lane, Mark, Provenance, Segment, item_order
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.arrays import Array
-from mocapsum_core.util.progress import Progress, portion, portions, silent
+from mocapsum_core.util.progress import Progress, in_turn, portion, silent
 
 SOURCE = "propagate"
 LEAST_CONFIDENCE = 0.1
-SAME_MOMENT = 4.5
-"""In samples: 0.15 s."""
+SAME_MOMENT_S = 0.15
 MIRROR_HANDICAP = 1.15
-"""Where a plain and a mirrored match are about as good, the plain one stands."""
+"""A symmetrical step matches both ways about equally, and must not be called mirrored."""
 
 Example = Mark | Segment
 
@@ -41,97 +49,120 @@ def propagate(
     target_corrections: Corrections = NO_CORRECTIONS,
     progress: Progress = silent,
 ) -> Lane:
-    """Suggest where the `examples` of `take` happen again, in it or in `target`.
+    """Suggest where marked moments or stretches happen again, by subsequence dynamic time warping.
 
-    An example is read from its own dancer, or from `dancer` if that is given, and looked for in
-    `target_dancer`, by default the same one. `rejected` are earlier suggestions that were wrong.
-    The lane holds every candidate worth showing; its `standing()` ones are the tool's own choice.
+    Parameters
+    ----------
+    take : Recording
+        The take on which the examples were marked.
+    examples : sequence of Mark, or sequence of Segment
+        What to look for, in rows of `take`. Each suggestion gets its example's label.
+    target : Recording, optional
+        The take to search; by default `take`. At least half of the points' names must agree.
+    dancer : str, optional
+        The dancer to read the examples from; by default each example's own, or else all together.
+    target_dancer : str, optional
+        The dancer to search; by default the same one.
+    mirrored : bool, default False
+        Also search with left and right exchanged. Such a suggestion has the note "mirrored".
+    rejected : sequence of Mark, or sequence of Segment, optional
+        Earlier suggestions that were wrong, in rows of the take to search. Their likes lose confidence.
+    corrections, target_corrections : Corrections, optional
+        The user's repairs of each take. Only the analysed range is searched.
+    progress : callable, optional
+        Called with the share done, from 0 to 1, and the stage.
+
+    Returns
+    -------
+    Lane
+        Suggestions in rows of the take searched, with confidences from 0.1 to 1, without the examples
+        themselves. Its `standing()` ones, from 0.5, are the method's own choice.
     """
     if not examples:
         raise MocapError("There is nothing to look for: give at least one mark or segment.")
     if len({type(item) for item in (*examples, *rejected)}) > 1:
         raise MocapError("Give either marks or segments to look for, not both.")
-    cleaned = clean(take, corrections, portion(progress, 0, 0.2))
+    marked = Performance.of(take, corrections, portion(progress, 0, 0.25))
     if target is None or target is take:
-        target, searched = take, cleaned
+        target = take
+        searched = marked
     else:
-        searched = clean(target, target_corrections, portion(progress, 0.2, 0.3))
+        searched = Performance.of(target, target_corrections, portion(progress, 0.25, 0.4))
 
-    by_dancer = defaultdict(list)
-    for item in examples:
-        if item.start < len(take) and item.stop > 0:
-            by_dancer[dancer or (item.dancer if item.dancer in cleaned.dancers else "")].append(item)
-    if not by_dancer:
-        raise MocapError(
-            f"Everything to look for lies outside the take, which has rows 0 to {len(take) - 1}."
-        )
     candidates: list[Candidate] = []
-    searched_for = 0
-    stages = portions(portion(progress, 0.3, 0.95), len(by_dancer))
-    for (name, items), stage in zip(by_dancer.items(), stages, strict=True):
-        ours, theirs = _dancers(name, target_dancer, cleaned, searched)
-        source = Performance(take, cleaned, ours)
-        goal = source if searched is cleaned and ours == theirs else Performance(target, searched, theirs)
+    any_captured = False
+    by_dancer = _by_dancer(examples, marked, dancer)
+    for (name, items), stage in in_turn(list(by_dancer.items()), portion(progress, 0.4, 0.95)):
+        source, goal = _paired(marked, name, searched, target_dancer)
         if not goal.usable.any():
             raise MocapError("There is no usable frame in the range to search.")
-        wrong = [item for item in rejected if item.dancer in ("", theirs) or not theirs]
         if goal is source:
             candidates += [
-                Candidate(item.start, item.stop, item.label, goal.dancer, -1.0, 1.0, given=True)
+                Candidate(item.start, item.stop, item.label, goal.dancer, -1.0, 1.0, is_example=True)
                 for item in items
             ]
         # Where nobody was captured there is only filling, which would match any stillness.
-        if captured := [item for item in items if not source.lost[max(item.start, 0) : item.stop].all()]:
-            searched_for += len(captured)
+        captured = [item for item in items if not source.lost[max(item.start, 0) : item.stop].all()]
+        if captured:
+            any_captured = True
+            wrong = [item for item in rejected if not goal.dancer or item.dancer in ("", goal.dancer)]
             candidates += _candidates(source, goal, captured, wrong, mirrored, stage)
-    if not searched_for:
+    if not any_captured:
         raise MocapError("Everything to look for lies where the dancer was not captured.")
 
-    closing = portion(progress, 0.95, 1)
     settings = {"dancer": dancer, "target_dancer": target_dancer, "mirrored": mirrored}
     counts = {"examples": len(examples), "rejected": len(rejected)}
-    lane = Lane(
-        name="Suggestions",
-        role="suggestions",
-        threshold=LIKELY,
-        provenance=Provenance(SOURCE, settings | counts, target.content_hash),
-    )
+    provenance = Provenance(SOURCE, settings | counts, target.content_hash)
+    lane = Lane(name="Suggestions", role="suggestions", threshold=LIKELY, provenance=provenance)
+    closing = portion(progress, 0.95, 1)
     if isinstance(examples[0], Mark):
-        reach = round(SAME_MOMENT * goal.rows_a_sample)
-        settled = settle_marks(candidates, examples, reach, target.rate / take.rate, closing)
-        lane.marks = [Mark(found.start, **found.fields(SOURCE)) for found in settled]
+        reach = suppression_reach(examples, SAME_MOMENT_S * take.rate)
+        together = labels_together(examples, 2 * reach)
+        kept = suppress_marks(candidates, round(reach * target.rate / take.rate), together, closing)
+        lane.marks = [Mark(found.start, **_fields(found)) for found in kept]
     else:
-        settled = settle_segments(candidates, closing)
+        kept = suppress_segments(candidates, closing)
         lane.kind = "segments"
-        lane.segments = [Segment(found.start, found.stop, **found.fields(SOURCE)) for found in settled]
+        lane.segments = [Segment(found.start, found.stop, **_fields(found)) for found in kept]
     lane.items.sort(key=item_order)
     progress(1.0, "Done")
     return lane
 
 
-def _dancers(ours: str, theirs: str, cleaned: Cleaned, searched: Cleaned) -> tuple[str, str]:
-    """The dancer to read and the one to search, where only one of them is named. Empty means all."""
+def _by_dancer(examples: Sequence[Example], marked: Performance, dancer: str) -> dict[str, list[Example]]:
+    """The examples that lie in the take, by the dancer to read them from. No name means all."""
+    frames = len(marked.motion.take)
+    by_dancer = defaultdict(list)
+    for item in examples:
+        if item.start < frames and item.stop > 0:
+            own = item.dancer if item.dancer in marked.motion.bodies else ""
+            by_dancer[dancer or own].append(item)
+    if not by_dancer:
+        raise MocapError(f"Everything to look for lies outside the take, which has rows 0 to {frames - 1}.")
+    return by_dancer
 
-    def counterpart(name: str, among: Cleaned, where: str) -> str:
-        if name in among.dancers:
+
+def _paired(
+    marked: Performance, ours: str, searched: Performance, theirs: str
+) -> tuple[Performance, Performance]:
+    """The dancer to read and the one to search, of whom only one need be named."""
+
+    def counterpart(name: str, among: Performance, where: str) -> str:
+        if name in among.motion.bodies:
             return name
-        if len(among.dancers) > 1:
-            choices = ", ".join(map(repr, among.dancers))
+        if len(among.motion.bodies) > 1:
+            choices = ", ".join(map(repr, among.motion.bodies))
             raise MocapError(f"There is no dancer {name!r} in the take {where}; name one of {choices}.")
         return ""
 
     if ours and not theirs:
-        return ours, counterpart(ours, searched, "to search")
-    if theirs and not ours:
-        return counterpart(theirs, cleaned, "with the marks"), theirs
-    return ours, theirs
-
-
-def _spans(items: Iterable[Example], performance: Performance) -> Array:
-    """(items, 2) in samples; a mark starts and ends at once."""
-    rows = [(item.start, item.start if isinstance(item, Mark) else item.stop) for item in items]
-    inside = np.array(rows, float).reshape(-1, 2).clip(0, len(performance.take))
-    return np.asarray(inside / performance.rows_a_sample)
+        theirs = counterpart(ours, searched, "to search")
+    elif theirs and not ours:
+        ours = counterpart(theirs, marked, "with the marks")
+    source = replace(marked, dancer=ours)
+    if searched is marked and ours == theirs:
+        return source, source
+    return source, replace(searched, dancer=theirs)
 
 
 def _candidates(
@@ -142,43 +173,65 @@ def _candidates(
     mirrored: bool,
     progress: Progress,
 ) -> Iterator[Candidate]:
-    described = signals(source, goal, mirrored, portion(progress, 0, 0.3))
-    views = [described.source] if described.mirrored is None else [described.source, described.mirrored]
+    signals = comparable_signals(source, goal, mirrored, portion(progress, 0, 0.3))
+    sources = [signals.source] if signals.mirrored is None else [signals.source, signals.mirrored]
+    same_moment = SAME_MOMENT_S * RATE
     by_label = defaultdict(list)
     for item in examples:
         by_label[item.label].append(item)
-    stages = portions(portion(progress, 0.3, 1), len(by_label))
-    for (label, items), stage in zip(by_label.items(), stages, strict=True):
-        spans = _spans(items, source)
+    for label, stage in in_turn(list(by_label), portion(progress, 0.3, 1)):
+        spans = _spans(by_label[label], source)
         wrong = _spans((item for item in rejected if item.label in (label, "")), goal)
-        searches = [(kind, view) for kind in kinds(described.source, spans) for view in views]
-        for (kind, view), step in zip(searches, portions(stage, len(searches)), strict=True):
-            flipped = view is described.mirrored
-            own = kind.spans if goal is source and not flipped else spans[:0]
-            matches = search(kind.template(view), kind.shape, described.target, own, step)
-            known = overlapping(matches.spans, own, 2 * SAME_MOMENT)
-            confidence = np.where(known, 0, confidences(matches, known))
+        searches = list(product(cluster_examples(signals.source, spans), sources))
+        for (cluster, signal), step in in_turn(searches, stage):
+            is_mirrored = signal is signals.mirrored
+            template, shape = mean_template(signal, cluster)
+            matches = find_matches(template, shape, signals.target, step)
+            own = cluster if goal is source and not is_mirrored else cluster[:0]
+            is_example = matches.near(own, 2 * same_moment)
+            confidences = matches.confidences(is_example)
+            confidences[is_example | matches.near(wrong, same_moment)] = 0
             if len(wrong):
-                confidence *= trust(described.target, matches.spans, [(each, spans) for each in views], wrong)
-                confidence[overlapping(matches.spans, wrong, SAME_MOMENT)] = 0
-            for number in np.flatnonzero(confidence >= LEAST_CONFIDENCE):
-                if rows := _usable_rows(goal, *matches.spans[number]):
-                    cost = matches.costs[number] * (MIRROR_HANDICAP if flipped else 1)
-                    yield Candidate(*rows, label, goal.dancer, cost, float(confidence[number]), flipped)
+                confidences *= rejection_factors(signals.target, matches.spans, wrong, sources, spans)
+            costs = matches.costs * (MIRROR_HANDICAP if is_mirrored else 1)
+            rows = goal.motion.sampling.rows_at(matches.spans).tolist()
+            for match in np.flatnonzero(confidences >= LEAST_CONFIDENCE):
+                place = _usable_rows(goal, *rows[match])
+                if place:
+                    confidence = float(confidences[match])
+                    yield Candidate(*place, label, goal.dancer, costs[match], confidence, is_mirrored)
 
 
-def _usable_rows(goal: Performance, start: float, end: float) -> tuple[int, int] | None:
-    """The start and stop of a match given in samples.
+def _spans(items: Iterable[Example], performance: Performance) -> Array:
+    """(items, 2): the places of each item's first and last rows, in samples with fractions."""
+    rows = np.array([(item.start, item.stop - 1) for item in items]).reshape(-1, 2)
+    return performance.motion.sampling.places_of(rows)
+
+
+def _usable_rows(goal: Performance, first: int, last: int) -> tuple[int, int] | None:
+    """The start and stop to suggest for a match from row `first` to row `last`, if any.
 
     A mark moves off a corrupted frame if it can, and a segment ends where the capture does.
     """
-    first, stop = round(start * goal.rows_a_sample), round(end * goal.rows_a_sample)
-    middle = goal.take.clock.clamp((first + stop) // 2)
+    middle = (first + last) // 2
     usable = int(goal.nearest_usable[middle])
-    if abs(usable - middle) > SAME_MOMENT * goal.rows_a_sample:
+    if abs(usable - middle) > SAME_MOMENT_S * goal.motion.take.rate:
         return None
-    if stop <= first:
+    if first == last:
         return usable, usable + 1
-    first, stop = goal.take.clock.clamp(first), min(stop, len(goal.take))
-    lost = first + np.flatnonzero(goal.lost[first:stop])
-    return int(lost[lost < usable].max(initial=first - 1)) + 1, int(lost[lost > usable].min(initial=stop))
+    lost = first + np.flatnonzero(goal.lost[first : last + 1])
+    start = lost[lost < usable].max(initial=first - 1) + 1
+    stop = lost[lost > usable].min(initial=last + 1)
+    return int(start), int(stop)
+
+
+def _fields(found: Candidate) -> dict[str, Any]:
+    """What a suggested mark or segment records, besides its place."""
+    return {
+        "label": found.label,
+        "dancer": found.dancer,
+        "note": "mirrored" if found.mirrored else "",
+        "confidence": round(found.confidence, 3),
+        "origin": "computed",
+        "source": SOURCE,
+    }

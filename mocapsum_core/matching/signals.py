@@ -1,61 +1,59 @@
-"""Two motions in one space, in which facing, place, body size and frame rate make no difference."""
+"""The signals that are matched: two motions on their common principal components, with their velocities."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec import structs
 
-from mocapsum_core.body.heading import body_size, upright
-from mocapsum_core.body.model import Subject
+from mocapsum_core.body.heading import body_size
+from mocapsum_core.body.model import OPPOSITE, Subject
 from mocapsum_core.body.names import parse_names
-from mocapsum_core.cleaning.pipeline import Cleaned
+from mocapsum_core.cleaning.pipeline import Cleaned, clean
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.algebra import principal_axes
-from mocapsum_core.features.kinematics import chosen_points, headings, poses, turn
+from mocapsum_core.features.kinematics import chosen_points
+from mocapsum_core.features.motion import BodyMotion, Motion, describe_motion
 from mocapsum_core.features.sampling import RATE
-from mocapsum_core.features.trajectory import interpolate_gaps, window_mean
+from mocapsum_core.features.trajectory import window_mean
+from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.arrays import Array, even_sample, nearest_true
 from mocapsum_core.util.progress import Progress, blocks, portion
 from mocapsum_core.util.smoothing import smooth
 
 DIMENSIONS = 24
-SMOOTHING = 2.7
-"""In samples."""
+SMOOTHING_S = 0.09
 VELOCITY_S = 0.25
-"""A velocity weighs as much as the way that it covers in this time."""
-TRAVEL = 0.3
-"""The same for the whole body's travel and turning, in seconds."""
-TURNING_ARM = 0.15
+"""A velocity, of the pose or of the whole body, weighs as much as the way that it covers in this time."""
+TURNING_RADIUS = 0.15
 """How far a point lies from the body's axis, in body sizes."""
-HEIGHT_SAMPLES = 90
-"""Crouching and jumping are part of the pose: they are measured from the mean height within this reach."""
-HABIT = 0.6
-"""Between two takes or dancers, this share of the mean pose of the surroundings is put down to the person."""
-HABIT_SAMPLES = 150
-_OTHER_SIDE = {"left": "right", "right": "left", "centre": "centre"}
+POSTURE_S = 5
+"""Between two takes or dancers, the mean pose within this time is put down to the person, not the step."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Performance:
-    """One dancer of a take, or all of them together."""
+    """One dancer of a take or, without a name, all of them together."""
 
-    take: Recording
+    motion: Motion
+    """Of the whole take: examples, and the context of a match, may lie outside the analysed range."""
     cleaned: Cleaned
-    dancer: str
+    dancer: str = ""
 
     def __post_init__(self) -> None:
         # Refuses a dancer whom the take lacks.
-        chosen_points(self.take, self.cleaned, self.dancer)
+        chosen_points(self.motion.take, self.cleaned, self.dancer)
+
+    @staticmethod
+    def of(take: Recording, corrections: Corrections, progress: Progress) -> "Performance":
+        motion = describe_motion(take, structs.replace(corrections, analysed=None), progress)
+        return Performance(motion, clean(take, corrections))
 
     @property
-    def rows_a_sample(self) -> float:
-        return self.take.rate / RATE
-
-    @property
-    def rows(self) -> Array:
-        """The row of each sample."""
-        return np.arange(0, len(self.take) - 0.5, self.rows_a_sample).round().astype(np.intp)
+    def bodies(self) -> list[BodyMotion]:
+        return [body for name, body in self.motion.bodies.items() if self.dancer in ("", name)]
 
     @cached_property
     def usable(self) -> Array:
@@ -64,25 +62,18 @@ class Performance:
 
     @cached_property
     def nearest_usable(self) -> Array:
-        """For each row, the nearest one that may be suggested."""
+        """(frames,): the nearest row that may be suggested."""
         return nearest_true(self.usable)
 
     @cached_property
     def lost(self) -> Array:
         """(frames,): in a stretch that was not captured."""
-        return self.cleaned.lost(self.take.rate, self.dancer)
-
-    def named_points(self) -> dict[str, dict[str, int]]:
-        """For each dancer, the columns of the points by their names without the subject."""
-        return {
-            dancer: {self.take.point_names[point].rpartition(":")[2]: point for point in points.tolist()}
-            for dancer, points in chosen_points(self.take, self.cleaned, self.dancer).items()
-        }
+        return self.cleaned.lost(self.motion.take.rate, self.dancer)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Signals:
-    """Each is (samples, dimensions): the pose and its velocity, 30 times a second."""
+    """Each is (samples, dimensions), by the samples of its own take."""
 
     source: Array
     target: Array
@@ -90,111 +81,103 @@ class Signals:
     """The source with left and right exchanged."""
 
 
-def signals(source: Performance, target: Performance, mirrored: bool, progress: Progress) -> Signals:
-    if source.take.kind != target.take.kind:
-        raise MocapError(
-            f"Marks on a take of {source.take.kind} cannot be found in one of {target.take.kind}."
-        )
+def comparable_signals(
+    source: Performance, target: Performance, mirrored: bool, progress: Progress
+) -> Signals:
+    """Describe both in one space, in which facing, place, body size and frame rate make no difference."""
     names = _shared_names(source, target)
-    ours = _channels(source, names, portion(progress, 0, 0.4))
-    theirs = ours if target is source else _channels(target, names, portion(progress, 0.4, 0.8))
-    if ours.shape[1] != theirs.shape[1]:
+    readers = {each: _channel_reader(each, names) for each in dict.fromkeys([source, target])}
+    examples = [read(even_sample(len(each.motion), 1000)) for each, read in readers.items()]
+    if examples[0].shape[1] != examples[-1].shape[1]:
         raise MocapError("The two takes do not have the same channels.")
-    samples = [each[even_sample(len(each), 1000)] for each in ([ours] if theirs is ours else [ours, theirs])]
-    mirror = _mirror(names) if mirrored else None
+    mirror = _mirror_matrix(names) if mirrored else None
     if mirror is not None:
-        samples.append(samples[0] @ mirror)
-    sample = np.concatenate(samples)
-    centre = sample.mean(0)
-    axes = principal_axes(sample - centre, DIMENSIONS).astype(np.float32)
+        examples.append(examples[0] @ mirror)
+    pooled = np.concatenate(examples)
+    mean = pooled.mean(0)
+    axes = principal_axes(pooled - mean, DIMENSIONS)
 
-    def described(channels: Array, onto: Array) -> Array:
-        progress(0.9, "Describing the motion")
-        reduced = channels @ onto - centre @ axes
-        velocity = smooth(reduced, SMOOTHING, order=1) * np.float32(VELOCITY_S * RATE)
-        if theirs is not ours:
-            reduced -= HABIT * window_mean(reduced, HABIT_SAMPLES, HABIT_SAMPLES)
-        return np.hstack([smooth(reduced, SMOOTHING), velocity])
+    def signal(performance: Performance, projection: Array, stage: Progress) -> Array:
+        samples = np.arange(len(performance.motion))
+        pieces = blocks(len(samples), stage, "Describing the motion", 1024)
+        pose = np.concatenate([readers[performance](samples[piece]) @ projection for piece in pieces])
+        pose -= mean @ axes
+        velocity = smooth(pose, SMOOTHING_S * RATE, order=1) * RATE
+        if target is not source:
+            pose -= window_mean(pose, POSTURE_S * RATE, POSTURE_S * RATE)
+        return np.hstack([smooth(pose, SMOOTHING_S * RATE), VELOCITY_S * velocity])
 
-    own = described(ours, axes)
-    return Signals(
-        own,
-        own if theirs is ours else described(theirs, axes),
-        None if mirror is None else described(ours, mirror @ axes),
-    )
+    own = signal(source, axes, portion(progress, 0, 0.4))
+    other = own if target is source else signal(target, axes, portion(progress, 0.4, 0.7))
+    image = None if mirror is None else signal(source, mirror @ axes, portion(progress, 0.7, 1))
+    return Signals(own, other, image)
 
 
 def _shared_names(source: Performance, target: Performance) -> list[list[str]]:
     """For each pair of dancers, the points that both have."""
-    ours, theirs = source.named_points(), target.named_points()
-    if len(ours) != len(theirs):
+    kind, other_kind = source.motion.take.kind, target.motion.take.kind
+    if kind != other_kind:
+        raise MocapError(f"Marks on a take of {kind} cannot be found in one of {other_kind}.")
+    if len(source.bodies) != len(target.bodies):
         raise MocapError(
-            f"The marks are on {len(ours)} dancer(s) and the other take has {len(theirs)}: "
+            f"The marks are on {len(source.bodies)} dancer(s) and the other take has {len(target.bodies)}: "
             "say which dancer to take them from and which to search."
         )
     shared = []
-    for first, second in zip(ours.values(), theirs.values(), strict=True):
-        shared.append([name for name in first if name in second])
-        if 2 * len(shared[-1]) < min(len(first), len(second)):
+    for first, second in zip(source.bodies, target.bodies, strict=True):
+        names = [name for name in first.point_names if name in second.point_names]
+        if 2 * len(names) < min(len(first.points), len(second.points)):
             raise MocapError(
                 "The two dancers do not have the same skeleton: most of their points' names differ."
             )
+        shared.append(names)
     return shared
 
 
-def _channels(performance: Performance, names: list[list[str]], progress: Progress) -> Array:
-    """(samples, channels): for each dancer the points, travel and turning, in the dancer's own frame."""
-    take, cleaned, rows = performance.take, performance.cleaned, performance.rows
-    if take.kind == "points":
-        channels = np.hstack(
-            [
-                _body_channels(performance, dancer, np.array([points[name] for name in wanted]), progress)
-                for (dancer, points), wanted in zip(performance.named_points().items(), names, strict=True)
-            ]
-        )
-    else:
-        channels = poses(take, cleaned, rows=rows, progress=progress)
-    if not cleaned.corrupted[rows].all():
-        interpolate_gaps(channels, ~cleaned.corrupted[rows])
-    return channels
+def _channel_reader(performance: Performance, names: list[list[str]]) -> Callable[[Array], Array]:
+    """A function from samples to their (samples, channels), which for a long take are never held at once."""
+    if not names:
+        return performance.motion.standardized_channels().__getitem__
+    readers = [_body_reader(body, own) for body, own in zip(performance.bodies, names, strict=True)]
+    return lambda samples: np.hstack([read(samples) for read in readers])
 
 
-def _body_channels(performance: Performance, dancer: str, points: Array, progress: Progress) -> Array:
-    take, positions, rows = performance.take, performance.cleaned.positions, performance.rows
-    vectors = np.zeros((len(rows), len(points) + 2, 3), np.float32)
-    centres, facing = np.empty((len(rows), 3), np.float32), np.empty((len(rows), 1))
-    for block in blocks(len(rows), progress, "Describing the motion"):
-        frames = positions[rows[block]]
-        standing = upright(frames[:, points], take.up_axis)
-        centres[block] = standing.mean(1)
-        vectors[block, :-2] = standing - centres[block, None]
-        facing[block] = headings(take, frames, {dancer: points})
-    facing = smooth(np.unwrap(facing, axis=0), SMOOTHING)
-    heights = centres[:, 2:]
-    vectors[:, :-2, 2] += heights - window_mean(heights, HEIGHT_SAMPLES, HEIGHT_SAMPLES)
-    weight = TRAVEL * RATE * np.sqrt(len(points))
-    vectors[:, -2] = weight * smooth(centres, 2 * SMOOTHING, order=1)
-    vectors /= body_size(positions, Subject(dancer, tuple(points.tolist())))
-    vectors[:, -1, 2] = weight * TURNING_ARM * smooth(facing, 2 * SMOOTHING, order=1)[:, 0]
-    channels = vectors.reshape(len(rows), -1)
-    for block in blocks(len(rows)):
-        turn(channels[block], {dancer: np.arange(vectors.shape[1])}, -facing[block])
-    return channels
+def _body_reader(body: BodyMotion, names: list[str]) -> Callable[[Array], Array]:
+    """The channels are vectors in the own frame: the named points, then travel, then turning (along Z)."""
+    points = [body.point_names.index(name) for name in names]
+    is_whole = len(points) == len(body.points)
+    size = 1.0 if is_whole else body_size(body.pose, Subject(body.name, tuple(points)))
+    # Every point takes part in travel and turning, so they weigh as much as all the points.
+    weight = VELOCITY_S * np.sqrt(len(points))
+
+    def read(samples: Array) -> Array:
+        vectors = np.zeros((len(samples), len(points) + 2, 3), np.float32)
+        vectors[:, :-2] = body.pose[samples].take(points, axis=1)
+        vectors[:, -2] = weight * body.velocity[samples]
+        if not is_whole:
+            # The centre and the size must be those of the points that are compared.
+            vectors[:, :-2] -= vectors[:, :-2].mean(1, keepdims=True)
+            vectors /= size
+        vectors[:, -1, 2] = weight * TURNING_RADIUS * body.turning[samples]
+        return vectors.reshape(len(samples), -1)
+
+    return read
 
 
-def _mirror(names: list[list[str]]) -> Array:
-    """The matrix that exchanges left and right in channels. A dancer faces +X, so Y changes sign."""
+def _mirror_matrix(names: list[list[str]]) -> Array:
+    """Exchanges left and right in the channels: points swap with their partners, and Y and turning flip."""
     partners: list[int] = []
     signs = []
     for points in names:
-        labels = [(label.side, label.stem) for label in parse_names(points)]
-        opposites = [(_OTHER_SIDE[side], stem) for side, stem in labels]
-        paired = [
-            labels.index(opposite) if opposite != label and opposite in labels else place
-            for place, (label, opposite) in enumerate(zip(labels, opposites, strict=True))
-        ]
-        partners += [len(partners) + place for place in (*paired, len(points), len(points) + 1)]
+        keys = [(name.side, name.stem) for name in parse_names(points)]
+        first = len(partners)
+        for place, (side, stem) in enumerate(keys):
+            opposite = (OPPOSITE[side], stem)
+            has_partner = side != "centre" and opposite in keys
+            partners.append(first + (keys.index(opposite) if has_partner else place))
+        partners += [len(partners), len(partners) + 1]
         signs += [(1, -1, 1)] * (len(points) + 1) + [(1, 1, -1)]
     if partners == sorted(partners):
         raise MocapError("Mirroring needs points whose names tell left from right, and this take has none.")
-    return (np.kron(np.eye(len(partners))[partners], np.eye(3)) * np.ravel(signs)).astype(np.float32)
+    exchange = np.kron(np.eye(len(partners))[partners], np.eye(3))
+    return (exchange * np.ravel(signs)).astype(np.float32)

@@ -1,112 +1,77 @@
-"""How well a template fits at every moment of a signal, when it may be played from half to twice as fast."""
+"""Subsequence dynamic time warping (Müller, Information Retrieval for Music and Motion, 2007, section 4.4).
 
-from dataclasses import dataclass
+A template is fitted at every sample of a signal, and may be played from half to twice its own speed.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from mocapsum_core.features.algebra import squared_distances
-from mocapsum_core.util.arrays import Array
-from mocapsum_core.util.progress import Progress, blocks
-from mocapsum_core.util.smoothing import smooth
+from mocapsum_core.util.arrays import Array, even_sample
+from mocapsum_core.util.progress import Progress, blocks, silent
 
 STRIDE = 2
-"""Samples between the rows of a template. The signal advances 1 to 4 samples a row."""
-BEFORE, AFTER = 28, 20
-"""Rows of context on each side of a moment."""
-LEAD_IN, LEAD_OUT = (17, 6), (4, 12)
-"""Two views of the context: the rows over which it fades before a moment, and after it."""
-WARP_COST = 0.1
-"""For playing a row at half or twice its speed, as a share of the usual distance."""
-MOST_BODY_ROWS = 64
-UNSEEN = 0.6
-"""Context beyond the ends of the take costs this share of the usual distance: a poor match, not a miss."""
+"""Samples between the rows of a template. The signal advances by 1 to twice this many samples a row."""
+WARP_PENALTY = 0.1
+"""For playing a row at half or twice its speed, as a share of the median distance."""
+UNSEEN_COST = 0.85
+"""Context beyond the signal's ends costs this share of it, so a take's first repetition is still found."""
 
 
-@dataclass(frozen=True)
-class Shape:
-    """The layout of a template: context, the `body` rows of a segment (none for a mark), and context."""
+class Warped(NamedTuple):
+    """The best match that ends at each sample of a signal."""
 
-    body: int = 0
-    coarseness: int = 1
-    """A long segment is matched on every so many samples."""
-
-    @staticmethod
-    def of(samples: float) -> "Shape":
-        if not samples:
-            return Shape()
-        coarseness = int(np.ceil(samples / (STRIDE * MOST_BODY_ROWS)))
-        return Shape(max(1, round(samples / (STRIDE * coarseness))), coarseness)
-
-    def weights(self, fades: tuple[float, float]) -> Array:
-        """(rows,), summing to 1. The longer a segment is, the less its context counts."""
-        before, after = (
-            np.exp(-0.5 * (np.arange(1, rows + 1) / fade) ** 2) * (np.arange(rows) < 2 * fade)
-            for rows, fade in zip((BEFORE, AFTER), fades, strict=True)
-        )
-        context = 1 / (1 + self.body * self.coarseness / 4)
-        weights = np.r_[context * before[::-1], np.ones(self.body + 1), context * after]
-        return np.asarray(weights / weights.sum(), np.float32)
-
-    @property
-    def views(self) -> list[Array]:
-        """The weights of the way in and, for a mark, of the way out."""
-        return [self.weights(fades) for fades in ([LEAD_IN] if self.body else [LEAD_IN, LEAD_OUT])]
-
-    def cut(self, signal: Array, spans: Array) -> Array:
-        """(spans, rows, dimensions): the templates of (spans, 2) starts and ends, in fractional samples."""
-        starts, ends, step = spans[:, :1], spans[:, 1:], STRIDE * self.coarseness
-        body = starts + (ends - starts) * np.linspace(0, 1, self.body + 1)
-        places = np.hstack(
-            [starts + step * np.arange(-BEFORE, 0), body, ends + step * np.arange(1, AFTER + 1)]
-        )
-        return sampled(signal, places)
+    costs: Array
+    """(samples,): the weighted sum of Euclidean distances between the template's rows and their samples."""
+    starts: Array
+    """(samples,): the sample at which it starts."""
 
 
-def sampled(signal: Array, places: Array) -> Array:
-    """The signal between its samples, with its ends held."""
-    places = places.clip(0, len(signal) - 1)
-    below = places.astype(np.intp)
-    lower, upper = signal[below], signal[(below + 1).clip(max=len(signal) - 1)]
-    return np.asarray(lower + (places - below).astype(np.float32)[..., None] * (upper - lower))
+def subsequence_dtw(
+    template: Array, signal: Array, weights: Array, first: int, last: int, progress: Progress = silent
+) -> Warped:
+    """Fit a (rows, dimensions) `template` everywhere in a (samples, dimensions) `signal`.
 
-
-def fit(template: Array, shape: Shape, signal: Array, progress: Progress) -> tuple[Array, Array]:
-    """The cost of the best match that ends at each of the shape's samples, and (samples, 2) its span.
-
-    The costs are (views, samples): judged by the way in and, for a mark, also by the way out.
+    A match runs from the template's row `first` to its row `last`. The rows before and after are context,
+    which is warped and counted like the rest. `weights` has one for each row; the context may have zeros.
+    Time is linear in the signal's length, and memory does not depend on it beyond the result.
     """
-    if shape.coarseness > 1:
-        signal = smooth(signal, 0.3 * shape.coarseness, step=shape.coarseness)
-    views = shape.views
-    costs, starts = np.empty((len(views), len(signal)), np.float32), np.empty(len(signal), np.intp)
-    usual = float(np.sqrt(np.median(squared_distances(template, signal[:: 1 + len(signal) // 500]))))
-    margin, last = 2 * STRIDE * len(template), BEFORE + shape.body
+    costs = np.empty(len(signal), np.float32)
+    starts = np.empty(len(signal), np.intp)
+    some = signal[even_sample(len(signal), 500)]
+    median = float(np.sqrt(np.median(squared_distances(template, some))))
+    margin = 2 * STRIDE * len(template)
     for block in blocks(len(signal), progress, "Searching", 16384):
-        first = max(block.start - margin, 0)
-        inner = slice(block.start - first, block.stop - first)
-        distances = np.sqrt(squared_distances(template, signal[first : block.stop + margin]))
-        for view, weights in enumerate(views):
-            forward, origins = _sweep(distances[: last + 1], weights[: last + 1], usual, BEFORE)
-            backward, _ = _sweep(distances[last:][::-1, ::-1], weights[last:][::-1], usual, len(template))
-            costs[view, block] = (forward + backward[::-1] - weights[last] * distances[last])[inner]
-            starts[block] = origins[inner] + first
-    return costs, shape.coarseness * np.stack([starts, np.arange(len(signal))], 1).astype(float)
+        offset = max(block.start - margin, 0)
+        distances = np.sqrt(squared_distances(template, signal[offset : block.stop + margin]))
+        # Row `last` is reached from both sides, the later one with time reversed, so it is counted twice.
+        up_to, origins = _accumulate(distances[: last + 1], weights[: last + 1], median, first)
+        onwards, _ = _accumulate(distances[last:][::-1, ::-1], weights[last:][::-1], median, len(template))
+        total = up_to + onwards[::-1] - weights[last] * distances[last]
+        inner = slice(block.start - offset, block.stop - offset)
+        costs[block] = total[inner]
+        starts[block] = origins[inner] + offset
+    return Warped(costs, starts)
 
 
-def _sweep(distances: Array, weights: Array, usual: float, anchor: int) -> tuple[Array, Array]:
-    """The least cost of the rows, in order, with the last at each sample; and where row `anchor` lay then."""
-    length, most = distances.shape[1], 2 * STRIDE
-    origins = np.arange(length)
-    padded = np.zeros(most + length, np.float32)
-    advances = np.arange(1, most + 1)
-    warps = (WARP_COST * usual * np.abs(np.log2(advances / STRIDE))).astype(np.float32)
-    options = np.empty((most, length), np.float32)
+def _accumulate(distances: Array, weights: Array, median: float, first: int) -> tuple[Array, Array]:
+    """The least cost of the rows, in order, with the last at each sample; and where row `first` lay then."""
+    samples = np.arange(distances.shape[1])
+    longest = 2 * STRIDE
+    steps = np.arange(1, longest + 1)
+    penalties = (WARP_PENALTY * median * np.abs(np.log2(steps / STRIDE))).astype(np.float32)
+    # The first few costs are those of matches that have not reached the signal yet.
+    costs = np.zeros(longest + len(samples), np.float32)
+    options = np.empty((len(steps), len(samples)), np.float32)
+    origins = samples
     for row in np.flatnonzero(weights):
-        distance, weight = distances[row], weights[row]
-        for option, advance, warp in zip(options, advances, weight * warps, strict=True):
-            np.add(padded[most - advance : -advance], warp, out=option)
-        if row > anchor:
-            origins = origins[(np.arange(length) - advances[options.argmin(0)]).clip(0)]
-        padded[:most] += weight * (usual if row > anchor else UNSEEN * usual)
-        padded[most:] = options.min(0) + weight * distance
-    return padded[most:], origins
+        weight = weights[row]
+        for option, step, penalty in zip(options, steps, penalties, strict=True):
+            np.add(costs[longest - step : -step], weight * penalty, out=option)
+        if row > first:
+            previous = samples - steps[options.argmin(0)]
+            origins = origins[previous.clip(0)]
+        costs[:longest] += weight * median * (1 if row > first else UNSEEN_COST)
+        costs[longest:] = options.min(0) + weight * distances[row]
+    return costs[longest:], origins

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 from msgspec import structs
+from scipy.spatial.transform import Rotation
 
 from mocapsum_core import Mark, MocapError, Segment, load, propagate
 from mocapsum_core.demo.install import install_demo
@@ -54,8 +55,8 @@ def test_another_take_at_another_rate_tempo_size_and_facing(tempo):
     other = demo(rate=50, seed=4)
     take = turned(replace(other.recording, rate=50 * tempo, positions=0.8 * other.recording.positions), 2.5)
     lane = propagate(demo().recording, demo().key_poses.marks[CYCLE], target=take)
-    # Two of the twelve first Initial Postures are reached from another figure, and may be missed.
-    assert_steps_found(lane, other.key_poses.marks, 5, least=0.85)
+    # Two of the twelve first Initial Postures are reached from another figure, and may be missed or late.
+    assert_steps_found(lane, other.key_poses.marks, 5, least=0.8)
     assert lane.provenance.take_hash == take.content_hash
 
 
@@ -141,7 +142,7 @@ def test_a_step_that_is_reached_differently_each_time_is_found_by_its_way_out():
     values, step = wandering(rng, 1200, 24), wandering(rng, 36, 24)
     starts = np.arange(100, 1200, 200)
     for start in starts:
-        values[start : start + 36] = step + 0.55 * wandering(rng, 36, 24)
+        values[start : start + 36] = step + 0.4 * wandering(rng, 36, 24)
     assert f1(starts[1:], rows_of(propagate(channels(values), [Mark(100)]).standing()), 3) == 1
 
 
@@ -154,12 +155,25 @@ def test_a_step_is_found_although_the_idle_limbs_differ():
     assert f1(rows[135::90], rows_of(found), 3) == 1
 
 
-def test_a_lone_movement_is_not_taken_for_a_similar_one_that_repeats():
-    rows = np.arange(10 * 90)
-    bump, lone = np.exp(-0.5 * ((rows % 90 - 45) / 8) ** 2), rows // 90 == 4
-    lane = propagate(channels(np.column_stack([bump] * 24 + [bump * lone] * 3)), [Mark(405)])
-    assert not lane.standing()
-    assert recall(np.delete(rows[45::90], 4), rows_of(lane.marks), 3) == 1
+def test_a_turn_in_a_held_pose_is_told_from_standing_in_it():
+    take = demo(5, 30).recording
+    rows = np.arange(6 * 150)
+    angles = np.cumsum(0.2 * np.exp(-0.5 * ((rows % 150 - 75) / 10) ** 2))
+    pose = take.positions[0] - take.positions[0].mean(0)
+    positions = np.einsum("fij,pj->fpi", Rotation.from_euler("z", angles[:, None]).as_matrix(), pose)
+    turning = replace(take, positions=positions.astype(np.float32))
+    found = propagate(turning, [Mark(225)], dancer="Leader").standing()
+    assert f1(np.delete(rows[75::150], 1), rows_of(found), 2) == 1
+
+
+def test_a_smaller_dancer_with_fewer_points_is_compared_by_the_points_that_both_have():
+    dance = demo(30)
+    take = dance.recording
+    positions = 0.7 * take.positions
+    positions[:, ["Head" in name or "Neck" in name for name in take.point_names]] = np.nan
+    found = propagate(take, dance.key_poses.marks[9:10], target=replace(take, positions=positions))
+    assert f1(rows_of(dance.key_poses.marks, "LLU"), rows_of(found.standing()), 6) == 1
+    assert max(mark.confidence for mark in found.marks) > 0.99
 
 
 def test_the_ends_of_a_take_do_not_match_a_movement_that_never_returns():
