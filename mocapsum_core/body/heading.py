@@ -44,6 +44,16 @@ def upright(positions: Array, up_axis: UpAxis) -> Array:
     return rotated
 
 
+def turned(vectors: Array, angles: Array) -> Array:
+    """(samples, vectors, 3) turned anticlockwise about Z by (samples,) radians, as float32."""
+    rotations = np.zeros((len(angles), 3, 3), np.float32)
+    rotations[:, 0, 0] = rotations[:, 1, 1] = np.cos(angles)
+    rotations[:, 0, 1] = np.sin(angles)
+    rotations[:, 1, 0] = -rotations[:, 0, 1]
+    rotations[:, 2, 2] = 1
+    return np.asarray(vectors, np.float32) @ rotations
+
+
 def body_size(positions: Array, dancer: Subject) -> float:
     """Metres between the dancer's two farthest points in a usual pose: about their height."""
     sizes = diameters(sample_frames(positions, dancer.points))

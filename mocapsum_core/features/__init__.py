@@ -1,1 +1,1 @@
-"""From a recording to numbers that methods can use: cleaning, kinematics and the auto-encoder."""
+"""From a cleaned take to numbers that methods can use: its motion at 30 Hz, poses and the auto-encoder."""

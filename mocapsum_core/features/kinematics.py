@@ -1,10 +1,16 @@
-"""Poses as vectors: centred on each dancer, and limited or free of heading if asked."""
+"""Single poses as vectors, at the take's own rows: centred on each dancer, and free of heading if asked.
+
+Saved auto-encoders depend on `poses`. What looks at movement over time starts from `features.motion`.
+"""
+
+from math import ceil
 
 import numpy as np
 
-from mocapsum_core.body.heading import facing, upright, upright_matrix
+from mocapsum_core.body.heading import facing, turned, upright, upright_matrix
 from mocapsum_core.cleaning.pipeline import Cleaned
 from mocapsum_core.errors import MocapError
+from mocapsum_core.features.sampling import RATE
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.arrays import Array, even_sample
 from mocapsum_core.util.cache import Memory
@@ -32,8 +38,10 @@ def chosen_points(take: Recording, cleaned: Cleaned, dancer: str = "", part: str
     for name in [dancer] if dancer else cleaned.dancers:
         points = cleaned.dancers[name]
         wanted = parts[points] != "detail" if part == "all" else np.isin(parts[points], PARTS[part])
-        if wanted.any() or part == "all":
-            chosen[name] = points[wanted] if wanted.any() else points
+        if wanted.any():
+            chosen[name] = points[wanted]
+        elif part == "all":  # a take of hands alone
+            chosen[name] = points
     if not chosen:
         raise MocapError(f"No point of this take is known to belong to the body part {part!r}.")
     return chosen
@@ -54,23 +62,26 @@ def poses(
     """
     chosen = chosen_points(take, cleaned, dancer, part)
     if not chosen:
-        return _levelled(take, cleaned, rows)
+        return _standardized(take, cleaned, rows)
     wanted = np.arange(len(take))[rows]
     bodies = {name: points for name, points in chosen_points(take, cleaned).items() if name in chosen}
     columns, signs, members = _layout(take, chosen)
     body_columns, _, body_members = _layout(take, bodies)
-    # A lone point has no pose but its place.
-    averaging = body_members / body_members.sum(0) * (body_members.sum(0) > 1)
+    counts = body_members.sum(0)
+    # A lone point has no pose but its place, so it is not centred.
+    averaging = np.where(counts > 1, body_members / counts, 0)
     whole = np.array_equal(columns, body_columns)
     angles = _take_headings(take, cleaned, chosen) if heading_free else None
     result = np.empty((len(wanted), len(columns)), np.float32)
     for block in blocks(len(wanted), progress, "Centring poses", 1024):
         flat = cleaned.values[wanted[block]]
         picked = flat.take(columns, axis=1)
-        picked -= (picked if whole else flat.take(body_columns, axis=1)) @ averaging @ members.T
+        bodies_only = picked if whole else flat.take(body_columns, axis=1)
+        centres = bodies_only @ averaging
+        picked -= centres @ members.T
         np.multiply(picked, signs, out=result[block])
         if angles is not None:
-            turn(result[block], chosen, -angles[wanted[block]])
+            _turn(result[block], chosen, -angles[wanted[block]])
     return result
 
 
@@ -80,7 +91,7 @@ def placed(
     """(points, 3): one row of `poses` put back where the dancers are at `index`. Other points are NaN."""
     pose = pose[None].copy()
     if heading_free:
-        turn(pose, chosen, _take_headings(take, cleaned, chosen)[[index]])
+        _turn(pose, chosen, _take_headings(take, cleaned, chosen)[[index]])
     columns, signs, _ = _layout(take, chosen)
     positions = np.full(take.positions.shape[1:], np.nan, np.float32)
     positions.ravel()[columns] = pose[0] * signs
@@ -100,13 +111,12 @@ def headings(take: Recording, positions: Array, chosen: dict[str, Array]) -> Arr
     )
 
 
-def turn(centred: Array, chosen: dict[str, Array], angles: Array) -> None:
-    """Turn each dancer of (frames, channels) poses about the vertical, in place."""
-    stops = 3 * np.cumsum([len(points) for points in chosen.values()])
-    for start, stop, angle in zip([0, *stops], stops, angles.T, strict=False):
-        cos, sin = (wave(angle).astype(np.float32)[:, None] for wave in (np.cos, np.sin))
-        x, y = centred[:, start:stop:3], centred[:, start + 1 : stop : 3]
-        x[:], y[:] = cos * x - sin * y, sin * x + cos * y
+def _turn(centred: Array, chosen: dict[str, Array], angles: Array) -> None:
+    """Turn each dancer of (frames, channels) poses about the vertical by (frames, dancers), in place."""
+    edges = np.cumsum([3 * len(points) for points in chosen.values()])
+    for channels, angle in zip(np.hsplit(centred, edges[:-1]), angles.T, strict=True):
+        vectors = channels.reshape(len(channels), -1, 3)
+        channels[:] = turned(vectors, angle).reshape(channels.shape)
 
 
 def _take_headings(take: Recording, cleaned: Cleaned, chosen: dict[str, Array]) -> Array:
@@ -122,8 +132,8 @@ def _take_headings(take: Recording, cleaned: Cleaned, chosen: dict[str, Array]) 
 
 
 def thinning(take: Recording) -> int:
-    """Every how many frames a long take needs looking at: 1 for a short one, and never under 30 a second."""
-    return max(1, min(-(-len(take) // SHORT_FRAMES), round(take.rate / 30)))
+    """The step in rows at which a take is looked at: 1 for a short one, and at most to about `RATE`."""
+    return max(1, min(ceil(len(take) / SHORT_FRAMES), round(take.rate / RATE)))
 
 
 def _layout(take: Recording, chosen: dict[str, Array]) -> tuple[Array, Array, Array]:
@@ -135,15 +145,15 @@ def _layout(take: Recording, chosen: dict[str, Array]) -> tuple[Array, Array, Ar
     return columns, np.tile(rotation.sum(1), len(points)), np.kron(owners, np.eye(3)).astype(np.float32)
 
 
-def _levelled(take: Recording, cleaned: Cleaned, rows: slice | Array) -> Array:
+def _standardized(take: Recording, cleaned: Cleaned, rows: slice | Array) -> Array:
     def compute() -> Array:
         sample = cleaned.values[even_sample(len(take), 20_000)].astype(float)
         spread = sample.std(0) if take.kind == "features" else np.full(sample.shape[1], np.ptp(sample))
         return np.array([sample.mean(0), np.where(spread > 0, spread, 1)], np.float32)
 
     mean, spread = _MEASURES.get((cleaned.key, None), compute)
-    levelled: Array = (cleaned.values[rows] - mean) / spread
-    return levelled
+    standardized: Array = (cleaned.values[rows] - mean) / spread
+    return standardized
 
 
 def motion_curve(take: Recording, cleaned: Cleaned, progress: Progress = silent) -> Array:

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mocapsum_core.body.heading import body_size, upright
+from mocapsum_core.body.heading import body_size, turned, upright
 from mocapsum_core.body.model import Subject
+from mocapsum_core.body.names import without_subject
 from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS, Cleaned, clean
 from mocapsum_core.features.kinematics import chosen_points, headings
 from mocapsum_core.features.sampling import Sampling, sampling_of
@@ -117,16 +118,6 @@ def describe_motion(
     return Motion(sampling, cleaned, bodies, channels)
 
 
-def turned(vectors: Array, angles: Array) -> Array:
-    """(samples, vectors, 3) turned anticlockwise about Z by (samples,) radians, as float32."""
-    rotations = np.zeros((len(angles), 3, 3), np.float32)
-    rotations[:, 0, 0] = rotations[:, 1, 1] = np.cos(angles)
-    rotations[:, 0, 1] = np.sin(angles)
-    rotations[:, 1, 0] = -rotations[:, 0, 1]
-    rotations[:, 2, 2] = 1
-    return np.asarray(vectors, np.float32) @ rotations
-
-
 def _describe(sampling: Sampling, cleaned: Cleaned, progress: Progress) -> _Described:
     take = sampling.take
     values = _resampled(sampling, cleaned, portion(progress, 0, 0.6))
@@ -174,7 +165,7 @@ def _describe_body(
     for array in (pose, centre, heading, velocity, turning):
         array.flags.writeable = False
     names = take.point_names or tuple(str(number + 1) for number in range(positions.shape[1]))
-    own_names = tuple(names[point].rpartition(":")[2] for point in points)
+    own_names = tuple(without_subject(names[point]) for point in points)
     floor = float(np.quantile(lowest, FLOOR_QUANTILE))
     return BodyMotion(name, points, own_names, size, floor, pose, centre, heading, velocity, turning)
 

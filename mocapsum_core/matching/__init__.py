@@ -1,1 +1,1 @@
-"""Finding a marked moment or stretch of movement again: the parts of `keyframes.propagation`."""
+"""Finding a marked moment or stretch of movement again, by subsequence dynamic time warping."""
