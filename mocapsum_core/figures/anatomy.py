@@ -116,6 +116,12 @@ class Anatomy:
         stretched = np.nan_to_num(nan_quantiles(lengths, [0.9])[0])
         return dict(zip(points, stretched.tolist(), strict=True))
 
+    def _nearest(self, points: set[int], origin: Sequence[int]) -> int:
+        if len(points) == 1:
+            return min(points)
+        reach = self._reach(points, origin)
+        return min(reach, key=reach.__getitem__)
+
     def _limb_roots(self, part: Part) -> Anchor:
         """The left and right hip or shoulder: from the trunk outwards, the first pair that is well apart."""
         trunk = self._of("torso") or self._points
@@ -123,9 +129,8 @@ class Anatomy:
         for on_left, on_right in zip(*(self._root_candidates(part, side) for side in SIDES), strict=True):
             if not (on_left and on_right):
                 continue
-            reach = self._reach(on_left | on_right, trunk)
-            left = min(sorted(on_left), key=reach.__getitem__)
-            right = min(sorted(on_right), key=reach.__getitem__)
+            left = self._nearest(on_left, trunk)
+            right = self._nearest(on_right, trunk)
             before_limb = not roots or self._distance(roots[:1], [left]) < SHORTEST_LIMB_BONE
             if before_limb and self._distance([left], [right]) > LEAST_SPAN[part]:
                 roots = (left, right)

@@ -11,6 +11,8 @@ from mocapsum_core.figures.sheet import Box, Drawing, Picture, Shape, Sheet, Tex
 from mocapsum_core.util.text import one_line
 
 RIGHT_TO_LEFT_EMBEDDING, END_OF_EMBEDDING = "\u202b", "\u202c"
+_STROKE = '<path d="M%.4g %.4gL%.4g %.4g" stroke-width="%.3g" stroke="%s"/>'
+"""A page has thousands of these, and `%` formats them faster than an f-string."""
 
 
 def as_svg(sheet: Sheet) -> str:
@@ -45,11 +47,7 @@ def _element(shape: Shape) -> str:
             line = escape(_in_its_direction(shape))
             return f'<text {place} {style} text-anchor="{shape.anchor}">{line}</text>'
         case Drawing():
-            paths = "".join(
-                f'<path d="M{x1:.4g} {y1:.4g}L{x2:.4g} {y2:.4g}" '
-                f'stroke-width="{width:.3g}" stroke="{colour}"/>'
-                for x1, y1, x2, y2, width, colour in shape.strokes
-            )
+            paths = "".join([_STROKE % stroke for stroke in shape.strokes])
             return (
                 f'<g transform="translate({shape.x:.2f} {shape.y:.2f}) scale({shape.scale:.2f})">{paths}</g>'
             )
