@@ -80,9 +80,8 @@ def _sprite(role: str, colour: str, verdict: str, ring: str, density: float) -> 
     painter.setOpacity(0.45 if verdict == "rejected" and not ring else 1)
     hollow = verdict == "rejected" or (role == "suggestions" and not verdict)
     painter.setBrush(Qt.BrushStyle.NoBrush if hollow else QColor(colour))
-    painter.setPen(
-        QPen(QColor(ring), 2) if ring else QPen(QColor(colour).darker(100 if hollow else 135), 1.2)
-    )
+    outline = QColor(colour) if hollow else QColor(colour).darker(135)
+    painter.setPen(QPen(QColor(ring), 2) if ring else QPen(outline, 1.2))
     painter.drawPolygon(QPolygonF([QPointF(*corner) for corner in SHAPES[role]]))
     if verdict == "rejected":
         painter.drawLine(2, 16, 16, 2)
