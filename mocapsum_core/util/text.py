@@ -8,8 +8,8 @@ from mocapsum_core.errors import MocapError
 
 MAX_WHOLE_BYTES = 64 * 2**20
 _SAMPLE_BYTES = 2**17
-_NUMBERS = re.compile(rb"[-+\d.,;\s]{20,}")
-"""Rows of these are alike in every encoding, and would outweigh the few names above them."""
+_BLANK_NUMBERS = bytes.maketrans(b"0123456789+-.,;\t\r\n", b" " * 18)
+"""Rows of numbers are alike in every encoding, and would outweigh the few names above them."""
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _ENCODINGS = (
     "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
@@ -21,7 +21,7 @@ def encoding_of(content: bytes) -> str | None:
     """The one call that decides how bytes become text. None where they are not text."""
     import chardet
 
-    words = _NUMBERS.sub(lambda numbers: b" " * len(numbers[0]), content)
+    words = content.translate(_BLANK_NUMBERS)
     return chardet.detect(words, max_bytes=MAX_WHOLE_BYTES, include_encodings=_ENCODINGS)["encoding"]
 
 
