@@ -35,6 +35,7 @@ class ShortcutsDialog(Dialog):
         for widget in (self.key, self.add, remove, button(self.tr("Reset all"), self._reset)):
             changing.addWidget(widget)
         self._refresh()
+        self.sheet.resizeColumnToContents(0)
         self.sheet.resizeColumnToContents(1)
         self.sheet.setCurrentItem(next(iter(self.rows.values())))
         self.sheet.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
