@@ -119,12 +119,15 @@ class Ranking:
         return self.order[:count]
 
 
-def ranking(request: Request, order: Sequence[int] | Array, default_count: int) -> Ranking:
-    """Put the kept rows ahead of `order`, drop its repeats and unusable rows, and top it up to the count."""
+def ranking(request: Request, order: Sequence[int] | Array, default_count: int, reach: int = 0) -> Ranking:
+    """Put the kept rows ahead of `order`, drop its repeats and unusable rows, and top it up.
+
+    It reaches the count asked for, the default count and `reach`.
+    """
     rows = np.asarray(order, np.intp)
     distinct = list(dict.fromkeys([*request.keep, *rows[request.usable[rows]].tolist()]))
     default_count = min(max(default_count, len(request.keep), 1), len(request.keep) + len(request.free_rows))
-    distinct += _halving(request, distinct, max(request.count or 0, default_count) - len(distinct))
+    distinct += _halving(request, distinct, max(request.count or 0, default_count, reach) - len(distinct))
     return Ranking(np.array(distinct, np.intp), default_count)
 
 

@@ -31,5 +31,5 @@ def select(request: Request) -> Selection:
         picks, novelty = distinct_poses(request, rows[:clear], request.keep, last)
         return ranking(request, np.r_[picks, rows], len(request.keep) + int((novelty > 1).sum()))
     rows = np.r_[rare_poses(request, rows[:clear], portion(last, 0, 0.3)), rows]
-    ranked = ranking(request, rows, len(request.keep) + clear)
+    ranked = ranking(request, rows, len(request.keep) + clear, request.count_limit)
     return nudge(path, chords, ranked, request.keep, portion(last, 0.3, 1))
