@@ -174,4 +174,5 @@ def _derivative(sampling: Sampling, values: Array) -> Array:
     """The change a second, passage by passage: coming back elsewhere on the floor is no leap."""
     passages = np.split(values, sampling.sample_edges[1:-1])
     sigma = TRAVEL_SMOOTHING_S * sampling.rate
-    return np.concatenate([smooth(passage, sigma, order=1) for passage in passages]) * sampling.rate
+    per_sample: Array = np.concatenate([smooth(passage, sigma, order=1) for passage in passages])
+    return per_sample * sampling.rate

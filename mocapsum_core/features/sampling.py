@@ -125,7 +125,7 @@ class Sampling:
 
 def _just_inside(spans: list[tuple[int, int]]) -> Array:
     """The ends of the spans in one rising list. A stop is excluded, so it is moved a hair back."""
-    return (np.array(spans) - [0, 1e-7]).ravel()
+    return np.ravel(np.array(spans) - [0, 1e-7])
 
 
 def sampling_of(take: Recording, corrections: Corrections, progress: Progress = silent) -> Sampling:
