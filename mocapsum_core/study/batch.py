@@ -103,7 +103,8 @@ def run_batch(
 
 def _summaries(method: str, settings: dict[str, Value], model: Path | None) -> dict[str, dict[str, Value]]:
     """The settings of each key-frame method to run. A model's auto-encoder goes to one that uses it."""
-    summaries = {method: {name: value for name, value in sorted(settings.items()) if value is not None}}
+    given: dict[str, Value] = {name: value for name, value in sorted(settings.items()) if value is not None}
+    summaries = {method: given}
     if model and encoder_path(model).exists():
         uses_encoder = "encoder" in KEY_FRAME_METHODS[method].settings({})
         if not uses_encoder:

@@ -74,8 +74,8 @@ class Study:
             raise MocapError(f"There are no takes in {self.folder}.")
         chosen: dict[str, Entry] = {}
         patterns = [patterns] if isinstance(patterns, str) else patterns
-        for pattern in map(os.fspath, patterns):
-            chosen |= {each.name: each for each in self._matching(pattern)}
+        for pattern in patterns:
+            chosen |= {each.name: each for each in self._matching(os.fspath(pattern))}
         return list(chosen.values()) or list(self.entries)
 
     def _matching(self, pattern: str) -> list[Entry]:
