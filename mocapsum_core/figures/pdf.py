@@ -17,13 +17,13 @@ ROUND_CAP = 1
 
 
 def write_pdf(sheets: Iterable[Sheet], file: BinaryIO, title: str = "") -> None:
-    document = _Document()
+    document = _PdfWriter()
     for sheet in sheets:
         document.add_page(sheet)
     document.save(file, title)
 
 
-class _Document:
+class _PdfWriter:
     def __init__(self) -> None:
         self._pdf = pydyf.PDF()
         self._font = EmbeddedFont()

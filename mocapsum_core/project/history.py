@@ -7,7 +7,7 @@ from mocapsum_core.project.model import Project
 
 
 @dataclass
-class Step:
+class UndoStep:
     title: str
     edits: list[Edit]
     """Applied last to first."""
@@ -17,8 +17,8 @@ class Step:
 class History:
     def __init__(self, project: Project) -> None:
         self.project = project
-        self._done: list[Step] = []
-        self._undone: list[Step] = []
+        self._done: list[UndoStep] = []
+        self._undone: list[UndoStep] = []
 
     def do(self, edit: Edit, title: str, gesture: object = None) -> None:
         """Apply an edit. Edits in a row with the same `gesture`, as of one drag, are one undo step."""
@@ -26,7 +26,7 @@ class History:
         if self.continues(gesture):
             self._done[-1].edits.append(inverse)
         else:
-            self._done.append(Step(title, [inverse], gesture))
+            self._done.append(UndoStep(title, [inverse], gesture))
         self._undone.clear()
 
     def continues(self, gesture: object) -> bool:
@@ -53,9 +53,9 @@ class History:
     def redo(self) -> Edit:
         return self._move(self._undone, self._done)
 
-    def _move(self, source: list[Step], target: list[Step]) -> Edit:
+    def _move(self, source: list[UndoStep], target: list[UndoStep]) -> Edit:
         edit = Together(source[-1].edits[::-1] if source else [])
         if source:
             inverse = edit.apply(self.project)
-            target.append(Step(source.pop().title, [inverse]))
+            target.append(UndoStep(source.pop().title, [inverse]))
         return edit

@@ -30,7 +30,7 @@ COMMANDS = {
 }
 
 
-class Commands(click.Group):
+class LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -51,7 +51,7 @@ class Commands(click.Group):
         return super().parse_args(ctx, args)
 
 
-@click.group("mocapsum", cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group("mocapsum", cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="mocapsum")
 def commands() -> None:
     """Mark, summarize and segment 3D motion capture.
