@@ -125,7 +125,9 @@ def clean(
     """
     # The range and the frames flagged by hand change no position, so they need no new run.
     repairs = Corrections(swaps=corrections.swaps, ignored=corrections.ignored, trusted=corrections.trusted)
-    key = content_key(take.content_hash, take.body, take.up_axis, repairs, mend)
+    # The hash covers the bytes of features and images, but not how they are laid out.
+    layouts = [(each.shape, each.dtype.str) for each in (take.features, take.images) if each is not None]
+    key = content_key(take.content_hash, layouts, take.body, take.up_axis, repairs, mend)
 
     def compute() -> Cleaned:
         if take.kind == "points":

@@ -113,8 +113,7 @@ def describe_motion(
     cleaned = clean(take, corrections, portion(progress, 0, 0.6))
     sampling = sampling_of(take, corrections)
     stage = portion(progress, 0.6, 1)
-    key = (cleaned.key, take.rate, take.point_names)
-    bodies, channels = _MEMORY.get(key, lambda: _describe(sampling, cleaned, stage), stage)
+    bodies, channels = _MEMORY.get(cleaned.key, lambda: _describe(sampling, cleaned, stage), stage)
     return Motion(sampling, cleaned, bodies, channels)
 
 

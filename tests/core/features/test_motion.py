@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 from mocapsum_core import summarize
 from mocapsum_core.features.motion import describe_motion
 from mocapsum_core.project.settings import Corrections
+from mocapsum_core.util.cache import forget
 from support.dances import channels, demo, turned
 
 
@@ -72,3 +73,17 @@ def test_a_slow_take_of_many_hours_is_not_blown_up():
     take = channels(np.sin(np.arange(2000) / 20)[:, None], rate=0.01)
     assert len(describe_motion(take)) == 2000
     assert len(summarize(take, count=10).indices) == 10
+
+
+def test_takes_with_equal_bytes_in_another_layout_are_not_confused():
+    values = np.random.default_rng(0).random((60, 24), np.float32)
+    features = channels(values)
+    wide = replace(features, features=None, feature_names=(), images=features.features.reshape(60, 4, 6))
+    tall = replace(wide, images=wide.images.reshape(60, 6, 4))
+    integers = replace(features, features=features.features.view(np.int32))
+    takes = [features, wide, tall, integers]
+    assert len({take.content_hash for take in takes}) == 1
+    together = [describe_motion(take).channels for take in takes]
+    for take, described in zip(takes, together, strict=True):
+        forget()
+        assert np.array_equal(describe_motion(take).channels, described)
