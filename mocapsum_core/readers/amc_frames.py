@@ -9,7 +9,7 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.readers.asf import AsfBone, Skeleton
 from mocapsum_core.readers.capture import MAX_FRAME_NUMBER, MAX_POINTS, check_growth
 from mocapsum_core.readers.lines import Lines, is_blank, without_blanks
-from mocapsum_core.readers.numbers import RowParser
+from mocapsum_core.readers.numbers import RowParser, is_not_finite
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.cells import SPACES, parse_number
 
@@ -95,6 +95,8 @@ class Frames:
         if any(len(own) != len(bone.freedoms) for own, bone in zip(columns, self._bones, strict=True)):
             return None
         frames = [" ".join(lines[first : first + period]) for first in range(0, len(lines), period)]
+        # Commas may separate the numbers. Decimal commas make a row too long, so it is read by line.
+        frames = [frame.replace(",", " ") for frame in frames]
         numbers = RowParser(SPACES, [0, *chain(*columns)], ragged=False).parse(frames)
         if numbers is None:
             return None
@@ -142,6 +144,6 @@ def _is_number(line: str) -> bool:
 
 
 def _row(words: list[str], bone: AsfBone) -> list[float] | None:
-    parsed = (np.nan if word.lower() == "nan" else parse_number(word) for word in words)
+    parsed = (np.nan if is_not_finite(word) else parse_number(word) for word in words)
     numbers = [number for number in parsed if number is not None]
     return numbers if len(numbers) == len(words) == len(bone.freedoms) else None

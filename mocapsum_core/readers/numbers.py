@@ -4,6 +4,7 @@ pandas rounds every number correctly from version 3.1 on. A take's content hash 
 """
 
 import io
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -24,6 +25,14 @@ MISSING = frozenset({
 """What stands for a missing number, in lower case. It includes the words that pandas takes for one."""
 _LARGEST = 1e30
 """Anything larger is a writer's placeholder for a gap."""
+
+
+def is_not_finite(cell: str) -> bool:
+    """Whether a cell is NaN or infinity in any spelling, or a number too large to hold."""
+    try:
+        return not math.isfinite(float(cell))
+    except ValueError:
+        return False
 
 
 class NameCodes(dict[str, int]):
@@ -112,6 +121,8 @@ class RowParser:
                 row.append(np.nan)
             elif (value := parse_number(cell, self.decimal)) is not None:
                 row.append(value)
+            elif is_not_finite(cell):
+                row.append(np.nan)
             else:
                 raise MocapError(f"{place} has “{cell[:40]}” where a number is expected.")
         return row

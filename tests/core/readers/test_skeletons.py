@@ -197,3 +197,20 @@ def test_an_amc_line_with_a_number_too_few_or_too_many_is_refused(tmp_path, line
     frames[line - 4] = " ".join(change(frames[line - 4].split()))
     with pytest.raises(ms.MocapError, match="where its skeleton expects"):
         load_amc(tmp_path, "\n".join(frames) + "\n")
+
+
+def test_amc_commas_may_separate_numbers_or_be_decimal_marks(tmp_path):
+    text = files.amc(files.bvh_motion(4)[:, :10])
+    expected = load_amc(tmp_path, text).content_hash
+    assert load_amc(tmp_path, re.sub(r"(?<=\d) ", ",", text)).content_hash == expected
+    assert load_amc(tmp_path, text.replace(".", ",")).content_hash == expected
+
+
+@pytest.mark.parametrize("word", ["inf", "-Infinity", "-nan", "+nan", "1e999"])
+def test_a_frames_last_number_may_be_a_gap_in_any_spelling(tmp_path, word):
+    motion = files.bvh_motion(4)
+    for load, text in ((load_amc, files.amc(motion[:, :10])), (load_bvh, files.bvh(motion))):
+        start, _ = text.rsplit(maxsplit=1)
+        take = load(tmp_path, f"{start} {word}\n")
+        np.testing.assert_array_equal(take.rigs[0].motion, load(tmp_path, f"{start} nan\n").rigs[0].motion)
+        assert len(take) == 4
