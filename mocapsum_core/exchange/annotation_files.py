@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from mocapsum_core.exchange.exporting import is_own_export
-from mocapsum_core.exchange.importing import import_lanes
 from mocapsum_core.project.model import Lane
 from mocapsum_core.takes import OpenTake
 
@@ -26,6 +24,10 @@ def file_lanes(take: OpenTake) -> list[Lane]:
 
 def lanes_of_file(take: OpenTake, path: Path) -> list[Lane]:
     """The lanes that one of the take's annotation files adds to it."""
+    # These load every format, which the first window need not wait for.
+    from mocapsum_core.exchange.exporting import is_own_export
+    from mocapsum_core.exchange.importing import import_lanes
+
     project = take.project
     saved_names = {lane.name for lane in project.lanes if lane.author == FILE_ANNOTATOR}
     if project.is_blind or path.stem in saved_names:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.table import Table
-from mocapsum_core.exchange.tables.rows import rows_as_csv
 from mocapsum_core.takes import StrPath
 from mocapsum_core.util.outputs import Output
 
@@ -40,6 +39,7 @@ class Report:
 
     def save_to(self, output: Output) -> None:
         from mocapsum_core.exchange.page import tables_as_csv
+        from mocapsum_core.exchange.tables.rows import rows_as_csv
         from mocapsum_core.study.pages import tables_page
 
         if is_page(output.path):

@@ -65,3 +65,10 @@ def test_the_default_summary_imports_nothing_heavy(demo_path):
 
 def test_the_window_imports_nothing_heavy_but_qt():
     assert loaded_by("import mocapsum_app.window.main_window, mocapsum_app.window.workspace") == "['PySide6']"
+
+
+def test_the_window_starts_without_the_exchange_formats():
+    code = (
+        "import sys, mocapsum_app.window.main_window; sys.exit('mocapsum_core.exchange.job' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -17,7 +17,6 @@ from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.basic import choice, label, offer
 from mocapsum_app.widgets.form import Offer, ParameterForm
 from mocapsum_core.errors import MocapError
-from mocapsum_core.exchange.formats import FORMATS
 from mocapsum_core.keyframes.catalog import COUNT
 from mocapsum_core.patterns.catalog import LEVEL, PATTERNS
 from mocapsum_core.study.outcome import Outcome
@@ -55,6 +54,8 @@ class FolderTasks(Commands):
             self._start(self.tr("Analysing the folder"), core.run_batch, **settings)
 
     def export_all(self) -> None:
+        from mocapsum_core.exchange.formats import FORMATS
+
         formats = choice(self.tr("Format"))
         form = ParameterForm()
         kinds = [(each, suffix) for each in FORMATS.values() for suffix in each.suffixes]
