@@ -87,16 +87,21 @@ def make_item(start: int, stop: int | None, cells: Mapping[str, str]) -> Mark | 
 
 @lru_cache(maxsize=4096)
 def _value(field: ItemField, cell: str) -> Any:
-    """The first reading of a cell that suits the field: as it is, in lower case, or as a typed number."""
+    """The first reading of a cell that suits the field: as text, or as a typed number, whole if need be."""
     if field.decoder.type is str:
         return cell
-    for read in (str, str.casefold, parse_number):
+    for read in (str, str.casefold, parse_number, _whole_part):
         try:
             value = field.decoder.decode(msgspec.json.encode(read(cell)))
         except msgspec.ValidationError:
             continue
         return None if isinstance(value, float) and not math.isfinite(value) else value
     return None
+
+
+def _whole_part(cell: str) -> int | None:
+    number = parse_number(cell)
+    return None if number is None else int(number)
 
 
 def next_id() -> str:

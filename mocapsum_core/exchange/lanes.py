@@ -9,6 +9,7 @@ from msgspec import Struct, structs
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.fields import MAX_INDEX
 from mocapsum_core.exchange.job import ImportJob
+from mocapsum_core.project.items import with_disputes_flagged
 from mocapsum_core.project.model import Lane, Mark, Provenance, Segment, item_order
 from mocapsum_core.recording import Clock
 
@@ -37,6 +38,8 @@ class LaneHeader(Struct, omit_defaults=True):
         )
         if len(lane.items) != len(items):
             raise MocapError(f"The lane “{self.name}” mixes marks and segments.")
+        if lane.is_consensus:
+            lane.marks = with_disputes_flagged(lane.marks)
         return lane
 
 

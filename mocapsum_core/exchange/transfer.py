@@ -63,7 +63,14 @@ class Transfer:
 
     def lanes(self, lane: Lane) -> list[Lane]:
         """`lane` on this take: more than one if its segments overlap."""
-        parts = lanes_of(self._job, lane.name, self.items(lane.items)) or [Lane(name=lane.name)]
+        items = self.items(lane.items)
+        parts = lanes_of(self._job, lane.name, items) or [Lane(name=lane.name)]
+        # A consensus knows each elected mark again by its id.
+        new_ids = {old.id: new.id for old, new in zip(lane.items, items, strict=True)}
+        elected = [
+            structs.replace(mark, index=self.row(mark.index), id=new_ids.get(mark.id, mark.id))
+            for mark in lane.elected
+        ]
         return [
             structs.replace(
                 lane,
@@ -71,7 +78,7 @@ class Transfer:
                 marks=part.marks,
                 segments=part.segments,
                 substates=self.items(lane.substates) if part is parts[0] else [],
-                elected=[],
+                elected=elected,
                 batch_checksum="",
             )
             for part in parts

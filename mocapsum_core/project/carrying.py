@@ -10,7 +10,7 @@ from mocapsum_core.body.description import SOLO
 from mocapsum_core.body.names import letter
 from mocapsum_core.project.following import follow_take
 from mocapsum_core.project.linking import Evidence, RowMap, match_rows, with_earlier_export
-from mocapsum_core.project.model import Item, Project, TakeLink
+from mocapsum_core.project.model import Item, Lane, Project, TakeLink
 from mocapsum_core.recording import Recording
 
 
@@ -86,6 +86,10 @@ def _with_dancers_renamed(project: Project, recording: Recording, places: Sequen
     def with_dancer(item: Item) -> Item:
         return structs.replace(item, dancer=names[item.dancer]) if item.dancer in names else item
 
+    def with_dancers(lane: Lane) -> Lane:
+        renamed = {name: list(map(with_dancer, getattr(lane, name))) for name in (lane.kind, "elected")}
+        return structs.replace(lane, **renamed)
+
     corrections = project.corrections
     swaps = [
         structs.replace(each, first=point(each.first), second=point(each.second))
@@ -94,8 +98,6 @@ def _with_dancers_renamed(project: Project, recording: Recording, places: Sequen
     ignored = [structs.replace(each, point=point(each.point)) for each in corrections.ignored]
     return structs.replace(
         project,
-        lanes=[
-            structs.replace(lane, **{lane.kind: list(map(with_dancer, lane.items))}) for lane in project.lanes
-        ],
+        lanes=list(map(with_dancers, project.lanes)),
         corrections=structs.replace(corrections, swaps=tuple(swaps), ignored=tuple(ignored)),
     )

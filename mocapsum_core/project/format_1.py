@@ -5,6 +5,7 @@ from typing import Any
 import xxhash
 from msgspec import structs
 
+from mocapsum_core.project.items import with_disputes_flagged
 from mocapsum_core.project.model import Lane, Mark, Pack, Project
 from mocapsum_core.project.versions import Ancestry, Stamps, Vector, Version
 
@@ -33,10 +34,7 @@ def migrated(project: Project, revisions: Vector) -> Version:
 def _migrate_consensus(lane: Lane, first_frame: int) -> None:
     """A dispute was a mark with a confidence, and each elected mark was a frame and a checksum."""
     assert lane.provenance
-    lane.marks = [
-        structs.replace(mark, disputed=mark.confidence is not None and not mark.verdict)
-        for mark in lane.marks
-    ]
+    lane.marks = with_disputes_flagged(lane.marks)
     marks = {mark.id: mark for mark in lane.marks}
     parameters = dict(lane.provenance.parameters)
     made: Any = parameters.pop("made", {})

@@ -42,6 +42,13 @@ def _vouched_for(item: Placed, was_accepted: bool) -> Placed:
     return structs.replace(item, disputed=False) if isinstance(item, Mark) else item
 
 
+def with_disputes_flagged(marks: Sequence[Mark]) -> list[Mark]:
+    """A consensus's marks from a file that has no `disputed`, where only a dispute has a confidence."""
+    return [
+        structs.replace(mark, disputed=mark.confidence is not None and not mark.verdict) for mark in marks
+    ]
+
+
 def _make_room(
     lane: Lane, removed: Sequence[Segment], added: Sequence[Segment]
 ) -> tuple[list[Segment], list[Segment]]:

@@ -14,6 +14,7 @@ import mocapsum_core as ms
 from mocapsum_core.exchange import exporting
 from mocapsum_core.exchange.formats import FORMATS
 from mocapsum_core.exchange.tables.rows import lane_rows
+from mocapsum_core.project.model import CONSENSUS, Provenance
 from mocapsum_core.util.format_versions import NewerFormat
 from support.annotated import couple, detailed_lanes, marks_at
 
@@ -71,6 +72,7 @@ def test_cells_that_do_not_suit_their_field_are_passed_over(tmp_path):
         "1;2,0;0,5;Computed;uniform",
         "2;0;inf;video;tape",
         "3;x;-1;;",
+        "4;2,5;;;",
     ]
     (path := tmp_path / "marks.csv").write_text("\n".join(rows))
     marks = ms.import_lanes(path, couple()).lanes[0].marks
@@ -78,6 +80,7 @@ def test_cells_that_do_not_suit_their_field_are_passed_over(tmp_path):
         (2, 0.5, "computed", "uniform"),
         (None, None, "imported", ""),
         (None, None, "imported", ""),
+        (2, None, "imported", ""),
     ]
 
 
@@ -102,6 +105,14 @@ def test_a_file_of_a_later_version_says_so(tmp_path, suffix):
     path.write_text(text.replace('"lanes"', '"tracks"'))
     with pytest.raises(NewerFormat, match="update mocapsum"):
         ms.import_lanes(path, couple())
+
+
+@pytest.mark.parametrize("suffix", [".json", ".eaf"])
+def test_a_consensus_comes_back_with_its_disputes(tmp_path, suffix):
+    marks = [ms.Mark(5), ms.Mark(50, confidence=0.75, disputed=True)]
+    lane = ms.Lane(name="Consensus", provenance=Provenance(CONSENSUS), marks=marks)
+    (path,) = ms.export(couple(), lane, tmp_path / f"a{suffix}")
+    assert [mark.disputed for mark in ms.import_lanes(path, couple()).lanes[0].marks] == [False, True]
 
 
 def test_an_elan_file_that_states_no_version_is_of_the_first(tmp_path):

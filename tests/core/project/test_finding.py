@@ -7,6 +7,7 @@ import pytest
 import mocapsum_core as ms
 from mocapsum_core.project.model import Mark
 from mocapsum_core.project.settings import LoadOptions
+from mocapsum_core.project.store import ProjectFile
 from support.projects import add_marks, rows_of, write_take
 from support.read_only import read_only
 
@@ -90,6 +91,18 @@ def test_projects_that_have_split_are_joined(couple, order, dancer, joined_as, t
     del lane.marks[1]
     take.save()
     assert rows(couple[1]) == [7]
+
+
+def test_a_consensus_record_follows_its_marks_to_a_dancers_new_letter(couple, tmp_path_factory):
+    split_off(couple, [1, 0], Mark(50, dancer="A"), tmp_path_factory)
+    file = ProjectFile(couple[1].with_name("b.npz.mocapsum"))
+    project = file.read()
+    mark = Mark(60, dancer="A")
+    project.lanes.append(ms.Lane(name="Consensus", marks=[mark], elected=[mark]))
+    file.save(project)
+    _, lane = ms.open_take(*couple).project.lanes
+    assert lane.elected == lane.marks
+    assert lane.marks[0].dancer == "B"
 
 
 def test_marks_made_on_each_dancer_alone_come_into_the_couple(files):

@@ -200,3 +200,17 @@ def test_a_first_format_consensus_keeps_its_disputes_and_decisions_through_a_cro
     lane = consensus_lane(ms.open_take(path).project)
     assert [mark.index for mark in lane.standing()] == [10, 90, 130]
     assert [mark.index for mark in disputes(lane)] == [170, 210]
+
+
+def test_an_imported_consensus_keeps_its_decisions_through_the_next_vote(released):
+    path = released / "study/walk.npz"
+    shutil.copy(FIXTURES / "consensus-format-1.mocapsum", f"{path}.mocapsum")
+    take = ms.open_take(path)
+    imported = ms.import_lanes(take.file.path, take.recording).lanes
+    take.project.lanes = imported
+    take.save()
+    annotate(path, "Annotator B", add=[140])
+    ms.build_consensus(ms.Study(path.parent))
+    lane = consensus_lane(ms.open_take(path).project)
+    assert [mark.index for mark in lane.standing()] == [20, 100, 140]
+    assert [mark.index for mark in disputes(lane)] == [180, 220]
