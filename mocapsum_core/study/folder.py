@@ -205,6 +205,8 @@ class Study:
             # A renamed take's tags are entered under its present name.
             earlier_names = renamed_takes(record, {entry.name: entry.files[0] for entry in self.entries})
             record.tags |= {name: dict(record.tags.get(old, {})) for name, old in earlier_names.items()}
+            for old in earlier_names.values():
+                record.signatures.pop(old, None)
             for name, tags in changes.items():
                 record.tags.setdefault(name, {}).update(
                     {key.strip(): text.strip() for key, text in tags.items()}

@@ -10,7 +10,7 @@ from mocapsum_core.project.generations import place_key
 from mocapsum_core.project.vocabulary import Label
 from mocapsum_core.util.files import is_writable, make_folder, write_bytes
 from mocapsum_core.util.folders import data_folder
-from mocapsum_core.util.format_versions import checked_version
+from mocapsum_core.util.format_versions import check_optional_version
 
 STUDY_FILE = "mocapsum-study.json"
 FORMAT_VERSION = 1
@@ -43,7 +43,7 @@ def read_record(folder: Path) -> Record:
         return Record()
     try:
         text = path.read_text(encoding="utf-8-sig")
-        checked_version(text, FORMAT_VERSION, path.name)
+        check_optional_version(text, FORMAT_VERSION, path.name)
         return msgspec.json.decode(text, type=Record)
     except (OSError, msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise MocapError(f"The study file {path} cannot be read: {error}.") from error

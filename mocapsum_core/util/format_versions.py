@@ -13,6 +13,10 @@ class _Header(msgspec.Struct):
     format_version: int
 
 
+class _OptionalHeader(msgspec.Struct):
+    format_version: int = 1
+
+
 def check_version(version: int, newest: int, file_name: str) -> None:
     """Raise `NewerFormat` if `version` is later than the `newest` that this mocapsum reads."""
     if version > newest:
@@ -26,6 +30,11 @@ def checked_version(document: str | bytes, newest: int, file_name: str) -> int:
 
     Raises `msgspec.DecodeError` if the document has none.
     """
-    version = msgspec.json.decode(document, type=_Header).format_version
+    version = msgspec.json.decode(document, type=_Header, strict=False).format_version
     check_version(version, newest, file_name)
     return version
+
+
+def check_optional_version(document: str, newest: int, file_name: str) -> None:
+    """As `checked_version`, for a kind of document that is of the first format unless it states another."""
+    check_version(msgspec.json.decode(document, type=_OptionalHeader).format_version, newest, file_name)

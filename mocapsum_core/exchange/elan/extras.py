@@ -7,7 +7,7 @@ from msgspec import Meta, Struct, field, json
 from mocapsum_core.exchange.fields import HEADINGS
 from mocapsum_core.exchange.lanes import LaneHeader
 from mocapsum_core.project.model import Mark, Segment
-from mocapsum_core.util.format_versions import check_version
+from mocapsum_core.util.format_versions import check_optional_version
 
 PROPERTY = "mocapsum"
 FORMAT_VERSION = 1
@@ -27,12 +27,7 @@ class LaneExtras(LaneHeader):
     """What starts before the media does: ELAN has no negative times."""
 
 
-class _Versioned(Struct, kw_only=True):
-    format_version: int = 1
-    """The first version does not always state it."""
-
-
-class Extras(_Versioned):
+class Extras(Struct):
     """The take and the media offset that the file's times were worked out with."""
 
     rate: Annotated[float, Meta(gt=0)]
@@ -40,9 +35,10 @@ class Extras(_Versioned):
     offset_s: float
     speed: Annotated[float, Meta(gt=0)]
     lanes: list[LaneExtras]
+    format_version: int = FORMAT_VERSION
 
 
 def decode_extras(stored: str, file_name: str) -> Extras:
     """Raises `msgspec.DecodeError`, or `NewerFormat`."""
-    check_version(json.decode(stored, type=_Versioned).format_version, FORMAT_VERSION, file_name)
+    check_optional_version(stored, FORMAT_VERSION, file_name)
     return json.decode(stored, type=Extras)

@@ -12,14 +12,7 @@ import msgspec
 from msgspec import structs
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.exchange.elan.extras import (
-    DETAILS,
-    FORMAT_VERSION,
-    PROPERTY,
-    Extras,
-    LaneExtras,
-    type_name,
-)
+from mocapsum_core.exchange.elan.extras import DETAILS, PROPERTY, Extras, LaneExtras, type_name
 from mocapsum_core.exchange.fields import item_cells
 from mocapsum_core.exchange.job import ExportJob
 from mocapsum_core.exchange.lanes import without_overlaps
@@ -50,9 +43,7 @@ def write_elan(job: ExportJob) -> list[Path]:
             f"{early} annotations start before {media_name(link) or 'the take'} does, so ELAN cannot show "
             "them; the file keeps them, and they come back when it is imported."
         )
-    extras = Extras(
-        job.take.rate, job.take.first_frame, link.offset_s, link.speed, lanes, format_version=FORMAT_VERSION
-    )
+    extras = Extras(job.take.rate, job.take.first_frame, link.offset_s, link.speed, lanes)
     encoded = msgspec.json.encode(extras, enc_hook=lambda scalar: scalar.item()).decode()
     document.eaf.add_property(PROPERTY, printable(encoded))
     job.progress(0.9, "Writing")

@@ -148,3 +148,17 @@ def test_tags_follow_takes_that_are_renamed(tmp_path):
         "two.npz": {"dance": "Sirtos"},
         "three.npz": {"dance": "Salsa", "year": "2026"},
     }
+
+
+def test_tags_changed_under_a_new_name_stay_when_the_old_name_comes_back(tmp_path):
+    ms.Study(make_folder(tmp_path, ["one"])).tag(["one.npz"], {"dance": "Sirtos"})
+    (tmp_path / "one.npz").rename(tmp_path / "two.npz")
+    ms.Study(tmp_path).tag(["two.npz"], {"dance": "Salsa"})
+    (tmp_path / "two.npz").rename(tmp_path / "one.npz")
+    assert ms.Study(tmp_path).entries[0].tags == {"dance": "Salsa"}
+
+
+def test_a_study_file_written_by_hand_need_not_state_its_format(tmp_path):
+    make_folder(tmp_path, ["one"])
+    (tmp_path / "mocapsum-study.json").write_text('{"tags": {"one.npz": {"dance": "Sirtos"}}}')
+    assert ms.Study(tmp_path).entries[0].tags == {"dance": "Sirtos"}
