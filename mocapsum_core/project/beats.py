@@ -77,11 +77,6 @@ def moved_beats(beats: Beats, old: MediaLink, new: MediaLink, clock: Clock) -> B
     return structs.replace(beats, indices=indices)
 
 
-def nearest_beat(beats: Beats, index: int) -> int | None:
-    """The row of the count nearest to `index`; None without beats."""
-    return beats.indices[_nearest(beats.indices, index)] if beats.indices else None
-
-
 def bar_and_count(beats: Beats, index: int) -> tuple[int, int] | None:
     """The bar and count, both from 1, nearest to `index`; None over half a count outside the beats."""
     counts = beats.indices

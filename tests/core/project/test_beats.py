@@ -1,13 +1,7 @@
 import pytest
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.project.beats import (
-    bar_and_count,
-    beats_from_tempo,
-    format_grouping,
-    nearest_beat,
-    parse_grouping,
-)
+from mocapsum_core.project.beats import bar_and_count, beats_from_tempo, format_grouping, parse_grouping
 from mocapsum_core.project.settings import Beats
 from mocapsum_core.recording import Clock
 
@@ -47,6 +41,5 @@ def test_bar_and_count_of_the_nearest_beat():
     beats = Beats((100, 190, 250, 310, 400), (3, 2, 2))
     found = [bar_and_count(beats, index) for index in (0, 60, 185, 250, 305, 440, 500)]
     assert found == [None, (1, 1), (1, 2), (1, 3), (2, 1), (2, 2), None]
-    assert [nearest_beat(beats, index) for index in (0, 219, 221, 999)] == [100, 190, 250, 400]
-    assert nearest_beat(Beats(), 5) is None
+    assert [bar_and_count(beats, index) for index in (219, 221)] == [(1, 2), (1, 3)]
     assert bar_and_count(Beats(), 5) is None
