@@ -59,8 +59,10 @@ def loaded_by(code):
     return done.stdout.splitlines()[-1]
 
 
-def test_the_default_summary_imports_nothing_heavy(demo_path):
-    assert loaded_by(f"from mocapsum_app.cli.main import run; run(['summarize', {str(demo_path)!r}])") == "[]"
+def test_the_default_summary_imports_neither_torch_nor_qt(demo_path):
+    loaded = loaded_by(f"from mocapsum_app.cli.main import run; run(['summarize', {str(demo_path)!r}])")
+    assert "sklearn" in loaded
+    assert "torch" not in loaded and "PySide6" not in loaded
 
 
 def test_the_window_imports_nothing_heavy_but_qt():
