@@ -175,7 +175,6 @@ def _candidates(
 ) -> Iterator[Candidate]:
     signals = comparable_signals(source, goal, mirrored, portion(progress, 0, 0.3))
     sources = [signals.source] if signals.mirrored is None else [signals.source, signals.mirrored]
-    same_moment = SAME_MOMENT_S * RATE
     by_label = defaultdict(list)
     for item in examples:
         by_label[item.label].append(item)
@@ -186,11 +185,10 @@ def _candidates(
         for (cluster, signal), step in in_turn(searches, stage):
             is_mirrored = signal is signals.mirrored
             template, shape = mean_template(signal, cluster)
-            matches = find_matches(template, shape, signals.target, step)
             own = cluster if goal is source and not is_mirrored else cluster[:0]
-            is_example = matches.near(own, 2 * same_moment)
-            confidences = matches.confidences(is_example)
-            confidences[is_example | matches.near(wrong, same_moment)] = 0
+            matches = find_matches(template, shape, signals.target, own, step)
+            confidences = matches.confidences(own)
+            confidences[matches.near(wrong, SAME_MOMENT_S * RATE)] = 0
             if len(wrong):
                 confidences *= rejection_factors(signals.target, matches.spans, wrong, sources, spans)
             costs = matches.costs * (MIRROR_HANDICAP if is_mirrored else 1)

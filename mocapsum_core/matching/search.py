@@ -15,7 +15,19 @@ MOVING_SHARE = 0.15
 """A direction counts about half if the template has this share of its greatest variance along it."""
 IDLE_WEIGHT = 0.2
 """The weight of a direction in which it does not move at all."""
-LEAD_OUT_HANDICAP = 1.15
+SURE_COST = 0.4
+DOUBTFUL_COST = 0.7
+"""A match that costs less than the first is surely a repetition; one above the second is hardly one."""
+MOST_AVERAGED = 5
+AVERAGED_RATIO = 1.5
+AVERAGED_MARGIN = 0.05
+WORST_AVERAGED = 0.65
+"""So many matches join the template, if they cost little more than the best one and at most this."""
+OTHER_MOVEMENT = 2
+"""Poor matches that are this much nearer to each other than to the example cost this much more."""
+EXAMPLE_REACH = 9
+"""A match within this many samples of an example is the example itself."""
+LEAD_OUT_HANDICAP = 1.35
 """A match by the way out of a moment costs this much more than one by the way in: people mark arrivals."""
 BASELINE_QUANTILE = 0.6
 BASELINE_SAMPLES = 180
@@ -23,8 +35,7 @@ BASELINE_SAMPLES = 180
 LEAST_PROMINENCE = 0.18
 """Two minima of the cost are two matches if it rises this much between them."""
 LIMIT_EXPONENT = 0.4
-LIMIT_RANGE = (0.4, 0.7)
-"""Repetitions cost less than the best matches' cost to that power, kept within this range."""
+"""Repetitions cost less than the best matches' cost to that power, kept from the sure to the doubtful one."""
 LIKELY = 0.5
 """The confidence at that limit."""
 
@@ -36,12 +47,16 @@ class Matches:
     costs: Array
     """0 for a copy of the template, and 1 for an ordinary moment of the signal."""
 
-    def confidences(self, is_example: Array) -> Array:
-        """0 to 1 for each match, falling with its cost. A dancer who repeats exactly is held to more."""
-        # An example fits its own template too well to say what a repetition costs.
-        best = np.sort(np.r_[self.costs[~is_example], 1])[:5]
-        limit = np.clip(np.median(best) ** LIMIT_EXPONENT, *LIMIT_RANGE)
-        return np.asarray(1 / (1 + (self.costs / limit) ** 3))
+    def best(self, examples: Array, count: int) -> Array:
+        """The numbers of the `count` best, without the examples, which fit their own template too well."""
+        others = np.flatnonzero(~self.near(examples, EXAMPLE_REACH))
+        return others[np.argsort(self.costs[others])[:count]]
+
+    def confidences(self, examples: Array) -> Array:
+        """0 to 1, falling with the cost; 0 for the examples. A dancer who repeats exactly is held to more."""
+        best = np.sort(np.r_[self.costs[self.best(examples, 5)], 1])[:5]
+        limit = np.clip(np.median(best) ** LIMIT_EXPONENT, SURE_COST, DOUBTFUL_COST)
+        return np.where(self.near(examples, EXAMPLE_REACH), 0, 1 / (1 + (self.costs / limit) ** 3))
 
     def near(self, spans: Array, reach: float) -> Array:
         """Whether the middle of each match lies within `reach` samples of any of (spans, 2)."""
@@ -52,9 +67,39 @@ class Matches:
 
 
 def find_matches(
-    template: Array, shape: TemplateShape, signal: Array, progress: Progress = silent
+    template: Array, shape: TemplateShape, signal: Array, examples: Array, progress: Progress = silent
 ) -> Matches:
-    """Every place where the (samples, dimensions) `signal` is more like `template` than is ordinary there."""
+    """Every place where the (samples, dimensions) `signal` is more like `template` than is ordinary there.
+
+    `examples` holds the spans of those of the template's examples that lie in this signal. A template of
+    only a few is averaged with its best matches and sought again (pseudo-relevance feedback), which takes out
+    the quirks of one repetition or one dancer.
+    """
+    if len(examples) > MOST_AVERAGED:
+        return _search(template, shape, signal, examples, progress)[0]
+    matches, handicap = _search(template, shape, signal, examples, portion(progress, 0, 0.5))
+    best = matches.best(examples, MOST_AVERAGED)
+    lowest = matches.costs[best].min(initial=1)
+    best = best[matches.costs[best] <= min(WORST_AVERAGED, AVERAGED_RATIO * lowest + AVERAGED_MARGIN)]
+    if not len(best):
+        return matches
+    repetitions = shape.cut(signal, matches.spans[best])
+    if len(examples) and lowest > SURE_COST and _repeat_another_movement(repetitions, template, shape):
+        return Matches(matches.spans, np.minimum(OTHER_MOVEMENT * matches.costs, 1))
+    weight = max(len(examples), 1)
+    averaged = (weight * template + repetitions.sum(0)) / (weight + len(repetitions))
+    return _search(averaged, shape, signal, examples, portion(progress, 0.5, 1), handicap)[0]
+
+
+def _search(
+    template: Array,
+    shape: TemplateShape,
+    signal: Array,
+    examples: Array,
+    progress: Progress,
+    handicap: float | None = None,
+) -> tuple[Matches, float]:
+    """The matches, and the handicap of the way out, which is chosen here unless it is given."""
     projection = _emphasis(template, shape)
     template = template @ projection
     signal = signal @ projection
@@ -69,13 +114,43 @@ def find_matches(
         relative = np.divide(warped.costs, baseline, out=np.ones(len(signal)), where=baseline > 0)
         return relative, warped.starts
 
-    costs, starts = fit(LEAD_IN, portion(progress, 0, 0.6))
-    if not shape.inner:
-        # The first step of a figure is reached from a different one each time, but left in the same way.
-        way_out, _ = fit(LEAD_OUT, portion(progress, 0.6, 1))
-        costs = np.minimum(costs, LEAD_OUT_HANDICAP * way_out)
-    ends = _prominent_minima(costs)
-    return Matches(shape.decimation * np.c_[starts[ends], ends], costs[ends])
+    def matches(costs: Array) -> Matches:
+        ends = _prominent_minima(costs)
+        return Matches(shape.decimation * np.c_[starts[ends], ends], costs[ends])
+
+    way_in, starts = fit(LEAD_IN, portion(progress, 0, 0.6))
+    if shape.inner:
+        return matches(way_in), LEAD_OUT_HANDICAP
+    if handicap is None:
+        handicap = _lead_out_handicap(matches(way_in), examples)
+    way_out, _ = fit(LEAD_OUT, portion(progress, 0.6, 1))
+    return matches(np.minimum(way_in, handicap * way_out)), handicap
+
+
+def _lead_out_handicap(by_way_in: Matches, examples: Array) -> float:
+    """There is none if the example's way in does not recur in its own take.
+
+    The first step of a figure is reached from a different one each time, but left in the same way.
+    """
+    if not len(examples):
+        return LEAD_OUT_HANDICAP  # between takes or dancers, high costs say no such thing
+    costs = by_way_in.costs[by_way_in.best(examples, 3)]
+    mean = np.pad(costs, (0, 3 - len(costs)), constant_values=1).mean()
+    return float(np.interp(mean, (SURE_COST, DOUBTFUL_COST), (LEAD_OUT_HANDICAP, 1)))
+
+
+def _repeat_another_movement(repetitions: Array, template: Array, shape: TemplateShape) -> bool:
+    """Whether (repetitions, rows, dimensions) are far more like each other than like the template."""
+    if len(repetitions) < 2:
+        return False
+    both_ways = np.c_[shape.weights(LEAD_IN), shape.weights(LEAD_OUT)]
+
+    def distance(differences: Array) -> Array:
+        return np.asarray(np.median(np.linalg.norm(differences, axis=2) @ both_ways, axis=0))
+
+    first, second = np.triu_indices(len(repetitions), 1)
+    apart = distance(repetitions[first] - repetitions[second])
+    return bool((distance(repetitions - template) > OTHER_MOVEMENT * apart).all())
 
 
 def _emphasis(template: Array, shape: TemplateShape) -> Array:

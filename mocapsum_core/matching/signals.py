@@ -29,8 +29,11 @@ VELOCITY_S = 0.25
 """A velocity, of the pose or of the whole body, weighs as much as the way that it covers in this time."""
 TURNING_RADIUS = 0.15
 """How far a point lies from the body's axis, in body sizes."""
+HEIGHT_S = 3
+"""Sinking and rising are part of the pose. They are measured from the mean height within this time."""
 POSTURE_S = 5
-"""Between two takes or dancers, the mean pose within this time is put down to the person, not the step."""
+POSTURE_SHARE = 0.6
+"""Between two takes or dancers, this share of the mean pose within that time is put down to the person."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -104,7 +107,7 @@ def comparable_signals(
         pose -= mean @ axes
         velocity = smooth(pose, SMOOTHING_S * RATE, order=1) * RATE
         if target is not source:
-            pose -= window_mean(pose, POSTURE_S * RATE, POSTURE_S * RATE)
+            pose -= POSTURE_SHARE * window_mean(pose, POSTURE_S * RATE, POSTURE_S * RATE)
         return np.hstack([smooth(pose, SMOOTHING_S * RATE), VELOCITY_S * velocity])
 
     own = signal(source, axes, portion(progress, 0, 0.4))
@@ -149,6 +152,7 @@ def _body_reader(body: BodyMotion, names: list[str]) -> Callable[[Array], Array]
     size = 1.0 if is_whole else body_size(body.pose, Subject(body.name, tuple(points)))
     # Every point takes part in travel and turning, so they weigh as much as all the points.
     weight = VELOCITY_S * np.sqrt(len(points))
+    rise = body.height - window_mean(body.height, HEIGHT_S * RATE, HEIGHT_S * RATE)
 
     def read(samples: Array) -> Array:
         vectors = np.zeros((len(samples), len(points) + 2, 3), np.float32)
@@ -157,7 +161,8 @@ def _body_reader(body: BodyMotion, names: list[str]) -> Callable[[Array], Array]
         if not is_whole:
             # The centre and the size must be those of the points that are compared.
             vectors[:, :-2] -= vectors[:, :-2].mean(1, keepdims=True)
-            vectors /= size
+        vectors[:, :-2, 2] += rise[samples, None]
+        vectors /= size
         vectors[:, -1, 2] = weight * TURNING_RADIUS * body.turning[samples]
         return vectors.reshape(len(samples), -1)
 

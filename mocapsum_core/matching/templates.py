@@ -58,11 +58,15 @@ class TemplateShape:
         after = ends + step * np.arange(1, ROWS_AFTER + 1)
         return np.hstack([before, inside, after])
 
+    def cut(self, signal: Array, spans: Array) -> Array:
+        """(spans, rows, dimensions): the template of each span."""
+        return _interpolated(signal, self.places(spans))
+
 
 def mean_template(signal: Array, spans: Array) -> tuple[Array, TemplateShape]:
     """The (rows, dimensions) mean of the examples at (examples, 2) `spans`, and its shape."""
     shape = TemplateShape.of(spans)
-    return _interpolated(signal, shape.places(_capped(spans))).mean(0), shape
+    return shape.cut(signal, _capped(spans)).mean(0), shape
 
 
 def cluster_examples(signal: Array, spans: Array) -> list[Array]:

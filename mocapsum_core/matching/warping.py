@@ -15,7 +15,7 @@ STRIDE = 2
 """Samples between the rows of a template. The signal advances by 1 to twice this many samples a row."""
 WARP_PENALTY = 0.1
 """For playing a row at half or twice its speed, as a share of the median distance."""
-UNSEEN_COST = 0.85
+UNSEEN_COST = 0.75
 """Context beyond the signal's ends costs this share of it, so a take's first repetition is still found."""
 
 

@@ -55,8 +55,8 @@ def test_another_take_at_another_rate_tempo_size_and_facing(tempo):
     other = demo(rate=50, seed=4)
     take = turned(replace(other.recording, rate=50 * tempo, positions=0.8 * other.recording.positions), 2.5)
     lane = propagate(demo().recording, demo().key_poses.marks[CYCLE], target=take)
-    # Two of the twelve first Initial Postures are reached from another figure, and may be missed or late.
-    assert_steps_found(lane, other.key_poses.marks, 5, least=0.8)
+    # Two of the twelve first Initial Postures are reached from another figure, and may be missed.
+    assert_steps_found(lane, other.key_poses.marks, 5, least=0.85)
     assert lane.provenance.take_hash == take.content_hash
 
 
@@ -142,7 +142,7 @@ def test_a_step_that_is_reached_differently_each_time_is_found_by_its_way_out():
     values, step = wandering(rng, 1200, 24), wandering(rng, 36, 24)
     starts = np.arange(100, 1200, 200)
     for start in starts:
-        values[start : start + 36] = step + 0.4 * wandering(rng, 36, 24)
+        values[start : start + 36] = step + 0.55 * wandering(rng, 36, 24)
     assert f1(starts[1:], rows_of(propagate(channels(values), [Mark(100)]).standing()), 3) == 1
 
 
@@ -153,6 +153,14 @@ def test_a_step_is_found_although_the_idle_limbs_differ():
     idle[rows // 90 >= 7] *= 2
     found = propagate(channels(np.column_stack([*[bump] * 24, idle])), [Mark(45)]).standing()
     assert f1(rows[135::90], rows_of(found), 3) == 1
+
+
+def test_a_lone_movement_is_not_taken_for_a_similar_one_that_repeats():
+    rows = np.arange(10 * 90)
+    bump, lone = np.exp(-0.5 * ((rows % 90 - 45) / 8) ** 2), rows // 90 == 4
+    lane = propagate(channels(np.column_stack([bump] * 24 + [bump * lone] * 3)), [Mark(405)])
+    assert not lane.standing()
+    assert recall(np.delete(rows[45::90], 4), rows_of(lane.marks), 3) == 1
 
 
 def test_a_turn_in_a_held_pose_is_told_from_standing_in_it():
