@@ -43,35 +43,32 @@ class Rigidity:
 
 
 def spanning_bones(cost: Array, given: Iterable[Bone] = ()) -> list[Bone]:
-    """The bones that complete the given ones to a minimum spanning forest, by Prim's algorithm.
+    """The bones that complete the given ones to a minimum spanning forest.
 
     Each is (parent, child), and comes before the bones of its child.
     """
-    cost = cost.copy()
+    from scipy.sparse import csgraph, csr_array
+
+    count = len(cost)
+    # To scipy a weight of 0 is no edge, but two points may coincide. A shift leaves the forest as it is.
+    weights = np.zeros((count + 1, count + 1))
+    weights[:count, :count] = np.where(np.isfinite(cost), cost.astype(float) + 2, 0)
     known = {frozenset(bone) for bone in given}
     for first, second in known:
-        cost[first, second] = cost[second, first] = -1
-    outside = np.ones(len(cost), bool)
-    cheapest = np.full(len(cost), np.inf)
-    nearest = np.zeros(len(cost), int)
-    bones = []
-    for _ in range(len(cost)):
-        waiting = np.flatnonzero(outside)
-        point = int(waiting[cheapest[waiting].argmin()])
-        bone = (int(nearest[point]), point)
-        if np.isfinite(cheapest[point]) and frozenset(bone) not in known:
-            bones.append(bone)
-        outside[point] = False
-        closer = cost[point] < cheapest
-        cheapest[closer] = cost[point, closer]
-        nearest[closer] = point
-    return bones
+        weights[first, second] = weights[second, first] = 1
+    # An extra root, dearer than any bone, holds each tree by its first point, so one walk covers them all.
+    weights[:count, count] = weights.max() + 1 + np.arange(count)
+    tree = csgraph.minimum_spanning_tree(csr_array(np.triu(weights, 1)), overwrite=True)
+    order, parents = csgraph.breadth_first_order(tree, count, directed=False)
+    bones = [(int(parents[child]), int(child)) for child in order[1:] if parents[child] != count]
+    return [bone for bone in bones if frozenset(bone) not in known]
 
 
-def connected_components(count: int, bones: Iterable[Bone]) -> list[list[int]]:
+def connected_components(count: int, bones: Sequence[Bone]) -> list[list[int]]:
     """The groups of points that the bones join, in the order of their first points."""
-    group = np.arange(count)
-    for first, second in bones:
-        low, high = sorted((group[first], group[second]))
-        group[group == high] = low
-    return [np.flatnonzero(group == each).tolist() for each in np.unique(group)]
+    from scipy.sparse import coo_array, csgraph
+
+    ends = np.array(bones, np.intp).reshape(-1, 2).T
+    graph = coo_array((np.ones(len(bones)), tuple(ends)), shape=(count, count))
+    group_count, groups = csgraph.connected_components(graph, directed=False)
+    return sorted(np.flatnonzero(groups == group).tolist() for group in range(group_count))
