@@ -6,6 +6,8 @@ from mocapsum_core.util.arrays import Array
 
 WIDEST_COVARIANCE = 500
 """Up to this width, decomposing the covariance matrix is the quickest of scikit-learn's solvers."""
+POWER_ITERATIONS = 4
+"""Of the randomized solver, which takes wider tables. Its own choice of 7 takes half as long again."""
 
 
 def squared_distances(first: Array, second: Array) -> Array:
@@ -28,7 +30,8 @@ def principal_axes(centred: Array, most: int) -> Array:
     if rows == 1:
         return np.eye(width, 1, dtype=centred.dtype)
     solver = "covariance_eigh" if width <= min(rows, WIDEST_COVARIANCE) else "auto"
+    model = PCA(min(most, rows, width), svd_solver=solver, iterated_power=POWER_ITERATIONS, random_state=0)
     # Where nothing moves, the shares of variance that PCA works out are 0 / 0.
     with np.errstate(invalid="ignore"):
-        model = PCA(min(most, rows, width), svd_solver=solver, random_state=0).fit(centred)
+        model.fit(centred)
     return np.ascontiguousarray(model.components_.T)

@@ -3,16 +3,21 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import pdist
+from sklearn import config_context
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
 from mocapsum_core.util.arrays import Array
 
 FITTED_A_CLUSTER = 100  # samples
+
+unchecked = partial(config_context, assume_finite=True, skip_parameter_validation=True)
+"""For many calls on small tables of cleaned values, where scikit-learn's checks cost as much as the work."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,9 +60,10 @@ def cluster_means(samples: Array, clusters: Array) -> Array:
 def k_means(samples: Array, count: int, seed: int) -> tuple[Array, float]:
     """Each sample's cluster, and the mean squared error. Few distinct samples give fewer clusters."""
     fitted = np.random.default_rng(seed).permutation(len(samples))[: FITTED_A_CLUSTER * count]
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    with unchecked(), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         model = KMeans(min(count, len(fitted)), random_state=seed).fit(samples[fitted])
-    return by_first_appearance(model.predict(samples)), model.inertia_ / len(fitted)
+        clusters = model.labels_[fitted.argsort()] if len(fitted) == len(samples) else model.predict(samples)
+    return by_first_appearance(clusters), model.inertia_ / len(fitted)
 
 
 def average_linkage(distances: Array) -> Array:

@@ -45,8 +45,12 @@ def find_actions(
     descriptor: Descriptor, values: Sequence[Array], at_least: int, progress: Progress
 ) -> ClusterTree:
     """A tree of the stretches of takes' (samples, channels), with `at_least` so many leaves if possible."""
-    by_take = _moments(descriptor, values, portion(progress, 0, 0.1))
-    moments = np.concatenate(by_take)
+    described = [
+        descriptor.moments(each, RATE // MOMENTS_A_SECOND, stage)
+        for each, stage in in_turn(values, portion(progress, 0, 0.1))
+    ]
+    by_take = [directed for directed, _ in described]
+    moments, undirected = np.concatenate(described, axis=1)
     takes = np.repeat(np.arange(len(by_take)), [len(each) for each in by_take])
     found = []
     for own, stage in in_turn(by_take, portion(progress, 0.1, 0.55)):
@@ -56,10 +60,9 @@ def find_actions(
 
     distances = np.zeros(0)
     if len(lengths) > 1:
-        distances = _distances(moments, takes, lengths, figures, portion(progress, 0.55, 0.7))
+        distances = _distances(moments, takes, lengths, figures, portion(progress, 0.55, 0.75))
         # A movement that turns round and goes on the other way is still one action.
-        undirected = np.concatenate(_moments(descriptor.undirected(), values, portion(progress, 0.7, 0.8)))
-        either_way = _distances(undirected, takes, lengths, figures, portion(progress, 0.8, 0.95))
+        either_way = _distances(undirected, takes, lengths, figures, portion(progress, 0.75, 0.95))
         successive = pdist(np.arange(len(lengths))[:, None]) == 1
         distances[successive] = np.minimum(distances, either_way)[successive]
     merges = average_linkage(distances)
@@ -77,14 +80,6 @@ def find_actions(
         for own, each in zip(split_like(leaves, by_take), values, strict=True)
     )
     return ClusterTree(of_samples, merges, count)
-
-
-def _moments(descriptor: Descriptor, values: Sequence[Array], progress: Progress) -> list[Array]:
-    """Each take's (moments, D)."""
-    return [
-        descriptor.encode(each, stage)[:: RATE // MOMENTS_A_SECOND].astype(np.float32)
-        for each, stage in in_turn(values, progress)
-    ]
 
 
 def _distances(moments: Array, takes: Array, lengths: Array, figures: Array, progress: Progress) -> Array:

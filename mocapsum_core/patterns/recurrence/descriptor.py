@@ -37,31 +37,43 @@ class Descriptor:
     axes: Array
     """(4 × channels, D)"""
 
-    def undirected(self) -> "Descriptor":
-        """Blind to the velocity's sign, so that a movement and its reverse are alike."""
-        return replace(self, gains=self.gains * np.array([1, 0, 1, 1], np.float32))
-
     def poses(self, values: Array) -> Array:
         """(samples, channels), with the channels in balance."""
         return np.asarray((values - self.centre) * self.weights, np.float32)
 
-    def described(self, values: Array, progress: Progress) -> Iterator[Array]:
-        """Successive pieces of (samples, 4 × channels)."""
+    def described(self, values: Array, progress: Progress, step: int = 1) -> Iterator[Array]:
+        """Successive pieces of (samples, 4 × channels), for every `step`th sample."""
         margin = int(7 * CONTEXT_SIGMA)
         for rows in blocks(len(values), progress, "Describing the motion"):
             first = max(rows.start - margin, 0)
             poses = self.poses(values[first : rows.stop + margin])
             velocity = smooth(poses, VELOCITY_SIGMA, order=1)
-            speed = np.sqrt(smooth(velocity**2, CONTEXT_SIGMA))
-            spread = np.sqrt(smooth((poses - smooth(poses, CONTEXT_SIGMA)) ** 2, CONTEXT_SIGMA))
+            if self.gains[2:].any():
+                speed = np.sqrt(smooth(velocity**2, CONTEXT_SIGMA))
+                spread = np.sqrt(smooth((poses - smooth(poses, CONTEXT_SIGMA)) ** 2, CONTEXT_SIGMA))
+            else:
+                speed = spread = np.zeros_like(poses)
             kinds = smooth(poses, POSE_SIGMA), velocity, speed, spread
-            piece = np.hstack([gain * kind for gain, kind in zip(self.gains, kinds, strict=True)])
-            yield piece[rows.start - first : rows.stop - first]
+            start = step * ceil(rows.start / step)
+            wanted = slice(start - first, rows.stop - first, step)
+            yield np.hstack([gain * kind[wanted] for gain, kind in zip(self.gains, kinds, strict=True)])
 
     def encode(self, values: Array, progress: Progress = silent) -> Array:
         """(samples, D) from (samples, channels)."""
         pieces = [(piece - self.mean) @ self.axes for piece in self.described(values, progress)]
         return np.concatenate(pieces, dtype=float)
+
+    def moments(self, values: Array, step: int, progress: Progress = silent) -> Array:
+        """(2, moments, D): every `step`th sample encoded, and the same without its velocity.
+
+        In the second, a movement and its reverse are alike.
+        """
+        undirected = np.repeat([True, False, True, True], len(self.centre))
+        pieces = [
+            [(piece - self.mean) @ self.axes, (piece * undirected - self.mean) @ self.axes]
+            for piece in self.described(values, progress, step)
+        ]
+        return np.concatenate(pieces, axis=1, dtype=np.float32)
 
 
 def fit_descriptor(
@@ -72,13 +84,17 @@ def fit_descriptor(
     descriptor = Descriptor(*(np.array(each, np.float32) for each in unfitted))
     views = [view for each in values for view in layout.views(each)]
     step = ceil(sum(map(len, views)) / MOST_FITTED)
-    pieces = []
+    pieces: list[Array] = []
     for view, stage in in_turn(views, progress):
-        pieces += [piece[::step].copy() for piece in descriptor.described(view, stage)]
+        pieces += descriptor.described(view, stage, step)
     sample = np.concatenate(pieces)
     mean = sample.mean(0)
     sample -= mean
-    axes = principal_axes(sample, DIMENSIONS[level])
+    # Steps give half of the description no gain, and the analysis is much quicker without it.
+    used = np.repeat(descriptor.gains > 0, len(layout.mean))
+    components = principal_axes(sample.compress(used, axis=1), DIMENSIONS[level])
+    axes = np.zeros((len(used), components.shape[1]), components.dtype)
+    axes[used] = components
     spreads = (sample @ axes).std(0)
     relative = np.maximum(spreads / (spreads[0] or 1), 0.01)
     return replace(descriptor, mean=mean, axes=(axes / relative**WHITENING).astype(np.float32))

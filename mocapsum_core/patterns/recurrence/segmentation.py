@@ -48,10 +48,10 @@ def recurrence_graph(moments: Array, times: Array, progress: Progress = silent) 
         squares = squared_distances(moments[rows], moments)
         squares[np.abs(times[rows, None] - times) < EXCLUSION_ZONE] = np.inf
         nearest = np.argpartition(squares, kept - 1)[:, :kept]
-        squares = np.take_along_axis(squares, nearest, 1)
-        order = squares.argsort()
-        columns[rows] = np.take_along_axis(nearest, order, 1)
-        weights[rows] = np.where(np.isfinite(np.take_along_axis(squares, order, 1)), by_rank, 0)
+        columns[rows] = np.sort(nearest)  # scipy multiplies rows with sorted columns much faster
+        squares = np.take_along_axis(squares, columns[rows], 1)
+        np.put_along_axis(weights[rows], squares.argsort(), by_rank, 1)
+        weights[rows] *= np.isfinite(squares)
     one_way = csr_array((weights.ravel(), columns.ravel(), kept * np.arange(count + 1)), (count, count))
     progress(1, "Finding repetitions")
     return csr_array(one_way.multiply(one_way.T))

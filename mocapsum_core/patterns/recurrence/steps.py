@@ -24,6 +24,7 @@ from mocapsum_core.patterns.clustering import (
     k_means,
     nested_linkage,
     split_like,
+    unchecked,
 )
 from mocapsum_core.patterns.recurrence.descriptor import POSE_SIGMA
 from mocapsum_core.util.arrays import Array
@@ -101,7 +102,8 @@ def _typical_steps(shapes: Array) -> Array:
         candidates.append(by_first_appearance(_nearest(shapes, cluster_means(shapes, groups)[regular])))
     distinct = np.unique(candidates, axis=0)
     square = squareform(distances)
-    scores = [
-        silhouette_score(square, kinds, metric="precomputed") if kinds.any() else -1 for kinds in distinct
-    ]
+    with unchecked():
+        scores = [
+            silhouette_score(square, kinds, metric="precomputed") if kinds.any() else -1 for kinds in distinct
+        ]
     return cluster_means(shapes, distinct[np.argmax(scores)])

@@ -10,7 +10,9 @@ import pytest
 import mocapsum_core as ms
 from mocapsum_core.demo.dance import make_demo
 from mocapsum_core.patterns.catalog import METHODS
+from mocapsum_core.patterns.recurrence.descriptor import GAINS, Descriptor
 from mocapsum_core.project.settings import Corrections
+from mocapsum_core.util.progress import BLOCK_FRAMES
 from mocapsum_core.util.smoothing import smooth
 from support.patterns import (
     agreement,
@@ -285,3 +287,11 @@ def test_a_real_walk_gives_left_and_right(shared_data, name):
     found = ms.discover(take, level="steps")
     assert spelled(found) in "AB" * 20
     assert all(0.45 < (each.stop - each.start) / take.rate < 0.7 for each in found.segments[1:-1])
+
+
+@pytest.mark.parametrize("level", ["actions", "steps"])
+def test_every_third_description_is_the_same_alone_as_among_all(level):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(2 * BLOCK_FRAMES + 1, 2)).astype(np.float32)
+    descriptor = Descriptor(np.zeros(2), np.ones(2), np.array(GAINS[level]), np.zeros(8), np.eye(8))
+    assert np.allclose(descriptor.moments(values, 3)[0], descriptor.encode(values)[::3])
