@@ -12,9 +12,10 @@ from msgspec import structs
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project import places
 from mocapsum_core.project.encoding import DamagedProject, decode, encode, read_bytes
+from mocapsum_core.project.following import follow_take
 from mocapsum_core.project.generations import Generations
 from mocapsum_core.project.linking import are_exports_of_one_take
-from mocapsum_core.project.merge import merge
+from mocapsum_core.project.merge import merge, merge_edits
 from mocapsum_core.project.model import Project, TakeLink, new_id
 from mocapsum_core.project.versions import Version
 from mocapsum_core.util.files import is_writable, write_bytes
@@ -138,18 +139,21 @@ class ProjectFile:
         self._rename(self.path.with_name(f"{self.path.name}.damaged-{new_id()[:6]}"))
 
     def refresh(self, project: Project) -> Project | None:
-        """Catch up with other writers while `project` has no unsaved edits. Returns as `save` does."""
+        """Catch up with other writers, writing only if their file lacks our work. Returns as `save` does."""
         content = read_bytes(self.path)
         if content == self._content or (self._takeover and content == self._takeover.displaced):
             return None
         with suppress(DamagedProject):
             theirs = None if content is None else decode(content, self.path, known=self._stored)
             if theirs and theirs.ancestry.descends_from(self.version.ancestry):
+                base = self.version.project
                 self._content, self._stored, self._takeover = content, theirs, None
                 self.version = theirs
                 self.remember(project.take)
                 self.version = theirs.on_take(_with_partners(project.take, theirs.project.take))
-                return self.version.project.snapshot()
+                # What the take brought along on opening, such as its folder's labels, is still unsaved.
+                joined = merge_edits(base, project, self.version.project)
+                return follow_take(joined, self.version.project.take)
         return self.save(project)
 
     def save(self, project: Project) -> Project | None:

@@ -5,6 +5,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QComboBox, QLineEdit, QToolButton
 
+from mocapsum_core.project.edits import InsertLane
+from mocapsum_core.project.model import Lane, Mark
 from support.driving import LEFT, wait_until
 from support.media import write_sound
 
@@ -112,3 +114,20 @@ def test_a_choice_from_a_drop_down_gives_the_keyboard_back(desk):
     desk.settle()
     desk.press("Right")
     assert (desk.playback.speed, desk.playback.index) == (2, 1)
+
+
+def test_the_page_keys_zoom_a_focused_plot_and_judge_nothing(desk):
+    lane = Lane(name="Computed", role="computed", marks=[Mark(100), Mark(300)])
+    desk.session.edit(InsertLane(lane), "Add")
+    desk.session.selection.select(lane, lane.marks[:1])
+    dock = next(each for each in desk.window.workspace.research if each.objectName() == "correlation")
+    dock.show()
+    plot = dock.widget().content.plot
+    wait_until(plot.isVisible)
+    plot.setFocus()
+    whole = plot.box.viewRect().width()
+    desk.press("PgUp")
+    assert plot.box.viewRect().width() == pytest.approx(whole / 2)
+    desk.press("PgDown")
+    assert plot.box.viewRect().width() == pytest.approx(whole)
+    assert desk.session.history.undo_title == "Add"

@@ -300,3 +300,23 @@ def test_tables_are_saved_but_never_over_a_take(qtbot, tmp_path, monkeypatch):
     assert (
         "0.500" in (tmp_path / "Scores.html").read_text(encoding="utf-8") and "Saved" in dialog.saved.text()
     )
+
+
+def test_an_unedited_take_keeps_what_it_brought_along_when_another_writer_saves(desk, folder):
+    labels = (Label("IP", key="1"),)
+    ms.Study(folder).set_vocabulary(labels, update_projects=False)
+    (folder / "a.marks.csv").write_text("index\n70\n")
+    desk.open(folder).settle()
+    add_lanes(folder / "a.npz", marks_lane(100, author=A))
+    desk.session.autosave.flush()
+    assert ms.Study(folder).entries[1].labels_with(()) == labels
+    assert desk.session.project.vocabulary == labels
+    assert {lane.name for lane in desk.session.project.lanes} == {"My marks", "Marks", "a.marks"}
+    desk.settle()
+
+
+def test_the_first_take_opens_with_all_its_lanes_in_sight(desk, folder):
+    add_lanes(folder / "a.npz", *(marks_lane(100, author=name) for name in (A, B, "Annotator C")))
+    desk.open(folder / "a.npz")
+    timeline = desk.window.workspace.timeline
+    assert timeline.height() >= timeline.wanted_height()

@@ -201,8 +201,12 @@ class Workspace(QObject):
             self.video.hide()
             window.resizeDocks([self.side], [preferences.recall("side_width", SIDE_WIDTH)], across)
         self._had_media = False
+        # The docks have their sizes only once the window has been laid out.
+        QTimer.singleShot(0, self, self._fit_to_project)
+
+    def _fit_to_project(self) -> None:
         self._lanes_height = 0
-        QTimer.singleShot(0, self, self._follow_project)
+        self._follow_project()
 
     def fit_timeline_anew(self) -> None:
         """Give back the room that the last take's lanes took, unless the user has set the height since."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QGraphicsItem
 
@@ -164,6 +164,14 @@ class TimePlot(Plot):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if event.buttons():
             self.session.playback.seek(self._row_under(event))
+
+    def event(self, event: QEvent) -> bool:
+        is_zoom_key = isinstance(event, QKeyEvent) and event.key() in ZOOM_KEYS and not event.modifiers()
+        if is_zoom_key and event.type() == QEvent.Type.ShortcutOverride:
+            # Or the window would take these keys to accept and reject marks.
+            event.accept()
+            return True
+        return bool(super().event(event))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if factor := ZOOM_KEYS.get(Qt.Key(event.key())):
