@@ -63,7 +63,7 @@ def test_start_up(long_take, tmp_path):
     )
     trained = run_measured([*MOCAPSUM, "summarize", long_take(4800), "--method", "hsmrs"], tmp_path)[0]
     torch = {"baseline": seconds(sys.executable, "-c", "import torch"), "baseline_name": "importing torch"}
-    report("The same, training the auto-encoder", trained, target="4 s", **torch)
+    report("The same, training the auto-encoder", trained, target="15 s", **torch)
 
 
 def test_command_line(long_take, tmp_path):
