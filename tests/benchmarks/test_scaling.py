@@ -67,12 +67,14 @@ def test_start_up(long_take, tmp_path):
 
 
 def test_command_line(long_take, tmp_path):
-    (tmp_path / "given.csv").write_text("index,label\n1000,pose\n")
+    for frames in LENGTHS:
+        (tmp_path / str(frames)).mkdir()
+        (tmp_path / str(frames) / "given.csv").write_text("index,label\n1000,pose\n")
     measured = {
         frames: {
             name: run_measured(
                 [*MOCAPSUM, *(long_take(frames) if word == "TAKE" else word for word in line.split())],
-                tmp_path,
+                tmp_path / str(frames),
             )
             for name, line in COMMANDS.items()
         }
@@ -86,6 +88,9 @@ def test_command_line(long_take, tmp_path):
 @pytest.mark.parametrize("group", ["methods", "exports"])
 def test_python(long_take, tmp_path, group):
     script = [sys.executable, "-m", "support.feature_times", group]
-    measured = [json.loads(run_measured([*script, long_take(frames)], tmp_path)[2]) for frames in LENGTHS]
+    measured = []
+    for frames in LENGTHS:
+        (tmp_path / str(frames)).mkdir()
+        measured.append(json.loads(run_measured([*script, long_take(frames)], tmp_path / str(frames))[2]))
     for name in measured[0]:
         report_lengths(f"Python: {name}", [each[name] for each in measured])

@@ -34,6 +34,8 @@ def timed(name, function, *arguments, **options):
 
 def methods(path):
     import hmmlearn.hmm  # noqa: F401 (imports are not what is timed here)
+    import sklearn.decomposition
+    import sklearn.manifold  # noqa: F401
     import torch  # noqa: F401
 
     take = timed("open", ms.load, path)

@@ -78,7 +78,8 @@ class HHMM(BaseHMM):  # type: ignore[misc]
                 rows = slice(move_rows.start, move_rows.stop + 1)
                 pieces.append(observations([sequence.samples[rows]], sequence.known[rows], rows.start == 0))
         lengths = [len(piece) for piece in pieces]
-        work = sum(lengths) * self.n_components * (self.n_components + prior.covariance.size)
+        # The forward pass, the backward pass and the count of moves each visit every pair of states.
+        work = sum(lengths) * self.n_components * (3 * self.n_components + prior.covariance.size)
         self.n_iter = int(np.clip(WORK_BUDGET / work, 1, MOST_ROUNDS))
         self.monitor_ = _PosteriorMonitor(TOLERANCE, self.n_iter, verbose=False)
         self.monitor_.samples = sum(lengths)
@@ -136,7 +137,8 @@ class HHMM(BaseHMM):  # type: ignore[misc]
     ) -> None:
         round_done = stats["gaussians"].weights.sum() / self.monitor_.samples
         self.progress((self.monitor_.iter + round_done) / self.n_iter, "Learning the model")
-        super()._accumulate_sufficient_statistics(stats, X, lattice, posteriors, fwdlattice, bwdlattice)
+        # The expected moves, as one matrix product of the scaled messages: far quicker than the base class.
+        stats["trans"] += self.transmat_ * (fwdlattice[:-1].T @ (lattice[1:] * bwdlattice[1:]))
         stats["first"] += X[:, 0] @ posteriors
         for state, weights in enumerate(posteriors.T):
             rows = np.flatnonzero(weights > 1e-12)
