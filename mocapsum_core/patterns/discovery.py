@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from msgspec import structs
+from threadpoolctl import threadpool_limits
 
 from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS, analysed_rows
 from mocapsum_core.errors import MocapError
@@ -38,6 +39,7 @@ from mocapsum_core.util.methods import find_method
 from mocapsum_core.util.progress import Progress, in_turn, portion, portions, silent
 
 TRAJECTORY_SAMPLES = 6000
+SHORT_SAMPLES = 30_000
 
 
 def discover(
@@ -106,27 +108,29 @@ def discover(
             checked["level"] = "steps"
     settings = DiscoverySettings(method, **checked)
 
-    encoder: Descriptor | IsomapEncoder
-    if method == "isomap":
-        encoder = fit_isomap(np.concatenate(values), layout.weights, portion(progress, 0.3, 0.35))
-    else:
-        encoder = fit_descriptor(layout, values, settings.level, portion(progress, 0.3, 0.35))
-    samples = [encoder.encode(own, stage) for own, stage in in_turn(values, portion(progress, 0.35, 0.4))]
+    # On small tables, the threads of NumPy, SciPy and scikit-learn only wait for one another.
+    with threadpool_limits(1 if sum(map(len, values)) <= SHORT_SAMPLES else None):
+        encoder: Descriptor | IsomapEncoder
+        if method == "isomap":
+            encoder = fit_isomap(np.concatenate(values), layout.weights, portion(progress, 0.3, 0.35))
+        else:
+            encoder = fit_descriptor(layout, values, settings.level, portion(progress, 0.3, 0.35))
+        samples = [encoder.encode(own, stage) for own, stage in in_turn(values, portion(progress, 0.35, 0.4))]
 
-    warnings = []
-    training = portion(progress, 0.4, 1)
-    if known is None and patterns is None and layout.is_motionless:
-        warnings.append("Nothing moves, so there is one pattern.")
-        known = [np.zeros(len(each), np.intp) for each in samples]
-    if known is not None:
-        hhmm, labelling = train_on_labels(samples, known, settings, training)
-    elif isinstance(encoder, IsomapEncoder):
-        hhmm, labelling = train_on_mixture(samples, settings, training)
-    else:
-        tree = _recurrence_tree(layout, values, encoder, settings, portion(training, 0, 0.5))
-        hhmm, labelling = train_on_tree(samples, tree, settings, portion(training, 0.5, 1))
-        if tree.count == 1 and settings.level == "actions" and patterns is None:
-            warnings.append("This is one action throughout; the level “steps” divides it.")
+        warnings = []
+        training = portion(progress, 0.4, 1)
+        if known is None and patterns is None and layout.is_motionless:
+            warnings.append("Nothing moves, so there is one pattern.")
+            known = [np.zeros(len(each), np.intp) for each in samples]
+        if known is not None:
+            hhmm, labelling = train_on_labels(samples, known, settings, training)
+        elif isinstance(encoder, IsomapEncoder):
+            hhmm, labelling = train_on_mixture(samples, settings, training)
+        else:
+            tree = _recurrence_tree(layout, values, encoder, settings, portion(training, 0, 0.5))
+            hhmm, labelling = train_on_tree(samples, tree, settings, portion(training, 0.5, 1))
+            if tree.count == 1 and settings.level == "actions" and patterns is None:
+                warnings.append("This is one action throughout; the level “steps” divides it.")
 
     provenance = Provenance(method, {**checked, "labelled": labels is not None})
     names = names or letters(hhmm.owner.max() + 1)
