@@ -12,7 +12,7 @@ import numpy as np
 from hmmlearn.base import BaseHMM, ConvergenceMonitor
 
 from mocapsum_core.patterns.hhmm.initialisation import FREE, TrainingSequence
-from mocapsum_core.patterns.hhmm.parameters import CovariancePrior, GaussianStatistics, HHMMParameters
+from mocapsum_core.patterns.hhmm.parameters import CovariancePrior, Gaussians, HHMMParameters, quadratic_terms
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import BLOCK_FRAMES, Progress, blocks, silent
 
@@ -23,6 +23,7 @@ PIECE_WORK = 6_000_000  # samples times squared states in one piece: about 15 ms
 LOOK_AHEAD = 300  # samples
 PSEUDO_COUNT = 0.1  # added when decoding, so that no new take is impossible
 UNDERFLOW_GUARD = 1e-40
+NEGLIGIBLE = 1e-100
 MIRROR_COST = 0.5  # nats a sample, so that labels which differ only in their side stay apart
 
 
@@ -118,12 +119,13 @@ class HHMM(BaseHMM):  # type: ignore[misc]
         densities = self._compute_log_likelihood(X)
         peaks = densities.max(1, keepdims=True)
         self.monitor_.omitted += peaks.sum()
-        return np.asarray(np.exp(densities - peaks))
+        return _without_denormals(np.exp(densities - peaks))
 
     def _initialize_sufficient_statistics(self) -> dict[str, Any]:
         stats: dict[str, Any] = super()._initialize_sufficient_statistics()
         stats["first"] = np.zeros(self.n_components)
-        stats["gaussians"] = GaussianStatistics(*self.parameters.gaussians.means.shape)
+        stats["gaussians"] = 0.0
+        stats["samples"] = 0
         return stats
 
     def _accumulate_sufficient_statistics(
@@ -135,14 +137,13 @@ class HHMM(BaseHMM):  # type: ignore[misc]
         fwdlattice: Array,
         bwdlattice: Array,
     ) -> None:
-        round_done = stats["gaussians"].weights.sum() / self.monitor_.samples
+        round_done = stats["samples"] / self.monitor_.samples
         self.progress((self.monitor_.iter + round_done) / self.n_iter, "Learning the model")
         # The expected moves, as one matrix product of the scaled messages: far quicker than the base class.
         stats["trans"] += self.transmat_ * (fwdlattice[:-1].T @ (lattice[1:] * bwdlattice[1:]))
         stats["first"] += X[:, 0] @ posteriors
-        for state, weights in enumerate(posteriors.T):
-            rows = np.flatnonzero(weights > 1e-12)
-            stats["gaussians"].add(state, X[rows, 2:], weights[rows])
+        stats["gaussians"] += _without_denormals(posteriors).T @ quadratic_terms(X[:, 2:])
+        stats["samples"] += len(X)
 
     def _do_mstep(self, stats: dict[str, Any]) -> None:
         """Re-estimate the entries, exits and transitions of both levels, and flatten them again."""
@@ -151,7 +152,7 @@ class HHMM(BaseHMM):  # type: ignore[misc]
             self.parameters,
             first=stats["first"],
             moves=np.where(self.possible_moves_, stats["trans"], 0),
-            gaussians=stats["gaussians"].estimate(self.prior),
+            gaussians=Gaussians.estimated(stats["gaussians"], self.prior),
         )
         self.flatten()
 
@@ -182,6 +183,11 @@ def in_best_view(parameters: HHMMParameters, views: Array, path: Array) -> Array
         return np.asarray(views[0])
     plain, mirrored = (parameters.gaussians.log_densities(view)[np.arange(len(path)), path] for view in views)
     return np.asarray(np.where((plain >= mirrored - MIRROR_COST)[:, None], views[0], views[1]))
+
+
+def _without_denormals(probabilities: Array) -> Array:
+    """Arithmetic on numbers near the smallest float is many times slower, and they count for nothing."""
+    return np.where(probabilities < NEGLIGIBLE, 0, probabilities)
 
 
 def _piece_length(parameters: HHMMParameters) -> int:

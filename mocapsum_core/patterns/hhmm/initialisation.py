@@ -6,13 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mocapsum_core.patterns.clustering import by_first_appearance, k_means, split_like
-from mocapsum_core.patterns.hhmm.parameters import (
-    CovariancePrior,
-    Gaussians,
-    GaussianStatistics,
-    HHMMParameters,
-)
+from mocapsum_core.patterns.hhmm.parameters import CovariancePrior, Gaussians, HHMMParameters, quadratic_terms
 from mocapsum_core.util.arrays import Array, spread, stretches
+from mocapsum_core.util.progress import blocks
 
 FREE = -1
 """In place of a sample's pattern or sub-state, where it is not known."""
@@ -105,14 +101,14 @@ def initial_parameters(
     """The parameters that the sequences' `states` imply. Only the moves that they make are possible."""
     first = np.zeros(len(owner))
     moves = np.zeros((len(owner), len(owner)))
-    statistics = GaussianStatistics(len(owner), len(prior.covariance))
+    statistics = []
     for sequence in sequences:
         first[sequence.states[0]] += 1
         np.add.at(moves, (sequence.states[:-1], sequence.states[1:]), 1)
-        for state in np.unique(sequence.states):
-            samples = sequence.samples[sequence.states == state]
-            statistics.add(state, samples, np.ones(len(samples)))
-    return HHMMParameters(owner, first, moves, statistics.estimate(prior), flat)
+        for rows in blocks(len(sequence.states)):
+            members = np.equal.outer(np.arange(len(owner)), sequence.states[rows])
+            statistics.append(members @ quadratic_terms(sequence.samples[rows]))
+    return HHMMParameters(owner, first, moves, Gaussians.estimated(np.sum(statistics, 0), prior), flat)
 
 
 def randomised(

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import blocks
 
 TINY = np.finfo(float).tiny
 
@@ -59,6 +60,13 @@ class Transitions:
         return self.start[self.owner] * self.entry, staying + leaving
 
 
+def quadratic_terms(samples: Array) -> Array:
+    """(samples, terms): 1, each coordinate, and each product of two. They are a Gaussian's statistics."""
+    coordinates = np.ascontiguousarray(samples.T)
+    products = [coordinate * coordinates[first:] for first, coordinate in enumerate(coordinates)]
+    return np.vstack([np.ones(len(samples)), coordinates, *products]).T
+
+
 @dataclass(frozen=True, eq=False)
 class Gaussians:
     """What each sub-state emits: `means` (S, D) and `covariances` (S, D, D)."""
@@ -67,19 +75,32 @@ class Gaussians:
     covariances: Array
 
     @cached_property
-    def _whiteners(self) -> Array:
-        """(S, D, D) triangular matrices that turn deviations from each mean into unit noise."""
-        return np.linalg.inv(np.linalg.cholesky(self.covariances)).transpose(0, 2, 1).copy()
+    def _coefficients(self) -> Array:
+        """(terms, S): a Gaussian's log density is linear in a sample's `quadratic_terms`."""
+        precisions = np.linalg.inv(self.covariances)
+        linear = np.einsum("sij,sj->si", precisions, self.means)
+        log_determinants = np.linalg.slogdet(2 * np.pi * self.covariances)[1]
+        constant = -0.5 * (log_determinants + np.einsum("si,si->s", linear, self.means))
+        rows, columns = np.triu_indices(self.means.shape[1])
+        quadratic = precisions[:, rows, columns] * np.where(rows == columns, -0.5, -1)
+        return np.column_stack([constant, linear, quadratic]).T
 
     def log_densities(self, samples: Array) -> Array:
         """(samples, S)"""
-        squares = np.empty((len(self.means), len(samples)))
-        for state, whitener in enumerate(self._whiteners):
-            whitened = samples @ whitener
-            whitened -= self.means[state] @ whitener
-            squares[state] = np.einsum("nd,nd->n", whitened, whitened)
-        scales = np.diagonal(self._whiteners, axis1=1, axis2=2) / np.sqrt(2 * np.pi)
-        return np.ascontiguousarray(np.log(scales).sum(1) - 0.5 * squares.T)
+        pieces = [quadratic_terms(samples[rows]) @ self._coefficients for rows in blocks(len(samples))]
+        return np.concatenate(pieces)
+
+    @classmethod
+    def estimated(cls, statistics: Array, prior: "CovariancePrior") -> "Gaussians":
+        """The maximum a posteriori Gaussians, from each one's weighted sum of `quadratic_terms`."""
+        dimensions = len(prior.covariance)
+        weights, sums, upper = np.split(statistics, [1, 1 + dimensions], axis=1)
+        products = np.empty((len(statistics), dimensions, dimensions))
+        rows, columns = np.triu_indices(dimensions)
+        products[:, rows, columns] = products[:, columns, rows] = upper
+        means = sums / np.maximum(weights, TINY)
+        scatter = products - weights[:, :, None] * (means[:, :, None] * means[:, None, :])
+        return cls(means, (scatter + prior.weight * prior.covariance) / (weights[:, :, None] + prior.weight))
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,29 +115,6 @@ class CovariancePrior:
         traces = np.linalg.solve(gaussians.covariances, self.covariance[None]).trace(axis1=1, axis2=2)
         log_determinants = np.linalg.slogdet(gaussians.covariances)[1]
         return float(-0.5 * self.weight * (log_determinants + traces).sum())
-
-
-class GaussianStatistics:
-    """The sufficient statistics of each sub-state's Gaussian."""
-
-    def __init__(self, states: int, dimensions: int) -> None:
-        self.weights = np.zeros(states)
-        self.sums = np.zeros((states, dimensions))
-        self.products = np.zeros((states, dimensions, dimensions))
-
-    def add(self, state: int, samples: Array, weights: Array) -> None:
-        weighted = samples * weights[:, None]
-        self.weights[state] += weights.sum()
-        self.sums[state] += weighted.sum(0)
-        self.products[state] += weighted.T @ samples
-
-    def estimate(self, prior: CovariancePrior) -> Gaussians:
-        """The maximum a posteriori Gaussians."""
-        means = self.sums / np.maximum(self.weights, TINY)[:, None]
-        scatter = self.products - self.sums[:, :, None] * means[:, None, :]
-        scatter = (scatter + scatter.transpose(0, 2, 1)) / 2
-        weights = (self.weights + prior.weight)[:, None, None]
-        return Gaussians(means, (scatter + prior.weight * prior.covariance) / weights)
 
 
 @dataclass(frozen=True, eq=False)
