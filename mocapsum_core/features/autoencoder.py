@@ -185,7 +185,8 @@ def load_encoder(path: str | os.PathLike[str]) -> AutoEncoder:
 
 
 def _through(layers: Layers, values: Array) -> Array:
+    from scipy.special import expit
+
     for weights, bias in layers:
-        # The logistic function, in a form that cannot overflow.
-        values = 0.5 + 0.5 * np.tanh(0.5 * (values @ weights + bias))
+        values = expit(values @ weights + bias)
     return values

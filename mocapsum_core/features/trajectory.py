@@ -37,11 +37,6 @@ def window_mean(values: Array, before: int, after: int) -> Array:
     return np.asarray(((sums[stops] - sums[starts]).T / (stops - starts)).T)
 
 
-def peaks(values: Array) -> Array:
-    """The inner samples that are higher than the one before and no lower than the next."""
-    return np.flatnonzero((values[1:-1] > values[:-2]) & (values[1:-1] >= values[2:])) + 1
-
-
 @dataclass(frozen=True, eq=False)
 class Trajectory:
     points: Array
@@ -67,12 +62,10 @@ class Trajectory:
     @cached_property
     def speed(self) -> Array:
         """(samples,): as a multiple of the mean speed of the surroundings."""
-        return norms(smooth(self.points, 0, order=1)) / self.usual_speed
-
-    @cached_property
-    def usual_speed(self) -> Array:
-        speed, half = norms(smooth(self.points, 0, order=1)), self.samples(SURROUNDINGS_S / 2)
-        return np.asarray(np.maximum(window_mean(speed, half, half), 0.1 * speed.mean() + 1e-12))
+        speed = norms(smooth(self.points, 0, order=1))
+        half = self.samples(SURROUNDINGS_S / 2)
+        usual = np.maximum(window_mean(speed, half, half), 0.1 * speed.mean() + 1e-12)
+        return np.asarray(speed / usual)
 
 
 def interpolate_gaps(values: Array, known: Array) -> None:

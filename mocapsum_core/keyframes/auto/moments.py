@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mocapsum_core.features.trajectory import Trajectory, norms, peaks, window_mean
+from mocapsum_core.features.trajectory import Trajectory, norms, window_mean
 from mocapsum_core.keyframes.auto.visvalingam import Chords, Removals, simplify
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, paced, portion
@@ -72,7 +72,9 @@ def rank_moments(path: Trajectory, chords: Chords, kept: Array, progress: Progre
 
 def _candidates(path: Trajectory) -> Array:
     """Where the body turns back or stops, and the samples of a regular grid that are not near those."""
-    minima = np.r_[0, peaks(-path.speed), len(path) - 1]
+    from scipy.signal import find_peaks
+
+    minima = np.r_[0, find_peaks(-path.speed)[0], len(path) - 1]
     step = path.samples(GRID_S)
     grid = np.arange(0, len(path), step)
     following = np.searchsorted(minima, grid).clip(1)
