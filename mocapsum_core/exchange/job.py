@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
+import numpy as np
 from pathvalidate import sanitize_filename
 
 from mocapsum_core.errors import MocapError
@@ -130,4 +131,16 @@ class ExportJob:
             return None
         from mocapsum_core.cleaning.pipeline import clean
 
-        return clean(self.take, self.project.corrections, self.progress).in_place_of(self.take)
+        cleaned = clean(self.take, self.project.corrections, self.progress)
+        values = cleaned.in_place_of(self.take)
+        # What was never seen stays a gap: cleaning only parks it on another point, or at zero.
+        if self.take.features is not None:
+            never_seen = np.isnan(self.take.features).all(axis=0)
+        else:
+            never_seen = np.array(cleaned.altered.all(axis=0))
+            for seen in cleaned.dancers.values():
+                never_seen[seen] = False
+        if values is not None and never_seen.any():
+            values = values.copy()
+            values[:, never_seen] = np.nan
+        return values

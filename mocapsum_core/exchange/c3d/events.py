@@ -15,11 +15,13 @@ from mocapsum_core.readers.c3d import read_outline
 from mocapsum_core.readers.c3d_events import TEXT_COLUMNS, StoredEvent, seconds_cropped
 from mocapsum_core.readers.c3d_structure import BYTE, FLOAT, INTEGER, Parameters
 from mocapsum_core.readers.loading import read_take
-from mocapsum_core.recording import Event
+from mocapsum_core.recording import Event, Recording
 from mocapsum_core.util.text import one_line
 
 ORIGINAL_FRAMES = "TRIAL:ORIGINAL_FRAMES"
 """In a renumbered C3D file: the frames that 1, 2, ... were. Later ones count on from the last."""
+ORIGINAL_START = "TRIAL:ORIGINAL_START"
+"""In a renumbered C3D file, or a later part of a take: the take's first frame, from which its times count."""
 MAX_LABEL_BYTES = 100
 """255 labels must fit the 32,767 bytes that a parameter may take."""
 CONTEXTS = {"General": (255, 165, 0), "Left": (255, 0, 0), "Right": (0, 255, 0)}
@@ -85,13 +87,23 @@ def read_events(job: ImportJob) -> list[Lane]:
     other = job.take if own else read_take([job.path], LoadOptions(), job.progress)
     if not other.events:
         raise MocapError(f"{job.path.name} holds no events.")
-    listed = read_outline(job.path).structure.parameters.numbers(ORIGINAL_FRAMES)
-    if own or not len(listed):
-        return Transfer(job, other.rate, other.first_frame).lanes(events_lane(other))
-    marks = []
+    if not own:
+        other = _renumbered_back(other, read_outline(job.path).structure.parameters, job.take)
+    return Transfer(job, other.rate, other.first_frame).lanes(events_lane(other))
+
+
+def _renumbered_back(other: Recording, parameters: Parameters, take: Recording) -> Recording:
+    """`other`, with its events on the rows of the take that it was exported from, if it was."""
+    listed = parameters.numbers(ORIGINAL_FRAMES)
+    if ORIGINAL_START in parameters:
+        first_frame = int(parameters.number(ORIGINAL_START))
+    else:
+        first_frame = take.first_frame if len(listed) else other.first_frame
+    events = []
     for event in other.events:
-        place = other.clock.frame_at(event.index) - 1
-        nearest = min(max(place, 0), len(listed) - 1)
-        frame = row_at(float(listed[nearest]), 1) + place - nearest
-        marks.append(replace(event, index=job.take.clock.index_of_frame(frame)))
-    return [events_lane(replace(other, events=tuple(marks)))]
+        frame = other.clock.frame_at(event.index)
+        if len(listed):
+            nearest = min(max(frame, 1), len(listed))
+            frame += row_at(float(listed[nearest - 1]), 1) - nearest
+        events.append(replace(event, index=frame - first_frame))
+    return replace(other, first_frame=first_frame, events=tuple(events))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mocapsum_core.exchange.c3d.events import ORIGINAL_FRAMES, as_stored, fitted, store_events
+from mocapsum_core.exchange.c3d.events import ORIGINAL_FRAMES, ORIGINAL_START, as_stored, fitted, store_events
 from mocapsum_core.exchange.excerpts import Excerpt, point_labels
 from mocapsum_core.readers.c3d_events import StoredEvent
 from mocapsum_core.readers.c3d_structure import BLOCK_BYTES, FLOAT, INTEGER, MAX_WORD, Header, Parameters
@@ -79,6 +79,8 @@ def _parameters(excerpt: Excerpt, first: int) -> Parameters:
     if not excerpt.is_continuous or first != excerpt.frames[0]:
         listed = excerpt.frames[:1] if excerpt.is_continuous else excerpt.frames
         parameters.set_numbers(ORIGINAL_FRAMES, listed, FLOAT)
+    if excerpt.events and (not excerpt.is_continuous or first != take.first_frame):
+        parameters.set_number(ORIGINAL_START, take.first_frame, FLOAT)
     last = first + length - 1
     if last >= MAX_WORD:
         parameters.set_number("POINT:LONG_FRAMES", length, FLOAT)

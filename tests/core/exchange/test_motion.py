@@ -15,7 +15,7 @@ from mocapsum_core.exchange.importing import import_lanes
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.recording import Event, Recording
 from support import capture_files
-from support.annotated import couple, detailed_lanes, marks_at, places
+from support.annotated import couple, couple_without, detailed_lanes, marks_at, places
 
 pytestmark = pytest.mark.filterwarnings("ignore:No analog data", "ignore:reached end of file")
 
@@ -96,6 +96,19 @@ def test_key_poses_as_npz_are_as_captured_unless_cleaned(take, tmp_path):
         assert arrays["labels"].tolist() == ["P3", "P200", "P599"]
     export(take, marks_at(*ROWS), tmp_path / "a.npz", cleaned=True)
     np.testing.assert_allclose(load(tmp_path / "a.npz").positions, couple().positions[ROWS], atol=0.01)
+
+
+def test_cleaning_invents_no_point_or_channel_that_was_never_seen(tmp_path):
+    take = couple_without("Follower:WristLeft", slice(None))
+    export(take, marks_at(*ROWS), tmp_path / "a.npz", cleaned=True)
+    with np.load(tmp_path / "a.npz") as arrays:
+        np.testing.assert_allclose(arrays["positions"], take.positions[ROWS], atol=1e-6)
+    features = np.array([[1, np.nan], [np.nan, np.nan], [3, np.nan]])
+    export(
+        Recording(25, np.empty((3, 0, 3)), features=features), marks_at(1), tmp_path / "b.npz", cleaned=True
+    )
+    with np.load(tmp_path / "b.npz") as arrays:
+        np.testing.assert_array_equal(arrays["features"], [[2, np.nan]])
 
 
 def test_key_poses_of_a_couple_as_bvh(tmp_path):
@@ -256,6 +269,26 @@ def test_a_table_follows_time_onto_a_take_at_another_rate(take, tmp_path, format
     imported = import_lanes(path, replace(take, positions=take.positions[::2], rate=60))
     assert places(imported.lanes) == [(row // 2, None, f"P{row}") for row in rows]
     assert "placed by time" in imported.warnings[0]
+
+
+@pytest.mark.parametrize("format", ["key-poses", "events"])
+@pytest.mark.parametrize("first_frame", [0, 725])
+@pytest.mark.parametrize("rows", [(360,), (100, 360)])
+def test_c3d_events_follow_time_onto_a_take_at_another_rate(take, tmp_path, format, first_frame, rows):
+    export(replace(take, first_frame=first_frame), marks_at(*rows), tmp_path / "a.c3d", format=format)
+    halved = replace(take, positions=take.positions[::2], rate=60, first_frame=first_frame // 2)
+    imported = import_lanes(tmp_path / "a.c3d", halved)
+    assert places(imported.lanes) == [(row // 2, None, f"P{row}") for row in rows]
+    assert "placed by time" in imported.warnings[0]
+
+
+def test_key_poses_keep_their_frame_numbers_on_a_cropped_take(take, tmp_path):
+    export(take, marks_at(100, 360), tmp_path / "a.c3d")
+    cropped = replace(take, positions=take.positions[20:], first_frame=745)
+    assert places(import_lanes(tmp_path / "a.c3d", cropped).lanes) == [
+        (80, None, "P100"),
+        (340, None, "P360"),
+    ]
 
 
 def test_a_real_walks_events_and_a_real_skeleton(shared_data, tmp_path):
