@@ -176,7 +176,7 @@ def export_to(
     output = replace(output, holds_annotations=by_people and chosen.group == "Annotations")
     check_before_work(output, take, format)
     settings = chosen.settings(options)
-    job = ExportJob(take, lanes, output.path, project or Project(), settings, output, progress, warn)
+    job = ExportJob(take, lanes, project or Project(), settings, output, progress, warn)
     progress(0.0, "Exporting")
     written = chosen.writer(job)
     for message in stale_warnings(take, lanes):

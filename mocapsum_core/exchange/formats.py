@@ -35,18 +35,6 @@ def _write_report(job: ExportJob) -> list[Path]:
     return write_report(job)
 
 
-def _any_take(take: Recording, suffix: str) -> str:
-    return ""
-
-
-def _motion_unfit(take: Recording, suffix: str) -> str:
-    if suffix == ".bvh" and not take.rigs:
-        return f"BVH holds joint rotations, and {take.name} has none."
-    if suffix in (".c3d", ".trc") and take.kind != "points":
-        return f"{suffix[1:].upper()} holds 3D points, and {take.name} has {take.kind}."
-    return ""
-
-
 @dataclass(frozen=True, kw_only=True)
 class Format(Method):
     suffixes: tuple[str, ...]
@@ -56,8 +44,14 @@ class Format(Method):
     group: str = "Annotations"
     names_its_files: bool = False
     """Whether the name given may be only the start of its files' names."""
-    unavailable: Callable[[Recording, str], str] = _any_take
-    """Why a take cannot be written with one of the suffixes; empty if it can."""
+
+    def unavailable(self, take: Recording, suffix: str) -> str:
+        """Why a take cannot be written with one of the suffixes; empty if it can."""
+        if suffix == ".bvh" and not take.rigs:
+            return f"BVH holds joint rotations, and {take.name} has none."
+        if suffix in (".c3d", ".trc") and take.kind != "points":
+            return f"{suffix[1:].upper()} holds 3D points, and {take.name} has {take.kind}."
+        return ""
 
 
 _CLEANED = Parameter("cleaned", bool, False, "Cleaned", "Fill gaps and mend swapped markers first.")
@@ -165,7 +159,6 @@ FORMATS: dict[str, Format] = {
             suffixes=_MOTION_SUFFIXES,
             writer=write_key_poses,
             group="Motion",
-            unavailable=_motion_unfit,
         ),
         Format(
             "events",
@@ -175,7 +168,6 @@ FORMATS: dict[str, Format] = {
             suffixes=(".c3d",),
             writer=write_take_with_events,
             group="Motion",
-            unavailable=_motion_unfit,
         ),
         Format(
             "clips",
@@ -186,7 +178,6 @@ FORMATS: dict[str, Format] = {
             writer=write_clips,
             names_its_files=True,
             group="Motion",
-            unavailable=_motion_unfit,
         ),
         Format(
             "frames",

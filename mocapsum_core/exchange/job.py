@@ -5,13 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-import numpy as np
 from pathvalidate import sanitize_filename
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.model import Lane, Mark, Project, Segment
 from mocapsum_core.recording import Recording
-from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.outputs import Output
 from mocapsum_core.util.progress import Progress, in_turn, paced
 from mocapsum_core.util.text import one_line
@@ -24,6 +22,14 @@ MAX_ITEMS = 500_000
 MAX_LANES = 1000
 
 T = TypeVar("T")
+
+
+def numbered(path: Path, things: Sequence[T]) -> dict[Path, T]:
+    """`path` for the first thing, then `name-2`, `name-3` and so on."""
+    return {
+        path.with_stem(f"{path.stem}-{number}") if number > 1 else path: thing
+        for number, thing in enumerate(things, 1)
+    }
 
 
 @dataclass(frozen=True)
@@ -56,7 +62,6 @@ class ExportJob:
 
     take: Recording
     lanes: Sequence[Lane]
-    path: Path
     project: Project
     options: dict[str, Any]
     """A checked value for each parameter of the format."""
@@ -65,6 +70,10 @@ class ExportJob:
     progress: Progress
     warn: Callable[[str], None]
     """Told what the format could not hold."""
+
+    @property
+    def path(self) -> Path:
+        return self.output.path
 
     @property
     def suffix(self) -> str:
@@ -98,13 +107,6 @@ class ExportJob:
             self.progress(1.0, "Writing")
         return list(files)
 
-    def numbered(self, things: Sequence[T]) -> dict[Path, T]:
-        """The job's own file for the first thing, then `name-2`, `name-3` and so on."""
-        return {
-            self.path.with_stem(f"{self.path.stem}-{number}") if number > 1 else self.path: thing
-            for number, thing in enumerate(things, 1)
-        }
-
     def named(self, items: Sequence[Mark | Segment]) -> dict[Path, Mark | Segment]:
         """A file beside the job's for each item, as `name_07_label`."""
         digits = len(str(len(items)))
@@ -124,23 +126,3 @@ class ExportJob:
         if len(inside) < len(items):
             self.warn(f"{len(items) - len(inside)} {what} lie outside the take and are left out.")
         return sorted(inside, key=lambda item: item.start)
-
-    def cleaned_values(self) -> Array | None:
-        """Positions or features with gaps filled and swaps mended, if the `cleaned` option is on."""
-        if not self.options["cleaned"] or self.take.kind == "images":
-            return None
-        from mocapsum_core.cleaning.pipeline import clean
-
-        cleaned = clean(self.take, self.project.corrections, self.progress)
-        values = cleaned.in_place_of(self.take)
-        # What was never seen stays a gap: cleaning only parks it on another point, or at zero.
-        if self.take.features is not None:
-            never_seen = np.isnan(self.take.features).all(axis=0)
-        else:
-            never_seen = np.array(cleaned.altered.all(axis=0))
-            for seen in cleaned.dancers.values():
-                never_seen[seen] = False
-        if values is not None and never_seen.any():
-            values = values.copy()
-            values[:, never_seen] = np.nan
-        return values

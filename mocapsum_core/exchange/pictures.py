@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mocapsum_core.cleaning.pipeline import Cleaned, clean
 from mocapsum_core.errors import MocapError
-from mocapsum_core.exchange.job import ExportJob
+from mocapsum_core.exchange.job import ExportJob, numbered
 from mocapsum_core.figures.frames import FrameArtist
 from mocapsum_core.figures.pose import View
 from mocapsum_core.figures.sheet import PAPER, Sheet
@@ -65,7 +65,7 @@ def write_storyboard(job: ExportJob) -> list[Path]:
         sheets = map(draw, job.each(pages, "Drawing pages"))
         written = job.write_with(lambda scratch: _write_sheets(job, sheets, scratch))
     else:
-        written = job.write_all(job.numbered(pages), write)
+        written = job.write_all(numbered(job.path, pages), write)
     # An SVG is drawn with the fonts of whoever views it.
     if missing_letters and job.suffix != ".svg":
         job.warn(_missing_letters_warning(sorted(missing_letters)))

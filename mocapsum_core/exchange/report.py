@@ -37,8 +37,8 @@ def write_report(job: ExportJob) -> list[Path]:
     def stage(start: float, stop: float) -> ExportJob:
         return replace(job, progress=portion(job.progress, start, stop))
 
-    cleaned = clean(take, project.corrections, stage(0, 0.3).progress)
-    motion = motion_curve(take, cleaned, stage(0.3, 0.4).progress)
+    cleaned = clean(take, project.corrections, portion(job.progress, 0, 0.3))
+    motion = motion_curve(take, cleaned, portion(job.progress, 0.3, 0.4))
     drawn = cleaned if job.options["cleaned"] else None
     dancers = len(take.body.dancers)
     wide_pictures = take.kind == "features" or dancers > 1
@@ -78,7 +78,7 @@ def _storyboards(job: ExportJob, board: Storyboard) -> Iterator[Block]:
             yield Note(
                 f"The first {MOST_POSES} of {len(marks):,}. A storyboard exported as PDF holds them all."
             )
-        yield from map(board.sheet, board.pages([Lane(name="", marks=marks[:MOST_POSES])], page_height=0))
+        yield from board.strips(marks[:MOST_POSES])
 
 
 def _patterns(job: ExportJob, board: Storyboard) -> Iterator[Block]:
@@ -105,8 +105,7 @@ def _patterns(job: ExportJob, board: Storyboard) -> Iterator[Block]:
             note = f"The first {len(shown)} of {len(by_label):,} labels. {note}"
         yield Table(lane.name, columns, rows, note)
         for segment in drawn:
-            poses = Lane(name="", marks=_moments(lane, segment, board.columns))
-            yield from map(board.sheet, board.pages([poses], page_height=0))
+            yield from board.strips(_moments(lane, segment, board.columns))
 
 
 def _moments(lane: Lane, segment: Segment, count: int) -> list[Mark]:

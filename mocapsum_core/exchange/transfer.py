@@ -48,27 +48,27 @@ class Transfer:
                 f"{job.take.first_frame}; its annotations keep their frame numbers."
             )
 
-    def row(self, index: int) -> int:
+    def _row(self, index: int) -> int:
         return row_at(self._rows.shift + self._rows.scale * index, 1)
 
-    def items(self, items: Iterable[AnyItem]) -> list[AnyItem]:
+    def _items(self, items: Iterable[AnyItem]) -> list[AnyItem]:
         """The items on this take's rows, under new ids."""
         return [structs.replace(item, id=next_id(), **self._place(item)) for item in items]
 
     def _place(self, item: AnyItem) -> dict[str, int]:
-        start = self.row(item.start)
+        start = self._row(item.start)
         if isinstance(item, Mark):
             return {"index": start}
-        return {"start": start, "stop": max(self.row(item.stop), start + 1)}
+        return {"start": start, "stop": max(self._row(item.stop), start + 1)}
 
     def lanes(self, lane: Lane) -> list[Lane]:
         """`lane` on this take: more than one if its segments overlap."""
-        items = self.items(lane.items)
+        items = self._items(lane.items)
         parts = lanes_of(self._job, lane.name, items) or [Lane(name=lane.name)]
         # A consensus knows each elected mark again by its id.
         new_ids = {old.id: new.id for old, new in zip(lane.items, items, strict=True)}
         elected = [
-            structs.replace(mark, index=self.row(mark.index), id=new_ids.get(mark.id, mark.id))
+            structs.replace(mark, index=self._row(mark.index), id=new_ids.get(mark.id, mark.id))
             for mark in lane.elected
         ]
         return [
@@ -77,7 +77,7 @@ class Transfer:
                 id=part.id,
                 marks=part.marks,
                 segments=part.segments,
-                substates=self.items(lane.substates) if part is parts[0] else [],
+                substates=self._items(lane.substates) if part is parts[0] else [],
                 elected=elected,
                 batch_checksum="",
             )

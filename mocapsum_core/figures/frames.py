@@ -1,19 +1,16 @@
 """One frame of any kind of take as shapes: a pose, a bar for each feature, or the image itself."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
+from mocapsum_core.cleaning.pipeline import Cleaned
 from mocapsum_core.figures.colours import dancer_colour, is_light, mixed
 from mocapsum_core.figures.pose import SAMPLED_FRAMES, PoseArtist, Stroke, View
 from mocapsum_core.figures.sheet import CARD, MUTED, Drawing, Picture, Shape, Text
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.arrays import Array
 
-if TYPE_CHECKING:
-    from mocapsum_core.cleaning.pipeline import Cleaned
-
 MOST_BARS = 96
+BAR_MARGIN = 0.08
 
 
 class FeatureArtist:
@@ -21,7 +18,7 @@ class FeatureArtist:
 
     aspect = 1.25
 
-    def __init__(self, features: Array, background: str = "#ffffff") -> None:
+    def __init__(self, features: Array, background: str) -> None:
         self._features = features
         self._channels = np.unique(np.linspace(0, features.shape[1] - 1, MOST_BARS).astype(int))
         sample = features[:: len(features) // (8 * SAMPLED_FRAMES) + 1, self._channels].astype(float)
@@ -32,15 +29,15 @@ class FeatureArtist:
         self._reach = np.maximum(reach, max(0.1 * float(np.median(reach)), 1e-12))
         self._axis = mixed(background, "#808080", 0.5)
 
-    def strokes(self, index: int, aspect: float | None = None) -> list[Stroke]:
+    def strokes(self, index: int) -> list[Stroke]:
         if not 0 <= index < len(self._features) or np.isnan(self._features[index]).all():
             return []
-        span = (aspect or self.aspect) - 0.16
+        span = self.aspect - 2 * BAR_MARGIN
         step = span / len(self._channels)
         values = np.clip((self._features[index, self._channels] - self._usual) / self._reach, -1, 1)
-        strokes = [Stroke(0.08, 0.5, 0.08 + span, 0.5, 0.006, self._axis)]
+        strokes = [Stroke(BAR_MARGIN, 0.5, BAR_MARGIN + span, 0.5, 0.006, self._axis)]
         for place in np.flatnonzero(np.isfinite(values)).tolist():
-            x = 0.08 + (place + 0.5) * step
+            x = BAR_MARGIN + (place + 0.5) * step
             value = float(values[place])
             colour = dancer_colour(1 if value < 0 else 0)
             strokes.append(Stroke(x, 0.5, x, 0.5 - 0.38 * value, min(0.7 * step, 0.06), colour))
@@ -69,7 +66,7 @@ class FrameArtist:
         self,
         take: Recording,
         view: View | None = None,
-        cleaned: "Cleaned | None" = None,
+        cleaned: Cleaned | None = None,
         background: str = CARD,
     ) -> None:
         self._take = take

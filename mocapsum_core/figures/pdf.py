@@ -45,7 +45,7 @@ class _PdfWriter:
         self._pdf.add_page(pydyf.Dictionary(page))
 
     def save(self, file: BinaryIO, title: str) -> None:
-        self._resources["Font"] = pydyf.Dictionary({"Text": self._font.add_to(self._pdf).reference})
+        self._resources["Font"] = pydyf.Dictionary({"Text": self._font.add_to(self._pdf)})
         self._pdf.info["Title"] = pydyf.String(one_line(title))
         self._pdf.info["Creator"] = pydyf.String("mocapsum")
         self._pdf.write(file)

@@ -42,6 +42,12 @@ endcmap
 CMapName currentdict /CMap defineresource pop end end"""
 
 
+def add_object(document: pydyf.PDF, content: pydyf.Object) -> bytes:
+    """Returns the reference by which other objects name it."""
+    document.add_object(content)
+    return bytes(content.reference)
+
+
 class EmbeddedFont:
     def __init__(self) -> None:
         self._codes: dict[Cluster, int] = {}
@@ -52,56 +58,45 @@ class EmbeddedFont:
         codes = (self._codes.setdefault(cluster, len(self._codes) + 1) for cluster in clusters)
         return "<" + "".join(f"{code:04x}" for code in codes) + ">"
 
-    def add_to(self, document: pydyf.PDF) -> pydyf.Dictionary:
-        """Once all text is encoded. Returns the font's dictionary (ISO 32000-1, 9.7)."""
+    def add_to(self, document: pydyf.PDF) -> bytes:
+        """Once all text is encoded. Returns a reference to the font's dictionary (ISO 32000-1, 9.7)."""
         program, bounds = self._truetype()
         # A subset's name begins with six capitals that tell it from the subsets in other files.
         tag = "".join(ascii_uppercase[byte % 26] for byte in hashlib.sha256(program).digest()[:6])
         name = f"/{tag}+{NAME}"
-        file = pydyf.Stream([program], {"Length1": len(program)}, compress=True)
-        document.add_object(file)
-        to_unicode = pydyf.Stream([self._to_unicode()], compress=True)
-        document.add_object(to_unicode)
-        descriptor = pydyf.Dictionary(
-            {
-                "Type": "/FontDescriptor",
-                "FontName": name,
-                "Flags": SYMBOLIC,
-                "FontBBox": pydyf.Array(bounds),
-                "ItalicAngle": 0,
-                "Ascent": ASCENT,
-                "Descent": DESCENT,
-                "CapHeight": CAP_HEIGHT,
-                "StemV": STEM_WIDTH,
-                "FontFile2": file.reference,
-            }
-        )
-        document.add_object(descriptor)
+        file = add_object(document, pydyf.Stream([program], {"Length1": len(program)}, compress=True))
+        to_unicode = add_object(document, pydyf.Stream([self._to_unicode()], compress=True))
+        descriptor = {
+            "Type": "/FontDescriptor",
+            "FontName": name,
+            "Flags": SYMBOLIC,
+            "FontBBox": pydyf.Array(bounds),
+            "ItalicAngle": 0,
+            "Ascent": ASCENT,
+            "Descent": DESCENT,
+            "CapHeight": CAP_HEIGHT,
+            "StemV": STEM_WIDTH,
+            "FontFile2": file,
+        }
         identity = {"Registry": pydyf.String("Adobe"), "Ordering": pydyf.String("Identity"), "Supplement": 0}
-        glyphs = pydyf.Dictionary(
-            {
-                "Type": "/Font",
-                "Subtype": "/CIDFontType2",
-                "BaseFont": name,
-                "CIDSystemInfo": pydyf.Dictionary(identity),
-                "CIDToGIDMap": "/Identity",
-                "W": pydyf.Array([1, pydyf.Array([cluster.advance for cluster in self._codes])]),
-                "FontDescriptor": descriptor.reference,
-            }
-        )
-        document.add_object(glyphs)
-        font = pydyf.Dictionary(
-            {
-                "Type": "/Font",
-                "Subtype": "/Type0",
-                "BaseFont": name,
-                "Encoding": "/Identity-H",
-                "DescendantFonts": pydyf.Array([glyphs.reference]),
-                "ToUnicode": to_unicode.reference,
-            }
-        )
-        document.add_object(font)
-        return font
+        glyphs = {
+            "Type": "/Font",
+            "Subtype": "/CIDFontType2",
+            "BaseFont": name,
+            "CIDSystemInfo": pydyf.Dictionary(identity),
+            "CIDToGIDMap": "/Identity",
+            "W": pydyf.Array([1, pydyf.Array([cluster.advance for cluster in self._codes])]),
+            "FontDescriptor": add_object(document, pydyf.Dictionary(descriptor)),
+        }
+        font = {
+            "Type": "/Font",
+            "Subtype": "/Type0",
+            "BaseFont": name,
+            "Encoding": "/Identity-H",
+            "DescendantFonts": pydyf.Array([add_object(document, pydyf.Dictionary(glyphs))]),
+            "ToUnicode": to_unicode,
+        }
+        return add_object(document, pydyf.Dictionary(font))
 
     def _truetype(self) -> tuple[bytes, list[int]]:
         """The font file, and the box around all of its glyphs."""

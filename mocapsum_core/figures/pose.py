@@ -7,20 +7,19 @@ for stroke in artist.strokes(index):
 
 import math
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from mocapsum_core.body.geometry import extents
 from mocapsum_core.body.heading import body_size, facing, upright_matrix
 from mocapsum_core.body.model import Subject
+from mocapsum_core.cleaning.pipeline import Cleaned
 from mocapsum_core.errors import MocapError
 from mocapsum_core.figures.colours import is_light, mixed
 from mocapsum_core.figures.mannequin import Mannequins, sample_rows, uncaptured
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.arrays import Array
-
-if TYPE_CHECKING:
-    from mocapsum_core.cleaning.pipeline import Cleaned
 
 SAMPLED_FRAMES = 120
 ELEVATION = math.radians(12)
@@ -88,7 +87,7 @@ class PoseArtist:
         take: Recording,
         view: View | None = None,
         *,
-        cleaned: "Cleaned | None" = None,
+        cleaned: Cleaned | None = None,
         background: str = "#ffffff",
     ) -> None:
         self._take = take
@@ -124,8 +123,7 @@ class PoseArtist:
         self._body = replace(body, bones=tuple(main_bones))
 
     def _measure(self, sample: Array) -> None:
-        heights = sample[:, self._points, 2]
-        spans = np.fmax.reduce(heights, axis=1) - np.fmin.reduce(heights, axis=1)
+        spans = extents(sample[:, self._points, 2])
         if np.isfinite(spans).any():
             self._size = body_size(sample, self.dancers[0])
             self._reach = 1.27 * max(float(np.nanquantile(spans, 0.9)), 0.9 * self._size)
@@ -203,7 +201,7 @@ class PoseArtist:
         cos, sin = math.cos(heading), math.sin(heading)
         return np.array([[-sin, cos, 0], [cos, sin, 0], [0, 0, 1]])
 
-    def _projection(self, points: Array, floor: float, aspect: float) -> tuple[Array, Array, float]:
+    def _projection(self, points: Array, floor: float) -> tuple[Array, Array, float]:
         """A (3, 2) matrix and an origin that put (count, 3) `points` into the box, and their scale."""
         right, near, _ = points.T
         up = points @ _TILT
@@ -213,12 +211,14 @@ class PoseArtist:
         left = right.min()
         width = right.max() - left
         # A pose that would not fit is drawn smaller.
-        scale = 1 / max(self._reach, (up.max() - bottom) / (1 - 2 * MARGIN), width / (aspect - 2 * MARGIN))
+        for_height = (up.max() - bottom) / (1 - 2 * MARGIN)
+        for_width = width / (self.aspect - 2 * MARGIN)
+        scale = 1 / max(self._reach, for_height, for_width)
         matrix = scale * np.array([(1, 0, 0), -_TILT]).T
-        origin = np.array([aspect / 2 - (left + width / 2) * scale, 1 - MARGIN + bottom * scale])
+        origin = np.array([self.aspect / 2 - (left + width / 2) * scale, 1 - MARGIN + bottom * scale])
         return matrix, origin, scale
 
-    def strokes(self, index: int, aspect: float | None = None) -> list[Stroke]:
+    def strokes(self, index: int) -> list[Stroke]:
         """The pose at row `index`, back to front; none outside the take. Missing points are left out."""
         if not self._take.clock.holds(index):
             return []
@@ -231,7 +231,7 @@ class PoseArtist:
         ends = ends @ axes
         points = ends[drawn].reshape(-1, 3)
         floor = min(points[:, 2].min(), self._floor(index))
-        matrix, origin, scale = self._projection(points, floor, aspect or self.aspect)
+        matrix, origin, scale = self._projection(points, floor)
         hollow = self._hollow(index, drawn)
 
         on_floor = ends[drawn & ~hollow]

@@ -35,7 +35,7 @@ class Text(NamedTuple):
 
     @property
     def left(self) -> float:
-        share = ("start", "middle", "end").index(self.anchor) / 2
+        share = {"start": 0, "middle": 0.5, "end": 1}[self.anchor]
         return self.x - share * text_width(self.text, self.size, self.bold) if share else self.x
 
     @property

@@ -2,19 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from mocapsum_core.cleaning.pipeline import Cleaned
 from mocapsum_core.figures.colours import dancer_colour, label_colour
 from mocapsum_core.figures.frames import FrameArtist
 from mocapsum_core.figures.pose import View
 from mocapsum_core.figures.sheet import CARD, INK, MUTED, PAPER, Box, Shape, Sheet, Text
-from mocapsum_core.figures.wrapping import text_width, wrapped
+from mocapsum_core.figures.wrapping import shortened, text_width, wrapped
 from mocapsum_core.project.beats import bar_and_count
 from mocapsum_core.project.model import Lane, Mark, Project, Segment, shown_row
 from mocapsum_core.recording import Recording, format_time
-
-if TYPE_CHECKING:
-    from mocapsum_core.cleaning.pipeline import Cleaned
 
 PAGE_WIDTH, PAGE_HEIGHT = 595.28, 841.89
 """A4"""
@@ -62,7 +60,7 @@ class Storyboard:
         project: Project,
         view: View,
         *,
-        cleaned: "Cleaned | None" = None,
+        cleaned: Cleaned | None = None,
         columns: int | None = None,
         title: str | None = None,
         bare: bool = False,
@@ -97,6 +95,10 @@ class Storyboard:
             page.height += row.height + (heading if row.headed else 0)
         return pages
 
+    def strips(self, marks: list[Mark]) -> list[Sheet]:
+        """A sheet for each row of poses, so that a web page can break between them."""
+        return [self.sheet(page) for page in self.pages([Lane(name="", marks=marks)], page_height=0)]
+
     def _rows(self, lane: Lane) -> Iterator[_Row]:
         cards = [_Card(number, item, self._caption(item)) for number, item in enumerate(lane.standing(), 1)]
         for first in range(0, len(cards), self.columns):
@@ -130,7 +132,8 @@ class Storyboard:
 
     def sheet(self, page: Page, page_count: int = 1, height: float | None = None) -> Sheet:
         """`page` drawn as tall as its rows need, or at least `height`."""
-        sheet = Sheet(PAGE_WIDTH - 2 * (MARGIN - self._margin), max(page.height, height or 1))
+        width = PAGE_WIDTH - 2 * MARGIN if self._bare else PAGE_WIDTH
+        sheet = Sheet(width, max(page.height, height or 1))
         sheet.shapes.append(Box(0, 0, sheet.width, sheet.height, PAPER))
         y = self._margin
         if not self._bare:
@@ -160,24 +163,24 @@ class Storyboard:
     def _heading(self, row: _Row, y: float) -> Iterator[Shape]:
         lane = row.lane
         room = (PAGE_WIDTH - 2 * MARGIN) / 2
-        name = "".join(wrapped(lane.name, room, 9, True))
+        name = shortened(lane.name, room, 9, bold=True)
         maker = lane.provenance.method if lane.provenance else lane.author
         about = [
             maker if maker.casefold() != name.casefold() else "",
             "continued" if row.cards[0].number > 1 else "",
         ]
         yield Text(self._margin, y + 12, name, 9, bold=True)
-        for line in wrapped(" · ".join(filter(None, about)), room - 8, 7.5):
+        if line := shortened(" · ".join(filter(None, about)), room - 8, 7.5):
             yield Text(self._margin + text_width(name, 9, True) + 8, y + 12, line, 7.5, MUTED)
 
     def _frame(self, sheet: Sheet, page_number: str) -> Iterator[Shape]:
-        for line in wrapped(self._title, sheet.width - 2 * MARGIN, 14, True):
+        if line := shortened(self._title, sheet.width - 2 * MARGIN, 14, bold=True):
             yield Text(MARGIN, MARGIN + 14, line, 14, bold=True)
         x, y = MARGIN, sheet.height - MARGIN
         dancers = self._take.body.dancers
         for number, dancer in enumerate(dancers[:4] if len(dancers) > 1 else ()):
             if self._view.dancer in ("", dancer.name):
-                name = "".join(wrapped(dancer.name, 60, 6.5))
+                name = shortened(dancer.name, 60, 6.5)
                 yield Box(x, y - 5.5, 6, 6, dancer_colour(number), 3)
                 yield Text(x + 9, y, name, 6.5, MUTED)
                 x += text_width(name, 6.5) + 19

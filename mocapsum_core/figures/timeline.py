@@ -7,7 +7,7 @@ import numpy as np
 
 from mocapsum_core.figures.colours import label_colour, mixed
 from mocapsum_core.figures.sheet import CARD, INK, MUTED, RULE, Box, Shape, Sheet, Text
-from mocapsum_core.figures.wrapping import text_width, wrapped
+from mocapsum_core.figures.wrapping import shortened, text_width
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.project.vocabulary import Label
 from mocapsum_core.recording import Clock, format_time
@@ -31,7 +31,7 @@ def timeline_sheet(
     tops = [RULER_HEIGHT + LANE_HEIGHT * place for place in range(len(names))]
     for name, top in zip(names, tops, strict=True):
         sheet.shapes.append(Box(NAMES_WIDTH, top, PLOT_WIDTH, LANE_HEIGHT - 3, CARD, 2))
-        sheet.shapes += [Text(0, top + 15, line, 8) for line in wrapped(name, NAMES_WIDTH - 6, 8)]
+        sheet.shapes.append(Text(0, top + 15, shortened(name, NAMES_WIDTH - 6, 8), 8))
     sheet.shapes += _ruler(clock, sheet.height - 3)
     if motion is not None:
         sheet.shapes += _motion(motion, tops.pop(0))
@@ -101,6 +101,7 @@ def _segments(
         colour = mixed(label_colour(segment.label, vocabulary), "#ffffff", 0.2)
         yield Box(left, top, max(width - 0.6, FINEST), height, colour, min(2, width / 4, height / 4))
         if height > 10 and width > 11:
-            for line in wrapped(segment.label, width - 5, 7):
-                if len(line) > 2 or not line.endswith("…"):
-                    yield Text(left + 3, top + height / 2 + 2.5, line, 7)
+            line = shortened(segment.label, width - 5, 7)
+            is_stub = len(line) <= 2 and line.endswith("…")
+            if line and not is_stub:
+                yield Text(left + 3, top + height / 2 + 2.5, line, 7)

@@ -35,6 +35,11 @@ def wrapped(text: str, width: float, size: float, bold: bool = False, most: int 
     return lines[:1] + [_running_like(text, line) for line in lines[1:]]
 
 
+def shortened(text: str, width: float, size: float, bold: bool = False) -> str:
+    """`text` on one line no wider than `width`."""
+    return "".join(wrapped(text, width, size, bold))
+
+
 def _fitting(clusters: Sequence[Cluster], room: float) -> int:
     """How many of the first clusters fit; at least one."""
     for count, cluster in enumerate(clusters):

@@ -34,11 +34,19 @@ class _Annotation:
         return start, stop
 
 
-@dataclass
+@dataclass(eq=False)
 class _Tier:
     kind: str
     """Its linguistic type."""
+    annotator: str
     annotations: list[_Annotation] = field(default_factory=list)
+
+    def details(self, annotation: Element) -> dict[str, str]:
+        return {"label": _value(annotation), "annotator": self.annotator}
+
+
+_Children = dict[str | None, dict[_Tier, list[Element]]]
+"""By the id of an annotation, those that refer to it in each tier."""
 
 
 def read_elan(job: ImportJob) -> list[Lane]:
@@ -65,20 +73,20 @@ def _read_tiers(job: ImportJob, root: Element) -> dict[str, _Tier]:
     }
     tiers: dict[str, _Tier] = {}
     by_id: dict[str | None, _Annotation] = {}
-    children = defaultdict(list)
+    children: _Children = defaultdict(lambda: defaultdict(list))
     for element in root.iterfind("TIER"):
-        tier = tiers.setdefault(element.get("TIER_ID", ""), _Tier(element.get("LINGUISTIC_TYPE_REF", "")))
-        annotator = element.get("ANNOTATOR", "")
+        tier = _Tier(element.get("LINGUISTIC_TYPE_REF", ""), element.get("ANNOTATOR", ""))
+        tier = tiers.setdefault(element.get("TIER_ID", ""), tier)
         aligned = element.findall("ANNOTATION/ALIGNABLE_ANNOTATION")
         _spread_unaligned(aligned, slots)
         for each in job.each(aligned):
             start, end = slots.get(each.get("TIME_SLOT_REF1")), slots.get(each.get("TIME_SLOT_REF2"))
             if start is not None and end is not None:
-                annotation = _Annotation(start, end, {"label": _value(each), "annotator": annotator})
+                annotation = _Annotation(start, end, tier.details(each))
                 by_id[each.get("ANNOTATION_ID")] = annotation
                 tier.annotations.append(annotation)
         for each in element.iterfind("ANNOTATION/REF_ANNOTATION"):
-            children[each.get("ANNOTATION_REF")].append((tier, annotator, each))
+            children[each.get("ANNOTATION_REF")][tier].append(each)
     _attach_children(by_id, children)
     total = sum(1 for _ in root.iterfind("TIER/ANNOTATION"))
     if total > len(by_id):
@@ -104,24 +112,17 @@ def _spread_unaligned(annotations: list[Element], slots: dict[str | None, float]
             slots.update((slot, slots[first] + step * place) for place, slot in enumerate(later[:-1], 1))
 
 
-def _attach_children(
-    by_id: dict[str | None, _Annotation], children: dict[str | None, list[tuple[_Tier, str, Element]]]
-) -> None:
+def _attach_children(by_id: dict[str | None, _Annotation], children: _Children) -> None:
     """Our dependent tiers become details of their parent; others share their parent's time."""
     details = {type_name(detail): detail for detail in DETAILS}
     waiting = list(by_id.items())
     while waiting:
         parent_id, parent = waiting.pop()
-        by_tier = defaultdict(list)
-        for child in children.pop(parent_id, []):
-            by_tier[id(child[0])].append(child)
-        for siblings in by_tier.values():
+        for tier, siblings in children.pop(parent_id, {}).items():
             step = (parent.end_ms - parent.start_ms) / len(siblings)
-            for place, (tier, annotator, element) in enumerate(siblings):
+            for place, element in enumerate(siblings):
                 start = parent.start_ms + place * step
-                annotation = _Annotation(
-                    start, start + step, {"label": _value(element), "annotator": annotator}
-                )
+                annotation = _Annotation(start, start + step, tier.details(element))
                 if tier.kind in details:
                     parent.details[details[tier.kind]] = _value(element)
                 else:

@@ -10,7 +10,7 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.c3d.events import warn_of_long_labels
 from mocapsum_core.exchange.c3d.writer import write_c3d
 from mocapsum_core.exchange.excerpts import Excerpt, event_of
-from mocapsum_core.exchange.job import ExportJob
+from mocapsum_core.exchange.job import ExportJob, numbered
 from mocapsum_core.exchange.motion.files import write_bvh, write_npz, write_trc
 from mocapsum_core.project.model import shown_row
 from mocapsum_core.readers.c3d_structure import MAX_ENTRIES, ParametersTooLarge
@@ -34,13 +34,13 @@ def write_key_poses(job: ExportJob) -> list[Path]:
 
 def write_rows(job: ExportJob, rows: Array, events: tuple[Event, ...]) -> list[Path]:
     """These rows of the take, in as few files as can hold the events."""
-    excerpt = Excerpt(job.take, _values(job), rows, events)
-    return _write(job, job.numbered(_within_event_limit(job, excerpt)))
+    excerpt = Excerpt(job.take, motion_values(job), rows, events)
+    return _write(job, numbered(job.path, _within_event_limit(job, excerpt)))
 
 
 def write_clips(job: ExportJob) -> list[Path]:
     segments = job.inside("segments")
-    values = _values(job)
+    values = motion_values(job)
     if cut := sum(segment.start < 0 or segment.stop > len(job.take) for segment in segments):
         job.warn(f"{cut} segments reach outside the take, so their clips are shorter.")
     clips = {
@@ -50,12 +50,27 @@ def write_clips(job: ExportJob) -> list[Path]:
     return _write(job, clips)
 
 
-def _values(job: ExportJob) -> Array:
+def motion_values(job: ExportJob) -> Array:
+    """The take's positions, features or images. The first two are mended if the `cleaned` option is on."""
     take = job.take
     if job.suffix == ".bvh" and job.options["cleaned"]:
         raise MocapError("BVH holds the source's own rotations, which are never cleaned.")
-    choices = (job.cleaned_values(), take.images, take.features, take.positions)
-    return next(values for values in choices if values is not None)
+    if take.images is not None:
+        return take.images
+    if not job.options["cleaned"]:
+        return take.positions if take.features is None else take.features
+    from mocapsum_core.cleaning.pipeline import clean
+
+    cleaned = clean(take, job.project.corrections, job.progress)
+    values = cleaned.in_place_of(take)
+    assert values is not None
+    # What was never seen stays a gap: cleaning only parks it on another point, or at zero.
+    if take.features is not None:
+        return np.where(np.isnan(take.features).all(axis=0), np.nan, values)
+    never_seen = np.array(cleaned.altered.all(axis=0))
+    for seen in cleaned.dancers.values():
+        never_seen[seen] = False
+    return np.where(never_seen[:, None], np.nan, values) if never_seen.any() else values
 
 
 def _within_event_limit(job: ExportJob, excerpt: Excerpt) -> list[Excerpt]:
@@ -83,7 +98,7 @@ def _within_event_limit(job: ExportJob, excerpt: Excerpt) -> list[Excerpt]:
             f"so {job.path.name} is the first of {len(parts)} consecutive files."
         )
     return [
-        Excerpt(excerpt.take, excerpt.values, excerpt.rows[start:stop], tuple(events))
+        replace(excerpt, rows=excerpt.rows[start:stop], events=tuple(events))
         for (start, stop), events in zip(pairwise([*starts, len(excerpt.rows)]), parts, strict=True)
     ]
 
@@ -101,9 +116,7 @@ def _write(job: ExportJob, files: dict[Path, Excerpt]) -> list[Path]:
         write_bvh(path, *dancer, progress)
 
     # BVH readers expect one skeleton in a file.
-    dancers = {
-        path.with_stem(f"{path.stem}-{number}") if number > 1 else path: (excerpt, rig)
-        for path, excerpt in files.items()
-        for number, rig in enumerate(job.take.rigs, 1)
-    }
+    dancers = {}
+    for path, excerpt in files.items():
+        dancers.update(numbered(path, [(excerpt, rig) for rig in job.take.rigs]))
     return job.write_all(dancers, write)

@@ -11,8 +11,8 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.c3d.copying import replace_points, write_copy
 from mocapsum_core.exchange.c3d.events import CONTEXTS, as_stored, fitted, warn_of_long_labels
 from mocapsum_core.exchange.excerpts import event_of
-from mocapsum_core.exchange.job import ExportJob
-from mocapsum_core.exchange.motion.poses_and_clips import write_rows
+from mocapsum_core.exchange.job import ExportJob, numbered
+from mocapsum_core.exchange.motion.poses_and_clips import motion_values, write_rows
 from mocapsum_core.project.model import Mark
 from mocapsum_core.readers.c3d import Outline, read_outline
 from mocapsum_core.readers.c3d_events import StoredEvent, placed_events, stored_events
@@ -61,7 +61,7 @@ def _write_copies(job: ExportJob, events: list[Event]) -> list[Path]:
     warn_of_long_labels(events, job.warn)
     copies = _copies(job.take)
     _share_out(job, copies, events)
-    cleaned = job.cleaned_values()
+    cleaned = motion_values(job) if job.options["cleaned"] else None
 
     def write(path: Path, copy: _Copy, progress: Progress) -> None:
         write_copy(path, copy.source, copy.events, progress if cleaned is None else portion(progress, 0, 0.3))
@@ -71,7 +71,7 @@ def _write_copies(job: ExportJob, events: list[Event]) -> list[Path]:
 
     # A couple's first two files are the two dancers', however many follow.
     rounds = zip_longest(*map(_within_event_limit, copies))
-    files = job.numbered([part for parts in rounds for part in parts if part])
+    files = numbered(job.path, [part for parts in rounds for part in parts if part])
     for copy in copies:
         names = [path.name for path, part in files.items() if part.source is copy.source]
         if len(names) > 1:

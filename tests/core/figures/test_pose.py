@@ -21,9 +21,8 @@ def mean_x(strokes, colour):
 def test_every_pose_fits_its_box():
     artist = PoseArtist(couple())
     for aspect in (0.4, artist.aspect):
-        for x1, y1, x2, y2, *_ in (
-            stroke for row in range(0, 600, 40) for stroke in artist.strokes(row, aspect)
-        ):
+        artist.aspect = aspect
+        for x1, y1, x2, y2, *_ in (stroke for row in range(0, 600, 40) for stroke in artist.strokes(row)):
             assert 0 < min(x1, x2) <= max(x1, x2) < aspect
             assert 0 < min(y1, y2) <= max(y1, y2) < 1
 
