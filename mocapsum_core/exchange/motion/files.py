@@ -9,7 +9,6 @@ import numpy as np
 from mocapsum_core.exchange.excerpts import Excerpt, point_labels
 from mocapsum_core.recording import Rig
 from mocapsum_core.util.archives import write_arrays
-from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress
 from mocapsum_core.util.text import one_line
 
@@ -60,21 +59,17 @@ def write_trc(path: Path, excerpt: Excerpt, progress: Progress) -> None:
         for rows in excerpt.pieces(3 * count, progress):
             millimetres = 1000 * excerpt.values[rows].reshape(len(rows), -1).astype(float)
             table = np.column_stack([rows + take.first_frame, rows / take.rate, millimetres])
-            file.write(_formatted(line, table).replace("nan", ""))
+            text = "".join(line % tuple(row) for row in table.tolist())
+            file.write(text.replace("nan", ""))
 
 
 def write_bvh(path: Path, excerpt: Excerpt, rig: Rig, progress: Progress) -> None:
     """In the source's own units and channels."""
-    channels = rig.motion.shape[1]
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.writelines(f"{line}\n" for line in _hierarchy(rig))
         file.write(f"MOTION\nFrames: {len(excerpt.rows)}\nFrame Time: {1 / excerpt.take.rate:.10f}\n")
-        for rows in excerpt.pieces(channels, progress):
-            file.write(_formatted(" ".join(["%.6f"] * channels) + "\n", rig.motion[rows]))
-
-
-def _formatted(line: str, table: Array) -> str:
-    return line * len(table) % tuple(table.ravel().tolist())
+        for rows in excerpt.pieces(rig.motion.shape[1], progress):
+            np.savetxt(file, rig.motion[rows], "%.6f")
 
 
 def _hierarchy(rig: Rig) -> Iterator[str]:
