@@ -11,10 +11,10 @@ from PySide6.QtWidgets import QApplication
 
 from mocapsum_app.dialogs.export import ExportDialog
 from mocapsum_app.dialogs.tempo import TempoDialog
-from mocapsum_app.views.timeline.geometry import HEADER_WIDTH, Scale, thinned
+from mocapsum_app.views.timeline.geometry import HEADER_WIDTH, Hit, Scale, hit_test, thinned
 from mocapsum_app.views.timeline.ruler import LABEL_PIXELS, ticks
 from mocapsum_app.widgets import asking
-from mocapsum_core.project.model import Mark, Segment
+from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.recording import Clock
 from support.driving import Driver, answering
 
@@ -214,7 +214,8 @@ def test_corrections_to_the_capture_are_used_saved_and_undone(desk):
         QPointF(desk.point(None, 1100).x(), desk.timeline.bands[0].middle)
     )
     desk.wait_saved()
-    assert desk.session.take.file.earlier_generation()[0].corrections.corrupted == (desk.playback.range,)
+    saved = desk.session.take.file.last_generation().version.project
+    assert saved.corrections.corrupted == (desk.playback.range,)
     desk.press("Ctrl+Z")
     desk.settle()
     assert not desk.session.cleaning.cleaned.corrupted[1100]
@@ -241,3 +242,11 @@ def test_the_main_job_from_analyse_to_export_and_back_next_time(desk, demo_path,
     later = Driver().open(demo_path)
     assert (later.rows(), later.rows("H-SMRS"), later.lane("H-SMRS").edited) == ([120, 240], rest, True)
     later.close()
+
+
+def test_in_a_narrow_gap_the_nearer_segments_edge_is_grabbed():
+    before, after = Segment(0, 50), Segment(56, 90)
+    lane = Lane(name="Figures", kind="segments", segments=[before, after])
+    scale = Scale(0, 100, 100)
+    assert hit_test(lane, scale, scale.x_of(51)) == Hit(before, "stop")
+    assert hit_test(lane, scale, scale.x_of(55)) == Hit(after, "start")

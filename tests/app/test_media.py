@@ -213,3 +213,15 @@ def test_a_file_that_is_not_there_is_refused(panel, session, tmp_path):
 def test_multimedia_is_not_loaded_until_media_is_opened():
     code = "import sys, mocapsum_app.views.media.panel; sys.exit('PySide6.QtMultimedia' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_held_moment_does_not_reach_into_the_next_take(panel, session, qtbot, video):
+    """One long video often covers several takes."""
+    panel.attach(video)
+    shows(qtbot, panel, 0)
+    qtbot.mouseClick(panel.line_up, CLICK)
+    qtbot.keyClick(panel.lining_up.hold, Qt.Key.Key_Space)
+    session.open(session.take)
+    session.playback.seek(4 * RATE)
+    type_time(qtbot, panel, 6)
+    assert (panel.link.offset_s, panel.link.speed) == pytest.approx((2, 1))

@@ -17,6 +17,7 @@ from mocapsum_core.keyframes.summary import summarize
 from mocapsum_core.patterns.discovery import discover
 from mocapsum_core.project.edits import InsertLane, SetProject
 from mocapsum_core.project.model import Lane, Mark
+from mocapsum_core.project.vocabulary import Label
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.cache import forget
 from support.pictures import BLUE, ORANGE, differing, hue_mask, pixels, show_recording
@@ -247,3 +248,12 @@ def test_the_reconstruction_stands_beside_the_pose(session, qtbot, monkeypatch):
     assert 0 < view.mean_cm < min(view.worst_cm, 5)
     session.playback.seek(90)
     assert differing(first, pixels(view)) > 2000
+
+
+def test_the_structure_takes_a_labels_new_colour(session, qtbot):
+    found = land(session, discover(session.recording, patterns=2))
+    panel = opened(qtbot, StructurePanel, session)
+    panel.tabs.setCurrentWidget(panel.dendrogram)
+    magenta = Label(found.structure.patterns[0].label, colour="#ff00ff")
+    session.edit(SetProject({"vocabulary": (magenta,)}), "Colour")
+    qtbot.waitUntil(lambda: bool((pixels(panel.dendrogram)[..., :3] == (255, 0, 255)).all(-1).any()))

@@ -8,6 +8,7 @@ from mocapsum_app.views.storyboard.page import StoryboardPage
 from mocapsum_app.views.storyboard.pair import PosePair
 from mocapsum_app.views.storyboard.strip import StoryboardStrip
 from mocapsum_core.project.edits import InsertLane, SetLane
+from mocapsum_core.project.items import replace_items
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.recording import Recording
 from support.annotated import couple_without
@@ -196,3 +197,19 @@ def test_a_card_leaves_out_a_dancer_who_was_not_captured(strip, session, qtbot):
     assert [hue_mask(picture_of(qtbot, strip, place), ORANGE).any() for place in (0, 1)] == [True, False]
     click(qtbot, strip, 1)
     assert "Follower not captured" in strip.accessibleDescription()
+
+
+def test_shift_extends_from_the_clicked_card_after_an_earlier_one_is_deleted(strip, poses, session, qtbot):
+    first, _, clicked, between, last = poses[:5]
+    lane = add_lane(session, marks=poses)
+    click(qtbot, strip, 2)
+    session.change(replace_items(lane, [first], []), "Delete")
+    click(qtbot, strip, 3, Qt.ShiftModifier)
+    assert session.selection.items == [clicked, between, last]
+
+
+def test_end_goes_to_the_last_card_from_between_cards(page, poses, session, qtbot):
+    session.playback.seek(poses[1].index + 1)
+    qtbot.waitUntil(lambda: page.grid.current is None)
+    qtbot.keyClick(page.grid, Qt.Key.Key_End)
+    assert session.selection.items == page.grid.items[-1:]

@@ -93,13 +93,19 @@ class LiningUp(QWidget):
         self.with_beats.clicked.connect(self._tie_beats)
         session.playback.moved.connect(self._note_move)
         session.project_changed.connect(self._show_beats)
+        # The next take may have the same file, and so the same follower.
+        session.take_changed.connect(self._let_go)
 
     def set_follower(self, follower: "Follower | None") -> None:
         if follower is not self._follower:
             self._follower = follower
-            self._gesture = object()
-            self.hold.setChecked(False)
+            self._let_go()
         self._refresh()
+
+    def _let_go(self) -> None:
+        """Hold no moment, and make the next move an undo step of its own."""
+        self._gesture = object()
+        self.hold.setChecked(False)
 
     def _note_move(self) -> None:
         self._gesture = object()
@@ -185,8 +191,7 @@ class LiningUp(QWidget):
 
     def _reset(self) -> None:
         if self._follower:
-            self.hold.setChecked(False)
+            self._let_go()
             link = self._follower.link
-            self._gesture = object()
             self._relink(link, structs.replace(link, offset_s=0.0, speed=1.0), self.tr("Reset the offset"))
             self._gesture = object()

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from PySide6.QtCore import QPointF, QSignalBlocker, Qt
+from PySide6.QtCore import QPointF, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QSlider, QSpinBox, QWidget
 
@@ -16,9 +16,13 @@ from mocapsum_core.util.arrays import Array
 
 if TYPE_CHECKING:
     from mocapsum_core.features.rebuild import ShownError
+    from mocapsum_core.keyframes.result import KeyFrames
 
 SLIDER_REACH = 4
 """The slider goes to this many times the method's own count; the box beside it goes further."""
+MANY_KEYS = 1000
+REST_MS = 150
+"""With many key frames, measuring the error would slow the drag, so it waits for the handle to rest."""
 
 
 class ErrorCurve(QWidget):
@@ -53,8 +57,8 @@ class ErrorCurve(QWidget):
             if self.curve is None:
                 painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self.accessibleName())
                 return
-            (counts, errors) = self.curve
-            (low, high) = self.counts
+            counts, errors = self.curve
+            low, high = self.counts
 
             def point(count: float) -> QPointF:
                 height = np.interp(count, counts, errors) / (errors.max() or 1)
@@ -78,7 +82,11 @@ class CountSlider(QWidget):
         self._name = name
         self._gesture = object()
         self._curve_of: object = None
-        self._error_of: object = None
+        self._keys: KeyFrames | None = None
+        """Those whose error is shown, or is being measured."""
+        self._rest = QTimer(self, singleShot=True)
+        self._rest.timeout.connect(self._measure_error)
+        self._session.closing.connect(self._rest.stop)
         self.heading = label(name, "heading")
         self.slider = configured(
             QSlider(Qt.Orientation.Horizontal), accessibleName=name, focusPolicy=Qt.FocusPolicy.TabFocus
@@ -147,19 +155,23 @@ class CountSlider(QWidget):
 
     def _fetch_error(self, result: Any, count: int) -> None:
         """Measured at this very count, since the worst joint's error jumps between the curve's points."""
-        wanted = None if result is None else (result.run, count)
-        if wanted == self._error_of:
+        possible = result is not None and result.min_count <= count <= result.max_count
+        old = self._keys
+        if possible and old is not None and old.run is result.run and old.count == count:
             return
-        self._error_of = wanted
+        self._keys = result.with_count(count) if possible else None
         self.curve.error = None
         self._session.jobs.cancel("error")
+        self._rest.start(REST_MS if count > MANY_KEYS else 0)
+
+    def _measure_error(self) -> None:
+        keys = self._keys
 
         def done(error: "ShownError") -> None:
             self.curve.error = error
             self.curve.update()
 
-        if result is not None and result.min_count <= count <= result.max_count:
-            keys = result.with_count(count)
+        if keys is not None:
             title = self.curve.accessibleName()
             self._session.jobs.start(title, lambda progress: keys.error, done, key="error", quiet=True)
 

@@ -65,4 +65,5 @@ class StructurePanel(ResearchPanel):
             self._name = name
             self._explain()
 
-        self.compute((found, name), self.tr("Drawing the model"), work, done)
+        vocabulary = self.session.project.vocabulary  # it gives the colours
+        self.compute((found, name, vocabulary), self.tr("Drawing the model"), work, done)

@@ -34,7 +34,8 @@ class Cards(QAbstractScrollArea):
         self.current: int | None = None
         """The card at the playhead."""
         self.thumbnails = Thumbnails(session, self)
-        self._anchor = 0
+        self._anchor_id = ""
+        """The item from which Shift extends the selection."""
         self._behind = False
         self._resting = QTimer(self, interval=FOLLOW_MS, singleShot=True)
         self._resting.timeout.connect(self._catch_up)
@@ -199,10 +200,11 @@ class Cards(QAbstractScrollArea):
         self.mousePressEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        place = self.stepped(self.current or 0, Qt.Key(event.key())) if self.items else None
+        key = Qt.Key(event.key())
+        place = self.stepped(self.current or 0, key) if self.items else None
         if place is None:
             super().keyPressEvent(event)
-        elif self.current is None:
+        elif self.current is None and key != Qt.Key.Key_End:
             self.choose(0, event.modifiers())
         else:
             self.choose(min(max(place, 0), len(self.items) - 1), event.modifiers())
@@ -211,15 +213,17 @@ class Cards(QAbstractScrollArea):
         """Go to a card and select it. Shift extends the selection, and Ctrl adds or removes."""
         session = self.session
         item = self.items[place]
+        anchor = place
         if modifiers & Qt.KeyboardModifier.ShiftModifier:
-            chosen = self.items[min(place, self._anchor) : max(place, self._anchor) + 1]
+            ids = [each.id for each in self.items]
+            anchor = ids.index(self._anchor_id) if self._anchor_id in ids else self.current or 0
+            chosen = self.items[min(place, anchor) : max(place, anchor) + 1]
         elif modifiers & Qt.KeyboardModifier.ControlModifier:
             others = [each for each in session.selection.items if each.id != item.id]
             chosen = others if session.selection.holds(item) else [*others, item]
-            self._anchor = place
         else:
             chosen = [item]
-            self._anchor = place
+        self._anchor_id = self.items[anchor].id
         self._resting.start()
         session.playback.seek(item.start)
         # Several cards may share a row, so the playhead alone could not tell which one was meant.

@@ -114,7 +114,7 @@ def hit_test(lane: Lane, scale: Scale, x: float) -> Hit | None:
     if lane.kind == "marks":
         return Hit(min(near, key=lambda mark: abs(scale.x_of(mark.index + 0.5) - x)))
     row = scale.row_at(x)
-    segment = next((each for each in near if each.start <= row < each.stop), near[0])
+    segment = min(near, key=lambda each: max(each.start - row, row - (each.stop - 1)))
     left, right = scale.x_of(segment.start), scale.x_of(segment.stop)
     reach = min(REACH, (right - left) / 3)
     if x - left <= reach:

@@ -37,7 +37,7 @@ class Overview(QWidget):
         axis = self._axis
         shown = self._view.axis
         theme = colours()
-        state = (id(self._view.track), axis, self.size(), theme)
+        state = (self._view.track, axis, self.size(), theme)
         if state != self._backdrop_of:
             self._backdrop = self._paint_backdrop(axis)
             self._backdrop_of = state
