@@ -9,8 +9,7 @@ from mocapsum_core.recording import Recording
 
 def suggested_by(lane: Lane) -> list[str]:
     """For each standing item that an algorithm made or suggested, that algorithm's name."""
-    own = lane.provenance.method if lane.provenance else ""
-    return [item.source or own for item in lane.standing() if item.origin in ("accepted", "computed")]
+    return [item.source or lane.method for item in lane.standing() if item.origin in ("accepted", "computed")]
 
 
 def own_output(reference: Lane, methods: set[str]) -> list[str]:
@@ -39,8 +38,7 @@ def shared_help(lanes: Sequence[Lane]) -> list[str]:
 def cautions(take: Recording, reference: Lane, candidate: Lane) -> list[str]:
     if reference.id == candidate.id:
         return [f"“{reference.name}” is compared with itself.", *lane_cautions(take, reference)]
-    methods = {*suggested_by(candidate), candidate.provenance.method if candidate.provenance else ""}
-    found = own_output(reference, methods)
+    found = own_output(reference, {*suggested_by(candidate), candidate.method})
     sources = suggested_by(reference)
     if sources and not found and reference.role == "expert":
         found.append(

@@ -76,7 +76,7 @@ class Comparison:
 
     @property
     def tolerance_s(self) -> float:
-        return self.stretch.tolerance / self.stretch.rate
+        return self.stretch.tolerance_s
 
     def __getitem__(self, key: str) -> Metric:
         return {each.key: each for each in self.metrics}[key]
@@ -270,11 +270,12 @@ def _compare_segments(
     frames = tolerance_in_frames(tolerance, gap, take.clock, WIDEST_FOR_BOUNDARIES_S)
     stretch = Stretch(start, stop, frames, take.rate)
     metrics, confusion = score_labels(truth, candidate.standing(), stretch, portion(progress, 0, 0.8))
-    # A reference that begins or ends within the take says nothing of a boundary just there.
+
     cuts = boundaries(truth, start, stop)
+    pairs, misses, extras = pair_up(cuts, boundaries(candidate.standing(), start, stop), frames)
+    # A reference that begins or ends within the take says nothing of a boundary just there.
     first = start + frames if start else 0
     last = stop - frames if stop < len(take) else stop
-    pairs, misses, extras = pair_up(cuts, boundaries(candidate.standing(), start, stop), frames)
     extras = [cut for cut in extras if first < cut.index < last]
     found = np.sort(rows_of([*extras, *(cut for _, cut in pairs)]))
     all_cuts = moments_of(candidate, len(take))

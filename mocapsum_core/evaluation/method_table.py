@@ -75,7 +75,7 @@ def compare_methods(
     tables = paper_tables({"": trials})
     notes = [tables[0].note, f"Every method picked {len(trials[0].keys)} key frames."]
     if len(references[0].marks):
-        notes.append(f"The tolerance is {references[0].stretch.tolerance / take.rate:.2f} s.")
+        notes.append(f"The tolerance is {references[0].stretch.tolerance_s:.2f} s.")
     if reference:
         notes += own_output(reference, {trial.variant.method for trial in trials})
         notes += lane_cautions(take, reference)
@@ -97,14 +97,10 @@ def _under_damage(before: list[Trial], after: list[Trial]) -> Table:
         return cells
 
     names = ("Rebuild error / even", "F1", "Shift (s)")
+    columns = [f"{name}: {take}" for name in names for take in ("clean", "damaged")]
     return Table(
         "Under simulated damage",
-        [
-            "Method",
-            "Features",
-            "Stability",
-            *(f"{name}: {take}" for name in names for take in ("clean", "damaged")),
-        ],
+        ["Method", "Features", "Stability", *columns],
         [row(*pair) for pair in zip(before, after, strict=True)],
         f"The same take with simulated gaps, swapped markers and ghosts. Stability is the share of the key "
         f"frames that stay within {STABLE_WITHIN_S} s.",

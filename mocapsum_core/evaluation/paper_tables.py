@@ -36,7 +36,7 @@ class VariantTrials:
 
 def paper_tables(groups: Mapping[str, Sequence[Trial]], group_title: str = "Group") -> list[Table]:
     """The tables for each named group of trials. Those that need marks are left out where there are none."""
-    entries = [entry for group, trials in groups.items() for entry in entries_of(group, trials)]
+    entries = [entry for group, trials in groups.items() for entry in _by_variant(group, trials)]
     heading = (group_title, "Method", "Features")
     marked = [entry for entry in entries if entry.pool.timing.found[MARKS]]
     tables = [
@@ -66,7 +66,7 @@ def paper_tables(groups: Mapping[str, Sequence[Trial]], group_title: str = "Grou
     return [table.without_empty_columns() for table in tables if table.rows]
 
 
-def entries_of(group: str, trials: Sequence[Trial]) -> list[VariantTrials]:
+def _by_variant(group: str, trials: Sequence[Trial]) -> list[VariantTrials]:
     by_variant: dict[Variant, list[Trial]] = {}
     for trial in trials:
         by_variant.setdefault(trial.variant, []).append(trial)
@@ -125,16 +125,8 @@ def _coverage(heading: Sequence[str], entries: Sequence[VariantTrials]) -> Table
         sound = pooled_coverage(entry.trials, "correlation")
         every = pooled_coverage(entry.trials, "correlation_with_corrupted")
         error = pooled_coverage(entry.trials, "rebuild_error")
-        return [
-            *entry.heading,
-            *sound,
-            every.value,
-            every.chance,
-            error.value,
-            error.low,
-            error.high,
-            error.chance,
-        ]
+        errors = error.value, error.low, error.high, error.chance
+        return [*entry.heading, *sound, every.value, every.chance, *errors]
 
     return Table(
         "Best correlation with a key frame (as Table 2)",
@@ -168,21 +160,16 @@ def _with_and_without(
 
 
 def _shifts(heading: Sequence[str], entries: Sequence[VariantTrials]) -> Table:
-    def both(pools: Sequence[Pool | None], key: str) -> Numbers:
-        return tuple(pool.metric(key)[0] if pool else None for pool in pools)
+    def row(entry: VariantTrials, *pools: Pool | None) -> list[Cell]:
+        means = [pool.metric(SHIFT)[0] if pool else None for pool in pools]
+        spreads = [pool.metric("key_to_mark_sd_s")[0] if pool else None for pool in pools]
+        _, even, chance = entry.pool.metric(SHIFT)
+        return [entry.group, entry.variant.title, *means, *spreads, even, chance]
 
     return Table(
         "Average shift from the marks, in seconds (as Table 3)",
         [*heading[:2], "With SAE", "Without SAE", "SD with SAE", "SD without SAE", "Even", "Chance"],
-        [
-            [
-                *entry.heading[:2],
-                *both(pools, SHIFT),
-                *both(pools, "key_to_mark_sd_s"),
-                *entry.pool.metric(SHIFT)[1:],
-            ]
-            for entry, *pools in _with_and_without(entries)
-        ],
+        [row(*each) for each in _with_and_without(entries)],
         "From each key frame to its nearest mark. SAE is the auto-encoder. Never read this alone: random "
         "frames score a quarter of the gap between marks, and frames heaped on one mark score nearly 0.",
         "Shift (Table 3)",
@@ -205,7 +192,7 @@ def _improvement(heading: Sequence[str], groups: Mapping[str, Sequence[Trial]]) 
     for group, trials in groups.items():
         marked = [trial for trial in trials if trial.timing.found[MARKS]]
         for dancers in sorted({trial.dancers for trial in marked}):
-            entries = entries_of(group, [trial for trial in marked if trial.dancers == dancers])
+            entries = _by_variant(group, [trial for trial in marked if trial.dancers == dancers])
             for entry, using, without in _with_and_without(entries):
                 if using and without:
                     rows.append([group, entry.variant.title, dancers or None, *cells(using, without)])

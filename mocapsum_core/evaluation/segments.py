@@ -91,12 +91,13 @@ def _confusion(seconds: Array, names: list[str], found_names: list[str]) -> Tabl
     columns = [name or "(no label)" for name in found_names]
     if seconds[:, -1].any():
         columns.append("(no segment)")
+    rows = [
+        [name or "(no label)", *row[: len(columns)].tolist()]
+        for name, row in zip(names, seconds, strict=True)
+    ]
     return Table(
         "Confusion",
         ["Reference", *columns],
-        [
-            [name or "(no label)", *row[: len(columns)].tolist()]
-            for name, row in zip(names, seconds, strict=True)
-        ],
+        rows,
         "Seconds of each reference label (rows) under each of the candidate's (columns).",
     )

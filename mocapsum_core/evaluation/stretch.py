@@ -29,6 +29,10 @@ class Stretch:
     def length(self) -> int:
         return self.stop - self.start
 
+    @property
+    def tolerance_s(self) -> float:
+        return self.tolerance / self.rate
+
     def within(self, start: int, stop: int) -> "Stretch":
         return replace(self, start=max(self.start, start), stop=min(self.stop, stop))
 
@@ -89,8 +93,8 @@ def stretch_of_marks(marks: Array, clock: Clock, tolerance_s: float | None) -> S
     """From half a gap before the first mark to half a gap after the last; the whole take without marks."""
     gap = median_gap(marks)
     tolerance = tolerance_in_frames(tolerance_s, gap, clock, WIDEST_FOR_MARKS_S)
+    whole = Stretch(0, clock.length, tolerance, clock.rate)
     if not len(marks):
-        return Stretch(0, clock.length, tolerance, clock.rate)
-    margin = max(tolerance, int(gap // 2) if gap else 3 * tolerance)
-    start, stop = max(int(marks[0]) - margin, 0), min(int(marks[-1]) + margin + 1, clock.length)
-    return Stretch(start, stop, tolerance, clock.rate)
+        return whole
+    margin = max(tolerance, int(gap // 2)) if gap else 3 * tolerance
+    return whole.within(int(marks[0]) - margin, int(marks[-1]) + margin + 1)

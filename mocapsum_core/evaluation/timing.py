@@ -10,8 +10,11 @@ from mocapsum_core.evaluation.stretch import SHIFTS, Stretch
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, blocks, silent
 
-MARKS, KEYS, HITS, KEY_SUM, KEY_SQUARES, MARK_SUM, MARKS_WITH_KEYS, KEY_MIN, KEY_MAX = range(9)
-"""The columns of a tally. Distances are in seconds; all but the last two columns add up over takes."""
+MARKS, KEYS, HITS, KEY_SUM, KEY_SQUARES, MARK_SUM, KEYS_MEASURED, MARKS_MEASURED, KEY_MIN, KEY_MAX = range(10)
+"""The columns of a tally. All but the last two add up over takes.
+
+Distances are in seconds, and are measured only where there are both marks and key frames.
+"""
 MOMENTS_AT_ONCE = 200_000
 
 
@@ -79,16 +82,17 @@ def pool(timings: Sequence[Timing], takes: Sequence[str]) -> Timing:
 def timing_metrics(tally: Array) -> dict[str, Array]:
     """Every metric of a tally, or of (..., columns) tallies; NaN where one does not exist."""
     marks, keys, hits = tally[..., MARKS], tally[..., KEYS], tally[..., HITS]
+    measured = tally[..., KEYS_MEASURED]
     scored = np.where(marks > 0, 1.0, np.nan)
     with np.errstate(divide="ignore", invalid="ignore"):
-        mean = scored * tally[..., KEY_SUM] / keys
+        mean = tally[..., KEY_SUM] / measured
         return {
             "f1": scored * 2 * hits / (marks + keys),
             "recall": hits / marks,
             "precision": scored * hits / keys,
-            "mark_to_key_s": tally[..., MARK_SUM] / tally[..., MARKS_WITH_KEYS],
+            "mark_to_key_s": tally[..., MARK_SUM] / tally[..., MARKS_MEASURED],
             "key_to_mark_s": mean,
-            "key_to_mark_sd_s": np.sqrt(np.maximum(tally[..., KEY_SQUARES] / keys - mean**2, 0)),
+            "key_to_mark_sd_s": np.sqrt(np.maximum(tally[..., KEY_SQUARES] / measured - mean**2, 0)),
             "key_to_mark_min_s": np.where(np.isnan(mean), np.nan, tally[..., KEY_MIN]),
             "key_to_mark_max_s": np.where(np.isnan(mean), np.nan, tally[..., KEY_MAX]),
         }
@@ -124,5 +128,6 @@ def _tallies(marks: Array, key_sets: Array, stretch: Stretch) -> Array:
     tallies[:, KEY_SQUARES] = (from_keys**2).sum(1)
     tallies[:, KEY_MIN], tallies[:, KEY_MAX] = from_keys.min(1), from_keys.max(1)
     tallies[:, MARK_SUM] = nearest_distances(all_marks, all_keys).reshape(sets, -1).sum(1) / stretch.rate
-    tallies[:, MARKS_WITH_KEYS] = len(marks)
+    tallies[:, KEYS_MEASURED] = count
+    tallies[:, MARKS_MEASURED] = len(marks)
     return tallies

@@ -137,6 +137,7 @@ def run_trials(
         marks_a_frame = np.mean([len(each.marks) / each.stretch.length for each in references])
         keys_a_frame = marks_a_frame * settings.keys_per_mark or KEYS_A_SECOND / take.rate
         count = max(1, min(round(keys_a_frame * whole.length), int(coverage.usable.sum())))
+    even = whole.evenly_spaced(count, coverage.usable)
 
     trials = []
     for variant, share in in_turn(settings.variants(), portion(progress, 0.1, 1)):
@@ -150,7 +151,6 @@ def run_trials(
             corrections=corrections,
             progress=portion(share, 0, 0.8),
         ).indices
-        even = whole.evenly_spaced(count, coverage.usable)
         covered, _ = coverage.score(keys, even, portion(share, 0.8, 1))
         for each in references:
             scored = each.stretch.inside(keys)

@@ -172,8 +172,8 @@ def _with_absolute_paths(project: Project, path: Path) -> Project:
 
 def _with_paths(project: Project, convert: Callable[[str], str]) -> Project:
     options = project.options
-    if options.skeleton and options.skeleton.lower().endswith(".asf"):
-        options = structs.replace(options, skeleton=convert(options.skeleton))
+    if options.skeleton_file:
+        options = structs.replace(options, skeleton=convert(options.skeleton_file))
     return structs.replace(
         project,
         options=options,

@@ -1,5 +1,6 @@
 """Recognising a take: by a signature of its files' bytes, and by a fingerprint that survives a crop."""
 
+import math
 from collections.abc import Sequence
 from itertools import combinations
 from pathlib import Path
@@ -95,7 +96,7 @@ def _candidate_measures(take: Recording) -> list[tuple[str, ...]]:
         return [(name,) for name in take.feature_names]
     if take.kind == "images":
         return [(name,) for name in _band_names()]
-    stride = -(-len(take.point_names) // CANDIDATE_POINTS)
+    stride = math.ceil(len(take.point_names) / CANDIDATE_POINTS)
     names = take.point_names[::stride]
     return list(combinations(names, 2)) or [(name,) for name in names]
 

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import xxhash
 
@@ -23,6 +24,11 @@ FRESH_START = "saved-afresh.json"
 def place_key(path: Path) -> str:
     """A folder name that stands for one absolute path."""
     return xxhash.xxh3_64_hexdigest(bytes(path.resolve()))
+
+
+class Generation(NamedTuple):
+    path: Path
+    version: Version
 
 
 class Generations:
@@ -47,9 +53,9 @@ class Generations:
         newest = self._newest_first("saved")[:1]
         return newest[0] if newest and newest[0].name != FRESH_START else None
 
-    def newest(self) -> tuple[Version, float] | None:
-        """The last generation that opens, and when it was saved."""
-        return next(((version, path.stat().st_mtime) for path, version in self._readable("saved")), None)
+    def last_readable(self) -> Generation | None:
+        """The last generation of this project that opens."""
+        return next(self._readable("saved"), None)
 
     def keep_unsaved(self, content: bytes, writer: str) -> bool:
         """Hold work that could not be saved in its place. Returns whether that worked."""
@@ -63,10 +69,12 @@ class Generations:
         with suppress(OSError):
             (self.folder / f"unsaved-{writer}.json").unlink(missing_ok=True)
 
-    def _readable(self, kind: str) -> Iterator[tuple[Path, Version]]:
+    def _readable(self, kind: str) -> Iterator[Generation]:
         for path in self._newest_first(kind):
+            if path.name == FRESH_START:
+                return
             with suppress(OSError, MocapError):
-                yield path, decode(path.read_bytes(), self._project_path)
+                yield Generation(path, decode(path.read_bytes(), self._project_path))
 
     def _newest_first(self, kind: str) -> list[Path]:
         times = {}

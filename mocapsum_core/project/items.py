@@ -86,9 +86,8 @@ def rename(lane: Lane, old: str, new: str) -> Change:
     """Change a label throughout. That vouches for nothing, so what a threshold holds back stays back."""
     alike = [item for item in lane.items if item.label == old]
     renamed = [structs.replace(item, label=new) for item in alike]
-    return Change(
-        replace_items(lane, alike, renamed, vouch=False).edit, lane, [*filter(lane.counts, renamed)]
-    )
+    change = replace_items(lane, alike, renamed, vouch=False)
+    return Change(change.edit, lane, [item for item in renamed if lane.counts(item)])
 
 
 def move(lane: Lane, items: Sequence[Placed], shift: int, length: int) -> Change:
@@ -148,9 +147,8 @@ def copy_items(source: Lane, items: Sequence[Placed], target: Lane, author: str)
 
 def judge(source: Lane, items: Sequence[Placed], verdict: Verdict, own: Lane, author: str) -> Change:
     """Accept into the lane `own`, or reject. Either takes back the copy that an earlier acceptance made."""
-    judged = replace_items(
-        source, items, [structs.replace(item, verdict=verdict) for item in items], vouch=False
-    )
+    with_verdict = [structs.replace(item, verdict=verdict) for item in items]
+    judged = replace_items(source, items, with_verdict, vouch=False)
     mine = {item.id: item for item in own.items}
     removed, added = [], []
     for item in items:
@@ -177,6 +175,6 @@ def _twins(lane: Lane, item: Placed) -> list[Any]:
 def _copy(source: Lane, item: Placed, author: str, copy_id: str) -> Placed:
     fields: dict[str, Any] = {"id": copy_id, "verdict": "", "confidence": None}
     if item.origin == "computed":
-        method = item.source or (source.provenance.method if source.provenance else source.name)
+        method = item.source or source.method or source.name
         fields |= {"origin": "accepted", "source": method, "author": author}
     return structs.replace(item, **fields)

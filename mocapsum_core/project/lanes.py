@@ -44,7 +44,7 @@ def add_lane(project: Project, lane: Lane) -> tuple[Edit, Lane]:
 def without_items_elsewhere(lane: Lane, project: Project) -> Lane:
     """Another copy's lane, less the items that were already brought into other lanes of `project`."""
     elsewhere = {item.id for other in project.lanes if other.id != lane.id for item in other.items}
-    return structs.replace(lane, **{lane.kind: [item for item in lane.items if item.id not in elsewhere]})
+    return lane.with_items(item for item in lane.items if item.id not in elsewhere)
 
 
 def run_key(lane: Lane) -> bytes:

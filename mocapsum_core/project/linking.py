@@ -54,6 +54,13 @@ def link_to(recording: Recording, paths: Sequence[Path] | None = None) -> TakeLi
     )
 
 
+def with_fingerprint_of(other: TakeLink, link: TakeLink) -> TakeLink:
+    """Format 1 kept no fingerprint, and a later crop could not be found without one."""
+    if link.fingerprint or not other.fingerprint or link.content_hash != other.content_hash:
+        return link
+    return structs.replace(link, fingerprint=other.fingerprint)
+
+
 def with_earlier_export(link: TakeLink, old: TakeLink, rows: RowMap) -> TakeLink:
     """`link`, remembering that `rows` leads to it from `old`, and so from the exports before that."""
     maps = {name: known.then(rows) for name, known in _known_exports(old).items()} | _known_exports(link)

@@ -58,7 +58,8 @@ def merge(ours: Version, theirs: Version) -> Version:
     )
     settled.take = take
     settled.lanes = _named_apart(_without_repeats(settled.lanes, ours.project, theirs.project))
-    if not (ours.project.pack and theirs.project.pack) and settled.pack and _both_have_settings(ours, theirs):
+    both_have_settings = ours.ancestry.settings.seen and theirs.ancestry.settings.seen
+    if settled.pack and both_have_settings and not (ours.project.pack and theirs.project.pack):
         # A returned project that is put in place of its owner's does not make that one a pack.
         owner = theirs.project if ours.project.pack else ours.project
         settled.pack, settled.blind_for = None, owner.blind_for
@@ -69,10 +70,6 @@ def merge_edits(base: Project, ours: Project, theirs: Project) -> Project:
     """`merge`, for two projects that were both edited from `base`."""
     ancestor = Version().edited_to(base)
     return merge(ancestor.edited_to(ours), ancestor.edited_to(follow_take(theirs, ours.take))).project
-
-
-def _both_have_settings(ours: Version, theirs: Version) -> bool:
-    return bool(ours.ancestry.settings.seen and theirs.ancestry.settings.seen)
 
 
 class _Join:
@@ -90,12 +87,10 @@ class _Join:
             if key in ours and key in theirs:
                 joined[key] = self._shared(key, ours[key], theirs[key])
                 continue
-            values, own, other = (
-                (ours, self.ours, self.theirs) if key in ours else (theirs, self.theirs, self.ours)
-            )
+            own, other = (self.ours, self.theirs) if key in ours else (self.theirs, self.ours)
             # A deletion wins only over something that the other side left as it was.
             if own.has_news_for(other, key):
-                joined[key] = values[key]
+                joined[key] = ours[key] if key in ours else theirs[key]
                 self._written[key] = own.written.get(key, ORIGIN)
         return joined
 
@@ -112,14 +107,17 @@ class _Join:
         self._written[key] = self.ours.written.get(key, ORIGIN)
         if ours == theirs and self._written[key] == self.theirs.written.get(key, ORIGIN):
             return ours
+        # A plain value is one field, under the empty name.
         has_fields = isinstance(ours, Struct) and type(ours) is type(theirs)
-        our_values, their_values = (
-            structs.asdict(each) if has_fields else {"": each} for each in (ours, theirs)
-        )
+        our_values = structs.asdict(ours) if has_fields else {"": ours}
+        their_values = structs.asdict(theirs) if has_fields else {"": theirs}
         our_stamps, their_stamps = self.ours.of(key), self.theirs.of(key)
-        values, stamps, clashing = {}, {"": our_stamps[""]}, False
+        values = {}
+        stamps = {"": our_stamps[""]}
+        clashing = False
         for name, value in our_values.items():
-            our_stamp, their_stamp = (each.get(name, each[""]) for each in (our_stamps, their_stamps))
+            our_stamp = our_stamps.get(name, our_stamps[""])
+            their_stamp = their_stamps.get(name, their_stamps[""])
             we_changed = self.ours.is_news_to(self.theirs, our_stamp)
             they_changed = self.theirs.is_news_to(self.ours, their_stamp)
             if they_changed and not we_changed:
@@ -128,7 +126,8 @@ class _Join:
             values[name], stamps[name] = value, our_stamp
             # Where neither is news, each side has settled an earlier clash in its own favour.
             rivals = they_changed or (not we_changed and our_stamp != their_stamp)
-            clashing |= rivals and value != their_values[name]
+            if rivals and value != their_values[name]:
+                clashing = True
 
         inside_out = isinstance(ours, Segment) and values["start"] >= values["stop"]
         if clashing or inside_out:
@@ -204,7 +203,7 @@ def _join_items(ours: Lane, theirs: Lane, join: _Join) -> _JoinedLane:
         items, overlapping = _without_overlaps(items, ours)
         if overlapping:
             apart.append(_other_copy(theirs, overlapping, join.theirs))
-    return _JoinedLane(_holding(fields, joined.values()), join.stamps(), [_holding(fields, items), *apart])
+    return _JoinedLane(fields.with_items(joined.values()), join.stamps(), [fields.with_items(items), *apart])
 
 
 def _each_once(items: Iterable[Item], ours: Lane, theirs: Lane) -> list[Item]:
@@ -240,14 +239,15 @@ def _without_overlaps(segments: Sequence[Any], ours: Lane) -> tuple[list[Any], l
 
 def _other_copy(lane: Lane, items: Iterable[Item], stamps: Stamps) -> Lane:
     lane_id = id_from(lane.id, sorted(stamps.seen.items()))
-    return structs.replace(_holding(lane, items), id=lane_id, name=f"{lane.name} (other copy)")
+    return structs.replace(lane.with_items(items), id=lane_id, name=f"{lane.name} (other copy)")
 
 
 def _without_repeats(lanes: list[Lane], ours: Project, theirs: Project) -> list[Lane]:
     """A lane that both sides added alike, as by running the same analysis, is kept once."""
 
     def content(lane: Lane) -> tuple[Any, ...]:
-        return lane.kind, lane.role, lane.author, lane.provenance, lane.edited, lane.done, _contents(lane)
+        items = Counter(map(_content, lane.items))
+        return lane.kind, lane.role, lane.author, lane.provenance, lane.edited, lane.done, items
 
     only_ours = [lane for lane in lanes if not theirs.lane_by_id(lane.id)]
     only_theirs = [lane for lane in lanes if not ours.lane_by_id(lane.id)]
@@ -263,7 +263,8 @@ def _without_repeats(lanes: list[Lane], ours: Project, theirs: Project) -> list[
 
 def _named_apart(lanes: list[Lane]) -> list[Lane]:
     """Lanes are asked for by name, so two that meet under one name are numbered."""
-    all_names, named = Project(lanes=list(lanes)), {}
+    all_names = Project(lanes=list(lanes))
+    named = {}
     for lane in lanes:
         if lane.name in named:
             lane = structs.replace(lane, name=all_names.free_lane_name(lane.name))
@@ -277,8 +278,7 @@ def _settled_entries(clashes: Mapping[str, Any], ours: Mapping[str, Any]) -> dic
     lists = [f"corrections/{name}" for name in CORRECTION_LISTS]
     settled = {key: tuple(dict.fromkeys([*ours[key], *clashes[key]])) for key in lists if key in clashes}
     if "beats/indices" in clashes:
-        sides = ours["beats/indices"], clashes["beats/indices"]
-        settled["beats/indices"] = _united_beats(*sides)
+        settled["beats/indices"] = _united_beats(ours["beats/indices"], clashes["beats/indices"])
     return settled
 
 
@@ -294,13 +294,5 @@ def _united_beats(ours: tuple[int, ...], theirs: tuple[int, ...]) -> tuple[int, 
     return tuple(sorted([*ours, *others]))
 
 
-def _holding(lane: Lane, items: Iterable[Item]) -> Lane:
-    return structs.replace(lane, **{lane.kind: sorted(items, key=item_order)})
-
-
 def _content(item: Item) -> Item:
     return structs.replace(item, id="")
-
-
-def _contents(lane: Lane) -> Counter[Item]:
-    return Counter(map(_content, lane.items))

@@ -3,6 +3,7 @@
 import reprlib
 import secrets
 from bisect import bisect_left
+from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass
 from operator import attrgetter
@@ -203,9 +204,18 @@ class Lane(Struct, kw_only=True, omit_defaults=True):
         """Everything stored: `marks` or `segments`, by kind."""
         return self.marks if self.kind == "marks" else self.segments
 
+    def with_items(self, items: Iterable[Item]) -> "Lane":
+        """A copy that holds `items` in place of its own."""
+        return structs.replace(self, **{self.kind: sorted(items, key=item_order)})
+
+    @property
+    def method(self) -> str:
+        """The method that computed it; empty if none did."""
+        return self.provenance.method if self.provenance else ""
+
     @property
     def is_consensus(self) -> bool:
-        return self.provenance is not None and self.provenance.method == CONSENSUS
+        return self.method == CONSENSUS
 
     def counts(self, item: Item) -> bool:
         """Whether an item stands: neither rejected nor held back by the threshold."""

@@ -31,6 +31,11 @@ class LoadOptions(Struct, frozen=True, omit_defaults=True):
     """What the columns of a table without a header hold."""
     layout: BodyLayout | None = None
 
+    @property
+    def skeleton_file(self) -> str | None:
+        """`skeleton`, if that is a file's path."""
+        return self.skeleton if self.skeleton and self.skeleton.lower().endswith(".asf") else None
+
 
 class Swap(Struct, frozen=True):
     first: str

@@ -13,8 +13,8 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.project import places
 from mocapsum_core.project.encoding import DamagedProject, decode, encode, read_bytes
 from mocapsum_core.project.following import follow_take
-from mocapsum_core.project.generations import Generations
-from mocapsum_core.project.linking import are_exports_of_one_take
+from mocapsum_core.project.generations import Generation, Generations
+from mocapsum_core.project.linking import are_exports_of_one_take, with_fingerprint_of
 from mocapsum_core.project.merge import merge, merge_edits
 from mocapsum_core.project.model import Project, TakeLink, new_id
 from mocapsum_core.project.versions import Version
@@ -62,7 +62,7 @@ class ProjectFile:
     def read(self) -> Project | None:
         """The saved project with any work that waits elsewhere; None if there is neither."""
         content = read_bytes(self.path)
-        last = None if content is None else self._last_generation(unless=content)
+        last = None if content is None else self._last_saved_here(unless=content)
         stored = None if content is None else decode(content, self.path, known=last)
         self._content, self._stored = content, stored
 
@@ -76,7 +76,7 @@ class ProjectFile:
         if version is None:
             return None
         if last:
-            version = _with_fingerprint_of(last.project.take, version)
+            version = version.on_take(with_fingerprint_of(last.project.take, version.project.take))
         for other in self._left_behind(version.project):
             version = _joined(version, other)
         self.version = version
@@ -110,7 +110,7 @@ class ProjectFile:
         """Make a generation of the state just read, which may have been saved on another computer."""
         if self._stored is None:
             return
-        version = _with_fingerprint_of(take, self.version)
+        version = self.version.on_take(with_fingerprint_of(take, self.version.project.take))
         with suppress(OSError, MocapError), self._lock():
             content = self._content if version is self._stored else encode(version, self.path)
             last = self._generations.last()
@@ -118,28 +118,27 @@ class ProjectFile:
             if content and not is_known and read_bytes(self.path) == self._content:
                 self._generations.keep(content, self._writer)
 
-    def last_generation(self) -> tuple[Path, Project] | None:
-        """The last state that this computer knew in this place, and the file that holds it."""
-        path, version = self._generations.last(), self._last_generation()
-        return (path, version.project) if path and version else None
-
-    def earlier_generation(self) -> tuple[Project, float] | None:
-        generation = self._generations.newest()
-        return generation and (generation[0].project, generation[1])
+    def last_generation(self) -> Generation | None:
+        """The last state that this computer knew in this place, and can still read."""
+        return self._generations.last_readable()
 
     def restore(self) -> None:
-        """Put the newest generation in place of a damaged file, which is kept beside it."""
-        generation = self._generations.newest()
+        """Put the last generation in place of a damaged file, which is kept beside it."""
+        generation = self.last_generation()
         if generation is None:
             raise MocapError(f"There is no earlier generation of {self.path.name}.")
         self.set_aside()
-        write_bytes(self.path, encode(generation[0], self.path))
+        write_bytes(self.path, encode(generation.version, self.path))
 
     def set_aside(self) -> None:
         self._rename(self.path.with_name(f"{self.path.name}.damaged-{new_id()[:6]}"))
 
     def refresh(self, project: Project) -> Project | None:
-        """Catch up with other writers, writing only if their file lacks our work. Returns as `save` does."""
+        """Catch up with other writers, writing only if their file lacks our work. Returns as `save` does.
+
+        All that is unsaved in `project` must be what the take brought along on opening, such as its
+        folder's labels and the lanes of its annotation files. After an edit, call `save`.
+        """
         content = read_bytes(self.path)
         if content == self._content or (self._takeover and content == self._takeover.displaced):
             return None
@@ -151,8 +150,8 @@ class ProjectFile:
                 self.version = theirs
                 self.remember(project.take)
                 self.version = theirs.on_take(_with_partners(project.take, theirs.project.take))
-                # What the take brought along on opening, such as its folder's labels, is still unsaved.
-                joined = merge_edits(base, project, self.version.project)
+                ours = _without_lanes_saved_by(theirs.project, project, base)
+                joined = merge_edits(base, ours, self.version.project)
                 return follow_take(joined, self.version.project.take)
         return self.save(project)
 
@@ -222,7 +221,7 @@ class ProjectFile:
             except DamagedProject:
                 self.set_aside()
         # Another window's save may have been replaced by an older copy before we saw it.
-        last = self._last_generation(unless=self._content)
+        last = self._last_saved_here(unless=self._content)
         if last and _belong_together(self.version, last):
             yield last
 
@@ -236,11 +235,14 @@ class ProjectFile:
         if self._takeover and self._takeover.superseded:
             self._remove_if_held(self._takeover.superseded)
         self._takeover = None
-        files = [Path(path) for path in take.paths]
-        if files and (usual := places.project_path(files[0])) != self.path and not usual.exists():
-            places.note_move(places.project_beside(files[0]), self.path)
-        if files and places.project_path(files[0]) == self.path:
-            for partner in files[1:]:
+        if not take.paths:
+            return
+        first, *partners = map(Path, take.paths)
+        usual = places.project_path(first)
+        if usual != self.path and not usual.exists():
+            places.note_move(places.project_beside(first), self.path)
+        if places.project_path(first) == self.path:
+            for partner in partners:
                 if partner.parent != self.path.parent:
                     places.note_partner(partner, self.path)
 
@@ -250,7 +252,7 @@ class ProjectFile:
                 other.unlink()
                 Generations(other).start_afresh()
 
-    def _last_generation(self, unless: bytes | None = None) -> Version | None:
+    def _last_saved_here(self, unless: bytes | None) -> Version | None:
         """None also if its bytes are `unless`, which spares decoding them twice."""
         with suppress(OSError, MocapError):
             if (path := self._generations.last()) and (content := path.read_bytes()) != unless:
@@ -259,9 +261,11 @@ class ProjectFile:
 
     def _left_behind(self, project: Project) -> Iterator[Version]:
         """Copies at earlier places: someone may have worked there while this one was out of reach."""
-        for first_file in project.take.paths[:1]:
-            *earlier, current = places.places_of(Path(first_file))
-            for place in earlier if current == self.path else ():
+        if not project.take.paths:
+            return
+        *earlier, current = places.places_of(Path(project.take.paths[0]))
+        if current == self.path:
+            for place in earlier:
                 with suppress(OSError, MocapError):
                     yield decode(place.read_bytes(), place)
 
@@ -297,12 +301,16 @@ def _joined(first: Version, second: Version) -> Version:
     return second if second.ancestry.descends_from(first.ancestry) else merge(first, second)
 
 
-def _with_fingerprint_of(take: TakeLink, version: Version) -> Version:
-    """Format 1 kept no fingerprint, and a later crop could not be found without one."""
-    link = version.project.take
-    if link.fingerprint or not take.fingerprint or link.content_hash != take.content_hash:
-        return version
-    return version.on_take(structs.replace(link, fingerprint=take.fingerprint))
+def _without_lanes_saved_by(theirs: Project, ours: Project, base: Project) -> Project:
+    """Both writers may have brought along the same lane, and theirs may have been corrected since."""
+    saved_ids = {lane.id for lane in (*base.lanes, *theirs.lanes)}
+    their_names = {(lane.name, lane.kind, lane.author) for lane in theirs.lanes}
+    lanes = [
+        lane
+        for lane in ours.lanes
+        if lane.id in saved_ids or (lane.name, lane.kind, lane.author) not in their_names
+    ]
+    return structs.replace(ours, lanes=lanes)
 
 
 def _lacks_work(stored: Version | None, version: Version | None) -> bool:

@@ -111,6 +111,8 @@ class Version:
 
     def on_take(self, take: TakeLink) -> "Version":
         """Following the take is no edit: it changes no stamp."""
+        if take is self.project.take:
+            return self
         return Version(follow_take(self.project, take), self.ancestry)
 
     def with_lanes(self, lanes: list[Lane]) -> "Version":
@@ -127,17 +129,20 @@ class Version:
         ancestry, project = self.ancestry, project.snapshot()
         project.lanes = with_distinct_ids(project.lanes)
         save = {writer: ancestry.settings.seen.get(writer, 0) + 1}
-        before = {lane.id: lane for lane in follow_take(self.project, project.take).lanes}
+        followed = follow_take(self.project, project.take)
+        before = {lane.id: lane for lane in followed.lanes}
         after = {lane.id: lane for lane in project.lanes}
         changed = {
             key: _restamped(ancestry.of_lane(key), *_records(before.get(key), after.get(key)), save)
             for key in before | after
             if before.get(key) != after.get(key)
         }
-        settings = _settings_on(self.project, project.take), entries_of(project)
-        if not changed and settings[0] == settings[1]:
+        # On the new rows, but still naming the old take, since a new one is a change.
+        old_settings = entries_of(structs.replace(followed, take=self.project.take))
+        new_settings = entries_of(project)
+        if not changed and old_settings == new_settings:
             return Version(project, ancestry)
-        stamps = _restamped(ancestry.settings, *settings, save)
+        stamps = _restamped(ancestry.settings, old_settings, new_settings, save)
         return Version(project, Ancestry(stamps, ancestry.lanes | changed, ancestry.inherited))
 
 
@@ -146,7 +151,7 @@ def with_distinct_ids(lanes: list[Lane]) -> list[Lane]:
     distinct = []
     for lane in _distinct(lanes):
         items = _distinct(lane.items)
-        distinct.append(lane if items is lane.items else structs.replace(lane, **{lane.kind: items}))
+        distinct.append(lane if items is lane.items else lane.with_items(items))
     return distinct
 
 
@@ -185,11 +190,6 @@ def _shared_start(first: Sequence[Item], second: Sequence[Item]) -> int:
     """How many items at the start of both are the very same objects."""
     differing_places = compress(count(), map(is_not, first, second))
     return next(differing_places, min(len(first), len(second)))
-
-
-def _settings_on(project: Project, take: TakeLink) -> dict[str, Any]:
-    """The settings on `take`'s rows, but still naming their own take, since a new one is a change."""
-    return entries_of(structs.replace(follow_take(project, take), take=project.take))
 
 
 def _restamped(stamps: Stamps, before: Mapping[str, Any], after: Mapping[str, Any], save: Vector) -> Stamps:

@@ -102,7 +102,7 @@ def agreement(
         _row(name, [each for each in meetings if each.take == name])
         for name in dict.fromkeys(each.take for each in meetings)
     ]
-    tolerances = sorted({f"{each.stretch.tolerance / each.stretch.rate:.2f}" for each in meetings}, key=float)
+    tolerances = sorted({f"{each.stretch.tolerance_s:.2f}" for each in meetings}, key=float)
     within = " to ".join(dict.fromkeys((tolerances[0], tolerances[-1])))
     method = (
         f"Marks match one to one within {within} s, over the stretch that both annotators covered. "

@@ -88,9 +88,8 @@ def _trains_an_encoder(plan: BatchPlan) -> bool:
 
 
 def _receipt_path(plan: BatchPlan, entry: Entry) -> Path:
-    return (
-        plan.out_dir / OUTPUT_MARK / f"{xxhash.xxh3_64_hexdigest(entry.name.encode(errors='replace'))}.json"
-    )
+    name = xxhash.xxh3_64_hexdigest(entry.name.encode(errors="replace"))
+    return plan.out_dir / OUTPUT_MARK / f"{name}.json"
 
 
 def _read_receipt(plan: BatchPlan, entry: Entry) -> Receipt:
@@ -101,9 +100,8 @@ def valid_receipt(plan: BatchPlan, entry: Entry) -> Receipt | None:
     """The take's receipt, if nothing has changed since and all its files are still there."""
     with suppress(OSError, msgspec.DecodeError):
         receipt = _read_receipt(plan, entry)
-        if receipt.fingerprint == _fingerprint(plan, entry) and all(
-            (plan.out_dir / name).exists() for name in receipt.files
-        ):
+        has_its_files = all((plan.out_dir / name).exists() for name in receipt.files)
+        if has_its_files and receipt.fingerprint == _fingerprint(plan, entry):
             return receipt
     return None
 

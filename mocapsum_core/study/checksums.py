@@ -38,5 +38,4 @@ def _digest(document: dict[str, Any]) -> str:
 def lane_checksum(lane: Lane) -> str:
     """It stops fitting once anyone changes an item."""
     said = [(item.start, item.stop, item.label, item.note, item.verdict) for item in lane.items]
-    method = lane.provenance.method if lane.provenance else ""
-    return PREFIX + xxhash.xxh3_64_hexdigest(repr((method, said)).encode())
+    return PREFIX + xxhash.xxh3_64_hexdigest(repr((lane.method, said)).encode())

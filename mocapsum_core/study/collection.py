@@ -16,18 +16,20 @@ from mocapsum_core.project.headings import saved_at
 from mocapsum_core.project.linking import are_exports_of_one_take, match_rows
 from mocapsum_core.project.merge import merge_edits
 from mocapsum_core.project.model import Lane, Project
+from mocapsum_core.project.opening import with_fingerprint
 from mocapsum_core.project.places import is_project, project_path
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.project.store import ProjectFile
 from mocapsum_core.project.versions import Version, includes
 from mocapsum_core.project.vocabulary import shared_vocabulary
+from mocapsum_core.readers.loading import read_take
 from mocapsum_core.recording import Recording
 from mocapsum_core.study.entry import Entry
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.ledger import Ledger, copy_of, ledger_path, read_ledger
 from mocapsum_core.study.outcome import Outcome
 from mocapsum_core.study.record import write_json
-from mocapsum_core.takes import StrPath, with_fingerprint
+from mocapsum_core.takes import StrPath
 from mocapsum_core.util.progress import Progress, silent
 
 NOTHING_NEW = "Nothing new."
@@ -82,8 +84,8 @@ def _collect_one(study: Study, path: Path, signature_of: Callable[[Path], str]) 
     returned = file.version
     ledger_file = ledger_path(study.folder, returned)
     ledger = read_ledger(ledger_file) if ledger_file else None
-    sent_as = ledger.take if ledger else theirs.pack.take if theirs.pack else ""
-    target = _find_target(study, returned, sent_as, signature_of)
+    sent = ledger or theirs.pack
+    target = _find_target(study, returned, sent.take if sent else "", signature_of)
     before, known = target.project.snapshot(), target.file.version.ancestry
 
     theirs, notice = _onto_target(theirs, target)
@@ -164,7 +166,8 @@ def _lend_fingerprint(theirs: Project, entry: Entry) -> None:
     if saved and not saved.heading.take.fingerprint:
         file = ProjectFile(entry.project_file)
         file.read()
-        file.remember(with_fingerprint(theirs, [Path(each) for each in theirs.take.paths]).take)
+        their_files = [Path(each) for each in theirs.take.paths]
+        file.remember(with_fingerprint(theirs, their_files, read_take).take)
 
 
 def _unchanged_target(entry: Entry, theirs: Project) -> _Target | None:
@@ -186,9 +189,9 @@ def _opened_target(study: Study, entry: Entry, theirs: Project) -> _Target:
 
 def _options_for(entry: Entry, theirs: Project) -> LoadOptions:
     """A take without a project is read as the pack was, but not with the pack's own copy of a skeleton."""
-    skeleton = theirs.options.skeleton
-    is_file = skeleton is not None and skeleton.lower().endswith(".asf")
-    return structs.replace(theirs.options, skeleton=entry.options.skeleton if is_file else skeleton)
+    if theirs.options.skeleton_file:
+        return structs.replace(theirs.options, skeleton=entry.options.skeleton)
+    return theirs.options
 
 
 def _onto_target(theirs: Project, target: _Target) -> tuple[Project, str]:
@@ -198,7 +201,7 @@ def _onto_target(theirs: Project, target: _Target) -> tuple[Project, str]:
         return follow_take(theirs, link), ""
     their_files = [Path(each) for each in theirs.take.paths]
     if theirs.take.content_hash != link.content_hash:
-        theirs = with_fingerprint(theirs, their_files)
+        theirs = with_fingerprint(theirs, their_files, read_take)
     by_name = {each.name: each for each in target.recording.sources}
     carried = carry(theirs, target.recording, link, [by_name.get(each.name, each) for each in their_files])
     return carried.project, carried.notice
@@ -234,7 +237,8 @@ def _put_in_place(project: Project, before: Project, came: list[Lane], annotator
         name = returned[lane.id].name if lane.id in returned else lane.name
         if lane.id in returned and lane.role != "expert":
             # What they accepted is in their own lane, so their suggestions are only a record of the review.
-            name, lane.hidden = f"{name} ({annotator or 'collected'})", lane.role == "suggestions"
+            lane.hidden = lane.role == "suggestions"
+            name = f"{name} ({annotator or 'collected'})"
         lane.name = project.free_lane_name(name)
         if lane.role == "expert" and not lane.author:
             lane.author = annotator

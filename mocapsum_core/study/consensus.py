@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from statistics import median
 
+import numpy as np
 from msgspec import structs
 
 from mocapsum_core.evaluation.comparison import by_dancer, pair_up, rows_of
@@ -110,7 +111,7 @@ def _joined(experts: Sequence[Expert]) -> list[Mark]:
     moments: list[dict[str, Mark]] = []
     for expert in experts:
         moments.sort(key=_middle)
-        centres = rows_of([Mark(_middle(votes), id="") for votes in moments])
+        centres = np.array([_middle(votes) for votes in moments], dtype=np.int64)
         pairs = match(rows_of(expert.marks), centres, expert.covered.tolerance)
         for place, moment in pairs:
             moments[moment][expert.name] = expert.marks[place]

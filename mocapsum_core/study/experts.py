@@ -41,15 +41,11 @@ def expert_lanes(take: OpenTake, kind: Kind = "marks") -> list[Lane]:
     for lane in (*annotated_lanes(take.project), *file_lanes(take)):
         if lane.kind == kind and lane.role == "expert":
             by_name.setdefault(annotator_of(lane), []).append(lane)
-    return [
-        Lane(
-            name=name,
-            kind=kind,
-            done=all(lane.done for lane in lanes),
-            **{kind: [item for lane in lanes for item in lane.standing()]},  # type: ignore[arg-type]
-        )
-        for name, lanes in sorted(by_name.items())
-    ]
+    joined = []
+    for name, lanes in sorted(by_name.items()):
+        own = Lane(name=name, kind=kind, done=all(lane.done for lane in lanes))
+        joined.append(own.with_items(item for lane in lanes for item in lane.standing()))
+    return joined
 
 
 def experts_of(lanes: list[Lane], clock: Clock, tolerance: float | None) -> list[Expert]:
@@ -59,13 +55,13 @@ def experts_of(lanes: list[Lane], clock: Clock, tolerance: float | None) -> list
     widest = WIDEST_FOR_BOUNDARIES_S if lanes and lanes[0].kind == "segments" else WIDEST_FOR_MARKS_S
     frames = tolerance_in_frames(tolerance, float(np.median(gaps)) if gaps else None, clock, widest)
     whole = Stretch(0, clock.length, frames, clock.rate)
-    return [
-        Expert(
-            lane.name, own, whole if lane.done else stretch_of_marks(rows_of(own), clock, frames / clock.rate)
-        )
-        for lane, own in zip(lanes, marks, strict=True)
-        if own or lane.done
-    ]
+    experts = []
+    for lane, own in zip(lanes, marks, strict=True):
+        if lane.done:
+            experts.append(Expert(lane.name, own, whole))
+        elif own:
+            experts.append(Expert(lane.name, own, stretch_of_marks(rows_of(own), clock, whole.tolerance_s)))
+    return experts
 
 
 def expert_pairs(experts: list[Expert]) -> list[tuple[Expert, Expert, Stretch]]:

@@ -85,6 +85,5 @@ def _export_take(
     written = export(
         take.recording, lanes, path, project=take.project, inputs=inputs, warn=notes.append, **options
     )
-    return " ".join(
-        [f"Wrote {written[0].name}." if len(written) == 1 else f"Wrote {len(written)} files.", *notes]
-    )
+    what = written[0].name if len(written) == 1 else f"{len(written)} files"
+    return " ".join([f"Wrote {what}.", *notes])

@@ -72,7 +72,7 @@ def fit_model(
         take = study.open(entry, share)
         take.project.refuse_if_blind()
         lanes = expert_lanes(take, "segments") if labelled else []
-        labels.append(lanes[0].segments if lanes else [])
+        labels.append(next((lane.segments for lane in lanes if lane.segments), []))
         opened.append(take)
         return ""
 

@@ -113,11 +113,7 @@ class Study:
         """Each take with its state and tags."""
         names = self.tag_names
         rows = [
-            [
-                entry.title,
-                *_state_words(entry.state),
-                *(entry.tags.get(name, "") for name in names),
-            ]
+            [entry.title, *_state_words(entry.state), *(entry.tags.get(name, "") for name in names)]
             for entry in self.entries
         ]
         columns = ["Take", "Analysed", "Annotated by", "Reviewed", *names]
@@ -168,7 +164,9 @@ class Study:
             record.retired_labels = sorted(known - {label.code for label in labels})
         retired = tuple(record.retired_labels)
         self.entries = [replace(entry, vocabulary=labels, retired_labels=retired) for entry in self.entries]
-        for entry in self.entries if update_projects else ():
+        if not update_projects:
+            return
+        for entry in self.entries:
             file = ProjectFile(entry.project_file)
             project = None if entry.state.problem else file.read()
             if project and project.vocabulary != (vocabulary := entry.labels_with(project.vocabulary)):

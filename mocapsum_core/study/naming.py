@@ -27,6 +27,7 @@ def groups_like(example: Sequence[str], names: Sequence[str]) -> list[list[str]]
 
 
 def _shared_start(texts: Sequence[str]) -> int:
+    """How many letters at the start of all are the same."""
     alike = [len(set(letters)) == 1 for letters in zip(*texts, strict=False)]
     return [*alike, False].index(False)
 
@@ -42,10 +43,10 @@ def tags_in_name(template: str, name: str) -> dict[str, str]:
         raise MocapError(
             "A template has up to eight {tags} or *, with text between them: {dance}_{performer}_*"
         )
-    pattern = "".join(
-        re.escape(piece) if place % 2 == 0 else "[^/]*?" if piece == "*" else "([^/]+?)"
-        for place, piece in enumerate(pieces)
-    )
+    pattern = re.escape(pieces[0])
+    for placeholder, text in zip(pieces[1::2], pieces[2::2], strict=True):
+        pattern += "[^/]*?" if placeholder == "*" else "([^/]+?)"
+        pattern += re.escape(text)
     path = PurePosixPath(name)
     found = re.fullmatch(pattern, str(path.with_suffix("")) if "/" in template else path.stem)
     return dict(zip(keys, found.groups(), strict=True)) if found else {}

@@ -89,10 +89,9 @@ class _Packer:
         options = structs.replace(owners.options, layout=layout)
         for path in (each for each in entry.files if each.suffix.lower() == ".amc"):
             self._copy(find_skeleton(path, options.skeleton), beside, progress)
-        if options.skeleton and options.skeleton.lower().endswith(".asf"):
-            options = structs.replace(
-                options, skeleton=str(self._copy(Path(options.skeleton), beside, progress))
-            )
+        if options.skeleton_file:
+            skeleton = self._copy(Path(options.skeleton_file), beside, progress)
+            options = structs.replace(options, skeleton=str(skeleton))
         missing = [Path(link.path).name for link in owners.media if not Path(link.path).is_file()]
         media = [
             structs.replace(link, path=str(self._copy(Path(link.path), self.folder / "media", progress)))

@@ -82,10 +82,8 @@ def _pattern_table(receipts: Mapping[str, Receipt]) -> Table:
 
 
 def tables_page(title: str, tables: Sequence[Table], method: str, notices: Sequence[str]) -> str:
-    sections = [
-        Section(
-            table.title, [*(shift_chart(table) if table.title == FIGURE_10 else ()), replace(table, title="")]
-        )
-        for table in tables
-    ]
-    return render_page(title, [Section("", [method, *map(Notice, notices)]), *sections])
+    sections = [Section("", [method, *map(Notice, notices)])]
+    for table in tables:
+        charts = shift_chart(table) if table.title == FIGURE_10 else ()
+        sections.append(Section(table.title, [*charts, replace(table, title="")]))
+    return render_page(title, sections)

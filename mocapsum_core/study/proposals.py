@@ -63,9 +63,9 @@ def propose_marks(
             target_corrections=project.corrections,
             progress=portion(share, 0.4, 1),
         )
-        land_result(project, structs.replace(found, name=name, author=project.annotator), earlier)[0].apply(
-            project
-        )
+        named = structs.replace(found, name=name, author=project.annotator)
+        edit, _ = land_result(project, named, earlier)
+        edit.apply(project)
         project.vocabulary = shared_vocabulary(project.vocabulary, marked.project.vocabulary)
         take.save()
         return f"{len(found.standing())} suggestions."

@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from mocapsum_core.errors import MocapError
+from mocapsum_core.project.encoding import as_text
 from mocapsum_core.project.generations import place_key
 from mocapsum_core.project.vocabulary import Label
 from mocapsum_core.util.files import is_writable, make_folder, write_bytes
@@ -51,4 +52,4 @@ def read_record(folder: Path) -> Record:
 
 def write_json(path: Path, content: Struct) -> None:
     make_folder(path.parent)
-    write_bytes(path, msgspec.json.format(msgspec.json.encode(content), indent=1) + b"\n")
+    write_bytes(path, as_text(content))

@@ -59,15 +59,7 @@ def study_table(
     jobs, scheduler
         As for `run_batch`.
     """
-    settings = ComparisonSettings(
-        methods=methods,
-        features=features,
-        count=count,
-        keys_per_mark=keys_per_mark,
-        tolerance=tolerance,
-        as_published=as_published,
-        seed=seed,
-    )
+    settings = ComparisonSettings(methods, features, count, keys_per_mark, tolerance, as_published, seed)
     names = [entry.name for entry in study.select(takes)]
     if by and by not in study.tag_names:
         raise MocapError(f"No take has the tag {by!r}; the tags are: {', '.join(study.tag_names) or 'none'}.")
@@ -140,13 +132,15 @@ def _trials_of(
 def _method_note(settings: ComparisonSettings, reference: str | None, scored: int, chosen: int) -> str:
     count = f"the same number of key frames, {settings.keys_per_mark:g} for each mark where a take has marks"
     tolerance = "a sixth of the median gap between marks, and at most 1/3 s"
+    if settings.count:
+        count = f"{settings.count} key frames"
+    if settings.tolerance is not None:
+        tolerance = f"{settings.tolerance:g} s"
     form = "as published" if settings.as_published else "with mocapsum’s additions"
     return (
         f"{scored} of {chosen} takes, scored against {reference or 'every annotator'} over the stretch "
-        f"that each marked. Over each whole take, every method picked "
-        f"{f'{settings.count} key frames' if settings.count else count}; the tables count only those in the "
-        "scored stretch, so their counts differ. "
-        f"The tolerance is {tolerance if settings.tolerance is None else f'{settings.tolerance:g} s'}. "
+        f"that each marked. Over each whole take, every method picked {count}; the tables count only those "
+        f"in the scored stretch, so their counts differ. The tolerance is {tolerance}. "
         "Marks are pooled; the 95% intervals are jackknifed over takes. "
         f"The paper's methods ran {form}, with seed {settings.seed}, in mocapsum {__version__}."
     )

@@ -10,6 +10,7 @@ from mocapsum_core.project import items
 from mocapsum_core.project.edits import InsertLane
 from mocapsum_core.project.encoding import DamagedProject
 from mocapsum_core.project.following import is_stale
+from mocapsum_core.project.generations import Generations
 from mocapsum_core.project.model import Lane, Mark, Provenance, Segment
 from mocapsum_core.project.settings import Beats, Corrections, MediaLink
 from mocapsum_core.project.store import ProjectFile, SaveFailed
@@ -152,6 +153,23 @@ def test_catching_up_with_another_writer_writes_nothing(saved, path):
     theirs = saved.file.path.read_bytes()
     assert rows_of(saved.file.refresh(saved.project)) == [10, 20, 30]
     assert saved.file.path.read_bytes() == theirs
+
+
+def test_catching_up_keeps_one_copy_of_a_lane_that_both_writers_brought_along(saved, path):
+    other = ms.open_take(path)
+    for take in (saved, other):
+        take.project.lanes.append(Lane(name="walk.marks", marks=[Mark(70), Mark(80)]))
+    saved.project.lanes.append(Lane(name="Only ours", marks=[Mark(90)]))
+    other.project.lanes[1].marks.pop()
+    other.save()
+    assert rows_of(saved.file.refresh(saved.project)) == [10, 20, 70, 90]
+
+
+def test_a_generation_of_the_project_that_lay_there_before_is_not_restored(saved):
+    Generations(saved.file.path).start_afresh()
+    saved.file.path.write_bytes(b"damaged")
+    with pytest.raises(ms.MocapError, match="no earlier generation"):
+        ProjectFile(saved.file.path).restore()
 
 
 def test_a_damaged_project_has_an_earlier_generation_and_is_kept(saved, path):

@@ -140,6 +140,13 @@ def test_one_model_labels_every_take_in_the_users_words(folder, tmp_path, cli, m
     assert cli("study", "fit", folder, "-o", folder / "one.npz")[0] == 2
 
 
+def test_labels_are_learnt_from_the_first_annotator_who_has_any(folder, tmp_path):
+    labelled = segments_lane((0, 250, "first"), (250, 500, "second"), author="B")
+    add_lanes(folder / "one.npz", segments_lane(author="A", done=True), labelled)
+    outcome = ms.fit_model(ms.Study(folder), tmp_path / "m.npz", ["one.npz"], labelled=True, encoder=False)
+    assert outcome.results["one.npz"].startswith("Patterns first, second.")
+
+
 def test_marks_are_proposed_across_the_folder(tmp_path, cli):
     folder = make_folder(tmp_path)
     add_lanes(

@@ -12,7 +12,16 @@ from pytest import approx
 import mocapsum_core as ms
 from mocapsum_core.study.consensus import consensus_lane, settle
 from mocapsum_core.study.entry import disputes
-from support.studies import add_lanes, annotate, make_folder, marks_by, marks_lane, row_of, saved_project
+from support.studies import (
+    add_lanes,
+    annotate,
+    make_folder,
+    marks_by,
+    marks_lane,
+    row_of,
+    saved_project,
+    work_in_this_process,
+)
 
 A, B, C = (f"Annotator {letter}" for letter in "ABC")
 MARKS = {
@@ -126,6 +135,15 @@ def test_an_annotator_who_stopped_early_is_judged_only_that_far(tmp_path):
     assert ms.agreement(ms.Study(tmp_path)).tables[0].records()[0]["F1"] == 1
     annotate(path, A, done=True)
     assert ms.agreement(ms.Study(tmp_path)).tables[0].records()[0]["F1"] == approx(4 / 6)
+
+
+def test_an_annotator_who_marked_nothing_does_not_shrink_the_experts_shift(tmp_path, monkeypatch):
+    work_in_this_process(monkeypatch)
+    path = make_folder(tmp_path, ["one"]) / "one.npz"
+    add_lanes(path, marks_lane(100, 200, author=A), marks_lane(110, 210, author=B))
+    add_lanes(path, marks_lane(author=C, done=True))
+    figure_10 = ms.study_table(ms.Study(tmp_path), methods=["uniform"]).tables[-1]
+    assert row_of(figure_10, "Experts against each other")["Shift (frames)"] == approx(10)
 
 
 def test_a_file_that_was_imported_is_not_a_second_annotator(tmp_path):
