@@ -45,9 +45,11 @@ class Clock:
 
 def format_time(seconds: float, decimals: int = 2) -> str:
     """Seconds as m:ss.ff."""
-    minutes, rest = divmod(round(abs(seconds), decimals), 60)
-    width = 2 + (decimals and decimals + 1)
-    return f"{'-' if seconds < 0 else ''}{minutes:.0f}:{rest:0{width}.{decimals}f}"
+    seconds = round(seconds, decimals)
+    sign = "-" if seconds < 0 else ""
+    minutes, rest = divmod(abs(seconds), 60)
+    width = 3 + decimals if decimals else 2
+    return f"{sign}{minutes:.0f}:{rest:0{width}.{decimals}f}"
 
 
 @dataclass(frozen=True)

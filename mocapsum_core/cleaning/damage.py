@@ -56,8 +56,9 @@ def damaged(take: Recording, seed: int = 0, damage: Damage = DEFAULT_DAMAGE) -> 
         distances = lengths(take.positions[rows.start] - take.positions[rows.start, point])
         apart = owners != owners[point] if several_dancers else distances > HAND_M
         eligible = (owners >= 0) & apart & np.isfinite(distances)
-        other = int(np.where(eligible, distances, np.inf).argmin())
-        positions[rows, [point, other]] = positions[rows, [other, point]]
+        if eligible.any():
+            other = int(np.where(eligible, distances, np.inf).argmin())
+            positions[rows, [point, other]] = positions[rows, [other, point]]
     for rows, point in faults(damage.ghosts, damage.ghost_s):
         positions[rows, point] += random.normal(0, SCATTER_M, 3)
     for rows, _ in faults(damage.bursts, damage.ghost_s):

@@ -167,8 +167,12 @@ def _clean_points(
     subjects = take.body.dancers or (Subject("", tuple(range(take.positions.shape[1]))),)
     own = np.zeros(take.positions.shape[1], bool)
     own[[point for subject in subjects for point in subject.points]] = True
-    positions, gaps = _copy(take.positions, own, portion(progress, 0, 0.1))
+    positions, gaps = _copy(take.positions, portion(progress, 0, 0.1))
     altered = _apply_corrections(positions, gaps, take.point_names, corrections)
+    # Props and unlabelled points sit out the cleaning, but only now: the user may have swapped one in.
+    others = positions[:, ~own]
+    positions[:, ~own] = np.nan
+    gaps[:, ~own] = True
     trusted = _within(corrections.trusted, len(take))
     locked = altered | trusted[:, None]
     seen = np.asarray(~gaps.all(0))
@@ -206,7 +210,12 @@ def _clean_points(
         fill_from_neighbours(
             positions, missing, corrupted, links, finder.noise, take.rate, portion(progress, 0.76, 0.97)
         )
-    _restore_other_points(positions, take, subjects, bodies.dancers, own, seen)
+    positions[:, ~own] = others
+    for subject in subjects:
+        # A point that is never seen sits on one that is.
+        never_seen = [point for point in subject.points if not seen[point]]
+        columns = bodies.dancers.get(subject.name)
+        positions[:, never_seen] = 0 if columns is None else positions[:, columns[:1]]
     gap_spans = _spans(gaps & seen)
     progress(0.99, "Listing repairs")
     return Cleaned(
@@ -236,15 +245,15 @@ def _bodies(take: Recording, positions: Array, subjects: Iterable[Subject], seen
     return Bodies(dancers, size, take.body.bones)
 
 
-def _copy(source: Array, own: Array, progress: Progress) -> tuple[Array, Array]:
-    """The dancers' points, all NaN where a coordinate is not finite, and (frames, points) flags of that."""
+def _copy(source: Array, progress: Progress) -> tuple[Array, Array]:
+    """The points, all NaN where a coordinate is not finite, and (frames, points) flags of that."""
     positions = np.empty(source.shape, np.float32)
     gaps = np.empty(source.shape[:2], bool)
     for rows in blocks(len(source), progress, "Reading the points", 1024):
         block = positions[rows]
         block[:] = source[rows]
         finite = np.isfinite(block)
-        gaps[rows] = ~(finite[..., 0] & finite[..., 1] & finite[..., 2] & own)
+        gaps[rows] = ~(finite[..., 0] & finite[..., 1] & finite[..., 2])
         block[gaps[rows]] = np.nan
     return positions, gaps
 
@@ -268,25 +277,6 @@ def _apply_corrections(
             positions[place] = np.nan
             gaps[place] = touched[place] = True
     return touched
-
-
-def _restore_other_points(
-    positions: Array,
-    take: Recording,
-    subjects: Iterable[Subject],
-    dancers: dict[str, Array],
-    own: Array,
-    seen: Array,
-) -> None:
-    """Props and unlabelled points come back as they were; a point never seen sits on one that is."""
-    for column in np.flatnonzero(~own):
-        positions[:, column] = take.positions[:, column]
-    for subject in subjects:
-        never_seen = [point for point in subject.points if not seen[point]]
-        if subject.name in dancers:
-            positions[:, never_seen] = positions[:, dancers[subject.name][:1]]
-        else:
-            positions[:, never_seen] = 0
 
 
 def _clean_channels(take: Recording, corrections: Corrections, key: str, progress: Progress) -> Cleaned:

@@ -153,6 +153,25 @@ def test_the_user_overrules_detection(take):
     assert ranged.positions is clean(take).positions
 
 
+def test_a_marker_swapped_by_hand_with_an_unlabelled_one_takes_its_path(take):
+    hand = column(take, HAND)
+    with_stray = np.concatenate([take.positions, np.full((len(take), 1, 3), 3, np.float32)], axis=1)
+    body = replace(take.body, sides=(*take.body.sides, "centre"), parts=(*take.body.parts, "unknown"))
+    true = replace(take, positions=with_stray, point_names=(*take.point_names, "*1"), body=body)
+    wrong = swapped(true, [HAND], ["*1"], 100, 300)
+    cleaned = clean(wrong, Corrections(swaps=(Swap(HAND, "*1", 100, 300),)))
+    assert np.array_equal(cleaned.positions, true.positions)
+    assert not cleaned.gaps and cleaned.altered[100:300, hand].all()
+
+
+def test_simulated_swaps_leave_a_prop_alone_where_the_dancer_is_hidden(take):
+    prop, dancer = take.body.dancers
+    hidden = edited(take, setting(np.s_[:, dancer.points[-5:]], np.nan))
+    hidden = replace(hidden, body=replace(take.body, dancers=(dancer,), props=(prop,)))
+    worse = damaged(hidden, damage=Damage(swaps=5, noise_m=0))
+    assert np.array_equal(worse.positions[:, prop.points], take.positions[:, prop.points])
+
+
 def test_props_stay_as_they_are_and_a_point_never_seen_is_left_out(take):
     first, second = take.body.dancers
     holed = edited(take, setting(np.s_[:, [3, second.points[0]]], np.nan))

@@ -11,6 +11,7 @@ from mocapsum_core.errors import Cancelled, MissingOption, NotOneTake
 from mocapsum_core.project.settings import BodyLayout
 from mocapsum_core.readers.layout import forget_layout, layout_of, remember_layout
 from mocapsum_core.readers.loading import looks_like_take
+from mocapsum_core.recording import format_time
 from support import capture_files as files
 from support.capture_files import NAMES, walker
 
@@ -163,3 +164,11 @@ def test_info(npz, cli):
     assert all(text in output for text in ("60 (725 to 784)", "0:02.00", "10.00%", "Mine: 1 marks"))
     assert "Channels    2" in cli("info", npz("angles.npz", features=np.eye(2)))[1]
     assert cli("info", path.with_name("absent.c3d"))[0] == 2
+
+
+@pytest.mark.parametrize(
+    ("seconds", "decimals", "text"),
+    [(-0.001, 2, "0:00.00"), (-61.5, 1, "-1:01.5"), (59.999, 2, "1:00.00"), (5, 0, "0:05")],
+)
+def test_times_are_shown_as_minutes_and_seconds(seconds, decimals, text):
+    assert format_time(seconds, decimals) == text
