@@ -6,25 +6,30 @@ from pathlib import Path
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.child import ChildFailed, run_in_child
-from mocapsum_core.readers.loading import is_text_file, read_take
+from mocapsum_core.readers.loading import read_take
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.progress import Progress, silent
 
-SMALL_TEXT_BYTES = 16 * 2**20
-"""Text up to this size is read, in short steps, sooner than a child could start and import pandas."""
+SMALL_BYTES = 16 * 2**20
+"""Less than this is parsed, in short steps, sooner than a child could start and import SciPy and pandas."""
 
 
 def read_take_isolated(
     paths: Sequence[Path], options: LoadOptions | None = None, progress: Progress = silent
 ) -> Recording:
     """`read_take`, with the same result and errors. Cancelling ends the child at once."""
-    if all(map(is_text_file, paths)) and sum(path.stat().st_size for path in paths) <= SMALL_TEXT_BYTES:
+    if all(map(Path.is_file, paths)) and sum(map(_bytes_to_parse, paths)) < SMALL_BYTES:
         return _read(list(paths), options, progress)
     names = " + ".join(path.name for path in paths)
     try:
         return run_in_child(_read, list(paths), options, progress=progress, stage=f"Reading {names}")
     except ChildFailed as failure:
         raise MocapError(f"The reader of {names} failed: {failure}.") from failure
+
+
+def _bytes_to_parse(path: Path) -> int:
+    """NumPy's arrays are only copied, a block at a time, and a child would have to copy them again."""
+    return 0 if path.suffix.lower() == ".npz" else path.stat().st_size
 
 
 def _read(paths: list[Path], options: LoadOptions | None, progress: Progress) -> Recording:

@@ -71,7 +71,7 @@ def remembered_layout(point_names: Sequence[str]) -> BodyLayout | None:
     """A damaged file counts as none: it must not keep a take from opening."""
     try:
         return msgspec.json.decode(_file(point_names).read_bytes(), type=BodyLayout)
-    except (OSError, ValueError):
+    except (OSError, ValueError, msgspec.DecodeError):
         return None
 
 

@@ -29,6 +29,7 @@ _TEXT_READERS: dict[str, Reader] = {
 _READERS: dict[str, Reader] = {".c3d": c3d.read, **_TEXT_READERS, ".npz": arrays.read}
 SUFFIXES = tuple(_READERS)
 """In lower case. A folder of pictures is a take too."""
+_PREVIEW_LINES = 20
 _PREVIEW_CHARACTERS = 2**17
 
 
@@ -67,23 +68,18 @@ def looks_like_take(path: Path) -> bool:
         return False
 
 
-def is_text_file(path: Path) -> bool:
-    """Whether it is a file of one of the text formats, by its suffix."""
-    return path.suffix.lower() in _TEXT_READERS and path.is_file()
-
-
-def preview(path: Path, lines: int = 20, width: int = 300) -> str:
+def preview(path: Path, width: int = 300) -> str:
     """The first lines of a text file, or the first names in a folder of pictures. Empty for anything else."""
     try:
         if path.is_dir():
-            return "\n".join(picture.name for picture in images.pictures_in(path)[:lines])
-        if not is_text_file(path):
+            return "\n".join(picture.name for picture in images.pictures_in(path)[:_PREVIEW_LINES])
+        if path.suffix.lower() not in _TEXT_READERS or not path.is_file():
             return ""
         with open_text(path) as handle:
             start = handle.read(_PREVIEW_CHARACTERS)
     except (OSError, MocapError):
         return ""
-    return "\n".join(line[:width] for line in start.splitlines()[:lines])
+    return "\n".join(line[:width] for line in start.splitlines()[:_PREVIEW_LINES])
 
 
 def _is_take_file(path: Path) -> bool:

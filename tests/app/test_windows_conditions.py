@@ -42,8 +42,9 @@ def test_workers_and_the_reading_child_run_without_standard_streams(tmp_path):
     script = (
         "import pathlib, sys\n"
         "assert sys.stderr is None\n"
-        "from mocapsum_core.readers.isolated import read_take_isolated\n"
-        "assert len(read_take_isolated([pathlib.Path('study/one.npz')])) == 500\n"
+        "from mocapsum_core.readers import isolated\n"
+        "isolated.SMALL_BYTES = 0\n"
+        "assert len(isolated.read_take_isolated([pathlib.Path('study/one.npz')])) == 500\n"
         "from mocapsum_app.cli.main import run\n"
         "sys.exit(run(['study', 'export', 'study', '--out-dir', 'out']))\n"
     )

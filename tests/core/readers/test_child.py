@@ -21,7 +21,9 @@ from support import misbehaving
 
 
 @pytest.fixture
-def c3d_file(tmp_path):
+def c3d_file(tmp_path, monkeypatch):
+    """Read in a child, small as it is."""
+    monkeypatch.setattr(isolated, "SMALL_BYTES", 0)
     return files.write_c3d(tmp_path / "take.c3d", files.walker(10))
 
 
@@ -73,24 +75,33 @@ def test_only_large_text_is_worth_a_child(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(sys, "executable", str(tmp_path / "absent"))
         assert read_take_isolated([path]).content_hash == expected
-        patch.setattr(isolated, "SMALL_TEXT_BYTES", 100)
+        patch.setattr(isolated, "SMALL_BYTES", 100)
         with pytest.raises(ms.MocapError, match="could not start"):
             read_take_isolated([path])
-    monkeypatch.setattr(isolated, "SMALL_TEXT_BYTES", 100)
+    monkeypatch.setattr(isolated, "SMALL_BYTES", 100)
     assert read_take_isolated([path]).content_hash == expected
+
+
+def test_a_small_c3d_file_and_any_npz_are_read_without_a_child(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "absent"))
+    assert len(read_take_isolated([files.write_c3d(tmp_path / "take.c3d", files.walker(10))])) == 10
+    monkeypatch.setattr(isolated, "SMALL_BYTES", 100)
+    np.savez(tmp_path / "take.npz", positions=files.walker(10), rate=30)
+    assert len(read_take_isolated([tmp_path / "take.npz"])) == 10
 
 
 def test_from_a_script_with_no_main_guard(c3d_file, tmp_path):
     script = tmp_path / "script.py"
     script.write_text(
-        "import sys, pathlib\nfrom mocapsum_core.readers.isolated import read_take_isolated\n"
-        "print(len(read_take_isolated([pathlib.Path(sys.argv[1])])))\n"
+        "import sys, pathlib\nfrom mocapsum_core.readers import isolated\nisolated.SMALL_BYTES = 0\n"
+        "print(len(isolated.read_take_isolated([pathlib.Path(sys.argv[1])])))\n"
     )
     assert subprocess.check_output([sys.executable, script, c3d_file], text=True) == "10\n"
 
 
 def test_from_a_daemonic_worker(c3d_file):
     with multiprocessing.get_context("spawn").Pool(1) as pool:
+        pool.apply(exec, ("from mocapsum_core.readers import isolated; isolated.SMALL_BYTES = 0", {}))
         assert len(pool.apply(read_take_isolated, ([c3d_file],))) == 10
 
 
