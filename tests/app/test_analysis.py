@@ -6,6 +6,7 @@ import pytest
 import mocapsum_core as ms
 from mocapsum_app.commands.analysing import Analysis
 from mocapsum_app.dialogs.export import ExportDialog
+from mocapsum_app.views.panels import count_slider
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.table import TablesDialog
 from mocapsum_core.demo.dance import VOCABULARY, make_demo
@@ -273,3 +274,28 @@ def test_the_slider_gives_the_average_and_the_worst_joint_at_its_own_count(desk)
     mean, worst = ms.summarize(desk.session.recording).with_count(37).error
     caption = desk.window.workspace.analyse.content.key_frames.curve.caption()
     assert caption == f"average joint {100 * mean:.1f} cm off\nworst joint {100 * worst:.0f} cm off"
+
+
+@pytest.mark.parametrize("in_a_range", [False, True])
+def test_a_rejected_key_frame_is_not_looked_for_in_every_repetition(desk, in_a_range):
+    run(desk, "marks")
+    lane = desk.lane("Key frames")
+    wrong, *right = lane.marks
+    desk.session.selection.select(lane, [wrong])
+    desk.do("reject")
+    desk.do("deselect")
+    if in_a_range:
+        desk.playback.set_range((0, len(desk.session.recording)))
+    assert desk.window.groups.suggesting.examples() == right
+
+
+def test_with_many_key_frames_the_error_is_measured_once_the_slider_rests(desk, monkeypatch):
+    run(desk, "marks")
+    desk.settle()
+    monkeypatch.setattr(count_slider, "MANY_KEYS", 10)
+    curve = desk.window.workspace.analyse.content.key_frames.curve
+    for count in (35, 36, 37):
+        slider(desk, "key_frames").setValue(count)
+        assert not desk.session.jobs.is_running("error")
+    wait_until(lambda: curve.error is not None)
+    assert curve.error == ms.summarize(desk.session.recording).with_count(37).error

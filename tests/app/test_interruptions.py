@@ -184,3 +184,12 @@ def test_media_dropped_before_any_take_gives_a_message(empty_desk, tmp_path):
     (tmp_path / "music.wav").touch()
     empty_desk.session.attempt(lambda: empty_desk.window.receive([tmp_path / "music.wav"]))
     assert "take" in empty_desk.messages
+
+
+def test_cancelling_a_new_reading_takes_its_options_back(desk):
+    rate = desk.session.recording.rate
+    desk.session.set_options(rate=2 * rate)
+    desk.do("cancel_jobs")
+    desk.settle()
+    assert desk.session.recording.rate == rate
+    assert desk.session.project.options.rate is None

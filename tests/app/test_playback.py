@@ -73,3 +73,9 @@ def test_every_frame_is_shown_where_the_monotonic_clock_ticks_every_16_ms(qapp, 
         shown.append(playback.index)
     playback.pause()
     assert shown == list(range(20))
+
+
+def test_the_speed_box_goes_back_to_normal_with_the_next_take(desk, demo_path):
+    desk.playback.set_speed(0.25)
+    desk.open(demo_path)
+    assert desk.window.workspace.transport.speed.currentData() == desk.playback.speed == 1

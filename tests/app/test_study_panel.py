@@ -19,12 +19,14 @@ from PySide6.QtWidgets import (
 )
 
 import mocapsum_core as ms
+from mocapsum_app.dialogs.study import PathField
 from mocapsum_app.views.study.take_table import STATE_ROLE
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.method_chooser import MethodChooser
 from mocapsum_app.widgets.table import TablesDialog, TableView
 from mocapsum_core.evaluation.table import Table
 from mocapsum_core.project.edits import SetProject
+from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.project.vocabulary import Label
 from mocapsum_core.readers.loading import read_take
 from support.driving import LEFT, Driver, wait_until
@@ -320,3 +322,18 @@ def test_the_first_take_opens_with_all_its_lanes_in_sight(desk, folder):
     desk.open(folder / "a.npz")
     timeline = desk.window.workspace.timeline
     assert timeline.height() >= timeline.wanted_height()
+
+
+def test_load_options_given_with_a_folder_hold_for_its_takes(desk, folder):
+    desk.window.receive([folder], LoadOptions(rate=77))
+    desk.settle()
+    assert (desk.open_name, desk.session.recording.rate) == ("a.npz", 77)
+    for command in ("rescan", "next_take"):
+        desk.do(command)
+        desk.settle()
+    assert (desk.open_name, desk.session.recording.rate) == ("b.npz", 77)
+
+
+def test_a_typed_path_may_start_with_a_tilde(qapp, tmp_path):
+    field = PathField("Results", Path("~/results"), "folder")
+    assert field.path(tmp_path) == Path.home() / "results"

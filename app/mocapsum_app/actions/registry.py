@@ -69,11 +69,10 @@ class Actions(QObject):
     def pop_up(self, name: str, where: QPoint) -> None:
         menu = QMenu(self._window)
         menu.aboutToHide.connect(menu.deleteLater)
-        for action_id in CONTEXT_MENUS[name]:
-            if action_id is None:
+        for group in CONTEXT_MENUS[name]:
+            if not menu.isEmpty():
                 menu.addSeparator()
-            else:
-                menu.addAction(self[action_id])
+            menu.addActions([self[action_id] for action_id in group])
         menu.popup(where)
 
     def key_text(self, action_id: str) -> str:

@@ -4,6 +4,7 @@ Each core action has a key that is not a letter too, since letters do not fire o
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 from PySide6.QtCore import QT_TRANSLATE_NOOP
 
@@ -30,6 +31,9 @@ class Submenu:
     """None is a separator. A submenu without entries is filled when it opens."""
 
 
+WindowAction = partial(Action, needs_take=False)
+"""An action that works without an open take."""
+
 LABEL_KEYS = "123456789"
 LABEL_TITLE = QT_TRANSLATE_NOOP("Actions", "Mark with label {0}")
 
@@ -38,30 +42,19 @@ MENU_BAR = (
         "file",
         QT_TRANSLATE_NOOP("Actions", "&File"),
         (
-            Action(
-                "open", QT_TRANSLATE_NOOP("Actions", "Open…"), "Ctrl+O", needs_take=False, clears_error=True
-            ),
-            Action(
+            WindowAction("open", QT_TRANSLATE_NOOP("Actions", "Open…"), "Ctrl+O", clears_error=True),
+            WindowAction(
                 "open_folder",
                 QT_TRANSLATE_NOOP("Actions", "Open a folder of takes…"),
                 "Ctrl+Shift+O",
-                needs_take=False,
                 clears_error=True,
             ),
             Submenu("recent", QT_TRANSLATE_NOOP("Actions", "Recent takes")),
-            Action("open_demo", QT_TRANSLATE_NOOP("Actions", "Open the synthetic demo"), needs_take=False),
+            WindowAction("open_demo", QT_TRANSLATE_NOOP("Actions", "Open the synthetic demo")),
             None,
-            Action(
-                "next_take",
-                QT_TRANSLATE_NOOP("Actions", "Next take in the folder"),
-                "Ctrl+PgDown",
-                needs_take=False,
-            ),
-            Action(
-                "previous_take",
-                QT_TRANSLATE_NOOP("Actions", "Previous take in the folder"),
-                "Ctrl+PgUp",
-                needs_take=False,
+            WindowAction("next_take", QT_TRANSLATE_NOOP("Actions", "Next take in the folder"), "Ctrl+PgDown"),
+            WindowAction(
+                "previous_take", QT_TRANSLATE_NOOP("Actions", "Previous take in the folder"), "Ctrl+PgUp"
             ),
             None,
             Action(
@@ -89,7 +82,7 @@ MENU_BAR = (
                 clears_error=True,
             ),
             None,
-            Action("quit", QT_TRANSLATE_NOOP("Actions", "Quit"), "Ctrl+Q", needs_take=False),
+            WindowAction("quit", QT_TRANSLATE_NOOP("Actions", "Quit"), "Ctrl+Q"),
         ),
     ),
     Submenu(
@@ -100,12 +93,7 @@ MENU_BAR = (
             Action("redo", QT_TRANSLATE_NOOP("Actions", "Redo"), "Ctrl+Shift+Z Ctrl+Y Alt+Shift+Backspace"),
             None,
             Action("select_all", QT_TRANSLATE_NOOP("Actions", "Select all, or all in the range"), "Ctrl+A"),
-            Action(
-                "deselect",
-                QT_TRANSLATE_NOOP("Actions", "Select nothing; stop reviewing"),
-                "Esc",
-                needs_take=False,
-            ),
+            WindowAction("deselect", QT_TRANSLATE_NOOP("Actions", "Select nothing; stop reviewing"), "Esc"),
             Action("delete", QT_TRANSLATE_NOOP("Actions", "Delete"), "Del Backspace"),
             Action("nudge_earlier", QT_TRANSLATE_NOOP("Actions", "Nudge earlier"), "Ctrl+Left ,"),
             Action("nudge_later", QT_TRANSLATE_NOOP("Actions", "Nudge later"), "Ctrl+Right ."),
@@ -124,7 +112,7 @@ MENU_BAR = (
             Action("split", QT_TRANSLATE_NOOP("Actions", "Split the segment"), "S F4"),
             Action("merge", QT_TRANSLATE_NOOP("Actions", "Merge segments"), "G Shift+F4"),
             None,
-            Action("set_annotator", QT_TRANSLATE_NOOP("Actions", "My name…"), needs_take=False),
+            WindowAction("set_annotator", QT_TRANSLATE_NOOP("Actions", "My name…")),
         ),
     ),
     Submenu(
@@ -154,9 +142,7 @@ MENU_BAR = (
             ),
             None,
             Submenu("panels", QT_TRANSLATE_NOOP("Actions", "Panels")),
-            Action(
-                "light_theme", QT_TRANSLATE_NOOP("Actions", "Light theme"), needs_take=False, checkable=True
-            ),
+            WindowAction("light_theme", QT_TRANSLATE_NOOP("Actions", "Light theme"), checkable=True),
             Action("reset_layout", QT_TRANSLATE_NOOP("Actions", "Reset the layout")),
         ),
     ),
@@ -253,12 +239,7 @@ MENU_BAR = (
         QT_TRANSLATE_NOOP("Actions", "&Analyse"),
         (
             Action("analyse", QT_TRANSLATE_NOOP("Actions", "Analyse"), "F5", clears_error=True),
-            Action(
-                "cancel_jobs",
-                QT_TRANSLATE_NOOP("Actions", "Cancel what is running"),
-                "Shift+Esc",
-                needs_take=False,
-            ),
+            WindowAction("cancel_jobs", QT_TRANSLATE_NOOP("Actions", "Cancel what is running"), "Shift+Esc"),
             None,
             Action("learn_patterns", QT_TRANSLATE_NOOP("Actions", "Learn from my corrections")),
             Action(
@@ -294,9 +275,9 @@ MENU_BAR = (
         "help",
         QT_TRANSLATE_NOOP("Actions", "&Help"),
         (
-            Action("shortcuts", QT_TRANSLATE_NOOP("Actions", "Keyboard shortcuts…"), "F1", needs_take=False),
-            Action("show_log", QT_TRANSLATE_NOOP("Actions", "Show the log"), needs_take=False),
-            Action("about", QT_TRANSLATE_NOOP("Actions", "About mocapsum"), needs_take=False),
+            WindowAction("shortcuts", QT_TRANSLATE_NOOP("Actions", "Keyboard shortcuts…"), "F1"),
+            WindowAction("show_log", QT_TRANSLATE_NOOP("Actions", "Show the log")),
+            WindowAction("about", QT_TRANSLATE_NOOP("Actions", "About mocapsum")),
         ),
     ),
 )
@@ -347,51 +328,40 @@ PANELS = (
                 "folder_takes",
                 QT_TRANSLATE_NOOP("Actions", "Takes"),
                 (
-                    Action(
-                        "group",
-                        QT_TRANSLATE_NOOP("Actions", "Group the selected files as one take"),
-                        needs_take=False,
+                    WindowAction(
+                        "group", QT_TRANSLATE_NOOP("Actions", "Group the selected files as one take")
                     ),
-                    Action("ungroup", QT_TRANSLATE_NOOP("Actions", "Ungroup"), needs_take=False),
-                    Action("add_tag", QT_TRANSLATE_NOOP("Actions", "Add a tag…"), needs_take=False),
-                    Action(
-                        "tag_from_names",
-                        QT_TRANSLATE_NOOP("Actions", "Tags from file names…"),
-                        needs_take=False,
-                    ),
-                    Action(
+                    WindowAction("ungroup", QT_TRANSLATE_NOOP("Actions", "Ungroup")),
+                    WindowAction("add_tag", QT_TRANSLATE_NOOP("Actions", "Add a tag…")),
+                    WindowAction("tag_from_names", QT_TRANSLATE_NOOP("Actions", "Tags from file names…")),
+                    WindowAction(
                         "share_labels",
                         QT_TRANSLATE_NOOP("Actions", "Use this take's labels for the whole folder"),
-                        needs_take=False,
                     ),
-                    Action("rescan", QT_TRANSLATE_NOOP("Actions", "Read the folder again"), needs_take=False),
+                    WindowAction("rescan", QT_TRANSLATE_NOOP("Actions", "Read the folder again")),
                 ),
             ),
             Submenu(
                 "folder_all",
                 QT_TRANSLATE_NOOP("Actions", "All takes"),
                 (
-                    Action("batch", QT_TRANSLATE_NOOP("Actions", "Analyse all…"), needs_take=False),
-                    Action("fit", QT_TRANSLATE_NOOP("Actions", "Fit one model…"), needs_take=False),
-                    Action(
-                        "propose",
-                        QT_TRANSLATE_NOOP("Actions", "Propose this lane's marks in the others…"),
-                        needs_take=False,
+                    WindowAction("batch", QT_TRANSLATE_NOOP("Actions", "Analyse all…")),
+                    WindowAction("fit", QT_TRANSLATE_NOOP("Actions", "Fit one model…")),
+                    WindowAction(
+                        "propose", QT_TRANSLATE_NOOP("Actions", "Propose this lane's marks in the others…")
                     ),
-                    Action("export_all", QT_TRANSLATE_NOOP("Actions", "Export all…"), needs_take=False),
-                    Action(
-                        "table", QT_TRANSLATE_NOOP("Actions", "The table for the paper…"), needs_take=False
-                    ),
+                    WindowAction("export_all", QT_TRANSLATE_NOOP("Actions", "Export all…")),
+                    WindowAction("table", QT_TRANSLATE_NOOP("Actions", "The table for the paper…")),
                 ),
             ),
             Submenu(
                 "folder_annotators",
                 QT_TRANSLATE_NOOP("Actions", "Annotators"),
                 (
-                    Action("make_pack", QT_TRANSLATE_NOOP("Actions", "Make a pack…"), needs_take=False),
-                    Action("collect", QT_TRANSLATE_NOOP("Actions", "Collect…"), needs_take=False),
-                    Action("agreement", QT_TRANSLATE_NOOP("Actions", "Agreement…"), needs_take=False),
-                    Action("consensus", QT_TRANSLATE_NOOP("Actions", "Consensus…"), needs_take=False),
+                    WindowAction("make_pack", QT_TRANSLATE_NOOP("Actions", "Make a pack…")),
+                    WindowAction("collect", QT_TRANSLATE_NOOP("Actions", "Collect…")),
+                    WindowAction("agreement", QT_TRANSLATE_NOOP("Actions", "Agreement…")),
+                    WindowAction("consensus", QT_TRANSLATE_NOOP("Actions", "Consensus…")),
                 ),
             ),
             Action("keep_dispute", QT_TRANSLATE_NOOP("Actions", "Keep the disputed mark")),
@@ -403,52 +373,29 @@ PANELS = (
 
 FOLDER_MENUS = ("folder_takes", "folder_all", "folder_annotators")
 
+# Each menu's groups of actions, with a separator between them.
 CONTEXT_MENUS = {
     "item": (
-        "edit_label",
-        "rename_everywhere",
-        "edit_note",
-        "assign_dancer",
-        None,
-        "propagate",
-        "accept",
-        "reject",
-        "copy_to_mine",
-        "copy_to_lane",
-        None,
-        "split",
-        "merge",
-        "delete",
+        ("edit_label", "rename_everywhere", "edit_note", "assign_dancer"),
+        ("propagate", "accept", "reject", "copy_to_mine", "copy_to_lane"),
+        ("split", "merge", "delete"),
     ),
     "lane": (
-        "rename_lane",
-        "lock_lane",
-        "lane_done",
-        "raise_lane",
-        "lower_lane",
-        "hide_lane",
-        "show_lanes",
-        None,
-        "new_marks_lane",
-        "new_segments_lane",
-        "delete_lane",
-        None,
-        "export",
+        ("rename_lane", "lock_lane", "lane_done", "raise_lane", "lower_lane", "hide_lane", "show_lanes"),
+        ("new_marks_lane", "new_segments_lane", "delete_lane"),
+        ("export",),
     ),
     "capture": (
-        "range_in",
-        "range_out",
-        "clear_range",
-        None,
-        "next_fault",
-        "analyse_range",
-        "trust_range",
-        "distrust_range",
-        "swap_markers",
-        "ignore_marker",
-        "clear_corrections",
-        None,
-        "set_tempo",
-        "clear_beats",
+        ("range_in", "range_out", "clear_range"),
+        (
+            "next_fault",
+            "analyse_range",
+            "trust_range",
+            "distrust_range",
+            "swap_markers",
+            "ignore_marker",
+            "clear_corrections",
+        ),
+        ("set_tempo", "clear_beats"),
     ),
 }

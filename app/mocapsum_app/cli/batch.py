@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+import mocapsum_core as core
 from mocapsum_app.cli.folder_options import (
     jobs_option,
     level_option,
@@ -32,8 +33,6 @@ from mocapsum_core.study.folder import Study
 @method_options(METHODS.values())
 def command(study: Study, **settings: Any) -> int:
     """Summarize and segment every take in a folder. Run it again to resume."""
-    from mocapsum_core.study.batch import run_batch
-
     with progress_bar() as progress:
-        outcome = run_batch(study, progress=progress, **settings)
+        outcome = core.run_batch(study, progress=progress, **settings)
     return show_outcome(outcome)

@@ -86,8 +86,7 @@ def command(
     first, second = _one_lane(take, reference), _one_lane(take, candidate)
     with progress_bar() as progress:
         result = compare(take.recording, first, second, tolerance, corrections=corrections, progress=progress)
-    for message in result.warnings:
-        warn(message)
+    warn(*result.warnings)
     if as_json:
         click.echo(json.dumps(result.as_dict(), ensure_ascii=False))
     else:

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+import mocapsum_core as core
 from mocapsum_app.cli.arguments import expand_wildcards
 from mocapsum_app.cli.output import checked_output, read_lanes, side_output, write_lanes
 from mocapsum_app.cli.shared import (
@@ -18,10 +19,9 @@ from mocapsum_app.cli.shared import (
     warn,
 )
 from mocapsum_core.errors import MocapError
-from mocapsum_core.exchange.lane_lookup import FoundLanes
 from mocapsum_core.patterns.catalog import METHODS
+from mocapsum_core.project.model import Lane, Segment
 from mocapsum_core.project.settings import LoadOptions
-from mocapsum_core.takes import OpenTake
 
 NO_LABELS = "-"
 
@@ -57,29 +57,25 @@ def command(
     **settings: Any,
 ) -> None:
     """Find the motion patterns of a take, or learn labelled ones, and write its segments."""
-    from mocapsum_core.patterns.discovery import discover
-
-    takes = [open_with_warnings(paths, options) for paths in (files, *([path] for path in also))]
+    takes = [open_with_warnings(files, options)]
+    takes += [open_with_warnings([path], options) for path in also]
     for take in takes:
         take.project.refuse_if_blind()
     if len(labels) > len(takes):
         raise MocapError(f"--labels is given {len(labels)} times, but once a take is the most.")
-    references = [*labels, *[NO_LABELS] * (len(takes) - len(labels))]
-    taught = [
-        FoundLanes([]) if reference == NO_LABELS else _segment_lane(take, reference)
-        for take, reference in zip(takes, references, strict=True)
-    ]
-    segments = [each.lanes[0].standing() if each.lanes else [] for each in taught]
-    inputs = [
-        *(path for each in taught for path in each.files),
-        *(path for take in takes for path in (take.file.path, *take.recording.sources)),
-    ]
+    inputs = [path for take in takes for path in (take.file.path, *take.recording.sources)]
+    segments: list[list[Segment]] = [[] for _ in takes]
+    for place, reference in enumerate(labels):
+        if reference != NO_LABELS:
+            taught = read_lanes(takes[place], reference)
+            segments[place] = _segments_of(taught.lanes, reference)
+            inputs += taught.files
     destination = checked_output("discover", takes[0], output, force, inputs)
     model_output = None
     if save_model:
         model_output = side_output("--save-model", save_model, destination, takes[0], force, inputs)
     with progress_bar() as progress:
-        found = discover(
+        found = core.discover(
             [take.recording for take in takes],
             method,
             labels=segments if labels else None,
@@ -87,20 +83,18 @@ def command(
             progress=progress,
             **settings,
         )
-    for message in found.warnings:
-        warn(message)
+    warn(*found.warnings)
     if model_output:
         model_output.write_with(found.model.write)
     write_lanes(takes[0], [found.to_lane()], destination)
 
 
-def _segment_lane(take: OpenTake, reference: str) -> FoundLanes:
-    found = read_lanes(take, reference)
-    lanes = [lane for lane in found.lanes if lane.kind == "segments"]
+def _segments_of(found: list[Lane], reference: str) -> list[Segment]:
+    lanes = [lane for lane in found if lane.kind == "segments"]
     if not lanes:
         raise MocapError(
             f"{reference} holds no segments: --labels needs a start, an end and a label for each."
         )
     if len(lanes) > 1:
         warn(f"{reference} holds {len(lanes)} lanes of segments; “{lanes[0].name}” is the one learned.")
-    return FoundLanes(lanes[:1], found.files)
+    return lanes[0].standing()

@@ -25,7 +25,8 @@ def command(take: OpenTake, as_json: bool) -> None:
         click.echo(json.dumps(facts, indent=2))
         return
     for title, value in _rows(facts):
-        click.echo(f"{title:<12}{''.join(each if each.isprintable() else ' ' for each in value)}")
+        printable = "".join(letter if letter.isprintable() else " " for letter in value)
+        click.echo(f"{title:<12}{printable}")
 
 
 def _facts(take: OpenTake) -> dict[str, Any]:

@@ -15,9 +15,8 @@ from mocapsum_core.project.settings import LoadOptions
 
 def start_window(files: Sequence[Path], options: LoadOptions, demo: bool = False) -> int:
     # Qt would abort the process on either of these, with a message that helps no one.
-    if sys.platform == "linux" and not any(
-        map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
-    ):
+    has_display = any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
+    if sys.platform == "linux" and not has_display:
         raise MocapError("The window needs a display; `mocapsum --help` lists what works without one.")
     try:
         from mocapsum_app.application import run_window

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+import mocapsum_core as core
 from mocapsum_app.cli.shared import progress_bar, warn
 from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.cautions import stale_warnings
@@ -19,24 +20,20 @@ from mocapsum_core.util.outputs import Output
 
 def read_lanes(take: OpenTake, reference: str | Path) -> FoundLanes:
     """The lanes of an annotation file, or the take's lanes of that name. Prints the warnings."""
-    from mocapsum_core.exchange.importing import import_lanes
-
     if not os.path.isfile(reference):  # noqa: PTH113 (a lane's name need not be a valid path)
         try:
             return named_lanes(take, str(reference))
         except MocapError as error:
             raise MocapError(f"There is no file {reference}, and t{str(error)[1:]}") from error
-    imported = import_lanes(reference, take.recording, take.project)
-    for message in imported.warnings:
-        warn(message)
+    imported = core.import_lanes(reference, take.recording, take.project)
+    warn(*imported.warnings)
     return FoundLanes(imported.lanes, [Path(reference)])
 
 
 def named_lanes(take: OpenTake, name: str) -> FoundLanes:
     """The take's lanes of that name or author. Prints the warnings."""
     found = lanes_called(take, name)
-    for message in found.warnings:
-        warn(message)
+    warn(*found.warnings)
     return found
 
 
@@ -92,18 +89,17 @@ def write_lanes(
     output: Output | None,
     format: str | None = None,
     **options: object,
-) -> list[Path]:
+) -> None:
     """Write to `output` in the format of its suffix, or as CSV to standard output."""
     if output is None:
         if format not in (None, "csv") or any(value is not None for value in options.values()):
             raise MocapError("Only CSV goes to standard output: name a file with -o.")
-        for message in stale_warnings(take.recording, lanes):
-            warn(message)
+        warn(*stale_warnings(take.recording, lanes))
         # With `color`, click leaves every character of a label as it is.
         click.echo(lanes_as_csv(take.recording, lanes, take.project.beats), nl=False, color=True)
-        return []
+        return
     with progress_bar() as progress:
-        return export_to(
+        export_to(
             output,
             take.recording,
             lanes,

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 import click
-from msgspec import structs
 
 from mocapsum_app.cli.arguments import expand_wildcards
 from mocapsum_app.cli.output import checked_output, named_lanes, read_lanes, write_lanes
@@ -76,10 +75,9 @@ def command(
     own = []
     if goal is take:
         own = [item for item in given if not to_dancer or (dancer or item.dancer) in ("", to_dancer)]
-    result = structs.replace(
-        found, threshold=0.0, **{found.kind: sorted([*own, *found.standing()], key=item_order)}
-    )
-    write_lanes(goal, [result], destination)
+    found.items[:] = sorted([*own, *found.standing()], key=item_order)
+    found.threshold = 0.0
+    write_lanes(goal, [found], destination)
 
 
 def _other_take(files: tuple[Path, ...], first: OpenTake) -> OpenTake:

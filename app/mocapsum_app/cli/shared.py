@@ -32,8 +32,9 @@ def output_option(handler: Handler) -> Handler:
     return option(force_option(handler))
 
 
-def warn(message: str) -> None:
-    click.echo(f"mocapsum: warning: {message}", err=True)
+def warn(*messages: str) -> None:
+    for message in messages:
+        click.echo(f"mocapsum: warning: {message}", err=True)
 
 
 @contextmanager
@@ -72,8 +73,7 @@ def load_options(handler: Handler) -> Handler:
 def open_with_warnings(files: Iterable[Path], options: LoadOptions) -> OpenTake:
     with progress_bar() as progress:
         take = open_take(*files, options=options, progress=progress)
-    for message in (*take.recording.warnings, *take.notices):
-        warn(message)
+    warn(*take.recording.warnings, *take.notices)
     return take
 
 

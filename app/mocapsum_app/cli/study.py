@@ -55,8 +55,7 @@ def _show_report(report: Report, outputs: list[Output], as_json: bool) -> int:
         show_tables(report.tables, as_json)
     if not as_json:
         click.echo(report.method)
-    for message in report.warnings:
-        warn(message)
+    warn(*report.warnings)
     return list_problems(report.problems)
 
 

@@ -9,6 +9,7 @@ from msgspec import structs
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+import mocapsum_core as core
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.session.session import Kind, Session
 from mocapsum_core.errors import MocapError
@@ -43,13 +44,8 @@ class Analysis:
         return self.kind, self.method, self.settings.get("level") == "steps"
 
     def compute(self, take: Recording, corrections: Corrections, progress: Progress) -> Any:
-        if self.kind == "segments":
-            from mocapsum_core.patterns.discovery import discover
-
-            return discover(take, self.method, corrections=corrections, progress=progress, **self.settings)
-        from mocapsum_core.keyframes.summary import summarize
-
-        return summarize(take, self.method, corrections=corrections, progress=progress, **self.settings)
+        find = core.summarize if self.kind == "marks" else core.discover
+        return find(take, self.method, corrections=corrections, progress=progress, **self.settings)
 
 
 KEY_FRAMES = Analysis("marks", "auto")
@@ -111,8 +107,8 @@ class Analysing(Commands):
         title: str,
         compute: Callable[[Progress], Any],
         *,
-        key: Hashable = None,
-        then: Callable[[Any], None] | None = None,
+        key: Hashable,
+        then: Callable[[Any], None] = lambda result: None,
         name: str | None = None,
     ) -> None:
         """Compute key frames or patterns, and put their lane on the timeline. `then` gets them, or None."""
@@ -127,15 +123,13 @@ class Analysing(Commands):
             self._put(result, lane, self._earlier_run(lane), title, None)
             found = self.tr("{0}: {1} found.") if lane.kind == "marks" else self.tr("{0}: {1} segments.")
             self.notices.said.emit(found.format(lane.name, len(lane.items)))
-            if warnings := getattr(result, "warnings", ()):
-                self.notices.warned.emit("\n".join(warnings))
-            if then:
-                then(result)
+            if lane.kind == "segments":
+                self.notices.warn(*result.warnings)
+            then(result)
 
         def failed(error: MocapError) -> None:
             self.notices.failed.emit(f"{title}: {error}")
-            if then:
-                then(None)
+            then(None)
 
         self.session.jobs.start(title, work, done, failed=failed, key=key)
 

@@ -5,6 +5,7 @@ from typing import Any
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
+import mocapsum_core as core
 from mocapsum_app.session.selection import is_drawn
 from mocapsum_app.session.session import Kind, Session
 from mocapsum_core.errors import MocapError
@@ -46,9 +47,14 @@ class Commands(QObject):
             raise MocapError(self.tr("Set a range first: press I and O, or Shift-drag on the ruler."))
         return self.playback.range
 
+    @property
+    def study(self) -> "core.Study":
+        if self.session.folder.study is None:
+            raise MocapError(self.tr("Open a folder of takes first."))
+        return self.session.folder.study
+
     def bring_labels(self, labels: tuple[Label, ...]) -> None:
         """Add another take's vocabulary to this one's, whose own labels and keys stand."""
-
         own = self.session.project.vocabulary
         joined = shared_vocabulary(own, labels)
         if joined != own:
@@ -58,6 +64,12 @@ class Commands(QObject):
         lane = self.lane
         index = self.playback.index
         return [item for item in lane.between(index, index + 1) if is_drawn(lane, item)]
+
+    def standing_in_range(self, lane: Lane) -> list[Any]:
+        """The items that are neither rejected nor held back; without a range, those of the whole lane."""
+        if self.playback.range is None:
+            return lane.standing()
+        return [item for item in lane.between(*self.playback.range) if lane.counts(item)]
 
     def targets(self) -> list[Any]:
         """The selection, or else what lies under the playhead."""

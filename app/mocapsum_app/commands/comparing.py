@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
+import mocapsum_core as core
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.session.overlays import Compared
 from mocapsum_app.session.session import Session
@@ -108,13 +109,12 @@ class Comparing(Commands):
         settings["tolerance"] = self.tolerance
         pair = self.pair()
         shown = pair[0] if pair else self.selection.lane
-        chosen = project.lane_by_id(shown.id) if shown else None
-        reference = chosen if chosen and chosen.kind == "marks" and chosen.standing() else None
+        reference = None
+        if shown and shown.kind == "marks" and shown.standing():
+            reference = project.lane_by_id(shown.id)
 
         def work(progress: Progress) -> list["Table"]:
-            from mocapsum_core.evaluation.method_table import compare_methods
-
-            return compare_methods(
+            return core.compare_methods(
                 take, reference, corrections=project.corrections, progress=progress, **settings
             )
 
@@ -140,9 +140,7 @@ class Comparing(Commands):
             return
 
         def work(progress: Progress) -> "Comparison":
-            from mocapsum_core.evaluation.comparison import compare
-
-            return compare(
+            return core.compare(
                 take, reference, candidate, tolerance, corrections=project.corrections, progress=progress
             )
 

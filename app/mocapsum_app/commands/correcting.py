@@ -81,9 +81,9 @@ class Correcting(Commands):
     def _outside(self, spans: tuple[tuple[int, int], ...]) -> tuple[tuple[int, int], ...]:
         """What is left of `spans` once the range is cut out."""
         low, high = self.range
-        pieces = (
-            piece for start, stop in spans for piece in ((start, min(stop, low)), (max(start, high), stop))
-        )
+        pieces = []
+        for start, stop in spans:
+            pieces += [(start, min(stop, low)), (max(start, high), stop)]
         return tuple((start, stop) for start, stop in pieces if start < stop)
 
     def _correct(self, title: str, **changes: Any) -> None:

@@ -33,9 +33,7 @@ class Editing(Commands):
             self.notices.said.emit(self.tr("Redone: {0}").format(title))
 
     def select_all(self) -> None:
-        lane = self.lane
-        candidates = lane.between(*self.playback.range) if self.playback.range else lane.items
-        self.selection.select(lane, filter(lane.counts, candidates))
+        self.selection.select(self.lane, self.standing_in_range(self.lane))
 
     def delete(self) -> None:
         self.session.change(items.replace_items(self.lane, self.targets(), []), self.tr("Delete"))
@@ -80,13 +78,10 @@ class Editing(Commands):
         targets = self.targets()
         names = ["", *(dancer.name for dancer in self.recording.body.dancers)]
         shown = [name or self.tr("All dancers") for name in names]
-        place = asking.pick(
-            self.window, self.tr("Assign to a dancer"), self.tr("Whose is the selection?"), shown
-        )
+        title = self.tr("Assign to a dancer")
+        place = asking.pick(self.window, title, self.tr("Whose is the selection?"), shown)
         if place is not None:
-            self.session.change(
-                items.amend(lane, targets, dancer=names[place]), self.tr("Assign to a dancer")
-            )
+            self.session.change(items.amend(lane, targets, dancer=names[place]), title)
 
     def copy_to_mine(self) -> None:
         step = object()
@@ -95,11 +90,8 @@ class Editing(Commands):
 
     def copy_to_lane(self) -> None:
         targets = self.targets()
-        lanes = [
-            lane
-            for lane in self.session.shown_lanes()
-            if lane.kind == self.lane.kind and lane is not self.lane
-        ]
+        others = [lane for lane in self.session.shown_lanes() if lane is not self.lane]
+        lanes = [lane for lane in others if lane.kind == self.lane.kind]
         if not lanes:
             raise MocapError(self.tr("There is no other lane of this kind: add one from the Lane menu."))
         place = asking.pick(self.window, self.tr("Copy"), self.tr("Copy to:"), [lane.name for lane in lanes])
@@ -114,7 +106,7 @@ class Editing(Commands):
 
     def set_annotator(self) -> None:
         session = self.session
-        before = self.session.author
+        before = session.author
         if session.project.annotator:
             raise MocapError(
                 self.tr("This pack was made for {0}, whose name every mark carries.").format(before)
@@ -124,10 +116,8 @@ class Editing(Commands):
             session.set_author(name)
             # Marks already made stay with whoever made them; only empty lanes change hands.
             empty = [lane for lane in session.project.lanes if lane.author == before and not lane.items]
-            if empty:
-                session.edit(
-                    Together([SetLane(lane.id, {"author": name}) for lane in empty]), self.tr("My name")
-                )
+            if edits := [SetLane(lane.id, {"author": name}) for lane in empty]:
+                session.edit(Together(edits), self.tr("My name"))
 
     def _enable_undo(self) -> None:
         self._actions["undo"].setEnabled(self.session.history.undo_title is not None)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import mocapsum_core as core
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.dialogs.replacing import may_replace
 from mocapsum_app.widgets import asking
@@ -21,9 +22,8 @@ class Exchanging(Commands):
     def import_lanes(self) -> None:
         from mocapsum_core.exchange.importing import SUFFIXES
 
-        filters = self.tr("Annotations ({0});;All files (*)").format(
-            " ".join(f"*{suffix}" for suffix in SUFFIXES)
-        )
+        patterns = " ".join(f"*{suffix}" for suffix in SUFFIXES)
+        filters = self.tr("Annotations ({0});;All files (*)").format(patterns)
         for path in asking.files_to_open(self.window, self.tr("Import annotations"), filters):
             self.import_file(path)
 
@@ -32,13 +32,11 @@ class Exchanging(Commands):
         project = self.session.project.snapshot()
 
         def work(progress: Progress) -> "Imported":
-            from mocapsum_core.exchange.importing import import_lanes
-
-            return import_lanes(path, take, project, progress)
+            return core.import_lanes(path, take, project, progress)
 
         def done(imported: "Imported") -> None:
             self._add(imported.lanes, self.tr("Import {0}").format(path.name))
-            self._warn(imported.warnings)
+            self.notices.warn(*imported.warnings)
 
         self.session.jobs.start(self.tr("Importing {0}").format(path.name), work, done)
 
@@ -66,10 +64,8 @@ class Exchanging(Commands):
         agreed = [chosen.path]
 
         def work(progress: Progress) -> list[Path]:
-            from mocapsum_core.exchange.exporting import export
-
             warnings.clear()
-            return export(
+            return core.export(
                 take,
                 lanes,
                 chosen.path,
@@ -90,7 +86,7 @@ class Exchanging(Commands):
                 place = chosen.path.parent
                 what = self.tr("{0} files to {1}").format(len(written), place)
             self.notices.exported.emit(self.tr("Exported {0}").format(what), place)
-            self._warn(warnings)
+            self.notices.warn(*warnings)
 
         def failed(error: MocapError) -> None:
             if not isinstance(error, InTheWay):
@@ -113,10 +109,4 @@ class Exchanging(Commands):
             self.session.edit(edit, title, step)
             self.selection.set_lane(lane)
         if self.session.project.is_blind:
-            self.notices.warned.emit(
-                self.tr("Lanes that are not yours stay out of sight until blind mode ends.")
-            )
-
-    def _warn(self, warnings: Sequence[str]) -> None:
-        if warnings:
-            self.notices.warned.emit("\n".join(warnings))
+            self.notices.warn(self.tr("Lanes that are not yours stay out of sight until blind mode ends."))

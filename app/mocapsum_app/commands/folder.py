@@ -8,22 +8,23 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
+import mocapsum_core as core
 from mocapsum_app.actions.registry import Actions
 from mocapsum_app.actions.table import FOLDER_MENUS
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.commands.folder_tasks import TASK_JOB
-from mocapsum_app.commands.opening import OPEN_JOB, Opening
+from mocapsum_app.commands.opening import OPEN_JOB, Afterwards, Opening
 from mocapsum_app.session.session import Session
 from mocapsum_app.widgets import asking
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.edits import SetProject
+from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.project.vocabulary import Label
 from mocapsum_core.readers.isolated import read_take_isolated
 from mocapsum_core.util.progress import Progress
 
 if TYPE_CHECKING:
     from mocapsum_core.study.entry import Entry
-    from mocapsum_core.study.folder import Study
 
 SETTLE_MS = 400
 SCAN_JOB = "scan folder"
@@ -47,6 +48,8 @@ class FolderBrowsing(Commands):
         """The take that was last asked for, which may not have arrived."""
         self._labels: tuple[Label, ...] = ()
         """The open take's, as the folder last saw them."""
+        self._options: LoadOptions | None = None
+        """How the folder's takes are read, if the command line said."""
         self._task_running = False
         self._entering = False
         self._settle = QTimer(self, interval=SETTLE_MS, singleShot=True)
@@ -63,19 +66,19 @@ class FolderBrowsing(Commands):
         if path := asking.folder(self.window, self.tr("Open a folder of takes")):
             self.enter(path)
 
-    def enter(self, path: Path) -> None:
+    def enter(self, path: Path, options: LoadOptions | None = None) -> None:
         """List the folder's takes, and open the first unless the open take is one of them."""
         # A take that is still loading was asked for before this folder was.
         self.session.jobs.cancel(OPEN_JOB)
-        self._scan(path, entering=True)
+        self._scan(path, options, entering=True)
         self.entered.emit()
 
     def rescan(self) -> None:
         if not (self._entering and self.session.jobs.is_running(SCAN_JOB)):
-            self._scan(self._study.folder, entering=False)
+            self._scan(self.study.folder, self._options, entering=False)
 
     def open_named(self, name: str) -> None:
-        self._request(self._study.select([name])[0])
+        self._request(self.study.select([name])[0])
 
     def next_take(self) -> None:
         self._step(1, self.tr("That was the last take."))
@@ -85,7 +88,7 @@ class FolderBrowsing(Commands):
 
     def next_disputed_take(self) -> None:
         self._note_state()
-        disputed = [entry for entry in self._study.entries if entry.state.disputes]
+        disputed = [entry for entry in self.study.entries if entry.state.disputes]
         if disputed:
             self._request(disputed[0], then=self.disputes_reached.emit)
         else:
@@ -93,7 +96,7 @@ class FolderBrowsing(Commands):
 
     def group(self) -> None:
         chosen = self._chosen()
-        alike = self._study.groups_like(chosen)[1:]
+        alike = self.study.groups_like(chosen)[1:]
         all_alike = False
         if alike:
             question = self.tr("{0} more are named in the same way, such as {1}. Group those too?")
@@ -103,10 +106,10 @@ class FolderBrowsing(Commands):
             if answer is None:
                 return
             all_alike = answer == 0
-        self._regroup(partial(self._study.group, chosen, alike=all_alike))
+        self._regroup(partial(self.study.group, chosen, alike=all_alike))
 
     def ungroup(self) -> None:
-        self._regroup(partial(self._study.ungroup, self._chosen()))
+        self._regroup(partial(self.study.ungroup, self._chosen()))
 
     def add_tag(self) -> None:
         chosen = self._chosen()
@@ -116,27 +119,23 @@ class FolderBrowsing(Commands):
             self.set_tag(chosen, tag, value if equals else self.tr("yes"))
 
     def set_tag(self, names: list[str], tag: str, value: str) -> None:
-        self.session.attempt(lambda: self._study.tag(names, {tag: value}))
+        self.session.attempt(lambda: self.study.tag(names, {tag: value}))
         # Also after a refusal, so that what was typed in the list is put back.
         self._folder.changed.emit()
 
     def tag_from_names(self) -> None:
         title = self.tr("Tags from file names")
         question = self.tr("Say how names such as {0} are built; * stands for anything:")
-        question = question.format(self._study.select()[0].name)
+        question = question.format(self.study.select()[0].name)
         if template := asking.text(self.window, title, question, "{dance}_{performer}_*"):
-            count = self._study.tag_from_names(template)
+            count = self.study.tag_from_names(template)
             self.notices.said.emit(self.tr("{0} takes were tagged.").format(count))
             self._folder.changed.emit()
 
     def share_labels(self) -> None:
         self._labels = self.session.project.vocabulary
-        self._study.set_vocabulary(self._labels, update_projects=False)
+        self.study.set_vocabulary(self._labels, update_projects=False)
         self.notices.said.emit(self.tr("These labels now serve the whole folder."))
-
-    @property
-    def _study(self) -> "Study":
-        return self._folder.required()
 
     @property
     def _open_entry(self) -> "Entry | None":
@@ -147,17 +146,16 @@ class FolderBrowsing(Commands):
             raise MocapError(self.tr("Select takes in the list first; Ctrl-click selects several."))
         return self._folder.chosen
 
-    def _scan(self, path: Path, entering: bool) -> None:
+    def _scan(self, path: Path, options: LoadOptions | None, entering: bool) -> None:
         self._entering = entering
 
-        def work(progress: Progress) -> "Study":
-            from mocapsum_core.study.folder import Study
+        def work(progress: Progress) -> "core.Study":
+            return core.Study(path, options, progress=progress, reader=read_take_isolated)
 
-            return Study(path, progress=progress, reader=read_take_isolated)
-
-        def done(study: "Study") -> None:
+        def done(study: "core.Study") -> None:
             before = self._folder.study
             self._folder.study = study
+            self._options = options
             if before is None or before.folder != study.folder:
                 self._join_open_take()
             self._folder.changed.emit()
@@ -178,25 +176,25 @@ class FolderBrowsing(Commands):
 
     def _step(self, step: int, at_the_end: str) -> None:
         """Steps from the take that was last asked for, so a held key or a bad file does not stick."""
-        entries = self._study.select()
+        entries = self.study.select()
         names = [entry.name for entry in entries]
         place = names.index(self._requested) + step if self._requested in names else 0
         if not 0 <= place < len(entries):
             raise MocapError(at_the_end)
         self._request(entries[place])
 
-    def _request(self, entry: "Entry", then: Callable[[], object] | None = None) -> None:
+    def _request(self, entry: "Entry", then: Afterwards = lambda: None) -> None:
         self._note_state()
         self._requested = entry.name
         self.take_chosen.emit(entry.name)
-        self._opening.open_paths(entry.paths, then=then)
+        self._opening.open_paths(entry.paths, entry.options, then)
 
     def _regroup(self, change: Callable[[], object]) -> None:
         self.session.autosave.flush()
         before = self._open_entry
         change()
         self._folder.changed.emit()
-        after = self._study.entry_of(before.files[0]) if before else None
+        after = self.study.entry_of(before.files[0]) if before else None
         if before and after and after.files != before.files:
             self._request(after)
 
@@ -215,7 +213,7 @@ class FolderBrowsing(Commands):
 
     def _note_state(self) -> None:
         if entry := self._open_entry:
-            self._study.note_project(entry, self.session.project)
+            self.study.note_project(entry, self.session.project)
             if self._open_entry != entry:
                 self._folder.changed.emit()
 

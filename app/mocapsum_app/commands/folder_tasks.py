@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pathvalidate import sanitize_filename
 from PySide6.QtWidgets import QWidget
@@ -12,9 +12,9 @@ from PySide6.QtWidgets import QWidget
 import mocapsum_core as core
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.dialogs.replacing import may_replace
-from mocapsum_app.dialogs.study import PathField, ask_settings, show_outcome, show_report
+from mocapsum_app.dialogs.study import PathField, show_outcome, show_report
 from mocapsum_app.widgets import asking
-from mocapsum_app.widgets.basic import choice, label, offer
+from mocapsum_app.widgets.basic import STRETCH, choice, label, offer
 from mocapsum_app.widgets.form import Offer, ParameterForm
 from mocapsum_core.errors import MocapError
 from mocapsum_core.keyframes.catalog import COUNT
@@ -26,9 +26,6 @@ from mocapsum_core.util.methods import Parameter
 from mocapsum_core.util.outputs import InTheWay
 from mocapsum_core.util.progress import Progress
 
-if TYPE_CHECKING:
-    from mocapsum_core.study.folder import Study
-
 TASK_JOB = "folder task"
 
 
@@ -36,9 +33,8 @@ class FolderTasks(Commands):
     """Each asks what it needs, runs in the background and shows what came of it."""
 
     def batch(self) -> None:
-        results = PathField(
-            self.tr("Tables, storyboards and the index page go to"), self._home / "results", "folder"
-        )
+        where = self.tr("Tables, storyboards and the index page go to")
+        results = PathField(where, self._home / "results", "folder")
         fitted = self._home / "model.npz"
         model = PathField(self.tr("Apply this model (optional)"), fitted if fitted.exists() else None, "open")
         about = self.tr(
@@ -46,11 +42,7 @@ class FolderTasks(Commands):
         )
         settings = self._ask(self.tr("Analyse"), about, [COUNT], results, model)
         if settings is not None:
-            settings |= {
-                "out_dir": self._required(results),
-                "model": model.path(self._home),
-                "in_place": True,
-            }
+            settings.update(out_dir=self._required(results), model=model.path(self._home), in_place=True)
             self._start(self.tr("Analysing the folder"), core.run_batch, **settings)
 
     def export_all(self) -> None:
@@ -75,25 +67,15 @@ class FolderTasks(Commands):
         settings = self._ask(self.tr("Export"), about, [lane], formats, form, folder)
         if settings is not None:
             chosen, suffix = kinds[formats.currentIndex()]
-            options = {
-                "format": chosen.name,
-                "suffix": suffix,
-                "lanes": [*settings.values()],
-                **form.values(),
-            }
-            self._start(
-                self.tr("Exporting the folder"), core.export_all, out_dir=self._required(folder), **options
-            )
+            options = form.values()
+            options.update(format=chosen.name, suffix=suffix, out_dir=self._required(folder))
+            lanes = [settings["lane"]] if settings else []
+            self._start(self.tr("Exporting the folder"), core.export_all, lanes=lanes, **options)
 
     def fit(self) -> None:
         model = PathField(self.tr("Save the model as"), self._home / "model.npz", "save")
-        labelled = Parameter(
-            "labelled",
-            bool,
-            False,
-            self.tr("Learn the annotators' segments"),
-            self.tr("Their labels become the patterns."),
-        )
+        effect = self.tr("Their labels become the patterns.")
+        labelled = Parameter("labelled", bool, False, self.tr("Learn the annotators' segments"), effect)
         about = self.tr("One model makes a pattern mean the same in every take. Analyse all then applies it.")
         settings = self._ask(self.tr("Fit"), about, [PATTERNS, LEVEL, labelled], model)
         if settings is not None:
@@ -130,7 +112,7 @@ class FolderTasks(Commands):
         settings = self._ask(self.tr("Make a pack"), about, parameters, folder)
         if settings is not None:
             name = settings.pop("annotator", "").strip()
-            destination = self._required(folder) / sanitize_filename(f"{self._study.folder.name} - {name}")
+            destination = self._required(folder) / sanitize_filename(f"{self.study.folder.name} - {name}")
             self._start(
                 self.tr("Making a pack"), core.make_pack, annotator=name, destination=destination, **settings
             )
@@ -138,22 +120,15 @@ class FolderTasks(Commands):
     def collect(self) -> None:
         packs = self._home / "packs"
         start = packs if packs.is_dir() else self._home
-        if folder := asking.folder(
-            self.window, self.tr("Choose a returned pack, or a folder of them"), start
-        ):
+        title = self.tr("Choose a returned pack, or a folder of them")
+        if folder := asking.folder(self.window, title, start):
             self._start(
                 self.tr("Collecting"), lambda study, takes, progress: core.collect(study, folder, progress)
             )
 
     def agreement(self) -> None:
-        kind = Parameter(
-            "kind",
-            str,
-            "marks",
-            self.tr("Lanes of"),
-            self.tr("Segments count by their edges."),
-            ("marks", "segments"),
-        )
+        effect = self.tr("Segments count by their edges.")
+        kind = Parameter("kind", str, "marks", self.tr("Lanes of"), effect, choices=("marks", "segments"))
         about = self.tr("How well the annotators agree on time and on label, pair by pair and overall.")
         settings = self._ask(self.tr("Measure agreement"), about, [self._tolerance(), kind])
         if settings is not None:
@@ -178,9 +153,9 @@ class FolderTasks(Commands):
             Parameter("keys_per_mark", float, 1.0, *density, minimum=0.1, maximum=100),
             self._tolerance(),
         ]
-        names = sorted({name for entry in self._study.entries for name in entry.state.annotators})
+        names = sorted({name for entry in self.study.entries for name in entry.state.annotators})
         offered = {
-            "by": Offer(self._study.tag_names, unset=self.tr("(nothing)")),
+            "by": Offer(self.study.tag_names, unset=self.tr("(nothing)")),
             "reference": Offer([*names, CONSENSUS], unset=self.tr("(every annotator)")),
         }
         about = self.tr("Each ticked method runs on every annotated take.")
@@ -188,10 +163,6 @@ class FolderTasks(Commands):
         settings = self._ask(self.tr("Make the table"), about, parameters, chooser, offered=offered)
         if settings is not None:
             self._start(self.tr("Making the table"), core.study_table, **settings, **chooser.settings())
-
-    @property
-    def _study(self) -> "Study":
-        return self.session.folder.required()
 
     @property
     def _takes(self) -> list[str]:
@@ -202,7 +173,7 @@ class FolderTasks(Commands):
     @property
     def _home(self) -> Path:
         """Where results go unless the user says otherwise."""
-        return self._study.folder if is_writable(self._study.folder) else Path.home()
+        return self.study.folder if is_writable(self.study.folder) else Path.home()
 
     def _tolerance(self) -> Parameter:
         about = self.tr("How far apart two marks may be; automatic is a sixth of the gap between marks.")
@@ -216,9 +187,16 @@ class FolderTasks(Commands):
         *more: QWidget,
         offered: Mapping[str, Offer] | None = None,
     ) -> dict[str, Any] | None:
+        """The value of each parameter that was set, or None for Cancel."""
         scope = self.tr("For the {0} selected takes.") if self._takes else self.tr("For all {0} takes.")
-        count = label(scope.format(len(self._takes or self._study.entries)), "muted")
-        return ask_settings(self.window, title, about, parameters, *more, count, offered=offered)
+        count = label(scope.format(len(self._takes or self.study.entries)), "muted")
+        form = ParameterForm()
+        form.show_parameters(parameters, offered)
+        dialog = asking.Dialog(self.window, title, label(about), form, *more, count, STRETCH, accept=title)
+        dialog.setMinimumWidth(480)
+        if not dialog.ask():
+            return None
+        return {name: value for name, value in form.values().items() if value is not None}
 
     def _required(self, field: PathField) -> Path:
         if path := field.path(self._home):
@@ -226,10 +204,10 @@ class FolderTasks(Commands):
         raise MocapError(self.tr("Choose where the result goes."))
 
     def _start(self, title: str, work: Callable[..., Outcome | Report], **settings: Any) -> None:
-        self._run(title, partial(work, takes=self._takes, **settings), copy(self._study), [])
+        self._run(title, partial(work, takes=self._takes, **settings), copy(self.study), [])
 
     def _run(
-        self, title: str, work: Callable[..., Outcome | Report], study: "Study", may_go: list[Path]
+        self, title: str, work: Callable[..., Outcome | Report], study: "core.Study", may_go: list[Path]
     ) -> None:
         """`may_go` are the files that the user has agreed to replace."""
         self.session.autosave.flush()
@@ -247,9 +225,11 @@ class FolderTasks(Commands):
             return agreed
 
         def done(result: Outcome | Report) -> None:
-            in_the_way = result.in_the_way if isinstance(result, Outcome) else []
-            if not (in_the_way and replace_if_agreed(in_the_way)):
-                self._show(result, study)
+            self.session.autosave.flush()
+            if isinstance(result, Report):
+                show_report(self.window, result, self._home)
+            elif not (result.in_the_way and replace_if_agreed(result.in_the_way)):
+                show_outcome(self.window, result, study.input_files, self._home)
 
         def failed(error: MocapError) -> None:
             if not isinstance(error, InTheWay):
@@ -257,10 +237,3 @@ class FolderTasks(Commands):
             replace_if_agreed(error.paths)
 
         self.session.jobs.start(title, run, done, key=TASK_JOB, failed=failed, for_take=False)
-
-    def _show(self, result: Outcome | Report, study: "Study") -> None:
-        self.session.autosave.flush()
-        if isinstance(result, Report):
-            show_report(self.window, result, self._home)
-        else:
-            show_outcome(self.window, result, study.input_files, self._home)

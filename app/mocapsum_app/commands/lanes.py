@@ -55,10 +55,8 @@ class Lanes(Commands):
         self.session.edit(SetLane(self.lane.id, {"hidden": True}), self.tr("Hide the lane"))
 
     def show_lanes(self) -> None:
-        edits = [
-            SetLane(lane.id, {"hidden": False}) for lane in self.session.project.open_lanes() if lane.hidden
-        ]
-        if edits:
+        hidden = [lane for lane in self.session.project.open_lanes() if lane.hidden]
+        if edits := [SetLane(lane.id, {"hidden": False}) for lane in hidden]:
             self.session.edit(Together(edits), self.tr("Show hidden lanes"))
 
     def delete_lane(self) -> None:
@@ -90,8 +88,7 @@ class Lanes(Commands):
     def _new(self, kind: Kind) -> None:
         suggestion = self.session.project.free_lane_name(self.session.own_lane_name(kind))
         if name := asking.text(self.window, self.tr("New lane"), self.tr("Name:"), suggestion):
-            edit, lane = add_lane(
-                self.session.project, Lane(name=name, kind=kind, author=self.session.author)
-            )
+            empty = Lane(name=name, kind=kind, author=self.session.author)
+            edit, lane = add_lane(self.session.project, empty)
             self.session.edit(edit, self.tr("New lane"))
             self.selection.set_lane(lane)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from mocapsum_app import preferences
 from mocapsum_app.commands.base import Commands
-from mocapsum_app.dialogs.tempo import ask_tempo
+from mocapsum_app.dialogs.tempo import TempoDialog
 from mocapsum_app.session.session import Kind, Session
 from mocapsum_core.project import items
 from mocapsum_core.project.beats import carrying_beats
@@ -60,12 +60,8 @@ class Marking(Commands):
     def mark(self, label: str = "") -> None:
         step = object()
         lane = self._lane_for("marks", step)
-        mark = Mark(
-            self.snap(self._meant_row()),
-            label=label,
-            author=self.session.author,
-            dancer=self.selection.dancer,
-        )
+        row = self.snap(self._meant_row())
+        mark = Mark(row, label=label, author=self.session.author, dancer=self.selection.dancer)
         change = items.place_mark(lane, mark)
         # Left unselected, so that "find in every repetition" then means all the marks so far.
         self.session.change(replace(change, made=[]), self.tr("Mark"), step)
@@ -77,9 +73,8 @@ class Marking(Commands):
         label = next((entry.code for entry in self.session.project.vocabulary if entry.key == key), key)
         lane = self.selection.lane
         selection = self.selection.items
-        here = not self.playback.playing and any(
-            item.start <= self.playback.index < item.stop for item in selection
-        )
+        under_playhead = any(item.start <= self.playback.index < item.stop for item in selection)
+        here = under_playhead and not self.playback.playing
         # A click in a pattern or on a colleague's mark is a way of getting there, not of choosing it.
         meant = lane and (
             is_own(lane, self.session.author) or (lane.role != "expert" and lane.kind == "marks")
@@ -105,9 +100,10 @@ class Marking(Commands):
         self._set_beats(tapped, self.tr("Tap a beat"), afresh=not others)
 
     def set_tempo(self) -> None:
-        if beats := ask_tempo(self.window, self.session):
-            afresh = beats.indices != self.session.project.beats.indices
-            self._set_beats(beats, self.tr("Set the beats"), afresh)
+        dialog = TempoDialog(self.window, self.session)
+        if dialog.ask():
+            afresh = dialog.beats.indices != self.session.project.beats.indices
+            self._set_beats(dialog.beats, self.tr("Set the beats"), afresh)
 
     def clear_beats(self) -> None:
         beats = self.session.project.beats
@@ -142,12 +138,12 @@ class Marking(Commands):
         take = self.recording
         corrections = self.session.project.corrections
 
-        def work(progress: Progress) -> Sequence[int]:
+        def work(progress: Progress) -> list[int]:
             from mocapsum_core.keyframes.snapping import hold_points
 
             return [int(row) for row in hold_points(take, corrections)]
 
-        def done(rows: Sequence[int]) -> None:
-            self._holds = list(rows)
+        def done(rows: list[int]) -> None:
+            self._holds = rows
 
         self.session.jobs.start(self.tr("Finding holds"), work, done, key="holds", quiet=True)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QWidget
 
+import mocapsum_core as core
 from mocapsum_app.commands.analysing import Analysing, Analysis
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.commands.opening import Opening
@@ -68,10 +69,8 @@ class Modelling(Commands):
         corrections = self.session.project.corrections
 
         def compute(progress: Progress) -> Any:
-            from mocapsum_core.patterns.discovery import classify
-
             known = model(portion(progress, 0, 0.5))
-            return classify(take, known, corrections=corrections, progress=portion(progress, 0.5, 1))
+            return core.classify(take, known, corrections=corrections, progress=portion(progress, 0.5, 1))
 
         self._analysing.land(
             self.tr("Applying the patterns"), compute, key="classify", name=self.tr("Applied patterns")
@@ -86,14 +85,12 @@ class Modelling(Commands):
         return self.lane if self.selection.lane in lanes else (worked_on or lanes)[-1]
 
     def _learning(self, lane: Lane) -> Callable[[Progress], Any]:
-        take = self.recording
-        corrections = self.session.project.corrections
         labels = [segment for segment in lane.standing() if segment.label]
         if not labels:
             raise MocapError(self.tr("Name the segments of “{0}” first (F2).").format(lane.name))
         level = lane.provenance.parameters.get("level") if lane.provenance else None
         analysis = Analysis("segments", "auto", {"labels": labels, "level": level})
-        return partial(analysis.compute, take, corrections)
+        return partial(analysis.compute, self.recording, self.session.project.corrections)
 
     def _model(self) -> Callable[[Progress], "PatternModel"]:
         """The model that answers as the lane reads now: its own while unedited, else one learned from it."""

@@ -34,7 +34,7 @@ from mocapsum_core.recording import Recording
 from mocapsum_core.takes import OpenTake, RecordingMissing, open_take
 from mocapsum_core.util.progress import Progress
 
-Afterwards = Callable[[], object] | None
+Afterwards = Callable[[], object]
 OPEN_JOB = "open"
 READ_AGAIN_JOB = "read again"
 
@@ -51,9 +51,8 @@ def _add_annotation_files(take: OpenTake) -> None:
 
 def add_own_lane(session: Session, take: OpenTake) -> None:
     project = take.project
-    lane = own_lane(
-        project, project.annotator or session.author_name, "marks", session.own_lane_name("marks")
-    )
+    author = project.annotator or session.author_name
+    lane = own_lane(project, author, "marks", session.own_lane_name("marks"))
     if project.lane_by_id(lane.id) is None:
         project.lanes.insert(0, lane)
 
@@ -76,9 +75,8 @@ class Opening(Commands):
 
     def ask_for_take(self, title: str) -> list[Path]:
         patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in (*SUFFIXES, SUFFIX))
-        return asking.files_to_open(
-            self.window, title, self.tr("Takes ({0});;All files (*)").format(patterns)
-        )
+        filters = self.tr("Takes ({0});;All files (*)").format(patterns)
+        return asking.files_to_open(self.window, title, filters)
 
     def open_demo(self) -> None:
         def work(progress: Progress) -> Path:
@@ -86,16 +84,13 @@ class Opening(Commands):
 
             return install_demo()
 
-        self.session.jobs.start(
-            self.tr("Making the demo"),
-            work,
-            lambda path: self.open_paths([path]),
-            key=OPEN_JOB,
-            for_take=False,
-        )
+        def done(path: Path) -> None:
+            self.open_paths([path])
+
+        self.session.jobs.start(self.tr("Making the demo"), work, done, key=OPEN_JOB, for_take=False)
 
     def open_paths(
-        self, paths: Sequence[Path], options: LoadOptions | None = None, then: Afterwards = None
+        self, paths: Sequence[Path], options: LoadOptions | None = None, then: Afterwards = lambda: None
     ) -> None:
         """Load in a child process; the open take stays usable until the new one has arrived."""
         self.session.autosave.flush()
@@ -116,12 +111,12 @@ class Opening(Commands):
         )
 
     def take_options(self) -> None:
-        from mocapsum_app.dialogs.load_options import ask_load_options
+        from mocapsum_app.dialogs.load_options import LoadOptionsDialog
 
         current = self.session.project.options
-        options = ask_load_options(self.window, self.recording.sources[0], current, take=self.recording)
-        if options is not None and options != current:
-            self.session.set_options(**structs.asdict(options))
+        dialog = LoadOptionsDialog(self.window, self.recording.sources[0], current, take=self.recording)
+        if dialog.ask() and dialog.options != current:
+            self.session.set_options(**structs.asdict(dialog.options))
 
     def remember_playhead(self) -> None:
         if self.session.take:
@@ -154,26 +149,23 @@ class Opening(Commands):
         if take.file.in_data_folder:
             text = self.tr("The take's folder is read-only, so your work is kept in {0}.")
             notes.append(text.format(take.file.path))
-        if notes:
-            self.notices.warned.emit("\n".join(notes))
+        self.notices.warn(*notes)
         if events := len(take.recording.events):
-            self.notices.said.emit(
-                self.tr("This file holds {0} events; the File menu imports them.").format(events)
-            )
-        if then:
-            then()
+            text = self.tr("This file holds {0} events; the File menu imports them.")
+            self.notices.said.emit(text.format(events))
+        then()
 
     def _recover(self, error: MocapError, paths: list[Path], options: LoadOptions, then: Afterwards) -> None:
         def remember_answer() -> None:
             self.session.autosave.touch()
-            if then:
-                then()
+            then()
 
         if isinstance(error, MissingOption):
-            from mocapsum_app.dialogs.load_options import ask_load_options
+            from mocapsum_app.dialogs.load_options import LoadOptionsDialog
 
-            if answered := ask_load_options(self.window, paths[0], options, missing=error):
-                self.open_paths(paths, answered, remember_answer)
+            dialog = LoadOptionsDialog(self.window, paths[0], options, missing=error)
+            if dialog.ask():
+                self.open_paths(paths, dialog.options, remember_answer)
         elif isinstance(error, RecordingMissing):
             question = self.tr("The recording is no longer at {0}. Has it moved?").format(error.recording)
             if asking.confirm(self.window, self.tr("Recording not found"), question, self.tr("Find it…")):
@@ -198,8 +190,8 @@ class Opening(Commands):
     def _repair(self, file: ProjectFile, error: MocapError) -> bool:
         """Whether the user chose a repair."""
         repairs = {}
-        if generation := file.earlier_generation():
-            project, saved = generation
+        if generation := file.last_generation():
+            project, saved = generation.version.project, generation.path.stat().st_mtime
             text = self.tr("Restore {0} marks and segments from {1:%Y-%m-%d %H:%M}")
             count = sum(len(lane.items) for lane in project.lanes)
             repairs[file.restore] = text.format(count, datetime.fromtimestamp(saved))
@@ -213,6 +205,7 @@ class Opening(Commands):
         return True
 
     def _read_again(self) -> None:
+        jobs = self.session.jobs
         project = self.session.project
         paths = self.recording.sources
         options = project.options
@@ -228,13 +221,20 @@ class Opening(Commands):
             # With a partner's file missing, the link stays that of the whole take.
             self.session.show_read_again(recording, link if len(paths) == len(old.paths) else old)
             if link.signatures != old.signatures and carried.notice:
-                self.notices.warned.emit(carried.notice)
+                self.notices.warn(carried.notice)
 
         def failed(error: MocapError) -> None:
             self.session.withdraw_options()
             raise error
 
+        def cancelled() -> None:
+            # Unless another reading has taken over, the project would claim options that were never applied.
+            unread = self.session.project.options != self.session.read_with
+            if unread and not jobs.is_running(READ_AGAIN_JOB):
+                self.session.withdraw_options()
+
         if options == self.session.read_with:
-            self.session.jobs.cancel(READ_AGAIN_JOB)
+            jobs.cancel(READ_AGAIN_JOB)
         else:
-            self.session.jobs.start(self.tr("Reading again"), work, done, failed=failed, key=READ_AGAIN_JOB)
+            title = self.tr("Reading again")
+            jobs.start(title, work, done, failed=failed, cancelled=cancelled, key=READ_AGAIN_JOB)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.commands.suggesting import Suggesting
+from mocapsum_app.session.selection import is_drawn
 from mocapsum_app.session.session import Session
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project import items
@@ -50,11 +51,8 @@ class Reviewing(Commands):
     def review_previous(self) -> None:
         """Judged items are visited too, so that a slip can be put right."""
         lane = self._lane()
-        earlier = [
-            item
-            for item in lane.items
-            if item_order(item) < self._here() and (item.verdict or lane.counts(item))
-        ]
+        here = self._here()
+        earlier = [item for item in lane.items if item_order(item) < here and is_drawn(lane, item)]
         if earlier:
             self._show(lane, earlier[-1])
 

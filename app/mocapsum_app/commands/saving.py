@@ -19,12 +19,11 @@ class Saving(Commands):
         title = self.tr("Keep the project in another place")
         filters = self.tr("Projects (*{0})").format(SUFFIX)
         if path := asking.file_to_save(self.window, title, suggestion, filters):
-            self.session.autosave.move_to(
-                path if path.suffix == SUFFIX else path.with_name(path.name + SUFFIX)
-            )
-            self.notices.said.emit(
-                self.tr("The project is now kept in {0}.").format(self.session.take.file.path)
-            )
+            if path.suffix != SUFFIX:
+                path = path.with_name(path.name + SUFFIX)
+            self.session.autosave.move_to(path)
+            text = self.tr("The project is now kept in {0}.")
+            self.notices.said.emit(text.format(self.session.take.file.path))
 
     def failure_text(self) -> str:
         autosave = self.session.autosave

@@ -1,13 +1,12 @@
 """Finding marked moments in every repetition."""
 
-from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 from msgspec import structs
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+import mocapsum_core as core
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.commands.opening import Opening
 from mocapsum_app.session.session import Session
@@ -16,15 +15,8 @@ from mocapsum_core.project.edits import SetLane
 from mocapsum_core.project.lanes import land_result, replaceable
 from mocapsum_core.project.model import Lane, Mark, Segment, item_order
 from mocapsum_core.recording import Recording
-from mocapsum_core.util.progress import Progress
 
 SAME_MOMENT_SECONDS = 0.15
-
-
-def _propagate(take: Recording, examples: Sequence[Any], progress: Progress, **settings: Any) -> Lane:
-    from mocapsum_core.matching.propagation import propagate
-
-    return propagate(take, examples, progress=progress, **settings)
 
 
 def _example(lane: Lane, start: int, stop: int, label: str, dancer: str) -> Mark | Segment:
@@ -43,14 +35,14 @@ class Suggesting(Commands):
         self.target_dancer = ""
 
     def examples(self) -> list[Any]:
-        """The selection, or else the current lane within the range, or else all of it."""
+        """The selection, or else what stands in the current lane: within the range, if there is one."""
         lane = self.selection.lane
         if lane is None or (self.selection.items and lane.role != "suggestions"):
             return self.selection.items
         if lane.role != "expert":
             mine = (each for each in self.session.shown_lanes() if each.author == self.session.author)
             lane = next((each for each in mine if each.role == "expert" and each.items), lane)
-        return list(lane.between(*self.playback.range) if self.playback.range else lane.items)
+        return self.standing_in_range(lane)
 
     def propagate(self) -> None:
         self._search(self.recording, self._needed_examples(), self._settings())
@@ -80,6 +72,7 @@ class Suggesting(Commands):
         covered = {item.label for item in (*given, *accepted)}
         if not covered or any(item.label not in covered for item in lane.items if not item.verdict):
             return
+        take = self.recording
         examples = sorted([*given, *accepted], key=item_order)
         settings = {
             "corrections": self.session.project.corrections,
@@ -88,7 +81,7 @@ class Suggesting(Commands):
         }
         self.session.jobs.start(
             self.tr("Sharpening the suggestions"),
-            partial(_propagate, self.recording, examples, **settings),
+            lambda progress: core.propagate(take, examples, progress=progress, **settings),
             lambda fresh: self._refresh(lane.id, fresh, step),
             failed=lambda error: self.notices.said.emit(str(error)),
             key="refine",
@@ -139,14 +132,14 @@ class Suggesting(Commands):
 
         self.session.jobs.start(
             self.tr("Finding repetitions"),
-            partial(_propagate, source, examples, target=target, **settings),
+            lambda progress: core.propagate(source, examples, target=target, progress=progress, **settings),
             done,
             key="propagate",
         )
 
     def _refresh(self, lane_id: str, fresh: Lane, step: object) -> None:
         session = self.session
-        lane = self.session.project.lane_by_id(lane_id)
+        lane = session.project.lane_by_id(lane_id)
         if lane is None or not session.history.continues(step):
             return
         # What was judged, changed by hand or is on the screen now stays as it is.

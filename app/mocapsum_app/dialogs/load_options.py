@@ -33,8 +33,8 @@ class LoadOptionsDialog(asking.Dialog):
         parent: QWidget,
         path: Path,
         options: LoadOptions,
-        missing: MissingOption | None,
-        take: Recording | None,
+        missing: MissingOption | None = None,
+        take: Recording | None = None,
     ) -> None:
         form = QFormLayout()
         start = preview(path)
@@ -102,14 +102,3 @@ class LoadOptionsDialog(asking.Dialog):
     def _check(self) -> None:
         answered = not self._needed or getattr(self.options, self._needed) is not None
         self.buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(answered)
-
-
-def ask_load_options(
-    parent: QWidget,
-    path: Path,
-    options: LoadOptions,
-    missing: MissingOption | None = None,
-    take: Recording | None = None,
-) -> LoadOptions | None:
-    dialog = LoadOptionsDialog(parent, path, options, missing, take)
-    return dialog.options if dialog.ask() else None

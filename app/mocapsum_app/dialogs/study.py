@@ -1,20 +1,19 @@
 """What is asked before work on many takes, and what is shown after it."""
 
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from PySide6.QtCore import QCoreApplication, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from mocapsum_app.widgets import asking
-from mocapsum_app.widgets.basic import STRETCH, Child, button, column, configured, label, row
-from mocapsum_app.widgets.form import Offer, ParameterForm
+from mocapsum_app.widgets.basic import button, column, configured, label, row
 from mocapsum_app.widgets.table import TablesDialog
 from mocapsum_core.study.outcome import Outcome
 from mocapsum_core.study.report import Report
-from mocapsum_core.util.methods import Parameter
 
 
 class PathField(QWidget):
@@ -23,46 +22,25 @@ class PathField(QWidget):
         self._title = title
         self._kind = kind
         self.line = configured(QLineEdit(str(path or "")), accessibleName=title)
-        self.setLayout(
-            column(label(title), row(self.line, button(self.tr("Choose…"), self._choose)), spacing=2)
-        )
+        choose = button(self.tr("Choose…"), self._choose)
+        self.setLayout(column(label(title), row(self.line, choose), spacing=2))
 
     def path(self, within: Path) -> Path | None:
-        """What was typed; a relative path starts from `within`."""
+        """What was typed; a relative path starts from `within`, and `~` is the home folder."""
         text = self.line.text().strip()
-        return within / text if text else None
+        return within / os.path.expanduser(text) if text else None  # noqa: PTH111 (never raises)
 
     def _choose(self) -> None:
         if self._kind == "folder":
             typed = Path(self.line.text())
-            start = next(
-                (each for each in (typed, *typed.parents) if each.is_absolute() and each.is_dir()), None
-            )
-            chosen = asking.folder(self, self._title, start)
+            existing = (each for each in (typed, *typed.parents) if each.is_absolute() and each.is_dir())
+            chosen = asking.folder(self, self._title, next(existing, None))
         elif self._kind == "open":
             chosen = asking.file_to_open(self, self._title, "*.npz")
         else:
             chosen = asking.file_to_save(self, self._title, Path(self.line.text()), "*.npz")
         if chosen:
             self.line.setText(str(chosen))
-
-
-def ask_settings(
-    parent: QWidget,
-    title: str,
-    explanation: str,
-    parameters: Sequence[Parameter],
-    *more: Child,
-    offered: Mapping[str, Offer] | None = None,
-) -> dict[str, Any] | None:
-    """The value of each parameter that was set, or None for Cancel."""
-    form = ParameterForm()
-    form.show_parameters(parameters, offered)
-    dialog = asking.Dialog(parent, title, label(explanation), form, *more, STRETCH, accept=title)
-    dialog.setMinimumWidth(480)
-    if not dialog.ask():
-        return None
-    return {name: value for name, value in form.values().items() if value is not None}
 
 
 def show_outcome(parent: QWidget, outcome: Outcome, inputs: Sequence[Path], folder: Path) -> None:

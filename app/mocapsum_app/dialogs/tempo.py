@@ -49,8 +49,3 @@ class TempoDialog(Dialog):
             self.problem.setText(str(error))
         else:
             super().accept()
-
-
-def ask_tempo(parent: QWidget, session: Session) -> Beats | None:
-    dialog = TempoDialog(parent, session)
-    return dialog.beats if dialog.ask() else None

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
+import mocapsum_core as core
 from mocapsum_app.session.jobs import Jobs
 from mocapsum_app.session.notices import Notices
 from mocapsum_core.project.settings import Corrections
@@ -37,10 +38,9 @@ class Cleaning(QObject):
         self._corrections = corrections
 
         def work(progress: Progress) -> tuple["Cleaned", Array]:
-            from mocapsum_core.cleaning.pipeline import clean
             from mocapsum_core.features.kinematics import motion_curve
 
-            cleaned = clean(recording, corrections, progress)
+            cleaned = core.clean(recording, corrections, progress)
             return cleaned, motion_curve(recording, cleaned)
 
         def done(result: tuple["Cleaned", Array]) -> None:

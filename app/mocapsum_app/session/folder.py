@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from mocapsum_core.errors import MocapError
 from mocapsum_core.takes import OpenTake
 
 if TYPE_CHECKING:
@@ -25,11 +24,6 @@ class OpenFolder(QObject):
     @property
     def is_blind(self) -> bool:
         return self.study is not None and any(entry.state.blind for entry in self.study.entries)
-
-    def required(self) -> "Study":
-        if self.study is None:
-            raise MocapError(self.tr("Open a folder of takes first."))
-        return self.study
 
     def entry_of(self, take: OpenTake | None) -> "Entry | None":
         return self.study.entry_of(take.file.path) if self.study and take else None

@@ -25,7 +25,8 @@ class Job:
     quiet: bool
     exclusive: bool
     on_done: Callable[[Any], object]
-    on_error: Callable[[MocapError], object] | None
+    on_error: Callable[[MocapError], object]
+    on_cancel: Callable[[], object]
     share: float = 0.0
     stage: str = ""
     cancelled: bool = False
@@ -37,8 +38,9 @@ class Job:
         self.share = share
         self.stage = stage
 
-    def cancel(self) -> None:
-        self.cancelled = True
+
+def _raise(error: MocapError) -> None:
+    raise error
 
 
 class Jobs(QObject):
@@ -58,14 +60,15 @@ class Jobs(QObject):
         done: Callable[[Result], object],
         *,
         key: Hashable = None,
-        failed: Callable[[MocapError], object] | None = None,
+        failed: Callable[[MocapError], object] = _raise,
+        cancelled: Callable[[], object] = lambda: None,
         for_take: bool = True,
         quiet: bool = False,
         exclusive: bool = False,
     ) -> Job:
-        """Run `work` on a thread, then `done` with its result here, unless it was cancelled.
+        """Run `work` on a thread, then `done` with its result here, or else `failed` or `cancelled`.
 
-        A result waits while a modal dialog is open.
+        A `MocapError` that any of the three raises is shown. A result waits while a modal dialog is open.
         A job cancels an earlier one with the same `key`. One that is `for_take` is cancelled when
         another take opens. A `quiet` one shows no progress bar. Later jobs wait for an `exclusive` one.
         `work` must not touch widgets or the live project: give it `project.snapshot()`.
@@ -73,7 +76,7 @@ class Jobs(QObject):
         if key is not None:
             self.cancel(key)
         ahead = [each for each in self._jobs if each.exclusive]
-        job = Job(title, key, for_take, quiet, exclusive, done, failed)
+        job = Job(title, key, for_take, quiet, exclusive, done, failed, cancelled)
         job.thread = threading.Thread(target=self._run, args=(job, work, ahead), name=f"job: {title}")
         self._jobs.append(job)
         job.thread.start()
@@ -96,7 +99,7 @@ class Jobs(QObject):
 
     def cancel_where(self, chosen: Callable[[Job], bool]) -> None:
         for job in filter(chosen, self._jobs):
-            job.cancel()
+            job.cancelled = True
         self.changed.emit()
 
     def shut_down(self) -> None:
@@ -111,7 +114,7 @@ class Jobs(QObject):
         try:
             result = work(job.report)
         except Cancelled:
-            job.cancel()
+            job.cancelled = True
         except MocapError as error:
             failure = error
         except MemoryError:
@@ -131,17 +134,12 @@ class Jobs(QObject):
         self._jobs.remove(job)
         try:
             if job.cancelled:
-                return
-            if failure is None:
+                job.on_cancel()
+            elif failure is None:
                 job.on_done(result)
-            elif job.on_error:
-                job.on_error(failure)
             else:
-                self._report(failure)
+                job.on_error(failure)
         except MocapError as error:
-            self._report(error)
+            self.failed.emit(str(error))
         finally:
             self.changed.emit()
-
-    def _report(self, error: MocapError) -> None:
-        self.failed.emit(str(error))

@@ -14,3 +14,8 @@ class Notices(QObject):
     """A plain sentence that stays until it is dismissed."""
     exported = Signal(str, object)
     """What was written, and the file or folder to open."""
+
+    def warn(self, *messages: str) -> None:
+        """Show them together, if there are any."""
+        if messages:
+            self.warned.emit("\n".join(messages))

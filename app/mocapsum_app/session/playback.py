@@ -59,7 +59,7 @@ class Playback(QObject):
         self.pause()
         self.clock = clock
         self.index = 0
-        self.speed = 1.0
+        self.set_speed(1.0)
         self.set_range(None)
 
     def seek(self, index: int) -> None:

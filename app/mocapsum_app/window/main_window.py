@@ -76,7 +76,7 @@ class MainWindow(QMainWindow):
         if takes:
             self.groups.opening.open_paths(takes, options, add_the_rest)
         elif paths[0].is_dir():
-            self.groups.folder.enter(paths[0])
+            self.groups.folder.enter(paths[0], options)
         elif media or annotations:
             add_the_rest()
         else:

@@ -31,7 +31,8 @@ class Transport(QWidget):
         super().__init__()
         self._session = session
         self._playback = session.playback
-        self.buttons = {action_id: self._button(actions, action_id) for action_id in ICONS}
+        self._actions = actions
+        self.buttons = {action_id: self._button(action_id) for action_id in ICONS}
         self.position = label(wrap=False)
         # A fixed size spares a new layout of the whole window for every frame.
         self.position.setFixedSize(
@@ -66,22 +67,20 @@ class Transport(QWidget):
         self._show_icons()
         theme.notifier.changed.connect(self._show_icons)
 
-    def _button(self, actions: Actions, action_id: str) -> QToolButton:
-        made = configured(tool_button(actions.title(action_id)), iconSize=QSize(20, 20))
-        actions[action_id].setIconVisibleInMenu(False)
-        made.setDefaultAction(actions[action_id])
+    def _button(self, action_id: str) -> QToolButton:
+        made = configured(tool_button(self._actions.title(action_id)), iconSize=QSize(20, 20))
+        self._actions[action_id].setIconVisibleInMenu(False)
+        made.setDefaultAction(self._actions[action_id])
         return made
 
     def _show_icons(self) -> None:
         for action_id, name in ICONS.items():
-            self.buttons[action_id].defaultAction().setIcon(theme.icon(name))
+            self._actions[action_id].setIcon(theme.icon(name))
         self._show_playing()
 
     def _show_playing(self) -> None:
-        self.buttons["play"].defaultAction().setIcon(
-            theme.icon("pause" if self._playback.playing else "play")
-        )
-        self.buttons["loop"].defaultAction().setChecked(self._playback.looping)
+        self._actions["play"].setIcon(theme.icon("pause" if self._playback.playing else "play"))
+        self._actions["loop"].setChecked(self._playback.looping)
         self.speed.setCurrentIndex(self.speed.findData(abs(self._playback.speed)))
 
     def _choose_speed(self) -> None:

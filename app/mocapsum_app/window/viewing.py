@@ -58,7 +58,6 @@ class Viewing(Commands):
         keys = self._summary_keys() if shown else None
         self.session.overlays.set_summary_keys(keys or None)
         if shown and not keys:
-            self._overlay_changed()
             raise MocapError(self.tr("Choose a lane of key frames or marks first."))
         if shown:
             self._actions["storyboard_page"].setChecked(False)
@@ -80,12 +79,10 @@ class Viewing(Commands):
     def save_picture(self) -> None:
         take = self.recording
         picture = self._stage.picture()
-        suggestion = take.sources[0].with_name(
-            f"{take.sources[0].stem} {take.clock.frame_at(self.playback.index)}.png"
-        )
-        if path := asking.file_to_save(
-            self.window, self.tr("Save the view as a picture"), suggestion, "*.png"
-        ):
+        frame = take.clock.frame_at(self.playback.index)
+        suggestion = take.sources[0].with_name(f"{take.sources[0].stem} {frame}.png")
+        title = self.tr("Save the view as a picture")
+        if path := asking.file_to_save(self.window, title, suggestion, "*.png"):
             buffer = QBuffer()
             picture.save(buffer, "PNG")  # type: ignore[call-overload]
             # The save dialog has asked about replacing.

@@ -29,7 +29,11 @@ if TYPE_CHECKING:
     from mocapsum_app.views.study.panel import StudyPanel
 
 Area = Qt.DockWidgetArea
+ACROSS = Qt.Orientation.Horizontal
+DOWN = Qt.Orientation.Vertical
 SIDE_WIDTH = 330
+SOON_MS = 30
+"""Long enough for the window to repaint and take input first."""
 TIMELINE_SHARE = 0.42
 """New lanes make the timeline grow, up to this much of the window."""
 
@@ -161,6 +165,12 @@ class Workspace(QObject):
         groups.comparing.started.connect(lambda: self.show_tab(self.compare))
         self._session.project_changed.connect(self._follow_project)
         self._session.overlays.waveform_changed.connect(self._follow_project)
+        self._session.cleaning.changed.connect(lambda: QTimer.singleShot(SOON_MS, self, self._prepare_strip))
+
+    def _prepare_strip(self) -> None:
+        """Fit the storyboard's figures now. When the first lane lands, the next job competes for the time."""
+        if self._session.cleaning.cleaned is not None:
+            self.strip.thumbnails.artist()
 
     def _show_folder(self) -> None:
         self.study.content.show()
@@ -169,9 +179,8 @@ class Workspace(QObject):
 
     def _present(self, opened: QDockWidget) -> None:
         opened.raise_()
-        self._window.resizeDocks(
-            [opened], [max(opened.width(), self._window.width() * 2 // 5)], Qt.Orientation.Horizontal
-        )
+        width = max(opened.width(), self._window.width() * 2 // 5)
+        self._window.resizeDocks([opened], [width], ACROSS)
 
     def show_tab(self, panel: QWidget) -> None:
         self.side.show()
@@ -179,27 +188,24 @@ class Workspace(QObject):
 
     def arrange(self, remembered: bool) -> None:
         window = self._window
-        across = Qt.Orientation.Horizontal
         window.addDockWidget(Area.BottomDockWidgetArea, self.bottom)
         window.addDockWidget(Area.RightDockWidgetArea, self.video)
-        window.splitDockWidget(self.video, self.side, across)
+        window.splitDockWidget(self.video, self.side, ACROSS)
         for each in self.research:
             window.addDockWidget(Area.LeftDockWidgetArea, each)
             window.tabifyDockWidget(self.folder, each)
         for each in (self.side, self.bottom, self.video, *self.research):
             each.setFloating(False)
             each.setVisible(each in (self.side, self.bottom))
-        window.resizeDocks([self.side], [SIDE_WIDTH], across)
-        window.resizeDocks(
-            [self.bottom], [self.bottom.minimumSizeHint().height() + 30], Qt.Orientation.Vertical
-        )
+        window.resizeDocks([self.side], [SIDE_WIDTH], ACROSS)
+        window.resizeDocks([self.bottom], [self.bottom.minimumSizeHint().height() + 30], DOWN)
         if remembered:
             folder_shown = self.folder.isVisible()
             window.restoreState(preferences.recall("layout", QByteArray()))
             self.folder.setVisible(folder_shown)
             # The video comes with a take, and its room must not go to the side panel.
             self.video.hide()
-            window.resizeDocks([self.side], [preferences.recall("side_width", SIDE_WIDTH)], across)
+            window.resizeDocks([self.side], [preferences.recall("side_width", SIDE_WIDTH)], ACROSS)
         self._had_media = False
         # The docks have their sizes only once the window has been laid out.
         QTimer.singleShot(0, self, self._fit_to_project)
@@ -211,15 +217,14 @@ class Workspace(QObject):
     def fit_timeline_anew(self) -> None:
         """Give back the room that the last take's lanes took, unless the user has set the height since."""
         if self.bottom.height() == self._grown_to:
-            self._window.resizeDocks([self.bottom], [self._height_for_lanes()], Qt.Orientation.Vertical)
+            self._window.resizeDocks([self.bottom], [self._height_for_lanes()], DOWN)
             self._grown_to = self._height_for_lanes()
         self._lanes_height = 0
 
     def _height_for_lanes(self) -> int:
         height = self.bottom.height() + self.timeline.wanted_height() - self.timeline.height()
-        return max(
-            min(height, int(self._window.height() * TIMELINE_SHARE)), self.bottom.minimumSizeHint().height()
-        )
+        most = int(self._window.height() * TIMELINE_SHARE)
+        return max(min(height, most), self.bottom.minimumSizeHint().height())
 
     def remember(self) -> None:
         preferences.remember("layout", self._window.saveState())
@@ -231,9 +236,9 @@ class Workspace(QObject):
             self._had_media = has_media
             side_width = self.side.width()
             self.video.setVisible(has_media)
-            self._window.resizeDocks([self.video, self.side], [360, side_width], Qt.Orientation.Horizontal)
+            self._window.resizeDocks([self.video, self.side], [360, side_width], ACROSS)
         wanted = self.timeline.wanted_height()
         if wanted > self._lanes_height and self._height_for_lanes() > self.bottom.height():
             self._grown_to = self._height_for_lanes()
-            self._window.resizeDocks([self.bottom], [self._grown_to], Qt.Orientation.Vertical)
+            self._window.resizeDocks([self.bottom], [self._grown_to], DOWN)
         self._lanes_height = wanted

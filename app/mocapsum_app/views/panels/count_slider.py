@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from PySide6.QtCore import QPointF, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPolygonF
-from PySide6.QtWidgets import QSlider, QSpinBox, QWidget
+from PySide6.QtWidgets import QSpinBox, QWidget
 
 from mocapsum_app.commands.analysing import Analysing
 from mocapsum_app.session.session import Kind
 from mocapsum_app.theme import colours
-from mocapsum_app.widgets.basic import STRETCH, column, configured, label, row, tooltip
+from mocapsum_app.widgets.basic import STRETCH, column, configured, label, row, slider, tooltip
 from mocapsum_core.project.model import Lane
 from mocapsum_core.util.arrays import Array
 
@@ -45,9 +45,8 @@ class ErrorCurve(QWidget):
         mean, worst = self.error
         if np.isnan(worst):
             return self.tr("root mean square error {0:.3g}").format(mean)
-        return self.tr("average joint {0:.1f} cm off\nworst joint {1:.0f} cm off").format(
-            100 * mean, 100 * worst
-        )
+        text = self.tr("average joint {0:.1f} cm off\nworst joint {1:.0f} cm off")
+        return text.format(100 * mean, 100 * worst)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -87,10 +86,8 @@ class CountSlider(QWidget):
         self._rest = QTimer(self, singleShot=True)
         self._rest.timeout.connect(self._measure_error)
         self._session.closing.connect(self._rest.stop)
-        self.heading = label(name, "heading")
-        self.slider = configured(
-            QSlider(Qt.Orientation.Horizontal), accessibleName=name, focusPolicy=Qt.FocusPolicy.TabFocus
-        )
+        self.heading = label(name, "heading", wrap=False)
+        self.slider = slider(name)
         self.box = configured(QSpinBox(), accessibleName=name, keyboardTracking=False, minimumWidth=64)
         self.curve = ErrorCurve()
         self.slider.sliderPressed.connect(self._begin_gesture)
@@ -100,15 +97,13 @@ class CountSlider(QWidget):
         self.setLayout(
             column(row(self.heading, STRETCH, self.box), row(least, self.slider, most), self.curve)
         )
-        self.heading.setWordWrap(False)
         self.curve.setVisible(kind == "marks")
 
     def refresh(self) -> None:
         lane = self._analysing.adjustable(self._kind)
         result = self._session.results.get(lane) if lane else None
-        self.heading.setText(
-            self.fontMetrics().elidedText(lane.name if lane else self._name, Qt.TextElideMode.ElideRight, 190)
-        )
+        name = lane.name if lane else self._name
+        self.heading.setText(self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, 190))
         low, reach, high, count = self._limits(lane, result) if lane and result is not None else (0, 0, 0, 0)
         for control, top in ((self.slider, reach), (self.box, high)):
             with QSignalBlocker(control):
