@@ -9,11 +9,14 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
     QComboBox,
+    QFormLayout,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMenu,
     QPushButton,
     QScrollArea,
+    QSlider,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -63,6 +66,25 @@ def button(text: str, clicked: Callable[[], object], primary: bool = False) -> Q
     made.setProperty("primary", primary)
     made.clicked.connect(lambda: clicked())
     return made
+
+
+def menu_button(menu: QMenu) -> QPushButton:
+    """A button that opens a menu, and bears its title."""
+    made = configured(QPushButton(menu.title()), autoDefault=False, focusPolicy=Qt.FocusPolicy.TabFocus)
+    made.setMenu(menu)
+
+    def forget_hover() -> None:
+        """A button is not told that the pointer left while its menu was open, and would stay lit."""
+        made.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)
+        made.update()
+
+    menu.aboutToHide.connect(forget_hover)
+    return made
+
+
+def slider(name: str, **properties: object) -> QSlider:
+    made = QSlider(Qt.Orientation.Horizontal)
+    return configured(made, accessibleName=name, focusPolicy=Qt.FocusPolicy.TabFocus, **properties)
 
 
 def choice(name: str) -> QComboBox:
@@ -123,6 +145,14 @@ def column(*children: Child, margin: int = 0, spacing: int = 6) -> QBoxLayout:
     return _filled(QVBoxLayout(), children, margin, spacing)
 
 
+def named_rows(*fields: QWidget) -> QFormLayout:
+    """Each field beside its accessible name."""
+    form = QFormLayout()
+    for field in fields:
+        form.addRow(field.accessibleName(), field)
+    return form
+
+
 def boxed(layout: QLayout) -> QWidget:
     made = QWidget()
     made.setLayout(layout)
@@ -138,8 +168,7 @@ def scrolling(content: QWidget) -> QScrollArea:
 
 def folded(title: str, content: QWidget) -> QWidget:
     """`content` behind a heading that opens it."""
-    opener = configured(QToolButton(), text=title, checkable=True, arrowType=Qt.ArrowType.RightArrow)
-    opener.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    opener = configured(tool_button(title, title), checkable=True, arrowType=Qt.ArrowType.RightArrow)
     opener.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     opener.setProperty("fold", True)
     opener.toggled.connect(content.setVisible)

@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
-from mocapsum_app.widgets.basic import choice, configured, label, offer, tooltip
+from mocapsum_app.widgets.basic import check_box, choice, configured, label, offer, tooltip
 from mocapsum_core.util.methods import Parameter, Value
 
 LARGEST = 2**31 - 1
@@ -60,9 +59,7 @@ class ParameterForm(QWidget):
     def _field(self, parameter: Parameter, offered: Offer | None) -> tuple[QWidget, Callable[[], Value]]:
         default = parameter.default
         if parameter.type is bool:
-            check = configured(
-                QCheckBox(parameter.title), checked=bool(default), focusPolicy=Qt.FocusPolicy.TabFocus
-            )
+            check = configured(check_box(parameter.title), checked=bool(default))
             return check, lambda: default if check.isChecked() == bool(default) else check.isChecked()
         if parameter.choices or offered is not None:
             box = choice(parameter.title)

@@ -99,9 +99,8 @@ class Follower(QObject):
         if status == QMediaPlayer.MediaStatus.LoadedMedia and not (self.loaded or self.failure):
             self.loaded = True
             if not (self.has_picture or self.has_sound):
-                self._note_error(
-                    QMediaPlayer.Error.FormatError, self.tr("it holds neither picture nor sound")
-                )
+                reason = self.tr("it holds neither picture nor sound")
+                self._note_error(QMediaPlayer.Error.FormatError, reason)
                 return
             self.changed.emit()
             self._restart()

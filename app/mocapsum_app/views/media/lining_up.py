@@ -4,11 +4,11 @@ import math
 from typing import TYPE_CHECKING
 
 from msgspec import structs
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QDoubleSpinBox, QSlider, QWidget
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QDoubleSpinBox, QPushButton, QWidget
 
 from mocapsum_app.session.session import Session
-from mocapsum_app.widgets.basic import button, check_box, column, configured, label, row, tooltip
+from mocapsum_app.widgets.basic import button, check_box, column, configured, label, row, slider, tooltip
 from mocapsum_core.project.beats import beat_carrier, carrying_beats, moved_beats
 from mocapsum_core.project.edits import SetProject
 from mocapsum_core.project.settings import Beats, MediaLink
@@ -56,23 +56,9 @@ class LiningUp(QWidget):
         self._gesture = object()
         self._before_moves: tuple[MediaLink, Beats] | None = None
         self._after_moves: tuple[MediaLink, Beats] | None = None
-        self.slider = configured(
-            QSlider(Qt.Orientation.Horizontal),
-            singleStep=40,
-            pageStep=1000,
-            focusPolicy=Qt.FocusPolicy.TabFocus,
-        )
-        self.slider.setAccessibleName(self.tr("Move the video or sound alone"))
-        self.earlier = button("◀", lambda: self._step(-1))
-        self.later = button("▶", lambda: self._step(1))
-        for each, name in (
-            (self.earlier, self.tr("One frame earlier")),
-            (self.later, self.tr("One frame later")),
-        ):
-            each.setAccessibleName(name)
-            each.setToolTip(name)
-            each.setAutoRepeat(True)
-            each.setStyleSheet("padding: 3px 8px; min-width: 0")
+        self.slider = slider(self.tr("Move the video or sound alone"), singleStep=40, pageStep=1000)
+        self.earlier = self._step_button("◀", self.tr("One frame earlier"), -1)
+        self.later = self._step_button("▶", self.tr("One frame later"), 1)
         self.time = QDoubleSpinBox(decimals=3, minimum=-86_400, maximum=86_400, singleStep=0.01, suffix=" s")
         self.time.setKeyboardTracking(False)
         self.time.setAccessibleName(self.tr("The file's own time at the playhead"))
@@ -95,6 +81,11 @@ class LiningUp(QWidget):
         session.project_changed.connect(self._show_beats)
         # The next take may have the same file, and so the same follower.
         session.take_changed.connect(self._let_go)
+
+    def _step_button(self, arrow: str, name: str, steps: int) -> QPushButton:
+        made = button(arrow, lambda: self._step(steps))
+        made.setStyleSheet("padding: 3px 8px; min-width: 0")
+        return configured(made, accessibleName=name, toolTip=name, autoRepeat=True)
 
     def set_follower(self, follower: "Follower | None") -> None:
         if follower is not self._follower:
@@ -127,9 +118,8 @@ class LiningUp(QWidget):
                 "Put the playhead on a clear moment, such as a clap, and bring the file to it here."
             )
         else:
-            advice = self.tr("{0} is held. Now line up a second moment, far from it.").format(
-                format_time(self._held_s)
-            )
+            held = format_time(self._held_s)
+            advice = self.tr("{0} is held. Now line up a second moment, far from it.").format(held)
         state = self.tr("Offset {0:+.3f} s, speed {1:.3f}%.").format(link.offset_s, 100 * link.speed)
         self.advice.setText(f"{advice} {state}")
 
@@ -173,7 +163,9 @@ class LiningUp(QWidget):
     def _step(self, steps: int) -> None:
         if self._follower:
             rate = self._follower.frame_rate or SOUND_STEPS_A_SECOND
-            self._move_to((math.floor(self._follower.wanted * rate + 0.02) + steps) / rate)
+            # The margin keeps a frame's first instant from rounding into the frame before.
+            frame = math.floor(self._follower.wanted * rate + 0.02)
+            self._move_to((frame + steps) / rate)
 
     def _move_to(self, media_s: float) -> None:
         if self._follower is None:

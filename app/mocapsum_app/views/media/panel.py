@@ -29,6 +29,10 @@ SUFFIXES = (
 WAVEFORM_JOB = "waveform"
 
 
+def _tool(name: str) -> QToolButton:
+    return configured(tool_button(name), toolTip=name, autoRaise=True)
+
+
 class MediaPanel(QWidget):
     """Sound plays while the panel is hidden, too."""
 
@@ -40,12 +44,11 @@ class MediaPanel(QWidget):
         self._problems: dict[str, str] = {}
         """Why a file is not playing, by its path."""
         self._waveform_of = ""
-        self._icons: dict[QToolButton, str] = {}
         self.display = Screen()
         self.files = choice(self.tr("The file to show and hear"))
-        self.mute = self._tool("volume-high", self.tr("Mute"))
-        self.adder = self._tool("plus", actions.title("attach_media"))
-        self.remover = self._tool("close", actions.title("remove_media"))
+        self.mute = _tool(self.tr("Mute"))
+        self.adder = _tool(actions.title("attach_media"))
+        self.remover = _tool(actions.title("remove_media"))
         self.line_up = button(self.tr("Line up"), self._refresh)
         self.locator = actions.button("locate_media")
         self.lining_up = LiningUp(session)
@@ -67,16 +70,11 @@ class MediaPanel(QWidget):
         self._links: tuple[MediaLink, ...] | None = None
         self._follow_project()
 
-    def _tool(self, icon: str, name: str) -> QToolButton:
-        tool = configured(tool_button(name), toolTip=name, autoRaise=True)
-        self._icons[tool] = icon
-        return tool
-
     def _paint_icons(self) -> None:
-        self._icons[self.mute] = "volume-off" if self.mute.isChecked() else "volume-high"
         if self.isVisible():
-            for tool, name in self._icons.items():
-                tool.setIcon(theme.icon(name))
+            self.mute.setIcon(theme.icon("volume-off" if self.mute.isChecked() else "volume-high"))
+            self.adder.setIcon(theme.icon("plus"))
+            self.remover.setIcon(theme.icon("close"))
 
     def event(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Show, QEvent.Type.Hide):
@@ -87,9 +85,8 @@ class MediaPanel(QWidget):
     @property
     def link(self) -> MediaLink | None:
         """The chosen file."""
-        return next(
-            (link for link in self._session.project.media if link.path == self.files.currentData()), None
-        )
+        path = self.files.currentData()
+        return next((link for link in self._session.project.media if link.path == path), None)
 
     def heard_path(self) -> str | None:
         """The file whose sound plays with the take, if any does."""
@@ -132,12 +129,11 @@ class MediaPanel(QWidget):
 
     def _ask(self, title: str) -> Path | None:
         patterns = " ".join(f"*{suffix}" for suffix in SUFFIXES)
-        return asking.file_to_open(
-            self, title, self.tr("Video and sound ({0});;All files (*)").format(patterns)
-        )
+        filters = self.tr("Video and sound ({0});;All files (*)").format(patterns)
+        return asking.file_to_open(self, title, filters)
 
     def _existing(self, path: Path) -> str:
-        if not Path(path).is_file():
+        if not path.is_file():
             raise MocapError(self.tr("There is no file {0}.").format(path))
         return os.path.abspath(path)  # noqa: PTH100 (resolve follows links)
 
@@ -170,9 +166,8 @@ class MediaPanel(QWidget):
 
     def _open(self, link: MediaLink) -> None:
         if not os.path.isfile(link.path):  # noqa: PTH113 (Path.is_file raises where a folder may not be read)
-            self._give_up(
-                link.path, self.tr("{0} is no longer there. Locate it, or remove it.").format(link.path)
-            )
+            text = self.tr("{0} is no longer there. Locate it, or remove it.")
+            self._give_up(link.path, text.format(link.path))
             return
         try:
             from mocapsum_app.views.media.follower import Follower
@@ -199,16 +194,15 @@ class MediaPanel(QWidget):
         for path in [path for path, follower in self._followers.items() if follower.failure]:
             follower = self._followers.pop(path)
             follower.close()
-            self._give_up(
-                path, self.tr("{0} cannot be played: {1}.").format(Path(path).name, follower.failure)
-            )
+            text = self.tr("{0} cannot be played: {1}.")
+            self._give_up(path, text.format(Path(path).name, follower.failure))
         path = self.files.currentData()
         chosen = self._followers.get(path)
         shown = self._shown_follower()
         for follower in self._followers.values():
-            follower.set_use(
-                follower is shown and self.isVisible(), follower is chosen and not self.mute.isChecked()
-            )
+            seen = follower is shown and self.isVisible()
+            heard = follower is chosen and not self.mute.isChecked()
+            follower.set_use(seen, heard)
         ready = chosen if chosen and chosen.loaded else None
         self.lining_up.set_follower(ready)
         self.lining_up.setVisible(bool(ready) and self.line_up.isChecked())
@@ -229,11 +223,10 @@ class MediaPanel(QWidget):
             self.display.show_message(self.tr("Opening…"))
         elif not follower.has_picture:
             self.display.show_message(self.tr("Sound only. Its waveform is on the timeline."))
+        elif not follower.in_range and follower.wanted < 0:
+            self.display.show_message(self.tr("The video starts later."))
         elif not follower.in_range:
-            early = follower.wanted < 0
-            self.display.show_message(
-                self.tr("The video starts later.") if early else self.tr("The video has ended.")
-            )
+            self.display.show_message(self.tr("The video has ended."))
         elif self.display.frame is not follower.frame:
             self.display.show_frame(follower.frame)
 

@@ -9,16 +9,7 @@ from mocapsum_app.commands.analysing import CATALOGS, Analysing, Analysis
 from mocapsum_app.session.session import Kind
 from mocapsum_app.views.panels.base import Panel
 from mocapsum_app.views.panels.count_slider import CountSlider
-from mocapsum_app.widgets.basic import (
-    STRETCH,
-    check_box,
-    choice,
-    column,
-    folded,
-    label,
-    offer,
-    row,
-)
+from mocapsum_app.widgets.basic import STRETCH, check_box, choice, column, folded, label, offer, row
 from mocapsum_app.widgets.form import Offer, ParameterForm
 
 SET_ELSEWHERE = {"start", "stop"}

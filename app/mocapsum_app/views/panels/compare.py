@@ -4,14 +4,24 @@ from html import escape
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QLabel
+from PySide6.QtWidgets import QDoubleSpinBox, QLabel
 
 from mocapsum_app.actions.registry import Actions
 from mocapsum_app.commands.comparing import Comparing
 from mocapsum_app.theme import colours, notifier
 from mocapsum_app.views.panels.base import Panel
 from mocapsum_app.views.storyboard.pair import PosePair
-from mocapsum_app.widgets.basic import STRETCH, boxed, choice, column, configured, label, offer, row
+from mocapsum_app.widgets.basic import (
+    STRETCH,
+    boxed,
+    choice,
+    column,
+    configured,
+    label,
+    named_rows,
+    offer,
+    row,
+)
 from mocapsum_core.evaluation.table import cell_text
 
 if TYPE_CHECKING:
@@ -32,9 +42,7 @@ class ComparePanel(Panel):
         )
         self.tolerance.setSpecialValueText(self.tr("scaled to the marks"))
         self.tolerance.setKeyboardTracking(False)
-        form = QFormLayout()
-        for field in (self.reference, self.candidate, self.tolerance):
-            form.addRow(field.accessibleName(), field)
+        form = named_rows(self.reference, self.candidate, self.tolerance)
         for signal in (self.reference.activated, self.candidate.activated, self.tolerance.valueChanged):
             signal.connect(self._choose)
         self.summary = label()

@@ -4,25 +4,25 @@ from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import (
-    QFormLayout,
-    QHeaderView,
-    QMenu,
-    QSpinBox,
-    QTableWidget,
-    QTableWidgetItem,
-)
+from PySide6.QtWidgets import QHeaderView, QMenu, QSpinBox, QTableWidget, QTableWidgetItem
 
 from mocapsum_app.actions.registry import Actions
 from mocapsum_app.commands.labelling import LabelEditing
 from mocapsum_app.commands.marking import Marking
 from mocapsum_app.views.panels.base import Panel
-from mocapsum_app.widgets.basic import button, choice, column, configured, label, offer, offer_dancers, row
-from mocapsum_core.figures.colours import label_colour
-from mocapsum_core.project.vocabulary import (
-    Label,
-    built_in_vocabularies,
+from mocapsum_app.widgets.basic import (
+    choice,
+    column,
+    configured,
+    label,
+    menu_button,
+    named_rows,
+    offer,
+    offer_dancers,
+    row,
 )
+from mocapsum_core.figures.colours import label_colour
+from mocapsum_core.project.vocabulary import Label, built_in_vocabularies
 
 FIELDS = ("key", "code", "name")
 
@@ -43,13 +43,11 @@ class LabelsPanel(Panel):
         self.table.verticalHeader().setDefaultSectionSize(24)
         self.table.itemChanged.connect(lambda item: session.attempt(partial(self._edited, item)))
         self.table.currentCellChanged.connect(self._note_chosen)
-        self.sets = QMenu(self)
+        self.sets = QMenu(self.tr("Dances and files"), self)
         for name, labels in built_in_vocabularies().items():
             self.sets.addAction(name, partial(labelling.set_labels, labels))
         self.sets.addSeparator()
         self.sets.addActions([actions["load_labels"], actions["save_labels"]])
-        sets = button(self.tr("Dances and files"), lambda: None)
-        sets.setMenu(self.sets)
         self.dancer = choice(self.tr("Marks belong to"))
         self.snapping = choice(self.tr("Snap to"))
         offer(
@@ -65,16 +63,14 @@ class LabelsPanel(Panel):
         self.reaction.setToolTip(self.tr("A mark made during playback is put this much earlier."))
         self.reaction.setValue(marking.reaction_ms)
         self.reaction.valueChanged.connect(marking.set_reaction)
-        form = QFormLayout()
-        for field in (self.dancer, self.snapping, self.reaction):
-            form.addRow(field.accessibleName(), field)
+        form = named_rows(self.dancer, self.snapping, self.reaction)
         self.hint = label(self.tr("Keys 1–9 place a labelled mark. Choose a dance, or add labels."), "muted")
         buttons = row(
             actions.button("add_label", self.tr("Add")),
             actions.button("remove_label", self.tr("Remove")),
             actions.button("colour_label", self.tr("Colour…")),
         )
-        self.setLayout(column(sets, self.hint, self.table, buttons, form, margin=8))
+        self.setLayout(column(menu_button(self.sets), self.hint, self.table, buttons, form, margin=8))
 
     @property
     def _labels(self) -> tuple[Label, ...]:
@@ -96,9 +92,8 @@ class LabelsPanel(Panel):
                 for at, field in enumerate(FIELDS):
                     model.setData(model.index(place, at), getattr(entry, field))
                 colour = QColor(label_colour(entry.code, self._labels))
-                model.setData(
-                    model.index(place, FIELDS.index("code")), colour, Qt.ItemDataRole.DecorationRole
-                )
+                code_cell = model.index(place, FIELDS.index("code"))
+                model.setData(code_cell, colour, Qt.ItemDataRole.DecorationRole)
         self._note_chosen()
 
     def _note_chosen(self) -> None:

@@ -1,7 +1,7 @@
 """The Review panel: find repetitions, loosen or tighten them, and go through them."""
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QProgressBar, QSlider
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QProgressBar
 
 from mocapsum_app.actions.registry import Actions
 from mocapsum_app.commands.reviewing import Reviewing, waiting
@@ -17,6 +17,7 @@ from mocapsum_app.widgets.basic import (
     label,
     offer_dancers,
     row,
+    slider,
 )
 from mocapsum_core.project.edits import SetLane
 
@@ -41,12 +42,7 @@ class ReviewPanel(Panel):
         self.mirrored.toggled.connect(self._note_settings)
         self.dancer = choice(self.tr("Dancer to search"))
         self.dancer.activated.connect(self._note_settings)
-        self.threshold = configured(
-            QSlider(Qt.Orientation.Horizontal),
-            maximum=100,
-            accessibleName=self.tr("How sure a suggestion must be"),
-        )
-        self.threshold.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.threshold = slider(self.tr("How sure a suggestion must be"), maximum=100)
         self.threshold.sliderPressed.connect(self._begin_gesture)
         self.threshold.valueChanged.connect(self._set_threshold)
         self.heading = label(tone="heading")
@@ -81,7 +77,6 @@ class ReviewPanel(Panel):
     def refresh(self) -> None:
         session = self._session
         lane = self._reviewing.reviewable()
-        take = self._session.recording
         examples = self._suggesting.examples()
         count = len(examples)
         selected = examples == session.selection.items
@@ -89,7 +84,7 @@ class ReviewPanel(Panel):
             self.tr("From the {0} selected.") if selected else self.tr("From the {0} that you have marked.")
         )
         self.source.setText(source.format(count) if count else self.tr("Mark a pose or a whole cycle first."))
-        offer_dancers(self.dancer, take, self.tr("Same dancers"))
+        offer_dancers(self.dancer, session.recording, self.tr("Same dancers"))
         self._note_settings()
         with QSignalBlocker(self.threshold):
             self.threshold.setEnabled(lane is not None and lane.role == "suggestions")

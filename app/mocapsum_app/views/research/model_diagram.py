@@ -12,7 +12,7 @@ from mocapsum_app import theme
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.research.spots import Spot, SpotNavigator
 from mocapsum_app.views.storyboard.thumbnails import artist_for, paint_frame
-from mocapsum_app.views.viewer.painting import LEFT, paint_text
+from mocapsum_app.views.viewer.painting import LEFT, blank_pixmap, paint_text
 from mocapsum_app.widgets.basic import configured
 from mocapsum_core.figures.colours import label_colour
 from mocapsum_core.figures.frames import FrameArtist
@@ -158,8 +158,7 @@ class ModelDiagram(QWidget):
         ratio = self.devicePixelRatioF()
         if self._pictured != (in_sight, self.size(), ratio):
             self._pictured = (in_sight, self.size(), ratio)
-            self._picture = QPixmap(in_sight.size() * ratio)
-            self._picture.setDevicePixelRatio(ratio)
+            self._picture = blank_pixmap(in_sight.size(), ratio, QColor(theme.colours().base))
             self._draw_picture(QRectF(in_sight))
         with QPainter(self) as painter:
             painter.drawPixmap(in_sight.topLeft(), self._picture)
@@ -171,7 +170,6 @@ class ModelDiagram(QWidget):
             self._navigator.paint_focus(painter)
 
     def _draw_picture(self, in_sight: QRectF) -> None:
-        self._picture.fill(QColor(theme.colours().base))
         if self.structure is None or self._means is None:
             return
         artist = artist_for(self._means, None)

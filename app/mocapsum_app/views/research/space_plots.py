@@ -13,7 +13,7 @@ from mocapsum_app.session.session import Session
 from mocapsum_app.views.research.plots import Plot
 from mocapsum_app.views.research.spots import Spot
 from mocapsum_app.views.viewer.camera import Camera
-from mocapsum_app.views.viewer.orbit_view import CLICK_PX, PICK_PX
+from mocapsum_app.views.viewer.orbit_view import CLICK_PX, picked
 from mocapsum_core.figures.colours import label_colour
 from mocapsum_core.recording import format_time
 from mocapsum_core.util.arrays import Array, stretches
@@ -152,8 +152,7 @@ class TrajectoryPlot(StructurePlot):
         place = event.position()
         if self.structure is None or (place - self._pressed_at).manhattanLength() > CLICK_PX:
             return
-        distances = np.hypot(*(self.pixels_at(self.places) - place.toTuple()).T)
         if spot := self.navigator.spot_under(place):
             self.session.playback.seek(spot.row)
-        elif distances.min() < PICK_PX:
-            self.session.playback.seek(int(self.structure.trajectory.rows[distances.argmin()]))
+        elif (nearest := picked(self.pixels_at(self.places), place)) is not None:
+            self.session.playback.seek(int(self.structure.trajectory.rows[nearest]))

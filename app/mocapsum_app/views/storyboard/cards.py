@@ -181,9 +181,8 @@ class Cards(QAbstractScrollArea):
         return "\n".join(filter(None, (item.label, moment, item.dancer, absence, item.note)))
 
     def place_at(self, point: QPoint) -> int | None:
-        return next(
-            (place for place in self.places_in_sight() if self.card_rect(place).contains(point)), None
-        )
+        under = (place for place in self.places_in_sight() if self.card_rect(place).contains(point))
+        return next(under, None)
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (place := self.place_at(event.pos())) is not None:

@@ -8,14 +8,14 @@ from itertools import accumulate
 import numpy as np
 from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
-from PySide6.QtWidgets import QCheckBox, QSlider, QWidget
+from PySide6.QtWidgets import QWidget
 
 from mocapsum_app import theme
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.storyboard import grouping
 from mocapsum_app.views.storyboard.cards import GAP, Card, Cards
 from mocapsum_app.views.viewer.painting import LEFT, paint_text
-from mocapsum_app.widgets.basic import STRETCH, choice, column, configured, label, offer, row
+from mocapsum_app.widgets.basic import STRETCH, check_box, choice, column, label, offer, row, slider
 from mocapsum_core.figures.colours import label_colour
 
 BY_LABEL, BY_TIME = "label", "time"
@@ -36,7 +36,6 @@ class PoseGrid(Cards):
         self.picture_height = 120
         self.groups: grouping.Groups = {}
         self._oddness: dict[str, float] = {}
-        self._names: list[str] = []
         self._firsts, self._tops = [0], [0]
         """For each group and then the end: its first place, and its top in pixels."""
         self._columns = 1
@@ -77,13 +76,11 @@ class PoseGrid(Cards):
         starts = np.array([item.start for item in self.items], int)
         self._by_time = np.argsort(starts, kind="stable")
         self._starts = starts[self._by_time]
-        self._names = list(self.groups)
         self._lay_out()
 
     def _lay_out(self) -> None:
-        width = max(
-            self.picture_height * self.picture_aspect(), self.fontMetrics().horizontalAdvance("MMM 0:00.0")
-        )
+        caption_width = self.fontMetrics().horizontalAdvance("MMM 0:00.0")
+        width = max(self.picture_height * self.picture_aspect(), caption_width)
         self._pitch = QSize(round(width) + GAP, self.picture_height + self.caption_height() + GAP)
         self._columns = max((self.viewport().width() - GAP) // self._pitch.width(), 1)
         counts = [len(items) for items in self.groups.values()]
@@ -91,7 +88,7 @@ class PoseGrid(Cards):
         self._firsts = [0, *accumulate(counts)]
         self._tops = [0, *accumulate(heights)]
         bar = self.verticalScrollBar()
-        bar.setRange(0, max(self._tops[-1] - self.viewport().height(), 0))
+        bar.setRange(0, self._tops[-1] - self.viewport().height())
         bar.setPageStep(self.viewport().height())
         bar.setSingleStep(self._pitch.height() // 3)
 
@@ -99,18 +96,21 @@ class PoseGrid(Cards):
         if self.isVisible():
             self._lay_out()
 
-    def card_rect(self, place: int) -> QRect:
+    def _cell_of(self, place: int) -> tuple[int, int, int]:
+        """A card's group, its line in that group, and its column."""
         group = bisect_right(self._firsts, place) - 1
-        line, across = divmod(place - self._firsts[group], self._columns)
+        return group, *divmod(place - self._firsts[group], self._columns)
+
+    def card_rect(self, place: int) -> QRect:
+        group, line, across = self._cell_of(place)
+        left = GAP + across * self._pitch.width()
         top = self._tops[group] + HEADING_PX + line * self._pitch.height() - self.verticalScrollBar().value()
-        return QRect(
-            GAP + across * self._pitch.width(), top, self._pitch.width() - GAP, self._pitch.height() - GAP
-        )
+        return QRect(left, top, self._pitch.width() - GAP, self._pitch.height() - GAP)
 
     def _groups_in_sight(self) -> range:
         top = self.verticalScrollBar().value()
         first, last = (bisect_right(self._tops, y) for y in (top, top + self.viewport().height()))
-        return range(first - 1, min(last, len(self._names)))
+        return range(first - 1, min(last, len(self.groups)))
 
     def places_in_sight(self) -> Iterator[int]:
         for group in self._groups_in_sight():
@@ -141,15 +141,14 @@ class PoseGrid(Cards):
     def stepped(self, place: int, key: Qt.Key) -> int | None:
         if key not in (Qt.Key.Key_Up, Qt.Key.Key_Down):
             return super().stepped(place, key)
-        group = bisect_right(self._firsts, place) - 1
-        line, across = divmod(place - self._firsts[group], self._columns)
+        group, line, across = self._cell_of(place)
         line += 1 if key == Qt.Key.Key_Down else -1
         if line > self._last_line(group):
             group, line = group + 1, 0
         elif line < 0:
             group -= 1
             line = self._last_line(group)
-        if not 0 <= group < len(self._names):
+        if not 0 <= group < len(self.groups):
             return place
         return min(self._firsts[group] + line * self._columns + across, self._firsts[group + 1] - 1)
 
@@ -159,10 +158,8 @@ class PoseGrid(Cards):
     def event(self, event: QEvent) -> bool:
         # Here the arrows move between cards, not between frames.
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and self.items:
-            plain = not event.modifiers() & (
-                Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.ControlModifier
-            )
-            if plain and self.stepped(0, Qt.Key(event.key())) is not None:
+            reserved = Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.ControlModifier
+            if not event.modifiers() & reserved and self.stepped(0, Qt.Key(event.key())) is not None:
                 event.accept()
                 return True
         return super().event(event)
@@ -170,11 +167,11 @@ class PoseGrid(Cards):
     def paint_headings(self, painter: QPainter) -> None:
         vocabulary = self.session.project.vocabulary
         meanings = {entry.code: entry.name for entry in vocabulary}
-        nameless = {BY_LABEL: self.tr("No label"), BY_TIME: self.tr("All")}.get(
-            self.grouped_by, self.tr("In no pattern")
-        )
+        stand_ins = {BY_LABEL: self.tr("No label"), BY_TIME: self.tr("All")}
+        nameless = stand_ins.get(self.grouped_by, self.tr("In no pattern"))
+        names = list(self.groups)
         for group in self._groups_in_sight():
-            name = self._names[group]
+            name = names[group]
             top = self._tops[group] - self.verticalScrollBar().value()
             painter.fillRect(GAP, top + 11, 10, 10, QColor(label_colour(name, vocabulary)))
             words = (name or nameless, meanings.get(name, ""), str(len(self.groups[name])))
@@ -189,14 +186,8 @@ class StoryboardPage(QWidget):
         self._session = session
         self.grouping = choice(self.tr("Group by"))
         self.grouping.setMinimumContentsLength(16)
-        self.oddest_first = configured(
-            QCheckBox(self.tr("Unusual poses first")), focusPolicy=Qt.FocusPolicy.TabFocus
-        )
-        self.zoom = configured(
-            QSlider(Qt.Orientation.Horizontal), minimum=3, maximum=14, value=6, maximumWidth=120
-        )
-        self.zoom.setAccessibleName(self.tr("Size of the poses"))
-        self.zoom.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.oddest_first = check_box(self.tr("Unusual poses first"))
+        self.zoom = slider(self.tr("Size of the poses"), minimum=3, maximum=14, value=6, maximumWidth=120)
         self._offer_groupings()
         session.project_changed.connect(self._offer_groupings)
         self.grid = PoseGrid(session)

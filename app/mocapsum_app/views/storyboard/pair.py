@@ -1,6 +1,6 @@
 """Two poses side by side, as in Figure 11 of the summarization paper."""
 
-from PySide6.QtCore import QRectF, QSize
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -16,34 +16,23 @@ class PosePair(QWidget):
         super().__init__(minimumHeight=150)
         self.setAccessibleName(self.tr("The two poses side by side"))
         self._session = session
-        self._shown: list[tuple[int | None, str]] = []
+        self._shown: list[tuple[int, str]] = []
         self._thumbnails = Thumbnails(session, self)
         self._thumbnails.changed.connect(self.update)
-        session.take_changed.connect(self.clear)
+        session.take_changed.connect(self._clear)
 
-    def sizeHint(self) -> QSize:
-        return QSize(280, 190)
-
-    def show_pair(
-        self, left_index: int | None, right_index: int | None, left_title: str, right_title: str
-    ) -> None:
-        """An index is None where that lane has no partner for the other's pose."""
+    def show_pair(self, left_index: int, right_index: int, left_title: str, right_title: str) -> None:
         self._shown = [(left_index, left_title), (right_index, right_title)]
-        self.setAccessibleDescription(
-            "; ".join(f"{title}: {self._moment(index)}" for index, title in self._shown)
-        )
+        clock = self._session.playback.clock
+        captions = [f"{title}: {moment_text(clock, index)}" for index, title in self._shown]
+        self.setAccessibleDescription("; ".join(captions))
         self.update()
 
-    def clear(self) -> None:
+    def _clear(self) -> None:
         self._shown = []
         self.update()
 
-    def _moment(self, index: int | None) -> str:
-        return self.tr("none") if index is None else moment_text(self._session.playback.clock, index)
-
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self._session.recording is None:
-            return
         colours = theme.colours()
         line = self.fontMetrics().height() + 4
         width = (self.width() - GAP) / 2
@@ -52,8 +41,6 @@ class PosePair(QWidget):
                 card = QRectF(place * (width + GAP), 0, width, self.height())
                 painter.fillRect(card, QColor(colours.base))
                 paint_text(painter, card.adjusted(3, 0, -3, line - card.height()), title, colours.text)
-                paint_text(
-                    painter, card.adjusted(3, card.height() - line, -3, 0), self._moment(index), colours.muted
-                )
-                if index is not None:
-                    paint_frame(painter, self._thumbnails.artist(), index, card.adjusted(0, line, 0, -line))
+                moment = moment_text(self._session.playback.clock, index)
+                paint_text(painter, card.adjusted(3, card.height() - line, -3, 0), moment, colours.muted)
+                paint_frame(painter, self._thumbnails.artist(), index, card.adjusted(0, line, 0, -line))

@@ -37,12 +37,9 @@ class StoryboardStrip(Cards):
         width_of = self.fontMetrics().horizontalAdvance
         sample = standing[:: len(standing) // SAMPLED_LABELS + 1]
         longest = max((item.label for item in sample), key=len, default="")[:LONGEST_LABEL]
-        self._pitch = (
-            max(round(picture), width_of("MMMM 0:00.0"), width_of(f"{longest} 0:00.0") + 2 * GAP) + GAP
-        )
-        self.horizontalScrollBar().setRange(
-            0, max(len(standing) * self._pitch + GAP - self.viewport().width(), 0)
-        )
+        caption = max(width_of("MMMM 0:00.0"), width_of(f"{longest} 0:00.0") + 2 * GAP)
+        self._pitch = max(round(picture), caption) + GAP
+        self.horizontalScrollBar().setRange(0, len(standing) * self._pitch + GAP - self.viewport().width())
 
     def card_rect(self, place: int) -> QRect:
         left = GAP + place * self._pitch - self.horizontalScrollBar().value()
@@ -50,9 +47,8 @@ class StoryboardStrip(Cards):
 
     def places_in_sight(self) -> range:
         left = self.horizontalScrollBar().value()
-        return range(
-            left // self._pitch, min((left + self.viewport().width()) // self._pitch + 1, len(self.items))
-        )
+        last = (left + self.viewport().width()) // self._pitch
+        return range(left // self._pitch, min(last + 1, len(self.items)))
 
     def place_at_row(self, index: int) -> int | None:
         """The last card that the playhead has reached."""

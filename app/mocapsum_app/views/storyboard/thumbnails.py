@@ -3,12 +3,12 @@
 import time
 from collections import OrderedDict
 
-from PySide6.QtCore import QLineF, QObject, QPointF, QRectF, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QLineF, QObject, QPointF, QRectF, QSize, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from mocapsum_app import theme
 from mocapsum_app.session.session import Session
-from mocapsum_app.views.viewer.painting import CENTRED, silhouette
+from mocapsum_app.views.viewer.painting import CENTRED, fitted, silhouette
 from mocapsum_core.cleaning.pipeline import Cleaned
 from mocapsum_core.figures.frames import FrameArtist
 from mocapsum_core.figures.pose import View
@@ -24,10 +24,8 @@ MOVING_S = 0.1
 
 def paint_frame(painter: QPainter, artist: FrameArtist, index: int, area: QRectF) -> None:
     """Row `index`, as large as fits in the middle of `area`."""
-    height = min(area.height(), area.width() / artist.aspect)
-    left = area.center().x() - height * artist.aspect / 2
-    top = area.center().y() - height / 2
-    shape = artist.shape(index, left, top, height)
+    box = fitted(QSizeF(artist.aspect, 1), area)
+    shape = artist.shape(index, box.left(), box.top(), box.height())
     painter.save()
     painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
     if isinstance(shape, Drawing):

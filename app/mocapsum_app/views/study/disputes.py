@@ -1,7 +1,7 @@
 """The open take's disputes, to step through and settle."""
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QListWidget, QWidget
 
 from mocapsum_app.actions.registry import Actions
 from mocapsum_app.session.session import Session
@@ -33,9 +33,9 @@ class Disputes(QWidget):
         self.listed.currentRowChanged.connect(self._visit)
         self.listed.itemClicked.connect(self._visit)
         session.project_changed.connect(self._show)
-        self._show(first=True)
+        self._show()
 
-    def _show(self, first: bool = False) -> None:
+    def _show(self) -> None:
         lane = consensus_lane(self._session.project)
         marks = disputes(lane)
         self.setHidden(lane is None)
@@ -44,22 +44,20 @@ class Disputes(QWidget):
             if marks
             else self.tr("No disputes in this take")
         )
-        if marks[:MOST_LISTED] == self._marks and not first:
+        for widget in (self.listed, self.votes, self.labels, self.keep, self.drop):
+            widget.setHidden(not marks)
+        self.onward.setHidden(bool(marks))
+        if marks[:MOST_LISTED] == self._marks:
             return
         self._marks = marks[:MOST_LISTED]
         place = max(self.listed.currentRow(), 0)
         clock = self._session.playback.clock
+        text = self.tr("frame {0}  {1}  ({2:.0%} of the votes)")
         with QSignalBlocker(self.listed):
             self.listed.clear()
             for mark in self._marks:
-                text = self.tr("frame {0}  {1}  ({2:.0%} of the votes)")
-                QListWidgetItem(
-                    text.format(clock.frame_at(mark.index), mark.label, mark.confidence), self.listed
-                )
+                self.listed.addItem(text.format(clock.frame_at(mark.index), mark.label, mark.confidence))
             self.listed.setCurrentRow(min(place, len(self._marks) - 1))
-        for widget in (self.listed, self.votes, self.labels, self.keep, self.drop):
-            widget.setHidden(not marks)
-        self.onward.setHidden(bool(marks))
         if marks:
             self._describe(self._marks[self.listed.currentRow()])
 

@@ -1,28 +1,14 @@
 """The Folder panel: the takes of a study, and the menus of what is done to them."""
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mocapsum_app.actions.registry import Actions
 from mocapsum_app.actions.table import FOLDER_MENUS
 from mocapsum_app.commands.folder import FolderBrowsing
 from mocapsum_app.views.study.disputes import Disputes
 from mocapsum_app.views.study.take_table import TakeTable
-from mocapsum_app.widgets.basic import column, label, row
-
-
-def _menu_button(menu: QMenu) -> QPushButton:
-    opener = QPushButton(menu.title(), autoDefault=False)
-    opener.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    opener.setMenu(menu)
-
-    def forget_hover() -> None:
-        """A button is not told that the pointer left while its menu was open, and would stay lit."""
-        opener.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)
-        opener.update()
-
-    menu.aboutToHide.connect(forget_hover)
-    return opener
+from mocapsum_app.widgets.basic import column, label, menu_button, row
 
 
 class StudyPanel(QWidget):
@@ -34,7 +20,7 @@ class StudyPanel(QWidget):
         self.heading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.takes = TakeTable()
         self.disputes = Disputes(self._session, actions)
-        menus = row(*(_menu_button(actions.menus[name]) for name in FOLDER_MENUS))
+        menus = row(*(menu_button(actions.menus[name]) for name in FOLDER_MENUS))
         layout = column(self.heading, menus, self.takes, self.disputes, margin=6)
         layout.setStretchFactor(self.takes, 1)
         self.setLayout(layout)

@@ -173,10 +173,10 @@ class TakeTable(QTableWidget):
         item.setData(WORRYING_ROLE, bool(entry.state.problem or entry.state.stale))
         item.setData(Qt.ItemDataRole.AccessibleTextRole, f"{name}, {state}")
         for column, tag in enumerate(self._tags, 1):
-            self._cell(row, column).setText(entry.tags.get(tag, ""))
-            self._cell(row, column).setToolTip(
-                tooltip(entry.tags.get(tag) or self.tr("Type to tag the selected takes"))
-            )
+            value = entry.tags.get(tag, "")
+            cell = self._cell(row, column)
+            cell.setText(value)
+            cell.setToolTip(tooltip(value or self.tr("Type to tag the selected takes")))
 
     def _in_words(self, state: State) -> str:
         if state.problem:

@@ -18,8 +18,10 @@ def _with_ids(lane: Lane, ids: set[str]) -> list[Any]:
 
 
 class Drag:
-    """By itself, a drag scrubs. Positions are in rows, with their fraction."""
+    """Positions are in rows, with their fraction."""
 
+    slack = 4
+    """How many pixels the pointer must move before a press becomes this drag."""
     swept: tuple[float, float] | None = None
     """The stretch to shade while dragging."""
 
@@ -40,6 +42,10 @@ class Drag:
         clock = self.session.playback.clock
         low, high = sorted((self.origin, position))
         return clock.clamp(int(low)), clock.clamp(int(high)) + 1
+
+
+class Scrub(Drag):
+    slack = 0
 
 
 class RangeDrag(Drag):
@@ -128,7 +134,6 @@ class DrawDrag(EditDrag):
         super().__init__(session, position, lane, QCoreApplication.translate("Timeline", "Draw a segment"))
 
     def change_for(self, lane: Lane, held: list[Any], position: float) -> tuple[Change, int]:
-        segment = Segment(
-            *self.span_to(position), author=self.session.author, dancer=self.session.selection.dancer
-        )
+        start, stop = self.span_to(position)
+        segment = Segment(start, stop, author=self.session.author, dancer=self.session.selection.dancer)
         return items.replace_items(lane, held, [segment]), int(position)

@@ -91,7 +91,7 @@ def thinned(items: list[Any], scale: Scale, pixels: float, lane: Lane | None = N
         if lane is None or is_drawn(lane, item):
             yield item
             if place < len(items) and items[place].start < item.start + spacing:
-                place = max(bisect_left(items, item.start + spacing, place, key=item_start), place)
+                place = bisect_left(items, item.start + spacing, place, key=item_start)
                 # A long segment must not hide behind a sliver just before it.
                 if items[place - 1] is not item and items[place - 1].stop - items[place - 1].start > spacing:
                     place -= 1
@@ -104,11 +104,8 @@ class Hit:
 
 
 def hit_test(lane: Lane, scale: Scale, x: float) -> Hit | None:
-    near = [
-        item
-        for item in lane.between(scale.row_at(x - REACH), scale.row_at(x + REACH) + 1)
-        if is_drawn(lane, item)
-    ]
+    within_reach = lane.between(scale.row_at(x - REACH), scale.row_at(x + REACH) + 1)
+    near = [item for item in within_reach if is_drawn(lane, item)]
     if not near:
         return None
     if lane.kind == "marks":

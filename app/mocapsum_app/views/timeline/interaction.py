@@ -17,7 +17,6 @@ from mocapsum_core.project import items
 from mocapsum_core.project.lanes import move_lane
 from mocapsum_core.project.model import Lane, Mark
 
-DRAG_PIXELS = 4
 Modifier = Qt.KeyboardModifier
 
 
@@ -26,11 +25,11 @@ class InteractiveTimeline(TimelineView):
     menu_wanted = Signal(str, QPoint)
     """`lane`, `item` or `capture`, and where on the screen."""
     scroll_wanted = Signal(int)
+    _drag: drags.Drag | None = None
 
     def __init__(self, session: Session, snap: Callable[[int], int]) -> None:
         super().__init__(session)
         self._snap = snap
-        self._drag: drags.Drag | None = None
         self._pressed = QPointF()
         self._moved = False
         self._carried: Lane | None = None
@@ -65,15 +64,14 @@ class InteractiveTimeline(TimelineView):
         extending = bool(keys & (Modifier.ShiftModifier | Modifier.ControlModifier))
         if lane is None:
             session.playback.seek(int(position))
-            return drags.RangeDrag(session, position) if extending else drags.Drag(session, position)
+            return drags.RangeDrag(session, position) if extending else drags.Scrub(session, position)
         session.selection.set_lane(lane)
         if extending:
             kept = session.selection.items
             if hit:
                 others = [item for item in kept if item.id != hit.item.id]
-                session.selection.select(
-                    lane, others if session.selection.holds(hit.item) else [*kept, hit.item]
-                )
+                toggled = others if session.selection.holds(hit.item) else [*others, hit.item]
+                session.selection.select(lane, toggled)
             return drags.RubberBand(session, position, lane, kept)
         if hit is None:
             session.selection.select(lane)
@@ -97,9 +95,7 @@ class InteractiveTimeline(TimelineView):
             self._pressed = point
         elif self._drag is None:
             self._show_cursor(self.under(point)[1])
-        elif (
-            self._moved or type(self._drag) is drags.Drag or abs(point.x() - self._pressed.x()) >= DRAG_PIXELS
-        ):
+        elif self._moved or abs(point.x() - self._pressed.x()) >= self._drag.slack:
             self._moved = True
             inside = min(max(point.x(), HEADER_WIDTH), HEADER_WIDTH + axis.width - 1)
             if inside != point.x():
@@ -160,10 +156,10 @@ class InteractiveTimeline(TimelineView):
 
     def event(self, event: QEvent) -> bool:
         escape = isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape
-        if escape and getattr(self, "_drag", None):
+        if escape and self._drag:
             # Taken before the window's own Escape shortcut sees it.
             event.accept()
-            if event.type() == QEvent.Type.KeyPress and self._drag:
+            if event.type() == QEvent.Type.KeyPress:
                 self._drag.abandon()
                 self._end_drag()
             return True

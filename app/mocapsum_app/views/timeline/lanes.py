@@ -4,7 +4,7 @@ from bisect import bisect_left
 from functools import cache, lru_cache
 from typing import Any
 
-from PySide6.QtCore import QCoreApplication, QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QCoreApplication, QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QPolygonF
 
 from mocapsum_app.session.session import Session
@@ -17,6 +17,7 @@ from mocapsum_app.views.timeline.geometry import (
     Scale,
     thinned,
 )
+from mocapsum_app.views.viewer.painting import LEFT, blank_pixmap, paint_text
 from mocapsum_core.figures.colours import label_colour
 from mocapsum_core.project.following import is_stale
 from mocapsum_core.project.model import Lane, Mark, Project, Segment, item_start
@@ -30,7 +31,6 @@ SHAPES = {
     "computed": ((9, 3), (15, 15), (3, 15)),
     "suggestions": ((9, 2), (15, 9), (9, 16), (3, 9)),
 }
-LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
 colour_of = lru_cache(maxsize=1024)(label_colour)
 
 
@@ -58,23 +58,16 @@ def draw_header(painter: QPainter, band: Band, title: str, states: list[str], cu
         painter.drawText(area.translated(0, 6), LEFT, " · ".join(states))
         painter.restore()
         area.translate(0, -6)
-    painter.setPen(QColor(theme.text if current else theme.muted))
-    painter.drawText(area, LEFT, _fitted(painter, title, area.width()))
+    paint_text(painter, area, title, theme.text if current else theme.muted, LEFT)
 
 
 def _caption(item: Mark | Segment) -> str:
     return f"{item.label} ✎" if item.note else item.label
 
 
-def _fitted(painter: QPainter, text: str, width: float) -> str:
-    return painter.fontMetrics().elidedText(text.replace("\n", " "), Qt.TextElideMode.ElideRight, int(width))
-
-
 @cache
 def _sprite(role: str, colour: str, verdict: str, ring: str, density: float) -> QPixmap:
-    sprite = QPixmap(round(SPRITE * density), round(SPRITE * density))
-    sprite.setDevicePixelRatio(density)
-    sprite.fill(Qt.GlobalColor.transparent)
+    sprite = blank_pixmap(QSize(SPRITE, SPRITE), density, QColor(Qt.GlobalColor.transparent))
     painter = QPainter(sprite)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setOpacity(0.45 if verdict == "rejected" and not ring else 1)
@@ -102,15 +95,13 @@ def draw_marks(painter: QPainter, band: Band, lane: Lane, scale: Scale, session:
 
     marks = list(thinned(lane.marks, scale, MARK_SPACING, lane))
     places = [scale.x_of(mark.index + 0.5) for mark in marks]
-    painter.setPen(QColor(theme.text))
     for mark, x, following in zip(marks, places, [*places[1:], 1e6], strict=False):
         draw(mark, x)
         room = min(following - x - SPRITE + 2, 200)
-        if room > 12 and (mark.label or mark.note):
-            text = _caption(mark)
-            if painter.fontMetrics().horizontalAdvance(text) > room:
-                text = _fitted(painter, text, room) if room > 60 else ""
-            painter.drawText(QRectF(x + 9, band.top, room + 2, band.height), LEFT, text)
+        text = _caption(mark) if room > 12 else ""
+        # In little room, a caption is shown whole or not at all.
+        if text and (room > 60 or painter.fontMetrics().horizontalAdvance(text) <= room):
+            paint_text(painter, QRectF(x + 9, band.top, room + 1, band.height), text, theme.text, LEFT)
     if lane is session.selection.lane:
         for mark in thinned(session.selection.items, scale, MARK_SPACING):
             draw(mark, scale.x_of(mark.index + 0.5), theme.text)
@@ -134,9 +125,8 @@ def draw_segments(painter: QPainter, band: Band, lane: Lane, scale: Scale, sessi
             opacity = 0.92
         painter.fillRect(area, tinted(colour_of(segment.label, vocabulary), opacity))
         if area.width() > 18:
-            painter.setPen(QColor("#10151b" if opacity > 0.9 else colours().text))
-            text = _fitted(painter, _caption(segment), area.width() - 6)
-            painter.drawText(area.adjusted(5, 0, 0, 0), LEFT, text)
+            ink = "#10151b" if opacity > 0.9 else colours().text
+            paint_text(painter, area.adjusted(5, 0, -1, 0), _caption(segment), ink, LEFT)
     for state in thinned(lane.substates, scale, 4):
         area = area_of(state, band.top + LANE_HEIGHT - 2, SUBSTATE_HEIGHT - 2, 3)
         painter.fillRect(area, tinted(colour_of(state.label, ()), 0.65))

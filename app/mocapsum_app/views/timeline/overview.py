@@ -8,6 +8,7 @@ from mocapsum_app.theme import colours, tinted
 from mocapsum_app.views.timeline.curves import draw_filled
 from mocapsum_app.views.timeline.geometry import HEADER_WIDTH, Scale
 from mocapsum_app.views.timeline.view import TimelineView
+from mocapsum_app.views.viewer.painting import blank_pixmap
 
 
 class Overview(QWidget):
@@ -42,9 +43,8 @@ class Overview(QWidget):
             self._backdrop = self._paint_backdrop(axis)
             self._backdrop_of = state
         self._playhead_x = round(axis.x_of(self._playback.index))
-        window = QRectF(
-            axis.x_of(shown.start), 1, max(axis.x_of(shown.stop) - axis.x_of(shown.start) - 1, 3), 15
-        )
+        left, right = axis.x_of(shown.start), axis.x_of(shown.stop)
+        window = QRectF(left, 1, max(right - left - 1, 3), 15)
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._backdrop)
             painter.setPen(QColor(theme.accent))
@@ -53,8 +53,7 @@ class Overview(QWidget):
             painter.fillRect(self._playhead_x, 0, 1, self.height(), QColor(theme.playhead))
 
     def _paint_backdrop(self, axis: Scale) -> QPixmap:
-        backdrop = QPixmap(self.size())
-        backdrop.fill(QColor(colours().window))
+        backdrop = blank_pixmap(self.size(), self.devicePixelRatioF(), QColor(colours().window))
         area = QRectF(HEADER_WIDTH, 1, axis.width, 16)
         with QPainter(backdrop) as painter:
             painter.fillRect(area, QColor(colours().base))

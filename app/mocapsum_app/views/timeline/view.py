@@ -12,6 +12,7 @@ from mocapsum_app.theme import colours, notifier, tinted
 from mocapsum_app.views.timeline import lanes, tracks
 from mocapsum_app.views.timeline.geometry import HEADER_WIDTH, MARGIN, RULER_HEIGHT, Band, Scale, lay_out
 from mocapsum_app.views.timeline.ruler import Ruler, ticks
+from mocapsum_app.views.viewer.painting import blank_pixmap
 
 FEWEST_ROWS = 8
 
@@ -134,11 +135,8 @@ class TimelineView(pg.GraphicsView):  # type: ignore[misc]
                 painter.fillRect(x - 4, RULER_HEIGHT - 7, 8, 6, QColor(colours().playhead))
 
     def _paint_picture(self) -> QPixmap:
-        density = self.devicePixelRatioF()
         size = self.viewport().size()
-        picture = QPixmap(size * density)
-        picture.setDevicePixelRatio(density)
-        picture.fill(QColor(colours().base))
+        picture = blank_pixmap(size, self.devicePixelRatioF(), QColor(colours().base))
         axis = self.axis
         bands = self.bands
         with QPainter(picture) as painter:

@@ -117,9 +117,8 @@ class ChannelView(QWidget):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for channel, cell in enumerate(cells):
             name = recording.feature_names[channel] if recording.feature_names else str(channel + 1)
-            paint_text(
-                painter, cell.adjusted(0, 0, NAME_PX - 8 - cell.width(), 0), name, colours.muted, RIGHT
-            )
+            name_area = QRectF(cell.left(), cell.top(), NAME_PX - 8, cell.height())
+            paint_text(painter, name_area, name, colours.muted, RIGHT)
             _paint_curve(painter, cell, across, captured[:, channel], LABEL_COLOURS[channel % 4])
             if rebuilt is not None:
                 _paint_curve(painter, cell, across, rebuilt[:, channel], colours.text)

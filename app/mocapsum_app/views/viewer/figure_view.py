@@ -206,11 +206,8 @@ class FigureView(OrbitView):
             if session.cleaning.cleaned and session.cleaning.cleaned.corrupted[index]:
                 notes.append(self.tr("Corrupted frame"))
         if session.overlays.compared_index is not None:
-            notes.append(
-                self.tr("Compared pose: frame {0}").format(
-                    recording.clock.frame_at(session.overlays.compared_index)
-                )
-            )
+            frame = recording.clock.frame_at(session.overlays.compared_index)
+            notes.append(self.tr("Compared pose: frame {0}").format(frame))
         return notes
 
     def paint_overlay(self, painter: QPainter) -> None:

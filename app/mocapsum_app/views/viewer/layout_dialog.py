@@ -2,14 +2,14 @@
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor, QKeySequence
-from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QListWidget, QSlider, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QListWidget, QWidget
 
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.viewer import layout_draft
 from mocapsum_app.views.viewer.layout_view import LayoutView, point_colours
 from mocapsum_app.views.viewer.scene_model import SceneModel
 from mocapsum_app.widgets import asking
-from mocapsum_app.widgets.basic import boxed, button, choice, column, configured, label, offer, row
+from mocapsum_app.widgets.basic import boxed, button, choice, column, configured, label, offer, row, slider
 from mocapsum_core.body.model import Body
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.settings import BodyLayout
@@ -29,10 +29,9 @@ class LayoutDialog(asking.Dialog):
         self._names = recording.point_names
         self._drafts = [recording.body]
         self.view = LayoutView(SceneModel(recording), session.playback.index)
-        self.moment = configured(
-            QSlider(Qt.Orientation.Horizontal), maximum=len(recording) - 1, value=session.playback.index
-        )
-        self.moment.setAccessibleName(self.tr("The moment shown"))
+        self.moment = slider(self.tr("The moment shown"), maximum=len(recording) - 1)
+        self.moment.setValue(session.playback.index)
+        self.moment.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.points = configured(QListWidget(), accessibleName=self.tr("Points"), uniformItemSizes=True)
         self.points.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
         self.points.setIconSize(QSize(10, 10))

@@ -20,9 +20,8 @@ def joined(body: Body, points: Sequence[int]) -> Body:
 def parted(body: Body, points: Collection[int]) -> Body:
     """Without the bones among these points; or, for a single point, without all of its bones."""
     needed = min(len(points), 2)
-    return replace(
-        body, bones=tuple(bone for bone in body.bones if sum(end in points for end in bone) < needed)
-    )
+    kept = tuple(bone for bone in body.bones if sum(end in points for end in bone) < needed)
+    return replace(body, bones=kept)
 
 
 def given_to(body: Body, points: Collection[int], name: str | None, prop: bool = False) -> Body:

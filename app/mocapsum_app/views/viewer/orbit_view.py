@@ -34,6 +34,12 @@ def themed_floor() -> Floor:
     return Floor(tuple(sky), tuple(ground), (*text, 0.14), 0.55 if dark else 0.26)
 
 
+def picked(pixels: Array, pointer: QPointF) -> int | None:
+    """The nearest of (count, 2) `pixels`, if any is within reach of the pointer."""
+    distances = np.linalg.norm(pixels - (pointer.x(), pointer.y()), axis=1)
+    return int(np.nanargmin(distances)) if (distances < PICK_PX).any() else None
+
+
 class OrbitView(QWidget):
     """Subclasses give `scene`, and for names on hover `named_points` and `describe`."""
 
@@ -93,8 +99,7 @@ class OrbitView(QWidget):
             paint_tag(painter, text, QPointF(x, 18), QRectF(self.rect()))
 
     def point_at(self, place: QPointF) -> int | None:
-        distances = np.hypot(*(self.on_screen(self.named_points()) - (place.x(), place.y())).T)
-        return int(np.nanargmin(distances)) if (distances < PICK_PX).any() else None
+        return picked(self.on_screen(self.named_points()), place)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         image = self._rendered()

@@ -1,11 +1,10 @@
 """Small pieces of flat painting that the views share. Text is drawn as it is, never as markup."""
 
 import numpy as np
-from PySide6.QtCore import QCoreApplication, QPointF, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtCore import QCoreApplication, QPointF, QRect, QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPixmap
 
 from mocapsum_app import theme
-from mocapsum_app.views.viewer.solids import rgb
 from mocapsum_core.recording import Clock, format_time
 from mocapsum_core.util.arrays import Array
 
@@ -36,7 +35,7 @@ def paint_message(painter: QPainter, area: QRect, text: str, background: str = "
     painter.drawText(area.adjusted(16, 0, -16, 0), CENTRED | Qt.TextFlag.TextWordWrap, text)
 
 
-def paint_tag(painter: QPainter, text: str, centre: QPointF, within: QRectF, colour: str = "") -> None:
+def paint_tag(painter: QPainter, text: str, centre: QPointF, within: QRectF) -> None:
     """A few words on a plate, moved if need be to stay `within`."""
     metrics = painter.fontMetrics()
     width = min(metrics.horizontalAdvance(text) + 16, within.width() - 8)
@@ -48,20 +47,29 @@ def paint_tag(painter: QPainter, text: str, centre: QPointF, within: QRectF, col
     painter.setBrush(theme.tinted(theme.colours().raised, 0.88))
     painter.drawRoundedRect(plate, 5, 5)
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    paint_text(painter, plate, text, colour or theme.colours().text)
+    paint_text(painter, plate, text, theme.colours().text)
+
+
+def blank_pixmap(size: QSize, ratio: float, colour: QColor) -> QPixmap:
+    """`size` is in the widget's pixels, each of which is `ratio` of the screen's."""
+    pixmap = QPixmap(size * ratio)
+    pixmap.setDevicePixelRatio(ratio)
+    pixmap.fill(colour)
+    return pixmap
 
 
 def silhouette(levels: Array, colour: str) -> QImage:
     """(height, width) values from 0 to 1, as that much of a colour."""
+    tint = QColor(colour)
     pixels = np.empty((*levels.shape, 4), np.uint8)
-    pixels[..., :3] = 255 * rgb(colour)
+    pixels[..., :3] = tint.red(), tint.green(), tint.blue()
     pixels[..., 3] = 255 * np.nan_to_num(levels).clip(0, 1)
     height, width = levels.shape
     return QImage(pixels.data, width, height, 4 * width, QImage.Format.Format_RGBA8888).copy()
 
 
-def fitted(size: QSize, area: QRectF) -> QRectF:
+def fitted(size: QSize | QSizeF, area: QRectF) -> QRectF:
     """The largest rectangle of that shape in the middle of `area`."""
-    place = QRectF(area.topLeft(), size.toSizeF().scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio))
+    place = QRectF(area.topLeft(), QSizeF(size).scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio))
     place.moveCenter(area.center())
     return place

@@ -102,7 +102,7 @@ class SceneModel:
         loose = pose[self._loose]
         return solids.capsules(loose, loose, 0.011, solids.rgb(UNLABELLED_COLOUR), opacity=0.3)
 
-    def trails(self, index: int, hidden: Collection[str] = ()) -> Array:
+    def trails(self, index: int, hidden: Collection[str]) -> Array:
         """Where the hands and feet were just captured, fading with age."""
         moments = index - np.linspace(TRAIL_S * self.recording.rate, 0, TRAIL_STEPS + 1)
         rows = moments.round().clip(0).astype(int)
