@@ -9,8 +9,8 @@ from mocapsum_app import theme
 from mocapsum_app.actions.registry import Actions
 from mocapsum_app.session.playback import SPEEDS
 from mocapsum_app.session.session import Session
-from mocapsum_app.views.viewer.painting import moment_text
 from mocapsum_app.widgets.basic import choice, configured, label, offer, row, set_tone, tool_button, tooltip
+from mocapsum_app.widgets.painting import moment_text
 from mocapsum_app.window.job_bar import JobBar
 from mocapsum_core.project.beats import bar_and_count
 

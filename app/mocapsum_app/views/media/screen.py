@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from mocapsum_app import theme
-from mocapsum_app.views.viewer.painting import fitted, paint_message
+from mocapsum_app.widgets.painting import fitted, paint_message
 
 if TYPE_CHECKING:
     from PySide6.QtMultimedia import QVideoFrame

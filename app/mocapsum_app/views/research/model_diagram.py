@@ -12,8 +12,8 @@ from mocapsum_app import theme
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.research.spots import Spot, SpotNavigator
 from mocapsum_app.views.storyboard.thumbnails import artist_for, paint_frame
-from mocapsum_app.views.viewer.painting import LEFT, blank_pixmap, paint_text
 from mocapsum_app.widgets.basic import configured
+from mocapsum_app.widgets.painting import LEFT, blank_pixmap, paint_text
 from mocapsum_core.figures.colours import label_colour
 from mocapsum_core.figures.frames import FrameArtist
 from mocapsum_core.recording import Recording

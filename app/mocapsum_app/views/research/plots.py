@@ -12,7 +12,7 @@ from mocapsum_app import theme
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.research.spots import Spot, SpotNavigator
 from mocapsum_app.views.timeline.ruler import ticks
-from mocapsum_app.views.viewer.painting import moment_text
+from mocapsum_app.widgets.painting import moment_text
 from mocapsum_core.util.arrays import Array
 
 DOT_REACH_PX = 7

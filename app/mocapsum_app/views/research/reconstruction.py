@@ -10,9 +10,9 @@ from mocapsum_app.session.session import Session
 from mocapsum_app.views.research.panel import ResearchPanel
 from mocapsum_app.views.viewer import framing
 from mocapsum_app.views.viewer.orbit_view import OrbitView
-from mocapsum_app.views.viewer.painting import paint_tag
 from mocapsum_app.views.viewer.scene_model import SceneModel
 from mocapsum_app.views.viewer.solids import Scene
+from mocapsum_app.widgets.painting import paint_tag
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress
 

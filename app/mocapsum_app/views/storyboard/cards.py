@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 from mocapsum_app import theme
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.storyboard.thumbnails import Thumbnails
-from mocapsum_app.views.viewer.painting import LEFT, RIGHT, moment_text, paint_message, paint_text
 from mocapsum_app.widgets.basic import configured, tooltip
+from mocapsum_app.widgets.painting import LEFT, RIGHT, moment_text, paint_message, paint_text
 from mocapsum_core.figures.colours import label_colour
 from mocapsum_core.project.model import Mark, Segment, shown_row
 from mocapsum_core.recording import format_time

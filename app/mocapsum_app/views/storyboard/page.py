@@ -14,8 +14,8 @@ from mocapsum_app import theme
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.storyboard import grouping
 from mocapsum_app.views.storyboard.cards import GAP, Card, Cards
-from mocapsum_app.views.viewer.painting import LEFT, paint_text
 from mocapsum_app.widgets.basic import STRETCH, check_box, choice, column, label, offer, row, slider
+from mocapsum_app.widgets.painting import LEFT, paint_text
 from mocapsum_core.figures.colours import label_colour
 
 BY_LABEL, BY_TIME = "label", "time"

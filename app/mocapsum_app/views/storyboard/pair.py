@@ -8,7 +8,7 @@ from mocapsum_app import theme
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.storyboard.cards import GAP
 from mocapsum_app.views.storyboard.thumbnails import Thumbnails, paint_frame
-from mocapsum_app.views.viewer.painting import moment_text, paint_text
+from mocapsum_app.widgets.painting import moment_text, paint_text
 
 
 class PosePair(QWidget):

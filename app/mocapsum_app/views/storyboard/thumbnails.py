@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from mocapsum_app import theme
 from mocapsum_app.session.session import Session
-from mocapsum_app.views.viewer.painting import CENTRED, fitted, silhouette
+from mocapsum_app.widgets.painting import CENTRED, fitted, silhouette
 from mocapsum_core.cleaning.pipeline import Cleaned
 from mocapsum_core.figures.frames import FrameArtist
 from mocapsum_core.figures.pose import View

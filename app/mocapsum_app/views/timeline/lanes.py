@@ -17,7 +17,7 @@ from mocapsum_app.views.timeline.geometry import (
     Scale,
     thinned,
 )
-from mocapsum_app.views.viewer.painting import LEFT, blank_pixmap, paint_text
+from mocapsum_app.widgets.painting import LEFT, blank_pixmap, paint_text
 from mocapsum_core.figures.colours import label_colour
 from mocapsum_core.project.following import is_stale
 from mocapsum_core.project.model import Lane, Mark, Project, Segment, item_start

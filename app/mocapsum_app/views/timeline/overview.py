@@ -8,7 +8,7 @@ from mocapsum_app.theme import colours, tinted
 from mocapsum_app.views.timeline.curves import draw_filled
 from mocapsum_app.views.timeline.geometry import HEADER_WIDTH, Scale
 from mocapsum_app.views.timeline.view import TimelineView
-from mocapsum_app.views.viewer.painting import blank_pixmap
+from mocapsum_app.widgets.painting import blank_pixmap
 
 
 class Overview(QWidget):

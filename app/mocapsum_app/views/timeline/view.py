@@ -12,7 +12,7 @@ from mocapsum_app.theme import colours, notifier, tinted
 from mocapsum_app.views.timeline import lanes, tracks
 from mocapsum_app.views.timeline.geometry import HEADER_WIDTH, MARGIN, RULER_HEIGHT, Band, Scale, lay_out
 from mocapsum_app.views.timeline.ruler import Ruler, ticks
-from mocapsum_app.views.viewer.painting import blank_pixmap
+from mocapsum_app.widgets.painting import blank_pixmap
 
 FEWEST_ROWS = 8
 

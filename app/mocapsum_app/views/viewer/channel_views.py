@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from mocapsum_app import theme
 from mocapsum_app.session.session import Session
-from mocapsum_app.views.viewer.painting import RIGHT, fitted, paint_tag, paint_text, silhouette
+from mocapsum_app.widgets.painting import RIGHT, fitted, paint_tag, paint_text, silhouette
 from mocapsum_core.features.rebuild import between_keys
 from mocapsum_core.figures.colours import LABEL_COLOURS
 from mocapsum_core.recording import Recording

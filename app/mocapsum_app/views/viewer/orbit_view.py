@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QWidget
 
 from mocapsum_app import theme
 from mocapsum_app.views.viewer.camera import Camera
-from mocapsum_app.views.viewer.painting import paint_message, paint_tag
 from mocapsum_app.views.viewer.solids import COLUMNS, Floor, Scene, rgb
 from mocapsum_app.views.viewer.surface import NoOpenGL
+from mocapsum_app.widgets.painting import paint_message, paint_tag
 from mocapsum_core.util.arrays import Array
 
 if TYPE_CHECKING:
