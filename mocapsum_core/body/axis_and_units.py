@@ -98,11 +98,10 @@ def metres_by_anatomy(
         if length:
             return _FOOT_TO_HEAD_M / length
     known = [point for point, mark in enumerate(marks) if mark]
+    only_hands = {mark.name for mark in marks if mark} <= {"finger", "hand", "wrist"}
     if span > 0.35:
         known = [point for point, mark in enumerate(marks) if mark and mark.height]
-    elif len(known) < max(0.8 * len(marks), 5):
-        return None
-    elif {mark.name for mark in marks if mark} <= {"finger", "hand", "wrist"}:
+    elif only_hands and len(known) >= max(0.8 * len(marks), 5):
         span = _HAND_M if len({label.side for label in labels}) == 1 else _TWO_HANDS_M
     else:
         return None
@@ -118,7 +117,7 @@ def _foot_to_head(sample: Array, labels: Sequence[ParsedName], parents: Sequence
         return {point} | ancestry(parents[point]) if parents[point] >= 0 else set()
 
     def farthest(part: str) -> set[int]:
-        ends = [point for point, label in enumerate(labels) if label.landmark and label.landmark.part == part]
+        ends = [point for point, label in enumerate(labels) if label.part == part]
         return max(map(ancestry, ends), key=lambda path: lengths[list(path)].sum(), default=set())
 
     foot_to_head = farthest("legs") ^ farthest("head")

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mocapsum_core.body.marker_sets import Bone, MarkerSet, best_set, joined_points, landmark_bones, set_bones
-from mocapsum_core.body.model import Part, Side
+from mocapsum_core.body.marker_sets import MarkerSet, best_set, joined_points, landmark_bones, set_bones
+from mocapsum_core.body.model import Bone, Part, Side
 from mocapsum_core.body.names import ParsedName
 from mocapsum_core.body.rigidity import Rigidity, connected_components, spanning_bones
 
@@ -22,7 +22,7 @@ def bones_of(labels: Sequence[ParsedName], rigidity: Rigidity, chosen: MarkerSet
         marker_set = None
         bones = landmark_bones(labels)
     joined = joined_points(bones)
-    limbs = sum(any(_part(labels[point]) in ("arms", "legs") for point in bone) for bone in bones)
+    limbs = sum(any(labels[point].part in ("arms", "legs") for point in bone) for bone in bones)
     if marker_set is None and (limbs < 4 or len(joined) < len(labels) / 5):
         return inferred_bones(rigidity)
     # Other joints are joined on. Other markers stay loose: bones to wands and clusters would hide the limb.
@@ -63,14 +63,10 @@ def _joining_bones(rigidity: Rigidity, given: list[Bone]) -> list[Bone]:
     ]
 
 
-def _part(label: ParsedName) -> Part:
-    return label.landmark.part if label.landmark else "unknown"
-
-
 def marker_sides_and_parts(labels: Sequence[ParsedName], rigidity: Rigidity) -> tuple[list[Side], list[Part]]:
     """A point whose name says nothing takes the part of the named point that it moves with."""
     sides = [label.side for label in labels]
-    parts = [_part(label) for label in labels]
+    parts = [label.part for label in labels]
     named = [point for point, label in enumerate(labels) if label.landmark]
     for point, label in enumerate(labels):
         if len(named) >= 4 and not label.landmark:
@@ -87,7 +83,7 @@ def joint_sides_and_parts(
 ) -> tuple[list[Side], list[Part]]:
     """A joint whose name says nothing continues its parent."""
     sides = [label.side for label in labels]
-    parts = [_part(label) for label in labels]
+    parts = [label.part for label in labels]
     for joint, parent in enumerate(parents):
         if parent >= 0:
             if sides[joint] == "centre":

@@ -11,8 +11,8 @@ from mocapsum_core.body.axis_and_units import metres_by_anatomy, metres_by_heigh
 from mocapsum_core.body.bones import bones_of, inferred_bones, joint_sides_and_parts, marker_sides_and_parts
 from mocapsum_core.body.geometry import bone_lengths, sample_frames
 from mocapsum_core.body.heading import upright
-from mocapsum_core.body.marker_sets import Bone, MarkerSet
-from mocapsum_core.body.model import Body, Part, Side, Subject, UpAxis
+from mocapsum_core.body.marker_sets import MarkerSet
+from mocapsum_core.body.model import Body, Bone, Part, Side, Subject, UpAxis
 from mocapsum_core.body.names import (
     LONGEST_NAME,
     ParsedName,
@@ -94,9 +94,8 @@ def describe(
 
 
 def _group_by_root(names: Sequence[str], parents: Sequence[int]) -> tuple[Groups, list[str]]:
-    trees = connected_components(
-        len(names), [(parent, joint) for joint, parent in enumerate(parents) if parent >= 0]
-    )
+    bones = [(parent, joint) for joint, parent in enumerate(parents) if parent >= 0]
+    trees = connected_components(len(names), bones)
     prefixes = [names[tree[0]].rpartition(":")[0] for tree in trees]
     if len(set(prefixes)) < len(trees):
         prefixes = [letter(index) for index in range(len(trees))]
@@ -202,10 +201,9 @@ def _skeleton_body(
     floor_roots = set()
     for joint, parent in enumerate(parents):
         children = [child for child, above in enumerate(parents) if above == joint]
-        if (parent < 0 or parent in floor_roots) and len(children) == 1:
-            below = labels[children[0]].landmark
-            if below and below.name == "pelvis" and (lengths[children[0]] > 0 or parent in floor_roots):
-                floor_roots.add(joint)
+        holds_only_pelvis = len(children) == 1 and labels[children[0]].is_pelvis
+        if holds_only_pelvis and (parent in floor_roots or (parent < 0 and lengths[children[0]] > 0)):
+            floor_roots.add(joint)
     dancers = {
         name or SOLO: [joint for joint in group if joint not in floor_roots] for name, group in groups.items()
     }

@@ -10,22 +10,22 @@ SAMPLE_FRAMES = 120
 _MAX_PAIRS = 4_000_000
 
 
-def sample_frames(positions: Array, points: Sequence[int] | None = None) -> Array:
+def sample_frames(positions: Array, points: Sequence[int]) -> Array:
     """(frames, points, 3) float64, spread over the frames in which most of the points are seen."""
-    columns = np.arange(positions.shape[1]) if points is None else np.asarray(points, int)
+    columns = np.asarray(points, int)
     wanted = int(np.clip(_MAX_PAIRS // max(len(columns), 1) ** 2, 8, SAMPLE_FRAMES))
     # Look harder only if nothing is seen in the frames tried so far.
     for tried in (4 * wanted, 200 * wanted, len(positions)):
-        rows = _spread(len(positions), tried)
+        rows = _scattered_rows(len(positions), tried)
         counts = np.isfinite(positions[rows[:, None], columns, 0]).sum(axis=1)
         if counts.any():
             rows = rows[counts >= counts.max() / 2]
             break
-    rows = rows[_spread(len(rows), wanted)]
+    rows = rows[_scattered_rows(len(rows), wanted)]
     return np.asarray(positions[rows[:, None], columns], float)
 
 
-def _spread(length: int, count: int) -> Array:
+def _scattered_rows(length: int, count: int) -> Array:
     """Steps of the golden ratio, which no repeating movement keeps time with."""
     if length <= count:
         return np.arange(length)

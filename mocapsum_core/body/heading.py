@@ -67,9 +67,7 @@ def facing(positions: Array, body: Body, dancer: Subject) -> Array:
     widest rigid pair of points, so it turns with the dancer but may be off by a constant.
     """
     present = np.isfinite(sample_frames(positions, dancer.points)[..., 0]).sum(axis=0)
-    points = [
-        point for point, count in zip(dancer.points, present, strict=True) if count >= 0.8 * present.max()
-    ]
+    points = np.array(dancer.points)[present >= 0.8 * present.max()].tolist()
     left, right = _across(body, points) or _widest_pair(positions, points[:100])
     across = np.empty((len(positions), 2))
     for rows in blocks(len(positions), size=_BLOCK):

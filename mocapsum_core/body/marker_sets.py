@@ -7,10 +7,9 @@ from functools import cache
 from importlib.resources import files
 from itertools import pairwise
 
-from mocapsum_core.body.model import OPPOSITE, Side
+from mocapsum_core.body.model import OPPOSITE, Bone, Side
 from mocapsum_core.body.names import ParsedName, anatomy
 
-Bone = tuple[int, int]
 Key = tuple[Side, str]
 _SIDES: tuple[Side, Side] = ("left", "right")
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+Bone = tuple[int, int]
 Side = Literal["left", "right", "centre"]
 OPPOSITE: dict[Side, Side] = {"left": "right", "right": "left", "centre": "centre"}
 Part = Literal["head", "torso", "arms", "legs", "detail", "unknown"]
@@ -25,7 +26,7 @@ class Body:
 
     dancers: tuple[Subject, ...] = ()
     props: tuple[Subject, ...] = ()
-    bones: tuple[tuple[int, int], ...] = ()
+    bones: tuple[Bone, ...] = ()
     sides: tuple[Side, ...] = ()
     """One for each point."""
     parts: tuple[Part, ...] = ()

@@ -43,6 +43,14 @@ class ParsedName:
     rank: int
     """Of the pattern that matched: the lower, the better this point stands for the landmark."""
 
+    @property
+    def part(self) -> Part:
+        return self.landmark.part if self.landmark else "unknown"
+
+    @property
+    def is_pelvis(self) -> bool:
+        return self.landmark is not None and self.landmark.name == "pelvis"
+
 
 @cache
 def anatomy() -> dict[str, Any]:

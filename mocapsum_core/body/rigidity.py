@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from mocapsum_core.body.geometry import distances
-from mocapsum_core.body.marker_sets import Bone
+from mocapsum_core.body.model import Bone
 from mocapsum_core.util.arrays import Array, nan_quantiles
 
 _STRETCH_WEIGHT = 6.0

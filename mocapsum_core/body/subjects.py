@@ -108,11 +108,9 @@ def is_body(labels: Sequence[ParsedName], rigidity: Rigidity) -> bool:
     if len({label.landmark.name for label in labels if label.landmark}) >= 4:
         return True
     stretch = rigidity.stretch[np.isfinite(rigidity.stretch)]
-    return (
-        len(labels) >= 2 * _FEWEST_POINTS
-        and len(stretch) > 0
-        and float(np.quantile(stretch, 0.75)) > _RIGID_M
-    )
+    if len(labels) < 2 * _FEWEST_POINTS or not len(stretch):
+        return False
+    return float(np.quantile(stretch, 0.75)) > _RIGID_M
 
 
 def group_by_motion(

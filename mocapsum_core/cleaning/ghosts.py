@@ -46,11 +46,11 @@ def find_ghosts(positions: Array, links: Links, jumps: Jumps, rate: float, progr
     rows, owners = spread(starts[ghost], stops[ghost])
     flags[rows, points[ghost][owners]] = True
     # A marker that freezes or drifts off, and then snaps back, spoils only one end of its piece.
+    depths = np.arange(round(DRIFT_S * rate) + 1)
     for leaps, edges, inwards in ((entry, starts, 1), (leaving, stops - 1, -1)):
         snapped = np.flatnonzero((leaps > FAR * links.size[points]) & ~ghost)
         strain = nan_median(links.strain(positions, edges[snapped], points[snapped]), 1)
         snapped = snapped[strain > 1]
-        depths = np.arange(round(DRIFT_S * rate) + 1)
         for block in blocks(len(snapped), portion(progress, 1, 1), STAGE, 256):
             pieces = snapped[block, None]
             rows = (edges[pieces] + inwards * depths).clip(starts[pieces], stops[pieces] - 1)
@@ -62,10 +62,11 @@ def find_ghosts(positions: Array, links: Links, jumps: Jumps, rate: float, progr
 
 def _unbroken_pieces(positions: Array, jumps: Jumps) -> tuple[Array, Array, Array]:
     """Point, start and stop of each stretch without a gap or a jump, point by point."""
-    width = len(positions) + 1
+    width = len(positions) + 1  # so that a point and a row make one number, which sorts by both
     points, starts, stops = column_runs(np.isfinite(positions[..., 0]))
     cuts = jumps.points * width + jumps.rows
-    first, last = (np.sort(np.concatenate([points * width + rows, cuts])) for rows in (starts, stops))
+    first = np.sort(np.concatenate([points * width + starts, cuts]))
+    last = np.sort(np.concatenate([points * width + stops, cuts]))
     return first // width, first % width, last % width
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from mocapsum_core.cleaning.links import gather, lengths
 from mocapsum_core.util.arrays import Array, Span, even_sample, nan_median
-from mocapsum_core.util.progress import Progress, blocks, silent
+from mocapsum_core.util.progress import Progress, blocks
 
 SMALLEST = 0.008
 """In body sizes."""
@@ -29,16 +29,11 @@ class Jumps:
     leaps: Array
     """(jumps, 3): the step, less the step that was to be expected."""
 
-    def mask(self, shape: tuple[int, ...]) -> Array:
-        flags = np.zeros(shape[:2], bool)
-        flags[self.rows, self.points] = True
-        return flags
-
 
 class JumpFinder:
     """Screens the whole take once, so that asking again after a repair costs little."""
 
-    def __init__(self, positions: Array, size: Array, rate: float, progress: Progress = silent) -> None:
+    def __init__(self, positions: Array, size: Array, rate: float, progress: Progress) -> None:
         self._positions = positions
         possible = size * np.maximum(SMALLEST, ACCELERATION / rate**2)
         self.noise = np.nan_to_num(_noise(positions))
@@ -58,7 +53,7 @@ class JumpFinder:
             places.append((rows[:, None] * count + pair).ravel())
         self._places = np.unique(np.concatenate(places))
 
-    def find(self, progress: Progress = silent) -> Jumps:
+    def find(self, progress: Progress) -> Jumps:
         rows, points = np.divmod(self._places, self._positions.shape[1])
         leaps = np.empty((len(rows), 3), np.float32)
         jumped = np.empty(len(rows), bool)

@@ -12,8 +12,8 @@ from mocapsum_core.util.arrays import Array, even_sample
 SAMPLE_FRAMES = 192
 FEWEST_FRAMES = 8
 LINKS = 5
-FEWEST_PLACES = 8
-"""In `Links.nearest`: as many as gap filling asks for."""
+NEIGHBOURS = 8
+"""So many points guide the filling of a gap, so `Links.nearest` has at least this many places."""
 OUTLIER_SHARE = 0.06
 SLACK = 0.012
 """In body sizes: skin and sensor noise that any link is allowed."""
@@ -88,7 +88,7 @@ def learn_links(positions: Array, bodies: Bodies) -> Links:
     groups = list(bodies.dancers.values())
     sample = positions[even_sample(len(positions), SAMPLE_FRAMES)]
     partners = np.repeat(np.arange(count)[:, None], LINKS, 1)
-    nearest = np.repeat(np.arange(count)[:, None], max([FEWEST_PLACES, *map(len, groups)]), 1)
+    nearest = np.repeat(np.arange(count)[:, None], max([NEIGHBOURS, *map(len, groups)]), 1)
     low, high = np.full((2, count, LINKS), np.nan, np.float32)
     joined = np.zeros((count, count), bool)
     for first, second in bodies.bones:

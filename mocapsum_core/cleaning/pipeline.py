@@ -8,7 +8,7 @@ import numpy as np
 from mocapsum_core.body.heading import body_size
 from mocapsum_core.body.model import Subject
 from mocapsum_core.cleaning.corruption import absent_frames, empty_frames, jumping_frames, opening_length
-from mocapsum_core.cleaning.filling import fill_from_neighbours, fill_straight
+from mocapsum_core.cleaning.filling import GapFiller, fill_straight
 from mocapsum_core.cleaning.ghosts import find_ghosts
 from mocapsum_core.cleaning.jumps import JumpFinder
 from mocapsum_core.cleaning.links import Bodies, learn_links
@@ -207,9 +207,8 @@ def _clean_points(
 
     fill_straight(positions, missing, portion(progress, 0.72, 0.76))
     if mend:
-        fill_from_neighbours(
-            positions, missing, corrupted, links, finder.noise, take.rate, portion(progress, 0.76, 0.97)
-        )
+        filler = GapFiller(positions, missing, corrupted, links, finder.noise, take.rate)
+        filler.fill(portion(progress, 0.76, 0.97))
     positions[:, ~own] = others
     for subject in subjects:
         # A point that is never seen sits on one that is.

@@ -32,7 +32,8 @@ class SwapMender:
         self._jumps = jumps
         self._locked = locked
         self._rate = rate
-        self._jumped = jumps.mask(positions.shape)
+        self._jumped = np.zeros(positions.shape[:2], bool)
+        self._jumped[jumps.rows, jumps.points] = True
         self._spans: list[Span] = []
         self._links = learn_links(positions, bodies)
 

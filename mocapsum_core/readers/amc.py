@@ -12,7 +12,7 @@ from mocapsum_core.readers.asf import AsfBone, Skeleton, find_skeleton, is_named
 from mocapsum_core.readers.capture import Capture
 from mocapsum_core.readers.lines import open_lines
 from mocapsum_core.readers.numbers import join_blocks
-from mocapsum_core.readers.rigs import Turn, identity, joint_positions, turned
+from mocapsum_core.readers.rigs import identity, joint_positions, turned
 from mocapsum_core.recording import Rig
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, portion
@@ -57,7 +57,7 @@ def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
 
 def _matrices(angles: dict[str, Array], degrees: bool) -> Array:
     """(3, 3, frames) for rotations about fixed axes, in the order given."""
-    turn: Turn = identity()
+    turn = identity()
     for axis, angle in reversed(angles.items()):
         radians = np.asarray(np.radians(angle) if degrees else angle, np.float32)
         turn = turned(turn, axis, np.cos(radians), np.sin(radians))

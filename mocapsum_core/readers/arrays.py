@@ -61,15 +61,13 @@ def _capture(path: Path, archive: zipfile.ZipFile, progress: Progress) -> Captur
         return float(found[0]) if found else None
 
     def texts(name: str) -> list[str]:
-        return [
-            each.decode(errors="replace") if isinstance(each, bytes) else str(each) for each in detail(name)
-        ]
+        found = detail(name)
+        return [each.decode(errors="replace") if isinstance(each, bytes) else str(each) for each in found]
 
     values = _array(path, archive, kind, progress)
     capture = Capture(number("rate"), names=texts("names"), zeros_are_gaps=False)
     if kind != "images":
-        with np.errstate(over="ignore"):
-            values = values.astype(np.float32, copy=False)
+        values = values.astype(np.float32, copy=False)
         if capture.names and len(capture.names) != values.shape[1]:
             raise MocapError(f"{path.name} has {len(capture.names)} names for {values.shape[1]} {kind}.")
         word = "Point" if kind == "positions" else "channel"

@@ -46,18 +46,14 @@ def find_skeleton(motion: Path, given: str | None) -> Path:
     named = [path for path in there if is_named_after(motion, path)]
     if named:
         return max(named, key=lambda path: len(path.stem))
-    if len(there) == 1 and _is_another_subjects(there[0], motion):
-        raise MissingOption(
-            f"{motion.name} needs its .asf skeleton, and by its name {there[0].name} is another subject's",
-            "skeleton",
-            advice="give --skeleton",
-        )
-    if len(there) == 1:
+    if len(there) != 1:
+        problem = " and several lie beside it" if there else " and none lies beside it"
+    elif _is_another_subjects(there[0], motion):
+        problem = f", and by its name {there[0].name} is another subject's"
+    else:
         return there[0]
-    problem = "several lie beside it" if there else "none lies beside it"
-    raise MissingOption(
-        f"{motion.name} needs its .asf skeleton and {problem}", "skeleton", advice="give --skeleton"
-    )
+    message = f"{motion.name} needs its .asf skeleton{problem}"
+    raise MissingOption(message, "skeleton", advice="give --skeleton")
 
 
 def is_named_after(motion: Path, skeleton: Path) -> bool:

@@ -34,8 +34,8 @@ def check_options(options: LoadOptions) -> None:
         raise MissingOption(
             f"--up cannot be “{options.up}”", "up", advice=f"give one of {', '.join(UP_AXES)}"
         )
-    skeleton = (options.skeleton or ".asf").lower()
-    if not skeleton.endswith(".asf") and skeleton not in marker_sets():
+    skeleton = (options.skeleton or "").lower()
+    if skeleton and not skeleton.endswith(".asf") and skeleton not in marker_sets():
         raise MissingOption(
             f"--skeleton cannot be “{options.skeleton}”",
             "skeleton",
@@ -61,8 +61,7 @@ def recording_of(path: Path, capture: Capture, options: LoadOptions, progress: P
         if np.isnan(capture.features).all():
             raise MocapError(f"Every value in {path.name} is missing.")
         take = replace(take, features=capture.features, feature_names=unique(capture.names))
-    events = _events(capture, take)
-    return replace(take, events=events, warnings=tuple(capture.warnings))
+    return replace(take, events=_events(capture, take), warnings=tuple(capture.warnings))
 
 
 def _rate(path: Path, capture: Capture, options: LoadOptions) -> float:
@@ -99,8 +98,7 @@ def _with_points(
     seen = _mark_gaps(positions, _may_rest_at_origin(positions, capture), progress)
     if not seen.any():
         raise MocapError(f"No point of {path.name} is seen in any frame.")
-    chosen = marker_sets().get((options.skeleton or "").lower())
-    body = describe(
+    found = describe(
         positions,
         capture.names,
         parents=capture.parents,
@@ -108,19 +106,18 @@ def _with_points(
         units=known_unit(options.units or ""),
         stated_units=known_unit(capture.units or ""),
         up=up_axis_named(options.up or capture.up or ""),
-        marker_set=chosen,
+        marker_set=marker_sets().get((options.skeleton or "").lower()),
     )
-    capture.warnings += body.warnings
-    if (scale := metres_per_unit(body.units)) != 1:
-        for rows in blocks(len(positions), size=_BLOCK):
-            positions[rows] *= scale
+    capture.warnings += found.warnings
+    if (scale := metres_per_unit(found.units)) != 1:
+        positions *= scale
     return replace(
         take,
         positions=positions,
-        point_names=body.names,
-        body=body.body,
-        up_axis=body.up_axis,
-        units=body.units,
+        point_names=found.names,
+        body=found.body,
+        up_axis=found.up_axis,
+        units=found.units,
     )
 
 
@@ -128,10 +125,9 @@ def _may_rest_at_origin(positions: Array, capture: Capture) -> Array:
     """For each point. Poses are often stored relative to the pelvis."""
     if not capture.zeros_are_gaps:
         return np.ones(positions.shape[1], bool)
-    pelvis = [
-        bool(label.landmark and label.landmark.name == "pelvis") for label in parse_names(capture.names)
-    ]
-    return np.asarray(np.array(pelvis) & ~positions[:: len(positions) // 100 + 1].any(axis=(0, 2)))
+    is_pelvis = np.array([label.is_pelvis for label in parse_names(capture.names)])
+    sample = positions[:: len(positions) // 100 + 1]
+    return np.asarray(is_pelvis & ~sample.any(axis=(0, 2)))
 
 
 def _mark_gaps(positions: Array, may_rest_at_origin: Array, progress: Progress) -> Array:

@@ -7,8 +7,7 @@ import numpy as np
 
 from mocapsum_core.body.marker_sets import marker_sets
 from mocapsum_core.errors import MissingOption
-from mocapsum_core.readers.columns import Columns
-from mocapsum_core.readers.vendor_tables import cell_at, triples
+from mocapsum_core.readers.columns import Columns, cell_at, triples
 from mocapsum_core.util.cells import parse_number
 
 COLUMN_CHOICES = {

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from mocapsum_core.body.names import without_subject
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.c3d_events import placed_events
@@ -155,9 +156,9 @@ def _extent(header: Header, parameters: Parameters, data_bytes: int) -> Extent:
     def fits(analog_words: int) -> bool:
         return analog_words >= 0 and 0 <= data_bytes - stated * frame_bytes(analog_words) <= 2 * BLOCK_BYTES
 
-    analog_words = (
-        by_parameters if fits(by_parameters) and not fits(header.analog_count) else header.analog_count
-    )
+    analog_words = header.analog_count
+    if not fits(analog_words) and fits(by_parameters):
+        analog_words = by_parameters
     room = max(data_bytes // frame_bytes(analog_words), 0)
     if stated <= 0 or (overflowed and (room - stated) * frame_bytes(analog_words) > BLOCK_BYTES):
         stated = room
@@ -204,7 +205,7 @@ def _position_columns(path: Path, labels: list[str], parameters: Parameters) -> 
     columns = [
         column
         for column, label in enumerate(labels)
-        if not (label in outputs or label.rpartition(":")[2] in outputs or _MODEL_OUTPUT.search(label))
+        if not (label in outputs or without_subject(label) in outputs or _MODEL_OUTPUT.search(label))
     ]
     if not columns:
         raise MocapError(

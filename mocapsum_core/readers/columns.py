@@ -51,6 +51,20 @@ class Columns:
         return [column for column in (self.frame, self.time) if column is not None]
 
 
+def xyz_starts(axes: list[str]) -> list[int]:
+    """The columns at which X, Y, Z begin."""
+    lower = [cell.lower() for cell in axes]
+    return [column for column in range(len(lower)) if lower[column : column + 3] == ["x", "y", "z"]]
+
+
+def triples(starts: list[int]) -> list[int]:
+    return [start + axis for start in starts for axis in range(3)]
+
+
+def cell_at(cells: list[str], column: int) -> str:
+    return cells[column] if column < len(cells) else ""
+
+
 def is_numbers(cells: list[str]) -> bool:
     """Whether a row is data, which may have a few cells of text, rather than a header."""
     filled = [cell for cell in cells[:60] if cell.lower() not in MISSING]

@@ -8,9 +8,8 @@ import numpy as np
 
 from mocapsum_core.body.description import SOLO
 from mocapsum_core.body.heading import upright_matrix
-from mocapsum_core.body.marker_sets import Bone
-from mocapsum_core.body.model import Body, Subject, UpAxis
-from mocapsum_core.body.names import letter, unique
+from mocapsum_core.body.model import Body, Bone, Subject, UpAxis
+from mocapsum_core.body.names import letter, unique, without_subject
 from mocapsum_core.errors import NotOneTake
 from mocapsum_core.readers.capture import check_size
 from mocapsum_core.recording import Event, Recording
@@ -39,7 +38,7 @@ def join_takes(takes: Sequence[Recording], progress: Progress) -> Recording:
         check_size(first.sources[0], len(first), channels=len(names))
         features = np.concatenate([take.features for take in takes if take.features is not None], axis=1)
         return replace(joined, features=features, feature_names=tuple(names))
-    point_names, body = _join_bodies([(take.point_names, take.body) for take in takes])
+    point_names, body = _join_bodies(takes)
     check_size(Path(joined.name), len(first), len(point_names))
     positions = np.empty((len(first), len(point_names), 3), np.float32)
     for rows in blocks(len(first), portion(progress, 1, 1), "Joining the dancers"):
@@ -82,17 +81,18 @@ def _check_together(first: Recording, other: Recording) -> None:
     )
 
 
-def _join_bodies(takes: Sequence[tuple[Sequence[str], Body]]) -> tuple[tuple[str, ...], Body]:
+def _join_bodies(takes: Sequence[Recording]) -> tuple[tuple[str, ...], Body]:
     """The point names and body of several files side by side. Unnamed dancers take their file's letter."""
-    given = [dancer.name for _, body in takes for dancer in body.dancers]
+    given = [dancer.name for take in takes for dancer in take.body.dancers]
     keep = SOLO not in given and len(set(given)) == len(given)
     names: list[str] = []
     dancers: list[Subject] = []
     props: list[Subject] = []
     bones: list[Bone] = []
-    for index, (own_names, body) in enumerate(takes):
+    for index, take in enumerate(takes):
+        body = take.body
         shift = len(names)
-        names += own_names
+        names += take.point_names
         bones += [(first + shift, second + shift) for first, second in body.bones]
         for subject in body.dancers + body.props:
             is_dancer = subject in body.dancers
@@ -103,7 +103,7 @@ def _join_bodies(takes: Sequence[tuple[Sequence[str], Body]]) -> tuple[tuple[str
             points = tuple(point + shift for point in subject.points)
             (dancers if is_dancer else props).append(Subject(title, points))
             for point in points:
-                names[point] = f"{title}:{names[point].rpartition(':')[2]}"
-    sides = tuple(side for _, body in takes for side in body.sides)
-    parts = tuple(part for _, body in takes for part in body.parts)
+                names[point] = f"{title}:{without_subject(names[point])}"
+    sides = tuple(side for take in takes for side in take.body.sides)
+    parts = tuple(part for take in takes for part in take.body.parts)
     return unique(names), Body(tuple(dancers), tuple(props), tuple(bones), sides, parts)

@@ -11,11 +11,10 @@ from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers import trc, vendor_tables
 from mocapsum_core.readers.bare_tables import bare_columns
 from mocapsum_core.readers.capture import MAX_CHANNELS, Capture, check_size
-from mocapsum_core.readers.columns import Columns, is_numbers, read_columns
+from mocapsum_core.readers.columns import Columns, cell_at, is_numbers, read_columns, triples, xyz_starts
 from mocapsum_core.readers.lines import Lines, open_lines
 from mocapsum_core.readers.long_tables import read_long
 from mocapsum_core.readers.numbers import MISSING
-from mocapsum_core.readers.vendor_tables import cell_at, triples, xyz_starts
 from mocapsum_core.util.cells import SPACES, delimiter_of, parse_number, split_line
 from mocapsum_core.util.progress import Progress
 
@@ -39,17 +38,13 @@ _SECONDS = {
 _FRAME = re.compile(r"frames?(no|nr|num|number|id|index)?")
 _ROW_NUMBER = re.compile(r"|index|unnamed0|subframe")
 _OTHER_UNITS = re.compile(r"|s|sec|seconds|ms|frames?|deg|degrees|rad|radians|n|nm|nmm|v|mv|g|ms2|degs|rads")
-_POINT_TITLES = (
-    "keypoint",
-    "joint",
-    "marker",
-    "landmark",
-    "point",
-    "bodypart",
-    "name",
-    "jointname",
-    "markername",
+_OTHER_QUANTITY = re.compile(
+    r".*angles?|rot|rotation|orientation|quat|quaternion|euler|acc|accel|acceleration|gyro?|gyroscope|mag"
+    r"|vel|velocity|force|moment|power"
 )
+_POINT_TITLES = (
+    "keypoint", "joint", "marker", "landmark", "point", "bodypart", "name", "jointname", "markername",
+)  # fmt: skip
 _SUBJECT_TITLES = ("subject", "person", "dancer", "actor", "skeleton", "body", "bodyid", "personid")
 _ANNOTATION = re.compile(
     r"labels?|(start|stop|end|begin)(frame|index|s|time)?|note|lane|annotator|rank|onset|offset|duration"
@@ -58,7 +53,7 @@ _ANNOTATION = re.compile(
 
 def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
     with open_lines(path, progress) as lines:
-        if _is_trc(lines.peek(_TITLE_ROWS)):
+        if _is_trc(lines):
             return trc.read_lines(lines)
         delimiter, columns, titles = _columns(lines, options)
         name = _column_titled(titles, _POINT_TITLES)
@@ -76,11 +71,9 @@ def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
 def holds_motion(path: Path) -> bool:
     """From the header alone. False for annotations, prose and lists."""
     with open_lines(path) as lines:
-        head = lines.peek(_HEAD)
-    delimiter = _delimiter(head)
-    rows = [split_line(line, delimiter) for line in head]
-    if _is_trc(head) or any(map(_vendor, rows[:_TITLE_ROWS])):
-        return True
+        _, rows = _head(lines)
+        if _is_trc(lines) or any(map(_vendor, rows[:_TITLE_ROWS])):
+            return True
     first = _first_data_row(rows)
     if first is None:
         return False
@@ -94,8 +87,8 @@ def _column_titled(titles: list[str], wanted: Collection[str]) -> int | None:
     return next((column for column, title in enumerate(titles) if title in wanted), None)
 
 
-def _is_trc(head: list[str]) -> bool:
-    return any(line.lstrip('" ').lower().startswith("pathfiletype") for line in head[:_TITLE_ROWS])
+def _is_trc(lines: Lines) -> bool:
+    return any(line.lstrip('" ').lower().startswith("pathfiletype") for line in lines.peek(_TITLE_ROWS))
 
 
 def _vendor(cells: list[str]) -> Callable[[Lines, str], Columns] | None:
@@ -105,17 +98,19 @@ def _vendor(cells: list[str]) -> Callable[[Lines, str], Columns] | None:
     return _VENDORS.get(first)
 
 
-def _delimiter(head: list[str]) -> str:
+def _head(lines: Lines) -> tuple[str, list[list[str]]]:
+    """The delimiter, and the cells of the first lines, which are not taken."""
+    head = lines.peek(_HEAD)
     delimiter = delimiter_of(head, otherwise=SPACES)
     spaced_decimal_commas = head and re.search(r"\d,\d+ +-?\d+,\d", head[-1])
-    return SPACES if delimiter == "," and spaced_decimal_commas else delimiter
+    if delimiter == "," and spaced_decimal_commas:
+        delimiter = SPACES
+    return delimiter, [split_line(line, delimiter) for line in head]
 
 
 def _columns(lines: Lines, options: LoadOptions) -> tuple[str, Columns, list[str]]:
     """Takes the header. Returns the delimiter, the columns, and any titles in lower case."""
-    head = lines.peek(_HEAD)
-    delimiter = _delimiter(head)
-    rows = [split_line(line, delimiter) for line in head]
+    delimiter, rows = _head(lines)
     for row, cells in enumerate(rows[:_TITLE_ROWS]):
         if vendor := _vendor(cells):
             lines.skip(row)
@@ -227,10 +222,8 @@ def _point_and_axis(title: str) -> tuple[str, int] | None:
 
 def _is_position(name: str) -> bool:
     """Angles and sensor channels come as X, Y and Z too."""
-    words = (
-        r"angles?|rot|rotation|orientation|quat|quaternion|euler|acc|accel|acceleration|gyro?|gyroscope|mag"
-    )
-    return not re.search(rf"(^|[\W_])({words}|vel|velocity|force|moment|power)$|angles?$", name.lower())
+    last_word = re.split(r"[\W_]", name.lower())[-1]
+    return not _OTHER_QUANTITY.fullmatch(last_word)
 
 
 def _is_numeric(sample: list[list[str]], column: int) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.settings import LoadOptions
-from mocapsum_core.readers.capture import Capture, check_size
+from mocapsum_core.readers.capture import Capture
 from mocapsum_core.readers.columns import Columns, read_columns, skip_to_numbers
 from mocapsum_core.readers.lines import Lines, open_lines
 from mocapsum_core.util.cells import SPACES, delimiter_of, parse_number, split_line
@@ -29,7 +29,6 @@ def read_lines(lines: Lines) -> Capture:
         )
     delimiter = delimiter_of(head[row : row + 1], otherwise=SPACES)
     stated = _header(head[:row], delimiter)
-    check_size(lines.path, frames=parse_number(stated.get("numframes", "")) or 0)
     lines.skip(row + 1)
     skip_to_numbers(lines, delimiter)
     names = _names(split_line(head[row], delimiter)[2:])

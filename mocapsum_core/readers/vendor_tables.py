@@ -4,25 +4,11 @@ import re
 from itertools import zip_longest
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.readers.columns import Columns, is_numbers, skip_to_numbers
+from mocapsum_core.readers.columns import Columns, cell_at, is_numbers, skip_to_numbers, triples, xyz_starts
 from mocapsum_core.readers.lines import Lines
 from mocapsum_core.util.cells import parse_number, split_line
 
 _MOTIVE_KINDS = ("marker", "bone marker", "bone", "rigid body marker", "rigid body")
-
-
-def xyz_starts(axes: list[str]) -> list[int]:
-    """The columns at which X, Y, Z begin."""
-    lower = [cell.lower() for cell in axes]
-    return [column for column in range(len(lower)) if lower[column : column + 3] == ["x", "y", "z"]]
-
-
-def triples(starts: list[int]) -> list[int]:
-    return [start + axis for start in starts for axis in range(3)]
-
-
-def cell_at(cells: list[str], column: int) -> str:
-    return cells[column] if column < len(cells) else ""
 
 
 def _take_to_axes(lines: Lines, delimiter: str, vendor: str) -> list[list[str]]:

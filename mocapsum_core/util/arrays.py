@@ -30,9 +30,8 @@ def stretches(labels: Array) -> tuple[Array, Array]:
 
 def column_runs(flags: Array) -> tuple[Array, Array, Array]:
     """Column, start and stop of each run of True in (frames, columns) flags, column by column."""
-    rows, columns = np.divmod(
-        np.flatnonzero(np.diff(flags, axis=0, prepend=False, append=False)), max(flags.shape[1], 1)
-    )
+    changes = np.diff(flags, axis=0, prepend=False, append=False)
+    rows, columns = np.divmod(np.flatnonzero(changes), max(flags.shape[1], 1))
     order = np.argsort(columns, kind="stable")
     return columns[order[::2]], rows[order[::2]], rows[order[1::2]]
 
@@ -53,7 +52,8 @@ def even_sample(length: int, most: int) -> Array:
 def nearest_true(flags: Array) -> Array:
     """For each place, the nearest one that is flagged. At least one must be."""
     flagged = np.flatnonzero(flags)
-    return np.asarray(flagged[np.searchsorted((flagged[1:] + flagged[:-1]) / 2, np.arange(len(flags)))])
+    midpoints = (flagged[1:] + flagged[:-1]) / 2
+    return np.asarray(flagged[np.searchsorted(midpoints, np.arange(len(flags)))])
 
 
 def nan_quantiles(

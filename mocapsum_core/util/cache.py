@@ -20,6 +20,7 @@ from mocapsum_core.version import __version__
 T = TypeVar("T")
 
 DISK_BYTES = 1 << 30
+MOST_RESULTS = 16
 WAIT_S = 0.1
 
 
@@ -31,8 +32,9 @@ def content_key(*parts: object) -> str:
 class Memory(Generic[T]):
     """The latest results, up to `budget` bytes but never fewer than one. Threads share one computation."""
 
-    def __init__(self, budget: int, size_of: Callable[[T], int], most: int = 16) -> None:
-        self._budget, self._size_of, self._most = budget, size_of, most
+    def __init__(self, budget: int, size_of: Callable[[T], int]) -> None:
+        self._budget = budget
+        self._size_of = size_of
         self._results: OrderedDict[Hashable, T] = OrderedDict()
         self._running: set[Hashable] = set()
         self._changed = threading.Condition()
@@ -63,7 +65,7 @@ class Memory(Generic[T]):
 
     def _is_full(self) -> bool:
         held = self._results.values()
-        return len(held) > self._most or sum(map(self._size_of, held)) > self._budget
+        return len(held) > MOST_RESULTS or sum(map(self._size_of, held)) > self._budget
 
 
 _CLEARERS: list[Callable[[], None]] = []

@@ -1,6 +1,7 @@
 """Delimited text as people save it: any delimiter, and decimal points or commas."""
 
 import csv
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -80,4 +81,4 @@ def parse_number(cell: str, decimal: str | None = None) -> float | None:
     if len(cell) > 400 or not _NUMBER.fullmatch(cell):
         return None
     number = float(cell)
-    return number if abs(number) != float("inf") else None
+    return number if math.isfinite(number) else None
