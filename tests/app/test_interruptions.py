@@ -193,3 +193,13 @@ def test_cancelling_a_new_reading_takes_its_options_back(desk):
     desk.settle()
     assert desk.session.recording.rate == rate
     assert desk.session.project.options.rate is None
+
+
+def test_asking_for_a_fault_starts_a_cancelled_check_of_the_capture_again(desk):
+    desk.session.show_recording(desk.session.recording)
+    desk.do("cancel_jobs")
+    desk.settle()
+    assert desk.session.cleaning.cleaned is None
+    desk.do("next_fault")
+    desk.settle()
+    assert desk.session.cleaning.cleaned is not None

@@ -107,7 +107,7 @@ class Analysing(Commands):
         title: str,
         compute: Callable[[Progress], Any],
         *,
-        key: Hashable,
+        key: Hashable = None,
         then: Callable[[Any], None] = lambda result: None,
         name: str | None = None,
     ) -> None:

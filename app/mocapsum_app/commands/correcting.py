@@ -7,6 +7,7 @@ from msgspec import structs
 
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.dialogs.markers import ask_markers
+from mocapsum_app.session.cleaning import CLEAN_JOB
 from mocapsum_app.session.describing import describe_faults
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.edits import SetProject
@@ -19,8 +20,13 @@ class Correcting(Commands):
         return self.session.project.corrections
 
     def next_fault(self) -> None:
-        cleaned = self.session.cleaning.cleaned
+        cleaning = self.session.cleaning
+        cleaned = cleaning.cleaned
         if cleaned is None:
+            if not self.session.jobs.is_running(CLEAN_JOB):
+                # The check was cancelled, and would never end.
+                cleaning.reset()
+                cleaning.update(self.recording, self._corrections)
             raise MocapError(self.tr("The capture is still being checked."))
         starts = [span.start for span in (*cleaned.gaps, *cleaned.swaps, *cleaned.ghosts)]
         starts += np.flatnonzero(np.diff(cleaned.corrupted.astype(np.int8), prepend=0) > 0).tolist()

@@ -67,10 +67,12 @@ class FolderTasks(Commands):
         settings = self._ask(self.tr("Export"), about, [lane], formats, form, folder)
         if settings is not None:
             chosen, suffix = kinds[formats.currentIndex()]
-            options = form.values()
-            options.update(format=chosen.name, suffix=suffix, out_dir=self._required(folder))
+            options = form.values() | {"format": chosen.name, "suffix": suffix}
             lanes = [settings["lane"]] if settings else []
-            self._start(self.tr("Exporting the folder"), core.export_all, lanes=lanes, **options)
+            out_dir = self._required(folder)
+            self._start(
+                self.tr("Exporting the folder"), core.export_all, out_dir=out_dir, lanes=lanes, **options
+            )
 
     def fit(self) -> None:
         model = PathField(self.tr("Save the model as"), self._home / "model.npz", "save")

@@ -73,7 +73,7 @@ class Suggesting(Commands):
         if not covered or any(item.label not in covered for item in lane.items if not item.verdict):
             return
         take = self.recording
-        examples = sorted([*given, *accepted], key=item_order)
+        examples: list[Any] = sorted([*given, *accepted], key=item_order)
         settings = {
             "corrections": self.session.project.corrections,
             "rejected": rejected,

@@ -15,6 +15,8 @@ from mocapsum_core.util.progress import Progress
 if TYPE_CHECKING:
     from mocapsum_core.cleaning.pipeline import Cleaned
 
+CLEAN_JOB = "clean"
+
 
 class Cleaning(QObject):
     changed = Signal()
@@ -51,6 +53,6 @@ class Cleaning(QObject):
             self.tr("Checking the capture"),
             work,
             done,
-            key="clean",
+            key=CLEAN_JOB,
             failed=lambda error: self._notices.said.emit(str(error)),
         )
