@@ -92,7 +92,7 @@ class Opening(Commands):
     def open_paths(
         self, paths: Sequence[Path], options: LoadOptions | None = None, then: Afterwards = lambda: None
     ) -> None:
-        """Load in a child process; the open take stays usable until the new one has arrived."""
+        """Load in the background; the open take stays usable until the new one has arrived."""
         self.session.autosave.flush()
 
         def work(progress: Progress) -> OpenTake:
