@@ -13,7 +13,9 @@ def between_keys(values: Array, keys: Sequence[int], rows: Array) -> Array:
     """(frames, ...) `values` at `rows`, on straight lines between the keys and the take's two ends."""
     knots = np.union1d(np.clip(np.asarray(keys, np.intp), 0, len(values) - 1), [0, len(values) - 1])
     after = np.searchsorted(knots, rows)
-    start, stop = knots[(after - 1).clip(0)], knots[after]
+    stop = knots[after]
+    # A key is itself, even where the key before it has a gap.
+    start = np.where(stop == rows, stop, knots[after - 1])
     share = ((rows - start) / (stop - start).clip(1)).reshape(-1, *[1] * (values.ndim - 1))
     return np.asarray((1 - share) * values[start] + share * values[stop])
 

@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 from mocapsum_core.cleaning.pipeline import clean
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.kinematics import motion_curve, poses
-from mocapsum_core.features.rebuild import rebuild_error
+from mocapsum_core.features.rebuild import between_keys, rebuild_error
 from mocapsum_core.features.vectors import Recipe, kinematics, scaling
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.smoothing import smooth
@@ -91,3 +91,8 @@ def test_rebuild_error_by_hand():
     assert rebuild_error(tent, np.array([], int)) == pytest.approx(np.sqrt(6 / 5))
     assert rebuild_error(tent, np.array([1]), rows=np.array([2])) == pytest.approx(4 / 3)
     assert rebuild_error(np.array([[0.0], [1], [4]]), np.array([0]), times=np.array([0, 1, 4])) == 0
+
+
+def test_a_key_after_a_gap_is_rebuilt_as_it_is():
+    values = np.array([[np.nan], [1], [2], [3]])
+    assert between_keys(values, [2], np.array([2, 3])).tolist() == [[2], [3]]
