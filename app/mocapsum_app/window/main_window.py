@@ -58,13 +58,14 @@ class MainWindow(QMainWindow):
 
     def receive(self, paths: Sequence[Path], options: LoadOptions | None = None) -> None:
         """Do what suits files that were dropped or given: open, attach or import them."""
-        from mocapsum_core.exchange.importing import SUFFIXES as ANNOTATIONS
-
         takes = [path for path in paths if is_project(path) or looks_like_take(path)]
         others = [path for path in paths if path not in takes]
         media = [path for path in others if path.suffix.lower() in MEDIA]
         annotations = []
-        if takes or self.session.take:
+        if others and (takes or self.session.take):
+            # This loads every format, which opening a take alone need not wait for.
+            from mocapsum_core.exchange.importing import SUFFIXES as ANNOTATIONS
+
             annotations = [path for path in others if path.suffix.lower() in ANNOTATIONS]
 
         def add_the_rest() -> None:

@@ -30,7 +30,7 @@ def _model_of(recording: Recording | None) -> SceneModel | None:
 def _import_opengl(progress: Progress) -> None:
     # Where that fails, the view says what to do in place of its first picture.
     with suppress(ImportError):
-        import OpenGL.GL  # noqa: F401
+        import mocapsum_app.views.viewer.renderer  # noqa: F401
 
 
 class FigureView(OrbitView):
