@@ -1,0 +1,1 @@
+"""Footfalls and beats: the weight changes and the counts of a dance."""
