@@ -19,6 +19,7 @@ COMMANDS = {
     "open": "Open the window; `mocapsum FILE...` does the same.",
     "demo": "Open the window on the built-in synthetic dance.",
     "info": "Say what a take holds.",
+    "footfalls": "Find when each foot lands and leaves.",
     "summarize": "Pick key frames.",
     "discover": "Find motion patterns, or learn labelled ones.",
     "classify": "Label a take with a saved model.",

@@ -1,0 +1,88 @@
+"""When each foot lands and leaves, as marks."""
+
+from dataclasses import dataclass
+
+from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS
+from mocapsum_core.features.motion import describe_motion
+from mocapsum_core.project.model import Lane, Mark, Provenance
+from mocapsum_core.project.settings import Corrections
+from mocapsum_core.recording import Recording
+from mocapsum_core.rhythm.contacts import METHOD, FootEvent
+from mocapsum_core.rhythm.feet import feet_of
+from mocapsum_core.rhythm.stance import find_stances
+from mocapsum_core.util.progress import Progress, in_turn, portion, silent
+
+LANE_NAME = "Footfalls"
+
+
+@dataclass(frozen=True, repr=False)
+class Footfalls:
+    """The moments at which the feet of a take land and leave.
+
+    Attributes
+    ----------
+    marks : tuple of Mark
+        In order of time, each with its `dancer`, and labelled `Left Foot Strike`, `Left Foot Off`,
+        `Right Foot Strike` or `Right Foot Off`. A foot that is down when the take begins has no strike there.
+    warnings : tuple of str
+        Why there are no marks, or none for some dancer.
+    provenance : Provenance
+        How they were found.
+    """
+
+    marks: tuple[Mark, ...]
+    warnings: tuple[str, ...]
+    provenance: Provenance
+
+    def __repr__(self) -> str:
+        return f"<Footfalls: {len(self.marks)} marks>"
+
+    def to_lane(self, name: str = LANE_NAME) -> Lane:
+        """A computed lane of the marks."""
+        return Lane(name=name, role="computed", provenance=self.provenance, marks=list(self.marks))
+
+
+def footfalls(
+    take: Recording, *, corrections: Corrections = NO_CORRECTIONS, progress: Progress = silent
+) -> Footfalls:
+    """Find when each foot of each dancer lands and leaves.
+
+    Parameters
+    ----------
+    take : Recording
+        Markers, a skeleton or keypoints. One without feet gives no marks, and a warning.
+    corrections : Corrections, optional
+        A project's corrections to the cleaning of the take, and its analysed range.
+    progress : callable, optional
+        Called with the share done and the stage. It may raise `Cancelled`.
+
+    Returns
+    -------
+    Footfalls
+    """
+    provenance = Provenance(METHOD, take_hash=take.content_hash)
+    if not has_feet(take):
+        reason = f"{take.name} has no points that are known to be feet, so it has no footfalls."
+        return Footfalls((), (reason,), provenance)
+    motion = describe_motion(take, corrections, portion(progress, 0, 0.6))
+    marks: list[Mark] = []
+    warnings = []
+    for dancer, stage in in_turn(list(motion.bodies), portion(progress, 0.6, 1)):
+        feet = feet_of(take, dancer)
+        found = [
+            Mark(row, label=FootEvent(side, lands).label, dancer=dancer, origin="computed", source=METHOD)
+            for side, changes in find_stances(motion, dancer, feet, stage).items()
+            for row, lands in changes
+        ]
+        who = dancer if len(motion.bodies) > 1 else take.name
+        if not feet:
+            warnings.append(f"{who} has no points that are known to be feet, and so no footfalls.")
+        elif not found:
+            warnings.append(f"No foot of {who} lands or leaves the floor.")
+        marks += found
+    progress(1.0, "Done")
+    return Footfalls(tuple(sorted(marks, key=lambda mark: mark.index)), tuple(warnings), provenance)
+
+
+def has_feet(take: Recording) -> bool:
+    return any(feet_of(take, dancer.name) for dancer in take.body.dancers)
