@@ -85,7 +85,7 @@ class Rig:
 
 @dataclass(frozen=True, eq=False)
 class Recording:
-    """One take: 3D points, or plain feature channels, or silhouette images. It never changes.
+    """One take: 3D or 2D points, or plain feature channels, or silhouette images. It never changes.
 
     Attributes
     ----------
@@ -107,7 +107,7 @@ class Recording:
     images
         (frames, height, width), in a take of pictures.
     units
-        The file's own unit of length, as stated or inferred.
+        The file's own unit of length, as stated or inferred. In a flat take, the metres in a pixel.
     rigs
         One for each file that has rotations.
     events, sources, warnings
@@ -141,6 +141,16 @@ class Recording:
         if self.images is not None:
             return "images"
         return "points" if self.features is None else "features"
+
+    @property
+    def is_flat(self) -> bool:
+        """Whether the points are 2D keypoints, as one camera saw them.
+
+        Their Z is 0, and their metres are only as good as `units`, the estimated size of a pixel. Limbs
+        shorten as they point at the camera, a step away from it raises the feet in the picture, and every
+        dancer counts as facing the camera throughout.
+        """
+        return self.body.is_flat
 
     @property
     def name(self) -> str:

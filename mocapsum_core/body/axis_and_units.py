@@ -29,9 +29,8 @@ def up_axis_of(
 ) -> UpAxis:
     """Heads are above feet, limbs run up and down, and the lowest point stays on a floor, often at zero."""
     marks = [label.landmark for label in labels]
-    standing = np.array([mark.height if mark else None for mark in marks], float)
     hanging = np.array([(mark.height or mark.hanging) if mark else None for mark in marks], float)
-    by_trunk = _leanings(sample, groups, standing, 0.45)
+    by_trunk = _trunk_leanings(sample, groups, labels)
     leanings = by_trunk or _leanings(sample, groups, hanging, 0.3)
     only_arms = bool(leanings) and not by_trunk
     points = [point for group in groups for point in group]
@@ -52,6 +51,20 @@ def up_axis_of(
         return total
 
     return max(UP_AXES, key=score)
+
+
+def is_upside_down(
+    sample: Array, groups: Sequence[list[int]], labels: Sequence[ParsedName], up: UpAxis
+) -> bool:
+    """Whether, with this axis up, the dancers spend most of the take on their heads."""
+    leanings = _trunk_leanings(sample, groups, labels)
+    return bool(leanings) and float(np.mean(leanings, axis=0) @ upright_matrix(up)[2]) < -0.5
+
+
+def _trunk_leanings(sample: Array, groups: Sequence[list[int]], labels: Sequence[ParsedName]) -> list[Array]:
+    """`_leanings` without the arms."""
+    heights = np.array([label.landmark.height if label.landmark else None for label in labels], float)
+    return _leanings(sample, groups, heights, 0.45)
 
 
 def _leanings(sample: Array, groups: Sequence[list[int]], heights: Array, span: float) -> list[Array]:
@@ -154,5 +167,10 @@ def nearest_unit(metres: float, skeleton: bool, sure: bool, whole: bool) -> str:
         fits = misfit("mm") < math.log(3) if usual == "mm" else misfit("m", 0.5) < math.log(20)
         if fits or not whole:
             return usual
+    return fitted_unit(metres)
+
+
+def fitted_unit(metres: float) -> str:
+    """A unit of no standard size, rounded so that it does not look measured."""
     bounded = np.clip(metres, SMALLEST_UNIT_M, LARGEST_UNIT_M)
     return unit_name(float(f"{bounded:.2g}"))

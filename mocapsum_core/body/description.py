@@ -2,12 +2,19 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
 
-from mocapsum_core.body.axis_and_units import metres_by_anatomy, metres_by_height, nearest_unit, up_axis_of
+from mocapsum_core.body.axis_and_units import (
+    fitted_unit,
+    is_upside_down,
+    metres_by_anatomy,
+    metres_by_height,
+    nearest_unit,
+    up_axis_of,
+)
 from mocapsum_core.body.bones import bones_of, inferred_bones, joint_sides_and_parts, marker_sides_and_parts
 from mocapsum_core.body.geometry import bone_lengths, sample_frames
 from mocapsum_core.body.heading import upright
@@ -55,10 +62,12 @@ def describe(
     stated_units: str | None = None,
     up: UpAxis | None = None,
     marker_set: MarkerSet | None = None,
+    is_flat: bool = False,
 ) -> Description:
     """For (frames, points, 3) in the file's units. `units` and `up` are obeyed; `stated_units` is checked.
 
-    `parents` gives a hierarchy, parents first, and `seen` says which points are ever present.
+    `parents` gives a hierarchy, parents first, and `seen` says which points are ever present. `is_flat` says
+    that they are 2D keypoints, whose pixels may be of any size.
     """
     names = [" ".join(_CONTROL_CHARACTERS.sub(" ", name[:LONGEST_NAME]).split()) for name in names]
     if marker_set and len(marker_set.order) == len(names):
@@ -82,6 +91,12 @@ def describe(
     rigidity = Rigidity.of(sample)
     up = up or up_axis_of(sample, list(groups.values()), labels, rigidity)
     warnings: list[str] = []
+    if is_flat:
+        units = _pixel_size(sample, groups, labels, up, units or stated_units, warnings)
+        if is_upside_down(sample, list(groups.values()), labels, up):
+            warnings.append(
+                f"With {up} up, the head is below the feet. If that is wrong, change the up axis."
+            )
     units = units or _units(sample, groups, labels, parents, up, stated_units, warnings)
     scale = metres_per_unit(units)
     rigidity = rigidity.scaled(scale)
@@ -90,6 +105,7 @@ def describe(
         body = _marker_body(dancers, props, labels, rigidity, marker_set)
     else:
         body = _skeleton_body(groups, labels, parents, sample)
+    body = replace(body, is_flat=is_flat)
     return Description(_point_names(names, bare, body), body, up, units, warnings)
 
 
@@ -102,6 +118,32 @@ def _group_by_root(names: Sequence[str], parents: Sequence[int]) -> tuple[Groups
     return dict(zip(prefixes, trees, strict=True)), [without_subject(name) for name in names]
 
 
+def _best_named(groups: Groups, labels: Sequence[ParsedName]) -> list[int]:
+    """The group with the most anatomical names."""
+    return max(groups.values(), key=lambda group: sum(bool(labels[point].landmark) for point in group))
+
+
+def _pixel_size(
+    sample: Array,
+    groups: Groups,
+    labels: Sequence[ParsedName],
+    up: UpAxis,
+    given: str | None,
+    warnings: list[str],
+) -> str:
+    """The unit of 2D keypoints: the given one, or else the one that makes a person of the usual size."""
+    if given:
+        warnings.append("These are 2D keypoints, with no depth: lengths are only those across the picture.")
+        return given
+    warnings.append(
+        "These are 2D keypoints, with no depth. Lengths are estimates, which take the dancer to be of "
+        "average height."
+    )
+    points = _best_named(groups, labels)
+    metres = metres_by_anatomy(sample[:, points], [labels[point] for point in points], None)
+    return fitted_unit(metres or metres_by_height(sample[:, points], up))
+
+
 def _units(
     sample: Array,
     groups: Groups,
@@ -111,7 +153,7 @@ def _units(
     stated: str | None,
     warnings: list[str],
 ) -> str:
-    largest = max(groups.values(), key=lambda group: sum(bool(labels[point].landmark) for point in group))
+    largest = _best_named(groups, labels)
     local = {point: index for index, point in enumerate(largest)}
     own_parents = None if parents is None else [local.get(parents[point], -1) for point in largest]
     metres = metres_by_anatomy(sample[:, largest], [labels[point] for point in largest], own_parents)

@@ -9,6 +9,8 @@ from mocapsum_core.util.progress import blocks
 
 UP_AXES: tuple[UpAxis, ...] = ("+Z", "+Y", "+X", "-Z", "-Y", "-X")
 USUAL_SIZE = 1.65
+TOWARDS_CAMERA = -np.pi / 2
+"""The heading from a flat take's dancers to the camera that filmed them."""
 
 _UPRIGHT: dict[UpAxis, tuple[tuple[int, int, int], tuple[int, int, int]]] = {
     "+Z": ((0, 1, 2), (1, 1, 1)),
@@ -65,7 +67,12 @@ def facing(positions: Array, body: Body, dancer: Subject) -> Array:
 
     It is at right angles to the line across the hips and shoulders. Where no sides are known it follows the
     widest rigid pair of points, so it turns with the dancer but may be off by a constant.
+
+    A flat body always faces the camera: the line across it has only two directions, and would flip the whole
+    pose whenever the dancer is side-on.
     """
+    if body.is_flat:
+        return np.full(len(positions), TOWARDS_CAMERA)
     present = np.isfinite(sample_frames(positions, dancer.points)[..., 0]).sum(axis=0)
     points = np.array(dancer.points)[present >= 0.8 * present.max()].tolist()
     left, right = _across(body, points) or _widest_pair(positions, points[:100])

@@ -31,3 +31,5 @@ class Body:
     """One for each point."""
     parts: tuple[Part, ...] = ()
     """One for each point."""
+    is_flat: bool = False
+    """The points are 2D keypoints: see `Recording.is_flat`."""

@@ -16,7 +16,7 @@ from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, blocks, silent
 
 KINDS = {
-    "positions": "(frames, points, 3)",
+    "positions": "(frames, points, 2 or 3)",
     "features": "(frames, channels)",
     "images": "(frames, height, width)",
 }
@@ -65,7 +65,9 @@ def _capture(path: Path, archive: zipfile.ZipFile, progress: Progress) -> Captur
         return [each.decode(errors="replace") if isinstance(each, bytes) else str(each) for each in found]
 
     values = _array(path, archive, kind, progress)
-    capture = Capture(number("rate"), names=texts("names"), zeros_are_gaps=False)
+    # Pose estimators write (0, 0) for a keypoint that they did not find.
+    are_keypoints = kind == "positions" and values.shape[2] == 2
+    capture = Capture(number("rate"), names=texts("names"), zeros_are_gaps=are_keypoints)
     if kind != "images":
         values = values.astype(np.float32, copy=False)
         if capture.names and len(capture.names) != values.shape[1]:
@@ -107,7 +109,8 @@ def _check(path: Path, name: str, shape: tuple[int, ...], dtype: np.dtype[np.gen
         if name != "frames" and math.prod(shape) * max(dtype.itemsize, 1) > _MAX_DETAIL:
             raise MocapError(f"The {name} in {path.name} take more than the limit of 1 MB.")
         return
-    if len(shape) != KINDS[name].count(",") + 1 or (name == "positions" and shape[2] != 3) or 0 in shape:
+    dimensions = KINDS[name].count(",") + 1
+    if len(shape) != dimensions or (name == "positions" and shape[2] not in (2, 3)) or 0 in shape:
         raise MocapError(f"The {name} in {path.name} have the shape {shape}, not {KINDS[name]}.")
     points = shape[1] if name == "positions" else 0
     channels = shape[1] if name == "features" else 0

@@ -13,6 +13,7 @@ from mocapsum_core.body.units import UNITS, known_unit, metres_per_unit
 from mocapsum_core.errors import MissingOption, MocapError
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.capture import MAX_HOURS, RATES, Capture
+from mocapsum_core.readers.keypoints import picture_up_axis, with_depth
 from mocapsum_core.recording import Event, Recording
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, blocks
@@ -95,6 +96,11 @@ def _events(capture: Capture, take: Recording) -> tuple[Event, ...]:
 def _with_points(
     path: Path, take: Recording, capture: Capture, positions: Array, options: LoadOptions, progress: Progress
 ) -> Recording:
+    up = up_axis_named(options.up or capture.up or "")
+    is_flat = positions.shape[2] == 2
+    if is_flat:
+        positions = with_depth(positions)
+        up = picture_up_axis(path, up)
     seen = _mark_gaps(positions, _may_rest_at_origin(positions, capture), progress)
     if not seen.any():
         raise MocapError(f"No point of {path.name} is seen in any frame.")
@@ -105,8 +111,9 @@ def _with_points(
         seen=seen,
         units=known_unit(options.units or ""),
         stated_units=known_unit(capture.units or ""),
-        up=up_axis_named(options.up or capture.up or ""),
+        up=up,
         marker_set=marker_sets().get((options.skeleton or "").lower()),
+        is_flat=is_flat,
     )
     capture.warnings += found.warnings
     if (scale := metres_per_unit(found.units)) != 1:

@@ -27,7 +27,7 @@ class Capture:
 
     rate: float | None
     positions: Array | None = None
-    """(frames, points, 3) float32 in the file's own units."""
+    """(frames, points, 3) float32 in the file's own units; (frames, points, 2) for 2D keypoints."""
     features: Array | None = None
     images: Array | None = None
     names: list[str] = field(default_factory=list)

@@ -31,7 +31,7 @@ SLOWEST_UNSTATED = 0.9
 class Columns:
     names: list[str]
     values: list[int]
-    """The X, Y and Z column of each point, or the column of each feature."""
+    """The X, Y and perhaps Z column of each point, or the column of each feature."""
     points: bool = True
     frame: int | None = None
     time: int | None = None
@@ -43,7 +43,9 @@ class Columns:
     sectioned: bool = False
     """Another table may follow, under a title."""
     incomplete: Sequence[str] = ()
-    """Points that lack one of their three columns."""
+    """Points that lack one of their columns."""
+    axes: int = 3
+    """How many columns a point has: 2 for keypoints in a picture."""
 
     @property
     def clocks(self) -> list[int]:
@@ -94,12 +96,13 @@ def read_columns(lines: Lines, delimiter: str, columns: Columns) -> Capture:
         check_size(path, channels=len(names))
     if columns.incomplete:
         lacking = ", ".join(columns.incomplete[:5])
-        lines.warnings.append(f"{path.name} lacks one of the X, Y and Z columns of {lacking}, left out.")
+        axes = "X, Y and Z" if columns.axes == 3 else "X and Y"
+        lines.warnings.append(f"{path.name} lacks one of the {axes} columns of {lacking}, left out.")
     rows = read_numbers(lines, delimiter, wanted, columns.clocks, sectioned=columns.sectioned)
     values = _with_empty_rows(lines, rows, columns.stated_frames)
     capture = Capture(columns.rate or None, names=names, units=columns.units, warnings=lines.warnings)
     if columns.points:
-        capture.positions = values.reshape(len(values), len(names), 3)
+        capture.positions = values.reshape(len(values), len(names), columns.axes)
     else:
         capture.features = values
     check_frame_count(path, capture, columns.stated_frames)
@@ -156,7 +159,7 @@ def _labelled_only(lines: Lines, columns: Columns) -> tuple[list[str], list[int]
     if not kept:
         return columns.names, columns.values
     lines.warnings.append(f"{len(columns.names) - len(kept):,} unlabelled trajectories were not read.")
-    wanted = [column for point in kept for column in columns.values[3 * point : 3 * point + 3]]
+    wanted = np.reshape(columns.values, (-1, columns.axes))[kept].ravel().tolist()
     return [columns.names[point] for point in kept], wanted
 
 

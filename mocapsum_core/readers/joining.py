@@ -10,6 +10,7 @@ from mocapsum_core.body.description import SOLO
 from mocapsum_core.body.heading import upright_matrix
 from mocapsum_core.body.model import Body, Bone, Subject, UpAxis
 from mocapsum_core.body.names import letter, unique, without_subject
+from mocapsum_core.body.units import metres_per_unit
 from mocapsum_core.errors import NotOneTake
 from mocapsum_core.readers.capture import check_size
 from mocapsum_core.recording import Event, Recording
@@ -42,7 +43,7 @@ def join_takes(takes: Sequence[Recording], progress: Progress) -> Recording:
     check_size(Path(joined.name), len(first), len(point_names))
     positions = np.empty((len(first), len(point_names), 3), np.float32)
     for rows in blocks(len(first), portion(progress, 1, 1), "Joining the dancers"):
-        parts = [_on_axes(take.positions[rows], take.up_axis, first.up_axis) for take in takes]
+        parts = [_in_frame_of(first, take, rows) for take in takes]
         np.concatenate(parts, axis=1, out=positions[rows])
     events = _join_events(takes, body)
     return replace(joined, positions=positions, point_names=point_names, body=body, events=events)
@@ -62,6 +63,14 @@ def _join_events(takes: Sequence[Recording], body: Body) -> tuple[Event, ...]:
     return tuple(sorted(dict.fromkeys(events), key=lambda event: event.index))
 
 
+def _in_frame_of(first: Recording, take: Recording, rows: slice) -> Array:
+    """These rows of `take` on the axes of `first`. Keypoints of one video share its size of a pixel too."""
+    positions = _on_axes(take.positions[rows], take.up_axis, first.up_axis)
+    if take.is_flat:
+        return positions * (metres_per_unit(first.units) / metres_per_unit(take.units))
+    return positions
+
+
 def _on_axes(positions: Array, own: UpAxis, wanted: UpAxis) -> Array:
     return positions if own == wanted else positions @ (upright_matrix(wanted).T @ upright_matrix(own)).T
 
@@ -69,6 +78,8 @@ def _on_axes(positions: Array, own: UpAxis, wanted: UpAxis) -> Array:
 def _check_together(first: Recording, other: Recording) -> None:
     if other.kind != first.kind or first.kind == "images":
         difference = f"hold {first.kind} and {other.kind}"
+    elif other.is_flat != first.is_flat:
+        difference = "mix 2D keypoints with 3D points"
     elif len(other) != len(first):
         difference = f"have {len(first):,} and {len(other):,} frames"
     elif abs(other.rate / first.rate - 1) > 1e-4:
@@ -106,4 +117,4 @@ def _join_bodies(takes: Sequence[Recording]) -> tuple[tuple[str, ...], Body]:
                 names[point] = f"{title}:{without_subject(names[point])}"
     sides = tuple(side for take in takes for side in take.body.sides)
     parts = tuple(part for take in takes for part in take.body.parts)
-    return unique(names), Body(tuple(dancers), tuple(props), tuple(bones), sides, parts)
+    return unique(names), Body(tuple(dancers), tuple(props), tuple(bones), sides, parts, takes[0].is_flat)

@@ -12,7 +12,7 @@ from mocapsum_core.readers.numbers import NameCodes, read_numbers
 def read_long(
     lines: Lines, delimiter: str, columns: Columns, name_column: int, owner_column: int | None, joiner: str
 ) -> Capture:
-    """`columns` holds one point's X, Y and Z; `name_column` says which point, and `owner_column` whose.
+    """`columns` holds one point's coordinates; `name_column` says which point, and `owner_column` whose.
 
     A point is named after its owner and itself, with `joiner` between them.
     """
@@ -33,7 +33,7 @@ def read_long(
     check_growth(path, 3 * len(frames) * len(points))
     if table.duplicated([clock, *keys]).any():
         raise MocapError(f"{path.name} gives a point twice in one frame: add a column called subject.")
-    positions = np.full((len(frames), len(points), 3), np.nan, np.float32)
+    positions = np.full((len(frames), len(points), columns.axes), np.nan, np.float32)
     positions[table.groupby(clock).ngroup(), table.groupby(keys).ngroup()] = rows.values[table.index]
     names = []
     for point in points.itertuples(index=False):

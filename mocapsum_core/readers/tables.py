@@ -50,6 +50,9 @@ _ANNOTATION = re.compile(
     r"labels?|(start|stop|end|begin)(frame|index|s|time)?|note|lane|annotator|rank|onset|offset|duration"
 )
 
+_PointColumns = dict[tuple[str, int], dict[int, int]]
+"""The column of each axis, by a point's name and how often that name came before."""
+
 
 def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
     with open_lines(path, progress) as lines:
@@ -155,7 +158,7 @@ def _is_annotation(title: str) -> bool:
 
 def _titled_columns(titles: list[str], units: list[str], sample: list[list[str]]) -> Columns:
     columns = Columns([], [], units=next(filter(None, map(known_unit, units)), None))
-    points: dict[tuple[str, int], dict[int, int]] = {}
+    points: _PointColumns = {}
     repeats: Counter[tuple[str, int]] = Counter()
     others = []
     for column, title in enumerate(titles):
@@ -173,16 +176,34 @@ def _titled_columns(titles: list[str], units: list[str], sample: list[list[str]]
             others.append(column)
         elif not _ROW_NUMBER.fullmatch(plain):
             others.append(column)
-    whole = {key: axes for key, axes in points.items() if len(axes) == 3 and _is_position(key[0])}
+    numeric = [column for column in others if _is_numeric(sample, column)]
+    whole = _with_axes(points, 3)
+    if not whole and _are_keypoints(points, len(numeric)):
+        columns.axes = 2
+        whole = _with_axes(points, 2)
     if whole:
         columns.names = [name for name, _ in whole]
-        columns.values = [axes[axis] for axes in whole.values() for axis in range(3)]
-        columns.incomplete = [name for (name, _), axes in points.items() if len(axes) == 2]
+        columns.values = [axes[axis] for axes in whole.values() for axis in range(columns.axes)]
+        columns.incomplete = [name for (name, _), axes in points.items() if len(axes) == columns.axes - 1]
     else:
         columns.points = False
-        columns.values = [column for column in others if _is_numeric(sample, column)]
+        columns.values = numeric
         columns.names = [titles[column] for column in columns.values]
     return columns
+
+
+def _with_axes(points: _PointColumns, count: int) -> _PointColumns:
+    """The positions that have just the first `count` of X, Y and Z."""
+    wanted = set(range(count))
+    return {key: axes for key, axes in points.items() if set(axes) == wanted and _is_position(key[0])}
+
+
+def _are_keypoints(points: _PointColumns, numeric_columns: int) -> bool:
+    """Whether pairs of X and Y are what the table is about, and not a few among other measurements.
+
+    A keypoint may bring two more columns, such as its visibility and presence.
+    """
+    return 4 * len(_with_axes(points, 2)) >= numeric_columns
 
 
 def _titles(header: list[list[str]]) -> tuple[list[str], list[str]]:
