@@ -2,7 +2,9 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from math import floor
 
 import numpy as np
 from msgspec import structs
@@ -12,6 +14,8 @@ from mocapsum_core.project.settings import Beats, MediaLink
 from mocapsum_core.recording import Clock
 
 MAX_COUNTS_IN_BAR = 64
+BREAK_COUNTS = 3.5
+"""A wait of more than this many counts is a break in the dance, and no long count."""
 
 
 def parse_grouping(text: str) -> tuple[int, ...]:
@@ -72,21 +76,72 @@ def moved_beats(beats: Beats, old: MediaLink, new: MediaLink, clock: Clock) -> B
 
     Those that leave the take are kept, so that bars keep their numbers and moving back restores them.
     """
-    in_file = [old.media_time(clock.time_at(index)) for index in beats.indices]
-    indices = tuple(clock.index_at_time(new.take_time(seconds)) for seconds in in_file)
-    return structs.replace(beats, indices=indices)
+
+    def moved(row: int) -> int:
+        return clock.index_at_time(new.take_time(old.media_time(clock.time_at(row))))
+
+    return mapped_beats(beats, moved)
+
+
+def mapped_beats(beats: Beats, new_row: Callable[[int], int]) -> Beats:
+    """The beats on other rows. Two that land on one row become one."""
+    indices = tuple(dict.fromkeys(map(new_row, beats.indices)))
+    count_one = None if beats.count_one is None else new_row(beats.count_one)
+    return Beats(indices, beats.grouping, count_one)
+
+
+def pickup(beats: Beats) -> int:
+    """How many counts come before count 1 of bar 1."""
+    if beats.count_one is None or not beats.indices:
+        return 0
+    return _nearest(beats.indices, beats.count_one)
+
+
+def place_of(beats: Beats, number: int) -> tuple[int, int]:
+    """The bar and count of `beats.indices[number]`. The bar before bar 1 is bar 0."""
+    bar, count = divmod(number - pickup(beats), len(beats.grouping) or 1)
+    return bar + 1, count + 1
 
 
 def bar_and_count(beats: Beats, index: int) -> tuple[int, int] | None:
-    """The bar and count, both from 1, nearest to `index`; None over half a count outside the beats."""
+    """The bar and count nearest to `index`; None over half a count outside the beats, or in a break."""
+    position = _position(beats, index)
+    return None if position is None else place_of(beats, _nearest(beats.indices, index))
+
+
+def count_text(beats: Beats, row: int) -> str:
+    """The nearest count or half count as a dancer says it: "3", "3 &", or "" where there are no counts."""
+    said = said_at(beats, row)
+    return said[1] if said else ""
+
+
+def said_at(beats: Beats, row: int) -> tuple[int, str] | None:
+    """The bar of `row`, and its `count_text`."""
+    position = _position(beats, row)
+    if position is None:
+        return None
+    number, is_half = divmod(floor(2 * position + 0.5), 2)
+    bar, count = place_of(beats, number)
+    return bar, f"{count} &" if is_half else str(count)
+
+
+def _position(beats: Beats, row: int) -> float | None:
+    """How many counts `row` lies after the first, with a fraction."""
     counts = beats.indices
     if not counts:
         return None
-    lead_in, run_out = (counts[1] - counts[0], counts[-1] - counts[-2]) if len(counts) > 1 else (0, 0)
-    if not counts[0] - lead_in / 2 <= index <= counts[-1] + run_out / 2:
+    number = _nearest(counts, row)
+    offset = row - counts[number]
+    if offset == 0:
+        return number
+    around = counts[max(number - 1, 0) : number + 2]
+    lengths = [after - before for before, after in pairwise(around)]
+    if not lengths:
         return None
-    bar, count = divmod(_nearest(counts, index), len(beats.grouping) or 1)
-    return bar + 1, count + 1
+    length = lengths[0] if offset < 0 else lengths[-1]
+    if length > BREAK_COUNTS * min(lengths):
+        length = min(lengths)
+    return number + offset / length if abs(offset) <= length / 2 else None
 
 
 def _nearest(counts: tuple[int, ...], index: int) -> int:

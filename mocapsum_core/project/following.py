@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from msgspec import structs
 
+from mocapsum_core.project.beats import mapped_beats
 from mocapsum_core.project.linking import RowMap, row_map
 from mocapsum_core.project.model import Lane, Mark, Project, Segment, TakeLink
 from mocapsum_core.project.settings import Corrections, Ignored, MediaLink, Swap
@@ -17,13 +18,12 @@ def follow_take(project: Project, take: TakeLink) -> Project:
     rows = row_map(project.take, take)
     if rows == RowMap():
         return structs.replace(project, take=take)
-    beats = dict.fromkeys(map(rows.row, project.beats.indices))
     return structs.replace(
         project,
         take=take,
         lanes=[_moved_lane(lane, rows) for lane in project.lanes],
         corrections=_moved_corrections(project.corrections, rows),
-        beats=structs.replace(project.beats, indices=tuple(beats)),
+        beats=mapped_beats(project.beats, rows.row),
         media=tuple(_moved_media(link, rows, project.take.rate, take.rate) for link in project.media),
     )
 

@@ -86,8 +86,10 @@ class MediaLink(Struct, frozen=True):
 
 
 class Beats(Struct, frozen=True):
-    """The counts of the music. The first is count 1 of bar 1."""
+    """The counts of the music, as rising rows of the take."""
 
     indices: tuple[int, ...] = ()
     grouping: tuple[int, ...] = (1, 1, 1, 1)
     """The length of each count of a bar in pulses: (3, 2, 2) is a 7/8 bar of three counts."""
+    count_one: int | None = None
+    """The count nearest to this row is count 1 of bar 1. None means the first count."""
