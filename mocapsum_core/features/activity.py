@@ -1,0 +1,127 @@
+"""Where the dancing begins and ends: the standing about before and after it is not dancing.
+
+A performer waits when standing at ease and moving little. Any other pose is a stance, however long it is
+held. Where the take does not show arms and legs, only stillness can tell.
+"""
+
+import numpy as np
+
+from mocapsum_core.cleaning.pipeline import analysed_rows
+from mocapsum_core.features.motion import BodyMotion, Motion
+from mocapsum_core.features.trajectory import norms, window_mean
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.cache import Memory
+from mocapsum_core.util.smoothing import smooth
+
+STEP = 3
+"""Every third sample is enough: ten instants a second."""
+SMOOTHING_S = 0.13
+FIDGET_S = 1.0
+"""Speeds are averaged over this time, so that one fidget does not end a wait."""
+SHORTEST_WAIT_S = 0.5
+FIDGET_SPEED = 0.2
+"""Body sizes a second. Anything faster is dancing."""
+FIDGETING, STILL = 0.6, 0.15
+"""A wait is slower than this share of the dance's typical speed: if the body is seen at ease, and if not."""
+
+# Standing at ease, in body sizes.
+LEAST_HEIGHT = 0.9
+ARM_REACH, LEG_REACH = 0.27, 0.22
+"""From the body's upright axis."""
+ARM_HEIGHT = 0.75
+"""Of the arms' middle, above the feet."""
+FOOT_LIFT = 0.08
+
+_MEMORY: Memory[tuple[int, int]] = Memory(1, lambda _: 0)
+
+
+def dancing_range(motion: Motion) -> tuple[int, int]:
+    """The rows (stop excluded) that are left when the standing about before and after is taken off.
+
+    A range that the user chose to analyse is left whole, and so is a take in which nobody dances.
+    """
+    return _MEMORY.get(motion.cleaned.key, lambda: _find_range(motion))
+
+
+def _find_range(motion: Motion) -> tuple[int, int]:
+    sampling = motion.sampling
+    start, stop = analysed_rows(motion.take, sampling.corrections)
+    if sampling.corrections.analysed is not None:
+        return start, stop
+    rate = sampling.rate / STEP
+    speed = _speed(motion)
+    half = round(FIDGET_S * rate / 2)
+    waiting = _is_waiting(motion, window_mean(speed, half, half))
+    if waiting.all():
+        return start, stop
+    before = _length_of_wait(waiting, speed, rate)
+    after = _length_of_wait(waiting[::-1], speed[::-1], rate)
+    first, last = sampling.rows_at(STEP * np.array([before, len(speed) - 1 - after])).tolist()
+    return (first if before else start), (last + 1 if after else stop)
+
+
+def _speed(motion: Motion) -> Array:
+    """(instants,): the root mean square speed of the channels, or of the fastest dancer's points."""
+    rate = motion.sampling.rate
+
+    def change(values: Array) -> Array:
+        velocities = smooth(values, SMOOTHING_S * rate, order=1, step=STEP) * rate
+        return norms(velocities.reshape(len(velocities), -1)) / np.sqrt(values.shape[1])
+
+    if not motion.bodies:
+        return change(motion.standardized_channels())
+    speeds = []
+    for body in motion.bodies.values():
+        radius = np.sqrt(np.mean(body.pose[::STEP, :, :2] ** 2, axis=1).sum(1))
+        turning = radius * body.turning[::STEP]
+        travel = norms(body.velocity[::STEP])
+        speeds.append(np.sqrt(change(body.pose) ** 2 + turning**2 + travel**2))
+    return np.asarray(np.max(speeds, axis=0))
+
+
+def _is_waiting(motion: Motion, speed: Array) -> Array:
+    """(instants,): nobody dances."""
+    # Half of the way is covered above this speed, so neither a long wait nor a brief dash sets it.
+    ordered = np.sort(speed)
+    covered = ordered.cumsum()
+    typical = ordered[np.searchsorted(covered, covered[-1] / 2)]
+    postures = [_is_at_ease(motion, body) for body in motion.bodies.values()]
+    known = [posture for posture in postures if posture is not None]
+    if not known:
+        return np.asarray(speed <= STILL * typical)
+    at_ease = np.all(known, axis=0)
+    if at_ease.all() and speed.max() < FIDGET_SPEED / 2:
+        return at_ease
+    return np.asarray(at_ease & (speed <= min(FIDGETING * typical, FIDGET_SPEED)))
+
+
+def _is_at_ease(motion: Motion, body: BodyMotion) -> Array | None:
+    """(instants,): upright on both feet, with the arms low. None without known arms and legs."""
+    model = motion.take.body
+    if not model.parts or not model.sides:
+        return None
+    parts = np.array(model.parts)[body.points]
+    sides = np.array(model.sides)[body.points]
+    arms = parts == "arms"
+    left_leg = (parts == "legs") & (sides == "left")
+    right_leg = (parts == "legs") & (sides == "right")
+    if not (arms.any() and left_leg.any() and right_leg.any()):
+        return None
+    pose = smooth(body.pose, SMOOTHING_S * motion.sampling.rate, step=STEP)
+    reach = norms(pose[:, :, :2])
+    heights = pose[:, :, 2] - pose[:, :, 2].min(1, keepdims=True)
+    lift = np.abs(heights[:, left_leg].min(1) - heights[:, right_leg].min(1))
+    upright = heights.max(1) > LEAST_HEIGHT
+    on_both_feet = (reach[:, left_leg | right_leg].max(1) < LEG_REACH) & (lift < FOOT_LIFT)
+    arms_low = (reach[:, arms].max(1) < ARM_REACH) & (heights[:, arms].mean(1) < ARM_HEIGHT)
+    return np.asarray(upright & on_both_feet & arms_low)
+
+
+def _length_of_wait(waiting: Array, speed: Array, rate: float) -> int:
+    """The instants before the first movement sets off; 0 if they are too few to be a wait."""
+    length = int(waiting.argmin())
+    earliest = max(length - round(FIDGET_S * rate), 0)
+    # The movement began where it was last gathering speed.
+    while length > earliest and speed[length - 1] < 0.9 * speed[length]:
+        length -= 1
+    return length if length >= SHORTEST_WAIT_S * rate else 0
