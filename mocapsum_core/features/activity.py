@@ -9,7 +9,7 @@ import numpy as np
 from mocapsum_core.cleaning.pipeline import analysed_rows
 from mocapsum_core.features.motion import BodyMotion, Motion
 from mocapsum_core.features.trajectory import norms, window_mean
-from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.arrays import Array, runs
 from mocapsum_core.util.cache import Memory
 from mocapsum_core.util.smoothing import smooth
 
@@ -19,8 +19,10 @@ SMOOTHING_S = 0.13
 FIDGET_S = 1.0
 """Speeds are averaged over this time, so that one fidget does not end a wait."""
 SHORTEST_WAIT_S = 0.5
-FIDGET_SPEED = 0.2
-"""Body sizes a second. Anything faster is dancing."""
+FIDGET_SPEED, STANDING_SPEED = 0.2, 0.12
+"""Body sizes a second. Anything faster than the first is dancing, and every wait gets below the second."""
+GATHERING = 0.9
+"""A movement is gathering speed while each instant's is under this share of the next one's."""
 FIDGETING, STILL = 0.6, 0.15
 """A wait is slower than this share of the dance's typical speed: if the body is seen at ease, and if not."""
 
@@ -28,8 +30,8 @@ FIDGETING, STILL = 0.6, 0.15
 LEAST_HEIGHT = 0.9
 ARM_REACH, LEG_REACH = 0.27, 0.22
 """From the body's upright axis."""
-ARM_HEIGHT = 0.75
-"""Of the arms' middle, above the feet."""
+ARM_HEIGHT, ARM_HEIGHT_IN_HOLD = 0.73, 0.82
+"""Of the arms' middle, above the feet. Partners wait with their hands on each other's shoulders."""
 FOOT_LIFT = 0.08
 
 _MEMORY: Memory[tuple[int, int]] = Memory(1, lambda _: 0)
@@ -51,11 +53,12 @@ def _find_range(motion: Motion) -> tuple[int, int]:
     rate = sampling.rate / STEP
     speed = _speed(motion)
     half = round(FIDGET_S * rate / 2)
-    waiting = _is_waiting(motion, window_mean(speed, half, half))
+    sustained = window_mean(speed, half, half)
+    waiting = _is_waiting(motion, sustained)
     if waiting.all():
         return start, stop
-    before = _length_of_wait(waiting, speed, rate)
-    after = _length_of_wait(waiting[::-1], speed[::-1], rate)
+    before = _length_of_wait(waiting, speed, sustained, rate)
+    after = _length_of_wait(waiting[::-1], speed[::-1], sustained[::-1], rate)
     first, last = sampling.rows_at(STEP * np.array([before, len(speed) - 1 - after])).tolist()
     return (first if before else start), (last + 1 if after else stop)
 
@@ -90,9 +93,13 @@ def _is_waiting(motion: Motion, speed: Array) -> Array:
     if not known:
         return np.asarray(speed <= STILL * typical)
     at_ease = np.all(known, axis=0)
-    if at_ease.all() and speed.max() < FIDGET_SPEED / 2:
+    if at_ease.all() and speed.max() < STANDING_SPEED:
         return at_ease
-    return np.asarray(at_ease & (speed <= min(FIDGETING * typical, FIDGET_SPEED)))
+    waiting = at_ease & (speed <= min(FIDGETING * typical, FIDGET_SPEED))
+    for start, stop in runs(waiting):
+        # Somebody who never comes to a stand is moving slowly, not waiting.
+        waiting[start:stop] = speed[start:stop].min() < STANDING_SPEED
+    return np.asarray(waiting)
 
 
 def _is_at_ease(motion: Motion, body: BodyMotion) -> Array | None:
@@ -113,15 +120,18 @@ def _is_at_ease(motion: Motion, body: BodyMotion) -> Array | None:
     lift = np.abs(heights[:, left_leg].min(1) - heights[:, right_leg].min(1))
     upright = heights.max(1) > LEAST_HEIGHT
     on_both_feet = (reach[:, left_leg | right_leg].max(1) < LEG_REACH) & (lift < FOOT_LIFT)
-    arms_low = (reach[:, arms].max(1) < ARM_REACH) & (heights[:, arms].mean(1) < ARM_HEIGHT)
+    highest = ARM_HEIGHT_IN_HOLD if len(motion.bodies) > 1 else ARM_HEIGHT
+    arms_low = (reach[:, arms].max(1) < ARM_REACH) & (heights[:, arms].mean(1) < highest)
     return np.asarray(upright & on_both_feet & arms_low)
 
 
-def _length_of_wait(waiting: Array, speed: Array, rate: float) -> int:
-    """The instants before the first movement sets off; 0 if they are too few to be a wait."""
+def _length_of_wait(waiting: Array, speed: Array, sustained: Array, rate: float) -> int:
+    """The instants before the first movement sets off; 0 if they are no wait."""
     length = int(waiting.argmin())
     earliest = max(length - round(FIDGET_S * rate), 0)
-    # The movement began where it was last gathering speed.
-    while length > earliest and speed[length - 1] < 0.9 * speed[length]:
+    # By now the first movement is under way. Go back over its peak, and then down to where it began.
+    while length > earliest and speed[length] > sustained[length]:
+        length -= 1
+    while length > earliest and speed[length - 1] < GATHERING * speed[length]:
         length -= 1
     return length if length >= SHORTEST_WAIT_S * rate else 0
