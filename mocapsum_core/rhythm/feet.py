@@ -50,6 +50,10 @@ def feet_of(take: Recording, dancer: str) -> dict[FootSide, Foot]:
     return {side: Foot(points) for side, points in feet.items() if points}
 
 
+def has_feet(take: Recording) -> bool:
+    return any(feet_of(take, dancer.name) for dancer in take.body.dancers)
+
+
 def _foot_points(
     take: Recording, side: FootSide, landmarks: dict[int, str], heights: dict[int, float]
 ) -> tuple[int, ...]:

@@ -2,14 +2,18 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS
-from mocapsum_core.features.motion import describe_motion
+from mocapsum_core.features.motion import Motion, describe_motion
 from mocapsum_core.project.model import Lane, Mark, Provenance
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording
 from mocapsum_core.rhythm.contacts import METHOD, FootEvent
-from mocapsum_core.rhythm.feet import feet_of
-from mocapsum_core.rhythm.stance import find_stances
+from mocapsum_core.rhythm.feet import Foot, FootSide, feet_of, foot_positions, has_feet
+from mocapsum_core.rhythm.foot_tracks import track_feet
+from mocapsum_core.rhythm.stance import feet_down
+from mocapsum_core.rhythm.swings import swings_of
 from mocapsum_core.util.progress import Progress, in_turn, portion, silent
 
 LANE_NAME = "Footfalls"
@@ -69,11 +73,7 @@ def footfalls(
     warnings = []
     for dancer, stage in in_turn(list(motion.bodies), portion(progress, 0.6, 1)):
         feet = feet_of(take, dancer)
-        found = [
-            Mark(row, label=FootEvent(side, lands).label, dancer=dancer, origin="computed", source=METHOD)
-            for side, changes in find_stances(motion, dancer, feet, stage).items()
-            for row, lands in changes
-        ]
+        found = _dancer_marks(motion, dancer, feet, stage)
         who = dancer if len(motion.bodies) > 1 else take.name
         if not feet:
             warnings.append(f"{who} has no points that are known to be feet, and so no footfalls.")
@@ -84,5 +84,23 @@ def footfalls(
     return Footfalls(tuple(sorted(marks, key=lambda mark: mark.index)), tuple(warnings), provenance)
 
 
-def has_feet(take: Recording) -> bool:
-    return any(feet_of(take, dancer.name) for dancer in take.body.dancers)
+def _dancer_marks(motion: Motion, dancer: str, feet: dict[FootSide, Foot], progress: Progress) -> list[Mark]:
+    take = motion.take
+    seen = motion.cleaned.usable_for(dancer)
+    if not feet or not seen.any():
+        return []
+    first, last = np.flatnonzero(seen)[[0, -1]].tolist()
+    rows = slice(first, last + 1)
+    positions = [foot_positions(take, motion.cleaned.positions, foot, rows) for foot in feet.values()]
+    tracks = track_feet(positions, take.rate, progress)
+    stances = feet_down(motion, dancer, tracks, rows, seen[rows])
+    marks = []
+    for side, track, down in zip(feet, tracks, stances, strict=True):
+        for swing in swings_of(track, down, take.rate):
+            for row, lands in zip(swing, (False, True), strict=True):
+                if 0 < row < len(down):
+                    label = FootEvent(side, lands).label
+                    marks.append(
+                        Mark(first + row, label=label, dancer=dancer, origin="computed", source=METHOD)
+                    )
+    return marks

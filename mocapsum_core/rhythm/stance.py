@@ -1,22 +1,83 @@
-"""When a foot is on the floor."""
+"""Which feet are on the floor: the likeliest sequence of both, left, right and neither.
+
+A foot is down where some part of it is low and at rest. Nothing asks which part, or needs a direction of
+travel. Lengths are in metres and speeds in metres a second.
+"""
+
+from collections.abc import Sequence
 
 import numpy as np
+from hmmlearn.base import BaseHMM
 
 from mocapsum_core.features.motion import Motion
-from mocapsum_core.rhythm.feet import Foot, FootSide, foot_positions
-from mocapsum_core.util.progress import Progress
+from mocapsum_core.rhythm.floor import floor_level
+from mocapsum_core.rhythm.foot_tracks import FootTrack
+from mocapsum_core.util.arrays import Array, nearest_true
 from mocapsum_core.util.smoothing import smooth
 
+RESTING_SPEED = 0.25
+"""A slower foot is at rest. The jitter of the take's own standing foot is added."""
+CLEARANCE = 0.07
+"""A higher foot is lifted, however still it is held."""
+FLAT_CLEARANCE = 0.25
+"""The same in 2D keypoints, where a step away from the camera also raises the foot."""
+LOWEST_STANDING = 0.2
+"""In body sizes. With the body's centre nearer than this above the feet, the dancer is not on them."""
+FALLING = 5.0
+"""Metres a second squared: half of gravity."""
+FALL_SMOOTHING_S = 0.05
+UNSUPPORTED_COST = 1.5
+"""A second, of having no foot down while upright and not falling. So a swivelling foot stays down."""
+CHANGE_COST = 0.03
+"""Of lifting or landing a foot: as much as this many seconds of clear evidence."""
 
-def find_stances(
-    motion: Motion, dancer: str, feet: dict[FootSide, Foot], progress: Progress
-) -> dict[FootSide, list[tuple[int, bool]]]:
-    """For each foot, the rows at which it lands (True) or leaves (False)."""
-    take = motion.take
-    changes = {}
-    for side, foot in feet.items():
-        points = foot_positions(take, motion.cleaned.positions, foot, slice(None))
-        speed = np.linalg.norm(smooth(points, 0.03 * take.rate, order=1), axis=2).min(axis=1) * take.rate
-        down = speed < 0.4
-        changes[side] = [(int(row), bool(down[row])) for row in np.flatnonzero(np.diff(down)) + 1]
-    return changes
+_DOWN = np.array([[True, True], [True, False], [False, True], [False, False]])
+"""For each state, whether the first and the second foot is down."""
+
+
+class _Stances(BaseHMM):  # type: ignore[misc]
+    """Decodes (rows, states) costs as they are given."""
+
+    def __init__(self, change_cost: float) -> None:
+        super().__init__(n_components=len(_DOWN))
+        self.change_cost = change_cost
+        self.startprob_ = np.full(len(_DOWN), 1 / len(_DOWN))
+        weights = np.exp(-change_cost * (_DOWN[:, None] != _DOWN).sum(axis=2))
+        self.transmat_ = weights / weights.sum(axis=1, keepdims=True)
+
+    def _compute_log_likelihood(self, X: Array) -> Array:
+        return -X
+
+
+def feet_down(motion: Motion, dancer: str, tracks: Sequence[FootTrack], rows: slice, seen: Array) -> Array:
+    """(feet, rows): whether each of one or two feet is down. Rows that were not `seen` follow the nearest."""
+    rate = motion.take.rate
+    heights = np.stack([track.height for track in tracks])
+    speeds = np.stack([track.speed for track in tracks])
+    lowest = heights.min(axis=0)
+    slowest = speeds.min(axis=0)
+    on_feet = _is_on_feet(motion, dancer, rows, lowest)
+    resting = RESTING_SPEED + np.median(slowest[seen])
+    floor = floor_level(lowest, on_feet & seen & (slowest < resting), rate)
+    clearance = FLAT_CLEARANCE if motion.take.is_flat else CLEARANCE
+    # Above 1 the foot seems lifted, and below 1 it seems down.
+    lifted = np.hypot(speeds / resting, np.maximum(heights - floor, 0) / clearance)
+    evidence = np.log(np.maximum(lifted, 1 / np.e))
+
+    costs = evidence.T.astype(float) @ _DOWN[:, : len(tracks)].T
+    if len(tracks) == 2:
+        costs[:, -1] += UNSUPPORTED_COST * on_feet
+    # Costs are counted a sixtieth of a second, so that no transition's probability rounds to 0.
+    states = _Stances(60 * CHANGE_COST).predict(costs[nearest_true(seen)] * 60 / rate)
+    return np.asarray(_DOWN[states, : len(tracks)].T)
+
+
+def _is_on_feet(motion: Motion, dancer: str, rows: slice, lowest_foot: Array) -> Array:
+    """(rows,): the body is above the feet and not falling, so one of them must carry it."""
+    body = motion.bodies[dancer]
+    sampling = motion.sampling
+    samples = sampling.samples_at(np.arange(rows.start, rows.stop)).clip(0, len(motion) - 1)
+    centre = body.centre[:, 2]
+    acceleration = smooth(centre, FALL_SMOOTHING_S * sampling.rate, order=2) * sampling.rate**2
+    is_upright = centre[samples] - lowest_foot > LOWEST_STANDING * body.size
+    return np.asarray(is_upright & (acceleration[samples] > -FALLING))

@@ -1,0 +1,69 @@
+"""A foot's swings through the air: which of them are steps, and the very rows at which they begin and end."""
+
+import numpy as np
+
+from mocapsum_core.rhythm.foot_tracks import FootTrack
+from mocapsum_core.util.arrays import Array, even_sample, runs
+
+LEAST_RISE = 0.02
+LEAST_TRAVEL = 0.06
+"""Metres. A foot that neither rises nor travels so far has only pivoted or rocked."""
+LEAST_ANKLE_TRAVEL = 0.15
+"""For a foot that is a single point, which circles the ball of the foot in a pivot."""
+JITTERS = 6
+"""So many times the jitter of the planted foot is added to each, since a tracker's feet twitch."""
+PEAK_WITHIN_S = 0.2
+OFF_SHARE = 0.35
+STRIKE_SHARE = 0.15
+"""Of the swing's top speed nearby. A foot rolls off the floor at speed, and has almost stopped as it lands."""
+
+
+def swings_of(track: FootTrack, down: Array, rate: float) -> list[tuple[int, int]]:
+    """For each swing, the first row in the air and the first on the floor again.
+
+    One that is under way at either end of the track starts at 0 or stops at its length.
+    """
+    reach = max(round(PEAK_WITHIN_S * rate), 1)
+    margin = JITTERS * _jitter(track, down)
+    swings = []
+    for start, stop in runs(~down).tolist():
+        leaves = start > 0
+        lands = stop < len(down)
+        if leaves and lands and not _is_step(track, start, stop, margin):
+            continue
+        speed = track.sharp_speed[start:stop]
+        off = start + _rows_to_speed_up(speed[:reach], OFF_SHARE) if leaves else start
+        strike = stop - _rows_to_speed_up(speed[::-1][:reach], STRIKE_SHARE) if lands else stop
+        swings.append((off, strike) if off < strike else (start, stop))
+    return swings
+
+
+def _jitter(track: FootTrack, down: Array) -> float:
+    """Metres of noise in a point of the planted foot. Real motion hardly shows in a second difference."""
+    rows = np.flatnonzero(down[:-2] & down[1:-1] & down[2:])
+    if not len(rows):
+        return 0.0
+    rows = rows[even_sample(len(rows), 20_000)]
+    places = track.places
+    bends = places[rows] - 2 * places[rows + 1] + places[rows + 2]
+    # Independent errors of variance 1 give a second difference a variance of 6.
+    return float(np.sqrt((bends**2).sum(axis=2).mean() / 6))
+
+
+def _is_step(track: FootTrack, start: int, stop: int, margin: float) -> bool:
+    """Whether the whole foot rose or went elsewhere, between two rows on the floor."""
+    before = start - 1
+    rise = track.height[start:stop].max() - min(track.height[before], track.height[stop])
+    if rise > LEAST_RISE + margin:
+        return True
+    places = track.places[before : stop + 1]
+    heel, toes = places[:, :1], places[:, -1:]
+    along_sole = heel + np.linspace(0, 1, 5)[:, None] * (toes - heel)
+    parts = np.hstack([places, along_sole])
+    travel = np.linalg.norm(parts - parts[0], axis=2).max(axis=0).min()
+    least = LEAST_TRAVEL if places.shape[1] > 1 else LEAST_ANKLE_TRAVEL
+    return bool(travel > least + margin)
+
+
+def _rows_to_speed_up(speed: Array, share: float) -> int:
+    return int(np.argmax(speed >= share * speed.max()))
