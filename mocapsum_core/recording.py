@@ -9,6 +9,7 @@ import numpy as np
 import xxhash
 
 from mocapsum_core.body.model import Body, UpAxis
+from mocapsum_core.body.units import UNITS, spelled
 from mocapsum_core.util.arrays import Array
 
 
@@ -151,6 +152,15 @@ class Recording:
         dancer counts as facing the camera throughout.
         """
         return self.body.is_flat
+
+    @property
+    def units_text(self) -> str:
+        """`units` for showing, in words that do not pass a pixel's size off as measured."""
+        if not self.is_flat:
+            return spelled(self.units)
+        if self.units in UNITS:
+            return f"{self.units}, 2D"
+        return f"2D pixels of about {spelled(self.units)}"
 
     @property
     def name(self) -> str:

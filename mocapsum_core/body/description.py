@@ -70,9 +70,9 @@ def describe(
     that they are 2D keypoints, whose pixels may be of any size.
     """
     names = [" ".join(_CONTROL_CHARACTERS.sub(" ", name[:LONGEST_NAME]).split()) for name in names]
-    if marker_set and len(marker_set.order) == len(names):
+    if marker_set and (usual_names := marker_set.names_for(len(names))):
         anonymous = not any(label.landmark for label in parse_names(names))
-        names = list(marker_set.order) if anonymous else names
+        names = list(usual_names) if anonymous else names
     present = [point for point in range(len(names)) if seen is None or seen[point]]
     derived = derived_points(names)
     labelled = [point for point in present if point not in derived and not is_unlabelled(names[point])]
@@ -141,7 +141,8 @@ def _pixel_size(
     )
     points = _best_named(groups, labels)
     metres = metres_by_anatomy(sample[:, points], [labels[point] for point in points], None)
-    return fitted_unit(metres or metres_by_height(sample[:, points], up))
+    unit = fitted_unit(metres or metres_by_height(sample[:, points], up))
+    return f"{metres_per_unit(unit):g}"  # a pixel of about 0.01 m does not make the file's unit cm
 
 
 def _units(

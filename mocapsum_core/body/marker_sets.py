@@ -24,6 +24,11 @@ class MarkerSet:
     bones: tuple[str, ...]
     joints: bool = False
     order: tuple[str, ...] = ()
+    other_orders: tuple[tuple[str, ...], ...] = ()
+
+    def names_for(self, count: int) -> tuple[str, ...] | None:
+        """The usual names of so many unnamed points."""
+        return next((order for order in (self.order, *self.other_orders) if len(order) == count), None)
 
 
 @cache
@@ -35,8 +40,9 @@ def marker_sets() -> dict[str, MarkerSet]:
             name = file.name.removesuffix(".toml")
             entry = tomllib.loads(file.read_text(encoding="utf-8"))
             order = tuple(entry.pop("order", "").split())
+            others = tuple(tuple(names.split()) for names in entry.pop("other_orders", ()))
             bones = tuple(entry.pop("bones"))
-            found[name] = MarkerSet(name, bones=bones, order=order, **entry)
+            found[name] = MarkerSet(name, bones=bones, order=order, other_orders=others, **entry)
     return found
 
 

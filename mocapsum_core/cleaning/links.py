@@ -44,6 +44,8 @@ class Bodies:
     size: Array
     """(points,): the body size of each point's dancer, in metres."""
     bones: tuple[tuple[int, int], ...]
+    is_flat: bool = False
+    """They are seen from one camera, so any link shortens as it points at it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,8 +93,9 @@ def learn_links(positions: Array, bodies: Bodies) -> Links:
     nearest = np.repeat(np.arange(count)[:, None], max([NEIGHBOURS, *map(len, groups)]), 1)
     low, high = np.full((2, count, LINKS), np.nan, np.float32)
     joined = np.zeros((count, count), bool)
-    for first, second in bodies.bones:
-        joined[first, second] = joined[second, first] = True
+    if not bodies.is_flat:  # in a picture, a bone has no one length
+        for first, second in bodies.bones:
+            joined[first, second] = joined[second, first] = True
     for points in groups:
         shortest, longest = _ranges(sample[:, points], joined[np.ix_(points, points)], bodies.size[points[0]])
         looseness = np.nan_to_num(longest - shortest + 0.1 * longest, nan=np.inf)
@@ -104,6 +107,8 @@ def learn_links(positions: Array, bodies: Bodies) -> Links:
         low[points, : best.shape[1]] = np.take_along_axis(shortest, best, 1)
         high[points, : best.shape[1]] = np.take_along_axis(longest, best, 1)
     slack = 0.5 * (high - low) + SLACK * bodies.size[:, None]
+    if bodies.is_flat:
+        low[np.isfinite(low)] = 0
     return Links(partners, low, high, slack, nearest, bodies.size)
 
 

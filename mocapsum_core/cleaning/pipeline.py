@@ -105,7 +105,8 @@ def clean(
     Parameters
     ----------
     take : Recording
-        It is not changed. A take of features or images only has its gaps filled.
+        It is not changed. A take of features or images only has its gaps filled, and 2D keypoints are
+        never swapped.
     corrections : Corrections, optional
         A project's corrections, which overrule what is found, and its analysed range.
     progress : callable, optional
@@ -186,7 +187,8 @@ def _clean_points(
     finder = JumpFinder(positions, bodies.size, take.rate, portion(progress, 0.1, 0.25))
     jumps = finder.find(portion(progress, 0.25, 0.3))
     swaps: list[Span] = []
-    if mend:
+    # Swaps are told by bone lengths and by paths that meet. In a picture, every turn of the body gives both.
+    if mend and not take.is_flat:
         swaps = SwapMender(positions, bodies, jumps, locked, take.rate).mend(portion(progress, 0.3, 0.6))
     if swaps:
         for swap in swaps:
@@ -241,7 +243,7 @@ def _bodies(take: Recording, positions: Array, subjects: Iterable[Subject], seen
             size[points] = body_size(positions, subject)
     if not dancers:
         raise MocapError("No point of a dancer is ever seen in this take.")
-    return Bodies(dancers, size, take.body.bones)
+    return Bodies(dancers, size, take.body.bones, take.is_flat)
 
 
 def _copy(source: Array, progress: Progress) -> tuple[Array, Array]:

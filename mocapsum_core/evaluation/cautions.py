@@ -60,6 +60,12 @@ def lane_cautions(take: Recording, lane: Lane) -> list[str]:
     return [*found, *outside_take([lane], len(take))]
 
 
+def estimated_lengths(take: Recording) -> list[str]:
+    if not take.is_flat:
+        return []
+    return ["The take is 2D keypoints, so its lengths are estimates and leave out depth."]
+
+
 def stale_warnings(take: Recording, lanes: Sequence[Lane]) -> list[str]:
     link = TakeLink(content_hash=take.content_hash)
     return [

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS
-from mocapsum_core.evaluation.cautions import cautions
+from mocapsum_core.evaluation.cautions import cautions, estimated_lengths
 from mocapsum_core.evaluation.coverage import COVERAGE_KEYS, CorrelationCurve, Coverage
 from mocapsum_core.evaluation.matching import match
 from mocapsum_core.evaluation.metrics import Metric, metric
@@ -173,6 +173,7 @@ def compare(
         metrics.append(metric(key, value, evenly, chance, coverage.has_joints))
     if coverage.has_joints:
         metrics.append(metric("rebuild_error_worst", *coverage.worst_errors(rows, even)))
+        warnings += estimated_lengths(take)
     return Comparison(
         reference.name, candidate.name, stretch, metrics, pairs, misses, extras, warnings, curve
     )

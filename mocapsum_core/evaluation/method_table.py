@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from mocapsum_core.cleaning.damage import damaged
 from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS
-from mocapsum_core.evaluation.cautions import lane_cautions, own_output
+from mocapsum_core.evaluation.cautions import estimated_lengths, lane_cautions, own_output
 from mocapsum_core.evaluation.matching import first_free_partners
 from mocapsum_core.evaluation.paper_tables import paper_tables
 from mocapsum_core.evaluation.pooling import Pool, pooled_coverage
@@ -79,7 +79,7 @@ def compare_methods(
     if reference:
         notes += own_output(reference, {trial.variant.method for trial in trials})
         notes += lane_cautions(take, reference)
-    tables[0] = replace(tables[0], note=" ".join([*notes, *unscored]))
+    tables[0] = replace(tables[0], note=" ".join([*notes, *unscored, *estimated_lengths(take)]))
     if damage:
         rest = portion(progress, share, 1)
         again = run_trials(take, take.name, references, settings, corrections, rest, damaged(take, seed))

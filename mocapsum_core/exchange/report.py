@@ -163,7 +163,7 @@ def _take_table(job: ExportJob) -> Table:
     take = job.take
     clock = take.clock
     corrections = job.project.corrections
-    points = f"{take.positions.shape[1]}, in {take.units}, {take.up_axis} up"
+    points = f"{take.positions.shape[1]}, in {take.units_text}, {take.up_axis} up"
     given = {
         name: value
         for name, value in structs.asdict(job.project.options).items()

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mocapsum_core.body.geometry import extents
-from mocapsum_core.body.heading import body_size, facing, upright_matrix
+from mocapsum_core.body.heading import TOWARDS_CAMERA, body_size, facing, upright_matrix
 from mocapsum_core.body.model import Subject
 from mocapsum_core.cleaning.pipeline import Cleaned
 from mocapsum_core.errors import MocapError
@@ -195,7 +195,10 @@ class PoseArtist:
 
     def _camera_axes(self, pose: Array) -> Array:
         """(3, 3), whose columns point to the right, towards the camera along the floor, and up."""
-        heading = self._heading(pose) + math.radians(self._view.turn)
+        if self._take.is_flat:  # from any other side it would only look narrower
+            heading = TOWARDS_CAMERA
+        else:
+            heading = self._heading(pose) + math.radians(self._view.turn)
         if self._view.behind:
             heading += math.pi
         cos, sin = math.cos(heading), math.sin(heading)

@@ -7,7 +7,7 @@ import numpy as np
 
 from mocapsum_core.body.marker_sets import marker_sets
 from mocapsum_core.errors import MissingOption
-from mocapsum_core.readers.columns import Columns, cell_at, triples
+from mocapsum_core.readers.columns import Columns, axis_columns, cell_at
 from mocapsum_core.util.cells import parse_number
 
 COLUMN_CHOICES = {
@@ -17,12 +17,14 @@ COLUMN_CHOICES = {
     "frame,time,xyz": "The frame number and seconds, then X, Y and Z of each point",
     "xyzc": "X, Y, Z and a confidence or state of each point",
     "time,xyzc": "Seconds, then X, Y, Z and a confidence or state of each point",
+    "xy": "X and Y of each 2D keypoint",
+    "time,xy": "Seconds, then X and Y of each 2D keypoint",
     "features": "Plain measurements, such as joint angles",
     "time,features": "Seconds, then plain measurements",
 }
 """The usual values of the `columns` option: any of `frame`, `time` and `skip`, then the kind of the rest."""
 
-_STRIDES = {"xyz": 3, "xyzc": 4, "features": 1}
+_STRIDES = {"xyz": 3, "xyzc": 4, "xy": 2, "features": 1}
 _KINECTS = {20: "kinect-v1", 25: "kinect-v2"}
 _KINECT_RATE = 30
 
@@ -41,19 +43,21 @@ def bare_columns(path: Path, sample: list[list[str]], width: int, given: str | N
         raise MissingOption(
             f"--columns cannot be “{given}”",
             "columns",
-            advice="give any of frame, time and skip, then xyz, xyzc or features",
+            advice="give any of frame, time and skip, then xyz, xyzc, xy or features",
         )
     stride = _STRIDES[kind]
     if width <= len(lead) or (width - len(lead)) % stride:
         raise MissingOption(f"The {width} columns of {path.name} do not fit --columns {given}", "columns")
     starts = list(range(len(lead), width, stride))
     points = kind != "features"
+    axes = 2 if kind == "xy" else 3
     return Columns(
         [f"{'Point' if points else 'channel'}{number + 1}" for number in range(len(starts))],
-        triples(starts) if points else starts,
+        axis_columns(starts, axes) if points else starts,
         points,
         frame=lead.index("frame") if "frame" in lead else None,
         time=lead.index("time") if "time" in lead else None,
+        axes=axes,
     )
 
 
@@ -65,7 +69,7 @@ def _kinect(sample: list[list[str]], width: int) -> Columns | None:
         return None
     if any(parse_number(cell_at(cells, start + 3)) not in (0, 1, 2) for cells in sample for start in starts):
         return None
-    columns = Columns(list(marker_sets()[_KINECTS[joints]].order), triples(starts), units="m")
+    columns = Columns(list(marker_sets()[_KINECTS[joints]].order), axis_columns(starts), units="m")
     stamps = np.array([parse_number(cells[0]) or 0 for cells in sample])
     step = float(np.median(np.diff(stamps))) if lead and len(stamps) > 1 else 0.0
     if 1e-6 < step < 1e12:

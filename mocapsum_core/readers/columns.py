@@ -53,14 +53,16 @@ class Columns:
         return [column for column in (self.frame, self.time) if column is not None]
 
 
-def xyz_starts(axes: list[str]) -> list[int]:
-    """The columns at which X, Y, Z begin."""
+def xyz_starts(axes: list[str], count: int = 3) -> list[int]:
+    """The columns at which the first `count` of X, Y, Z begin."""
     lower = [cell.lower() for cell in axes]
-    return [column for column in range(len(lower)) if lower[column : column + 3] == ["x", "y", "z"]]
+    wanted = ["x", "y", "z"][:count]
+    return [column for column in range(len(lower)) if lower[column : column + count] == wanted]
 
 
-def triples(starts: list[int]) -> list[int]:
-    return [start + axis for start in starts for axis in range(3)]
+def axis_columns(starts: list[int], count: int = 3) -> list[int]:
+    """The `count` columns from each start."""
+    return [start + axis for start in starts for axis in range(count)]
 
 
 def cell_at(cells: list[str], column: int) -> str:

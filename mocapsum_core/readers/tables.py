@@ -11,7 +11,7 @@ from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers import trc, vendor_tables
 from mocapsum_core.readers.bare_tables import bare_columns
 from mocapsum_core.readers.capture import MAX_CHANNELS, Capture, check_size
-from mocapsum_core.readers.columns import Columns, cell_at, is_numbers, read_columns, triples, xyz_starts
+from mocapsum_core.readers.columns import Columns, axis_columns, cell_at, is_numbers, read_columns, xyz_starts
 from mocapsum_core.readers.lines import Lines, open_lines
 from mocapsum_core.readers.long_tables import read_long
 from mocapsum_core.readers.numbers import MISSING
@@ -215,11 +215,12 @@ def _titles(header: list[list[str]]) -> tuple[list[str], list[str]]:
     titles = list(header[-1])
     if titles:
         titles[0] = titles[0].lstrip("#% ")
-    if len(header) > 1 and (starts := xyz_starts(titles)) and _width(header[-2]) > starts[-1]:
+    axes = 3 if xyz_starts(titles) else 2
+    if len(header) > 1 and (starts := xyz_starts(titles, axes)) and _width(header[-2]) > starts[-1]:
         above = header[-2]
         titles = [title or cell_at(above, column) for column, title in enumerate(titles)]
         for start in starts:
-            for column in triples([start]):
+            for column in axis_columns([start], axes):
                 titles[column] = f"{above[start]}_{titles[column]}"
     bracketed = [_UNIT.search(title) for title in titles]
     units = [found[1] if found else cell_at(units, column) for column, found in enumerate(bracketed)]

@@ -4,7 +4,14 @@ import re
 from itertools import zip_longest
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.readers.columns import Columns, cell_at, is_numbers, skip_to_numbers, triples, xyz_starts
+from mocapsum_core.readers.columns import (
+    Columns,
+    axis_columns,
+    cell_at,
+    is_numbers,
+    skip_to_numbers,
+    xyz_starts,
+)
 from mocapsum_core.readers.lines import Lines
 from mocapsum_core.util.cells import parse_number, split_line
 
@@ -33,7 +40,7 @@ def nexus(lines: Lines, delimiter: str) -> Columns:
     starts = xyz_starts(axes)
     return Columns(
         [cell_at(names, start) for start in starts],
-        triples(starts),
+        axis_columns(starts),
         frame=0,
         rate=parse_number(cell_at(rate, 0)),
         units=cell_at(units, starts[0]) if starts and not is_numbers(units) else None,
@@ -60,7 +67,7 @@ def motive(lines: Lines, delimiter: str) -> Columns:
     starts = sorted(found.get(kind, []) + found.get("stray", []))
     return Columns(
         [cell_at(names, start) for start in starts],
-        triples(starts),
+        axis_columns(starts),
         frame=0,
         time=1,
         rate=parse_number(stated.get("export frame rate", "")),
@@ -97,7 +104,7 @@ def qualisys(lines: Lines, delimiter: str) -> Columns:
         starts = [lead + 3 * point for point in range(len(names))]
     return Columns(
         names,
-        triples(starts),
+        axis_columns(starts),
         frame=0 if starts[0] else None,
         rate=parse_number(cell_at(stated.get("FREQUENCY", []), 0)),
         units="mm",

@@ -10,7 +10,6 @@ import numpy as np
 from mocapsum_app.cli.printing import json_option
 from mocapsum_app.cli.shared import take_argument
 from mocapsum_core.body.model import Subject
-from mocapsum_core.body.units import spelled
 from mocapsum_core.recording import Recording, format_time
 from mocapsum_core.takes import OpenTake
 
@@ -84,6 +83,8 @@ def _contents(recording: Recording) -> dict[str, Any]:
         "points": len(recording.point_names),
         "point_names": recording.point_names,
         "units": recording.units,
+        "units_text": recording.units_text,
+        "is_flat": recording.is_flat,
         "up_axis": recording.up_axis,
         "dancers": named(recording.body.dancers),
         "props": named(recording.body.props),
@@ -121,5 +122,5 @@ def _point_rows(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
         for subject in subjects:
             yield title, f"{subject['name']} ({len(subject['points'])} points)"
     yield "Bones", str(facts["bones"])
-    yield "Units", spelled(facts["units"])
+    yield "Units", facts["units_text"]
     yield "Up axis", facts["up_axis"]

@@ -18,7 +18,7 @@ from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.basic import button, choice, label, offer, row
 from mocapsum_core.body.heading import UP_AXES
 from mocapsum_core.body.marker_sets import marker_sets
-from mocapsum_core.body.units import UNITS, spelled
+from mocapsum_core.body.units import UNITS
 from mocapsum_core.errors import MissingOption
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.bare_tables import COLUMN_CHOICES
@@ -57,7 +57,7 @@ class LoadOptionsDialog(asking.Dialog):
         units = {unit: unit for unit in UNITS}
         axes = {str(axis): str(axis) for axis in UP_AXES}
         skeletons = {name: each.title for name, each in marker_sets().items()}
-        self.units = self._box("units", self.tr("Units"), units, take and spelled(take.units))
+        self.units = self._box("units", self.tr("Units"), units, take and take.units_text)
         self.up = self._box("up", self.tr("Up axis"), axes, take and take.up_axis)
         self.columns = self._box("columns", self.tr("Columns"), COLUMN_CHOICES)
         self.skeleton = self._box("skeleton", self.tr("Skeleton"), skeletons)

@@ -22,7 +22,6 @@ from mocapsum_app.window.notices import NoticeArea
 from mocapsum_app.window.viewing import Viewing
 from mocapsum_app.window.welcome import Welcome, take_title
 from mocapsum_app.window.workspace import Workspace
-from mocapsum_core.body.units import spelled
 from mocapsum_core.project.places import is_project
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.loading import looks_like_take
@@ -135,7 +134,7 @@ class MainWindow(QMainWindow):
         assert take
         facts = [f"{take.rate:g} Hz"]
         if take.kind == "points":
-            facts += [spelled(take.units), self.tr("{0} up").format(take.up_axis)]
+            facts += [take.units_text, self.tr("{0} up").format(take.up_axis)]
         title = f"{take.name} ({', '.join(facts)}) — mocapsum"
         # Qt takes a single [*] for the place of its "modified" sign.
         self.setWindowTitle(title.replace("[*]", "[*][*]"))

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from mocapsum_core.body.units import metres_per_unit
 from mocapsum_core.exchange.excerpts import Excerpt, point_labels
 from mocapsum_core.recording import Rig
 from mocapsum_core.util.archives import write_arrays
@@ -18,8 +19,11 @@ def write_npz(path: Path, excerpt: Excerpt, progress: Progress) -> None:
     labels: dict[int, list[str]] = {}
     for event in excerpt.events:
         labels.setdefault(event.index, []).append(event.label)
+    values = excerpt.values[excerpt.rows]
+    if take.is_flat:  # back to the pixels that it came as
+        values = values[..., :2] / metres_per_unit(take.units)
     arrays: dict[str, Any] = {
-        "positions" if take.kind == "points" else take.kind: excerpt.values[excerpt.rows],
+        "positions" if take.kind == "points" else take.kind: values,
         "rate": take.rate,
         "first_frame": excerpt.frames[0],
         "frames": excerpt.frames,

@@ -104,6 +104,8 @@ def _within_event_limit(job: ExportJob, excerpt: Excerpt) -> list[Excerpt]:
 
 
 def _write(job: ExportJob, files: dict[Path, Excerpt]) -> list[Path]:
+    if job.take.is_flat and job.suffix != ".npz":
+        job.warn(f"{job.path.name} gives 2D keypoints in estimated millimetres, with a depth of 0.")
     if job.suffix == ".c3d":
         try:
             return job.write_all(files, write_c3d)

@@ -36,6 +36,8 @@ class ErrorCurve(QWidget):
         self.setFixedHeight(74)
         self.curve: tuple[Array, Array] | None = None
         self.error: ShownError | None = None
+        self.is_estimated = False
+        """The take's lengths were not measured."""
         self.count = 0
         self.counts = (1, 2)
 
@@ -46,6 +48,8 @@ class ErrorCurve(QWidget):
         if np.isnan(worst):
             return self.tr("root mean square error {0:.3g}").format(mean)
         text = self.tr("average joint {0:.1f} cm off\nworst joint {1:.0f} cm off")
+        if self.is_estimated:
+            text = self.tr("average joint about {0:.0f} cm off\nworst joint about {1:.0f} cm off")
         return text.format(100 * mean, 100 * worst)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -163,6 +167,8 @@ class CountSlider(QWidget):
         keys = self._keys
 
         def done(error: "ShownError") -> None:
+            take = self._session.recording
+            self.curve.is_estimated = take is not None and take.is_flat
             self.curve.error = error
             self.curve.update()
 

@@ -108,6 +108,8 @@ class ReconstructionView(OrbitView):
         self.title_halves(painter, self._gap, self.tr("Captured"), self.tr("Reconstructed"))
         area = QRectF(self.rect())
         text = self.tr("Joints off by {0:.1f} cm on average, {1:.1f} cm at worst")
+        if self._shown and self._shown[0].recording.is_flat:
+            text = self.tr("Joints off by about {0:.0f} cm on average, {1:.0f} cm at worst")
         paint_tag(painter, text.format(self.mean_cm, self.worst_cm), area.bottomRight(), area)
 
 
