@@ -6,14 +6,15 @@ from functools import cached_property
 
 import numpy as np
 from msgspec import structs
+from scipy.linalg import block_diag
 
 from mocapsum_core.body.heading import body_size
-from mocapsum_core.body.model import OPPOSITE, Subject
-from mocapsum_core.body.names import parse_names
+from mocapsum_core.body.model import Subject
 from mocapsum_core.cleaning.pipeline import Cleaned, clean
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.algebra import principal_axes
 from mocapsum_core.features.kinematics import chosen_points
+from mocapsum_core.features.mirror import ACROSS, mirror_matrix
 from mocapsum_core.features.motion import BodyMotion, Motion, describe_motion
 from mocapsum_core.features.sampling import RATE
 from mocapsum_core.features.trajectory import window_mean
@@ -171,18 +172,8 @@ def _body_reader(body: BodyMotion, names: list[str]) -> Callable[[Array], Array]
 
 def _mirror_matrix(names: list[list[str]]) -> Array:
     """Exchanges left and right in the channels: points swap with their partners, and Y and turning flip."""
-    partners: list[int] = []
-    signs = []
-    for points in names:
-        keys = [(name.side, name.stem) for name in parse_names(points)]
-        first = len(partners)
-        for place, (side, stem) in enumerate(keys):
-            opposite = (OPPOSITE[side], stem)
-            has_partner = side != "centre" and opposite in keys
-            partners.append(first + (keys.index(opposite) if has_partner else place))
-        partners += [len(partners), len(partners) + 1]
-        signs += [(1, -1, 1)] * (len(points) + 1) + [(1, 1, -1)]
-    if partners == sorted(partners):
+    of_points = [mirror_matrix(points) for points in names]
+    if not of_points or any(matrix is None for matrix in of_points):
         raise MocapError("Mirroring needs points whose names tell left from right, and this take has none.")
-    exchange = np.kron(np.eye(len(partners))[partners], np.eye(3))
-    return (exchange * np.ravel(signs)).astype(np.float32)
+    travel, turning = np.diag(ACROSS), np.diag([1, 1, -1])
+    return np.asarray(block_diag(*(block_diag(each, travel, turning) for each in of_points)), np.float32)
