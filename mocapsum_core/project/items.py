@@ -64,7 +64,7 @@ def _make_room(
         starts, stops = [old.start, *(new.stop for new in covers)], [*(new.start for new in covers), old.stop]
         spans = [(start, stop) for start, stop in zip(starts, stops, strict=True) if start < stop]
         rests += [
-            structs.replace(old, start=start, stop=stop, id=new_id() if later else old.id)
+            structs.replace(old.resized(start, stop), id=new_id() if later else old.id)
             for later, (start, stop) in enumerate(spans)
         ]
     return list(covered), rests
@@ -108,12 +108,13 @@ def move_edge(lane: Lane, segment: Segment, edge: Literal["start", "stop"], row:
     if edge == "start":
         touching = lane.between(segment.start - 1, segment.start)
         row = min(max([row, *(left.start + 1 for left in touching)]), segment.stop - 1)
-        followers = [structs.replace(left, stop=row) for left in touching]
+        followers = [left.resized(left.start, row) for left in touching]
+        moved = segment.resized(row, segment.stop)
     else:
         touching = lane.between(segment.stop, segment.stop + 1)
         row = max(min([row, *(right.stop - 1 for right in touching)]), segment.start + 1)
-        followers = [structs.replace(right, start=row) for right in touching]
-    moved = structs.replace(segment, **{edge: row})
+        followers = [right.resized(row, right.stop) for right in touching]
+        moved = segment.resized(segment.start, row)
     return Change(replace_items(lane, [segment, *touching], [moved, *followers]).edit, lane, [moved])
 
 
@@ -121,7 +122,7 @@ def split(lane: Lane, row: int) -> Change:
     inside = [segment for segment in lane.between(row, row + 1) if segment.start < row]
     if not inside:
         raise MocapError("Put the playhead inside a segment to split it.")
-    right = structs.replace(inside[0], start=row, id=new_id())
+    right = structs.replace(inside[0].resized(row, inside[0].stop), id=new_id())
     return replace_items(lane, [], [right])
 
 
@@ -133,7 +134,9 @@ def merge(lane: Lane, segments: Sequence[Segment]) -> Change:
         raise MocapError("Select two or more segments to merge.")
     longest = max(segments, key=lambda segment: segment.stop - segment.start)
     notes = "; ".join(dict.fromkeys(segment.note for segment in segments if segment.note))
-    whole = structs.replace(longest, start=segments[0].start, stop=segments[-1].stop, note=notes)
+    whole = structs.replace(longest.resized(segments[0].start, segments[-1].stop), note=notes)
+    if any(segment.label != longest.label for segment in segments):
+        whole = structs.replace(whole, repeats=None)
     return replace_items(lane, segments, [whole])
 
 

@@ -124,12 +124,33 @@ class Segment(Item, frozen=True):
         Its first row, from 0.
     stop : int
         Just past its last row, so that `take.positions[start:stop]` is its motion.
+    repeats : int, optional
+        How often its figure is danced in a row, where that is more than once.
+    mirrored : bool, optional
+        True where its figure is danced to the other side.
     label, note, dancer, author, origin, source, confidence, verdict, id : optional
         As for `Mark`.
     """
 
     start: Annotated[Index, _NO_COLUMN]
     stop: Annotated[Index, _NO_COLUMN]
+    repeats: Annotated[int, Meta(ge=2, le=2**40)] | None = None
+    mirrored: bool | None = None
+
+    @property
+    def caption(self) -> str:
+        """The label as people are shown it, such as "B ×4" or "B mirrored"."""
+        words = [self.label]
+        if self.mirrored:
+            words.append("mirrored")
+        if self.repeats:
+            words.append(f"×{self.repeats}")
+        return " ".join(words).strip()
+
+    def resized(self, start: int, stop: int) -> "Segment":
+        """On other rows. Its repetitions keep their length, so that there may be more or fewer."""
+        repeats = round((self.repeats or 0) * (stop - start) / (self.stop - self.start))
+        return structs.replace(self, start=start, stop=stop, repeats=repeats if repeats > 1 else None)
 
 
 def shown_row(item: Mark | Segment) -> int:

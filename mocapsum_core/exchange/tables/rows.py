@@ -70,18 +70,18 @@ def lane_rows(take: Recording, lanes: Sequence[Lane], beats: Beats | None = None
 
 
 def _columns(kinds: Collection[str], beats: Beats | None) -> list[str]:
-    """For each kind its position, the label and its own fields; then whose it is, and the shared fields."""
+    """Each kind's position and label, whose it is, the shared fields, the count, and what segments add."""
     columns: list[str] = []
-    for kind, position, fields in (
-        ("marks", _MARK_POSITION, MARK_FIELDS),
-        ("segments", _SEGMENT_POSITION, SEGMENT_FIELDS),
-    ):
-        if kind in kinds:
-            own = [heading for heading in fields if heading not in SHARED_FIELDS]
-            columns += [*position, "label", *own]
+    if "marks" in kinds:
+        own = [heading for heading in MARK_FIELDS if heading not in SHARED_FIELDS]
+        columns += [*_MARK_POSITION, "label", *own]
+    if "segments" in kinds:
+        columns += [*_SEGMENT_POSITION, "label"]
     columns += ["lane", "annotator", *SHARED_FIELDS]
     if beats and beats.indices:
         columns += BEAT_COLUMNS
+    if "segments" in kinds:
+        columns += SEGMENT_FIELDS
     return list(dict.fromkeys(columns))
 
 

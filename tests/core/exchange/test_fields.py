@@ -62,7 +62,7 @@ def test_the_columns_are_those_of_the_manual():
     shared = ",lane,annotator,note,dancer,origin,source,confidence"
     assert ",".join(lane_rows(couple(), [marks])[0]) == "frame,index,time_s,label,rank" + shared
     assert ",".join(lane_rows(couple(), [segments])[0]) == (
-        "start_frame,end_frame,start_index,stop_index,start_s,end_s,label" + shared
+        "start_frame,end_frame,start_index,stop_index,start_s,end_s,label" + shared + ",repeats,mirrored"
     )
 
 

@@ -95,3 +95,18 @@ def test_edits_together_are_all_or_nothing():
             Together([ChangeItems(lane.id, added=[Mark(1)]), ChangeItems(lane.id, removed=[Mark(2)])]), "both"
         )
     assert (lane.marks, history.undo_title) == ([], None)
+
+
+def test_a_repeated_figure_counts_its_repetitions_again_when_it_is_cut_or_joined():
+    figures = [Segment(0, 400, label="A", repeats=4, mirrored=True), Segment(400, 500, label="B")]
+    lane = Lane(name="Patterns", kind="segments", segments=figures)
+    project = Project(lanes=[lane])
+
+    def captions(change):
+        change.edit.apply(project)
+        return [segment.caption for segment in lane.segments]
+
+    assert captions(items.split(lane, 300)) == ["A mirrored ×3", "A mirrored", "B"]
+    assert captions(items.merge(lane, lane.segments[:2])) == ["A mirrored ×4", "B"]
+    assert captions(items.move_edge(lane, lane.segments[0], "stop", 190)) == ["A mirrored ×2", "B"]
+    assert captions(items.merge(lane, lane.segments)) == ["B"]
