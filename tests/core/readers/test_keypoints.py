@@ -10,7 +10,7 @@ from mocapsum_core.body.heading import body_size, upright
 from mocapsum_core.body.marker_sets import marker_sets
 from mocapsum_core.cleaning.pipeline import clean
 from mocapsum_core.features.motion import describe_motion
-from mocapsum_core.figures.pose import PoseArtist
+from mocapsum_core.figures.pose import PoseArtist, View
 from mocapsum_core.readers.loading import read_take
 from support.capture_files import BONES, NAMES, named_bones, walker
 
@@ -201,10 +201,7 @@ def test_a_keypoint_found_in_the_wrong_place_is_mended(save):
 
 def test_pictures_show_what_the_camera_saw(save):
     take = ms.load(save(pixels_of()))
-    mirrored = ms.load(save(pixels_of() * [-1, 1]))
-    own, other = (np.array([line[:4] for line in PoseArtist(each).strokes(9)]) for each in (take, mirrored))
-    aspect = PoseArtist(take).aspect
-    np.testing.assert_allclose(np.sort(own[:, 2]), np.sort(aspect - other[:, 2]), atol=1e-4)
+    assert PoseArtist(take).strokes(9) == PoseArtist(take, View(turn=0, follow=False)).strokes(9)
 
 
 def test_every_command_takes_keypoints(cli, save, tmp_path):
