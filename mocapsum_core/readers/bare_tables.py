@@ -24,6 +24,9 @@ COLUMN_CHOICES = {
 }
 """The usual values of the `columns` option: any of `frame`, `time` and `skip`, then the kind of the rest."""
 
+NAMED_FEATURES = "named-features"
+"""The value of that option which keeps a header's titles, but takes none of its columns for points."""
+
 _STRIDES = {"xyz": 3, "xyzc": 4, "xy": 2, "features": 1}
 _KINECTS = {20: "kinect-v1", 25: "kinect-v2"}
 _KINECT_RATE = 30

@@ -9,7 +9,7 @@ from mocapsum_core.body.units import known_unit
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers import trc, vendor_tables
-from mocapsum_core.readers.bare_tables import bare_columns
+from mocapsum_core.readers.bare_tables import NAMED_FEATURES, bare_columns
 from mocapsum_core.readers.capture import MAX_CHANNELS, Capture, check_size
 from mocapsum_core.readers.columns import Columns, axis_columns, cell_at, is_numbers, read_columns, xyz_starts
 from mocapsum_core.readers.lines import Lines, open_lines
@@ -124,10 +124,12 @@ def _columns(lines: Lines, options: LoadOptions) -> tuple[str, Columns, list[str
     lines.skip(first)
     width = max(map(_width, rows[first:]))
     check_size(lines.path, channels=width)
-    if options.columns or first == 0 or 2 * max(map(_width, rows[:first])) <= width:
+    has_header = first > 0 and 2 * max(map(_width, rows[:first])) > width
+    as_features = options.columns == NAMED_FEATURES
+    if not has_header or (options.columns and not as_features):
         return delimiter, bare_columns(lines.path, rows[first:], width, options.columns), []
     titles, units = _titles(rows[:first])
-    columns = _titled_columns(titles, units, rows[first:])
+    columns = _titled_columns(titles, units, rows[first:], as_features)
     if not columns.points and len(columns.names) < 3 and any(map(_is_annotation, titles)):
         raise MocapError(
             f"{lines.path.name} holds annotations, not a recording: open its take and import it."
@@ -156,7 +158,9 @@ def _is_annotation(title: str) -> bool:
     return bool(_ANNOTATION.fullmatch(_plain(title)))
 
 
-def _titled_columns(titles: list[str], units: list[str], sample: list[list[str]]) -> Columns:
+def _titled_columns(
+    titles: list[str], units: list[str], sample: list[list[str]], as_features: bool = False
+) -> Columns:
     columns = Columns([], [], units=next(filter(None, map(known_unit, units)), None))
     points: _PointColumns = {}
     repeats: Counter[tuple[str, int]] = Counter()
@@ -169,7 +173,7 @@ def _titled_columns(titles: list[str], units: list[str], sample: list[list[str]]
                 columns.seconds = _SECONDS.get(time[1] or units[column].lower() or plain)
         elif _FRAME.fullmatch(plain) and columns.frame is None:
             columns.frame = column if _is_numeric(sample, column) else None
-        elif found := _point_and_axis(title):
+        elif not as_features and (found := _point_and_axis(title)):
             name, axis = found
             points.setdefault((name, repeats[found]), {})[axis] = column
             repeats[found] += 1

@@ -119,6 +119,12 @@ def test_a_table_without_a_header_can_be_said_to_hold_keypoints(load_table):
     np.testing.assert_allclose(in_pixels(take), pixels, atol=1e-3)
 
 
+def test_pairs_can_be_said_to_be_features(load_table):
+    rows = [["time", "cop_x", "cop_y"], *([row / 50, row, -row] for row in range(20))]
+    take = load_table(rows, columns="named-features")
+    assert (take.feature_names, take.rate) == (("cop_x", "cop_y"), 50)
+
+
 def test_one_pair_among_other_measurements_leaves_them_features(load_table):
     titles = ["cop_x", "cop_y", "hip", "knee", "ankle"]
     take = load_table([titles, *np.random.default_rng(0).random((20, 5))], rate=30)
