@@ -1,7 +1,7 @@
 """What every reader and every writer of annotations is given, and the limits on what is read."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -10,6 +10,7 @@ from pathvalidate import sanitize_filename
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.model import Lane, Mark, Project, Segment
 from mocapsum_core.recording import Recording
+from mocapsum_core.rhythm.contacts import key_lanes
 from mocapsum_core.util.outputs import Output
 from mocapsum_core.util.progress import Progress, in_turn, paced
 from mocapsum_core.util.text import one_line
@@ -115,6 +116,14 @@ class ExportJob:
             label = sanitize_filename(f"_{one_line(item.label)[:24]}", "_").replace(" ", "-")
             files[self.path.with_stem(f"{self.path.stem}_{number:0{digits}}{label.rstrip('._')}")] = item
         return files
+
+    def without_footfalls(self) -> "ExportJob":
+        """For a format of key poses, among which a pose at every footfall would drown the others."""
+        lanes = key_lanes(self.lanes)
+        for lane in self.lanes:
+            if lane not in lanes:
+                self.warn(f"The footfalls of “{lane.name}” are left out. For their poses, export it alone.")
+        return replace(self, lanes=lanes)
 
     def inside(self, kind: Literal["marks", "segments"] | None = None) -> list[Mark | Segment]:
         """The standing items that lie in the take, in order of time. Warns of the others."""

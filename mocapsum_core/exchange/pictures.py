@@ -36,6 +36,7 @@ def _cleaned(job: ExportJob) -> Cleaned | None:
 
 
 def write_storyboard(job: ExportJob) -> list[Path]:
+    job = job.without_footfalls()
     if not any(lane.standing() for lane in job.lanes):
         raise MocapError("There are no marks or segments to draw.")
     options = job.options

@@ -22,6 +22,7 @@ from mocapsum_core.figures.timeline import timeline_sheet
 from mocapsum_core.project.following import is_stale, outside_count
 from mocapsum_core.project.model import Lane, Mark, Segment, TakeLink, shown_row
 from mocapsum_core.recording import format_time
+from mocapsum_core.rhythm.contacts import is_footfall_lane, key_lanes
 from mocapsum_core.util.progress import in_turn, portion
 
 MOST_POSES = 120
@@ -68,7 +69,7 @@ def _notices(job: ExportJob) -> Iterator[Block]:
 
 
 def _storyboards(job: ExportJob, board: Storyboard) -> Iterator[Block]:
-    lanes = [lane for lane in job.lanes if lane.kind == "marks" and lane.standing()]
+    lanes = key_lanes([lane for lane in job.lanes if lane.kind == "marks" and lane.standing()])
     if lanes and board.legend:
         yield Note(board.legend)
     for lane in job.each(lanes, "Drawing poses"):
@@ -123,12 +124,16 @@ def _pairs(job: ExportJob) -> list[tuple[Lane, Lane]]:
     if name := job.options["reference"]:
         reference = structs.replace(job.project, lanes=list(job.lanes), blind_for="").lane_named(name)
         return [(reference, lane) for lane in lanes if lane is not reference and lane.kind == reference.kind]
-    judged = {lane.kind for lane in lanes if lane.role == "expert"}
+    judged = {_subject(lane) for lane in lanes if lane.role == "expert"}
     return [
         (first, second)
         for first, second in combinations(lanes, 2)
-        if first.kind == second.kind and (first.role == "expert" or first.kind not in judged)
+        if _subject(first) == _subject(second) and (first.role == "expert" or _subject(first) not in judged)
     ]
+
+
+def _subject(lane: Lane) -> str:
+    return "footfalls" if is_footfall_lane(lane) else lane.kind
 
 
 def _comparisons(job: ExportJob) -> Iterator[Block]:

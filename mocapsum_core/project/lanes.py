@@ -58,6 +58,21 @@ def replaceable(lane: Lane) -> bool:
     return lane.role != "expert" and not (lane.edited or lane.locked)
 
 
+def earlier_run(project: Project, made: Lane) -> Lane | None:
+    """The lane that a new run replaces: one by the same method, which the user has left as it was."""
+    for lane in project.lanes:
+        if (
+            lane.role == "computed"
+            and replaceable(lane)
+            and (lane.kind, lane.method) == (made.kind, made.method)
+        ):
+            # Giving a lane a name of one's own is a way of keeping it.
+            without = structs.replace(project, lanes=[each for each in project.lanes if each is not lane])
+            if lane.name == without.free_lane_name(made.name):
+                return lane
+    return None
+
+
 def land_result(project: Project, result: Lane, over: Lane | None) -> tuple[Edit, Lane]:
     """Put a new run in place of the lane `over`, unless a person has touched that; also where it lands."""
     if over is not None and replaceable(over):

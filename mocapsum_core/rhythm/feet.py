@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -33,8 +34,19 @@ class Foot:
         return self.points[-1]
 
 
+_FEET: WeakKeyDictionary[Recording, dict[str, dict[FootSide, Foot]]] = WeakKeyDictionary()
+"""Views ask with every picture."""
+
+
 def feet_of(take: Recording, dancer: str) -> dict[FootSide, Foot]:
     """Those of the dancer's feet that were captured."""
+    known = _FEET.setdefault(take, {})
+    if dancer not in known:
+        known[dancer] = _find_feet(take, dancer)
+    return known[dancer]
+
+
+def _find_feet(take: Recording, dancer: str) -> dict[FootSide, Foot]:
     subject = next((each for each in take.body.dancers if each.name == dancer), None)
     if subject is None or not take.body.sides or not take.body.parts or not take.point_names:
         return {}

@@ -18,6 +18,7 @@ from mocapsum_core.evaluation.stretch import (
 from mocapsum_core.exchange.annotation_files import file_lanes
 from mocapsum_core.project.model import Lane, Mark
 from mocapsum_core.recording import Clock
+from mocapsum_core.rhythm.contacts import key_lanes
 from mocapsum_core.study.entry import annotated_lanes, annotator_of
 from mocapsum_core.takes import OpenTake
 
@@ -38,9 +39,9 @@ class Expert:
 def expert_lanes(take: OpenTake, kind: Kind = "marks") -> list[Lane]:
     """One lane for each annotator, named after them, with all their standing marks or segments."""
     by_name: dict[str, list[Lane]] = {}
-    for lane in (*annotated_lanes(take.project), *file_lanes(take)):
-        if lane.kind == kind and lane.role == "expert":
-            by_name.setdefault(annotator_of(lane), []).append(lane)
+    everyones = (*annotated_lanes(take.project), *file_lanes(take))
+    for lane in key_lanes([lane for lane in everyones if lane.kind == kind and lane.role == "expert"]):
+        by_name.setdefault(annotator_of(lane), []).append(lane)
     joined = []
     for name, lanes in sorted(by_name.items()):
         own = Lane(name=name, kind=kind, done=all(lane.done for lane in lanes))

@@ -131,6 +131,7 @@ MENU_BAR = (
             Action("view_reset", QT_TRANSLATE_NOOP("Actions", "Frame the dancers"), "Ctrl+4"),
             Action("follow", QT_TRANSLATE_NOOP("Actions", "Follow the dancers"), checkable=True),
             Action("trails", QT_TRANSLATE_NOOP("Actions", "Trails"), checkable=True),
+            Action("footprints", QT_TRANSLATE_NOOP("Actions", "Footprints"), checkable=True),
             Action("onion_skin", QT_TRANSLATE_NOOP("Actions", "Onion skin"), checkable=True),
             Submenu("dancers", QT_TRANSLATE_NOOP("Actions", "Dancers")),
             None,
@@ -239,6 +240,7 @@ MENU_BAR = (
         QT_TRANSLATE_NOOP("Actions", "&Analyse"),
         (
             Action("analyse", QT_TRANSLATE_NOOP("Actions", "Analyse"), "F5", clears_error=True),
+            Action("find_footfalls", QT_TRANSLATE_NOOP("Actions", "Find footfalls"), clears_error=True),
             WindowAction("cancel_jobs", QT_TRANSLATE_NOOP("Actions", "Cancel what is running"), "Shift+Esc"),
             None,
             Action("learn_patterns", QT_TRANSLATE_NOOP("Actions", "Learn from my corrections")),

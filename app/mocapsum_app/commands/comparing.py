@@ -14,6 +14,7 @@ from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.table import TablesDialog
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.model import Lane, item_start
+from mocapsum_core.rhythm.contacts import is_footfall_lane
 from mocapsum_core.util.progress import Progress
 
 if TYPE_CHECKING:
@@ -45,15 +46,21 @@ class Comparing(Commands):
         session.playback.moved.connect(self._show_partner)
 
     def pair(self) -> tuple[Lane, Lane] | None:
-        """The chosen lanes; until there are any, the first expert's lane against the first computed one."""
+        """The chosen lanes; until there are any, the first expert's lane against the first computed one.
+
+        Footfalls come last, and are paired only with other footfalls unless the user chooses otherwise.
+        """
         lanes = self.session.shown_lanes()
         by_id = {lane.id: lane for lane in lanes}
-        likely = sorted(lanes, key=lambda lane: (not lane.items, lane.role != "expert"))
+        likely = sorted(
+            lanes, key=lambda lane: (not lane.items, is_footfall_lane(lane), lane.role != "expert")
+        )
         reference = by_id.get(self.reference_id) or next(iter(likely), None)
         if reference is None:
             return None
+        alike = [lane for lane in lanes if is_footfall_lane(lane) == is_footfall_lane(reference)]
         others = sorted(
-            (lane for lane in lanes if lane is not reference),
+            (lane for lane in alike if lane is not reference),
             key=lambda lane: (not lane.items, lane.kind != reference.kind, lane.role != "computed"),
         )
         candidate = by_id.get(self.candidate_id) or next(iter(others), None)
@@ -110,7 +117,7 @@ class Comparing(Commands):
         pair = self.pair()
         shown = pair[0] if pair else self.selection.lane
         reference = None
-        if shown and shown.kind == "marks" and shown.standing():
+        if shown and shown.kind == "marks" and shown.standing() and not is_footfall_lane(shown):
             reference = project.lane_by_id(shown.id)
 
         def work(progress: Progress) -> list["Table"]:

@@ -13,6 +13,7 @@ from mocapsum_app.commands.editing import Editing
 from mocapsum_app.commands.exchanging import Exchanging
 from mocapsum_app.commands.folder import FolderBrowsing
 from mocapsum_app.commands.folder_tasks import FolderTasks
+from mocapsum_app.commands.footfalls import FindingFootfalls
 from mocapsum_app.commands.helping import Helping
 from mocapsum_app.commands.labelling import LabelEditing
 from mocapsum_app.commands.lanes import Lanes
@@ -39,6 +40,7 @@ class CommandGroups:
         self.labelling = LabelEditing(session, window)
         self.lanes = Lanes(session, window, actions)
         self.correcting = Correcting(session, window)
+        self.footfalls = FindingFootfalls(session, window)
         self.analysing = Analysing(session, window)
         self.modelling = Modelling(session, window, self.analysing, self.opening)
         self.comparing = Comparing(session, window)

@@ -27,7 +27,7 @@ class Marking(Commands):
     def __init__(self, session: Session, window: QWidget) -> None:
         super().__init__(session, window)
         self.snapping = preferences.recall("snapping", "")
-        """`holds`, `beats`, or empty."""
+        """`holds`, `beats`, `footfalls`, or empty."""
         self.reaction_ms = preferences.recall("reaction_ms", 0)
         self.heard_path: Callable[[], str | None] = lambda: None
         """Gives the media file that is heard, against which new beats are set."""
@@ -44,13 +44,15 @@ class Marking(Commands):
         preferences.remember("reaction_ms", milliseconds)
 
     def snap(self, index: int) -> int:
-        """The nearest hold or beat, if snapping is on and one is near enough; otherwise `index`."""
+        """The nearest hold, beat or foot strike, if snapping is on and one is near; otherwise `index`."""
         clock = self.playback.clock
         targets: Sequence[int] = ()
         if self.snapping == "holds":
             targets = self._holds
         elif self.snapping == "beats":
             targets = self.session.project.beats.indices
+        elif self.snapping == "footfalls":
+            targets = self.session.footwork.strikes(self.selection.dancer)
         place = bisect_left(targets, index)
         either_side = targets[max(place - 1, 0) : place + 1]
         nearest = min(either_side, key=lambda row: abs(row - index), default=index)

@@ -13,6 +13,7 @@ from mocapsum_app.session.session import Session
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project import items
 from mocapsum_core.project.model import Lane, Verdict, item_order
+from mocapsum_core.rhythm.contacts import key_lanes
 
 LOOP_SECONDS = 0.5
 """How much is played on either side of a mark."""
@@ -42,7 +43,7 @@ class Reviewing(Commands):
         suggestions = [lane for lane in lanes if lane.role == "suggestions"]
         if suggestions:
             return suggestions[-1]
-        return lanes[0] if lanes else None
+        return next(iter(key_lanes(lanes)), None)
 
     def review_next(self) -> None:
         lane = self._lane()

@@ -13,7 +13,9 @@ from PySide6.QtCore import QObject, Signal
 from mocapsum_app import preferences
 from mocapsum_app.session.autosave import Autosave
 from mocapsum_app.session.cleaning import Cleaning
+from mocapsum_app.session.dancing import Dancing
 from mocapsum_app.session.folder import OpenFolder
+from mocapsum_app.session.footwork import Footwork
 from mocapsum_app.session.jobs import Jobs
 from mocapsum_app.session.notices import Notices
 from mocapsum_app.session.overlays import Overlays
@@ -54,6 +56,8 @@ class Session(QObject):
         self.notices = Notices(self)
         self.selection = SelectionModel(self.shown_lanes, self)
         self.cleaning = Cleaning(self.jobs, self.notices, self)
+        self.dancing = Dancing(self.jobs, self)
+        self.footwork = Footwork(self.shown_lanes, self.selection)
         self.results = Results(self)
         self.overlays = Overlays(self)
         self.folder = OpenFolder(self)
@@ -64,6 +68,7 @@ class Session(QObject):
         self.author_name = preferences.annotator()
         """The user's own name. In a pack, `author` is its annotator's instead."""
         self.jobs.failed.connect(self.notices.failed)
+        self.cleaning.changed.connect(self._describe_dancing)
         self.autosave.joined.connect(self._carry_on_from_joined)
 
     @property
@@ -99,6 +104,8 @@ class Session(QObject):
         self.take.recording = recording
         self.read_with = self._options_wanted = self.project.options
         self.cleaning.reset()
+        self.dancing.reset()
+        self.footwork.reset(recording)
         self.results.reset()
         self.overlays.forget_rows()
         self.selection.dancer = ""
@@ -212,6 +219,10 @@ class Session(QObject):
     def _edited(self) -> None:
         self.autosave.touch()
         self._announce()
+
+    def _describe_dancing(self) -> None:
+        if self.recording is not None and self.cleaning.cleaned is not None:
+            self.dancing.update(self.recording, self.project.corrections)
 
     def _carry_on_from_joined(self) -> None:
         assert self.take

@@ -16,7 +16,7 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.util.outputs import Output
 
 ZOOM_STEP = 1.6
-STAGE_OPTIONS = {"follow": True, "trails": False, "onion_skin": False}
+STAGE_OPTIONS = {"follow": True, "trails": False, "footprints": True, "onion_skin": False}
 
 
 class Viewing(Commands):

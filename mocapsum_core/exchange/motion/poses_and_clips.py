@@ -21,6 +21,7 @@ from mocapsum_core.util.progress import Progress
 
 def write_key_poses(job: ExportJob) -> list[Path]:
     """A frame for each marked row. Without marks, the middle of each segment."""
+    job = job.without_footfalls()
     has_marks = any(lane.kind == "marks" and lane.standing() for lane in job.lanes)
     items = job.inside("marks" if has_marks else None)
     rows, places = np.unique([job.take.clock.clamp(shown_row(item)) for item in items], return_inverse=True)

@@ -52,7 +52,12 @@ class LabelsPanel(Panel):
         self.snapping = choice(self.tr("Snap to"))
         offer(
             self.snapping,
-            [(self.tr("nothing"), ""), (self.tr("holds and turns"), "holds"), (self.tr("beats"), "beats")],
+            [
+                (self.tr("nothing"), ""),
+                (self.tr("holds and turns"), "holds"),
+                (self.tr("beats"), "beats"),
+                (self.tr("footfalls"), "footfalls"),
+            ],
         )
         self.snapping.setCurrentIndex(self.snapping.findData(marking.snapping))
         self.snapping.activated.connect(lambda: marking.set_snapping(self.snapping.currentData()))

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from PySide6.QtCore import QCoreApplication
 
+from mocapsum_app.session.footwork import FootRow
 from mocapsum_app.session.selection import is_drawn
 from mocapsum_app.session.session import Session
 from mocapsum_core.project import items
@@ -55,8 +56,12 @@ class RangeDrag(Drag):
 
 
 class RubberBand(Drag):
-    def __init__(self, session: Session, position: float, lane: Lane, kept: Sequence[Any]) -> None:
+    def __init__(
+        self, session: Session, position: float, lane: Lane, kept: Sequence[Any], foot: FootRow | None
+    ) -> None:
+        """In a lane of footfalls, it takes only the marks of the `foot` on which it began."""
         super().__init__(session, position)
+        self._foot = foot
         self._lane_id = lane.id
         self._kept = {item.id for item in kept}
 
@@ -64,6 +69,9 @@ class RubberBand(Drag):
         self.swept = (self.origin, position)
         if lane := self.session.project.lane_by_id(self._lane_id):
             inside = [item for item in lane.between(*self.span_to(position)) if is_drawn(lane, item)]
+            if self._foot:
+                own = {mark.id for mark in self._foot.lane.between(*self.span_to(position))}
+                inside = [mark for mark in inside if mark.id in own]
             self.session.selection.select(lane, [*_with_ids(lane, self._kept), *inside])
 
     def finish(self) -> None:
@@ -104,14 +112,16 @@ class EditDrag(Drag):
 
 class MoveDrag(EditDrag):
     def __init__(
-        self, session: Session, position: float, lane: Lane, grabbed: Any, snap: Callable[[int], int]
+        self, session: Session, position: float, lane: Lane, grabbed: Any, snap: Callable[[int], int] | None
     ):
         super().__init__(session, position, lane, QCoreApplication.translate("Timeline", "Move"))
         self._grabbed = grabbed
         self._snap = snap
 
     def change_for(self, lane: Lane, held: list[Any], position: float) -> tuple[Change, int]:
-        wanted = self._snap(self._grabbed.start + round(position - self.origin))
+        wanted = self._grabbed.start + round(position - self.origin)
+        if self._snap:
+            wanted = self._snap(wanted)
         now = next((item.start for item in held if item.id == self._grabbed.id), wanted)
         return items.move(lane, held, wanted - now, self.session.playback.clock.length), wanted
 

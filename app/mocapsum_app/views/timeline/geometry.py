@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from math import ceil, floor
 from typing import Any, Literal
 
+from mocapsum_app.session.footwork import FootRow, LaneFootwork
 from mocapsum_app.session.selection import is_drawn
 from mocapsum_app.session.session import Session
 from mocapsum_core.project.model import Lane, item_start
@@ -16,6 +17,10 @@ MARGIN = 8
 RULER_HEIGHT = 22
 SUBSTATE_HEIGHT = 8
 LANE_HEIGHT = 27
+FOOT_HEIGHT = 11
+FOOT_NAME_WIDTH = 62
+FEET_MARGIN = 3
+"""Above and below the rows of a footfall lane."""
 REACH = 7
 """How many pixels from a mark or an edge still grab it."""
 
@@ -54,6 +59,8 @@ class Band:
     top: int
     height: int
     lane: Lane | None = None
+    feet: LaneFootwork | None = None
+    """For a lane of footfalls, which has a row for each foot."""
 
     @property
     def middle(self) -> float:
@@ -62,6 +69,15 @@ class Band:
     @property
     def bottom(self) -> int:
         return self.top + self.height
+
+    def foot_top(self, number: int) -> int:
+        return self.top + FEET_MARGIN + number * FOOT_HEIGHT
+
+    def foot_at(self, y: float) -> FootRow | None:
+        if self.feet is None:
+            return None
+        number = int((y - self.foot_top(0)) // FOOT_HEIGHT)
+        return self.feet.rows[min(max(number, 0), len(self.feet.rows) - 1)]
 
 
 def lay_out(session: Session, scrolled: int) -> list[Band]:
@@ -75,8 +91,11 @@ def lay_out(session: Session, scrolled: int) -> list[Band]:
     bands = []
     top = RULER_HEIGHT - scrolled
     for kind, height, lane in wanted:
-        bands.append(Band(kind, top, height, lane))
-        top += height
+        band = Band(kind, top, height, lane)
+        if lane and (feet := session.footwork.of(lane)):
+            band = Band(kind, top, len(feet.rows) * FOOT_HEIGHT + 2 * FEET_MARGIN, lane, feet)
+        bands.append(band)
+        top = band.bottom
     return bands
 
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 
+from msgspec import structs
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QToolTip
 
 from mocapsum_app.session.describing import describe_faults, describe_item, describe_lane
+from mocapsum_app.session.footwork import FootRow
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.timeline import drags
 from mocapsum_app.views.timeline.geometry import HEADER_WIDTH, RULER_HEIGHT, Band, Hit, hit_test
@@ -39,7 +41,8 @@ class InteractiveTimeline(TimelineView):
         y = point.y()
         band = next((band for band in self.bands if max(band.top, RULER_HEIGHT) <= y < band.bottom), None)
         if band and band.lane and point.x() >= HEADER_WIDTH:
-            return band, hit_test(band.lane, self.axis, point.x())
+            foot = band.foot_at(y)
+            return band, hit_test(foot.lane if foot else band.lane, self.axis, point.x())
         return band, None
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -55,10 +58,12 @@ class InteractiveTimeline(TimelineView):
             self.session.selection.set_lane(lane or self.session.selection.lane)
             return
         self.holds_still = True
-        self._drag = self._begin(lane, hit, self.axis.position_at(event.position().x()), event.modifiers())
+        foot = band.foot_at(event.position().y()) if band else None
+        position = self.axis.position_at(event.position().x())
+        self._drag = self._begin(lane, foot, hit, position, event.modifiers())
 
     def _begin(
-        self, lane: Lane | None, hit: Hit | None, position: float, keys: Modifier
+        self, lane: Lane | None, foot: FootRow | None, hit: Hit | None, position: float, keys: Modifier
     ) -> drags.Drag | None:
         session = self.session
         extending = bool(keys & (Modifier.ShiftModifier | Modifier.ControlModifier))
@@ -72,20 +77,21 @@ class InteractiveTimeline(TimelineView):
                 others = [item for item in kept if item.id != hit.item.id]
                 toggled = others if session.selection.holds(hit.item) else [*others, hit.item]
                 session.selection.select(lane, toggled)
-            return drags.RubberBand(session, position, lane, kept)
+            return drags.RubberBand(session, position, lane, kept, foot)
         if hit is None:
             session.selection.select(lane)
             session.playback.seek(int(position))
             if lane.kind == "segments" and not lane.locked:
                 return drags.DrawDrag(session, position, lane)
-            return drags.RubberBand(session, position, lane, [])
+            return drags.RubberBand(session, position, lane, [], foot)
         if hit.edge or not session.selection.holds(hit.item):
             session.selection.select(lane, [hit.item])
         session.playback.pause()
         session.playback.seek(hit.item.index if lane.kind == "marks" else int(position))
         if hit.edge:
             return drags.EdgeDrag(session, position, lane, hit.edge)
-        return drags.MoveDrag(session, position, lane, hit.item, self._snap)
+        # A footfall is when the foot lands, on the beat or off it, and must not snap back to itself.
+        return drags.MoveDrag(session, position, lane, hit.item, None if foot else self._snap)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         point = event.position()
@@ -126,6 +132,10 @@ class InteractiveTimeline(TimelineView):
             self.action_wanted.emit("rename_lane")
         elif hit:
             self.action_wanted.emit("edit_label")
+        elif band and (foot := band.foot_at(event.position().y())) and foot.side and not lane.locked:
+            mark = foot.mark_at(session.playback.clock.clamp(self.axis.row_at(event.position().x())))
+            signed = structs.replace(mark, author=session.author)
+            session.change(items.replace_items(lane, [], [signed]), self.tr("Mark"))
         elif lane.kind == "marks" and not lane.locked:
             row = session.playback.clock.clamp(self._snap(self.axis.row_at(event.position().x())))
             mark = Mark(row, author=session.author, dancer=session.selection.dancer)
@@ -178,8 +188,17 @@ class InteractiveTimeline(TimelineView):
             return describe_item(hit.item, self.session)
         if band and band.lane and point.x() < HEADER_WIDTH:
             return describe_lane(band.lane, self.session)
+        if band and band.feet:
+            return self.tr(
+                "A bar is a foot on the floor, and is thick while it carries weight. "
+                "Drag its ends, or double-click to land or lift the foot."
+            )
         if band and band.kind == "motion":
-            return describe_faults(self.axis.row_at(point.x()), self.session)
+            row = self.axis.row_at(point.x())
+            faults = describe_faults(row, self.session)
+            if any(start <= row < stop for start, stop in self.session.dancing.waits):
+                return self.tr("Not dancing: the analyses leave this stretch out.") + "\n" + faults
+            return faults
         return ""
 
     def _show_cursor(self, hit: Hit | None) -> None:

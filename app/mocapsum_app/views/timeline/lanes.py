@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QPolygonF
 from mocapsum_app.session.session import Session
 from mocapsum_app.theme import colours, tinted
 from mocapsum_app.views.timeline.geometry import (
+    FOOT_NAME_WIDTH,
     HEADER_WIDTH,
     LANE_HEIGHT,
     SUBSTATE_HEIGHT,
@@ -47,6 +48,8 @@ def lane_states(lane: Lane, project: Project) -> list[str]:
 def draw_header(painter: QPainter, band: Band, title: str, states: list[str], current: bool) -> None:
     theme = colours()
     area = QRectF(10, band.top, HEADER_WIDTH - 22, band.height)
+    if band.feet:
+        area.setRight(area.right() - FOOT_NAME_WIDTH)
     if current:
         painter.fillRect(QRectF(0, band.top, 3, band.height), QColor(theme.accent))
     if states:
@@ -62,7 +65,8 @@ def draw_header(painter: QPainter, band: Band, title: str, states: list[str], cu
 
 
 def _caption(item: Mark | Segment) -> str:
-    return f"{item.label} ✎" if item.note else item.label
+    text = item.caption if isinstance(item, Segment) else item.label
+    return f"{text} ✎" if item.note else text
 
 
 @cache

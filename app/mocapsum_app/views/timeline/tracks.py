@@ -5,13 +5,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtCore import QCoreApplication, QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from mocapsum_app.session.session import Session
 from mocapsum_app.theme import colours, tinted
 from mocapsum_app.views.timeline.curves import Curve, columns, draw_filled
 from mocapsum_app.views.timeline.geometry import HEADER_WIDTH, Band, Scale
+from mocapsum_app.widgets.painting import paint_text
 from mocapsum_core.project.beats import bar_and_count
 from mocapsum_core.util.arrays import Span
 
@@ -60,6 +61,20 @@ def draw_motion(painter: QPainter, band: Band, scale: Scale, track: MotionTrack)
     draw(track.corrupted, band.top, band.height, tinted(theme.bad, 0.45))
     draw(track.gaps, band.bottom - 4, 3, tinted(theme.warning, 0.85))
     draw(track.swaps, band.top + 1, 3, tinted(theme.accent, 1))
+
+
+def draw_waits(painter: QPainter, band: Band, scale: Scale, session: Session) -> None:
+    """Shade and name the standing about before and after the dance."""
+    theme = colours()
+    name = QCoreApplication.translate("Timeline", "not dancing")
+    for start, stop in session.dancing.waits:
+        left = scale.x_of(max(start, scale.start))
+        right = scale.x_of(min(stop, scale.stop))
+        if left < right:
+            area = QRectF(left, band.top, right - left, band.height - 1)
+            painter.fillRect(area, tinted(theme.muted, 0.2))
+            if painter.fontMetrics().horizontalAdvance(name) <= area.width():
+                paint_text(painter, area, name, theme.text)
 
 
 def draw_sound(painter: QPainter, band: Band, scale: Scale, session: Session) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGraphicsView
 
 from mocapsum_app.session.session import Session
 from mocapsum_app.theme import colours, notifier, tinted
-from mocapsum_app.views.timeline import lanes, tracks
+from mocapsum_app.views.timeline import feet, lanes, tracks
 from mocapsum_app.views.timeline.geometry import HEADER_WIDTH, MARGIN, RULER_HEIGHT, Band, Scale, lay_out
 from mocapsum_app.views.timeline.ruler import Ruler, ticks
 from mocapsum_app.widgets.painting import blank_pixmap
@@ -42,6 +42,7 @@ class TimelineView(pg.GraphicsView):  # type: ignore[misc]
         self.box.sigXRangeChanged.connect(self._range_changed)
         for signal in (
             session.project_changed,
+            session.dancing.changed,
             session.selection.lane_changed,
             session.selection.changed,
             session.overlays.compared_changed,
@@ -169,12 +170,16 @@ class TimelineView(pg.GraphicsView):  # type: ignore[misc]
         if band.lane:
             states = lanes.lane_states(band.lane, self.session.project)
             lanes.draw_header(painter, band, band.lane.name, states, current)
+            if band.feet:
+                feet.draw_names(painter, band, band.feet)
         else:
             titles = {"motion": self.tr("Motion"), "sound": self.tr("Sound"), "beats": self.tr("Beats")}
             lanes.draw_header(painter, band, titles[band.kind], [], False)
 
     def _paint_band(self, painter: QPainter, band: Band, axis: Scale) -> None:
-        if band.lane:
+        if band.feet:
+            feet.draw_feet(painter, band, band.feet, axis, self.session)
+        elif band.lane:
             draw: Callable[..., None] = lanes.draw_marks if band.lane.kind == "marks" else lanes.draw_segments
             draw(painter, band, band.lane, axis, self.session)
         elif band.kind == "sound":
@@ -183,6 +188,7 @@ class TimelineView(pg.GraphicsView):  # type: ignore[misc]
             tracks.draw_beats(painter, band, axis, self.session)
         elif self.track:
             tracks.draw_motion(painter, band, axis, self.track)
+            tracks.draw_waits(painter, band, axis, self.session)
 
     def _paint_ranges(self, painter: QPainter, axis: Scale) -> None:
         theme = colours()

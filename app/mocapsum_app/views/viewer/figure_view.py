@@ -7,8 +7,10 @@ from PySide6.QtCore import QRectF, QTimer
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QResizeEvent
 
 from mocapsum_app import theme
+from mocapsum_app.session.footwork import LaneFootwork
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.viewer import framing, solids
+from mocapsum_app.views.viewer.footprints import Trail, paint_numbers, trail_at
 from mocapsum_app.views.viewer.orbit_view import OrbitView
 from mocapsum_app.views.viewer.scene_model import SceneModel
 from mocapsum_app.views.viewer.solids import Scene
@@ -38,15 +40,19 @@ class FigureView(OrbitView):
         super().__init__()
         self.setAccessibleName(self.tr("The dancers"))
         self._session = session
-        self.options = {"follow": False, "trails": False, "onion_skin": False}
+        self.options = {"follow": False, "trails": False, "footprints": True, "onion_skin": False}
         self.hidden: set[str] = set()
         self.model: SceneModel | None = None
         self._prepared: SceneModel | None = None
         self._followed = np.zeros(3)
         self._extents: dict[bool, Array] = {}
         self._summary_shift: float | None = None
+        self._footwork: LaneFootwork | None = None
+        self._trails: list[Trail] = []
         session.playback.moved.connect(self.redraw)
         session.cleaning.changed.connect(self._use_cleaned)
+        for signal in (session.project_changed, session.selection.lane_changed, session.dancing.changed):
+            signal.connect(self._follow_footfalls)
         session.overlays.poses_changed.connect(self._show_overlay)
 
     def warm_up(self) -> None:
@@ -95,6 +101,11 @@ class FigureView(OrbitView):
         if self.model and (cleaned := self._session.cleaning.cleaned):
             self.model.use_cleaned(cleaned)
         self.redraw()
+
+    def _follow_footfalls(self) -> None:
+        before, self._footwork = self._footwork, self._session.footwork.shown()
+        if before or self._footwork:
+            self.redraw()
 
     def _show_overlay(self) -> None:
         if (self._session.overlays.summary_keys is None) != (self._summary_shift is None):
@@ -147,6 +158,8 @@ class FigureView(OrbitView):
         faint = [model.loose_points(pose)]
         if self.options["trails"]:
             faint.append(solids.shifted(model.trails(index, self.hidden), aside))
+        self._trails = self._footprints(model, index)
+        faint += [solids.shifted(trail.solids, aside) for trail in self._trails]
         translucent = self._onion_skin(model, index) if self.options["onion_skin"] else []
         compared = session.overlays.compared_index
         if compared is not None and model.recording.clock.holds(compared):
@@ -154,6 +167,15 @@ class FigureView(OrbitView):
             figures = model.figures(moved, self.hidden, model.altered_at(compared))
             translucent.append(solids.faded(figures, COMPARED_OPACITY, solids.rgb(theme.colours().text)))
         return Scene(np.concatenate(solid), np.concatenate(faint), translucent)
+
+    def _footprints(self, model: SceneModel, index: int) -> list[Trail]:
+        motion = self._session.dancing.motion
+        if not (self.options["footprints"] and self._footwork and motion):
+            return []
+        shown = [
+            name for name in self._footwork.footings if name in motion.bodies and name not in self.hidden
+        ]
+        return [trail_at(model, motion, self._footwork.footings[name], index) for name in shown]
 
     def _follow(self, model: SceneModel, index: int) -> None:
         """Move the camera as far as the dancers went, which keeps whatever the user panned."""
@@ -205,10 +227,20 @@ class FigureView(OrbitView):
                 notes.append(self.tr("{0} not captured").format(absent))
             if session.cleaning.cleaned and session.cleaning.cleaned.corrupted[index]:
                 notes.append(self.tr("Corrupted frame"))
+        notes += self._weight_notes()
         if session.overlays.compared_index is not None:
             frame = recording.clock.frame_at(session.overlays.compared_index)
             notes.append(self.tr("Compared pose: frame {0}").format(frame))
         return notes
+
+    def _weight_notes(self) -> list[str]:
+        texts = {
+            "left": self.tr("on the left foot"),
+            "right": self.tr("on the right foot"),
+            "both": self.tr("on both feet"),
+            "neither": self.tr("off the feet"),
+        }
+        return [f"{trail.dancer} {texts[trail.support]}" for trail in self._trails]
 
     def paint_overlay(self, painter: QPainter) -> None:
         if self.model is None:
@@ -219,6 +251,7 @@ class FigureView(OrbitView):
         if altered is not None and altered.any():
             painter.setPen(QPen(QColor(theme.colours().playhead), 1.5))
             self.ring(painter, self.named_points()[altered], 4.5)
+        paint_numbers(painter, self._trails, lambda places: self.on_screen(places + self._aside()))
         if notes := self.notes():
             paint_tag(painter, " · ".join(notes), area.bottomLeft(), area.adjusted(4, 4, -4, -4))
         if session.overlays.summary_keys is not None:

@@ -32,7 +32,7 @@ class Stage(QWidget):
         self.figures.set_view(view)
 
     def set_option(self, name: str, on: bool) -> None:
-        """`follow`, `trails` or `onion_skin`."""
+        """`follow`, `trails`, `footprints` or `onion_skin`."""
         self.figures.set_option(name, on)
 
     def set_dancer_hidden(self, name: str, hidden: bool) -> None:

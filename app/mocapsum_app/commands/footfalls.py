@@ -1,0 +1,57 @@
+"""Finding footfalls in the background, and landing their lane."""
+
+from collections.abc import Callable
+
+import mocapsum_core as core
+from mocapsum_app.commands.base import Commands
+from mocapsum_core.errors import MocapError
+from mocapsum_core.project.lanes import earlier_run, land_result, replaceable
+from mocapsum_core.project.model import Lane
+from mocapsum_core.rhythm.contacts import METHOD, foot_event
+from mocapsum_core.util.progress import Progress
+
+
+class FindingFootfalls(Commands):
+    def find_footfalls(self) -> None:
+        self.land()
+
+    def land(self, then: Callable[[], None] = lambda: None, *, quiet: bool = False) -> None:
+        """Put the footfalls on the timeline, and call `then` unless the user cancels.
+
+        `quiet` is for a step of Analyse: it says nothing where there are none, and leaves footfalls that a
+        person has corrected as the only ones.
+        """
+        project = self.session.project
+        project.refuse_if_blind()
+        take = self.recording
+        corrections = project.corrections
+        title = self.tr("Footfalls")
+        if quiet and any(lane.method == METHOD and not replaceable(lane) for lane in project.lanes):
+            then()
+            return
+
+        def work(progress: Progress) -> tuple[Lane, tuple[str, ...]]:
+            found = core.footfalls(take, corrections=corrections, progress=progress)
+            return found.to_lane(), found.warnings
+
+        def done(found: tuple[Lane, tuple[str, ...]]) -> None:
+            lane, warnings = found
+            if lane.marks:
+                self._put(lane, title)
+            if not quiet:
+                self.notices.warn(*warnings)
+            then()
+
+        def failed(error: MocapError) -> None:
+            self.notices.failed.emit(f"{title}: {error}")
+            then()
+
+        self.session.jobs.start(title, work, done, failed=failed, key=METHOD)
+
+    def _put(self, made: Lane, title: str) -> None:
+        """The current lane stays as it is, since the storyboard is for key frames."""
+        project = self.session.project
+        edit, lane = land_result(project, made, earlier_run(project, made))
+        self.session.edit(edit, title)
+        strikes = sum(event.lands for event in map(foot_event, made.marks) if event)
+        self.notices.said.emit(self.tr("{0}: {1} found.").format(lane.name, strikes))

@@ -1,0 +1,113 @@
+"""A dancer's latest footprints on the floor, with their numbers, and the path of the body over them."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter
+
+from mocapsum_app import theme
+from mocapsum_app.views.viewer import solids
+from mocapsum_app.views.viewer.scene_model import SceneModel
+from mocapsum_app.widgets.painting import CENTRED
+from mocapsum_core.figures.colours import dancer_colour, mixed, side_colour
+from mocapsum_core.rhythm.contacts import Contact, Footing, Support
+from mocapsum_core.rhythm.feet import feet_of
+from mocapsum_core.util.arrays import Array
+
+if TYPE_CHECKING:
+    from mocapsum_core.features.motion import Motion
+
+MOST_PRINTS = 8
+PATH_S, PATH_STEPS = 5.0, 60
+SETTLE_S = 0.15
+"""A print is where the foot is this long after it lands."""
+HEEL_TO_BALL = 0.15
+HEEL_RADIUS, BALL_RADIUS = 0.032, 0.048
+FLAT = (0, 0, 3)
+"""Ten times thinner upwards."""
+LEAST_POINTING = 0.04
+"""Metres. A foot that is shorter as seen from above does not show where it points."""
+
+
+@dataclass(frozen=True)
+class Trail:
+    dancer: str
+    colour: str
+    support: Support
+    solids: Array
+    numbers: range
+    """Of the prints, oldest first. The dancer's first strike is number 1."""
+    places: Array
+    """(prints, 3)"""
+    opacities: Array
+
+
+def trail_at(model: SceneModel, motion: "Motion", footing: Footing, index: int) -> Trail:
+    """What lies behind a dancer at a row. Its cost does not grow with the take."""
+    dancer = footing.dancer
+    landed = bisect_right(footing.landings, index, key=lambda contact: contact.start)
+    first = max(landed - MOST_PRINTS, 0)
+    contacts = footing.landings[first:landed]
+    colour = dancer_colour([each.name for each in model.dancers].index(dancer))
+    soles = np.reshape([_sole(model, motion, contact) for contact in contacts], (-1, 2, 3))
+    paints = np.reshape([solids.rgb(side_colour(colour, contact.side)) for contact in contacts], (-1, 3))
+    opacities = np.linspace(0.25, 0.9, MOST_PRINTS)[MOST_PRINTS - len(contacts) :]
+    prints = solids.capsules(soles[:, 0], soles[:, 1], HEEL_RADIUS, paints, opacities)
+    prints[:, solids.END_RADIUS] = BALL_RADIUS
+    prints[:, solids.THIN] = FLAT
+    table = np.concatenate([_path(motion, dancer, index, colour), prints])
+    numbers = range(first + 1, landed + 1)
+    support = footing.support(motion, index)
+    return Trail(dancer, colour, support, table, numbers, soles.mean(axis=1), opacities)
+
+
+def _sole(model: SceneModel, motion: "Motion", contact: Contact) -> Array:
+    """(2, 3): the heel and the ball of a print; NaN where the take has no such foot."""
+    clock = model.recording.clock
+    foot = feet_of(model.recording, contact.dancer).get(contact.side)
+    if foot is None or not clock.holds(contact.start):
+        return np.full((2, 3), np.nan)
+    row = clock.clamp(min(contact.start + clock.index_at_time(SETTLE_S), (contact.start + contact.stop) // 2))
+    back, front = model.poses(row)[[foot.back, foot.front]] * (1, 1, 0)
+    pointing = front - back
+    if np.linalg.norm(pointing) < LEAST_POINTING:
+        heading = motion.bodies[contact.dancer].heading[motion.sampling.samples_at(np.array([row]))[0]]
+        pointing = np.array([np.cos(heading), np.sin(heading), 0])
+    half = pointing / np.linalg.norm(pointing) * HEEL_TO_BALL / 2
+    middle = (back + front) / 2
+    return np.array([middle - half, middle + half])
+
+
+def _path(motion: "Motion", dancer: str, index: int, colour: str) -> Array:
+    rows = index - np.linspace(PATH_S * motion.take.rate, 0, PATH_STEPS + 1)
+    places = motion.bodies[dancer].centre[motion.sampling.samples_at(rows)] * (1, 1, 0)
+    places[motion.cleaned.uncaptured(dancer)[rows.astype(np.intp).clip(0)]] = np.nan
+    moving = (places[:-1] != places[1:]).any(axis=1)
+    fresh = np.linspace(0.1, 0.7, PATH_STEPS)
+    return np.asarray(solids.capsules(places[:-1], places[1:], 0.005, solids.rgb(colour), fresh)[moving])
+
+
+def paint_numbers(painter: QPainter, trails: Sequence[Trail], on_screen: Callable[[Array], Array]) -> None:
+    """Each print's number, in its dancer's colour. Where steps fall on one spot, the latest is named."""
+    prints = [
+        (opacity, number, x, y, trail.colour)
+        for trail in trails
+        for opacity, number, (x, y) in zip(
+            trail.opacities, trail.numbers, on_screen(trail.places), strict=True
+        )
+        if np.isfinite(x)
+    ]
+    metrics = painter.fontMetrics()
+    taken: list[QRectF] = []
+    for opacity, number, x, y, colour in sorted(prints, reverse=True):
+        width = metrics.horizontalAdvance(str(number)) + 8
+        area = QRectF(x - width / 2, y + 4, width, metrics.ascent())
+        if not any(area.intersects(other) for other in taken):
+            taken.append(area)
+            ink = mixed(colour, theme.colours().text, 0.55)
+            painter.setPen(theme.tinted(ink, min(opacity + 0.25, 1)))
+            painter.drawText(area, CENTRED | Qt.TextFlag.TextDontClip, str(number))
