@@ -14,6 +14,7 @@ from .matching.propagation import propagate as propagate
 from .patterns.discovery import classify as classify
 from .patterns.discovery import discover as discover
 from .patterns.model import load_model as load_model
+from .patterns.summary import summarize_figures as summarize_figures
 from .project.model import Lane as Lane
 from .project.model import Mark as Mark
 from .project.model import Project as Project

@@ -1,7 +1,7 @@
 """The one sampling rate of the analyses, the resampler, and the mapping between samples and a take's rows."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil
 
@@ -75,6 +75,17 @@ class Sampling:
     def sample_edges(self) -> Array:
         """The first sample of each passage, and then the number of samples."""
         return np.cumsum([0, *(passage.samples for passage in self.passages)])
+
+    def within(self, start: int, stop: int) -> tuple["Sampling", slice]:
+        """Only the samples that cover these rows, and where they lie among all."""
+        first, last = self.samples_at(np.array([start, stop - 1])).tolist()
+        passages = []
+        for edge, passage in zip(self.sample_edges.tolist(), self.passages, strict=False):
+            kept = np.clip([first - edge, last + 1 - edge], 0, passage.samples)
+            rows = passage.start + np.round(kept * (passage.stop - passage.start) / passage.samples)
+            if rows[0] < rows[1]:
+                passages.append(Passage(int(rows[0]), int(rows[1]), int(kept[1] - kept[0])))
+        return replace(self, passages=tuple(passages)), slice(first, last + 1)
 
     def sample_of_each_row(self) -> Array:
         """The sample in which each of `rows` lies."""

@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 from scipy.cluster.hierarchy import linkage
+from scipy.sparse import csr_array
 from scipy.spatial.distance import pdist
 from sklearn import config_context
 from sklearn.cluster import KMeans
@@ -54,7 +55,9 @@ def by_first_appearance(labels: Array) -> Array:
 
 def cluster_means(samples: Array, clusters: Array) -> Array:
     """The mean of each of the clusters 0, 1, 2, ..."""
-    return np.stack([samples[clusters == cluster].mean(0) for cluster in range(clusters.max() + 1)])
+    members = csr_array((np.ones(len(clusters)), (clusters, np.arange(len(clusters)))))
+    sums = members @ samples
+    return np.asarray(sums / np.maximum(members.sum(1), 1)[:, None])
 
 
 def k_means(samples: Array, count: int, seed: int) -> tuple[Array, float]:

@@ -3,36 +3,38 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec import structs
 from threadpoolctl import threadpool_limits
 
-from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS, analysed_rows
+from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS, analysed_rows, clean
 from mocapsum_core.errors import MocapError
-from mocapsum_core.features.sampling import Sampling, sampling_of
+from mocapsum_core.features.motion import Motion
+from mocapsum_core.features.sampling import Sampling
 from mocapsum_core.patterns.catalog import METHODS
-from mocapsum_core.patterns.clustering import ClusterTree
+from mocapsum_core.patterns.counts import Counts, counts_of
 from mocapsum_core.patterns.fit import Fit, ObservedTake, letters
-from mocapsum_core.patterns.labels import Labels, are_steps, label_rows, label_samples
+from mocapsum_core.patterns.hhmm.parameters import HHMMParameters
+from mocapsum_core.patterns.labels import Labels, are_steps, label_rows, label_samples, labels_by_take
 from mocapsum_core.patterns.layout import ChannelLayout, common_layout
 from mocapsum_core.patterns.model import PatternModel, load_model
 from mocapsum_core.patterns.paper.isomap import IsomapEncoder, fit_isomap
-from mocapsum_core.patterns.recurrence.actions import find_actions
 from mocapsum_core.patterns.recurrence.descriptor import Descriptor, fit_descriptor
-from mocapsum_core.patterns.recurrence.steps import find_steps
+from mocapsum_core.patterns.recurrence.figures import propose_figures
+from mocapsum_core.patterns.recurrence.take import danced_take
 from mocapsum_core.patterns.result import Patterns
-from mocapsum_core.patterns.signals import read_parts
+from mocapsum_core.patterns.signals import dancing_parts, read_motion
 from mocapsum_core.patterns.training import (
     DiscoverySettings,
     Labelling,
+    train_on_figures,
     train_on_labels,
     train_on_mixture,
-    train_on_tree,
 )
 from mocapsum_core.project.model import Provenance
-from mocapsum_core.project.settings import Corrections
+from mocapsum_core.project.settings import Beats, Corrections
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.arrays import Array, even_sample
 from mocapsum_core.util.methods import find_method
@@ -51,6 +53,7 @@ def discover(
     variant: str = "hierarchical",
     seed: int = 0,
     labels: Labels | None = None,
+    counts: Beats | None = None,
     corrections: Corrections | Sequence[Corrections] = NO_CORRECTIONS,
     progress: Progress = silent,
 ) -> Patterns:
@@ -59,7 +62,7 @@ def discover(
     Parameters
     ----------
     take : Recording or sequence of Recording
-        3D points, features or silhouettes. Several takes get one model, so that a pattern means the same
+        Points, features or silhouettes. Several takes get one model, so that a pattern means the same
         in each.
     method : {"auto", "isomap"}
         How the model's structure is found: from what recurs, or as in the reference.
@@ -73,6 +76,8 @@ def discover(
         Seeds every random choice.
     labels : sequence of Segment, or one such sequence for each take, optional
         Their labels become the patterns, and the rows that they leave out are filled in.
+    counts : Beats, optional
+        The first take's counts, on which its figures then begin. Without them the pulse of the motion is used.
     corrections : Corrections, or one for each take
         The range to analyse, and the user's corrections to the cleaning.
     progress : callable
@@ -96,41 +101,42 @@ def discover(
     asked = {"patterns": patterns, "level": level, "variant": variant, "seed": seed}
     checked: dict[str, Any] = find_method(METHODS, method).settings(asked)
     takes = [take] if isinstance(take, Recording) else list(take)
-    samplings, layout, values = _read(takes, corrections, portion(progress, 0, 0.3))
+    motions = _motions(takes, corrections, portion(progress, 0, 0.2))
+    by_take = [()] * len(takes) if labels is None else labels_by_take(labels, len(takes))
+    samplings, parts = zip(*map(dancing_parts, motions, by_take), strict=True)
+    layout, values = common_layout(takes, parts)
     names: tuple[str, ...] = ()
     given = known = None
     if labels is not None:
-        names, given = label_rows(labels, samplings)
+        names, given = label_rows(by_take, samplings)
         known = label_samples(given, samplings)
         if patterns not in (None, len(names)):
             raise MocapError(f"The labels name {len(names)} patterns, so there cannot be {patterns}.")
         if are_steps(known):
             checked["level"] = "steps"
     settings = DiscoverySettings(method, **checked)
+    warnings = []
+    is_still = known is None and patterns is None and layout.is_motionless
+    if is_still:
+        warnings.append("Nothing moves, so there is one pattern.")
+        known = [np.zeros(len(each), np.intp) for each in values]
+    metres: list[Counts | None] = [None] * len(takes)
+    if method == "auto" and known is None:
+        given_counts = [counts, *[None] * (len(takes) - 1)]
+        metres = list(
+            map(counts_of, motions, given_counts, portions(portion(progress, 0.2, 0.25), len(takes)))
+        )
 
     # On small tables, the threads of NumPy, SciPy and scikit-learn only wait for one another.
     with threadpool_limits(1 if sum(map(len, values)) <= SHORT_SAMPLES else None):
-        encoder: Descriptor | IsomapEncoder
+        stage = portion(progress, 0.25, 1)
         if method == "isomap":
-            encoder = fit_isomap(np.concatenate(values), layout.weights, portion(progress, 0.3, 0.35))
+            learned = _by_isomap(layout, values, known, settings, stage)
+        elif known is not None and (is_still or settings.level == "steps"):
+            learned = _labelled_steps(layout, values, known, settings, stage)
         else:
-            encoder = fit_descriptor(layout, values, settings.level, portion(progress, 0.3, 0.35))
-        samples = [encoder.encode(own, stage) for own, stage in in_turn(values, portion(progress, 0.35, 0.4))]
-
-        warnings = []
-        training = portion(progress, 0.4, 1)
-        if known is None and patterns is None and layout.is_motionless:
-            warnings.append("Nothing moves, so there is one pattern.")
-            known = [np.zeros(len(each), np.intp) for each in samples]
-        if known is not None:
-            hhmm, labelling = train_on_labels(samples, known, settings, training)
-        elif isinstance(encoder, IsomapEncoder):
-            hhmm, labelling = train_on_mixture(samples, settings, training)
-        else:
-            tree = _recurrence_tree(layout, values, encoder, settings, portion(training, 0, 0.5))
-            hhmm, labelling = train_on_tree(samples, tree, settings, portion(training, 0.5, 1))
-            if tree.count == 1 and settings.level == "actions" and patterns is None:
-                warnings.append("This is one action throughout; the level “steps” divides it.")
+            learned = _figures(layout, samplings, values, metres, known, settings, stage)
+    encoder, samples, hhmm, labelling = learned
 
     provenance = Provenance(method, {**checked, "labelled": labels is not None})
     names = names or letters(hhmm.owner.max() + 1)
@@ -138,7 +144,9 @@ def discover(
     observed = [_observed(*each, warnings) for each in zip(samplings, values, samples, strict=True)]
     if given is not None:
         observed = [replace(one, given=rows) for one, rows in zip(observed, given, strict=True)]
-    fit = Fit(model, tuple(observed), labelling)
+    if settings.level == "actions":
+        observed = [replace(one, counts=metre) for one, metre in zip(observed, metres, strict=True)]
+    fit = _as_asked(Fit(model, tuple(observed), labelling), settings)
     progress(1, "Done")
     return Patterns(fit, fit)
 
@@ -176,8 +184,7 @@ def classify(
     """
     if not isinstance(model, PatternModel):
         model = load_model(model)
-    sampling = sampling_of(take, corrections, portion(progress, 0, 0.2))
-    parts = read_parts(sampling, portion(progress, 0.2, 0.3))
+    sampling, parts = dancing_parts(read_motion(take, corrections, portion(progress, 0, 0.3)))
     values, warnings = model.layout.arranged(take, parts)
     samples, path = model.decode(values, portion(progress, 0.3, 1))
     parameters = {**model.provenance.parameters, "classified": True}
@@ -188,44 +195,90 @@ def classify(
     return Patterns(fit, fit)
 
 
-def _read(
+def _motions(
     takes: Sequence[Recording], corrections: Corrections | Sequence[Corrections], progress: Progress
-) -> tuple[list[Sampling], ChannelLayout, list[Array]]:
-    """How each take is sampled, the channels that they share, and each one's (samples, channels)."""
+) -> list[Motion]:
     if isinstance(corrections, Corrections):
         corrections = [corrections] * len(takes)
     if not takes or len(corrections) != len(takes):
         raise MocapError("Give at least one take, and either one set of corrections or one for each take.")
-    samplings = []
-    parts = []
-    for take, own, stage in zip(takes, corrections, portions(progress, len(takes)), strict=True):
-        samplings.append(sampling_of(take, own, portion(stage, 0, 0.7)))
-        parts.append(read_parts(samplings[-1], portion(stage, 0.7, 1)))
-    return samplings, *common_layout(takes, parts)
+    return list(map(read_motion, takes, corrections, portions(progress, len(takes))))
 
 
-def _recurrence_tree(
+class _Learned(NamedTuple):
+    encoder: Descriptor | IsomapEncoder
+    samples: Sequence[Array]
+    """What each take's sub-states emit."""
+    hhmm: HHMMParameters
+    labelling: Labelling
+
+
+def _by_isomap(
     layout: ChannelLayout,
     values: Sequence[Array],
-    descriptor: Descriptor,
+    known: Sequence[Array] | None,
     settings: DiscoverySettings,
     progress: Progress,
-) -> ClusterTree:
-    at_least = settings.patterns or 1
-    if settings.level == "actions":
-        return find_actions(descriptor, values, at_least, progress)
-    of_actions = fit_descriptor(layout, values, "actions", portion(progress, 0, 0.1))
-    actions = find_actions(of_actions, values, 1, portion(progress, 0.1, 0.9))
-    poses = [descriptor.poses(each) for each in values]
-    return find_steps(
-        poses, actions.patterns(actions.count), at_least, settings.seed, portion(progress, 0.9, 1)
+) -> _Learned:
+    isomap = fit_isomap(np.concatenate(values), layout.weights, portion(progress, 0, 0.1))
+    samples = [isomap.encode(own, stage) for own, stage in in_turn(values, portion(progress, 0.1, 0.2))]
+    training = portion(progress, 0.2, 1)
+    if known is None:
+        return _Learned(isomap, samples, *train_on_mixture(samples, settings, training))
+    return _Learned(isomap, samples, *train_on_labels(samples, known, settings, training))
+
+
+def _labelled_steps(
+    layout: ChannelLayout,
+    values: Sequence[Array],
+    known: Sequence[Array],
+    settings: DiscoverySettings,
+    progress: Progress,
+) -> _Learned:
+    descriptor = fit_descriptor(layout, values, "steps", portion(progress, 0, 0.1))
+    samples = [descriptor.encode(own, stage) for own, stage in in_turn(values, portion(progress, 0.1, 0.2))]
+    return _Learned(
+        descriptor, samples, *train_on_labels(samples, known, settings, portion(progress, 0.2, 1))
     )
+
+
+def _figures(
+    layout: ChannelLayout,
+    samplings: Sequence[Sampling],
+    values: Sequence[Array],
+    metres: Sequence[Counts | None],
+    known: Sequence[Array] | None,
+    settings: DiscoverySettings,
+    progress: Progress,
+) -> _Learned:
+    descriptor = fit_descriptor(layout, values, "actions", portion(progress, 0, 0.05))
+    stages = portions(portion(progress, 0.05, 0.2), len(values))
+    takes = [
+        danced_take(layout, descriptor, *each) for each in zip(samplings, values, metres, stages, strict=True)
+    ]
+    samples = [take.views[0] for take in takes]
+    if known is not None:
+        trained = train_on_labels(samples, known, settings, portion(progress, 0.2, 1), takes)
+    else:
+        proposed = propose_figures(takes, descriptor, portion(progress, 0.2, 0.6))
+        trained = train_on_figures(takes, proposed, settings, portion(progress, 0.6, 1))
+    return _Learned(descriptor, samples, *trained)
+
+
+def _as_asked(fit: Fit, settings: DiscoverySettings) -> Fit:
+    """Discovered figures at the level and the count that were asked for, which Viterbi need not have kept."""
+    if fit.labelling.leaves_are != "stretches":
+        return fit
+    if settings.level == "steps":
+        fit = fit.by_steps()
+    count = settings.pattern_count(len(fit.model.labels), fit.labelling.tree.leaf_count)
+    return fit if count == len(fit.model.labels) else fit.regrouped(count)
 
 
 def _observed(sampling: Sampling, values: Array, samples: Array, warnings: Sequence[str]) -> ObservedTake:
     thinned = values[even_sample(len(values), TRAJECTORY_SAMPLES)]
     start, stop = analysed_rows(sampling.take, sampling.corrections)
-    if left_out := stop - start - len(sampling.rows):
+    if left_out := int(clean(sampling.take, sampling.corrections).lost(sampling.take.rate)[start:stop].sum()):
         seconds = left_out / sampling.take.rate
         warnings = [*warnings, f"Nobody was captured for {seconds:.1f} s, which get no pattern."]
     return ObservedTake(sampling, samples, thinned, tuple(warnings))

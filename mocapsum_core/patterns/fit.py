@@ -7,17 +7,12 @@ import numpy as np
 from msgspec import structs
 
 from mocapsum_core.features.sampling import Sampling
-from mocapsum_core.patterns.clustering import cut_tree
-from mocapsum_core.patterns.hhmm.initialisation import (
-    FREE,
-    initial_parameters,
-    initial_substates,
-    pooled_prior,
-    training_sequences,
-)
-from mocapsum_core.patterns.hhmm.parameters import HHMMParameters
+from mocapsum_core.patterns.clustering import cluster_means, cut_tree, split_like
+from mocapsum_core.patterns.counts import Counts
+from mocapsum_core.patterns.hhmm.initialisation import FREE, counted_moves
+from mocapsum_core.patterns.hhmm.parameters import Cycles, Gaussians, HHMMParameters
 from mocapsum_core.patterns.model import PatternModel
-from mocapsum_core.patterns.training import Labelling, renumbered
+from mocapsum_core.patterns.training import Labelling, from_first_steps, renumbered
 from mocapsum_core.util.arrays import Array
 
 
@@ -33,6 +28,8 @@ class ObservedTake:
     warnings: tuple[str, ...]
     given: Array | None = None
     """The pattern that the user gave each of the sampling's rows, or `FREE`."""
+    counts: Counts | None = None
+    """Those on which figures begin."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +37,14 @@ class Fit:
     model: PatternModel
     takes: tuple[ObservedTake, ...]
     labelling: Labelling
+
+    def by_steps(self) -> "Fit":
+        """Each sub-state as a pattern, under its own name."""
+        hhmm = self.model.hhmm
+        size = len(hhmm.owner)
+        cycles = hhmm.cycles and Cycles(np.zeros(size, np.intp), np.zeros(size, bool))
+        steps = replace(hhmm, owner=np.arange(size), cycles=cycles)
+        return replace(self, model=replace(self.model, labels=self.model.substate_labels, hhmm=steps))
 
     def regrouped(self, count: int) -> "Fit":
         """The tree cut elsewhere, with the model counted anew and no more EM."""
@@ -50,7 +55,7 @@ class Fit:
         groups = cut_tree(self.labelling.tree.merges, count)
         match self.labelling.leaves_are:
             case "stretches":
-                hhmm, paths = renumbered(*self._with_new_substates(count))
+                hhmm, paths = renumbered(*self._with_stretches_regrouped(count))
             case "substates":
                 hhmm, paths = renumbered(replace(hhmm, owner=groups), paths)
             case "patterns":
@@ -63,14 +68,23 @@ class Fit:
         model = replace(self.model, labels=labels, hhmm=hhmm, provenance=provenance)
         return Fit(model, takes, replace(self.labelling, paths=paths))
 
-    def _with_new_substates(self, count: int) -> tuple[HHMMParameters, list[Array]]:
-        settings = self.model.provenance.parameters
-        samples = [take.samples for take in self.takes]
-        patterns = self.labelling.tree.patterns(count)
-        paths, owner = initial_substates(samples, patterns, settings["level"], settings["seed"])
-        sequences = training_sequences(samples, paths, patterns)
-        prior = pooled_prior(sequences, "auto", settings["level"])
-        return initial_parameters(sequences, owner, prior, self.model.hhmm.flat), paths
+    def _with_stretches_regrouped(self, count: int) -> tuple[HHMMParameters, list[Array]]:
+        """Each new pattern has a sub-state of its own for every old one that it passes through."""
+        old = self.model.hhmm
+        size = len(old.owner)
+        patterns = np.concatenate(self.labelling.tree.patterns(count))
+        pairs, states = np.unique(size * patterns + np.concatenate(self.labelling.paths), return_inverse=True)
+        owner, was = np.divmod(pairs, size)
+        paths = split_like(states, self.labelling.paths)
+        first, moves = counted_moves(paths, len(pairs))
+        means = cluster_means(np.concatenate([take.samples for take in self.takes]), states)
+        gaussians = Gaussians(means, old.gaussians.covariances[was])
+        # The steps of figures that were joined are numbered on, one figure after the other.
+        cycles = old.cycles and Cycles(
+            size * old.owner[was] + old.cycles.steps[was], old.cycles.mirrored[was]
+        )
+        hhmm = HHMMParameters(owner, first, moves, gaussians, old.flat, cycles)
+        return from_first_steps(hhmm, paths), paths
 
 
 def _with_labels_merged(take: ObservedTake, groups: Array) -> ObservedTake:

@@ -17,19 +17,26 @@ LONGEST_STEP_SECONDS = 1.2
 Labels = Sequence[Segment] | Sequence[Sequence[Segment]]
 
 
-def label_rows(labels: Labels, samplings: Sequence[Sampling]) -> tuple[tuple[str, ...], list[Array]]:
-    """The labels in order of first appearance, and for each take each sampled row's number, or `FREE`.
-
-    Segments that are not listed by take belong to the first. One without a label says nothing.
-    """
+def labels_by_take(labels: Labels, count: int) -> Sequence[Sequence[Segment]]:
+    """Segments that are not listed by take belong to the first."""
     if all(isinstance(item, Segment) for item in labels):
-        labels = [cast("Sequence[Segment]", labels), *[()] * (len(samplings) - 1)]
+        labels = [cast("Sequence[Segment]", labels), *[()] * (count - 1)]
     by_take = cast("Sequence[Sequence[Segment]]", labels)
-    if len(by_take) != len(samplings) or not all(
+    if len(by_take) != count or not all(
         isinstance(segments, Sequence) and all(isinstance(item, Segment) for item in segments)
         for segments in by_take
     ):
         raise MocapError("The labels must be segments, or one list of segments for each take.")
+    return by_take
+
+
+def label_rows(
+    by_take: Sequence[Sequence[Segment]], samplings: Sequence[Sampling]
+) -> tuple[tuple[str, ...], list[Array]]:
+    """The labels in order of first appearance, and for each take each sampled row's number, or `FREE`.
+
+    A segment without a label says nothing.
+    """
     numbers: dict[str, int] = {}
     given = []
     for segments, sampling in zip(by_take, samplings, strict=True):

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from scipy.linalg import block_diag
 
 from mocapsum_core.errors import MocapError
+from mocapsum_core.features.mirror import mirror_matrix
 from mocapsum_core.features.silhouettes import mirrored
-from mocapsum_core.patterns.signals import TRAVEL, Part
+from mocapsum_core.patterns.signals import MIRRORED_TRAVEL, TRAVEL, Part
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.arrays import Array, even_sample
 
@@ -19,7 +21,7 @@ TRAVEL_WEIGHTS = (1.2, 0.4, 0.4, 0.12)  # beside the coordinates of a body with 
 USUAL_POINTS = 27
 MOTIONLESS = 0.01  # of the body's size, or of a silhouette's contrast
 NAMES_SHOWN = 12
-KIND_WORDS = {"points": "3D points", "features": "feature channels", "images": "silhouettes"}
+KIND_WORDS = {"points": "points", "features": "feature channels", "images": "silhouettes"}
 
 Kind = Literal["points", "features", "images"]
 Roster = tuple[tuple[str, tuple[str, ...]], ...]
@@ -68,6 +70,17 @@ class ChannelLayout:
     def views(self, values: Array) -> list[Array]:
         """(samples, channels), and for silhouettes their mirror image too: the camera's side is arbitrary."""
         return [values, mirrored(values)] if self.kind == "images" else [values]
+
+    def both_sides(self, values: Array) -> list[Array]:
+        """(samples, channels), and the same to the other side wherever left and right can be told apart."""
+        if self.kind != "points":
+            return self.views(values)
+        of_points = [mirror_matrix(members) for _, members in self.roster]
+        if any(matrix is None for matrix in of_points):
+            return [values]
+        mirror = block_diag(*(block_diag(matrix, np.diag(MIRRORED_TRAVEL)) for matrix in of_points))
+        # Each channel comes from one other, which is far quicker to pick than to multiply out.
+        return [values, values[:, np.abs(mirror).argmax(0)] * mirror.sum(0).astype(np.float32)]
 
     def arranged(self, take: Recording, parts: Sequence[Part]) -> tuple[Array, list[str]]:
         """The take's (samples, channels) in this layout, and what the user should know of the match."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.patterns.hhmm.estimator import in_best_view, viterbi
-from mocapsum_core.patterns.hhmm.parameters import Gaussians, HHMMParameters
+from mocapsum_core.patterns.hhmm.parameters import Cycles, Gaussians, HHMMParameters
 from mocapsum_core.patterns.layout import ChannelLayout, Kind, Roster
 from mocapsum_core.patterns.paper.isomap import IsomapEncoder
 from mocapsum_core.patterns.recurrence.descriptor import Descriptor
@@ -22,7 +22,7 @@ from mocapsum_core.util.format_versions import checked_version
 from mocapsum_core.util.outputs import Output
 from mocapsum_core.util.progress import Progress, in_turn, portion, portions, silent
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 HEADER = "mocapsum_model"
 LARGEST_BYTES = 200_000_000
 ADAPTATIONS = 2
@@ -66,13 +66,15 @@ class PatternModel:
 
     @property
     def substate_labels(self) -> tuple[str, ...]:
-        """A1, A2, ... for lettered patterns, and walk.1, walk.2, ... for named ones."""
+        """A1, A2, ... for lettered patterns and walk.1, walk.2, ... for named ones; A1′ is A1 mirrored."""
+        owner, cycles = self.hhmm.owner, self.hhmm.cycles
         names = []
-        for state, pattern in enumerate(self.hhmm.owner):
+        for state, pattern in enumerate(owner):
             label = self.labels[pattern]
             is_lettered = label.isupper() and label.isalpha() and len(label) < 3
-            number = (self.hhmm.owner[: state + 1] == pattern).sum()
-            names.append(f"{label}{number}" if is_lettered else f"{label}.{number}")
+            number = 1 + (cycles.steps[state] if cycles else (owner[:state] == pattern).sum())
+            side = "′" if cycles and cycles.mirrored[state] else ""
+            names.append(f"{label}{'' if is_lettered else '.'}{number}{side}")
         return tuple(names)
 
     def decode(self, values: Array, progress: Progress = silent) -> tuple[Array, Array]:
@@ -135,6 +137,8 @@ class PatternModel:
             "covariances": hhmm.gaussians.covariances,
             **{f"encoder_{field.name}": getattr(self.encoder, field.name) for field in fields(self.encoder)},
         }
+        if hhmm.cycles:
+            arrays |= {"steps": hhmm.cycles.steps, "mirrored": hhmm.cycles.mirrored.astype(np.uint8)}
         write_arrays(scratch, arrays, packed=True)
 
 
@@ -215,6 +219,11 @@ def _assembled(header: _ModelHeader, arrays: Mapping[str, Array]) -> PatternMode
         "means": (states, dimensions),
         "covariances": (states, dimensions, dimensions),
     }
+    # Version 1 knew no cycles, and the paper's method has none.
+    cycles = None
+    if "steps" in arrays:
+        shapes |= {"steps": (states,), "mirrored": (states,)}
+        cycles = Cycles(arrays["steps"].astype(np.intp), arrays["mirrored"] > 0)
     for name, shape in shapes.items():
         _require(arrays[name].shape == shape, name)
     owner = arrays["owner"]
@@ -223,5 +232,5 @@ def _assembled(header: _ModelHeader, arrays: Mapping[str, Array]) -> PatternMode
     _require(arrays["first"].min() >= 0 and arrays["moves"].min() >= 0, "its counts")
     np.linalg.cholesky(arrays["covariances"])  # raises unless they are positive definite
     gaussians = Gaussians(arrays["means"], arrays["covariances"])
-    hhmm = HHMMParameters(owner, arrays["first"], arrays["moves"], gaussians, header.flat)
+    hhmm = HHMMParameters(owner, arrays["first"], arrays["moves"], gaussians, header.flat, cycles)
     return PatternModel(header.labels, layout, encoder, hhmm, header.switch_cost, header.provenance)

@@ -1,5 +1,6 @@
 """The patterns of one take."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,6 +15,8 @@ from mocapsum_core.patterns.model import PatternModel
 from mocapsum_core.patterns.structure import Structure, describe
 from mocapsum_core.project.model import Lane, Provenance, Segment
 from mocapsum_core.util.arrays import Array, nearest_true, stretches
+
+ORDERLY = 0.85  # of its steps follow in order, in a figure that is called repeated
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -84,11 +87,21 @@ class Patterns:
 
     @cached_property
     def segments(self) -> list[Segment]:
-        return self._segments(self.model.hhmm.owner[self._states], self.model.labels)
+        hhmm = self.model.hhmm
+        mirrored = hhmm.cycles.mirrored if hhmm.cycles else np.zeros(len(hhmm.owner), bool)
+        segments = []
+        for start, stop, states in self._stretches(2 * hhmm.owner + mirrored):
+            segment = self._segment(start, stop, self.model.labels[hhmm.owner[states[0]]], states[0])
+            segments.append(structs.replace(segment, repeats=self._repeats(states)))
+        return segments
 
     @cached_property
     def substates(self) -> list[Segment]:
-        return self._segments(self._states, self.model.substate_labels)
+        labels = self.model.substate_labels
+        return [
+            self._segment(start, stop, labels[states[0]], states[0])
+            for start, stop, states in self._stretches(np.arange(len(labels)))
+        ]
 
     @cached_property
     def structure(self) -> Structure:
@@ -125,33 +138,57 @@ class Patterns:
             role="computed",
             provenance=provenance,
             segments=list(self.segments),
-            substates=list(self.substates),
+            substates=list(self.substates) if len(self.model.hhmm.owner) > self.pattern_count else [],
         )
 
     @cached_property
     def _states(self) -> Array:
-        """The sub-state of each sampled row. A user's labels keep their exact edges, which samples blur."""
-        given = self._take.given
-        owner = self.model.hhmm.owner
-        states: Array = self._fit.labelling.paths[self._number][self._take.sampling.sample_of_each_row()]
-        if given is None or self.model.provenance.parameters.get("variant") == "random-start":
-            return states
-        found = owner[states]
-        for pattern in np.unique(given[(given != FREE) & (given != found)]):
-            if pattern in found:
-                nearest = states[nearest_true(found == pattern)]
-            else:
-                nearest = np.flatnonzero(owner == pattern)[:1]
-            states = np.where((given == pattern) & (found != pattern), nearest, states)
+        """The sub-state of each sampled row. Figures change on counts, or exactly where a user's labels do."""
+        take = self._take
+        hhmm = self.model.hhmm
+        states: Array = self._fit.labelling.paths[self._number][take.sampling.sample_of_each_row()]
+        if take.given is not None and self.model.provenance.parameters.get("variant") != "random-start":
+            return _held_to(states, hhmm.owner, take.given)
+        if take.counts and hhmm.cycles:
+            sides = 2 * hhmm.owner + hhmm.cycles.mirrored
+            snapped = take.counts.snapped(sides[states], take.sampling.rows)
+            # A figure that is briefer than a count would be lost.
+            if len(np.unique(snapped)) == len(np.unique(sides[states])):
+                return _held_to(states, sides, snapped)
         return states
 
-    def _segments(self, numbers: Array, labels: tuple[str, ...]) -> list[Segment]:
+    def _stretches(self, kinds: Array) -> Iterator[tuple[int, int, Array]]:
+        """The start, the stop and the sub-states of each run of rows whose sub-states are of one kind."""
         rows = self._take.sampling.rows
-        per_row = np.full(rows[-1] + 1, FREE)
-        per_row[rows] = numbers
+        states = np.full(rows[-1] + 1, FREE)
+        states[rows] = self._states
+        starts, stops = stretches(np.where(states == FREE, FREE, kinds[states]))
+        for start, stop in zip(starts.tolist(), stops.tolist(), strict=True):
+            if states[start] != FREE:
+                yield start, stop, states[start:stop]
+
+    def _segment(self, start: int, stop: int, label: str, state: int) -> Segment:
+        cycles = self.model.hhmm.cycles
+        mirrored = True if cycles and cycles.mirrored[state] else None
         source = self.model.provenance.method
-        return [
-            Segment(int(start), int(stop), label=labels[per_row[start]], origin="computed", source=source)
-            for start, stop in zip(*stretches(per_row), strict=True)
-            if per_row[start] != FREE
-        ]
+        return Segment(start, stop, mirrored=mirrored, label=label, origin="computed", source=source)
+
+    def _repeats(self, states: Array) -> int | None:
+        """How often a segment goes round its figure's steps, if more than once and in their order."""
+        hhmm = self.model.hhmm
+        if hhmm.cycles is None:
+            return None
+        size = hhmm.cycles.steps[hhmm.owner == hhmm.owner[states[0]]].max() + 1
+        advances = np.diff(hhmm.cycles.steps[states[stretches(states)[0]]]) % size
+        in_order = np.isin(advances, (1, 2))  # a step may be slurred over
+        repeats = round((1 + advances[in_order].sum()) / size)
+        return int(repeats) if repeats > 1 and in_order.mean() >= ORDERLY else None
+
+
+def _held_to(states: Array, kinds: Array, wanted: Array) -> Array:
+    """Rows whose sub-state is not of the kind `wanted` there get that of the nearest row whose is."""
+    found = kinds[states]
+    for kind in np.unique(wanted[(wanted != FREE) & (wanted != found)]):
+        nearest = states[nearest_true(found == kind)] if kind in found else np.flatnonzero(kinds == kind)[:1]
+        states = np.where((wanted == kind) & (found != kind), nearest, states)
+    return states

@@ -13,13 +13,12 @@ from mocapsum_core.cleaning.pipeline import clean
 from mocapsum_core.features.sampling import Sampling
 from mocapsum_core.patterns.clustering import ClusterTree, cut_tree
 from mocapsum_core.patterns.fit import Fit, ObservedTake
-from mocapsum_core.patterns.hhmm.parameters import Transitions
+from mocapsum_core.patterns.hhmm.parameters import SEEN, Transitions
 from mocapsum_core.patterns.model import PatternModel
 from mocapsum_core.patterns.paper.isomap import IsomapEncoder, fit_isomap
 from mocapsum_core.util.arrays import Array, even_sample, stretches
 
 POSES_AVERAGED = 40
-SEEN = 0.05  # an expected count below this is a move that never happened
 
 
 @dataclass(frozen=True, eq=False)

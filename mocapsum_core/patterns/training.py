@@ -1,4 +1,4 @@
-"""Learning the HHMM on a proposed structure: a tree of actions or steps, the paper's mixture, or labels."""
+"""Learning the HHMM on a proposed structure: a tree of figures, the paper's mixture, or labels."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -21,15 +21,18 @@ from mocapsum_core.patterns.hhmm.estimator import HHMM, viterbi
 from mocapsum_core.patterns.hhmm.initialisation import (
     FREE,
     initial_parameters,
-    initial_substates,
     numbered_substates,
     pooled_prior,
     randomised,
+    thirds_of_stretches,
     training_sequences,
 )
-from mocapsum_core.patterns.hhmm.parameters import HHMMParameters
+from mocapsum_core.patterns.hhmm.parameters import Cycles, HHMMParameters
 from mocapsum_core.patterns.paper.mixture import count_at_cut, gaussian_clusters
-from mocapsum_core.util.arrays import Array, nearest_true, stretches
+from mocapsum_core.patterns.recurrence.cycles import initial_cycles
+from mocapsum_core.patterns.recurrence.take import DancedTake
+from mocapsum_core.patterns.regrouping import tree_of_figures, tree_of_steps
+from mocapsum_core.util.arrays import Array, stretches
 from mocapsum_core.util.progress import Progress, portion, portions
 
 SWITCH_COST = 120.0  # nats
@@ -76,22 +79,23 @@ class Labelling:
         return cls(paths, ClusterTree(leaves, average_linkage(pdist(means)), len(means)), "patterns")
 
 
-def train_on_tree(
-    samples: Sequence[Array], tree: ClusterTree, settings: DiscoverySettings, progress: Progress
+def train_on_figures(
+    takes: Sequence[DancedTake], proposed: ClusterTree, settings: DiscoverySettings, progress: Progress
 ) -> tuple[HHMMParameters, Labelling]:
-    """The default: the HHMM learns each group of actions or steps, and settles their edges."""
-    patterns = tree.patterns(settings.pattern_count(tree.count, tree.leaf_count))
-    states, owner = initial_substates(samples, patterns, settings.level, settings.seed)
-    known = [_middle_thirds(own, leaves) for own, leaves in zip(patterns, tree.leaves, strict=True)]
-    hhmm, paths = _learn_and_decode(samples, states, owner, known, settings, progress)
-    moved = tuple(
-        _moved_leaves(leaves, before, owner[path])
-        for leaves, before, path in zip(tree.leaves, patterns, paths, strict=True)
-    )
-    hhmm, paths = renumbered(hhmm, paths)
-    if settings.variant == "random-start":
-        return hhmm, Labelling.by_patterns(hhmm, paths)
-    return hhmm, Labelling(paths, replace(tree, leaves=moved), "stretches")
+    """The default: EM starts from the proposed figures, each a cycle of steps, and Viterbi gives the labels."""
+    samples = [take.views[0] for take in takes]
+    wanted = settings.patterns if settings.level == "actions" else None
+    patterns = proposed.patterns(min(wanted or proposed.count, proposed.leaf_count))
+    states, owner, cycles = initial_cycles(takes, patterns, portion(progress, 0, 0.2))
+    free = [np.full(len(each), FREE) for each in samples]
+    figures = replace(settings, level="actions")
+    hhmm, paths = _learn_and_decode(samples, states, owner, free, figures, portion(progress, 0.2, 1), cycles)
+    hhmm, paths = renumbered(from_first_steps(hhmm, paths), paths)
+    if settings.level == "steps":
+        tree = tree_of_steps(paths, samples, settings.patterns or 1, settings.seed)
+    else:
+        tree = tree_of_figures(proposed, [hhmm.owner[path] for path in paths], samples, wanted or 1)
+    return hhmm, Labelling(paths, tree, "stretches")
 
 
 def train_on_mixture(
@@ -119,29 +123,62 @@ def train_on_mixture(
 
 
 def train_on_labels(
-    samples: Sequence[Array], known: Sequence[Array], settings: DiscoverySettings, progress: Progress
+    samples: Sequence[Array],
+    known: Sequence[Array],
+    settings: DiscoverySettings,
+    progress: Progress,
+    takes: Sequence[DancedTake] = (),
 ) -> tuple[HHMMParameters, Labelling]:
-    """Each label is a pattern. Only labelled stretches are learned from: the rest may hold other actions."""
+    """Each label is a pattern. Only labelled stretches are learned from: the rest may hold other actions.
+
+    With the default method's `takes`, the labels are figures, and their sub-states are their steps.
+    """
+    cycles = None
     if settings.method == "isomap":
         states, owner = _mixture_of_each(samples, known, settings.seed, portion(progress, 0, 0.3))
+    elif takes:
+        states, owner, cycles = initial_cycles(takes, known, portion(progress, 0, 0.3))
     else:
-        states, owner = initial_substates(samples, known, settings.level, settings.seed)
-    hhmm, paths = _learn_and_decode(samples, states, owner, known, settings, portion(progress, 0.3, 1))
+        states, owner = thirds_of_stretches(known)
+    hhmm, paths = _learn_and_decode(
+        samples, states, owner, known, settings, portion(progress, 0.3, 1), cycles
+    )
     if settings.variant == "random-start":
         names = _best_names(owner[np.concatenate(paths)], np.concatenate(known))
         hhmm = replace(hhmm, owner=names[owner])
-    return hhmm, Labelling.by_patterns(hhmm, paths)
+    return from_first_steps(hhmm, paths), Labelling.by_patterns(hhmm, paths)
 
 
 def renumbered(hhmm: HHMMParameters, paths: Sequence[Array]) -> tuple[HHMMParameters, list[Array]]:
-    """Number patterns, and the sub-states in each, as they first appear; drop those that never do."""
+    """Number patterns as they first appear, and their sub-states likewise or by step; drop unused ones."""
     used, firsts = np.unique(np.concatenate(paths), return_index=True)
     used = used[np.argsort(firsts)]
     owner = by_first_appearance(hhmm.owner[used])
-    order = np.argsort(owner, kind="stable")
+    places = [hhmm.cycles.steps[used], hhmm.cycles.mirrored[used]] if hhmm.cycles else []
+    order = np.lexsort([*places, owner])
     numbers = np.zeros(len(hhmm.owner), np.intp)
     numbers[used[order]] = np.arange(len(used))
     return hhmm.with_states(used[order], owner[order]), [numbers[path] for path in paths]
+
+
+def from_first_steps(hhmm: HHMMParameters, paths: Sequence[Array]) -> HHMMParameters:
+    """Count each figure's steps from where it is usually entered, and call the side that comes first plain."""
+    if hhmm.cycles is None:
+        return hhmm
+    size = len(hhmm.owner)
+    entries = np.concatenate([path[stretches(hhmm.owner[path])[0]] for path in paths])
+    openings = [path[0] for path in paths]
+    # A take may begin in the midst of a figure, so its first step counts half.
+    votes = np.bincount(entries, minlength=size) - np.bincount(openings, minlength=size) / 2
+    used = np.bincount(np.concatenate(paths), minlength=size) > 0
+    steps, mirrored = hhmm.cycles.steps.copy(), hhmm.cycles.mirrored.copy()
+    for pattern in np.unique(hhmm.owner[entries]):
+        own = hhmm.owner == pattern
+        first = np.bincount(steps[own], votes[own]).argmax()
+        in_order = (steps[own] - first) % (steps[own].max() + 1)
+        steps[own] = np.searchsorted(np.unique(in_order[used[own]]), in_order)
+        mirrored[own] ^= mirrored[entries[hhmm.owner[entries] == pattern][0]]
+    return replace(hhmm, cycles=Cycles(steps, mirrored))
 
 
 def _learn_and_decode(
@@ -151,6 +188,7 @@ def _learn_and_decode(
     known: Sequence[Array],
     settings: DiscoverySettings,
     progress: Progress,
+    cycles: Cycles | None = None,
 ) -> tuple[HHMMParameters, list[Array]]:
     """EM from these first sub-states, or as the variant of the paper's Table 2 says; then Viterbi."""
     if settings.variant == "random-start":
@@ -160,6 +198,8 @@ def _learn_and_decode(
     hhmm = initial_parameters(sequences, owner, prior, flat=settings.variant == "flat")
     if settings.variant == "random-start":
         hhmm = randomised(hhmm, sequences, prior, settings.seed)
+    else:
+        hhmm = replace(hhmm, cycles=cycles)
     hhmm = HHMM(hhmm).learn(sequences, prior, portion(progress, 0, 0.6))
     stages = portions(portion(progress, 0.6, 1), len(samples))
     paths = [
@@ -167,24 +207,6 @@ def _learn_and_decode(
         for own, own_known, stage in zip(samples, known, stages, strict=True)
     ]
     return hhmm, paths
-
-
-def _middle_thirds(patterns: Array, leaves: Array) -> Array:
-    """The patterns, left `FREE` except in the middle of each leaf's stretch, so that no leaf is lost."""
-    known = np.full(len(patterns), FREE)
-    for start, stop in zip(*stretches(leaves), strict=True):
-        third = (stop - start) // 3
-        known[start + third : stop - third] = patterns[start]
-    return known
-
-
-def _moved_leaves(leaves: Array, before: Array, after: Array) -> Array:
-    """The leaves, with each sample that changed pattern given to the nearest leaf of its new one."""
-    for pattern in np.unique(after[after != before]):
-        settled = (before == pattern) & (after == pattern)
-        if settled.any():
-            leaves = np.where((after == pattern) & ~settled, leaves[nearest_true(settled)], leaves)
-    return leaves
 
 
 def _mixture_of_each(

@@ -79,6 +79,7 @@ def command(
             [take.recording for take in takes],
             method,
             labels=segments if labels else None,
+            counts=takes[0].project.beats,
             corrections=[take.project.corrections for take in takes],
             progress=progress,
             **settings,

@@ -12,7 +12,13 @@ import numpy as np
 from hmmlearn.base import BaseHMM, ConvergenceMonitor
 
 from mocapsum_core.patterns.hhmm.initialisation import FREE, TrainingSequence
-from mocapsum_core.patterns.hhmm.parameters import CovariancePrior, Gaussians, HHMMParameters, quadratic_terms
+from mocapsum_core.patterns.hhmm.parameters import (
+    SEEN,
+    CovariancePrior,
+    Gaussians,
+    HHMMParameters,
+    quadratic_terms,
+)
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import BLOCK_FRAMES, Progress, blocks, silent
 
@@ -24,6 +30,7 @@ LOOK_AHEAD = 300  # samples
 PSEUDO_COUNT = 0.1  # added when decoding, so that no new take is impossible
 UNDERFLOW_GUARD = 1e-40
 NEGLIGIBLE = 1e-100
+OUT_OF_ORDER_COST = 15.0  # nats, for a step that was never seen to follow another
 MIRROR_COST = 0.5  # nats a sample, so that labels which differ only in their side stay apart
 
 
@@ -166,7 +173,13 @@ def viterbi(
 ) -> Array:
     """The most probable sub-state of each sample, when a change of pattern costs `switch_cost` nats more."""
     hhmm = HHMM(parameters, PSEUDO_COUNT)
-    hhmm.transmat_[np.not_equal.outer(parameters.owner, parameters.owner)] *= np.exp(-switch_cost)
+    costs = switch_cost * np.not_equal.outer(parameters.owner, parameters.owner)
+    if parameters.cycles:
+        # Changing to the other side is as much of an event as changing the figure.
+        costs = np.maximum(costs, switch_cost * np.not_equal.outer(*[parameters.cycles.mirrored] * 2))
+        costs = np.maximum(costs, OUT_OF_ORDER_COST * (parameters.moves < SEEN))
+        np.fill_diagonal(costs, 0)
+    hhmm.transmat_ *= np.exp(-costs)
     path = np.empty(len(views[0]), np.intp)
     for rows in blocks(len(path), progress, "Labelling the take", _piece_length(parameters)):
         seen = slice(rows.start, rows.stop + LOOK_AHEAD)

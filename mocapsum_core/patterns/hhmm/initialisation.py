@@ -5,16 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mocapsum_core.patterns.clustering import by_first_appearance, k_means, split_like
+from mocapsum_core.patterns.clustering import by_first_appearance, cluster_means, split_like
 from mocapsum_core.patterns.hhmm.parameters import CovariancePrior, Gaussians, HHMMParameters, quadratic_terms
 from mocapsum_core.util.arrays import Array, spread, stretches
 from mocapsum_core.util.progress import blocks
 
 FREE = -1
 """In place of a sample's pattern or sub-state, where it is not known."""
-SUBSTATES = {"actions": 6, "steps": 3}
-SUBSTATES_IN_ALL = 160  # time grows with the square of this
-PRIORS = {"isomap": (1.0, 0.001), "actions": (400.0, 0.5), "steps": (400.0, 0.1)}
+PRIORS = {"isomap": (1.0, 0.001), "actions": (400.0, 0.25), "steps": (400.0, 0.1)}
 """Weight in samples, and ridge. The default's sub-states are broad, to fit another person's way of moving."""
 
 
@@ -30,25 +28,11 @@ class TrainingSequence:
     """(samples,) the pattern that each sample must be in, or `FREE`."""
 
 
-def initial_substates(
-    samples: Sequence[Array], patterns: Sequence[Array], level: str, seed: int
-) -> tuple[list[Array], Array]:
-    """Each take's first sub-states (`FREE` where its pattern is), and their owners.
-
-    An action is divided into its poses by k-means, and a step into its beginning, middle and end.
-    """
-    every_sample = np.concatenate(samples)
+def thirds_of_stretches(patterns: Sequence[Array]) -> tuple[list[Array], Array]:
+    """Each take's first sub-states, and their owners: a labelled step has a beginning, a middle and an end."""
     every_pattern = np.concatenate(patterns)
-    elapsed = np.concatenate([_elapsed(each) for each in patterns])
-    pattern_count = every_pattern.max() + 1
-    count = min(SUBSTATES[level], SUBSTATES_IN_ALL // pattern_count)
-    clusters = []
-    for pattern in range(pattern_count):
-        rows = every_pattern == pattern
-        if level == "steps":
-            clusters.append(by_first_appearance((elapsed[rows] * count).astype(np.intp)))
-        else:
-            clusters.append(k_means(every_sample[rows], count, seed)[0])
+    thirds = (3 * np.concatenate([_elapsed(each) for each in patterns])).astype(np.intp)
+    clusters = [by_first_appearance(thirds[every_pattern == each]) for each in range(every_pattern.max() + 1)]
     return numbered_substates(patterns, clusters)
 
 
@@ -87,9 +71,7 @@ def pooled_prior(sequences: Sequence[TrainingSequence], method: str, level: str)
     weight, ridge = PRIORS["isomap" if method == "isomap" else level]
     samples = np.concatenate([each.samples for each in sequences])
     states = np.concatenate([each.states for each in sequences])
-    sums = np.stack([np.bincount(states, channel) for channel in samples.T], 1)
-    means = sums / np.maximum(np.bincount(states), 1)[:, None]
-    residuals = samples - means[states]
+    residuals = samples - cluster_means(samples, states)[states]
     pooled = residuals.T @ residuals / len(samples)
     floor = ridge * samples.var(0).mean() + 1e-9
     return CovariancePrior(pooled + floor * np.eye(len(pooled)), weight)
@@ -99,16 +81,23 @@ def initial_parameters(
     sequences: Sequence[TrainingSequence], owner: Array, prior: CovariancePrior, flat: bool = False
 ) -> HHMMParameters:
     """The parameters that the sequences' `states` imply. Only the moves that they make are possible."""
-    first = np.zeros(len(owner))
-    moves = np.zeros((len(owner), len(owner)))
     statistics = []
     for sequence in sequences:
-        first[sequence.states[0]] += 1
-        np.add.at(moves, (sequence.states[:-1], sequence.states[1:]), 1)
         for rows in blocks(len(sequence.states)):
             members = np.equal.outer(np.arange(len(owner)), sequence.states[rows])
             statistics.append(members @ quadratic_terms(sequence.samples[rows]))
+    first, moves = counted_moves([sequence.states for sequence in sequences], len(owner))
     return HHMMParameters(owner, first, moves, Gaussians.estimated(np.sum(statistics, 0), prior), flat)
+
+
+def counted_moves(paths: Sequence[Array], states: int) -> tuple[Array, Array]:
+    """How often the paths begin in each sub-state, (S,), and make each move, (S, S)."""
+    first = np.zeros(states)
+    moves = np.zeros((states, states))
+    for path in paths:
+        first[path[0]] += 1
+        np.add.at(moves, (path[:-1], path[1:]), 1)
+    return first, moves
 
 
 def randomised(

@@ -1,6 +1,6 @@
 """The HHMM's parameters, their estimates from counts, and their exact flattening into a plain HMM."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,7 @@ from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import blocks
 
 TINY = np.finfo(float).tiny
+SEEN = 0.05  # an expected count below this is a move that never happened
 
 
 def _normalised(counts: Array, allowed: Array) -> Array:
@@ -118,6 +119,16 @@ class CovariancePrior:
 
 
 @dataclass(frozen=True, eq=False)
+class Cycles:
+    """Where each sub-state stands in its figure, if sub-states are steps that follow in order."""
+
+    steps: Array
+    """(S,) from 0 in each pattern."""
+    mirrored: Array
+    """(S,) whether it is that step to the other side."""
+
+
+@dataclass(frozen=True, eq=False)
 class HHMMParameters:
     """A learned HHMM. It keeps expected counts, from which the probabilities of any grouping follow."""
 
@@ -130,6 +141,7 @@ class HHMMParameters:
     gaussians: Gaussians
     flat: bool = False
     """The paper's rival: every move has its own probability, with no exits or entries."""
+    cycles: Cycles | None = None
 
     def flattened(self, pseudo_count: float = 0.0) -> tuple[Array, Array]:
         """Start probabilities (S,) and transition matrix (S, S), with `pseudo_count` spread over each row."""
@@ -141,4 +153,5 @@ class HHMMParameters:
         """Only these sub-states, in this order and in these patterns."""
         gaussians = Gaussians(self.gaussians.means[states], self.gaussians.covariances[states])
         moves = self.moves[np.ix_(states, states)]
-        return replace(self, owner=owner, first=self.first[states], moves=moves, gaussians=gaussians)
+        cycles = self.cycles and Cycles(self.cycles.steps[states], self.cycles.mirrored[states])
+        return HHMMParameters(owner, self.first[states], moves, gaussians, self.flat, cycles)

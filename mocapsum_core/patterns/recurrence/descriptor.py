@@ -20,7 +20,7 @@ CONTEXT_SIGMA = 0.53 * RATE
 GAINS = {"actions": (1, 0.23 * RATE, 0.23 * RATE, 1), "steps": (1, 0.15 * RATE, 0, 0)}
 """Of pose, velocity, nearby speed and nearby spread. A speed counts as the way it covers in that time."""
 DIMENSIONS = {"actions": 32, "steps": 16}
-WHITENING = 0.4  # partial, so that a small limb counts beside a large one but noise does not
+WHITENING = 0.6  # partial, so that a small limb counts beside a large one but noise does not
 MOST_FITTED = 5000
 
 
@@ -63,17 +63,11 @@ class Descriptor:
         pieces = [(piece - self.mean) @ self.axes for piece in self.described(values, progress)]
         return np.concatenate(pieces, dtype=float)
 
-    def moments(self, values: Array, step: int, progress: Progress = silent) -> Array:
-        """(2, moments, D): every `step`th sample encoded, and the same without its velocity.
-
-        In the second, a movement and its reverse are alike.
-        """
-        undirected = np.repeat([True, False, True, True], len(self.centre))
-        pieces = [
-            [(piece - self.mean) @ self.axes, (piece * undirected - self.mean) @ self.axes]
-            for piece in self.described(values, progress, step)
-        ]
-        return np.concatenate(pieces, axis=1, dtype=np.float32)
+    def undirected(self, values: Array, step: int, progress: Progress = silent) -> Array:
+        """Every `step`th sample encoded without its velocity, so that a movement and its reverse are alike."""
+        kept = np.repeat([True, False, True, True], len(self.centre))
+        pieces = [(piece * kept - self.mean) @ self.axes for piece in self.described(values, progress, step)]
+        return np.concatenate(pieces, dtype=np.float32)
 
 
 def fit_descriptor(
@@ -82,7 +76,7 @@ def fit_descriptor(
     """The principal components of these takes' descriptions, mirror images included."""
     unfitted = layout.mean, layout.weights, GAINS[level], 0, 0
     descriptor = Descriptor(*(np.array(each, np.float32) for each in unfitted))
-    views = [view for each in values for view in layout.views(each)]
+    views = [view for each in values for view in layout.both_sides(each)]
     step = ceil(sum(map(len, views)) / MOST_FITTED)
     pieces: list[Array] = []
     for view, stage in in_turn(views, progress):

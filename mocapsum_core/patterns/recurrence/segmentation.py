@@ -1,142 +1,165 @@
-"""Where one action ends and the next begins: optimal partitioning of a recurrence graph.
+"""Where one figure ends and the next begins: optimal partitioning (Jackson et al. 2005) of a take's moments.
 
-A moment is a take's description at ten a second, and the graph joins moments that are mutual nearest
-neighbours. Dynamic programming (Jackson et al. 2005) finds the stretches that hold their repetitions.
+A stretch gains by holding its own repetitions, by being alike throughout (kernel change-point detection), and
+by a likely length. A table of gains has a row for each place where a stretch may end, and a column for each
+length in steps of `GRID`.
 """
 
+from collections.abc import Callable
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from mocapsum_core.features.algebra import squared_distances
+from mocapsum_core.patterns.recurrence.phrases import Metre, single_action, whole_phrases
+from mocapsum_core.patterns.recurrence.similarity import MOMENTS_A_SECOND, Moments
 from mocapsum_core.util.arrays import Array
-from mocapsum_core.util.progress import Progress, blocks, silent
+from mocapsum_core.util.progress import Progress
+from mocapsum_core.util.smoothing import smooth
 
-MOMENTS_A_SECOND = 10
 WINDOW = 900  # moments that are partitioned at once
-NEIGHBOURS = 15  # that count in such a window
-NEIGHBOURS_KEPT = 300  # those farther down the list have next to no weight
-EXCLUSION_ZONE = 9  # moments this close in time are alike anyway, which is no sign of repetition
+NEIGHBOURS = 20
 GRID = 3  # moments between the places where a cut may fall
 SHORTEST = 4  # grid steps
 LONGEST = 70  # grid steps; longer actions are cut, then grouped again
-CUT_COST = 15.0  # nats
+LENGTHS = GRID * np.arange(LONGEST + 1)
 BACKGROUND = 0.1  # the likelihood of a moment that repeats nothing in its own stretch
-REPEAT_DISTANCE = 0.85  # as a share of the stretch's own spread
-LONG_PASSAGE = 9 * MOMENTS_A_SECOND
-LONGEST_FIGURE = 6 * MOMENTS_A_SECOND
-SHORTEST_FIGURE = 2 * MOMENTS_A_SECOND
+HORIZON = 40 * MOMENTS_A_SECOND  # a stretch of this length explains its repetitions no better than chance
+
+# In nats. Neighbouring moments repeat one another's evidence, so what is known of a cut weighs several times.
+CUT_COST = 15.0
+PHRASE_WEIGHT = 5.0
+ONE_OFF_CUT_COST = 3.0
+LENGTH_WEIGHT = 3.0
+PAUSE_WEIGHT = 5.0
 
 
-def neighbours_among(count: int) -> float:
-    """How many neighbours count among `count` moments: more in a long take, where more repeats."""
-    return NEIGHBOURS * float(np.clip(count / WINDOW, 1, 5))
+class Stretch(NamedTuple):
+    start: int
+    stop: int
+    phrase: float
+    """The length of a phrase there, in moments; 0 without counts."""
+    is_one_off: bool = False
+
+    @property
+    def length(self) -> int:
+        return self.stop - self.start
+
+    @property
+    def rows(self) -> slice:
+        return slice(self.start, self.stop)
 
 
-def recurrence_graph(moments: Array, times: Array, progress: Progress = silent) -> csr_array:
-    """Symmetric weights between (moments, D), high only where each is among the other's nearest.
+def segment(moments: Moments, start: int, stop: int, metre: Metre, progress: Progress) -> list[Stretch]:
+    """The stretches of one take, which lies from moment `start` to `stop`."""
 
-    Weights go by rank, which frees them of units and of how vigorous an action is. `times` are in moments.
-    """
-    count = len(moments)
-    kept = min(count, NEIGHBOURS_KEPT)
-    by_rank = np.exp(-0.5 * np.arange(kept, dtype=np.float32) / neighbours_among(count))
-    columns = np.empty((count, kept), np.int32)
-    weights = np.empty((count, kept), np.float32)
-    for rows in blocks(count, progress, "Finding repetitions", max(1_000_000 // count, 1)):
-        squares = squared_distances(moments[rows], moments)
-        squares[np.abs(times[rows, None] - times) < EXCLUSION_ZONE] = np.inf
-        nearest = np.argpartition(squares, kept - 1)[:, :kept]
-        columns[rows] = np.sort(nearest)  # scipy multiplies rows with sorted columns much faster
-        squares = np.take_along_axis(squares, columns[rows], 1)
-        np.put_along_axis(weights[rows], squares.argsort(), by_rank, 1)
-        weights[rows] *= np.isfinite(squares)
-    one_way = csr_array((weights.ravel(), columns.ravel(), kept * np.arange(count + 1)), (count, count))
-    progress(1, "Finding repetitions")
-    return csr_array(one_way.multiply(one_way.T))
+    def partition(first: int, last: int) -> list[Stretch]:
+        progress((first - start) / (stop - start), "Finding where the figure changes")
+        # Near the take's end, what went before still tells which moments are near one another.
+        rows = np.arange(max(last - WINDOW, start), last)
+        edges = _grid(first, last) - rows[0]
+        graph = moments.recurrence_graph(rows, NEIGHBOURS).toarray()
+        gains = _repetition_gains(graph, edges) + _likeness_gains(moments, rows, edges) - CUT_COST
+        phrase = metre.phrase_length(first, last)
+        # A dance's figures may all last whole phrases, or whole halves, or whole pairs of them.
+        units = [phrase / 2, phrase, 2 * phrase] if phrase else []
+        priors = [whole_phrases(LENGTHS, unit) for unit in units] or [np.zeros(len(LENGTHS))]
+        cuts = _optimal_partition(gains, PHRASE_WEIGHT * np.array(priors), open_ends=True)
+        return [Stretch(begin, end, phrase) for begin, end in pairwise((rows[0] + edges[cuts]).tolist())]
+
+    return _by_windows(start, stop, partition)
 
 
-def segment(moments: Array, progress: Progress) -> list[tuple[int, bool]]:
-    """Each stretch's length, and whether it is a figure out of a passage that does not repeat itself."""
-    found = []
-    for start, stop in pairwise(_edges(moments, progress)):
-        rows = np.arange(start, stop)
-        if len(rows) > LONG_PASSAGE and _is_smooth(moments[rows]) and not recurs(moments, rows, rows):
-            found += [(length, True) for length in _binary_segmentation(moments[rows])]
+def divide(moments: Moments, passage: Stretch, speed: Array, progress: Progress) -> list[Stretch]:
+    """A passage that does not repeat itself, as its phrases or as single actions that meet at pauses."""
+
+    def partition(first: int, last: int) -> list[Stretch]:
+        progress((first - passage.start) / passage.length, "Finding where the figure changes")
+        edges = _grid(first, last)
+        gains = _likeness_gains(moments, np.arange(first, last), edges - first) - ONE_OFF_CUT_COST
+        if passage.phrase:
+            prior = whole_phrases(LENGTHS, passage.phrase)
         else:
-            found.append((stop - start, False))
+            prior = single_action(LENGTHS)
+            gains += PAUSE_WEIGHT * _slowness(speed[first:last])[edges - first, None]
+        cuts = _optimal_partition(gains, LENGTH_WEIGHT * prior[None], open_ends=bool(passage.phrase))
+        return [Stretch(begin, end, passage.phrase, True) for begin, end in pairwise(edges[cuts].tolist())]
+
+    return _by_windows(passage.start, passage.stop, partition)
+
+
+def _by_windows(start: int, stop: int, partition: Callable[[int, int], list[Stretch]]) -> list[Stretch]:
+    """A long take is cut window by window, so that time is linear in its length."""
+    found: list[Stretch] = []
+    while start < stop:
+        last = min(start + WINDOW, stop)
+        # Cuts near the window's end are left to the next window, which sees what follows them.
+        settled = last if last == stop else last - LONGEST * GRID
+        found += [stretch for stretch in partition(start, last) if stretch.stop <= settled]
+        start = found[-1].stop
     return found
 
 
-def _edges(moments: Array, progress: Progress) -> list[int]:
-    """A long take is cut window by window, so that time is linear in its length."""
-    edges = [0]
-    while edges[-1] < len(moments):
-        progress(edges[-1] / len(moments), "Finding where the action changes")
-        last = min(edges[-1] + WINDOW, len(moments))
-        first = max(last - WINDOW, 0)
-        graph = recurrence_graph(moments[first:last], np.arange(last - first))
-        stops = [first + stop for stop in _optimal_partition(graph.toarray(), edges[-1] - first)]
-        # Cuts near the window's end are left to the next window, which sees what follows them.
-        edges += [stop for stop in stops if last == len(moments) or stop <= last - LONGEST * GRID]
-    return edges
+def _grid(start: int, stop: int) -> Array:
+    return np.r_[np.arange(start, max(stop - 1, start + 1), GRID), stop]
 
 
-def _optimal_partition(weights: Array, start: int) -> list[int]:
-    """The cuts after `start` under which each moment's neighbours lie most densely in its own stretch.
+def _repetition_gains(weights: Array, edges: Array) -> Array:
+    """How densely the neighbours of each stretch's moments lie in that stretch.
 
     That is a leave-one-out likelihood, so a cut through one repeating action gains nothing.
     """
-    count = len(weights)
-    edges = np.r_[np.arange(start, max(count - 1, start + 1), GRID), count]
     shares = weights / (weights.sum(1, keepdims=True) + 1e-12)
     # For each moment and edge, the share of the moment's neighbours that lie before the edge.
     before = np.pad(shares.cumsum(1), ((0, 0), (1, 0)))[:, edges]
-    best = np.zeros(len(edges))
-    previous = np.zeros(len(edges), np.intp)
+    gains = np.zeros((len(edges), LONGEST + 1))
     for end in range(1, len(edges)):
-        begins = slice(max(end - LONGEST, 0), max(end - SHORTEST + 1, 1))
+        begins = slice(max(end - LONGEST, 0), end)
         rows = slice(edges[begins.start], edges[end])
         inside = before[rows, end, None] - before[rows, begins]
         lengths = (edges[end] - edges[begins]).astype(np.float32)
-        gains = np.log(BACKGROUND + inside * (count / lengths))
+        likelihoods = np.log(BACKGROUND + inside * (HORIZON / lengths))
         in_stretch = np.arange(rows.start, rows.stop)[:, None] >= edges[begins]
-        totals = best[begins] + gains.sum(0, where=in_stretch) - CUT_COST
-        best[end] = totals.max()
-        previous[end] = begins.start + totals.argmax()
-    ends = [len(edges) - 1]
-    while previous[ends[-1]]:
-        ends.append(int(previous[ends[-1]]))
-    return [int(edges[end]) for end in reversed(ends)]
+        gains[end, end - begins.start : 0 : -1] = likelihoods.sum(0, where=in_stretch)
+    return gains
 
 
-def recurs(moments: Array, own: Array, among: Array) -> bool:
-    """Whether most of the rows `own` have a close match in the rows `among`, at another time."""
-    squares = squared_distances(moments[own], moments[among])
-    squares[np.abs(own[:, None] - among) < EXCLUSION_ZONE] = np.inf
-    return bool(np.median(squares.min(1)) <= REPEAT_DISTANCE**2 * moments[own].var(0).sum())
+def _likeness_gains(moments: Moments, rows: Array, edges: Array) -> Array:
+    """Less the scatter of each stretch under a Gaussian kernel, up to a constant for each moment."""
+    squares = moments.squared_distances(rows, rows)
+    kernel = np.exp(-squares / (np.median(squares[::GRID, ::GRID]) + 1e-12))
+    cells = np.add.reduceat(np.add.reduceat(kernel, edges[:-1], 0), edges[:-1], 1)
+    sums = np.pad(cells.cumsum(0, dtype=float).cumsum(1), ((1, 0), (1, 0)))
+    ends = np.arange(len(edges))[:, None]
+    begins = (ends - np.arange(LONGEST + 1)).clip(0)
+    inside = sums[ends, ends] + sums[begins, begins] - sums[begins, ends] - sums[ends, begins]
+    return np.asarray(inside / np.maximum(edges[ends] - edges[begins], 1))
 
 
-def _is_smooth(moments: Array) -> bool:
-    """Movement, unlike noise, stays near where it just was."""
-    squared_steps = (np.diff(moments, axis=0) ** 2).sum(1)
-    return bool(np.median(squared_steps) < 0.5 * moments.var(0).sum())
+def _slowness(speed: Array) -> Array:
+    """(moments + 1,): by how much, in logarithms, the body is slower than in the seconds around."""
+    logarithm = np.log(smooth(speed, 1) + 0.1 * speed.mean() + 1e-12)
+    return np.append(smooth(logarithm, 2 * MOMENTS_A_SECOND) - logarithm, 0)
 
 
-def _binary_segmentation(moments: Array) -> list[int]:
-    """The lengths that come of cutting where the mean changes most, until no piece is long."""
-    if len(moments) <= LONGEST_FIGURE:
-        return [len(moments)]
-    _, cut = best_split(moments, SHORTEST_FIGURE)
-    return _binary_segmentation(moments[:cut]) + _binary_segmentation(moments[cut:])
+def _optimal_partition(gains: Array, priors: Array, open_ends: bool) -> list[int]:
+    """The edges that give the greatest sum, from the first to the last, under the best of the `priors`.
 
-
-def best_split(moments: Array, shortest: int = GRID) -> tuple[float, int]:
-    """The variance that the best single cut explains, and that cut; no gain if there is no room."""
-    sizes = np.arange(shortest, len(moments) - shortest + 1)
-    if not len(sizes):
-        return 0.0, 0
-    sums = (moments - moments.mean(0)).cumsum(0)[sizes - 1]
-    gains = (sums**2).sum(1) * (1 / sizes + 1 / (len(moments) - sizes))
-    return float(gains.max()), int(sizes[gains.argmax()])
+    With `open_ends` the first and last stretches may have been cut short, so no length counts against them.
+    """
+    at_ends = np.maximum(priors, 0) if open_ends else priors
+    last = len(gains) - 1
+    best = np.zeros((len(priors), len(gains)))
+    previous = np.zeros(best.shape, np.intp)
+    for end in range(1, len(gains)):
+        lengths = np.arange(min(SHORTEST, end), min(LONGEST, end) + 1)
+        begins = end - lengths
+        prior = np.where((begins == 0) | (end == last), at_ends[:, lengths], priors[:, lengths])
+        totals = best[:, begins] + gains[end, lengths] + prior
+        best[:, end] = totals.max(1) if end >= SHORTEST else -np.inf
+        previous[:, end] = begins[totals.argmax(1)]
+    chosen = int(best[:, last].argmax())
+    edges = [last]
+    while edges[-1]:
+        edges.append(int(previous[chosen, edges[-1]]))
+    return edges[::-1]

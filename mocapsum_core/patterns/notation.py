@@ -1,0 +1,140 @@
+"""What a teacher writes under a key pose: its count, the supporting foot and the turn."""
+
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import ceil, floor
+from operator import attrgetter
+
+import numpy as np
+
+from mocapsum_core.features.motion import Motion
+from mocapsum_core.features.trajectory import Trajectory
+from mocapsum_core.project.beats import count_text
+from mocapsum_core.project.model import Mark, Segment
+from mocapsum_core.project.settings import Beats
+from mocapsum_core.rhythm.contacts import Contact, Footing, Support, contacts_of
+
+WEIGHT_TRANSFER_S = 0.2
+LEAST_TURN = 60  # degrees; hips and shoulders twist by less in most steps
+SUPPORT_WORDS = {"left": "on left", "right": "on right", "both": "on both feet", "neither": "off the floor"}
+QUARTERS = ("", "¼", "½", "¾")
+
+
+@dataclass(frozen=True)
+class KeyPose:
+    """One step of a figure.
+
+    Attributes
+    ----------
+    row : int
+        The take's row that shows it.
+    step : str
+        Its name, such as "B3".
+    count : str
+        Such as "3" or "3 &"; empty without counts.
+    support : dict
+        By dancer: "left", "right", "both" or "neither". A dancer without footfalls is left out.
+    turn : dict
+        By dancer: the degrees turned since the pose before, positive to the left.
+    """
+
+    row: int
+    step: str
+    count: str
+    support: Mapping[str, Support]
+    turn: Mapping[str, float]
+
+    def words_for(self, dancer: str) -> list[str]:
+        """Such as ["on left", "½ turn right"]."""
+        words = [SUPPORT_WORDS[self.support[dancer]]] if dancer in self.support else []
+        degrees = self.turn.get(dancer, 0.0)
+        if abs(degrees) >= LEAST_TURN:
+            whole, quarters = divmod(round(abs(degrees) / 90), 4)
+            words.append(f"{whole or ''}{QUARTERS[quarters]} turn {'left' if degrees > 0 else 'right'}")
+        return words
+
+    @property
+    def description(self) -> str:
+        """Such as "count 3; on left, ½ turn right". Where there are several dancers, each is named."""
+        parts = [f"count {self.count}"] if self.count else []
+        for dancer in self.turn:
+            if words := ", ".join(self.words_for(dancer)):
+                parts.append(f"{dancer}: {words}" if len(self.turn) > 1 else words)
+        return "; ".join(parts)
+
+
+class Notation:
+    """Reads key poses off one take. If it `follows_bars`, the counts are the music's and not each figure's."""
+
+    def __init__(self, motion: Motion, footfalls: Sequence[Mark], beats: Beats, follows_bars: bool) -> None:
+        contacts = contacts_of(footfalls, len(motion.take))
+        footings = [Footing(contacts, dancer) for dancer in motion.bodies]
+        self._motion = motion
+        self._footings = [footing for footing in footings if footing.contacts]
+        self._beats = beats
+        self._follows_bars = follows_bars
+        self._transfer = round(WEIGHT_TRANSFER_S * motion.take.rate)
+
+    def lands_in(self, step: Segment) -> Contact | None:
+        """The first dancer's first landing in a step."""
+        landings = self._footings[0].landings if self._footings else []
+        place = bisect_left(landings, step.start, key=attrgetter("start"))
+        return next((contact for contact in landings[place : place + 1] if contact.start < step.stop), None)
+
+    def key_row(self, path: Trajectory, step: Segment) -> int:
+        """Where the body is slowest in a step or, if a foot lands, while that foot takes the weight."""
+        start, stop = step.start, step.stop
+        if landing := self.lands_in(step):
+            start, stop = landing.start, min(landing.start + self._transfer + 1, stop)
+        first, last = path.samples_at(np.array([start, stop - 1]))
+        return int(path.rows[first + path.speed[first : last + 1].argmin()])
+
+    def length(self, start: int, stop: int) -> int | None:
+        """The counts from one row to another; None where there are none."""
+        counts = self._beats.indices
+        inside = counts[bisect_left(counts, start) : bisect_left(counts, stop)]
+        around = counts[max(bisect_left(counts, start) - 1, 0) : bisect_left(counts, stop) + 1]
+        return (
+            max(round((stop - start) / np.mean(np.diff(around))), 1) if inside and len(around) > 1 else None
+        )
+
+    def key_poses(self, steps: Mapping[int, Segment], start: int, stop: int) -> tuple[KeyPose, ...]:
+        """For the steps, by key row, of the repetition from `start` to `stop`."""
+        motion = self._motion
+        samples = motion.sampling.samples_at(np.array([start, *steps]))
+        turns = {name: np.degrees(np.diff(body.heading[samples])) for name, body in motion.bodies.items()}
+        # A step is counted when its foot lands, though its pose is clearest a little later.
+        moments = [landing.start if (landing := self.lands_in(step)) else row for row, step in steps.items()]
+        beats = self._counted_from(moments, start, stop)
+        return tuple(
+            KeyPose(
+                row,
+                step.label,
+                count_text(beats, moments[place]),
+                {footing.dancer: self._support(footing, row) for footing in self._footings},
+                {name: float(degrees[place]) for name, degrees in turns.items()},
+            )
+            for place, (row, step) in enumerate(steps.items())
+        )
+
+    def _counted_from(self, moments: Sequence[int], start: int, stop: int) -> Beats:
+        """A figure of whole bars keeps the music's counts. Any other is counted from its own first step."""
+        length = self.length(start, stop)
+        if length is None or (self._follows_bars and length % len(self._beats.grouping) == 0):
+            return self._beats
+        counts = self._beats.indices
+        begun, first, last = np.interp([start, moments[0], moments[-1]], counts, range(len(counts)))
+        # A slow figure's first pose may come counts after its start, but its last must still lie inside it.
+        one = min(floor(first + 0.25), max(ceil(begun), floor(last + 0.25) - length + 1))
+        return Beats(counts, (1,) * length, counts[one])
+
+    def _support(self, footing: Footing, row: int) -> Support:
+        """A foot that has just landed is named once it has taken the weight."""
+        first, last = (
+            bisect_left(footing.landings, edge, key=attrgetter("start"))
+            for edge in (row - self._transfer, row + self._transfer // 2)
+        )
+        for landing in footing.landings[first:last][-1:]:
+            row = max(row, min(landing.start + self._transfer, (landing.start + landing.stop) // 2))
+        return footing.support(self._motion, row)

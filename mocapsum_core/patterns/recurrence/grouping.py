@@ -1,0 +1,117 @@
+"""Which stretches are one figure: average-linkage clustering on the recurrence graph.
+
+Two stretches are the same figure when their moments find one another nearly as readily as their own, and
+move alike when they do.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.spatial.distance import pdist, squareform
+
+from mocapsum_core.features.algebra import squared_distances
+from mocapsum_core.patterns.clustering import by_first_appearance
+from mocapsum_core.patterns.recurrence.segmentation import WINDOW, Stretch
+from mocapsum_core.patterns.recurrence.similarity import EXCLUSION_ZONE, MOMENTS_A_SECOND, Moments
+from mocapsum_core.util.arrays import Array, even_sample
+from mocapsum_core.util.progress import Progress, paced
+
+NEIGHBOURS = 15  # in a short take; up to five times as many in a long one, where more repeats
+MOST_GROUPED = 6000  # moments, but at least one a second
+STRONG_LINK = 0.02
+ALIKE, ALIKE_IF_ONE_OFF = (0.1, 0.3), (0.4, 0.6)
+"""Links count not at all below the first correlation, and fully above the second."""
+MOMENTS_COMPARED = 80  # of each figure, between takes
+
+
+class Links:
+    """The recurrence graph of whole takes, or of evenly spread moments of long ones."""
+
+    def __init__(self, moments: Moments, progress: Progress) -> None:
+        self._moments = moments
+        self._rows = even_sample(len(moments), max(MOST_GROUPED, len(moments) // MOMENTS_A_SECOND))
+        neighbours = NEIGHBOURS * np.clip(len(self._rows) / WINDOW, 1, 5)
+        self._weights = moments.recurrence_graph(self._rows, neighbours, progress)
+
+    def similarities(self, stretches: Sequence[Stretch]) -> Array:
+        """(stretches, stretches): from 0 to 1, above the diagonal."""
+        members = self._members(stretches)
+        one_off = np.array([stretch.is_one_off for stretch in stretches])
+        return np.asarray(self._relative_density(members) * self._credibility(members, one_off))
+
+    def _relative_density(self, members: csr_array) -> Array:
+        """The density of links between two stretches, as a share of that inside them."""
+        sizes = np.diff(members.indptr)
+        pairs = np.outer(sizes, sizes)
+        times = np.split(self._moments.times[self._rows], members.indptr[1:-1])
+        np.fill_diagonal(pairs, [2 * (pdist(own[:, None]) >= EXCLUSION_ZONE).sum() for own in times])
+        density = (members @ self._weights @ members.T).toarray() / (pairs + 1)
+        # A stretch that never repeats itself is as alike to itself as to whatever it resembles most.
+        inside = density.max(1) + 1e-12
+        return np.asarray((density / np.sqrt(np.outer(inside, inside))).clip(0, 1))
+
+    def _credibility(self, members: csr_array, one_off: Array) -> Array:
+        """Whether the links between two stretches join moments that move alike."""
+        weights, weighted = ((members @ each @ members.T).toarray() for each in self._strong_links)
+        correlations = weighted / (weights + 1e-12)
+        usual, strict = (np.interp(correlations, limits, (0, 1)) for limits in (ALIKE, ALIKE_IF_ONE_OFF))
+        return np.where(one_off[:, None] | one_off, strict, usual)
+
+    @cached_property
+    def _strong_links(self) -> tuple[csr_array, csr_array]:
+        """Their weights, and those times the correlation of their movements."""
+        links = self._weights.tocoo()
+        strong = (links.data > STRONG_LINK) & (links.row < links.col)
+        ends = links.row[strong], links.col[strong]
+        weights = links.data[strong]
+        correlations = self._moments.correlations(self._rows[ends[0]], self._rows[ends[1]])
+        return csr_array((weights, ends), links.shape), csr_array((weights * correlations, ends), links.shape)
+
+    def _members(self, stretches: Sequence[Stretch]) -> csr_array:
+        """(stretches, rows): 1 where a row lies in a stretch."""
+        firsts = np.searchsorted(self._rows, [*(stretch.start for stretch in stretches), stretches[-1].stop])
+        count = len(self._rows)
+        return csr_array((np.ones(count), np.arange(count), firsts), (len(stretches), count))
+
+
+def distances_of(similarities: Array, moments: Moments, stretches: Sequence[Stretch]) -> Array:
+    """Condensed. Stretches without a link would tie, so the distance between their means orders them."""
+    between_means = pdist(np.stack([moments.views[0, stretch.rows].mean(0) for stretch in stretches]))
+    tie_break = 0.03 * between_means / (between_means.max(initial=0) or 1)
+    return np.asarray(1 - squareform(similarities, checks=False) + tie_break)
+
+
+def matched_across_takes(moments: Array, groups: Array, takes: Array, progress: Progress) -> Array:
+    """A new number for each group, given the group and the take of each moment.
+
+    Performers resemble themselves more than one another, so few links cross between takes. Groups that
+    share a take are known to differ. Two that share none become one when they lie nearer to each other,
+    by chamfer distance, than to the groups that they are known to differ from.
+    """
+    count = groups.max() + 1
+    members = [moments[groups == group] for group in range(count)]
+    picked = [own[even_sample(len(own), MOMENTS_COMPARED)] for own in members]
+    every = np.concatenate(picked)
+    starts = np.cumsum([0, *map(len, picked)])[:-1]
+    distances = np.empty((count, count))
+    for group in paced(range(count), progress, "Matching the takes"):
+        nearest = np.minimum.reduceat(squared_distances(picked[group], every), starts, 1)
+        distances[group] = np.sqrt(nearest).mean(0)
+    distances = (distances + distances.T) / 2
+    np.fill_diagonal(distances, np.inf)
+    seen_in = np.zeros((count, takes.max() + 1), bool)
+    seen_in[groups, takes] = True
+    to_different = np.where(seen_in @ seen_in.T, distances, np.inf).min(1)
+    # A take of one figure has no other to measure by, so the figure's own spread stands in.
+    spreads = [np.sqrt(each.var(0).sum()) for each in picked]
+    to_different = np.where(np.isfinite(to_different), to_different, spreads)
+    firsts, seconds = np.nonzero(np.triu(distances < np.sqrt(np.outer(to_different, to_different))))
+    numbers = np.arange(count)
+    for pair in np.argsort(distances[firsts, seconds]):
+        first, second = numbers[firsts[pair]], numbers[seconds[pair]]
+        if not (seen_in[first] & seen_in[second]).any():
+            seen_in[first] |= seen_in[second]
+            numbers[numbers == second] = first
+    return by_first_appearance(numbers)

@@ -1,0 +1,76 @@
+"""Setting apart what is done only once. Repetition says nothing of where that begins and ends."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+import numpy as np
+
+from mocapsum_core.patterns.recurrence.periods import periods
+from mocapsum_core.patterns.recurrence.segmentation import Stretch, divide
+from mocapsum_core.patterns.recurrence.similarity import STRIDE, Moments
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, in_turn, portion
+
+REPEATED = 0.42  # the correlation that half of a repeated action's moments reach with their best match
+LONGEST_FIGURE = 2.3  # phrases: sixteen counts, and a little over
+UNUSUAL = 1.2  # times as far from its best matches as the usual phrase of its figure
+EXACT = 0.5  # a phrase that correlates better than this with its matches is a repetition all the same
+
+
+def with_one_offs_apart(
+    moments: Moments, stretches: Sequence[Stretch], groups: Array, speed: Array, progress: Progress
+) -> list[Stretch]:
+    """Finer stretches, given the group of each and the (moments,) speed of the pose."""
+    of_moments = np.repeat(groups, [stretch.length for stretch in stretches])
+    novelty = np.empty(len(moments))
+    correlations = np.empty(len(moments))
+    repeated = []
+    for group, stage in in_turn(range(groups.max() + 1), portion(progress, 0, 0.5)):
+        rows = np.flatnonzero(of_moments == group)
+        distances, correlations[rows] = moments.best_matches(rows, stage)
+        novelty[rows] = distances / (np.median(distances) + 1e-12)
+        repeated.append(np.median(correlations[rows]) >= REPEATED or _is_noise(moments.views[0, rows]))
+    flagged = [
+        stretch._replace(is_one_off=not (stretch.phrase or repeated[group]))
+        for stretch, group in zip(stretches, groups, strict=True)
+    ]
+
+    def is_unusual(phrase: Stretch) -> bool:
+        is_whole = phrase.length > 0.75 * phrase.phrase
+        is_novel = np.median(novelty[phrase.rows]) > UNUSUAL
+        return bool(is_whole and is_novel and np.median(correlations[phrase.rows]) < EXACT)
+
+    finer = []
+    for stretch, stage in in_turn(_passages(moments, flagged), portion(progress, 0.5, 1)):
+        is_long = stretch.length > LONGEST_FIGURE * stretch.phrase > 0
+        if stretch.is_one_off or (is_long and not _has_cycle(moments, stretch)):
+            finer += divide(moments, stretch, speed, stage)
+        elif is_long:
+            for unusual, run in groupby(divide(moments, stretch, speed, stage), is_unusual):
+                phrases = list(run)
+                finer += phrases if unusual else [Stretch(phrases[0].start, phrases[-1].stop, stretch.phrase)]
+        else:
+            finer.append(stretch)
+    return finer
+
+
+def _passages(moments: Moments, stretches: Sequence[Stretch]) -> list[Stretch]:
+    """Successive one-offs of a take become one passage, since the cut between them says little."""
+    passages = list(stretches[:1])
+    for stretch in stretches[1:]:
+        in_same_take = moments.times[stretch.start] == moments.times[stretch.start - 1] + 1
+        if in_same_take and stretch.is_one_off and passages[-1].is_one_off:
+            passages[-1] = passages[-1]._replace(stop=stretch.stop)
+        else:
+            passages.append(stretch)
+    return passages
+
+
+def _has_cycle(moments: Moments, stretch: Stretch) -> bool:
+    return any(periods([np.repeat(moments.views[:, stretch.rows], STRIDE, axis=1)]))
+
+
+def _is_noise(moments: Array) -> bool:
+    """Movement, unlike noise, stays near where it just was."""
+    squared_steps = (np.diff(moments, axis=0) ** 2).sum(1)
+    return len(moments) < 2 or bool(np.median(squared_steps) >= moments.var(0).sum())

@@ -1,0 +1,105 @@
+"""What the default method knows of one take: its motion to both sides, its footfalls and its counts."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from scipy.ndimage import maximum_filter1d
+from scipy.signal import find_peaks
+
+from mocapsum_core.features.sampling import RATE, Sampling
+from mocapsum_core.patterns.counts import Counts
+from mocapsum_core.patterns.layout import ChannelLayout
+from mocapsum_core.patterns.recurrence.descriptor import POSE_SIGMA, Descriptor
+from mocapsum_core.rhythm.contacts import contacts_of
+from mocapsum_core.rhythm.footfalls import footfalls
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, in_turn, portion
+from mocapsum_core.util.smoothing import smooth
+
+PROMINENCE = 0.03  # of the fastest movement within two seconds
+SWAYING = 0.15  # of the dance's speed; anything slower is a held pose
+TOGETHER = round(0.15 * RATE)  # feet that land within this time land together
+SETTLING = round(0.3 * RATE)  # a pose that is reached this soon after a foot lands belongs to that step
+
+
+@dataclass(frozen=True, eq=False)
+class DancedTake:
+    """Times are in samples."""
+
+    values: Array
+    """(samples, channels) of the layout."""
+    views: Array
+    """(views, samples, D): encoded as danced and, if left and right are known, mirrored."""
+    speed: Array
+    """(samples,): of the pose."""
+    strikes: Array
+    """When a foot lands."""
+    counts: Array
+    counts_in_bar: int
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @cached_property
+    def step_edges(self) -> Array:
+        """Where steps meet, with both ends of the take.
+
+        A step is a change of weight or a pose, with the movement into and out of it. So steps meet where the
+        body moves fastest between two of those.
+        """
+        speed = self.speed
+        slowest = SWAYING * np.quantile(speed, 0.75)
+        peaks, _ = find_peaks(speed, slowest, prominence=PROMINENCE * maximum_filter1d(speed, 4 * RATE))
+        poses = np.array(
+            [start + speed[start:stop].argmin() for start, stop in pairwise([0, *peaks, len(self)])]
+        )
+        strikes = self.strikes[np.diff(self.strikes, prepend=-RATE) > TOGETHER]
+        following = np.searchsorted(strikes, poses - SETTLING)
+        has_strike = np.append(strikes, np.inf)[following] <= poses + TOGETHER
+        edges = [0]
+        for first, second in pairwise(np.union1d(strikes, poses[~has_strike]).tolist()):
+            margin = (second - first) // 4
+            edges.append(first + margin + 1 + speed[first + margin + 1 : second - margin + 1].argmax())
+        return np.array([*edges, len(self)])
+
+
+def danced_take(
+    layout: ChannelLayout,
+    descriptor: Descriptor,
+    sampling: Sampling,
+    values: Array,
+    counts: Counts | None,
+    progress: Progress,
+) -> DancedTake:
+    sides = in_turn(layout.both_sides(values), portion(progress, 0, 0.6))
+    views = np.stack([descriptor.encode(side, stage) for side, stage in sides])
+    speed = _pose_speed(descriptor.poses(values))
+    strikes = sampling.samples_at(_inside(sampling, _strike_rows(sampling, portion(progress, 0.6, 1))))
+    if counts is None:
+        return DancedTake(values, views, speed, strikes, np.empty(0), 1)
+    return DancedTake(
+        values, views, speed, strikes, sampling.places_of(_inside(sampling, counts.rows)), counts.in_bar
+    )
+
+
+def _strike_rows(sampling: Sampling, progress: Progress) -> Array:
+    """When the first dancer's feet land. Partners step together, but never at quite the same time."""
+    marks = footfalls(sampling.take, corrections=sampling.corrections, progress=progress).marks
+    contacts = [contact for contact in contacts_of(marks, len(sampling.take)) if contact.strike]
+    dancers = [dancer.name for dancer in sampling.take.body.dancers]
+    first = min({contact.dancer for contact in contacts}, key=dancers.index, default=None)
+    return np.array([contact.start for contact in contacts if contact.dancer == first], np.intp)
+
+
+def _inside(sampling: Sampling, rows: Array) -> Array:
+    return rows[np.isin(rows, sampling.rows)]
+
+
+def _pose_speed(poses: Array) -> Array:
+    """(samples,) from (samples, channels)."""
+    # Unless the movement is carried on beyond them, the take's ends seem slow.
+    padded = np.pad(poses, ((RATE, RATE), (0, 0)), "reflect", reflect_type="odd")
+    velocity = smooth(padded, POSE_SIGMA, order=1)
+    return smooth(np.linalg.norm(velocity, axis=1), 1)[RATE:-RATE]
