@@ -22,7 +22,7 @@ SHARED = (1 / 3, 2 / 3)
 """Between these shares of the weight, both feet carry it."""
 FOOT_WIDTH = 0.1
 """Metres. Feet that are hardly further apart than this share the weight."""
-SWAY_S = 0.15
+SWAY_S = 0.2
 """The trunk's acceleration is taken over this long before and after."""
 GRAVITY = 9.81
 
@@ -98,7 +98,7 @@ def supporting_foot(motion: "Motion", contacts: Sequence[Contact], dancer: str, 
 
 
 class Footing:
-    """One dancer's contacts, ready for questions about any rows. Contacts of no named dancer are theirs too."""
+    """One dancer's contacts, with those that name nobody, ready for questions about any rows."""
 
     def __init__(self, contacts: Sequence[Contact], dancer: str) -> None:
         self.dancer = dancer
@@ -142,7 +142,7 @@ class Footing:
 
 
 def _share_on_right(motion: "Motion", dancer: str, rows: Array) -> Array:
-    """By the lever rule: how far the centre of pressure lies along the way from the left foot to the right."""
+    """By the lever rule: where the centre of pressure lies, from 0 at the left foot to 1 at the right."""
     take = motion.take
     feet = feet_of(take, dancer)
     if len(feet) < 2 or dancer not in motion.bodies:
@@ -166,10 +166,9 @@ def _centre_of_pressure(motion: "Motion", dancer: str, rows: Array, floor: Array
     points = motion.bodies[dancer].points
     trunk = [point for point in points if take.body.parts[point] == "torso"] or points
     reach = max(take.clock.index_at_time(SWAY_S), 1)
-    around = np.clip(rows + [[-reach], [0], [reach]], 0, len(take) - 1)
-    before, now, after = upright(
-        motion.cleaned.positions[around[..., None], trunk].mean(axis=2), take.up_axis
-    )
+    around = np.stack([rows - reach, rows, rows + reach]).clip(0, len(take) - 1)
+    centres = motion.cleaned.positions[around[..., None], trunk].mean(axis=2)
+    before, now, after = upright(centres, take.up_axis)
     acceleration = (before - 2 * now + after) / take.clock.time_at(reach) ** 2
     height = now[:, 2] - floor
     return np.asarray(now[:, :2] - acceleration[:, :2] * height[:, None] / GRAVITY)

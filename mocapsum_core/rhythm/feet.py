@@ -83,4 +83,4 @@ def _foot_points(
 
 def foot_positions(take: Recording, positions: Array, foot: Foot, rows: slice | Array) -> Array:
     """(rows, the foot's points, 3) of the take's cleaned `positions`, with Z up."""
-    return upright(positions[rows][:, foot.points], take.up_axis)
+    return upright(positions[rows].take(foot.points, axis=1), take.up_axis)

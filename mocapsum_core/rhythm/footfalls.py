@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS
+from mocapsum_core.cleaning.pipeline import LONGEST_DROPOUT_S, NO_CORRECTIONS
 from mocapsum_core.features.motion import Motion, describe_motion
 from mocapsum_core.project.model import Lane, Mark, Provenance
 from mocapsum_core.project.settings import Corrections
@@ -14,6 +14,7 @@ from mocapsum_core.rhythm.feet import Foot, FootSide, feet_of, foot_positions, h
 from mocapsum_core.rhythm.foot_tracks import track_feet
 from mocapsum_core.rhythm.stance import feet_down
 from mocapsum_core.rhythm.swings import swings_of
+from mocapsum_core.util.arrays import Array, runs
 from mocapsum_core.util.progress import Progress, in_turn, portion, silent
 
 LANE_NAME = "Footfalls"
@@ -87,6 +88,8 @@ def footfalls(
 def _dancer_marks(motion: Motion, dancer: str, feet: dict[FootSide, Foot], progress: Progress) -> list[Mark]:
     take = motion.take
     seen = motion.cleaned.usable_for(dancer)
+    for foot in feet.values():
+        seen = seen & ~_long_unseen(motion, foot)
     if not feet or not seen.any():
         return []
     first, last = np.flatnonzero(seen)[[0, -1]].tolist()
@@ -104,3 +107,12 @@ def _dancer_marks(motion: Motion, dancer: str, feet: dict[FootSide, Foot], progr
                         Mark(first + row, label=label, dancer=dancer, origin="computed", source=METHOD)
                     )
     return marks
+
+
+def _long_unseen(motion: Motion, foot: Foot) -> Array:
+    """(rows,): the whole foot is missing for so long that what fills the gap says nothing of its steps."""
+    take = motion.take
+    missing = np.isnan(take.positions[:, foot.points, 0]).all(axis=1)
+    for start, stop in runs(missing):
+        missing[start:stop] = stop - start > LONGEST_DROPOUT_S * take.rate
+    return np.asarray(missing)

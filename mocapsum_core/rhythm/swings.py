@@ -16,6 +16,8 @@ PEAK_WITHIN_S = 0.2
 OFF_SHARE = 0.35
 STRIKE_SHARE = 0.15
 """Of the swing's top speed nearby. A foot rolls off the floor at speed, and has almost stopped as it lands."""
+ANKLE_OFF_SHARE = 0.7
+"""For a foot that is a single point: an ankle is well under way before the toes leave."""
 
 
 def swings_of(track: FootTrack, down: Array, rate: float) -> list[tuple[int, int]]:
@@ -25,6 +27,7 @@ def swings_of(track: FootTrack, down: Array, rate: float) -> list[tuple[int, int
     """
     reach = max(round(PEAK_WITHIN_S * rate), 1)
     margin = JITTERS * _jitter(track, down)
+    off_share = OFF_SHARE if track.places.shape[1] > 1 else ANKLE_OFF_SHARE
     swings = []
     for start, stop in runs(~down).tolist():
         leaves = start > 0
@@ -32,7 +35,7 @@ def swings_of(track: FootTrack, down: Array, rate: float) -> list[tuple[int, int
         if leaves and lands and not _is_step(track, start, stop, margin):
             continue
         speed = track.sharp_speed[start:stop]
-        off = start + _rows_to_speed_up(speed[:reach], OFF_SHARE) if leaves else start
+        off = start + _rows_to_speed_up(speed[:reach], off_share) if leaves else start
         strike = stop - _rows_to_speed_up(speed[::-1][:reach], STRIKE_SHARE) if lands else stop
         swings.append((off, strike) if off < strike else (start, stop))
     return swings
@@ -66,4 +69,4 @@ def _is_step(track: FootTrack, start: int, stop: int, margin: float) -> bool:
 
 
 def _rows_to_speed_up(speed: Array, share: float) -> int:
-    return int(np.argmax(speed >= share * speed.max()))
+    return int((speed >= share * speed.max()).argmax())

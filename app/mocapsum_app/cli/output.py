@@ -60,12 +60,17 @@ def lanes_output(
 
 
 def checked_output(
-    command: str, take: OpenTake, path: Path | None, force: bool, inputs: Iterable[Path] = ()
+    command: str,
+    take: OpenTake,
+    path: Path | None,
+    force: bool,
+    inputs: Iterable[Path] = (),
+    format: str | None = None,
 ) -> Output | None:
     """The same for a command with long work ahead, which it spares where writing would be refused."""
-    output = lanes_output(command, take, path, force, inputs)
+    output = lanes_output(command, take, path, force, inputs, format)
     if output:
-        check_before_work(output, take.recording)
+        check_before_work(output, take.recording, format)
     return output
 
 

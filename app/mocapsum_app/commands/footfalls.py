@@ -18,8 +18,8 @@ class FindingFootfalls(Commands):
     def land(self, then: Callable[[], None] = lambda: None, *, quiet: bool = False) -> None:
         """Put the footfalls on the timeline, and call `then` unless the user cancels.
 
-        `quiet` is for a step of Analyse: it says nothing where there are none, and leaves footfalls that a
-        person has corrected as the only ones.
+        `quiet` is for a step of Analyse: it says nothing where there are none, and finds no new ones
+        beside footfalls that a person has corrected.
         """
         project = self.session.project
         project.refuse_if_blind()

@@ -27,12 +27,11 @@ class FootRow:
         assert self.side
         standing = self.lane.standing()
         earlier = [mark for mark in standing if mark.index <= row]
-        if earlier:
-            lands = not _lands(earlier[-1])
-        else:
-            lands = not standing or _lands(standing[0])
+        # A foot whose first mark lifts it is down from the start.
+        down_at_first = bool(standing) and not _lands(standing[0])
+        is_down = _lands(earlier[-1]) if earlier else down_at_first
         dancer = standing[0].dancer if standing else self.dancer
-        return Mark(row, label=FootEvent(self.side, lands).label, dancer=dancer)
+        return Mark(row, label=FootEvent(self.side, lands=not is_down).label, dancer=dancer)
 
 
 def _lands(mark: Mark) -> bool:

@@ -26,6 +26,8 @@ from mocapsum_core.util.arrays import Array
 BAR_HEIGHT = FOOT_HEIGHT - 2
 TOUCHING = 0.4
 """The thickness of a bar whose foot carries no weight, as a share of the whole."""
+WEIGHT_STEP_S = 0.03
+"""The weight is worked out this often, while that is about a pixel or more."""
 END_SPACING = 5
 """The ends of a foot's bars are drawn while they lie this many pixels apart on average."""
 INSTANTS = 4
@@ -72,11 +74,14 @@ def _thickness(footing: Footing, scale: Scale, session: Session) -> Array:
     positions = scale.start + (np.arange(count) + 0.5) * (scale.stop - scale.start) / count
     # A bar runs from mark to mark, and a mark sits in the middle of its row.
     rows = np.maximum(positions - 0.5, 0).astype(np.intp)
-    down = footing.down(rows)
+    thickness = footing.down(rows).astype(np.float32)
     motion = session.dancing.motion
-    carrying = footing.carrying(motion, rows) if motion else down
-    thickness = np.where(carrying, 1.0, TOUCHING * down)
-    return np.asarray(thickness.reshape(scale.width, INSTANTS, 2).mean(axis=1))
+    step = max(session.playback.clock.index_at_time(WEIGHT_STEP_S), 1)
+    if motion and scale.pixels_a_row * step >= 0.5:
+        sampled, places = np.unique(rows // step * step, return_inverse=True)
+        unloaded = footing.down(sampled) & ~footing.carrying(motion, sampled)
+        thickness[unloaded[places]] *= TOUCHING
+    return np.asarray(sum(thickness[instant::INSTANTS] for instant in range(INSTANTS)) / INSTANTS)
 
 
 def _draw_ends(painter: QPainter, row: FootRow, top: int, scale: Scale, session: Session) -> None:

@@ -1,10 +1,12 @@
 """Draws lanes: their headers, marks and segments, and the lines of a comparison."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Any
 
-from PySide6.QtCore import QCoreApplication, QLineF, QPointF, QRectF, QSize, Qt
+import numpy as np
+from PySide6.QtCore import QCoreApplication, QLineF, QPointF, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QPolygonF
 
 from mocapsum_app.session.session import Session
@@ -22,10 +24,12 @@ from mocapsum_app.widgets.painting import LEFT, blank_pixmap, paint_text
 from mocapsum_core.figures.colours import label_colour
 from mocapsum_core.project.following import is_stale
 from mocapsum_core.project.model import Lane, Mark, Project, Segment, item_start
+from mocapsum_core.project.vocabulary import Label
 
 SPRITE = 18
 MARK_SPACING = 9
 """Marks closer than this many pixels overlap, and only one of them is drawn."""
+SEGMENT_SPACING = 4
 MOST_COMPARED = 400
 SHAPES = {
     "expert": ((9, 2), (15, 9), (9, 16), (3, 9)),
@@ -112,32 +116,61 @@ def draw_marks(painter: QPainter, band: Band, lane: Lane, scale: Scale, session:
 
 
 def draw_segments(painter: QPainter, band: Band, lane: Lane, scale: Scale, session: Session) -> None:
-    vocabulary = session.project.vocabulary
-
-    def area_of(segment: Any, top: float, height: float, narrowest: float) -> QRectF:
-        left = max(scale.x_of(segment.start), HEADER_WIDTH - 4)
-        right = min(scale.x_of(segment.stop), HEADER_WIDTH + scale.width + 4)
-        return QRectF(left, top, max(right - left - 1, narrowest if right > left else 0), height)
-
-    for segment in thinned(lane.segments, scale, 4, lane):
-        area = area_of(segment, band.top + 3, LANE_HEIGHT - 6, 3)
-        if segment.verdict == "rejected":
-            opacity = 0.15
-        elif lane.role == "suggestions" and not segment.verdict:
-            opacity = 0.55
-        else:
-            opacity = 0.92
-        painter.fillRect(area, tinted(colour_of(segment.label, vocabulary), opacity))
+    top = band.top + 3
+    height = LANE_HEIGHT - 6
+    segments = list(thinned(lane.segments, scale, SEGMENT_SPACING, lane))
+    areas = _areas(segments, scale, top, height)
+    opacities = [_opacity(segment, lane) for segment in segments]
+    _fill(painter, segments, areas, opacities, session.project.vocabulary)
+    for segment, area, opacity in zip(segments, areas, opacities, strict=True):
         if area.width() > 18:
             ink = "#10151b" if opacity > 0.9 else colours().text
-            paint_text(painter, area.adjusted(5, 0, -1, 0), _caption(segment), ink, LEFT)
-    for state in thinned(lane.substates, scale, 4):
-        area = area_of(state, band.top + LANE_HEIGHT - 2, SUBSTATE_HEIGHT - 2, 3)
-        painter.fillRect(area, tinted(colour_of(state.label, ()), 0.65))
+            paint_text(painter, QRectF(area.adjusted(5, 0, -1, 0)), _caption(segment), ink, LEFT)
+
+    # Sub-states too many to tell apart would be a strip of noise.
+    first, last = (bisect_left(lane.substates, row, key=item_start) for row in scale.rows)
+    if (last - first) * 2 <= scale.width:
+        states = list(thinned(lane.substates, scale, SEGMENT_SPACING))
+        areas = _areas(states, scale, band.top + LANE_HEIGHT - 2, SUBSTATE_HEIGHT - 2)
+        _fill(painter, states, areas, [0.65] * len(states), ())
     if lane is session.selection.lane:
+        selected = list(thinned(session.selection.items, scale, SEGMENT_SPACING))
         painter.setPen(QPen(QColor(colours().text), 2))
-        for segment in thinned(session.selection.items, scale, 4):
-            painter.drawRect(area_of(segment, band.top + 3, LANE_HEIGHT - 6, 3))
+        painter.drawRects(_areas(selected, scale, top, height))
+
+
+def _opacity(segment: Segment, lane: Lane) -> float:
+    if segment.verdict == "rejected":
+        return 0.15
+    return 0.55 if lane.role == "suggestions" and not segment.verdict else 0.92
+
+
+def _areas(segments: Sequence[Segment], scale: Scale, top: int, height: int) -> list[QRect]:
+    """In whole pixels, which Qt fills fastest, and cut off just outside the view."""
+    rows = np.reshape([(segment.start, segment.stop) for segment in segments], (-1, 2))
+    edges = HEADER_WIDTH + (rows - scale.start) * scale.pixels_a_row
+    lefts, rights = edges.clip(HEADER_WIDTH - 4, HEADER_WIDTH + scale.width + 4).T
+    widths = np.where(rights > lefts, np.maximum(rights.round() - lefts.round() - 1, 3), 0)
+    pixels = np.stack([lefts.round(), widths], axis=1).astype(int).tolist()
+    return [QRect(left, top, width, height) for left, width in pixels]
+
+
+def _fill(
+    painter: QPainter,
+    segments: Sequence[Segment],
+    areas: Sequence[QRect],
+    opacities: Sequence[float],
+    vocabulary: tuple[Label, ...],
+) -> None:
+    """With one call for each colour."""
+    alike: dict[tuple[str, float], list[QRect]] = {}
+    for segment, area, opacity in zip(segments, areas, opacities, strict=True):
+        alike.setdefault((segment.label, opacity), []).append(area)
+    painter.setPen(Qt.PenStyle.NoPen)
+    for (label, opacity), rectangles in alike.items():
+        painter.setBrush(tinted(colour_of(label, vocabulary), opacity))
+        painter.drawRects(rectangles)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
 
 
 def draw_comparison(painter: QPainter, bands: list[Band], scale: Scale, session: Session) -> None:

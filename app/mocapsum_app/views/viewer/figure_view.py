@@ -48,7 +48,7 @@ class FigureView(OrbitView):
         self._extents: dict[bool, Array] = {}
         self._summary_shift: float | None = None
         self._footwork: LaneFootwork | None = None
-        self._trails: list[Trail] = []
+        self.trails: list[Trail] = []
         session.playback.moved.connect(self.redraw)
         session.cleaning.changed.connect(self._use_cleaned)
         for signal in (session.project_changed, session.selection.lane_changed, session.dancing.changed):
@@ -158,8 +158,8 @@ class FigureView(OrbitView):
         faint = [model.loose_points(pose)]
         if self.options["trails"]:
             faint.append(solids.shifted(model.trails(index, self.hidden), aside))
-        self._trails = self._footprints(model, index)
-        faint += [solids.shifted(trail.solids, aside) for trail in self._trails]
+        self.trails = self._footprints(model, index)
+        faint += [solids.shifted(trail.solids, aside) for trail in self.trails]
         translucent = self._onion_skin(model, index) if self.options["onion_skin"] else []
         compared = session.overlays.compared_index
         if compared is not None and model.recording.clock.holds(compared):
@@ -240,7 +240,7 @@ class FigureView(OrbitView):
             "both": self.tr("on both feet"),
             "neither": self.tr("off the feet"),
         }
-        return [f"{trail.dancer} {texts[trail.support]}" for trail in self._trails]
+        return [f"{trail.dancer} {texts[trail.support]}" for trail in self.trails]
 
     def paint_overlay(self, painter: QPainter) -> None:
         if self.model is None:
@@ -251,7 +251,7 @@ class FigureView(OrbitView):
         if altered is not None and altered.any():
             painter.setPen(QPen(QColor(theme.colours().playhead), 1.5))
             self.ring(painter, self.named_points()[altered], 4.5)
-        paint_numbers(painter, self._trails, lambda places: self.on_screen(places + self._aside()))
+        paint_numbers(painter, self.trails, lambda places: self.on_screen(places + self._aside()))
         if notes := self.notes():
             paint_tag(painter, " · ".join(notes), area.bottomLeft(), area.adjusted(4, 4, -4, -4))
         if session.overlays.summary_keys is not None:
