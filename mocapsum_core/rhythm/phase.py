@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mocapsum_core.rhythm.paths import best_path
-from mocapsum_core.rhythm.tempo import HOP_S, Tempo, hop_of
+from mocapsum_core.rhythm.tempo import HOP_S, Tempo, hop_middles, hop_of
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, portions
 from mocapsum_core.util.smoothing import kernel, smooth
@@ -33,13 +33,10 @@ class Phase:
 
 def follow_phase(signals: Array, tempo: Tempo, rate: float, progress: Progress) -> Phase:
     """The phase of the (samples, signals) that `tempo` covers."""
-    hop = hop_of(rate)
     samples = np.arange(len(signals))
-    middles = (np.arange(len(tempo.periods_s)) + 0.5) * hop - 0.5
-    periods = np.interp(samples, middles, smooth(tempo.periods_s, 2 * MOMENT_S / HOP_S) * rate)
-    rough = np.cumsum(1 / periods)
+    rough = np.cumsum(1 / (tempo.periods_at(samples, rate) * rate))
     cycles_a_beat = np.array(tempo.rhythm.harmonics) / tempo.rhythm.beats
-    swings = _demodulated(signals, _waves(rough, cycles_a_beat), hop)
+    swings = _demodulated(signals, _waves(rough, cycles_a_beat), hop_of(rate))
 
     steps = np.arange(SHIFTS_A_BEAT * tempo.rhythm.beats)
     apart = np.abs(steps[:, None] - steps)
@@ -55,7 +52,7 @@ def follow_phase(signals: Array, tempo: Tempo, rate: float, progress: Progress) 
         habit = _sum_around(aligned, HABIT_S) - _sum_around(aligned, MOMENT_S)
     neighbours = _sum_around(np.ones((len(swings), 1, 1), np.complex64), HABIT_S).real.ravel()
     fit = (aligned * habit.conj()).real.sum(axis=(1, 2)) / neighbours
-    return Phase(rough + np.interp(samples, middles, shift), fit)
+    return Phase(rough + np.interp(samples, hop_middles(len(shift), rate), shift), fit)
 
 
 def _waves(beats: Array, cycles_a_beat: Array) -> Array:

@@ -1,100 +1,150 @@
-"""The beat of a dance, from its motion alone."""
+"""The beat of a dance, from its motion alone: its tempo, then its phase, and whether to believe them."""
 
-from itertools import pairwise
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mocapsum_core.features.activity import dancing_range
 from mocapsum_core.features.motion import Motion
-from mocapsum_core.rhythm.phase import Phase, follow_phase
+from mocapsum_core.rhythm.clarity import Clarity, clarity_of
+from mocapsum_core.rhythm.phase import follow_phase
 from mocapsum_core.rhythm.signals import accents, pulse_signals, step_rate
-from mocapsum_core.rhythm.tempo import HOP_S, QUICK_QUICK_SLOW, Tempo, follow_tempo
+from mocapsum_core.rhythm.tempo import Rhythm, Tempo, count_places, follow_tempo, uneven_rhythm
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.cache import Memory
 from mocapsum_core.util.progress import Progress, in_turn, portion, silent
-from mocapsum_core.util.smoothing import smooth
 
+EVEN = Rhythm({0.5: 0.5, 1: 1.0, 2: 1.0})
+"""Something happens on every beat, on every other one, or on the half beats too."""
+QUICK_QUICK_SLOW = Rhythm(
+    {0.25: 0.45, 0.5: 0.9, 0.75: 0.9, 1: 0.45, 1.5: 0.45},
+    periods_s=(0.52, 0.9),
+    beats=4,
+    harmonics=(2, 3, 4, 6, 8),
+    handicap=0.3,
+)
+"""Three steps to two beats, first from one foot and then from the other, as in salsa and rumba."""
 SHORTEST_S = 4.0
 """A shorter stretch has too few beats to tell a pulse from chance."""
-LEAST_FIT = 0.0055
-WANDERING = 0.038
-THROUGHOUT = 1.5
-RIVAL = 0.55
-RIVAL_S = 1.5
-QUICK_STEPS = 1.25
-"""With more changes of foot to a beat than this, a dancer counts twice as fast."""
+QUICK_STEPS = (1.25, 1.75)
+"""About three changes of foot to two beats. From there up, a dancer counts twice as fast."""
 QUICKEST_COUNT_S = 0.29
-OFFSETS = 32
+OFFSETS_A_BEAT = 32
 
-_MEMORY: Memory[Array] = Memory(10_000_000, lambda rows: rows.nbytes)
+
+@dataclass(frozen=True, eq=False)
+class Pulse:
+    rows: Array
+    """The take's rows of the counts, rising and read-only. Uneven counts come in whole bars."""
+    is_faint: bool = False
+    """They are only the likeliest counts of a dance that hardly shows them."""
+
+
+_MEMORY: Memory[Pulse] = Memory(10_000_000, lambda pulse: pulse.rows.nbytes)
 
 
 def find_pulse(motion: Motion, progress: Progress = silent) -> Array:
     """The take's rows of the beats, rising. There are none where there is no clear pulse, or no dancing."""
-    return _MEMORY.get(motion.cleaned.key, lambda: _find_pulse(motion, progress), progress)
+    pulse = likeliest_pulse(motion, (), progress)
+    return pulse.rows[:0] if pulse.is_faint else pulse.rows
 
 
-def _find_pulse(motion: Motion, progress: Progress) -> Array:
-    beats = [np.empty(0)]
-    for samples, stage in in_turn(_danced_passages(motion), progress):
-        beats += _beats_in(motion, samples, stage)
-    rows = np.unique(motion.sampling.rows_at(np.concatenate(beats)))
-    rows.flags.writeable = False
-    return rows
+def likeliest_pulse(motion: Motion, uneven: tuple[int, ...], progress: Progress) -> Pulse:
+    """The clear pulse, or failing that a faint one. `uneven` is the bar's grouping, or empty if it is even."""
+    return _MEMORY.get((motion.cleaned.key, uneven), lambda: _search(motion, uneven, progress), progress)
 
 
-def _danced_passages(motion: Motion) -> list[slice]:
-    """The samples of each stretch of dancing that was captured throughout."""
-    sampling = motion.sampling
-    start, stop = dancing_range(motion)
-    first, last = sampling.samples_at(np.array([start, stop - 1]))
-    edges = sampling.sample_edges.clip(first, last + 1).tolist()
-    return [slice(begin, end) for begin, end in pairwise(edges) if end - begin >= SHORTEST_S * sampling.rate]
-
-
-def _beats_in(motion: Motion, passage: slice, progress: Progress) -> list[Array]:
-    """The beats of each clear tempo in a passage, in samples with fractions."""
+def _search(motion: Motion, uneven: tuple[int, ...], progress: Progress) -> Pulse:
     rate = motion.sampling.rate
-    signals = pulse_signals(motion, passage, portion(progress, 0, 0.5))
-    tempi = follow_tempo(signals, rate, portion(progress, 0.5, 0.75))
-    found = []
-    for tempo, stage in in_turn(tempi, portion(progress, 0.75, 1)):
-        samples = slice(passage.start + tempo.samples.start, passage.start + tempo.samples.stop)
-        if samples.stop - samples.start < SHORTEST_S * rate:
+    found: dict[Clarity, list[Array]] = {"clear": [], "faint": []}
+    for (stretch, rows), stage in in_turn(_danced_stretches(motion), progress):
+        signals = pulse_signals(motion, stretch, portion(stage, 0, 0.5))
+        tempi = _tempi(motion, stretch, signals, uneven, portion(stage, 0.5, 0.75))
+        for tempo, part in in_turn(tempi, portion(stage, 0.75, 1)):
+            samples = stretch[tempo.samples]
+            if len(samples) < SHORTEST_S * rate:
+                continue
+            phase = follow_phase(signals[tempo.samples], tempo, rate, part)
+            if clarity := clarity_of(motion, samples, signals[tempo.samples], tempo, phase):
+                counts = _counts(motion, samples, tempo, phase.beats)
+                found[clarity].append(np.interp(counts, phase.beats, rows[tempo.samples]))
+    places = np.concatenate([[], *(found["clear"] or found["faint"])])
+    beats = np.unique(np.floor(places + 0.5).astype(np.intp))
+    beats.flags.writeable = False
+    return Pulse(beats, is_faint=bool(found["faint"]) and not found["clear"])
+
+
+def _danced_stretches(motion: Motion) -> list[tuple[Array, Array]]:
+    """The samples of each stretch of dancing at even steps of time, and their rows with fractions.
+
+    The music goes on through a short gap in the capture, so the sample before it is repeated to fill it.
+    """
+    sampling = motion.sampling
+    rows_a_sample = motion.take.rate / sampling.rate
+    edges = [np.linspace(each.start, each.stop, each.samples + 1) for each in sampling.passages]
+    rows = np.concatenate([(each[:-1] + each[1:]) / 2 - 0.5 for each in edges])
+    start, stop = dancing_range(motion)
+    danced = np.flatnonzero((rows >= start - 0.5) & (rows < stop - 0.5))
+    long_gaps = np.flatnonzero(np.diff(rows[danced]) > SHORTEST_S * motion.take.rate)
+    stretches = []
+    for samples in np.split(danced, long_gaps + 1):
+        lasting = np.round(np.diff(rows[samples]) / rows_a_sample).clip(1).astype(np.intp)
+        places = np.r_[0, lasting.cumsum()]
+        if places[-1] >= SHORTEST_S * sampling.rate:
+            filled = np.r_[samples[:-1].repeat(lasting), samples[-1]]
+            stretches.append((filled, np.interp(np.arange(len(filled)), places, rows[samples])))
+    return stretches
+
+
+def _tempi(
+    motion: Motion, stretch: Array, signals: Array, uneven: tuple[int, ...], progress: Progress
+) -> list[Tempo]:
+    """Quick-quick-slow is believed only if the feet, where they are seen, do take three steps to two beats."""
+    rate = motion.sampling.rate
+    if uneven:
+        return follow_tempo(signals, rate, [uneven_rhythm(uneven, EVEN.periods_s)], progress)
+    tempi = []
+    for tempo in follow_tempo(signals, rate, [EVEN, QUICK_QUICK_SLOW], progress):
+        steps = step_rate(motion, stretch[tempo.samples]) if tempo.rhythm is QUICK_QUICK_SLOW else None
+        if steps is None or QUICK_STEPS[0] < steps * tempo.periods_s.mean() < QUICK_STEPS[1]:
+            tempi.append(tempo)
             continue
-        phase = follow_phase(signals[tempo.samples], tempo, rate, stage)
-        if _is_clear(tempo, phase, signals[tempo.samples]):
-            counts = phase.beats - _accent_offset(accents(motion, samples), phase.beats)
-            counts *= _counts_a_beat(tempo, step_rate(motion, samples))
-            whole = np.arange(np.ceil(counts[0]), counts[-1])
-            found.append(np.interp(whole, counts, np.arange(samples.start, samples.stop)))
-    return found
+        start = tempo.samples.start
+        for even in follow_tempo(signals[tempo.samples], rate, [EVEN], portion(progress, 1, 1)):
+            tempi.append(replace(even, samples=slice(start + even.samples.start, start + even.samples.stop)))
+    return tempi
 
 
-def _is_clear(tempo: Tempo, phase: Phase, signals) -> bool:
-    if phase.fit.mean() < LEAST_FIT:
-        return False
-    if phase.fit.mean() > THROUGHOUT * phase.fit.std():
-        return True
-    wandering = np.log(np.diff(phase.beats)).std()
-    rival = smooth(tempo.tempogram, RIVAL_S / HOP_S).max(axis=1).mean() - tempo.strengths.mean()
-    return bool(wandering < WANDERING and rival < RIVAL)
+def _counts(motion: Motion, samples: Array, tempo: Tempo, beats: Array) -> Array:
+    """The values of the phase `beats` at which the dancer counts."""
+    rhythm = tempo.rhythm
+    accented = accents(motion, samples)
+    if rhythm.grouping:
+        places = count_places(rhythm.grouping)
+        bars = beats / rhythm.beats
+        first = _accent_offset(accented, bars, places, rhythm.harmonics)
+        whole_bars = first + np.arange(np.ceil(bars[0] - first), np.floor(bars[-1] - first))
+        return np.ravel(whole_bars[:, None] + places) * rhythm.beats
+    first = _accent_offset(accented, beats, np.zeros(1), EVEN.harmonics)
+    step = 0.5 if _counts_half_beats(tempo, step_rate(motion, samples)) else 1.0
+    return np.arange(beats[0] + (first - beats[0]) % step, beats[-1], step)
 
 
-def _accent_offset(accented: Array, beats: Array) -> float:
-    """The share of a beat at which the accents fall, judged by their first two harmonics."""
-    offsets = np.arange(OFFSETS) / OFFSETS
-    harmonics = np.array([1, 2])
-    amplitudes = accented @ np.exp(-2j * np.pi * beats[:, None] * harmonics)
-    mean_beat = (np.exp(2j * np.pi * offsets[:, None] * harmonics) @ amplitudes).real
-    return float(offsets[mean_beat.argmax()])
+def _accent_offset(accented: Array, rounds: Array, places: Array, harmonics: tuple[int, ...]) -> float:
+    """The share of a round by which counts at these `places` in it must be moved to lie on the accents."""
+
+    def waves(shares: Array) -> Array:
+        return np.asarray(np.exp(2j * np.pi * shares[:, None] * harmonics))
+
+    offsets = np.linspace(0, 1, OFFSETS_A_BEAT * len(places), endpoint=False)
+    amplitudes = accented @ waves(-rounds)
+    on_the_counts = waves(offsets) @ (amplitudes * waves(places).sum(axis=0))
+    return float(offsets[on_the_counts.real.argmax()])
 
 
-def _counts_a_beat(tempo: Tempo, steps_a_second: float | None) -> int:
+def _counts_half_beats(tempo: Tempo, steps_a_second: float | None) -> bool:
     """Dancers count their changes of weight, so where those outrun the beat, each half beat is a count."""
-    period = tempo.periods_s.mean()
-    if period / 2 < QUICKEST_COUNT_S:
-        return 1
-    if steps_a_second is None:
-        return 2 if tempo.rhythm is QUICK_QUICK_SLOW else 1
-    return 2 if steps_a_second * period > QUICK_STEPS else 1
+    if tempo.rhythm is QUICK_QUICK_SLOW:
+        return True
+    period = float(tempo.periods_s.mean())
+    return period / 2 >= QUICKEST_COUNT_S and (steps_a_second or 0) * period > QUICK_STEPS[0]

@@ -1,5 +1,6 @@
 """The drifting period of a pulse that many signals share: the best path through their tempogram."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -8,18 +9,22 @@ import numpy as np
 from mocapsum_core.rhythm.paths import STAGE, best_path
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, paced, portion
+from mocapsum_core.util.smoothing import smooth
 
 HOP_S = 0.5
 """The period is decided this often."""
-PERIODS_S = 0.36 * np.exp(0.01 * np.arange(92))
-"""From 0.36 to 0.9 s, in steps of 1%. A faster or slower pulse is found at half or double its rate."""
+PERIOD_STEP = 0.01
+"""The periods that are tried lie this share apart."""
 LONGEST_LAG_S = 8.0
 MEMORY_S = 3.0
 """A repeat counts for less the longer it takes to come, by a Gaussian of this width."""
 SMOOTHNESS_S = 0.8
 """Over less time than this any motion is like itself, with a pulse or without."""
+SMOOTHING_S = 1.5
+RELATED_OCTAVES = 0.08
+"""A period this near to another, or to its half or double, is no rival to it."""
 DRIFT_COST = 2.0
-"""Of a change of period by 1% in one hop."""
+"""Of a change of period by one step in one hop."""
 CHANGE_COST = 150.0
 """Of starting afresh at any period, as when another tune begins."""
 
@@ -30,23 +35,34 @@ class Rhythm:
 
     weights: dict[float, float]
     """For finding the tempo: the weight of what happens so many times a beat."""
-    beats: int
+    periods_s: tuple[float, float] = (0.36, 0.9)
+    """The shortest and the longest beat. One outside them is found at half or double its rate."""
+    beats: int = 1
     """The movement comes round in so many beats."""
-    harmonics: tuple[int, ...]
+    harmonics: tuple[int, ...] = (1, 2)
     """For finding the phase: what happens so many times a round keeps its place in the round."""
-    shortest_period_s: float = 0.0
+    grouping: tuple[int, ...] = ()
+    """The lengths of the beats of a round, in pulses, if they are uneven."""
+    handicap: float = 0.0
+    """Taken off its strength, so that a rarer rhythm is chosen only where it is plain."""
+
+    def periods(self) -> Array:
+        return np.exp(np.arange(*np.log(self.periods_s), PERIOD_STEP))
 
 
-EVEN = Rhythm({0.5: 0.5, 1: 1.0, 2: 1.0}, beats=1, harmonics=(1, 2))
-"""Something happens on every beat, on every other one, or on the half beats too."""
-QUICK_QUICK_SLOW = Rhythm(
-    {0.25: 0.35, 0.5: 0.7, 0.75: 0.7, 1: 0.35, 1.5: 0.35},
-    beats=4,
-    harmonics=(2, 3, 4, 6, 8),
-    shortest_period_s=0.52,
-)
-"""Three steps to two beats, first from one foot and then from the other, as in salsa and rumba."""
-RHYTHMS = (EVEN, QUICK_QUICK_SLOW)
+def uneven_rhythm(grouping: tuple[int, ...], periods_s: tuple[float, float]) -> Rhythm:
+    """The rhythm of a bar such as 3+2+2, from the spectrum of its counts. Its beat is the mean count."""
+    counts = len(grouping)
+    harmonics = np.arange(1, max(sum(grouping), 2 * counts) + 1)
+    power = np.abs(np.exp(2j * np.pi * harmonics[:, None] * count_places(grouping)).sum(axis=1)) ** 2
+    weights = dict(zip((harmonics / counts).tolist(), (power / counts**2).tolist(), strict=True))
+    strong = harmonics[power > 0.2 * counts**2]
+    return Rhythm(weights, periods_s, counts, tuple(strong.tolist()), grouping)
+
+
+def count_places(grouping: tuple[int, ...]) -> Array:
+    """Where each count begins, as a share of the bar."""
+    return np.asarray(np.cumsum([0, *grouping[:-1]]) / sum(grouping))
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,40 +73,58 @@ class Tempo:
     rhythm: Rhythm
     periods_s: Array
     """(hops,)"""
-    strengths: Array
-    """(hops,): how strongly the signals repeat at that period."""
-    tempogram: Array
-    """(hops, periods): the same for every period."""
+    strength: float
+    """How strongly the signals repeat at those periods."""
+    rivalry: float
+    """By how much they repeat more strongly at unrelated ones, on average."""
+
+    def periods_at(self, samples: Array, rate: float) -> Array:
+        """The period in seconds, smoothed, at some samples counted from the start of the stretch."""
+        smoothed = smooth(self.periods_s, SMOOTHING_S / HOP_S)
+        return np.asarray(np.interp(samples, hop_middles(len(smoothed), rate), smoothed))
 
 
 def hop_of(rate: float) -> int:
     return max(round(HOP_S * rate), 1)
 
 
-def follow_tempo(signals: Array, rate: float, progress: Progress) -> list[Tempo]:
-    """The tempi of (samples, signals), one after another. Most takes have one."""
+def hop_middles(hops: int, rate: float) -> Array:
+    """In samples."""
+    return (np.arange(hops) + 0.5) * hop_of(rate) - 0.5
+
+
+def follow_tempo(signals: Array, rate: float, rhythms: Sequence[Rhythm], progress: Progress) -> list[Tempo]:
+    """The tempi of (samples, signals), one after another. Most takes have one.
+
+    The first of the `rhythms` is the plain one, in which rivals are looked for.
+    """
     hop = hop_of(rate)
     lags_s = np.arange(round(LONGEST_LAG_S * rate)) / rate
-    states = [(rhythm, period) for rhythm in RHYTHMS for period in PERIODS_S if period >= rhythm.shortest_period_s]
+    states = [(rhythm, period) for rhythm in rhythms for period in rhythm.periods()]
     combs = np.stack([_comb(rhythm, period, lags_s) for rhythm, period in states], axis=1)
     tempogram = _autocorrelation(signals, len(lags_s), hop, portion(progress, 0, 0.7)) @ combs
 
-    kinds = np.array([RHYTHMS.index(rhythm) for rhythm, _ in states])
+    kinds = np.array([rhythms.index(rhythm) for rhythm, _ in states])
     periods = np.array([period for _, period in states])
-    percent = 100 * np.log(periods[:, None] / periods)
-    costs = np.minimum(DRIFT_COST * percent**2, CHANGE_COST)
+    steps = np.log(periods[:, None] / periods) / PERIOD_STEP
+    costs = np.minimum(DRIFT_COST * steps**2, CHANGE_COST)
     costs[kinds[:, None] != kinds] = CHANGE_COST
-    path = best_path(tempogram, costs, portion(progress, 0.7, 1))
+    handicaps = np.array([rhythm.handicap for rhythm, _ in states])
+    path = best_path(tempogram - handicaps, costs, portion(progress, 0.7, 1))
 
     changes = 1 + np.flatnonzero(costs[path[1:], path[:-1]] == CHANGE_COST)
     strengths = tempogram[np.arange(len(path)), path]
+    octaves = np.log2(periods / periods[path, None])
+    rivals = (np.abs(octaves - octaves.round()) > RELATED_OCTAVES) & (kinds == 0)
+    lead = smooth(tempogram - strengths[:, None], SMOOTHING_S / HOP_S)
+    rivalry = lead.max(axis=1, where=rivals, initial=0)
     return [
         Tempo(
             slice(start * hop, min(stop * hop, len(signals))),
-            RHYTHMS[kinds[path[start]]],
+            rhythms[kinds[path[start]]],
             periods[path[start:stop]],
-            strengths[start:stop],
-            tempogram[start:stop],
+            float(strengths[start:stop].mean()),
+            float(rivalry[start:stop].mean()),
         )
         for start, stop in pairwise([0, *changes.tolist(), len(path)])
     ]
