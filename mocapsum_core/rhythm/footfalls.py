@@ -112,7 +112,7 @@ def _dancer_marks(motion: Motion, dancer: str, feet: dict[FootSide, Foot], progr
 def _long_unseen(motion: Motion, foot: Foot) -> Array:
     """(rows,): the whole foot is missing for so long that what fills the gap says nothing of its steps."""
     take = motion.take
-    missing = np.isnan(take.positions[:, foot.points, 0]).all(axis=1)
+    missing = np.asarray(np.isnan(take.positions[:, foot.points, 0]).all(axis=1))
     for start, stop in runs(missing):
         missing[start:stop] = stop - start > LONGEST_DROPOUT_S * take.rate
-    return np.asarray(missing)
+    return missing

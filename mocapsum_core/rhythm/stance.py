@@ -62,7 +62,7 @@ def feet_down(motion: Motion, dancer: str, tracks: Sequence[FootTrack], rows: sl
     clearance = FLAT_CLEARANCE if motion.take.is_flat else CLEARANCE
     # Above 1 the foot seems lifted, and below 1 it seems down.
     lifted = np.hypot(speeds / resting, np.maximum(heights - floor, 0) / clearance)
-    evidence = np.log(np.maximum(lifted, 1 / np.e))
+    evidence = np.log(np.maximum(lifted, np.exp(-1)))
 
     costs = evidence.T.astype(float) @ _DOWN[:, : len(tracks)].T
     if len(tracks) == 2:

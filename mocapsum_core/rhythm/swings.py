@@ -15,7 +15,7 @@ JITTERS = 6
 PEAK_WITHIN_S = 0.2
 OFF_SHARE = 0.35
 STRIKE_SHARE = 0.15
-"""Of the swing's top speed nearby. A foot rolls off the floor at speed, and has almost stopped as it lands."""
+"""Of the swing's top speed nearby. A foot rolls off the floor at speed, but lands almost at rest."""
 ANKLE_OFF_SHARE = 0.7
 """For a foot that is a single point: an ankle is well under way before the toes leave."""
 

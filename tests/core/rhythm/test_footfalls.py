@@ -29,10 +29,11 @@ def test_steps_in_any_direction(tmp_path, stride):
     assert_steps(load_points(tmp_path, stepping(stride)))
 
 
-@pytest.mark.parametrize("missing", [("Heel",), ("Heel", "Toe")])
-def test_feet_with_fewer_points(tmp_path, missing):
+@pytest.mark.parametrize(("missing", "within"), [(("Heel",), 0.07), (("Heel", "Toe"), 0.09)])
+def test_feet_with_fewer_points(tmp_path, missing, within):
+    """A lone ankle is taken to lead the toes off the floor, but this dancer lifts the foot flat."""
     points = {name: track for name, track in stepping((0.6, 0)).items() if not name.endswith(missing)}
-    assert_steps(load_points(tmp_path, points))
+    assert_steps(load_points(tmp_path, points), within)
 
 
 def test_on_the_toes(tmp_path):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from msgspec import structs
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QToolTip
 
@@ -189,15 +189,19 @@ class InteractiveTimeline(TimelineView):
         if band and band.lane and point.x() < HEADER_WIDTH:
             return describe_lane(band.lane, self.session)
         if band and band.feet:
-            return self.tr(
+            return QCoreApplication.translate(
+                "Timeline",
                 "A bar is a foot on the floor, and is thick while it carries weight. "
-                "Drag its ends, or double-click to land or lift the foot."
+                "Drag its ends, or double-click to land or lift the foot.",
             )
         if band and band.kind == "motion":
             row = self.axis.row_at(point.x())
             faults = describe_faults(row, self.session)
             if any(start <= row < stop for start, stop in self.session.dancing.waits):
-                return self.tr("Not dancing: the analyses leave this stretch out.") + "\n" + faults
+                waiting = QCoreApplication.translate(
+                    "Timeline", "Not dancing: the dancers are standing about."
+                )
+                return f"{waiting}\n{faults}"
             return faults
         return ""
 
