@@ -8,7 +8,7 @@ from mocapsum_core.features.activity import dancing_range
 from mocapsum_core.features.motion import Motion
 from mocapsum_core.rhythm.clarity import Clarity, clarity_of
 from mocapsum_core.rhythm.phase import follow_phase
-from mocapsum_core.rhythm.signals import accents, pulse_signals, step_rate
+from mocapsum_core.rhythm.signals import accents, landings, pulse_signals, step_rate
 from mocapsum_core.rhythm.tempo import Rhythm, Tempo, count_places, follow_tempo, uneven_rhythm
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.cache import Memory
@@ -24,6 +24,8 @@ QUICK_QUICK_SLOW = Rhythm(
     handicap=0.3,
 )
 """Three steps to two beats, first from one foot and then from the other, as in salsa and rumba."""
+STEPS_IN_EIGHT = [0, 1, 2, 4, 5, 6]
+"""Those steps fall on counts 1, 2, 3 and 5, 6, 7."""
 SHORTEST_S = 4.0
 """A shorter stretch has too few beats to tell a pulse from chance."""
 QUICK_STEPS = (1.25, 1.75)
@@ -35,9 +37,11 @@ OFFSETS_A_BEAT = 32
 @dataclass(frozen=True, eq=False)
 class Pulse:
     rows: Array
-    """The take's rows of the counts, rising and read-only. Uneven counts come in whole bars."""
+    """The take's rows of the counts, rising and read-only."""
     is_faint: bool = False
     """They are only the likeliest counts of a dance that hardly shows them."""
+    count_one: int | None = None
+    """The row of a count that begins a bar, where the rhythm tells."""
 
 
 _MEMORY: Memory[Pulse] = Memory(10_000_000, lambda pulse: pulse.rows.nbytes)
@@ -56,7 +60,7 @@ def likeliest_pulse(motion: Motion, uneven: tuple[int, ...], progress: Progress)
 
 def _search(motion: Motion, uneven: tuple[int, ...], progress: Progress) -> Pulse:
     rate = motion.sampling.rate
-    found: dict[Clarity, list[Array]] = {"clear": [], "faint": []}
+    found: dict[Clarity, list[Pulse]] = {"clear": [], "faint": []}
     for (stretch, rows), stage in in_turn(_danced_stretches(motion), progress):
         signals = pulse_signals(motion, stretch, portion(stage, 0, 0.5))
         tempi = _tempi(motion, stretch, signals, uneven, portion(stage, 0.5, 0.75))
@@ -66,12 +70,12 @@ def _search(motion: Motion, uneven: tuple[int, ...], progress: Progress) -> Puls
                 continue
             phase = follow_phase(signals[tempo.samples], tempo, rate, part)
             if clarity := clarity_of(motion, samples, signals[tempo.samples], tempo, phase):
-                counts = _counts(motion, samples, tempo, phase.beats)
-                found[clarity].append(np.interp(counts, phase.beats, rows[tempo.samples]))
-    places = np.concatenate([[], *(found["clear"] or found["faint"])])
-    beats = np.unique(np.floor(places + 0.5).astype(np.intp))
+                found[clarity].append(_counted(motion, samples, rows[tempo.samples], tempo, phase.beats))
+    pieces = found["clear"] or found["faint"]
+    beats = np.unique(np.concatenate([np.empty(0, np.intp), *(piece.rows for piece in pieces)]))
     beats.flags.writeable = False
-    return Pulse(beats, is_faint=bool(found["faint"]) and not found["clear"])
+    is_faint = bool(pieces) and not found["clear"]
+    return Pulse(beats, is_faint, pieces[0].count_one if pieces else None)
 
 
 def _danced_stretches(motion: Motion) -> list[tuple[Array, Array]]:
@@ -115,19 +119,29 @@ def _tempi(
     return tempi
 
 
-def _counts(motion: Motion, samples: Array, tempo: Tempo, beats: Array) -> Array:
-    """The values of the phase `beats` at which the dancer counts."""
+def _counted(motion: Motion, samples: Array, rows: Array, tempo: Tempo, beats: Array) -> Pulse:
+    """The counts of some samples that lie at `rows`, and whose phase is `beats`."""
     rhythm = tempo.rhythm
-    accented = accents(motion, samples)
+    rounds = beats / rhythm.beats
     if rhythm.grouping:
         places = count_places(rhythm.grouping)
-        bars = beats / rhythm.beats
-        first = _accent_offset(accented, bars, places, rhythm.harmonics)
-        whole_bars = first + np.arange(np.ceil(bars[0] - first), np.floor(bars[-1] - first))
-        return np.ravel(whole_bars[:, None] + places) * rhythm.beats
-    first = _accent_offset(accented, beats, np.zeros(1), EVEN.harmonics)
-    step = 0.5 if _counts_half_beats(tempo, step_rate(motion, samples)) else 1.0
-    return np.arange(beats[0] + (first - beats[0]) % step, beats[-1], step)
+        first = _accent_offset(accents(motion, samples), rounds, places, rhythm.harmonics)
+    elif rhythm is QUICK_QUICK_SLOW:
+        places = np.arange(8) / 8
+        feet = landings(motion, samples)
+        steps = accents(motion, samples) if feet is None else feet
+        first = _accent_offset(steps, rounds, places[STEPS_IN_EIGHT], (2, 4, 6, 8))
+    else:
+        places = np.array([0, 0.5] if _counts_half_beats(tempo, step_rate(motion, samples)) else [0])
+        first = _accent_offset(accents(motion, samples), rounds, np.zeros(1), rhythm.harmonics)
+    starts = first + np.arange(np.floor(rounds[0]) - 1, rounds[-1])
+
+    def rows_of(moments: Array) -> Array:
+        inside = moments[(moments >= rounds[0]) & (moments <= rounds[-1])]
+        return np.asarray(np.floor(np.interp(inside, rounds, rows) + 0.5), np.intp)
+
+    bars = rows_of(starts).tolist() if rhythm.beats > 1 else []
+    return Pulse(rows_of(np.ravel(starts[:, None] + places)), count_one=bars[0] if bars else None)
 
 
 def _accent_offset(accented: Array, rounds: Array, places: Array, harmonics: tuple[int, ...]) -> float:
@@ -144,7 +158,5 @@ def _accent_offset(accented: Array, rounds: Array, places: Array, harmonics: tup
 
 def _counts_half_beats(tempo: Tempo, steps_a_second: float | None) -> bool:
     """Dancers count their changes of weight, so where those outrun the beat, each half beat is a count."""
-    if tempo.rhythm is QUICK_QUICK_SLOW:
-        return True
     period = float(tempo.periods_s.mean())
     return period / 2 >= QUICKEST_COUNT_S and (steps_a_second or 0) * period > QUICK_STEPS[0]

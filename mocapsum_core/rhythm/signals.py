@@ -11,7 +11,7 @@ from mocapsum_core.body.heading import turned
 from mocapsum_core.features.farthest_points import farthest_points
 from mocapsum_core.features.motion import BodyMotion, Motion
 from mocapsum_core.features.trajectory import norms
-from mocapsum_core.rhythm.feet import feet_of, foot_positions
+from mocapsum_core.rhythm.feet import feet_of
 from mocapsum_core.util.arrays import Array, even_sample
 from mocapsum_core.util.progress import Progress, paced
 from mocapsum_core.util.smoothing import smooth
@@ -49,34 +49,50 @@ def accents(motion: Motion, samples: Array) -> Array:
     """(samples,): high where a count is likely, which is where the body sinks and the limbs arrive."""
     rate = motion.sampling.rate
     sigma = DERIVATIVE_S * rate
-    cues = []
+    lows = [left + right for left, right in _foot_speeds(motion, samples)]
     for body in motion.bodies.values():
-        pose = body.pose[:, _spread_points(body)][samples]
+        speed = norms(smooth(_poses(body, samples), sigma, order=1)).mean(axis=1)
         height = body.height[samples]
-        cues += [norms(smooth(pose, sigma, order=1)).mean(axis=1), height, smooth(height, sigma, order=1)]
-    if not cues:
-        cues.append(norms(smooth(motion.standardized_channels()[samples], sigma, order=1)))
-    lows = -np.stack(cues, axis=1)
-    return np.asarray(levelled(lows - smooth(lows, TREND_S * rate), rate).sum(axis=1))
+        lows += [speed, height, smooth(height, sigma, order=1)]
+    if not lows:
+        lows.append(norms(smooth(motion.standardized_channels()[samples], sigma, order=1)))
+    return _at_their_lowest(lows, rate)
+
+
+def landings(motion: Motion, samples: Array) -> Array | None:
+    """(samples,): high where both feet are at rest, between two steps. None without feet."""
+    speeds = [left + right for left, right in _foot_speeds(motion, samples)]
+    return _at_their_lowest(speeds, motion.sampling.rate) if speeds else None
+
+
+def _at_their_lowest(signals: list[Array], rate: float) -> Array:
+    columns = np.stack(signals, axis=1)
+    return np.asarray(levelled(smooth(columns, TREND_S * rate) - columns, rate).sum(axis=1))
 
 
 def step_rate(motion: Motion, samples: Array) -> float | None:
     """Changes of foot a second: twice the median frequency at which the feet take turns. None without feet."""
-    take, rate = motion.take, motion.sampling.rate
-    rows = motion.sampling.row_of_each_sample()[samples]
     turns = []
-    for dancer in motion.bodies:
-        feet = feet_of(take, dancer).values()
-        places = [foot_positions(take, motion.cleaned.positions, foot, rows).mean(axis=1) for foot in feet]
-        if len(places) == 2:
-            left, right = (norms(smooth(place, FOOT_SMOOTHING_S * rate, order=1)) for place in places)
-            both = left + right
-            turns.append((left - right) / (both + both.mean() / 2 + 1e-9))
+    for left, right in _foot_speeds(motion, samples):
+        both = left + right
+        turns.append((left - right) / (both + both.mean() / 2 + 1e-9))
     if not turns:
         return None
     power = np.cumsum(np.abs(fft.rfft(turns)[:, 1:]) ** 2, axis=1).sum(axis=0)
-    frequencies = fft.rfftfreq(len(rows), 1 / rate)[1:]
+    frequencies = fft.rfftfreq(len(samples), 1 / motion.sampling.rate)[1:]
     return float(2 * frequencies[np.searchsorted(power, power[-1] / 2)])
+
+
+def _foot_speeds(motion: Motion, samples: Array) -> list[Array]:
+    """(2, samples) for each dancer who has both feet."""
+    sigma = FOOT_SMOOTHING_S * motion.sampling.rate
+    speeds = []
+    for dancer, body in motion.bodies.items():
+        feet = [np.isin(body.points, foot.points) for foot in feet_of(motion.take, dancer).values()]
+        if len(feet) == 2 and all(foot.any() for foot in feet):
+            middles = np.stack([body.pose[:, foot][samples].mean(axis=1) for foot in feet], axis=1)
+            speeds.append(norms(smooth(_in_room(body, middles, samples), sigma, order=1)).T)
+    return speeds
 
 
 def pace(motion: Motion, samples: Array) -> float:
@@ -84,7 +100,7 @@ def pace(motion: Motion, samples: Array) -> float:
     rate = motion.sampling.rate
     speeds = []
     for body in motion.bodies.values():
-        pose = body.pose[:, _spread_points(body)][samples]
+        pose = _poses(body, samples)
         own = norms(smooth(pose, JITTER_S * rate, order=1, step=4)).mean() * rate
         speeds.append(own + norms(body.velocity[samples]).mean())
     return float(max(speeds))
@@ -94,25 +110,31 @@ def variety(motion: Motion, samples: Array) -> float:
     """How far the liveliest dancer's points usually are from their usual places, in body sizes."""
     spreads = []
     for body in motion.bodies.values():
-        poses = body.pose[samples[even_sample(len(samples), 1000)]][:, _spread_points(body)]
+        poses = _poses(body, samples[even_sample(len(samples), 1000)])
         spreads.append(np.median(norms(poses - np.median(poses, axis=0)).mean(axis=1)))
     return float(max(spreads))
 
 
-def _spread_points(body: BodyMotion) -> list[int]:
-    """A few points from all over the body. Their neighbours would only say the same again."""
+def _poses(body: BodyMotion, samples: Array) -> Array:
+    """(samples, points, 3) of a few points from all over the body. Their neighbours would say the same."""
     poses = body.pose[even_sample(len(body.pose), 50)]
     tracks = poses.transpose(1, 0, 2).reshape(poses.shape[1], -1)
     outermost = int(norms(tracks).argmax())
     others, _ = farthest_points(tracks, MOST_POINTS - 1, [outermost])
-    return [outermost, *others]
+    return np.asarray(body.pose.take([outermost, *others], axis=1).take(samples, axis=0))
+
+
+def _in_room(body: BodyMotion, poses: Array, samples: Array) -> Array:
+    """Points of the dancer's own frame along the room's axes, still in body sizes."""
+    places = turned(poses, body.heading[samples])
+    places += (body.centre[samples, None] / body.size).astype(np.float32)
+    return places
 
 
 def _of_body(body: BodyMotion, samples: Array, rate: float) -> list[Array]:
     sigma = DERIVATIVE_S * rate
-    pose = body.pose[:, _spread_points(body)][samples]
-    in_room = turned(pose, body.heading[samples])
-    in_room += (body.centre[samples, None] / body.size).astype(np.float32)
+    pose = _poses(body, samples)
+    in_room = _in_room(body, pose, samples)
     velocity = smooth(in_room, sigma, order=1)
     own_velocity = smooth(pose, sigma, order=1)
     return [
