@@ -20,7 +20,7 @@ analysis = Analysis(
     datas=[entry for package in WHOLE for entry in collect_data_files(package)],
     binaries=collect_dynamic_libs("ezc3d"),
     excludes=[
-        "av", "dask", "distributed", "hypothesis", "IPython", "mypy", "pytest", "tkinter",
+        "dask", "distributed", "hypothesis", "IPython", "mypy", "pytest", "tkinter",
         "PySide6.QtQml", "PySide6.QtQuick", "PySide6.QtTest",
     ],
     # Only matplotlib's fonts are used. PyOpenGL and PDFium have hooks that find their parts.
