@@ -1,9 +1,9 @@
-"""The counts of the music: laid out from a tempo, and read back as bar and count."""
+"""The counts of the music: laid out from a tempo, corrected, and read back as bar and count."""
 
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from math import floor
 
 import numpy as np
@@ -14,20 +14,33 @@ from mocapsum_core.project.settings import Beats, MediaLink
 from mocapsum_core.recording import Clock
 
 MAX_COUNTS_IN_BAR = 64
-BREAK_COUNTS = 3.5
+UNEVEN_RATIO = 1.15
+"""Counts that differ by less than this in length are danced evenly."""
+BREAK_COUNTS = 4.5
 """A wait of more than this many counts is a break in the dance, and no long count."""
 
 
-def parse_grouping(text: str) -> tuple[int, ...]:
+def parse_grouping(bar: str | Sequence[int]) -> tuple[int, ...]:
     """The counts of a bar in pulses: `3+2+2` is three uneven counts; `4` and `4/4` are four even ones."""
     grouping: tuple[int, ...] = ()
-    if even := re.fullmatch(r"\s*(\d{1,2})\s*(?:/\s*\d{1,2}\s*)?", text):
+    if not isinstance(bar, str):
+        grouping = tuple(map(int, bar))
+    elif even := re.fullmatch(r"\s*(\d{1,2})\s*(?:/\s*\d{1,2}\s*)?", bar):
         grouping = (1,) * int(even[1])
-    elif re.fullmatch(r"\s*\d{1,2}(?:[\s+,-]+\d{1,2})+\s*", text):
-        grouping = tuple(map(int, re.findall(r"\d+", text)))
-    if not 0 < len(grouping) <= MAX_COUNTS_IN_BAR or 0 in grouping:
-        raise MocapError(f"{text!r} is not a bar: give its counts as 4, or their lengths as 3+2+2.")
+    elif re.fullmatch(r"\s*\d{1,2}(?:[\s+,-]+\d{1,2})+\s*", bar):
+        grouping = tuple(map(int, re.findall(r"\d+", bar)))
+    if not 0 < len(grouping) <= MAX_COUNTS_IN_BAR or min(grouping) < 1:
+        raise MocapError(f"{bar!r} is not a bar: give its counts as 4, or their lengths as 3+2+2.")
     return grouping
+
+
+def is_uneven(grouping: tuple[int, ...]) -> bool:
+    return len(set(grouping)) > 1
+
+
+def uneven_bar(beats: Beats) -> tuple[int, ...] | None:
+    """The bar if it is uneven, and so says where to look for counts. An even one may be only the default."""
+    return beats.grouping if is_uneven(beats.grouping) else None
 
 
 def format_grouping(grouping: tuple[int, ...]) -> str:
@@ -90,6 +103,75 @@ def mapped_beats(beats: Beats, new_row: Callable[[int], int]) -> Beats:
     return Beats(indices, beats.grouping, count_one)
 
 
+def with_count_one(beats: Beats, row: int, *, shift: bool) -> Beats:
+    """Number the counts from the one nearest to `row`, keeping those before it.
+
+    With `shift` they all move, so that this one lies on `row`. In a break, or far outside them, none moves.
+    """
+    if not beats.indices:
+        return Beats((row,), beats.grouping, row)
+    number = _nearest(beats.indices, row)
+    grouping = _as_danced(beats, number)
+    numbered = Beats(beats.indices, grouping, beats.indices[number])
+    if not shift or _position(beats, row) is None:
+        return numbered
+    offset = row - beats.indices[number]
+    return mapped_beats(numbered, lambda each: each + offset)
+
+
+def _as_danced(beats: Beats, first: int) -> tuple[int, ...]:
+    """The rotation of the bar that fits the lengths of the counts, if a bar begins at count number `first`."""
+    grouping = beats.grouping
+    lengths = np.diff(beats.indices)
+    if not is_uneven(grouping) or len(lengths) < len(grouping):
+        return grouping
+    places = (np.arange(len(lengths)) - first) % len(grouping)
+    usual = np.array([np.median(lengths[places == place]) for place in range(len(grouping))])
+    rotations = [grouping[turn:] + grouping[:turn] for turn in range(len(grouping))]
+    if usual.max() < UNEVEN_RATIO * usual.min():
+        return grouping
+    return max(rotations, key=lambda rotation: float(usual @ rotation))
+
+
+def halved(beats: Beats) -> Beats:
+    """Every other count, count 1 among them."""
+    if is_uneven(beats.grouping):
+        raise MocapError("The counts of an uneven bar cannot be halved. Make the bar even first.")
+    first = pickup(beats)
+    return Beats(beats.indices[first % 2 :: 2], beats.grouping, beats.indices[first])
+
+
+def doubled(beats: Beats) -> Beats:
+    """A new count halfway through each. The counts of an uneven bar are split into its pulses instead."""
+    uneven = is_uneven(beats.grouping)
+    counts = beats.indices
+    rows = set(counts)
+    for number, (start, stop) in enumerate(pairwise(counts)):
+        parts = beats.grouping[place_of(beats, number)[1] - 1] if uneven else 2
+        if not _is_break(counts, number):
+            rows.update(start + round((stop - start) * part / parts) for part in range(1, parts))
+    grouping = (1,) * sum(beats.grouping) if uneven else beats.grouping
+    return Beats(tuple(sorted(rows)), grouping, counts[pickup(beats)])
+
+
+def with_bar(beats: Beats, grouping: tuple[int, ...]) -> Beats:
+    """The counts in another bar. Even ones, 7 to a bar, are gathered into an uneven bar of 7 pulses."""
+    if not (beats.indices and is_uneven(grouping) and beats.grouping == (1,) * sum(grouping)):
+        return structs.replace(beats, grouping=grouping)
+    starts = set(accumulate(grouping[:-1], initial=1))
+    kept = [row for number, row in enumerate(beats.indices) if place_of(beats, number)[1] in starts]
+    return Beats(tuple(kept), grouping, beats.indices[pickup(beats)])
+
+
+def only(beats: Beats, kept: Callable[[int], bool]) -> Beats:
+    """Only the counts whose rows are `kept`. If the chosen count 1 goes, the next count 1 takes over."""
+    numbers = [number for number, row in enumerate(beats.indices) if kept(row)]
+    ones = (beats.indices[number] for number in numbers if place_of(beats, number)[1] == 1)
+    stays = beats.count_one is None or (bool(numbers) and kept(beats.indices[pickup(beats)]))
+    count_one = beats.count_one if stays else next(ones, None)
+    return Beats(tuple(beats.indices[number] for number in numbers), beats.grouping, count_one)
+
+
 def pickup(beats: Beats) -> int:
     """How many counts come before count 1 of bar 1."""
     if beats.count_one is None or not beats.indices:
@@ -115,6 +197,12 @@ def count_text(beats: Beats, row: int) -> str:
     return said[1] if said else ""
 
 
+def place_text(beats: Beats, row: int) -> str:
+    """As in a caption: "bar 2, count 3 &", or "" where there are no counts."""
+    said = said_at(beats, row)
+    return f"bar {said[0]}, count {said[1]}" if said else ""
+
+
 def said_at(beats: Beats, row: int) -> tuple[int, str] | None:
     """The bar of `row`, and its `count_text`."""
     position = _position(beats, row)
@@ -134,14 +222,20 @@ def _position(beats: Beats, row: int) -> float | None:
     offset = row - counts[number]
     if offset == 0:
         return number
-    around = counts[max(number - 1, 0) : number + 2]
-    lengths = [after - before for before, after in pairwise(around)]
-    if not lengths:
-        return None
-    length = lengths[0] if offset < 0 else lengths[-1]
-    if length > BREAK_COUNTS * min(lengths):
-        length = min(lengths)
-    return number + offset / length if abs(offset) <= length / 2 else None
+    # Beyond an end, or in a break, a count is taken to last as long as the one on its other side.
+    this_side, other_side = (number - 1, number) if offset < 0 else (number, number - 1)
+    for side in (this_side, other_side):
+        if 0 <= side < len(counts) - 1 and not _is_break(counts, side):
+            share = offset / (counts[side + 1] - counts[side])
+            return number + share if abs(share) <= 0.5 else None
+    return None
+
+
+def _is_break(counts: tuple[int, ...], number: int) -> bool:
+    """Whether the dance pauses after this count."""
+    around = counts[max(number - 1, 0) : number + 3]
+    shortest = min(after - before for before, after in pairwise(around))
+    return counts[number + 1] - counts[number] > BREAK_COUNTS * shortest
 
 
 def _nearest(counts: tuple[int, ...], index: int) -> int:

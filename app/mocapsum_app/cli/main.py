@@ -20,6 +20,7 @@ COMMANDS = {
     "demo": "Open the window on the built-in synthetic dance.",
     "info": "Say what a take holds.",
     "footfalls": "Find when each foot lands and leaves.",
+    "beats": "Find the counts, in the music or from the motion.",
     "summarize": "Pick key frames.",
     "discover": "Find motion patterns, or learn labelled ones.",
     "classify": "Label a take with a saved model.",
