@@ -68,9 +68,10 @@ def export(
     path : str or path
         Its suffix picks the first format that lists it.
     project : Project, optional
-        Supplies beats, media, vocabulary and corrections.
+        Supplies beats, media, vocabulary and corrections; for a summary, also footfalls and patterns.
     format : str, optional
-        One of csv, xlsx, json, elan, audacity, key-poses, events, clips, frames, storyboard, poses, report.
+        One of csv, xlsx, json, elan, audacity, key-poses, events, clips, frames, storyboard, summary, poses,
+        report.
     inputs : iterable of Path, optional
         Files that, like the take's own, must never be overwritten.
     force : bool or collection of Path, default False
@@ -88,9 +89,9 @@ def export(
     spread : {"none", "nearest", "until-next"}, optional
         frames: which frames take a mark's label, beside its own.
     dancer : str, optional
-        Pictures: draw only this dancer.
+        Pictures but the summary: draw only this dancer.
     camera : {"follow", "fixed"}, optional
-        Pictures: turn with the dancer's facing, or stay fixed.
+        Pictures but the summary: turn with the dancer's facing, or stay fixed.
     side : {"front", "behind"}, optional
         Pictures: where the dancer is seen from.
     turn : float, optional
@@ -98,11 +99,11 @@ def export(
     per_row : int, optional
         storyboard and report: poses in a row.
     title : str, optional
-        storyboard and report: stands in place of the take's name.
+        storyboard, summary and report: stands in place of the take's name.
     bare : bool, optional
         storyboard: no title, legend or margins.
     dpi : int, optional
-        storyboard and poses as PNG: dots an inch, 200 by default.
+        storyboard, summary and poses as PNG: dots an inch, 200 by default.
     reference : str, optional
         report: the lane that the others are scored against.
 

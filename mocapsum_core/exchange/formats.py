@@ -29,6 +29,12 @@ def _write_storyboard(job: ExportJob) -> list[Path]:
     return write_storyboard(job)
 
 
+def _write_summary(job: ExportJob) -> list[Path]:
+    from mocapsum_core.exchange.pictures import write_summary
+
+    return write_summary(job)
+
+
 def _write_report(job: ExportJob) -> list[Path]:
     from mocapsum_core.exchange.report import write_report
 
@@ -62,16 +68,7 @@ _REPLACE_EVENTS = Parameter(
     "Replace events",
     "Leave out the C3D file's own events that are in none of the lanes.",
 )
-_LOOK = (
-    Parameter("dancer", str, None, "Dancer", "Draw only this dancer."),
-    Parameter(
-        "camera",
-        str,
-        "follow",
-        "Camera",
-        "Turn with the dancer's facing, or stay fixed.",
-        ("follow", "fixed"),
-    ),
+_SEEN_FROM = (
     Parameter(
         "side",
         str,
@@ -83,11 +80,25 @@ _LOOK = (
     Parameter(
         "turn", float, 20.0, "Turn", "Degrees to one side; 90 is a profile.", minimum=-180, maximum=180
     ),
-    replace(_CLEANED, default=True),
 )
+_DRAWN_CLEANED = replace(_CLEANED, default=True)
+_LOOK = (
+    Parameter("dancer", str, None, "Dancer", "Draw only this dancer."),
+    Parameter(
+        "camera",
+        str,
+        "follow",
+        "Camera",
+        "Turn with the dancer's facing, or stay fixed.",
+        ("follow", "fixed"),
+    ),
+    *_SEEN_FROM,
+    _DRAWN_CLEANED,
+)
+_TITLE = Parameter("title", str, None, "Title", "Stands in place of the take's name.")
 _LAYOUT = (
     Parameter("per_row", int, None, "Poses in a row", "Poses in a row.", minimum=1, maximum=12),
-    Parameter("title", str, None, "Title", "Stands in place of the take's name."),
+    _TITLE,
 )
 _BARE = Parameter("bare", bool, False, "Bare", "No title, legend or margins, for a figure in a paper.")
 _DPI = Parameter("dpi", int, 200, "Resolution", "Dots an inch, for PNG.", minimum=36, maximum=600)
@@ -195,6 +206,16 @@ FORMATS: dict[str, Format] = {
             (*_LOOK, *_LAYOUT, _BARE, _DPI),
             suffixes=_PICTURE_SUFFIXES,
             writer=_write_storyboard,
+            group="Pictures",
+        ),
+        Format(
+            "summary",
+            "Summary",
+            "Each figure once, as key poses with count, supporting foot and turn. "
+            "The figures are those of a lane of segments, or else the patterns.",
+            (*_SEEN_FROM, _DRAWN_CLEANED, _TITLE, _DPI),
+            suffixes=_PICTURE_SUFFIXES,
+            writer=_write_summary,
             group="Pictures",
         ),
         Format(

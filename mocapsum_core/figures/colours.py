@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from zlib import crc32
 
 from mocapsum_core.body.model import Side
+from mocapsum_core.project.pose_labels import pose_number
 from mocapsum_core.project.vocabulary import Label
 
 # Okabe and Ito's palette, then Tol's muted one.
@@ -14,6 +15,8 @@ LABEL_COLOURS = (
 )  # fmt: skip
 DANCER_COLOURS = ("#3fa0e6", "#ee9a1c", "#1fb58a", "#d77fb0")
 UNLABELLED_COLOUR = "#b9c2cf"
+WEIGHT_COLOUR = "#e0303c"
+"""Under a foot that carries weight."""
 
 
 def label_colour(label: str, vocabulary: Iterable[Label] = ()) -> str:
@@ -27,6 +30,8 @@ def label_colour(label: str, vocabulary: Iterable[Label] = ()) -> str:
     if lettered := re.fullmatch(r"([A-Z]?)(\d{0,4})", label):
         letter, number = lettered.groups()
         position = ord(letter or "A") - ord("A") + int(number or 1) - 1
+    elif (pose := pose_number(label)) is not None:
+        position = pose - 1
     else:
         position = crc32(label.encode(errors="replace"))
     return LABEL_COLOURS[position % len(LABEL_COLOURS)]

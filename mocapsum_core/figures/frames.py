@@ -1,12 +1,15 @@
 """One frame of any kind of take as shapes: a pose, a bar for each feature, or the image itself."""
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 
 from mocapsum_core.cleaning.pipeline import Cleaned
 from mocapsum_core.figures.colours import dancer_colour, is_light, mixed
-from mocapsum_core.figures.pose import SAMPLED_FRAMES, PoseArtist, Stroke, View
+from mocapsum_core.figures.pose import SAMPLED_FRAMES, PoseArtist, Shot, Stroke, View
 from mocapsum_core.figures.sheet import CARD, MUTED, Drawing, Picture, Shape, Text
 from mocapsum_core.recording import Recording
+from mocapsum_core.rhythm.contacts import Support
 from mocapsum_core.util.arrays import Array
 
 MOST_BARS = 96
@@ -70,6 +73,7 @@ class FrameArtist:
         background: str = CARD,
     ) -> None:
         self._take = take
+        self._altered = cleaned.altered if cleaned and take.kind == "points" else None
         self._artist: PoseArtist | FeatureArtist | None = None
         if take.images is not None:
             self._greys = _grey_range(take.images, background)
@@ -88,12 +92,35 @@ class FrameArtist:
         absent = self._artist.absent(index)
         return [dancer.name for dancer in absent] if len(absent) < len(self._artist.dancers) else []
 
-    def shape(self, index: int, x: float, y: float, height: float) -> Shape:
-        """Row `index` in a box `aspect` times as wide as it is high."""
+    def is_mended(self, index: int) -> bool:
+        """Whether parts of the pose at row `index` may be drawn hollow."""
+        return (
+            self._altered is not None and self._take.clock.holds(index) and bool(self._altered[index].any())
+        )
+
+    def shot(self, rows: Sequence[int]) -> Shot:
+        """One viewpoint and scale for all these rows."""
+        return self._artist.shot(rows) if isinstance(self._artist, PoseArtist) else Shot(self.aspect)
+
+    def _strokes(self, index: int, shot: Shot | None, support: Mapping[str, Support] | None) -> list[Stroke]:
+        if isinstance(self._artist, PoseArtist):
+            return self._artist.strokes(index, shot, support)
+        return self._artist.strokes(index) if self._artist else []
+
+    def shape(
+        self,
+        index: int,
+        x: float,
+        y: float,
+        height: float,
+        shot: Shot | None = None,
+        support: Mapping[str, Support] | None = None,
+    ) -> Shape:
+        """Row `index` in a box `aspect` times as wide as it is high: the shot's, or else the artist's."""
         inside = self._take.clock.holds(index)
-        if self._artist and (strokes := self._artist.strokes(index)):
+        if strokes := self._strokes(index, shot, support):
             return Drawing(x, y, height, strokes)
-        width = height * self.aspect
+        width = height * (shot.aspect if shot else self.aspect)
         if self._take.images is None or not inside or np.isnan(self._take.images[index]).all():
             why = "nothing captured" if inside else "outside the take"
             return Text(x + width / 2, y + height / 2, why, width / 14, MUTED, anchor="middle")

@@ -6,6 +6,7 @@ for stroke in artist.strokes(index):
 """
 
 import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -16,9 +17,11 @@ from mocapsum_core.body.heading import TOWARDS_CAMERA, body_size, facing, uprigh
 from mocapsum_core.body.model import Subject
 from mocapsum_core.cleaning.pipeline import Cleaned
 from mocapsum_core.errors import MocapError
-from mocapsum_core.figures.colours import is_light, mixed
+from mocapsum_core.figures.colours import WEIGHT_COLOUR, is_light, mixed
 from mocapsum_core.figures.mannequin import Mannequins, sample_rows, uncaptured
 from mocapsum_core.recording import Recording
+from mocapsum_core.rhythm.contacts import Support
+from mocapsum_core.rhythm.feet import feet_of
 from mocapsum_core.util.arrays import Array
 
 SAMPLED_FRAMES = 120
@@ -34,6 +37,9 @@ LEAST_TAPER = 0.0105
 """A capsule whose radii differ by less, in the same unit, is drawn as one even stroke."""
 SHADOW_WIDTH = 0.9
 """In radii of the capsule that casts it."""
+NARROWEST_SHOT, WIDEST_SHOT = 0.7, 2.0
+PAD_LENGTH, PAD_WIDTH = 0.07, 0.085
+"""Of the patch under a foot that carries weight, as shares of the dancer's size."""
 
 _TILT = np.array([0, -math.sin(ELEVATION), math.cos(ELEVATION)])
 """The picture's upward direction, along the camera's level axes."""
@@ -49,6 +55,16 @@ class View:
     behind: bool = False
     turn: float = 20.0
     """Degrees to one side, so that a step forward shows too."""
+
+
+class Shot(NamedTuple):
+    """A camera that stands still for several poses, and a box that holds each of them at one scale."""
+
+    aspect: float
+    heading: float = 0.0
+    """From the dancers to the camera, before the view's own turn, in radians about +Z."""
+    reach: float = 1.0
+    """The metres that the box is high."""
 
 
 class Stroke(NamedTuple):
@@ -161,12 +177,12 @@ class PoseArtist:
         both_turned_away = all(math.cos(self._facing(pose, each) - across) < -0.4 for each in outer)
         return across + math.pi if both_turned_away else across
 
-    def _floor(self, index: int) -> float:
+    def _floor_under(self, points: Array, index: int) -> float:
         """The lowest that the dancers come around `index`: a camera's floor is seldom level."""
         reach = round(FLOOR_SECONDS * self._take.rate)
         step = max(reach // 3, 1)
         around = self._positions[max(index - reach, 0) : index + reach + 1 : step, self._points]
-        return float(np.fmin.reduce(around @ self._rotation[:, 2], axis=None))
+        return float(np.fmin.reduce(around @ self._rotation[:, 2], axis=None, initial=points[:, 2].min()))
 
     def absent(self, index: int) -> list[Subject]:
         """The dancers who are left out of row `index`."""
@@ -193,36 +209,60 @@ class PoseArtist:
         counts = np.bincount(self._groups, drawn)
         return np.asarray((sums / np.maximum(counts, 1))[self._groups])
 
-    def _camera_axes(self, pose: Array) -> Array:
+    def _camera_axes(self, heading: float) -> Array:
         """(3, 3), whose columns point to the right, towards the camera along the floor, and up."""
         if self._take.is_flat:  # from any other side it would only look narrower
             heading = TOWARDS_CAMERA
         else:
-            heading = self._heading(pose) + math.radians(self._view.turn)
+            heading += math.radians(self._view.turn)
         if self._view.behind:
             heading += math.pi
         cos, sin = math.cos(heading), math.sin(heading)
         return np.array([[-sin, cos, 0], [cos, sin, 0], [0, 0, 1]])
 
-    def _projection(self, points: Array, floor: float) -> tuple[Array, Array, float]:
-        """A (3, 2) matrix and an origin that put (count, 3) `points` into the box, and their scale."""
+    def _bounds(self, points: Array, floor: float) -> tuple[float, float, float, float]:
+        """The left, bottom, width and height, in metres, of (count, 3) `points` along the camera's axes."""
         right, near, _ = points.T
         up = points @ _TILT
         middle = near.sum() / len(near)
         # The floor's nearest edge, or a little below its middle.
         bottom = (0, max(near.max(), middle + 0.19 * self._reach), floor) @ _TILT
         left = right.min()
-        width = right.max() - left
+        return left, bottom, right.max() - left, up.max() - bottom
+
+    def _projection(self, points: Array, floor: float, shot: Shot) -> tuple[Array, Array, float]:
+        """A (3, 2) matrix and an origin that put (count, 3) `points` into the box, and their scale."""
+        left, bottom, width, height = self._bounds(points, floor)
         # A pose that would not fit is drawn smaller.
-        for_height = (up.max() - bottom) / (1 - 2 * MARGIN)
-        for_width = width / (self.aspect - 2 * MARGIN)
-        scale = 1 / max(self._reach, for_height, for_width)
+        for_height = height / (1 - 2 * MARGIN)
+        for_width = width / (shot.aspect - 2 * MARGIN)
+        scale = 1 / max(shot.reach, for_height, for_width)
         matrix = scale * np.array([(1, 0, 0), -_TILT]).T
-        origin = np.array([self.aspect / 2 - (left + width / 2) * scale, 1 - MARGIN + bottom * scale])
+        origin = np.array([shot.aspect / 2 - (left + width / 2) * scale, 1 - MARGIN + bottom * scale])
         return matrix, origin, scale
 
-    def strokes(self, index: int) -> list[Stroke]:
-        """The pose at row `index`, back to front; none outside the take. Missing points are left out."""
+    def shot(self, rows: Sequence[int]) -> Shot:
+        """One viewpoint and scale for these rows, so that a turn or a change of places shows as one."""
+        poses = {row: self._pose(row) for row in rows if self._take.clock.holds(row)}
+        ends = {row: self._mannequins.posed(pose)[0].reshape(-1, 3) for row, pose in poses.items()}
+        seen = {row: each[np.isfinite(each[:, 0])] for row, each in ends.items() if np.isfinite(each).any()}
+        if not seen:
+            return Shot(self.aspect)
+        heading = _steady_heading([self._heading(poses[row]) for row in seen])
+        axes = self._camera_axes(heading)
+        bounds = [self._bounds(points @ axes, self._floor_under(points, row)) for row, points in seen.items()]
+        _, _, width, height = np.max(bounds, axis=0).tolist()
+        reach = max(self._reach, height / (1 - 2 * MARGIN), width / (WIDEST_SHOT - 2 * MARGIN))
+        aspect = min(max(width / reach + 3 * MARGIN, NARROWEST_SHOT), WIDEST_SHOT)
+        return Shot(aspect, heading, reach)
+
+    def strokes(
+        self, index: int, shot: Shot | None = None, support: Mapping[str, Support] | None = None
+    ) -> list[Stroke]:
+        """The pose at row `index`, back to front; none outside the take. Missing points are left out.
+
+        `support` names, by dancer, the feet that carry weight, and each of them stands on a patch.
+        """
         if not self._take.clock.holds(index):
             return []
         pose = self._pose(index)
@@ -230,11 +270,12 @@ class PoseArtist:
         drawn = np.isfinite(ends[:, 0, 0])
         if not drawn.any():
             return []
-        axes = self._camera_axes(pose)
+        shot = shot or Shot(self.aspect, self._heading(pose), self._reach)
+        axes = self._camera_axes(shot.heading)
         ends = ends @ axes
         points = ends[drawn].reshape(-1, 3)
-        floor = min(points[:, 2].min(), self._floor(index))
-        matrix, origin, scale = self._projection(points, floor)
+        floor = self._floor_under(points, index)
+        matrix, origin, scale = self._projection(points, floor, shot)
         hollow = self._hollow(index, drawn)
 
         on_floor = ends[drawn & ~hollow]
@@ -248,7 +289,23 @@ class PoseArtist:
         lines = np.concatenate([shadows, np.concatenate([outlines, fills])[order]])
         colours = np.where(hollow, self._hollow_colours, self._colours)[:, self._lines.capsule]
         line_colours = [self._shadow] * len(shadows) + colours.ravel()[order].tolist()
-        return list(map(Stroke, *lines.T.tolist(), line_colours))
+        strokes = list(map(Stroke, *lines.T.tolist(), line_colours))
+        if support:
+            pads = self._pads(pose @ axes @ matrix + origin, support, scale)
+            strokes[len(shadows) : len(shadows)] = pads
+        return strokes
+
+    def _pads(self, places: Array, support: Mapping[str, Support], scale: float) -> list[Stroke]:
+        """A patch under each foot that carries weight, from the (points, 2) places in the box."""
+        half, width = PAD_LENGTH * self._size * scale / 2, PAD_WIDTH * self._size * scale
+        pads = []
+        for dancer in self.dancers:
+            for side, foot in feet_of(self._take, dancer.name).items():
+                across, down = places[list(foot.points)].T
+                if support.get(dancer.name) in (side, "both") and np.isfinite(across).any():
+                    x, y = float(np.nanmean(across)), float(np.nanmax(down))
+                    pads.append(Stroke(x - half, y, x + half, y, width, WEIGHT_COLOUR))
+        return pads
 
     def _fills(self, places: Array, flattened_along: Array, scale: float) -> Array:
         """(lines, 5) as in a `Stroke`, from the (capsules, 2, 2) places of the ends in the box."""
@@ -268,6 +325,15 @@ class PoseArtist:
         capsule = np.concatenate([self._lines.capsule, self._lines.capsule])
         order = np.lexsort((self._groups[capsule], nearness[capsule]))
         return np.asarray(order[drawn[capsule[order]]])
+
+
+def _steady_heading(headings: Sequence[float]) -> float:
+    """The one heading from which poses with these best headings are least often seen edge-on."""
+    # A half turn later, a pose is just as wide: doubling the angles makes the two alike.
+    axis = float(np.angle(np.exp(2j * np.array(headings)).sum())) / 2
+    in_front = np.cos(np.array(headings) - axis)
+    # Where fronts and backs are about even, the first pose decides.
+    return axis if in_front.sum() + in_front[0] >= 0 else axis + math.pi
 
 
 def _centre(points: Array) -> Array | None:

@@ -7,11 +7,15 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 from msgspec import structs
 
 from mocapsum_app.cli.output import checked_output, read_lanes, side_output, write_lanes
 from mocapsum_app.cli.shared import PATH, method_options, output_option, progress_bar, take_argument, warn
 from mocapsum_core.errors import MocapError
+from mocapsum_core.evaluation.cautions import stale_warnings
+from mocapsum_core.exchange.formats import FORMATS
+from mocapsum_core.exchange.summaries import SummarySource, patterns_lane
 from mocapsum_core.keyframes.catalog import METHODS
 from mocapsum_core.keyframes.published import encoder_of
 from mocapsum_core.keyframes.summary import summarize
@@ -21,6 +25,12 @@ from mocapsum_core.takes import OpenTake
 
 @click.command("summarize")
 @take_argument
+@click.option(
+    "--summary",
+    is_flag=True,
+    help="Each figure once, with count, supporting foot and turn. -o NAME.pdf, .svg or .png draws it.",
+)
+@click.option("--lane", metavar="FILE_OR_LANE", help="With --summary: the figures, in place of the patterns.")
 @method_options(METHODS.values())
 @click.option(
     "--keep", metavar="FILE_OR_LANE", help="Marks that stay key frames; the method fills in around them."
@@ -29,6 +39,8 @@ from mocapsum_core.takes import OpenTake
 @output_option
 def command(
     take: OpenTake,
+    summary: bool,
+    lane: str | None,
     method: str,
     keep: str | None,
     save_encoder: Path | None,
@@ -36,8 +48,14 @@ def command(
     force: bool,
     **settings: Any,
 ) -> None:
-    """Pick the key frames of a take."""
+    """Pick the key frames of a take, or with --summary the key poses of each of its figures."""
     take.project.refuse_if_blind()
+    if summary:
+        _refuse_with_summary({"method", "keep", "save_encoder", *settings})
+        _write_summary(take, lane, output, force)
+        return
+    if lane is not None:
+        raise MocapError("--lane names the figures of a summary, so it needs --summary.")
     kept: dict[int, Mark] = {}
     inputs = [Path(settings["encoder"])] if settings["encoder"] else []
     if keep:
@@ -59,12 +77,49 @@ def command(
         )
     if encoder_output:
         encoder_output.write_with(encoder_of(keys.run.request).write)
-    lane = keys.to_lane()
-    lane.marks = [
+    made = keys.to_lane()
+    made.marks = [
         structs.replace(mark, label=kept[mark.index].label) if mark.index in kept else mark
-        for mark in lane.marks
+        for mark in made.marks
     ]
-    write_lanes(take, [lane], destination)
+    write_lanes(take, [made], destination)
+
+
+def _refuse_with_summary(names: set[str]) -> None:
+    context = click.get_current_context()
+    for option in context.command.params:
+        if option.name in names and context.get_parameter_source(option.name) != ParameterSource.DEFAULT:
+            raise MocapError(f"{option.opts[0]} is for picking key frames, and does not go with --summary.")
+
+
+def _write_summary(take: OpenTake, reference: str | None, output: Path | None, force: bool) -> None:
+    figures = patterns_lane(take.project.lanes)
+    inputs: list[Path] = []
+    if reference is not None:
+        found = read_lanes(take, reference)
+        figures = _only_segments(found.lanes, reference)
+        inputs = found.files
+    used = [figures] if figures else []
+    is_picture = output is not None and output.suffix.lower() in FORMATS["summary"].suffixes
+    format = "summary" if is_picture else None
+    destination = checked_output("summarize --summary", take, output, force, inputs, format)
+    if is_picture:
+        write_lanes(take, used, destination, format)
+        return
+    with progress_bar() as progress:
+        summary = SummarySource.of(take.project, figures).summarize(take.recording, progress)
+    warn(*stale_warnings(take.recording, used))
+    write_lanes(take, [summary.to_lane()], destination)
+
+
+def _only_segments(lanes: list[Lane], reference: str) -> Lane:
+    segments = [lane for lane in lanes if lane.kind == "segments"]
+    if not segments:
+        raise MocapError(f"{reference} holds marks, and a summary is made from segments.")
+    if len(segments) > 1:
+        names = ", ".join(repr(lane.name) for lane in segments)
+        raise MocapError(f"A summary is of one lane, and {reference} has several: {names}.")
+    return segments[0]
 
 
 @contextmanager

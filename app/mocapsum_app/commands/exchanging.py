@@ -15,6 +15,7 @@ from mocapsum_core.util.outputs import InTheWay
 from mocapsum_core.util.progress import Progress
 
 if TYPE_CHECKING:
+    from mocapsum_app.dialogs.export import ExportChoice
     from mocapsum_core.exchange.importing import Imported
 
 
@@ -50,12 +51,13 @@ class Exchanging(Commands):
     def export(self) -> None:
         from mocapsum_app.dialogs.export import ask_export
 
+        if chosen := ask_export(self.window, self.session):
+            self.write(chosen)
+
+    def write(self, chosen: "ExportChoice") -> None:
         take = self.recording
         session = self.session
         assert session.take
-        chosen = ask_export(self.window, session)
-        if chosen is None:
-            return
         project = session.project.snapshot()
         inputs = [session.take.file.path]
         lanes = [lane for lane in project.lanes if lane.id in chosen.lane_ids]

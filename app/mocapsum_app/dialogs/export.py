@@ -109,6 +109,14 @@ class ExportDialog(asking.Dialog):
         self._ok.setEnabled(not problem)
 
 
+def suggested_path(session: Session, what: str, suffix: str) -> Path:
+    """Beside the take and named after it, where its folder can be written to."""
+    source = Path(session.project.take.paths[0])
+    folder = source.parent if is_writable(source.parent) else Path.home()
+    name = sanitize_filename(f"{source.stem} {what}")
+    return folder / f"{name}{suffix}"
+
+
 def ask_export(parent: QWidget, session: Session) -> ExportChoice | None:
     dialog = ExportDialog(parent, session)
     if not dialog.ask():
@@ -118,10 +126,6 @@ def ask_export(parent: QWidget, session: Session) -> ExportChoice | None:
     suffix = dialog.suffix.currentData()
     options = dialog.form.values()
     preferences.remember("export_format", chosen.name)
-    source = Path(session.project.take.paths[0])
-    folder = source.parent if is_writable(source.parent) else Path.home()
-    name = sanitize_filename(f"{source.stem} {lanes[0].name if len(lanes) == 1 else 'lanes'}")
-    path = asking.file_to_save(
-        parent, chosen.title, folder / f"{name}{suffix}", f"{chosen.title} (*{suffix})"
-    )
+    suggestion = suggested_path(session, lanes[0].name if len(lanes) == 1 else "lanes", suffix)
+    path = asking.file_to_save(parent, chosen.title, suggestion, f"{chosen.title} (*{suffix})")
     return ExportChoice({lane.id for lane in lanes}, chosen.name, options, path) if path else None

@@ -46,7 +46,9 @@ class MainWindow(QMainWindow):
         self.workspace = Workspace(self.session, self, self.commands, self.groups)
         self.pages.addWidget(self.workspace.centre)
         self.commands.serve(self)
-        self.commands.serve(Viewing(self.session, self, self.commands, self.workspace))
+        self.commands.serve(
+            Viewing(self.session, self, self.commands, self.workspace, self.groups.summarizing)
+        )
         self.commands.triggered.connect(self._clear_old_error)
         self.commands.menus["recent"].aboutToShow.connect(self._list_recent)
         self.session.take_changed.connect(self._take_changed)

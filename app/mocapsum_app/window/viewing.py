@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from mocapsum_app import preferences
 from mocapsum_app.actions.registry import Actions
 from mocapsum_app.commands.base import Commands
+from mocapsum_app.commands.summarizing import Summarizing
 from mocapsum_app.session.session import Session
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.basic import menu_text
@@ -20,10 +21,24 @@ STAGE_OPTIONS = {"follow": True, "trails": False, "footprints": True, "onion_ski
 
 
 class Viewing(Commands):
-    def __init__(self, session: Session, window: QWidget, actions: Actions, workspace: Workspace) -> None:
+    def __init__(
+        self,
+        session: Session,
+        window: QWidget,
+        actions: Actions,
+        workspace: Workspace,
+        summarizing: Summarizing,
+    ) -> None:
         super().__init__(session, window)
         self._workspace = workspace
         self._actions = actions
+        self._summarizing = summarizing
+        self._pages: dict[str, QWidget] = {
+            "storyboard_page": workspace.page,
+            "summary_page": workspace.summary,
+        }
+        self._last_of_repetition: int | None = None
+        """The row at which the Summary comes back, while one of its repetitions plays."""
         self._stage = workspace.stage
         self._timeline = workspace.timeline.view
         for view in ("front", "side", "top", "reset"):
@@ -36,6 +51,8 @@ class Viewing(Commands):
         self.session.overlays.poses_changed.connect(self._overlay_changed)
         for signal in (self.session.project_changed, self.session.selection.lane_changed):
             signal.connect(self._follow_summary)
+        workspace.play_wanted.connect(self._play_repetition)
+        self.playback.state_changed.connect(self._return_to_summary)
 
     def zoom_in(self) -> None:
         self._timeline.zoom(ZOOM_STEP, self.playback.index + 0.5)
@@ -51,8 +68,14 @@ class Viewing(Commands):
             self._timeline.show_all()
 
     def storyboard_page(self, shown: bool) -> None:
-        self._workspace.views.setCurrentWidget(self._workspace.page if shown else self._stage)
-        self._workspace.strip.setVisible(not shown)
+        self._show_page("storyboard_page" if shown else None)
+
+    def summary_page(self, shown: bool) -> None:
+        if shown:
+            # It stays unticked if the Summary is refused.
+            self._actions["summary_page"].setChecked(False)
+            self._summarizing.prepare()
+        self._show_page("summary_page" if shown else None)
 
     def play_summary(self, shown: bool) -> None:
         keys = self._summary_keys() if shown else None
@@ -60,8 +83,7 @@ class Viewing(Commands):
         if shown and not keys:
             raise MocapError(self.tr("Choose a lane of key frames or marks first."))
         if shown:
-            self._actions["storyboard_page"].setChecked(False)
-            self.storyboard_page(False)
+            self._show_page(None)
             self.playback.play(abs(self.playback.speed))
 
     def reset_layout(self) -> None:
@@ -87,6 +109,24 @@ class Viewing(Commands):
             picture.save(buffer, "PNG")  # type: ignore[call-overload]
             # The save dialog has asked about replacing.
             Output(path, "picture", inputs=take.sources, force=True).write(bytes(buffer.data().data()))
+
+    def _show_page(self, action_id: str | None) -> None:
+        """Without one, the dancers are shown."""
+        self._last_of_repetition = None
+        for each in self._pages:
+            self._actions[each].setChecked(each == action_id)
+        self._workspace.show_view(self._pages[action_id] if action_id else self._stage)
+
+    def _play_repetition(self, start: int, stop: int) -> None:
+        self._show_page(None)
+        self.playback.play_span((start, stop))
+        self._last_of_repetition = self.playback.clock.clamp(stop - 1)
+
+    def _return_to_summary(self) -> None:
+        """Someone who stops the repetition halfway wants to look at the dancers, and stays with them."""
+        if self._last_of_repetition is not None and not self.playback.playing:
+            has_ended = self.playback.index == self._last_of_repetition
+            self._show_page("summary_page" if has_ended else None)
 
     def _set_option(self, option: str, on: bool) -> None:
         preferences.remember(option, on)

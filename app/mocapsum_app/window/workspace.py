@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QObject, Qt, QTimer
+from PySide6.QtCore import QByteArray, QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QStackedWidget, QTabWidget, QWidget
 
 from mocapsum_app import preferences
@@ -19,6 +19,7 @@ from mocapsum_app.views.panels.marks_table import MarksPanel
 from mocapsum_app.views.panels.review import ReviewPanel
 from mocapsum_app.views.storyboard.page import StoryboardPage
 from mocapsum_app.views.storyboard.strip import StoryboardStrip
+from mocapsum_app.views.summary.page import SummaryPage
 from mocapsum_app.views.timeline.timeline import Timeline
 from mocapsum_app.views.viewer.stage import Stage
 from mocapsum_app.widgets.basic import boxed, column, configured, scrolling
@@ -72,6 +73,9 @@ def _correlation_panel(session: Session) -> QWidget:
 class Workspace(QObject):
     """Made with the window, so that opening a take does not stall it, and shown with the first take."""
 
+    play_wanted = Signal(int, int)
+    """The start and stop of a repetition in the Summary."""
+
     def __init__(
         self, session: Session, window: QMainWindow, actions: Actions, groups: CommandGroups
     ) -> None:
@@ -85,9 +89,10 @@ class Workspace(QObject):
 
         self.stage = Stage(session)
         self.page = Lazy(lambda: StoryboardPage(session))
+        self.summary = Lazy(partial(self._summary_page, groups, actions))
         self.views = QStackedWidget()
-        self.views.addWidget(self.stage)
-        self.views.addWidget(self.page)
+        for view in (self.stage, self.page, self.summary):
+            self.views.addWidget(view)
         self.strip = StoryboardStrip(session)
         self.strip.setFixedHeight(104)
         self.centre = boxed(column(self.views, self.strip, spacing=0))
@@ -130,6 +135,16 @@ class Workspace(QObject):
         self.stage.figures.warm_up()
         self._connect(actions, groups)
 
+    def _summary_page(self, groups: CommandGroups, actions: Actions) -> SummaryPage:
+        page = SummaryPage(groups.summarizing, actions)
+        page.canvas.play_wanted.connect(self.play_wanted)
+        return page
+
+    def show_view(self, view: QWidget) -> None:
+        """The stage, or a page that takes its room and the storyboard's."""
+        self.views.setCurrentWidget(view)
+        self.strip.setVisible(view is self.stage)
+
     def _make_tabs(self) -> QTabWidget:
         tabs = configured(QTabWidget(), accessibleName=self.tr("Side panel"))
         tabs.tabBar().setAccessibleName(self.tr("Side panel"))
@@ -158,7 +173,7 @@ class Workspace(QObject):
         actions.bind("keep_dispute", lambda: self.study.content.disputes.settle(keep=True))
         actions.bind("drop_dispute", lambda: self.study.content.disputes.settle(keep=False))
         groups.opening.prepare = self.stage.figures.prepare
-        groups.marking.heard_path = self.media.heard_path
+        groups.counting.heard_path = self.media.heard_path
         groups.folder.entered.connect(self._show_folder)
         groups.suggesting.found.connect(lambda: self.show_tab(self.review))
         groups.reviewing.started.connect(lambda: self.show_tab(self.review))

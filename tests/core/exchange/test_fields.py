@@ -90,7 +90,7 @@ def test_export_has_a_keyword_for_each_parameter_of_a_format_and_passes_it_on(tm
     parameters = inspect.signature(ms.export).parameters
     assert {name: each.annotation for name, each in parameters.items() if name not in common} == declared
     assert re.findall(r"^(\w+) : ", inspect.getdoc(ms.export), re.MULTILINE) == list(parameters)
-    assert ", ".join(FORMATS) in ms.export.__doc__
+    assert ", ".join(FORMATS) in " ".join(ms.export.__doc__.split())
     passed = {}
     monkeypatch.setattr(exporting, "export_to", lambda *_, **keywords: passed.update(keywords))
     given = {name: object() for name in declared}

@@ -1,4 +1,4 @@
-"""The Analyse panel: one button and two sliders, with the methods one click deeper."""
+"""The Analyse panel: two buttons and two sliders, with the methods one click deeper."""
 
 from typing import Any
 
@@ -62,7 +62,9 @@ class AnalysePanel(Panel):
             session.project_changed, session.results.changed, session.selection.lane_changed, delay_ms=30
         )
         self.analyse = actions.button("analyse", primary=True)
-        self.analyse.setMinimumHeight(32)
+        self.summary = actions.button("summary_page")
+        for button in (self.analyse, self.summary):
+            button.setMinimumHeight(32)
         self.key_frames = CountSlider(
             analysing, "marks", self.tr("Key frames"), (self.tr("fewer"), self.tr("more"))
         )
@@ -76,7 +78,7 @@ class AnalysePanel(Panel):
         self.steps.setToolTip(self.tr("The steps within each figure, as a lane of their own."))
         self.setLayout(
             column(
-                self.analyse,
+                row(self.analyse, self.summary),
                 self.key_frames,
                 folded(self.tr("Methods and settings"), self.key_frame_form),
                 self.patterns,

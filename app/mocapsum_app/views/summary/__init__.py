@@ -1,0 +1,1 @@
+"""The Summary, shown large."""
