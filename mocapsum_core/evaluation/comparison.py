@@ -23,6 +23,7 @@ from mocapsum_core.evaluation.stretch import (
 from mocapsum_core.evaluation.table import Table, cell_text
 from mocapsum_core.evaluation.timing import Timing, score_timing, shift_p, with_matches_of
 from mocapsum_core.project.model import Lane, Mark
+from mocapsum_core.project.pose_labels import pose_number
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording, format_time
 from mocapsum_core.util.arrays import Array
@@ -165,7 +166,7 @@ def compare(
     pairs, misses, extras = pair_up(marks, keys, stretch.tolerance)
     metrics = [metric(key, *values) for key, values in timing.metrics().items()]
     metrics.insert(3, metric("shift_p", *shift_p(timing)))  # after F1, recall and precision
-    if any(mark.label for mark in marks) and any(key.label for key in keys):
+    if _has_names(marks) and _has_names(keys):
         same, by_chance = label_agreement(pairs)
         metrics.insert(4, metric("same_label", same, None, by_chance))
     covered, curve = coverage.score(rows, even, portion(progress, 0.8, 1))
@@ -177,6 +178,11 @@ def compare(
     return Comparison(
         reference.name, candidate.name, stretch, metrics, pairs, misses, extras, warnings, curve
     )
+
+
+def _has_names(marks: Sequence[Mark]) -> bool:
+    """Whether any mark is labelled. A computed "pose 3" means nothing in another lane, and does not count."""
+    return any(mark.label and pose_number(mark.label) is None for mark in marks)
 
 
 def _unscored(count: int, total: str, reference: Lane, candidate: Lane) -> list[str]:

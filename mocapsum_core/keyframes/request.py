@@ -1,6 +1,7 @@
 """What every method is given and what it gives back: a method is a function from `Request` to `Selection`."""
 
 import heapq
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,6 +12,7 @@ import numpy as np
 
 from mocapsum_core.cleaning.pipeline import Cleaned
 from mocapsum_core.features.kinematics import poses
+from mocapsum_core.project.pose_labels import pose_label
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.arrays import Array
@@ -87,6 +89,9 @@ class Selection(Protocol):
     def ranked(self, count: int) -> Array:
         """Exactly `count` distinct rows: those kept, then usable ones, the most important first."""
 
+    def labels_at(self, count: int) -> list[str]:
+        """The label of each of `ranked(count)`."""
+
 
 class Split(NamedTuple):
     """A node of H-SMRS's tree: the interval between rows `start` and `end`, cut at `keys`."""
@@ -110,6 +115,8 @@ class Ranking:
     """What to record with the result, besides the settings."""
     labels: Mapping[int, str] = field(default_factory=dict)
     """The label of a key frame's mark, by row."""
+    poses: Array | None = None
+    """For each of `order`, a number that it shares with the repeats of its pose; negative if it has none."""
 
     @property
     def max_count(self) -> int:
@@ -117,6 +124,17 @@ class Ranking:
 
     def ranked(self, count: int) -> Array:
         return self.order[:count]
+
+    def labels_at(self, count: int) -> list[str]:
+        """Poses that occur more than once at this count are numbered in order of time."""
+        rows = self.order[:count]
+        if self.poses is None:
+            return [self.labels.get(row, "") for row in rows.tolist()]
+        poses = self.poses[:count]
+        occurrences = Counter(poses[np.argsort(rows)].tolist())
+        repeated = [pose for pose, times in occurrences.items() if pose >= 0 and times > 1]
+        labels = {pose: pose_label(number) for number, pose in enumerate(repeated, 1)}
+        return [labels.get(pose, "") for pose in poses.tolist()]
 
 
 def ranking(request: Request, order: Sequence[int] | Array, default_count: int, reach: int = 0) -> Ranking:

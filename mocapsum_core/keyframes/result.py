@@ -57,6 +57,9 @@ class KeyFrames:
         Rows of the take, counted from 0, in order of time.
     ranks : ndarray of int, shape (key frames,)
         The rank of each of `indices`; 1 is the most important.
+    labels : tuple of str
+        The label of each of `indices`. The default method gives the repeats of a pose the same one, such as
+        "pose 3", and a pose that occurs once none.
     count : int or None
         The count that was asked for; None where the method chose.
     default_count, min_count, max_count : int
@@ -87,6 +90,11 @@ class KeyFrames:
     @cached_property
     def ranks(self) -> Array:
         return np.argsort(self._ranked) + 1
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        by_rank = self.run.selection.labels_at(len(self))
+        return tuple(by_rank[rank - 1] for rank in self.ranks.tolist())
 
     @property
     def default_count(self) -> int:
@@ -150,11 +158,11 @@ class KeyFrames:
         """A computed lane with a ranked mark for each key frame, named after the method without `name`."""
         method = self.run.method
         dancer = self.run.request.settings["dancer"]
-        selection = self.run.selection
-        labels = selection.labels if isinstance(selection, Ranking) else {}
         marks = [
-            Mark(index, rank, label=labels.get(index, ""), dancer=dancer, origin="computed", source=method)
-            for index, rank in zip(self.indices.tolist(), self.ranks.tolist(), strict=True)
+            Mark(index, rank, label=label, dancer=dancer, origin="computed", source=method)
+            for index, rank, label in zip(
+                self.indices.tolist(), self.ranks.tolist(), self.labels, strict=True
+            )
         ]
         return Lane(
             name=name or METHODS[method].title, role="computed", provenance=self.provenance, marks=marks

@@ -6,7 +6,7 @@ from msgspec import structs
 from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS
 from mocapsum_core.features.motion import describe_motion
 from mocapsum_core.features.trajectory import pose_trajectory
-from mocapsum_core.keyframes.auto.moments import rank_moments
+from mocapsum_core.keyframes.auto.moments import find_moments
 from mocapsum_core.keyframes.auto.visvalingam import Chords
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording
@@ -23,5 +23,5 @@ def hold_points(
     if not motion.cleaned.usable.any():
         return none
     path = pose_trajectory(motion, motion.cleaned.usable, progress=portion(progress, 0.5, 0.6))
-    moments = rank_moments(path, Chords(path.points), none, portion(progress, 0.6, 1))
+    moments = find_moments(path, Chords(path.points), none, portion(progress, 0.6, 1))
     return np.unique(path.rows[moments.samples[moments.clear]])

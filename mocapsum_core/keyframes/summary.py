@@ -78,7 +78,8 @@ def summarize(
     part : {"all", "legs", "arms", "upper"}
         Look at this part of the body alone.
     start, stop : int, optional
-        The first row to summarize, counted from 0, and the row just past the last.
+        The first row to summarize, counted from 0, and the row just past the last. Without them or an
+        analysed range, "auto" leaves out the standing about before and after the dance.
     seed : int
         Seeds every random choice.
     distinct : bool, default False
@@ -117,7 +118,7 @@ def summarize(
     Returns
     -------
     KeyFrames
-        Their rows and ranks. `KeyFrames.with_count` gives another count without a new run.
+        Their rows, ranks and labels. `KeyFrames.with_count` gives another count without a new run.
     """
     given = {
         "count": count,

@@ -15,6 +15,9 @@ class EvenSpacing:
     default_count: int
     max_count: int
 
+    def labels_at(self, count: int) -> list[str]:
+        return [""] * count
+
     def ranked(self, count: int) -> Array:
         rows = self.free_rows[even_sample(len(self.free_rows), count - len(self.keep))]
         # Every other frame ranks above those between, and so on up, so the best few are spread out too.

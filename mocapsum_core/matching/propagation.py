@@ -10,6 +10,7 @@ import numpy as np
 
 from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS
 from mocapsum_core.errors import MocapError
+from mocapsum_core.features.activity import dancing_range
 from mocapsum_core.features.sampling import RATE
 from mocapsum_core.matching.non_max_suppression import (
     Candidate,
@@ -68,7 +69,8 @@ def propagate(
     rejected : sequence of Mark, or sequence of Segment, optional
         Earlier suggestions that were wrong, in rows of the take to search. Their likes lose confidence.
     corrections, target_corrections : Corrections, optional
-        The user's repairs of each take. Only the analysed range is searched.
+        The user's repairs of each take. Only the analysed range is searched. Without one, the standing about
+        before and after the dance is left out, unless an example lies there.
     progress : callable, optional
         Called with the share done, from 0 to 1, and the stage.
 
@@ -86,6 +88,7 @@ def propagate(
     if target is None or target is take:
         target = take
         searched = marked
+        target_corrections = corrections
     else:
         searched = Performance.of(target, target_corrections, portion(progress, 0.25, 0.4))
 
@@ -109,6 +112,8 @@ def propagate(
             candidates += _candidates(source, goal, captured, wrong, mirrored, stage)
     if not any_captured:
         raise MocapError("Everything to look for lies where the dancer was not captured.")
+    if target_corrections.analysed is None and all(_is_danced(item, marked) for item in examples):
+        candidates = [found for found in candidates if _is_danced(found, searched)]
 
     settings = {"dancer": dancer, "target_dancer": target_dancer, "mirrored": mirrored}
     counts = {"examples": len(examples), "rejected": len(rejected)}
@@ -127,6 +132,13 @@ def propagate(
     lane.items.sort(key=item_order)
     progress(1.0, "Done")
     return lane
+
+
+def _is_danced(item: Example | Candidate, performance: Performance) -> bool:
+    """Whether the item's middle is in neither the wait before the dance nor that after it."""
+    start, stop = dancing_range(performance.motion)
+    middle = (item.start + item.stop - 1) // 2
+    return start <= min(max(middle, 0), len(performance.motion.take) - 1) < stop
 
 
 def _by_dancer(examples: Sequence[Example], marked: Performance, dancer: str) -> dict[str, list[Example]]:

@@ -1,4 +1,7 @@
-"""Moving key frames by a frame or two, so that straight lines between those of one count fit better."""
+"""Moving key frames by a frame or two, so that straight lines between those of one count fit better.
+
+A key frame near a change of weight is drawn onto it.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +15,8 @@ from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress
 
 NUDGE_S = 0.07
+LANDING_DISCOUNT = 0.3
+"""The share of its error that a key frame is forgiven where a foot lands."""
 FLOWING_S = 1.0
 """Across a longer gap a straight line says little about the motion, and is no reason to move."""
 
@@ -37,6 +42,9 @@ class Nudged:
     def max_count(self) -> int:
         return self.ranking.max_count
 
+    def labels_at(self, count: int) -> list[str]:
+        return self.ranking.labels_at(count)
+
     def ranked(self, count: int) -> Array:
         latest = np.zeros(self.max_count + 2, np.intp)
         np.maximum.at(latest, self.ranks[:count].ravel(), np.arange(3 * count))
@@ -44,9 +52,17 @@ class Nudged:
 
 
 def nudge(
-    path: Trajectory, chords: Chords, ranking: Ranking, kept: Sequence[int], progress: Progress
+    path: Trajectory,
+    chords: Chords,
+    ranking: Ranking,
+    kept: Sequence[int],
+    landings: Array,
+    progress: Progress,
 ) -> Nudged:
-    """Give each key frame that is not `kept` the place nearby with the least error to its two neighbours."""
+    """Give each key frame that is not `kept` the place nearby with the least error to its two neighbours.
+
+    `landings` is each sample's nearness to a change of weight, from 0 to 1.
+    """
     rows = np.r_[ranking.order, path.rows[0] - 1, path.rows[-1] + 1]
     around = _neighbours(ranking.order)
     before, own, after = (rows[around[:, shift : shift + 3]].ravel() for shift in range(3))
@@ -62,6 +78,7 @@ def nudge(
         progress(done / (2 * reach + 1), "Placing key frames")
         tried = (middle + shift).clip(start, end)
         errors = chords.error(start, tried) + chords.error(tried, end)
+        errors *= 1 - LANDING_DISCOUNT * landings[tried]
         better = (errors < least) & (path.rows[tried] > earliest) & (path.rows[tried] < latest)
         least[better] = errors[better]
         own[moving[better]] = path.rows[tried[better]]

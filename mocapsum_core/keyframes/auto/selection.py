@@ -1,12 +1,18 @@
 """The default method, from a request to its ranked key frames."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from mocapsum_core.features.motion import describe_motion
+from mocapsum_core.features.activity import dancing_range
+from mocapsum_core.features.motion import Motion, describe_motion
 from mocapsum_core.features.trajectory import pose_trajectory
 from mocapsum_core.keyframes.auto.distinct import distinct_poses, poses_by_pattern, rare_poses
-from mocapsum_core.keyframes.auto.moments import rank_moments
+from mocapsum_core.keyframes.auto.landings import nearness_to_strikes, strike_rows, through_strikes
+from mocapsum_core.keyframes.auto.moments import find_moments
 from mocapsum_core.keyframes.auto.nudging import nudge
+from mocapsum_core.keyframes.auto.ordering import rank_moments
+from mocapsum_core.keyframes.auto.same_poses import same_poses
 from mocapsum_core.keyframes.auto.visvalingam import Chords
 from mocapsum_core.keyframes.request import Request, Selection, ranking
 from mocapsum_core.util.progress import portion
@@ -14,22 +20,44 @@ from mocapsum_core.util.progress import portion
 
 def select(request: Request) -> Selection:
     settings = request.settings
-    share = 0.3 if settings["per_pattern"] else 0.8
+    share = 0.3 if settings["per_pattern"] else 0.6
     first = portion(request.progress, 0, share)
     last = portion(request.progress, share, 1)
     motion = describe_motion(request.take, request.corrections, portion(first, 0, 0.25))
     path = pose_trajectory(
         motion, request.usable, settings["dancer"], settings["part"], portion(first, 0.25, 0.4)
     )
+    kept = path.samples_at(request.kept_inside)
+    request = _without_waits(request, motion)
+    path = path.limited_to(request.start, request.stop)
     chords = Chords(path.points)
-    moments = rank_moments(path, chords, path.samples_at(request.kept_inside), portion(first, 0.4, 1))
-    rows = path.rows[moments.samples]
-    clear = int(moments.clear.sum())
+    moments = find_moments(path, chords, kept, portion(first, 0.4, 0.85))
+    samples, clear = rank_moments(path, moments, kept, portion(first, 0.85, 1))
+    rows = path.rows[samples]
     if settings["per_pattern"]:
         return poses_by_pattern(request, rows, clear, last)
     if settings["distinct"]:
         picks, novelty = distinct_poses(request, rows[:clear], request.keep, last)
         return ranking(request, np.r_[picks, rows], len(request.keep) + int((novelty > 1).sum()))
-    rows = np.r_[rare_poses(request, rows[:clear], portion(last, 0, 0.3)), rows]
+    rows = np.r_[rare_poses(request, rows[:clear], portion(last, 0, 0.1)), rows]
     ranked = ranking(request, rows, len(request.keep) + clear, request.count_limit)
-    return nudge(path, chords, ranked, request.keep, portion(last, 0.3, 1))
+    ranked = replace(ranked, poses=same_poses(path, moments, ranked, portion(last, 0.1, 0.2)))
+    strikes = strike_rows(request, portion(last, 0.2, 0.8))
+    landings = nearness_to_strikes(path, strikes)
+    path = through_strikes(path, strikes)
+    return nudge(path, chords, ranked, request.keep, landings, portion(last, 0.8, 1))
+
+
+def _without_waits(request: Request, motion: Motion) -> Request:
+    """The request narrowed to the dancing, unless it names a range or asks for more frames than that has."""
+    if request.settings["start"] is not None or request.settings["stop"] is not None:
+        return request
+    dancing = slice(*dancing_range(motion))
+    usable = np.zeros_like(request.usable)
+    usable[dancing] = request.usable[dancing]
+    if not usable.any():
+        return request
+    first, last = np.flatnonzero(usable)[[0, -1]].tolist()
+    narrowed = replace(request, usable=usable, start=first, stop=last + 1)
+    has_room = len(request.keep) + len(narrowed.free_rows) >= (request.count or 0)
+    return narrowed if has_room else request

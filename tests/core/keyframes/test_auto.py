@@ -47,10 +47,10 @@ def test_a_hold_gets_one_key_frame_soon_after_it_begins_and_the_rest_ranks_last(
     raised = np.interp(times % 6, [1.5, 2, 4, 4.5], [0, 1, 1, 0])
     keys = summarize(channels(np.stack([raised, 2 * raised], 1)))
     phases = times[keys.indices] % 6
-    assert len(keys) == 11  # the opening rest, then five holds and five returns
-    assert np.all(np.abs(phases[1::2] - 2.2) < 0.2)
-    assert np.all(np.abs(phases[2::2] - 4.7) < 0.2)
-    assert sorted(keys.ranks[1::2]) == [1, 2, 3, 4, 5]
+    assert len(keys) == 10  # five holds and five returns
+    assert np.all(np.abs(phases[::2] - 2.2) < 0.2)
+    assert np.all(np.abs(phases[1::2] - 4.7) < 0.2)
+    assert sorted(keys.ranks[::2]) == [1, 2, 3, 4, 5]
 
 
 @pytest.mark.parametrize("seconds", [0.3, 0.7, 1.4])
@@ -65,8 +65,7 @@ def test_a_bend_passed_at_full_speed_adds_nothing_to_the_count():
     times = np.arange(30 * 30) / 30
     angle = np.pi * (1 - np.cos(np.pi * np.interp(times % 6, [1, 2, 4, 5], [0, 1, 1, 0]))) / 2
     keys = summarize(channels(np.stack([np.cos(angle), np.sin(angle)], 1)))
-    assert len(keys) <= 11  # the opening rest, then both ends of each of five swings
-    assert times[keys.indices[1:-1]] == pytest.approx(np.arange(2, 27, 3), abs=0.15)
+    assert times[keys.indices] == pytest.approx(np.arange(2, 30, 3), abs=0.15)
 
 
 def test_a_live_count_gives_what_a_new_run_gives_and_frames_barely_move():
@@ -180,7 +179,7 @@ def test_marks_snap_to_the_beats_outside_the_analysed_range_too():
 def test_the_default_needs_no_heavy_library(tmp_path):
     script = (
         "import sys, mocapsum_core as ms; take = ms.load(sys.argv[1]); ms.summarize(take); "
-        "ms.propagate(take, [ms.Mark(500)]); print(*{'torch', 'hmmlearn'} & set(sys.modules))"
+        "ms.propagate(take, [ms.Mark(500)]); print(*{'torch'} & set(sys.modules))"
     )
     done = subprocess.run(
         [sys.executable, "-c", script, install_demo(tmp_path)], capture_output=True, check=True
