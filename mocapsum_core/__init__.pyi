@@ -21,6 +21,7 @@ from .project.model import Project as Project
 from .project.model import Segment as Segment
 from .project.settings import BodyLayout as BodyLayout
 from .recording import Recording as Recording
+from .rhythm.beats import FoundBeats as FoundBeats
 from .rhythm.beats import beats as beats
 from .rhythm.footfalls import footfalls as footfalls
 from .study.agreement import agreement as agreement

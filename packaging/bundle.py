@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import wave
 from pathlib import Path
 
 PACKAGING = Path(__file__).resolve().parent
@@ -15,6 +16,7 @@ TRIAL = (
     "demo --write takes",
     "export takes/dance.npz --format events -o χορός.c3d",
     "info χορός.c3d",
+    "beats χορός.c3d --sound clicks.wav -o beats.csv",
     "summarize χορός.c3d -o keys.csv",
     "summarize χορός.c3d --method hsmrs -o hsmrs.xlsx",
     "summarize χορός.c3d --method k-optics --features pca -o optics.eaf",
@@ -37,11 +39,20 @@ def build() -> None:
         shutil.copytree(launcher, BUNDLE, dirs_exist_ok=True)
 
 
+def write_clicks(path: Path) -> None:
+    """Twenty seconds of two clicks a second."""
+    click = b"\xff\x7f" * 20
+    with wave.open(str(path), "wb") as file:
+        file.setparams((1, 2, 8000, 0, "NONE", ""))
+        file.writeframes(click.ljust(8000, b"\0") * 40)
+
+
 def try_out() -> None:
     program = BUNDLE / ("mocapsum-cli" if sys.platform == "win32" else "mocapsum")
     with tempfile.TemporaryDirectory() as folder:
         environment = {**os.environ, "MOCAPSUM_HOME": folder}
         Path(folder, "typed.csv").write_text("frame;label\n260;Αριστερό πόδι ψηλά\n", encoding="cp1253")
+        write_clicks(Path(folder, "clicks.wav"))
         for line in TRIAL:
             subprocess.run([program, *line.split()], cwd=folder, env=environment, check=True)
 

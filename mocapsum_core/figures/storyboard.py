@@ -10,7 +10,7 @@ from mocapsum_core.figures.frames import FrameArtist
 from mocapsum_core.figures.pose import View
 from mocapsum_core.figures.sheet import CARD, INK, MUTED, PAPER, Box, Shape, Sheet, Text
 from mocapsum_core.figures.wrapping import shortened, text_width, wrapped
-from mocapsum_core.project.beats import bar_and_count
+from mocapsum_core.project.beats import said_at
 from mocapsum_core.project.model import Lane, Mark, Project, Segment, shown_row
 from mocapsum_core.recording import Recording, format_time
 
@@ -114,8 +114,9 @@ class Storyboard:
                 f"{format_time(clock.time_at(item.start))} – {format_time(clock.time_at(item.stop))}",
                 f"frames {clock.frame_at(item.start)} – {clock.frame_at(item.stop - 1)}",
             ]
-        if place := bar_and_count(self._project.beats, item.start):
-            when.append(f"bar {place[0]}, count {place[1]}")
+        if said := said_at(self._project.beats, item.start):
+            bar, count = said
+            when.append(f"bar {bar}, count {count}")
         absent = ", ".join(self._artist.absent(shown_row(item)))
         parts = (
             (item.label, INK, True, 2),

@@ -8,31 +8,39 @@ import numpy as np
 from mocapsum_core.figures.colours import label_colour, mixed
 from mocapsum_core.figures.sheet import CARD, INK, MUTED, RULE, Box, Shape, Sheet, Text
 from mocapsum_core.figures.wrapping import shortened, text_width
+from mocapsum_core.project.beats import place_of, ruled_counts
 from mocapsum_core.project.model import Lane, Mark, Segment
+from mocapsum_core.project.settings import Beats
 from mocapsum_core.project.vocabulary import Label
 from mocapsum_core.recording import Clock, format_time
 from mocapsum_core.util.arrays import Array
 
 WIDTH, NAMES_WIDTH, RULER_HEIGHT, LANE_HEIGHT = 720.0, 112.0, 16.0, 27.0
 PLOT_WIDTH = WIDTH - NAMES_WIDTH
+BAR_WIDTH = 30.0
 FINEST = 0.6
 """Items closer than this many points share one shape."""
 TICK_SECONDS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600)
 
 
 def timeline_sheet(
-    clock: Clock, lanes: Sequence[Lane], vocabulary: Sequence[Label] = (), motion: Array | None = None
+    clock: Clock,
+    lanes: Sequence[Lane],
+    vocabulary: Sequence[Label] = (),
+    motion: Array | None = None,
+    beats: Beats | None = None,
 ) -> Sheet:
-    """`motion` (frames,) is drawn as a first row."""
+    """`motion` (frames,) is drawn as a first row. With `beats`, a second ruler shows the bars."""
     names = [lane.name for lane in lanes]
     if motion is not None:
         names.insert(0, "Motion")
-    sheet = Sheet(WIDTH, RULER_HEIGHT + LANE_HEIGHT * len(names))
+    bars = list(_bars(clock, beats, RULER_HEIGHT + LANE_HEIGHT * len(names))) if beats else []
+    sheet = Sheet(WIDTH, RULER_HEIGHT * (2 if bars else 1) + LANE_HEIGHT * len(names), bars)
     tops = [RULER_HEIGHT + LANE_HEIGHT * place for place in range(len(names))]
     for name, top in zip(names, tops, strict=True):
         sheet.shapes.append(Box(NAMES_WIDTH, top, PLOT_WIDTH, LANE_HEIGHT - 3, CARD, 2))
         sheet.shapes.append(Text(0, top + 15, shortened(name, NAMES_WIDTH - 6, 8), 8))
-    sheet.shapes += _ruler(clock, sheet.height - 3)
+    sheet.shapes += _ruler(clock, RULER_HEIGHT + LANE_HEIGHT * len(names) - 3)
     if motion is not None:
         sheet.shapes += _motion(motion, tops.pop(0))
     for lane, top in zip(lanes, tops, strict=True):
@@ -56,6 +64,15 @@ def _ruler(clock: Clock, bottom: float) -> Iterator[Shape]:
         yield Box(x, 4, 0.5, bottom - 4, RULE)
         if x < WIDTH - 30:
             yield Text(x + 3, 11, format_time(seconds, int(step < 1)), 7, MUTED)
+
+
+def _bars(clock: Clock, beats: Beats, top: float) -> Iterator[Shape]:
+    for number in ruled_counts(beats, 0, clock.length, clock.length * BAR_WIDTH / PLOT_WIDTH):
+        x = _x(clock, beats.indices[number] + 0.5)
+        bar, count = place_of(beats, number)
+        yield Box(x, top - 3, 0.5, 12 if count == 1 else 5, MUTED)
+        if count == 1 and x < WIDTH - BAR_WIDTH:
+            yield Text(x + 3, top + 8, f"bar {bar}", 7, MUTED)
 
 
 def _motion(motion: Array, top: float) -> Iterator[Shape]:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise
-from math import floor
+from math import ceil, floor, log2
 
 import numpy as np
 from msgspec import structs
@@ -67,6 +67,15 @@ def beats_from_tempo(
     return Beats(tuple(indices[indices < clock.length].astype(int).tolist()), tuple(grouping))
 
 
+def counts_a_minute(beats: Beats, clock: Clock) -> float:
+    """The usual tempo, leaving out breaks; 0 for fewer than two counts."""
+    counts = beats.indices
+    lengths = [
+        stop - start for number, (start, stop) in enumerate(pairwise(counts)) if not _is_break(counts, number)
+    ]
+    return 60 / clock.time_at(sum(lengths) / len(lengths)) if lengths else 0.0
+
+
 def carrying_beats(media: Sequence[MediaLink], path: str | None) -> tuple[MediaLink, ...]:
     """The links, with the beats tied to the file at `path` alone. With None they are tied to the motion."""
     return tuple(structs.replace(link, carries_beats=link.path == path) for link in media)
@@ -120,7 +129,7 @@ def with_count_one(beats: Beats, row: int, *, shift: bool) -> Beats:
 
 
 def _as_danced(beats: Beats, first: int) -> tuple[int, ...]:
-    """The rotation of the bar that fits the lengths of the counts, if a bar begins at count number `first`."""
+    """The rotation of the bar that fits the counts' lengths, if a bar begins at count number `first`."""
     grouping = beats.grouping
     lengths = np.diff(beats.indices)
     if not is_uneven(grouping) or len(lengths) < len(grouping):
@@ -185,6 +194,22 @@ def place_of(beats: Beats, number: int) -> tuple[int, int]:
     return bar + 1, count + 1
 
 
+def ruled_counts(beats: Beats, start: float, stop: float, least_rows: float) -> range:
+    """The numbers of the counts between two rows that a ruler marks, if marks must lie `least_rows` apart.
+
+    They are a whole part of a bar apart, or a power of two of bars, in step with count 1 of bar 1.
+    """
+    first, last = bisect_left(beats.indices, start), bisect_left(beats.indices, stop)
+    around = beats.indices[max(first - 1, 0) : last + 1]
+    if len(around) < 2:
+        return range(0)
+    least = least_rows / max(float(np.median(np.diff(around))), 1)
+    bar = len(beats.grouping) or 1
+    parts = (step for step in range(1, bar) if bar % step == 0 and step >= least)
+    step = next(parts, None) or bar * 2 ** max(ceil(log2(least / bar)), 0)
+    return range(first + (pickup(beats) - first) % step, last, step)
+
+
 def bar_and_count(beats: Beats, index: int) -> tuple[int, int] | None:
     """The bar and count nearest to `index`; None over half a count outside the beats, or in a break."""
     position = _position(beats, index)
@@ -195,12 +220,6 @@ def count_text(beats: Beats, row: int) -> str:
     """The nearest count or half count as a dancer says it: "3", "3 &", or "" where there are no counts."""
     said = said_at(beats, row)
     return said[1] if said else ""
-
-
-def place_text(beats: Beats, row: int) -> str:
-    """As in a caption: "bar 2, count 3 &", or "" where there are no counts."""
-    said = said_at(beats, row)
-    return f"bar {said[0]}, count {said[1]}" if said else ""
 
 
 def said_at(beats: Beats, row: int) -> tuple[int, str] | None:

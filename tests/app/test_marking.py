@@ -184,7 +184,7 @@ def test_marks_snap_to_uneven_beats_and_the_position_gives_bar_and_count(desk):
     mark_at(desk, 290)
     assert desk.session.project.beats.indices[:5] == (0, 90, 150, 210, 300)
     assert desk.rows() == [300]
-    assert desk.window.workspace.transport.position.text().endswith("bar 2.2")
+    assert desk.window.workspace.transport.position.text().endswith("bar 2, count 2")
 
 
 def test_marks_snap_to_a_hold(desk):

@@ -211,7 +211,10 @@ MENU_BAR = (
             ),
             None,
             Action("tap_beat", QT_TRANSLATE_NOOP("Actions", "Tap a beat"), "T F10"),
-            Action("set_tempo", QT_TRANSLATE_NOOP("Actions", "Beats from a tempo…")),
+            Action("tap_count_one", QT_TRANSLATE_NOOP("Actions", "Count 1 is here"), "Shift+T Ctrl+F9"),
+            Action("halve_counts", QT_TRANSLATE_NOOP("Actions", "Count half as fast"), "[ Ctrl+F10"),
+            Action("double_counts", QT_TRANSLATE_NOOP("Actions", "Count twice as fast"), "] Ctrl+F11"),
+            Action("set_tempo", QT_TRANSLATE_NOOP("Actions", "Bar and tempo…")),
             Action("clear_beats", QT_TRANSLATE_NOOP("Actions", "Remove the beats")),
         ),
     ),
@@ -240,7 +243,9 @@ MENU_BAR = (
         QT_TRANSLATE_NOOP("Actions", "&Analyse"),
         (
             Action("analyse", QT_TRANSLATE_NOOP("Actions", "Analyse"), "F5", clears_error=True),
+            Action("summary_page", QT_TRANSLATE_NOOP("Actions", "Summary"), "U Shift+F5", checkable=True),
             Action("find_footfalls", QT_TRANSLATE_NOOP("Actions", "Find footfalls"), clears_error=True),
+            Action("find_counts", QT_TRANSLATE_NOOP("Actions", "Find the counts"), "B", clears_error=True),
             WindowAction("cancel_jobs", QT_TRANSLATE_NOOP("Actions", "Cancel what is running"), "Shift+Esc"),
             None,
             Action("learn_patterns", QT_TRANSLATE_NOOP("Actions", "Learn from my corrections")),
@@ -293,6 +298,14 @@ PANELS = (
             Action("run_key_frame_method", QT_TRANSLATE_NOOP("Actions", "Run the chosen key-frame method")),
             Action("run_pattern_method", QT_TRANSLATE_NOOP("Actions", "Run the chosen pattern method")),
             Action("find_steps", QT_TRANSLATE_NOOP("Actions", "Find the steps")),
+        ),
+    ),
+    Submenu(
+        "summary_panel",
+        QT_TRANSLATE_NOOP("Actions", "Summary page"),
+        (
+            Action("save_summary", QT_TRANSLATE_NOOP("Actions", "Save the Summary as…"), clears_error=True),
+            Action("summary_to_lane", QT_TRANSLATE_NOOP("Actions", "Put the Summary on the timeline")),
         ),
     ),
     Submenu(
@@ -398,6 +411,6 @@ CONTEXT_MENUS = {
             "ignore_marker",
             "clear_corrections",
         ),
-        ("set_tempo", "clear_beats"),
+        ("find_counts", "tap_count_one", "halve_counts", "double_counts", "set_tempo", "clear_beats"),
     ),
 }

@@ -9,6 +9,7 @@ from mocapsum_app.actions.table import LABEL_KEYS
 from mocapsum_app.commands.analysing import Analysing
 from mocapsum_app.commands.comparing import Comparing
 from mocapsum_app.commands.correcting import Correcting
+from mocapsum_app.commands.counting import Counting
 from mocapsum_app.commands.editing import Editing
 from mocapsum_app.commands.exchanging import Exchanging
 from mocapsum_app.commands.folder import FolderBrowsing
@@ -24,6 +25,7 @@ from mocapsum_app.commands.playing import Playing
 from mocapsum_app.commands.reviewing import Reviewing
 from mocapsum_app.commands.saving import Saving
 from mocapsum_app.commands.suggesting import Suggesting
+from mocapsum_app.commands.summarizing import Summarizing
 from mocapsum_app.session.session import Session
 
 
@@ -36,6 +38,7 @@ class CommandGroups:
         self.exchanging = Exchanging(session, window)
         self.playing = Playing(session, window)
         self.marking = Marking(session, window)
+        self.counting = Counting(session, window, self.marking.meant_row)
         self.editing = Editing(session, window, actions)
         self.labelling = LabelEditing(session, window)
         self.lanes = Lanes(session, window, actions)
@@ -43,6 +46,7 @@ class CommandGroups:
         self.footfalls = FindingFootfalls(session, window)
         self.analysing = Analysing(session, window)
         self.modelling = Modelling(session, window, self.analysing, self.opening)
+        self.summarizing = Summarizing(session, window, self.analysing, self.exchanging)
         self.comparing = Comparing(session, window)
         self.suggesting = Suggesting(session, window, self.opening)
         self.reviewing = Reviewing(session, window, self.suggesting)

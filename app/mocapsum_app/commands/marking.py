@@ -1,26 +1,20 @@
 """Placing marks: in which lane, and on which frame."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from math import inf
 
 from PySide6.QtWidgets import QWidget
 
 from mocapsum_app import preferences
 from mocapsum_app.commands.base import Commands
-from mocapsum_app.dialogs.tempo import TempoDialog
 from mocapsum_app.session.session import Kind, Session
 from mocapsum_core.project import items
-from mocapsum_core.project.beats import carrying_beats
-from mocapsum_core.project.edits import SetProject
 from mocapsum_core.project.lanes import is_own
 from mocapsum_core.project.model import Lane, Mark, Segment
-from mocapsum_core.project.settings import Beats
 from mocapsum_core.util.progress import Progress
 
 SNAP_SECONDS = 0.2
-SAME_BEAT_SECONDS = 0.12
 
 
 class Marking(Commands):
@@ -29,8 +23,6 @@ class Marking(Commands):
         self.snapping = preferences.recall("snapping", "")
         """`holds`, `beats`, `footfalls`, or empty."""
         self.reaction_ms = preferences.recall("reaction_ms", 0)
-        self.heard_path: Callable[[], str | None] = lambda: None
-        """Gives the media file that is heard, against which new beats are set."""
         self._holds: list[int] = []
         session.cleaning.changed.connect(self._find_holds)
 
@@ -62,7 +54,7 @@ class Marking(Commands):
     def mark(self, label: str = "") -> None:
         step = object()
         lane = self._lane_for("marks", step)
-        row = self.snap(self._meant_row())
+        row = self.snap(self.meant_row())
         mark = Mark(row, label=label, author=self.session.author, dancer=self.selection.dancer)
         change = items.place_mark(lane, mark)
         # Left unselected, so that "find in every repetition" then means all the marks so far.
@@ -93,34 +85,7 @@ class Marking(Commands):
         self.session.change(change, self.tr("Draw a segment"), step)
         self.playback.seek(segment.start)
 
-    def tap_beat(self) -> None:
-        beats = self.session.project.beats
-        row = self._meant_row()
-        reach = self.playback.clock.index_at_time(SAME_BEAT_SECONDS)
-        others = [index for index in beats.indices if abs(index - row) > reach]
-        tapped = Beats(tuple(sorted([*others, row])), beats.grouping)
-        self._set_beats(tapped, self.tr("Tap a beat"), afresh=not others)
-
-    def set_tempo(self) -> None:
-        dialog = TempoDialog(self.window, self.session)
-        if dialog.ask():
-            afresh = dialog.beats.indices != self.session.project.beats.indices
-            self._set_beats(dialog.beats, self.tr("Set the beats"), afresh)
-
-    def clear_beats(self) -> None:
-        beats = self.session.project.beats
-        start, stop = self.playback.range or (-inf, inf)
-        kept = tuple(index for index in beats.indices if not start <= index < stop)
-        self._set_beats(Beats(kept, beats.grouping), self.tr("Remove the beats"))
-
-    def _set_beats(self, beats: Beats, title: str, afresh: bool = False) -> None:
-        """Beats that are set `afresh` move with what is heard now; amended ones, with what they did."""
-        media = self.session.project.media
-        if afresh:
-            media = carrying_beats(media, self.heard_path())
-        self.session.edit(SetProject({"beats": beats, "media": media}), title)
-
-    def _meant_row(self) -> int:
+    def meant_row(self) -> int:
         """The row that was on the screen when the user decided to press."""
         playback = self.playback
         late = self.reaction_ms / 1000 * playback.speed if playback.playing else 0

@@ -1,4 +1,4 @@
-"""Beats from a tempo, or a new bar for beats that were tapped in."""
+"""A new bar for the counts that are there, or new counts from a tempo."""
 
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QLineEdit, QWidget
 
@@ -6,8 +6,7 @@ from mocapsum_app.session.session import Session
 from mocapsum_app.widgets.asking import Dialog
 from mocapsum_app.widgets.basic import configured, label
 from mocapsum_core.errors import MocapError
-from mocapsum_core.project.beats import beats_from_tempo, format_grouping, parse_grouping
-from mocapsum_core.project.settings import Beats
+from mocapsum_core.project.beats import beats_from_tempo, format_grouping, parse_grouping, with_bar
 
 
 class TempoDialog(Dialog):
@@ -15,7 +14,7 @@ class TempoDialog(Dialog):
         form = QFormLayout()
         self.problem = label(tone="bad")
         super().__init__(parent, "", form, self.problem)
-        self.setWindowTitle(self.tr("Beats"))
+        self.setWindowTitle(self.tr("Bar and tempo"))
         self._playback = session.playback
         self._before = session.project.beats
         self.beats = self._before
@@ -30,17 +29,20 @@ class TempoDialog(Dialog):
         self.keep.setEnabled(bool(self._before.indices))
         self.keep.toggled.connect(self.tempo.setDisabled)
         frame = self._playback.clock.frame_at(self._playback.index)
-        form.addRow(label(self.tr("Bar 1 starts at the playhead, frame {0}.").format(frame)))
+        start = label(self.tr("Bar 1 starts at the playhead, frame {0}.").format(frame), "muted")
+        self.keep.toggled.connect(start.setDisabled)
+        self.keep.setChecked(len(self._before.indices) > 1)
         form.addRow(self.tr("Bar"), self.bar)
-        form.addRow("", label(self.tr("4 for four even counts, or uneven ones such as 3+2+2."), "muted"))
-        form.addRow(self.tr("Tempo"), self.tempo)
+        form.addRow("", label(self.tr("4 or 8 for even counts, or uneven ones such as 3+2+2."), "muted"))
         form.addRow(self.keep)
+        form.addRow(self.tr("Tempo"), self.tempo)
+        form.addRow("", start)
 
     def accept(self) -> None:
         try:
             grouping = parse_grouping(self.bar.text())
             if self.keep.isChecked():
-                self.beats = Beats(self._before.indices, grouping)
+                self.beats = with_bar(self._before, grouping)
             else:
                 self.beats = beats_from_tempo(
                     self._playback.clock, self._playback.index, self.tempo.value(), grouping

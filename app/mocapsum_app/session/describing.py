@@ -3,6 +3,7 @@
 from PySide6.QtCore import QCoreApplication
 
 from mocapsum_app.session.session import Session
+from mocapsum_core.project.beats import said_at
 from mocapsum_core.project.model import Item, Lane, Mark, Segment
 from mocapsum_core.recording import format_time
 
@@ -18,6 +19,12 @@ def describe_origin(item: Item) -> str:
     }[item.origin].format(item.source)
 
 
+def describe_count(row: int, session: Session) -> str:
+    """Such as "bar 2, count 3 &"; empty where there are no counts."""
+    said = said_at(session.project.beats, row)
+    return QCoreApplication.translate("Timeline", "bar {0}, count {1}").format(*said) if said else ""
+
+
 def describe_item(item: Mark | Segment, session: Session) -> str:
     clock = session.playback.clock
     name = next((entry.name for entry in session.project.vocabulary if entry.code == item.label), "")
@@ -25,6 +32,7 @@ def describe_item(item: Mark | Segment, session: Session) -> str:
     facts = [
         QCoreApplication.translate("Timeline", "frame {0}").format(frames),
         format_time(clock.time_at(item.start)),
+        describe_count(item.start, session),
     ]
     if isinstance(item, Mark) and item.rank:
         facts.append(QCoreApplication.translate("Timeline", "rank {0}").format(item.rank))

@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
 from mocapsum_app import theme
 from mocapsum_app.actions.registry import Actions
+from mocapsum_app.session.describing import describe_count
 from mocapsum_app.session.playback import SPEEDS
 from mocapsum_app.session.session import Session
 from mocapsum_app.widgets.basic import choice, configured, label, offer, row, set_tone, tool_button, tooltip
 from mocapsum_app.widgets.painting import moment_text
 from mocapsum_app.window.job_bar import JobBar
-from mocapsum_core.project.beats import bar_and_count
 
 ICONS = {
     "go_to_start": "skip-previous",
@@ -36,7 +36,7 @@ class Transport(QWidget):
         self.position = label(wrap=False)
         # A fixed size spares a new layout of the whole window for every frame.
         self.position.setFixedSize(
-            self.fontMetrics().horizontalAdvance("frame 8888888 · 888:88.88 · bar 888.8"), 26
+            self.fontMetrics().horizontalAdvance("frame 888888 · 88:88.88 · bar 888, count 8 &"), 26
         )
         self.speed = choice(self.tr("Speed"))
         self.speed.setMinimumContentsLength(5)
@@ -90,8 +90,8 @@ class Transport(QWidget):
         clock = self._playback.clock
         index = self._playback.index
         text = moment_text(clock, index)
-        if place := bar_and_count(self._session.project.beats, index):
-            text += self.tr(" · bar {0}.{1}").format(*place)
+        if count := describe_count(index, self._session):
+            text += f" · {count}"
         self.position.setText(text)
 
     def _say(self, text: str) -> None:

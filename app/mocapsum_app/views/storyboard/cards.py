@@ -7,11 +7,13 @@ from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, 
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 
 from mocapsum_app import theme
+from mocapsum_app.session.describing import describe_count
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.storyboard.thumbnails import Thumbnails
 from mocapsum_app.widgets.basic import configured, tooltip
 from mocapsum_app.widgets.painting import LEFT, RIGHT, moment_text, paint_message, paint_text
 from mocapsum_core.figures.colours import label_colour
+from mocapsum_core.project.beats import count_text
 from mocapsum_core.project.model import Mark, Segment, shown_row
 from mocapsum_core.recording import format_time
 
@@ -166,19 +168,30 @@ class Cards(QAbstractScrollArea):
             colour = label_colour(item.label, self.session.project.vocabulary)
             painter.fillRect(area.x(), area.y(), area.width(), 3, QColor(colour))
         words = QRectF(area.adjusted(5, area.height() - caption, -5, -1))
-        time = format_time(self.session.playback.clock.time_at(item.start), 1)
-        if painter.fontMetrics().horizontalAdvance(f"{item.label} {time}") <= words.width():
-            paint_text(painter, words, time, colours.on_accent if selected else colours.muted, RIGHT)
+        for moment in self.moments(item):
+            if painter.fontMetrics().horizontalAdvance(f"{item.label} {moment}") <= words.width():
+                paint_text(painter, words, moment, colours.on_accent if selected else colours.muted, RIGHT)
+                break
         paint_text(painter, words, item.label, colours.on_accent if selected else colours.text, LEFT)
         if selected or place == self.current:
             painter.setPen(QPen(QColor(colours.playhead if place == self.current else colours.accent), 0))
             painter.drawRect(area.adjusted(0, 0, -1, -1))
 
+    def moments(self, item: Card) -> list[str]:
+        """Ways to say when a card is, the fullest first. Where there are counts, each gives the count."""
+        time = format_time(self.session.playback.clock.time_at(item.start), 1)
+        count = count_text(self.session.project.beats, item.start)
+        if not count:
+            return [time]
+        named = self.tr("count {0}").format(count)
+        return [f"{named} · {time}", named, count]
+
     def _describe(self, item: Card) -> str:
         moment = moment_text(self.session.playback.clock, item.start)
+        count = describe_count(item.start, self.session)
         absent = ", ".join(self.thumbnails.artist(item.dancer).absent(shown_row(item)))
         absence = self.tr("{0} not captured").format(absent) if absent else ""
-        return "\n".join(filter(None, (item.label, moment, item.dancer, absence, item.note)))
+        return "\n".join(filter(None, (item.label, moment, count, item.dancer, absence, item.note)))
 
     def place_at(self, point: QPoint) -> int | None:
         under = (place for place in self.places_in_sight() if self.card_rect(place).contains(point))
