@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-import av
 import numpy as np
 
 from mocapsum_core.errors import MocapError
@@ -30,6 +29,8 @@ def read_sound(path: Path, rate: int, start_s: float, stop_s: float) -> Iterator
 
 
 def _decoded(path: Path, rate: int) -> Iterator[Array]:
+    import av
+
     try:
         # Given a name, FFmpeg would take anything before a colon for a network protocol.
         with path.open("rb") as file, av.open(file, "r") as container:

@@ -13,6 +13,7 @@ from mocapsum_core.features.motion import describe_motion
 from mocapsum_core.project.beats import doubled, is_uneven, parse_grouping, place_of
 from mocapsum_core.project.model import Lane, Mark, Provenance
 from mocapsum_core.project.settings import Beats, Corrections, MediaLink
+from mocapsum_core.readers.sound import NoSound, read_sound
 from mocapsum_core.recording import Recording
 from mocapsum_core.rhythm.pulse import Pulse, likeliest_pulse
 from mocapsum_core.util.progress import Progress, in_turn, portion, silent
@@ -108,85 +109,91 @@ def beats(
         If `sound` cannot be read, or `bar` is not a bar.
     """
     grouping = None if bar is None else parse_grouping(bar)
-    told = grouping or ()
-    uneven = told if is_uneven(told) else ()
-
-    def pulse_of_motion(stage: Progress) -> Pulse:
-        motion = describe_motion(take, corrections, portion(stage, 0, 0.4))
-        return likeliest_pulse(motion, uneven, portion(stage, 0.4, 1))
-
-    def found(counts: Beats, link: MediaLink | None, is_faint: bool = False) -> FoundBeats:
-        progress(1.0, "Done")
-        parameters = {"sound": Path(link.path).name} if link else {}
-        provenance = Provenance(METHOD, parameters, take_hash=take.content_hash)
-        return FoundBeats(counts, link, is_faint, tuple(warnings), provenance)
-
+    request = _Request(take, grouping, corrections)
     warnings: list[str] = []
-    links = list(media)
-    if sound is not None:
-        links = [sound if isinstance(sound, MediaLink) else MediaLink(os.fspath(sound))]
-    listening = 0.7 if links else 0.0
-    for link, stage in in_turn(links, portion(progress, 0, listening)):
-        from mocapsum_core.readers.sound import NoSound
+    listening = portion(progress, 0, 0.6)
+    if sound is None:
+        link, counts = _first_with_a_beat(request, media, warnings, listening)
+    else:
+        link = sound if isinstance(sound, MediaLink) else MediaLink(os.fspath(sound))
+        counts = _from_music(request, link, warnings, listening)
 
+    watching = portion(progress, 0.6 if media or sound else 0, 1)
+    is_faint = False
+    if link is None:
+        pulse = _from_motion(request, watching)
+        counts = Beats(tuple(pulse.rows.tolist()), grouping or DANCERS_BAR, pulse.count_one)
+        is_faint = pulse.is_faint
+        if not counts.indices:
+            warnings.append(f"The motion of {take.name} has no clear pulse.")
+        elif is_faint:
+            warnings.append(f"The pulse of {take.name} is faint, so these counts are a guess: check them.")
+        elif warnings:
+            warnings.append("The counts come from the motion instead.")
+    elif _is_danced_twice_as_fast(request, counts, watching):
+        counts = doubled(counts)
+    progress(1.0, "Done")
+    parameters = {"sound": Path(link.path).name} if link else {}
+    provenance = Provenance(METHOD, parameters, take_hash=take.content_hash)
+    return FoundBeats(counts, link, is_faint, tuple(warnings), provenance)
+
+
+@dataclass(frozen=True)
+class _Request:
+    take: Recording
+    bar: tuple[int, ...] | None
+    corrections: Corrections
+
+
+def _from_motion(request: _Request, progress: Progress) -> Pulse:
+    motion = describe_motion(request.take, request.corrections, portion(progress, 0, 0.4))
+    uneven = request.bar if request.bar and is_uneven(request.bar) else ()
+    return likeliest_pulse(motion, uneven, portion(progress, 0.4, 1))
+
+
+def _first_with_a_beat(
+    request: _Request, media: Sequence[MediaLink], warnings: list[str], progress: Progress
+) -> tuple[MediaLink | None, Beats]:
+    """A file that cannot be read is passed over with a warning, and a silent video without one."""
+    for link, stage in in_turn(media, progress):
         try:
-            counts = _from_music(take, link, grouping, corrections, stage)
+            counts = _from_music(request, link, warnings, stage)
+        except NoSound:
+            continue
         except MocapError as error:
-            if sound is not None:
-                raise
-            if not isinstance(error, NoSound):
-                warnings.append(str(error))
+            warnings.append(str(error))
             continue
         if counts.indices:
-            if not is_uneven(counts.grouping) and _is_twice_as_fast(
-                pulse_of_motion(portion(progress, listening, 1)), counts
-            ):
-                counts = doubled(counts)
-            return found(counts, link)
-        warnings.append(f"{Path(link.path).name} has no clear beat during the take.")
-        if sound is not None:
-            return found(counts, None)
-
-    pulse = pulse_of_motion(portion(progress, listening, 1))
-    if not len(pulse.rows):
-        warnings.append(f"The motion of {take.name} has no clear pulse.")
-    elif pulse.is_faint:
-        warnings.append(f"The pulse of {take.name} is faint, so these counts are a guess: check them.")
-    elif warnings:
-        warnings.append("The counts come from the motion instead.")
-    return found(
-        Beats(tuple(pulse.rows.tolist()), grouping or DANCERS_BAR, pulse.count_one), None, pulse.is_faint
-    )
+            return link, counts
+    return None, Beats()
 
 
-def _from_music(
-    take: Recording,
-    link: MediaLink,
-    bar: tuple[int, ...] | None,
-    corrections: Corrections,
-    progress: Progress,
-) -> Beats:
-    # PyAV and librosa take seconds to load, and most takes have no music.
-    from mocapsum_core.readers.sound import read_sound
+def _from_music(request: _Request, link: MediaLink, warnings: list[str], progress: Progress) -> Beats:
+    # librosa takes seconds to load, and most takes have no music.
     from mocapsum_core.rhythm.music import SAMPLE_RATE, find_music_counts
 
-    clock = take.clock
-    start, stop = analysed_rows(take, corrections)
+    clock = request.take.clock
+    start, stop = analysed_rows(request.take, request.corrections)
     start_s, stop_s = (max(link.media_time(clock.time_at(row)), 0) for row in (start, stop))
     samples = read_sound(Path(link.path), SAMPLE_RATE, start_s, stop_s)
-    heard = find_music_counts(samples, stop_s - start_s, bar, progress)
+    heard = find_music_counts(samples, stop_s - start_s, request.bar, progress)
 
     def row_at(seconds: float) -> int:
         return clock.index_at_time(link.take_time(start_s + seconds))
 
     rows = [row for row in dict.fromkeys(map(row_at, heard.times.tolist())) if start <= row < stop]
+    if not rows:
+        warnings.append(f"{Path(link.path).name} has no clear beat during the take.")
     count_one = None if heard.count_one_s is None else row_at(heard.count_one_s)
-    return Beats(tuple(rows), heard.grouping or bar or DANCERS_BAR, count_one)
+    return Beats(tuple(rows), heard.grouping or request.bar or DANCERS_BAR, count_one)
 
 
-def _is_twice_as_fast(danced: Pulse, heard: Beats) -> bool:
+def _is_danced_twice_as_fast(request: _Request, heard: Beats, progress: Progress) -> bool:
     """Whether the dancer counts two to each beat of the music, as in salsa."""
-    if danced.is_faint or min(len(danced.rows), len(heard.indices)) < 2:
+    if is_uneven(heard.grouping) or len(heard.indices) < 2:
+        return False
+    danced = _from_motion(request, progress)
+    if danced.is_faint or len(danced.rows) < 2:
         return False
     share = np.median(np.diff(danced.rows)) / np.median(np.diff(heard.indices))
     return bool(TWICE_AS_FAST[0] < share < TWICE_AS_FAST[1])

@@ -10,7 +10,7 @@ import numpy as np
 
 from mocapsum_core.rhythm.paths import best_path
 from mocapsum_core.rhythm.tempo import HOP_S, Tempo, hop_middles, hop_of
-from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.arrays import Array, even_sample
 from mocapsum_core.util.progress import Progress, portions
 from mocapsum_core.util.smoothing import kernel, smooth
 
@@ -44,14 +44,14 @@ def follow_phase(signals: Array, tempo: Tempo, rate: float, progress: Progress) 
     shifted = _waves(steps / SHIFTS_A_BEAT, cycles_a_beat)
     habit = _first_habit(swings)
     for stage in portions(progress, ROUNDS):
-        scores = ((swings * habit.conj()).sum(axis=2) @ shifted.T).real
+        scores = (np.vecdot(habit, swings) @ shifted.T).real
         scores /= np.sqrt(np.mean(scores**2)) + 1e-12
         path = np.unwrap(best_path(scores, costs, stage), period=len(steps))
         shift = smooth(path / SHIFTS_A_BEAT, MOMENT_S / HOP_S)
         aligned = swings * _waves(shift, cycles_a_beat)[:, :, None]
         habit = _sum_around(aligned, HABIT_S) - _sum_around(aligned, MOMENT_S)
     neighbours = _sum_around(np.ones((len(swings), 1, 1), np.complex64), HABIT_S).real.ravel()
-    fit = (aligned * habit.conj()).real.sum(axis=(1, 2)) / neighbours
+    fit = np.vecdot(habit, aligned).real.sum(axis=1) / neighbours
     return Phase(rough + np.interp(samples, hop_middles(len(shift), rate), shift), fit)
 
 
@@ -65,12 +65,14 @@ def _demodulated(signals: Array, waves: Array, hop: int) -> Array:
     def by_hop(values: Array) -> Array:
         return np.pad(values, ((0, -len(values) % hop), (0, 0))).reshape(-1, hop, values.shape[1])
 
-    return np.asarray(by_hop(waves).transpose(0, 2, 1) @ by_hop(signals) / np.float32(hop))
+    # As pairs of real numbers, which spares making the signals complex.
+    pairs = by_hop(signals).transpose(0, 2, 1) @ by_hop(waves.view(np.float32) / np.float32(hop))
+    return np.ascontiguousarray(pairs.view(np.complex64).transpose(0, 2, 1))
 
 
 def _first_habit(swings: Array) -> Array:
     """(harmonics, signals): the principal component of the strongest harmonic, which no drift can blur."""
-    by_harmonic = _sum_around(swings, MOMENT_S).transpose(1, 2, 0)
+    by_harmonic = _sum_around(swings, MOMENT_S)[even_sample(len(swings), 1000)].transpose(1, 2, 0)
     powers, axes = np.linalg.eigh(by_harmonic @ by_harmonic.conj().transpose(0, 2, 1))
     strongest = powers[:, -1].argmax()
     habit = np.zeros(swings.shape[1:], np.complex64)

@@ -17,6 +17,7 @@ from mocapsum_core.util.progress import Progress, paced
 from mocapsum_core.util.smoothing import smooth
 
 MOST_POINTS = 12
+"""Of each dancer."""
 MOST_CHANNELS = 48
 DERIVATIVE_S = 0.023
 FOOT_SMOOTHING_S = 0.04
@@ -39,10 +40,10 @@ def pulse_signals(motion: Motion, samples: Array, progress: Progress) -> Array:
         kinds = [kind for body in motion.bodies.values() for kind in _of_body(body, samples, rate)]
     else:
         kinds = _of_channels(motion.standardized_channels()[samples], rate)
-    evened = [
-        _whitened(kind, rate) / np.float32(np.sqrt(kind.shape[1])) for kind in paced(kinds, progress, STAGE)
-    ]
-    return np.hstack(evened) / np.float32(np.sqrt(len(kinds)))
+    signals = np.hstack([_whitened(kind, rate) for kind in paced(kinds, progress, STAGE)])
+    widths = np.array([kind.shape[1] for kind in kinds])
+    signals /= np.sqrt(len(kinds) * widths.repeat(widths), dtype=np.float32)
+    return signals
 
 
 def accents(motion: Motion, samples: Array) -> Array:
@@ -67,7 +68,7 @@ def landings(motion: Motion, samples: Array) -> Array | None:
 
 def _at_their_lowest(signals: list[Array], rate: float) -> Array:
     columns = np.stack(signals, axis=1)
-    return np.asarray(levelled(smooth(columns, TREND_S * rate) - columns, rate).sum(axis=1))
+    return np.asarray(-swings_of(columns, rate).sum(axis=1))
 
 
 def step_rate(motion: Motion, samples: Array) -> float | None:
@@ -90,13 +91,14 @@ def _foot_speeds(motion: Motion, samples: Array) -> list[Array]:
     for dancer, body in motion.bodies.items():
         feet = [np.isin(body.points, foot.points) for foot in feet_of(motion.take, dancer).values()]
         if len(feet) == 2 and all(foot.any() for foot in feet):
-            middles = np.stack([body.pose[:, foot][samples].mean(axis=1) for foot in feet], axis=1)
+            shares = np.array([foot / foot.sum() for foot in feet], np.float32)
+            middles = (shares @ body.pose)[samples]
             speeds.append(norms(smooth(_in_room(body, middles, samples), sigma, order=1)).T)
     return speeds
 
 
 def pace(motion: Motion, samples: Array) -> float:
-    """The usual speed of the liveliest dancer's points, in body sizes a second, with jitter smoothed away."""
+    """The mean speed of the liveliest dancer's points, in body sizes a second, with jitter smoothed away."""
     rate = motion.sampling.rate
     speeds = []
     for body in motion.bodies.values():
@@ -158,22 +160,29 @@ def _of_channels(channels: Array, rate: float) -> list[Array]:
 
 def _whitened(signals: Array, rate: float) -> Array:
     """Each column equally loud at all times, and at all frequencies that a body can keep up."""
-    signals = levelled(signals - smooth(signals, TREND_S * rate), rate)
+    signals = swings_of(signals, rate)
     padded = fft.next_fast_len(len(signals) + 2 * BANDS, real=True)
     spectra = fft.rfft(signals, padded, axis=0)
     bands = np.arange(len(spectra)) * BANDS // len(spectra)
     starts = np.searchsorted(bands, np.arange(BANDS))
-    power = np.add.reduceat(np.abs(spectra) ** 2, starts) / np.bincount(bands)[:, None]
+    power = np.add.reduceat(spectra.real**2 + spectra.imag**2, starts) / np.bincount(bands)[:, None]
     gains = 1 / np.sqrt(smooth(power, BAND_HZ * BANDS / (rate / 2)) + 1e-9)
     roll_off = np.exp(-0.5 * (fft.rfftfreq(padded, 1 / rate) / HIGHEST_HZ) ** 2)
     spectra *= gains[bands]
     spectra *= roll_off[:, None].astype(np.float32)
-    return levelled(fft.irfft(spectra, padded, axis=0)[: len(signals)], rate)
+    return _levelled(fft.irfft(spectra, padded, axis=0)[: len(signals)], rate)
 
 
-def levelled(signals: Array, rate: float) -> Array:
+def swings_of(signals: Array, rate: float) -> Array:
+    """Each column less its trend, and equally loud at all times."""
+    return _levelled(signals - smooth(signals, TREND_S * rate), rate)
+
+
+def _levelled(signals: Array, rate: float) -> Array:
     """Each column divided by its loudness at the time."""
     step = max(round(LOUDNESS_S * rate / 4), 1)
     power = smooth(signals**2, LOUDNESS_S * rate, step=step)
-    loudness = np.sqrt(power + QUIET * power.mean(0) + 1e-14)
-    return np.asarray(signals / loudness.repeat(step, axis=0)[: len(signals)])
+    gains = 1 / np.sqrt(power + QUIET * power.mean(0) + 1e-14)
+    levelled: Array = gains.repeat(step, axis=0)[: len(signals)]
+    levelled *= signals
+    return levelled

@@ -146,9 +146,10 @@ def _autocorrelation(signals: Array, lags: int, hop: int, progress: Progress) ->
     each_lag = np.arange(lags)
     delays = np.round(each_lag / 2 / hop).astype(np.intp)
     products = np.zeros((hops + delays[-1], lags), np.float32)
-    within = np.arange(hop)[:, None]
+    # Where, in the flattened table of pairs, each sample of a hop meets the one a lag later.
+    diagonals = np.arange(hop)[:, None] * (hop + lags + 1) + each_lag
     for number in paced(range(hops), progress, STAGE, 256):
         ahead = padded[number * hop : (number + 1) * hop + lags]
         pairs = ahead[:hop] @ ahead.T
-        products[number + delays, each_lag] = pairs[within, within + each_lag].mean(axis=0)
+        products[number + delays, each_lag] = pairs.take(diagonals).sum(axis=0) / hop
     return products[:hops]

@@ -87,7 +87,7 @@ def test_no_pulse_is_said_and_changes_nothing(empty_desk, tmp_path):
     np.savez(tmp_path / "still.npz", rate=30, features=np.ones((300, 2)))
     desk = empty_desk.open(tmp_path / "still.npz")
     assert find(desk) == Beats()
-    assert any("no clear pulse" in message for message in desk.messages)
+    assert "no clear pulse" in desk.messages
 
 
 def test_blind_mode_refuses_to_find_counts(desk):
