@@ -177,6 +177,15 @@ class PoseArtist:
         both_turned_away = all(math.cos(self._facing(pose, each) - across) < -0.4 for each in outer)
         return across + math.pi if both_turned_away else across
 
+    def _steady_heading(self, headings: Array) -> float:
+        """The one heading from which poses with these best headings are least often seen edge-on."""
+        # A half turn later, a pose is just as wide: doubling the angles makes the two alike.
+        axis = float(np.angle(np.exp(2j * headings).sum())) / 2
+        in_front = np.cos(headings - axis)
+        # Partners begin on their usual sides. A solo is mostly seen from the front, and in a tie at first.
+        vote = in_front[0] if len(self.dancers) > 1 else in_front[0] + in_front.sum()
+        return axis if vote >= 0 else axis + math.pi
+
     def _floor_under(self, points: Array, index: int) -> float:
         """The lowest that the dancers come around `index`: a camera's floor is seldom level."""
         reach = round(FLOOR_SECONDS * self._take.rate)
@@ -248,7 +257,7 @@ class PoseArtist:
         seen = {row: each[np.isfinite(each[:, 0])] for row, each in ends.items() if np.isfinite(each).any()}
         if not seen:
             return Shot(self.aspect)
-        heading = _steady_heading([self._heading(poses[row]) for row in seen])
+        heading = self._steady_heading(np.array([self._heading(poses[row]) for row in seen]))
         axes = self._camera_axes(heading)
         bounds = [self._bounds(points @ axes, self._floor_under(points, row)) for row, points in seen.items()]
         _, _, width, height = np.max(bounds, axis=0).tolist()
@@ -325,15 +334,6 @@ class PoseArtist:
         capsule = np.concatenate([self._lines.capsule, self._lines.capsule])
         order = np.lexsort((self._groups[capsule], nearness[capsule]))
         return np.asarray(order[drawn[capsule[order]]])
-
-
-def _steady_heading(headings: Sequence[float]) -> float:
-    """The one heading from which poses with these best headings are least often seen edge-on."""
-    # A half turn later, a pose is just as wide: doubling the angles makes the two alike.
-    axis = float(np.angle(np.exp(2j * np.array(headings)).sum())) / 2
-    in_front = np.cos(np.array(headings) - axis)
-    # Where fronts and backs are about even, the first pose decides.
-    return axis if in_front.sum() + in_front[0] >= 0 else axis + math.pi
 
 
 def _centre(points: Array) -> Array | None:

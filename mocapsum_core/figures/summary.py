@@ -116,16 +116,16 @@ class SummaryBoard:
         }
 
     def bands(self, width: float, height: float, least_pose_height: int) -> list[Band]:
-        """With the largest poses at which no row wraps and all fits in `height`; failing that, the least."""
+        """The poses grow from their least height while all fits in `height` and no more rows wrap."""
         beneath = [*self._order_bands(width), *self._legend_bands(width)]
         room = height - sum(band.height for band in beneath)
-        pose_height = least_pose_height
-        for taller in range(least_pose_height, TALLEST_POSE + 1, HEIGHT_STEP):
-            lines = self._pose_lines(width, taller)
-            if len(lines) > len(self._summary.figures) or sum(line.height for line in lines) > room:
+        lines = self._pose_lines(width, least_pose_height)
+        for pose_height in range(least_pose_height + HEIGHT_STEP, TALLEST_POSE + 1, HEIGHT_STEP):
+            taller = self._pose_lines(width, pose_height)
+            if len(taller) > len(lines) or sum(line.height for line in taller) > room:
                 break
-            pose_height = taller
-        return [*map(self._pose_band, self._pose_lines(width, pose_height)), *beneath]
+            lines = taller
+        return [*map(self._pose_band, lines), *beneath]
 
     def _colour(self, label: str) -> str:
         return label_colour(label, self._vocabulary)
@@ -203,7 +203,8 @@ class SummaryBoard:
         """A plate in the figure's colour, down all the lines of its poses."""
         figure = line.figure
         colour = self._colour(figure.label)
-        height = line.height - (1.5 * GAP if line.is_last else 0)
+        # Plates that only touched would show a seam.
+        height = line.height - 1.5 * GAP if line.is_last else line.height + 1
         yield Box(x, y, HEADING_WIDTH, height, mixed(self._palette.ground, colour, 0.22))
         yield Box(x, y, 4, height, colour)
         left, width = x + 4 + PADDING, HEADING_WIDTH - 4 - 1.5 * PADDING

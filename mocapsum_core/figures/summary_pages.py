@@ -18,7 +18,7 @@ def summary_pages(board: SummaryBoard, page_height: float) -> list[list[Band]]:
     """A figure is split only if it is longer than a page."""
     room = page_height - FRAME_HEIGHT
     groups: list[list[Band]] = []
-    for band in board.bands(WIDTH - 2 * MARGIN, HEIGHT - FRAME_HEIGHT, LEAST_POSE_HEIGHT):
+    for band in board.bands(WIDTH - 2 * MARGIN, room, LEAST_POSE_HEIGHT):
         if band.continues:
             groups[-1].append(band)
         else:

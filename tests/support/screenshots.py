@@ -49,6 +49,10 @@ def take_pictures():
     desk.window.workspace.show_tab(desk.window.workspace.analyse)
     desk.playback.seek(desk.lane("My marks").marks[9].index)
     picture("window")
+    desk.press("U")
+    desk.settle()
+    picture("summary")
+    desk.press("U")
     desk.window.groups.comparing.reference_id, desk.window.groups.comparing.candidate_id = (
         truth.id,
         desk.lane("H-SMRS").id,
