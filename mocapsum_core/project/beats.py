@@ -202,7 +202,7 @@ def ruled_counts(beats: Beats, start: float, stop: float, least_rows: float) -> 
     first, last = bisect_left(beats.indices, start), bisect_left(beats.indices, stop)
     around = beats.indices[max(first - 1, 0) : last + 1]
     if len(around) < 2:
-        return range(0)
+        return range(first, last)
     least = least_rows / max(float(np.median(np.diff(around))), 1)
     bar = len(beats.grouping) or 1
     parts = (step for step in range(1, bar) if bar % step == 0 and step >= least)

@@ -211,9 +211,9 @@ MENU_BAR = (
             ),
             None,
             Action("tap_beat", QT_TRANSLATE_NOOP("Actions", "Tap a beat"), "T F10"),
-            Action("tap_count_one", QT_TRANSLATE_NOOP("Actions", "Count 1 is here"), "Shift+T Ctrl+F9"),
-            Action("halve_counts", QT_TRANSLATE_NOOP("Actions", "Count half as fast"), "[ Ctrl+F10"),
-            Action("double_counts", QT_TRANSLATE_NOOP("Actions", "Count twice as fast"), "] Ctrl+F11"),
+            Action("tap_count_one", QT_TRANSLATE_NOOP("Actions", "Count 1 is here"), "Shift+T F12"),
+            Action("halve_counts", QT_TRANSLATE_NOOP("Actions", "Count half as fast"), "[ Shift+F11"),
+            Action("double_counts", QT_TRANSLATE_NOOP("Actions", "Count twice as fast"), "] Shift+F12"),
             Action("set_tempo", QT_TRANSLATE_NOOP("Actions", "Bar and tempo…")),
             Action("clear_beats", QT_TRANSLATE_NOOP("Actions", "Remove the beats")),
         ),
@@ -245,7 +245,9 @@ MENU_BAR = (
             Action("analyse", QT_TRANSLATE_NOOP("Actions", "Analyse"), "F5", clears_error=True),
             Action("summary_page", QT_TRANSLATE_NOOP("Actions", "Summary"), "U Shift+F5", checkable=True),
             Action("find_footfalls", QT_TRANSLATE_NOOP("Actions", "Find footfalls"), clears_error=True),
-            Action("find_counts", QT_TRANSLATE_NOOP("Actions", "Find the counts"), "B", clears_error=True),
+            Action(
+                "find_counts", QT_TRANSLATE_NOOP("Actions", "Find the counts"), "Shift+B", clears_error=True
+            ),
             WindowAction("cancel_jobs", QT_TRANSLATE_NOOP("Actions", "Cancel what is running"), "Shift+Esc"),
             None,
             Action("learn_patterns", QT_TRANSLATE_NOOP("Actions", "Learn from my corrections")),
