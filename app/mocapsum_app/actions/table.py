@@ -211,7 +211,7 @@ MENU_BAR = (
             ),
             None,
             Action("tap_beat", QT_TRANSLATE_NOOP("Actions", "Tap a beat"), "T F10"),
-            Action("tap_count_one", QT_TRANSLATE_NOOP("Actions", "Count 1 is here"), "Shift+T F12"),
+            Action("tap_count_one", QT_TRANSLATE_NOOP("Actions", "Count 1 is here"), "Shift+T Shift+F9"),
             Action("halve_counts", QT_TRANSLATE_NOOP("Actions", "Count half as fast"), "[ Shift+F11"),
             Action("double_counts", QT_TRANSLATE_NOOP("Actions", "Count twice as fast"), "] Shift+F12"),
             Action("set_tempo", QT_TRANSLATE_NOOP("Actions", "Bar and tempo…")),
