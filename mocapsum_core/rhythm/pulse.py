@@ -54,7 +54,7 @@ def find_pulse(motion: Motion, progress: Progress = silent) -> Array:
 
 
 def likeliest_pulse(motion: Motion, uneven: tuple[int, ...], progress: Progress) -> Pulse:
-    """The clear pulse, or failing that a faint one. `uneven` is the bar's grouping, or empty if it is even."""
+    """The clear pulse, or failing that a faint one. `uneven` is the bar, or empty if that is even."""
     return _MEMORY.get((motion.cleaned.key, uneven), lambda: _search(motion, uneven, progress), progress)
 
 
@@ -103,7 +103,7 @@ def _danced_stretches(motion: Motion) -> list[tuple[Array, Array]]:
 def _tempi(
     motion: Motion, stretch: Array, signals: Array, uneven: tuple[int, ...], progress: Progress
 ) -> list[Tempo]:
-    """Quick-quick-slow is believed only if the feet, where they are seen, do take three steps to two beats."""
+    """Quick-quick-slow is believed only if the feet, where they are seen, take three steps to two beats."""
     rate = motion.sampling.rate
     if uneven:
         return follow_tempo(signals, rate, [uneven_rhythm(uneven, EVEN.periods_s)], progress)

@@ -72,7 +72,7 @@ def _at_their_lowest(signals: list[Array], rate: float) -> Array:
 
 
 def step_rate(motion: Motion, samples: Array) -> float | None:
-    """Changes of foot a second: twice the median frequency at which the feet take turns. None without feet."""
+    """Changes of foot a second: twice the median frequency of the feet's turns. None without feet."""
     turns = []
     for left, right in _foot_speeds(motion, samples):
         both = left + right

@@ -47,7 +47,8 @@ class Rhythm:
     """Taken off its strength, so that a rarer rhythm is chosen only where it is plain."""
 
     def periods(self) -> Array:
-        return np.exp(np.arange(*np.log(self.periods_s), PERIOD_STEP))
+        shortest, longest = np.log(self.periods_s)
+        return np.asarray(np.exp(np.arange(shortest, longest, PERIOD_STEP)))
 
 
 def uneven_rhythm(grouping: tuple[int, ...], periods_s: tuple[float, float]) -> Rhythm:
