@@ -20,7 +20,7 @@ class Counts:
     """Of the take, rising. There are at least two."""
     in_bar: int
     are_given: bool
-    """By the user. Otherwise they are the accents of the motion, which may fall anywhere in the music's beat."""
+    """Otherwise they are the accents of the motion, which may fall anywhere in the music's beat."""
 
     def snapped(self, patterns: Array, rows: Array) -> Array:
         """The pattern of each of `rows`, with every change moved to a count where there is one nearby."""

@@ -77,7 +77,7 @@ def discover(
     labels : sequence of Segment, or one such sequence for each take, optional
         Their labels become the patterns, and the rows that they leave out are filled in.
     counts : Beats, optional
-        The first take's counts, on which its figures then begin. Without them the pulse of the motion is used.
+        The first take's counts, on which its figures then begin. By default the motion's pulse is used.
     corrections : Corrections, or one for each take
         The range to analyse, and the user's corrections to the cleaning.
     progress : callable

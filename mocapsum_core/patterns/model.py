@@ -81,20 +81,23 @@ class PatternModel:
         """What a new take's (samples, channels) emit, as (samples, D), and each sample's sub-state."""
         if isinstance(self.encoder, IsomapEncoder):
             samples = self.encoder.encode(values, portion(progress, 0, 0.5))
-            return samples, viterbi(self.hhmm, [samples], None, self.switch_cost, portion(progress, 0.5, 1))
+            return samples, self._path(samples[None], portion(progress, 0.5, 1))
         encoding = in_turn(self.layout.views(values), portion(progress, 0, 0.2))
         views = np.stack([self.encoder.encode(view, stage) for view, stage in encoding])
         offset = self._performer_offset(views[:, _excerpts(len(values))], portion(progress, 0.2, 0.6))
         adapted = views - offset
-        path = viterbi(self.hhmm, adapted, None, self.switch_cost, portion(progress, 0.6, 1))
+        path = self._path(adapted, portion(progress, 0.6, 1))
         return in_best_view(self.hhmm, adapted, path) + offset, path
+
+    def _path(self, views: Array, progress: Progress) -> Array:
+        return viterbi(self.hhmm, views, None, self.switch_cost, progress)
 
     def _performer_offset(self, views: Array, progress: Progress) -> Array:
         """(D,) bias adaptation, as for a new speaker: another person holds themselves differently."""
         offset = np.zeros(views.shape[2])
         for stage in portions(progress, ADAPTATIONS):
             adapted = views - offset
-            path = viterbi(self.hhmm, adapted, None, self.switch_cost, stage)
+            path = self._path(adapted, stage)
             residuals = in_best_view(self.hhmm, adapted, path) + offset - self.hhmm.gaussians.means[path]
             offset = residuals.sum(0) / (len(path) + ADAPTATION_PRIOR)
         return offset

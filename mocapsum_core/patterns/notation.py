@@ -65,7 +65,7 @@ class KeyPose:
 
 
 class Notation:
-    """Reads key poses off one take. If it `follows_bars`, the counts are the music's and not each figure's."""
+    """Reads key poses off one take. If it `follows_bars`, its counts are the music's own."""
 
     def __init__(self, motion: Motion, footfalls: Sequence[Mark], beats: Beats, follows_bars: bool) -> None:
         contacts = contacts_of(footfalls, len(motion.take))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from msgspec import structs
@@ -16,7 +17,9 @@ from mocapsum_core.patterns.structure import Structure, describe
 from mocapsum_core.project.model import Lane, Provenance, Segment
 from mocapsum_core.util.arrays import Array, nearest_true, stretches
 
-ORDERLY = 0.85  # of its steps follow in order, in a figure that is called repeated
+BRIEFEST_SIDE_S = 1.5
+ORDERLY = 0.85  # of its steps are in order, and of its rounds steady, in a figure that is called repeated
+STEADY = 0.3  # how far a round's length may be from the usual one, in logarithms
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -87,20 +90,25 @@ class Patterns:
 
     @cached_property
     def segments(self) -> list[Segment]:
-        hhmm = self.model.hhmm
-        mirrored = hhmm.cycles.mirrored if hhmm.cycles else np.zeros(len(hhmm.owner), bool)
-        segments = []
-        for start, stop, states in self._stretches(2 * hhmm.owner + mirrored):
-            segment = self._segment(start, stop, self.model.labels[hhmm.owner[states[0]]], states[0])
-            segments.append(structs.replace(segment, repeats=self._repeats(states)))
-        return segments
+        states = self._states
+        patterns = self.model.hhmm.owner[states]
+        mirrored = self._mirrored(states)
+        return [
+            structs.replace(
+                self._segment(start, stop, self.model.labels[patterns[run.start]]),
+                repeats=self._repeats(states[run]),
+                mirrored=True if mirrored[run.start] else None,
+            )
+            for start, stop, run in self._stretches(2 * patterns + mirrored)
+        ]
 
     @cached_property
     def substates(self) -> list[Segment]:
         labels = self.model.substate_labels
+        states = self._states
         return [
-            self._segment(start, stop, labels[states[0]], states[0])
-            for start, stop, states in self._stretches(np.arange(len(labels)))
+            self._segment(start, stop, labels[states[run.start]])
+            for start, stop, run in self._stretches(states)
         ]
 
     @cached_property
@@ -143,52 +151,73 @@ class Patterns:
 
     @cached_property
     def _states(self) -> Array:
-        """The sub-state of each sampled row. Figures change on counts, or exactly where a user's labels do."""
+        """The sub-state of each sampled row. Figures change on counts, or where a user's labels do."""
         take = self._take
         hhmm = self.model.hhmm
         states: Array = self._fit.labelling.paths[self._number][take.sampling.sample_of_each_row()]
         if take.given is not None and self.model.provenance.parameters.get("variant") != "random-start":
-            return _held_to(states, hhmm.owner, take.given)
-        if take.counts and hhmm.cycles:
-            sides = 2 * hhmm.owner + hhmm.cycles.mirrored
-            snapped = take.counts.snapped(sides[states], take.sampling.rows)
+            # A label may be too brief for any sample of this take, and then gets its pattern's first step.
+            lost = ~np.isin(take.given, [FREE, *hhmm.owner[np.unique(states)]])
+            states[lost] = np.searchsorted(hhmm.owner, take.given[lost])
+            return _moved_with(states, hhmm.owner[states], take.given)
+        if take.counts:
+            figures = 2 * hhmm.owner[states] + self._mirrored(states)
+            snapped = take.counts.snapped(figures, take.sampling.rows)
             # A figure that is briefer than a count would be lost.
-            if len(np.unique(snapped)) == len(np.unique(sides[states])):
-                return _held_to(states, sides, snapped)
+            if len(np.unique(snapped)) == len(np.unique(figures)):
+                return _moved_with(states, figures, snapped)
         return states
 
-    def _stretches(self, kinds: Array) -> Iterator[tuple[int, int, Array]]:
-        """The start, the stop and the sub-states of each run of rows whose sub-states are of one kind."""
-        rows = self._take.sampling.rows
-        states = np.full(rows[-1] + 1, FREE)
-        states[rows] = self._states
-        starts, stops = stretches(np.where(states == FREE, FREE, kinds[states]))
-        for start, stop in zip(starts.tolist(), stops.tolist(), strict=True):
-            if states[start] != FREE:
-                yield start, stop, states[start:stop]
+    def _mirrored(self, states: Array) -> Array:
+        """Whether each row is danced to the other side. A step or two are not enough to change sides."""
+        hhmm = self.model.hhmm
+        if hhmm.cycles is None:
+            return np.zeros(len(states), bool)
+        mirrored: Array = hhmm.cycles.mirrored[states]
+        shortest = BRIEFEST_SIDE_S * self._take.sampling.take.rate
+        for start, stop in zip(*stretches(hhmm.owner[states]), strict=True):
+            sides = mirrored[start:stop]
+            lengths = np.diff(stretches(sides), axis=0)[0]
+            lasting = np.repeat(lengths >= min(shortest, lengths.max()), lengths)
+            mirrored[start:stop] = sides[nearest_true(lasting)]
+        return mirrored
 
-    def _segment(self, start: int, stop: int, label: str, state: int) -> Segment:
-        cycles = self.model.hhmm.cycles
-        mirrored = True if cycles and cycles.mirrored[state] else None
-        source = self.model.provenance.method
-        return Segment(start, stop, mirrored=mirrored, label=label, origin="computed", source=source)
+    def _stretches(self, kinds: Array) -> Iterator[tuple[int, int, slice]]:
+        """Each unbroken run of sampled rows of one kind: its start and stop, and its place among them."""
+        rows = self._take.sampling.rows
+        changes = np.flatnonzero((np.diff(kinds) != 0) | (np.diff(rows) > 1)) + 1
+        for first, last in pairwise([0, *changes.tolist(), len(rows)]):
+            yield int(rows[first]), int(rows[last - 1]) + 1, slice(first, last)
+
+    def _segment(self, start: int, stop: int, label: str) -> Segment:
+        return Segment(start, stop, label=label, origin="computed", source=self.model.provenance.method)
 
     def _repeats(self, states: Array) -> int | None:
-        """How often a segment goes round its figure's steps, if more than once and in their order."""
+        """How often a segment goes round its figure's steps, if more than once and at a steady pace."""
         hhmm = self.model.hhmm
         if hhmm.cycles is None:
             return None
         size = hhmm.cycles.steps[hhmm.owner == hhmm.owner[states[0]]].max() + 1
-        advances = np.diff(hhmm.cycles.steps[states[stretches(states)[0]]]) % size
-        in_order = np.isin(advances, (1, 2))  # a step may be slurred over
-        repeats = round((1 + advances[in_order].sum()) / size)
-        return int(repeats) if repeats > 1 and in_order.mean() >= ORDERLY else None
+        starts, _ = stretches(states)
+        advances = np.diff(hhmm.cycles.steps[states[starts]]) % size
+        steps_done = advances.cumsum()
+        if size < 2 or not len(advances) or np.mean(advances <= 2) < ORDERLY:  # a step may be slurred over
+            return None
+        # From each step to the same step in the next round.
+        has_next = steps_done + size <= steps_done[-1]
+        if not has_next.any():
+            return None
+        rounds = np.interp(steps_done[has_next] + size, steps_done, starts[1:]) - starts[1:][has_next]
+        is_steady = np.abs(np.log(rounds / np.median(rounds))) < STEADY
+        repeats = round(len(states) / rounds.mean())
+        return repeats if repeats > 1 and is_steady.mean() >= ORDERLY else None
 
 
-def _held_to(states: Array, kinds: Array, wanted: Array) -> Array:
-    """Rows whose sub-state is not of the kind `wanted` there get that of the nearest row whose is."""
-    found = kinds[states]
-    for kind in np.unique(wanted[(wanted != FREE) & (wanted != found)]):
-        nearest = states[nearest_true(found == kind)] if kind in found else np.flatnonzero(kinds == kind)[:1]
-        states = np.where((wanted == kind) & (found != kind), nearest, states)
-    return states
+def _moved_with(states: Array, found: Array, wanted: Array) -> Array:
+    """Where a row's `wanted` pattern is not the one `found`, it takes the nearest such row's sub-state."""
+    moved = states.copy()
+    for pattern in np.unique(wanted[(wanted != FREE) & (wanted != found)]):
+        if pattern in found:
+            changed = (wanted == pattern) & (found != pattern)
+            moved[changed] = states[nearest_true(found == pattern)[changed]]
+    return moved

@@ -45,7 +45,7 @@ def read_motion(take: Recording, corrections: Corrections, progress: Progress = 
 
 
 def dancing_parts(motion: Motion, labelled: Sequence[Segment] = ()) -> tuple[Sampling, list[Part]]:
-    """The motion without the standing about before and after, though with all that the user has `labelled`."""
+    """The motion without the standing about before and after, but with all that the user has `labelled`."""
     start, stop = dancing_range(motion)
     for segment in labelled:
         start, stop = min(start, segment.start), max(stop, segment.stop)

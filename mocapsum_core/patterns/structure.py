@@ -120,7 +120,7 @@ def describe(fit: Fit, found: Fit, number: int, states: Array) -> Structure:
         np.where(changes > 0, (1 - ending.exit)[:, None] * ending.within, 0),
         np.where(members @ changes @ members.T > 0, ending.between, 0),
         _dendrogram(fit, found.labelling.tree, number),
-        _trajectory(take, path, model),
+        _trajectory(take, sample_states, model),
     )
 
 

@@ -17,9 +17,10 @@ from mocapsum_core.patterns.clustering import (
     cut_tree,
     split_like,
 )
-from mocapsum_core.patterns.hhmm.estimator import HHMM, viterbi
+from mocapsum_core.patterns.hhmm.estimator import HHMM, STRICT_ORDER_COST, viterbi
 from mocapsum_core.patterns.hhmm.initialisation import (
     FREE,
+    broadened,
     initial_parameters,
     numbered_substates,
     pooled_prior,
@@ -32,10 +33,11 @@ from mocapsum_core.patterns.paper.mixture import count_at_cut, gaussian_clusters
 from mocapsum_core.patterns.recurrence.cycles import initial_cycles
 from mocapsum_core.patterns.recurrence.take import DancedTake
 from mocapsum_core.patterns.regrouping import tree_of_figures, tree_of_steps
-from mocapsum_core.util.arrays import Array, stretches
+from mocapsum_core.util.arrays import Array, runs, stretches
 from mocapsum_core.util.progress import Progress, portion, portions
 
 SWITCH_COST = 120.0  # nats
+BRIEF = 0.8  # of a step's usual length
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,7 @@ class Labelling:
 def train_on_figures(
     takes: Sequence[DancedTake], proposed: ClusterTree, settings: DiscoverySettings, progress: Progress
 ) -> tuple[HHMMParameters, Labelling]:
-    """The default: EM starts from the proposed figures, each a cycle of steps, and Viterbi gives the labels."""
+    """The default: EM starts from the proposed figures as cycles of steps, and Viterbi gives the labels."""
     samples = [take.views[0] for take in takes]
     wanted = settings.patterns if settings.level == "actions" else None
     patterns = proposed.patterns(min(wanted or proposed.count, proposed.leaf_count))
@@ -91,6 +93,10 @@ def train_on_figures(
     figures = replace(settings, level="actions")
     hhmm, paths = _learn_and_decode(samples, states, owner, free, figures, portion(progress, 0.2, 1), cycles)
     hhmm, paths = renumbered(from_first_steps(hhmm, paths), paths)
+    paths = [
+        _in_whole_rounds(hhmm, path) if len(take.counts) else path
+        for take, path in zip(takes, paths, strict=True)
+    ]
     if settings.level == "steps":
         tree = tree_of_steps(paths, samples, settings.patterns or 1, settings.seed)
     else:
@@ -162,7 +168,7 @@ def renumbered(hhmm: HHMMParameters, paths: Sequence[Array]) -> tuple[HHMMParame
 
 
 def from_first_steps(hhmm: HHMMParameters, paths: Sequence[Array]) -> HHMMParameters:
-    """Count each figure's steps from where it is usually entered, and call the side that comes first plain."""
+    """Count each figure's steps from where it is usually entered. The side that comes first is plain."""
     if hhmm.cycles is None:
         return hhmm
     size = len(hhmm.owner)
@@ -179,6 +185,21 @@ def from_first_steps(hhmm: HHMMParameters, paths: Sequence[Array]) -> HHMMParame
         steps[own] = np.searchsorted(np.unique(in_order[used[own]]), in_order)
         mirrored[own] ^= mirrored[entries[hhmm.owner[entries] == pattern][0]]
     return replace(hhmm, cycles=Cycles(steps, mirrored))
+
+
+def _in_whole_rounds(hhmm: HHMMParameters, path: Array) -> Array:
+    """A figure that seems to set off on a new round, but gives way at once, was already the next figure."""
+    assert hhmm.cycles is not None
+    starts, stops = stretches(path)
+    states, lengths = path[starts], stops - starts
+    steps = hhmm.cycles.steps[states]
+    for first, stop in zip(*stretches(hhmm.owner[states]), strict=True):
+        last = stop - 1
+        goes_round = steps[first] == steps[last] == 0 and steps[first:stop].max() > 1
+        is_brief = lengths[last] < BRIEF * np.median(lengths[states == states[last]])
+        if goes_round and is_brief and stop < len(states):
+            states[last] = states[stop]
+    return np.repeat(states, lengths)
 
 
 def _learn_and_decode(
@@ -200,13 +221,32 @@ def _learn_and_decode(
         hhmm = randomised(hhmm, sequences, prior, settings.seed)
     else:
         hhmm = replace(hhmm, cycles=cycles)
-    hhmm = HHMM(hhmm).learn(sequences, prior, portion(progress, 0, 0.6))
+    sharp = HHMM(hhmm).learn(sequences, prior, portion(progress, 0, 0.6))
+    hhmm = broadened(sharp, prior, np.concatenate(samples)) if sharp.cycles else sharp
     stages = portions(portion(progress, 0.6, 1), len(samples))
     paths = [
         viterbi(hhmm, [own], own_known, settings.switch_cost, stage)
         for own, own_known, stage in zip(samples, known, stages, strict=True)
     ]
+    if sharp.cycles:
+        paths = [
+            _steps_within(sharp, own, hhmm.owner[path], portion(progress, 1, 1))
+            for own, path in zip(samples, paths, strict=True)
+        ]
     return hhmm, paths
+
+
+def _steps_within(sharp: HHMMParameters, samples: Array, patterns: Array, progress: Progress) -> Array:
+    """The sub-states, given the figures. Broad ones tell figures apart better, but miss a quiet figure's steps."""
+    path = np.empty(len(samples), np.intp)
+    for pattern in np.unique(patterns):
+        own = np.flatnonzero(sharp.owner == pattern)
+        figure = sharp.with_states(own, np.zeros(len(own), np.intp))
+        for start, stop in runs(patterns == pattern):
+            path[start:stop] = own[
+                viterbi(figure, [samples[start:stop]], progress=progress, order_cost=STRICT_ORDER_COST)
+            ]
+    return path
 
 
 def _mixture_of_each(

@@ -30,7 +30,8 @@ LOOK_AHEAD = 300  # samples
 PSEUDO_COUNT = 0.1  # added when decoding, so that no new take is impossible
 UNDERFLOW_GUARD = 1e-40
 NEGLIGIBLE = 1e-100
-OUT_OF_ORDER_COST = 15.0  # nats, for a step that was never seen to follow another
+ORDER_COST, STRICT_ORDER_COST = 15.0, 120.0
+"""Nats for a step out of its order: while figures are told apart, and once the figure is known."""
 MIRROR_COST = 0.5  # nats a sample, so that labels which differ only in their side stay apart
 
 
@@ -170,14 +171,18 @@ def viterbi(
     known: Array | None = None,
     switch_cost: float = 0.0,
     progress: Progress = silent,
+    order_cost: float = ORDER_COST,
 ) -> Array:
-    """The most probable sub-state of each sample, when a change of pattern costs `switch_cost` nats more."""
+    """The most probable sub-state of each sample, when a change of pattern costs `switch_cost` nats more.
+
+    Where sub-states are steps, one that was never seen to follow another costs `order_cost` nats more.
+    """
     hhmm = HHMM(parameters, PSEUDO_COUNT)
     costs = switch_cost * np.not_equal.outer(parameters.owner, parameters.owner)
     if parameters.cycles:
-        # Changing to the other side is as much of an event as changing the figure.
-        costs = np.maximum(costs, switch_cost * np.not_equal.outer(*[parameters.cycles.mirrored] * 2))
-        costs = np.maximum(costs, OUT_OF_ORDER_COST * (parameters.moves < SEEN))
+        sides = parameters.cycles.mirrored
+        costs = np.maximum(costs, STRICT_ORDER_COST * np.not_equal.outer(sides, sides))
+        costs = costs + order_cost * (parameters.moves < SEEN)
         np.fill_diagonal(costs, 0)
     hhmm.transmat_ *= np.exp(-costs)
     path = np.empty(len(views[0]), np.intp)

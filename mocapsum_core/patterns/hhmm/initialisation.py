@@ -12,8 +12,10 @@ from mocapsum_core.util.progress import blocks
 
 FREE = -1
 """In place of a sample's pattern or sub-state, where it is not known."""
-PRIORS = {"isomap": (1.0, 0.001), "actions": (400.0, 0.25), "steps": (400.0, 0.1)}
-"""Weight in samples, and ridge. The default's sub-states are broad, to fit another person's way of moving."""
+PRIORS = {"isomap": (1.0, 0.001), "actions": (50.0, 0.02), "steps": (400.0, 0.1)}
+"""Weight in samples, and ridge."""
+OWN_SHARE, BROAD_RIDGE = 0.25, 0.25
+"""For other takes, a covariance keeps only this share of itself, and has this ridge."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +77,16 @@ def pooled_prior(sequences: Sequence[TrainingSequence], method: str, level: str)
     pooled = residuals.T @ residuals / len(samples)
     floor = ridge * samples.var(0).mean() + 1e-9
     return CovariancePrior(pooled + floor * np.eye(len(pooled)), weight)
+
+
+def broadened(parameters: HHMMParameters, prior: CovariancePrior, samples: Array) -> HHMMParameters:
+    """With sub-states that are wide enough for another person's way of doing the figures."""
+    ridge = BROAD_RIDGE * samples.var(0).mean() * np.eye(samples.shape[1])
+    covariances = OWN_SHARE * parameters.gaussians.covariances + (1 - OWN_SHARE) * prior.covariance + ridge
+    # The predictive variance: a step that was seen once must not win moments merely by having seen them.
+    visits = parameters.first + parameters.moves.sum(0) - parameters.moves.diagonal()
+    covariances *= (1 + 1 / np.maximum(visits, 1))[:, None, None]
+    return replace(parameters, gaussians=Gaussians(parameters.gaussians.means, covariances))
 
 
 def initial_parameters(

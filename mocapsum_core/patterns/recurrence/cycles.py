@@ -13,7 +13,7 @@ import numpy as np
 from mocapsum_core.features.algebra import squared_distances
 from mocapsum_core.features.sampling import RATE
 from mocapsum_core.patterns.clustering import split_like
-from mocapsum_core.patterns.hhmm.estimator import viterbi
+from mocapsum_core.patterns.hhmm.estimator import STRICT_ORDER_COST, viterbi
 from mocapsum_core.patterns.hhmm.initialisation import FREE
 from mocapsum_core.patterns.hhmm.parameters import Cycles, Gaussians, HHMMParameters
 from mocapsum_core.patterns.recurrence.periods import periods
@@ -27,7 +27,6 @@ SHORTEST_STEP = round(0.15 * RATE)
 STRETCHES_HEARD, SAMPLES_HEARD = 6, 20 * RATE
 """A period is sought in this much of this many of a figure's longest stretches."""
 SHORTEST_SIDE = 2 * RATE  # a dancer who changes sides sooner is doing one figure, to both sides
-SIDE_COST = 60.0  # nats
 OTHER_SIDE = 0.75  # where the mirror image leaves only this share of the error, it is the other side
 
 
@@ -117,7 +116,9 @@ def _aligned(template: Template, occurrences: Sequence[Occurrence]) -> tuple[HHM
 
     def align(sides: int) -> tuple[HHMMParameters, Array, Array]:
         rings = _rings(template, sides)
-        path = np.concatenate([viterbi(rings, each.views[:1], None, SIDE_COST) for each in occurrences])
+        path = np.concatenate(
+            [viterbi(rings, each.views[:1], order_cost=STRICT_ORDER_COST) for each in occurrences]
+        )
         return rings, path, ((samples - rings.gaussians.means[path]) ** 2).sum(1)
 
     ring, path, errors = align(sides=1)
@@ -165,7 +166,7 @@ def _step_means(samples: Array, edges: Array) -> Array:
 
 
 def _rings(template: Template, sides: int) -> HHMMParameters:
-    """A model of one pattern, in which each step lasts about as long as in the template and then gives way."""
+    """A model of one pattern, in which each step lasts about as long as in the template."""
     take, edges = template
     lengths = np.diff(edges)
     means = np.concatenate([_step_means(view, edges) for view in take.views[:sides]])

@@ -64,7 +64,7 @@ class Descriptor:
         return np.concatenate(pieces, dtype=float)
 
     def undirected(self, values: Array, step: int, progress: Progress = silent) -> Array:
-        """Every `step`th sample encoded without its velocity, so that a movement and its reverse are alike."""
+        """Every `step`th sample encoded without its velocity, so that a movement and its reverse agree."""
         kept = np.repeat([True, False, True, True], len(self.centre))
         pieces = [(piece * kept - self.mean) @ self.axes for piece in self.described(values, progress, step)]
         return np.concatenate(pieces, dtype=np.float32)

@@ -38,11 +38,11 @@ def propose_figures(takes: Sequence[DancedTake], descriptor: Descriptor, progres
         stretches += segment(moments, start, stop, metre, stage)
 
     links = Links(moments, portion(progress, 0.4, 0.6))
-    describing = in_turn(takes, portion(progress, 0.6, 0.65))
-    undirected = np.concatenate(
-        [descriptor.undirected(take.values, STRIDE, stage) for take, stage in describing]
-    )
-    either_way = Links(Moments(undirected[None], times), portion(progress, 0.65, 0.75))
+    either_way = None
+    if not all(stretch.phrase for stretch in stretches):
+        describing = in_turn(takes, portion(progress, 0.6, 0.65))
+        undirected = [descriptor.undirected(take.values, STRIDE, stage) for take, stage in describing]
+        either_way = Links(Moments(np.concatenate(undirected)[None], times), portion(progress, 0.65, 0.75))
 
     groups = _groups(average_linkage(_distances(moments, stretches, links, either_way)))
     speed = np.concatenate(speeds)
@@ -50,6 +50,7 @@ def propose_figures(takes: Sequence[DancedTake], descriptor: Descriptor, progres
     distances = _distances(moments, stretches, links, either_way)
     merges = average_linkage(distances)
     groups = _groups(merges)
+    stretches = links.with_settled_edges(stretches, groups)
 
     leaves = np.repeat(np.arange(len(stretches)), [stretch.length for stretch in stretches])
     if len(takes) > 1:
@@ -61,12 +62,17 @@ def propose_figures(takes: Sequence[DancedTake], descriptor: Descriptor, progres
     return ClusterTree(of_samples, merges, min(int(groups.max()) + 1, MOST_PATTERNS))
 
 
-def _distances(moments: Moments, stretches: Sequence[Stretch], links: Links, either_way: Links) -> Array:
-    """Condensed. A movement that turns round and goes on the other way is still one action."""
-    similarities = links.similarities(stretches)
-    repeated = np.array([not stretch.is_one_off for stretch in stretches])
-    successive = np.eye(len(stretches), k=1, dtype=bool) & np.outer(repeated, repeated)
-    similarities[successive] = np.maximum(similarities, either_way.similarities(stretches))[successive]
+def _distances(
+    moments: Moments, stretches: Sequence[Stretch], links: Links, either_way: Links | None
+) -> Array:
+    """Condensed. Without counts, a movement that turns round and goes on the other way is one action."""
+    similarities = links.relative_density(stretches) * links.credibility(stretches)
+    if either_way:
+        actions = links.repeat_themselves(stretches) & [not stretch.phrase for stretch in stretches]
+        successive = np.eye(len(stretches), k=1, dtype=bool) & np.outer(actions, actions)
+        similarities[successive] = np.maximum(similarities, either_way.relative_density(stretches))[
+            successive
+        ]
     return distances_of(similarities, moments, stretches)
 
 

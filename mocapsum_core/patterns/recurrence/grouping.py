@@ -6,6 +6,7 @@ move alike when they do.
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -20,6 +21,7 @@ from mocapsum_core.util.progress import Progress, paced
 
 NEIGHBOURS = 15  # in a short take; up to five times as many in a long one, where more repeats
 MOST_GROUPED = 6000  # moments, but at least one a second
+INERTIA = 0.3
 STRONG_LINK = 0.02
 ALIKE, ALIKE_IF_ONE_OFF = (0.1, 0.3), (0.4, 0.6)
 """Links count not at all below the first correlation, and fully above the second."""
@@ -35,14 +37,9 @@ class Links:
         neighbours = NEIGHBOURS * np.clip(len(self._rows) / WINDOW, 1, 5)
         self._weights = moments.recurrence_graph(self._rows, neighbours, progress)
 
-    def similarities(self, stretches: Sequence[Stretch]) -> Array:
-        """(stretches, stretches): from 0 to 1, above the diagonal."""
+    def relative_density(self, stretches: Sequence[Stretch]) -> Array:
+        """(stretches, stretches): the density of links between two, as a share of that inside them."""
         members = self._members(stretches)
-        one_off = np.array([stretch.is_one_off for stretch in stretches])
-        return np.asarray(self._relative_density(members) * self._credibility(members, one_off))
-
-    def _relative_density(self, members: csr_array) -> Array:
-        """The density of links between two stretches, as a share of that inside them."""
         sizes = np.diff(members.indptr)
         pairs = np.outer(sizes, sizes)
         times = np.split(self._moments.times[self._rows], members.indptr[1:-1])
@@ -52,12 +49,48 @@ class Links:
         inside = density.max(1) + 1e-12
         return np.asarray((density / np.sqrt(np.outer(inside, inside))).clip(0, 1))
 
-    def _credibility(self, members: csr_array, one_off: Array) -> Array:
-        """Whether the links between two stretches join moments that move alike."""
-        weights, weighted = ((members @ each @ members.T).toarray() for each in self._strong_links)
-        correlations = weighted / (weights + 1e-12)
+    def credibility(self, stretches: Sequence[Stretch]) -> Array:
+        """(stretches, stretches), above the diagonal: from 0 to 1 as the linked moments move alike."""
+        one_off = np.array([stretch.is_one_off for stretch in stretches])
+        # Noise is never like other noise, so there the pose alone decides.
+        noise = (
+            np.array([not each.phrase and self._moments.is_noise(each.rows) for each in stretches]) & ~one_off
+        )
+        correlations = self._correlations(stretches)
         usual, strict = (np.interp(correlations, limits, (0, 1)) for limits in (ALIKE, ALIKE_IF_ONE_OFF))
-        return np.where(one_off[:, None] | one_off, strict, usual)
+        return np.where(np.outer(noise, noise), 1, np.where(one_off[:, None] | one_off, strict, usual))
+
+    def repeat_themselves(self, stretches: Sequence[Stretch]) -> Array:
+        return np.asarray(self._correlations(stretches).diagonal() > np.mean(ALIKE_IF_ONE_OFF))
+
+    def with_settled_edges(self, stretches: Sequence[Stretch], groups: Array) -> list[Stretch]:
+        """Each cut between two groups is moved to where the moments begin to repeat the second."""
+        weights, weighted = self._strong_links
+        credible = weights.multiply(weighted > np.mean(ALIKE_IF_ONE_OFF) * weights)
+        in_groups = self._members(stretches).T @ csr_array(np.eye(groups.max() + 1)[groups])
+        votes = ((credible + credible.T) @ in_groups).toarray()
+        settled = list(stretches)
+        for place, (first, second) in enumerate(pairwise(groups.tolist())):
+            before, after = settled[place : place + 2]
+            if first == second or np.diff(self._moments.times[after.start - 1 : after.start + 1]) > 1:
+                continue
+            reach = [after.start - before.length // 3, after.start, after.start + after.length // 3]
+            earliest, present, latest = np.searchsorted(self._rows, reach)
+            for_first, for_second = votes[earliest:latest, [first, second]].T
+            # Each moment that changes sides must have a good reason, or a cut would wander.
+            leaning = (for_first - for_second) / (for_first + for_second + 1)
+            leaning += INERTIA * np.where(np.arange(earliest, latest) < present, 1, -1)
+            cut = earliest + np.r_[0, leaning.cumsum()].argmax()
+            if cut != present:
+                row = int(self._rows[cut])
+                settled[place : place + 2] = before._replace(stop=row), after._replace(start=row)
+        return settled
+
+    def _correlations(self, stretches: Sequence[Stretch]) -> Array:
+        """The mean over the links inside each stretch, and above the diagonal over those between two."""
+        members = self._members(stretches)
+        weights, weighted = ((members @ each @ members.T).toarray() for each in self._strong_links)
+        return np.asarray(weighted / (weights + 1e-12))
 
     @cached_property
     def _strong_links(self) -> tuple[csr_array, csr_array]:

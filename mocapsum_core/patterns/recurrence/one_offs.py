@@ -29,7 +29,7 @@ def with_one_offs_apart(
         rows = np.flatnonzero(of_moments == group)
         distances, correlations[rows] = moments.best_matches(rows, stage)
         novelty[rows] = distances / (np.median(distances) + 1e-12)
-        repeated.append(np.median(correlations[rows]) >= REPEATED or _is_noise(moments.views[0, rows]))
+        repeated.append(np.median(correlations[rows]) >= REPEATED or moments.is_noise(rows))
     flagged = [
         stretch._replace(is_one_off=not (stretch.phrase or repeated[group]))
         for stretch, group in zip(stretches, groups, strict=True)
@@ -68,9 +68,3 @@ def _passages(moments: Moments, stretches: Sequence[Stretch]) -> list[Stretch]:
 
 def _has_cycle(moments: Moments, stretch: Stretch) -> bool:
     return any(periods([np.repeat(moments.views[:, stretch.rows], STRIDE, axis=1)]))
-
-
-def _is_noise(moments: Array) -> bool:
-    """Movement, unlike noise, stays near where it just was."""
-    squared_steps = (np.diff(moments, axis=0) ** 2).sum(1)
-    return len(moments) < 2 or bool(np.median(squared_steps) >= moments.var(0).sum())

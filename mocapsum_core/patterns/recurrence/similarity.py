@@ -21,6 +21,7 @@ EXCLUSION_ZONE = 9  # moments this close in time are alike anyway, which is no s
 NEIGHBOURS_KEPT = 8  # times as many as count; those farther down the list have next to no weight
 POSTURE_SIGMA = 6  # moments; what is slower than this is posture, not movement
 LAGS = np.array([-5, -2, 0, 2, 5])  # moments about each, at which two movements are compared
+NOISY = 0.7  # the squared step from one moment to the next, as a share of their variance
 MOST_SEARCHED = 1500
 DISTANCES_AT_ONCE = 1_000_000
 
@@ -70,8 +71,14 @@ class Moments:
             correlations[pairs] = (np.einsum("nld,vnld->vn", own, other) / np.sqrt(energies + 1e-30)).max(0)
         return correlations
 
+    def is_noise(self, rows: Array | slice) -> bool:
+        """Movement, unlike the noise of a still body, stays near where it just was."""
+        moments = self.views[0, rows]
+        squared_steps = (np.diff(moments, axis=0) ** 2).sum(1)
+        return len(moments) < 2 or bool(np.median(squared_steps) >= NOISY * moments.var(0).sum())
+
     def best_matches(self, rows: Array, progress: Progress = silent) -> tuple[Array, Array]:
-        """For each of the sorted `rows`, the distance and the correlation of its best match among them, or 0."""
+        """The distance and the correlation of each sorted row's best match among the `rows`, or 0."""
         among = rows[even_sample(len(rows), MOST_SEARCHED)]
         matches = np.empty(len(rows), np.intp)
         distances = np.empty(len(rows))

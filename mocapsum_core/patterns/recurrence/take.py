@@ -58,10 +58,13 @@ class DancedTake:
         strikes = self.strikes[np.diff(self.strikes, prepend=-RATE) > TOGETHER]
         following = np.searchsorted(strikes, poses - SETTLING)
         has_strike = np.append(strikes, np.inf)[following] <= poses + TOGETHER
+        landings = set(strikes.tolist())
         edges = [0]
         for first, second in pairwise(np.union1d(strikes, poses[~has_strike]).tolist()):
-            margin = (second - first) // 4
-            edges.append(first + margin + 1 + speed[first + margin + 1 : second - margin + 1].argmax())
+            # From one foot to the other the speed has no clear peak, and the middle is the steadier cut.
+            margin = (second - first) // (2 if {first, second} <= landings else 4)
+            earliest = max(first + margin, first + 1)
+            edges.append(earliest + speed[earliest : second - margin + 1].argmax())
         return np.array([*edges, len(self)])
 
 

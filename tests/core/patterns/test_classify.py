@@ -82,7 +82,7 @@ def test_a_take_that_lacks_too_much_is_refused(model, other):
         ms.classify(without(other.recording, "Knee", "Ankle", "Foot"), model)
     with pytest.raises(ms.MocapError, match="needs 2 dancers"):
         ms.classify(without(other.recording, "Follower"), model)
-    with pytest.raises(ms.MocapError, match=r"3D points, but .* feature channels"):
+    with pytest.raises(ms.MocapError, match=r"of points, but .* feature channels"):
         ms.classify(angle_take()[0], model)
 
 
@@ -141,7 +141,7 @@ def header_with(**changes):
 @pytest.mark.parametrize(
     ("name", "change", "message"),
     [
-        ("mocapsum_model", header_with(format_version=2), "newer"),
+        ("mocapsum_model", header_with(format_version=3), "newer"),
         ("mocapsum_model", header_with(labels=["A"]), "damaged"),
         ("mocapsum_model", None, "not a pattern model"),
         ("moves", None, "lacks moves"),

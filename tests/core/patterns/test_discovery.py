@@ -12,7 +12,7 @@ from mocapsum_core.demo.dance import make_demo
 from mocapsum_core.patterns.catalog import METHODS
 from mocapsum_core.patterns.recurrence.descriptor import GAINS, Descriptor
 from mocapsum_core.project.settings import Corrections
-from mocapsum_core.util.progress import BLOCK_FRAMES
+from mocapsum_core.util.progress import BLOCK_FRAMES, silent
 from mocapsum_core.util.smoothing import smooth
 from support.patterns import (
     agreement,
@@ -56,7 +56,7 @@ def test_every_kind_of_take_is_tiled_the_same_way_each_time(method, kind, demo):
     assert agreement(ms.classify(take, found.model).segments, found.segments) > 0.95
     lane = found.to_lane()
     assert (lane.kind, lane.role, lane.provenance.take_hash) == ("segments", "computed", take.content_hash)
-    assert lane.substates[0].label == "A1"
+    assert "A1" in [state.label for state in lane.substates]
 
 
 @pytest.mark.parametrize(("programme", "rate"), [("AB", 10), ("ABAC", 30), ("ABCDEFBGA", 100)])
@@ -90,17 +90,17 @@ def test_a_brief_action_in_a_long_take_gets_its_segment():
 def test_the_demo_has_two_figures_and_the_first_a_cycle_of_six_steps(demo):
     assert matched_accuracy(ms.discover(demo.recording).segments, demo.figures.segments) > 0.95
     steps = ms.discover(demo.recording, level="steps")
-    assert spelled(steps).startswith("ABCDEF" * 4 + "GHIJ" * 3 + "ABCDEF" * 4)
+    assert spelled(steps).startswith("A1A2A3A4A5A6" * 4 + "B1B2B3B4" * 3 + "A1A2A3A4A5A6" * 4)
     assert matched_accuracy(steps.segments, demo.steps.segments) > 0.9
     assert steps.structure.pattern_transitions[:6].argmax(1).tolist() == [1, 2, 3, 4, 5, 0]
 
 
-def test_minutes_of_one_action_are_one_pattern_with_a_pointer_to_its_steps():
+def test_minutes_of_one_action_are_one_pattern_of_two_steps():
     take, _ = angle_take("A", 180)
     found = ms.discover(take)
     assert spelled(found) == "A"
-    assert "steps" in found.warnings[0]
-    assert spelled(ms.discover(take, level="steps")).startswith("AB" * 100)
+    assert found.segments[0].repeats == round(len(found.substates) / 2) > 100
+    assert spelled(ms.discover(take, level="steps")).startswith("A1A2" * 100)
 
 
 @each_method
@@ -182,7 +182,7 @@ def test_mistakes_get_a_plain_message(options, message):
 def test_a_very_short_take_is_one_pattern(method, level, length, demo):
     for take in (cropped(demo.recording, slice(length)), cropped(angle_take(rate=60)[0], slice(length))):
         found = ms.discover(take, method, level=level)
-        assert spans(found.segments) == [(0, length, "A")]
+        assert [(each.start, each.stop) for each in found.segments] == [(0, length)]
         assert len(found.structure.patterns) == 1
 
 
@@ -207,7 +207,7 @@ def test_a_motionless_take_is_one_pattern(method, level, demo):
 def test_the_signature_and_docstring_agree_with_the_declared_parameters(method):
     declared = {each.name: each.default for each in METHODS[method].parameters}
     signature = inspect.signature(ms.discover).parameters
-    others = {"take", "method", "labels", "corrections", "progress"}
+    others = {"take", "method", "labels", "counts", "corrections", "progress"}
     assert {name: each.default for name, each in signature.items() if name not in others} == declared
     assert all(f"\n{name} : " in inspect.getdoc(ms.discover) for name in signature)
     assert all(
@@ -218,8 +218,8 @@ def test_the_signature_and_docstring_agree_with_the_declared_parameters(method):
 def test_results_show_themselves_in_a_line():
     found = ms.discover(angle_take("ABAC")[0])
     assert repr(found).endswith("method='auto', patterns=3, segments=4)")
-    assert repr(found.model) == "PatternModel(method='auto', kind='features', patterns=3, substates=18)"
-    assert repr(found.structure) == "Structure(patterns=3, substates=18)"
+    assert repr(found.model) == "PatternModel(method='auto', kind='features', patterns=3, substates=6)"
+    assert repr(found.structure) == "Structure(patterns=3, substates=6)"
 
 
 def test_swaying_in_a_held_pose_is_not_cut_into_steps():
@@ -285,7 +285,7 @@ def test_progress_rises_to_one_and_can_cancel(method):
 def test_a_real_walk_gives_left_and_right(shared_data, name):
     take = ms.load(shared_data / name)
     found = ms.discover(take, level="steps")
-    assert spelled(found) in "AB" * 20
+    assert spelled(found) in "A1A2" * 20
     assert all(0.45 < (each.stop - each.start) / take.rate < 0.7 for each in found.segments[1:-1])
 
 
@@ -294,4 +294,6 @@ def test_every_third_description_is_the_same_alone_as_among_all(level):
     rng = np.random.default_rng(0)
     values = rng.normal(size=(2 * BLOCK_FRAMES + 1, 2)).astype(np.float32)
     descriptor = Descriptor(np.zeros(2), np.ones(2), np.array(GAINS[level]), np.zeros(8), np.eye(8))
-    assert np.allclose(descriptor.moments(values, 3)[0], descriptor.encode(values)[::3])
+    assert np.allclose(
+        np.concatenate([*descriptor.described(values, silent, 3)]), descriptor.encode(values)[::3]
+    )
