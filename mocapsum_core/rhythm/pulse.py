@@ -28,6 +28,8 @@ STEPS_IN_EIGHT = [0, 1, 2, 4, 5, 6]
 """Those steps fall on counts 1, 2, 3 and 5, 6, 7."""
 SHORTEST_S = 4.0
 """A shorter stretch has too few beats to tell a pulse from chance."""
+LEAST_RATE = 6.0
+"""Fewer frames a second cannot show a beat."""
 QUICK_STEPS = (1.25, 1.75)
 """About three changes of foot to two beats. From there up, a dancer counts twice as fast."""
 QUICKEST_COUNT_S = 0.29
@@ -62,7 +64,7 @@ def _search(motion: Motion, uneven: tuple[int, ...], progress: Progress) -> Puls
     rate = motion.sampling.rate
     found: dict[Clarity, list[Pulse]] = {"clear": [], "faint": []}
     for (stretch, rows), stage in in_turn(_danced_stretches(motion), progress):
-        signals = pulse_signals(motion, stretch, portion(stage, 0, 0.5))
+        signals = pulse_signals(motion, stretch, rows, portion(stage, 0, 0.5))
         tempi = _tempi(motion, stretch, signals, uneven, portion(stage, 0.5, 0.75))
         for tempo, part in in_turn(tempi, portion(stage, 0.75, 1)):
             samples = stretch[tempo.samples]
@@ -83,6 +85,8 @@ def _danced_stretches(motion: Motion) -> list[tuple[Array, Array]]:
 
     The music goes on through a short gap in the capture, so the sample before it is repeated to fill it.
     """
+    if motion.take.rate < LEAST_RATE:
+        return []
     sampling = motion.sampling
     rows_a_sample = motion.take.rate / sampling.rate
     edges = [np.linspace(each.start, each.stop, each.samples + 1) for each in sampling.passages]

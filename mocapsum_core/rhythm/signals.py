@@ -13,7 +13,7 @@ from mocapsum_core.features.motion import BodyMotion, Motion
 from mocapsum_core.features.trajectory import norms
 from mocapsum_core.rhythm.feet import feet_of
 from mocapsum_core.util.arrays import Array, even_sample
-from mocapsum_core.util.progress import Progress, paced
+from mocapsum_core.util.progress import Progress, blocks, paced
 from mocapsum_core.util.smoothing import smooth
 
 MOST_POINTS = 12
@@ -30,11 +30,12 @@ BAND_HZ = 0.5
 """A spectrum is evened out over bands this wide, which leaves the narrow peaks of a pulse standing."""
 HIGHEST_HZ = 6.0
 BANDS = 60
+RIPPLE_HARMONICS = 2
 STAGE = "Looking for the pulse"
 
 
-def pulse_signals(motion: Motion, samples: Array, progress: Progress) -> Array:
-    """(samples, signals), with a power of about 1 in all at each sample."""
+def pulse_signals(motion: Motion, samples: Array, rows: Array, progress: Progress) -> Array:
+    """(samples, signals), with a power of about 1 in all at each sample. The samples lie at `rows`."""
     rate = motion.sampling.rate
     if motion.bodies:
         kinds = [kind for body in motion.bodies.values() for kind in _of_body(body, samples, rate)]
@@ -43,7 +44,17 @@ def pulse_signals(motion: Motion, samples: Array, progress: Progress) -> Array:
     signals = np.hstack([_whitened(kind, rate) for kind in paced(kinds, progress, STAGE)])
     widths = np.array([kind.shape[1] for kind in kinds])
     signals /= np.sqrt(len(kinds) * widths.repeat(widths), dtype=np.float32)
+    _remove_ripple(signals, rows)
     return signals
+
+
+def _remove_ripple(signals: Array, rows: Array) -> None:
+    """A sample between two frames is smoother than one on a frame, which would pass for a steady pulse."""
+    angles = 2 * np.pi * rows[:, None] * np.arange(1, RIPPLE_HARMONICS + 1)
+    waves = np.c_[np.cos(angles), np.sin(angles)].astype(np.float32)
+    amounts = np.linalg.pinv(waves, rtol=1e-3) @ signals
+    for block in blocks(len(signals)):
+        signals[block] -= waves[block] @ amounts
 
 
 def accents(motion: Motion, samples: Array) -> Array:

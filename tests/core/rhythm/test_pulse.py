@@ -99,6 +99,13 @@ def test_noise_has_no_pulse(channels, blur):
     assert "no clear pulse" in found.warnings[0]
 
 
+@pytest.mark.parametrize("rate", [4, 25, 32])
+def test_resampling_makes_no_pulse(demo, rate):
+    take, _ = demo
+    jitter = np.random.default_rng(0).normal(0, 0.02, take.positions[: 40 * rate].shape).astype(np.float32)
+    assert ms.beats(replace(take, rate=rate, positions=take.positions[0] + jitter)).indices == ()
+
+
 @pytest.mark.parametrize("jitter", [0, 0.003])
 def test_standing_has_no_pulse(demo, jitter):
     take, _ = demo
