@@ -95,6 +95,11 @@ def test_blind_mode_refuses_to_find_counts(desk):
     assert find(desk) == Beats()
 
 
+def test_the_timelines_ruler_follows_the_counts(desk):
+    desk.session.edit(SetProject({"beats": Beats(tuple(range(0, 960, 60)))}), "Tap")
+    assert "bar 1 · 0:00" in [text for _, text in desk.timeline._ticks]
+
+
 def test_cards_give_the_count(desk):
     desk.session.edit(SetProject({"beats": Beats((0, 60, 120, 180))}), "Tap")
     strip = desk.window.workspace.strip

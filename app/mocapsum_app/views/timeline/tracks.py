@@ -1,6 +1,5 @@
 """Draws the bands that are not lanes: motion with its faults, sound, and beats."""
 
-from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -13,8 +12,10 @@ from mocapsum_app.theme import colours, tinted
 from mocapsum_app.views.timeline.curves import Curve, columns, draw_filled
 from mocapsum_app.views.timeline.geometry import HEADER_WIDTH, Band, Scale
 from mocapsum_app.widgets.painting import paint_text
-from mocapsum_core.project.beats import bar_and_count
+from mocapsum_core.project.beats import place_of, ruled_counts
 from mocapsum_core.util.arrays import Span
+
+COUNT_LINE_PIXELS, COUNT_NUMBER_PIXELS = 6, 11
 
 
 @dataclass(frozen=True)
@@ -91,18 +92,15 @@ def draw_sound(painter: QPainter, band: Band, scale: Scale, session: Session) ->
 
 
 def draw_beats(painter: QPainter, band: Band, scale: Scale, session: Session) -> None:
+    """A line for each count, with its number if there is room. Zoomed out, only some have one."""
     beats = session.project.beats
-    first, last = (bisect_left(beats.indices, row) for row in scale.rows)
-    apart = scale.width / max(last - first, 1)
-    bar = len(beats.grouping)
-    # Zoomed out, only bars are shown, and then only every so many.
-    step = 1 if apart >= 6 else bar * (int(36 / (apart * bar)) + 1)
-    for number in range(first + -first % step, last, step):
+    rows_a_pixel = (scale.stop - scale.start) / scale.width
+    has_room = ruled_counts(beats, *scale.rows, COUNT_NUMBER_PIXELS * rows_a_pixel).step == 1
+    lined = ruled_counts(beats, *scale.rows, COUNT_LINE_PIXELS * rows_a_pixel)
+    for number in lined:
         x = scale.x_of(beats.indices[number] + 0.5)
-        downbeat = number % bar == 0
-        painter.setPen(QColor(colours().text if downbeat else colours().muted))
-        painter.drawLine(QLineF(x, band.top + (2 if downbeat else 11), x, band.bottom - 2))
-        place = bar_and_count(beats, beats.indices[number])
-        if place and (apart >= 36 or (downbeat and apart * max(step, bar) >= 30)):
-            text = f"{place[0]}.{place[1]}" if apart >= 36 else str(place[0])
-            painter.drawText(QPointF(x + 3, band.bottom - 6), text)
+        _, count = place_of(beats, number)
+        painter.setPen(QColor(colours().text if count == 1 else colours().muted))
+        painter.drawLine(QLineF(x, band.top + (2 if count == 1 else 11), x, band.bottom - 2))
+        if has_room:
+            painter.drawText(QPointF(x + 3, band.bottom - 6), str(count))

@@ -50,6 +50,7 @@ class TimelineView(pg.GraphicsView):  # type: ignore[misc]
             session.playback.range_changed,
         ):
             signal.connect(self.redraw)
+        session.project_changed.connect(self._rule)
         notifier.changed.connect(self._range_changed)
         session.take_changed.connect(self._take_changed)
         session.cleaning.changed.connect(self._cleaned_changed)
@@ -98,10 +99,14 @@ class TimelineView(pg.GraphicsView):  # type: ignore[misc]
         self.redraw()
         self.view_changed.emit()
 
-    def _range_changed(self) -> None:
+    def _rule(self) -> None:
         axis = self.axis
-        self._ticks = ticks(self.session.playback.clock, axis.start, axis.stop, axis.width)
+        session = self.session
+        self._ticks = ticks(session.playback.clock, axis.start, axis.stop, axis.width, session.project.beats)
         self.ruler.show_ticks(self._ticks, colours().muted)
+
+    def _range_changed(self) -> None:
+        self._rule()
         self.redraw()
         self.view_changed.emit()
 
@@ -173,7 +178,7 @@ class TimelineView(pg.GraphicsView):  # type: ignore[misc]
             if band.feet:
                 feet.draw_names(painter, band, band.feet)
         else:
-            titles = {"motion": self.tr("Motion"), "sound": self.tr("Sound"), "beats": self.tr("Beats")}
+            titles = {"motion": self.tr("Motion"), "sound": self.tr("Sound"), "beats": self.tr("Counts")}
             lanes.draw_header(painter, band, titles[band.kind], [], False)
 
     def _paint_band(self, painter: QPainter, band: Band, axis: Scale) -> None:
