@@ -10,11 +10,13 @@ import numpy as np
 from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS, clean
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.kinematics import chosen_points
+from mocapsum_core.features.motion import describe_motion
 from mocapsum_core.keyframes import published, uniform
 from mocapsum_core.keyframes.auto import selection as auto
-from mocapsum_core.keyframes.catalog import ADDITIONS, METHODS
+from mocapsum_core.keyframes.catalog import ADDITIONS, METHODS, PAPER_METHODS
 from mocapsum_core.keyframes.request import Request, Selection
 from mocapsum_core.keyframes.result import KeyFrames, MethodRun
+from mocapsum_core.keyframes.waits import without_waits
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.methods import find_method
@@ -79,7 +81,7 @@ def summarize(
         Look at this part of the body alone.
     start, stop : int, optional
         The first row to summarize, counted from 0, and the row just past the last. Without them or an
-        analysed range, "auto" leaves out the standing about before and after the dance.
+        analysed range, the standing about before and after the dance is left out, except by "uniform".
     seed : int
         Seeds every random choice.
     distinct : bool, default False
@@ -97,7 +99,7 @@ def summarize(
     shortest : float, default 0.2
         For "hsmrs": split no interval of fewer seconds.
     as_published : bool, default False
-        For the paper's methods: switch off all six additions below.
+        For the paper's methods: switch off all six additions below, and keep the standing about.
     mend : bool, default True
         Undo swapped markers, and fill gaps from the rest of the limb.
     smooth : bool, default True
@@ -147,6 +149,8 @@ def summarize(
         settings |= {name: False for name in ADDITIONS if name in settings}
     request = _request(take, settings, keep, corrections, progress)
     _check_count(request)
+    if method in PAPER_METHODS and not as_published:
+        request = without_waits(request, describe_motion(take, corrections, portion(request.progress, 0, 0)))
     selection = SELECTORS[method](request)
     progress(1.0, "Done")
     return KeyFrames(MethodRun(method, replace(request, progress=silent), selection), request.count)

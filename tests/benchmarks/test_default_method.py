@@ -81,7 +81,13 @@ def test_default_key_frames_and_propagation(frames, repeats):
     centred = poses(take, clean(take)) if short else None
     rival = best_seconds(lambda: greedy_simplification(centred, len(keys))) if short else (None, None)
     seconds, _ = best_seconds(lambda: summarize(take), repeats)
-    report(f"auto once cleaned, {size}", seconds, baseline=rival[0], baseline_name="greedy simplification")
+    report(
+        f"auto once cleaned, {size}",
+        seconds,
+        baseline=rival[0],
+        baseline_name="greedy simplification",
+        target="1 s" if short else "4 s",
+    )
     found, rival_found = (
         each if each is None else recall(rows_of(marks), each, 12) for each in (keys.indices, rival[1])
     )

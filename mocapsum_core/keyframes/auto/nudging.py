@@ -15,7 +15,7 @@ from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress
 
 NUDGE_S = 0.07
-LANDING_DISCOUNT = 0.3
+LANDING_DISCOUNT = 0.2
 """The share of its error that a key frame is forgiven where a foot lands."""
 FLOWING_S = 1.0
 """Across a longer gap a straight line says little about the motion, and is no reason to move."""

@@ -4,8 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mocapsum_core.features.activity import dancing_range
-from mocapsum_core.features.motion import Motion, describe_motion
+from mocapsum_core.features.motion import describe_motion
 from mocapsum_core.features.trajectory import pose_trajectory
 from mocapsum_core.keyframes.auto.distinct import distinct_poses, poses_by_pattern, rare_poses
 from mocapsum_core.keyframes.auto.landings import nearness_to_strikes, strike_rows, through_strikes
@@ -15,6 +14,7 @@ from mocapsum_core.keyframes.auto.ordering import rank_moments
 from mocapsum_core.keyframes.auto.same_poses import same_poses
 from mocapsum_core.keyframes.auto.visvalingam import Chords
 from mocapsum_core.keyframes.request import Request, Selection, ranking
+from mocapsum_core.keyframes.waits import without_waits
 from mocapsum_core.util.progress import portion
 
 
@@ -28,7 +28,7 @@ def select(request: Request) -> Selection:
         motion, request.usable, settings["dancer"], settings["part"], portion(first, 0.25, 0.4)
     )
     kept = path.samples_at(request.kept_inside)
-    request = _without_waits(request, motion)
+    request = without_waits(request, motion)
     path = path.limited_to(request.start, request.stop)
     chords = Chords(path.points)
     moments = find_moments(path, chords, kept, portion(first, 0.4, 0.85))
@@ -46,18 +46,3 @@ def select(request: Request) -> Selection:
     landings = nearness_to_strikes(path, strikes)
     path = through_strikes(path, strikes)
     return nudge(path, chords, ranked, request.keep, landings, portion(last, 0.8, 1))
-
-
-def _without_waits(request: Request, motion: Motion) -> Request:
-    """The request narrowed to the dancing, unless it names a range or asks for more frames than that has."""
-    if request.settings["start"] is not None or request.settings["stop"] is not None:
-        return request
-    dancing = slice(*dancing_range(motion))
-    usable = np.zeros_like(request.usable)
-    usable[dancing] = request.usable[dancing]
-    if not usable.any():
-        return request
-    first, last = np.flatnonzero(usable)[[0, -1]].tolist()
-    narrowed = replace(request, usable=usable, start=first, stop=last + 1)
-    has_room = len(request.keep) + len(narrowed.free_rows) >= (request.count or 0)
-    return narrowed if has_room else request
