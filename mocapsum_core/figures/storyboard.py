@@ -199,7 +199,7 @@ class Storyboard:
             return "Each bar is a channel, above or below its usual value."
         side = "behind" if self._view.behind else "the front"
         camera = "turning with the dance" if self._view.follow else "fixed camera"
-        sentences = [f"From {side}, {camera}."]
+        sentences = ["As the camera saw it." if self._take.is_flat else f"From {side}, {camera}."]
         if "left" in self._take.body.sides:
             sentences.append("The left side is lighter, the right darker.")
         if self._has_repairs:

@@ -3,19 +3,22 @@
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from math import ceil, floor
 from operator import attrgetter
 
 import numpy as np
+from scipy.interpolate import make_interp_spline
+from scipy.stats import circmean
 
 from mocapsum_core.features.motion import Motion
 from mocapsum_core.features.trajectory import Trajectory
-from mocapsum_core.project.beats import count_text
+from mocapsum_core.project.beats import place_of
 from mocapsum_core.project.model import Mark, Segment
 from mocapsum_core.project.settings import Beats
 from mocapsum_core.rhythm.contacts import Contact, Footing, Support, contacts_of
+from mocapsum_core.util.arrays import Array
 
 WEIGHT_TRANSFER_S = 0.2
+OFF_BEAT = 0.15  # a step this near to the middle between two counts is on the "and"
 LEAST_TURN = 60  # degrees; hips and shoulders twist by less in most steps
 SUPPORT_WORDS = {"left": "on left", "right": "on right", "both": "on both feet", "neither": "off the floor"}
 QUARTERS = ("", "¼", "½", "¾")
@@ -106,28 +109,43 @@ class Notation:
         turns = {name: np.degrees(np.diff(body.heading[samples])) for name, body in motion.bodies.items()}
         # A step is counted when its foot lands, though its pose is clearest a little later.
         moments = [landing.start if (landing := self.lands_in(step)) else row for row, step in steps.items()]
-        beats = self._counted_from(moments, start, stop)
+        counts = self._counts_of(np.array(moments), start, stop)
         return tuple(
             KeyPose(
                 row,
                 step.label,
-                count_text(beats, moments[place]),
+                counts[place],
                 {footing.dancer: self._support(footing, row) for footing in self._footings},
                 {name: float(degrees[place]) for name, degrees in turns.items()},
             )
             for place, (row, step) in enumerate(steps.items())
         )
 
-    def _counted_from(self, moments: Sequence[int], start: int, stop: int) -> Beats:
-        """A figure of whole bars keeps the music's counts. Any other is counted from its own first step."""
+    def _counts_of(self, moments: Array, start: int, stop: int) -> list[str]:
+        """A figure of whole bars keeps the music's counts. Any other is counted from its own beginning."""
         length = self.length(start, stop)
-        if length is None or (self._follows_bars and length % len(self._beats.grouping) == 0):
-            return self._beats
+        if length is None:
+            return [""] * len(moments)
         counts = self._beats.indices
-        begun, first, last = np.interp([start, moments[0], moments[-1]], counts, range(len(counts)))
-        # A slow figure's first pose may come counts after its start, but its last must still lie inside it.
-        one = min(floor(first + 0.25), max(ceil(begun), floor(last + 0.25) - length + 1))
-        return Beats(counts, (1,) * length, counts[one])
+        count_at = make_interp_spline(counts, np.arange(len(counts)), k=1)
+        places = count_at(moments)
+        # Feet land a little before the count and poses after it, and a pulse from motion has no sure phase.
+        lag = circmean(places, 0.5, -0.5)
+        if not self._follows_bars or abs(lag) < 0.5 - OFF_BEAT:
+            places -= lag
+        halves = _in_half_counts(places)
+        # A foot that lands just before the next round is still on this one's last "and".
+        halves = np.minimum(halves, 2 * (halves[0] // 2 + length) - 1)
+        whole = halves // 2
+        if self._follows_bars and length % len(self._beats.grouping) == 0:
+            numbers = [place_of(self._beats, int(number))[1] for number in whole]
+        else:
+            # A slow figure's first pose may come counts after its start, but its last must lie inside it.
+            one = min(whole[0], max(np.ceil(count_at(start) - lag), whole[-1] - length + 1))
+            numbers = ((whole - int(one)) % length + 1).tolist()
+        return [
+            f"{number} &" if half % 2 else str(number) for number, half in zip(numbers, halves, strict=True)
+        ]
 
     def _support(self, footing: Footing, row: int) -> Support:
         """A foot that has just landed is named once it has taken the weight."""
@@ -138,3 +156,13 @@ class Notation:
         for landing in footing.landings[first:last][-1:]:
             row = max(row, min(landing.start + self._transfer, (landing.start + landing.stop) // 2))
         return footing.support(self._motion, row)
+
+
+def _in_half_counts(places: Array) -> Array:
+    """Rising places, in counts, as whole numbers of half counts: on a count wherever that is plausible."""
+    on_count = 2 * np.round(places)
+    between = 2 * np.floor(places) + 1
+    errors = np.abs(places - np.round(places))
+    # Of two steps that are nearest to one count, the nearer gets it.
+    has_rival = ((on_count[:, None] == on_count) & (errors[:, None] > errors)).any(1)
+    return np.where(has_rival | (errors > 0.5 - OFF_BEAT), between, on_count).astype(int)

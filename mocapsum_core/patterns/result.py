@@ -13,13 +13,12 @@ from mocapsum_core.patterns.catalog import METHODS, MOST_PATTERNS
 from mocapsum_core.patterns.fit import Fit, ObservedTake
 from mocapsum_core.patterns.hhmm.initialisation import FREE
 from mocapsum_core.patterns.model import PatternModel
+from mocapsum_core.patterns.rounds import repeats, round_length
 from mocapsum_core.patterns.structure import Structure, describe
 from mocapsum_core.project.model import Lane, Provenance, Segment
-from mocapsum_core.util.arrays import Array, nearest_true, stretches
+from mocapsum_core.util.arrays import Array, nearest_true, stretches, without_brief_stretches
 
 BRIEFEST_SIDE_S = 1.5
-ORDERLY = 0.85  # of its steps are in order, and of its rounds steady, in a figure that is called repeated
-STEADY = 0.3  # how far a round's length may be from the usual one, in logarithms
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -96,7 +95,7 @@ class Patterns:
         return [
             structs.replace(
                 self._segment(start, stop, self.model.labels[patterns[run.start]]),
-                repeats=self._repeats(states[run]),
+                repeats=repeats(self.model.hhmm, states[run]),
                 mirrored=True if mirrored[run.start] else None,
             )
             for start, stop, run in self._stretches(2 * patterns + mirrored)
@@ -162,7 +161,8 @@ class Patterns:
             return _moved_with(states, hhmm.owner[states], take.given)
         if take.counts:
             figures = 2 * hhmm.owner[states] + self._mirrored(states)
-            snapped = take.counts.snapped(figures, take.sampling.rows)
+            rounds = [round_length(hhmm, own) for own in np.split(states, stretches(figures)[0][1:])]
+            snapped = take.counts.snapped(figures, rounds, take.sampling.rows)
             # A figure that is briefer than a count would be lost.
             if len(np.unique(snapped)) == len(np.unique(figures)):
                 return _moved_with(states, figures, snapped)
@@ -176,10 +176,7 @@ class Patterns:
         mirrored: Array = hhmm.cycles.mirrored[states]
         shortest = BRIEFEST_SIDE_S * self._take.sampling.take.rate
         for start, stop in zip(*stretches(hhmm.owner[states]), strict=True):
-            sides = mirrored[start:stop]
-            lengths = np.diff(stretches(sides), axis=0)[0]
-            lasting = np.repeat(lengths >= min(shortest, lengths.max()), lengths)
-            mirrored[start:stop] = sides[nearest_true(lasting)]
+            mirrored[start:stop] = without_brief_stretches(mirrored[start:stop], shortest)
         return mirrored
 
     def _stretches(self, kinds: Array) -> Iterator[tuple[int, int, slice]]:
@@ -191,26 +188,6 @@ class Patterns:
 
     def _segment(self, start: int, stop: int, label: str) -> Segment:
         return Segment(start, stop, label=label, origin="computed", source=self.model.provenance.method)
-
-    def _repeats(self, states: Array) -> int | None:
-        """How often a segment goes round its figure's steps, if more than once and at a steady pace."""
-        hhmm = self.model.hhmm
-        if hhmm.cycles is None:
-            return None
-        size = hhmm.cycles.steps[hhmm.owner == hhmm.owner[states[0]]].max() + 1
-        starts, _ = stretches(states)
-        advances = np.diff(hhmm.cycles.steps[states[starts]]) % size
-        steps_done = advances.cumsum()
-        if size < 2 or not len(advances) or np.mean(advances <= 2) < ORDERLY:  # a step may be slurred over
-            return None
-        # From each step to the same step in the next round.
-        has_next = steps_done + size <= steps_done[-1]
-        if not has_next.any():
-            return None
-        rounds = np.interp(steps_done[has_next] + size, steps_done, starts[1:]) - starts[1:][has_next]
-        is_steady = np.abs(np.log(rounds / np.median(rounds))) < STEADY
-        repeats = round(len(states) / rounds.mean())
-        return repeats if repeats > 1 and is_steady.mean() >= ORDERLY else None
 
 
 def _moved_with(states: Array, found: Array, wanted: Array) -> Array:

@@ -23,7 +23,8 @@ from mocapsum_core.util.progress import Progress, paced, portion, silent
 
 METHOD = "summary"
 MOST_COMPARED = 30  # repetitions
-SAME_POSE = 0.15  # of the spread of the take's poses
+SAME_POSE = 0.5  # of the spread of the poses that the dance passes through
+CUT_OFF_S = 0.5
 
 Repetition = Sequence[Segment]
 """Its steps."""
@@ -151,13 +152,16 @@ def summarize_figures(
     notation = Notation(motion, footfalls, beats, follows_bars=is_given)
     path = pose_trajectory(motion, motion.cleaned.usable, progress=portion(progress, 0.9, 0.95))
 
+    sample = poses(take, motion.cleaned, heading_free=True, rows=path.rows[even_sample(len(path), 1000)])
+    radius = SAME_POSE * float(np.sqrt(sample.var(0).sum()))
     summarized = []
     by_label = _repetitions(order, steps)
     for label in paced(list(by_label), portion(progress, 0.95, 1), "Choosing key poses"):
         typical = _typical(motion, path, notation, by_label[label])
         start, stop = typical[0].start, typical[-1].stop
-        times = sum(segment.repeats or 1 for segment in order if segment.label == label)
-        key_poses = notation.key_poses(_distinct_steps(path, notation, typical), start, stop)
+        own = [segment for segment in order if segment.label == label]
+        times = sum(each.repeats or round((each.stop - each.start) / (stop - start)) for each in own) or 1
+        key_poses = notation.key_poses(_distinct_steps(motion, path, notation, typical, radius), start, stop)
         summarized.append(
             SummarizedFigure(label, start, stop, notation.length(start, stop), times, key_poses)
         )
@@ -166,10 +170,11 @@ def summarize_figures(
 
 
 def _has_own_steps(lane: Lane) -> bool:
-    """Whether a lane's sub-states are still the steps of its figures."""
+    """Whether a lane's sub-states are steps, and lie under all of its segments, however those were edited."""
     made = lane.provenance
     is_default = made is not None and made.method == "auto" and made.parameters.get("level") == "actions"
-    return is_default and bool(lane.substates) and not lane.edited
+    steps = Lane(name="", kind="segments", segments=lane.substates)
+    return is_default and all(steps.between(each.start, each.stop) for each in lane.standing())
 
 
 def _as_labelled(labels: Sequence[Segment], learned: Sequence[Segment]) -> list[Segment]:
@@ -184,18 +189,20 @@ def _as_labelled(labels: Sequence[Segment], learned: Sequence[Segment]) -> list[
 
 
 def _repetitions(order: Sequence[Segment], steps: Sequence[Segment]) -> dict[str, list[Repetition]]:
-    """By figure. Each begins with the first step, and has no step twice. Mirrored ones are a last resort."""
+    """By figure. Each begins with the first step, and has no step twice."""
     lane = Lane(name="", kind="segments", segments=list(steps))
-    has_plain = {segment.label for segment in order if not segment.mirrored}
+    best = {segment.label: _merit(segment) for segment in sorted(order, key=_merit)}
     found: dict[str, list[Repetition]] = {segment.label: [] for segment in order}
     for segment in order:
-        if segment.mirrored and segment.label in has_plain:
+        if _merit(segment) < best[segment.label]:
             continue
         inside = [
             step.resized(max(step.start, segment.start), min(step.stop, segment.stop))
             for step in lane.between(segment.start, segment.stop)
         ]
-        first = min((step.label for step in inside), key=lambda label: (len(label), label), default="")
+        labels = [step.label for step in inside]
+        goes_round = len(set(labels)) < len(labels)
+        first = min(labels, key=lambda label: (len(label), label)) if goes_round else None
         repetition: list[Segment] = []
         for step in inside:
             if not repetition or step.label == first or step.label in (each.label for each in repetition):
@@ -205,10 +212,15 @@ def _repetitions(order: Sequence[Segment], steps: Sequence[Segment]) -> dict[str
     return {label: own for label, own in found.items() if own}
 
 
+def _merit(segment: Segment) -> tuple[bool, bool]:
+    """A figure is shown to its first side, and from where it is steadily repeated, if it can be."""
+    return not segment.mirrored, bool(segment.repeats)
+
+
 def _typical(
     motion: Motion, path: Trajectory, notation: Notation, repetitions: Sequence[Repetition]
 ) -> Repetition:
-    """Of those with the most different steps in their usual order, the one most like the others."""
+    """Of those with the most different steps in their usual order, the most typical that was not repaired."""
     spellings = [tuple(step.label for step in repetition) for repetition in repetitions]
     frequency = Counter(spellings)
     usual = max(
@@ -218,18 +230,26 @@ def _typical(
     whole = [whole[place] for place in even_sample(len(whole), MOST_COMPARED)]
     rows = np.array([[notation.key_row(path, step) for step in repetition] for repetition in whole])
     shapes = poses(motion.take, motion.cleaned, heading_free=True, rows=rows.ravel()).reshape(len(whole), -1)
-    return whole[int(norms(shapes - np.median(shapes, axis=0)).argmin())]
+    unusual = norms(shapes - np.median(shapes, axis=0))
+    repairs = motion.cleaned.altered[rows].reshape(len(whole), -1).any(1)
+    return whole[int(np.lexsort([unusual, repairs])[0])]
 
 
-def _distinct_steps(path: Trajectory, notation: Notation, repetition: Repetition) -> Mapping[int, Segment]:
+def _distinct_steps(
+    motion: Motion, path: Trajectory, notation: Notation, repetition: Repetition, radius: float
+) -> Mapping[int, Segment]:
     """The steps by their key rows, without those that neither change the pose nor put a foot down."""
-    radius = SAME_POSE * np.sqrt(path.points.var(0).sum())
+    rate = motion.take.rate
+    rows = np.array([notation.key_row(path, step) for step in repetition])
+    shapes = poses(motion.take, motion.cleaned, heading_free=True, rows=rows)
     kept: dict[int, Segment] = {}
     shown = None
-    for step in repetition:
-        row = notation.key_row(path, step)
-        pose = path.points[path.samples_at(np.array(row))]
-        if shown is None or norms(pose - shown) > radius or notation.lands_in(step):
+    for step, row, shape in zip(repetition, rows.tolist(), shapes, strict=True):
+        # The take may begin or end in the midst of a movement, which only seems to be slowest there.
+        is_at_end = step.start <= path.rows[0] or step.stop > path.rows[-1]
+        is_cut_off = is_at_end and step.stop - step.start < CUT_OFF_S * rate and len(repetition) > 2
+        is_new = shown is None or norms(shape - shown) > radius
+        if notation.lands_in(step) or (is_new and not is_cut_off):
             kept[row] = step
-            shown = pose
+            shown = shape
     return kept

@@ -33,10 +33,11 @@ from mocapsum_core.patterns.paper.mixture import count_at_cut, gaussian_clusters
 from mocapsum_core.patterns.recurrence.cycles import initial_cycles
 from mocapsum_core.patterns.recurrence.take import DancedTake
 from mocapsum_core.patterns.regrouping import tree_of_figures, tree_of_steps
-from mocapsum_core.util.arrays import Array, runs, stretches
+from mocapsum_core.util.arrays import Array, runs, stretches, without_brief_stretches
 from mocapsum_core.util.progress import Progress, portion, portions
 
 SWITCH_COST = 120.0  # nats
+RUSHED = 3  # samples
 BRIEF = 0.8  # of a step's usual length
 
 
@@ -168,19 +169,25 @@ def renumbered(hhmm: HHMMParameters, paths: Sequence[Array]) -> tuple[HHMMParame
 
 
 def from_first_steps(hhmm: HHMMParameters, paths: Sequence[Array]) -> HHMMParameters:
-    """Count each figure's steps from where it is usually entered. The side that comes first is plain."""
+    """Count each figure's steps from where it is entered and left. The side that comes first is plain."""
     if hhmm.cycles is None:
         return hhmm
     size = len(hhmm.owner)
-    entries = np.concatenate([path[stretches(hhmm.owner[path])[0]] for path in paths])
-    openings = [path[0] for path in paths]
-    # A take may begin in the midst of a figure, so its first step counts half.
-    votes = np.bincount(entries, minlength=size) - np.bincount(openings, minlength=size) / 2
+    changes = [stretches(hhmm.owner[path]) for path in paths]
+    entries = np.concatenate([path[starts] for path, (starts, _) in zip(paths, changes, strict=True)])
+    exits = np.concatenate([path[stops[:-1] - 1] for path, (_, stops) in zip(paths, changes, strict=True)])
+    # A take may begin in the midst of a figure, so its first step counts less.
+    entered = np.bincount(entries, minlength=size) - 0.4 * np.bincount(
+        [path[0] for path in paths], minlength=size
+    )
+    left = 0.5 * np.bincount(exits, minlength=size)
     used = np.bincount(np.concatenate(paths), minlength=size) > 0
     steps, mirrored = hhmm.cycles.steps.copy(), hhmm.cycles.mirrored.copy()
     for pattern in np.unique(hhmm.owner[entries]):
         own = hhmm.owner == pattern
-        first = np.bincount(steps[own], votes[own]).argmax()
+        first = np.argmax(
+            np.bincount(steps[own], entered[own]) + np.roll(np.bincount(steps[own], left[own]), 1)
+        )
         in_order = (steps[own] - first) % (steps[own].max() + 1)
         steps[own] = np.searchsorted(np.unique(in_order[used[own]]), in_order)
         mirrored[own] ^= mirrored[entries[hhmm.owner[entries] == pattern][0]]
@@ -243,9 +250,11 @@ def _steps_within(sharp: HHMMParameters, samples: Array, patterns: Array, progre
         own = np.flatnonzero(sharp.owner == pattern)
         figure = sharp.with_states(own, np.zeros(len(own), np.intp))
         for start, stop in runs(patterns == pattern):
-            path[start:stop] = own[
+            steps = own[
                 viterbi(figure, [samples[start:stop]], progress=progress, order_cost=STRICT_ORDER_COST)
             ]
+            # To keep to the order, Viterbi rushes through steps that were left out.
+            path[start:stop] = without_brief_stretches(steps, RUSHED)
     return path
 
 

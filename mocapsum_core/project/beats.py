@@ -128,6 +128,19 @@ def with_count_one(beats: Beats, row: int, *, shift: bool) -> Beats:
     return mapped_beats(numbered, lambda each: each + offset)
 
 
+def counted_by_figures(beats: Beats, starts: Sequence[int]) -> Beats:
+    """Even counts, numbered so that most figures begin on 1, and in eights if most last whole eights."""
+    counted = [row for row in starts if _position(beats, row) is not None]
+    if not counted or is_uneven(beats.grouping):
+        return beats
+    numbers = np.array([_nearest(beats.indices, row) for row in counted])
+    in_eights = len(numbers) > 2 and np.mean(np.diff(numbers) % 8 == 0) > 0.5
+    grouping = (1,) * 8 if in_eights else beats.grouping
+    places = numbers % len(grouping)
+    first = numbers[places == np.bincount(places).argmax()][0]
+    return Beats(beats.indices, grouping, beats.indices[first])
+
+
 def _as_danced(beats: Beats, first: int) -> tuple[int, ...]:
     """The rotation of the bar that fits the counts' lengths, if a bar begins at count number `first`."""
     grouping = beats.grouping

@@ -207,7 +207,8 @@ def _analyse(plan: BatchPlan, take: OpenTake, notes: list[str]) -> list[Lane]:
     if plan.model:
         found = classify(recording, plan.model, corrections=corrections)
     else:
-        found = discover(recording, corrections=corrections, **plan.pattern_settings)  # type: ignore[arg-type]
+        counts = take.project.beats
+        found = discover(recording, counts=counts, corrections=corrections, **plan.pattern_settings)  # type: ignore[arg-type]
     notes += found.warnings
     return [*lanes, found.to_lane()]
 

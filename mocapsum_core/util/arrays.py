@@ -56,6 +56,14 @@ def nearest_true(flags: Array) -> Array:
     return np.asarray(flagged[np.searchsorted(midpoints, np.arange(len(flags)))])
 
 
+def without_brief_stretches(labels: Array, shortest: float) -> Array:
+    """Places in a stretch of under `shortest` take the nearest label that lasts. The longest always does."""
+    starts, stops = stretches(labels)
+    lengths = stops - starts
+    lasting = np.repeat(lengths >= min(shortest, lengths.max()), lengths)
+    return np.asarray(labels[nearest_true(lasting)])
+
+
 def nan_quantiles(
     values: Array, shares: Sequence[float], axis: int = 0, method: Literal["linear", "nearest"] = "linear"
 ) -> Array:

@@ -139,7 +139,7 @@ MENU_BAR = (
                 "storyboard_page", QT_TRANSLATE_NOOP("Actions", "Storyboard page"), "B F7", checkable=True
             ),
             Action(
-                "play_summary", QT_TRANSLATE_NOOP("Actions", "Play the summary"), "Y Shift+F7", checkable=True
+                "play_summary", QT_TRANSLATE_NOOP("Actions", "Play the key frames"), "Y Shift+F7", checkable=True
             ),
             None,
             Submenu("panels", QT_TRANSLATE_NOOP("Actions", "Panels")),

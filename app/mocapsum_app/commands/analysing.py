@@ -5,20 +5,23 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from msgspec import structs
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 import mocapsum_core as core
 from mocapsum_app.commands.base import Commands
+from mocapsum_app.commands.counting import Counting
+from mocapsum_app.commands.footfalls import FindingFootfalls
 from mocapsum_app.session.session import Kind, Session
 from mocapsum_core.errors import MocapError
 from mocapsum_core.keyframes.catalog import METHODS as KEY_FRAME_METHODS
 from mocapsum_core.patterns.catalog import METHODS as PATTERN_METHODS
+from mocapsum_core.project.beats import counted_by_figures
+from mocapsum_core.project.edits import SetProject
 from mocapsum_core.project.following import is_stale
-from mocapsum_core.project.lanes import land_result, replaceable, run_key
-from mocapsum_core.project.model import Lane
-from mocapsum_core.project.settings import Corrections
+from mocapsum_core.project.lanes import earlier_run, land_result, replaceable, run_key
+from mocapsum_core.project.model import Lane, Project, Segment
+from mocapsum_core.project.settings import Beats
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.progress import Progress
 
@@ -43,9 +46,13 @@ class Analysis:
         """Starting an analysis cancels a running one that would fill the same lane."""
         return self.kind, self.method, self.settings.get("level") == "steps"
 
-    def compute(self, take: Recording, corrections: Corrections, progress: Progress) -> Any:
-        find = core.summarize if self.kind == "marks" else core.discover
-        return find(take, self.method, corrections=corrections, progress=progress, **self.settings)
+    def on(self, take: Recording, project: Project) -> Callable[[Progress], Any]:
+        """The work, with the project's corrections and counts as they are now."""
+        settings = {**self.settings, "corrections": project.corrections}
+        if self.kind == "marks":
+            return lambda progress: core.summarize(take, self.method, progress=progress, **settings)
+        settings["counts"] = project.beats
+        return lambda progress: core.discover(take, self.method, progress=progress, **settings)
 
 
 KEY_FRAMES = Analysis("marks", "auto")
@@ -66,21 +73,40 @@ def analysis_behind(lane: Lane) -> Analysis | None:
     return Analysis(lane.kind, made.method, settings)
 
 
-def _method_of(lane: Lane) -> tuple[Kind, str | None]:
-    return lane.kind, lane.provenance.method if lane.provenance else None
-
-
 class Analysing(Commands):
-    def __init__(self, session: Session, window: QWidget) -> None:
+    def __init__(
+        self, session: Session, window: QWidget, footfalls: FindingFootfalls, counting: Counting
+    ) -> None:
         super().__init__(session, window)
+        self._footfalls = footfalls
+        self._counting = counting
         self._tried: set[tuple[str, bytes]] = set()
         # Queued, since views ask between a lane's arrival and that of its result.
         session.results.wanted.connect(self._restore, Qt.ConnectionType.QueuedConnection)
         session.take_changed.connect(self._tried.clear)
 
     def analyse(self) -> None:
-        # H-SMRS trains an auto-encoder for seconds, and the other lanes are there to work on meanwhile.
-        self.start([KEY_FRAMES, FIGURES, HSMRS])
+        """One level after another. Key frames come first, to work on, and the slow H-SMRS last."""
+        had_counts = self.session.project.beats != Beats()
+
+        def find_figures() -> None:
+            found = self.session.project.beats
+
+            def go_on(figures: Any) -> None:
+                if figures and not had_counts and self.session.project.beats == found:
+                    self._count_by(figures.segments)
+                self.start([HSMRS])
+
+            self._run(FIGURES, go_on)
+
+        find_counts = partial(self._counting.land, find_figures, quiet=True)
+        self._run(KEY_FRAMES, lambda _: self._footfalls.land(find_counts, quiet=True))
+
+    def _count_by(self, figures: Sequence[Segment]) -> None:
+        beats = self.session.project.beats
+        counted = counted_by_figures(beats, [figure.start for figure in figures])
+        if counted != beats:
+            self.session.edit(SetProject({"beats": counted}), self.tr("Count from the figures"))
 
     def find_steps(self) -> None:
         self.start([STEPS])
@@ -90,17 +116,12 @@ class Analysing(Commands):
 
     def start(self, analyses: Sequence[Analysis]) -> None:
         """Run one after another, so that the first lane arrives soonest. Cancelling one drops the rest."""
-        if not analyses:
-            return
-        first, *rest = analyses
-        compute = partial(first.compute, self.recording, self.session.project.corrections)
+        if analyses:
+            self._run(analyses[0], lambda _: self.start(analyses[1:]))
 
-        def go_on(result: Any) -> None:
-            # One figure throughout is a single block, which tells the user nothing.
-            one_figure = first == FIGURES and result is not None and result.pattern_count == 1
-            self.start([STEPS, *rest] if one_figure else rest)
-
-        self.land(first.title, compute, key=first.job_key, then=go_on)
+    def _run(self, analysis: Analysis, then: Callable[[Any], None]) -> None:
+        compute = analysis.on(self.recording, self.session.project)
+        self.land(analysis.title, compute, key=analysis.job_key, then=then)
 
     def land(
         self,
@@ -120,7 +141,7 @@ class Analysing(Commands):
 
         def done(outcome: tuple[Any, Lane]) -> None:
             result, lane = outcome
-            self._put(result, lane, self._earlier_run(lane), title, None)
+            self._put(result, lane, earlier_run(self.session.project, lane), title, None)
             found = self.tr("{0}: {1} found.") if lane.kind == "marks" else self.tr("{0}: {1} segments.")
             self.notices.said.emit(found.format(lane.name, len(lane.items)))
             if lane.kind == "segments":
@@ -136,6 +157,7 @@ class Analysing(Commands):
     def adjustable(self, kind: Kind) -> Lane | None:
         """The computed lane that the sliders act on: the current one, or else the first of its kind."""
         lanes = [lane for lane in self.session.shown_lanes() if lane.kind == kind and lane.role == "computed"]
+        lanes = [lane for lane in lanes if lane.method in CATALOGS[kind]]
         if self.selection.lane in lanes:
             return self.selection.lane
         untouched = [lane for lane in lanes if replaceable(lane)]
@@ -156,17 +178,6 @@ class Analysing(Commands):
             # An empty lane has no storyboard to show, and marks still go to the user's own lane.
             self.selection.set_lane(lane)
         return lane
-
-    def _earlier_run(self, made: Lane) -> Lane | None:
-        """The lane that a new run replaces: one by the same method, which the user has left as it was."""
-        project = self.session.project
-        for lane in project.lanes:
-            if lane.role == "computed" and replaceable(lane) and _method_of(lane) == _method_of(made):
-                # Giving a lane a name of one's own is a way of keeping it.
-                without = structs.replace(project, lanes=[each for each in project.lanes if each is not lane])
-                if lane.name == without.free_lane_name(made.name):
-                    return lane
-        return None
 
     def _restore(self, lane_id: str) -> None:
         """Run a saved lane's method again, for its slider and its panels. The lane itself stays as it is."""
@@ -189,7 +200,7 @@ class Analysing(Commands):
 
         self.session.jobs.start(
             self.tr("Preparing {0}").format(lane.name),
-            partial(analysis.compute, self.recording, project.corrections),
+            analysis.on(self.recording, project),
             done,
             failed=lambda error: self.notices.said.emit(str(error)),
         )

@@ -44,7 +44,7 @@ class CommandGroups:
         self.lanes = Lanes(session, window, actions)
         self.correcting = Correcting(session, window)
         self.footfalls = FindingFootfalls(session, window)
-        self.analysing = Analysing(session, window)
+        self.analysing = Analysing(session, window, self.footfalls, self.counting)
         self.modelling = Modelling(session, window, self.analysing, self.opening)
         self.summarizing = Summarizing(session, window, self.analysing, self.exchanging)
         self.comparing = Comparing(session, window)

@@ -1,7 +1,6 @@
 """Pattern models: learning from a corrected lane, saving, and applying to other takes."""
 
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -90,7 +89,7 @@ class Modelling(Commands):
             raise MocapError(self.tr("Name the segments of “{0}” first (F2).").format(lane.name))
         level = lane.provenance.parameters.get("level") if lane.provenance else None
         analysis = Analysis("segments", "auto", {"labels": labels, "level": level})
-        return partial(analysis.compute, self.recording, self.session.project.corrections)
+        return analysis.on(self.recording, self.session.project)
 
     def _model(self) -> Callable[[Progress], "PatternModel"]:
         """The model that answers as the lane reads now: its own while unedited, else one learned from it."""

@@ -21,7 +21,7 @@ from mocapsum_core.util.progress import Progress, paced
 
 NEIGHBOURS = 15  # in a short take; up to five times as many in a long one, where more repeats
 MOST_GROUPED = 6000  # moments, but at least one a second
-INERTIA = 0.3
+INERTIA = 0.3  # of a moment's votes
 STRONG_LINK = 0.02
 ALIKE, ALIKE_IF_ONE_OFF = (0.1, 0.3), (0.4, 0.6)
 """Links count not at all below the first correlation, and fully above the second."""
@@ -64,7 +64,7 @@ class Links:
         return np.asarray(self._correlations(stretches).diagonal() > np.mean(ALIKE_IF_ONE_OFF))
 
     def with_settled_edges(self, stretches: Sequence[Stretch], groups: Array) -> list[Stretch]:
-        """Each cut between two groups is moved to where the moments begin to repeat the second."""
+        """Each cut between two repeated figures is moved to where the moments begin to repeat the second."""
         weights, weighted = self._strong_links
         credible = weights.multiply(weighted > np.mean(ALIKE_IF_ONE_OFF) * weights)
         in_groups = self._members(stretches).T @ csr_array(np.eye(groups.max() + 1)[groups])
@@ -72,7 +72,12 @@ class Links:
         settled = list(stretches)
         for place, (first, second) in enumerate(pairwise(groups.tolist())):
             before, after = settled[place : place + 2]
-            if first == second or np.diff(self._moments.times[after.start - 1 : after.start + 1]) > 1:
+            if (
+                first == second
+                or self._moments.begins_take(after.start)
+                or before.is_one_off
+                or after.is_one_off
+            ):
                 continue
             reach = [after.start - before.length // 3, after.start, after.start + after.length // 3]
             earliest, present, latest = np.searchsorted(self._rows, reach)

@@ -58,8 +58,7 @@ def _passages(moments: Moments, stretches: Sequence[Stretch]) -> list[Stretch]:
     """Successive one-offs of a take become one passage, since the cut between them says little."""
     passages = list(stretches[:1])
     for stretch in stretches[1:]:
-        in_same_take = moments.times[stretch.start] == moments.times[stretch.start - 1] + 1
-        if in_same_take and stretch.is_one_off and passages[-1].is_one_off:
+        if stretch.is_one_off and passages[-1].is_one_off and not moments.begins_take(stretch.start):
             passages[-1] = passages[-1]._replace(stop=stretch.stop)
         else:
             passages.append(stretch)

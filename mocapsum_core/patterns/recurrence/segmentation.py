@@ -78,11 +78,11 @@ def divide(moments: Moments, passage: Stretch, speed: Array, progress: Progress)
         edges = _grid(first, last)
         gains = _likeness_gains(moments, np.arange(first, last), edges - first) - ONE_OFF_CUT_COST
         if passage.phrase:
-            prior = whole_phrases(LENGTHS, passage.phrase)
+            prior = PHRASE_WEIGHT * whole_phrases(LENGTHS, passage.phrase)
         else:
-            prior = single_action(LENGTHS)
+            prior = LENGTH_WEIGHT * single_action(LENGTHS)
             gains += PAUSE_WEIGHT * _slowness(speed[first:last])[edges - first, None]
-        cuts = _optimal_partition(gains, LENGTH_WEIGHT * prior[None], open_ends=bool(passage.phrase))
+        cuts = _optimal_partition(gains, prior[None], open_ends=bool(passage.phrase))
         return [Stretch(begin, end, passage.phrase, True) for begin, end in pairwise(edges[cuts].tolist())]
 
     return _by_windows(passage.start, passage.stop, partition)

@@ -36,6 +36,9 @@ class Moments:
     def __len__(self) -> int:
         return len(self.times)
 
+    def begins_take(self, moment: int) -> bool:
+        return bool(self.times[moment] != self.times[moment - 1] + 1)
+
     def squared_distances(self, rows: Array, among: Array) -> Array:
         """(rows, among): to the nearer side."""
         own = self.views[0, rows]

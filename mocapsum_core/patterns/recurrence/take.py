@@ -20,6 +20,7 @@ from mocapsum_core.util.smoothing import smooth
 
 PROMINENCE = 0.03  # of the fastest movement within two seconds
 SWAYING = 0.15  # of the dance's speed; anything slower is a held pose
+QUICKEST_STEP = round(0.2 * RATE)
 TOGETHER = round(0.15 * RATE)  # feet that land within this time land together
 SETTLING = round(0.3 * RATE)  # a pose that is reached this soon after a foot lands belongs to that step
 
@@ -51,7 +52,9 @@ class DancedTake:
         """
         speed = self.speed
         slowest = SWAYING * np.quantile(speed, 0.75)
-        peaks, _ = find_peaks(speed, slowest, prominence=PROMINENCE * maximum_filter1d(speed, 4 * RATE))
+        peaks, _ = find_peaks(
+            speed, slowest, distance=QUICKEST_STEP, prominence=PROMINENCE * maximum_filter1d(speed, 4 * RATE)
+        )
         poses = np.array(
             [start + speed[start:stop].argmin() for start, stop in pairwise([0, *peaks, len(self)])]
         )

@@ -3,16 +3,17 @@
 import time
 from collections import OrderedDict
 
-from PySide6.QtCore import QLineF, QObject, QPointF, QRectF, QSize, QSizeF, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QImage, QPainter, QPen
+from PySide6.QtCore import QObject, QRectF, QSize, QSizeF, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QImage, QPainter
 
 from mocapsum_app import theme
 from mocapsum_app.session.session import Session
-from mocapsum_app.widgets.painting import CENTRED, fitted, silhouette
+from mocapsum_app.widgets.painting import CENTRED, fitted
+from mocapsum_app.widgets.shapes import paint_shape
 from mocapsum_core.cleaning.pipeline import Cleaned
 from mocapsum_core.figures.frames import FrameArtist
 from mocapsum_core.figures.pose import View
-from mocapsum_core.figures.sheet import Drawing, Picture, Text
+from mocapsum_core.figures.sheet import Text
 from mocapsum_core.recording import Recording
 
 KEPT_BYTES = 48_000_000
@@ -26,28 +27,13 @@ def paint_frame(painter: QPainter, artist: FrameArtist, index: int, area: QRectF
     """Row `index`, as large as fits in the middle of `area`."""
     box = fitted(QSizeF(artist.aspect, 1), area)
     shape = artist.shape(index, box.left(), box.top(), box.height())
-    painter.save()
-    painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
-    if isinstance(shape, Drawing):
-        painter.translate(shape.x, shape.y)
-        size = shape.scale
-        pen = QPen(Qt.PenStyle.SolidLine)
-        pen.setCapStyle(Qt.PenCapStyle.RoundCap)
-        for x1, y1, x2, y2, width, colour in shape.strokes:
-            pen.setColor(colour)
-            pen.setWidthF(width * size)
-            painter.setPen(pen)
-            if (x1, y1) == (x2, y2):
-                painter.drawPoint(QPointF(x1 * size, y1 * size))
-            else:
-                painter.drawLine(QLineF(x1 * size, y1 * size, x2 * size, y2 * size))
-    elif isinstance(shape, Picture):
-        place = QRectF(shape.x, shape.y, shape.width, shape.height)
-        painter.drawImage(place, silhouette(shape.greys / 255, theme.colours().accent))
-    elif isinstance(shape, Text):
+    if isinstance(shape, Text):
+        painter.save()
         painter.setPen(QColor(theme.colours().muted))
         painter.drawText(area, CENTRED | Qt.TextFlag.TextWordWrap, shape.text)
-    painter.restore()
+        painter.restore()
+    else:
+        paint_shape(painter, shape)
 
 
 def artist_for(recording: Recording, cleaned: Cleaned | None, view: View | None = None) -> FrameArtist:

@@ -87,6 +87,9 @@ class FigureView(OrbitView):
 
     def set_view(self, view: str) -> None:
         turn, self.camera.elevation = framing.VIEWS[view]
+        recording = self._session.recording
+        if view == "reset" and recording is not None and recording.is_flat:
+            turn = 0
         self.camera.azimuth = turn + (self.model.front() if self.model else 0)
         self._frame()
 
