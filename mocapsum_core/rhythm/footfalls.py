@@ -10,14 +10,19 @@ from mocapsum_core.project.model import Lane, Mark, Provenance
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording
 from mocapsum_core.rhythm.contacts import METHOD, FootEvent
-from mocapsum_core.rhythm.feet import Foot, FootSide, feet_of, foot_positions, has_feet
+from mocapsum_core.rhythm.feet import Foot, feet_of, foot_positions, has_feet
 from mocapsum_core.rhythm.foot_tracks import track_feet
 from mocapsum_core.rhythm.stance import feet_down
 from mocapsum_core.rhythm.swings import swings_of
 from mocapsum_core.util.arrays import Array, runs
+from mocapsum_core.util.cache import Memory
 from mocapsum_core.util.progress import Progress, in_turn, portion, silent
 
 LANE_NAME = "Footfalls"
+
+_Events = dict[FootEvent, Array]
+"""The rows at which each foot of one dancer lands, and those at which it leaves."""
+_MEMORY: Memory[dict[str, _Events]] = Memory(1, lambda _: 0)
 
 
 @dataclass(frozen=True, repr=False)
@@ -72,41 +77,62 @@ def footfalls(
     motion = describe_motion(take, corrections, portion(progress, 0, 0.6))
     marks: list[Mark] = []
     warnings = []
-    for dancer, stage in in_turn(list(motion.bodies), portion(progress, 0.6, 1)):
-        feet = feet_of(take, dancer)
-        found = _dancer_marks(motion, dancer, feet, stage)
+    for dancer, events in _find_events(motion, portion(progress, 0.6, 1)).items():
         who = dancer if len(motion.bodies) > 1 else take.name
-        if not feet:
+        if not feet_of(take, dancer):
             warnings.append(f"{who} has no points that are known to be feet, and so no footfalls.")
-        elif not found:
+        elif not any(len(rows) for rows in events.values()):
             warnings.append(f"No foot of {who} lands or leaves the floor.")
-        marks += found
+        # The marks are made anew each time, since no two lanes may share an id.
+        for event, rows in events.items():
+            label = event.label
+            marks += [
+                Mark(row, label=label, dancer=dancer, origin="computed", source=METHOD)
+                for row in rows.tolist()
+            ]
     progress(1.0, "Done")
     return Footfalls(tuple(sorted(marks, key=lambda mark: mark.index)), tuple(warnings), provenance)
 
 
-def _dancer_marks(motion: Motion, dancer: str, feet: dict[FootSide, Foot], progress: Progress) -> list[Mark]:
+def strikes_by_dancer(motion: Motion, progress: Progress = silent) -> dict[str, Array]:
+    """The rows, in order, at which either foot lands. Dancers whose feet never land are left out."""
+    strikes = {}
+    for dancer, events in _find_events(motion, progress).items():
+        landings = [rows for event, rows in events.items() if event.lands and len(rows)]
+        if landings:
+            strikes[dancer] = np.sort(np.concatenate(landings))
+    return strikes
+
+
+def _find_events(motion: Motion, progress: Progress) -> dict[str, _Events]:
+    """By dancer. Callers share one computation."""
+
+    def compute() -> dict[str, _Events]:
+        dancers = in_turn(list(motion.bodies), progress)
+        return {dancer: _dancer_events(motion, dancer, stage) for dancer, stage in dancers}
+
+    return _MEMORY.get(motion.cleaned.key, compute, progress)
+
+
+def _dancer_events(motion: Motion, dancer: str, progress: Progress) -> _Events:
     take = motion.take
+    feet = feet_of(take, dancer)
     seen = motion.cleaned.usable_for(dancer)
     for foot in feet.values():
         seen = seen & ~_long_unseen(motion, foot)
     if not feet or not seen.any():
-        return []
+        return {}
     first, last = np.flatnonzero(seen)[[0, -1]].tolist()
     rows = slice(first, last + 1)
     positions = [foot_positions(take, motion.cleaned.positions, foot, rows) for foot in feet.values()]
     tracks = track_feet(positions, take.rate, progress)
     stances = feet_down(motion, dancer, tracks, rows, seen[rows])
-    marks = []
+    events = {}
     for side, track, down in zip(feet, tracks, stances, strict=True):
-        for swing in swings_of(track, down, take.rate):
-            for row, lands in zip(swing, (False, True), strict=True):
-                if 0 < row < len(down):
-                    label = FootEvent(side, lands).label
-                    marks.append(
-                        Mark(first + row, label=label, dancer=dancer, origin="computed", source=METHOD)
-                    )
-    return marks
+        offs, strikes = np.array(swings_of(track, down, take.rate), np.intp).reshape(-1, 2).T
+        events[FootEvent(side, lands=False)] = first + offs[offs > 0]
+        events[FootEvent(side, lands=True)] = first + strikes[strikes < len(down)]
+    return events
 
 
 def _long_unseen(motion: Motion, foot: Foot) -> Array:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from mocapsum_core.features.motion import Motion
 from mocapsum_core.features.trajectory import Trajectory
 from mocapsum_core.keyframes.request import Request
 from mocapsum_core.util.arrays import Array, nearest_true
@@ -13,19 +14,16 @@ NEAR_S = 0.05
 """The pull of a strike falls off as a Gaussian of this width."""
 
 
-def strike_rows(request: Request, progress: Progress) -> Array:
+def strike_rows(request: Request, motion: Motion, progress: Progress) -> Array:
     """The usable rows at which a foot lands. There are none if the request leaves out the legs."""
-    from mocapsum_core.rhythm.contacts import foot_event
-    from mocapsum_core.rhythm.footfalls import footfalls
+    from mocapsum_core.rhythm.footfalls import strikes_by_dancer
 
-    if request.settings["part"] not in ("all", "legs"):
-        return np.empty(0, np.intp)
-    rows = []
-    for mark in footfalls(request.take, corrections=request.corrections, progress=progress).marks:
-        event = foot_event(mark)
-        if event and event.lands and request.settings["dancer"] in ("", mark.dancer):
-            rows.append(mark.index)
-    return np.array([row for row in rows if request.usable[row]], np.intp)
+    lands = np.zeros(len(request.take), bool)
+    if request.settings["part"] in ("all", "legs"):
+        for dancer, rows in strikes_by_dancer(motion, progress).items():
+            if request.settings["dancer"] in ("", dancer):
+                lands[rows] = True
+    return np.flatnonzero(lands & request.usable)
 
 
 def through_strikes(path: Trajectory, strikes: Array) -> Trajectory:

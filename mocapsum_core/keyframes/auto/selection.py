@@ -42,7 +42,7 @@ def select(request: Request) -> Selection:
     rows = np.r_[rare_poses(request, rows[:clear], portion(last, 0, 0.1)), rows]
     ranked = ranking(request, rows, len(request.keep) + clear, request.count_limit)
     ranked = replace(ranked, poses=same_poses(path, moments, ranked, portion(last, 0.1, 0.2)))
-    strikes = strike_rows(request, portion(last, 0.2, 0.8))
+    strikes = strike_rows(request, motion, portion(last, 0.2, 0.8))
     landings = nearness_to_strikes(path, strikes)
     path = through_strikes(path, strikes)
     return nudge(path, chords, ranked, request.keep, landings, portion(last, 0.8, 1))

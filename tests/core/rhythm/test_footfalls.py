@@ -10,6 +10,7 @@ import pytest
 import mocapsum_core as ms
 from mocapsum_core.demo.dance import make_demo
 from mocapsum_core.project.settings import Corrections
+from mocapsum_core.util.cache import forget
 from support.stepping import RATE, STANDING, STRIKES, load_points, rows_labelled, stepping, turned_about
 
 
@@ -141,8 +142,19 @@ def test_it_can_be_cancelled():
         if stage == "Following the feet":
             raise ms.Cancelled
 
+    forget()
     with pytest.raises(ms.Cancelled):
         ms.footfalls(demo().recording, progress=cancel)
+
+
+def test_the_feet_are_followed_once_and_each_lane_has_marks_of_its_own():
+    take = demo().recording
+    first = ms.footfalls(take).marks
+    stages = []
+    second = ms.footfalls(take, progress=lambda done, stage: stages.append(stage)).marks
+    assert "Following the feet" not in stages
+    assert [mark.index for mark in first] == [mark.index for mark in second]
+    assert not {mark.id for mark in first} & {mark.id for mark in second}
 
 
 def test_a_c3d_holds_them_with_gait_contexts(tmp_path):
