@@ -1,13 +1,15 @@
 """Where the dancing begins and ends: the standing about before and after it is not dancing.
 
 A performer waits when standing at ease and moving little. Any other pose is a stance, however long it is
-held. Where the take does not show arms and legs, only stillness can tell.
+held, and a movement that is repeated is dancing, however small. Where the take does not show arms and legs,
+only stillness can tell.
 """
 
 import numpy as np
 
 from mocapsum_core.cleaning.pipeline import analysed_rows
 from mocapsum_core.features.motion import BodyMotion, Motion
+from mocapsum_core.features.small_movements import first_repeated, pose_velocities
 from mocapsum_core.features.trajectory import norms, window_mean
 from mocapsum_core.util.arrays import Array, runs
 from mocapsum_core.util.cache import Memory
@@ -25,6 +27,8 @@ GATHERING = 0.9
 """A movement is gathering speed while each instant's is under this share of the next one's."""
 FIDGETING, STILL = 0.6, 0.15
 """A wait is slower than this share of the dance's typical speed: if the body is seen at ease, and if not."""
+SEARCHED_WAIT_S, SEARCHED_DANCE_S = 60, 180
+"""Repeated movements are sought in this much of a wait, and this much of the dance beside it."""
 
 # Standing at ease, in body sizes.
 LEAST_HEIGHT = 0.9
@@ -59,6 +63,8 @@ def _find_range(motion: Motion) -> tuple[int, int]:
         return start, stop
     before = _length_of_wait(waiting, speed, sustained, rate)
     after = _length_of_wait(waiting[::-1], speed[::-1], sustained[::-1], rate)
+    before = _without_small_dancing(motion, before, at_end=False)
+    after = _without_small_dancing(motion, after, at_end=True)
     first, last = sampling.rows_at(STEP * np.array([before, len(speed) - 1 - after])).tolist()
     return (first if before else start), (last + 1 if after else stop)
 
@@ -92,7 +98,7 @@ def _is_waiting(motion: Motion, speed: Array) -> Array:
     known = [posture for posture in postures if posture is not None]
     if not known:
         return np.asarray(speed <= STILL * typical)
-    at_ease = np.all(known, axis=0)
+    at_ease: Array = np.all(known, axis=0)
     if at_ease.all() and speed.max() < STANDING_SPEED:
         return at_ease
     waiting = at_ease & (speed <= min(FIDGETING * typical, FIDGET_SPEED))
@@ -126,7 +132,7 @@ def _is_at_ease(motion: Motion, body: BodyMotion) -> Array | None:
 
 
 def _length_of_wait(waiting: Array, speed: Array, sustained: Array, rate: float) -> int:
-    """The instants before the first movement sets off; 0 if they are no wait."""
+    """The instants before the first movement sets off."""
     length = int(waiting.argmin())
     earliest = max(length - round(FIDGET_S * rate), 0)
     # By now the first movement is under way. Go back over its peak, and then down to where it began.
@@ -134,4 +140,18 @@ def _length_of_wait(waiting: Array, speed: Array, sustained: Array, rate: float)
         length -= 1
     while length > earliest and speed[length - 1] < GATHERING * speed[length]:
         length -= 1
-    return length if length >= SHORTEST_WAIT_S * rate else 0
+    return length
+
+
+def _without_small_dancing(motion: Motion, wait: int, at_end: bool) -> int:
+    """What is left of a wait of so many instants once it stops at a repeated movement; 0 if too little is."""
+    rate = motion.sampling.rate / STEP
+    if wait and motion.bodies:
+        instants = range(0, len(motion), STEP)
+        inwards = instants[::-1] if at_end else instants
+        skipped = max(wait - round(SEARCHED_WAIT_S * rate), 0)
+        searched = inwards[skipped : wait + round(SEARCHED_DANCE_S * rate)]
+        samples = slice(min(searched), max(searched) + 1, STEP)
+        velocities = pose_velocities(motion.bodies.values(), samples, motion.sampling.rate)
+        wait = skipped + first_repeated(velocities[::-1] if at_end else velocities, wait - skipped, rate)
+    return wait if wait >= SHORTEST_WAIT_S * rate else 0

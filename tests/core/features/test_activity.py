@@ -26,6 +26,21 @@ def test_a_held_stance_is_dancing():
     assert range_of(take) == (0, len(take))
 
 
+@pytest.mark.parametrize("backwards", [False, True])
+@pytest.mark.parametrize("times", [1, 3])
+def test_a_small_movement_is_dancing_if_it_is_repeated(times, backwards):
+    # After a second of standing, the shoulders roll.
+    take = between_waits()
+    shoulders = [point for point, name in enumerate(take.point_names) if "Shoulder" in name]
+    angles = 2 * np.pi * np.arange(48 * times) / 48
+    roll = 0.05 * np.c_[np.sin(angles), np.zeros(len(angles)), 1 - np.cos(angles)]
+    positions = take.positions.copy()
+    positions[30 : 30 + len(roll), shoulders] += roll[:, None]
+    start, stop = range_of(replace(take, positions=positions[::-1] if backwards else positions))
+    wait = len(take) - stop if backwards else start
+    assert wait == pytest.approx(30 if times > 1 else DANCE_START - 25, abs=20)
+
+
 def test_an_analysed_range_is_left_whole():
     assert range_of(between_waits(), analysed=(10, 700)) == (10, 700)
 
@@ -58,3 +73,8 @@ def test_real_waits_and_stances(shared_data):
     assert 440 <= start <= 463
     assert stop >= 845
     assert range_of(ms.load(shared_data / "dance" / "indian13.bvh"))[0] == 0
+
+
+def test_real_dances_that_open_with_small_movements_lose_nothing(shared_data):
+    for name in ("routines/po_d10_0.npz", "routines/po_d10_2.npz", "dance/salsa_video.npz"):
+        assert range_of(ms.load(shared_data / name))[0] == 0
