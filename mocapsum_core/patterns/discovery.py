@@ -21,6 +21,7 @@ from mocapsum_core.patterns.labels import Labels, are_steps, label_rows, label_s
 from mocapsum_core.patterns.layout import ChannelLayout, common_layout
 from mocapsum_core.patterns.model import PatternModel, load_model
 from mocapsum_core.patterns.paper.isomap import IsomapEncoder, fit_isomap
+from mocapsum_core.patterns.paths import changing_at_breaks
 from mocapsum_core.patterns.recurrence.descriptor import Descriptor, fit_descriptor
 from mocapsum_core.patterns.recurrence.figures import propose_figures
 from mocapsum_core.patterns.recurrence.take import danced_take
@@ -124,7 +125,13 @@ def discover(
     if method == "auto" and known is None:
         given_counts = [counts, *[None] * (len(takes) - 1)]
         metres = list(
-            map(counts_of, motions, given_counts, portions(portion(progress, 0.2, 0.25), len(takes)))
+            map(
+                counts_of,
+                motions,
+                samplings,
+                given_counts,
+                portions(portion(progress, 0.2, 0.25), len(takes)),
+            )
         )
 
     # On small tables, the threads of NumPy, SciPy and scikit-learn only wait for one another.
@@ -187,6 +194,8 @@ def classify(
     sampling, parts = dancing_parts(read_motion(take, corrections, portion(progress, 0, 0.3)))
     values, warnings = model.layout.arranged(take, parts)
     samples, path = model.decode(values, portion(progress, 0.3, 1))
+    if model.hhmm.cycles:
+        path = changing_at_breaks(model.hhmm, path, sampling.sample_edges)
     parameters = {**model.provenance.parameters, "classified": True}
     model = replace(model, provenance=structs.replace(model.provenance, parameters=parameters))
     observed = _observed(sampling, values, samples, warnings)

@@ -12,7 +12,8 @@ from mocapsum_core.patterns.counts import Counts
 from mocapsum_core.patterns.hhmm.initialisation import FREE, counted_moves
 from mocapsum_core.patterns.hhmm.parameters import Cycles, Gaussians, HHMMParameters
 from mocapsum_core.patterns.model import PatternModel
-from mocapsum_core.patterns.training import Labelling, from_first_steps, renumbered
+from mocapsum_core.patterns.paths import from_first_steps
+from mocapsum_core.patterns.training import Labelling, renumbered
 from mocapsum_core.util.arrays import Array
 
 

@@ -13,12 +13,11 @@ from mocapsum_core.patterns.catalog import METHODS, MOST_PATTERNS
 from mocapsum_core.patterns.fit import Fit, ObservedTake
 from mocapsum_core.patterns.hhmm.initialisation import FREE
 from mocapsum_core.patterns.model import PatternModel
-from mocapsum_core.patterns.rounds import repeats, round_length
+from mocapsum_core.patterns.paths import moved_with
+from mocapsum_core.patterns.rounds import repeats, sides
 from mocapsum_core.patterns.structure import Structure, describe
 from mocapsum_core.project.model import Lane, Provenance, Segment
-from mocapsum_core.util.arrays import Array, nearest_true, stretches, without_brief_stretches
-
-BRIEFEST_SIDE_S = 1.5
+from mocapsum_core.util.arrays import Array
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,9 +27,12 @@ class Patterns:
     Attributes
     ----------
     segments : list of Segment
-        In rows of the take, in order. They cover the analysed range, except where nobody was captured.
+        In rows of the take, in order. They cover the dancing, except where nobody was captured. Each says
+        how often its figure `repeats`, and whether it is `mirrored`.
+    labelled_segments : list of Segment
+        The same, only where the given labels lie.
     substates : list of Segment
-        The lower level, nested inside `segments`.
+        The lower level, nested inside `segments`: with the default method, each figure's steps.
     model : PatternModel
         To save, or to classify other takes with.
     structure : Structure
@@ -89,16 +91,26 @@ class Patterns:
 
     @cached_property
     def segments(self) -> list[Segment]:
-        states = self._states
-        patterns = self.model.hhmm.owner[states]
-        mirrored = self._mirrored(states)
+        return self._figures(np.ones(len(self._states), bool))
+
+    @property
+    def labelled_segments(self) -> list[Segment]:
+        given = self._take.given
+        return [] if given is None else self._figures(given != FREE)
+
+    def _figures(self, wanted: Array) -> list[Segment]:
+        """Those of the sampled rows that are `wanted`."""
+        hhmm = self.model.hhmm
+        patterns = hhmm.owner[self._states]
+        mirrored = sides(hhmm, self._path)[self._sample_of_each_row]
         return [
             structs.replace(
                 self._segment(start, stop, self.model.labels[patterns[run.start]]),
-                repeats=repeats(self.model.hhmm, states[run]),
+                repeats=repeats(hhmm, self._states[run]),
                 mirrored=True if mirrored[run.start] else None,
             )
-            for start, stop, run in self._stretches(2 * patterns + mirrored)
+            for start, stop, run in self._stretches(np.where(wanted, 2 * patterns + mirrored, FREE))
+            if wanted[run.start]
         ]
 
     @cached_property
@@ -148,36 +160,37 @@ class Patterns:
             substates=list(self.substates) if len(self.model.hhmm.owner) > self.pattern_count else [],
         )
 
+    @property
+    def _path(self) -> Array:
+        return self._fit.labelling.paths[self._number]
+
+    @cached_property
+    def _sample_of_each_row(self) -> Array:
+        """A sample in which a given count lies begins on that very row, so that a figure can."""
+        sampling = self._take.sampling
+        samples = sampling.sample_of_each_row()
+        counts = self._take.counts
+        if counts is None or not counts.are_given:
+            return samples
+        firsts = np.searchsorted(samples, np.arange(len(sampling)))
+        firsts[counts.places.round().astype(np.intp)] = np.searchsorted(
+            sampling.rows, sampling.rows_at(counts.places)
+        )
+        firsts[0] = 0
+        return np.searchsorted(np.maximum.accumulate(firsts), np.arange(len(samples)), "right") - 1
+
     @cached_property
     def _states(self) -> Array:
-        """The sub-state of each sampled row. Figures change on counts, or where a user's labels do."""
+        """The sub-state of each sampled row. A user's labels keep their exact edges, which samples blur."""
         take = self._take
         hhmm = self.model.hhmm
-        states: Array = self._fit.labelling.paths[self._number][take.sampling.sample_of_each_row()]
+        states: Array = self._path[self._sample_of_each_row]
         if take.given is not None and self.model.provenance.parameters.get("variant") != "random-start":
             # A label may be too brief for any sample of this take, and then gets its pattern's first step.
             lost = ~np.isin(take.given, [FREE, *hhmm.owner[np.unique(states)]])
             states[lost] = np.searchsorted(hhmm.owner, take.given[lost])
-            return _moved_with(states, hhmm.owner[states], take.given)
-        if take.counts:
-            figures = 2 * hhmm.owner[states] + self._mirrored(states)
-            rounds = [round_length(hhmm, own) for own in np.split(states, stretches(figures)[0][1:])]
-            snapped = take.counts.snapped(figures, rounds, take.sampling.rows)
-            # A figure that is briefer than a count would be lost.
-            if len(np.unique(snapped)) == len(np.unique(figures)):
-                return _moved_with(states, figures, snapped)
+            return moved_with(states, hhmm.owner[states], take.given)
         return states
-
-    def _mirrored(self, states: Array) -> Array:
-        """Whether each row is danced to the other side. A step or two are not enough to change sides."""
-        hhmm = self.model.hhmm
-        if hhmm.cycles is None:
-            return np.zeros(len(states), bool)
-        mirrored: Array = hhmm.cycles.mirrored[states]
-        shortest = BRIEFEST_SIDE_S * self._take.sampling.take.rate
-        for start, stop in zip(*stretches(hhmm.owner[states]), strict=True):
-            mirrored[start:stop] = without_brief_stretches(mirrored[start:stop], shortest)
-        return mirrored
 
     def _stretches(self, kinds: Array) -> Iterator[tuple[int, int, slice]]:
         """Each unbroken run of sampled rows of one kind: its start and stop, and its place among them."""
@@ -188,13 +201,3 @@ class Patterns:
 
     def _segment(self, start: int, stop: int, label: str) -> Segment:
         return Segment(start, stop, label=label, origin="computed", source=self.model.provenance.method)
-
-
-def _moved_with(states: Array, found: Array, wanted: Array) -> Array:
-    """Where a row's `wanted` pattern is not the one `found`, it takes the nearest such row's sub-state."""
-    moved = states.copy()
-    for pattern in np.unique(wanted[(wanted != FREE) & (wanted != found)]):
-        if pattern in found:
-            changed = (wanted == pattern) & (found != pattern)
-            moved[changed] = states[nearest_true(found == pattern)[changed]]
-    return moved

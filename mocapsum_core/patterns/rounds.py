@@ -1,10 +1,12 @@
-"""How long a segment takes to go once round its figure's steps."""
+"""Reading a path of steps: how long a round of a figure takes, how many there are, and to which side."""
 
 import numpy as np
 
+from mocapsum_core.features.sampling import RATE
 from mocapsum_core.patterns.hhmm.parameters import HHMMParameters
-from mocapsum_core.util.arrays import Array, stretches
+from mocapsum_core.util.arrays import Array, stretches, without_brief_stretches
 
+BRIEFEST_SIDE = round(1.5 * RATE)
 ORDERLY = 0.85  # of its steps are in order, and of its rounds steady, in a figure that is called repeated
 STEADY = 0.3  # how far a round's length may be from the usual one, in logarithms
 
@@ -33,3 +35,13 @@ def repeats(hhmm: HHMMParameters, states: Array) -> int | None:
     """How often one segment's `states` go round, if more than once."""
     times = round(len(states) / (round_length(hhmm, states) or len(states)))
     return times if times > 1 else None
+
+
+def sides(hhmm: HHMMParameters, path: Array) -> Array:
+    """(samples,): whether the figure is danced to the other side. A step or two do not change sides."""
+    if hhmm.cycles is None:
+        return np.zeros(len(path), bool)
+    mirrored: Array = hhmm.cycles.mirrored[path]
+    for start, stop in zip(*stretches(hhmm.owner[path]), strict=True):
+        mirrored[start:stop] = without_brief_stretches(mirrored[start:stop], BRIEFEST_SIDE)
+    return mirrored

@@ -141,7 +141,7 @@ def summarize_figures(
         found = discover(
             take, seed=seed, labels=labels, counts=counts, corrections=corrections, progress=stage
         )
-        order = found.segments if labels is None else _as_labelled(labels, found.segments)
+        order = found.segments if labels is None else found.labelled_segments
         steps = found.substates
     else:
         order, steps = figures.standing(), figures.substates
@@ -175,17 +175,6 @@ def _has_own_steps(lane: Lane) -> bool:
     is_default = made is not None and made.method == "auto" and made.parameters.get("level") == "actions"
     steps = Lane(name="", kind="segments", segments=lane.substates)
     return is_default and all(steps.between(each.start, each.stop) for each in lane.standing())
-
-
-def _as_labelled(labels: Sequence[Segment], learned: Sequence[Segment]) -> list[Segment]:
-    """The learned segments, which know their repetitions and sides, without what nobody labelled."""
-    parts = []
-    for own in labels:
-        for segment in learned:
-            start, stop = max(own.start, segment.start), min(own.stop, segment.stop)
-            if own.label == segment.label and start < stop:
-                parts.append(segment.resized(start, stop))
-    return parts
 
 
 def _repetitions(order: Sequence[Segment], steps: Sequence[Segment]) -> dict[str, list[Repetition]]:

@@ -17,7 +17,7 @@ from mocapsum_core.patterns.clustering import (
     cut_tree,
     split_like,
 )
-from mocapsum_core.patterns.hhmm.estimator import HHMM, STRICT_ORDER_COST, viterbi
+from mocapsum_core.patterns.hhmm.estimator import HHMM, viterbi
 from mocapsum_core.patterns.hhmm.initialisation import (
     FREE,
     broadened,
@@ -30,15 +30,14 @@ from mocapsum_core.patterns.hhmm.initialisation import (
 )
 from mocapsum_core.patterns.hhmm.parameters import Cycles, HHMMParameters
 from mocapsum_core.patterns.paper.mixture import count_at_cut, gaussian_clusters
+from mocapsum_core.patterns.paths import from_first_steps, steps_within, tidied
 from mocapsum_core.patterns.recurrence.cycles import initial_cycles
 from mocapsum_core.patterns.recurrence.take import DancedTake
 from mocapsum_core.patterns.regrouping import tree_of_figures, tree_of_steps
-from mocapsum_core.util.arrays import Array, runs, stretches, without_brief_stretches
+from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, portion, portions
 
 SWITCH_COST = 120.0  # nats
-RUSHED = 3  # samples
-BRIEF = 0.8  # of a step's usual length
 
 
 @dataclass(frozen=True)
@@ -93,11 +92,9 @@ def train_on_figures(
     free = [np.full(len(each), FREE) for each in samples]
     figures = replace(settings, level="actions")
     hhmm, paths = _learn_and_decode(samples, states, owner, free, figures, portion(progress, 0.2, 1), cycles)
+    hhmm = from_first_steps(hhmm, paths)
+    paths = [tidied(hhmm, path, take) for path, take in zip(paths, takes, strict=True)]
     hhmm, paths = renumbered(from_first_steps(hhmm, paths), paths)
-    paths = [
-        _in_whole_rounds(hhmm, path) if len(take.counts) else path
-        for take, path in zip(takes, paths, strict=True)
-    ]
     if settings.level == "steps":
         tree = tree_of_steps(paths, samples, settings.patterns or 1, settings.seed)
     else:
@@ -168,47 +165,6 @@ def renumbered(hhmm: HHMMParameters, paths: Sequence[Array]) -> tuple[HHMMParame
     return hhmm.with_states(used[order], owner[order]), [numbers[path] for path in paths]
 
 
-def from_first_steps(hhmm: HHMMParameters, paths: Sequence[Array]) -> HHMMParameters:
-    """Count each figure's steps from where it is entered and left. The side that comes first is plain."""
-    if hhmm.cycles is None:
-        return hhmm
-    size = len(hhmm.owner)
-    changes = [stretches(hhmm.owner[path]) for path in paths]
-    entries = np.concatenate([path[starts] for path, (starts, _) in zip(paths, changes, strict=True)])
-    exits = np.concatenate([path[stops[:-1] - 1] for path, (_, stops) in zip(paths, changes, strict=True)])
-    # A take may begin in the midst of a figure, so its first step counts less.
-    entered = np.bincount(entries, minlength=size) - 0.4 * np.bincount(
-        [path[0] for path in paths], minlength=size
-    )
-    left = 0.5 * np.bincount(exits, minlength=size)
-    used = np.bincount(np.concatenate(paths), minlength=size) > 0
-    steps, mirrored = hhmm.cycles.steps.copy(), hhmm.cycles.mirrored.copy()
-    for pattern in np.unique(hhmm.owner[entries]):
-        own = hhmm.owner == pattern
-        first = np.argmax(
-            np.bincount(steps[own], entered[own]) + np.roll(np.bincount(steps[own], left[own]), 1)
-        )
-        in_order = (steps[own] - first) % (steps[own].max() + 1)
-        steps[own] = np.searchsorted(np.unique(in_order[used[own]]), in_order)
-        mirrored[own] ^= mirrored[entries[hhmm.owner[entries] == pattern][0]]
-    return replace(hhmm, cycles=Cycles(steps, mirrored))
-
-
-def _in_whole_rounds(hhmm: HHMMParameters, path: Array) -> Array:
-    """A figure that seems to set off on a new round, but gives way at once, was already the next figure."""
-    assert hhmm.cycles is not None
-    starts, stops = stretches(path)
-    states, lengths = path[starts], stops - starts
-    steps = hhmm.cycles.steps[states]
-    for first, stop in zip(*stretches(hhmm.owner[states]), strict=True):
-        last = stop - 1
-        goes_round = steps[first] == steps[last] == 0 and steps[first:stop].max() > 1
-        is_brief = lengths[last] < BRIEF * np.median(lengths[states == states[last]])
-        if goes_round and is_brief and stop < len(states):
-            states[last] = states[stop]
-    return np.repeat(states, lengths)
-
-
 def _learn_and_decode(
     samples: Sequence[Array],
     states: Sequence[Array],
@@ -237,25 +193,10 @@ def _learn_and_decode(
     ]
     if sharp.cycles:
         paths = [
-            _steps_within(sharp, own, hhmm.owner[path], portion(progress, 1, 1))
+            steps_within(sharp, own, hhmm.owner[path], portion(progress, 1, 1))
             for own, path in zip(samples, paths, strict=True)
         ]
     return hhmm, paths
-
-
-def _steps_within(sharp: HHMMParameters, samples: Array, patterns: Array, progress: Progress) -> Array:
-    """The sub-states, given the figures. Broad ones tell figures apart better, but miss a quiet figure's steps."""
-    path = np.empty(len(samples), np.intp)
-    for pattern in np.unique(patterns):
-        own = np.flatnonzero(sharp.owner == pattern)
-        figure = sharp.with_states(own, np.zeros(len(own), np.intp))
-        for start, stop in runs(patterns == pattern):
-            steps = own[
-                viterbi(figure, [samples[start:stop]], progress=progress, order_cost=STRICT_ORDER_COST)
-            ]
-            # To keep to the order, Viterbi rushes through steps that were left out.
-            path[start:stop] = without_brief_stretches(steps, RUSHED)
-    return path
 
 
 def _mixture_of_each(

@@ -12,7 +12,9 @@ from mocapsum_app.widgets.table import TablesDialog
 from mocapsum_core.demo.dance import VOCABULARY, make_demo
 from mocapsum_core.evaluation.comparison import compare
 from mocapsum_core.exchange.importing import import_lanes
+from mocapsum_core.project.beats import count_text
 from mocapsum_core.project.edits import SetProject
+from mocapsum_core.project.settings import Beats
 from mocapsum_core.project.vocabulary import Label
 from mocapsum_core.takes import open_take
 from support.driving import Driver, answering, wait_until
@@ -237,14 +239,42 @@ def test_blind_mode_shows_only_my_lane_until_it_is_done(desk):
     assert TRUTH in [band.lane.name for band in desk.timeline.bands if band.lane]
 
 
-def test_analyse_goes_on_to_the_steps_of_a_take_that_is_one_figure(empty_desk, tmp_path):
+def test_a_take_that_is_one_figure_shows_its_repetitions_and_steps(empty_desk, tmp_path):
     demo = make_demo(seconds=30, rate=30)
     desk = empty_desk.open(write_demo(tmp_path / "dance.npz", demo))
     desk.playback.set_range((0, demo.figures.segments[0].stop))
     desk.do("analyse_range")
     run(desk, "segments")
-    assert len({segment.label for segment in desk.lane("Patterns").segments}) == 1
-    assert len({segment.label for segment in desk.lane("Steps").segments}) > 1
+    assert [segment.caption for segment in desk.lane("Patterns").segments] == ["A ×4"]
+    assert len({step.label for step in desk.lane("Patterns").substates}) == 6
+
+
+def test_analyse_builds_footfalls_counts_and_figures_one_on_another(empty_desk, tmp_path):
+    desk = empty_desk.open(write_demo(tmp_path / "dance.npz", make_demo(seconds=45, rate=60)))
+    desk.press("F5")
+    desk.settle()
+    beats = desk.session.project.beats
+    assert [lane.name for lane in desk.session.project.lanes[1:]] == [
+        "Key frames",
+        "Footfalls",
+        "Patterns",
+        "H-SMRS",
+    ]
+    later = desk.lane("Patterns").segments[1:]
+    assert {figure.start for figure in later} <= set(beats.indices)
+    assert [count_text(beats, figure.start) for figure in later] == ["1"] * 3
+    desk.session.selection.set_lane(desk.lane("Footfalls"))
+    assert desk.window.groups.analysing.adjustable("marks") is desk.lane("Key frames")
+
+
+def test_analyse_leaves_the_users_counts_as_they_are(empty_desk, tmp_path):
+    demo = make_demo(seconds=30, rate=30)
+    desk = empty_desk.open(write_demo(tmp_path / "dance.npz", demo))
+    own = Beats(tuple(mark.index for mark in demo.key_poses.marks[1:]), (1, 1, 1))
+    desk.session.edit(SetProject({"beats": own}), "")
+    desk.press("F5")
+    desk.settle()
+    assert desk.session.project.beats == own
 
 
 @pytest.mark.parametrize("action", ["propagate_elsewhere", "apply_elsewhere"])

@@ -31,7 +31,7 @@ class TrainingSequence:
 
 
 def thirds_of_stretches(patterns: Sequence[Array]) -> tuple[list[Array], Array]:
-    """Each take's first sub-states, and their owners: a labelled step has a beginning, a middle and an end."""
+    """Each take's first sub-states and their owners: a labelled step has a beginning, middle and end."""
     every_pattern = np.concatenate(patterns)
     thirds = (3 * np.concatenate([_elapsed(each) for each in patterns])).astype(np.intp)
     clusters = [by_first_appearance(thirds[every_pattern == each]) for each in range(every_pattern.max() + 1)]

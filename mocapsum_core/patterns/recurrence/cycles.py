@@ -26,6 +26,8 @@ STEPS_IN_ALL = 200  # time grows with the square of this
 SHORTEST_STEP = round(0.15 * RATE)
 STRETCHES_HEARD, SAMPLES_HEARD = 6, 20 * RATE
 """A period is sought in this much of this many of a figure's longest stretches."""
+MOST_CANDIDATES, MOST_EXAMPLES = 40, 300
+"""The typical repetition is chosen among so many, by how well it explains so many samples."""
 SHORTEST_SIDE = 2 * RATE  # a dancer who changes sides sooner is doing one figure, to both sides
 OTHER_SIDE = 0.75  # where the mirror image leaves only this share of the error, it is the other side
 
@@ -146,19 +148,21 @@ def _usual_cycle(occurrences: Sequence[Occurrence], period: int) -> tuple[Danced
     usual = np.bincount([len(edges) for _, edges in candidates]).argmax()
     candidates = [(take, edges) for take, edges in candidates if len(edges) == usual]
     examples = np.concatenate([occurrence.views for occurrence in occurrences], axis=1)
-    examples = examples[:, even_sample(examples.shape[1], 300)]
+    examples = examples[:, even_sample(examples.shape[1], MOST_EXAMPLES)]
 
     def error(candidate: tuple[DancedTake, Array]) -> float:
         take, edges = candidate
         means = _step_means(take.views[0], edges)
         return float(np.min([squared_distances(view, means).min(1) for view in examples], axis=0).mean())
 
-    return min((candidates[place] for place in even_sample(len(candidates), 40)), key=error)
+    compared = [candidates[place] for place in even_sample(len(candidates), MOST_CANDIDATES).tolist()]
+    best: tuple[DancedTake, Array] = min(compared, key=error)
+    return best
 
 
 def _edges_between(take: DancedTake, start: int, stop: int) -> Array:
     first, last = np.searchsorted(take.step_edges, [start + SHORTEST_STEP, stop - SHORTEST_STEP])
-    return np.r_[start, take.step_edges[first:last], stop]
+    return np.array([start, *take.step_edges[first:last], stop])
 
 
 def _step_means(samples: Array, edges: Array) -> Array:

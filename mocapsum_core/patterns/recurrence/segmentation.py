@@ -101,7 +101,7 @@ def _by_windows(start: int, stop: int, partition: Callable[[int, int], list[Stre
 
 
 def _grid(start: int, stop: int) -> Array:
-    return np.r_[np.arange(start, max(stop - 1, start + 1), GRID), stop]
+    return np.append(np.arange(start, max(stop - 1, start + 1), GRID), stop)
 
 
 def _repetition_gains(weights: Array, edges: Array) -> Array:

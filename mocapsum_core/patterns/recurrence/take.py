@@ -8,12 +8,12 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d
 from scipy.signal import find_peaks
 
+from mocapsum_core.features.motion import describe_motion
 from mocapsum_core.features.sampling import RATE, Sampling
 from mocapsum_core.patterns.counts import Counts
 from mocapsum_core.patterns.layout import ChannelLayout
 from mocapsum_core.patterns.recurrence.descriptor import POSE_SIGMA, Descriptor
-from mocapsum_core.rhythm.contacts import contacts_of
-from mocapsum_core.rhythm.footfalls import footfalls
+from mocapsum_core.rhythm.footfalls import strikes_by_dancer
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, in_turn, portion
 from mocapsum_core.util.smoothing import smooth
@@ -37,8 +37,9 @@ class DancedTake:
     """(samples,): of the pose."""
     strikes: Array
     """When a foot lands."""
-    counts: Array
-    counts_in_bar: int
+    counts: Counts | None
+    breaks: Array
+    """Where one captured passage ends and the next begins, with both ends of the take."""
 
     def __len__(self) -> int:
         return len(self.values)
@@ -82,25 +83,11 @@ def danced_take(
     sides = in_turn(layout.both_sides(values), portion(progress, 0, 0.6))
     views = np.stack([descriptor.encode(side, stage) for side, stage in sides])
     speed = _pose_speed(descriptor.poses(values))
-    strikes = sampling.samples_at(_inside(sampling, _strike_rows(sampling, portion(progress, 0.6, 1))))
-    if counts is None:
-        return DancedTake(values, views, speed, strikes, np.empty(0), 1)
-    return DancedTake(
-        values, views, speed, strikes, sampling.places_of(_inside(sampling, counts.rows)), counts.in_bar
-    )
-
-
-def _strike_rows(sampling: Sampling, progress: Progress) -> Array:
-    """When the first dancer's feet land. Partners step together, but never at quite the same time."""
-    marks = footfalls(sampling.take, corrections=sampling.corrections, progress=progress).marks
-    contacts = [contact for contact in contacts_of(marks, len(sampling.take)) if contact.strike]
-    dancers = [dancer.name for dancer in sampling.take.body.dancers]
-    first = min({contact.dancer for contact in contacts}, key=dancers.index, default=None)
-    return np.array([contact.start for contact in contacts if contact.dancer == first], np.intp)
-
-
-def _inside(sampling: Sampling, rows: Array) -> Array:
-    return rows[np.isin(rows, sampling.rows)]
+    motion = describe_motion(sampling.take, sampling.corrections)
+    # Partners step together, but never at quite the same time, so the first dancer's feet decide.
+    by_dancer = strikes_by_dancer(motion, portion(progress, 0.6, 1))
+    strikes = np.intersect1d(next(iter(by_dancer.values()), np.empty(0, np.intp)), sampling.rows)
+    return DancedTake(values, views, speed, sampling.samples_at(strikes), counts, sampling.sample_edges)
 
 
 def _pose_speed(poses: Array) -> Array:

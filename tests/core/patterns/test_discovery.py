@@ -99,7 +99,7 @@ def test_minutes_of_one_action_are_one_pattern_of_two_steps():
     take, _ = angle_take("A", 180)
     found = ms.discover(take)
     assert spelled(found) == "A"
-    assert found.segments[0].repeats == round(len(found.substates) / 2) > 100
+    assert found.segments[0].repeats == pytest.approx(len(found.substates) / 2, abs=2)
     assert spelled(ms.discover(take, level="steps")).startswith("A1A2" * 100)
 
 

@@ -1,0 +1,111 @@
+"""From the figures that Viterbi found to their steps, in order and on the counts."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from mocapsum_core.features.sampling import RATE
+from mocapsum_core.patterns.hhmm.estimator import STRICT_ORDER_COST, viterbi
+from mocapsum_core.patterns.hhmm.initialisation import FREE
+from mocapsum_core.patterns.hhmm.parameters import Cycles, HHMMParameters
+from mocapsum_core.patterns.recurrence.take import DancedTake
+from mocapsum_core.patterns.rounds import round_length, sides
+from mocapsum_core.util.arrays import Array, nearest_true, runs, stretches, without_brief_stretches
+from mocapsum_core.util.progress import Progress
+
+RUSHED = round(0.1 * RATE)
+NEAR_EDGE = round(0.15 * RATE)
+NEAR_BREAK = RATE
+BRIEF = 0.8  # of a step's usual length
+
+
+def steps_within(sharp: HHMMParameters, samples: Array, patterns: Array, progress: Progress) -> Array:
+    """The sub-states, given the figures. Broad ones tell figures apart, but miss a quiet figure's steps."""
+    path = np.empty(len(samples), np.intp)
+    for pattern in np.unique(patterns):
+        own = np.flatnonzero(sharp.owner == pattern)
+        figure = sharp.with_states(own, np.zeros(len(own), np.intp))
+        for start, stop in runs(patterns == pattern):
+            steps = own[
+                viterbi(figure, [samples[start:stop]], progress=progress, order_cost=STRICT_ORDER_COST)
+            ]
+            # To keep to the order, Viterbi rushes through steps that were left out.
+            path[start:stop] = without_brief_stretches(steps, RUSHED)
+    return path
+
+
+def from_first_steps(hhmm: HHMMParameters, paths: Sequence[Array]) -> HHMMParameters:
+    """Count each figure's steps from where it is entered and left. The side that comes first is plain."""
+    if hhmm.cycles is None:
+        return hhmm
+    size = len(hhmm.owner)
+    changes = [stretches(hhmm.owner[path]) for path in paths]
+    entries = np.concatenate([path[starts] for path, (starts, _) in zip(paths, changes, strict=True)])
+    exits = np.concatenate([path[stops[:-1] - 1] for path, (_, stops) in zip(paths, changes, strict=True)])
+    # A take may begin in the midst of a figure, so its first step counts less.
+    entered = np.bincount(entries, minlength=size) - 0.4 * np.bincount(
+        [path[0] for path in paths], minlength=size
+    )
+    left = 0.5 * np.bincount(exits, minlength=size)
+    used = np.bincount(np.concatenate(paths), minlength=size) > 0
+    steps, mirrored = hhmm.cycles.steps.copy(), hhmm.cycles.mirrored.copy()
+    for pattern in np.unique(hhmm.owner[entries]):
+        own = hhmm.owner == pattern
+        first = np.argmax(
+            np.bincount(steps[own], entered[own]) + np.roll(np.bincount(steps[own], left[own]), 1)
+        )
+        in_order = (steps[own] - first) % (steps[own].max() + 1)
+        steps[own] = np.searchsorted(np.unique(in_order[used[own]]), in_order)
+        mirrored[own] ^= mirrored[entries[hhmm.owner[entries] == pattern][0]]
+    return replace(hhmm, cycles=Cycles(steps, mirrored))
+
+
+def tidied(hhmm: HHMMParameters, path: Array, take: DancedTake) -> Array:
+    """Steps meet where the body moves fastest, and figures on counts or where capture broke off."""
+    path = _changing_at(path, take.step_edges, NEAR_EDGE)
+    if take.counts and hhmm.cycles:
+        path = _in_whole_rounds(hhmm.owner, hhmm.cycles, path)
+        figures = 2 * hhmm.owner[path] + sides(hhmm, path)
+        rounds = [round_length(hhmm, own) for own in np.split(path, stretches(figures)[0][1:])]
+        path = moved_with(path, figures, take.counts.snapped(figures, rounds))
+    return changing_at_breaks(hhmm, path, take.breaks)
+
+
+def changing_at_breaks(hhmm: HHMMParameters, path: Array, breaks: Array) -> Array:
+    """Samples describe their surroundings too, so a figure seems to reach across a break in the capture."""
+    patterns = hhmm.owner[path]
+    return moved_with(path, patterns, _changing_at(patterns, breaks, NEAR_BREAK))
+
+
+def _changing_at(labels: Array, edges: Array, reach: int) -> Array:
+    """Each change moves to the nearest of the `edges` within `reach`, unless that would halve a stretch."""
+    starts, stops = stretches(labels)
+    shifts = edges[np.searchsorted((edges[1:] + edges[:-1]) / 2, starts)] - starts
+    shortened = np.where(shifts > 0, stops - starts, np.diff(starts, prepend=0))
+    moves = (np.abs(shifts) <= reach) & (np.abs(shifts) < shortened / 2)
+    return np.repeat(labels[starts], np.diff(starts + moves * shifts, append=len(labels)))
+
+
+def _in_whole_rounds(owner: Array, cycles: Cycles, path: Array) -> Array:
+    """A figure that seems to set off on a new round, but gives way at once, was already the next figure."""
+    starts, stops = stretches(path)
+    states, lengths = path[starts], stops - starts
+    steps = cycles.steps[states]
+    for first, stop in zip(*stretches(owner[states]), strict=True):
+        last = stop - 1
+        goes_round = steps[first] == steps[last] == 0 and steps[first:stop].max() > 1
+        is_brief = lengths[last] < BRIEF * np.median(lengths[states == states[last]])
+        if goes_round and is_brief and stop < len(states):
+            states[last] = states[stop]
+    return np.repeat(states, lengths)
+
+
+def moved_with(states: Array, found: Array, wanted: Array) -> Array:
+    """Where the `wanted` pattern is not the one `found`, the sub-state of the nearest place where it is."""
+    moved = states.copy()
+    for pattern in np.unique(wanted[(wanted != FREE) & (wanted != found)]):
+        if pattern in found:
+            changed = (wanted == pattern) & (found != pattern)
+            moved[changed] = states[nearest_true(found == pattern)[changed]]
+    return moved
