@@ -75,7 +75,7 @@ def _speed(motion: Motion) -> Array:
 
     def change(values: Array) -> Array:
         velocities = smooth(values, SMOOTHING_S * rate, order=1, step=STEP) * rate
-        return norms(velocities.reshape(len(velocities), -1)) / np.sqrt(values.shape[1])
+        return np.asarray(norms(velocities.reshape(len(velocities), -1)) / np.sqrt(values.shape[1]))
 
     if not motion.bodies:
         return change(motion.standardized_channels())

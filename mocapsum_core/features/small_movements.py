@@ -1,4 +1,4 @@
-"""Telling small dancing from fidgeting: a dancer does a movement again, the same way, and a fidget differs."""
+"""Telling small dancing from fidgeting: a danced movement is done again in the same way."""
 
 from collections.abc import Iterable
 

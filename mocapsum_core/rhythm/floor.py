@@ -17,11 +17,16 @@ def floor_level(lowest: Array, standing: Array, rate: float) -> Array:
 
     It is not one number, since a Kinect is tilted, a skeleton's feet drift, and stairs lead up.
     """
-    rows = np.flatnonzero(standing)[:: _step(rate)]
-    if not len(rows):
+    if not standing.any():
         return np.full(len(lowest), lowest.min())
-    level = _running_median(lowest[rows], LEVEL_WINDOW_S, rate)
-    return np.asarray(np.interp(np.arange(len(lowest)), rows, level), np.float32)
+    return local_median(lowest, standing, LEVEL_WINDOW_S, rate)
+
+
+def local_median(values: Array, known: Array, seconds: float, rate: float) -> Array:
+    """(rows,): the median of the nearest so many seconds of `known` values, of which there must be some."""
+    rows = np.flatnonzero(known)[:: _step(rate)]
+    medians = _running_median(values[rows], seconds, rate)
+    return np.asarray(np.interp(np.arange(len(values)), rows, medians), np.float32)
 
 
 def belt_velocity(lower_foot: Array, rate: float) -> Array:

@@ -22,8 +22,12 @@ class FootTrack:
 
     places: Array
     """(rows, points, 2): where its points are over the floor, which on a treadmill is the belt."""
+    middle: Array
+    """(rows, 3): the mean of its points in the room, unsmoothed."""
     height: Array
     """Of its lowest point."""
+    heel_height: Array
+    """Of its hindmost point, which may be the ankle."""
     speed: Array
     """Of its slowest part."""
     sharp_speed: Array
@@ -40,11 +44,13 @@ def track_feet(feet: Sequence[Array], rate: float, progress: Progress) -> list[F
     return [
         FootTrack(
             places=points[..., :2] - carried,
+            middle=middles[:, foot],
             height=_smoothed(_least(points[..., 2]), SMOOTHING_S, rate),
+            heel_height=_smoothed(points[:, 0, 2], SMOOTHING_S, rate),
             speed=_slowest(points, belt, SMOOTHING_S, rate),
             sharp_speed=_slowest(points, belt, SHARP_SMOOTHING_S, rate),
         )
-        for points in paced(feet, progress, "Following the feet")
+        for foot, points in enumerate(paced(feet, progress, "Following the feet"))
     ]
 
 

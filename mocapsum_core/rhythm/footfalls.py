@@ -13,6 +13,7 @@ from mocapsum_core.rhythm.contacts import METHOD, FootEvent
 from mocapsum_core.rhythm.feet import Foot, feet_of, foot_positions, has_feet
 from mocapsum_core.rhythm.foot_tracks import track_feet
 from mocapsum_core.rhythm.stance import feet_down
+from mocapsum_core.rhythm.steps_in_place import with_steps_in_place
 from mocapsum_core.rhythm.swings import swings_of
 from mocapsum_core.util.arrays import Array, runs
 from mocapsum_core.util.cache import Memory
@@ -127,11 +128,14 @@ def _dancer_events(motion: Motion, dancer: str, progress: Progress) -> _Events:
     positions = [foot_positions(take, motion.cleaned.positions, foot, rows) for foot in feet.values()]
     tracks = track_feet(positions, take.rate, progress)
     stances = feet_down(motion, dancer, tracks, rows, seen[rows])
+    swings = [swings_of(track, down, take.rate) for track, down in zip(tracks, stances, strict=True)]
+    if len(feet) == 2:
+        swings = with_steps_in_place(motion, dancer, first, tracks, swings)
     events = {}
-    for side, track, down in zip(feet, tracks, stances, strict=True):
-        offs, strikes = np.array(swings_of(track, down, take.rate), np.intp).reshape(-1, 2).T
+    for side, own in zip(feet, swings, strict=True):
+        offs, strikes = own.T
         events[FootEvent(side, lands=False)] = first + offs[offs > 0]
-        events[FootEvent(side, lands=True)] = first + strikes[strikes < len(down)]
+        events[FootEvent(side, lands=True)] = first + strikes[first + strikes <= last]
     return events
 
 

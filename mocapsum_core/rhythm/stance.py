@@ -10,15 +10,19 @@ import numpy as np
 from hmmlearn.base import BaseHMM
 
 from mocapsum_core.features.motion import Motion
-from mocapsum_core.rhythm.floor import floor_level
+from mocapsum_core.rhythm.floor import floor_level, local_median
 from mocapsum_core.rhythm.foot_tracks import FootTrack
 from mocapsum_core.util.arrays import Array, nearest_true
 from mocapsum_core.util.smoothing import smooth
 
 RESTING_SPEED = 0.25
-"""A slower foot is at rest. The jitter of the take's own standing foot is added."""
+"""A slower foot is at rest. The drift of the standing foot is added."""
+DRIFT_WINDOW_S = 3.0
+"""A tracker's standing foot drifts more in a lively passage, so its speed is taken over this time."""
 CLEARANCE = 0.07
 """A higher foot is lifted, however still it is held."""
+DRIFT_S = 0.3
+"""As far as the standing foot drifts in this time is added to the clearance."""
 FLAT_CLEARANCE = 0.25
 """The same in 2D keypoints, where a step away from the camera also raises the foot."""
 LOWEST_STANDING = 0.2
@@ -57,9 +61,10 @@ def feet_down(motion: Motion, dancer: str, tracks: Sequence[FootTrack], rows: sl
     lowest = heights.min(axis=0)
     slowest = speeds.min(axis=0)
     on_feet = _is_on_feet(motion, dancer, rows, lowest)
-    resting = RESTING_SPEED + np.median(slowest[seen])
+    drift = local_median(slowest, seen, DRIFT_WINDOW_S, rate)
+    resting = RESTING_SPEED + drift
     floor = floor_level(lowest, on_feet & seen & (slowest < resting), rate)
-    clearance = FLAT_CLEARANCE if motion.take.is_flat else CLEARANCE
+    clearance = (FLAT_CLEARANCE if motion.take.is_flat else CLEARANCE) + DRIFT_S * drift
     # Above 1 the foot seems lifted, and below 1 it seems down.
     lifted = np.hypot(speeds / resting, np.maximum(heights - floor, 0) / clearance)
     evidence = np.log(np.maximum(lifted, np.exp(-1)))

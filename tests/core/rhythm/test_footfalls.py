@@ -105,6 +105,55 @@ def test_jittering_feet_do_not_step(tmp_path):
     assert "lands or leaves" in found.warnings[0]
 
 
+def bump(start, stop, seconds=4):
+    """(frames, 1): from 0 at `start` up to 1, and back to 0 at `stop`."""
+    shares = np.clip((np.arange(seconds * RATE) / RATE - start) / (stop - start), 0, 1)
+    return np.sin(np.pi * shares)[:, None] ** 2
+
+
+def standing_with(trunk):
+    """The dancer with planted feet, and the rest moved by (frames, 3) `trunk`."""
+    return {name: place + trunk * (place[2] > 0.4) for name, place in STANDING.items()}
+
+
+def strikes(folder, points, **options):
+    marks = ms.footfalls(load_points(folder, points, **options)).marks
+    return [mark.label.split()[0] for mark in marks if "Strike" in mark.label]
+
+
+@pytest.mark.parametrize(
+    ("lean", "expected"), [(0.2, ["Left", "Right", "Left"]), (0, ["Left", "Left"])], ids=["rock", "tap"]
+)
+def test_the_planted_foot_steps_too_if_it_gives_up_the_weight(tmp_path, lean, expected):
+    """The left foot goes ahead and comes back, and the trunk leans after it or stays over the right."""
+    points = standing_with(bump(1, 2.3) * (lean, lean / 2, 0) - (0, 0.1, 0))
+    ahead = np.interp(np.arange(4 * RATE) / RATE, (1, 1.4, 1.9, 2.3), (0, 0.4, 0.4, 0))[:, None]
+    for name in ("LeftHeel", "LeftAnkle", "LeftToe"):
+        points[name] += ahead * (1, 0, 0) + (bump(1, 1.4) + bump(1.9, 2.3)) * (0, 0, 0.05)
+    assert strikes(tmp_path, points) == expected
+
+
+@pytest.mark.parametrize(
+    ("sway", "offset", "expected"),
+    [(0.04, 0, ["Left", "Right", "Left"]), (0, 0, []), (0, 0.1, [])],
+    ids=["weight passes", "weight shared", "weight stays on one foot"],
+)
+def test_a_lifted_heel_is_a_step_if_the_weight_leaves_it_and_comes_back(tmp_path, sway, offset, expected):
+    times = np.arange(4 * RATE)[:, None] / RATE
+    points = standing_with((offset - sway * np.sin(2 * np.pi * times)) * (0, 1, 0))
+    for side, start in (("Left", 1), ("Right", 1.5), ("Left", 2)):
+        for name in ("Heel", "Ankle"):
+            points[side + name] += bump(start, start + 0.5) * (0, 0, 0.05)
+    assert strikes(tmp_path, points) == expected
+
+
+def test_a_foot_that_a_tracker_misplaces_for_a_moment_does_not_step(tmp_path):
+    points = {name: np.tile(place, (120, 1)) for name, place in STANDING.items()}
+    for name in ("LeftHeel", "LeftAnkle", "LeftToe"):
+        points[name][50:] += (0.1, 0, 0)
+    assert strikes(tmp_path, points, rate=30) == []
+
+
 def test_only_the_analysed_range_has_footfalls(tmp_path):
     take = load_points(tmp_path, stepping((0.5, 0)))
     marks = ms.footfalls(take, corrections=Corrections(analysed=(186, 426))).marks
@@ -205,3 +254,9 @@ def test_a_real_treadmill_walk_agrees_with_its_own_events(shared_data):
     errors = [abs(rows_labelled(marks, event.label) - event.index).min() for event in take.events]
     assert len(marks) <= len(take.events)
     assert np.mean(np.array(errors) <= 2) >= 0.9
+
+
+def test_real_salsa_on_kinect_has_three_steps_in_each_basic(shared_data):
+    marks = ms.footfalls(ms.load(shared_data / "dance" / "salsa_steps.csv")).marks
+    landings = [mark for mark in marks if "Strike" in mark.label and 463 <= mark.index < 552]
+    assert "".join(mark.label[0] for mark in landings) == "LRLRLRLRL"
