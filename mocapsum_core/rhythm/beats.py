@@ -21,6 +21,7 @@ from mocapsum_core.util.progress import Progress, in_turn, portion, silent
 METHOD = "beats"
 LANE_NAME = "Beats"
 DANCERS_BAR = (1,) * 8
+"""Dancers count in eights."""
 TWICE_AS_FAST = (0.4, 0.6)
 """A count of the motion that lasts such a share of the music's is half of it."""
 
@@ -38,7 +39,7 @@ class FoundBeats:
     sound : MediaLink or None
         The file that they were heard in; None if they come from the motion.
     is_faint : bool
-        They are only the likeliest counts of a dance that hardly shows them.
+        Most of them are only the likeliest counts of a dance that hardly shows them.
     warnings : tuple of str
         Why there are none, or why they should be checked.
     provenance : Provenance
@@ -81,7 +82,7 @@ def beats(
     corrections: Corrections = NO_CORRECTIONS,
     progress: Progress = silent,
 ) -> FoundBeats:
-    """Find the counts, following a drifting tempo. Without a clear pulse there are none, and a warning.
+    """Find the counts, following a drifting tempo. A warning says if the pulse is faint, or there is none.
 
     Parameters
     ----------
@@ -123,11 +124,13 @@ def beats(
     if link is None:
         pulse = _from_motion(request, watching)
         counts = Beats(tuple(pulse.rows.tolist()), grouping or DANCERS_BAR, pulse.count_one)
-        is_faint = pulse.is_faint
+        is_faint = len(pulse.clear_rows) < len(pulse.rows) / 2
         if not counts.indices:
             warnings.append(f"The motion of {take.name} has no clear pulse.")
         elif is_faint:
             warnings.append(f"The pulse of {take.name} is faint, so these counts are a guess: check them.")
+        elif len(pulse.clear_rows) < len(pulse.rows):
+            warnings.append(f"The pulse of {take.name} is faint in places, so check these counts.")
         elif warnings:
             warnings.append("The counts come from the motion instead.")
     elif _is_danced_twice_as_fast(request, counts, watching):
@@ -147,8 +150,7 @@ class _Request:
 
 def _from_motion(request: _Request, progress: Progress) -> Pulse:
     motion = describe_motion(request.take, request.corrections, portion(progress, 0, 0.4))
-    uneven = request.bar if request.bar and is_uneven(request.bar) else ()
-    return likeliest_pulse(motion, uneven, portion(progress, 0.4, 1))
+    return likeliest_pulse(motion, request.bar, portion(progress, 0.4, 1))
 
 
 def _first_with_a_beat(
@@ -192,8 +194,8 @@ def _is_danced_twice_as_fast(request: _Request, heard: Beats, progress: Progress
     """Whether the dancer counts two to each beat of the music, as in salsa."""
     if is_uneven(heard.grouping) or len(heard.indices) < 2:
         return False
-    danced = _from_motion(request, progress)
-    if danced.is_faint or len(danced.rows) < 2:
+    danced = _from_motion(request, progress).clear_rows
+    if len(danced) < 2:
         return False
-    share = np.median(np.diff(danced.rows)) / np.median(np.diff(heard.indices))
+    share = np.median(np.diff(danced)) / np.median(np.diff(heard.indices))
     return bool(TWICE_AS_FAST[0] < share < TWICE_AS_FAST[1])

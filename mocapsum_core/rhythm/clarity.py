@@ -5,18 +5,24 @@ from typing import Literal
 import numpy as np
 
 from mocapsum_core.features.motion import Motion
+from mocapsum_core.features.trajectory import norms
 from mocapsum_core.rhythm.feet import feet_of
 from mocapsum_core.rhythm.phase import Phase
-from mocapsum_core.rhythm.signals import pace, variety
+from mocapsum_core.rhythm.signals import key_points
 from mocapsum_core.rhythm.tempo import Tempo
 from mocapsum_core.util.arrays import Array, even_sample
+from mocapsum_core.util.smoothing import smooth
 
 Clarity = Literal["clear", "faint"]
 
 STANDING_PACE = 0.05
-"""Body sizes a second."""
-CLEAR_FIT, FAINT_FIT = 0.006, 0.002
-"""Shares of the signals' power that keep time. A body moving without a pulse gets to about 0.005."""
+"""Body sizes a second. Somebody who moves more slowly is standing."""
+SWEEPING_PACE = 0.7
+"""Body sizes a second. Ballet keeps up about 0.9, and a mixture of exercises 0.4 to 0.6."""
+JITTER_S = 0.1
+"""Smoothing by this much leaves a standing person still."""
+CLEAR_FIT = 0.006
+"""The share of the signals' power that keeps time. A body moving without a pulse gets to about 0.005."""
 CHANCE_FIT = 1.2
 """What noise reaches in one signal of one second. It falls with more signals, and with the root of time."""
 DANCING_VARIETY = 0.09
@@ -25,23 +31,33 @@ THROUGHOUT = 1.5
 """A fit whose mean is this many times its spread holds all the way through."""
 WANDERING = 0.038
 """The spread of the tempo, as a share of it, beyond which it is likelier to be several tempi."""
-RIVALRY = 0.6
+RIVALLED = 0.6
+"""Where other tempi lead by this much on average, each action has a tempo of its own."""
+UNRIVALLED = 5.0
+"""A tempo so many times as strong as its rivals' lead shows a dance, however small. Exercises get to 3."""
 
 
 def clarity_of(motion: Motion, samples: Array, signals: Array, tempo: Tempo, phase: Phase) -> Clarity | None:
     """None if there is no pulse in these samples, whose `signals` gave `tempo` and `phase`."""
     fit = phase.fit.mean()
-    if _is_several(tempo, phase):
-        return None
+    is_several = _is_several(tempo, phase)
     if not motion.bodies:
-        return "clear" if fit > max(CLEAR_FIT, _chance_fit(signals, motion.sampling.rate)) else None
-    if pace(motion, samples) < STANDING_PACE:
+        least = max(CLEAR_FIT, _chance_fit(signals, motion.sampling.rate))
+        return "clear" if fit > least and not is_several else None
+    pace = _pace(motion, samples)
+    if pace < STANDING_PACE:
         return None
-    if fit > CLEAR_FIT:
+    if fit > CLEAR_FIT and not is_several:
         return "clear"
     is_person = any(feet_of(motion.take, dancer) for dancer in motion.bodies)
-    is_dancing = is_person and variety(motion, samples) > DANCING_VARIETY
-    return "faint" if is_dancing and fit > FAINT_FIT else None
+    if not is_person:
+        return None
+    is_varied = _variety(motion, samples) > DANCING_VARIETY
+    if is_several:
+        is_dancing = is_varied and pace > SWEEPING_PACE
+    else:
+        is_dancing = fit > 0 and (is_varied or tempo.strength > UNRIVALLED * tempo.rivalry)
+    return "faint" if is_dancing else None
 
 
 def _is_several(tempo: Tempo, phase: Phase) -> bool:
@@ -49,7 +65,7 @@ def _is_several(tempo: Tempo, phase: Phase) -> bool:
     if phase.fit.mean() > THROUGHOUT * phase.fit.std():
         return False
     wandering = np.log(np.diff(phase.beats)).std()
-    return bool(wandering > WANDERING or tempo.rivalry > RIVALRY)
+    return bool(wandering > WANDERING or tempo.rivalry > RIVALLED)
 
 
 def _chance_fit(signals: Array, rate: float) -> float:
@@ -58,3 +74,23 @@ def _chance_fit(signals: Array, rate: float) -> float:
     covariance = some.T @ some / len(some)
     independent_signals = 1 / max(float((covariance**2).sum()), 1e-9)
     return float(CHANCE_FIT / independent_signals / np.sqrt(len(signals) / rate))
+
+
+def _pace(motion: Motion, samples: Array) -> float:
+    """The mean speed of the liveliest dancer's points, in body sizes a second, with jitter smoothed away."""
+    rate = motion.sampling.rate
+    speeds = []
+    for body in motion.bodies.values():
+        pose = key_points(body, samples)
+        own = norms(smooth(pose, JITTER_S * rate, order=1, step=4)).mean() * rate
+        speeds.append(own + norms(body.velocity[samples]).mean())
+    return float(max(speeds))
+
+
+def _variety(motion: Motion, samples: Array) -> float:
+    """How far the liveliest dancer's points usually are from their usual places, in body sizes."""
+    spreads = []
+    for body in motion.bodies.values():
+        poses = key_points(body, samples[even_sample(len(samples), 1000)])
+        spreads.append(np.median(norms(poses - np.median(poses, axis=0)).mean(axis=1)))
+    return float(max(spreads))

@@ -11,7 +11,7 @@ import librosa
 import numpy as np
 
 from mocapsum_core.rhythm.paths import best_path
-from mocapsum_core.rhythm.signals import swings_of
+from mocapsum_core.rhythm.signals import fluctuations
 from mocapsum_core.rhythm.tempo import Rhythm, Tempo, follow_tempo, uneven_rhythm
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, in_turn, portion
@@ -61,7 +61,7 @@ def find_music_counts(
         return MusicCounts(np.empty(0))
     rate = FRAME_RATE / THINNING
     blurred = smooth(onsets, BLUR_S * FRAME_RATE, step=THINNING)
-    signals = LOUDNESS * swings_of(blurred, rate) / np.sqrt(onsets.shape[1])
+    signals = LOUDNESS * fluctuations(blurred, rate) / np.sqrt(onsets.shape[1])
     tempi = follow_tempo(signals, rate, _rhythms(bar), portion(progress, 0.6, 0.8))
     clear = [
         tempo

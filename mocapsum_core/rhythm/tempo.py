@@ -1,14 +1,14 @@
 """The drifting period of a pulse that many signals share: the best path through their tempogram."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
 from mocapsum_core.rhythm.paths import STAGE, best_path
 from mocapsum_core.util.arrays import Array
-from mocapsum_core.util.progress import Progress, paced, portion
+from mocapsum_core.util.progress import Progress, in_turn, paced, portion
 from mocapsum_core.util.smoothing import smooth
 
 HOP_S = 0.5
@@ -16,17 +16,25 @@ HOP_S = 0.5
 PERIOD_STEP = 0.01
 """The periods that are tried lie this share apart."""
 LONGEST_LAG_S = 8.0
+"""Repeats that take longer than this are not looked for."""
 MEMORY_S = 3.0
 """A repeat counts for less the longer it takes to come, by a Gaussian of this width."""
-SMOOTHNESS_S = 0.8
+SHORTEST_LAG_S = 0.8
 """Over less time than this any motion is like itself, with a pulse or without."""
 SMOOTHING_S = 1.5
+"""Turns the path's steps into a curve."""
+TUNE_S = 20.0
+"""A tune keeps its tempo for about this long before and after a moment."""
+STRAY_COST = 0.006
+"""Of a hop at a period that is one step from its tune's. It grows with the square of the steps."""
 RELATED_OCTAVES = 0.08
 """A period this near to another, or to its half or double, is no rival to it."""
 DRIFT_COST = 2.0
 """Of a change of period by one step in one hop."""
 CHANGE_COST = 150.0
 """Of starting afresh at any period, as when another tune begins."""
+STRONG_HARMONIC = 0.2
+"""The phase of an uneven bar is followed by the harmonics with this share of the greatest possible power."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +65,7 @@ def uneven_rhythm(grouping: tuple[int, ...], periods_s: tuple[float, float]) -> 
     harmonics = np.arange(1, max(sum(grouping), 2 * counts) + 1)
     power = np.abs(np.exp(2j * np.pi * harmonics[:, None] * count_places(grouping)).sum(axis=1)) ** 2
     weights = dict(zip((harmonics / counts).tolist(), (power / counts**2).tolist(), strict=True))
-    strong = harmonics[power > 0.2 * counts**2]
+    strong = harmonics[power > STRONG_HARMONIC * counts**2]
     return Rhythm(weights, periods_s, counts, tuple(strong.tolist()), grouping)
 
 
@@ -74,6 +82,8 @@ class Tempo:
     rhythm: Rhythm
     periods_s: Array
     """(hops,)"""
+    steady_periods_s: Array
+    """The same, held to the tune's tempo, since a few moves that happen to repeat mislead a faint pulse."""
     strength: float
     """How strongly the signals repeat at those periods."""
     rivalry: float
@@ -83,6 +93,20 @@ class Tempo:
         """The period in seconds, smoothed, at some samples counted from the start of the stretch."""
         smoothed = smooth(self.periods_s, SMOOTHING_S / HOP_S)
         return np.asarray(np.interp(samples, hop_middles(len(smoothed), rate), smoothed))
+
+    def recounted(self, rhythm: Rhythm, factor: float) -> "Tempo":
+        """In another rhythm, whose beat is `factor` times as long."""
+        return replace(
+            self,
+            rhythm=rhythm,
+            periods_s=factor * self.periods_s,
+            steady_periods_s=factor * self.steady_periods_s,
+        )
+
+    def beats_gone_by(self, rate: float) -> Array:
+        """(samples,): with a fraction, from the start of the stretch."""
+        samples = np.arange(self.samples.stop - self.samples.start)
+        return np.cumsum(1 / (self.periods_at(samples, rate) * rate))
 
 
 def hop_of(rate: float) -> int:
@@ -100,10 +124,8 @@ def follow_tempo(signals: Array, rate: float, rhythms: Sequence[Rhythm], progres
     The first of the `rhythms` is the plain one, in which rivals are looked for.
     """
     hop = hop_of(rate)
-    lags_s = np.arange(round(LONGEST_LAG_S * rate)) / rate
     states = [(rhythm, period) for rhythm in rhythms for period in rhythm.periods()]
-    combs = np.stack([_comb(rhythm, period, lags_s) for rhythm, period in states], axis=1)
-    tempogram = _autocorrelation(signals, len(lags_s), hop, portion(progress, 0, 0.7)) @ combs
+    tempogram = _tempogram(signals, rate, rhythms, portion(progress, 0, 0.7))
 
     kinds = np.array([rhythms.index(rhythm) for rhythm, _ in states])
     periods = np.array([period for _, period in states])
@@ -111,7 +133,7 @@ def follow_tempo(signals: Array, rate: float, rhythms: Sequence[Rhythm], progres
     costs = np.minimum(DRIFT_COST * steps**2, CHANGE_COST)
     costs[kinds[:, None] != kinds] = CHANGE_COST
     handicaps = np.array([rhythm.handicap for rhythm, _ in states])
-    path = best_path(tempogram - handicaps, costs, portion(progress, 0.7, 1))
+    path = best_path(tempogram - handicaps, costs, portion(progress, 0.7, 0.9))
 
     changes = 1 + np.flatnonzero(costs[path[1:], path[:-1]] == CHANGE_COST)
     strengths = tempogram[np.arange(len(path)), path]
@@ -119,23 +141,49 @@ def follow_tempo(signals: Array, rate: float, rhythms: Sequence[Rhythm], progres
     rivals = (np.abs(octaves - octaves.round()) > RELATED_OCTAVES) & (kinds == 0)
     lead = smooth(tempogram - strengths[:, None], SMOOTHING_S / HOP_S)
     rivalry = lead.max(axis=1, where=rivals, initial=0)
-    return [
-        Tempo(
-            slice(start * hop, min(stop * hop, len(signals))),
-            rhythms[kinds[path[start]]],
-            periods[path[start:stop]],
-            float(strengths[start:stop].mean()),
-            float(rivalry[start:stop].mean()),
+    tempi = []
+    for (start, stop), stage in in_turn(
+        list(pairwise([0, *changes.tolist(), len(path)])), portion(progress, 0.9, 1)
+    ):
+        kind = kinds[path[start]]
+        steady = _steady_path(tempogram[start:stop, kinds == kind], stage)
+        tempo = Tempo(
+            samples=slice(start * hop, min(stop * hop, len(signals))),
+            rhythm=rhythms[kind],
+            periods_s=periods[path[start:stop]],
+            steady_periods_s=periods[kinds == kind][steady],
+            strength=float(strengths[start:stop].mean()),
+            rivalry=float(rivalry[start:stop].mean()),
         )
-        for start, stop in pairwise([0, *changes.tolist(), len(path)])
-    ]
+        tempi.append(tempo)
+    return tempi
+
+
+def _steady_path(tempogram: Array, progress: Progress) -> Array:
+    """The path through one rhythm's periods that stays near the one that is strongest over the whole tune."""
+    # `smooth` would hold the first and last hops beyond the ends.
+    pooled = smooth(np.pad(tempogram, ((1, 1), (0, 0))), TUNE_S / HOP_S)[1:-1]
+    # The tune's own drift spreads its strength over neighbouring periods.
+    prevailing = smooth(pooled.T, 1.5).argmax(axis=0)
+    steps = np.arange(tempogram.shape[1])
+    scores = tempogram - STRAY_COST * (steps - prevailing[:, None]) ** 2
+    return best_path(scores, DRIFT_COST * (steps[:, None] - steps) ** 2, progress)
+
+
+def _tempogram(signals: Array, rate: float, rhythms: Sequence[Rhythm], progress: Progress) -> Array:
+    """(hops, periods of each rhythm in turn): how strongly the signals repeat in that way."""
+    lags_s = np.arange(round(LONGEST_LAG_S * rate)) / rate
+    combs = [_comb(rhythm, period, lags_s) for rhythm in rhythms for period in rhythm.periods()]
+    return np.asarray(
+        _autocorrelation(signals, len(lags_s), hop_of(rate), progress) @ np.stack(combs, axis=1)
+    )
 
 
 def _comb(rhythm: Rhythm, period_s: float, lags_s: Array) -> Array:
     """The weight of each lag of the autocorrelation in the strength of one rhythm at one period."""
     beats = lags_s / period_s
     waves = [weight * np.cos(2 * np.pi * times * beats) for times, weight in rhythm.weights.items()]
-    fading_in = 1 - np.exp(-0.5 * (lags_s / SMOOTHNESS_S) ** 2)
+    fading_in = 1 - np.exp(-0.5 * (lags_s / SHORTEST_LAG_S) ** 2)
     fading_out = np.exp(-0.5 * (lags_s / MEMORY_S) ** 2)
     return np.asarray(np.sum(waves, axis=0) * fading_in * fading_out)
 
