@@ -20,7 +20,7 @@ def read_sound(path: Path, rate: int, start_s: float, stop_s: float) -> Iterator
     """
     first, last = round(start_s * rate), round(stop_s * rate)
     position = 0
-    for piece in _decoded(path, rate):
+    for piece in read_whole_sound(path, rate):
         if position >= last:
             return
         if position + len(piece) > first:
@@ -28,7 +28,8 @@ def read_sound(path: Path, rate: int, start_s: float, stop_s: float) -> Iterator
         position += len(piece)
 
 
-def _decoded(path: Path, rate: int) -> Iterator[Array]:
+def read_whole_sound(path: Path, rate: int) -> Iterator[Array]:
+    """As `read_sound`, from its start to its end."""
     import av
 
     try:

@@ -1,6 +1,7 @@
 """The project's video and music. The chosen file is heard and gives the waveform."""
 
 import os
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,7 @@ from mocapsum_app.actions.registry import Actions
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.media.lining_up import LiningUp, relink
 from mocapsum_app.views.media.screen import Screen
+from mocapsum_app.views.media.waveform import read_waveform
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.basic import button, choice, column, configured, offer, row, tool_button
 from mocapsum_core.errors import MocapError
@@ -222,7 +224,10 @@ class MediaPanel(QWidget):
         elif not follower.loaded:
             self.display.show_message(self.tr("Opening…"))
         elif not follower.has_picture:
-            self.display.show_message(self.tr("Sound only. Its waveform is on the timeline."))
+            text = self.tr(
+                "Sound only. Its waveform is on the timeline.\nIt plays on if you close this panel."
+            )
+            self.display.show_message(text)
         elif not follower.in_range and follower.wanted < 0:
             self.display.show_message(self.tr("The video starts later."))
         elif not follower.in_range:
@@ -238,12 +243,10 @@ class MediaPanel(QWidget):
         self._waveform_of = path
         session.jobs.cancel(WAVEFORM_JOB)
         session.overlays.set_waveform(None)
-        if path:
-            from mocapsum_app.views.media.waveform import read_waveform
-
+        if follower and path:
             session.jobs.start(
                 self.tr("Reading the sound"),
-                lambda progress: read_waveform(path, progress),
+                partial(read_waveform, path, follower.duration),
                 session.overlays.set_waveform,
                 key=WAVEFORM_JOB,
             )
