@@ -10,6 +10,9 @@ from mocapsum_core.errors import MissingOption
 from mocapsum_core.readers.columns import Columns, axis_columns, cell_at
 from mocapsum_core.util.cells import parse_number
 
+NAMED_FEATURES = "named-features"
+"""As the `columns` option, it keeps a header's titles but takes none of its columns for points."""
+
 COLUMN_CHOICES = {
     "xyz": "X, Y and Z of each point",
     "time,xyz": "Seconds, then X, Y and Z of each point",
@@ -21,11 +24,9 @@ COLUMN_CHOICES = {
     "time,xy": "Seconds, then X and Y of each 2D keypoint",
     "features": "Plain measurements, such as joint angles",
     "time,features": "Seconds, then plain measurements",
+    NAMED_FEATURES: "Plain measurements, named by the header",
 }
-"""The usual values of the `columns` option: any of `frame`, `time` and `skip`, then the kind of the rest."""
-
-NAMED_FEATURES = "named-features"
-"""The value of that option which keeps a header's titles, but takes none of its columns for points."""
+"""The usual values of that option. Most are any of `frame`, `time` and `skip`, then the kind of the rest."""
 
 _STRIDES = {"xyz": 3, "xyzc": 4, "xy": 2, "features": 1}
 _KINECTS = {20: "kinect-v1", 25: "kinect-v2"}

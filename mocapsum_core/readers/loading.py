@@ -68,6 +68,11 @@ def looks_like_take(path: Path) -> bool:
         return False
 
 
+def is_table(path: Path) -> bool:
+    """By its name. Only for a table does the `columns` option mean anything."""
+    return _READERS.get(path.suffix.lower()) is tables.read
+
+
 def preview(path: Path, width: int = 300) -> str:
     """The first lines of a text file, or the first names in a folder of pictures. Empty for anything else."""
     try:

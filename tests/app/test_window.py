@@ -252,3 +252,20 @@ def test_every_format_can_be_exported_from_the_dialog(desk, tmp_path, monkeypatc
         desk.settle()
         assert desk.window.notices.error.isHidden(), desk.messages
         assert any(folder.iterdir()), name
+
+
+def test_a_table_of_pairs_can_be_read_as_plain_measurements(empty_desk, tmp_path):
+    path = tmp_path / "pairs.csv"
+    rows = [f"{row / 30},{row + 1},{row % 7 + 1},{row % 5 + 1},{row % 3 + 9}" for row in range(60)]
+    path.write_text("\n".join(["time,left_x,left_y,right_x,right_y", *rows]), encoding="utf-8")
+    desk = empty_desk.open(path)
+    assert desk.session.recording.is_flat
+
+    def choose(dialog):
+        assert dialog.columns.isVisible()
+        dialog.columns.setCurrentIndex(dialog.columns.findData("named-features"))
+
+    with answering(LoadOptionsDialog, choose):
+        desk.do("take_options")
+    desk.settle()
+    assert desk.session.recording.kind == "features"

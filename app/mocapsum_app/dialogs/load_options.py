@@ -23,7 +23,7 @@ from mocapsum_core.errors import MissingOption
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.bare_tables import COLUMN_CHOICES
 from mocapsum_core.readers.capture import RATES
-from mocapsum_core.readers.loading import preview
+from mocapsum_core.readers.loading import is_table, preview
 from mocapsum_core.recording import Recording
 
 
@@ -63,7 +63,7 @@ class LoadOptionsDialog(asking.Dialog):
         self.skeleton = self._box("skeleton", self.tr("Skeleton"), skeletons)
         for field in (self.rate, self.units, self.up, self.columns):
             form.addRow(field.accessibleName(), field)
-        form.setRowVisible(self.columns, self._needed == "columns" or options.columns is not None)
+        form.setRowVisible(self.columns, is_table(path) or options.columns is not None)
         skeleton = row(self.skeleton, button(self.tr("An .asf file…"), self._choose_skeleton))
         skeleton.setStretch(0, 1)
         form.addRow(self.skeleton.accessibleName(), skeleton)
