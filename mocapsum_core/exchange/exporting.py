@@ -13,6 +13,7 @@ from mocapsum_core.exchange.job import ExportJob
 from mocapsum_core.project.model import Lane, Project
 from mocapsum_core.project.places import project_path
 from mocapsum_core.recording import Recording
+from mocapsum_core.rhythm.contacts import is_footfall_lane
 from mocapsum_core.util.outputs import Force, Output, refuse_to_overwrite
 from mocapsum_core.util.progress import Progress, silent
 
@@ -27,6 +28,12 @@ def format_for(path: Path, name: str | None = None) -> Format:
             return candidate
     suffixes = dict.fromkeys(suffix for candidate in candidates for suffix in candidate.suffixes)
     raise MocapError(f"Cannot write {path.name or path}: its name must end in {', '.join(suffixes)}.")
+
+
+def usual_format(suffix: str, lanes: Sequence[Lane]) -> str | None:
+    """The format that these lanes call for, where it is not the one that the suffix picks."""
+    only_footfalls = {is_footfall_lane(lane) for lane in lanes if lane.items} == {True}
+    return "events" if only_footfalls and suffix.lower() in FORMATS["events"].suffixes else None
 
 
 def export(
@@ -66,7 +73,7 @@ def export(
     lanes : Lane or sequence of Lane
         What to write.
     path : str or path
-        Its suffix picks the first format that lists it.
+        Its suffix picks the first format that lists it, but footfalls alone go into a C3D as `events`.
     project : Project, optional
         Supplies beats, media, vocabulary and corrections; for a summary, also footfalls and patterns.
     format : str, optional
@@ -117,6 +124,8 @@ def export(
     MocapError
         If the format cannot hold the take, a keyword does not suit it, or a file is in the way.
     """
+    lanes = [lanes] if isinstance(lanes, Lane) else lanes
+    format = format or usual_format(Path(path).suffix, lanes)
     output = output_for(take, Path(path), project=project, format=format, inputs=inputs, force=force)
     return export_to(
         output, take, lanes, project=project, format=format, progress=progress, warn=warn,

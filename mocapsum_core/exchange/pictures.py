@@ -128,6 +128,7 @@ def _missing_letters_warning(letters: list[str]) -> str:
 
 def write_poses(job: ExportJob) -> list[Path]:
     """A picture for each item, on a clear ground. A single one gets the very name that was asked for."""
+    job = job.without_footfalls()
     items = job.inside()
     artist = FrameArtist(job.take, view_of(job), _cleaned(job), PAPER)
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations, islice
+from math import ceil
 from pathlib import Path
 
 import numpy as np
@@ -93,11 +94,16 @@ def _patterns(job: ExportJob, board: Storyboard) -> Iterator[Block]:
         typical = []
         for label, segments in shown:
             lengths = np.array([segment.stop - segment.start for segment in segments])
-            typical.append(segments[np.argsort(lengths, kind="stable")[len(segments) // 2]])
+            repeats = np.array([segment.repeats or 1 for segment in segments])
+            each_once = lengths / repeats
+            middling = np.argsort(each_once, kind="stable")[len(segments) // 2]
+            start = segments[middling].start
+            typical.append(segments[middling].resized(start, start + ceil(each_once[middling])))
             name = Swatch(label or "(no label)", label_colour(label, job.project.vocabulary))
-            seconds = (clock.time_at(float(value)) for value in (np.median(lengths), lengths.sum()))
+            seconds = (clock.time_at(float(value)) for value in (np.median(each_once), lengths.sum()))
             share = round(100 * int(lengths.sum()) / clock.length)
-            rows.append((name, len(segments), *seconds, share, format_time(clock.time_at(segments[0].start))))
+            first_at = format_time(clock.time_at(segments[0].start))
+            rows.append((name, int(repeats.sum()), *seconds, share, first_at))
         columns = ("Pattern", "Occurrences", "Median length (s)", "In all (s)", "Share (%)", "First at")
         drawn = typical[: MOST_POSES // board.columns]
         which = "each" if len(drawn) == len(shown) else f"each of the first {len(drawn)}"

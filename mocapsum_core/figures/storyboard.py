@@ -11,7 +11,7 @@ from mocapsum_core.figures.pose import View
 from mocapsum_core.figures.sheet import CARD, INK, MUTED, PAPER, Box, Shape, Sheet, Text
 from mocapsum_core.figures.wrapping import shortened, text_width, wrapped
 from mocapsum_core.project.beats import said_at
-from mocapsum_core.project.model import Lane, Mark, Project, Segment, shown_row
+from mocapsum_core.project.model import Lane, Mark, Project, Segment, caption_of, shown_row
 from mocapsum_core.recording import Recording, format_time
 
 PAGE_WIDTH, PAGE_HEIGHT = 595.28, 841.89
@@ -119,7 +119,7 @@ class Storyboard:
             when.append(f"bar {bar}, count {count}")
         absent = ", ".join(self._artist.absent(shown_row(item)))
         parts = (
-            (item.label, INK, True, 2),
+            (caption_of(item), INK, True, 2),
             (self._names.get(item.label, ""), INK, False, 2),
             *((text, MUTED, False, 2) for text in (*when, item.dancer)),
             (f"{absent} not captured" if absent else "", MUTED, True, 2),

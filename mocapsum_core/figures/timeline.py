@@ -118,7 +118,7 @@ def _segments(
         colour = mixed(label_colour(segment.label, vocabulary), "#ffffff", 0.2)
         yield Box(left, top, max(width - 0.6, FINEST), height, colour, min(2, width / 4, height / 4))
         if height > 10 and width > 11:
-            line = shortened(segment.label, width - 5, 7)
+            line = shortened(segment.caption, width - 5, 7)
             is_stub = len(line) <= 2 and line.endswith("…")
             if line and not is_stub:
                 yield Text(left + 3, top + height / 2 + 2.5, line, 7)

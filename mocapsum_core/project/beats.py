@@ -12,6 +12,7 @@ from msgspec import structs
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.settings import Beats, MediaLink
 from mocapsum_core.recording import Clock
+from mocapsum_core.util.arrays import Array
 
 MAX_COUNTS_IN_BAR = 64
 UNEVEN_RATIO = 1.15
@@ -144,22 +145,38 @@ def counted_by_figures(beats: Beats, starts: Sequence[int]) -> Beats:
 def _as_danced(beats: Beats, first: int) -> tuple[int, ...]:
     """The rotation of the bar that fits the counts' lengths, if a bar begins at count number `first`."""
     grouping = beats.grouping
-    lengths = np.diff(beats.indices)
-    if not is_uneven(grouping) or len(lengths) < len(grouping):
+    if not _has_an_uneven_bar(beats) or belies_its_bar(beats):
         return grouping
-    places = (np.arange(len(lengths)) - first) % len(grouping)
-    usual = np.array([np.median(lengths[places == place]) for place in range(len(grouping))])
+    usual = _usual_lengths(beats, first)
     rotations = [grouping[turn:] + grouping[:turn] for turn in range(len(grouping))]
-    if usual.max() < UNEVEN_RATIO * usual.min():
-        return grouping
     return max(rotations, key=lambda rotation: float(usual @ rotation))
+
+
+def belies_its_bar(beats: Beats) -> bool:
+    """Whether the bar is uneven, but its counts are evenly spaced."""
+    if not _has_an_uneven_bar(beats):
+        return False
+    usual = _usual_lengths(beats, 0)
+    return bool(usual.max() < UNEVEN_RATIO * usual.min())
+
+
+def _has_an_uneven_bar(beats: Beats) -> bool:
+    """With enough counts to measure a whole one."""
+    return is_uneven(beats.grouping) and len(beats.indices) > len(beats.grouping)
+
+
+def _usual_lengths(beats: Beats, first: int) -> Array:
+    """Of each count of a bar, if one begins at count number `first`."""
+    lengths = np.diff(beats.indices)
+    places = (np.arange(len(lengths)) - first) % len(beats.grouping)
+    return np.array([np.median(lengths[places == place]) for place in range(len(beats.grouping))])
 
 
 def halved(beats: Beats) -> Beats:
     """Every other count, count 1 among them."""
     if is_uneven(beats.grouping):
         raise MocapError("The counts of an uneven bar cannot be halved. Make the bar even first.")
-    first = pickup(beats)
+    first = _chosen_one(beats)
     return Beats(beats.indices[first % 2 :: 2], beats.grouping, beats.indices[first])
 
 
@@ -173,7 +190,7 @@ def doubled(beats: Beats) -> Beats:
         if not _is_break(counts, number):
             rows.update(start + round((stop - start) * part / parts) for part in range(1, parts))
     grouping = (1,) * sum(beats.grouping) if uneven else beats.grouping
-    return Beats(tuple(sorted(rows)), grouping, counts[pickup(beats)])
+    return Beats(tuple(sorted(rows)), grouping, counts[_chosen_one(beats)])
 
 
 def with_bar(beats: Beats, grouping: tuple[int, ...]) -> Beats:
@@ -182,23 +199,28 @@ def with_bar(beats: Beats, grouping: tuple[int, ...]) -> Beats:
         return structs.replace(beats, grouping=grouping)
     starts = set(accumulate(grouping[:-1], initial=1))
     kept = [row for number, row in enumerate(beats.indices) if place_of(beats, number)[1] in starts]
-    return Beats(tuple(kept), grouping, beats.indices[pickup(beats)])
+    return Beats(tuple(kept), grouping, beats.indices[_chosen_one(beats)])
 
 
 def only(beats: Beats, kept: Callable[[int], bool]) -> Beats:
     """Only the counts whose rows are `kept`. If the chosen count 1 goes, the next count 1 takes over."""
     numbers = [number for number, row in enumerate(beats.indices) if kept(row)]
     ones = (beats.indices[number] for number in numbers if place_of(beats, number)[1] == 1)
-    stays = beats.count_one is None or (bool(numbers) and kept(beats.indices[pickup(beats)]))
+    stays = beats.count_one is None or (bool(numbers) and kept(beats.indices[_chosen_one(beats)]))
     count_one = beats.count_one if stays else next(ones, None)
     return Beats(tuple(beats.indices[number] for number in numbers), beats.grouping, count_one)
 
 
-def pickup(beats: Beats) -> int:
-    """How many counts come before count 1 of bar 1."""
+def _chosen_one(beats: Beats) -> int:
+    """The number of the count that was chosen as a count 1."""
     if beats.count_one is None or not beats.indices:
         return 0
     return _nearest(beats.indices, beats.count_one)
+
+
+def pickup(beats: Beats) -> int:
+    """How many counts come before bar 1, which is the first whole bar wherever count 1 was chosen."""
+    return _chosen_one(beats) % (len(beats.grouping) or 1)
 
 
 def place_of(beats: Beats, number: int) -> tuple[int, int]:

@@ -153,6 +153,11 @@ class Segment(Item, frozen=True):
         return structs.replace(self, start=start, stop=stop, repeats=repeats if repeats > 1 else None)
 
 
+def caption_of(item: Mark | Segment) -> str:
+    """Its label as people are shown it."""
+    return item.caption if isinstance(item, Segment) else item.label
+
+
 def shown_row(item: Mark | Segment) -> int:
     """The frame that stands for an item: a segment's middle."""
     return (item.start + item.stop - 1) // 2

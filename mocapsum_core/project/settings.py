@@ -92,4 +92,4 @@ class Beats(Struct, frozen=True):
     grouping: tuple[int, ...] = (1, 1, 1, 1)
     """The length of each count of a bar in pulses: (3, 2, 2) is a 7/8 bar of three counts."""
     count_one: int | None = None
-    """The count nearest to this row is count 1 of bar 1. None means the first count."""
+    """The count nearest to this row is a count 1. None means the first count."""

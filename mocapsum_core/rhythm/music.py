@@ -40,6 +40,8 @@ LEAST_STRENGTH = 0.6
 MISCOUNT_COST = 8.0
 """Of losing one's place in the bar, in standard deviations of the accents."""
 STAGE = "Listening to the music"
+PREPARING = "Preparing to listen, which takes up to a minute the first time"
+"""librosa compiles itself when it is first used, and reports nothing meanwhile."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +82,7 @@ def find_music_counts(
 
 def _onsets(sound: Iterable[Array], seconds: float, progress: Progress) -> Array:
     """(frames, registers): how much louder each frame is than the one before."""
-    progress(0.0, "Preparing to listen")
+    progress(0.0, PREPARING)
     # Each frame ends at its own time, so an onset shows in the first frame after it.
     pending = np.zeros(WINDOW - HOP, np.float32)
     spectra = []
@@ -128,6 +130,7 @@ def _counts(onsets: Array, tempo: Tempo, bar: tuple[int, ...] | None, progress: 
     grouping = tempo.rhythm.grouping
     pulses_a_count = float(np.mean(grouping)) if grouping else 1.0
     periods_s = tempo.periods_at(np.arange(len(onsets)) / THINNING, FRAME_RATE / THINNING)
+    progress(0.0, PREPARING)
     _, pulses = librosa.beat.beat_track(
         onset_envelope=onsets.mean(axis=1),
         sr=SAMPLE_RATE,

@@ -57,13 +57,13 @@ def export_all(
     """
     suffix = suffix or (FORMATS[format].suffixes[0] if format in FORMATS else format)
     suffix = "." + suffix.lstrip(".")
-    chosen = format_for(Path(f"each{suffix}"), format if format in FORMATS else None)
-    chosen.settings(options)
+    named = format if format in FORMATS else None
+    format_for(Path(f"each{suffix}"), named).settings(options)
     entries = study.select(takes)
     if Path(out_dir).resolve() == study.folder.resolve():
         raise MocapError("Exports could be mistaken for takes in the study's own folder: choose another.")
     folder = study.output_folder(out_dir)
-    work = partial(_export_take, folder, suffix, lanes, {"format": chosen.name, "force": force, **options})
+    work = partial(_export_take, folder, suffix, lanes, {"format": named, "force": force, **options})
     results, errors = Workers(jobs).run(work, entries, progress)
     outcome = Outcome("Export", results, path=folder)
     outcome.note_failures(errors)

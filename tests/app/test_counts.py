@@ -2,22 +2,26 @@
 
 import csv
 import io
+from threading import Event
 
 import numpy as np
 import pytest
 
 from mocapsum_app.cli.main import run
 from mocapsum_app.dialogs.tempo import TempoDialog
+from mocapsum_app.views.storyboard.cards import CAPTION_MARGIN
 from mocapsum_app.views.timeline.ruler import ticks
+from mocapsum_app.window import job_bar
 from mocapsum_core.figures.sheet import Text
 from mocapsum_core.figures.timeline import timeline_sheet
 from mocapsum_core.project.beats import count_text
-from mocapsum_core.project.edits import SetProject
-from mocapsum_core.project.model import Mark
+from mocapsum_core.project.edits import InsertLane, SetProject
+from mocapsum_core.project.model import Lane, Mark
 from mocapsum_core.project.settings import Beats, MediaLink
 from mocapsum_core.recording import Clock
+from mocapsum_core.rhythm.music import PREPARING
 from mocapsum_core.takes import open_take
-from support.driving import answering
+from support.driving import answering, wait_until
 from support.music import make_music, share_matched, write_wave
 
 
@@ -103,8 +107,40 @@ def test_the_timelines_ruler_follows_the_counts(desk):
 def test_cards_give_the_count(desk):
     desk.session.edit(SetProject({"beats": Beats((0, 60, 120, 180))}), "Tap")
     strip = desk.window.workspace.strip
-    assert strip.moments(Mark(90)) == ["count 2 & · 0:00.8", "count 2 &", "2 &"]
+    assert strip.moments(Mark(90)) == ["count 2 & · 0:00.8", "count 2 &", "on 2 &"]
     assert strip.moments(Mark(600)) == ["0:05.0"]
+
+
+def test_the_strip_has_room_for_the_word_count_beside_a_numbered_label(desk):
+    desk.session.edit(SetProject({"beats": Beats((0, 60, 120, 180))}), "Tap")
+    lane = Lane(name="Poses", marks=[Mark(90, label="pose 14")])
+    desk.session.edit(InsertLane(lane))
+    desk.session.selection.set_lane(lane)
+    strip = desk.window.workspace.strip
+    room = strip.card_rect(0).width() - 2 * CAPTION_MARGIN
+    assert strip.moment_shown(lane.marks[0], room) == "count 2 &"
+
+
+def test_an_uneven_bar_on_even_counts_says_what_to_do_next(desk):
+    desk.session.edit(SetProject({"beats": Beats(tuple(range(0, 960, 60)))}), "Tap")
+    with answering(TempoDialog, lambda dialog: dialog.bar.setText("3+2+2")):
+        desk.do("set_tempo")
+    assert "still even" in desk.messages
+
+
+def test_a_job_that_stands_still_says_what_it_is_doing(desk, monkeypatch):
+    monkeypatch.setattr(job_bar, "STANDSTILL_S", 0.05)
+    compiled = Event()
+
+    def work(progress):
+        progress(0.0, PREPARING)
+        compiled.wait()
+
+    desk.session.jobs.start("Counts", work, lambda _: None)
+    try:
+        wait_until(lambda: "the first time" in desk.window.workspace.transport.jobs.title.text(), 10)
+    finally:
+        compiled.set()
 
 
 def test_rulers_give_bars_and_counts_where_there_are_some_and_times_elsewhere():

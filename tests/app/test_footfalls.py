@@ -6,12 +6,18 @@ from PySide6.QtCore import QPoint, QPointF
 from PySide6.QtTest import QTest
 
 import mocapsum_core as ms
+from mocapsum_app.cli.main import run
+from mocapsum_app.dialogs.export import ExportDialog
+from mocapsum_app.dialogs.repetitions import RepetitionsDialog
+from mocapsum_app.session.describing import describe_item
+from mocapsum_app.views.panels.marks_table import MarksModel
+from mocapsum_app.views.storyboard import cards
 from mocapsum_app.views.timeline import lanes
 from mocapsum_app.views.timeline.geometry import FOOT_HEIGHT
 from mocapsum_core import Lane, Segment
 from mocapsum_core.demo.dance import make_demo
 from mocapsum_core.project.edits import InsertLane, SetProject
-from support.driving import LEFT, NO_KEYS
+from support.driving import LEFT, NO_KEYS, answering
 from support.stepping import RATE, load_points, rows_labelled, stepping
 
 
@@ -147,6 +153,22 @@ def test_the_wait_before_the_dance_is_named(empty_desk, tmp_path):
     assert picture.pixelColor(waiting.toPoint()) != picture.pixelColor(dancing.toPoint())
 
 
+def test_corrected_footfalls_go_into_a_c3d_as_events_of_the_whole_take(walk, tmp_path):
+    lane = walk.lane("Footfalls")
+    strike = rows_labelled(lane.marks, "Left Foot Strike")[0]
+    drag(walk, on_foot(walk, 0, strike), on_foot(walk, 0, 96))
+    dialog = ExportDialog(walk.window, walk.session)
+    assert dialog.chosen_format.name == "events"
+    walk.wait_saved()
+    take = walk.session.recording
+    ms.export(take, lane, tmp_path / "python.c3d")
+    assert run(["export", str(take.sources[0]), "--lane", "Footfalls", "-o", str(tmp_path / "cli.c3d")]) == 0
+    for name in ("python.c3d", "cli.c3d"):
+        written = ms.load(tmp_path / name)
+        assert len(written) == len(take)
+        assert [event.index for event in written.events] == [mark.index for mark in lane.marks]
+
+
 def test_segments_show_their_captions(walk, monkeypatch):
     painted = []
     monkeypatch.setattr(lanes, "paint_text", lambda painter, area, text, *style: painted.append(text))
@@ -154,3 +176,25 @@ def test_segments_show_their_captions(walk, monkeypatch):
     walk.session.edit(InsertLane(Lane(name="Figures", kind="segments", segments=segments)))
     walk.timeline.viewport().grab()
     assert {"B ×4", "B mirrored"} <= set(painted)
+    walk.session.selection.set_lane(walk.lane("Figures"))
+    monkeypatch.setattr(cards, "paint_text", lambda painter, area, text, *style: painted.append(text))
+    painted.clear()
+    walk.window.workspace.strip.viewport().grab()
+    assert {"B ×4", "B mirrored"} <= set(painted)
+    assert describe_item(segments[0], walk.session).startswith("B ×4")
+    table = MarksModel(walk.session)
+    table.search("mirrored")
+    assert table.data(table.index(0, 1)) == "B mirrored"
+
+
+def test_repetitions_and_side_are_corrected_each_without_the_other(walk):
+    segments = [Segment(0, 400, label="B", repeats=4), Segment(400, 800, label="B")]
+    lane = Lane(name="Figures", kind="segments", segments=segments)
+    walk.session.edit(InsertLane(lane))
+    walk.session.selection.select(lane, lane.segments)
+    with answering(RepetitionsDialog, lambda dialog: dialog.mirrored.setChecked(True)):
+        walk.do("edit_repetitions")
+    assert [segment.caption for segment in lane.segments] == ["B mirrored ×4", "B mirrored"]
+    with answering(RepetitionsDialog, lambda dialog: dialog.times.setValue(1)):
+        walk.do("edit_repetitions")
+    assert [segment.repeats for segment in lane.segments] == [None, None]

@@ -12,7 +12,8 @@ from mocapsum_app.widgets import asking
 from mocapsum_core.demo.dance import make_demo
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project import items
-from mocapsum_core.project.edits import SetProject
+from mocapsum_core.project.edits import InsertLane, SetProject
+from mocapsum_core.project.model import Lane, Segment
 from mocapsum_core.project.settings import Beats
 from mocapsum_core.project.vocabulary import Label
 from support.driving import LEFT, NO_KEYS, wait_until
@@ -128,6 +129,26 @@ def test_one_click_analyses_and_the_summary_follows_the_slider(desk, monkeypatch
     wait_until(lambda: "B" not in on_show(desk))
     desk.press("F7")
     assert not shows_summary(desk)
+
+
+def test_asking_for_it_while_analyse_runs_does_not_start_that_again(desk):
+    desk.do("analyse")
+    first_step = [job for job in desk.session.jobs.running if not job.quiet]
+    desk.press("U")
+    assert first_step
+    assert not any(job.cancelled for job in first_step)
+    desk.do("cancel_jobs")
+
+
+def test_figures_that_land_below_the_timelines_edge_are_scrolled_into_sight(desk):
+    for number in range(4):
+        desk.session.edit(InsertLane(Lane(name=f"Marks {number}")))
+    desk.session.selection.set_lane(desk.lane("Marks 0"))
+    figures = Lane(name="Figures", kind="segments", segments=[Segment(0, 100, label="A")])
+    desk.session.edit(InsertLane(figures))
+    wait_until(lambda: desk.timeline.bands[-1].bottom <= desk.timeline.height(), 5)
+    assert desk.timeline.bands[-1].lane is figures
+    assert desk.timeline.bands[0].top < 0
 
 
 def test_it_follows_names_lanes_and_the_theme(wall):

@@ -106,6 +106,7 @@ MENU_BAR = (
             ),
             Action("edit_note", QT_TRANSLATE_NOOP("Actions", "Note…"), "N F3"),
             Action("assign_dancer", QT_TRANSLATE_NOOP("Actions", "Assign to a dancer…")),
+            Action("edit_repetitions", QT_TRANSLATE_NOOP("Actions", "Repetitions and side…")),
             Action("copy_to_mine", QT_TRANSLATE_NOOP("Actions", "Copy to my lane"), "C Ctrl+Ins"),
             Action("copy_to_lane", QT_TRANSLATE_NOOP("Actions", "Copy to another lane…"), "Shift+C"),
             None,
@@ -139,7 +140,10 @@ MENU_BAR = (
                 "storyboard_page", QT_TRANSLATE_NOOP("Actions", "Storyboard page"), "B F7", checkable=True
             ),
             Action(
-                "play_summary", QT_TRANSLATE_NOOP("Actions", "Play the key frames"), "Y Shift+F7", checkable=True
+                "play_summary",
+                QT_TRANSLATE_NOOP("Actions", "Play the key frames"),
+                "Y Shift+F7",
+                checkable=True,
             ),
             None,
             Submenu("panels", QT_TRANSLATE_NOOP("Actions", "Panels")),
@@ -393,7 +397,7 @@ FOLDER_MENUS = ("folder_takes", "folder_all", "folder_annotators")
 # Each menu's groups of actions, with a separator between them.
 CONTEXT_MENUS = {
     "item": (
-        ("edit_label", "rename_everywhere", "edit_note", "assign_dancer"),
+        ("edit_label", "rename_everywhere", "edit_note", "assign_dancer", "edit_repetitions"),
         ("propagate", "accept", "reject", "copy_to_mine", "copy_to_lane"),
         ("split", "merge", "delete"),
     ),

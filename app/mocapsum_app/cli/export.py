@@ -10,7 +10,7 @@ from mocapsum_app.cli.output import lanes_output, named_lanes, read_lanes, write
 from mocapsum_app.cli.shared import PATH, output_option, parameter_options, take_argument
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.annotation_files import annotation_files
-from mocapsum_core.exchange.exporting import is_own_export
+from mocapsum_core.exchange.exporting import is_own_export, usual_format
 from mocapsum_core.exchange.formats import FORMATS
 from mocapsum_core.exchange.lane_lookup import FoundLanes, all_lanes
 from mocapsum_core.project.model import Lane, Mark
@@ -66,6 +66,8 @@ def command(
         marks = [Mark(index=take.recording.clock.index_of_frame(frame)) for frame in frames]
         lanes.append(Lane(name="Poses", marks=marks))
     inputs = [path for each in found for path in each.files]
+    if output and not format:
+        format = usual_format(output.suffix, lanes)
     destination = lanes_output("export", take, output, force, inputs, format)
     write_lanes(take, lanes, destination, format, **options)
 

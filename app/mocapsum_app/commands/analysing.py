@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QWidget
 
 import mocapsum_core as core
 from mocapsum_app.commands.base import Commands
-from mocapsum_app.commands.counting import Counting
-from mocapsum_app.commands.footfalls import FindingFootfalls
+from mocapsum_app.commands.counting import COUNTS_JOB, Counting
+from mocapsum_app.commands.footfalls import FOOTFALLS_JOB, FindingFootfalls
 from mocapsum_app.session.session import Kind, Session
 from mocapsum_core.errors import MocapError
 from mocapsum_core.keyframes.catalog import METHODS as KEY_FRAME_METHODS
@@ -80,6 +80,8 @@ class Analysing(Commands):
         super().__init__(session, window)
         self._footfalls = footfalls
         self._counting = counting
+        self._figures_follow = False
+        """Analyse has begun, and has not come to the figures yet. It may have been cancelled since."""
         self._tried: set[tuple[str, bytes]] = set()
         # Queued, since views ask between a lane's arrival and that of its result.
         session.results.wanted.connect(self._restore, Qt.ConnectionType.QueuedConnection)
@@ -87,9 +89,11 @@ class Analysing(Commands):
 
     def analyse(self) -> None:
         """One level after another. Key frames come first, to work on, and the slow H-SMRS last."""
+        self._figures_follow = True
         had_counts = self.session.project.beats != Beats()
 
         def find_figures() -> None:
+            self._figures_follow = False
             found = self.session.project.beats
 
             def go_on(figures: Any) -> None:
@@ -101,6 +105,12 @@ class Analysing(Commands):
 
         find_counts = partial(self._counting.land, find_figures, quiet=True)
         self._run(KEY_FRAMES, lambda _: self._footfalls.land(find_counts, quiet=True))
+
+    @property
+    def figures_are_coming(self) -> bool:
+        is_running = self.session.jobs.is_running
+        earlier_steps = (KEY_FRAMES.job_key, FOOTFALLS_JOB, COUNTS_JOB)
+        return is_running(FIGURES.job_key) or (self._figures_follow and any(map(is_running, earlier_steps)))
 
     def _count_by(self, figures: Sequence[Segment]) -> None:
         beats = self.session.project.beats

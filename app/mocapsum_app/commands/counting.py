@@ -17,6 +17,7 @@ from mocapsum_core.project.settings import Beats
 from mocapsum_core.util.progress import Progress
 
 SAME_BEAT_SECONDS = 0.12
+COUNTS_JOB = "counts"
 
 
 class Counting(Commands):
@@ -70,7 +71,7 @@ class Counting(Commands):
             self.notices.failed.emit(f"{title}: {error}")
             then()
 
-        self.session.jobs.start(title, work, done, failed=failed, key="counts")
+        self.session.jobs.start(title, work, done, failed=failed, key=COUNTS_JOB)
 
     def tap_beat(self) -> None:
         row = self._meant_row()
@@ -100,6 +101,9 @@ class Counting(Commands):
         dialog = TempoDialog(self.window, self.session)
         if dialog.ask():
             self._amend(dialog.beats, self.tr("Set the beats"), afresh=not dialog.keep.isChecked())
+            if counting.belies_its_bar(self.beats):
+                text = self.tr("The counts are still even. Find the counts lays them out in bars of {0}.")
+                self.notices.warn(text.format(counting.format_grouping(self.beats.grouping)))
 
     def clear_beats(self) -> None:
         start, stop = self.playback.range or (-inf, inf)

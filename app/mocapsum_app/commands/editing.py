@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from mocapsum_app.actions.registry import Actions
 from mocapsum_app.commands.base import Commands
+from mocapsum_app.dialogs.repetitions import RepetitionsDialog
 from mocapsum_app.session.session import Session
 from mocapsum_app.widgets import asking
 from mocapsum_core.errors import MocapError
@@ -82,6 +83,13 @@ class Editing(Commands):
         place = asking.pick(self.window, title, self.tr("Whose is the selection?"), shown)
         if place is not None:
             self.session.change(items.amend(lane, targets, dancer=names[place]), title)
+
+    def edit_repetitions(self) -> None:
+        lane = self._segment_lane()
+        targets = self.targets()
+        dialog = RepetitionsDialog(self.window, targets[0])
+        if dialog.ask() and (changes := dialog.changes_to(targets[0])):
+            self.session.change(items.amend(lane, targets, **changes), self.tr("Repetitions and side"))
 
     def copy_to_mine(self) -> None:
         step = object()

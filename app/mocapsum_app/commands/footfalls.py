@@ -10,6 +10,8 @@ from mocapsum_core.project.model import Lane
 from mocapsum_core.rhythm.contacts import METHOD, foot_event
 from mocapsum_core.util.progress import Progress
 
+FOOTFALLS_JOB = "footfalls"
+
 
 class FindingFootfalls(Commands):
     def find_footfalls(self) -> None:
@@ -46,7 +48,7 @@ class FindingFootfalls(Commands):
             self.notices.failed.emit(f"{title}: {error}")
             then()
 
-        self.session.jobs.start(title, work, done, failed=failed, key=METHOD)
+        self.session.jobs.start(title, work, done, failed=failed, key=FOOTFALLS_JOB)
 
     def _put(self, made: Lane, title: str) -> None:
         """The current lane stays as it is, since the storyboard is for key frames."""
@@ -54,4 +56,4 @@ class FindingFootfalls(Commands):
         edit, lane = land_result(project, made, earlier_run(project, made))
         self.session.edit(edit, title)
         strikes = sum(event.lands for event in map(foot_event, made.marks) if event)
-        self.notices.said.emit(self.tr("{0}: {1} found.").format(lane.name, strikes))
+        self.notices.said.emit(self.tr("{0}: {1} steps.").format(lane.name, strikes))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from mocapsum_app.commands.analysing import FIGURES, Analysing
+from mocapsum_app.commands.analysing import Analysing
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.commands.exchanging import Exchanging
 from mocapsum_app.session.session import Session
@@ -51,7 +51,7 @@ class Summarizing(Commands):
     def prepare(self) -> None:
         """Run Analyse, if there are no figures yet."""
         self.session.project.refuse_if_blind()
-        if self.figures() is None and not self.session.jobs.is_running(FIGURES.job_key):
+        if self.figures() is None and not self._analysing.figures_are_coming:
             self._analysing.analyse()
 
     def update(self) -> None:

@@ -24,6 +24,7 @@ from mocapsum_app.widgets.basic import (
     set_tone,
 )
 from mocapsum_app.widgets.form import Offer, ParameterForm
+from mocapsum_core.exchange.exporting import usual_format
 from mocapsum_core.exchange.formats import FORMATS, Format
 from mocapsum_core.project.model import Lane
 from mocapsum_core.util.files import is_writable
@@ -62,7 +63,7 @@ class ExportDialog(asking.Dialog):
         self.suffix = choice(self.tr("File type"))
         offer(self.format, [(f"{each.group}: {each.title}", each.name) for each in FORMATS.values()])
         self.format.setMaxVisibleItems(len(FORMATS))
-        self.format.setCurrentIndex(max(self.format.findData(preferences.recall("export_format", "")), 0))
+        self.format.setCurrentIndex(max(self.format.findData(self._likely_format()), 0))
         self.help = label(tone="muted")
         self.form = ParameterForm(explained=True)
         body.addLayout(column(label(self.tr("Lanes"), "heading"), self.lanes), 2)
@@ -90,6 +91,13 @@ class ExportDialog(asking.Dialog):
         return [
             lane for place, lane in enumerate(self._lanes) if self.lanes.item(place).checkState() == checked
         ]
+
+    def _likely_format(self) -> str:
+        """The last one used. Footfalls are wanted as events, unless that was a table or the like."""
+        last = preferences.recall("export_format", "")
+        if last in FORMATS and FORMATS[last].group == "Annotations":
+            return last
+        return usual_format(".c3d", self.chosen_lanes) or last
 
     def _show_format(self) -> None:
         chosen = self.chosen_format

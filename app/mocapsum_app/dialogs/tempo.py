@@ -30,13 +30,13 @@ class TempoDialog(Dialog):
         self.keep.toggled.connect(self.tempo.setDisabled)
         frame = self._playback.clock.frame_at(self._playback.index)
         start = label(self.tr("Bar 1 starts at the playhead, frame {0}.").format(frame), "muted")
-        self.keep.toggled.connect(start.setDisabled)
-        self.keep.setChecked(len(self._before.indices) > 1)
+        self.keep.toggled.connect(start.setHidden)
         form.addRow(self.tr("Bar"), self.bar)
         form.addRow("", label(self.tr("4 or 8 for even counts, or uneven ones such as 3+2+2."), "muted"))
         form.addRow(self.keep)
         form.addRow(self.tr("Tempo"), self.tempo)
         form.addRow("", start)
+        self.keep.setChecked(len(self._before.indices) > 1)
 
     def accept(self) -> None:
         try:

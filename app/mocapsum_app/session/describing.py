@@ -4,7 +4,7 @@ from PySide6.QtCore import QCoreApplication
 
 from mocapsum_app.session.session import Session
 from mocapsum_core.project.beats import said_at
-from mocapsum_core.project.model import Item, Lane, Mark, Segment
+from mocapsum_core.project.model import Item, Lane, Mark, Segment, caption_of
 from mocapsum_core.recording import format_time
 
 MOST_NAMED = 6
@@ -39,7 +39,7 @@ def describe_item(item: Mark | Segment, session: Session) -> str:
     if item.confidence is not None:
         facts.append(QCoreApplication.translate("Timeline", "confidence {0:.2f}").format(item.confidence))
     lines = [
-        _joined(item.label, name, item.dancer),
+        _joined(caption_of(item), name, item.dancer),
         _joined(*facts),
         _joined(item.author, describe_origin(item), item.verdict),
         item.note,

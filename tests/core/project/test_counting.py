@@ -37,6 +37,13 @@ def test_count_one_keeps_the_counts_before_it_and_sets_their_phase():
     assert counting.with_count_one(EVEN, 188, shift=False).indices == EVEN.indices
 
 
+def test_bar_1_is_the_first_whole_bar_wherever_count_one_is_tapped():
+    counted = counting.with_count_one(EVEN, EVEN.indices[9], shift=False)
+    places = [counting.bar_and_count(counted, EVEN.indices[number]) for number in (0, 1, 9)]
+    assert places == [(0, 4), (1, 1), (3, 1)]
+    assert counting.halved(counted).count_one == counting.doubled(counted).count_one == EVEN.indices[9]
+
+
 def test_count_one_on_a_short_count_turns_the_bar():
     assert counting.with_count_one(UNEVEN, 30, shift=True).grouping == (2, 2, 3)
     assert counting.with_count_one(UNEVEN, 70, shift=True).grouping == (3, 2, 2)

@@ -9,7 +9,7 @@ from mocapsum_app.session.describing import describe_item, describe_origin
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.panels.base import Panel
 from mocapsum_app.widgets.basic import column, configured, label, tooltip
-from mocapsum_core.project.model import Lane
+from mocapsum_core.project.model import Lane, caption_of
 from mocapsum_core.recording import format_time
 
 ModelIndex = QModelIndex | QPersistentModelIndex
@@ -41,8 +41,8 @@ class MarksModel(QAbstractTableModel):
 
         def matches(lane: Lane, item: Any) -> bool:
             frame = self._session.playback.clock.frame_at(item.start)
-            said = f"{frame} {item.label} {names.get(item.label, '')} {lane.name} {item.note} {item.dancer}"
-            said = f"{said} {item.author} {item.origin}".casefold()
+            said = f"{frame} {caption_of(item)} {names.get(item.label, '')} {lane.name} {item.note}"
+            said = f"{said} {item.dancer} {item.author} {item.origin}".casefold()
             return all(word in said for word in words)
 
         self.beginResetModel()
@@ -73,7 +73,7 @@ class MarksModel(QAbstractTableModel):
         time = format_time(clock.time_at(item.start))
         cells = (
             frame,
-            item.label,
+            caption_of(item),
             lane.name,
             time,
             item.note,

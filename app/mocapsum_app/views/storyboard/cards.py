@@ -14,10 +14,10 @@ from mocapsum_app.widgets.basic import configured, tooltip
 from mocapsum_app.widgets.painting import LEFT, RIGHT, moment_text, paint_message, paint_text
 from mocapsum_core.figures.colours import label_colour
 from mocapsum_core.project.beats import count_text
-from mocapsum_core.project.model import Mark, Segment, shown_row
+from mocapsum_core.project.model import Mark, Segment, caption_of, shown_row
 from mocapsum_core.recording import format_time
 
-GAP = 6
+GAP, CAPTION_MARGIN = 6, 5
 FOLLOW_MS = 60
 """Cards follow the playhead no oftener than this, which leaves a scrub to the viewer."""
 LONG_LANE, LONG_LANE_MS = 10_000, 40
@@ -167,15 +167,20 @@ class Cards(QAbstractScrollArea):
         if item.label:
             colour = label_colour(item.label, self.session.project.vocabulary)
             painter.fillRect(area.x(), area.y(), area.width(), 3, QColor(colour))
-        words = QRectF(area.adjusted(5, area.height() - caption, -5, -1))
-        for moment in self.moments(item):
-            if painter.fontMetrics().horizontalAdvance(f"{item.label} {moment}") <= words.width():
-                paint_text(painter, words, moment, colours.on_accent if selected else colours.muted, RIGHT)
-                break
-        paint_text(painter, words, item.label, colours.on_accent if selected else colours.text, LEFT)
+        words = QRectF(area.adjusted(CAPTION_MARGIN, area.height() - caption, -CAPTION_MARGIN, -1))
+        moment = self.moment_shown(item, words.width())
+        paint_text(painter, words, moment, colours.on_accent if selected else colours.muted, RIGHT)
+        paint_text(painter, words, caption_of(item), colours.on_accent if selected else colours.text, LEFT)
         if selected or place == self.current:
             painter.setPen(QPen(QColor(colours.playhead if place == self.current else colours.accent), 0))
             painter.drawRect(area.adjusted(0, 0, -1, -1))
+
+    def moment_shown(self, item: Card, width: float) -> str:
+        """The fullest that fits beside the card's caption; empty if none does."""
+        for moment in self.moments(item):
+            if self.fontMetrics().horizontalAdvance(f"{caption_of(item)}  {moment}") <= width:
+                return moment
+        return ""
 
     def moments(self, item: Card) -> list[str]:
         """Ways to say when a card is, the fullest first. Where there are counts, each gives the count."""
@@ -184,14 +189,15 @@ class Cards(QAbstractScrollArea):
         if not count:
             return [time]
         named = self.tr("count {0}").format(count)
-        return [f"{named} · {time}", named, count]
+        # A bare number would read as part of a label such as "pose 4".
+        return [f"{named} · {time}", named, self.tr("on {0}").format(count)]
 
     def _describe(self, item: Card) -> str:
         moment = moment_text(self.session.playback.clock, item.start)
         count = describe_count(item.start, self.session)
         absent = ", ".join(self.thumbnails.artist(item.dancer).absent(shown_row(item)))
         absence = self.tr("{0} not captured").format(absent) if absent else ""
-        return "\n".join(filter(None, (item.label, moment, count, item.dancer, absence, item.note)))
+        return "\n".join(filter(None, (caption_of(item), moment, count, item.dancer, absence, item.note)))
 
     def place_at(self, point: QPoint) -> int | None:
         under = (place for place in self.places_in_sight() if self.card_rect(place).contains(point))

@@ -7,8 +7,8 @@ from PySide6.QtGui import QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy
 
 from mocapsum_app.session.session import Session
-from mocapsum_app.views.storyboard.cards import GAP, Card, Cards
-from mocapsum_core.project.model import item_start
+from mocapsum_app.views.storyboard.cards import CAPTION_MARGIN, GAP, Card, Cards
+from mocapsum_core.project.model import caption_of, item_start
 
 SAMPLED_LABELS = 200
 LONGEST_LABEL = 10
@@ -36,8 +36,9 @@ class StoryboardStrip(Cards):
         picture = (self.viewport().height() - GAP - self.caption_height()) * self.picture_aspect()
         width_of = self.fontMetrics().horizontalAdvance
         sample = standing[:: len(standing) // SAMPLED_LABELS + 1]
-        longest = max((item.label for item in sample), key=len, default="")[:LONGEST_LABEL]
-        caption = max(width_of("MMMM 0:00.0"), width_of(f"{longest} 0:00.0") + 2 * GAP)
+        longest = max(map(caption_of, sample), key=len, default="")[:LONGEST_LABEL]
+        moment = self.tr("count {0}").format("8 &") if self.session.project.beats.indices else "0:00.0"
+        caption = max(width_of("MMMM 0:00.0"), width_of(f"{longest}  {moment}") + 2 * CAPTION_MARGIN)
         self._pitch = max(round(picture), caption) + GAP
         self.horizontalScrollBar().setRange(0, len(standing) * self._pitch + GAP - self.viewport().width())
 

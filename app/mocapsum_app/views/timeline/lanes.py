@@ -23,7 +23,7 @@ from mocapsum_app.views.timeline.geometry import (
 from mocapsum_app.widgets.painting import LEFT, blank_pixmap, paint_text
 from mocapsum_core.figures.colours import label_colour
 from mocapsum_core.project.following import is_stale
-from mocapsum_core.project.model import Lane, Mark, Project, Segment, item_start
+from mocapsum_core.project.model import Lane, Mark, Project, Segment, caption_of, item_start
 from mocapsum_core.project.vocabulary import Label
 
 SPRITE = 18
@@ -69,7 +69,7 @@ def draw_header(painter: QPainter, band: Band, title: str, states: list[str], cu
 
 
 def _caption(item: Mark | Segment) -> str:
-    text = item.caption if isinstance(item, Segment) else item.label
+    text = caption_of(item)
     return f"{text} ✎" if item.note else text
 
 

@@ -15,7 +15,7 @@ from mocapsum_app.widgets.painting import paint_text
 from mocapsum_core.project.beats import place_of, ruled_counts
 from mocapsum_core.util.arrays import Span
 
-COUNT_LINE_PIXELS, COUNT_NUMBER_PIXELS = 6, 11
+COUNT_LINE_PIXELS, COUNT_NUMBER_PIXELS = 6, 15
 
 
 @dataclass(frozen=True)
@@ -95,12 +95,14 @@ def draw_beats(painter: QPainter, band: Band, scale: Scale, session: Session) ->
     """A line for each count, with its number if there is room. Zoomed out, only some have one."""
     beats = session.project.beats
     rows_a_pixel = (scale.stop - scale.start) / scale.width
-    has_room = ruled_counts(beats, *scale.rows, COUNT_NUMBER_PIXELS * rows_a_pixel).step == 1
-    lined = ruled_counts(beats, *scale.rows, COUNT_LINE_PIXELS * rows_a_pixel)
+    numbered = ruled_counts(beats, *scale.rows, COUNT_NUMBER_PIXELS * rows_a_pixel)
+    # A row of nothing but ones would say no more than the bar lines do.
+    has_numbers = numbered.step < max(len(beats.grouping), 2)
+    lined = numbered if has_numbers else ruled_counts(beats, *scale.rows, COUNT_LINE_PIXELS * rows_a_pixel)
     for number in lined:
         x = scale.x_of(beats.indices[number] + 0.5)
         _, count = place_of(beats, number)
         painter.setPen(QColor(colours().text if count == 1 else colours().muted))
         painter.drawLine(QLineF(x, band.top + (2 if count == 1 else 11), x, band.bottom - 2))
-        if has_room:
+        if has_numbers:
             painter.drawText(QPointF(x + 3, band.bottom - 6), str(count))
