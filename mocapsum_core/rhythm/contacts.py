@@ -103,8 +103,8 @@ class Footing:
     def _spans_of(self, side: FootSide) -> Array:
         """(2, contacts): the foot's starts in order, and its stops in order."""
         own = [contact for contact in self.contacts if contact.side == side]
-        if self.contacts and not own:
-            # A foot that stays planted while the other works has no marks.
+        if not own:
+            # A foot that stays planted throughout has no marks.
             return np.array([[0], [np.iinfo(np.intp).max]])
         return np.sort([[contact.start for contact in own], [contact.stop for contact in own]])
 

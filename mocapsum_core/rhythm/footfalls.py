@@ -10,7 +10,7 @@ from mocapsum_core.project.model import Lane, Mark, Provenance
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording
 from mocapsum_core.rhythm.contacts import METHOD, FootEvent
-from mocapsum_core.rhythm.feet import Foot, feet_of, foot_positions, has_feet
+from mocapsum_core.rhythm.feet import feet_of, foot_positions, has_feet
 from mocapsum_core.rhythm.foot_tracks import track_feet
 from mocapsum_core.rhythm.stance import feet_down
 from mocapsum_core.rhythm.steps_in_place import with_steps_in_place
@@ -36,7 +36,7 @@ class Footfalls:
         In order of time, each with its `dancer`, and labelled `Left Foot Strike`, `Left Foot Off`,
         `Right Foot Strike` or `Right Foot Off`. A foot that is down when the take begins has no strike there.
     warnings : tuple of str
-        Why there are no marks, or none for some dancer.
+        Why there are no marks, or none for some dancer or stretch of time.
     provenance : Provenance
         How they were found.
     """
@@ -82,6 +82,9 @@ def footfalls(
         who = dancer if len(motion.bodies) > 1 else take.name
         if not feet_of(take, dancer):
             warnings.append(f"{who} has no points that are known to be feet, and so no footfalls.")
+        elif (unseen := _unseen_feet(motion, dancer) & motion.cleaned.usable_for(dancer)).any():
+            seconds = unseen.sum() / take.rate
+            warnings.append(f"No steps of {who} are looked for in {seconds:.1f} s in which a foot is unseen.")
         elif not any(len(rows) for rows in events.values()):
             warnings.append(f"No foot of {who} lands or leaves the floor.")
         # The marks are made anew each time, since no two lanes may share an id.
@@ -118,9 +121,7 @@ def _find_events(motion: Motion, progress: Progress) -> dict[str, _Events]:
 def _dancer_events(motion: Motion, dancer: str, progress: Progress) -> _Events:
     take = motion.take
     feet = feet_of(take, dancer)
-    seen = motion.cleaned.usable_for(dancer)
-    for foot in feet.values():
-        seen = seen & ~_long_unseen(motion, foot)
+    seen = motion.cleaned.usable_for(dancer) & ~_unseen_feet(motion, dancer)
     if not feet or not seen.any():
         return {}
     first, last = np.flatnonzero(seen)[[0, -1]].tolist()
@@ -139,10 +140,11 @@ def _dancer_events(motion: Motion, dancer: str, progress: Progress) -> _Events:
     return events
 
 
-def _long_unseen(motion: Motion, foot: Foot) -> Array:
-    """(rows,): the whole foot is missing for so long that what fills the gap says nothing of its steps."""
+def _unseen_feet(motion: Motion, dancer: str) -> Array:
+    """(rows,): a whole foot is missing for so long that what fills the gap says nothing of its steps."""
     take = motion.take
-    missing = np.asarray(np.isnan(take.positions[:, foot.points, 0]).all(axis=1))
-    for start, stop in runs(missing):
-        missing[start:stop] = stop - start > LONGEST_DROPOUT_S * take.rate
-    return missing
+    unseen = np.zeros(len(take), bool)
+    for foot in feet_of(take, dancer).values():
+        for start, stop in runs(np.isnan(take.positions[:, foot.points, 0]).all(axis=1)):
+            unseen[start:stop] |= stop - start > LONGEST_DROPOUT_S * take.rate
+    return unseen

@@ -4,14 +4,15 @@ A foot is down where some part of it is low and at rest. Nothing asks which part
 travel. Lengths are in metres and speeds in metres a second.
 """
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
-from hmmlearn.base import BaseHMM
 
 from mocapsum_core.features.motion import Motion
 from mocapsum_core.rhythm.floor import floor_level, local_median
 from mocapsum_core.rhythm.foot_tracks import FootTrack
+from mocapsum_core.rhythm.paths import best_path_in_pieces
 from mocapsum_core.util.arrays import Array, nearest_true
 from mocapsum_core.util.smoothing import smooth
 
@@ -34,23 +35,11 @@ UNSUPPORTED_COST = 1.5
 """A second, of having no foot down while upright and not falling. So a swivelling foot stays down."""
 CHANGE_COST = 0.03
 """Of lifting or landing a foot: as much as this many seconds of clear evidence."""
+MEMORY_S = 1.0
+"""What the feet do further away in time has no bearing on a stance."""
 
 _DOWN = np.array([[True, True], [True, False], [False, True], [False, False]])
 """For each state, whether the first and the second foot is down."""
-
-
-class _Stances(BaseHMM):  # type: ignore[misc]
-    """Decodes (rows, states) costs as they are given."""
-
-    def __init__(self, change_cost: float) -> None:
-        super().__init__(n_components=len(_DOWN))
-        self.change_cost = change_cost
-        self.startprob_ = np.full(len(_DOWN), 1 / len(_DOWN))
-        weights = np.exp(-change_cost * (_DOWN[:, None] != _DOWN).sum(axis=2))
-        self.transmat_ = weights / weights.sum(axis=1, keepdims=True)
-
-    def _compute_log_likelihood(self, X: Array) -> Array:
-        return -X
 
 
 def feet_down(motion: Motion, dancer: str, tracks: Sequence[FootTrack], rows: slice, seen: Array) -> Array:
@@ -72,8 +61,9 @@ def feet_down(motion: Motion, dancer: str, tracks: Sequence[FootTrack], rows: sl
     costs = evidence.T.astype(float) @ _DOWN[:, : len(tracks)].T
     if len(tracks) == 2:
         costs[:, -1] += UNSUPPORTED_COST * on_feet
-    # Costs are counted a sixtieth of a second, so that no transition's probability rounds to 0.
-    states = _Stances(60 * CHANGE_COST).predict(costs[nearest_true(seen)] * 60 / rate)
+    changes = (_DOWN[:, None] != _DOWN).sum(axis=2)
+    scores = -costs[nearest_true(seen)] / rate
+    states = best_path_in_pieces(scores, CHANGE_COST * changes, math.ceil(MEMORY_S * rate))
     return np.asarray(_DOWN[states, : len(tracks)].T)
 
 

@@ -25,20 +25,20 @@ SETTLING_S = 0.15
 
 
 @dataclass(frozen=True, eq=False)
-class _Planted:
+class _Foot:
     """One of a dancer's two feet. Rows count from the take's row `first`."""
 
     motion: Motion
     dancer: str
     first: int
-    foot: int
+    side: int
     """0 for the left and 1 for the right."""
     track: FootTrack
     down: Array
     """(rows,)"""
 
     def is_weighted(self, rows: Array) -> Array:
-        return is_weighted(self.motion, self.dancer, self.first + rows)[:, self.foot]
+        return is_weighted(self.motion, self.dancer, self.first + rows)[:, self.side]
 
 
 def with_steps_in_place(
@@ -49,18 +49,18 @@ def with_steps_in_place(
     for foot, own in enumerate(swings):
         down[foot, spread(*own.T)[0]] = False
     double_supports = runs(down.all(axis=0))
+    handover = max(round(HANDOVER_S * motion.take.rate), 1)
     steps = []
     for foot, own in enumerate(swings):
-        planted = _Planted(motion, dancer, first, foot, tracks[foot], down[foot])
+        planted = _Foot(motion, dancer, first, foot, tracks[foot], down[foot])
         is_rock = _is_rock(planted, double_supports, swings[1 - foot])
-        handover = max(motion.take.clock.index_at_time(HANDOVER_S), 1)
         rocks = double_supports[is_rock] + [handover, -handover]
         found = np.concatenate([own, rocks, _heel_lifts(planted, double_supports[~is_rock])])
         steps.append(found[found[:, 0] < found[:, 1]])
     return steps
 
 
-def _is_rock(planted: _Planted, double_supports: Array, other_swings: Array) -> Array:
+def _is_rock(planted: _Foot, double_supports: Array, other_swings: Array) -> Array:
     """For each double support: the other foot lands, frees this one for a moment, and leaves again.
 
     A tap looks the same, but the standing foot keeps the weight and its place.
@@ -70,16 +70,18 @@ def _is_rock(planted: _Planted, double_supports: Array, other_swings: Array) -> 
     other_touches = np.isin(starts, other_swings[:, 1]) & np.isin(stops, other_swings[:, 0])
     candidates = np.flatnonzero(other_touches & (seconds >= QUICKEST_S) & (seconds <= SLOWEST_S))
     is_rock = np.zeros(len(double_supports), bool)
-    is_rock[candidates] = [
-        travel(planted.track, *span) > LEAST_TRAVEL for span in double_supports[candidates]
-    ]
+    # A tracker shows the weight poorly, but a lone ankle that shifts is free too.
+    is_rock[candidates] = travel(planted.track, starts[candidates], stops[candidates]) > LEAST_TRAVEL
     rows, owners = spread(starts[candidates], stops[candidates])
     is_rock[candidates[owners[~planted.is_weighted(rows)]]] = True
     return is_rock
 
 
-def _heel_lifts(planted: _Planted, double_supports: Array) -> Array:
-    """(lifts, 2): the heel rises without the weight and comes down with it, unlike in a rise or a heel tap."""
+def _heel_lifts(planted: _Foot, double_supports: Array) -> Array:
+    """(lifts, 2): the heel rises without the weight, and comes down with it.
+
+    A rise onto the toes keeps the weight, and a tapping heel never gets it.
+    """
     rate = planted.motion.take.rate
     reach = max(round(SLOWEST_S * rate), 1)
     peaks, shapes = find_peaks(

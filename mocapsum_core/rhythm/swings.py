@@ -4,7 +4,7 @@ import numpy as np
 
 from mocapsum_core.features.trajectory import norms
 from mocapsum_core.rhythm.foot_tracks import FootTrack
-from mocapsum_core.util.arrays import Array, even_sample, runs
+from mocapsum_core.util.arrays import Array, even_sample, runs, spread
 
 LEAST_RISE = 0.02
 LEAST_TRAVEL = 0.06
@@ -30,18 +30,18 @@ def swings_of(track: FootTrack, down: Array, rate: float) -> Array:
     One that is under way at either end of the track starts at 0 or stops at its length.
     """
     reach = max(round(PEAK_WITHIN_S * rate), 1)
-    margin = noise_margin(track, down)
     off_share = OFF_SHARE if track.places.shape[1] > 1 else ANKLE_OFF_SHARE
+    lifts = runs(~down)
+    is_whole = (lifts[:, 0] > 0) & (lifts[:, 1] < len(down))
+    firsts, lasts = lifts[is_whole, 0] - 1, lifts[is_whole, 1]
+    is_swing = np.ones(len(lifts), bool)
+    is_swing[is_whole] = _is_step(track, firsts, lasts, noise_margin(track, down))
+    is_swing[is_whole] &= ~_is_twitch(track, firsts, lasts, rate)
     swings = []
-    for start, stop in runs(~down).tolist():
-        leaves = start > 0
-        lands = stop < len(down)
-        is_whole = leaves and lands
-        if is_whole and (not _is_step(track, start, stop, margin) or _is_twitch(track, start, stop, rate)):
-            continue
+    for start, stop in lifts[is_swing].tolist():
         speed = track.sharp_speed[start:stop]
-        off = start + _rows_to_speed_up(speed[:reach], off_share) if leaves else start
-        strike = stop - _rows_to_speed_up(speed[::-1][:reach], STRIKE_SHARE) if lands else stop
+        off = start + _rows_to_speed_up(speed[:reach], off_share) if start > 0 else start
+        strike = stop - _rows_to_speed_up(speed[::-1][:reach], STRIKE_SHARE) if stop < len(down) else stop
         swings.append((off, strike) if off < strike else (start, stop))
     return np.array(swings, np.intp).reshape(-1, 2)
 
@@ -58,32 +58,40 @@ def noise_margin(track: FootTrack, down: Array) -> float:
     return JITTERS * float(np.sqrt((bends**2).sum(axis=2).mean() / 6))
 
 
-def _is_step(track: FootTrack, start: int, stop: int, margin: float) -> bool:
-    """Whether the whole foot rose or went elsewhere, between two rows on the floor."""
-    before = start - 1
-    rise = track.height[start:stop].max() - min(track.height[before], track.height[stop])
-    if rise > LEAST_RISE + margin:
-        return True
+def _is_step(track: FootTrack, firsts: Array, lasts: Array, margin: float) -> Array:
+    """Whether the whole foot rose or went elsewhere, between each pair of rows on the floor."""
+    rows, owners = spread(firsts + 1, lasts)
+    rises = _greatest(track.height[rows], owners) - np.minimum(track.height[firsts], track.height[lasts])
+    is_step = rises > LEAST_RISE + margin
+    low = ~is_step
     least = LEAST_TRAVEL if track.places.shape[1] > 1 else LEAST_ANKLE_TRAVEL
-    return travel(track, before, stop) > least + margin
+    is_step[low] = travel(track, firsts[low], lasts[low]) > least + margin
+    return np.asarray(is_step)
 
 
-def _is_twitch(track: FootTrack, start: int, stop: int, rate: float) -> bool:
-    """Whether the foot jumped rather than swung, between two rows on the floor."""
+def _is_twitch(track: FootTrack, firsts: Array, lasts: Array, rate: float) -> Array:
+    """Whether the foot jumped rather than swung, between each pair of rows on the floor."""
     if rate * TWITCH_S < 1:
-        return False
-    middles = track.middle[start - 1 : stop + 1]
-    longest_jump = norms(np.diff(middles, axis=0)).max()
-    return bool(longest_jump > TWITCH_SHARE * norms(middles - middles[0]).max())
+        return np.zeros(len(firsts), bool)
+    rows, owners = spread(firsts + 1, lasts + 1)
+    middles = track.middle[rows]
+    longest_jumps = _greatest(norms(middles - track.middle[rows - 1]), owners)
+    farthest = _greatest(norms(middles - track.middle[firsts[owners]]), owners)
+    return np.asarray(longest_jumps > TWITCH_SHARE * farthest)
 
 
-def travel(track: FootTrack, first: int, last: int) -> float:
-    """Metres: how far the part of the foot that moves least gets from its place at row `first`."""
-    places = track.places[first : last + 1]
-    heel, toes = places[:, :1], places[:, -1:]
-    along_sole = heel + np.linspace(0, 1, 5)[:, None] * (toes - heel)
-    parts = np.hstack([places, along_sole])
-    return float(np.linalg.norm(parts - parts[0], axis=2).max(axis=0).min())
+def travel(track: FootTrack, firsts: Array, lasts: Array) -> Array:
+    """Metres, for each pair of rows: how far the part of the foot that moves least gets from its place."""
+    rows, owners = spread(firsts, lasts + 1)
+    shifts = track.places[rows] - track.places[firsts[owners]]
+    heel, toes = shifts[:, :1], shifts[:, -1:]
+    along_sole = heel + np.linspace(0, 1, 5, dtype=np.float32)[:, None] * (toes - heel)
+    return np.asarray(_greatest(norms(np.hstack([shifts, along_sole])), owners).min(axis=1))
+
+
+def _greatest(values: Array, owners: Array) -> Array:
+    """The maximum of the values of each owner. The owners are in order."""
+    return np.asarray(np.maximum.reduceat(values, np.flatnonzero(np.diff(owners, prepend=-1))))
 
 
 def _rows_to_speed_up(speed: Array, share: float) -> int:

@@ -179,7 +179,7 @@ def test_marks_snap_to_the_beats_outside_the_analysed_range_too():
 def test_the_default_needs_no_heavy_library(tmp_path):
     script = (
         "import sys, mocapsum_core as ms; take = ms.load(sys.argv[1]); ms.summarize(take); "
-        "ms.propagate(take, [ms.Mark(500)]); print(*{'torch'} & set(sys.modules))"
+        "ms.propagate(take, [ms.Mark(500)]); print(*{'torch', 'hmmlearn'} & set(sys.modules))"
     )
     done = subprocess.run(
         [sys.executable, "-c", script, install_demo(tmp_path)], capture_output=True, check=True

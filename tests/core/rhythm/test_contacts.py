@@ -52,12 +52,13 @@ def test_the_weight_is_on_the_foot_that_is_down(tmp_path):
     assert supports == ["both", "right", "left"]
 
 
-def test_with_both_feet_down_the_weight_follows_the_trunk(tmp_path):
+@pytest.mark.parametrize("marks", [left(1), []], ids=["one step", "no step"])
+def test_with_both_feet_down_the_weight_follows_the_trunk(tmp_path, marks):
     sway = 0.1 * np.sin(2 * np.pi * np.arange(4 * RATE) / (4 * RATE))[:, None] * (0, 1, 0)
     take = load_points(tmp_path, {name: place + sway * (place[2] > 0.4) for name, place in STANDING.items()})
     motion = describe_motion(take)
-    # The right foot never moves, and so has no marks.
-    contacts = contacts_of(left(1), len(take))
+    # A foot that never moves has no marks.
+    contacts = contacts_of(marks, len(take))
     supports = [supporting_foot(motion, contacts, "Dancer", second * RATE) for second in (1, 2, 3)]
     assert supports == ["left", "both", "right"]
 

@@ -235,8 +235,9 @@ def test_a_foot_that_is_long_unseen_makes_no_steps(tmp_path):
     points = stepping((0.5, 0))
     for name in ("LeftHeel", "LeftAnkle", "LeftToe"):
         points[name][252:612] = np.nan
-    marks = ms.footfalls(load_points(tmp_path, points)).marks
-    assert rows_labelled(marks, "Left Foot Strike") / RATE == pytest.approx([1, 2, 6], abs=0.07)
+    found = ms.footfalls(load_points(tmp_path, points))
+    assert rows_labelled(found.marks, "Left Foot Strike") / RATE == pytest.approx([1, 2, 6], abs=0.07)
+    assert "3.0 s in which a foot is unseen" in found.warnings[0]
 
 
 def test_real_walks_agree_with_force_plates(shared_data):
