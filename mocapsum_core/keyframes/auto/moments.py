@@ -22,9 +22,13 @@ GRID_S = 0.3
 ARRIVAL_S = 0.45
 """People mark where a movement ends, not where one begins: speeds are compared over this time each way."""
 ENDS_S = 0.7
-"""The resting pose is the median of this much of the take's start and end."""
+"""The resting pose is sought near the median of this much of the take's start and end."""
+NEAREST_SHARE, SHIFTS = 0.25, 3
+"""It is then moved, so many times, to the median of this share of the poses that are nearest to it."""
+PAUSING = 0.6
+"""Below this speed, the body pauses. A brief rest, or a tracker's noise, never gets down to stillness."""
 FULL_REST = 0.1
-"""The share of the time spent still in that pose from which it counts wholly as a rest."""
+"""The share of the time spent pausing in that pose from which it counts wholly as a rest."""
 LEAST_WEIGHT = 0.05
 """What is left of a candidate's importance in the resting pose, or in the midst of a movement."""
 SAME_MOMENT_S = 0.1
@@ -102,13 +106,25 @@ def _candidates(path: Trajectory, speed: Array) -> Array:
 
 def _rest_weights(path: Trajectory, speed: Array) -> Array:
     """(samples,): less than 1 near the pose in which a performer pauses, if any. People seldom mark it."""
-    length = path.samples(ENDS_S)
-    rest = np.median(np.r_[path.points[:length], path.points[-length:]], axis=0)
-    distances = norms(path.points - rest)
+    distances = norms(path.points - _resting_pose(path))
     away = np.minimum(distances / (np.quantile(distances[path.span], 0.9) + 1e-12), 1)
-    resting = (away < ARRIVED) & (speed < STILL)
+    resting = (away < ARRIVED) & (speed < PAUSING)
     weights = LEAST_WEIGHT + (1 - LEAST_WEIGHT) * away**2
     return np.asarray(weights ** min(resting[path.span].mean() / FULL_REST, 1))
+
+
+def _resting_pose(path: Trajectory) -> Array:
+    """The usual pose nearest to that at the take's ends, by median shift.
+
+    Between movements, people stand readier than before they begin and after they finish.
+    """
+    length = path.samples(ENDS_S)
+    rest = np.median(np.r_[path.points[:length], path.points[-length:]], axis=0)
+    poses = path.points[path.span]
+    for _ in range(SHIFTS):
+        distances = norms(poses - rest)
+        rest = np.median(poses[distances <= np.quantile(distances, NEAREST_SHARE)], axis=0)
+    return np.asarray(rest)
 
 
 def _one_of_each_moment(path: Trajectory, samples: Array, importance: Array, kept: Array) -> Array:

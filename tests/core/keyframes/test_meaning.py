@@ -65,6 +65,19 @@ def test_standing_about_gets_no_suggestions_unless_an_example_lies_there():
     assert waiting(450, corrections=Corrections(analysed=(0, 900))) > 0
 
 
+def test_the_rest_between_gestures_ranks_last_though_the_take_opens_and_closes_a_little_differently():
+    # Each gesture is two poses, which are nearer to each other than to the rest.
+    times = np.arange(30 * 44) / 30
+    phases = (times - 2) % 4
+    raised = np.interp(phases, [1, 1.6, 3, 3.6], [0, 1, 1, 0])
+    aside = np.interp(phases, [1, 1.6, 1.9, 2.6, 3, 3.6], [0, -0.4, -0.4, 0.4, 0.4, 0])
+    relaxed = np.interp(times, [1.5, 2, 42, 42.5], [0.4, 0, 0, 0.4])
+    gesturing = (times > 2) & (times < 42)
+    take = channels(np.stack([raised * gesturing - relaxed, raised * gesturing, aside * gesturing], 1))
+    keys = ms.summarize(take, count=20).indices
+    assert raised[keys].min() > 0.9
+
+
 @pytest.mark.parametrize("per_repetition", [2, 3])
 def test_a_small_count_falls_on_the_same_moments_of_each_repetition(per_repetition):
     # Four poses that matter almost equally, danced a little differently each time.
