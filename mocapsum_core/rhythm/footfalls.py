@@ -145,6 +145,7 @@ def _unseen_feet(motion: Motion, dancer: str) -> Array:
     take = motion.take
     unseen = np.zeros(len(take), bool)
     for foot in feet_of(take, dancer).values():
-        for start, stop in runs(np.isnan(take.positions[:, foot.points, 0]).all(axis=1)):
+        missing = np.asarray(np.isnan(take.positions[:, foot.points, 0]).all(axis=1))
+        for start, stop in runs(missing):
             unseen[start:stop] |= stop - start > LONGEST_DROPOUT_S * take.rate
     return unseen

@@ -48,7 +48,7 @@ def with_steps_in_place(
     down = np.ones((2, len(tracks[0].height)), bool)
     for foot, own in enumerate(swings):
         down[foot, spread(*own.T)[0]] = False
-    double_supports = runs(down.all(axis=0))
+    double_supports = runs(down[0] & down[1])
     handover = max(round(HANDOVER_S * motion.take.rate), 1)
     steps = []
     for foot, own in enumerate(swings):
