@@ -10,7 +10,7 @@ from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.smoothing import smooth
 
 SMOOTHING_S = 0.07
-PHRASE_S = 1.5
+PHRASE_S = 1.0
 """Movements are compared over this time."""
 ALIKE = 0.7
 """Twice the product of two movements' velocities over the sum of their squares, which is 1 for the same."""
@@ -32,7 +32,8 @@ def first_repeated(velocities: Array, before: int, rate: float) -> int:
     """The first instant of a movement that is done again at another time, or `before` if none is earlier."""
     length = round(PHRASE_S * rate)
     phrases = len(velocities) - length + 1
-    early = min(before, phrases)
+    # A phrase that ran on past `before` would owe its likeness to the larger movement there.
+    early = min(before - length + 1, phrases)
     if early <= 0:
         return before
     speeds = norms(velocities)
@@ -51,4 +52,4 @@ def first_repeated(velocities: Array, before: int, rate: float) -> int:
     # The phrase may open with the last of a wait.
     start = int(is_repeated.argmax())
     is_moving = speeds[start : start + length] > usual_speeds[start] / 2
-    return min(start + int(is_moving.argmax()), before)
+    return start + int(is_moving.argmax())
