@@ -11,7 +11,7 @@ from .features.autoencoder import load_encoder as load_encoder
 from .features.embedding import fit_encoder as fit_encoder
 from .keyframes.summary import summarize as summarize
 from .matching.propagation import propagate as propagate
-from .patterns.discovery import classify as classify
+from .patterns.classification import classify as classify
 from .patterns.discovery import discover as discover
 from .patterns.model import load_model as load_model
 from .patterns.summary import summarize_figures as summarize_figures

@@ -76,6 +76,10 @@ class Sampling:
         """The first sample of each passage, and then the number of samples."""
         return np.cumsum([0, *(passage.samples for passage in self.passages)])
 
+    def covered(self, rows: Array) -> Array:
+        """Those of any rows of the take that the samples cover, rising and each once."""
+        return np.unique(rows[np.isin(rows, self.rows)])
+
     def within(self, start: int, stop: int) -> tuple["Sampling", slice]:
         """Only the samples that cover these rows, and where they lie among all."""
         first, last = self.samples_at(np.array([start, stop - 1])).tolist()

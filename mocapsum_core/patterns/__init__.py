@@ -3,6 +3,7 @@
 `discovery` is the way in. It reads takes into the channels of a `layout`. A structure step proposes the
 patterns: `recurrence` by default, `paper` for the published one, or the user's `labels`. `training` then
 learns the `hhmm`, which gives a `model` to save, a `result` for each take and a `structure` to draw.
+`classification` labels another take with a model, and `summary` shows each figure once.
 
 Only `catalog` is light to import: the rest loads scikit-learn and hmmlearn.
 """

@@ -91,9 +91,15 @@ def _on_counts(seen: Array, units: Array, in_bar: int) -> Array:
     return np.asarray(candidates[np.arange(len(seen)), chosen[::-1]])
 
 
+def counts_or_pulse(motion: Motion, given: Beats | None, progress: Progress) -> tuple[Beats, bool]:
+    """The user's counts or else the pulse of the motion, in bars of four; and whether they are the user's."""
+    if given is not None and len(given.indices) > 1:
+        return given, True
+    return Beats(tuple(find_pulse(motion, progress).tolist())), False
+
+
 def counts_of(motion: Motion, sampling: Sampling, given: Beats | None, progress: Progress) -> Counts | None:
-    """The user's counts or else the pulse of the motion, in bars of four. None if there is neither."""
-    are_given = given is not None and len(given.indices) > 1
-    beats = given if given and are_given else Beats(tuple(find_pulse(motion, progress).tolist()))
-    rows = np.intersect1d(np.array(beats.indices, np.intp), sampling.rows)
+    """`counts_or_pulse` in the samples of a sampling. None if it holds fewer than two."""
+    beats, are_given = counts_or_pulse(motion, given, progress)
+    rows = sampling.covered(np.array(beats.indices, np.intp))
     return Counts(sampling.places_of(rows), len(beats.grouping), are_given) if len(rows) > 1 else None

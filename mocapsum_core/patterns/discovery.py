@@ -1,47 +1,40 @@
-"""Finding the patterns of takes, and labelling a new take with a model."""
+"""Finding the patterns of takes."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from msgspec import structs
 from threadpoolctl import threadpool_limits
 
-from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS, analysed_rows, clean
+from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.motion import Motion
 from mocapsum_core.features.sampling import Sampling
 from mocapsum_core.patterns.catalog import METHODS
 from mocapsum_core.patterns.counts import Counts, counts_of
-from mocapsum_core.patterns.fit import Fit, ObservedTake, letters
+from mocapsum_core.patterns.fit import Fit, letters, observed_take
 from mocapsum_core.patterns.hhmm.parameters import HHMMParameters
 from mocapsum_core.patterns.labels import Labels, are_steps, label_rows, label_samples, labels_by_take
 from mocapsum_core.patterns.layout import ChannelLayout, common_layout
-from mocapsum_core.patterns.model import PatternModel, load_model
+from mocapsum_core.patterns.model import PatternModel
 from mocapsum_core.patterns.paper.isomap import IsomapEncoder, fit_isomap
-from mocapsum_core.patterns.paths import changing_at_breaks
 from mocapsum_core.patterns.recurrence.descriptor import Descriptor, fit_descriptor
 from mocapsum_core.patterns.recurrence.figures import propose_figures
 from mocapsum_core.patterns.recurrence.take import danced_take
+from mocapsum_core.patterns.regrouping import Labelling
 from mocapsum_core.patterns.result import Patterns
+from mocapsum_core.patterns.settings import DiscoverySettings
 from mocapsum_core.patterns.signals import dancing_parts, read_motion
-from mocapsum_core.patterns.training import (
-    DiscoverySettings,
-    Labelling,
-    train_on_figures,
-    train_on_labels,
-    train_on_mixture,
-)
+from mocapsum_core.patterns.training import train_on_figures, train_on_labels, train_on_mixture
 from mocapsum_core.project.model import Provenance
 from mocapsum_core.project.settings import Beats, Corrections
 from mocapsum_core.recording import Recording
-from mocapsum_core.util.arrays import Array, even_sample
+from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.methods import find_method
 from mocapsum_core.util.progress import Progress, in_turn, portion, portions, silent
 
-TRAJECTORY_SAMPLES = 6000
 SHORT_SAMPLES = 30_000
 
 
@@ -103,8 +96,10 @@ def discover(
     checked: dict[str, Any] = find_method(METHODS, method).settings(asked)
     takes = [take] if isinstance(take, Recording) else list(take)
     motions = _motions(takes, corrections, portion(progress, 0, 0.2))
+    progress(0.2, "Finding where the dancing begins")
     by_take = [()] * len(takes) if labels is None else labels_by_take(labels, len(takes))
     samplings, parts = zip(*map(dancing_parts, motions, by_take), strict=True)
+    progress(0.2, "Describing the motion")
     layout, values = common_layout(takes, parts)
     names: tuple[str, ...] = ()
     given = known = None
@@ -121,18 +116,9 @@ def discover(
     if is_still:
         warnings.append("Nothing moves, so there is one pattern.")
         known = [np.zeros(len(each), np.intp) for each in values]
-    metres: list[Counts | None] = [None] * len(takes)
+    take_counts: list[Counts | None] = [None] * len(takes)
     if method == "auto" and known is None:
-        given_counts = [counts, *[None] * (len(takes) - 1)]
-        metres = list(
-            map(
-                counts_of,
-                motions,
-                samplings,
-                given_counts,
-                portions(portion(progress, 0.2, 0.25), len(takes)),
-            )
-        )
+        take_counts = _counts_of_each(motions, samplings, counts, portion(progress, 0.2, 0.25))
 
     # On small tables, the threads of NumPy, SciPy and scikit-learn only wait for one another.
     with threadpool_limits(1 if sum(map(len, values)) <= SHORT_SAMPLES else None):
@@ -142,64 +128,18 @@ def discover(
         elif known is not None and (is_still or settings.level == "steps"):
             learned = _labelled_steps(layout, values, known, settings, stage)
         else:
-            learned = _figures(layout, samplings, values, metres, known, settings, stage)
+            learned = _figures(layout, samplings, values, take_counts, known, settings, stage)
     encoder, samples, hhmm, labelling = learned
 
     provenance = Provenance(method, {**checked, "labelled": labels is not None})
     names = names or letters(hhmm.owner.max() + 1)
     model = PatternModel(names, layout, encoder, hhmm, settings.switch_cost, provenance)
-    observed = [_observed(*each, warnings) for each in zip(samplings, values, samples, strict=True)]
+    observed = [observed_take(*each, warnings) for each in zip(samplings, values, samples, strict=True)]
     if given is not None:
         observed = [replace(one, given=rows) for one, rows in zip(observed, given, strict=True)]
     if settings.level == "actions":
-        observed = [replace(one, counts=metre) for one, metre in zip(observed, metres, strict=True)]
+        observed = [replace(one, counts=own) for one, own in zip(observed, take_counts, strict=True)]
     fit = _as_asked(Fit(model, tuple(observed), labelling), settings)
-    progress(1, "Done")
-    return Patterns(fit, fit)
-
-
-def classify(
-    take: Recording,
-    model: PatternModel | str | os.PathLike[str],
-    *,
-    corrections: Corrections = NO_CORRECTIONS,
-    progress: Progress = silent,
-) -> Patterns:
-    """Label a take with the patterns of a model.
-
-    Parameters
-    ----------
-    take : Recording
-        Its rate, units, place and body size need not be the model's. Points and features are matched by
-        name, and up to a quarter of them may be missing.
-    model : PatternModel or path
-        The `model` of a result of `discover`, or the file that it was saved in.
-    corrections : Corrections
-        The range to analyse, and the user's corrections to the cleaning.
-    progress : callable
-        Called with the share done (0 to 1) and the stage. It may raise `Cancelled`.
-
-    Returns
-    -------
-    Patterns
-        In the model's labels. Its `warnings` name what had to be estimated or left out.
-
-    Raises
-    ------
-    MocapError
-        If the model cannot be read, or the take lacks too much of what it was learned on.
-    """
-    if not isinstance(model, PatternModel):
-        model = load_model(model)
-    sampling, parts = dancing_parts(read_motion(take, corrections, portion(progress, 0, 0.3)))
-    values, warnings = model.layout.arranged(take, parts)
-    samples, path = model.decode(values, portion(progress, 0.3, 1))
-    if model.hhmm.cycles:
-        path = changing_at_breaks(model.hhmm, path, sampling.sample_edges)
-    parameters = {**model.provenance.parameters, "classified": True}
-    model = replace(model, provenance=structs.replace(model.provenance, parameters=parameters))
-    observed = _observed(sampling, values, samples, warnings)
-    fit = Fit(model, (observed,), Labelling.by_patterns(model.hhmm, [path]))
     progress(1, "Done")
     return Patterns(fit, fit)
 
@@ -212,6 +152,13 @@ def _motions(
     if not takes or len(corrections) != len(takes):
         raise MocapError("Give at least one take, and either one set of corrections or one for each take.")
     return list(map(read_motion, takes, corrections, portions(progress, len(takes))))
+
+
+def _counts_of_each(
+    motions: Sequence[Motion], samplings: Sequence[Sampling], of_first: Beats | None, progress: Progress
+) -> list[Counts | None]:
+    given = [of_first, *[None] * (len(motions) - 1)]
+    return list(map(counts_of, motions, samplings, given, portions(progress, len(motions))))
 
 
 class _Learned(NamedTuple):
@@ -246,25 +193,22 @@ def _labelled_steps(
 ) -> _Learned:
     descriptor = fit_descriptor(layout, values, "steps", portion(progress, 0, 0.1))
     samples = [descriptor.encode(own, stage) for own, stage in in_turn(values, portion(progress, 0.1, 0.2))]
-    return _Learned(
-        descriptor, samples, *train_on_labels(samples, known, settings, portion(progress, 0.2, 1))
-    )
+    hhmm, labelling = train_on_labels(samples, known, settings, portion(progress, 0.2, 1))
+    return _Learned(descriptor, samples, hhmm, labelling)
 
 
 def _figures(
     layout: ChannelLayout,
     samplings: Sequence[Sampling],
     values: Sequence[Array],
-    metres: Sequence[Counts | None],
+    take_counts: Sequence[Counts | None],
     known: Sequence[Array] | None,
     settings: DiscoverySettings,
     progress: Progress,
 ) -> _Learned:
     descriptor = fit_descriptor(layout, values, "actions", portion(progress, 0, 0.05))
     stages = portions(portion(progress, 0.05, 0.2), len(values))
-    takes = [
-        danced_take(layout, descriptor, *each) for each in zip(samplings, values, metres, stages, strict=True)
-    ]
+    takes = list(map(partial(danced_take, layout, descriptor), samplings, values, take_counts, stages))
     samples = [take.views[0] for take in takes]
     if known is not None:
         trained = train_on_labels(samples, known, settings, portion(progress, 0.2, 1), takes)
@@ -282,12 +226,3 @@ def _as_asked(fit: Fit, settings: DiscoverySettings) -> Fit:
         fit = fit.by_steps()
     count = settings.pattern_count(len(fit.model.labels), fit.labelling.tree.leaf_count)
     return fit if count == len(fit.model.labels) else fit.regrouped(count)
-
-
-def _observed(sampling: Sampling, values: Array, samples: Array, warnings: Sequence[str]) -> ObservedTake:
-    thinned = values[even_sample(len(values), TRAJECTORY_SAMPLES)]
-    start, stop = analysed_rows(sampling.take, sampling.corrections)
-    if left_out := int(clean(sampling.take, sampling.corrections).lost(sampling.take.rate)[start:stop].sum()):
-        seconds = left_out / sampling.take.rate
-        warnings = [*warnings, f"Nobody was captured for {seconds:.1f} s, which get no pattern."]
-    return ObservedTake(sampling, samples, thinned, tuple(warnings))

@@ -1,20 +1,24 @@
 """A model together with the takes that it has labelled, and its regrouping into more or fewer patterns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from string import ascii_uppercase
 
 import numpy as np
 from msgspec import structs
 
+from mocapsum_core.cleaning.pipeline import analysed_rows, clean
 from mocapsum_core.features.sampling import Sampling
 from mocapsum_core.patterns.clustering import cluster_means, cut_tree, split_like
 from mocapsum_core.patterns.counts import Counts
 from mocapsum_core.patterns.hhmm.initialisation import FREE, counted_moves
-from mocapsum_core.patterns.hhmm.parameters import Cycles, Gaussians, HHMMParameters
+from mocapsum_core.patterns.hhmm.parameters import Cycles, HHMMParameters
 from mocapsum_core.patterns.model import PatternModel
-from mocapsum_core.patterns.paths import from_first_steps
-from mocapsum_core.patterns.training import Labelling, renumbered
-from mocapsum_core.util.arrays import Array
+from mocapsum_core.patterns.numbering import cycles_when_joined, from_first_steps, renumbered
+from mocapsum_core.patterns.regrouping import Labelling
+from mocapsum_core.util.arrays import Array, even_sample
+
+TRAJECTORY_SAMPLES = 6000
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +35,18 @@ class ObservedTake:
     """The pattern that the user gave each of the sampling's rows, or `FREE`."""
     counts: Counts | None = None
     """Those on which figures begin."""
+
+
+def observed_take(sampling: Sampling, values: Array, samples: Array, warnings: Sequence[str]) -> ObservedTake:
+    """From the layout's (samples, channels), with a further warning if nobody was captured for a while."""
+    take = sampling.take
+    start, stop = analysed_rows(take, sampling.corrections)
+    lost = clean(take, sampling.corrections).lost(take.rate)[start:stop]
+    if lost.any():
+        seconds = lost.sum() / take.rate
+        warnings = [*warnings, f"Nobody was captured for {seconds:.1f} s, which get no pattern."]
+    thinned = values[even_sample(len(values), TRAJECTORY_SAMPLES)]
+    return ObservedTake(sampling, samples, thinned, tuple(warnings))
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +76,8 @@ class Fit:
             case "substates":
                 hhmm, paths = renumbered(replace(hhmm, owner=groups), paths)
             case "patterns":
-                hhmm = replace(hhmm, owner=groups[hhmm.owner])
+                joined = replace(hhmm, owner=groups[hhmm.owner], cycles=cycles_when_joined(hhmm))
+                hhmm = from_first_steps(joined, paths)
                 names = np.array(self.model.labels)
                 labels = tuple(" + ".join(names[groups == group]) for group in range(count))
                 takes = tuple(_with_labels_merged(take, groups) for take in takes)
@@ -79,13 +96,9 @@ class Fit:
         paths = split_like(states, self.labelling.paths)
         first, moves = counted_moves(paths, len(pairs))
         means = cluster_means(np.concatenate([take.samples for take in self.takes]), states)
-        gaussians = Gaussians(means, old.gaussians.covariances[was])
-        # The steps of figures that were joined are numbered on, one figure after the other.
-        cycles = old.cycles and Cycles(
-            size * old.owner[was] + old.cycles.steps[was], old.cycles.mirrored[was]
-        )
-        hhmm = HHMMParameters(owner, first, moves, gaussians, old.flat, cycles)
-        return from_first_steps(hhmm, paths), paths
+        copies = replace(old, cycles=cycles_when_joined(old)).with_states(was, owner)
+        gaussians = replace(copies.gaussians, means=means)
+        return replace(copies, first=first, moves=moves, gaussians=gaussians), paths
 
 
 def _with_labels_merged(take: ObservedTake, groups: Array) -> ObservedTake:

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy.linalg import block_diag
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.features.mirror import mirror_matrix
+from mocapsum_core.features.mirror import Mirror, mirror_of_points, side_by_side
 from mocapsum_core.features.silhouettes import mirrored
 from mocapsum_core.patterns.signals import MIRRORED_TRAVEL, TRAVEL, Part
 from mocapsum_core.recording import Recording
@@ -22,6 +21,7 @@ USUAL_POINTS = 27
 MOTIONLESS = 0.01  # of the body's size, or of a silhouette's contrast
 NAMES_SHOWN = 12
 KIND_WORDS = {"points": "points", "features": "feature channels", "images": "silhouettes"}
+POINT_WORDS = {True: "2D keypoints", False: "3D points"}
 
 Kind = Literal["points", "features", "images"]
 Roster = tuple[tuple[str, tuple[str, ...]], ...]
@@ -38,6 +38,8 @@ class ChannelLayout:
     """(channels,)"""
     covariance: Array
     """(channels, channels), from which missing members are estimated."""
+    in_2d: bool = False
+    """The points are 2D keypoints, whose poses cannot be compared with those in 3D."""
 
     @property
     def channel_count(self) -> int:
@@ -71,20 +73,26 @@ class ChannelLayout:
         """(samples, channels), and for silhouettes their mirror image too: the camera's side is arbitrary."""
         return [values, mirrored(values)] if self.kind == "images" else [values]
 
-    def both_sides(self, values: Array) -> list[Array]:
-        """(samples, channels), and the same to the other side wherever left and right can be told apart."""
-        if self.kind != "points":
-            return self.views(values)
-        of_points = [mirror_matrix(members) for _, members in self.roster]
-        if any(matrix is None for matrix in of_points):
-            return [values]
-        mirror = block_diag(*(block_diag(matrix, np.diag(MIRRORED_TRAVEL)) for matrix in of_points))
-        # Each channel comes from one other, which is far quicker to pick than to multiply out.
-        return [values, values[:, np.abs(mirror).argmax(0)] * mirror.sum(0).astype(np.float32)]
+    @property
+    def mirror(self) -> Mirror | None:
+        """Gives the channels to the other side. None where left and right cannot be told apart."""
+        if self.kind == "features":
+            return None
+        if self.kind == "images":
+            cells = np.arange(self.channel_count)
+            return Mirror(mirrored(cells), np.ones(len(cells), np.int8))
+        mirrors = []
+        for _, members in self.roster:
+            of_points = mirror_of_points(members)
+            if of_points is None:
+                return None
+            mirrors += [of_points, Mirror(np.arange(TRAVEL), np.array(MIRRORED_TRAVEL, np.int8))]
+        return side_by_side(mirrors)
 
     def arranged(self, take: Recording, parts: Sequence[Part]) -> tuple[Array, list[str]]:
         """The take's (samples, channels) in this layout, and what the user should know of the match."""
-        pairs = _paired(self.kind, self.roster, take, parts)
+        _check_kind(take, self.kind, self.in_2d)
+        pairs = _paired(self.roster, take, parts)
         notes = []
         if len(parts) > len(pairs):
             used = ", ".join(part.name for part, _ in pairs)
@@ -104,12 +112,14 @@ def common_layout(
     takes: Sequence[Recording], parts: Sequence[Sequence[Part]]
 ) -> tuple[ChannelLayout, list[Array]]:
     """The members of the first take that all the others have too, and each take's (samples, channels)."""
-    kind = takes[0].kind
+    kind, in_2d = takes[0].kind, takes[0].is_flat
     roster = tuple((part.name, part.members) for part in parts[0])
     count = sum(len(members) for _, members in roster)
     if count > MOST_MEMBERS:
         raise MocapError(f"{takes[0].name} has {count} {kind}, and the limit for patterns is {MOST_MEMBERS}.")
-    paired = [_paired(kind, roster, take, own) for take, own in zip(takes, parts, strict=True)]
+    for take in takes:
+        _check_kind(take, kind, in_2d)
+    paired = [_paired(roster, take, own) for take, own in zip(takes, parts, strict=True)]
     shared = [np.all([pairs[dancer][1] >= 0 for pairs in paired], 0) for dancer in range(len(roster))]
     if not all(kept.any() for kept in shared):
         raise MocapError("These takes have no points or features in common.")
@@ -122,7 +132,8 @@ def common_layout(
         for (name, members), kept in zip(roster, shared, strict=True)
     )
     sample = np.concatenate([each[even_sample(len(each), 6000)] for each in values], dtype=float)
-    return ChannelLayout(kind, roster, sample.mean(0), np.atleast_2d(np.cov(sample.T, bias=True))), values
+    covariance = np.atleast_2d(np.cov(sample.T, bias=True))
+    return ChannelLayout(kind, roster, sample.mean(0), covariance, in_2d), values
 
 
 def _keys(members: Sequence[str]) -> list[tuple[str, int]]:
@@ -140,12 +151,18 @@ def _places(members: Sequence[str], part: Part) -> Array:
     return np.array([found.get(key, -1) for key in _keys(members)])
 
 
-def _paired(kind: str, roster: Roster, take: Recording, parts: Sequence[Part]) -> list[tuple[Part, Array]]:
-    """For each dancer of the roster, the take's dancer and each member's place in it, or -1."""
+def _check_kind(take: Recording, kind: str, in_2d: bool) -> None:
     if take.kind != kind:
-        raise MocapError(
-            f"The model is of {KIND_WORDS[kind]}, but {take.name} holds {KIND_WORDS[take.kind]}."
-        )
+        needed, held = KIND_WORDS[kind], KIND_WORDS[take.kind]
+    elif take.is_flat != in_2d:
+        needed, held = POINT_WORDS[in_2d], POINT_WORDS[take.is_flat]
+    else:
+        return
+    raise MocapError(f"The model is of {needed}, but {take.name} holds {held}.")
+
+
+def _paired(roster: Roster, take: Recording, parts: Sequence[Part]) -> list[tuple[Part, Array]]:
+    """For each dancer of the roster, the take's dancer and each member's place in it, or -1."""
     if len(parts) < len(roster):
         names = _listed([name for name, _ in roster])
         raise MocapError(
@@ -164,7 +181,7 @@ def _paired(kind: str, roster: Roster, take: Recording, parts: Sequence[Part]) -
         missing = _missing(roster, pairs)
         total = sum(len(members) for _, members in roster)
         raise MocapError(
-            f"{take.name} lacks {len(missing)} of the model's {total} {kind}: {_listed(missing)}."
+            f"{take.name} lacks {len(missing)} of the model's {total} {take.kind}: {_listed(missing)}."
         )
     return pairs
 

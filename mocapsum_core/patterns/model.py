@@ -10,7 +10,8 @@ import msgspec
 import numpy as np
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.patterns.hhmm.estimator import in_best_view, viterbi
+from mocapsum_core.patterns.hhmm.decoder import Decoder
+from mocapsum_core.patterns.hhmm.emissions import in_best_view
 from mocapsum_core.patterns.hhmm.parameters import Cycles, Gaussians, HHMMParameters
 from mocapsum_core.patterns.layout import ChannelLayout, Kind, Roster
 from mocapsum_core.patterns.paper.isomap import IsomapEncoder
@@ -90,7 +91,7 @@ class PatternModel:
         return in_best_view(self.hhmm, adapted, path) + offset, path
 
     def _path(self, views: Array, progress: Progress) -> Array:
-        return viterbi(self.hhmm, views, None, self.switch_cost, progress)
+        return Decoder(self.hhmm, self.switch_cost).path(views, progress=progress)
 
     def _performer_offset(self, views: Array, progress: Progress) -> Array:
         """(D,) bias adaptation, as for a new speaker: another person holds themselves differently."""
@@ -128,6 +129,7 @@ class PatternModel:
             hhmm.flat,
             self.switch_cost,
             self.provenance,
+            layout.in_2d,
         )
         arrays = {
             HEADER: np.frombuffer(msgspec.json.encode(header), np.uint8),
@@ -159,6 +161,8 @@ class _ModelHeader(msgspec.Struct):
     flat: bool
     switch_cost: Annotated[float, msgspec.Meta(ge=0, le=600)]
     provenance: Provenance
+    in_2d: bool = False
+    """Version 1 knew only 3D points."""
 
 
 def load_model(path: str | os.PathLike[str]) -> PatternModel:
@@ -202,7 +206,8 @@ def _require(holds: object, what: str) -> None:
 def _assembled(header: _ModelHeader, arrays: Mapping[str, Array]) -> PatternModel:
     for name, values in arrays.items():
         _require(values.dtype.kind in "fiu" and np.isfinite(values).all(), name)
-    layout = ChannelLayout(header.kind, header.roster, arrays["channel_mean"], arrays["channel_covariance"])
+    mean, covariance = arrays["channel_mean"], arrays["channel_covariance"]
+    layout = ChannelLayout(header.kind, header.roster, mean, covariance, header.in_2d)
     _require(header.roster and all(members for _, members in header.roster), "its points")
     kind = IsomapEncoder if header.provenance.method == "isomap" else Descriptor
     stored: dict[str, Any] = {field.name: arrays[f"encoder_{field.name}"][()] for field in fields(kind)}
@@ -222,11 +227,6 @@ def _assembled(header: _ModelHeader, arrays: Mapping[str, Array]) -> PatternMode
         "means": (states, dimensions),
         "covariances": (states, dimensions, dimensions),
     }
-    # Version 1 knew no cycles, and the paper's method has none.
-    cycles = None
-    if "steps" in arrays:
-        shapes |= {"steps": (states,), "mirrored": (states,)}
-        cycles = Cycles(arrays["steps"].astype(np.intp), arrays["mirrored"] > 0)
     for name, shape in shapes.items():
         _require(arrays[name].shape == shape, name)
     owner = arrays["owner"]
@@ -235,5 +235,17 @@ def _assembled(header: _ModelHeader, arrays: Mapping[str, Array]) -> PatternMode
     _require(arrays["first"].min() >= 0 and arrays["moves"].min() >= 0, "its counts")
     np.linalg.cholesky(arrays["covariances"])  # raises unless they are positive definite
     gaussians = Gaussians(arrays["means"], arrays["covariances"])
-    hhmm = HHMMParameters(owner, arrays["first"], arrays["moves"], gaussians, header.flat, cycles)
+    hhmm = HHMMParameters(owner, arrays["first"], arrays["moves"], gaussians, header.flat, _cycles(arrays))
     return PatternModel(header.labels, layout, encoder, hhmm, header.switch_cost, header.provenance)
+
+
+def _cycles(arrays: Mapping[str, Array]) -> Cycles | None:
+    """Version 1 knew no cycles, and the paper's method has none."""
+    if "steps" not in arrays and "mirrored" not in arrays:
+        return None
+    owner, steps, mirrored = arrays["owner"], arrays["steps"], arrays["mirrored"]
+    _require(mirrored.shape == owner.shape and np.isin(mirrored, (0, 1)).all(), "mirrored")
+    _require(steps.shape == owner.shape and np.isin(steps, np.arange(len(owner))).all(), "steps")
+    places = np.column_stack([owner, steps, mirrored])
+    _require(len(np.unique(places, axis=0)) == len(places), "steps")
+    return Cycles(steps.astype(np.intp), mirrored.astype(bool))

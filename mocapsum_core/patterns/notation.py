@@ -83,7 +83,9 @@ class Notation:
         """The first dancer's first landing in a step."""
         landings = self._footings[0].landings if self._footings else []
         place = bisect_left(landings, step.start, key=attrgetter("start"))
-        return next((contact for contact in landings[place : place + 1] if contact.start < step.stop), None)
+        if place < len(landings) and landings[place].start < step.stop:
+            return landings[place]
+        return None
 
     def key_row(self, path: Trajectory, step: Segment) -> int:
         """Where the body is slowest in a step or, if a foot lands, while that foot takes the weight."""
@@ -91,16 +93,18 @@ class Notation:
         if landing := self.lands_in(step):
             start, stop = landing.start, min(landing.start + self._transfer + 1, stop)
         first, last = path.samples_at(np.array([start, stop - 1]))
-        return int(path.rows[first + path.speed[first : last + 1].argmin()])
+        slowest = path.rows[first + path.speed[first : last + 1].argmin()]
+        # A sample spans several rows, and its middle one may lie in the next step.
+        return int(np.clip(slowest, start, stop - 1))
 
     def length(self, start: int, stop: int) -> int | None:
         """The counts from one row to another; None where there are none."""
         counts = self._beats.indices
-        inside = counts[bisect_left(counts, start) : bisect_left(counts, stop)]
-        around = counts[max(bisect_left(counts, start) - 1, 0) : bisect_left(counts, stop) + 1]
-        return (
-            max(round((stop - start) / np.mean(np.diff(around))), 1) if inside and len(around) > 1 else None
-        )
+        first, last = bisect_left(counts, start), bisect_left(counts, stop)
+        around = counts[max(first - 1, 0) : last + 1]
+        if first == last or len(around) < 2:
+            return None
+        return max(round((stop - start) / float(np.mean(np.diff(around)))), 1)
 
     def key_poses(self, steps: Mapping[int, Segment], start: int, stop: int) -> tuple[KeyPose, ...]:
         """For the steps, by key row, of the repetition from `start` to `stop`."""
@@ -153,7 +157,8 @@ class Notation:
             bisect_left(footing.landings, edge, key=attrgetter("start"))
             for edge in (row - self._transfer, row + self._transfer // 2)
         )
-        for landing in footing.landings[first:last][-1:]:
+        if first < last:
+            landing = footing.landings[last - 1]
             row = max(row, min(landing.start + self._transfer, (landing.start + landing.stop) // 2))
         return footing.support(self._motion, row)
 

@@ -1,18 +1,15 @@
 """From the figures that Viterbi found to their steps, in order and on the counts."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-
 import numpy as np
 
 from mocapsum_core.features.sampling import RATE
-from mocapsum_core.patterns.hhmm.estimator import STRICT_ORDER_COST, viterbi
+from mocapsum_core.patterns.hhmm.decoder import STRICT_ORDER_COST, Decoder
 from mocapsum_core.patterns.hhmm.initialisation import FREE
 from mocapsum_core.patterns.hhmm.parameters import Cycles, HHMMParameters
 from mocapsum_core.patterns.recurrence.take import DancedTake
 from mocapsum_core.patterns.rounds import round_length, sides
 from mocapsum_core.util.arrays import Array, nearest_true, runs, stretches, without_brief_stretches
-from mocapsum_core.util.progress import Progress
+from mocapsum_core.util.progress import Progress, in_turn
 
 RUSHED = round(0.1 * RATE)
 NEAR_EDGE = round(0.15 * RATE)
@@ -23,42 +20,15 @@ BRIEF = 0.8  # of a step's usual length
 def steps_within(sharp: HHMMParameters, samples: Array, patterns: Array, progress: Progress) -> Array:
     """The sub-states, given the figures. Broad ones tell figures apart, but miss a quiet figure's steps."""
     path = np.empty(len(samples), np.intp)
-    for pattern in np.unique(patterns):
+    for pattern, stage in in_turn(np.unique(patterns).tolist(), progress):
         own = np.flatnonzero(sharp.owner == pattern)
         figure = sharp.with_states(own, np.zeros(len(own), np.intp))
-        for start, stop in runs(patterns == pattern):
-            steps = own[
-                viterbi(figure, [samples[start:stop]], progress=progress, order_cost=STRICT_ORDER_COST)
-            ]
+        decoder = Decoder(figure, order_cost=STRICT_ORDER_COST)
+        for (start, stop), part in in_turn(runs(patterns == pattern).tolist(), stage):
+            steps = own[decoder.path([samples[start:stop]], progress=part)]
             # To keep to the order, Viterbi rushes through steps that were left out.
             path[start:stop] = without_brief_stretches(steps, RUSHED)
     return path
-
-
-def from_first_steps(hhmm: HHMMParameters, paths: Sequence[Array]) -> HHMMParameters:
-    """Count each figure's steps from where it is entered and left. The side that comes first is plain."""
-    if hhmm.cycles is None:
-        return hhmm
-    size = len(hhmm.owner)
-    changes = [stretches(hhmm.owner[path]) for path in paths]
-    entries = np.concatenate([path[starts] for path, (starts, _) in zip(paths, changes, strict=True)])
-    exits = np.concatenate([path[stops[:-1] - 1] for path, (_, stops) in zip(paths, changes, strict=True)])
-    # A take may begin in the midst of a figure, so its first step counts less.
-    entered = np.bincount(entries, minlength=size) - 0.4 * np.bincount(
-        [path[0] for path in paths], minlength=size
-    )
-    left = 0.5 * np.bincount(exits, minlength=size)
-    used = np.bincount(np.concatenate(paths), minlength=size) > 0
-    steps, mirrored = hhmm.cycles.steps.copy(), hhmm.cycles.mirrored.copy()
-    for pattern in np.unique(hhmm.owner[entries]):
-        own = hhmm.owner == pattern
-        first = np.argmax(
-            np.bincount(steps[own], entered[own]) + np.roll(np.bincount(steps[own], left[own]), 1)
-        )
-        in_order = (steps[own] - first) % (steps[own].max() + 1)
-        steps[own] = np.searchsorted(np.unique(in_order[used[own]]), in_order)
-        mirrored[own] ^= mirrored[entries[hhmm.owner[entries] == pattern][0]]
-    return replace(hhmm, cycles=Cycles(steps, mirrored))
 
 
 def tidied(hhmm: HHMMParameters, path: Array, take: DancedTake) -> Array:

@@ -1,7 +1,9 @@
-"""The trees along which the default method's figures or steps can be made more or fewer, after learning."""
+"""The trees along which patterns can be made more or fewer, after learning."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
+from typing import Literal
 
 import numpy as np
 from scipy.cluster.hierarchy import cophenet
@@ -10,16 +12,37 @@ from scipy.spatial.distance import pdist, squareform
 from mocapsum_core.features.sampling import RATE
 from mocapsum_core.patterns.clustering import (
     ClusterTree,
+    average_linkage,
     by_first_appearance,
     cluster_means,
     k_means,
     nested_linkage,
     split_like,
 )
+from mocapsum_core.patterns.hhmm.parameters import HHMMParameters
 from mocapsum_core.util.arrays import Array, stretches
 
 SPARE_LEAVES = 6  # so that the user can ask for more patterns than were found
+LEAST_HEIGHT = 0.02  # of a merge of whole stretches, which leaves room below it for their parts
 SHORTEST_PART = round(0.3 * RATE)
+
+
+@dataclass(frozen=True, eq=False)
+class Labelling:
+    """The sub-states of the takes, and the tree by which their patterns can be regrouped."""
+
+    paths: Sequence[Array]
+    """For each take, the sub-state of each sample."""
+    tree: ClusterTree
+    leaves_are: Literal["stretches", "substates", "patterns"]
+    """What the tree's leaves stand for; the last two are the HHMM's own."""
+
+    @classmethod
+    def by_patterns(cls, hhmm: HHMMParameters, paths: Sequence[Array]) -> "Labelling":
+        """With a tree of the HHMM's own patterns, joined by the distance between their sub-states."""
+        means = cluster_means(hhmm.gaussians.means, hhmm.owner)
+        leaves = tuple(hhmm.owner[path] for path in paths)
+        return cls(paths, ClusterTree(leaves, average_linkage(pdist(means)), len(means)), "patterns")
 
 
 def tree_of_figures(
@@ -33,7 +56,7 @@ def tree_of_figures(
     distances = squareform(heights[np.ix_(was, was)], checks=False) / (1.1 * heights.max() or 1)
     of_leaves = np.concatenate(patterns)[starts]
     count = int(of_leaves.max()) + 1
-    merges = nested_linkage(distances + 0.02, of_leaves)
+    merges = nested_linkage(distances + LEAST_HEIGHT, of_leaves)
     leaves, merges = _subdivided(leaves, merges, np.concatenate(samples), max(at_least, count + SPARE_LEAVES))
     return ClusterTree(tuple(split_like(leaves, patterns)), merges, count)
 

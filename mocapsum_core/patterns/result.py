@@ -173,9 +173,8 @@ class Patterns:
         if counts is None or not counts.are_given:
             return samples
         firsts = np.searchsorted(samples, np.arange(len(sampling)))
-        firsts[counts.places.round().astype(np.intp)] = np.searchsorted(
-            sampling.rows, sampling.rows_at(counts.places)
-        )
+        rows_of_counts = np.searchsorted(sampling.rows, sampling.rows_at(counts.places))
+        firsts[counts.places.round().astype(np.intp)] = rows_of_counts
         firsts[0] = 0
         return np.searchsorted(np.maximum.accumulate(firsts), np.arange(len(samples)), "right") - 1
 
@@ -188,7 +187,8 @@ class Patterns:
         if take.given is not None and self.model.provenance.parameters.get("variant") != "random-start":
             # A label may be too brief for any sample of this take, and then gets its pattern's first step.
             lost = ~np.isin(take.given, [FREE, *hhmm.owner[np.unique(states)]])
-            states[lost] = np.searchsorted(hhmm.owner, take.given[lost])
+            _, first_states = np.unique(hhmm.owner, return_index=True)
+            states[lost] = first_states[take.given[lost]]
             return moved_with(states, hhmm.owner[states], take.given)
         return states
 

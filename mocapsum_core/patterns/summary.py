@@ -1,33 +1,24 @@
 """The Summary: each figure once, as the key poses of its typical repetition, and the order of the figures."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
-import numpy as np
-
-from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS
+from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS, analysed_rows
 from mocapsum_core.errors import MocapError
-from mocapsum_core.features.kinematics import poses
 from mocapsum_core.features.motion import Motion, describe_motion
-from mocapsum_core.features.trajectory import Trajectory, norms, pose_trajectory
+from mocapsum_core.features.trajectory import pose_trajectory
+from mocapsum_core.patterns.counts import counts_or_pulse
 from mocapsum_core.patterns.discovery import discover
 from mocapsum_core.patterns.notation import KeyPose, Notation
+from mocapsum_core.patterns.typical import PoseChooser, cut_to, repetitions_by_figure
 from mocapsum_core.project.model import Lane, Mark, Provenance, Segment
 from mocapsum_core.project.settings import Beats, Corrections
 from mocapsum_core.recording import Recording
 from mocapsum_core.rhythm.footfalls import footfalls as find_footfalls
-from mocapsum_core.rhythm.pulse import find_pulse
-from mocapsum_core.util.arrays import even_sample
 from mocapsum_core.util.progress import Progress, paced, portion, silent
 
 METHOD = "summary"
-MOST_COMPARED = 30  # repetitions
-SAME_POSE = 0.5  # of the spread of the poses that the dance passes through
-CUT_OFF_S = 0.5
-
-Repetition = Sequence[Segment]
-"""Its steps."""
 
 
 @dataclass(frozen=True)
@@ -130,115 +121,68 @@ def summarize_figures(
     Raises
     ------
     MocapError
-        If `figures` has no labelled segment in the take.
+        If `figures` has no labelled segment in the analysed range.
     """
-    motion = describe_motion(take, corrections, portion(progress, 0, 0.2))
+    motion = describe_motion(take, corrections, portion(progress, 0, 0.15))
     if figures is not None and figures.kind != "segments":
         raise MocapError(f"The lane “{figures.name}” holds marks, and a summary is made from segments.")
-    if figures is None or not _has_own_steps(figures):
-        labels = None if figures is None else figures.standing()
-        stage = portion(progress, 0.2, 0.8)
-        found = discover(
-            take, seed=seed, labels=labels, counts=counts, corrections=corrections, progress=stage
-        )
-        order = found.segments if labels is None else found.labelled_segments
-        steps = found.substates
-    else:
-        order, steps = figures.standing(), figures.substates
+    beats, are_given = counts_or_pulse(motion, counts, portion(progress, 0.15, 0.3))
+    order, steps = _order_and_steps(motion, figures, counts, seed, portion(progress, 0.3, 0.8))
     if footfalls is None:
         footfalls = find_footfalls(take, corrections=corrections, progress=portion(progress, 0.8, 0.9)).marks
-    is_given = counts is not None and len(counts.indices) > 1
-    beats = counts if counts and is_given else Beats(tuple(find_pulse(motion).tolist()))
-    notation = Notation(motion, footfalls, beats, follows_bars=is_given)
+    notation = Notation(motion, footfalls, beats, follows_bars=are_given)
     path = pose_trajectory(motion, motion.cleaned.usable, progress=portion(progress, 0.9, 0.95))
+    chooser = PoseChooser(motion, path, notation)
 
-    sample = poses(take, motion.cleaned, heading_free=True, rows=path.rows[even_sample(len(path), 1000)])
-    radius = SAME_POSE * float(np.sqrt(sample.var(0).sum()))
     summarized = []
-    by_label = _repetitions(order, steps)
+    by_label = repetitions_by_figure(order, steps)
     for label in paced(list(by_label), portion(progress, 0.95, 1), "Choosing key poses"):
-        typical = _typical(motion, path, notation, by_label[label])
+        typical = chooser.typical(by_label[label])
         start, stop = typical[0].start, typical[-1].stop
-        own = [segment for segment in order if segment.label == label]
-        times = sum(each.repeats or round((each.stop - each.start) / (stop - start)) for each in own) or 1
-        key_poses = notation.key_poses(_distinct_steps(motion, path, notation, typical, radius), start, stop)
-        summarized.append(
-            SummarizedFigure(label, start, stop, notation.length(start, stop), times, key_poses)
-        )
+        times = sum(_times_in(segment, stop - start) for segment in order if segment.label == label)
+        key_poses = notation.key_poses(chooser.distinct_steps(typical), start, stop)
+        length = notation.length(start, stop)
+        summarized.append(SummarizedFigure(label, start, stop, length, times, key_poses))
     progress(1, "Done")
     return Summary(tuple(summarized), tuple(order), Provenance(METHOD, {"seed": seed}, take.content_hash))
 
 
-def _has_own_steps(lane: Lane) -> bool:
-    """Whether a lane's sub-states are steps, and lie under all of its segments, however those were edited."""
+def _order_and_steps(
+    motion: Motion, figures: Lane | None, counts: Beats | None, seed: int, progress: Progress
+) -> tuple[list[Segment], Lane]:
+    """The labelled figures in the analysed range, and a lane with at least one step under each of them."""
+    take, corrections = motion.take, motion.sampling.corrections
+    find = partial(discover, take, seed=seed, counts=counts, corrections=corrections, progress=progress)
+    if figures is None:
+        found = find()
+        return found.segments, _lane_of(found.substates)
+
+    start, stop = analysed_rows(take, corrections)
+    order = [segment for segment in cut_to(figures.standing(), start, stop) if segment.label]
+    if not order:
+        raise MocapError(
+            f"The lane “{figures.name}” has no labelled segment in the analysed range, "
+            "so there is nothing to summarize."
+        )
+    steps = _lane_of(figures.substates)
+    if _substates_are_steps(figures) and all(steps.between(each.start, each.stop) for each in order):
+        return order, steps
+    found = find(labels=order)
+    steps = _lane_of(found.substates)
+    # A lane that says how its figures repeat, or to which side, is taken at its word.
+    if any(each.repeats or each.mirrored for each in order):
+        return [each for each in order if steps.between(each.start, each.stop)], steps
+    return found.labelled_segments, steps
+
+
+def _substates_are_steps(lane: Lane) -> bool:
     made = lane.provenance
-    is_default = made is not None and made.method == "auto" and made.parameters.get("level") == "actions"
-    steps = Lane(name="", kind="segments", segments=lane.substates)
-    return is_default and all(steps.between(each.start, each.stop) for each in lane.standing())
+    return made is not None and made.method == "auto" and made.parameters.get("level") == "actions"
 
 
-def _repetitions(order: Sequence[Segment], steps: Sequence[Segment]) -> dict[str, list[Repetition]]:
-    """By figure. Each begins with the first step, and has no step twice."""
-    lane = Lane(name="", kind="segments", segments=list(steps))
-    best = {segment.label: _merit(segment) for segment in sorted(order, key=_merit)}
-    found: dict[str, list[Repetition]] = {segment.label: [] for segment in order}
-    for segment in order:
-        if _merit(segment) < best[segment.label]:
-            continue
-        inside = [
-            step.resized(max(step.start, segment.start), min(step.stop, segment.stop))
-            for step in lane.between(segment.start, segment.stop)
-        ]
-        labels = [step.label for step in inside]
-        goes_round = len(set(labels)) < len(labels)
-        first = min(labels, key=lambda label: (len(label), label)) if goes_round else None
-        repetition: list[Segment] = []
-        for step in inside:
-            if not repetition or step.label == first or step.label in (each.label for each in repetition):
-                repetition = []
-                found[segment.label].append(repetition)
-            repetition.append(step)
-    return {label: own for label, own in found.items() if own}
+def _lane_of(segments: Sequence[Segment]) -> Lane:
+    return Lane(name="", kind="segments", segments=list(segments))
 
 
-def _merit(segment: Segment) -> tuple[bool, bool]:
-    """A figure is shown to its first side, and from where it is steadily repeated, if it can be."""
-    return not segment.mirrored, bool(segment.repeats)
-
-
-def _typical(
-    motion: Motion, path: Trajectory, notation: Notation, repetitions: Sequence[Repetition]
-) -> Repetition:
-    """Of those with the most different steps in their usual order, the most typical that was not repaired."""
-    spellings = [tuple(step.label for step in repetition) for repetition in repetitions]
-    frequency = Counter(spellings)
-    usual = max(
-        frequency, key=lambda spelling: (len(set(spelling)) ** 2 * frequency[spelling] ** 0.5, -len(spelling))
-    )
-    whole = [each for each, spelling in zip(repetitions, spellings, strict=True) if spelling == usual]
-    whole = [whole[place] for place in even_sample(len(whole), MOST_COMPARED)]
-    rows = np.array([[notation.key_row(path, step) for step in repetition] for repetition in whole])
-    shapes = poses(motion.take, motion.cleaned, heading_free=True, rows=rows.ravel()).reshape(len(whole), -1)
-    unusual = norms(shapes - np.median(shapes, axis=0))
-    repairs = motion.cleaned.altered[rows].reshape(len(whole), -1).any(1)
-    return whole[int(np.lexsort([unusual, repairs])[0])]
-
-
-def _distinct_steps(
-    motion: Motion, path: Trajectory, notation: Notation, repetition: Repetition, radius: float
-) -> Mapping[int, Segment]:
-    """The steps by their key rows, without those that neither change the pose nor put a foot down."""
-    rate = motion.take.rate
-    rows = np.array([notation.key_row(path, step) for step in repetition])
-    shapes = poses(motion.take, motion.cleaned, heading_free=True, rows=rows)
-    kept: dict[int, Segment] = {}
-    shown = None
-    for step, row, shape in zip(repetition, rows.tolist(), shapes, strict=True):
-        # The take may begin or end in the midst of a movement, which only seems to be slowest there.
-        is_at_end = step.start <= path.rows[0] or step.stop > path.rows[-1]
-        is_cut_off = is_at_end and step.stop - step.start < CUT_OFF_S * rate and len(repetition) > 2
-        is_new = shown is None or norms(shape - shown) > radius
-        if notation.lands_in(step) or (is_new and not is_cut_off):
-            kept[row] = step
-            shown = shape
-    return kept
+def _times_in(segment: Segment, repetition_rows: int) -> int:
+    return segment.repeats or max(round((segment.stop - segment.start) / repetition_rows), 1)

@@ -1,23 +1,21 @@
 """Learning the HHMM on a proposed structure: a tree of figures, the paper's mixture, or labels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import pdist
 
-from mocapsum_core.errors import MocapError
 from mocapsum_core.patterns.clustering import (
     ClusterTree,
     average_linkage,
-    by_first_appearance,
     cluster_means,
     cut_tree,
     split_like,
 )
-from mocapsum_core.patterns.hhmm.estimator import HHMM, viterbi
+from mocapsum_core.patterns.hhmm.decoder import Decoder
+from mocapsum_core.patterns.hhmm.estimator import HHMM
 from mocapsum_core.patterns.hhmm.initialisation import (
     FREE,
     broadened,
@@ -29,56 +27,15 @@ from mocapsum_core.patterns.hhmm.initialisation import (
     training_sequences,
 )
 from mocapsum_core.patterns.hhmm.parameters import Cycles, HHMMParameters
+from mocapsum_core.patterns.numbering import from_first_steps, renumbered
 from mocapsum_core.patterns.paper.mixture import count_at_cut, gaussian_clusters
-from mocapsum_core.patterns.paths import from_first_steps, steps_within, tidied
+from mocapsum_core.patterns.paths import steps_within, tidied
 from mocapsum_core.patterns.recurrence.cycles import initial_cycles
 from mocapsum_core.patterns.recurrence.take import DancedTake
-from mocapsum_core.patterns.regrouping import tree_of_figures, tree_of_steps
+from mocapsum_core.patterns.regrouping import Labelling, tree_of_figures, tree_of_steps
+from mocapsum_core.patterns.settings import DiscoverySettings
 from mocapsum_core.util.arrays import Array
-from mocapsum_core.util.progress import Progress, portion, portions
-
-SWITCH_COST = 120.0  # nats
-
-
-@dataclass(frozen=True)
-class DiscoverySettings:
-    """The checked arguments of `discover`."""
-
-    method: str
-    patterns: int | None
-    level: str
-    variant: str
-    seed: int
-
-    @property
-    def switch_cost(self) -> float:
-        """The default method's actions last for seconds, so a change of action needs strong evidence."""
-        return SWITCH_COST if self.method == "auto" and self.level == "actions" else 0.0
-
-    def pattern_count(self, found: int, most: int) -> int:
-        if self.patterns is not None and self.patterns > most:
-            raise MocapError(
-                f"The take is too short or too still for {self.patterns} patterns: it allows {most}."
-            )
-        return self.patterns or found
-
-
-@dataclass(frozen=True, eq=False)
-class Labelling:
-    """The sub-states of the takes, and the tree by which their patterns can be regrouped."""
-
-    paths: Sequence[Array]
-    """For each take, the sub-state of each sample."""
-    tree: ClusterTree
-    leaves_are: Literal["stretches", "substates", "patterns"]
-    """What the tree's leaves stand for; the last two are the HHMM's own."""
-
-    @classmethod
-    def by_patterns(cls, hhmm: HHMMParameters, paths: Sequence[Array]) -> "Labelling":
-        """With a tree of the HHMM's own patterns, joined by the distance between their sub-states."""
-        means = cluster_means(hhmm.gaussians.means, hhmm.owner)
-        leaves = tuple(hhmm.owner[path] for path in paths)
-        return cls(paths, ClusterTree(leaves, average_linkage(pdist(means)), len(means)), "patterns")
+from mocapsum_core.util.progress import Progress, paced, portion, portions
 
 
 def train_on_figures(
@@ -91,10 +48,12 @@ def train_on_figures(
     states, owner, cycles = initial_cycles(takes, patterns, portion(progress, 0, 0.2))
     free = [np.full(len(each), FREE) for each in samples]
     figures = replace(settings, level="actions")
-    hhmm, paths = _learn_and_decode(samples, states, owner, free, figures, portion(progress, 0.2, 1), cycles)
-    hhmm = from_first_steps(hhmm, paths)
-    paths = [tidied(hhmm, path, take) for path, take in zip(paths, takes, strict=True)]
-    hhmm, paths = renumbered(from_first_steps(hhmm, paths), paths)
+    learning = portion(progress, 0.2, 0.98)
+    hhmm, paths = _learn_and_decode(samples, states, owner, free, figures, learning, cycles)
+    hhmm, paths = renumbered(hhmm, paths)
+    tidying = paced(takes, portion(progress, 0.98, 1), "Putting figures on the counts")
+    paths = [tidied(hhmm, path, take) for path, take in zip(paths, tidying, strict=True)]
+    hhmm, paths = renumbered(hhmm, paths)
     if settings.level == "steps":
         tree = tree_of_steps(paths, samples, settings.patterns or 1, settings.seed)
     else:
@@ -144,25 +103,12 @@ def train_on_labels(
         states, owner, cycles = initial_cycles(takes, known, portion(progress, 0, 0.3))
     else:
         states, owner = thirds_of_stretches(known)
-    hhmm, paths = _learn_and_decode(
-        samples, states, owner, known, settings, portion(progress, 0.3, 1), cycles
-    )
+    learning = portion(progress, 0.3, 1)
+    hhmm, paths = _learn_and_decode(samples, states, owner, known, settings, learning, cycles)
     if settings.variant == "random-start":
         names = _best_names(owner[np.concatenate(paths)], np.concatenate(known))
         hhmm = replace(hhmm, owner=names[owner])
     return from_first_steps(hhmm, paths), Labelling.by_patterns(hhmm, paths)
-
-
-def renumbered(hhmm: HHMMParameters, paths: Sequence[Array]) -> tuple[HHMMParameters, list[Array]]:
-    """Number patterns as they first appear, and their sub-states likewise or by step; drop unused ones."""
-    used, firsts = np.unique(np.concatenate(paths), return_index=True)
-    used = used[np.argsort(firsts)]
-    owner = by_first_appearance(hhmm.owner[used])
-    places = [hhmm.cycles.steps[used], hhmm.cycles.mirrored[used]] if hhmm.cycles else []
-    order = np.lexsort([*places, owner])
-    numbers = np.zeros(len(hhmm.owner), np.intp)
-    numbers[used[order]] = np.arange(len(used))
-    return hhmm.with_states(used[order], owner[order]), [numbers[path] for path in paths]
 
 
 def _learn_and_decode(
@@ -184,18 +130,16 @@ def _learn_and_decode(
         hhmm = randomised(hhmm, sequences, prior, settings.seed)
     else:
         hhmm = replace(hhmm, cycles=cycles)
-    sharp = HHMM(hhmm).learn(sequences, prior, portion(progress, 0, 0.6))
+    sharp = HHMM(hhmm).learn(sequences, prior, portion(progress, 0, 0.4))
     hhmm = broadened(sharp, prior, np.concatenate(samples)) if sharp.cycles else sharp
-    stages = portions(portion(progress, 0.6, 1), len(samples))
-    paths = [
-        viterbi(hhmm, [own], own_known, settings.switch_cost, stage)
-        for own, own_known, stage in zip(samples, known, stages, strict=True)
-    ]
-    if sharp.cycles:
-        paths = [
-            steps_within(sharp, own, hhmm.owner[path], portion(progress, 1, 1))
-            for own, path in zip(samples, paths, strict=True)
-        ]
+    decoder = Decoder(hhmm, settings.switch_cost)
+    paths = []
+    stages = portions(portion(progress, 0.4, 1), len(samples))
+    for own, own_known, stage in zip(samples, known, stages, strict=True):
+        path = decoder.path([own], own_known, portion(stage, 0, 0.7))
+        if sharp.cycles:
+            path = steps_within(sharp, own, hhmm.owner[path], portion(stage, 0.7, 1))
+        paths.append(path)
     return hhmm, paths
 
 

@@ -15,7 +15,8 @@ from mocapsum_core.exchange.exporting import export_to
 from mocapsum_core.features.autoencoder import TRAINING_VERSION
 from mocapsum_core.keyframes.catalog import METHODS
 from mocapsum_core.keyframes.summary import summarize
-from mocapsum_core.patterns.discovery import classify, discover
+from mocapsum_core.patterns.classification import classify
+from mocapsum_core.patterns.discovery import discover
 from mocapsum_core.project.encoding import SUFFIX
 from mocapsum_core.project.generations import Generations
 from mocapsum_core.project.lanes import replaceable

@@ -57,6 +57,12 @@ def cropped(take, rows):
     )
 
 
+def flattened(take):
+    """A take whose up axis is Z, as 2D keypoints."""
+    positions = take.positions[..., [1, 2, 0]] * np.float32([1, 1, 0])
+    return replace(take, positions=positions, up_axis="+Y", body=replace(take.body, is_flat=True))
+
+
 def row_labels(segments):
     return np.repeat(
         [segment.label for segment in segments], [segment.stop - segment.start for segment in segments]
@@ -82,3 +88,22 @@ def spelled(patterns):
 
 def spans(segments):
     return [(segment.start, segment.stop, segment.label) for segment in segments]
+
+
+def to_the_other_side(take, rows):
+    """The positions of these rows in a mirror, each point under its partner's name."""
+    other = {"Left": "Right", "Right": "Left"}
+    names = take.point_names
+    partners = [
+        next((name.replace(side, other[side]) for side in other if side in name), name) for name in names
+    ]
+    return take.positions[rows][:, [names.index(name) for name in partners]] * np.float32([1, -1, 1])
+
+
+def danced_to_both_sides(demo):
+    """The demo's first two figures and then, after a break in the capture, the first to the other side."""
+    take = demo.recording
+    sirtos, centre = (slice(each.start, each.stop) for each in demo.figures.segments[:2])
+    unseen = np.full_like(take.positions[: round(take.rate)], np.nan)
+    both = [take.positions[sirtos], take.positions[centre], unseen, to_the_other_side(take, sirtos)]
+    return replace(take, positions=np.concatenate(both))

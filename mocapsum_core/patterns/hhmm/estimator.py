@@ -1,7 +1,6 @@
-"""Baum-Welch learning and Viterbi decoding of the flattened HHMM, by a subclass of hmmlearn's `BaseHMM`.
+"""Baum-Welch learning of the flattened HHMM, by a subclass of hmmlearn's `BaseHMM`.
 
 The methods with an underscore are the hooks that hmmlearn's tutorial tells a subclass to override.
-Its compiled loops cannot be interrupted, so they are given a long take piece by piece.
 """
 
 from collections.abc import Sequence
@@ -11,40 +10,35 @@ from typing import Any
 import numpy as np
 from hmmlearn.base import BaseHMM, ConvergenceMonitor
 
+from mocapsum_core.patterns.hhmm.emissions import UNDERFLOW_GUARD, log_emissions, piece_length, within_beam
 from mocapsum_core.patterns.hhmm.initialisation import FREE, TrainingSequence
 from mocapsum_core.patterns.hhmm.parameters import (
-    SEEN,
     CovariancePrior,
     Gaussians,
     HHMMParameters,
     quadratic_terms,
+    term_count,
 )
 from mocapsum_core.util.arrays import Array
-from mocapsum_core.util.progress import BLOCK_FRAMES, Progress, blocks, silent
+from mocapsum_core.util.progress import Progress, blocks, silent
 
 MOST_ROUNDS = 12
 TOLERANCE = 2e-3  # nats a sample
 WORK_BUDGET = 4e9  # multiplications in all rounds; long takes need few rounds and get few
-PIECE_WORK = 6_000_000  # samples times squared states in one piece: about 15 ms
-LOOK_AHEAD = 300  # samples
-PSEUDO_COUNT = 0.1  # added when decoding, so that no new take is impossible
-UNDERFLOW_GUARD = 1e-40
+BEAM = 20.0  # nats
 NEGLIGIBLE = 1e-100
-ORDER_COST, STRICT_ORDER_COST = 15.0, 120.0
-"""Nats for a step out of its order: while figures are told apart, and once the figure is known."""
-MIRROR_COST = 0.5  # nats a sample, so that labels which differ only in their side stay apart
 
 
-def observations(views: Sequence[Array], known: Array | None = None, begins: bool = True) -> Array:
+def observations(samples: Array, known: Array | None = None, begins: bool = True) -> Array:
     """hmmlearn's table `X` for one piece of a sequence.
 
     Column 0 is 1 where the sequence `begins`, and column 1 is the `known` pattern or `FREE`. Then come the
-    `views`: the (samples, D) themselves and, optionally, their mirror image.
+    (samples, D) themselves.
     """
-    notes = np.zeros((len(views[0]), 2))
+    notes = np.zeros((len(samples), 2))
     notes[0, 0] = begins
     notes[:, 1] = FREE if known is None else known
-    return np.hstack([notes, *views])
+    return np.hstack([notes, samples])
 
 
 class _PosteriorMonitor(ConvergenceMonitor):  # type: ignore[misc]
@@ -66,12 +60,10 @@ class HHMM(BaseHMM):  # type: ignore[misc]
     uniform, and one that does starts by the HHMM's own start probabilities as well.
     """
 
-    def __init__(self, parameters: HHMMParameters, pseudo_count: float = 0.0) -> None:
+    def __init__(self, parameters: HHMMParameters) -> None:
         super().__init__(n_components=len(parameters.owner))
         self.parameters = parameters
-        self.pseudo_count = pseudo_count
-        self.startprob_ = np.full(self.n_components, 1 / self.n_components)
-        self.flatten()
+        self._flatten()
 
     def learn(
         self,
@@ -82,10 +74,10 @@ class HHMM(BaseHMM):  # type: ignore[misc]
         """Run EM from the present parameters, and return the new ones."""
         pieces = []
         for sequence in sequences:
-            for move_rows in blocks(max(len(sequence.samples) - 1, 1), size=_piece_length(self.parameters)):
+            for move_rows in blocks(max(len(sequence.samples) - 1, 1), size=piece_length(self.parameters)):
                 # Pieces share their end samples, so that no move is lost between them.
                 rows = slice(move_rows.start, move_rows.stop + 1)
-                pieces.append(observations([sequence.samples[rows]], sequence.known[rows], rows.start == 0))
+                pieces.append(observations(sequence.samples[rows], sequence.known[rows], rows.start == 0))
         lengths = [len(piece) for piece in pieces]
         # The forward pass, the backward pass and the count of moves each visit every pair of states.
         work = sum(lengths) * self.n_components * (3 * self.n_components + prior.covariance.size)
@@ -98,41 +90,44 @@ class HHMM(BaseHMM):  # type: ignore[misc]
         self.fit(np.concatenate(pieces), lengths)
         return self.parameters
 
-    def flatten(self) -> None:
+    def _flatten(self) -> None:
         """Set the plain HMM's probabilities from `parameters`."""
-        start, matrix = self.parameters.flattened(self.pseudo_count)
-        self.possible_moves_ = matrix > 0
+        start, self.flattened_ = self.parameters.flattened()
         self.log_start_ = np.log(start + UNDERFLOW_GUARD)
-        self.transmat_ = matrix + UNDERFLOW_GUARD
+        self._follow(np.arange(self.n_components))
+
+    def _follow(self, states: Array) -> None:
+        """Let hmmlearn's passes run over only these sub-states."""
+        self.followed_ = states
+        self.startprob_ = np.full(len(states), 1 / self.n_components)
+        self.transmat_ = self.flattened_[np.ix_(states, states)] + UNDERFLOW_GUARD
 
     def _init(self, X: Array, lengths: Sequence[int] | None = None) -> None:
         """EM starts from the given parameters."""
 
     def _check(self) -> None:
-        """The parameters are valid as built, though under a switch cost a row sums to less than 1."""
+        """The parameters are valid as built."""
 
     def _compute_log_likelihood(self, X: Array) -> Array:
-        gaussians = self.parameters.gaussians
-        dimensions = gaussians.means.shape[1]
-        begins, known, samples, mirrored = np.split(X, [1, 2, 2 + dimensions], axis=1)
-        densities = gaussians.log_densities(samples)
-        if mirrored.size:
-            densities = np.maximum(densities, gaussians.log_densities(mirrored) - MIRROR_COST)
-        densities[begins[:, 0] == 1] += self.log_start_
-        densities[(known != FREE) & (known != self.parameters.owner)] = -np.inf
+        densities = log_emissions(self.parameters, [X[:, 2:]], known=X[:, 1])
+        densities[X[:, 0] == 1] += self.log_start_
         return densities
 
     def _compute_likelihood(self, X: Array) -> Array:
-        """Relative to each sample's best sub-state, since densities in many dimensions underflow."""
+        """Of the sub-states within the beam, which hmmlearn's passes over this piece then follow.
+
+        It is relative to each sample's best sub-state, since densities in many dimensions underflow.
+        """
         densities = self._compute_log_likelihood(X)
+        self._follow(np.flatnonzero(within_beam(self.parameters.owner, densities, BEAM)))
         peaks = densities.max(1, keepdims=True)
         self.monitor_.omitted += peaks.sum()
-        return _without_denormals(np.exp(densities - peaks))
+        return _without_denormals(np.exp(densities[:, self.followed_] - peaks))
 
     def _initialize_sufficient_statistics(self) -> dict[str, Any]:
         stats: dict[str, Any] = super()._initialize_sufficient_statistics()
         stats["first"] = np.zeros(self.n_components)
-        stats["gaussians"] = 0.0
+        stats["gaussians"] = np.zeros((self.n_components, term_count(len(self.prior.covariance))))
         stats["samples"] = 0
         return stats
 
@@ -147,10 +142,12 @@ class HHMM(BaseHMM):  # type: ignore[misc]
     ) -> None:
         round_done = stats["samples"] / self.monitor_.samples
         self.progress((self.monitor_.iter + round_done) / self.n_iter, "Learning the model")
+        states = self.followed_
         # The expected moves, as one matrix product of the scaled messages: far quicker than the base class.
-        stats["trans"] += self.transmat_ * (fwdlattice[:-1].T @ (lattice[1:] * bwdlattice[1:]))
-        stats["first"] += X[:, 0] @ posteriors
-        stats["gaussians"] += _without_denormals(posteriors).T @ quadratic_terms(X[:, 2:])
+        moves = self.transmat_ * (fwdlattice[:-1].T @ (lattice[1:] * bwdlattice[1:]))
+        stats["trans"][np.ix_(states, states)] += moves
+        stats["first"][states] += X[:, 0] @ posteriors
+        stats["gaussians"][states] += _without_denormals(posteriors).T @ quadratic_terms(X[:, 2:])
         stats["samples"] += len(X)
 
     def _do_mstep(self, stats: dict[str, Any]) -> None:
@@ -159,54 +156,12 @@ class HHMM(BaseHMM):  # type: ignore[misc]
         self.parameters = replace(
             self.parameters,
             first=stats["first"],
-            moves=np.where(self.possible_moves_, stats["trans"], 0),
+            moves=np.where(self.flattened_ > 0, stats["trans"], 0),
             gaussians=Gaussians.estimated(stats["gaussians"], self.prior),
         )
-        self.flatten()
-
-
-def viterbi(
-    parameters: HHMMParameters,
-    views: Sequence[Array] | Array,
-    known: Array | None = None,
-    switch_cost: float = 0.0,
-    progress: Progress = silent,
-    order_cost: float = ORDER_COST,
-) -> Array:
-    """The most probable sub-state of each sample, when a change of pattern costs `switch_cost` nats more.
-
-    Where sub-states are steps, one that was never seen to follow another costs `order_cost` nats more.
-    """
-    hhmm = HHMM(parameters, PSEUDO_COUNT)
-    costs = switch_cost * np.not_equal.outer(parameters.owner, parameters.owner)
-    if parameters.cycles:
-        sides = parameters.cycles.mirrored
-        costs = np.maximum(costs, STRICT_ORDER_COST * np.not_equal.outer(sides, sides))
-        costs = costs + order_cost * (parameters.moves < SEEN)
-        np.fill_diagonal(costs, 0)
-    hhmm.transmat_ *= np.exp(-costs)
-    path = np.empty(len(views[0]), np.intp)
-    for rows in blocks(len(path), progress, "Labelling the take", _piece_length(parameters)):
-        seen = slice(rows.start, rows.stop + LOOK_AHEAD)
-        own_known = None if known is None else known[seen]
-        piece = observations([view[seen] for view in views], own_known, begins=rows.start == 0)
-        path[rows] = hhmm.predict(piece)[: rows.stop - rows.start]
-        hhmm.startprob_ = hhmm.transmat_[path[rows.stop - 1]]
-    return path
-
-
-def in_best_view(parameters: HHMMParameters, views: Array, path: Array) -> Array:
-    """Each of (views, samples, D) in the view that its sub-state on the `path` prefers."""
-    if len(views) == 1:
-        return np.asarray(views[0])
-    plain, mirrored = (parameters.gaussians.log_densities(view)[np.arange(len(path)), path] for view in views)
-    return np.asarray(np.where((plain >= mirrored - MIRROR_COST)[:, None], views[0], views[1]))
+        self._flatten()
 
 
 def _without_denormals(probabilities: Array) -> Array:
     """Arithmetic on numbers near the smallest float is many times slower, and they count for nothing."""
     return np.where(probabilities < NEGLIGIBLE, 0, probabilities)
-
-
-def _piece_length(parameters: HHMMParameters) -> int:
-    return int(np.clip(PIECE_WORK // len(parameters.owner) ** 2, LOOK_AHEAD, BLOCK_FRAMES))

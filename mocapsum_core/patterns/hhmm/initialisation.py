@@ -6,7 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mocapsum_core.patterns.clustering import by_first_appearance, cluster_means, split_like
-from mocapsum_core.patterns.hhmm.parameters import CovariancePrior, Gaussians, HHMMParameters, quadratic_terms
+from mocapsum_core.patterns.hhmm.parameters import (
+    SAMPLES_AT_ONCE,
+    CovariancePrior,
+    Gaussians,
+    HHMMParameters,
+    quadratic_terms,
+    term_count,
+)
 from mocapsum_core.util.arrays import Array, spread, stretches
 from mocapsum_core.util.progress import blocks
 
@@ -93,13 +100,14 @@ def initial_parameters(
     sequences: Sequence[TrainingSequence], owner: Array, prior: CovariancePrior, flat: bool = False
 ) -> HHMMParameters:
     """The parameters that the sequences' `states` imply. Only the moves that they make are possible."""
-    statistics = []
+    statistics = np.zeros((len(owner), term_count(len(prior.covariance))))
     for sequence in sequences:
-        for rows in blocks(len(sequence.states)):
-            members = np.equal.outer(np.arange(len(owner)), sequence.states[rows])
-            statistics.append(members @ quadratic_terms(sequence.samples[rows]))
+        for rows in blocks(len(sequence.states), size=SAMPLES_AT_ONCE):
+            states = np.unique(sequence.states[rows])
+            members = np.equal.outer(states, sequence.states[rows])
+            statistics[states] += members @ quadratic_terms(sequence.samples[rows])
     first, moves = counted_moves([sequence.states for sequence in sequences], len(owner))
-    return HHMMParameters(owner, first, moves, Gaussians.estimated(np.sum(statistics, 0), prior), flat)
+    return HHMMParameters(owner, first, moves, Gaussians.estimated(statistics, prior), flat)
 
 
 def counted_moves(paths: Sequence[Array], states: int) -> tuple[Array, Array]:

@@ -5,11 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
+from mocapsum_core.features.algebra import squared_distances
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import blocks
 
 TINY = np.finfo(float).tiny
 SEEN = 0.05  # an expected count below this is a move that never happened
+SAMPLES_AT_ONCE = 256  # so that their quadratic terms stay in the processor's cache
 
 
 def _normalised(counts: Array, allowed: Array) -> Array:
@@ -61,11 +63,24 @@ class Transitions:
         return self.start[self.owner] * self.entry, staying + leaving
 
 
+def term_count(dimensions: int) -> int:
+    """Of `quadratic_terms`."""
+    return (dimensions + 1) * (dimensions + 2) // 2
+
+
 def quadratic_terms(samples: Array) -> Array:
     """(samples, terms): 1, each coordinate, and each product of two. They are a Gaussian's statistics."""
-    coordinates = np.ascontiguousarray(samples.T)
-    products = [coordinate * coordinates[first:] for first, coordinate in enumerate(coordinates)]
-    return np.vstack([np.ones(len(samples)), coordinates, *products]).T
+    count, dimensions = samples.shape
+    terms = np.empty((term_count(dimensions), count))
+    terms[0] = 1
+    coordinates = terms[1 : 1 + dimensions]
+    coordinates[:] = samples.T
+    filled = 1 + dimensions
+    for first, coordinate in enumerate(coordinates):
+        others = coordinates[first:]
+        np.multiply(coordinate, others, out=terms[filled : filled + len(others)])
+        filled += len(others)
+    return terms.T
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,8 +103,8 @@ class Gaussians:
 
     def log_densities(self, samples: Array) -> Array:
         """(samples, S)"""
-        pieces = [quadratic_terms(samples[rows]) @ self._coefficients for rows in blocks(len(samples))]
-        return np.concatenate(pieces)
+        pieces = blocks(len(samples), size=SAMPLES_AT_ONCE)
+        return np.concatenate([quadratic_terms(samples[rows]) @ self._coefficients for rows in pieces])
 
     @classmethod
     def estimated(cls, statistics: Array, prior: "CovariancePrior") -> "Gaussians":
@@ -102,6 +117,17 @@ class Gaussians:
         means = sums / np.maximum(weights, TINY)
         scatter = products - weights[:, :, None] * (means[:, :, None] * means[:, None, :])
         return cls(means, (scatter + prior.weight * prior.covariance) / (weights[:, :, None] + prior.weight))
+
+
+class SphericalGaussians(Gaussians):
+    """With one variance for every sub-state and direction, so that a density needs only a distance."""
+
+    def __init__(self, means: Array, variance: float) -> None:
+        super().__init__(means, np.tile(variance * np.eye(means.shape[1]), (len(means), 1, 1)))
+
+    def log_densities(self, samples: Array) -> Array:
+        """(samples, S), up to a constant."""
+        return np.asarray(-0.5 * squared_distances(samples, self.means) / self.covariances[0, 0, 0])
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,7 @@
 """A figure as a cycle of steps, which become the HHMM's sub-states.
 
-The steps of a typical repetition are laid in a ring, with a
-second ring for the other side, and the figure's stretches are aligned with those.
+The steps of a typical repetition are laid in a ring, with a second ring for the other side, and the figure's
+stretches are aligned with those.
 """
 
 from collections.abc import Sequence
@@ -12,19 +12,18 @@ import numpy as np
 
 from mocapsum_core.features.algebra import squared_distances
 from mocapsum_core.features.sampling import RATE
-from mocapsum_core.patterns.clustering import split_like
-from mocapsum_core.patterns.hhmm.estimator import STRICT_ORDER_COST, viterbi
-from mocapsum_core.patterns.hhmm.initialisation import FREE
-from mocapsum_core.patterns.hhmm.parameters import Cycles, Gaussians, HHMMParameters
+from mocapsum_core.patterns.hhmm.decoder import STRICT_ORDER_COST, Decoder
+from mocapsum_core.patterns.hhmm.initialisation import numbered_substates
+from mocapsum_core.patterns.hhmm.parameters import Cycles, HHMMParameters, SphericalGaussians
 from mocapsum_core.patterns.recurrence.periods import periods
 from mocapsum_core.patterns.recurrence.take import DancedTake
 from mocapsum_core.util.arrays import Array, even_sample, runs
-from mocapsum_core.util.progress import Progress, paced
+from mocapsum_core.util.progress import Progress, in_turn, paced, portion
 
 MOST_STEPS = 16
 STEPS_IN_ALL = 200  # time grows with the square of this
 SHORTEST_STEP = round(0.15 * RATE)
-STRETCHES_HEARD, SAMPLES_HEARD = 6, 20 * RATE
+STRETCHES_SEARCHED, SAMPLES_SEARCHED = 6, 20 * RATE
 """A period is sought in this much of this many of a figure's longest stretches."""
 MOST_CANDIDATES, MOST_EXAMPLES = 40, 300
 """The typical repetition is chosen among so many, by how well it explains so many samples."""
@@ -64,73 +63,68 @@ def initial_cycles(
     takes: Sequence[DancedTake], patterns: Sequence[Array], progress: Progress
 ) -> tuple[list[Array], Array, Cycles]:
     """Each take's first sub-states (`FREE` where its pattern is), their owners and their places."""
-    every_pattern = np.concatenate(patterns)
     occurrences = [
         [
             Occurrence(take, start, stop)
             for take, own in zip(takes, patterns, strict=True)
             for start, stop in runs(own == pattern).tolist()
         ]
-        for pattern in range(every_pattern.max() + 1)
+        for pattern in range(max(own.max() for own in patterns) + 1)
     ]
-    templates = [_typical_repetition(own) for own in paced(occurrences, progress, "Finding the steps")]
+    seeking = paced(occurrences, portion(progress, 0, 0.4), "Finding the steps")
+    templates = [_typical_repetition(own) for own in seeking]
     step_counts = np.array([len(template.edges) - 1 for template in templates])
     most = max(
         steps for steps in range(1, MOST_STEPS + 1) if step_counts.clip(0, steps).sum() <= STEPS_IN_ALL
     )
 
-    states = np.full(len(every_pattern), FREE)
-    owner: list[int] = []
-    steps, mirrored = [], []
-    for pattern, (own, template) in enumerate(zip(occurrences, templates, strict=True)):
-        progress(1, "Finding the steps")
-        rings, aligned = _aligned(template.with_at_most(most), own)
-        used, numbers = np.unique(aligned, return_inverse=True)
-        states[every_pattern == pattern] = len(owner) + numbers
-        owner += [pattern] * len(used)
-        assert rings.cycles is not None
-        steps.append(rings.cycles.steps[used])
-        mirrored.append(rings.cycles.mirrored[used])
-    return (
-        split_like(states, patterns),
-        np.array(owner),
-        Cycles(np.concatenate(steps), np.concatenate(mirrored)),
-    )
+    clusters, steps, mirrored = [], [], []
+    for pattern, stage in in_turn(range(len(templates)), portion(progress, 0.4, 1)):
+        template = templates[pattern].with_at_most(most)
+        used, numbers = np.unique(_aligned(template, occurrences[pattern], stage), return_inverse=True)
+        side, step = np.divmod(used, len(template.edges) - 1)
+        clusters.append(numbers)
+        steps.append(step)
+        mirrored.append(side > 0)
+    states, owner = numbered_substates(patterns, clusters)
+    return states, owner, Cycles(np.concatenate(steps), np.concatenate(mirrored))
 
 
 def _typical_repetition(occurrences: Sequence[Occurrence]) -> Template:
     by_length = sorted(occurrences, key=lambda occurrence: -occurrence.length)
-    heard = [
-        each._replace(stop=min(each.stop, each.start + SAMPLES_HEARD)) for each in by_length[:STRETCHES_HEARD]
+    searched = [
+        each._replace(stop=min(each.stop, each.start + SAMPLES_SEARCHED))
+        for each in by_length[:STRETCHES_SEARCHED]
     ]
-    plain, *mirrored = periods([occurrence.views for occurrence in heard])
-    to_other_side = sum(mirrored)
+    plain, *mirrored = periods([occurrence.views for occurrence in searched])
+    to_other_side = mirrored[0] if mirrored else 0
     period = plain or (to_other_side if to_other_side >= SHORTEST_SIDE else 2 * to_other_side)
-    if 0 < period < heard[0].length:
-        return Template(*_usual_cycle(heard, period))
+    if 0 < period < searched[0].length:
+        return Template(*_usual_cycle(searched, period))
     take, start, stop = by_length[(len(by_length) - 1) // 2]
     return Template(take, _edges_between(take, start, stop))
 
 
-def _aligned(template: Template, occurrences: Sequence[Occurrence]) -> tuple[HHMMParameters, Array]:
-    """The rings of a figure, and the step of each sample of its occurrences."""
+def _aligned(template: Template, occurrences: Sequence[Occurrence], progress: Progress) -> Array:
+    """The step of each sample of a figure's occurrences. Those to the other side are numbered on."""
     samples = np.concatenate([occurrence.views[0] for occurrence in occurrences])
 
-    def align(sides: int) -> tuple[HHMMParameters, Array, Array]:
+    def align(sides: int, stage: Progress) -> tuple[Array, Array]:
+        """Each sample's step, and its squared error."""
         rings = _rings(template, sides)
-        path = np.concatenate(
-            [viterbi(rings, each.views[:1], order_cost=STRICT_ORDER_COST) for each in occurrences]
-        )
-        return rings, path, ((samples - rings.gaussians.means[path]) ** 2).sum(1)
+        decoder = Decoder(rings, order_cost=STRICT_ORDER_COST)
+        paths = [decoder.path(each.views[:1], progress=part) for each, part in in_turn(occurrences, stage)]
+        path = np.concatenate(paths)
+        return path, ((samples - rings.gaussians.means[path]) ** 2).sum(1)
 
-    ring, path, errors = align(sides=1)
+    one_way, errors = align(1, portion(progress, 0, 0.5))
     if len(template.take.views) > 1:
-        rings, either_way, its_errors = align(sides=2)
-        mirrored = either_way >= len(ring.owner)
+        either_way, its_errors = align(2, portion(progress, 0.5, 1))
+        mirrored = either_way >= len(template.edges) - 1
         is_better = its_errors[mirrored].sum() < OTHER_SIDE * errors[mirrored].sum()
         if is_better and np.median(np.diff(runs(mirrored))) >= SHORTEST_SIDE:
-            return rings, either_way
-    return ring, path
+            return either_way
+    return one_way
 
 
 def _usual_cycle(occurrences: Sequence[Occurrence], period: int) -> tuple[DancedTake, Array]:
@@ -175,13 +169,12 @@ def _rings(template: Template, sides: int) -> HHMMParameters:
     lengths = np.diff(edges)
     means = np.concatenate([_step_means(view, edges) for view in take.views[:sides]])
     samples = take.views[0, edges[0] : edges[-1]]
-    covariance = (samples.var(0).mean() + 1e-12) * np.eye(samples.shape[1])
     ring = np.diag(lengths - 1.0) + np.roll(np.eye(len(lengths)), 1, axis=1)
     cycles = Cycles(np.tile(np.arange(len(lengths)), sides), np.repeat([False, True][:sides], len(lengths)))
     return HHMMParameters(
         owner=np.zeros(len(means), np.intp),
         first=np.ones(len(means)),
         moves=np.kron(np.eye(sides), ring),
-        gaussians=Gaussians(means, np.tile(covariance, (len(means), 1, 1))),
+        gaussians=SphericalGaussians(means, samples.var(0).mean() + 1e-12),
         cycles=cycles,
     )

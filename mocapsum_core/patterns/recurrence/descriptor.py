@@ -7,6 +7,7 @@ from math import ceil
 import numpy as np
 
 from mocapsum_core.features.algebra import principal_axes
+from mocapsum_core.features.mirror import Mirror, side_by_side
 from mocapsum_core.features.sampling import RATE
 from mocapsum_core.patterns.layout import ChannelLayout
 from mocapsum_core.util.arrays import Array
@@ -45,23 +46,42 @@ class Descriptor:
         """Successive pieces of (samples, 4 × channels), for every `step`th sample."""
         margin = int(7 * CONTEXT_SIGMA)
         for rows in blocks(len(values), progress, "Describing the motion"):
-            first = max(rows.start - margin, 0)
+            first = step * (max(rows.start - margin, 0) // step)
             poses = self.poses(values[first : rows.stop + margin])
             velocity = smooth(poses, VELOCITY_SIGMA, order=1)
+            pose = smooth(poses, POSE_SIGMA, step=step)
             if self.gains[2:].any():
-                speed = np.sqrt(smooth(velocity**2, CONTEXT_SIGMA))
-                spread = np.sqrt(smooth((poses - smooth(poses, CONTEXT_SIGMA)) ** 2, CONTEXT_SIGMA))
+                speed = np.sqrt(smooth(velocity**2, CONTEXT_SIGMA, step=step))
+                spread = np.sqrt(
+                    smooth((poses - smooth(poses, CONTEXT_SIGMA)) ** 2, CONTEXT_SIGMA, step=step)
+                )
             else:
-                speed = spread = np.zeros_like(poses)
-            kinds = smooth(poses, POSE_SIGMA), velocity, speed, spread
-            start = step * ceil(rows.start / step)
-            wanted = slice(start - first, rows.stop - first, step)
+                speed = spread = np.zeros_like(pose)
+            kinds = pose, velocity[::step], speed, spread
+            wanted = slice(ceil((rows.start - first) / step), ceil((rows.stop - first) / step))
             yield np.hstack([gain * kind[wanted] for gain, kind in zip(self.gains, kinds, strict=True)])
 
     def encode(self, values: Array, progress: Progress = silent) -> Array:
         """(samples, D) from (samples, channels)."""
         pieces = [(piece - self.mean) @ self.axes for piece in self.described(values, progress)]
         return np.concatenate(pieces, dtype=float)
+
+    def encode_sides(self, values: Array, mirror: Mirror | None, progress: Progress = silent) -> Array:
+        """(views, samples, D): as they were danced and, if there is a `mirror`, to the other side."""
+        if mirror is None:
+            return self.encode(values, progress)[None]
+        # Mirroring the axes gives the same as mirroring the take, and saves describing it again.
+        mirrored_axes = _of_descriptions(mirror).of(self.axes.T).T
+        both = replace(self, axes=np.hstack([self.axes, mirrored_axes]))
+        plain, mirrored = np.hsplit(both.encode(values, progress), 2)
+        return np.stack([plain, mirrored + (self.mirrored(self.mean, mirror) - self.mean) @ self.axes])
+
+    def mirrored(self, descriptions: Array, mirror: Mirror) -> Array:
+        """The (..., 4 × channels) that would describe the mirror image of the same movement."""
+        mirrored = _of_descriptions(mirror).of(descriptions)
+        # Poses are measured from a centre that is not itself symmetric.
+        mirrored[..., : len(self.centre)] += self.gains[0] * self.poses(mirror.of(self.centre))
+        return mirrored
 
     def undirected(self, values: Array, step: int, progress: Progress = silent) -> Array:
         """Every `step`th sample encoded without its velocity, so that a movement and its reverse agree."""
@@ -70,17 +90,25 @@ class Descriptor:
         return np.concatenate(pieces, dtype=np.float32)
 
 
+def _of_descriptions(mirror: Mirror) -> Mirror:
+    """Pose and velocity change sign in the mirror, but speed and spread have none."""
+    unsigned = mirror._replace(signs=np.abs(mirror.signs))
+    return side_by_side([mirror, mirror, unsigned, unsigned])
+
+
 def fit_descriptor(
     layout: ChannelLayout, values: Sequence[Array], level: str, progress: Progress = silent
 ) -> Descriptor:
     """The principal components of these takes' descriptions, mirror images included."""
     unfitted = layout.mean, layout.weights, GAINS[level], 0, 0
     descriptor = Descriptor(*(np.array(each, np.float32) for each in unfitted))
-    views = [view for each in values for view in layout.both_sides(each)]
-    step = ceil(sum(map(len, views)) / MOST_FITTED)
-    pieces: list[Array] = []
-    for view, stage in in_turn(views, progress):
-        pieces += descriptor.described(view, stage, step)
+    mirror = layout.mirror
+    step = ceil(sum(map(len, values)) * (2 if mirror else 1) / MOST_FITTED)
+    pieces = []
+    for own, stage in in_turn(values, progress):
+        pieces.append(np.concatenate([*descriptor.described(own, stage, step)]))
+        if mirror:
+            pieces.append(descriptor.mirrored(pieces[-1], mirror))
     sample = np.concatenate(pieces)
     mean = sample.mean(0)
     sample -= mean

@@ -12,8 +12,8 @@ import numpy as np
 from mocapsum_core.patterns.catalog import MOST_PATTERNS
 from mocapsum_core.patterns.clustering import ClusterTree, average_linkage, cut_tree, nested_linkage
 from mocapsum_core.patterns.recurrence.descriptor import Descriptor
-from mocapsum_core.patterns.recurrence.grouping import Links, distances_of, matched_across_takes
-from mocapsum_core.patterns.recurrence.one_offs import with_one_offs_apart
+from mocapsum_core.patterns.recurrence.grouping import Graph, Links, distances_of, matched_across_takes
+from mocapsum_core.patterns.recurrence.one_offs import with_one_offs_apart, without_transitions
 from mocapsum_core.patterns.recurrence.phrases import NO_METRE, Metre
 from mocapsum_core.patterns.recurrence.segmentation import Stretch, segment
 from mocapsum_core.patterns.recurrence.similarity import EXCLUSION_ZONE, STRIDE, Moments
@@ -42,9 +42,10 @@ def propose_figures(takes: Sequence[DancedTake], descriptor: Descriptor, progres
     if not all(stretch.phrase for stretch in stretches):
         describing = in_turn(takes, portion(progress, 0.6, 0.65))
         undirected = [descriptor.undirected(take.values, STRIDE, stage) for take, stage in describing]
-        either_way = Links(Moments(np.concatenate(undirected)[None], times), portion(progress, 0.65, 0.75))
+        either_way = Graph(Moments(np.concatenate(undirected)[None], times), portion(progress, 0.65, 0.75))
 
     groups = _groups(average_linkage(_distances(moments, stretches, links, either_way)))
+    stretches, groups = without_transitions(moments, stretches, groups)
     speed = np.concatenate(speeds)
     stretches = with_one_offs_apart(moments, stretches, groups, speed, portion(progress, 0.75, 0.95))
     distances = _distances(moments, stretches, links, either_way)
@@ -63,16 +64,14 @@ def propose_figures(takes: Sequence[DancedTake], descriptor: Descriptor, progres
 
 
 def _distances(
-    moments: Moments, stretches: Sequence[Stretch], links: Links, either_way: Links | None
+    moments: Moments, stretches: Sequence[Stretch], links: Links, either_way: Graph | None
 ) -> Array:
     """Condensed. Without counts, a movement that turns round and goes on the other way is one action."""
     similarities = links.relative_density(stretches) * links.credibility(stretches)
     if either_way:
         actions = links.repeat_themselves(stretches) & [not stretch.phrase for stretch in stretches]
         successive = np.eye(len(stretches), k=1, dtype=bool) & np.outer(actions, actions)
-        similarities[successive] = np.maximum(similarities, either_way.relative_density(stretches))[
-            successive
-        ]
+        np.maximum(similarities, either_way.relative_density(stretches), out=similarities, where=successive)
     return distances_of(similarities, moments, stretches)
 
 

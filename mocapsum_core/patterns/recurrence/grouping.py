@@ -5,7 +5,6 @@ move alike when they do.
 """
 
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -17,7 +16,7 @@ from mocapsum_core.patterns.clustering import by_first_appearance
 from mocapsum_core.patterns.recurrence.segmentation import WINDOW, Stretch
 from mocapsum_core.patterns.recurrence.similarity import EXCLUSION_ZONE, MOMENTS_A_SECOND, Moments
 from mocapsum_core.util.arrays import Array, even_sample
-from mocapsum_core.util.progress import Progress, paced
+from mocapsum_core.util.progress import Progress, paced, portion
 
 NEIGHBOURS = 15  # in a short take; up to five times as many in a long one, where more repeats
 MOST_GROUPED = 6000  # moments, but at least one a second
@@ -28,7 +27,7 @@ ALIKE, ALIKE_IF_ONE_OFF = (0.1, 0.3), (0.4, 0.6)
 MOMENTS_COMPARED = 80  # of each figure, between takes
 
 
-class Links:
+class Graph:
     """The recurrence graph of whole takes, or of evenly spread moments of long ones."""
 
     def __init__(self, moments: Moments, progress: Progress) -> None:
@@ -49,13 +48,26 @@ class Links:
         inside = density.max(1) + 1e-12
         return np.asarray((density / np.sqrt(np.outer(inside, inside))).clip(0, 1))
 
+    def _members(self, stretches: Sequence[Stretch]) -> csr_array:
+        """(stretches, rows): 1 where a row lies in a stretch."""
+        firsts = np.searchsorted(self._rows, [*(stretch.start for stretch in stretches), stretches[-1].stop])
+        count = len(self._rows)
+        return csr_array((np.ones(count), np.arange(count), firsts), (len(stretches), count))
+
+
+class Links(Graph):
+    """The graph, with how alike the moments move that it links."""
+
+    def __init__(self, moments: Moments, progress: Progress) -> None:
+        super().__init__(moments, portion(progress, 0, 0.5))
+        self._strong_links = self._strongest(portion(progress, 0.5, 1))
+
     def credibility(self, stretches: Sequence[Stretch]) -> Array:
         """(stretches, stretches), above the diagonal: from 0 to 1 as the linked moments move alike."""
         one_off = np.array([stretch.is_one_off for stretch in stretches])
         # Noise is never like other noise, so there the pose alone decides.
-        noise = (
-            np.array([not each.phrase and self._moments.is_noise(each.rows) for each in stretches]) & ~one_off
-        )
+        noise = np.array([not each.phrase and self._moments.is_noise(each.rows) for each in stretches])
+        noise &= ~one_off
         correlations = self._correlations(stretches)
         usual, strict = (np.interp(correlations, limits, (0, 1)) for limits in (ALIKE, ALIKE_IF_ONE_OFF))
         return np.where(np.outer(noise, noise), 1, np.where(one_off[:, None] | one_off, strict, usual))
@@ -97,21 +109,14 @@ class Links:
         weights, weighted = ((members @ each @ members.T).toarray() for each in self._strong_links)
         return np.asarray(weighted / (weights + 1e-12))
 
-    @cached_property
-    def _strong_links(self) -> tuple[csr_array, csr_array]:
-        """Their weights, and those times the correlation of their movements."""
+    def _strongest(self, progress: Progress) -> tuple[csr_array, csr_array]:
+        """The weights of the strong links, and those times the correlation of their movements."""
         links = self._weights.tocoo()
         strong = (links.data > STRONG_LINK) & (links.row < links.col)
         ends = links.row[strong], links.col[strong]
         weights = links.data[strong]
-        correlations = self._moments.correlations(self._rows[ends[0]], self._rows[ends[1]])
+        correlations = self._moments.correlations(self._rows[ends[0]], self._rows[ends[1]], progress)
         return csr_array((weights, ends), links.shape), csr_array((weights * correlations, ends), links.shape)
-
-    def _members(self, stretches: Sequence[Stretch]) -> csr_array:
-        """(stretches, rows): 1 where a row lies in a stretch."""
-        firsts = np.searchsorted(self._rows, [*(stretch.start for stretch in stretches), stretches[-1].stop])
-        count = len(self._rows)
-        return csr_array((np.ones(count), np.arange(count), firsts), (len(stretches), count))
 
 
 def distances_of(similarities: Array, moments: Moments, stretches: Sequence[Stretch]) -> Array:

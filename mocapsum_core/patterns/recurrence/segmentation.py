@@ -111,16 +111,18 @@ def _repetition_gains(weights: Array, edges: Array) -> Array:
     """
     shares = weights / (weights.sum(1, keepdims=True) + 1e-12)
     # For each moment and edge, the share of the moment's neighbours that lie before the edge.
-    before = np.pad(shares.cumsum(1), ((0, 0), (1, 0)))[:, edges]
+    before = np.pad(shares.cumsum(1), ((0, 0), (1, 0))).take(edges, axis=1)
+    is_after = (np.arange(len(weights))[:, None] >= edges).astype(np.float32)
     gains = np.zeros((len(edges), LONGEST + 1))
     for end in range(1, len(edges)):
         begins = slice(max(end - LONGEST, 0), end)
         rows = slice(edges[begins.start], edges[end])
-        inside = before[rows, end, None] - before[rows, begins]
         lengths = (edges[end] - edges[begins]).astype(np.float32)
-        likelihoods = np.log(BACKGROUND + inside * (HORIZON / lengths))
-        in_stretch = np.arange(rows.start, rows.stop)[:, None] >= edges[begins]
-        gains[end, end - begins.start : 0 : -1] = likelihoods.sum(0, where=in_stretch)
+        likelihoods = before[rows, end, None] - before[rows, begins]
+        likelihoods *= HORIZON / lengths
+        likelihoods += BACKGROUND
+        np.log(likelihoods, out=likelihoods)
+        gains[end, end - begins.start : 0 : -1] = np.einsum("mb,mb->b", likelihoods, is_after[rows, begins])
     return gains
 
 

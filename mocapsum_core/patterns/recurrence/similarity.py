@@ -24,6 +24,7 @@ LAGS = np.array([-5, -2, 0, 2, 5])  # moments about each, at which two movements
 NOISY = 0.7  # the squared step from one moment to the next, as a share of their variance
 MOST_SEARCHED = 1500
 DISTANCES_AT_ONCE = 1_000_000
+PAIRS_AT_ONCE = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,13 +62,13 @@ class Moments:
     def _movement(self) -> Array:
         return np.stack([view - smooth(view, POSTURE_SIGMA) for view in self.views])
 
-    def correlations(self, firsts: Array, seconds: Array) -> Array:
+    def correlations(self, firsts: Array, seconds: Array, progress: Progress = silent) -> Array:
         """For pairs of moments, the correlation of their movement over about a second, on the better side.
 
         Unlike a rank among neighbours, this tells a true repetition from the best of poor matches.
         """
         correlations = np.empty(len(firsts))
-        for pairs in blocks(len(firsts)):
+        for pairs in blocks(len(firsts), progress, "Finding repetitions", PAIRS_AT_ONCE):
             own = self._movement[0, (firsts[pairs, None] + LAGS).clip(0, len(self) - 1)]
             other = self._movement[:, (seconds[pairs, None] + LAGS).clip(0, len(self) - 1)]
             energies = np.einsum("nld,nld->n", own, own) * np.einsum("vnld,vnld->vn", other, other)

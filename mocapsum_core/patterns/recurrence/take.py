@@ -15,7 +15,7 @@ from mocapsum_core.patterns.layout import ChannelLayout
 from mocapsum_core.patterns.recurrence.descriptor import POSE_SIGMA, Descriptor
 from mocapsum_core.rhythm.footfalls import strikes_by_dancer
 from mocapsum_core.util.arrays import Array
-from mocapsum_core.util.progress import Progress, in_turn, portion
+from mocapsum_core.util.progress import Progress, portion
 from mocapsum_core.util.smoothing import smooth
 
 PROMINENCE = 0.03  # of the fastest movement within two seconds
@@ -80,19 +80,18 @@ def danced_take(
     counts: Counts | None,
     progress: Progress,
 ) -> DancedTake:
-    sides = in_turn(layout.both_sides(values), portion(progress, 0, 0.6))
-    views = np.stack([descriptor.encode(side, stage) for side, stage in sides])
-    speed = _pose_speed(descriptor.poses(values))
+    views = descriptor.encode_sides(values, layout.mirror, portion(progress, 0, 0.5))
+    speed = _pose_speed(descriptor.poses(values), portion(progress, 0.5, 0.6))
     motion = describe_motion(sampling.take, sampling.corrections)
     # Partners step together, but never at quite the same time, so the first dancer's feet decide.
     by_dancer = strikes_by_dancer(motion, portion(progress, 0.6, 1))
-    strikes = np.intersect1d(next(iter(by_dancer.values()), np.empty(0, np.intp)), sampling.rows)
+    strikes = sampling.covered(next(iter(by_dancer.values()), np.empty(0, np.intp)))
     return DancedTake(values, views, speed, sampling.samples_at(strikes), counts, sampling.sample_edges)
 
 
-def _pose_speed(poses: Array) -> Array:
+def _pose_speed(poses: Array, progress: Progress) -> Array:
     """(samples,) from (samples, channels)."""
     # Unless the movement is carried on beyond them, the take's ends seem slow.
     padded = np.pad(poses, ((RATE, RATE), (0, 0)), "reflect", reflect_type="odd")
-    velocity = smooth(padded, POSE_SIGMA, order=1)
+    velocity = smooth(padded, POSE_SIGMA, order=1, progress=progress)
     return smooth(np.linalg.norm(velocity, axis=1), 1)[RATE:-RATE]

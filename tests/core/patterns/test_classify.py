@@ -11,10 +11,20 @@ import mocapsum_core as ms
 from mocapsum_core.body.model import Body, Subject
 from mocapsum_core.demo.dance import make_demo
 from mocapsum_core.patterns.model import load_model
-from support.patterns import agreement, angle_take, feature_take, silhouette_take, spans
+from support.patterns import (
+    agreement,
+    angle_take,
+    danced_to_both_sides,
+    feature_take,
+    flattened,
+    silhouette_take,
+    spans,
+)
 
 FIXTURE = Path(__file__).parents[2] / "fixtures" / "model-format-1.npz"
 """Saved from `discover(take, labels=truth)` on `angle_take("ABC")`. It is never made again."""
+SECOND_FIXTURE = FIXTURE.with_name("model-format-2.npz")
+"""Saved from `discover` on the follower of `danced_to_both_sides`. It is never made again either."""
 
 
 @pytest.fixture(scope="module")
@@ -86,6 +96,18 @@ def test_a_take_that_lacks_too_much_is_refused(model, other):
         ms.classify(angle_take()[0], model)
 
 
+def test_2d_keypoints_and_3d_points_are_not_taken_for_one_another(model, other, tmp_path):
+    flat = flattened(other.recording)
+    with pytest.raises(ms.MocapError, match=r"of 3D points, but .* holds 2D keypoints"):
+        ms.classify(flat, model)
+    with pytest.raises(ms.MocapError, match=r"of 3D points, but .* holds 2D keypoints"):
+        ms.discover([other.recording, flat])
+    ms.discover(flat, labels=other.figures.segments).model.save(tmp_path / "flat.npz")
+    assert agreement(ms.classify(flat, tmp_path / "flat.npz").segments, other.figures.segments) > 0.95
+    with pytest.raises(ms.MocapError, match=r"of 2D keypoints, but .* holds 3D points"):
+        ms.classify(other.recording, tmp_path / "flat.npz")
+
+
 def test_a_model_of_one_dancer_says_whom_it_followed(other):
     solo = ms.discover(without(other.recording, "Leader"), labels=other.figures.segments).model
     assert "only Follower" in ms.classify(other.recording, solo).warnings[0]
@@ -116,6 +138,14 @@ def test_the_first_format_still_opens_whole_and_classifies():
     assert (model.provenance.method, model.provenance.parameters["labelled"]) == ("auto", True)
     take, truth = angle_take("CABA", rate=50, seed=5)
     assert agreement(ms.classify(take, model).segments, truth) > 0.95
+
+
+def test_the_second_format_still_opens_whole_with_its_steps_and_sides():
+    model = load_model(SECOND_FIXTURE)
+    sirtos = [f"A{step}{side}" for side in ("", "′") for step in range(1, 7)]
+    assert model.substate_labels == (*sirtos, "B1", "B2", "B3", "B4")
+    take = without(danced_to_both_sides(make_demo(26, 50, seed=3, occlusion=False)), "Leader")
+    assert [each.caption for each in ms.classify(take, model).segments] == ["A ×4", "B ×3", "A mirrored ×4"]
 
 
 def test_an_isomap_model_of_the_first_format_projects_and_classifies_as_it_did():
@@ -150,10 +180,20 @@ def header_with(**changes):
         ("means", lambda old: old.astype(object), "damaged"),
         ("covariances", np.negative, "damaged"),
         ("encoder_axes", lambda old: old[1:], "damaged"),
+        ("mocapsum_model", header_with(in_2d="no"), "damaged"),
+        ("steps", None, "lacks steps"),
+        ("steps", np.negative, "wrong with steps"),
+        ("steps", np.zeros_like, "wrong with steps"),
+        ("steps", lambda old: old + 0.5, "wrong with steps"),
+        ("steps", lambda old: old + 2**60, "wrong with steps"),
+        ("steps", lambda old: old[1:], "wrong with steps"),
+        ("mirrored", None, "lacks mirrored"),
+        ("mirrored", lambda old: old + 1, "wrong with mirrored"),
+        ("mirrored", lambda old: old[:, None], "wrong with mirrored"),
     ],
 )
 def test_a_damaged_model_is_refused(name, change, message, tmp_path):
-    with np.load(FIXTURE) as archive:
+    with np.load(SECOND_FIXTURE) as archive:
         arrays = dict(archive)
     old = arrays.pop(name)
     np.savez(tmp_path / "model.npz", **arrays, **({name: change(old)} if change else {}))

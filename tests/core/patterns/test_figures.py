@@ -11,11 +11,14 @@ from mocapsum_core.demo.dance import make_demo
 from mocapsum_core.patterns import discovery
 from mocapsum_core.patterns.clustering import ClusterTree
 from mocapsum_core.patterns.counts import Counts
+from mocapsum_core.patterns.recurrence.one_offs import without_transitions
+from mocapsum_core.patterns.recurrence.segmentation import Stretch
+from mocapsum_core.patterns.recurrence.similarity import Moments
 from mocapsum_core.project.beats import counted_by_figures
-from mocapsum_core.project.settings import Beats
+from mocapsum_core.project.settings import Beats, Corrections
 from mocapsum_core.util.arrays import stretches
 from mocapsum_core.util.smoothing import smooth
-from support.patterns import agreement, angle_take, cropped, feature_take
+from support.patterns import agreement, angle_take, cropped, danced_to_both_sides, feature_take
 
 RATE = 60
 
@@ -32,16 +35,6 @@ def found(demo):
 
 def captions(segments):
     return [segment.caption for segment in segments]
-
-
-def to_the_other_side(take, rows):
-    """The positions of these rows in a mirror, each point under its partner's name."""
-    other = {"Left": "Right", "Right": "Left"}
-    names = take.point_names
-    partners = [
-        next((name.replace(side, other[side]) for side in other if side in name), name) for name in names
-    ]
-    return take.positions[rows][:, [names.index(name) for name in partners]] * np.float32([1, -1, 1])
 
 
 def test_a_repetition_is_shown_as_one_and_the_sub_states_are_the_steps_in_order(found):
@@ -63,11 +56,7 @@ def test_viterbi_overrules_a_wrong_proposal(monkeypatch):
 
 
 def test_a_figure_to_the_other_side_is_its_mirror_also_in_a_saved_model(demo, tmp_path):
-    take = demo.recording
-    sirtos, centre = (slice(each.start, each.stop) for each in demo.figures.segments[:2])
-    unseen = np.full_like(take.positions[:RATE], np.nan)
-    both = [take.positions[sirtos], take.positions[centre], unseen, to_the_other_side(take, sirtos)]
-    take = replace(take, positions=np.concatenate(both))
+    take = danced_to_both_sides(demo)
     found = ms.discover(take)
     assert captions(found.segments) == ["A ×4", "B ×3", "A mirrored ×4"]
     assert "A1′" in found.model.substate_labels
@@ -168,6 +157,37 @@ def test_the_summary_of_a_persons_segments_shows_only_what_they_labelled(demo):
     assert [pose.step for pose in summary.figures[0].poses] == [f"Sirtos.{step}" for step in range(1, 7)]
     with pytest.raises(ms.MocapError, match="holds marks"):
         ms.summarize_figures(demo.recording, demo.key_poses)
+
+
+def test_the_summary_leaves_out_what_is_unlabelled_or_not_analysed(demo, found):
+    lane = found.to_lane()
+    lane.segments = [structs.replace(each, label=each.label.replace("A", "")) for each in lane.segments]
+    first = lane.segments[1]
+    summary = ms.summarize_figures(demo.recording, lane, corrections=Corrections(analysed=(0, first.stop)))
+    assert captions(summary.order) == ["B ×3"]
+    with pytest.raises(ms.MocapError, match="nothing to summarize"):
+        ms.summarize_figures(demo.recording, lane, corrections=Corrections(analysed=(0, first.start)))
+
+
+def test_the_summary_takes_a_persons_repeats_and_sides_at_their_word(demo):
+    first, _, second, _ = demo.figures.segments
+    said = [structs.replace(first, repeats=2), structs.replace(second, repeats=2, mirrored=True)]
+    summary = ms.summarize_figures(demo.recording, ms.Lane(name="Mine", kind="segments", segments=said))
+    assert captions(summary.order) == ["Sirtos ×2", "Sirtos mirrored ×2"]
+    assert summary.figures[0].times == 4
+
+
+def test_labelled_figures_that_are_joined_keep_a_name_for_each_step(demo):
+    joined = ms.discover(demo.recording, labels=demo.figures.segments).regrouped(1)
+    assert len({step.label for step in joined.substates}) == 10
+
+
+def test_a_moment_left_over_between_two_figures_is_no_figure_of_its_own():
+    moments = Moments(np.zeros((1, 252, 1)), np.arange(252))
+    stretches = [Stretch(0, 120, 60), Stretch(120, 132, 60), Stretch(132, 240, 60), Stretch(240, 252, 60)]
+    kept, groups = without_transitions(moments, stretches, np.arange(4))
+    assert [(each.start, each.stop) for each in kept] == [(0, 126), (126, 240), (240, 252)]
+    assert groups.tolist() == [0, 1, 2]
 
 
 def test_a_turn_is_named_in_quarters_and_to_its_side(demo):

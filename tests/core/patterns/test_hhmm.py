@@ -7,8 +7,9 @@ import pytest
 from scipy.stats import multivariate_normal
 
 from mocapsum_core.errors import Cancelled
-from mocapsum_core.patterns.hhmm import estimator
-from mocapsum_core.patterns.hhmm.estimator import HHMM, observations, viterbi
+from mocapsum_core.patterns.hhmm import decoder, emissions, estimator
+from mocapsum_core.patterns.hhmm.decoder import Decoder
+from mocapsum_core.patterns.hhmm.estimator import HHMM, observations
 from mocapsum_core.patterns.hhmm.initialisation import FREE, TrainingSequence, initial_parameters, randomised
 from mocapsum_core.patterns.hhmm.parameters import CovariancePrior, Gaussians, HHMMParameters, Transitions
 
@@ -79,10 +80,10 @@ def test_inference_equals_enumerating_every_path_and_every_exit(monkeypatch):
         states[range(4), path] += odds / total
         np.add.at(moves, (path[:-1], path[1:]), odds / total)
 
-    log_likelihood, posteriors = HHMM(COUNTED).score_samples(observations([samples]))
+    log_likelihood, posteriors = HHMM(COUNTED).score_samples(observations(samples))
     assert log_likelihood == pytest.approx(np.log(total / 5))  # hmmlearn's own start is uniform
     np.testing.assert_allclose(posteriors, states, atol=1e-12)
-    assert tuple(viterbi(COUNTED, [samples])) == max(paths, key=paths.get)
+    assert tuple(Decoder(COUNTED).path([samples])) == max(paths, key=paths.get)
     monkeypatch.setattr(estimator, "MOST_ROUNDS", 1)
     counts = HHMM(COUNTED).learn([roughly_guessed(samples)], WEAK)
     np.testing.assert_allclose(counts.first, states[0], atol=1e-12)
@@ -94,16 +95,16 @@ def test_decoding_in_pieces_equals_hmmlearns_own_on_the_whole(monkeypatch):
 
     samples, _ = sampled(1000)
     whole = GaussianHMM(5, "full")
-    whole.startprob_, whole.transmat_ = COUNTED.flattened(estimator.PSEUDO_COUNT)
+    whole.startprob_, whole.transmat_ = COUNTED.flattened(decoder.PSEUDO_COUNT)
     whole.means_, whole.covars_ = EMITTED.means, EMITTED.covariances
-    monkeypatch.setattr(estimator, "PIECE_WORK", 1)
-    assert (viterbi(COUNTED, [samples]) == whole.predict(samples)).all()
+    monkeypatch.setattr(emissions, "PIECE_WORK", 1)
+    assert (Decoder(COUNTED).path([samples]) == whole.predict(samples)).all()
 
 
 def test_learning_in_pieces_counts_one_start_and_every_move(monkeypatch):
     sequence = roughly_guessed(sampled(1000)[0])
     whole = learned(sequence)
-    monkeypatch.setattr(estimator, "PIECE_WORK", 1)
+    monkeypatch.setattr(emissions, "PIECE_WORK", 1)
     pieces = learned(sequence)
     assert (pieces.first.sum(), pieces.moves.sum()) == pytest.approx((1, 999))
     np.testing.assert_allclose(pieces.moves, whole.moves, atol=1.5)
@@ -152,7 +153,7 @@ def test_only_observed_moves_are_learned_yet_no_new_take_is_impossible():
     model = learned(TrainingSequence(samples, states, np.full(1500, FREE)))
     assert not model.moves[4, 2:4].any()
     unseen = EMITTED.means[[4] * 30 + [3] * 30]
-    assert viterbi(model, [unseen])[[0, 29, 31, 59]].tolist() == [4, 4, 3, 3]
+    assert Decoder(model).path([unseen])[[0, 29, 31, 59]].tolist() == [4, 4, 3, 3]
 
 
 def test_the_hierarchy_ties_moves_that_a_flat_model_keeps_apart():
@@ -164,3 +165,25 @@ def test_the_hierarchy_ties_moves_that_a_flat_model_keeps_apart():
     assert tied[0, 3] == pytest.approx(tied[1, 3])
     assert flat[0, 3] == 0 < flat[1, 3]
     np.testing.assert_allclose(tied.sum(1), 1)
+
+
+def test_following_only_the_patterns_within_the_beam_changes_neither_the_path_nor_the_counts(monkeypatch):
+    random = np.random.default_rng(0)
+    owner = np.repeat(np.arange(12), 4)
+    rounds = np.tile(np.repeat(np.arange(4), 10), 3)
+    states = np.concatenate([4 * pattern + rounds for pattern in [*range(12), *random.permutation(12)]])
+    samples = random.normal(0, 2, (48, 8))[states] + random.normal(size=(len(states), 8))
+    sequences = [TrainingSequence(samples, states, np.full(len(states), FREE))]
+    prior = CovariancePrior(np.eye(8), 50)
+    start = initial_parameters(sequences, owner, prior)
+    assert emissions.within_beam(owner, start.gaussians.log_densities(samples[:240]), 0).sum() < 40
+    monkeypatch.setattr(emissions, "PIECE_WORK", 1)
+    monkeypatch.setattr(estimator, "BEAM", 2)
+    monkeypatch.setattr(estimator, "MOST_ROUNDS", 2)
+    narrow = HHMM(start).learn(sequences, prior)
+    narrow_path = Decoder(narrow).path([samples])
+    monkeypatch.setattr(emissions, "FEW_STATES", 48)
+    whole = HHMM(start).learn(sequences, prior)
+    np.testing.assert_allclose(narrow.moves, whole.moves, atol=0.1)
+    np.testing.assert_allclose(narrow.gaussians.means, whole.gaussians.means, atol=0.02)
+    assert (narrow_path == Decoder(narrow).path([samples])).all()

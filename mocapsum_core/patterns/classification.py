@@ -1,0 +1,64 @@
+"""Labelling a new take with a model."""
+
+import os
+from dataclasses import replace
+
+from msgspec import structs
+
+from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS
+from mocapsum_core.patterns.fit import Fit, observed_take
+from mocapsum_core.patterns.model import PatternModel, load_model
+from mocapsum_core.patterns.paths import changing_at_breaks
+from mocapsum_core.patterns.regrouping import Labelling
+from mocapsum_core.patterns.result import Patterns
+from mocapsum_core.patterns.signals import dancing_parts, read_motion
+from mocapsum_core.project.settings import Corrections
+from mocapsum_core.recording import Recording
+from mocapsum_core.util.progress import Progress, portion, silent
+
+
+def classify(
+    take: Recording,
+    model: PatternModel | str | os.PathLike[str],
+    *,
+    corrections: Corrections = NO_CORRECTIONS,
+    progress: Progress = silent,
+) -> Patterns:
+    """Label a take with the patterns of a model.
+
+    Parameters
+    ----------
+    take : Recording
+        Its rate, units, place and body size need not be the model's. Points and features are matched by
+        name, and up to a quarter of them may be missing.
+    model : PatternModel or path
+        The `model` of a result of `discover`, or the file that it was saved in.
+    corrections : Corrections
+        The range to analyse, and the user's corrections to the cleaning.
+    progress : callable
+        Called with the share done (0 to 1) and the stage. It may raise `Cancelled`.
+
+    Returns
+    -------
+    Patterns
+        In the model's labels. Its `warnings` name what had to be estimated or left out.
+
+    Raises
+    ------
+    MocapError
+        If the model cannot be read, or the take lacks too much of what it was learned on, or only one of
+        them is of 2D keypoints.
+    """
+    if not isinstance(model, PatternModel):
+        model = load_model(model)
+    sampling, parts = dancing_parts(read_motion(take, corrections, portion(progress, 0, 0.3)))
+    values, warnings = model.layout.arranged(take, parts)
+    samples, path = model.decode(values, portion(progress, 0.3, 1))
+    if model.hhmm.cycles:
+        path = changing_at_breaks(model.hhmm, path, sampling.sample_edges)
+    parameters = {**model.provenance.parameters, "classified": True}
+    model = replace(model, provenance=structs.replace(model.provenance, parameters=parameters))
+    observed = observed_take(sampling, values, samples, warnings)
+    fit = Fit(model, (observed,), Labelling.by_patterns(model.hhmm, [path]))
+    progress(1, "Done")
+    return Patterns(fit, fit)

@@ -1,0 +1,106 @@
+"""Choosing what the Summary shows of a figure: its typical repetition, and the steps of it that differ."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from mocapsum_core.features.kinematics import poses
+from mocapsum_core.features.motion import Motion
+from mocapsum_core.features.trajectory import Trajectory, norms
+from mocapsum_core.patterns.notation import Notation
+from mocapsum_core.project.model import Lane, Segment
+from mocapsum_core.util.arrays import Array, even_sample
+
+MOST_COMPARED = 30  # repetitions
+SAME_POSE = 0.5  # of the spread of the poses that the dance passes through
+POSES_MEASURED = 1000  # for that spread
+CUT_OFF_S = 0.5
+
+Repetition = Sequence[Segment]
+"""Its steps."""
+
+
+def cut_to(segments: Sequence[Segment], start: int, stop: int) -> list[Segment]:
+    """The parts of them that lie in these rows."""
+    touching = (each for each in segments if each.start < stop and each.stop > start)
+    return [each.resized(max(each.start, start), min(each.stop, stop)) for each in touching]
+
+
+def repetitions_by_figure(order: Sequence[Segment], steps: Lane) -> dict[str, list[Repetition]]:
+    """Those that are fit to be shown, by the figures' labels as they first appear."""
+    best = {segment.label: _merit(segment) for segment in sorted(order, key=_merit)}
+    found: dict[str, list[Repetition]] = {segment.label: [] for segment in order}
+    for segment in order:
+        if _merit(segment) == best[segment.label]:
+            touching = steps.between(segment.start, segment.stop)
+            found[segment.label] += _rounds(cut_to(touching, segment.start, segment.stop))
+    return found
+
+
+def _merit(segment: Segment) -> tuple[bool, bool]:
+    """A figure is shown to its first side, and from where it is steadily repeated, if it can be."""
+    return not segment.mirrored, bool(segment.repeats)
+
+
+def _rounds(steps: Sequence[Segment]) -> list[list[Segment]]:
+    """No round has a step twice. Where there are several, the figure's first step begins a new one."""
+    labels = [step.label for step in steps]
+    goes_round = len(set(labels)) < len(labels)
+    first = min(labels, key=lambda label: (len(label), label)) if goes_round else None
+    rounds: list[list[Segment]] = []
+    for step in steps:
+        if not rounds or step.label == first or any(step.label == each.label for each in rounds[-1]):
+            rounds.append([])
+        rounds[-1].append(step)
+    return rounds
+
+
+class PoseChooser:
+    """Compares the key poses of one take's steps."""
+
+    def __init__(self, motion: Motion, path: Trajectory, notation: Notation) -> None:
+        self._motion = motion
+        self._path = path
+        self._notation = notation
+        sample = self._poses(path.rows[even_sample(len(path), POSES_MEASURED)])
+        self._same_pose = SAME_POSE * float(np.sqrt(sample.var(0).sum()))
+
+    def typical(self, repetitions: Sequence[Repetition]) -> Repetition:
+        """Of those with the most steps in their usual order, the most typical that was not repaired."""
+        spellings = [tuple(step.label for step in repetition) for repetition in repetitions]
+        frequency = Counter(spellings)
+        # Being whole counts for far more than being common, since any round may lose a step.
+        usual = max(frequency, key=lambda spelling: len(spelling) ** 2 * frequency[spelling] ** 0.5)
+        whole = [each for each, spelling in zip(repetitions, spellings, strict=True) if spelling == usual]
+        compared = [whole[place] for place in even_sample(len(whole), MOST_COMPARED).tolist()]
+        rows = np.array([self._key_rows(repetition) for repetition in compared])
+        shapes = self._poses(rows.ravel()).reshape(len(compared), -1)
+        oddness = norms(shapes - np.median(shapes, axis=0))
+        is_repaired = self._motion.cleaned.altered[rows].reshape(len(compared), -1).any(1)
+        best: Repetition = compared[int(np.lexsort([oddness, is_repaired])[0])]
+        return best
+
+    def distinct_steps(self, repetition: Repetition) -> Mapping[int, Segment]:
+        """The steps by their key rows, without those that neither change the pose nor put a foot down."""
+        rows = self._key_rows(repetition)
+        kept: dict[int, Segment] = {}
+        shown = None
+        for step, row, shape in zip(repetition, rows, self._poses(np.array(rows)), strict=True):
+            is_cut_off = len(repetition) > 2 and self._is_cut_off(step)
+            is_new = shown is None or norms(shape - shown) > self._same_pose
+            if self._notation.lands_in(step) or (is_new and not is_cut_off):
+                kept[row] = step
+                shown = shape
+        return kept or {rows[0]: repetition[0]}
+
+    def _is_cut_off(self, step: Segment) -> bool:
+        """The take may begin or end in the midst of a movement, which only seems to be slowest there."""
+        is_at_end = step.start <= self._path.rows[0] or step.stop > self._path.rows[-1]
+        return bool(is_at_end and step.stop - step.start < CUT_OFF_S * self._motion.take.rate)
+
+    def _key_rows(self, repetition: Repetition) -> list[int]:
+        return [self._notation.key_row(self._path, step) for step in repetition]
+
+    def _poses(self, rows: Array) -> Array:
+        return poses(self._motion.take, self._motion.cleaned, heading_free=True, rows=rows)
