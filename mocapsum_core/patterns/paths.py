@@ -1,10 +1,13 @@
 """From the figures that Viterbi found to their steps, in order and on the counts."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 
 from mocapsum_core.features.sampling import RATE
 from mocapsum_core.patterns.hhmm.decoder import STRICT_ORDER_COST, Decoder
-from mocapsum_core.patterns.hhmm.initialisation import FREE
+from mocapsum_core.patterns.hhmm.initialisation import FREE, counted_moves
 from mocapsum_core.patterns.hhmm.parameters import Cycles, HHMMParameters
 from mocapsum_core.patterns.recurrence.take import DancedTake
 from mocapsum_core.patterns.rounds import round_length, sides
@@ -14,6 +17,7 @@ from mocapsum_core.util.progress import Progress, in_turn
 RUSHED = round(0.1 * RATE)
 NEAR_EDGE = round(0.15 * RATE)
 NEAR_BREAK = RATE
+LONGEST_TRANSITION = 3 * RATE  # a sample describes about this much of the take around it
 BRIEF = 0.8  # of a step's usual length
 
 
@@ -29,6 +33,30 @@ def steps_within(sharp: HHMMParameters, samples: Array, patterns: Array, progres
             # To keep to the order, Viterbi rushes through steps that were left out.
             path[start:stop] = without_brief_stretches(steps, RUSHED)
     return path
+
+
+def without_transitions(
+    hhmm: HHMMParameters, paths: Sequence[Array], proposed: Sequence[Array]
+) -> tuple[HHMMParameters, list[Array]]:
+    """Share among its neighbours each pattern that is only the change from one figure to the next.
+
+    A `proposed` stretch may straddle a change. Viterbi then gives most of it back to the figures on either
+    side, and leaves its pattern only the moment in which they blend.
+    """
+    found = np.concatenate([hhmm.owner[path] for path in paths])
+    every_proposed = np.concatenate(proposed)
+    is_transition = np.zeros(hhmm.owner.max() + 1, bool)
+    for pattern in np.unique(found):
+        is_brief = np.diff(runs(found == pattern)).max() < LONGEST_TRANSITION
+        is_transition[pattern] = is_brief and np.mean(found[every_proposed == pattern] == pattern) < 0.5
+    in_figures = [~is_transition[hhmm.owner[path]] for path in paths]
+    if not is_transition.any() or not all(flags.any() for flags in in_figures):
+        return hhmm, list(paths)
+    paths = [path[nearest_true(flags)] for path, flags in zip(paths, in_figures, strict=True)]
+    # The figures now follow one another directly.
+    _, made = counted_moves(paths, len(hhmm.owner))
+    is_change = np.not_equal.outer(hhmm.owner, hhmm.owner)
+    return replace(hhmm, moves=np.where(is_change, made, hhmm.moves)), paths
 
 
 def tidied(hhmm: HHMMParameters, path: Array, take: DancedTake) -> Array:

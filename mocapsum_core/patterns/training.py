@@ -29,7 +29,7 @@ from mocapsum_core.patterns.hhmm.initialisation import (
 from mocapsum_core.patterns.hhmm.parameters import Cycles, HHMMParameters
 from mocapsum_core.patterns.numbering import from_first_steps, renumbered
 from mocapsum_core.patterns.paper.mixture import count_at_cut, gaussian_clusters
-from mocapsum_core.patterns.paths import steps_within, tidied
+from mocapsum_core.patterns.paths import steps_within, tidied, without_transitions
 from mocapsum_core.patterns.recurrence.cycles import initial_cycles
 from mocapsum_core.patterns.recurrence.take import DancedTake
 from mocapsum_core.patterns.regrouping import Labelling, tree_of_figures, tree_of_steps
@@ -50,6 +50,8 @@ def train_on_figures(
     figures = replace(settings, level="actions")
     learning = portion(progress, 0.2, 0.98)
     hhmm, paths = _learn_and_decode(samples, states, owner, free, figures, learning, cycles)
+    if wanted is None:
+        hhmm, paths = without_transitions(hhmm, paths, patterns)
     hhmm, paths = renumbered(hhmm, paths)
     tidying = paced(takes, portion(progress, 0.98, 1), "Putting figures on the counts")
     paths = [tidied(hhmm, path, take) for path, take in zip(paths, tidying, strict=True)]

@@ -13,7 +13,7 @@ from mocapsum_core.patterns.catalog import MOST_PATTERNS
 from mocapsum_core.patterns.clustering import ClusterTree, average_linkage, cut_tree, nested_linkage
 from mocapsum_core.patterns.recurrence.descriptor import Descriptor
 from mocapsum_core.patterns.recurrence.grouping import Graph, Links, distances_of, matched_across_takes
-from mocapsum_core.patterns.recurrence.one_offs import with_one_offs_apart, without_transitions
+from mocapsum_core.patterns.recurrence.one_offs import with_one_offs_apart
 from mocapsum_core.patterns.recurrence.phrases import NO_METRE, Metre
 from mocapsum_core.patterns.recurrence.segmentation import Stretch, segment
 from mocapsum_core.patterns.recurrence.similarity import EXCLUSION_ZONE, STRIDE, Moments
@@ -45,7 +45,6 @@ def propose_figures(takes: Sequence[DancedTake], descriptor: Descriptor, progres
         either_way = Graph(Moments(np.concatenate(undirected)[None], times), portion(progress, 0.65, 0.75))
 
     groups = _groups(average_linkage(_distances(moments, stretches, links, either_way)))
-    stretches, groups = without_transitions(moments, stretches, groups)
     speed = np.concatenate(speeds)
     stretches = with_one_offs_apart(moments, stretches, groups, speed, portion(progress, 0.75, 0.95))
     distances = _distances(moments, stretches, links, either_way)

@@ -5,38 +5,16 @@ from itertools import groupby
 
 import numpy as np
 
-from mocapsum_core.patterns.clustering import by_first_appearance
 from mocapsum_core.patterns.recurrence.periods import periods
 from mocapsum_core.patterns.recurrence.segmentation import Stretch, divide
-from mocapsum_core.patterns.recurrence.similarity import MOMENTS_A_SECOND, STRIDE, Moments
+from mocapsum_core.patterns.recurrence.similarity import STRIDE, Moments
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, in_turn, portion
 
 REPEATED = 0.42  # the correlation that half of a repeated action's moments reach with their best match
 LONGEST_FIGURE = 2.3  # phrases: sixteen counts, and a little over
 UNUSUAL = 1.2  # times as far from its best matches as the usual phrase of its figure
-LONGEST_TRANSITION = 2 * MOMENTS_A_SECOND  # a moment describes this much of the take around it
 EXACT = 0.5  # a phrase that correlates better than this with its matches is a repetition all the same
-
-
-def without_transitions(
-    moments: Moments, stretches: Sequence[Stretch], groups: Array
-) -> tuple[list[Stretch], Array]:
-    """The stretches and their groups, after a brief one that is like no other is shared by its neighbours.
-
-    Where there are counts, that is the change from one figure to the next, left over between whole phrases.
-    """
-    kept, kept_groups = [stretches[0]], [groups[0]]
-    is_alone = np.bincount(groups)[groups] == 1
-    for place, stretch in enumerate(stretches[1:], 1):
-        is_last = place + 1 == len(stretches) or moments.begins_take(stretch.stop)
-        is_inside = not (is_last or moments.begins_take(stretch.start))
-        if is_inside and is_alone[place] and stretch.phrase and stretch.length < LONGEST_TRANSITION:
-            kept[-1] = kept[-1]._replace(stop=stretch.start + stretch.length // 2)
-        else:
-            kept.append(stretch._replace(start=kept[-1].stop))
-            kept_groups.append(groups[place])
-    return kept, by_first_appearance(np.array(kept_groups))
 
 
 def with_one_offs_apart(

@@ -11,9 +11,8 @@ from mocapsum_core.demo.dance import make_demo
 from mocapsum_core.patterns import discovery
 from mocapsum_core.patterns.clustering import ClusterTree
 from mocapsum_core.patterns.counts import Counts
-from mocapsum_core.patterns.recurrence.one_offs import without_transitions
-from mocapsum_core.patterns.recurrence.segmentation import Stretch
-from mocapsum_core.patterns.recurrence.similarity import Moments
+from mocapsum_core.patterns.hhmm.parameters import Gaussians, HHMMParameters
+from mocapsum_core.patterns.paths import without_transitions
 from mocapsum_core.project.beats import counted_by_figures
 from mocapsum_core.project.settings import Beats, Corrections
 from mocapsum_core.util.arrays import stretches
@@ -182,12 +181,16 @@ def test_labelled_figures_that_are_joined_keep_a_name_for_each_step(demo):
     assert len({step.label for step in joined.substates}) == 10
 
 
-def test_a_moment_left_over_between_two_figures_is_no_figure_of_its_own():
-    moments = Moments(np.zeros((1, 252, 1)), np.arange(252))
-    stretches = [Stretch(0, 120, 60), Stretch(120, 132, 60), Stretch(132, 240, 60), Stretch(240, 252, 60)]
-    kept, groups = without_transitions(moments, stretches, np.arange(4))
-    assert [(each.start, each.stop) for each in kept] == [(0, 126), (126, 240), (240, 252)]
-    assert groups.tolist() == [0, 1, 2]
+def test_the_change_from_one_figure_to_the_next_is_no_figure_but_a_brief_action_is():
+    gaussians = Gaussians(np.zeros((3, 1)), np.ones((3, 1, 1)))
+    hhmm = HHMMParameters(np.arange(3), np.ones(3), np.eye(3), gaussians)
+    path = np.repeat([0, 2, 1], [270, 60, 270])
+    straddling = np.repeat([0, 2, 1], [210, 180, 210])
+    direct, (shared,) = without_transitions(hhmm, [path], [straddling])
+    assert shared.tolist() == [0] * 300 + [1] * 300
+    assert direct.moves[0].tolist() == [1, 1, 0]
+    _, (kept,) = without_transitions(hhmm, [path], [path])
+    assert kept.tolist() == path.tolist()
 
 
 def test_a_turn_is_named_in_quarters_and_to_its_side(demo):
