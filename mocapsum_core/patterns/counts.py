@@ -45,7 +45,10 @@ class Counts:
         phase = 0.0 if self.are_given else float(circmean(seen, 0.5, -0.5))
         seen += ANTICIPATION if self.are_given else -phase
         units = self._units(figures[starts], rounds)[counted[1:]]
-        moved = np.interp(_on_counts(seen, units, self.in_bar) + phase, numbers, self.places).round()
+        goes_round = np.array([each is not None for each in rounds])[counted[1:]]
+        moved = np.interp(
+            _on_counts(seen, units, goes_round, self.in_bar) + phase, numbers, self.places
+        ).round()
         # The pulse may have stopped for a while, and then the nearest count is far away.
         is_near = np.abs(moved - changes[counted]) <= (REACH + 1) * self._count_length
         changes[counted] = np.where(is_near, moved, changes[counted])
@@ -67,14 +70,15 @@ class Counts:
         return units
 
 
-def _on_counts(seen: Array, units: Array, in_bar: int) -> Array:
-    """Whole counts near those `seen`. If most lie whole bars or `units` apart, the rest are drawn to that."""
+def _on_counts(seen: Array, units: Array, goes_round: Array, in_bar: int) -> Array:
+    """Whole counts near those `seen`. They are drawn to lie whole bars or `units` apart, if most can."""
 
     def is_uneven(lengths: Array, unit: Array) -> Array:
         return np.asarray((lengths % unit > 0) & (lengths % in_bar > 0))
 
     nearest = np.round(seen)
-    if len(seen) < 4 or is_uneven(np.diff(nearest), units).mean() > 0.5:
+    # Only a figure that goes round shows clearly where it ends, and so that the dance has no whole bars.
+    if len(seen) < 4 or (is_uneven(np.diff(nearest), units) & goes_round).mean() > 0.5:
         return nearest
     # Viterbi over the counts that each change might have.
     candidates = nearest[:, None] + np.arange(-REACH, REACH + 1)

@@ -1,6 +1,7 @@
 """What a teacher writes under a key pose: its count, the supporting foot and the turn."""
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
@@ -11,7 +12,7 @@ from scipy.stats import circmean
 
 from mocapsum_core.features.motion import Motion
 from mocapsum_core.features.trajectory import Trajectory
-from mocapsum_core.project.beats import place_of
+from mocapsum_core.project.beats import MOST_COUNTED, place_of
 from mocapsum_core.project.model import Mark, Segment
 from mocapsum_core.project.settings import Beats
 from mocapsum_core.rhythm.contacts import Contact, Footing, Support, contacts_of
@@ -19,6 +20,7 @@ from mocapsum_core.util.arrays import Array
 
 WEIGHT_TRANSFER_S = 0.2
 OFF_BEAT = 0.15  # a step this near to the middle between two counts is on the "and"
+EVEN_ODDS = 3
 LEAST_TURN = 60  # degrees; hips and shoulders twist by less in most steps
 SUPPORT_WORDS = {"left": "on left", "right": "on right", "both": "on both feet", "neither": "off the floor"}
 QUARTERS = ("", "¼", "½", "¾")
@@ -97,7 +99,17 @@ class Notation:
         # A sample spans several rows, and its middle one may lie in the next step.
         return int(np.clip(slowest, start, stop - 1))
 
-    def length(self, start: int, stop: int) -> int | None:
+    def usual_length(self, rounds: Sequence[tuple[int, int]], start: int, stop: int) -> int | None:
+        """The counts of the repetition from `start` to `stop`, which its figure's `rounds` may mend."""
+        own = self._length(start, stop)
+        if own is None:
+            return None
+        lengths = (self._length(*rows) for rows in rounds)
+        votes = Counter([own, *(length for length in lengths if length and abs(length - own) <= 1)])
+        # Where the rounds disagree, an even number of counts is far likelier.
+        return max(votes, key=lambda length: votes[length] * (1 if length % 2 else EVEN_ODDS))
+
+    def _length(self, start: int, stop: int) -> int | None:
         """The counts from one row to another; None where there are none."""
         counts = self._beats.indices
         first, last = bisect_left(counts, start), bisect_left(counts, stop)
@@ -106,14 +118,14 @@ class Notation:
             return None
         return max(round((stop - start) / float(np.mean(np.diff(around)))), 1)
 
-    def key_poses(self, steps: Mapping[int, Segment], start: int, stop: int) -> tuple[KeyPose, ...]:
-        """For the steps, by key row, of the repetition from `start` to `stop`."""
+    def key_poses(self, steps: Mapping[int, Segment], start: int, length: int | None) -> tuple[KeyPose, ...]:
+        """For the steps, by key row, of the repetition that lasts `length` counts from row `start`."""
         motion = self._motion
         samples = motion.sampling.samples_at(np.array([start, *steps]))
         turns = {name: np.degrees(np.diff(body.heading[samples])) for name, body in motion.bodies.items()}
         # A step is counted when its foot lands, though its pose is clearest a little later.
         moments = [landing.start if (landing := self.lands_in(step)) else row for row, step in steps.items()]
-        counts = self._counts_of(np.array(moments), start, stop)
+        counts = self._counts_of(np.array(moments), start, length)
         return tuple(
             KeyPose(
                 row,
@@ -125,9 +137,8 @@ class Notation:
             for place, (row, step) in enumerate(steps.items())
         )
 
-    def _counts_of(self, moments: Array, start: int, stop: int) -> list[str]:
+    def _counts_of(self, moments: Array, start: int, length: int | None) -> list[str]:
         """A figure of whole bars keeps the music's counts. Any other is counted from its own beginning."""
-        length = self.length(start, stop)
         if length is None:
             return [""] * len(moments)
         counts = self._beats.indices
@@ -146,7 +157,8 @@ class Notation:
         else:
             # A slow figure's first pose may come counts after its start, but its last must lie inside it.
             one = min(whole[0], max(np.ceil(count_at(start) - lag), whole[-1] - length + 1))
-            numbers = ((whole - int(one)) % length + 1).tolist()
+            phrase = length if length <= MOST_COUNTED else 8
+            numbers = ((whole - int(one)) % phrase + 1).tolist()
         return [
             f"{number} &" if half % 2 else str(number) for number, half in zip(numbers, halves, strict=True)
         ]

@@ -11,7 +11,7 @@ from mocapsum_core.features.trajectory import pose_trajectory
 from mocapsum_core.patterns.counts import counts_or_pulse
 from mocapsum_core.patterns.discovery import discover
 from mocapsum_core.patterns.notation import KeyPose, Notation
-from mocapsum_core.patterns.typical import PoseChooser, cut_to, repetitions_by_figure
+from mocapsum_core.patterns.typical import PoseChooser, cut_to, repetitions_by_figure, rounds_of
 from mocapsum_core.project.model import Lane, Mark, Provenance, Segment
 from mocapsum_core.project.settings import Beats, Corrections
 from mocapsum_core.recording import Recording
@@ -140,8 +140,8 @@ def summarize_figures(
         typical = chooser.typical(by_label[label])
         start, stop = typical[0].start, typical[-1].stop
         times = sum(_times_in(segment, stop - start) for segment in order if segment.label == label)
-        key_poses = notation.key_poses(chooser.distinct_steps(typical), start, stop)
-        length = notation.length(start, stop)
+        length = notation.usual_length(rounds_of(by_label[label]), start, stop)
+        key_poses = notation.key_poses(chooser.distinct_steps(typical), start, length)
         summarized.append(SummarizedFigure(label, start, stop, length, times, key_poses))
     progress(1, "Done")
     return Summary(tuple(summarized), tuple(order), Provenance(METHOD, {"seed": seed}, take.content_hash))

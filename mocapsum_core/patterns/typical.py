@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -36,6 +37,21 @@ def repetitions_by_figure(order: Sequence[Segment], steps: Lane) -> dict[str, li
             touching = steps.between(segment.start, segment.stop)
             found[segment.label] += _rounds(cut_to(touching, segment.start, segment.stop))
     return found
+
+
+def rounds_of(repetitions: Sequence[Repetition]) -> list[tuple[int, int]]:
+    """The rows from a step to the same step of the next round, for some of the repetitions that have one.
+
+    A first step is no guide, since the figure's beginning may have been moved onto a count.
+    """
+    spans = [
+        (step.start, again.start)
+        for earlier, later in pairwise(repetitions)
+        if earlier[-1].stop == later[0].start
+        for step, again in product(earlier[1:], later)
+        if step.label == again.label
+    ]
+    return [spans[place] for place in even_sample(len(spans), MOST_COMPARED).tolist()]
 
 
 def _merit(segment: Segment) -> tuple[bool, bool]:

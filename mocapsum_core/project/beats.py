@@ -10,11 +10,14 @@ import numpy as np
 from msgspec import structs
 
 from mocapsum_core.errors import MocapError
+from mocapsum_core.project.model import Segment
 from mocapsum_core.project.settings import Beats, MediaLink
 from mocapsum_core.recording import Clock
 from mocapsum_core.util.arrays import Array
 
 MAX_COUNTS_IN_BAR = 64
+MOST_COUNTED = 12
+"""Dancers count a longer figure in eights."""
 UNEVEN_RATIO = 1.15
 """Counts that differ by less than this in length are danced evenly."""
 BREAK_COUNTS = 4.5
@@ -129,17 +132,25 @@ def with_count_one(beats: Beats, row: int, *, shift: bool) -> Beats:
     return mapped_beats(numbered, lambda each: each + offset)
 
 
-def counted_by_figures(beats: Beats, starts: Sequence[int]) -> Beats:
-    """Even counts, numbered so that most figures begin on 1, and in eights if most last whole eights."""
-    counted = [row for row in starts if _position(beats, row) is not None]
+def counted_by_figures(beats: Beats, figures: Sequence[Segment]) -> Beats:
+    """Even counts, numbered so that most figures begin on 1, in a bar that most of them fill.
+
+    That is eight counts if it can be, or else one round of a repeated figure, or else four.
+    """
+    counted = [figure for figure in figures if _position(beats, figure.start) is not None]
     if not counted or is_uneven(beats.grouping):
         return beats
-    numbers = np.array([_nearest(beats.indices, row) for row in counted])
-    in_eights = len(numbers) > 2 and np.mean(np.diff(numbers) % 8 == 0) > 0.5
-    grouping = (1,) * 8 if in_eights else beats.grouping
-    places = numbers % len(grouping)
-    first = numbers[places == np.bincount(places).argmax()][0]
-    return Beats(beats.indices, grouping, beats.indices[first])
+    starts = np.array([_nearest(beats.indices, figure.start) for figure in counted])
+    lengths = np.diff(starts)
+    rounds = [
+        length // figure.repeats for figure, length in zip(counted, lengths, strict=False) if figure.repeats
+    ]
+    bars = [8, *(int(bar) for bar in rounds if 2 < bar <= MOST_COUNTED), 4] if len(lengths) > 1 else []
+    filled = (bar for bar in bars if np.mean(lengths % bar == 0) > 0.5)
+    bar = next(filled, len(beats.grouping))
+    places = starts % bar
+    first = starts[places == np.bincount(places).argmax()][0]
+    return Beats(beats.indices, (1,) * bar, beats.indices[first])
 
 
 def _as_danced(beats: Beats, first: int) -> tuple[int, ...]:

@@ -16,7 +16,7 @@ from mocapsum_app.session.session import Kind, Session
 from mocapsum_core.errors import MocapError
 from mocapsum_core.keyframes.catalog import METHODS as KEY_FRAME_METHODS
 from mocapsum_core.patterns.catalog import METHODS as PATTERN_METHODS
-from mocapsum_core.project.beats import counted_by_figures
+from mocapsum_core.project.beats import beat_carrier, counted_by_figures
 from mocapsum_core.project.edits import SetProject
 from mocapsum_core.project.following import is_stale
 from mocapsum_core.project.lanes import earlier_run, land_result, replaceable, run_key
@@ -113,9 +113,10 @@ class Analysing(Commands):
         return is_running(FIGURES.job_key) or (self._figures_follow and any(map(is_running, earlier_steps)))
 
     def _count_by(self, figures: Sequence[Segment]) -> None:
-        beats = self.session.project.beats
-        counted = counted_by_figures(beats, [figure.start for figure in figures])
-        if counted != beats:
+        """Music says itself where count 1 is, and the motion does not."""
+        project = self.session.project
+        counted = counted_by_figures(project.beats, figures)
+        if counted != project.beats and beat_carrier(project.media) is None:
             self.session.edit(SetProject({"beats": counted}), self.tr("Count from the figures"))
 
     def find_steps(self) -> None:

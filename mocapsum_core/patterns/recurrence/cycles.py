@@ -16,6 +16,7 @@ from mocapsum_core.patterns.hhmm.decoder import STRICT_ORDER_COST, Decoder
 from mocapsum_core.patterns.hhmm.initialisation import numbered_substates
 from mocapsum_core.patterns.hhmm.parameters import Cycles, HHMMParameters, SphericalGaussians
 from mocapsum_core.patterns.recurrence.periods import periods
+from mocapsum_core.patterns.recurrence.similarity import STRIDE
 from mocapsum_core.patterns.recurrence.take import DancedTake
 from mocapsum_core.util.arrays import Array, even_sample, runs
 from mocapsum_core.util.progress import Progress, in_turn, paced, portion
@@ -96,7 +97,9 @@ def _typical_repetition(occurrences: Sequence[Occurrence]) -> Template:
         each._replace(stop=min(each.stop, each.start + SAMPLES_SEARCHED))
         for each in by_length[:STRETCHES_SEARCHED]
     ]
-    plain, *mirrored = periods([occurrence.views for occurrence in searched])
+    take, start, stop = searched[0]
+    phrase = STRIDE * take.metre().phrase_length(start // STRIDE, stop // STRIDE)
+    plain, *mirrored = periods([occurrence.views for occurrence in searched], round(phrase))
     to_other_side = mirrored[0] if mirrored else 0
     period = plain or (to_other_side if to_other_side >= SHORTEST_SIDE else 2 * to_other_side)
     if 0 < period < searched[0].length:

@@ -14,7 +14,6 @@ from mocapsum_core.patterns.clustering import ClusterTree, average_linkage, cut_
 from mocapsum_core.patterns.recurrence.descriptor import Descriptor
 from mocapsum_core.patterns.recurrence.grouping import Graph, Links, distances_of, matched_across_takes
 from mocapsum_core.patterns.recurrence.one_offs import with_one_offs_apart
-from mocapsum_core.patterns.recurrence.phrases import NO_METRE, Metre
 from mocapsum_core.patterns.recurrence.segmentation import Stretch, segment
 from mocapsum_core.patterns.recurrence.similarity import EXCLUSION_ZONE, STRIDE, Moments
 from mocapsum_core.patterns.recurrence.take import DancedTake
@@ -34,8 +33,7 @@ def propose_figures(takes: Sequence[DancedTake], descriptor: Descriptor, progres
     stretches = []
     stages = portions(portion(progress, 0, 0.4), len(takes))
     for take, (start, stop), stage in zip(takes, pairwise(edges.tolist()), stages, strict=True):
-        metre = Metre(start + take.counts.places / STRIDE, take.counts.in_bar) if take.counts else NO_METRE
-        stretches += segment(moments, start, stop, metre, stage)
+        stretches += segment(moments, start, stop, take.metre(start), stage)
 
     links = Links(moments, portion(progress, 0.4, 0.6))
     either_way = None

@@ -7,13 +7,15 @@ import numpy as np
 
 from mocapsum_core.patterns.recurrence.periods import periods
 from mocapsum_core.patterns.recurrence.segmentation import Stretch, divide
-from mocapsum_core.patterns.recurrence.similarity import STRIDE, Moments
+from mocapsum_core.patterns.recurrence.similarity import MOMENTS_A_SECOND, STRIDE, Moments
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, in_turn, portion
 
 REPEATED = 0.42  # the correlation that half of a repeated action's moments reach with their best match
 LONGEST_FIGURE = 2.3  # phrases: sixteen counts, and a little over
-UNUSUAL = 1.2  # times as far from its best matches as the usual phrase of its figure
+LONGEST_UNCOUNTED = 13 * MOMENTS_A_SECOND  # sixteen slow counts
+MUCH_REPEATED = 1 / 3  # of a take
+UNUSUAL = 1.2  # times as far from its best matches as its figure's exact repetitions
 EXACT = 0.5  # a phrase that correlates better than this with its matches is a repetition all the same
 
 
@@ -28,12 +30,17 @@ def with_one_offs_apart(
     for group, stage in in_turn(range(groups.max() + 1), portion(progress, 0, 0.5)):
         rows = np.flatnonzero(of_moments == group)
         distances, correlations[rows] = moments.best_matches(rows, stage)
-        novelty[rows] = distances / (np.median(distances) + 1e-12)
+        exact = distances[correlations[rows] >= EXACT]
+        novelty[rows] = distances / (np.median(exact if len(exact) else distances) + 1e-12)
         repeated.append(np.median(correlations[rows]) >= REPEATED or moments.is_noise(rows))
-    flagged = [
-        stretch._replace(is_one_off=not (stretch.phrase or repeated[group]))
-        for stretch, group in zip(stretches, groups, strict=True)
-    ]
+    # Among figures that repeat, the cuts can be trusted, and a short stretch between them is a figure too.
+    among_figures = np.array(repeated)[of_moments].mean() > MUCH_REPEATED
+    flagged = []
+    for stretch, group in zip(stretches, groups, strict=True):
+        is_figure = (
+            stretch.phrase or repeated[group] or (among_figures and stretch.length < LONGEST_UNCOUNTED)
+        )
+        flagged.append(stretch._replace(is_one_off=not is_figure))
 
     def is_unusual(phrase: Stretch) -> bool:
         is_whole = phrase.length > 0.75 * phrase.phrase

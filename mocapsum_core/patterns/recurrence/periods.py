@@ -19,13 +19,15 @@ OVERLAP = 0.6  # of a repetition must be danced again for it to count as one
 WINDOW = round(1.5 * RATE)
 DRIFT = 0.06
 REPEATED = 0.6  # the greatest difference between repetitions, as a share of that between any two moments
+LOOSELY_REPEATED = 0.85
 NEARLY_BEST = 0.15
 
 
-def periods(occurrences: Sequence[Array]) -> list[int]:
+def periods(occurrences: Sequence[Array], phrase: int = 0) -> list[int]:
     """For each view of some (views, samples, D): the samples after which the figure comes again, or 0.
 
     A view has none if another repeats much better. The shortest of the good lags is the fundamental one.
+    Failing those, the samples in a `phrase` of the counts are a period on weaker evidence.
     """
     lags = np.arange(min(int(max(each.shape[1] for each in occurrences) / (1 + OVERLAP)), LONGEST))
     if len(lags) <= SHORTEST:
@@ -42,6 +44,8 @@ def periods(occurrences: Sequence[Array]) -> list[int]:
         good = own[curve[own] <= best + NEARLY_BEST]
         around = np.flatnonzero(np.abs(lags - good[0]) <= DRIFT * good[0]) if len(good) else lags[:1]
         found.append(int(around[sharp[around].argmin()]))
+    if not any(found) and SHORTEST <= phrase < len(lags) and curves[0, phrase] < LOOSELY_REPEATED:
+        found[0] = phrase
     return found
 
 

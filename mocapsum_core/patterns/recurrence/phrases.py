@@ -39,9 +39,6 @@ class Metre:
         return float(bar * 2.0**doublings)
 
 
-NO_METRE = Metre(np.empty(0), 1)
-
-
 def whole_phrases(lengths: Array, phrase: float) -> Array:
     """The log odds of each length, if figures last whole phrases, against the same lengths in free time."""
     multiples = np.arange(1, MOST_PHRASES + 1)[:, None]

@@ -13,6 +13,8 @@ from mocapsum_core.features.sampling import RATE, Sampling
 from mocapsum_core.patterns.counts import Counts
 from mocapsum_core.patterns.layout import ChannelLayout
 from mocapsum_core.patterns.recurrence.descriptor import POSE_SIGMA, Descriptor
+from mocapsum_core.patterns.recurrence.phrases import Metre
+from mocapsum_core.patterns.recurrence.similarity import STRIDE
 from mocapsum_core.rhythm.footfalls import strikes_by_dancer
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, portion
@@ -43,6 +45,12 @@ class DancedTake:
 
     def __len__(self) -> int:
         return len(self.values)
+
+    def metre(self, first_moment: int = 0) -> Metre:
+        """The counts in moments, for a take that begins at this one."""
+        if self.counts is None:
+            return Metre(np.empty(0), 1)
+        return Metre(first_moment + self.counts.places / STRIDE, self.counts.in_bar)
 
     @cached_property
     def step_edges(self) -> Array:

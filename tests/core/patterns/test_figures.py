@@ -83,15 +83,30 @@ def test_in_a_dance_of_whole_bars_an_edge_that_is_one_count_out_is_mended():
 def test_figures_of_seven_counts_are_not_bent_into_bars_of_four():
     lengths = [8, 21, 8, 7, 8, 35, 8]
     assert lengths_after_snapping(lengths, [None, 70, None, None, None, 70, None]) == lengths
-    assert lengths_after_snapping([5, 7, 9, 5, 7, 9, 5], [None] * 7) == [5, 7, 9, 5, 7, 9, 5]
+    assert lengths_after_snapping([5, 7, 9, 5, 7, 9, 5], [10] * 7) == [5, 7, 9, 5, 7, 9, 5]
 
 
 def test_count_one_falls_where_most_figures_begin():
     beats = Beats(tuple(range(0, 1000, 10)))
-    assert counted_by_figures(beats, [0, 31, 110, 190, 350]) == Beats(beats.indices, (1,) * 8, 30)
-    assert counted_by_figures(beats, [20, 60, 180, 220]) == Beats(beats.indices, (1,) * 4, 20)
+
+    def counted(starts, repeats=None, beats=beats):
+        return counted_by_figures(beats, [ms.Segment(start, start + 1, repeats) for start in starts])
+
+    assert counted([0, 31, 110, 190, 350]) == Beats(beats.indices, (1,) * 8, 30)
+    assert counted([20, 60, 180, 220]) == Beats(beats.indices, (1,) * 4, 20)
+    assert counted([20, 160, 300, 440], repeats=2) == Beats(beats.indices, (1,) * 7, 20)
     uneven = Beats(beats.indices, (3, 2, 2))
-    assert counted_by_figures(uneven, [20]) == uneven
+    assert counted([20], beats=uneven) == uneven
+
+
+def test_figures_that_begin_on_given_counts_keep_their_length_in_the_summary(demo):
+    counts = Beats(tuple(mark.index for mark in demo.key_poses.marks), (1,) * 6)
+    summary = ms.summarize_figures(demo.recording, counts=counts)
+    assert [[pose.count for pose in figure.poses] for figure in summary.figures] == [
+        list("123456"),
+        list("1234"),
+    ]
+    assert [figure.counts for figure in summary.figures] == [6, 4]
 
 
 def test_standing_about_gets_no_pattern_unless_the_user_labels_it():
