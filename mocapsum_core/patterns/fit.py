@@ -7,7 +7,8 @@ from string import ascii_uppercase
 import numpy as np
 from msgspec import structs
 
-from mocapsum_core.cleaning.pipeline import analysed_rows, clean
+from mocapsum_core.features.activity import dancing_range
+from mocapsum_core.features.motion import describe_motion
 from mocapsum_core.features.sampling import Sampling
 from mocapsum_core.patterns.clustering import cluster_means, cut_tree, split_like
 from mocapsum_core.patterns.counts import Counts
@@ -38,10 +39,10 @@ class ObservedTake:
 
 
 def observed_take(sampling: Sampling, values: Array, samples: Array, warnings: Sequence[str]) -> ObservedTake:
-    """From the layout's (samples, channels), with a further warning if nobody was captured for a while."""
+    """From the layout's (samples, channels), with a further warning if some of the dance was not captured."""
     take = sampling.take
-    start, stop = analysed_rows(take, sampling.corrections)
-    lost = clean(take, sampling.corrections).lost(take.rate)[start:stop]
+    motion = describe_motion(take, sampling.corrections)
+    lost = motion.cleaned.lost(take.rate)[slice(*dancing_range(motion))]
     if lost.any():
         seconds = lost.sum() / take.rate
         warnings = [*warnings, f"Nobody was captured for {seconds:.1f} s, which get no pattern."]

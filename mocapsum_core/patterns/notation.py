@@ -20,6 +20,7 @@ from mocapsum_core.util.arrays import Array
 
 WEIGHT_TRANSFER_S = 0.2
 OFF_BEAT = 0.15  # a step this near to the middle between two counts is on the "and"
+MENDED = 1.2  # counts by which one repetition may be longer or shorter than its figure
 EVEN_ODDS = 3
 LEAST_TURN = 60  # degrees; hips and shoulders twist by less in most steps
 SUPPORT_WORDS = {"left": "on left", "right": "on right", "both": "on both feet", "neither": "off the floor"}
@@ -104,19 +105,21 @@ class Notation:
         own = self._length(start, stop)
         if own is None:
             return None
-        lengths = (self._length(*rows) for rows in rounds)
-        votes = Counter([own, *(length for length in lengths if length and abs(length - own) <= 1)])
+        lengths = (round(self._length(*rows) or 0) for rows in rounds)
+        votes = Counter(
+            [max(round(own), 1), *(each for each in lengths if each and abs(each - own) <= MENDED)]
+        )
         # Where the rounds disagree, an even number of counts is far likelier.
         return max(votes, key=lambda length: votes[length] * (1 if length % 2 else EVEN_ODDS))
 
-    def _length(self, start: int, stop: int) -> int | None:
+    def _length(self, start: int, stop: int) -> float | None:
         """The counts from one row to another; None where there are none."""
         counts = self._beats.indices
         first, last = bisect_left(counts, start), bisect_left(counts, stop)
         around = counts[max(first - 1, 0) : last + 1]
         if first == last or len(around) < 2:
             return None
-        return max(round((stop - start) / float(np.mean(np.diff(around)))), 1)
+        return (stop - start) / float(np.mean(np.diff(around)))
 
     def key_poses(self, steps: Mapping[int, Segment], start: int, length: int | None) -> tuple[KeyPose, ...]:
         """For the steps, by key row, of the repetition that lasts `length` counts from row `start`."""
@@ -159,9 +162,12 @@ class Notation:
             one = min(whole[0], max(np.ceil(count_at(start) - lag), whole[-1] - length + 1))
             phrase = length if length <= MOST_COUNTED else 8
             numbers = ((whole - int(one)) % phrase + 1).tolist()
-        return [
+        said = [
             f"{number} &" if half % 2 else str(number) for number, half in zip(numbers, halves, strict=True)
         ]
+        # Steps that are quicker than half counts pass between them.
+        is_between = np.diff(halves, prepend=halves[0] - 1) == 0
+        return ["" if between else count for count, between in zip(said, is_between, strict=True)]
 
     def _support(self, footing: Footing, row: int) -> Support:
         """A foot that has just landed is named once it has taken the weight."""

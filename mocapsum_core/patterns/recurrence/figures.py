@@ -20,7 +20,9 @@ from mocapsum_core.patterns.recurrence.take import DancedTake
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, in_turn, portion, portions
 
-SAME_FIGURE = 0.33  # the density of links between two stretches, as a share of that within them
+SAME_ACTION, SAME_FIGURE = 0.26, 0.33
+"""The density of links between two stretches, as a share of that within them. The figures of one counted
+dance share their steps, and so are more alike than different actions are."""
 
 
 def propose_figures(takes: Sequence[DancedTake], descriptor: Descriptor, progress: Progress) -> ClusterTree:
@@ -42,12 +44,12 @@ def propose_figures(takes: Sequence[DancedTake], descriptor: Descriptor, progres
         undirected = [descriptor.undirected(take.values, STRIDE, stage) for take, stage in describing]
         either_way = Graph(Moments(np.concatenate(undirected)[None], times), portion(progress, 0.65, 0.75))
 
-    groups = _groups(average_linkage(_distances(moments, stretches, links, either_way)))
+    groups = _groups(average_linkage(_distances(moments, stretches, links, either_way)), stretches)
     speed = np.concatenate(speeds)
     stretches = with_one_offs_apart(moments, stretches, groups, speed, portion(progress, 0.75, 0.95))
     distances = _distances(moments, stretches, links, either_way)
     merges = average_linkage(distances)
-    groups = _groups(merges)
+    groups = _groups(merges, stretches)
     stretches = links.with_settled_edges(stretches, groups)
 
     leaves = np.repeat(np.arange(len(stretches)), [stretch.length for stretch in stretches])
@@ -72,5 +74,7 @@ def _distances(
     return distances_of(similarities, moments, stretches)
 
 
-def _groups(merges: Array) -> Array:
-    return cut_tree(merges, 1 + int((merges[:, 2] > 1 - SAME_FIGURE).sum()))
+def _groups(merges: Array, stretches: Sequence[Stretch]) -> Array:
+    is_counted = np.mean([stretch.phrase > 0 for stretch in stretches]) > 0.5
+    least = SAME_FIGURE if is_counted else SAME_ACTION
+    return cut_tree(merges, 1 + int((merges[:, 2] > 1 - least).sum()))
