@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise
 from math import ceil, floor, log2
@@ -10,7 +11,7 @@ import numpy as np
 from msgspec import structs
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.project.model import Segment
+from mocapsum_core.project.model import Segment, shown_row
 from mocapsum_core.project.settings import Beats, MediaLink
 from mocapsum_core.recording import Clock
 from mocapsum_core.util.arrays import Array
@@ -135,17 +136,19 @@ def with_count_one(beats: Beats, row: int, *, shift: bool) -> Beats:
 def counted_by_figures(beats: Beats, figures: Sequence[Segment]) -> Beats:
     """Even counts, numbered so that most figures begin on 1, in a bar that most of them fill.
 
-    That is eight counts if it can be, or else one round of a repeated figure, or else four.
+    That is eight counts if it can be, or else one round of the most repeated figure, or else four.
     """
-    counted = [figure for figure in figures if _position(beats, figure.start) is not None]
+    counted = [each for each in figures if _position(beats, shown_row(each)) is not None]
     if not counted or is_uneven(beats.grouping):
         return beats
     starts = np.array([_nearest(beats.indices, figure.start) for figure in counted])
     lengths = np.diff(starts)
-    rounds = [
-        length // figure.repeats for figure, length in zip(counted, lengths, strict=False) if figure.repeats
-    ]
-    bars = [8, *(int(bar) for bar in rounds if 2 < bar <= MOST_COUNTED), 4] if len(lengths) > 1 else []
+    danced: Counter[int] = Counter()
+    for figure, length in zip(counted, lengths.tolist(), strict=False):
+        if figure.repeats:
+            danced[length // figure.repeats] += length
+    rounds = [bar for bar, _ in danced.most_common() if 2 < bar <= MOST_COUNTED]
+    bars = [8, *rounds, 4] if len(lengths) > 1 else []
     filled = (bar for bar in bars if np.mean(lengths % bar == 0) > 0.5)
     bar = next(filled, len(beats.grouping))
     places = starts % bar

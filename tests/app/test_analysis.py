@@ -263,6 +263,7 @@ def test_analyse_builds_footfalls_counts_and_figures_one_on_another(empty_desk, 
     later = desk.lane("Patterns").segments[1:]
     assert {figure.start for figure in later} <= set(beats.indices)
     assert [count_text(beats, figure.start) for figure in later] == ["1"] * 3
+    assert beats.grouping == (1,) * 6  # the Sirtos
     desk.session.selection.set_lane(desk.lane("Footfalls"))
     assert desk.window.groups.analysing.adjustable("marks") is desk.lane("Key frames")
 

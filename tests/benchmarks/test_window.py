@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication
 
 from mocapsum_app.application import create_application
 from mocapsum_app.commands.analysing import Analysis
+from mocapsum_app.session.warm_up import LOADERS
 from mocapsum_core.project.edits import ChangeItems
 from mocapsum_core.project.model import Mark
 from support.driving import LEFT, Driver
@@ -148,6 +149,22 @@ def test_gestures(application, long_take):
         )
 
 
+def test_analyse_three_minutes(application, long_take):
+    """Up to the patterns, which come last but for the auto-encoder, with the libraries warmed up."""
+    for load in LOADERS:
+        load()
+    desk = Driver(SIZE).open(long_take(3 * 60 * 120))
+    session = desk.session
+    began = time.perf_counter()
+    longest_stall(lambda: desk.press("F5"), lambda: any(lane.substates for lane in session.project.lanes))
+    seconds = time.perf_counter() - began
+    desk.do("cancel_jobs")
+    desk.settle()
+    report("Window: Analyse three minutes of a couple, the auto-encoder aside", seconds, target="5 s")
+    desk.close()
+    session.take.file.path.unlink()
+
+
 @pytest.mark.parametrize("frames", [SHORT, 50_000, HOUR])
 def test_jobs(application, long_take, frames):
     import torch  # noqa: F401 (its one import is the stated exception)
@@ -166,7 +183,7 @@ def test_jobs(application, long_take, frames):
     desk.playback.set_looping(True)
     desk.playback.play()
     began = time.monotonic()
-    watch("Analyse (three lanes) during playback", lambda: desk.press("F5"))
+    watch("Analyse during playback", lambda: desk.press("F5"))
     desk.playback.tick()
     elapsed = time.monotonic() - began
     drift = abs(desk.playback.clock.time_at(desk.playback.index) - elapsed % desk.playback.clock.duration)
