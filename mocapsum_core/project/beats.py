@@ -134,26 +134,33 @@ def with_count_one(beats: Beats, row: int, *, shift: bool) -> Beats:
 
 
 def counted_by_figures(beats: Beats, figures: Sequence[Segment]) -> Beats:
-    """Even counts, numbered so that most figures begin on 1, in a bar that most of them fill.
-
-    That is eight counts if it can be, or else one round of the most repeated figure, or else four.
-    """
+    """Even counts, numbered so that most figures begin on 1, in a bar that most of them fill."""
     counted = [each for each in figures if _position(beats, shown_row(each)) is not None]
     if not counted or is_uneven(beats.grouping):
         return beats
     starts = np.array([_nearest(beats.indices, figure.start) for figure in counted])
-    lengths = np.diff(starts)
-    danced: Counter[int] = Counter()
-    for figure, length in zip(counted, lengths.tolist(), strict=False):
-        if figure.repeats:
-            danced[length // figure.repeats] += length
-    rounds = [bar for bar, _ in danced.most_common() if 2 < bar <= MOST_COUNTED]
-    bars = [8, *rounds, 4] if len(lengths) > 1 else []
-    filled = (bar for bar in bars if np.mean(lengths % bar == 0) > 0.5)
-    bar = next(filled, len(beats.grouping))
+    bar = _bar_filled(counted, np.diff(starts)) or len(beats.grouping)
     places = starts % bar
     first = starts[places == np.bincount(places).argmax()][0]
     return Beats(beats.indices, (1,) * bar, beats.indices[first])
+
+
+def _bar_filled(figures: Sequence[Segment], lengths: Array) -> int | None:
+    """Eight counts or one round of a figure, whichever more of the lengths are whole bars of; else four."""
+    if len(lengths) < 2:
+        return None
+    danced: Counter[int] = Counter()
+    for figure, length in zip(figures, lengths.tolist(), strict=False):
+        if figure.repeats:
+            danced[length // figure.repeats] += length
+
+    def filled(bar: int) -> float:
+        return float(np.mean(lengths % bar == 0))
+
+    # Four fits wherever eight does, so it would always win.
+    rounds = [bar for bar, _ in danced.most_common() if 2 < bar <= MOST_COUNTED and bar != 4]
+    best = max([8, *rounds], key=filled)
+    return next((bar for bar in (best, 4) if filled(bar) > 0.5), None)
 
 
 def _as_danced(beats: Beats, first: int) -> tuple[int, ...]:
