@@ -38,7 +38,7 @@ class KeyPose:
     step : str
         Its name, such as "B3".
     count : str
-        Such as "3" or "3 &"; empty without counts.
+        Such as "3" or "3 &"; empty without counts, and for a step that passes between half counts.
     support : dict
         By dancer: "left", "right", "both" or "neither". A dancer without footfalls is left out.
     turn : dict

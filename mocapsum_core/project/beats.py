@@ -146,7 +146,7 @@ def counted_by_figures(beats: Beats, figures: Sequence[Segment]) -> Beats:
 
 
 def _bar_filled(figures: Sequence[Segment], lengths: Array) -> int | None:
-    """Eight counts or one round of a figure, whichever more of the lengths are whole bars of; else four."""
+    """One round of the most danced figure or eight counts, whichever more lengths fill; or else four."""
     if len(lengths) < 2:
         return None
     danced: Counter[int] = Counter()
@@ -158,8 +158,8 @@ def _bar_filled(figures: Sequence[Segment], lengths: Array) -> int | None:
         return float(np.mean(lengths % bar == 0))
 
     # Four fits wherever eight does, so it would always win.
-    rounds = [bar for bar, _ in danced.most_common() if 2 < bar <= MOST_COUNTED and bar != 4]
-    best = max([8, *rounds], key=filled)
+    rounds = [bar for bar, _ in danced.most_common(1) if 2 < bar <= MOST_COUNTED and bar != 4]
+    best = max([*rounds, 8], key=filled)
     return next((bar for bar in (best, 4) if filled(bar) > 0.5), None)
 
 

@@ -99,6 +99,22 @@ def test_count_one_falls_where_most_figures_begin():
     assert counted([20], beats=uneven) == uneven
 
 
+@pytest.mark.parametrize(
+    ("rounds", "repeats", "bar"),
+    [
+        ([6, 4, 6, 4], [4, 3, 4, 3], 6),
+        ([6, 6, 6, 6], [4, 4, 4, 4], 6),
+        ([6, 6, 6, 3, 6], [2, 4, 2, 3, 2], 6),
+        ([4, 4, 4, 3, 4], [3, 3, 3, 2, 3], 4),
+        ([4, 4, 4, 4], [2, 4, 2, 2], 8),
+    ],
+)
+def test_the_bar_is_a_round_of_the_most_danced_figure(rounds, repeats, bar):
+    edges = (10 * np.cumsum([0, *np.multiply(rounds, repeats)])).tolist()
+    figures = [ms.Segment(edges[number], edges[number + 1], times) for number, times in enumerate(repeats)]
+    assert counted_by_figures(Beats(tuple(range(0, 1200, 10))), figures).grouping == (1,) * bar
+
+
 def test_figures_that_begin_on_given_counts_keep_their_length_in_the_summary(demo):
     counts = Beats(tuple(mark.index for mark in demo.key_poses.marks), (1,) * 6)
     summary = ms.summarize_figures(demo.recording, counts=counts)
