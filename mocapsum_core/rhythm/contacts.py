@@ -85,11 +85,6 @@ def contacts_of(marks: Iterable[Mark], length: int) -> list[Contact]:
     return sorted((each for each in contacts if each.start < each.stop), key=lambda each: each.start)
 
 
-def supporting_foot(motion: "Motion", contacts: Sequence[Contact], dancer: str, row: int) -> Support:
-    """The foot that carries a dancer's weight at a row. With both down, it is the one pressed harder."""
-    return Footing(contacts, dancer).support(motion, row)
-
-
 class Footing:
     """One dancer's contacts, with those that name nobody, ready for questions about any rows."""
 
@@ -124,6 +119,7 @@ class Footing:
         return carrying
 
     def support(self, motion: "Motion", row: int) -> Support:
+        """The foot that carries the weight at a row. With both down, it is the one pressed harder."""
         left, right = self.carrying(motion, np.array([row]))[0]
         if left and right:
             return "both"

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 import librosa
 import numpy as np
 
+from mocapsum_core.project.beats import is_uneven
 from mocapsum_core.rhythm.paths import best_path
 from mocapsum_core.rhythm.signals import fluctuations
 from mocapsum_core.rhythm.tempo import Rhythm, Tempo, follow_tempo, uneven_rhythm
@@ -111,7 +112,7 @@ def _onsets(sound: Iterable[Array], seconds: float, progress: Progress) -> Array
 
 def _rhythms(bar: tuple[int, ...] | None) -> list[Rhythm]:
     if bar is not None:
-        return [uneven_rhythm(bar, PERIODS_S) if len(set(bar)) > 1 else EVEN]
+        return [uneven_rhythm(bar, PERIODS_S) if is_uneven(bar) else EVEN]
     rhythms = [EVEN]
     for grouping in USUAL_UNEVEN_BARS:
         rhythm = uneven_rhythm(grouping, PERIODS_S)

@@ -13,7 +13,6 @@ from mocapsum_app.commands.base import Commands
 from mocapsum_app.commands.counting import COUNTS_JOB, Counting
 from mocapsum_app.commands.footfalls import FOOTFALLS_JOB, FindingFootfalls
 from mocapsum_app.session.session import Kind, Session
-from mocapsum_core.errors import MocapError
 from mocapsum_core.keyframes.catalog import METHODS as KEY_FRAME_METHODS
 from mocapsum_core.patterns.catalog import METHODS as PATTERN_METHODS
 from mocapsum_core.project.beats import beat_carrier, counted_by_figures
@@ -159,10 +158,7 @@ class Analysing(Commands):
                 self.notices.warn(*result.warnings)
             then(result)
 
-        def failed(error: MocapError) -> None:
-            self.notices.failed.emit(f"{title}: {error}")
-            then(None)
-
+        failed = self.report_failure(title, partial(then, None))
         self.session.jobs.start(title, work, done, failed=failed, key=key)
 
     def adjustable(self, kind: Kind) -> Lane | None:

@@ -1,5 +1,6 @@
 """What every group of commands shares."""
 
+from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QObject
@@ -10,6 +11,7 @@ from mocapsum_app.session.selection import is_drawn
 from mocapsum_app.session.session import Kind, Session
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.edits import Edit, InsertLane, SetLane, SetProject, Together
+from mocapsum_core.project.lanes import earlier_run, land_result
 from mocapsum_core.project.model import Lane
 from mocapsum_core.project.vocabulary import Label, shared_vocabulary
 from mocapsum_core.recording import Recording
@@ -59,6 +61,22 @@ class Commands(QObject):
         joined = shared_vocabulary(own, labels)
         if joined != own:
             self.session.edit(SetProject({"vocabulary": joined}), self.tr("Bring the labels along"))
+
+    def put_computed(self, made: Lane, title: str) -> Lane:
+        """Put a computed lane on the timeline, in place of an earlier run that nobody has edited."""
+        project = self.session.project
+        edit, lane = land_result(project, made, earlier_run(project, made))
+        self.session.edit(edit, title)
+        return lane
+
+    def report_failure(self, title: str, then: Callable[[], None]) -> Callable[[MocapError], None]:
+        """A job's `failed` that says what went wrong, and lets the steps after it go on."""
+
+        def failed(error: MocapError) -> None:
+            self.notices.failed.emit(f"{title}: {error}")
+            then()
+
+        return failed
 
     def at_playhead(self) -> list[Any]:
         lane = self.lane

@@ -67,10 +67,7 @@ class Counting(Commands):
                     self.notices.warn(*found.warnings)
             then()
 
-        def failed(error: MocapError) -> None:
-            self.notices.failed.emit(f"{title}: {error}")
-            then()
-
+        failed = self.report_failure(title, then)
         self.session.jobs.start(title, work, done, failed=failed, key=COUNTS_JOB)
 
     def tap_beat(self) -> None:

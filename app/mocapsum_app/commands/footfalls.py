@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 import mocapsum_core as core
 from mocapsum_app.commands.base import Commands
-from mocapsum_core.errors import MocapError
-from mocapsum_core.project.lanes import earlier_run, land_result, replaceable
+from mocapsum_core.project.lanes import replaceable
 from mocapsum_core.project.model import Lane
 from mocapsum_core.rhythm.contacts import METHOD, foot_event
 from mocapsum_core.util.progress import Progress
@@ -44,16 +43,11 @@ class FindingFootfalls(Commands):
                 self.notices.warn(*warnings)
             then()
 
-        def failed(error: MocapError) -> None:
-            self.notices.failed.emit(f"{title}: {error}")
-            then()
-
+        failed = self.report_failure(title, then)
         self.session.jobs.start(title, work, done, failed=failed, key=FOOTFALLS_JOB)
 
     def _put(self, made: Lane, title: str) -> None:
         """The current lane stays as it is, since the storyboard is for key frames."""
-        project = self.session.project
-        edit, lane = land_result(project, made, earlier_run(project, made))
-        self.session.edit(edit, title)
+        lane = self.put_computed(made, title)
         strikes = sum(event.lands for event in map(foot_event, made.marks) if event)
         self.notices.said.emit(self.tr("{0}: {1} steps.").format(lane.name, strikes))

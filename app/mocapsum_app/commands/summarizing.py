@@ -13,7 +13,6 @@ from mocapsum_app.session.session import Session
 from mocapsum_app.widgets import asking
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.summaries import SummarySource, is_figure_lane, patterns_lane
-from mocapsum_core.project.lanes import earlier_run, land_result
 from mocapsum_core.project.model import Lane
 
 if TYPE_CHECKING:
@@ -89,9 +88,7 @@ class Summarizing(Commands):
 
     def summary_to_lane(self) -> None:
         made = self._ready().to_lane(self.tr("Summary"))
-        project = self.session.project
-        edit, lane = land_result(project, made, earlier_run(project, made))
-        self.session.edit(edit, self.tr("Put the Summary on the timeline"))
+        lane = self.put_computed(made, self.tr("Put the Summary on the timeline"))
         self.notices.said.emit(self.tr("{0}: {1} poses.").format(lane.name, len(lane.marks)))
 
     def _ready(self) -> "Summary":

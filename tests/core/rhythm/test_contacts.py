@@ -6,7 +6,7 @@ import pytest
 import mocapsum_core as ms
 from mocapsum_core import Lane, Mark
 from mocapsum_core.features.motion import describe_motion
-from mocapsum_core.rhythm.contacts import contacts_of, is_footfall_lane, supporting_foot
+from mocapsum_core.rhythm.contacts import Footing, contacts_of, is_footfall_lane
 from mocapsum_core.study.experts import expert_lanes
 from support.stepping import RATE, STANDING, load_points, stepping
 from support.studies import add_lanes, marks_lane, write_take
@@ -48,7 +48,7 @@ def test_the_weight_is_on_the_foot_that_is_down(tmp_path):
     take = load_points(tmp_path, stepping((0, 0)))
     contacts = contacts_of(ms.footfalls(take).marks, len(take))
     motion = describe_motion(take)
-    supports = [supporting_foot(motion, contacts, "Dancer", int(time * RATE)) for time in (0.2, 0.8, 1.3)]
+    supports = [Footing(contacts, "Dancer").support(motion, int(time * RATE)) for time in (0.2, 0.8, 1.3)]
     assert supports == ["both", "right", "left"]
 
 
@@ -59,7 +59,7 @@ def test_with_both_feet_down_the_weight_follows_the_trunk(tmp_path, marks):
     motion = describe_motion(take)
     # A foot that never moves has no marks.
     contacts = contacts_of(marks, len(take))
-    supports = [supporting_foot(motion, contacts, "Dancer", second * RATE) for second in (1, 2, 3)]
+    supports = [Footing(contacts, "Dancer").support(motion, second * RATE) for second in (1, 2, 3)]
     assert supports == ["left", "both", "right"]
 
 
