@@ -21,6 +21,8 @@ from mocapsum_core.version import __version__
 FORMAT_VERSION = 2
 CONSENSUS = "consensus"
 """The method in the provenance of a consensus lane."""
+LEARNED = "learned"
+"""The method in the provenance of the suggestions that a model of someone's marking made."""
 
 Index = Annotated[int, Meta(ge=-(2**40), le=2**40)]
 Origin = Literal["placed", "accepted", "computed", "imported"]
