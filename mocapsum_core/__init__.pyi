@@ -34,6 +34,7 @@ from .study.folder import Study as Study
 from .study.packs import make_pack as make_pack
 from .study.proposals import propose_marks as propose_marks
 from .study.results import study_table as study_table
+from .study.search import search_study as search_study
 from .takes import load as load
 from .takes import open_take as open_take
 from .version import __version__ as __version__

@@ -2,15 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import product
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
+from msgspec import structs
 
 from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.activity import dancing_range
+from mocapsum_core.features.motion import describe_motion
 from mocapsum_core.features.sampling import RATE
 from mocapsum_core.matching.non_max_suppression import (
     Candidate,
@@ -19,8 +20,9 @@ from mocapsum_core.matching.non_max_suppression import (
     suppress_segments,
     suppression_reach,
 )
-from mocapsum_core.matching.search import LIKELY, find_matches
-from mocapsum_core.matching.signals import Performance, comparable_signals
+from mocapsum_core.matching.performance import SAME_MOMENT_S, Performance
+from mocapsum_core.matching.search import LIKELY, MIRROR_HANDICAP, find_matches
+from mocapsum_core.matching.signals import comparable_signals
 from mocapsum_core.matching.templates import cluster_examples, mean_template, rejection_factors
 from mocapsum_core.project.model import Lane, Mark, Provenance, Segment, item_order
 from mocapsum_core.project.settings import Corrections
@@ -30,11 +32,9 @@ from mocapsum_core.util.progress import Progress, in_turn, portion, silent
 
 SOURCE = "propagate"
 LEAST_CONFIDENCE = 0.1
-SAME_MOMENT_S = 0.15
-MIRROR_HANDICAP = 1.15
-"""A symmetrical step matches both ways about equally, and must not be called mirrored."""
 
 Example = Mark | Segment
+Item = TypeVar("Item", bound=Example | Candidate)
 
 
 def propagate(
@@ -112,8 +112,8 @@ def propagate(
             candidates += _candidates(source, goal, captured, wrong, mirrored, stage)
     if not any_captured:
         raise MocapError("Everything to look for lies where the dancer was not captured.")
-    if target_corrections.analysed is None and all(_is_danced(item, marked) for item in examples):
-        candidates = [found for found in candidates if _is_danced(found, searched)]
+    if target_corrections.analysed is None and len(_danced(examples, take, corrections)) == len(examples):
+        candidates = _danced(candidates, target, target_corrections)
 
     settings = {"dancer": dancer, "target_dancer": target_dancer, "mirrored": mirrored}
     counts = {"examples": len(examples), "rejected": len(rejected)}
@@ -134,20 +134,19 @@ def propagate(
     return lane
 
 
-def _is_danced(item: Example | Candidate, performance: Performance) -> bool:
-    """Whether the item's middle is in neither the wait before the dance nor that after it."""
-    start, stop = dancing_range(performance.motion)
-    middle = (item.start + item.stop - 1) // 2
-    return start <= min(max(middle, 0), len(performance.motion.take) - 1) < stop
+def _danced(items: Sequence[Item], take: Recording, corrections: Corrections) -> list[Item]:
+    """Those whose middle is in neither the wait before the dance nor that after it."""
+    start, stop = dancing_range(describe_motion(take, structs.replace(corrections, analysed=None)))
+    return [item for item in items if start <= take.clock.clamp((item.start + item.stop - 1) // 2) < stop]
 
 
 def _by_dancer(examples: Sequence[Example], marked: Performance, dancer: str) -> dict[str, list[Example]]:
     """The examples that lie in the take, by the dancer to read them from. No name means all."""
-    frames = len(marked.motion.take)
+    frames = marked.clock.length
     by_dancer = defaultdict(list)
     for item in examples:
         if item.start < frames and item.stop > 0:
-            own = item.dancer if item.dancer in marked.motion.bodies else ""
+            own = item.dancer if item.dancer in marked.dancer_names else ""
             by_dancer[dancer or own].append(item)
     if not by_dancer:
         raise MocapError(f"Everything to look for lies outside the take, which has rows 0 to {frames - 1}.")
@@ -160,10 +159,10 @@ def _paired(
     """The dancer to read and the one to search, of whom only one need be named."""
 
     def counterpart(name: str, among: Performance, where: str) -> str:
-        if name in among.motion.bodies:
+        if name in among.dancer_names:
             return name
-        if len(among.motion.bodies) > 1:
-            choices = ", ".join(map(repr, among.motion.bodies))
+        if len(among.dancer_names) > 1:
+            choices = ", ".join(map(repr, among.dancer_names))
             raise MocapError(f"There is no dancer {name!r} in the take {where}; name one of {choices}.")
         return ""
 
@@ -171,10 +170,10 @@ def _paired(
         theirs = counterpart(ours, searched, "to search")
     elif theirs and not ours:
         ours = counterpart(theirs, marked, "with the marks")
-    source = replace(marked, dancer=ours)
+    source = marked.only(ours)
     if searched is marked and ours == theirs:
         return source, source
-    return source, replace(searched, dancer=theirs)
+    return source, searched.only(theirs)
 
 
 def _candidates(
@@ -204,35 +203,15 @@ def _candidates(
             if len(wrong):
                 confidences *= rejection_factors(signals.target, matches.spans, wrong, sources, spans)
             costs = matches.costs * (MIRROR_HANDICAP if is_mirrored else 1)
-            rows = goal.motion.sampling.rows_at(matches.spans).tolist()
             for match in np.flatnonzero(confidences >= LEAST_CONFIDENCE):
-                place = _usable_rows(goal, *rows[match])
+                place = goal.usable_rows(matches.spans[match])
                 if place:
                     confidence = float(confidences[match])
                     yield Candidate(*place, label, goal.dancer, costs[match], confidence, is_mirrored)
 
 
 def _spans(items: Iterable[Example], performance: Performance) -> Array:
-    """(items, 2): the places of each item's first and last rows, in samples with fractions."""
-    rows = np.array([(item.start, item.stop - 1) for item in items]).reshape(-1, 2)
-    return performance.motion.sampling.places_of(rows)
-
-
-def _usable_rows(goal: Performance, first: int, last: int) -> tuple[int, int] | None:
-    """The start and stop to suggest for a match from row `first` to row `last`, if any.
-
-    A mark moves off a corrupted frame if it can, and a segment ends where the capture does.
-    """
-    middle = (first + last) // 2
-    usable = int(goal.nearest_usable[middle])
-    if abs(usable - middle) > SAME_MOMENT_S * goal.motion.take.rate:
-        return None
-    if first == last:
-        return usable, usable + 1
-    lost = first + np.flatnonzero(goal.lost[first : last + 1])
-    start = lost[lost < usable].max(initial=first - 1) + 1
-    stop = lost[lost > usable].min(initial=last + 1)
-    return int(start), int(stop)
+    return performance.spans(np.array([(item.start, item.stop) for item in items], np.intp).reshape(-1, 2))
 
 
 def _fields(found: Candidate) -> dict[str, Any]:

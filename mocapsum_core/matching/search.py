@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from mocapsum_core.matching.templates import LEAD_IN, LEAD_OUT, ROWS_BEFORE, TemplateShape
-from mocapsum_core.matching.warping import STRIDE, subsequence_dtw
+from mocapsum_core.matching.warping import STRIDE, Warped, subsequence_dtw
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, portion, silent
 from mocapsum_core.util.smoothing import smooth
@@ -36,6 +36,8 @@ LEAST_PROMINENCE = 0.18
 """Two minima of the cost are two matches if it rises this much between them."""
 LIMIT_EXPONENT = 0.4
 """Repetitions cost less than the best matches' cost to that power, kept from the sure to the doubtful one."""
+MIRROR_HANDICAP = 1.15
+"""A symmetrical step matches both ways about equally, and must not be called mirrored."""
 LIKELY = 0.5
 """The confidence at that limit."""
 
@@ -91,6 +93,23 @@ def find_matches(
     return _search(averaged, shape, signal, examples, portion(progress, 0.5, 1), handicap)[0]
 
 
+def warp(
+    template: Array,
+    shape: TemplateShape,
+    signal: Array,
+    deviations: tuple[int, int],
+    progress: Progress = silent,
+    median: float | None = None,
+) -> Warped:
+    """The template's cost at every `shape.decimation` samples, with its context weighted by `deviations`."""
+    projection = _emphasis(template, shape)
+    signal = signal @ projection
+    if shape.decimation > 1:
+        signal = smooth(signal, 0.3 * shape.decimation, step=shape.decimation)
+    rows = ROWS_BEFORE, ROWS_BEFORE + shape.inner
+    return subsequence_dtw(template @ projection, signal, shape.weights(deviations), *rows, progress, median)
+
+
 def _search(
     template: Array,
     shape: TemplateShape,
@@ -100,22 +119,17 @@ def _search(
     handicap: float | None = None,
 ) -> tuple[Matches, float]:
     """The matches, and the handicap of the way out, which is chosen here unless it is given."""
-    projection = _emphasis(template, shape)
-    template = template @ projection
-    signal = signal @ projection
-    if shape.decimation > 1:
-        signal = smooth(signal, 0.3 * shape.decimation, step=shape.decimation)
 
     def fit(deviations: tuple[int, int], stage: Progress) -> tuple[Array, Array]:
-        weights = shape.weights(deviations)
-        warped = subsequence_dtw(template, signal, weights, ROWS_BEFORE, ROWS_BEFORE + shape.inner, stage)
+        warped = warp(template, shape, signal, deviations, stage)
         baseline = _baseline(warped.costs, shape)
         # Where nothing moves, every moment costs nothing, and is as ordinary as any other.
-        relative = np.divide(warped.costs, baseline, out=np.ones(len(signal)), where=baseline > 0)
+        relative = np.divide(warped.costs, baseline, out=np.ones(len(baseline)), where=baseline > 0)
         return relative, warped.starts
 
     def matches(costs: Array) -> Matches:
-        ends = _prominent_minima(costs)
+        ends = prominent_minima(costs, LEAST_PROMINENCE)
+        ends = ends[costs[ends] < 1]
         return Matches(shape.decimation * np.c_[starts[ends], ends], costs[ends])
 
     way_in, starts = fit(LEAD_IN, portion(progress, 0, 0.6))
@@ -182,10 +196,22 @@ def _baseline(costs: Array, shape: TemplateShape) -> Array:
     return np.asarray(np.minimum(baseline, baseline[best]))
 
 
-def _prominent_minima(costs: Array) -> Array:
-    """The local minima under 1 that a real rise parts from any better one."""
-    from scipy.signal import find_peaks
+def prominent_minima(costs: Array, rise: float) -> Array:
+    """The local minima that are parted from any better one by at least this `rise`.
 
+    SciPy's `find_peaks` does the same, but its import takes longer than a search.
+    """
     walled = np.r_[np.inf, costs, np.inf]
-    minima, _ = find_peaks(-walled, prominence=LEAST_PROMINENCE)
-    return np.asarray(minima[walled[minima] < 1] - 1)
+    falling = np.diff(walled) < 0
+    turns = np.flatnonzero(falling[:-1] != falling[1:])
+    minima: list[int] = []
+    lowest, highest = np.inf, np.inf
+    for place, cost in zip(turns.tolist(), costs[turns].tolist(), strict=True):
+        if highest - max(cost, lowest) >= rise or not minima:
+            minima.append(place)
+            lowest = highest = cost
+        elif cost < lowest:
+            minima[-1] = place
+            lowest = highest = cost
+        highest = max(highest, cost)
+    return np.array(minima, np.intp)

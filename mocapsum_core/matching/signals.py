@@ -1,27 +1,20 @@
-"""The signals that are matched: two motions on their common principal components, with their velocities."""
+"""The signals that are matched: motions on common principal components, with their velocities."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
-from msgspec import structs
-from scipy.linalg import block_diag
 
 from mocapsum_core.body.heading import body_size
 from mocapsum_core.body.model import Subject
-from mocapsum_core.cleaning.pipeline import Cleaned, clean
 from mocapsum_core.errors import MocapError
-from mocapsum_core.features.algebra import principal_axes
-from mocapsum_core.features.kinematics import chosen_points
-from mocapsum_core.features.mirror import ACROSS, mirror_matrix
-from mocapsum_core.features.motion import BodyMotion, Motion, describe_motion
+from mocapsum_core.features.algebra import WIDEST_COVARIANCE, principal_axes
+from mocapsum_core.features.mirror import ACROSS, Mirror, mirror_of_points, side_by_side
 from mocapsum_core.features.sampling import RATE
-from mocapsum_core.features.trajectory import window_mean
-from mocapsum_core.project.settings import Corrections
-from mocapsum_core.recording import Recording
-from mocapsum_core.util.arrays import Array, even_sample, nearest_true
-from mocapsum_core.util.progress import Progress, blocks, portion
+from mocapsum_core.features.trajectory import norms, window_mean
+from mocapsum_core.matching.performance import Dancer, Performance
+from mocapsum_core.util.arrays import Array, even_sample
+from mocapsum_core.util.progress import Progress, blocks, portion, silent
 from mocapsum_core.util.smoothing import smooth
 
 DIMENSIONS = 24
@@ -36,43 +29,47 @@ POSTURE_S = 5
 POSTURE_SHARE = 0.6
 """Between two takes or dancers, this share of the mean pose within that time is put down to the person."""
 
+Names = tuple[tuple[str, ...], ...]
+"""For each dancer, the points that are compared. Empty for features and images."""
+
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Performance:
-    """One dancer of a take or, without a name, all of them together."""
+class Space:
+    """Principal components in which facing, place, body size and frame rate make no difference."""
 
-    motion: Motion
-    """Of the whole take: examples, and the context of a match, may lie outside the analysed range."""
-    cleaned: Cleaned
-    dancer: str = ""
-
-    def __post_init__(self) -> None:
-        # Refuses a dancer whom the take lacks.
-        chosen_points(self.motion.take, self.cleaned, self.dancer)
+    names: Names
+    mean: Array
+    axes: Array
+    mirror: Mirror | None
 
     @staticmethod
-    def of(take: Recording, corrections: Corrections, progress: Progress) -> "Performance":
-        motion = describe_motion(take, structs.replace(corrections, analysed=None), progress)
-        return Performance(motion, clean(take, corrections))
+    def fit(performances: Sequence[Performance], names: Names, mirrored: bool) -> "Space":
+        """With `mirrored`, it also holds the first one's mirror image."""
+        samples = [_channel_reader(each, names)(even_sample(len(each), 1000)) for each in performances]
+        mirror = _mirror(names) if mirrored else None
+        if mirror:
+            samples.append(mirror.of(samples[0]))
+        pooled = np.concatenate(samples)
+        mean = pooled.mean(0)
+        return Space(names, mean, _axes(pooled - mean), mirror)
 
-    @property
-    def bodies(self) -> list[BodyMotion]:
-        return [body for name, body in self.motion.bodies.items() if self.dancer in ("", name)]
-
-    @cached_property
-    def usable(self) -> Array:
-        """(frames,): may be suggested."""
-        return self.cleaned.usable_for(self.dancer)
-
-    @cached_property
-    def nearest_usable(self) -> Array:
-        """(frames,): the nearest row that may be suggested."""
-        return nearest_true(self.usable)
-
-    @cached_property
-    def lost(self) -> Array:
-        """(frames,): in a stretch that was not captured."""
-        return self.cleaned.lost(self.motion.take.rate, self.dancer)
+    def signal(
+        self, performance: Performance, between: bool, mirrored: bool = False, progress: Progress = silent
+    ) -> Array:
+        """(samples, dimensions). `between` says that it is to be compared with another take or dancer."""
+        read = _channel_reader(performance, self.names)
+        samples = np.arange(len(performance))
+        pose = np.empty((len(samples), self.axes.shape[1] + 1), np.float32)
+        for block in blocks(len(samples), progress, "Describing the motion", 1024):
+            channels = read(samples[block])
+            centred = (self.mirror.of(channels) if mirrored and self.mirror else channels) - self.mean
+            pose[block, :-1] = centred @ self.axes
+            # What the components leave out keeps a movement that they were not fitted on from seeming near.
+            pose[block, -1] = np.sqrt((norms(centred) ** 2 - norms(pose[block, :-1]) ** 2).clip(0))
+        velocity = smooth(pose, SMOOTHING_S * RATE, order=1) * RATE
+        if between:
+            pose -= POSTURE_SHARE * window_mean(pose, POSTURE_S * RATE, POSTURE_S * RATE)
+        return np.hstack([smooth(pose, SMOOTHING_S * RATE), VELOCITY_S * velocity])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -88,40 +85,21 @@ class Signals:
 def comparable_signals(
     source: Performance, target: Performance, mirrored: bool, progress: Progress
 ) -> Signals:
-    """Describe both in one space, in which facing, place, body size and frame rate make no difference."""
-    names = _shared_names(source, target)
-    readers = {each: _channel_reader(each, names) for each in dict.fromkeys([source, target])}
-    examples = [read(even_sample(len(each.motion), 1000)) for each, read in readers.items()]
-    if examples[0].shape[1] != examples[-1].shape[1]:
-        raise MocapError("The two takes do not have the same channels.")
-    mirror = _mirror_matrix(names) if mirrored else None
-    if mirror is not None:
-        examples.append(examples[0] @ mirror)
-    pooled = np.concatenate(examples)
-    mean = pooled.mean(0)
-    axes = principal_axes(pooled - mean, DIMENSIONS)
-
-    def signal(performance: Performance, projection: Array, stage: Progress) -> Array:
-        samples = np.arange(len(performance.motion))
-        pieces = blocks(len(samples), stage, "Describing the motion", 1024)
-        pose = np.concatenate([readers[performance](samples[piece]) @ projection for piece in pieces])
-        pose -= mean @ axes
-        velocity = smooth(pose, SMOOTHING_S * RATE, order=1) * RATE
-        if target is not source:
-            pose -= POSTURE_SHARE * window_mean(pose, POSTURE_S * RATE, POSTURE_S * RATE)
-        return np.hstack([smooth(pose, SMOOTHING_S * RATE), VELOCITY_S * velocity])
-
-    own = signal(source, axes, portion(progress, 0, 0.4))
-    other = own if target is source else signal(target, axes, portion(progress, 0.4, 0.7))
-    image = None if mirror is None else signal(source, mirror @ axes, portion(progress, 0.7, 1))
+    """Describe both in one space."""
+    between = target is not source
+    space = Space.fit([source, target] if between else [source], shared_names(source, target), mirrored)
+    own = space.signal(source, between, progress=portion(progress, 0, 0.4))
+    other = space.signal(target, between, progress=portion(progress, 0.4, 0.7)) if between else own
+    image = space.signal(source, between, True, portion(progress, 0.7, 1)) if mirrored else None
     return Signals(own, other, image)
 
 
-def _shared_names(source: Performance, target: Performance) -> list[list[str]]:
-    """For each pair of dancers, the points that both have."""
-    kind, other_kind = source.motion.take.kind, target.motion.take.kind
-    if kind != other_kind:
-        raise MocapError(f"Marks on a take of {kind} cannot be found in one of {other_kind}.")
+def shared_names(source: Performance, target: Performance) -> Names:
+    """For each pair of dancers, the points that both have. Refuses takes that cannot be compared."""
+    if source.kind != target.kind:
+        raise MocapError(f"Marks on a take of {source.kind} cannot be found in one of {target.kind}.")
+    if source.channels.shape[1] != target.channels.shape[1]:
+        raise MocapError("The two takes do not have the same channels.")
     if len(source.bodies) != len(target.bodies):
         raise MocapError(
             f"The marks are on {len(source.bodies)} dancer(s) and the other take has {len(target.bodies)}: "
@@ -129,51 +107,61 @@ def _shared_names(source: Performance, target: Performance) -> list[list[str]]:
         )
     shared = []
     for first, second in zip(source.bodies, target.bodies, strict=True):
-        names = [name for name in first.point_names if name in second.point_names]
-        if 2 * len(names) < min(len(first.points), len(second.points)):
+        names = tuple(name for name in first.point_names if name in second.point_names)
+        if 2 * len(names) < min(len(first.point_names), len(second.point_names)):
             raise MocapError(
                 "The two dancers do not have the same skeleton: most of their points' names differ."
             )
         shared.append(names)
-    return shared
+    return tuple(shared)
 
 
-def _channel_reader(performance: Performance, names: list[list[str]]) -> Callable[[Array], Array]:
+def _axes(centred: Array) -> Array:
+    """`principal_axes`, but without scikit-learn where possible: its import takes longer than a search."""
+    if centred.shape[1] > WIDEST_COVARIANCE:
+        return principal_axes(centred, DIMENSIONS)
+    _, vectors = np.linalg.eigh((centred.T @ centred).astype(float))
+    return np.ascontiguousarray(vectors[:, ::-1][:, :DIMENSIONS], np.float32)
+
+
+def _channel_reader(performance: Performance, names: Names) -> Callable[[Array], Array]:
     """A function from samples to their (samples, channels), which for a long take are never held at once."""
     if not names:
-        return performance.motion.standardized_channels().__getitem__
+        return performance.channels.__getitem__
     readers = [_body_reader(body, own) for body, own in zip(performance.bodies, names, strict=True)]
     return lambda samples: np.hstack([read(samples) for read in readers])
 
 
-def _body_reader(body: BodyMotion, names: list[str]) -> Callable[[Array], Array]:
+def _body_reader(body: Dancer, names: Sequence[str]) -> Callable[[Array], Array]:
     """The channels are vectors in the own frame: the named points, then travel, then turning (along Z)."""
     points = [body.point_names.index(name) for name in names]
-    is_whole = len(points) == len(body.points)
+    is_whole = len(points) == len(body.point_names)
     size = 1.0 if is_whole else body_size(body.pose, Subject(body.name, tuple(points)))
     # Every point takes part in travel and turning, so they weigh as much as all the points.
     weight = VELOCITY_S * np.sqrt(len(points))
-    rise = body.height - window_mean(body.height, HEIGHT_S * RATE, HEIGHT_S * RATE)
+    velocity, turning, height = body.travel[:, :3], body.travel[:, 3], body.travel[:, 4]
+    rise = height - window_mean(height, HEIGHT_S * RATE, HEIGHT_S * RATE)
 
     def read(samples: Array) -> Array:
         vectors = np.zeros((len(samples), len(points) + 2, 3), np.float32)
         vectors[:, :-2] = body.pose[samples].take(points, axis=1)
-        vectors[:, -2] = weight * body.velocity[samples]
+        vectors[:, -2] = weight * velocity[samples]
         if not is_whole:
             # The centre and the size must be those of the points that are compared.
             vectors[:, :-2] -= vectors[:, :-2].mean(1, keepdims=True)
-        vectors[:, :-2, 2] += rise[samples, None]
-        vectors /= size
-        vectors[:, -1, 2] = weight * TURNING_RADIUS * body.turning[samples]
+            vectors[:, -2] /= size
+            vectors[:, :-2] /= size
+        vectors[:, :-2, 2] += (rise[samples, None] / size).astype(np.float32)
+        vectors[:, -1, 2] = weight * TURNING_RADIUS * turning[samples]
         return vectors.reshape(len(samples), -1)
 
     return read
 
 
-def _mirror_matrix(names: list[list[str]]) -> Array:
+def _mirror(names: Names) -> Mirror:
     """Exchanges left and right in the channels: points swap with their partners, and Y and turning flip."""
-    of_points = [mirror_matrix(points) for points in names]
-    if not of_points or any(matrix is None for matrix in of_points):
+    of_points = [mirror for points in names if (mirror := mirror_of_points(points))]
+    if not names or len(of_points) < len(names):
         raise MocapError("Mirroring needs points whose names tell left from right, and this take has none.")
-    travel, turning = np.diag(ACROSS), np.diag([1, 1, -1])
-    return np.asarray(block_diag(*(block_diag(each, travel, turning) for each in of_points)), np.float32)
+    of_travel = Mirror(np.arange(6), np.array([*ACROSS, 1, 1, -1], np.int8))
+    return side_by_side([part for mirror in of_points for part in (mirror, of_travel)])

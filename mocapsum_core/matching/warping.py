@@ -29,18 +29,24 @@ class Warped(NamedTuple):
 
 
 def subsequence_dtw(
-    template: Array, signal: Array, weights: Array, first: int, last: int, progress: Progress = silent
+    template: Array,
+    signal: Array,
+    weights: Array,
+    first: int,
+    last: int,
+    progress: Progress = silent,
+    median: float | None = None,
 ) -> Warped:
     """Fit a (rows, dimensions) `template` everywhere in a (samples, dimensions) `signal`.
 
     A match runs from the template's row `first` to its row `last`. The rows before and after are context,
     which is warped and counted like the rest. `weights` has one for each row; the context may have zeros.
+    `median` sets the scale of the penalties; it is the signal's own `median_distance` unless it is given.
     Time is linear in the signal's length, and memory does not depend on it beyond the result.
     """
     costs = np.empty(len(signal), np.float32)
     starts = np.empty(len(signal), np.intp)
-    some = signal[even_sample(len(signal), 500)]
-    median = float(np.sqrt(np.median(squared_distances(template, some))))
+    median = median_distance(template, signal) if median is None else median
     margin = 2 * STRIDE * len(template)
     for block in blocks(len(signal), progress, "Searching", 16384):
         offset = max(block.start - margin, 0)
@@ -53,6 +59,12 @@ def subsequence_dtw(
         costs[block] = total[inner]
         starts[block] = origins[inner] + offset
     return Warped(costs, starts)
+
+
+def median_distance(template: Array, signal: Array) -> float:
+    """From a row of the template to a sample of the signal."""
+    some = signal[even_sample(len(signal), 500)]
+    return float(np.sqrt(np.median(squared_distances(template, some))))
 
 
 def _accumulate(distances: Array, weights: Array, median: float, first: int) -> tuple[Array, Array]:

@@ -13,6 +13,7 @@ from mocapsum_core.project.vocabulary import shared_vocabulary
 from mocapsum_core.study.entry import Entry
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.outcome import Outcome, for_each
+from mocapsum_core.study.search import source_entry
 from mocapsum_core.takes import OpenTake, StrPath
 from mocapsum_core.util.progress import Progress, portion, silent
 
@@ -41,9 +42,7 @@ def propose_marks(
     mirrored
         Also find the marks with left and right exchanged.
     """
-    origin, *more = study.select([source])
-    if more:
-        raise MocapError(f"{source} names {len(more) + 1} takes: choose the one whose marks are proposed.")
+    origin = source_entry(study, source)
     marked = study.open(origin, portion(progress, 0, 0.05))
     examples = _examples(origin, marked, lane).standing()
     name = f"Proposed from {origin.name}"

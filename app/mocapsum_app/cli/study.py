@@ -18,6 +18,7 @@ from mocapsum_app.cli.folder_options import (
     takes_option,
 )
 from mocapsum_app.cli.printing import json_option, list_problems, show_outcome, show_tables
+from mocapsum_app.cli.search import command as search_command
 from mocapsum_app.cli.shared import PATH, force_option, parameter_options, progress_bar, warn
 from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.table import Table
@@ -62,6 +63,9 @@ def _show_report(report: Report, outputs: list[Output], as_json: bool) -> int:
 @click.group("study")
 def command() -> None:
     """Work on a whole folder of takes."""
+
+
+command.add_command(search_command)
 
 
 @command.command()
