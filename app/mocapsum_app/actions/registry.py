@@ -5,12 +5,12 @@ from functools import partial
 
 from PySide6.QtCore import QCoreApplication, QObject, QPoint, Signal
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QWidget
 
 from mocapsum_app import preferences
 from mocapsum_app.actions.table import CONTEXT_MENUS, MENU_BAR, PANELS, Action, Submenu
 from mocapsum_app.session.session import Session
-from mocapsum_app.widgets.basic import button, tooltip
+from mocapsum_app.widgets.basic import button, check_box, tooltip
 
 
 def _title(entry: Action | Submenu) -> str:
@@ -64,6 +64,15 @@ class Actions(QObject):
             made.setCheckable(True)
             action.toggled.connect(made.setChecked)
             made.clicked.connect(lambda: made.setChecked(action.isChecked()))
+        return made
+
+    def check_box(self, action_id: str, text: str = "") -> QCheckBox:
+        """For a checkable action."""
+        action = self[action_id]
+        made = check_box(text or self.title(action_id))
+        made.setChecked(action.isChecked())
+        made.clicked.connect(action.trigger)
+        action.toggled.connect(made.setChecked)
         return made
 
     def pop_up(self, name: str, where: QPoint) -> None:

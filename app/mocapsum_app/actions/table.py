@@ -201,6 +201,12 @@ MENU_BAR = (
                 QT_TRANSLATE_NOOP("Actions", "Find in another take…"),
                 clears_error=True,
             ),
+            Action(
+                "search",
+                QT_TRANSLATE_NOOP("Actions", "Search the folder"),
+                "Ctrl+F Shift+F3",
+                clears_error=True,
+            ),
             None,
             Action("review_next", QT_TRANSLATE_NOOP("Actions", "Review the next"), "R F6"),
             Action(
@@ -212,6 +218,11 @@ MENU_BAR = (
                 "accept_rest",
                 QT_TRANSLATE_NOOP("Actions", "Accept all that are left"),
                 "Shift+A Shift+PgDown",
+            ),
+            Action(
+                "least_sure_first",
+                QT_TRANSLATE_NOOP("Actions", "Review the least sure first"),
+                checkable=True,
             ),
             None,
             Action("tap_beat", QT_TRANSLATE_NOOP("Actions", "Tap a beat"), "T F10"),
@@ -398,7 +409,7 @@ FOLDER_MENUS = ("folder_takes", "folder_all", "folder_annotators")
 CONTEXT_MENUS = {
     "item": (
         ("edit_label", "rename_everywhere", "edit_note", "assign_dancer", "edit_repetitions"),
-        ("propagate", "accept", "reject", "copy_to_mine", "copy_to_lane"),
+        ("propagate", "search", "accept", "reject", "copy_to_mine", "copy_to_lane"),
         ("split", "merge", "delete"),
     ),
     "lane": (
@@ -407,7 +418,7 @@ CONTEXT_MENUS = {
         ("export",),
     ),
     "capture": (
-        ("range_in", "range_out", "clear_range"),
+        ("range_in", "range_out", "clear_range", "search"),
         (
             "next_fault",
             "analyse_range",

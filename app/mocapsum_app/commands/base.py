@@ -1,6 +1,7 @@
 """What every group of commands shares."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject
@@ -15,6 +16,7 @@ from mocapsum_core.project.lanes import earlier_run, land_result
 from mocapsum_core.project.model import Lane
 from mocapsum_core.project.vocabulary import Label, shared_vocabulary
 from mocapsum_core.recording import Recording
+from mocapsum_core.util.files import is_writable
 
 
 class Commands(QObject):
@@ -55,6 +57,11 @@ class Commands(QObject):
             raise MocapError(self.tr("Open a folder of takes first."))
         return self.session.folder.study
 
+    @property
+    def results_folder(self) -> Path:
+        """Where a study's results go unless the user says otherwise."""
+        return self.study.folder if is_writable(self.study.folder) else Path.home()
+
     def bring_labels(self, labels: tuple[Label, ...]) -> None:
         """Add another take's vocabulary to this one's, whose own labels and keys stand."""
         own = self.session.project.vocabulary
@@ -68,6 +75,20 @@ class Commands(QObject):
         edit, lane = land_result(project, made, earlier_run(project, made))
         self.session.edit(edit, title)
         return lane
+
+    def announce_suggestions(self, lane: Lane, absent: str) -> None:
+        """Say how many there are to review, or else the sentence `absent`."""
+        shown = len(lane.standing())
+        held_back = len(lane.items) - shown
+        if shown and held_back:
+            text = self.tr("{0} suggestions to review; loosen the slider for up to {1} more.")
+            self.notices.said.emit(text.format(shown, held_back))
+        elif shown:
+            self.notices.said.emit(self.tr("{0} suggestions to review.").format(shown))
+        elif held_back:
+            self.notices.warn(absent, self.tr("Loosen the Review panel's slider to see weak likenesses."))
+        else:
+            self.notices.warn(absent)
 
     def report_failure(self, title: str, then: Callable[[], None]) -> Callable[[MocapError], None]:
         """A job's `failed` that says what went wrong, and lets the steps after it go on."""

@@ -53,7 +53,7 @@ class FolderBrowsing(Commands):
         self._task_running = False
         self._entering = False
         self._settle = QTimer(self, interval=SETTLE_MS, singleShot=True)
-        self._settle.timeout.connect(self._note_state)
+        self._settle.timeout.connect(self.note_state)
         opening.folder_wanted.connect(self.enter)
         session.take_changed.connect(self._take_changed)
         session.project_changed.connect(self._project_changed)
@@ -78,7 +78,7 @@ class FolderBrowsing(Commands):
             self._scan(self.study.folder, self._options, entering=False)
 
     def open_named(self, name: str) -> None:
-        self._request(self.study.select([name])[0])
+        self.request(self.study.select([name])[0])
 
     def next_take(self) -> None:
         self._step(1, self.tr("That was the last take."))
@@ -87,10 +87,10 @@ class FolderBrowsing(Commands):
         self._step(-1, self.tr("This is the first take."))
 
     def next_disputed_take(self) -> None:
-        self._note_state()
+        self.note_state()
         disputed = [entry for entry in self.study.entries if entry.state.disputes]
         if disputed:
-            self._request(disputed[0], then=self.disputes_reached.emit)
+            self.request(disputed[0], then=self.disputes_reached.emit)
         else:
             self.notices.said.emit(self.tr("Every dispute in the folder is settled."))
 
@@ -137,6 +137,38 @@ class FolderBrowsing(Commands):
         self.study.set_vocabulary(self._labels, update_projects=False)
         self.notices.said.emit(self.tr("These labels now serve the whole folder."))
 
+    def with_open_take(self, then: Callable[["Entry"], object]) -> None:
+        """Call `then` with the open take's entry, after opening the folder that it lies in if need be."""
+        source = self.recording.sources[0]
+
+        def go_on() -> None:
+            entry = self._open_entry
+            if entry is None:
+                raise MocapError(
+                    self.tr("The open take is not among the takes of {0}.").format(source.parent)
+                )
+            then(entry)
+
+        if self._open_entry:
+            go_on()
+        else:
+            self.session.autosave.flush()
+            self._scan(source.parent, None, entering=False, then=go_on)
+
+    def request(self, entry: "Entry", then: Afterwards = lambda: None) -> None:
+        """Open a take of the folder."""
+        self.note_state()
+        self._requested = entry.name
+        self.take_chosen.emit(entry.name)
+        self._opening.open_paths(entry.paths, entry.options, then)
+
+    def note_state(self) -> None:
+        """Bring the open take's state in the list up to date."""
+        if entry := self._open_entry:
+            self.study.note_project(entry, self.session.project)
+            if self._open_entry != entry:
+                self._folder.changed.emit()
+
     @property
     def _open_entry(self) -> "Entry | None":
         return self._folder.entry_of(self.session.take)
@@ -146,7 +178,9 @@ class FolderBrowsing(Commands):
             raise MocapError(self.tr("Select takes in the list first; Ctrl-click selects several."))
         return self._folder.chosen
 
-    def _scan(self, path: Path, options: LoadOptions | None, entering: bool) -> None:
+    def _scan(
+        self, path: Path, options: LoadOptions | None, entering: bool, then: Afterwards = lambda: None
+    ) -> None:
         self._entering = entering
 
         def work(progress: Progress) -> "core.Study":
@@ -161,7 +195,8 @@ class FolderBrowsing(Commands):
             self._folder.changed.emit()
             has_take = self._open_entry or self.session.jobs.is_running(OPEN_JOB)
             if entering and study.entries and not has_take:
-                self._request(study.entries[0])
+                self.request(study.entries[0])
+            then()
 
         self.session.jobs.start(self.tr("Reading the folder"), work, done, key=SCAN_JOB, for_take=False)
 
@@ -181,13 +216,7 @@ class FolderBrowsing(Commands):
         place = names.index(self._requested) + step if self._requested in names else 0
         if not 0 <= place < len(entries):
             raise MocapError(at_the_end)
-        self._request(entries[place])
-
-    def _request(self, entry: "Entry", then: Afterwards = lambda: None) -> None:
-        self._note_state()
-        self._requested = entry.name
-        self.take_chosen.emit(entry.name)
-        self._opening.open_paths(entry.paths, entry.options, then)
+        self.request(entries[place])
 
     def _regroup(self, change: Callable[[], object]) -> None:
         self.session.autosave.flush()
@@ -196,7 +225,7 @@ class FolderBrowsing(Commands):
         self._folder.changed.emit()
         after = self.study.entry_of(before.files[0]) if before else None
         if before and after and after.files != before.files:
-            self._request(after)
+            self.request(after)
 
     def _take_changed(self) -> None:
         self._labels = self.session.project.vocabulary
@@ -210,12 +239,6 @@ class FolderBrowsing(Commands):
         if self.session.project.vocabulary != self._labels and self._open_entry:
             self.session.attempt(self.share_labels)
         self._settle.start()
-
-    def _note_state(self) -> None:
-        if entry := self._open_entry:
-            self.study.note_project(entry, self.session.project)
-            if self._open_entry != entry:
-                self._folder.changed.emit()
 
     def _joined(self) -> None:
         """Work on the folder reaches the open take through its file, but is no stranger's change."""

@@ -21,7 +21,6 @@ from mocapsum_core.keyframes.catalog import COUNT
 from mocapsum_core.patterns.catalog import LEVEL, PATTERNS
 from mocapsum_core.study.outcome import Outcome
 from mocapsum_core.study.report import Report
-from mocapsum_core.util.files import is_writable
 from mocapsum_core.util.methods import Parameter
 from mocapsum_core.util.outputs import InTheWay
 from mocapsum_core.util.progress import Progress
@@ -34,15 +33,17 @@ class FolderTasks(Commands):
 
     def batch(self) -> None:
         where = self.tr("Tables, storyboards and the index page go to")
-        results = PathField(where, self._home / "results", "folder")
-        fitted = self._home / "model.npz"
+        results = PathField(where, self.results_folder / "results", "folder")
+        fitted = self.results_folder / "model.npz"
         model = PathField(self.tr("Apply this model (optional)"), fitted if fitted.exists() else None, "open")
         about = self.tr(
             "Key frames and patterns are added to each take. Lanes that anyone has edited are kept."
         )
         settings = self._ask(self.tr("Analyse"), about, [COUNT], results, model)
         if settings is not None:
-            settings.update(out_dir=self._required(results), model=model.path(self._home), in_place=True)
+            settings.update(
+                out_dir=self._required(results), model=model.path(self.results_folder), in_place=True
+            )
             self._start(self.tr("Analysing the folder"), core.run_batch, **settings)
 
     def export_all(self) -> None:
@@ -59,7 +60,7 @@ class FolderTasks(Commands):
 
         formats.currentIndexChanged.connect(show_options)
         show_options()
-        folder = PathField(self.tr("The files go to"), self._home / "exports", "folder")
+        folder = PathField(self.tr("The files go to"), self.results_folder / "exports", "folder")
         lane = Parameter(
             "lane", str, None, self.tr("Only this lane"), self.tr("A lane's name, or an annotator's.")
         )
@@ -75,10 +76,13 @@ class FolderTasks(Commands):
             )
 
     def fit(self) -> None:
-        model = PathField(self.tr("Save the model as"), self._home / "model.npz", "save")
-        effect = self.tr("Their labels become the patterns.")
-        labelled = Parameter("labelled", bool, False, self.tr("Learn the annotators' segments"), effect)
-        about = self.tr("One model makes a pattern mean the same in every take. Analyse all then applies it.")
+        model = PathField(self.tr("Save the model as"), self.results_folder / "model.npz", "save")
+        effect = self.tr("The model suggests their marks or segments, in place of finding patterns.")
+        labelled = Parameter("labelled", bool, False, self.tr("Learn the annotators' marking"), effect)
+        about = self.tr(
+            "One model makes a pattern mean the same in every take. It is saved as a file, for Analyse all "
+            "and Apply a saved model. For suggestions in this folder, Learn my marking is enough."
+        )
         settings = self._ask(self.tr("Fit"), about, [PATTERNS, LEVEL, labelled], model)
         if settings is not None:
             self._start(self.tr("Fitting one model"), core.fit_model, path=self._required(model), **settings)
@@ -109,7 +113,7 @@ class FolderTasks(Commands):
                 "blind", bool, True, self.tr("Blind"), self.tr("No analysis until they have finished.")
             ),
         ]
-        folder = PathField(self.tr("Make the pack's folder in"), self._home / "packs", "folder")
+        folder = PathField(self.tr("Make the pack's folder in"), self.results_folder / "packs", "folder")
         about = self.tr("A pack holds the takes, media, offsets and labels, and no one else's lanes.")
         settings = self._ask(self.tr("Make a pack"), about, parameters, folder)
         if settings is not None:
@@ -120,8 +124,8 @@ class FolderTasks(Commands):
             )
 
     def collect(self) -> None:
-        packs = self._home / "packs"
-        start = packs if packs.is_dir() else self._home
+        packs = self.results_folder / "packs"
+        start = packs if packs.is_dir() else self.results_folder
         title = self.tr("Choose a returned pack, or a folder of them")
         if folder := asking.folder(self.window, title, start):
             self._start(
@@ -166,17 +170,6 @@ class FolderTasks(Commands):
         if settings is not None:
             self._start(self.tr("Making the table"), core.study_table, **settings, **chooser.settings())
 
-    @property
-    def _takes(self) -> list[str]:
-        """Empty for all. One selected take is only where the cursor happens to be."""
-        chosen = self.session.folder.chosen
-        return chosen if len(chosen) > 1 else []
-
-    @property
-    def _home(self) -> Path:
-        """Where results go unless the user says otherwise."""
-        return self.study.folder if is_writable(self.study.folder) else Path.home()
-
     def _tolerance(self) -> Parameter:
         about = self.tr("How far apart two marks may be; automatic is a sixth of the gap between marks.")
         return Parameter("tolerance", float, None, self.tr("Tolerance (s)"), about, minimum=0, maximum=60)
@@ -190,8 +183,9 @@ class FolderTasks(Commands):
         offered: Mapping[str, Offer] | None = None,
     ) -> dict[str, Any] | None:
         """The value of each parameter that was set, or None for Cancel."""
-        scope = self.tr("For the {0} selected takes.") if self._takes else self.tr("For all {0} takes.")
-        count = label(scope.format(len(self._takes or self.study.entries)), "muted")
+        takes = self.session.folder.scope
+        scope = self.tr("For the {0} selected takes.") if takes else self.tr("For all {0} takes.")
+        count = label(scope.format(len(takes or self.study.entries)), "muted")
         form = ParameterForm()
         form.show_parameters(parameters, offered)
         dialog = asking.Dialog(self.window, title, label(about), form, *more, count, STRETCH, accept=title)
@@ -201,12 +195,12 @@ class FolderTasks(Commands):
         return {name: value for name, value in form.values().items() if value is not None}
 
     def _required(self, field: PathField) -> Path:
-        if path := field.path(self._home):
+        if path := field.path(self.results_folder):
             return path
         raise MocapError(self.tr("Choose where the result goes."))
 
     def _start(self, title: str, work: Callable[..., Outcome | Report], **settings: Any) -> None:
-        self._run(title, partial(work, takes=self._takes, **settings), copy(self.study), [])
+        self._run(title, partial(work, takes=self.session.folder.scope, **settings), copy(self.study), [])
 
     def _run(
         self, title: str, work: Callable[..., Outcome | Report], study: "core.Study", may_go: list[Path]
@@ -229,9 +223,9 @@ class FolderTasks(Commands):
         def done(result: Outcome | Report) -> None:
             self.session.autosave.flush()
             if isinstance(result, Report):
-                show_report(self.window, result, self._home)
+                show_report(self.window, result, self.results_folder)
             elif not (result.in_the_way and replace_if_agreed(result.in_the_way)):
-                show_outcome(self.window, result, study.input_files, self._home)
+                show_outcome(self.window, result, study.input_files, self.results_folder)
 
         def failed(error: MocapError) -> None:
             if not isinstance(error, InTheWay):

@@ -24,6 +24,7 @@ from mocapsum_app.commands.opening import Opening
 from mocapsum_app.commands.playing import Playing
 from mocapsum_app.commands.reviewing import Reviewing
 from mocapsum_app.commands.saving import Saving
+from mocapsum_app.commands.searching import Searching
 from mocapsum_app.commands.suggesting import Suggesting
 from mocapsum_app.commands.summarizing import Summarizing
 from mocapsum_app.session.session import Session
@@ -49,7 +50,8 @@ class CommandGroups:
         self.summarizing = Summarizing(session, window, self.analysing, self.exchanging)
         self.comparing = Comparing(session, window)
         self.suggesting = Suggesting(session, window, self.opening)
-        self.reviewing = Reviewing(session, window, self.suggesting)
+        self.reviewing = Reviewing(session, window, actions, self.suggesting)
+        self.searching = Searching(session, window, self.opening, self.folder)
         self.helping = Helping(session, window, actions)
         for group in vars(self).values():
             actions.serve(group)

@@ -6,21 +6,22 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from mocapsum_app import preferences
+from mocapsum_app.actions.registry import Actions
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.commands.suggesting import Suggesting
-from mocapsum_app.session.selection import is_drawn
+from mocapsum_app.session.selection import is_drawn, waiting
 from mocapsum_app.session.session import Session
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project import items
-from mocapsum_core.project.model import Lane, Verdict, item_order
+from mocapsum_core.project.model import LEARNED, Item, Lane, Verdict, item_order
 from mocapsum_core.rhythm.contacts import key_lanes
 
 LOOP_SECONDS = 0.5
 """How much is played on either side of a mark."""
-
-
-def waiting(lane: Lane) -> list[Any]:
-    return [item for item in lane.items if not item.verdict and lane.counts(item)]
+Turn = tuple[float, int, str]
+"""An item's place in the order of review."""
+BEFORE_ALL: Turn = (-inf, 0, "")
 
 
 class Reviewing(Commands):
@@ -28,10 +29,15 @@ class Reviewing(Commands):
     """The review of an item has begun."""
     stopped = Signal()
 
-    def __init__(self, session: Session, window: QWidget, suggesting: Suggesting) -> None:
+    def __init__(self, session: Session, window: QWidget, actions: Actions, suggesting: Suggesting) -> None:
         super().__init__(session, window)
         self._suggesting = suggesting
+        self._actions = actions
         self.active = False
+        self._confidences: dict[str, float] = {}
+        """By id, of the items that were shown. Correcting one drops its confidence, but not its turn."""
+        actions["least_sure_first"].setChecked(preferences.recall("least_sure_first", False))
+        session.take_changed.connect(self._confidences.clear)
         session.selection.lane_changed.connect(self.stop)
         session.selection.changed.connect(self._follow_selection)
 
@@ -53,9 +59,16 @@ class Reviewing(Commands):
         """Judged items are visited too, so that a slip can be put right."""
         lane = self._lane()
         here = self._here()
-        earlier = [item for item in lane.items if item_order(item) < here and is_drawn(lane, item)]
+        earlier = [item for item in lane.items if self._turn(item) < here and is_drawn(lane, item)]
         if earlier:
-            self._show(lane, earlier[-1])
+            self._show(lane, max(earlier, key=self._turn))
+
+    def least_sure_first(self, chosen: bool) -> None:
+        """A review that is under way begins again in the new order."""
+        preferences.remember("least_sure_first", chosen)
+        if self.active:
+            self.selection.select(self.lane)
+            self.review_next()
 
     def accept(self) -> None:
         self._judge(self._chosen(), "accepted", self.tr("Accept"))
@@ -85,10 +98,27 @@ class Reviewing(Commands):
             raise MocapError(self.tr("Select a suggestion or a computed key frame first."))
         return self.targets()
 
-    def _here(self) -> tuple[float, str]:
-        """The `item_order` of the item under review, or one that comes before every item."""
+    def _turn(self, item: Item) -> Turn:
+        start, item_id = item_order(item)
+        if not self._actions["least_sure_first"].isChecked():
+            return 0.0, start, item_id
+        confidence = self._confidences.get(item_id, 1.0) if item.confidence is None else item.confidence
+        return confidence, start, item_id
+
+    def _here(self) -> Turn:
+        """The turn of the item under review."""
         selection = self.selection.items
-        return item_order(selection[-1]) if selection and self.lane.role != "expert" else (-inf, "")
+        return max(map(self._turn, selection)) if selection and self.lane.role != "expert" else BEFORE_ALL
+
+    def _nothing_left(self, lane: Lane) -> str:
+        if not any(item.verdict for item in lane.items):
+            return self.tr("“{0}” has nothing to review: nothing was found.").format(lane.name)
+        if lane.method == LEARNED:
+            text = self.tr("All reviewed. {0} learns from it too.")
+            return text.format(
+                self._actions.key_text("learn_marking") or self._actions.title("learn_marking")
+            )
+        return self.tr("Everything in “{0}” has been reviewed.").format(lane.name)
 
     def _judge(self, chosen: list[Any], verdict: Verdict, title: str) -> None:
         lane = self._lane()
@@ -96,7 +126,7 @@ class Reviewing(Commands):
         step = object()
         active = self.active
         if not chosen:
-            raise MocapError(self.tr("Everything in “{0}” has been reviewed.").format(lane.name))
+            raise MocapError(self._nothing_left(lane))
         change = items.judge(lane, chosen, verdict, self.my_lane(lane.kind, step), session.author)
         session.change(change, title, step)
         left = waiting(lane)
@@ -108,16 +138,19 @@ class Reviewing(Commands):
     def _show_after(self, lane: Lane, left: list[Any]) -> None:
         if left:
             here = self._here()
-            self._show(lane, next((item for item in left if item_order(item) > here), left[0]))
+            later = [item for item in left if self._turn(item) > here]
+            self._show(lane, min(later or left, key=self._turn))
             return
         self.stop()
         self.selection.select(lane)
         mine = self.session.own_lane(lane.kind)
         if mine.items:
             self.selection.set_lane(mine)
-        self.notices.said.emit(self.tr("Everything in “{0}” has been reviewed.").format(lane.name))
+        self.notices.said.emit(self._nothing_left(lane))
 
     def _show(self, lane: Lane, item: Any) -> None:
+        if item.confidence is not None:
+            self._confidences[item.id] = item.confidence
         self.selection.select(lane, [item])
         self.active = True
         margin = self.playback.clock.index_at_time(LOOP_SECONDS) if lane.kind == "marks" else 0

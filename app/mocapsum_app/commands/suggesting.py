@@ -9,11 +9,12 @@ from PySide6.QtWidgets import QWidget
 import mocapsum_core as core
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.commands.opening import Opening
+from mocapsum_app.session.examples import example_records, name_from
 from mocapsum_app.session.session import Session
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.edits import SetLane
 from mocapsum_core.project.lanes import land_result, replaceable
-from mocapsum_core.project.model import Lane, Mark, Segment, item_order
+from mocapsum_core.project.model import LEARNED, Lane, Mark, Segment, item_order
 from mocapsum_core.recording import Recording
 
 SAME_MOMENT_SECONDS = 0.15
@@ -23,6 +24,11 @@ def _example(lane: Lane, start: int, stop: int, label: str, dancer: str) -> Mark
     if lane.kind == "marks":
         return Mark(start, label=label, dancer=dancer)
     return Segment(start, stop, label=label, dancer=dancer)
+
+
+def _is_propagated(lane: Lane) -> bool:
+    """Learned suggestions are not: only learning again may change them."""
+    return lane.role == "suggestions" and lane.method != LEARNED
 
 
 class Suggesting(Commands):
@@ -42,7 +48,7 @@ class Suggesting(Commands):
         if lane.role != "expert":
             mine = (each for each in self.session.shown_lanes() if each.author == self.session.author)
             lane = next((each for each in mine if each.role == "expert" and each.items), lane)
-        return self.standing_in_range(lane)
+        return [] if lane.role == "suggestions" else self.standing_in_range(lane)
 
     def propagate(self) -> None:
         self._search(self.recording, self._needed_examples(), self._settings())
@@ -62,7 +68,7 @@ class Suggesting(Commands):
 
     def refine(self, lane: Lane, step: object) -> None:
         """Search again with what was accepted and rejected, as part of that verdict's undo step."""
-        if lane.role != "suggestions" or lane.provenance is None:
+        if not _is_propagated(lane) or lane.provenance is None:
             return
         asked = lane.provenance.parameters.get("asked", {})
         given = [_example(lane, *stored) for stored in asked.get("examples", ())]
@@ -115,20 +121,27 @@ class Suggesting(Commands):
             "settings": {"mirrored": self.mirrored, "dancer": settings["target_dancer"] or own_dancer},
         }
 
+        origin = "" if here else name_from(source.sources[0], self.recording.sources[0])
+        absent = self.tr("Nothing was found: the movement does not seem to be in this take.")
+        if at_hand:
+            absent = self.tr("Nothing was found: the movement does not seem to come again in this take.")
+        recorded = {"asked": asked, "examples": example_records(examples, origin)}
+
         def done(found: Lane) -> None:
             session = self.session
+            if not found.items:
+                self.notices.warn(absent)
+                return
             found.author = session.author
             if made := found.provenance:
-                found.provenance = structs.replace(made, parameters=made.parameters | {"asked": asked})
-            earlier = (lane for lane in session.project.open_lanes() if lane.role == "suggestions")
+                found.provenance = structs.replace(made, parameters=made.parameters | recorded)
+            earlier = filter(_is_propagated, session.project.open_lanes())
             over = next((lane for lane in earlier if lane.kind == found.kind and replaceable(lane)), None)
             edit, landed = land_result(session.project, found, over)
             session.edit(edit, self.tr("Find in every repetition"))
             session.selection.set_lane(landed)
             self.found.emit()
-            text = self.tr("{0} suggestions to review; loosen the slider for up to {1} more.")
-            shown = len(found.standing())
-            session.notices.said.emit(text.format(shown, len(found.items) - shown))
+            self.announce_suggestions(found, absent)
 
         self.session.jobs.start(
             self.tr("Finding repetitions"),

@@ -1,5 +1,7 @@
 """Words for a mark, a lane or a fault, as tooltips and the status line give them."""
 
+import math
+
 from PySide6.QtCore import QCoreApplication
 
 from mocapsum_app.session.session import Session
@@ -19,6 +21,17 @@ def describe_origin(item: Item) -> str:
     }[item.origin].format(item.source)
 
 
+def percent(share: float) -> str:
+    """Rounded down, so that only certainty reads 100%."""
+    return f"{math.floor(round(100 * share, 6))}%" if math.isfinite(share) else ""
+
+
+def describe_confidence(item: Item) -> str:
+    if item.confidence is None:
+        return ""
+    return QCoreApplication.translate("Timeline", "confidence {0}").format(percent(item.confidence))
+
+
 def describe_count(row: int, session: Session) -> str:
     """Such as "bar 2, count 3 &"; empty where there are no counts."""
     said = said_at(session.project.beats, row)
@@ -36,8 +49,7 @@ def describe_item(item: Mark | Segment, session: Session) -> str:
     ]
     if isinstance(item, Mark) and item.rank:
         facts.append(QCoreApplication.translate("Timeline", "rank {0}").format(item.rank))
-    if item.confidence is not None:
-        facts.append(QCoreApplication.translate("Timeline", "confidence {0:.2f}").format(item.confidence))
+    facts.append(describe_confidence(item))
     lines = [
         _joined(caption_of(item), name, item.dancer),
         _joined(*facts),

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 class OpenFolder(QObject):
     changed = Signal()
     """Its takes, their tags or their states."""
+    moment_wanted = Signal(object)
+    """A `Moment` whose take the user wants to see."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -24,6 +26,11 @@ class OpenFolder(QObject):
     @property
     def is_blind(self) -> bool:
         return self.study is not None and any(entry.state.blind for entry in self.study.entries)
+
+    @property
+    def scope(self) -> list[str]:
+        """The takes to work on; empty for all. One selected take is only where the cursor happens to be."""
+        return self.chosen if len(self.chosen) > 1 else []
 
     def entry_of(self, take: OpenTake | None) -> "Entry | None":
         return self.study.entry_of(take.file.path) if self.study and take else None

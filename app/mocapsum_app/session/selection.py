@@ -13,6 +13,11 @@ def is_drawn(lane: Lane, item: Item) -> bool:
     return bool(item.verdict) or lane.role == "expert" or lane.counts(item)
 
 
+def waiting(lane: Lane) -> list[Any]:
+    """The items that stand and have not been judged."""
+    return [item for item in lane.items if not item.verdict and lane.counts(item)]
+
+
 class SelectionModel(QObject):
     lane_changed = Signal()
     changed = Signal()

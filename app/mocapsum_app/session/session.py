@@ -21,7 +21,7 @@ from mocapsum_app.session.notices import Notices
 from mocapsum_app.session.overlays import Overlays
 from mocapsum_app.session.playback import Playback
 from mocapsum_app.session.results import Results
-from mocapsum_app.session.selection import SelectionModel
+from mocapsum_app.session.selection import SelectionModel, waiting
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.edits import Edit, SetProject, items_added
 from mocapsum_core.project.following import follow_take
@@ -29,7 +29,7 @@ from mocapsum_core.project.history import History
 from mocapsum_core.project.items import Change
 from mocapsum_core.project.lanes import own_lane
 from mocapsum_core.project.linking import RowMap, row_map
-from mocapsum_core.project.model import Lane, Project, TakeLink
+from mocapsum_core.project.model import LEARNED, Lane, Project, TakeLink
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.recording import Recording
 from mocapsum_core.takes import OpenTake
@@ -92,7 +92,7 @@ class Session(QObject):
         self.autosave.flush()
         self.take = take
         self.history = History(take.project)
-        self.selection.reset(self.own_lane("marks"))
+        self.selection.reset(self.learned_lane() or self.own_lane("marks"))
         self.overlays.waveform = None
         self.autosave.watch(take)
         self.show_recording(take.recording)
@@ -211,6 +211,11 @@ class Session(QObject):
 
     def shown_lanes(self) -> list[Lane]:
         return [lane for lane in self.project.open_lanes() if not lane.hidden]
+
+    def learned_lane(self) -> Lane | None:
+        """The last lane of learned suggestions that still has some to review."""
+        learned = (lane for lane in reversed(self.shown_lanes()) if lane.method == LEARNED)
+        return next((lane for lane in learned if waiting(lane)), None)
 
     def _stepped(self, applied: Edit) -> None:
         self.selection.follow_items(items_added(applied))

@@ -144,7 +144,9 @@ class MainWindow(QMainWindow):
         if self.pages.currentWidget() is self.welcome:
             self.pages.setCurrentWidget(workspace.centre)
             workspace.arrange(remembered=True)
-        workspace.timeline.view.setFocus()
+        # Someone who goes through the matches of a search by keyboard stays with them.
+        if not workspace.search.isAncestorOf(self.focusWidget() or self):
+            workspace.timeline.view.setFocus()
 
     def _clear_old_error(self, action: Action) -> None:
         if action.clears_error:

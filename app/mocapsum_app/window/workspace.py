@@ -17,6 +17,7 @@ from mocapsum_app.views.panels.compare import ComparePanel
 from mocapsum_app.views.panels.labels import LabelsPanel
 from mocapsum_app.views.panels.marks_table import MarksPanel
 from mocapsum_app.views.panels.review import ReviewPanel
+from mocapsum_app.views.storyboard.matches import SearchPanel
 from mocapsum_app.views.storyboard.page import StoryboardPage
 from mocapsum_app.views.storyboard.strip import StoryboardStrip
 from mocapsum_app.views.summary.page import SummaryPage
@@ -33,6 +34,8 @@ Area = Qt.DockWidgetArea
 ACROSS = Qt.Orientation.Horizontal
 DOWN = Qt.Orientation.Vertical
 SIDE_WIDTH = 330
+MATCHES_WIDTH = 360
+"""Room for three cards side by side."""
 SOON_MS = 30
 """Long enough for the window to repaint and take input first."""
 TIMELINE_SHARE = 0.42
@@ -113,8 +116,10 @@ class Workspace(QObject):
         self.tabs = self._make_tabs()
         self.media = MediaPanel(session, actions)
         self.study = Lazy(partial(_study_panel, groups, actions))
+        self.search = Lazy(lambda: SearchPanel(groups.searching, actions))
 
         self.folder = dock("folder", self.tr("Folder"), self.study)
+        self.matches = dock("search", self.tr("Search"), self.search)
         self.bottom = dock("timeline", self.tr("Timeline"), boxed(bottom), bare=True)
         self.side = dock("side", self.tr("Side panel"), self.tabs, bare=True)
         self.video = dock("video", self.tr("Video and music"), self.media)
@@ -126,11 +131,11 @@ class Workspace(QObject):
         ]
         window.addDockWidget(Area.LeftDockWidgetArea, self.folder)
         self.folder.hide()
-        for each in (self.side, self.bottom, self.video, *self.research):
+        for each in (self.side, self.bottom, self.video, self.matches, *self.research):
             # They must go with the window, even if no take ever opens and they are never placed.
             each.setParent(window)
             each.hide()
-        for each in (self.folder, self.side, self.video, *self.research):
+        for each in (self.folder, self.matches, self.side, self.video, *self.research):
             actions.menus["panels"].addAction(each.toggleViewAction())
         self.stage.figures.warm_up()
         self._connect(actions, groups)
@@ -175,6 +180,7 @@ class Workspace(QObject):
         groups.opening.prepare = self.stage.figures.prepare
         groups.counting.heard_path = self.media.heard_path
         groups.folder.entered.connect(self._show_folder)
+        groups.searching.started.connect(self._show_matches)
         groups.suggesting.found.connect(lambda: self.show_tab(self.review))
         groups.reviewing.started.connect(lambda: self.show_tab(self.review))
         groups.comparing.started.connect(lambda: self.show_tab(self.compare))
@@ -192,6 +198,12 @@ class Workspace(QObject):
         self.folder.show()
         self.folder.raise_()
 
+    def _show_matches(self) -> None:
+        self.matches.show()
+        self.matches.raise_()
+        self._window.resizeDocks([self.matches], [max(self.matches.width(), MATCHES_WIDTH)], ACROSS)
+        self.search.content.grid.setFocus()
+
     def _present(self, opened: QDockWidget) -> None:
         opened.raise_()
         width = max(opened.width(), self._window.width() * 2 // 5)
@@ -206,10 +218,10 @@ class Workspace(QObject):
         window.addDockWidget(Area.BottomDockWidgetArea, self.bottom)
         window.addDockWidget(Area.RightDockWidgetArea, self.video)
         window.splitDockWidget(self.video, self.side, ACROSS)
-        for each in self.research:
+        for each in (self.matches, *self.research):
             window.addDockWidget(Area.LeftDockWidgetArea, each)
             window.tabifyDockWidget(self.folder, each)
-        for each in (self.side, self.bottom, self.video, *self.research):
+        for each in (self.side, self.bottom, self.video, self.matches, *self.research):
             each.setFloating(False)
             each.setVisible(each in (self.side, self.bottom))
         window.resizeDocks([self.side], [SIDE_WIDTH], ACROSS)
@@ -218,6 +230,7 @@ class Workspace(QObject):
             folder_shown = self.folder.isVisible()
             window.restoreState(preferences.recall("layout", QByteArray()))
             self.folder.setVisible(folder_shown)
+            self.matches.hide()
             # The video comes with a take, and its room must not go to the side panel.
             self.video.hide()
             window.resizeDocks([self.side], [preferences.recall("side_width", SIDE_WIDTH)], ACROSS)

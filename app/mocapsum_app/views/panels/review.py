@@ -4,9 +4,10 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QProgressBar
 
 from mocapsum_app.actions.registry import Actions
-from mocapsum_app.commands.reviewing import Reviewing, waiting
+from mocapsum_app.commands.reviewing import Reviewing
 from mocapsum_app.commands.suggesting import Suggesting
 from mocapsum_app.session.describing import describe_item
+from mocapsum_app.session.selection import waiting
 from mocapsum_app.views.panels.base import Panel
 from mocapsum_app.widgets.basic import (
     STRETCH,
@@ -46,6 +47,7 @@ class ReviewPanel(Panel):
         self.threshold.sliderPressed.connect(self._begin_gesture)
         self.threshold.valueChanged.connect(self._set_threshold)
         self.heading = label(tone="heading")
+        self.least_sure = actions.check_box("least_sure_first", self.tr("Least sure first"))
         self.current = label()
         self.keys = label(tone="muted")
         self.progress = configured(QProgressBar(), textVisible=False, accessibleName=self.tr("Reviewed"))
@@ -65,7 +67,7 @@ class ReviewPanel(Panel):
                     actions.button("accept", self.tr("Accept")),
                     actions.button("reject", self.tr("Reject")),
                 ),
-                actions.button("accept_rest"),
+                row(self.least_sure, actions.button("accept_rest", self.tr("Accept the rest"))),
                 self.current,
                 self.keys,
                 row(actions.button("storyboard_page", self.tr("Storyboard")), actions.button("play_summary")),
@@ -93,7 +95,7 @@ class ReviewPanel(Panel):
         left = len(waiting(lane)) if lane else 0
         self.progress.setRange(0, max(judged + left, 1))
         self.progress.setValue(judged)
-        progress = self.tr("{0}: {1} of {2} reviewed")
+        progress = self.tr("{0}: {1} of {2} reviewed") if judged + left else self.tr("{0}: nothing found")
         self.heading.setText(
             progress.format(lane.name, judged, judged + left) if lane else self.tr("Nothing to review yet")
         )

@@ -1,14 +1,19 @@
-"""What the strip and the page share: a lane's items as cards, of which only those in sight cost anything."""
+"""What the strip and the grids share: poses as cards, of which only those in sight cost anything."""
 
 from collections.abc import Iterable
+from itertools import chain
+from typing import TypeGuard
 
 from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QShowEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 
 from mocapsum_app import theme
-from mocapsum_app.session.describing import describe_count
+from mocapsum_app.session.describing import describe_confidence, describe_count, percent
+from mocapsum_app.session.examples import examples_of
+from mocapsum_app.session.moments import Moment
 from mocapsum_app.session.session import Session
+from mocapsum_app.views.storyboard.other_takes import OtherTakes
 from mocapsum_app.views.storyboard.thumbnails import Thumbnails
 from mocapsum_app.widgets.basic import configured, tooltip
 from mocapsum_app.widgets.painting import LEFT, RIGHT, moment_text, paint_message, paint_text
@@ -24,8 +29,24 @@ LONG_LANE, LONG_LANE_MS = 10_000, 40
 Card = Mark | Segment
 
 
+def is_example(item: Card) -> TypeGuard[Moment]:
+    return isinstance(item, Moment) and item.is_example
+
+
+def lies_elsewhere(item: Card) -> TypeGuard[Moment]:
+    """Whether its pose is read from a file, and not from the open take."""
+    return isinstance(item, Moment) and item.file is not None
+
+
 class Cards(QAbstractScrollArea):
-    """Subclasses arrange `items`. A card's place is its position in that list."""
+    """Subclasses arrange `items`. A card's place is its position in that list.
+
+    The items are the current lane's, and among suggestions the user's examples, which cannot be selected.
+    """
+
+    caption_lines = 1
+    follows_marks = True
+    """As for `OtherTakes`."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -35,7 +56,10 @@ class Cards(QAbstractScrollArea):
         self.items: list[Card] = []
         self.current: int | None = None
         """The card at the playhead."""
+        self.examples: dict[str, Moment] = {}
+        """By label."""
         self.thumbnails = Thumbnails(session, self)
+        self.other_takes = OtherTakes(session, self, self.follows_marks)
         self._anchor_id = ""
         """The item from which Shift extends the selection."""
         self._behind = False
@@ -48,6 +72,14 @@ class Cards(QAbstractScrollArea):
         session.selection.changed.connect(self.redraw)
         session.playback.moved.connect(self._note_move)
         self.thumbnails.changed.connect(self.redraw)
+        self.other_takes.changed.connect(self.redraw)
+
+    def listed(self) -> list[Card]:
+        """What there is to show. It sets `examples`, and asks for the poses that lie in other takes."""
+        lane = self.session.selection.lane if self.session.recording is not None else None
+        self.examples = examples_of(lane, self.session)
+        self.other_takes.want(self.examples.values())
+        return lane.standing() if lane else []
 
     def arrange(self, standing: list[Card]) -> None:
         """Set `items` and the scroll bars."""
@@ -82,8 +114,7 @@ class Cards(QAbstractScrollArea):
     def refresh(self) -> None:
         if not self.isVisible():
             return
-        lane = self.session.selection.lane if self.session.recording is not None else None
-        self.arrange(lane.standing() if lane else [])
+        self.arrange(self.listed())
         self.current = None
         self._follow()
         self.redraw()
@@ -101,8 +132,12 @@ class Cards(QAbstractScrollArea):
     def picture_aspect(self) -> float:
         return self.thumbnails.artist().aspect if self.items else 1.0
 
+    def example_width(self) -> int:
+        """The least at which an example's card can say what it is."""
+        return self.fontMetrics().horizontalAdvance(self.tr("Your example")) + 2 * CAPTION_MARGIN
+
     def caption_height(self) -> int:
-        return self.fontMetrics().height() + 4
+        return self.caption_lines * self.fontMetrics().height() + 4
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
@@ -135,7 +170,7 @@ class Cards(QAbstractScrollArea):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self.viewport()) as painter:
             if not self.items:
-                paint_message(painter, self.viewport().rect(), self._advice(), theme.colours().window)
+                paint_message(painter, self.viewport().rect(), self.advice(), theme.colours().window)
                 return
             painter.fillRect(event.rect(), QColor(theme.colours().window))
             self.paint_headings(painter)
@@ -144,36 +179,72 @@ class Cards(QAbstractScrollArea):
                 if (area := self.card_rect(place)).intersects(event.rect()):
                     self._paint_card(painter, place, area)
 
-    def _advice(self) -> str:
+    def advice(self) -> str:
         lane = self.session.selection.lane
         if self.session.recording is None or lane is None:
             return self.tr("The poses of the current lane appear here.")
         if lane.role == "expert":
             return self.tr("“{0}” is empty. Each pose that you mark appears here.").format(lane.name)
+        if lane.role == "suggestions" and not any(item.verdict for item in lane.items):
+            return self.tr("Nothing like your examples was found in this take.")
         return self.tr("“{0}” has no poses to show.").format(lane.name)
+
+    def is_selected(self, place: int) -> bool:
+        return self.session.selection.holds(self.items[place])
 
     def _paint_card(self, painter: QPainter, place: int, area: QRect) -> None:
         item = self.items[place]
         colours = theme.colours()
-        caption = self.caption_height()
-        selected = self.session.selection.holds(item)
+        selected = self.is_selected(place)
+        # In the strip, other cards slide under the example.
+        if is_example(item):
+            painter.fillRect(area.adjusted(-GAP, 0, GAP, 0), QColor(colours.window))
         painter.fillRect(area, QColor(colours.base))
-        picture = area.adjusted(0, 3, 0, -caption)
-        image = self.thumbnails.get(shown_row(item), item.dancer, picture.size(), self.devicePixelRatioF())
-        if image is not None:
-            painter.drawImage(picture.topLeft(), image)
-        if selected:
-            painter.fillRect(area.adjusted(0, area.height() - caption, 0, 0), QColor(colours.accent))
+        picture = area.adjusted(0, 3, 0, -self.caption_height())
+        self._paint_pose(painter, item, picture)
         if item.label:
             colour = label_colour(item.label, self.session.project.vocabulary)
             painter.fillRect(area.x(), area.y(), area.width(), 3, QColor(colour))
-        words = QRectF(area.adjusted(CAPTION_MARGIN, area.height() - caption, -CAPTION_MARGIN, -1))
-        moment = self.moment_shown(item, words.width())
-        paint_text(painter, words, moment, colours.on_accent if selected else colours.muted, RIGHT)
-        paint_text(painter, words, caption_of(item), colours.on_accent if selected else colours.text, LEFT)
-        if selected or place == self.current:
-            painter.setPen(QPen(QColor(colours.playhead if place == self.current else colours.accent), 0))
+        if item.confidence is not None:
+            # Beside the feet, since raised hands reach the upper corners.
+            corner = QRectF(picture.adjusted(0, picture.height() - self.fontMetrics().height(), -3, 0))
+            paint_text(painter, corner, percent(item.confidence), colours.muted, RIGHT)
+        plate = colours.good if is_example(item) else colours.accent if selected else ""
+        self._paint_caption(
+            painter, item, area.adjusted(0, area.height() - self.caption_height(), 0, 0), plate
+        )
+        if border := colours.playhead if place == self.current else plate:
+            painter.setPen(QPen(QColor(border), 0))
             painter.drawRect(area.adjusted(0, 0, -1, -1))
+
+    def _paint_pose(self, painter: QPainter, item: Card, area: QRect) -> None:
+        if lies_elsewhere(item):
+            if pose := self.other_takes.get(item):
+                pose.paint(painter, QRectF(area))
+            return
+        image = self.thumbnails.get(shown_row(item), item.dancer, area.size(), self.devicePixelRatioF())
+        if image is not None:
+            painter.drawImage(area.topLeft(), image)
+
+    def _paint_caption(self, painter: QPainter, item: Card, area: QRect, plate: str) -> None:
+        """`plate` is the colour behind the words, if they have one."""
+        colours = theme.colours()
+        if plate:
+            painter.fillRect(area, QColor(plate))
+        height = self.fontMetrics().height()
+        words = QRectF(area.x() + CAPTION_MARGIN, area.y() + 1, area.width() - 2 * CAPTION_MARGIN, height + 1)
+        for left, right in self.caption(item, words.width()):
+            paint_text(painter, words, right, colours.on_accent if plate else colours.muted, RIGHT)
+            paint_text(painter, words, left, colours.on_accent if plate else colours.text, LEFT)
+            words.translate(0, height)
+
+    def caption(self, item: Card, width: float) -> list[tuple[str, str]]:
+        """The words at the left and at the right of each line under a pose."""
+        if not is_example(item):
+            return [(caption_of(item), self.moment_shown(item, width))]
+        words = self.tr("Your example")
+        fits = self.fontMetrics().horizontalAdvance(f"{words}  {item.label}") <= width
+        return [(words, item.label if fits else "")]
 
     def moment_shown(self, item: Card, width: float) -> str:
         """The fullest that fits beside the card's caption; empty if none does."""
@@ -192,30 +263,60 @@ class Cards(QAbstractScrollArea):
         # A bare number would read as part of a label such as "pose 4".
         return [f"{named} · {time}", named, self.tr("on {0}").format(count)]
 
-    def _describe(self, item: Card) -> str:
+    def describe(self, item: Card) -> str:
+        heading = self.tr("Your example") if is_example(item) else ""
+        if lies_elsewhere(item):
+            facts = [*self.whereabouts(item), self.tr("Double-click to open that take.")]
+        else:
+            facts = self._facts(item)
+        return "\n".join(filter(None, (heading, caption_of(item), *facts)))
+
+    def whereabouts(self, item: Moment) -> list[str]:
+        """Its take, and its time there or why that is not known."""
+        pose = self.other_takes.get(item)
+        return [item.file.name if item.file else "", (pose.time or pose.problem) if pose else ""]
+
+    def _facts(self, item: Card) -> list[str]:
         moment = moment_text(self.session.playback.clock, item.start)
         count = describe_count(item.start, self.session)
         absent = ", ".join(self.thumbnails.artist(item.dancer).absent(shown_row(item)))
         absence = self.tr("{0} not captured").format(absent) if absent else ""
-        return "\n".join(filter(None, (caption_of(item), moment, count, item.dancer, absence, item.note)))
+        return [moment, count, describe_confidence(item), item.dancer, absence, item.note]
 
     def place_at(self, point: QPoint) -> int | None:
-        under = (place for place in self.places_in_sight() if self.card_rect(place).contains(point))
-        return next(under, None)
+        """The card that is painted last lies on top."""
+        under = [place for place in self.places_in_sight() if self.card_rect(place).contains(point)]
+        return under[-1] if under else None
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (place := self.place_at(event.pos())) is not None:
-            QToolTip.showText(event.globalPos(), tooltip(self._describe(self.items[place])), self)
+            QToolTip.showText(event.globalPos(), tooltip(self.describe(self.items[place])), self)
             return True
         return super().viewportEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         place = self.place_at(event.position().toPoint())
         if place is not None and event.button() == Qt.MouseButton.LeftButton:
-            self.choose(place, event.modifiers())
+            self.click(place, event.modifiers())
+
+    def click(self, place: int, modifiers: Qt.KeyboardModifier) -> None:
+        item = self.items[place]
+        if not is_example(item):
+            self.choose(place, modifiers)
+        elif item.file:
+            # A stray click must not take the user out of the take that they are reviewing.
+            text = self.tr("Your example is in {0}. Double-click it to open that take.")
+            self.session.notices.said.emit(text.format(item.file.name))
+        else:
+            self.session.selection.select(self.session.selection.lane)
+            self.session.playback.pause_at(item.start)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self.mousePressEvent(event)
+        place = self.place_at(event.position().toPoint())
+        if place is not None and lies_elsewhere(self.items[place]):
+            self.session.folder.moment_wanted.emit(self.items[place])
+        else:
+            self.mousePressEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = Qt.Key(event.key())
@@ -223,9 +324,16 @@ class Cards(QAbstractScrollArea):
         if place is None:
             super().keyPressEvent(event)
         elif self.current is None and key != Qt.Key.Key_End:
-            self.choose(0, event.modifiers())
+            self.choose(self._past_examples(0), event.modifiers())
         else:
-            self.choose(min(max(place, 0), len(self.items) - 1), event.modifiers())
+            place = min(max(place, 0), len(self.items) - 1)
+            self.choose(self._past_examples(place, backwards=key == Qt.Key.Key_Left), event.modifiers())
+
+    def _past_examples(self, place: int, backwards: bool = False) -> int:
+        """The nearest card that can be selected. If that is none, `place`."""
+        earlier = range(place, -1, -1) if backwards else ()
+        places = chain(earlier, range(place, len(self.items)))
+        return next((each for each in places if not is_example(self.items[each])), place)
 
     def choose(self, place: int, modifiers: Qt.KeyboardModifier) -> None:
         """Go to a card and select it. Shift extends the selection, and Ctrl adds or removes."""
@@ -235,7 +343,8 @@ class Cards(QAbstractScrollArea):
         if modifiers & Qt.KeyboardModifier.ShiftModifier:
             ids = [each.id for each in self.items]
             anchor = ids.index(self._anchor_id) if self._anchor_id in ids else self.current or 0
-            chosen = self.items[min(place, anchor) : max(place, anchor) + 1]
+            spanned = self.items[min(place, anchor) : max(place, anchor) + 1]
+            chosen = [each for each in spanned if not is_example(each)]
         elif modifiers & Qt.KeyboardModifier.ControlModifier:
             others = [each for each in session.selection.items if each.id != item.id]
             chosen = others if session.selection.holds(item) else [*others, item]
@@ -249,4 +358,4 @@ class Cards(QAbstractScrollArea):
         self._behind = False
         session.selection.select(session.selection.lane, chosen)
         self.reveal(place)
-        self.setAccessibleDescription(self._describe(item))
+        self.setAccessibleDescription(self.describe(item))

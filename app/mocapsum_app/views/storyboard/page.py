@@ -1,45 +1,33 @@
 """A whole lane as a grid of poses, in groups that should look alike, so that a wrong one stands out."""
 
-import math
-from bisect import bisect_right
-from collections.abc import Iterator
-from itertools import accumulate
-
 import numpy as np
-from PySide6.QtCore import QEvent, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QWidget
 
 from mocapsum_app import theme
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.storyboard import grouping
-from mocapsum_app.views.storyboard.cards import GAP, Card, Cards
+from mocapsum_app.views.storyboard.cards import GAP, Card, is_example
+from mocapsum_app.views.storyboard.grid import CardGrid
 from mocapsum_app.widgets.basic import STRETCH, check_box, choice, column, label, offer, row, slider
 from mocapsum_app.widgets.painting import LEFT, paint_text
 from mocapsum_core.figures.colours import label_colour
 
 BY_LABEL, BY_TIME = "label", "time"
 """Any other grouping is the id of a lane of segments."""
-HEADING_PX = 30
 ODDNESS_JOB = "storyboard order"
 
 
-class PoseGrid(Cards):
+class PoseGrid(CardGrid):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.setAccessibleName(self.tr("Poses of the current lane"))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.grouped_by = BY_LABEL
         self.oddest_first = False
-        self.picture_height = 120
         self.groups: grouping.Groups = {}
         self._oddness: dict[str, float] = {}
-        self._firsts, self._tops = [0], [0]
-        """For each group and then the end: its first place, and its top in pixels."""
-        self._columns = 1
-        self._pitch = QSize(1, 1)
         self._by_time = self._starts = np.zeros(0, int)
         session.cleaning.changed.connect(self.refresh)
 
@@ -68,58 +56,19 @@ class PoseGrid(Cards):
         self.redraw()
 
     def _order(self) -> None:
-        self.items = []
-        for items in self.groups.values():
+        """Each group begins with the user's examples of the labels that it holds."""
+        ordered: grouping.Groups = {}
+        for name, items in self.groups.items():
             if self.oddest_first:
                 items = sorted(items, key=lambda item: -self._oddness.get(item.id, 0))
-            self.items += items
+            labels = {item.label for item in items}
+            examples = [example for example in self.examples.values() if example.label in labels]
+            ordered[name] = [*examples, *items]
+        self.show_groups(ordered)
+        places = np.flatnonzero([not is_example(item) for item in self.items])
         starts = np.array([item.start for item in self.items], int)
-        self._by_time = np.argsort(starts, kind="stable")
+        self._by_time = places[np.argsort(starts[places], kind="stable")]
         self._starts = starts[self._by_time]
-        self._lay_out()
-
-    def _lay_out(self) -> None:
-        caption_width = self.fontMetrics().horizontalAdvance("MMM 0:00.0")
-        width = max(self.picture_height * self.picture_aspect(), caption_width)
-        self._pitch = QSize(round(width) + GAP, self.picture_height + self.caption_height() + GAP)
-        self._columns = max((self.viewport().width() - GAP) // self._pitch.width(), 1)
-        counts = [len(items) for items in self.groups.values()]
-        heights = (HEADING_PX + math.ceil(count / self._columns) * self._pitch.height() for count in counts)
-        self._firsts = [0, *accumulate(counts)]
-        self._tops = [0, *accumulate(heights)]
-        bar = self.verticalScrollBar()
-        bar.setRange(0, self._tops[-1] - self.viewport().height())
-        bar.setPageStep(self.viewport().height())
-        bar.setSingleStep(self._pitch.height() // 3)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        if self.isVisible():
-            self._lay_out()
-
-    def _cell_of(self, place: int) -> tuple[int, int, int]:
-        """A card's group, its line in that group, and its column."""
-        group = bisect_right(self._firsts, place) - 1
-        return group, *divmod(place - self._firsts[group], self._columns)
-
-    def card_rect(self, place: int) -> QRect:
-        group, line, across = self._cell_of(place)
-        left = GAP + across * self._pitch.width()
-        top = self._tops[group] + HEADING_PX + line * self._pitch.height() - self.verticalScrollBar().value()
-        return QRect(left, top, self._pitch.width() - GAP, self._pitch.height() - GAP)
-
-    def _groups_in_sight(self) -> range:
-        top = self.verticalScrollBar().value()
-        first, last = (bisect_right(self._tops, y) for y in (top, top + self.viewport().height()))
-        return range(first - 1, min(last, len(self.groups)))
-
-    def places_in_sight(self) -> Iterator[int]:
-        for group in self._groups_in_sight():
-            top = self.verticalScrollBar().value() - self._tops[group] - HEADING_PX
-            first_line = max(top // self._pitch.height(), 0)
-            last_line = (top + self.viewport().height()) // self._pitch.height()
-            start = self._firsts[group] + first_line * self._columns
-            stop = self._firsts[group] + (last_line + 1) * self._columns
-            yield from range(start, min(stop, self._firsts[group + 1]))
 
     def place_at_row(self, index: int) -> int | None:
         """The card that holds the playhead. Between cards, the page stays where it is."""
@@ -129,40 +78,8 @@ class PoseGrid(Cards):
         return None
 
     def reveal(self, place: int) -> None:
-        if self.session.playback.playing:
-            return
-        card = self.card_rect(place)
-        bar = self.verticalScrollBar()
-        if card.top() < 0:
-            bar.setValue(bar.value() + card.top() - HEADING_PX)
-        elif card.bottom() > self.viewport().height():
-            bar.setValue(bar.value() + card.bottom() + GAP - self.viewport().height())
-
-    def stepped(self, place: int, key: Qt.Key) -> int | None:
-        if key not in (Qt.Key.Key_Up, Qt.Key.Key_Down):
-            return super().stepped(place, key)
-        group, line, across = self._cell_of(place)
-        line += 1 if key == Qt.Key.Key_Down else -1
-        if line > self._last_line(group):
-            group, line = group + 1, 0
-        elif line < 0:
-            group -= 1
-            line = self._last_line(group)
-        if not 0 <= group < len(self.groups):
-            return place
-        return min(self._firsts[group] + line * self._columns + across, self._firsts[group + 1] - 1)
-
-    def _last_line(self, group: int) -> int:
-        return (self._firsts[group + 1] - self._firsts[group] - 1) // self._columns
-
-    def event(self, event: QEvent) -> bool:
-        # Here the arrows move between cards, not between frames.
-        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and self.items:
-            reserved = Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.ControlModifier
-            if not event.modifiers() & reserved and self.stepped(0, Qt.Key(event.key())) is not None:
-                event.accept()
-                return True
-        return super().event(event)
+        if not self.session.playback.playing:
+            super().reveal(place)
 
     def paint_headings(self, painter: QPainter) -> None:
         vocabulary = self.session.project.vocabulary
@@ -170,12 +87,11 @@ class PoseGrid(Cards):
         stand_ins = {BY_LABEL: self.tr("No label"), BY_TIME: self.tr("All")}
         nameless = stand_ins.get(self.grouped_by, self.tr("In no pattern"))
         names = list(self.groups)
-        for group in self._groups_in_sight():
+        for group, top in self.headings_in_sight():
             name = names[group]
-            top = self._tops[group] - self.verticalScrollBar().value()
             painter.fillRect(GAP, top + 11, 10, 10, QColor(label_colour(name, vocabulary)))
             words = (name or nameless, meanings.get(name, ""), str(len(self.groups[name])))
-            area = QRectF(GAP + 16, top + 2, self.viewport().width() - 30, HEADING_PX - 2)
+            area = QRectF(GAP + 16, top + 2, self.viewport().width() - 30, self.heading_px - 2)
             paint_text(painter, area, " · ".join(filter(None, words)), theme.colours().text, LEFT)
 
 

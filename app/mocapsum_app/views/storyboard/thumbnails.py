@@ -23,15 +23,20 @@ MOVING_S = 0.1
 """While the playhead moves, the viewer comes first: one new thumbnail in this long."""
 
 
+def paint_absence(painter: QPainter, area: QRectF, why: str) -> None:
+    """A few words in place of a pose."""
+    painter.save()
+    painter.setPen(QColor(theme.colours().muted))
+    painter.drawText(area, CENTRED | Qt.TextFlag.TextWordWrap, why)
+    painter.restore()
+
+
 def paint_frame(painter: QPainter, artist: FrameArtist, index: int, area: QRectF) -> None:
     """Row `index`, as large as fits in the middle of `area`."""
     box = fitted(QSizeF(artist.aspect, 1), area)
     shape = artist.shape(index, box.left(), box.top(), box.height())
     if isinstance(shape, Text):
-        painter.save()
-        painter.setPen(QColor(theme.colours().muted))
-        painter.drawText(area, CENTRED | Qt.TextFlag.TextWordWrap, shape.text)
-        painter.restore()
+        paint_absence(painter, area, shape.text)
     else:
         paint_shape(painter, shape)
 
