@@ -14,12 +14,15 @@ from mocapsum_core.features.motion import Motion
 from mocapsum_core.features.sampling import Sampling
 from mocapsum_core.patterns.catalog import METHODS
 from mocapsum_core.patterns.counts import Counts, counts_of
-from mocapsum_core.patterns.fit import Fit, letters, observed_take
+from mocapsum_core.patterns.examples import Examples, choose_examples
+from mocapsum_core.patterns.fit import Fit, ObservedTake, letters, observed_take
+from mocapsum_core.patterns.hhmm.initialisation import FREE
 from mocapsum_core.patterns.hhmm.parameters import HHMMParameters
 from mocapsum_core.patterns.labels import Labels, are_steps, label_rows, label_samples, labels_by_take
 from mocapsum_core.patterns.layout import ChannelLayout, common_layout
 from mocapsum_core.patterns.model import PatternModel
 from mocapsum_core.patterns.paper.isomap import IsomapEncoder, fit_isomap
+from mocapsum_core.patterns.recognition import excess_over_examples, without_unknown
 from mocapsum_core.patterns.recurrence.descriptor import Descriptor, fit_descriptor
 from mocapsum_core.patterns.recurrence.figures import propose_figures
 from mocapsum_core.patterns.recurrence.take import danced_take
@@ -69,7 +72,8 @@ def discover(
     seed : int
         Seeds every random choice.
     labels : sequence of Segment, or one such sequence for each take, optional
-        Their labels become the patterns, and the rows that they leave out are filled in.
+        Their labels become the patterns, and the rows that they leave out are filled in where they are
+        like one of them.
     counts : Beats, optional
         The first take's counts, on which its figures then begin. By default the motion's pulse is used.
     corrections : Corrections, or one for each take
@@ -122,21 +126,26 @@ def discover(
 
     # On small tables, the threads of NumPy, SciPy and scikit-learn only wait for one another.
     with threadpool_limits(1 if sum(map(len, values)) <= SHORT_SAMPLES else None):
-        stage = portion(progress, 0.25, 1)
+        stage = portion(progress, 0.25, 0.92)
         if method == "isomap":
             learned = _by_isomap(layout, values, known, settings, stage)
         elif known is not None and (is_still or settings.level == "steps"):
             learned = _labelled_steps(layout, values, known, settings, stage)
         else:
             learned = _figures(layout, samplings, values, take_counts, known, settings, stage)
-    encoder, samples, hhmm, labelling = learned
+        encoder, samples, hhmm, labelling = learned
+        taught = [own != FREE for own in known or labelling.paths]
+        stage = portion(progress, 0.92, 0.95)
+        examples = choose_examples(layout, values, labelling.paths, taught, hhmm.owner, stage)
 
     provenance = Provenance(method, {**checked, "labelled": labels is not None})
     names = names or letters(hhmm.owner.max() + 1)
-    model = PatternModel(names, layout, encoder, hhmm, settings.switch_cost, provenance)
+    model = PatternModel(names, layout, encoder, hhmm, settings.switch_cost, provenance, examples)
     observed = [observed_take(*each, warnings) for each in zip(samplings, values, samples, strict=True)]
     if given is not None:
         observed = [replace(one, given=rows) for one, rows in zip(observed, given, strict=True)]
+        stages = portions(portion(progress, 0.95, 1), len(takes))
+        observed = list(map(partial(_filled_in, model, examples), observed, values, labelling.paths, stages))
     if settings.level == "actions":
         observed = [replace(one, counts=own) for one, own in zip(observed, take_counts, strict=True)]
     fit = _as_asked(Fit(model, tuple(observed), labelling), settings)
@@ -216,6 +225,24 @@ def _figures(
         proposed = propose_figures(takes, descriptor, portion(progress, 0.2, 0.6))
         trained = train_on_figures(takes, proposed, settings, portion(progress, 0.6, 1))
     return _Learned(descriptor, samples, *trained)
+
+
+def _filled_in(
+    model: PatternModel,
+    examples: Examples,
+    take: ObservedTake,
+    values: Array,
+    path: Array,
+    progress: Progress,
+) -> ObservedTake:
+    """What the user left without a label stays so, unless it is like something that they did label."""
+    assert take.given is not None
+    unlabelled = take.sampling.at_samples(take.given) == FREE
+    if not unlabelled.any():
+        return take
+    unlikeness = examples.unlikeness(model.layout, values, model.hhmm.owner, progress)
+    excess = excess_over_examples(model, examples, path, unlikeness, unlabelled)
+    return without_unknown(take, model.hhmm.owner[path], excess)
 
 
 def _as_asked(fit: Fit, settings: DiscoverySettings) -> Fit:

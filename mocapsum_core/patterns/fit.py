@@ -36,6 +36,15 @@ class ObservedTake:
     """The pattern that the user gave each of the sampling's rows, or `FREE`."""
     counts: Counts | None = None
     """Those on which figures begin."""
+    unknown: Array | None = None
+    """Flags for the samples that are none of the model's patterns."""
+
+    def recognised(self) -> Array:
+        """Flags for the sampling's rows that get a pattern. A row that the user labelled always does."""
+        if self.unknown is None:
+            return np.ones(len(self.sampling.rows), bool)
+        flags: Array = ~self.unknown[self.sampling.sample_of_each_row()]
+        return flags if self.given is None else flags | (self.given != FREE)
 
 
 def observed_take(sampling: Sampling, values: Array, samples: Array, warnings: Sequence[str]) -> ObservedTake:
@@ -69,6 +78,7 @@ class Fit:
         hhmm = self.model.hhmm
         paths = self.labelling.paths
         takes = self.takes
+        examples = self.model.examples
         labels = letters(count)
         groups = cut_tree(self.labelling.tree.merges, count)
         match self.labelling.leaves_are:
@@ -82,9 +92,12 @@ class Fit:
                 names = np.array(self.model.labels)
                 labels = tuple(" + ".join(names[groups == group]) for group in range(count))
                 takes = tuple(_with_labels_merged(take, groups) for take in takes)
+        if examples and self.labelling.leaves_are != "patterns":
+            # The sub-states have new numbers, and these are the takes that the examples came from.
+            examples = replace(examples, states=np.concatenate(paths)[examples.places])
         provenance = self.model.provenance
         provenance = structs.replace(provenance, parameters={**provenance.parameters, "patterns": count})
-        model = replace(self.model, labels=labels, hhmm=hhmm, provenance=provenance)
+        model = replace(self.model, labels=labels, hhmm=hhmm, provenance=provenance, examples=examples)
         return Fit(model, takes, replace(self.labelling, paths=paths))
 
     def _with_stretches_regrouped(self, count: int) -> tuple[HHMMParameters, list[Array]]:

@@ -10,10 +10,12 @@ import msgspec
 import numpy as np
 
 from mocapsum_core.errors import MocapError
+from mocapsum_core.patterns.examples import Examples
 from mocapsum_core.patterns.hhmm.decoder import Decoder
 from mocapsum_core.patterns.hhmm.emissions import in_best_view
 from mocapsum_core.patterns.hhmm.parameters import Cycles, Gaussians, HHMMParameters
 from mocapsum_core.patterns.layout import ChannelLayout, Kind, Roster
+from mocapsum_core.patterns.movement import LAGS, MovementSpace
 from mocapsum_core.patterns.paper.isomap import IsomapEncoder
 from mocapsum_core.patterns.recurrence.descriptor import Descriptor
 from mocapsum_core.project.model import Provenance
@@ -30,6 +32,7 @@ ADAPTATIONS = 2
 ADAPTATION_PRIOR = 60  # samples without an offset; a brief take says little about its performer
 EXCERPTS = 30
 EXCERPT_SAMPLES = 600  # ten minutes in all
+UNLIKENESS_COST = 100.0  # nats a sample, for a movement that is unrelated to a pattern's examples
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,6 +55,8 @@ class PatternModel:
         Nats added to a change of pattern, since neighbouring samples repeat one another's evidence.
     provenance : Provenance
         The method and its settings.
+    examples : Examples or None
+        Movements of each pattern, by which it tells what it never saw. Format 1 kept none.
     """
 
     labels: tuple[str, ...]
@@ -60,6 +65,7 @@ class PatternModel:
     hhmm: HHMMParameters
     switch_cost: float
     provenance: Provenance
+    examples: Examples | None = None
 
     def __repr__(self) -> str:
         sizes = f"patterns={len(self.labels)}, substates={len(self.hhmm.owner)}"
@@ -78,13 +84,28 @@ class PatternModel:
             names.append(f"{label}{'' if is_lettered else '.'}{number}{side}")
         return tuple(names)
 
-    def decode(self, values: Array, progress: Progress = silent) -> tuple[Array, Array]:
-        """What a new take's (samples, channels) emit, as (samples, D), and each sample's sub-state."""
+    @property
+    def has_lasting_patterns(self) -> bool:
+        """Whether they are figures or actions, and not steps or the paper's clusters of poses."""
+        return self.switch_cost > 0
+
+    def decode(
+        self, values: Array, progress: Progress = silent, unlikeness: Array | None = None
+    ) -> tuple[Array, Array]:
+        """What a new take's (samples, channels) emit, as (samples, D), and each sample's sub-state.
+
+        `unlikeness` is from `Examples.unlikeness`. It is too coarse in time to help with steps.
+        """
         if isinstance(self.encoder, IsomapEncoder):
             samples = self.encoder.encode(values, portion(progress, 0, 0.5))
             return samples, self._path(samples[None], portion(progress, 0.5, 1))
         encoding = in_turn(self.layout.views(values), portion(progress, 0, 0.2))
         views = np.stack([self.encoder.encode(view, stage) for view, stage in encoding])
+        if unlikeness is not None and self.has_lasting_patterns:
+            # With two kinds of evidence for each sample, a change of pattern needs twice as much.
+            decoder = Decoder(self.hhmm, 2 * self.switch_cost)
+            path = decoder.path(views, None, portion(progress, 0.2, 1), UNLIKENESS_COST * unlikeness)
+            return in_best_view(self.hhmm, views, path), path
         offset = self._performer_offset(views[:, _excerpts(len(values))], portion(progress, 0.2, 0.6))
         adapted = views - offset
         path = self._path(adapted, portion(progress, 0.6, 1))
@@ -144,6 +165,15 @@ class PatternModel:
         }
         if hhmm.cycles:
             arrays |= {"steps": hhmm.cycles.steps, "mirrored": hhmm.cycles.mirrored.astype(np.uint8)}
+        if examples := self.examples:
+            arrays |= {
+                "movement_axes": examples.space.axes,
+                "movement_stillness": np.array(examples.space.stillness),
+                "example_vectors": examples.vectors,
+                "example_places": examples.places,
+                "example_states": examples.states,
+                "example_variation": examples.variation,
+            }
         write_arrays(scratch, arrays, packed=True)
 
 
@@ -236,7 +266,26 @@ def _assembled(header: _ModelHeader, arrays: Mapping[str, Array]) -> PatternMode
     np.linalg.cholesky(arrays["covariances"])  # raises unless they are positive definite
     gaussians = Gaussians(arrays["means"], arrays["covariances"])
     hhmm = HHMMParameters(owner, arrays["first"], arrays["moves"], gaussians, header.flat, _cycles(arrays))
-    return PatternModel(header.labels, layout, encoder, hhmm, header.switch_cost, header.provenance)
+    examples = _examples(arrays)
+    return PatternModel(header.labels, layout, encoder, hhmm, header.switch_cost, header.provenance, examples)
+
+
+def _examples(arrays: Mapping[str, Array]) -> Examples | None:
+    """Version 1 kept none."""
+    if not any(name.startswith(("movement_", "example_")) for name in arrays):
+        return None
+    axes, stillness = arrays["movement_axes"], arrays["movement_stillness"]
+    vectors, states = arrays["example_vectors"], arrays["example_states"]
+    places, variation = arrays["example_places"], arrays["example_variation"]
+    _require(axes.ndim == 2 and axes.size and len(axes) == len(arrays["channel_mean"]), "movement_axes")
+    _require(stillness.shape == () and stillness > 0, "movement_stillness")
+    _require(vectors.size and vectors.shape[1:] == (len(LAGS) + 1, axes.shape[1]), "example_vectors")
+    _require(states.shape == places.shape == variation.shape == vectors.shape[:1], "its examples")
+    _require(
+        states.dtype.kind == "i" and np.isin(states, range(len(arrays["owner"]))).all(), "example_states"
+    )
+    space = MovementSpace(axes.astype(np.float32), float(stillness))
+    return Examples(space, vectors.astype(np.float32), places, states, variation)
 
 
 def _cycles(arrays: Mapping[str, Array]) -> Cycles | None:

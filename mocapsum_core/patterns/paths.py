@@ -61,7 +61,7 @@ def without_transitions(
 
 def tidied(hhmm: HHMMParameters, path: Array, take: DancedTake) -> Array:
     """Steps meet where the body moves fastest, and figures on counts or where capture broke off."""
-    path = _changing_at(path, take.step_edges, NEAR_EDGE)
+    path = changing_at(path, take.step_edges, NEAR_EDGE)
     if take.counts and hhmm.cycles:
         path = _in_whole_rounds(hhmm.owner, hhmm.cycles, path)
         figures = 2 * hhmm.owner[path] + sides(hhmm, path)
@@ -73,10 +73,10 @@ def tidied(hhmm: HHMMParameters, path: Array, take: DancedTake) -> Array:
 def changing_at_breaks(hhmm: HHMMParameters, path: Array, breaks: Array) -> Array:
     """Samples describe their surroundings too, so a figure seems to reach across a break in the capture."""
     patterns = hhmm.owner[path]
-    return moved_with(path, patterns, _changing_at(patterns, breaks, NEAR_BREAK))
+    return moved_with(path, patterns, changing_at(patterns, breaks, NEAR_BREAK))
 
 
-def _changing_at(labels: Array, edges: Array, reach: int) -> Array:
+def changing_at(labels: Array, edges: Array, reach: int) -> Array:
     """Each change moves to the nearest of the `edges` within `reach`, unless that would halve a stretch."""
     starts, stops = stretches(labels)
     shifts = edges[np.searchsorted((edges[1:] + edges[:-1]) / 2, starts)] - starts

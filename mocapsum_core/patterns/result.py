@@ -27,8 +27,9 @@ class Patterns:
     Attributes
     ----------
     segments : list of Segment
-        In rows of the take, in order. They cover the dancing, except where nobody was captured. Each says
-        how often its figure `repeats`, and whether it is `mirrored`.
+        In rows of the take, in order. They cover the dancing, except where nobody was captured and where a
+        model or the given labels know nothing like it, so there may be none. Each says how often its figure
+        `repeats`, and whether it is `mirrored`.
     labelled_segments : list of Segment
         The same, only where the given labels lie.
     substates : list of Segment
@@ -91,7 +92,7 @@ class Patterns:
 
     @cached_property
     def segments(self) -> list[Segment]:
-        return self._figures(np.ones(len(self._states), bool))
+        return self._figures(self._take.recognised())
 
     @property
     def labelled_segments(self) -> list[Segment]:
@@ -116,10 +117,11 @@ class Patterns:
     @cached_property
     def substates(self) -> list[Segment]:
         labels = self.model.substate_labels
-        states = self._states
+        states = np.where(self._take.recognised(), self._states, FREE)
         return [
             self._segment(start, stop, labels[states[run.start]])
             for start, stop, run in self._stretches(states)
+            if states[run.start] != FREE
         ]
 
     @cached_property

@@ -13,6 +13,7 @@ from mocapsum_core.cleaning.pipeline import clean
 from mocapsum_core.features.sampling import Sampling
 from mocapsum_core.patterns.clustering import ClusterTree, cut_tree
 from mocapsum_core.patterns.fit import Fit, ObservedTake
+from mocapsum_core.patterns.hhmm.initialisation import FREE
 from mocapsum_core.patterns.hhmm.parameters import SEEN, Transitions
 from mocapsum_core.patterns.model import PatternModel
 from mocapsum_core.patterns.paper.isomap import IsomapEncoder, fit_isomap
@@ -69,7 +70,9 @@ class IsomapTrajectory:
     rows: Array
     """(samples,)"""
     substates: Array
-    """(samples,) places in `Structure.substates`."""
+    """(samples,) places in `Structure.substates`: the nearest, where a sample is not `recognised`."""
+    recognised: Array
+    """(samples,) whether it has a pattern."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -101,15 +104,17 @@ def describe(fit: Fit, found: Fit, number: int, states: Array) -> Structure:
     np.fill_diagonal(changes, 0)
     ending = Transitions.from_counts(hhmm.owner, hhmm.first, changes)
     members = np.equal.outer(np.arange(len(model.labels)), hhmm.owner)
-    shares = np.bincount(states, minlength=len(hhmm.owner)) / len(states)
+    recognised = take.recognised()
+    shares = np.bincount(states[recognised], minlength=len(hhmm.owner)) / len(states)
     sample_states = take.sampling.at_samples(states)
+    recognised_samples = take.sampling.at_samples(recognised)
     substates = []
     for state, label in enumerate(model.substate_labels):
-        own = np.flatnonzero((path == state) & (sample_states == state))
+        own = np.flatnonzero((path == state) & (sample_states == state) & recognised_samples)
         row, pose = _typical_moment(take, own, hhmm.gaussians.means[state])
         probabilities = float(shares[state]), float(ending.entry[state]), float(ending.exit[state])
         substates.append(SubstateNode(label, int(hhmm.owner[state]), row, *probabilities, pose))
-    rows = _middles(hhmm.owner[states], len(members), take.sampling.rows)
+    rows = _middles(hhmm.owner[states], len(members), take.sampling.rows, recognised)
     patterns = tuple(
         PatternNode(label, row, float(shares[own].sum()), tuple(np.flatnonzero(own).tolist()))
         for label, row, own in zip(model.labels, rows, members, strict=True)
@@ -119,17 +124,18 @@ def describe(fit: Fit, found: Fit, number: int, states: Array) -> Structure:
         tuple(substates),
         np.where(changes > 0, (1 - ending.exit)[:, None] * ending.within, 0),
         np.where(members @ changes @ members.T > 0, ending.between, 0),
-        _dendrogram(fit, found.labelling.tree, number),
-        _trajectory(take, sample_states, model),
+        _dendrogram(fit, found.labelling.tree, number, recognised_samples),
+        _trajectory(take, sample_states, recognised_samples, model),
     )
 
 
-def _middles(labels: Array, count: int, rows: Array) -> list[int | None]:
-    """The row in the middle of each label's longest stretch."""
+def _middles(labels: Array, count: int, rows: Array, recognised: Array) -> list[int | None]:
+    """The row in the middle of each label's longest stretch that is `recognised`."""
     middles: list[int | None] = [None] * count
-    starts, stops = stretches(labels)
+    starts, stops = stretches(np.where(recognised, labels, FREE))
     for stretch in np.argsort(stops - starts):
-        middles[labels[starts[stretch]]] = int(rows[(starts[stretch] + stops[stretch]) // 2])
+        if recognised[starts[stretch]]:
+            middles[labels[starts[stretch]]] = int(rows[(starts[stretch] + stops[stretch]) // 2])
     return middles
 
 
@@ -163,7 +169,7 @@ def _mean_pose(sampling: Sampling, rows: Array, typical: int) -> Array:
     return np.asarray(pose @ standing.T, np.float32)
 
 
-def _dendrogram(fit: Fit, tree: ClusterTree, number: int) -> Dendrogram:
+def _dendrogram(fit: Fit, tree: ClusterTree, number: int, recognised: Array) -> Dendrogram:
     count = len(fit.model.labels)
     merges = tree.merges
     size = tree.leaf_count
@@ -187,7 +193,7 @@ def _dendrogram(fit: Fit, tree: ClusterTree, number: int) -> Dendrogram:
         heights.append(top)
         patterns.append(patterns[left] if step < size - count else -1)
     levels = [0.0, *heights[size:], 1.1 * heights[-1]]
-    rows = _middles(tree.leaves[number], size, fit.takes[number].sampling.row_of_each_sample())
+    rows = _middles(tree.leaves[number], size, fit.takes[number].sampling.row_of_each_sample(), recognised)
     return Dendrogram(
         tuple(rows[leaf] for leaf in order),
         tuple(patterns[leaf] for leaf in order),
@@ -197,10 +203,10 @@ def _dendrogram(fit: Fit, tree: ClusterTree, number: int) -> Dendrogram:
     )
 
 
-def _trajectory(take: ObservedTake, path: Array, model: PatternModel) -> IsomapTrajectory:
+def _trajectory(take: ObservedTake, path: Array, recognised: Array, model: PatternModel) -> IsomapTrajectory:
     shown = even_sample(len(path), len(take.thinned))
     embedding = model.encoder
     if not isinstance(embedding, IsomapEncoder):
         embedding = fit_isomap(take.thinned, model.layout.weights)
     points = embedding.encode(take.thinned)
-    return IsomapTrajectory(points, take.sampling.row_of_each_sample()[shown], path[shown])
+    return IsomapTrajectory(points, take.sampling.row_of_each_sample()[shown], path[shown], recognised[shown])

@@ -5,7 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from hmmlearn.base import BaseHMM
 
-from mocapsum_core.patterns.hhmm.emissions import UNDERFLOW_GUARD, log_emissions, piece_length, within_beam
+from mocapsum_core.patterns.hhmm.emissions import (
+    UNDERFLOW_GUARD,
+    log_emissions,
+    piece_length,
+    with_bounded_lead,
+    within_beam,
+)
 from mocapsum_core.patterns.hhmm.parameters import SEEN, HHMMParameters
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, blocks, silent
@@ -38,9 +44,17 @@ class Decoder:
         self._matrix = (matrix + UNDERFLOW_GUARD) * np.exp(-costs)
 
     def path(
-        self, views: Sequence[Array] | Array, known: Array | None = None, progress: Progress = silent
+        self,
+        views: Sequence[Array] | Array,
+        known: Array | None = None,
+        progress: Progress = silent,
+        penalties: Array | None = None,
     ) -> Array:
-        """The sub-state of each sample. `views` and `known` are as in `log_emissions`."""
+        """The sub-state of each sample.
+
+        `views` and `known` are as in `log_emissions`. `penalties` are (samples, K) nats against each pattern,
+        from other evidence, which the densities alone cannot then overrule.
+        """
         parameters = self._parameters
         owner = parameters.owner
         path = np.empty(len(views[0]), np.intp)
@@ -52,6 +66,8 @@ class Decoder:
             if unseen.start < len(path):
                 own_known = None if known is None else known[unseen]
                 new = log_emissions(parameters, [view[unseen] for view in views], own_known)
+                if penalties is not None:
+                    new = with_bounded_lead(owner, new) - penalties[unseen, owner]
                 densities = np.concatenate([ahead, new])
             followed = within_beam(owner, densities, BEAM)
             start = self._start

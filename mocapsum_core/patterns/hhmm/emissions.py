@@ -10,6 +10,7 @@ from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import BLOCK_FRAMES
 
 MIRROR_COST = 0.5  # nats a sample, so that labels which differ only in their side stay apart
+LONGEST_LEAD = 20.0  # nats a sample
 IMPOSSIBLE = -1e30  # a log density; hmmlearn accepts no infinity
 UNDERFLOW_GUARD = 1e-40
 FEW_STATES = 32  # following all of so few costs less than working out their densities
@@ -34,6 +35,16 @@ def in_best_view(parameters: HHMMParameters, views: Array, path: Array) -> Array
         return np.asarray(views[0])
     plain, mirrored = (parameters.gaussians.log_densities(view)[np.arange(len(path)), path] for view in views)
     return np.asarray(np.where((plain >= mirrored - MIRROR_COST)[:, None], views[0], views[1]))
+
+
+def with_bounded_lead(owner: Array, densities: Array) -> Array:
+    """(samples, S), raised so that no pattern's best sub-state is over `LONGEST_LEAD` behind the best of all.
+
+    Far from its mean a Gaussian falls so steeply that it is certain of a moment which it knows nothing about.
+    """
+    bests = np.column_stack([densities[:, owner == pattern].max(1) for pattern in range(owner.max() + 1)])
+    shortfall = np.maximum(bests.max(1, keepdims=True) - LONGEST_LEAD - bests, 0)
+    return np.asarray(densities + shortfall[:, owner])
 
 
 def within_beam(owner: Array, densities: Array, beam: float) -> Array:

@@ -58,3 +58,12 @@ def test_a_mistake_is_one_sentence_and_changes_no_file(cli, tmp_path, line, mess
     assert (status, out) == (2, "")
     assert message in error
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_take_of_unseen_actions_gives_an_empty_table_and_a_warning(cli, tmp_path):
+    write_take(tmp_path, "new", "XY")
+    assert cli("discover", "one.npz", "--labels", "one.csv", "--save-model", "model.npz")[0] == 0
+    status, out, err = cli("classify", "new.npz", "--model", "model.npz")
+    assert (status, labels_in(out)) == (0, [])
+    assert "start_index" in out
+    assert "Nothing in new.npz was recognised" in err
