@@ -158,6 +158,12 @@ def test_a_further_take_without_labels_is_filled_in_alike():
     assert share_right(found.per_take[1], second_truth) > 0.95
 
 
+def test_the_examples_of_a_saved_model_still_mean_the_same():
+    """It was saved from the labels of `angle_take("ABC", seconds=4)`, and is never made again."""
+    take, truth = angle_take("BXAC", seed=1)
+    assert share_right(ms.classify(take, FIXTURES / "model-examples-format-2.npz"), truth) > 0.95
+
+
 def test_a_model_of_the_first_format_says_no_too():
     """It knows little more than how much each channel moves, so here the unseen action moves only three."""
     take, truth = angle_take("BXAC", seed=1)
