@@ -39,8 +39,10 @@ class _Prepared(NamedTuple):
     shape: TemplateShape
     templates: list[Array]
     """As it is, and then mirrored if that is asked for."""
-    scale: float
-    """The distance from the example to an ordinary moment of its own take."""
+    median: float
+    """Its `median_distance` in its own take, which sets the penalties of warping in every take."""
+    ordinary: float
+    """The cost of an ordinary moment of its own take."""
 
 
 class Query:
@@ -83,15 +85,15 @@ class Query:
         return [take.only(name) for name in names]
 
     def _hits(self, target: Performance, progress: Progress) -> Iterator[Hit]:
-        space, shape, templates, scale = self._prepared_for(target)
+        space, shape, templates, median, ordinary = self._prepared_for(target)
         if not target.usable.any():
             return
-        signal = space.signal(target, between=True)
+        signal = space.signal(target, between=False)
         for (number, template), stage in in_turn(list(enumerate(templates)), progress):
             is_mirrored = number == 1
-            costs, starts = warp(template, shape, signal, LEAD_IN, stage, scale)
-            costs *= (MIRROR_HANDICAP if is_mirrored else 1) / scale
-            ends = prominent_minima(costs, LEAST_PROMINENCE / 2)
+            costs, starts = warp(template, shape, signal, LEAD_IN, stage, median)
+            costs *= (MIRROR_HANDICAP if is_mirrored else 1) / ordinary
+            ends = prominent_minima(costs, LEAST_PROMINENCE)
             for span, cost in zip(shape.decimation * np.c_[starts[ends], ends], costs[ends], strict=True):
                 if rows := target.usable_rows(span):
                     yield Hit(*rows, target.dancer, is_mirrored, float(1 / (1 + cost**2)))
@@ -101,14 +103,16 @@ class Query:
         if names not in self._prepared:
             space = Space.fit([self._source], names, self._mirrored)
             spans = self._source.spans(np.array([self.example[:2]]))
-            signal = space.signal(self._source, between=True)
+            signal = space.signal(self._source, between=False)
             template, shape = mean_template(signal, spans)
             templates = [template]
             if self._mirrored:
-                image = space.signal(self._source, between=True, mirrored=True)
+                image = space.signal(self._source, between=False, mirrored=True)
                 templates.append(mean_template(image, spans)[0])
-            scale = max(median_distance(template, signal), LEAST_SCALE)
-            self._prepared[names] = _Prepared(space, shape, templates, scale)
+            median = max(median_distance(template, signal), LEAST_SCALE)
+            costs = warp(template, shape, signal, LEAD_IN, median=median).costs
+            ordinary = max(float(np.median(costs)), LEAST_SCALE)
+            self._prepared[names] = _Prepared(space, shape, templates, median, ordinary)
         return self._prepared[names]
 
 
