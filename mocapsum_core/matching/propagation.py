@@ -21,9 +21,10 @@ from mocapsum_core.matching.non_max_suppression import (
     suppression_reach,
 )
 from mocapsum_core.matching.performance import SAME_MOMENT_S, Performance
-from mocapsum_core.matching.search import LIKELY, MIRROR_HANDICAP, find_matches
+from mocapsum_core.matching.search import LIKELY, MIRROR_HANDICAP, find_matches, with_repetitions
 from mocapsum_core.matching.signals import comparable_signals
 from mocapsum_core.matching.templates import cluster_examples, mean_template, rejection_factors
+from mocapsum_core.matching.verification import MOST_COMPARED, same_movement
 from mocapsum_core.project.model import Lane, Mark, Provenance, Segment, item_order
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording
@@ -31,7 +32,7 @@ from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, in_turn, portion, silent
 
 SOURCE = "propagate"
-LEAST_CONFIDENCE = 0.1
+LEAST_CONFIDENCE, MOST_CONFIDENCE = 0.1, 0.999
 
 Example = Mark | Segment
 Item = TypeVar("Item", bound=Example | Candidate)
@@ -78,7 +79,8 @@ def propagate(
     -------
     Lane
         Suggestions in rows of the take searched, with confidences from 0.1 to 1, without the examples
-        themselves. Its `standing()` ones, from 0.5, are the method's own choice.
+        themselves. A confidence estimates the probability that a suggestion is right. The `standing()` ones,
+        from 0.5, are the method's own choice, and there are none where the movement seems absent.
     """
     if not examples:
         raise MocapError("There is nothing to look for: give at least one mark or segment.")
@@ -134,6 +136,15 @@ def propagate(
     return lane
 
 
+def nothing_found(lane: Lane, is_elsewhere: bool) -> str:
+    """What to tell the user of a result in which no suggestion reaches the threshold."""
+    verdict = "be in this take" if is_elsewhere else "come again in this take"
+    if not lane.items:
+        return f"Nothing was found: the movement does not seem to {verdict}."
+    best = max(item.confidence or 0 for item in lane.items)
+    return f"Nothing was found at a confidence of {lane.threshold:g} or more: the best match has {best:.2f}."
+
+
 def _danced(items: Sequence[Item], take: Recording, corrections: Corrections) -> list[Item]:
     """Those whose middle is in neither the wait before the dance nor that after it."""
     start, stop = dancing_range(describe_motion(take, structs.replace(corrections, analysed=None)))
@@ -186,6 +197,7 @@ def _candidates(
 ) -> Iterator[Candidate]:
     signals = comparable_signals(source, goal, mirrored, portion(progress, 0, 0.3))
     sources = [signals.source] if signals.mirrored is None else [signals.source, signals.mirrored]
+    goal_paths = signals.space.paths(goal)
     by_label = defaultdict(list)
     for item in examples:
         by_label[item.label].append(item)
@@ -197,17 +209,38 @@ def _candidates(
             is_mirrored = signal is signals.mirrored
             template, shape = mean_template(signal, cluster)
             own = cluster if goal is source and not is_mirrored else cluster[:0]
-            matches = find_matches(template, shape, signals.target, own, step)
+            matches = find_matches(template, shape, signals.target, own, portion(step, 0, 0.7))
             confidences = matches.confidences(own)
             confidences[matches.near(wrong, SAME_MOMENT_S * RATE)] = 0
             if len(wrong):
                 confidences *= rejection_factors(signals.target, matches.spans, wrong, sources, spans)
+            places = _usable_places(goal, matches.spans, confidences)
+            # A picture's cells are no points: they differ too much between people to be compared one by one.
+            if places and goal.kind != "images":
+                # In the example's own take its repetitions are in question, so they cannot speak for it.
+                known = (
+                    cluster if goal is source else with_repetitions(signal, cluster, portion(step, 0.7, 1))
+                )
+                best = matches.spans[_likeliest(places, confidences)]
+                confidences *= same_movement(
+                    signals.space.paths(source, is_mirrored), known, goal_paths, best
+                )
             costs = matches.costs * (MIRROR_HANDICAP if is_mirrored else 1)
-            for match in np.flatnonzero(confidences >= LEAST_CONFIDENCE):
-                place = goal.usable_rows(matches.spans[match])
-                if place:
-                    confidence = float(confidences[match])
+            for match, place in places.items():
+                if (confidence := float(confidences[match])) >= LEAST_CONFIDENCE:
                     yield Candidate(*place, label, goal.dancer, costs[match], confidence, is_mirrored)
+
+
+def _usable_places(goal: Performance, spans: Array, confidences: Array) -> dict[int, tuple[int, int]]:
+    """By number, the start and stop of each match that might be suggested."""
+    numbers = np.flatnonzero(confidences >= LEAST_CONFIDENCE).tolist()
+    return {match: place for match in numbers if (place := goal.usable_rows(spans[match]))}
+
+
+def _likeliest(numbers: Iterable[int], confidences: Array) -> list[int]:
+    """The best few of these matches that are likely, or else the best one."""
+    best = sorted(numbers, key=lambda match: -confidences[match])[:MOST_COMPARED]
+    return [match for match in best if confidences[match] >= LIKELY] or best[:1]
 
 
 def _spans(items: Iterable[Example], performance: Performance) -> Array:
@@ -220,7 +253,7 @@ def _fields(found: Candidate) -> dict[str, Any]:
         "label": found.label,
         "dancer": found.dancer,
         "note": "mirrored" if found.mirrored else "",
-        "confidence": round(found.confidence, 3),
+        "confidence": min(round(found.confidence, 3), MOST_CONFIDENCE),
         "origin": "computed",
         "source": SOURCE,
     }

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from mocapsum_core.matching.templates import LEAD_IN, LEAD_OUT, ROWS_BEFORE, TemplateShape
+from mocapsum_core.matching.templates import LEAD_IN, LEAD_OUT, ROWS_BEFORE, TemplateShape, mean_template
 from mocapsum_core.matching.warping import STRIDE, Warped, subsequence_dtw
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, portion, silent
@@ -19,12 +19,13 @@ SURE_COST = 0.4
 DOUBTFUL_COST = 0.7
 """A match that costs less than the first is surely a repetition; one above the second is hardly one."""
 MOST_AVERAGED = 5
-AVERAGED_RATIO = 1.5
 AVERAGED_MARGIN = 0.05
-WORST_AVERAGED = 0.65
-"""So many matches join the template, if they cost little more than the best one and at most this."""
-OTHER_MOVEMENT = 2
-"""Poor matches that are this much nearer to each other than to the example cost this much more."""
+AVERAGED_WITHIN = (1.5, 0.65)
+AVERAGED_BETWEEN = (1.25, 0.75)
+"""So many matches join the template, if they cost at most this many times the best one's cost, plus the
+margin, and at most this much: within the example's own take, and between takes or dancers."""
+OTHER_MOVEMENT, OTHER_MOVEMENT_HANDICAP = 2, 1.7
+"""Poor matches that are so much nearer to each other than to the example cost so much more."""
 EXAMPLE_REACH = 9
 """A match within this many samples of an example is the example itself."""
 LEAD_OUT_HANDICAP = 1.35
@@ -36,10 +37,12 @@ LEAST_PROMINENCE = 0.18
 """Two minima of the cost are two matches if it rises this much between them."""
 LIMIT_EXPONENT = 0.4
 """Repetitions cost less than the best matches' cost to that power, kept from the sure to the doubtful one."""
+STEEPNESS = 6
+"""Near that limit, the odds of a repetition fall with this power of the cost."""
 MIRROR_HANDICAP = 1.15
 """A symmetrical step matches both ways about equally, and must not be called mirrored."""
 LIKELY = 0.5
-"""The confidence at that limit."""
+"""The least confidence of what the method itself would choose."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,11 +57,21 @@ class Matches:
         others = np.flatnonzero(~self.near(examples, EXAMPLE_REACH))
         return others[np.argsort(self.costs[others])[:count]]
 
+    def leading(self, examples: Array) -> Array:
+        """The numbers of the few that cost little more than the best one, and are not poor."""
+        best = self.best(examples, MOST_AVERAGED)
+        lowest = self.costs[best].min(initial=1)
+        ratio, worst = AVERAGED_WITHIN if len(examples) else AVERAGED_BETWEEN
+        return np.asarray(best[self.costs[best] <= min(worst, ratio * lowest + AVERAGED_MARGIN)])
+
     def confidences(self, examples: Array) -> Array:
-        """0 to 1, falling with the cost; 0 for the examples. A dancer who repeats exactly is held to more."""
+        """The probability that each is a repetition, given that the best ones are; 0 for the examples.
+
+        A dancer who repeats exactly is held to more.
+        """
         best = np.sort(np.r_[self.costs[self.best(examples, 5)], 1])[:5]
         limit = np.clip(np.median(best) ** LIMIT_EXPONENT, SURE_COST, DOUBTFUL_COST)
-        return np.where(self.near(examples, EXAMPLE_REACH), 0, 1 / (1 + (self.costs / limit) ** 3))
+        return np.where(self.near(examples, EXAMPLE_REACH), 0, 1 / (1 + (self.costs / limit) ** STEEPNESS))
 
     def near(self, spans: Array, reach: float) -> Array:
         """Whether the middle of each match lies within `reach` samples of any of (spans, 2)."""
@@ -80,17 +93,27 @@ def find_matches(
     if len(examples) > MOST_AVERAGED:
         return _search(template, shape, signal, examples, progress)[0]
     matches, handicap = _search(template, shape, signal, examples, portion(progress, 0, 0.5))
-    best = matches.best(examples, MOST_AVERAGED)
-    lowest = matches.costs[best].min(initial=1)
-    best = best[matches.costs[best] <= min(WORST_AVERAGED, AVERAGED_RATIO * lowest + AVERAGED_MARGIN)]
+    best = matches.leading(examples)
     if not len(best):
         return matches
     repetitions = shape.cut(signal, matches.spans[best])
-    if len(examples) and lowest > SURE_COST and _repeat_another_movement(repetitions, template, shape):
-        return Matches(matches.spans, np.minimum(OTHER_MOVEMENT * matches.costs, 1))
+    if (
+        len(examples)
+        and matches.costs[best[0]] > SURE_COST
+        and _repeat_another_movement(repetitions, template, shape)
+    ):
+        return Matches(matches.spans, np.minimum(OTHER_MOVEMENT_HANDICAP * matches.costs, 1))
     weight = max(len(examples), 1)
     averaged = (weight * template + repetitions.sum(0)) / (weight + len(repetitions))
     return _search(averaged, shape, signal, examples, portion(progress, 0.5, 1), handicap)[0]
+
+
+def with_repetitions(signal: Array, examples: Array, progress: Progress = silent) -> Array:
+    """The spans of the examples and, if they are few, of their best matches in their own `signal`."""
+    if len(examples) > MOST_AVERAGED:
+        return examples
+    matches, _ = _search(*mean_template(signal, examples), signal, examples, progress)
+    return np.vstack([examples, matches.spans[matches.leading(examples)]])
 
 
 def warp(

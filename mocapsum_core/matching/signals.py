@@ -31,6 +31,9 @@ POSTURE_SHARE = 0.6
 
 Names = tuple[tuple[str, ...], ...]
 """For each dancer, the points that are compared. Empty for features and images."""
+Paths = Callable[[Array], Array]
+"""From samples to (samples, points, 3), of which the last two are travel and turning; or to
+(samples, channels, 1) for features and images."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -53,16 +56,26 @@ class Space:
         mean = pooled.mean(0)
         return Space(names, mean, _axes(pooled - mean), mirror)
 
+    def paths(self, performance: Performance, mirrored: bool = False) -> Paths:
+        """All the channels that the components are taken from. Beyond the take, its ends are held."""
+        read = _channel_reader(performance, self.names)
+
+        def paths(samples: Array) -> Array:
+            channels = read(samples.clip(0, len(performance) - 1))
+            channels = self.mirror.of(channels) if mirrored and self.mirror else channels
+            return channels.reshape(len(samples), -1, 3 if self.names else 1)
+
+        return paths
+
     def signal(
         self, performance: Performance, between: bool, mirrored: bool = False, progress: Progress = silent
     ) -> Array:
         """(samples, dimensions). `between` says that it is to be compared with another take or dancer."""
-        read = _channel_reader(performance, self.names)
+        paths = self.paths(performance, mirrored)
         samples = np.arange(len(performance))
         pose = np.empty((len(samples), self.axes.shape[1] + 1), np.float32)
         for block in blocks(len(samples), progress, "Describing the motion", 1024):
-            channels = read(samples[block])
-            centred = (self.mirror.of(channels) if mirrored and self.mirror else channels) - self.mean
+            centred = paths(samples[block]).reshape(-1, len(self.mean)) - self.mean
             pose[block, :-1] = centred @ self.axes
             # What the components leave out keeps a movement that they were not fitted on from seeming near.
             pose[block, -1] = np.sqrt((norms(centred) ** 2 - norms(pose[block, :-1]) ** 2).clip(0))
@@ -76,6 +89,7 @@ class Space:
 class Signals:
     """Each is (samples, dimensions), by the samples of its own take."""
 
+    space: Space
     source: Array
     target: Array
     mirrored: Array | None
@@ -91,7 +105,7 @@ def comparable_signals(
     own = space.signal(source, between, progress=portion(progress, 0, 0.4))
     other = space.signal(target, between, progress=portion(progress, 0.4, 0.7)) if between else own
     image = space.signal(source, between, True, portion(progress, 0.7, 1)) if mirrored else None
-    return Signals(own, other, image)
+    return Signals(space, own, other, image)
 
 
 def shared_names(source: Performance, target: Performance) -> Names:

@@ -6,7 +6,7 @@ from msgspec import structs
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.annotation_files import file_lanes
-from mocapsum_core.matching.propagation import propagate
+from mocapsum_core.matching.propagation import nothing_found, propagate
 from mocapsum_core.project.lanes import land_result, replaceable
 from mocapsum_core.project.model import Lane
 from mocapsum_core.project.vocabulary import shared_vocabulary
@@ -29,7 +29,8 @@ def propose_marks(
 ) -> Outcome:
     """Look for one take's marks in the others, and save a lane of suggestions in each.
 
-    Suggestions that are being reviewed are kept.
+    A take in which nothing is found gets no lane, and its result says so. Suggestions that are being
+    reviewed are kept.
 
     Parameters
     ----------
@@ -62,12 +63,15 @@ def propose_marks(
             target_corrections=project.corrections,
             progress=portion(share, 0.4, 1),
         )
+        standing = len(found.standing())
+        if not standing and earlier is None:
+            return nothing_found(found, is_elsewhere=True)
         named = structs.replace(found, name=name, author=project.annotator)
         edit, _ = land_result(project, named, earlier)
         edit.apply(project)
         project.vocabulary = shared_vocabulary(project.vocabulary, marked.project.vocabulary)
         take.save()
-        return f"{len(found.standing())} suggestions."
+        return f"{standing} suggestions." if standing else nothing_found(found, is_elsewhere=True)
 
     targets = [entry for entry in study.select(takes) if entry.name != origin.name]
     outcome = for_each(name, targets, propose, portion(progress, 0.05, 1))

@@ -7,10 +7,10 @@ import click
 
 from mocapsum_app.cli.arguments import expand_wildcards
 from mocapsum_app.cli.output import checked_output, named_lanes, read_lanes, write_lanes
-from mocapsum_app.cli.shared import PATH, open_with_warnings, output_option, progress_bar, take_argument
+from mocapsum_app.cli.shared import PATH, open_with_warnings, output_option, progress_bar, take_argument, warn
 from mocapsum_core.errors import MissingOption, MocapError
 from mocapsum_core.exchange.lane_lookup import FoundLanes
-from mocapsum_core.matching.propagation import propagate
+from mocapsum_core.matching.propagation import nothing_found, propagate
 from mocapsum_core.project.model import Project, item_order
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.takes import OpenTake
@@ -72,6 +72,8 @@ def command(
         )
     if threshold is not None:
         found.threshold = threshold
+    if not found.standing():
+        warn(nothing_found(found, is_elsewhere=goal is not take or bool(to_dancer)))
     own = []
     if goal is take:
         own = [item for item in given if not to_dancer or (dancer or item.dancer) in ("", to_dancer)]

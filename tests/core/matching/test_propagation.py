@@ -8,7 +8,7 @@ import pytest
 from msgspec import structs
 from scipy.spatial.transform import Rotation
 
-from mocapsum_core import Mark, MocapError, Segment, load, propagate
+from mocapsum_core import Mark, MocapError, Segment, Study, load, propagate, propose_marks
 from mocapsum_core.demo.install import install_demo
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.util.smoothing import smooth
@@ -272,3 +272,53 @@ def test_the_command_carries_a_lane_to_another_take(cli, tmp_path):
     assert status == 0
     assert f1(rows_of(other.key_poses.marks), rows_of(table(output)), 6) > 0.95
     assert "--marks FILE or --lane NAME" in cli("propagate", path)[2]
+
+
+def arm_raises(towards, seed, size=1.0):
+    """A dancer who raises both arms eight times, `towards` the side (0) or the front (1); and the peaks."""
+    rng = np.random.default_rng(seed)
+    take = demo(5, 30).recording
+    points = list(take.body.dancers[0].points)
+    names = [take.point_names[point].split(":")[1] for point in points]
+    pose = take.positions[0, points]
+    across = pose[names.index("ShoulderLeft")] - pose[names.index("ShoulderRight")]
+    across = across * [1, 1, 0] / np.linalg.norm(across[:2])
+    ahead = np.cross(across, [0, 0, 1])
+    peaks = np.cumsum(rng.integers(80, 100, 8))
+    lift = np.exp(-0.5 * ((np.arange(peaks[-1] + 60)[:, None] - peaks) / 12) ** 2).sum(1)
+    positions = np.tile(pose, (len(lift), 1, 1))
+    for side, outwards in (("Left", across), ("Right", -across)):
+        way = np.cos(towards * np.pi / 2) * outwards + np.sin(towards * np.pi / 2) * ahead
+        arm = np.outer(np.sin(2.2 * lift), way) - np.outer(np.cos(2.2 * lift), [0, 0, 1])
+        for joint, length in (("Elbow", 0.28), ("Wrist", 0.52), ("Hand", 0.6)):
+            positions[:, names.index(joint + side)] = pose[names.index(f"Shoulder{side}")] + length * arm
+    positions = size * positions + 0.005 * wandering(rng, *positions.shape)
+    return {"positions": positions, "names": names, "rate": 30, "up_axis": "+Z"}, peaks
+
+
+@pytest.fixture
+def raises(tmp_path):
+    """A folder with a marked take, a smaller dancer's take of that movement, and a take of a similar one."""
+    arrays, peaks = arm_raises(0, seed=0)
+    np.savez(tmp_path / "marked.npz", **arrays)
+    (tmp_path / "marked.marks.csv").write_text(f"index,label\n{peaks[1]},up\n")
+    np.savez(tmp_path / "same.npz", **arm_raises(0.1, seed=1, size=0.85)[0])
+    np.savez(tmp_path / "similar.npz", **arm_raises(1, seed=2)[0])
+    return tmp_path
+
+
+def test_a_movement_that_is_absent_gives_an_empty_table_and_a_warning(cli, raises):
+    given = "propagate", raises / "marked.npz", "--marks", raises / "marked.marks.csv", "--to"
+    status, output, errors = cli(*given, raises / "same.npz")
+    assert (status, errors) == (0, "")
+    assert f1(arm_raises(0, seed=1)[1], rows_of(table(output)), 2) == 1
+    status, output, errors = cli(*given, raises / "similar.npz")
+    assert status == 0 and output.startswith("frame,index") and not table(output)
+    assert "warning: Nothing was found" in errors
+
+
+def test_a_take_without_the_movement_gets_no_proposals(raises):
+    outcome = propose_marks(Study(raises), "marked.npz")
+    assert outcome.results["same.npz"] == "8 suggestions."
+    assert outcome.results["similar.npz"].startswith("Nothing was found")
+    assert not outcome.problems and not (raises / "similar.npz.mocapsum").exists()

@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
+from scipy.signal import find_peaks
 
+from mocapsum_core.matching.search import prominent_minima
 from mocapsum_core.matching.warping import STRIDE, subsequence_dtw
 
 
@@ -15,3 +17,10 @@ def test_a_template_is_found_from_half_to_twice_its_speed(step, start):
     assert costs.argmin() == start + 16 * step
     assert starts[costs.argmin()] == start + 3 * step
     assert (costs.min() < 0.01) == (step == STRIDE)
+
+
+@pytest.mark.parametrize("rise", [0.05, 0.5, 3])
+def test_prominent_minima_are_those_of_scipy(rise):
+    costs = np.random.default_rng(0).normal(size=2000).cumsum() / 5
+    expected, _ = find_peaks(-np.r_[np.inf, costs, np.inf], prominence=rise)
+    assert prominent_minima(costs, rise).tolist() == (expected - 1).tolist()
