@@ -1,5 +1,6 @@
 """Mark once, find everywhere: the same moment or stretch in every repetition, by template matching."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
@@ -32,7 +33,9 @@ from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, in_turn, portion, silent
 
 SOURCE = "propagate"
-LEAST_CONFIDENCE, MOST_CONFIDENCE = 0.1, 0.999
+LEAST_CONFIDENCE = 0.1
+TEMPERING = 1.3
+"""Above even, odds are replaced by one plus their logarithm, to this power."""
 
 Example = Mark | Segment
 Item = TypeVar("Item", bound=Example | Candidate)
@@ -247,13 +250,21 @@ def _spans(items: Iterable[Example], performance: Performance) -> Array:
     return performance.spans(np.array([(item.start, item.stop) for item in items], np.intp).reshape(-1, 2))
 
 
+def _tempered(probability: float) -> float:
+    """However well a match fits, a person may place the moment elsewhere, so high odds are scaled down."""
+    if probability <= LIKELY:
+        return probability
+    odds = (1 + math.log(probability / max(1 - probability, 1e-12))) ** TEMPERING
+    return float(odds / (1 + odds))
+
+
 def _fields(found: Candidate) -> dict[str, Any]:
     """What a suggested mark or segment records, besides its place."""
     return {
         "label": found.label,
         "dancer": found.dancer,
         "note": "mirrored" if found.mirrored else "",
-        "confidence": min(round(found.confidence, 3), MOST_CONFIDENCE),
+        "confidence": round(_tempered(found.confidence), 3),
         "origin": "computed",
         "source": SOURCE,
     }

@@ -181,7 +181,7 @@ def test_a_smaller_dancer_with_fewer_points_is_compared_by_the_points_that_both_
     positions[:, ["Head" in name or "Neck" in name for name in take.point_names]] = np.nan
     found = propagate(take, dance.key_poses.marks[9:10], target=replace(take, positions=positions))
     assert f1(rows_of(dance.key_poses.marks, "LLU"), rows_of(found.standing()), 6) == 1
-    assert max(mark.confidence for mark in found.marks) > 0.99
+    assert max(mark.confidence for mark in found.marks) > 0.97
 
 
 def test_the_ends_of_a_take_do_not_match_a_movement_that_never_returns():
