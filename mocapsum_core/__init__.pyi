@@ -10,10 +10,12 @@ from .exchange.importing import import_lanes as import_lanes
 from .features.autoencoder import load_encoder as load_encoder
 from .features.embedding import fit_encoder as fit_encoder
 from .keyframes.summary import summarize as summarize
+from .learning.applying import classify as classify
+from .learning.applying import load_model as load_model
+from .learning.learner import learn as learn
+from .learning.lessons import Lesson as Lesson
 from .matching.propagation import propagate as propagate
-from .patterns.classification import classify as classify
 from .patterns.discovery import discover as discover
-from .patterns.model import load_model as load_model
 from .patterns.summary import summarize_figures as summarize_figures
 from .project.model import Lane as Lane
 from .project.model import Mark as Mark
@@ -31,6 +33,7 @@ from .study.consensus import build_consensus as build_consensus
 from .study.exports import export_all as export_all
 from .study.fitting import fit_model as fit_model
 from .study.folder import Study as Study
+from .study.learning import learn_marking as learn_marking
 from .study.packs import make_pack as make_pack
 from .study.proposals import propose_marks as propose_marks
 from .study.results import study_table as study_table

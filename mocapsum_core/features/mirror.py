@@ -46,9 +46,3 @@ def mirror_of_points(point_names: Sequence[str]) -> Mirror | None:
         return None
     channels = 3 * partners[:, None] + np.arange(3)
     return Mirror(channels.ravel(), np.tile(np.array(ACROSS, np.int8), len(names)))
-
-
-def mirror_matrix(point_names: Sequence[str]) -> Array | None:
-    """`mirror_of_points` as a (3 × points, 3 × points) matrix."""
-    mirror = mirror_of_points(point_names)
-    return None if mirror is None else mirror.of(np.eye(len(mirror.partners), dtype=np.float32))

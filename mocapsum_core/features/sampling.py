@@ -112,6 +112,16 @@ class Sampling:
         """The row nearest to each of some samples, which may have fractions."""
         return np.asarray(np.floor(np.interp(samples + 0.5, self._sample_bounds, self._row_bounds)), np.intp)
 
+    def rows_of_spans(self, starts: Array, stops: Array) -> tuple[Array, Array]:
+        """The rows of runs of whole samples, each within a passage. Stops are excluded.
+
+        In a take of a lower rate, a brief run may hold no row.
+        """
+        samples, rows = self.sample_of_each_row(), self.rows
+        firsts, pasts = np.searchsorted(samples, starts), np.searchsorted(samples, stops)
+        first_rows = rows.take(firsts, mode="clip")
+        return first_rows, first_rows + pasts - firsts
+
     def at_samples(self, per_row: Array) -> Array:
         """A value for each sample, from one for each of `rows`."""
         return np.asarray(per_row[np.searchsorted(self.rows, self.row_of_each_sample())])

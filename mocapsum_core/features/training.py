@@ -54,7 +54,7 @@ def train(
     room = HEADROOM * np.ptp(scaled, axis=0)
     low = scaled.min(0) - room
     high = scaled.max(0) + room
-    with _one_thread(progress):
+    with one_thread(progress):
         # With a generator of its own, training neither reads nor moves torch's global one.
         random = torch.Generator().manual_seed(seed)
         network = _Network(low, high, random)
@@ -224,7 +224,7 @@ def _error_over_pca(frames: Array, rebuilt: Array) -> float:
 
 
 @contextmanager
-def _one_thread(progress: Progress) -> Iterator[None]:
+def one_thread(progress: Progress) -> Iterator[None]:
     """The batches are small, and threads that spin for one another are far slower on a busy machine.
 
     The setting is the whole process's, so trainings take turns, lest one restore what another had set.

@@ -8,7 +8,7 @@ import numpy as np
 from mocapsum_core.body.heading import body_size
 from mocapsum_core.body.model import Subject
 from mocapsum_core.errors import MocapError
-from mocapsum_core.features.algebra import WIDEST_COVARIANCE, principal_axes
+from mocapsum_core.features.algebra import principal_axes
 from mocapsum_core.features.mirror import ACROSS, Mirror, mirror_of_points, side_by_side
 from mocapsum_core.features.sampling import RATE
 from mocapsum_core.features.trajectory import norms, window_mean
@@ -54,7 +54,7 @@ class Space:
             samples.append(mirror.of(samples[0]))
         pooled = np.concatenate(samples)
         mean = pooled.mean(0)
-        return Space(names, mean, _axes(pooled - mean), mirror)
+        return Space(names, mean, principal_axes(pooled - mean, DIMENSIONS), mirror)
 
     def paths(self, performance: Performance, mirrored: bool = False) -> Paths:
         """All the channels that the components are taken from. Beyond the take, its ends are held."""
@@ -128,14 +128,6 @@ def shared_names(source: Performance, target: Performance) -> Names:
             )
         shared.append(names)
     return tuple(shared)
-
-
-def _axes(centred: Array) -> Array:
-    """`principal_axes`, but without scikit-learn where possible: its import takes longer than a search."""
-    if centred.shape[1] > WIDEST_COVARIANCE:
-        return principal_axes(centred, DIMENSIONS)
-    _, vectors = np.linalg.eigh((centred.T @ centred).astype(float))
-    return np.ascontiguousarray(vectors[:, ::-1][:, :DIMENSIONS], np.float32)
 
 
 def _channel_reader(performance: Performance, names: Names) -> Callable[[Array], Array]:

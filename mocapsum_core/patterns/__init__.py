@@ -5,5 +5,6 @@ patterns: `recurrence` by default, `paper` for the published one, or the user's 
 learns the `hhmm`, which gives a `model` to save, a `result` for each take and a `structure` to draw.
 `classification` labels another take with a model, and `summary` shows each figure once.
 
-Only `catalog` is light to import: the rest loads scikit-learn and hmmlearn.
+A model of someone's marking shares `signals`, `layout`, `movement`, `examples` and `storage`. Those and
+`catalog` are light to import: the rest loads scikit-learn and hmmlearn.
 """

@@ -1,13 +1,11 @@
-"""Labelling a new take with a model."""
+"""Labelling a new take with a model of patterns."""
 
-import os
 from dataclasses import replace
 
 from msgspec import structs
 
-from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS
 from mocapsum_core.patterns.fit import Fit, observed_take
-from mocapsum_core.patterns.model import PatternModel, load_model
+from mocapsum_core.patterns.model import PatternModel
 from mocapsum_core.patterns.paths import changing_at_breaks
 from mocapsum_core.patterns.recognition import excess_over_examples, without_unknown
 from mocapsum_core.patterns.regrouping import Labelling
@@ -17,7 +15,7 @@ from mocapsum_core.patterns.without_examples import excess_over_means
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.arrays import Array
-from mocapsum_core.util.progress import Progress, portion, silent
+from mocapsum_core.util.progress import Progress, portion
 
 CANNOT_REFUSE = (
     "This model is from an earlier mocapsum, and gives a label even to what it never saw. "
@@ -25,41 +23,10 @@ CANNOT_REFUSE = (
 )
 
 
-def classify(
-    take: Recording,
-    model: PatternModel | str | os.PathLike[str],
-    *,
-    corrections: Corrections = NO_CORRECTIONS,
-    progress: Progress = silent,
+def label_patterns(
+    take: Recording, model: PatternModel, corrections: Corrections, progress: Progress
 ) -> Patterns:
-    """Label a take with the patterns of a model.
-
-    Parameters
-    ----------
-    take : Recording
-        Its rate, units, place and body size need not be the model's. Points and features are matched by
-        name, and up to a quarter of them may be missing.
-    model : PatternModel or path
-        The `model` of a result of `discover`, or the file that it was saved in.
-    corrections : Corrections
-        The range to analyse, and the user's corrections to the cleaning.
-    progress : callable
-        Called with the share done (0 to 1) and the stage. It may raise `Cancelled`.
-
-    Returns
-    -------
-    Patterns
-        In the model's labels. What is none of its patterns gets no segment, so there may be none at all.
-        Its `warnings` say how much that is, and name what had to be estimated or left out.
-
-    Raises
-    ------
-    MocapError
-        If the model cannot be read, or the take lacks too much of what it was learned on, or only one of
-        them is of 2D keypoints.
-    """
-    if not isinstance(model, PatternModel):
-        model = load_model(model)
+    """What `classify` gives for a model of patterns."""
     sampling, parts = dancing_parts(read_motion(take, corrections, portion(progress, 0, 0.3)))
     values, warnings = model.layout.arranged(take, parts)
     unlikeness = None

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -47,9 +48,14 @@ class ChannelLayout:
         return sum(width * len(members) + travel for _, members in self.roster)
 
     @property
+    def spreads(self) -> Array:
+        """(channels,) standard deviations."""
+        return np.asarray(np.sqrt(np.diagonal(self.covariance)))
+
+    @property
     def weights(self) -> Array:
         """(channels,) factors that put the channels in balance."""
-        spreads = np.sqrt(np.diagonal(self.covariance))
+        spreads = self.spreads
         if self.kind == "features":
             # The units are unknown and may be mixed: halfway between trusting them and levelling them.
             weights = 1 / np.sqrt(spreads + 0.05 * spreads.mean() + 1e-30)
@@ -63,8 +69,16 @@ class ChannelLayout:
         return np.array(weights)
 
     @property
+    def point_channels(self) -> list[slice]:
+        """Each dancer's coordinates, without their travel. Empty for features and images."""
+        if self.kind != "points":
+            return []
+        edges = np.cumsum([0, *(3 * len(members) + TRAVEL for _, members in self.roster)]).tolist()
+        return [slice(start, stop - TRAVEL) for start, stop in pairwise(edges)]
+
+    @property
     def is_motionless(self) -> bool:
-        spreads = np.sqrt(np.diagonal(self.covariance))
+        spreads = self.spreads
         if self.kind == "features":  # of unknown scale, so only rounding can be told from motion
             return bool((spreads <= 1e-6 * np.abs(self.mean)).all())
         return bool(spreads.max() < MOTIONLESS)
@@ -89,16 +103,25 @@ class ChannelLayout:
             mirrors += [of_points, Mirror(np.arange(TRAVEL), np.array(MIRRORED_TRAVEL, np.int8))]
         return side_by_side(mirrors)
 
-    def arranged(self, take: Recording, parts: Sequence[Part]) -> tuple[Array, list[str]]:
-        """The take's (samples, channels) in this layout, and what the user should know of the match."""
+    def dancers_in(self, take: Recording, parts: Sequence[Part]) -> list[str]:
+        """The take's own name for each dancer of the roster."""
+        return [part.name for part, _ in _paired(self.roster, take, parts)]
+
+    def arranged(
+        self, take: Recording, parts: Sequence[Part], most_missing: float = MOST_MISSING
+    ) -> tuple[Array, list[str]]:
+        """The take's (samples, channels) in this layout, and what the user should know of the match.
+
+        Up to the share `most_missing` of a dancer's members may be missing, and are estimated.
+        """
         _check_kind(take, self.kind, self.in_2d)
-        pairs = _paired(self.roster, take, parts)
+        pairs = _paired(self.roster, take, parts, most_missing)
         notes = []
         if len(parts) > len(pairs):
             used = ", ".join(part.name for part, _ in pairs)
             notes.append(f"{take.name} has more dancers than the model; only {used} counted.")
         if missing := _missing(self.roster, pairs):
-            notes.append(f"{take.name} lacks {_listed(missing)}, which had to be estimated.")
+            notes.append(f"{take.name} lacks {listed(missing)}, which had to be estimated.")
         blocks = []
         first = 0
         for part, places in pairs:
@@ -136,6 +159,12 @@ def common_layout(
     return ChannelLayout(kind, roster, sample.mean(0), covariance, in_2d), values
 
 
+def check_alike(first: Recording, its_parts: Sequence[Part], take: Recording, parts: Sequence[Part]) -> None:
+    """Raise what `common_layout` would if `take` came after `first`."""
+    _check_kind(take, first.kind, first.is_flat)
+    _paired(tuple((part.name, part.members) for part in its_parts), take, parts)
+
+
 def _keys(members: Sequence[str]) -> list[tuple[str, int]]:
     """Names in any case; one that repeats is told apart by its turn."""
     seen: Counter[str] = Counter()
@@ -161,10 +190,12 @@ def _check_kind(take: Recording, kind: str, in_2d: bool) -> None:
     raise MocapError(f"The model is of {needed}, but {take.name} holds {held}.")
 
 
-def _paired(roster: Roster, take: Recording, parts: Sequence[Part]) -> list[tuple[Part, Array]]:
+def _paired(
+    roster: Roster, take: Recording, parts: Sequence[Part], most_missing: float = MOST_MISSING
+) -> list[tuple[Part, Array]]:
     """For each dancer of the roster, the take's dancer and each member's place in it, or -1."""
     if len(parts) < len(roster):
-        names = _listed([name for name, _ in roster])
+        names = listed([name for name, _ in roster])
         raise MocapError(
             f"The model needs {len(roster)} dancers ({names}), but {take.name} has {len(parts)}."
         )
@@ -177,11 +208,11 @@ def _paired(roster: Roster, take: Recording, parts: Sequence[Part]) -> list[tupl
             in_common = [(_places(members, other) >= 0).sum() for other in spare]
             part = spare.pop(int(np.argmax(in_common)))
         pairs.append((part, _places(members, part)))
-    if any((places < 0).mean() > MOST_MISSING for _, places in pairs):
+    if any((places < 0).mean() > most_missing for _, places in pairs):
         missing = _missing(roster, pairs)
         total = sum(len(members) for _, members in roster)
         raise MocapError(
-            f"{take.name} lacks {len(missing)} of the model's {total} {take.kind}: {_listed(missing)}."
+            f"{take.name} lacks {len(missing)} of the model's {total} {take.kind}: {listed(missing)}."
         )
     return pairs
 
@@ -194,7 +225,7 @@ def _missing(roster: Roster, pairs: Sequence[tuple[Part, Array]]) -> list[str]:
     ]
 
 
-def _listed(names: Sequence[str]) -> str:
+def listed(names: Sequence[str]) -> str:
     more = f" and {len(names) - NAMES_SHOWN} more" if len(names) > NAMES_SHOWN else ""
     return ", ".join(names[:NAMES_SHOWN]) + more
 

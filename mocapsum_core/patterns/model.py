@@ -1,7 +1,7 @@
-"""A learned model, and its file: an `.npz` of plain arrays with a JSON header. Loading runs no code."""
+"""A learned model of patterns, and its file."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,25 +9,31 @@ from typing import Annotated, Any
 import msgspec
 import numpy as np
 
-from mocapsum_core.errors import MocapError
 from mocapsum_core.patterns.examples import Examples
 from mocapsum_core.patterns.hhmm.decoder import Decoder
 from mocapsum_core.patterns.hhmm.emissions import in_best_view
 from mocapsum_core.patterns.hhmm.parameters import Cycles, Gaussians, HHMMParameters
 from mocapsum_core.patterns.layout import ChannelLayout, Kind, Roster
-from mocapsum_core.patterns.movement import LAGS, MovementSpace
 from mocapsum_core.patterns.paper.isomap import IsomapEncoder
 from mocapsum_core.patterns.recurrence.descriptor import Descriptor
+from mocapsum_core.patterns.storage import (
+    Arrays,
+    example_arrays,
+    layout_arrays,
+    read_model,
+    require,
+    require_shapes,
+    stored_examples,
+    stored_layout,
+    write_model,
+)
 from mocapsum_core.project.model import Provenance
-from mocapsum_core.util.archives import holds_array, read_arrays, write_arrays
 from mocapsum_core.util.arrays import Array, even_sample
-from mocapsum_core.util.format_versions import checked_version
 from mocapsum_core.util.outputs import Output
 from mocapsum_core.util.progress import Progress, in_turn, portion, portions, silent
 
 FORMAT_VERSION = 2
 HEADER = "mocapsum_model"
-LARGEST_BYTES = 200_000_000
 ADAPTATIONS = 2
 ADAPTATION_PRIOR = 60  # samples without an offset; a brief take says little about its performer
 EXCERPTS = 30
@@ -153,9 +159,7 @@ class PatternModel:
             layout.in_2d,
         )
         arrays = {
-            HEADER: np.frombuffer(msgspec.json.encode(header), np.uint8),
-            "channel_mean": layout.mean,
-            "channel_covariance": layout.covariance,
+            **layout_arrays(layout),
             "owner": hhmm.owner,
             "first": hhmm.first,
             "moves": hhmm.moves,
@@ -165,16 +169,9 @@ class PatternModel:
         }
         if hhmm.cycles:
             arrays |= {"steps": hhmm.cycles.steps, "mirrored": hhmm.cycles.mirrored.astype(np.uint8)}
-        if examples := self.examples:
-            arrays |= {
-                "movement_axes": examples.space.axes,
-                "movement_stillness": np.array(examples.space.stillness),
-                "example_vectors": examples.vectors,
-                "example_places": examples.places,
-                "example_states": examples.states,
-                "example_variation": examples.variation,
-            }
-        write_arrays(scratch, arrays, packed=True)
+        if self.examples:
+            arrays |= example_arrays(self.examples)
+        write_model(scratch, HEADER, header, arrays)
 
 
 def _excerpts(length: int) -> Array:
@@ -195,50 +192,13 @@ class _ModelHeader(msgspec.Struct):
     """Version 1 knew only 3D points."""
 
 
-def load_model(path: str | os.PathLike[str]) -> PatternModel:
-    """Read a saved pattern model. Every array is checked, and no code is run.
-
-    Parameters
-    ----------
-    path : path
-        A file from `PatternModel.save` or from `mocapsum discover --save-model`.
-
-    Returns
-    -------
-    PatternModel
-
-    Raises
-    ------
-    MocapError
-        If the file is no model, is damaged, or was saved by a newer mocapsum.
-    """
-    path = Path(path)
-    try:
-        if not holds_array(path, HEADER):
-            raise MocapError(f"{path.name} is not a pattern model; `discover --save-model` writes one.")
-        arrays = read_arrays(path, LARGEST_BYTES)
-        text = arrays.pop(HEADER).tobytes()
-        checked_version(text, FORMAT_VERSION, path.name)
-        return _assembled(msgspec.json.decode(text, type=_ModelHeader), arrays)
-    except OSError as error:
-        raise MocapError(f"Cannot read the model {path}: {error.strerror or error}.") from error
-    except KeyError as error:
-        raise MocapError(f"The model {path.name} is damaged: it lacks {error.args[0]}.") from error
-    except (ValueError, IndexError, MemoryError, RecursionError) as error:
-        raise MocapError(f"The model {path.name} is damaged: {str(error).rstrip('.')}.") from error
+def read_pattern_model(path: Path) -> PatternModel:
+    return read_model(path, HEADER, FORMAT_VERSION, _assembled)
 
 
-def _require(holds: object, what: str) -> None:
-    if not holds:
-        raise ValueError(f"something is wrong with {what}")
-
-
-def _assembled(header: _ModelHeader, arrays: Mapping[str, Array]) -> PatternModel:
-    for name, values in arrays.items():
-        _require(values.dtype.kind in "fiu" and np.isfinite(values).all(), name)
-    mean, covariance = arrays["channel_mean"], arrays["channel_covariance"]
-    layout = ChannelLayout(header.kind, header.roster, mean, covariance, header.in_2d)
-    _require(header.roster and all(members for _, members in header.roster), "its points")
+def _assembled(text: bytes, arrays: Arrays) -> PatternModel:
+    header = msgspec.json.decode(text, type=_ModelHeader)
+    layout = stored_layout(header.kind, header.roster, header.in_2d, arrays)
     kind = IsomapEncoder if header.provenance.method == "isomap" else Descriptor
     stored: dict[str, Any] = {field.name: arrays[f"encoder_{field.name}"][()] for field in fields(kind)}
     encoder = kind(**stored)
@@ -249,52 +209,33 @@ def _assembled(header: _ModelHeader, arrays: Mapping[str, Array]) -> PatternMode
     except (ValueError, IndexError, TypeError) as error:
         raise ValueError("its encoder does not fit its points") from error
     shapes = {
-        "channel_mean": (channels,),
-        "channel_covariance": (channels, channels),
         "owner": (states,),
         "first": (states,),
         "moves": (states, states),
         "means": (states, dimensions),
         "covariances": (states, dimensions, dimensions),
     }
-    for name, shape in shapes.items():
-        _require(arrays[name].shape == shape, name)
+    require_shapes(arrays, shapes)
     owner = arrays["owner"]
-    _require(owner.dtype.kind == "i", "owner")
-    _require(np.unique(owner).tolist() == list(range(len(header.labels))), "owner")
-    _require(arrays["first"].min() >= 0 and arrays["moves"].min() >= 0, "its counts")
+    require(owner.dtype.kind == "i", "owner")
+    require(np.unique(owner).tolist() == list(range(len(header.labels))), "owner")
+    require(arrays["first"].min() >= 0 and arrays["moves"].min() >= 0, "its counts")
     np.linalg.cholesky(arrays["covariances"])  # raises unless they are positive definite
     gaussians = Gaussians(arrays["means"], arrays["covariances"])
     hhmm = HHMMParameters(owner, arrays["first"], arrays["moves"], gaussians, header.flat, _cycles(arrays))
-    examples = _examples(arrays)
+    # Version 1 kept no examples.
+    has_examples = any(name.startswith(("movement_", "example_")) for name in arrays)
+    examples = stored_examples(arrays, states) if has_examples else None
     return PatternModel(header.labels, layout, encoder, hhmm, header.switch_cost, header.provenance, examples)
 
 
-def _examples(arrays: Mapping[str, Array]) -> Examples | None:
-    """Version 1 kept none."""
-    if not any(name.startswith(("movement_", "example_")) for name in arrays):
-        return None
-    axes, stillness = arrays["movement_axes"], arrays["movement_stillness"]
-    vectors, states = arrays["example_vectors"], arrays["example_states"]
-    places, variation = arrays["example_places"], arrays["example_variation"]
-    _require(axes.ndim == 2 and axes.size and len(axes) == len(arrays["channel_mean"]), "movement_axes")
-    _require(stillness.shape == () and stillness > 0, "movement_stillness")
-    _require(vectors.size and vectors.shape[1:] == (len(LAGS) + 1, axes.shape[1]), "example_vectors")
-    _require(states.shape == places.shape == variation.shape == vectors.shape[:1], "its examples")
-    _require(
-        states.dtype.kind == "i" and np.isin(states, range(len(arrays["owner"]))).all(), "example_states"
-    )
-    space = MovementSpace(axes.astype(np.float32), float(stillness))
-    return Examples(space, vectors.astype(np.float32), places, states, variation)
-
-
-def _cycles(arrays: Mapping[str, Array]) -> Cycles | None:
+def _cycles(arrays: Arrays) -> Cycles | None:
     """Version 1 knew no cycles, and the paper's method has none."""
     if "steps" not in arrays and "mirrored" not in arrays:
         return None
     owner, steps, mirrored = arrays["owner"], arrays["steps"], arrays["mirrored"]
-    _require(mirrored.shape == owner.shape and np.isin(mirrored, (0, 1)).all(), "mirrored")
-    _require(steps.shape == owner.shape and np.isin(steps, np.arange(len(owner))).all(), "steps")
+    require(mirrored.shape == owner.shape and np.isin(mirrored, (0, 1)).all(), "mirrored")
+    require(steps.shape == owner.shape and np.isin(steps, np.arange(len(owner))).all(), "steps")
     places = np.column_stack([owner, steps, mirrored])
-    _require(len(np.unique(places, axis=0)) == len(places), "steps")
+    require(len(np.unique(places, axis=0)) == len(places), "steps")
     return Cycles(steps.astype(np.intp), mirrored.astype(bool))

@@ -50,14 +50,17 @@ def dancing_parts(motion: Motion, labelled: Sequence[Segment] = ()) -> tuple[Sam
     for segment in labelled:
         start, stop = min(start, segment.start), max(stop, segment.stop)
     sampling, kept = motion.sampling.within(start, stop)
+    return sampling, parts_of(motion, kept)
+
+
+def parts_of(motion: Motion, kept: slice = slice(None)) -> list[Part]:
+    """Each dancer, or else all the channels as one part, over the `kept` samples."""
     if motion.bodies:
         bodies = motion.bodies.values()
-        return sampling, [
-            Part(body.name, body.point_names, body.pose[kept], _travel(body)[kept]) for body in bodies
-        ]
+        return [Part(body.name, body.point_names, body.pose[kept], _travel(body)[kept]) for body in bodies]
     channels = motion.channels[kept]
     names = motion.take.feature_names or tuple(str(number + 1) for number in range(channels.shape[1]))
-    return sampling, [Part("", names, channels[:, :, None], channels[:, :0])]
+    return [Part("", names, channels[:, :, None], channels[:, :0])]
 
 
 def _travel(body: BodyMotion) -> Array:

@@ -8,8 +8,9 @@ from pathlib import Path
 from mocapsum_core.errors import MocapError
 from mocapsum_core.keyframes.catalog import METHODS as KEY_FRAME_METHODS
 from mocapsum_core.keyframes.summary import summarize
+from mocapsum_core.learning.applying import load_model
+from mocapsum_core.learning.model import MarkingModel
 from mocapsum_core.patterns.catalog import METHODS as PATTERN_METHODS
-from mocapsum_core.patterns.model import load_model
 from mocapsum_core.study.batch_take import BatchPlan, Receipt, file_digest, process_take, valid_receipt
 from mocapsum_core.study.fitting import encoder_path
 from mocapsum_core.study.folder import Study
@@ -49,8 +50,8 @@ def run_batch(
     takes
         Names, wildcards or `tag=value`; all the takes without any.
     model
-        A saved pattern model, applied in place of discovery. If an auto-encoder was fitted with it, H-SMRS
-        is run on that too.
+        A saved model. One of patterns or segments is applied in place of discovery, and one of marks in place
+        of the default key frames. If an auto-encoder was fitted with it, H-SMRS is run on that too.
     in_place
         Add the lanes to the takes' own projects instead.
     jobs
@@ -70,17 +71,18 @@ def run_batch(
     pattern_settings: dict[str, Value] = {"patterns": patterns, "level": level, "seed": settings.get("seed")}
     PATTERN_METHODS["auto"].settings(pattern_settings)
     model_file = None if model is None else Path(model).absolute()
-    if model_file:
-        load_model(model_file)
-        if patterns or level:
-            raise MocapError("A model has its own patterns and level, so neither can be set.")
+    loaded = load_model(model_file) if model_file else None
+    gives_marks = isinstance(loaded, MarkingModel) and loaded.kind == "marks"
+    if loaded and not gives_marks and (patterns or level):
+        raise MocapError("A model has its own patterns and level, so neither can be set.")
     index = index_output(study, Path(os.path.abspath(out_dir)), force)  # noqa: PTH100 (keeps links)
     plan = BatchPlan(
         out_dir=study.output_folder(out_dir),
         in_place=in_place,
-        summaries=_summaries(method, settings, model_file),
+        summaries=_summaries(method, settings, model_file, gives_marks),
         pattern_settings=pattern_settings,
         model=model_file,
+        model_gives_marks=gives_marks,
         model_digest=file_digest(model_file) + file_digest(encoder_path(model_file)) if model_file else "",
         force=force,
     )
@@ -101,10 +103,13 @@ def run_batch(
     return outcome
 
 
-def _summaries(method: str, settings: dict[str, Value], model: Path | None) -> dict[str, dict[str, Value]]:
+def _summaries(
+    method: str, settings: dict[str, Value], model: Path | None, model_gives_marks: bool
+) -> dict[str, dict[str, Value]]:
     """The settings of each key-frame method to run. A model's auto-encoder goes to one that uses it."""
     given: dict[str, Value] = {name: value for name, value in sorted(settings.items()) if value is not None}
-    summaries = {method: given}
+    is_asked_for = method != "auto" or bool(given.keys() - {"seed"})
+    summaries = {method: given} if is_asked_for or not model_gives_marks else {}
     if model and encoder_path(model).exists():
         uses_encoder = "encoder" in KEY_FRAME_METHODS[method].settings({})
         if not uses_encoder:

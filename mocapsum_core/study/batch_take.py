@@ -15,15 +15,16 @@ from mocapsum_core.exchange.exporting import export_to
 from mocapsum_core.features.autoencoder import TRAINING_VERSION
 from mocapsum_core.keyframes.catalog import METHODS
 from mocapsum_core.keyframes.summary import summarize
-from mocapsum_core.patterns.classification import classify
+from mocapsum_core.learning.applying import classify
 from mocapsum_core.patterns.discovery import discover
 from mocapsum_core.project.encoding import SUFFIX
 from mocapsum_core.project.generations import Generations
 from mocapsum_core.project.lanes import replaceable
-from mocapsum_core.project.model import Lane, Project
+from mocapsum_core.project.model import LEARNED, Lane, Project
 from mocapsum_core.project.store import ProjectFile
 from mocapsum_core.study.checksums import is_untouched, lane_checksum, with_checksum
 from mocapsum_core.study.entry import Entry
+from mocapsum_core.study.experts import expert_lanes
 from mocapsum_core.study.record import write_json
 from mocapsum_core.study.scanning import OUTPUT_MARK
 from mocapsum_core.takes import OpenTake, open_take
@@ -43,6 +44,7 @@ class BatchPlan:
     """The settings of each key-frame method, which gives a lane."""
     pattern_settings: dict[str, Value]
     model: Path | None
+    model_gives_marks: bool
     model_digest: str
     force: Force = False
 
@@ -207,20 +209,28 @@ def _analyse(plan: BatchPlan, take: OpenTake, notes: list[str]) -> list[Lane]:
     ]
     if plan.model:
         found = classify(recording, plan.model, corrections=corrections)
-    else:
+        notes += found.warnings
+        lane = found.to_lane()
+        # Nobody need review what a person has marked already, but the tables still get it.
+        lane.hidden = lane.method == LEARNED and any(own.items for own in expert_lanes(take, lane.kind))
+        lanes.insert(0 if plan.model_gives_marks else len(lanes), lane)
+    if not plan.model or plan.model_gives_marks:
         counts = take.project.beats
-        found = discover(recording, counts=counts, corrections=corrections, **plan.pattern_settings)  # type: ignore[arg-type]
-    notes += found.warnings
-    return [*lanes, found.to_lane()]
+        patterns = discover(recording, counts=counts, corrections=corrections, **plan.pattern_settings)  # type: ignore[arg-type]
+        notes += patterns.warnings
+        lanes.append(patterns.to_lane())
+    return lanes
 
 
 def _put_in_project(project: Project, results: list[Lane]) -> list[Lane]:
     """Put `results` in place of the lanes of an earlier batch that no one has touched. Returns them."""
-    project.lanes = [
-        lane
-        for lane in project.lanes
-        if not (replaceable(lane) and lane.batch_checksum == lane_checksum(lane))
-    ]
+    learned_kinds = {result.kind for result in results if result.method == LEARNED}
+
+    def is_outdated(lane: Lane) -> bool:
+        is_learned_again = lane.method == LEARNED and lane.kind in learned_kinds
+        return is_learned_again or lane.batch_checksum == lane_checksum(lane)
+
+    project.lanes = [lane for lane in project.lanes if not (replaceable(lane) and is_outdated(lane))]
     # Where a person has edited this very result, their version stands for it.
     edited = {lane.batch_checksum: lane for lane in project.lanes}
     lanes = []

@@ -6,7 +6,7 @@ from pathlib import Path
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.annotation_files import FILE_ANNOTATOR
 from mocapsum_core.project.following import is_stale
-from mocapsum_core.project.model import Lane, Mark, Project
+from mocapsum_core.project.model import LEARNED, Lane, Mark, Project
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.project.store import ProjectFile
 from mocapsum_core.project.vocabulary import Label, shared_vocabulary
@@ -26,6 +26,8 @@ class State:
     to_review: int = 0
     """Proposed marks, disputes, and what is left of a computed lane whose review has begun."""
     disputes: int = 0
+    doubt: float = 0.0
+    """Of its learned suggestions, by `doubt_in`. The take with most would teach the model most."""
     blind: bool = False
     problem: str = ""
 
@@ -78,6 +80,12 @@ def disputes(lane: Lane | None) -> list[Mark]:
     return [mark for mark in lane.marks if mark.disputed and not mark.verdict] if lane else []
 
 
+def doubt_in(lane: Lane) -> float:
+    """How many mistakes to expect among the suggestions without a verdict, those held back included."""
+    confidences = [item.confidence or 0 for item in lane.items if not item.verdict]
+    return float(sum(min(confidence, 1 - confidence) for confidence in confidences))
+
+
 def annotator_of(lane: Lane) -> str:
     return lane.author or lane.name
 
@@ -113,6 +121,7 @@ def state_of(project: Project, has_annotation_files: bool, problem: str) -> Stat
             disputed += len(disputes(lane))
         elif not lane.hidden and (lane.role == "suggestions" or (judged and lane.role == "computed")):
             to_review += sum(not item.verdict for item in lane.standing())
+    learned = [lane for lane in project.open_lanes() if lane.method == LEARNED and not lane.hidden]
     computed = [lane for lane in project.open_lanes() if lane.role == "computed"]
     return State(
         analysed=bool(computed),
@@ -121,6 +130,7 @@ def state_of(project: Project, has_annotation_files: bool, problem: str) -> Stat
         reviewed=reviewed,
         to_review=to_review + disputed,
         disputes=disputed,
+        doubt=sum(doubt_in(lane) for lane in learned if any(not item.verdict for item in lane.standing())),
         blind=project.is_blind,
         problem=problem,
     )

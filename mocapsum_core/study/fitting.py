@@ -1,24 +1,31 @@
-"""One pattern model and one auto-encoder for many takes, so that a pattern means the same in each."""
+"""One model for many takes: of patterns that mean the same in each, or of the annotators' marking."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.features.embedding import fit_encoder
+from mocapsum_core.learning.learner import learn
+from mocapsum_core.learning.lessons import Kind
+from mocapsum_core.learning.model import MarkingModel
 from mocapsum_core.patterns.catalog import METHODS
-from mocapsum_core.patterns.discovery import discover
-from mocapsum_core.project.model import Segment
+from mocapsum_core.project.settings import Corrections
+from mocapsum_core.recording import Recording
 from mocapsum_core.study.entry import Entry
-from mocapsum_core.study.experts import expert_lanes
 from mocapsum_core.study.folder import Study
-from mocapsum_core.study.outcome import Outcome, for_each
-from mocapsum_core.takes import OpenTake, StrPath
+from mocapsum_core.study.learning import read_lessons
+from mocapsum_core.study.outcome import Outcome
+from mocapsum_core.study.together import open_together
+from mocapsum_core.takes import StrPath
 from mocapsum_core.util.files import make_folder
 from mocapsum_core.util.outputs import Force, Output
 from mocapsum_core.util.progress import Progress, portion, silent
 
-MOST_BYTES = 2_000_000_000
-"""Of motion, since the takes are fitted together: about five hours of two dancers."""
+# Patterns and the auto-encoder load hmmlearn and scikit-learn, which learning a marking need not wait for.
+if TYPE_CHECKING:
+    from mocapsum_core.patterns.model import PatternModel
+
+Fitted = list[tuple[Recording, Corrections]]
 
 
 def encoder_path(model: Path) -> Path:
@@ -32,14 +39,16 @@ def fit_model(
     takes: Iterable[str] = (),
     *,
     labelled: bool = False,
-    encoder: bool = True,
+    annotator: str | None = None,
+    kind: Kind | None = None,
+    encoder: bool | None = None,
     patterns: int | None = None,
     level: str | None = None,
     seed: int = 0,
     force: Force = False,
     progress: Progress = silent,
 ) -> Outcome:
-    """Fit one pattern model, and one auto-encoder, on many takes, for `run_batch` to apply.
+    """Fit one model on many takes, for `classify` and `run_batch` to apply.
 
     Parameters
     ----------
@@ -48,9 +57,12 @@ def fit_model(
     takes
         Names, wildcards or `tag=value`; all the takes without any.
     labelled
-        Learn the labels of the annotators' segments as the patterns, from the takes that have any.
+        Learn the annotators' marks or segments, in place of finding patterns. The outcome's `tables` then say
+        how the model did on takes that it left out.
+    annotator, kind
+        With `labelled`, as for `learn_marking`.
     encoder
-        Whether to train the auto-encoder.
+        Whether to train one auto-encoder too; by default only without `labelled`.
     patterns, level, seed
         As for `discover`.
     force
@@ -58,51 +70,85 @@ def fit_model(
     """
     path = Path(path).absolute()
     METHODS["auto"].settings({"patterns": patterns, "level": level, "seed": seed})
+    if labelled and (patterns or level):
+        raise MocapError(
+            "A labelled fit has the annotators' labels, so neither patterns nor a level can be set."
+        )
+    if not labelled and (annotator or kind):
+        raise MocapError("An annotator or a kind of lane can be chosen only for a labelled fit.")
     if path.suffix.lower() != ".npz":
         raise MocapError(f"Cannot write {path.name}: a model's name must end in .npz.")
     output = Output(path, "study fit", [study.folder], study.input_files, force)
     # Even without `encoder`, for one that is left there would be applied with this model.
     output.check([path, encoder_path(path)])
-    opened: list[OpenTake] = []
-    labels: list[list[Segment]] = []
+    if encoder is None:
+        encoder = not labelled
 
-    def read(entry: Entry, share: Progress) -> str:
-        if sum(take.recording.positions.nbytes for take in opened) > MOST_BYTES:
-            raise MocapError("It is left out: the takes before it are all that one fit can hold.")
-        take = study.open(entry, share)
-        take.project.refuse_if_blind()
-        lanes = expert_lanes(take, "segments") if labelled else []
-        labels.append(next((lane.segments for lane in lanes if lane.segments), []))
-        opened.append(take)
-        return ""
+    entries = study.select(takes)
+    fitting = portion(progress, 0, 0.7 if encoder else 1)
+    model: MarkingModel | PatternModel
+    if labelled:
+        model, fitted, outcome = _fit_marking(study, entries, kind, annotator, seed, fitting)
+    else:
+        model, fitted, outcome = _fit_patterns(study, entries, patterns, level, seed, fitting)
+    shared = None
+    if encoder:
+        from mocapsum_core.features.embedding import fit_encoder
 
-    outcome = for_each("One model", study.select(takes), read, portion(progress, 0, 0.2))
-    if not opened:
-        raise MocapError(f"No take could be used. {next(iter(outcome.problems.values()))}")
-    if labelled and not any(labels):
-        raise MocapError("None of these takes has annotated segments to learn.")
-    recordings = [take.recording for take in opened]
-    corrections = [take.project.corrections for take in opened]
-    found = discover(
-        recordings,
-        labels=labels if labelled else None,
-        corrections=corrections,
-        progress=portion(progress, 0.2, 0.7 if encoder else 1),
-        patterns=patterns,
-        level=level or "actions",
-        seed=seed,
-    )
-    pairs = zip(recordings, corrections, strict=True)
-    shared = fit_encoder(pairs, seed=seed, progress=portion(progress, 0.7, 1)) if encoder else None
+        shared = fit_encoder(fitted, seed=seed, progress=portion(progress, 0.7, 1))
     make_folder(path.parent)
     with output.writing([path, encoder_path(path)] if shared else [path]) as scratch_for:
-        found.model.write(scratch_for(path))
+        model.write(scratch_for(path))
         if shared:
             shared.write(scratch_for(encoder_path(path)))
     if not shared:
         encoder_path(path).unlink(missing_ok=True)
-    for name, own in zip(outcome.results, found.per_take, strict=True):
-        seen = ", ".join(sorted({segment.label for segment in own.segments}))
-        outcome.results[name] = " ".join([f"Patterns {seen}.", *own.warnings])
     outcome.path = path
     return outcome
+
+
+def _fit_marking(
+    study: Study,
+    entries: Sequence[Entry],
+    kind: Kind | None,
+    annotator: str | None,
+    seed: int,
+    progress: Progress,
+) -> tuple[MarkingModel, Fitted, Outcome]:
+    lessons, vocabulary, outcome = read_lessons(study, entries, kind, annotator, portion(progress, 0, 0.05))
+    model = learn(lessons, vocabulary=vocabulary, seed=seed, progress=portion(progress, 0.05, 1))
+    learned = [lesson for lesson in lessons if lesson.name not in model.left_out]
+    outcome.results = {
+        lesson.name: f"{len(lesson.items)} {model.kind} and {len(lesson.rejected)} rejected suggestions."
+        for lesson in learned
+    }
+    outcome.problems |= model.left_out
+    outcome.tables, outcome.warnings = model.quality.tables(), list(model.warnings)
+    return model, [(lesson.take, lesson.corrections) for lesson in learned], outcome
+
+
+def _fit_patterns(
+    study: Study,
+    entries: Sequence[Entry],
+    patterns: int | None,
+    level: str | None,
+    seed: int,
+    progress: Progress,
+) -> tuple["PatternModel", Fitted, Outcome]:
+    from mocapsum_core.patterns.discovery import discover
+
+    opened, outcome = open_together(study, entries, portion(progress, 0, 0.3))
+    recordings = [take.recording for take in opened.values()]
+    corrections = [take.project.corrections for take in opened.values()]
+    found = discover(
+        recordings,
+        corrections=corrections,
+        progress=portion(progress, 0.3, 1),
+        patterns=patterns,
+        level=level or "actions",
+        seed=seed,
+    )
+    for name, own in zip(opened, found.per_take, strict=True):
+        seen = ", ".join(sorted({segment.label for segment in own.segments}))
+        outcome.results[name] = " ".join([f"Patterns {seen}.", *own.warnings])
+    return found.model, list(zip(recordings, corrections, strict=True)), outcome

@@ -105,6 +105,12 @@ class Study:
         return sorted({name for entry in self.entries for name in entry.tags})
 
     @property
+    def most_doubtful(self) -> Entry | None:
+        """The take whose review would teach a model of the annotators' marking most."""
+        doubtful = [entry for entry in self.entries if entry.state.doubt > 0]
+        return max(doubtful, key=lambda entry: entry.state.doubt, default=None)
+
+    @property
     def input_files(self) -> tuple[Path, ...]:
         """What no output may overwrite."""
         return tuple(path for entry in self.entries for path in (*entry.files, *entry.annotation_files))
@@ -117,8 +123,10 @@ class Study:
             for entry in self.entries
         ]
         columns = ["Take", "Analysed", "Annotated by", "Reviewed", *names]
-        problems = [f"{entry.name}: {entry.state.problem}" for entry in self.entries if entry.state.problem]
-        return Table(f"{self.folder.name}: {len(rows)} takes", columns, rows, "\n".join(problems))
+        notes = [f"{entry.name}: {entry.state.problem}" for entry in self.entries if entry.state.problem]
+        if doubtful := self.most_doubtful:
+            notes.append(f"Reviewing {doubtful.name} would teach the model of your marking most.")
+        return Table(f"{self.folder.name}: {len(rows)} takes", columns, rows, "\n".join(notes))
 
     def tag(self, takes: Iterable[StrPath], tags: Mapping[str, str]) -> None:
         """Set tags on the takes that `select` finds; an empty value removes one."""

@@ -23,6 +23,8 @@ class Outcome:
         The file or folder that was written, if any.
     in_the_way
         The files that takes failed on because only `force` may replace them.
+    tables, warnings
+        What there is to know of the result as a whole, such as how good a model is.
     """
 
     title: str
@@ -30,6 +32,8 @@ class Outcome:
     problems: dict[str, str] = field(default_factory=dict)
     path: Path | None = None
     in_the_way: list[Path] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
     def __repr__(self) -> str:
         return f"<Outcome {self.title!r}: {len(self.results)} done, {len(self.problems)} failed>"

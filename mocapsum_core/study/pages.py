@@ -45,11 +45,12 @@ def index_page(
         "A take's name leads to its project, which opens in mocapsum.",
     )
     remarks = [(entry.name, note) for entry in entries for note in receipts[entry.name].notes]
+    # Only under one model does a pattern mean the same in every take.
+    has_shared_patterns = plan.model and not plan.model_gives_marks and rows
     sections = [
         Section("Failed", [Notice(f"{name}: {why}") for name, why in problems.items()]),
         Section("Takes", [takes] if rows else []),
-        # Only under one model does a pattern mean the same in every take.
-        Section("Patterns of the model", [_pattern_table(receipts)] if plan.model and rows else []),
+        Section("Patterns of the model", [_pattern_table(receipts)] if has_shared_patterns else []),
         Section("Remarks", [Table("", ("Take", "Remark"), remarks)] if remarks else []),
     ]
     return render_page(study.folder.name, sections, f"{len(rows)} takes analysed, {len(problems)} failed")

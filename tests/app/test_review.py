@@ -75,3 +75,7 @@ def test_finding_nothing_is_said_plainly(desk, monkeypatch, weak):
     assert "0 suggestions" not in desk.window.workspace.transport.said.text()
     if weak:
         assert "nothing found" in desk.window.workspace.review.content.heading.text()
+    monkeypatch.setattr(ms, "propagate", lambda *_, **__: suggestions(CONFIDENCES, "propagate"))
+    desk.press("F")
+    desk.settle()
+    assert not desk.messages

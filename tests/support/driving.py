@@ -51,9 +51,12 @@ class Driver:
     def press(self, *keys):
         if QApplication.activeWindow() is None:
             self.activate()
+        self.press_in(self.window, *keys)
+
+    def press_in(self, window, *keys):
         for key in keys:
             combination = QKeySequence(key)[0]
-            QTest.keyClick(self.window.windowHandle(), combination.key(), combination.keyboardModifiers())
+            QTest.keyClick(window.windowHandle(), combination.key(), combination.keyboardModifiers())
             self.presses += 1
 
     def do(self, action_id):

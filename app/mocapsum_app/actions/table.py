@@ -19,6 +19,8 @@ class Action:
     checkable: bool = False
     clears_error: bool = False
     """It is another try at something that can fail, so the last error is out of date."""
+    clears_warning: bool = False
+    """It may find nothing, and that the last try did is out of date."""
     title_argument: str = ""
     """Fills the `{0}` of a title that several actions share."""
 
@@ -195,7 +197,12 @@ MENU_BAR = (
                 "Shift+M Shift+Return",
             ),
             None,
-            Action("propagate", QT_TRANSLATE_NOOP("Actions", "Find in every repetition"), "F F9"),
+            Action(
+                "propagate",
+                QT_TRANSLATE_NOOP("Actions", "Find in every repetition"),
+                "F F9",
+                clears_warning=True,
+            ),
             Action(
                 "propagate_elsewhere",
                 QT_TRANSLATE_NOOP("Actions", "Find in another take…"),
@@ -205,6 +212,12 @@ MENU_BAR = (
                 "search",
                 QT_TRANSLATE_NOOP("Actions", "Search the folder"),
                 "Ctrl+F Shift+F3",
+                clears_error=True,
+            ),
+            Action(
+                "learn_marking",
+                QT_TRANSLATE_NOOP("Actions", "Learn my marking"),
+                "Ctrl+Shift+L Ctrl+F5",
                 clears_error=True,
             ),
             None,
@@ -223,6 +236,11 @@ MENU_BAR = (
                 "least_sure_first",
                 QT_TRANSLATE_NOOP("Actions", "Review the least sure first"),
                 checkable=True,
+            ),
+            Action(
+                "review_most_doubtful",
+                QT_TRANSLATE_NOOP("Actions", "Review the take that would teach it most"),
+                "Ctrl+R Ctrl+F6",
             ),
             None,
             Action("tap_beat", QT_TRANSLATE_NOOP("Actions", "Tap a beat"), "T F10"),
@@ -270,7 +288,12 @@ MENU_BAR = (
                 "apply_elsewhere", QT_TRANSLATE_NOOP("Actions", "Apply to another take…"), clears_error=True
             ),
             Action("save_model", QT_TRANSLATE_NOOP("Actions", "Save the pattern model…"), clears_error=True),
-            Action("apply_model", QT_TRANSLATE_NOOP("Actions", "Apply a saved model…"), clears_error=True),
+            Action(
+                "apply_model",
+                QT_TRANSLATE_NOOP("Actions", "Apply a saved model…"),
+                clears_error=True,
+                clears_warning=True,
+            ),
             None,
             Action("compare", QT_TRANSLATE_NOOP("Actions", "Compare two lanes"), "Ctrl+D"),
             Action("next_disagreement", QT_TRANSLATE_NOOP("Actions", "Next disagreement"), "D F8"),

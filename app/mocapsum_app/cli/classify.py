@@ -12,10 +12,12 @@ from mocapsum_core.takes import OpenTake
 
 @click.command("classify")
 @take_argument
-@click.option("--model", required=True, type=PATH, help="A model from `discover --save-model`.")
+@click.option(
+    "--model", required=True, type=PATH, help="A model from `study fit` or `discover --save-model`."
+)
 @output_option
 def command(take: OpenTake, model: Path, output: Path | None, force: bool) -> None:
-    """Label a take with the patterns of a saved model."""
+    """Label a take with a saved model: its patterns, or the marking that it has learned."""
     take.project.refuse_if_blind()
     destination = checked_output("classify", take, output, force, [model])
     with progress_bar() as progress:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from mocapsum_app.cli.shared import warn
 from mocapsum_core.evaluation.table import Table
 
 if TYPE_CHECKING:
@@ -30,5 +31,6 @@ def list_problems(problems: dict[str, str]) -> int:
 
 
 def show_outcome(outcome: "Outcome") -> int:
-    show_tables([outcome.table()])
+    show_tables([outcome.table(), *outcome.tables])
+    warn(*outcome.warnings)
     return list_problems(outcome.problems)

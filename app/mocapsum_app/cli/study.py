@@ -33,6 +33,13 @@ Result = TypeVar("Result")
 report_option = click.option(
     "-o", "--output", "paths", type=PATH, multiple=True, help="A .csv or .html file; may be repeated."
 )
+annotator_option = click.option(
+    "--annotator", metavar="NAME", help="Whose marking to learn; by default the consensus, or else anyone's."
+)
+learned_kind_option = click.option(
+    "--kind", type=click.Choice(["marks", "segments"]), help="What to learn; by default what more takes have."
+)
+seed_option = click.option("--seed", type=int, default=0, help="Seeds every random choice.")
 
 
 def _run(function: Callable[..., Result], *arguments: Any, **settings: Any) -> Result:
@@ -221,14 +228,37 @@ def propose(study: Study, **settings: Any) -> int:
 
 @command.command()
 @study_argument
-@click.option("-o", "--output", "path", type=PATH, required=True, help="The model, for `batch --model`.")
-@click.option("--labelled", is_flag=True, help="Learn the annotators' segments as the patterns.")
-@click.option("--encoder/--no-encoder", default=True, help="Also fit one auto-encoder (the default).")
-@click.option("--seed", type=int, default=0, help="Seeds every random choice.")
+@annotator_option
+@learned_kind_option
+@seed_option
+@takes_option
+@report_option
+@force_option
+@json_option
+def learn(study: Study, paths: tuple[Path, ...], force: bool, as_json: bool, **settings: Any) -> int:
+    """Learn from the annotated takes, and leave suggestions in the others."""
+    outputs = _report_outputs("study learn", study, paths, force)
+    return _show_report(_run(core.learn_marking, study, **settings), outputs, as_json)
+
+
+@command.command()
+@study_argument
+@click.option(
+    "-o", "--output", "path", type=PATH, required=True, help="The model, for `classify` and `batch`."
+)
+@click.option(
+    "--labelled", is_flag=True, help="Learn the annotators' marks or segments, in place of patterns."
+)
+@annotator_option
+@learned_kind_option
+@click.option(
+    "--encoder/--no-encoder", default=None, help="Also fit one auto-encoder: the default without --labelled."
+)
+@seed_option
 @force_option
 @patterns_option
 @level_option
 @takes_option
 def fit(study: Study, **settings: Any) -> int:
-    """Fit one pattern model, and one auto-encoder, on all the takes."""
+    """Fit one model on all the takes, and save it."""
     return show_outcome(_run(core.fit_model, study, **settings))

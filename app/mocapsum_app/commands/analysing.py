@@ -151,15 +151,19 @@ class Analysing(Commands):
 
         def done(outcome: tuple[Any, Lane]) -> None:
             result, lane = outcome
-            self._put(result, lane, earlier_run(self.session.project, lane), title, None)
-            found = self.tr("{0}: {1} found.") if lane.kind == "marks" else self.tr("{0}: {1} segments.")
-            self.notices.said.emit(found.format(lane.name, len(lane.items)))
-            if lane.kind == "segments":
-                self.notices.warn(*result.warnings)
+            self.show_result(result, lane, title)
             then(result)
 
         failed = self.report_failure(title, partial(then, None))
         self.session.jobs.start(title, work, done, failed=failed, key=key)
+
+    def show_result(self, result: Any, lane: Lane, title: str) -> None:
+        """Put the lane of key frames or patterns on the timeline, and say what it holds."""
+        self._put(result, lane, earlier_run(self.session.project, lane), title, None)
+        found = self.tr("{0}: {1} found.") if lane.kind == "marks" else self.tr("{0}: {1} segments.")
+        self.notices.said.emit(found.format(lane.name, len(lane.items)))
+        if lane.kind == "segments":
+            self.notices.warn(*result.warnings)
 
     def adjustable(self, kind: Kind) -> Lane | None:
         """The computed lane that the sliders act on: the current one, or else the first of its kind."""

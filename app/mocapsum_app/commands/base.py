@@ -1,6 +1,6 @@
 """What every group of commands shares."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -76,7 +76,7 @@ class Commands(QObject):
         self.session.edit(edit, title)
         return lane
 
-    def announce_suggestions(self, lane: Lane, absent: str) -> None:
+    def announce_suggestions(self, lane: Lane, absent: str, warnings: Sequence[str] = ()) -> None:
         """Say how many there are to review, or else the sentence `absent`."""
         shown = len(lane.standing())
         held_back = len(lane.items) - shown
@@ -86,9 +86,14 @@ class Commands(QObject):
         elif shown:
             self.notices.said.emit(self.tr("{0} suggestions to review.").format(shown))
         elif held_back:
-            self.notices.warn(absent, self.tr("Loosen the Review panel's slider to see weak likenesses."))
+            warnings = [
+                absent,
+                self.tr("Loosen the Review panel's slider to see weak likenesses."),
+                *warnings,
+            ]
         else:
-            self.notices.warn(absent)
+            warnings = [absent, *warnings]
+        self.notices.warn(*warnings)
 
     def report_failure(self, title: str, then: Callable[[], None]) -> Callable[[MocapError], None]:
         """A job's `failed` that says what went wrong, and lets the steps after it go on."""

@@ -18,6 +18,7 @@ from mocapsum_app.commands.footfalls import FindingFootfalls
 from mocapsum_app.commands.helping import Helping
 from mocapsum_app.commands.labelling import LabelEditing
 from mocapsum_app.commands.lanes import Lanes
+from mocapsum_app.commands.learning import Learning
 from mocapsum_app.commands.marking import Marking
 from mocapsum_app.commands.modelling import Modelling
 from mocapsum_app.commands.opening import Opening
@@ -51,6 +52,7 @@ class CommandGroups:
         self.comparing = Comparing(session, window)
         self.suggesting = Suggesting(session, window, self.opening)
         self.reviewing = Reviewing(session, window, actions, self.suggesting)
+        self.learning = Learning(session, window, self.folder, self.reviewing)
         self.searching = Searching(session, window, self.opening, self.folder)
         self.helping = Helping(session, window, actions)
         for group in vars(self).values():

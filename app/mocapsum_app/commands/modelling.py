@@ -1,9 +1,10 @@
-"""Pattern models: learning from a corrected lane, saving, and applying to other takes."""
+"""Pattern models: learning one from a corrected lane and saving it; and applying any model to a take."""
 
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 import mocapsum_core as core
@@ -13,7 +14,8 @@ from mocapsum_app.commands.opening import Opening
 from mocapsum_app.session.session import Session
 from mocapsum_app.widgets import asking
 from mocapsum_core.errors import MocapError
-from mocapsum_core.project.model import Lane
+from mocapsum_core.project.lanes import land_result, replaceable
+from mocapsum_core.project.model import LEARNED, Lane
 from mocapsum_core.util.progress import Progress, portion
 
 if TYPE_CHECKING:
@@ -21,6 +23,9 @@ if TYPE_CHECKING:
 
 
 class Modelling(Commands):
+    suggested = Signal()
+    """A model has left suggestions to review."""
+
     def __init__(self, session: Session, window: QWidget, analysing: Analysing, opening: Opening) -> None:
         super().__init__(session, window)
         self._analysing = analysing
@@ -60,20 +65,44 @@ class Modelling(Commands):
             )
 
     def apply_model(self) -> None:
-        if path := asking.file_to_open(self.window, self.tr("Apply a saved model"), "*.npz"):
+        title = self.tr("Apply a saved model, of patterns or of someone's marking")
+        if path := asking.file_to_open(self.window, title, "*.npz"):
             self._classify(lambda progress: path)
 
     def _classify(self, model: Callable[[Progress], "PatternModel | Path"]) -> None:
+        self.session.project.refuse_if_blind()
         take = self.recording
         corrections = self.session.project.corrections
+        title = self.tr("Applying the model")
 
-        def compute(progress: Progress) -> Any:
+        def work(progress: Progress) -> tuple[Any, Lane]:
             known = model(portion(progress, 0, 0.5))
-            return core.classify(take, known, corrections=corrections, progress=portion(progress, 0.5, 1))
+            result = core.classify(take, known, corrections=corrections, progress=portion(progress, 0.5, 1))
+            return result, result.to_lane()
 
-        self._analysing.land(
-            self.tr("Applying the patterns"), compute, key="classify", name=self.tr("Applied patterns")
-        )
+        def done(outcome: tuple[Any, Lane]) -> None:
+            result, lane = outcome
+            absent = self.tr("The model recognised nothing in this take.")
+            if not lane.items:
+                self.notices.warn(absent, *result.warnings)
+            elif lane.method == LEARNED:
+                self._put_suggestions(lane, title)
+                self.announce_suggestions(lane, absent, result.warnings)
+            else:
+                lane.name = self.tr("Applied patterns")
+                self._analysing.show_result(result, lane, title)
+
+        failed = self.report_failure(title, lambda: None)
+        self.session.jobs.start(title, work, done, failed=failed, key="classify")
+
+    def _put_suggestions(self, made: Lane, title: str) -> None:
+        """In place of earlier learned ones, unless their review has begun."""
+        project = self.session.project
+        earlier = (lane for lane in project.open_lanes() if (lane.method, lane.kind) == (LEARNED, made.kind))
+        edit, lane = land_result(project, made, next(filter(replaceable, earlier), None))
+        self.session.edit(edit, title)
+        self.selection.set_lane(lane)
+        self.suggested.emit()
 
     def _source_lane(self) -> Lane:
         """The current lane of segments, or else the last one that a person has worked on."""

@@ -122,13 +122,13 @@ class Suggesting(Commands):
         }
 
         origin = "" if here else name_from(source.sources[0], self.recording.sources[0])
-        absent = self.tr("Nothing was found: the movement does not seem to be in this take.")
-        if at_hand:
-            absent = self.tr("Nothing was found: the movement does not seem to come again in this take.")
         recorded = {"asked": asked, "examples": example_records(examples, origin)}
 
         def done(found: Lane) -> None:
+            from mocapsum_core.matching.propagation import nothing_found
+
             session = self.session
+            absent = nothing_found(found, is_elsewhere=not at_hand)
             if not found.items:
                 self.notices.warn(absent)
                 return

@@ -1,13 +1,13 @@
 """What is asked before work on many takes, and what is shown after it."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal
 
 from PySide6.QtCore import QCoreApplication, QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QWidget
 
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.basic import button, column, configured, label, row
@@ -49,13 +49,24 @@ def show_outcome(parent: QWidget, outcome: Outcome, inputs: Sequence[Path], fold
         address = QUrl.fromLocalFile(outcome.path)
         text = QCoreApplication.translate("Study", "Show the results")
         buttons.append(button(text, lambda: QDesktopServices.openUrl(address)))
-    dialog = TablesDialog(parent, outcome.title, [outcome.table()], *buttons, inputs=inputs, folder=folder)
+    dialog = TablesDialog(
+        parent,
+        outcome.title,
+        [*outcome.tables, outcome.table()],
+        *buttons,
+        notices=outcome.warnings,
+        inputs=inputs,
+        folder=folder,
+    )
     dialog.resize(dialog.width(), 480)
     dialog.present()
 
 
-def show_report(parent: QWidget, report: Report, folder: Path) -> None:
-    TablesDialog(
+def show_report(
+    parent: QWidget, report: Report, folder: Path, onward: tuple[str, Callable[[], object]] | None = None
+) -> None:
+    """`onward` is the title and the command of a button that closes the report and takes the next step."""
+    dialog = TablesDialog(
         parent,
         report.title,
         report.tables,
@@ -63,4 +74,11 @@ def show_report(parent: QWidget, report: Report, folder: Path) -> None:
         notices=report.notices,
         inputs=report.inputs,
         folder=folder,
-    ).present()
+    )
+    if onward:
+        title, command = onward
+        step = dialog.buttons.addButton(title, QDialogButtonBox.ButtonRole.AcceptRole)
+        step.setDefault(True)
+        step.setFocus()
+        dialog.accepted.connect(command)
+    dialog.present()

@@ -32,5 +32,10 @@ class OpenFolder(QObject):
         """The takes to work on; empty for all. One selected take is only where the cursor happens to be."""
         return self.chosen if len(self.chosen) > 1 else []
 
+    @property
+    def most_doubtful(self) -> "Entry | None":
+        """The take whose review would teach a model of the user's marking most."""
+        return self.study.most_doubtful if self.study and not self.is_blind else None
+
     def entry_of(self, take: OpenTake | None) -> "Entry | None":
         return self.study.entry_of(take.file.path) if self.study and take else None

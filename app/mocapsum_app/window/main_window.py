@@ -49,7 +49,7 @@ class MainWindow(QMainWindow):
         self.commands.serve(
             Viewing(self.session, self, self.commands, self.workspace, self.groups.summarizing)
         )
-        self.commands.triggered.connect(self._clear_old_error)
+        self.commands.triggered.connect(self._clear_old_notices)
         self.commands.menus["recent"].aboutToShow.connect(self._list_recent)
         self.session.take_changed.connect(self._take_changed)
         self.session.autosave.state_changed.connect(self._show_saving)
@@ -148,9 +148,11 @@ class MainWindow(QMainWindow):
         if not workspace.search.isAncestorOf(self.focusWidget() or self):
             workspace.timeline.view.setFocus()
 
-    def _clear_old_error(self, action: Action) -> None:
+    def _clear_old_notices(self, action: Action) -> None:
         if action.clears_error:
             self.notices.error.hide()
+        if action.clears_warning:
+            self.notices.warning.hide()
 
     def _show_saving(self) -> None:
         if self.session.autosave.state == "failed":

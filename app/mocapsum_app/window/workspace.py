@@ -17,7 +17,7 @@ from mocapsum_app.views.panels.compare import ComparePanel
 from mocapsum_app.views.panels.labels import LabelsPanel
 from mocapsum_app.views.panels.marks_table import MarksPanel
 from mocapsum_app.views.panels.review import ReviewPanel
-from mocapsum_app.views.storyboard.matches import SearchPanel
+from mocapsum_app.views.panels.search import SearchPanel
 from mocapsum_app.views.storyboard.page import StoryboardPage
 from mocapsum_app.views.storyboard.strip import StoryboardStrip
 from mocapsum_app.views.summary.page import SummaryPage
@@ -181,8 +181,8 @@ class Workspace(QObject):
         groups.counting.heard_path = self.media.heard_path
         groups.folder.entered.connect(self._show_folder)
         groups.searching.started.connect(self._show_matches)
-        groups.suggesting.found.connect(lambda: self.show_tab(self.review))
-        groups.reviewing.started.connect(lambda: self.show_tab(self.review))
+        for signal in (groups.suggesting.found, groups.modelling.suggested, groups.reviewing.started):
+            signal.connect(lambda: self.show_tab(self.review))
         groups.comparing.started.connect(lambda: self.show_tab(self.compare))
         self._session.project_changed.connect(self._follow_project)
         self._session.overlays.waveform_changed.connect(self._follow_project)

@@ -10,7 +10,7 @@ import pytest
 import mocapsum_core as ms
 from mocapsum_core.body.model import Body, Subject
 from mocapsum_core.demo.dance import make_demo
-from mocapsum_core.patterns.model import load_model
+from mocapsum_core.learning.applying import load_model
 from support.patterns import (
     agreement,
     angle_take,

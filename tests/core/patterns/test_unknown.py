@@ -8,7 +8,7 @@ import pytest
 
 import mocapsum_core as ms
 from mocapsum_core.demo.dance import make_demo
-from mocapsum_core.patterns.model import load_model
+from mocapsum_core.learning.applying import load_model
 from mocapsum_core.project.settings import Corrections
 from support.patterns import (
     angle_take,

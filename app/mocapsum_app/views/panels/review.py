@@ -71,6 +71,7 @@ class ReviewPanel(Panel):
                 self.current,
                 self.keys,
                 row(actions.button("storyboard_page", self.tr("Storyboard")), actions.button("play_summary")),
+                actions.button("learn_marking"),
                 STRETCH,
                 margin=8,
             )

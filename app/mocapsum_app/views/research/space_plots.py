@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 LEAF_SHARE = 0.04
 """The height of the band of leaves, over that of the tree."""
+UNKNOWN = -1
 RADIANS_A_PIXEL = 0.01
 
 
@@ -107,8 +108,9 @@ class TrajectoryPlot(StructurePlot):
         path = self.structure.trajectory
         self.places = path.points @ self.camera.axes()[:2, : path.points.shape[1]].T
         patterns = np.array([state.pattern for state in self.structure.substates])[path.substates]
+        patterns[~path.recognised] = UNKNOWN
         for number in np.unique(patterns).tolist():
-            pen = self.pattern_colour(number)
+            pen = colours.muted if number == UNKNOWN else self.pattern_colour(number)
             curve = pg.PlotCurveItem(*self.places.T, connect=patterns == number, pen=pen, antialias=True)
             self.add_cached(curve)
         states = [state for state in self.structure.substates if state.row is not None]

@@ -50,6 +50,9 @@ class StructurePanel(ResearchPanel):
         if (found := self.session.results.get(lane)) is None:
             self.await_result(lane)
             return
+        if not found.substates:
+            self.advise(self.tr("None of the model's patterns was recognised in this take."))
+            return
         name = lane.name
 
         def work(progress: Progress) -> tuple["Structure", Array, Array]:

@@ -21,7 +21,10 @@ class StudyPanel(QWidget):
         self.takes = TakeTable()
         self.disputes = Disputes(self._session, actions)
         menus = row(*(menu_button(actions.menus[name]) for name in FOLDER_MENUS))
-        layout = column(self.heading, menus, self.takes, self.disputes, margin=6)
+        self.learn = actions.button("learn_marking", primary=True)
+        self.teacher = actions.button("review_most_doubtful", self.tr("Review what teaches it most"))
+        learning = row(self.learn, self.teacher)
+        layout = column(self.heading, menus, self.takes, learning, self.disputes, margin=6)
         layout.setStretchFactor(self.takes, 1)
         self.setLayout(layout)
         self.takes.opened.connect(browsing.open_named)
@@ -46,5 +49,9 @@ class StudyPanel(QWidget):
         text = self.tr("{0}: {1} takes, blind") if folder.is_blind else self.tr("{0}: {1} takes")
         self.heading.setText(text.format(study.folder.name, len(study.entries)))
         entry = folder.entry_of(self._session.take)
+        doubtful = folder.most_doubtful
+        self.takes.most_doubtful = doubtful.name if doubtful else ""
         self.takes.show_entries(study.entries, study.tag_names, entry.name if entry else "")
+        self.learn.setVisible(not folder.is_blind)
+        self.teacher.setVisible(doubtful is not None)
         self._note_chosen()

@@ -31,7 +31,7 @@ USUAL_TAGS = ("dance", "performer")
 TAG_WIDTH = 78
 NAME_WIDTH = 130
 PADDING = 4
-NAME_ROLE, STATE_ROLE, WORRYING_ROLE = (Qt.ItemDataRole.UserRole + place for place in range(3))
+NAME_ROLE, STATE_ROLE, NOTABLE_ROLE = (Qt.ItemDataRole.UserRole + place for place in range(3))
 
 
 class _TwoLines(QStyledItemDelegate):
@@ -68,7 +68,7 @@ class _TwoLines(QStyledItemDelegate):
         whole = QRect(
             self._table.columnViewportPosition(0), cell.top(), self._table.viewport().width(), cell.height()
         )
-        tone = theme.warning if take.data(WORRYING_ROLE) else theme.muted
+        tone = theme.warning if take.data(NOTABLE_ROLE) else theme.muted
         painter.setFont(option.font)
         write(take.data(STATE_ROLE), whole, tone, Qt.AlignmentFlag.AlignBottom, Qt.TextElideMode.ElideRight)
         painter.setFont(index.data(Qt.ItemDataRole.FontRole) or option.font)
@@ -95,6 +95,8 @@ class TakeTable(QTableWidget):
         self.horizontalHeader().setDefaultSectionSize(TAG_WIDTH)
         self.horizontalHeader().setHighlightSections(False)
         self._tags: list[str] = []
+        self.most_doubtful = ""
+        """The name of the take whose review would teach most."""
         self.itemChanged.connect(self._tag_typed)
         self.cellDoubleClicked.connect(self._double_clicked)
 
@@ -162,6 +164,9 @@ class TakeTable(QTableWidget):
         name = entry.title
         item = self._cell(row, 0)
         state = self._in_words(entry.state)
+        teaches_most = entry.name == self.most_doubtful
+        if teaches_most:
+            state = self.tr("would teach it most · {0}").format(state)
         font = self.font()
         font.setBold(is_open)
         item.setFont(font)
@@ -170,7 +175,7 @@ class TakeTable(QTableWidget):
         item.setToolTip(tooltip(f"{name}\n{state}"))
         item.setData(NAME_ROLE, entry.name)
         item.setData(STATE_ROLE, state)
-        item.setData(WORRYING_ROLE, bool(entry.state.problem or entry.state.stale))
+        item.setData(NOTABLE_ROLE, bool(entry.state.problem or entry.state.stale or teaches_most))
         item.setData(Qt.ItemDataRole.AccessibleTextRole, f"{name}, {state}")
         for column, tag in enumerate(self._tags, 1):
             value = entry.tags.get(tag, "")

@@ -1,0 +1,95 @@
+"""How like the annotator's own examples a movement is. A network alone names even what it never saw."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mocapsum_core.features.sampling import RATE
+from mocapsum_core.learning.lessons import Events, SampledLesson
+from mocapsum_core.patterns.examples import Examples, choose_examples
+from mocapsum_core.patterns.layout import ChannelLayout
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, paced, silent
+from mocapsum_core.util.smoothing import smooth
+
+AROUND_MARK = 1.2 * RATE
+"""The movement that belongs to a mark lies within this many samples."""
+SIGMA = 0.6 * RATE
+LEAST_USUAL, USUAL_UNTRIED = 0.25, 0.35
+"""The unlikeness that is allowed for another performer: at least, and where only one take has the label."""
+TOO_STRANGE, FADE = 0.17, 0.03
+"""The strangeness at which a confidence is halved, and how gradually."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Familiarity:
+    examples: Examples
+    """Their `states` are the categories."""
+    usual: Array
+    """(K,) how unlike its examples a category is when it is seen in another take."""
+
+    def strangeness(self, layout: ChannelLayout, values: Array, progress: Progress) -> Array:
+        """(samples, K): by how much each sample is more unlike each category than is usual, or 0."""
+        unlikeness = unlikeness_of(self.examples, layout, values, len(self.usual), progress)
+        return np.asarray(np.maximum(unlikeness - self.usual, 0))
+
+    def among(self, shown: Array) -> "Familiarity":
+        """With only the examples at the flagged samples, counted through one lesson after another."""
+        return replace(self, examples=_only(self.examples, shown[self.examples.places]))
+
+
+def credence(strangeness: Array) -> Array:
+    """A factor for a probability: 1 for what is familiar, falling to 0 for what is not."""
+    return np.asarray(
+        1 / (1 + np.exp((strangeness - TOO_STRANGE) / FADE)) * (1 + np.exp(-TOO_STRANGE / FADE))
+    )
+
+
+def fit_familiarity(
+    lessons: Sequence[SampledLesson], layout: ChannelLayout, count: int, are_marks: bool, progress: Progress
+) -> Familiarity:
+    """Keep moments in each segment or about each mark, and hold each take's against the others'."""
+    nearest = [_nearest_category(lesson.events, len(lesson), are_marks) for lesson in lessons]
+    taught = [lesson.events.flags(len(lesson), AROUND_MARK if are_marks else 0) for lesson in lessons]
+    values = [lesson.values for lesson in lessons]
+    examples = choose_examples(layout, values, nearest, taught, np.arange(count), silent)
+
+    owners = np.repeat(np.arange(len(lessons)), [len(lesson) for lesson in lessons])
+    seen: list[list[float]] = [[] for _ in range(count)]
+    for number in paced(range(len(lessons)), progress, "Comparing the takes"):
+        events = lessons[number].events
+        is_other = np.isin(examples.states, events.categories) & (owners[examples.places] != number)
+        others = _only(examples, is_other)
+        unlikeness = at_events(unlikeness_of(others, layout, values[number], count), events)
+        for category in np.intersect1d(events.categories, others.states):
+            seen[category] += unlikeness[events.categories == category].tolist()
+    usual = [max(np.median(each), LEAST_USUAL) if each else USUAL_UNTRIED for each in seen]
+    return Familiarity(examples, np.array(usual))
+
+
+def unlikeness_of(
+    examples: Examples, layout: ChannelLayout, values: Array, count: int, progress: Progress = silent
+) -> Array:
+    """(samples, K): about 0 where the movement is one of a category's examples, and 1 where unrelated."""
+    if not len(examples.states):
+        return np.ones((len(values), count), np.float32)
+    return smooth(examples.unlikeness(layout, values, np.arange(count), progress), SIGMA)
+
+
+def at_events(table: Array, events: Events) -> Array:
+    """(N,) the mean of a (samples, K) table over each event, in its category."""
+    places = zip(events.spans(), events.categories, strict=True)
+    return np.array([table[span, category].mean() for span, category in places])
+
+
+def _nearest_category(events: Events, length: int, are_marks: bool) -> Array:
+    if not len(events.starts):
+        return np.zeros(length, np.intp)
+    edges = (events.starts[1:] + events.starts[:-1]) / 2 if are_marks else np.round(events.starts[1:])
+    return np.asarray(events.categories[np.searchsorted(edges, np.arange(length), "right")])
+
+
+def _only(examples: Examples, kept: Array) -> Examples:
+    columns = ("vectors", "places", "states", "variation")
+    return replace(examples, **{name: getattr(examples, name)[kept] for name in columns})

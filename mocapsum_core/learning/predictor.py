@@ -1,0 +1,73 @@
+"""From a take's channels to candidate marks or segments, each with its evidence."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from mocapsum_core.learning.familiarity import Familiarity, at_events, credence
+from mocapsum_core.learning.lessons import Events, Kind
+from mocapsum_core.learning.mark_decoding import decode_marks
+from mocapsum_core.learning.network import Weights, channel_scales, probabilities
+from mocapsum_core.learning.order import Order
+from mocapsum_core.learning.segment_decoding import decode_segments
+from mocapsum_core.patterns.layout import ChannelLayout
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, in_turn, portion, silent
+
+TEMPOS = (0.8, 1.0, 1.25)
+"""A take is read at each of these, and the answers are averaged."""
+
+
+class Candidates(NamedTuple):
+    events: Events
+    evidence: Array
+    """(N, 2) from the decoder."""
+    strangeness: Array
+    """(N,) beside the examples of each one's label."""
+
+    def only(self, chosen: Array) -> "Candidates":
+        return Candidates(self.events.only(chosen), self.evidence[chosen], self.strangeness[chosen])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Predictor:
+    kind: Kind
+    layout: ChannelLayout
+    networks: tuple[Weights, ...]
+    order: Order
+    familiarity: Familiarity
+
+    def candidates(self, values: Array, breaks: Array, progress: Progress = silent) -> Candidates:
+        """From (samples, channels). `breaks` are the samples at which the capture starts again."""
+        count = len(self.order.scales)
+        curves = self._curves(values, portion(progress, 0, 0.7))[:, 1:]
+        strangeness = self.familiarity.strangeness(self.layout, values, portion(progress, 0.7, 1))
+        if self.kind == "marks":
+            events, evidence = decode_marks(curves, self.order)
+        else:
+            # What is like no example must end a segment, not merely lower the confidence of the whole.
+            curves *= credence(strangeness.min(1, keepdims=True))
+            onsets = curves[:, count:]
+            events, evidence = decode_segments(curves[:, :count] + onsets, onsets, self.order, breaks)
+        return Candidates(events, evidence, at_events(strangeness, events))
+
+    def _curves(self, values: Array, progress: Progress) -> Array:
+        """(samples, outputs) probabilities."""
+        standardized = ((values - self.layout.mean) / channel_scales(self.layout)).astype(np.float32)
+        samples = np.arange(len(values))
+        answers = []
+        for tempo, stage in in_turn(TEMPOS, progress):
+            played = _at(standardized, np.arange(0, len(values), tempo))
+            each = [probabilities(network, played, share) for network, share in in_turn(self.networks, stage)]
+            answers.append(_at(np.mean(each, 0), samples / tempo))
+        return np.asarray(np.mean(answers, 0))
+
+
+def _at(table: Array, places: Array) -> Array:
+    """The rows at places with fractions."""
+    below = places.astype(np.intp)
+    shares = (places - below).astype(np.float32)[:, None]
+    return np.asarray(
+        (1 - shares) * table.take(below, 0, mode="clip") + shares * table.take(below + 1, 0, mode="clip")
+    )

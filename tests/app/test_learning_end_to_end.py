@@ -1,0 +1,122 @@
+"""Annotate two generated takes, learn, review the third and learn again, all by keys in the real window.
+
+`pytest -s` prints the key presses, which the manual gives.
+"""
+
+import shutil
+
+import numpy as np
+
+from mocapsum_app.views.storyboard.cards import is_example
+from mocapsum_app.widgets.table import TablesDialog
+from mocapsum_core.demo.dance import VOCABULARY, make_demo
+from mocapsum_core.project.model import LEARNED
+from support.studies import saved_project
+
+RATE, SECONDS = 30, 30
+TOLERANCE = 3
+"""Rows: a tenth of a second."""
+KEYS = {label.code: label.key for label in VOCABULARY[:6]}
+"""The six steps of the Sirtos are marked. The dance's other figure is not, and must get no suggestions."""
+RIGHT_IN_A_ROW = 5
+"""After this many of the least sure were right, the reviewer accepts the rest."""
+
+
+def write_dance(path, seed):
+    """Returns the synthetic truth: by row, the key of the step there."""
+    demo = make_demo(SECONDS, RATE, seed, occlusion=False)
+    take = demo.recording
+    np.savez(path, positions=take.positions, names=take.point_names, rate=RATE, up_axis="+Z")
+    return {mark.index: KEYS[mark.label] for mark in demo.key_poses.marks if mark.label in KEYS}
+
+
+def mark_by_hand(desk, truth):
+    """Step to each pose by the fewest keys, never overshooting by mistake, and press its label."""
+    for row, key in truth.items():
+        while distance := row - desk.playback.index:
+            arrow = "Right" if distance > 0 else "Left"
+            desk.press(f"Shift+{arrow}" if abs(distance) > RATE / 2 else arrow)
+        desk.press(key)
+
+
+def is_right(mark, truth):
+    return any(abs(mark.index - row) <= TOLERANCE and mark.label == key for row, key in truth.items())
+
+
+def missed(marks, truth):
+    return {row: key for row, key in truth.items() if not any(is_right(mark, {row: key}) for mark in marks)}
+
+
+def review(desk, truth):
+    streak = 0
+    while desk.window.groups.reviewing.active:
+        if streak == RIGHT_IN_A_ROW:
+            desk.press("Shift+A")
+        elif is_right(desk.session.selection.items[0], truth):
+            desk.press("A")
+            streak += 1
+        else:
+            desk.press("X")
+            streak = 0
+
+
+def learn(desk):
+    desk.press("Ctrl+Shift+L")
+    desk.settle()
+    (report,) = (each for each in desk.window.findChildren(TablesDialog) if each.isVisible())
+    return report
+
+
+def next_take(desk):
+    desk.press("Ctrl+PgDown")
+    desk.settle()
+
+
+def learned_lanes(path):
+    return [lane for lane in saved_project(path).lanes if lane.method == LEARNED]
+
+
+def test_reviewing_what_was_learned_takes_far_fewer_keys_than_marking(empty_desk, tmp_path):
+    folder = tmp_path / "study"
+    folder.mkdir()
+    paths = [folder / f"take {number}.npz" for number in (1, 2, 3, 4)]
+    truths = [write_dance(path, seed) for seed, path in enumerate(paths)]
+    desk = empty_desk.open(shutil.copy(paths[2], tmp_path / "by hand.npz"))
+    mark_by_hand(desk, truths[2])
+    by_hand = desk.presses
+
+    desk.open(folder).settle()
+    for truth in truths[:2]:
+        mark_by_hand(desk, truth)
+        next_take(desk)
+    desk.presses = 0
+    desk.do("least_sure_first")
+    report = learn(desk)
+    lane = desk.session.selection.lane
+    assert (desk.session.recording.name, lane.method) == ("take 3.npz", LEARNED)
+    example = desk.window.workspace.strip.items[0]
+    assert (is_example(example), example.file in paths[:2]) == (True, True)
+    suggested = lane.standing()
+    desk.press_in(report, "Return")
+    assert desk.session.selection.items[0].confidence == min(mark.confidence for mark in suggested)
+    review(desk, truths[2])
+    to_add = missed(desk.lane("My marks").marks, truths[2])
+    mark_by_hand(desk, to_add)
+    reviewed = desk.lane("My marks").marks
+    wrong = [mark for mark in reviewed if not is_right(mark, truths[2])]
+    print(
+        f"\n{len(truths[2])} poses: {by_hand} keys by hand, and {desk.presses} to learn and review "
+        f"{len(suggested)} suggestions and add {len(to_add)}; {len(wrong)} wrong ones were accepted unseen."
+    )
+    assert len(wrong) <= 1
+    assert desk.presses < by_hand / 4
+
+    (first_for_fourth,) = learned_lanes(paths[3])
+    verdicts = [mark for mark in desk.lane(lane.name).marks if mark.verdict]
+    learn(desk)
+    assert desk.lane("My marks").marks == reviewed
+    assert [mark for mark in desk.lane(lane.name).marks if mark.verdict] == verdicts
+    (again,) = learned_lanes(paths[3])
+    assert again.marks != first_for_fourth.marks
+    assert len(missed(again.standing(), truths[3])) <= len(truths[3]) / 10
+    assert not learned_lanes(paths[0])
