@@ -47,6 +47,12 @@ def full_training(brief_training):
         yield
 
 
+@pytest.fixture
+def brief_learning(monkeypatch):
+    """For tests that need only some model of a marking."""
+    monkeypatch.setattr("mocapsum_core.learning.training._step_count", lambda taught: 4)
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     """Real recordings, which are not part of the project."""

@@ -21,6 +21,7 @@ NEAR_AN_EVENT = 0.7
 MIRRORED = 0.25
 ANOTHER_TEMPO = 0.5
 """The share that are played at the tempo of another take with that label, such as a slow-motion replay's."""
+RUBATO_RADIANS_A_SAMPLE = (0.03, 0.2)
 # Standard deviations: of logarithms for factors, in radians for angles, and else of the channels' spread.
 TEMPO, RUBATO = 0.3, 0.2
 AMPLITUDE, CHANNEL_AMPLITUDE = 0.25, 0.2
@@ -44,24 +45,24 @@ class Material:
         lessons = taught.lessons
         self.taught = taught
         self.edges = np.cumsum([0, *map(len, lessons)])
-        self.values = torch.from_numpy(
-            np.concatenate([lesson.values for lesson in lessons], dtype=np.float32)
-        )
-        answers, ruled_out = zip(
-            *(targets_of(each, len(taught.categories), taught.are_marks) for each in lessons), strict=True
-        )
         self.known = np.concatenate(taught.known)
-        self.targets = torch.from_numpy(
-            np.stack([np.concatenate(answers) * self.known[:, None], np.concatenate(ruled_out)], 1)
-        )
-        self.usual_poses = torch.from_numpy(
-            np.array([np.median(each.values, 0) for each in lessons], np.float32)
-        )
-        self.spread = torch.from_numpy(channel_scales(taught.layout) * (taught.layout.spreads > 0))
-        images = taught.mirror_images
-        self.may_mirror = np.array([(images[each.events.categories] != NO_MIRROR).all() for each in lessons])
-        self.may_mirror &= (images != NO_MIRROR).any()
-        self.mirrored_outputs = _mirrored_outputs(images, self.targets.shape[2])
+        self.values = _tensor(np.concatenate([lesson.values for lesson in lessons]))
+        self.usual_poses = _tensor(np.array([np.median(lesson.values, 0) for lesson in lessons]))
+        self.spread = _tensor(channel_scales(taught.layout) * (taught.layout.spreads > 0))
+
+        each = [targets_of(lesson, len(taught.categories), taught.are_marks) for lesson in lessons]
+        answers, ruled_out = np.concatenate(each, axis=1)
+        answers[~self.known] = 0
+        self.targets = _tensor(np.stack([answers, ruled_out], axis=1))
+
+        has_image = taught.mirror_images != NO_MIRROR
+        self.may_mirror = np.array([has_image[lesson.events.categories].all() for lesson in lessons])
+        self.may_mirror &= has_image.any()
+        self.mirrored_outputs = _mirrored_outputs(taught.mirror_images, answers.shape[1])
+
+
+def _tensor(values: Array) -> Tensor:
+    return torch.from_numpy(values.astype(np.float32, copy=False))
 
 
 def _mirrored_outputs(images: Array, outputs: int) -> Array:
@@ -117,18 +118,18 @@ class Variations:
         random = self._random
         categories, starts, ends, tempos = self._events.T
         chosen = random.integers(len(categories), size=BATCH)
-        alike = random.integers(
-            *(np.searchsorted(categories, categories[chosen], side) for side in ("left", "right"))
-        )
         is_near = random.random(BATCH) < NEAR_AN_EVENT
-        anchors = np.where(
-            is_near, random.uniform(starts[chosen], ends[chosen]), random.choice(self._anywhere, BATCH)
-        )
+        in_event = random.uniform(starts[chosen], ends[chosen])
+        anchors = np.where(is_near, in_event, random.choice(self._anywhere, BATCH))
+
+        first_alike = np.searchsorted(categories, categories[chosen], "left")
+        past_alike = np.searchsorted(categories, categories[chosen], "right")
+        alike = random.integers(first_alike, past_alike)
         borrows = is_near & (random.random(BATCH) < ANOTHER_TEMPO)
         tempo = random.normal(0, TEMPO, BATCH) + borrows * (tempos[chosen] - tempos[alike])
-        phases = random.uniform(0.03, 0.2, (BATCH, 1)) * np.arange(LENGTH) + random.uniform(
-            0, 2 * np.pi, (BATCH, 1)
-        )
+
+        frequencies = random.uniform(*RUBATO_RADIANS_A_SAMPLE, (BATCH, 1))
+        phases = frequencies * np.arange(LENGTH) + random.uniform(0, 2 * np.pi, (BATCH, 1))
         elapsed = np.exp(tempo[:, None] + RUBATO * np.sin(phases)).cumsum(1)
         at_anchor = elapsed[np.arange(BATCH), random.integers(LENGTH // 10, 9 * LENGTH // 10, BATCH)]
         takes = np.searchsorted(self._material.edges, anchors, "right") - 1
@@ -169,9 +170,7 @@ class Variations:
 def _interpolated(table: Tensor, places: Array) -> Tensor:
     """The rows of a table at (batch, samples) places with fractions."""
     flat = places.ravel()
-    below, above = (
-        table.index_select(0, torch.from_numpy(rows.astype(np.int64)))
-        for rows in (np.floor(flat), np.ceil(flat))
-    )
-    shares = torch.from_numpy((flat % 1).astype(np.float32)).reshape(-1, *[1] * (table.dim() - 1))
+    below = table.index_select(0, torch.from_numpy(np.floor(flat).astype(np.int64)))
+    above = table.index_select(0, torch.from_numpy(np.ceil(flat).astype(np.int64)))
+    shares = _tensor(flat % 1).reshape(-1, *[1] * (table.dim() - 1))
     return torch.lerp(below, above, shares).reshape(*places.shape, *table.shape[1:])

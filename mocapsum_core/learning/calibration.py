@@ -9,7 +9,7 @@ from mocapsum_core.learning.lessons import Kind
 from mocapsum_core.learning.predictor import Candidates
 from mocapsum_core.util.arrays import Array
 
-PRIOR = {"marks": (0.0, 0.5, 0.4, -5.0), "segments": (0.0, 0.7, -1.0, -5.0)}
+PRIOR = {"marks": (0.0, 0.5, 0.4, -5.0), "segments": (0.0, 0.7, -0.7, -5.0)}
 """The intercept, and the weights of the decoder's evidence and of strangeness, before anything was tried."""
 PRIOR_SIGMAS = (1.0, 0.3, 0.5, 2.0)
 LABEL_SIGMA = 0.5

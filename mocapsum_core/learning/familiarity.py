@@ -16,10 +16,14 @@ from mocapsum_core.util.smoothing import smooth
 AROUND_MARK = 1.2 * RATE
 """The movement that belongs to a mark lies within this many samples."""
 SIGMA = 0.6 * RATE
-LEAST_USUAL, USUAL_UNTRIED = 0.25, 0.35
-"""The unlikeness that is allowed for another performer: at least, and where only one take has the label."""
-TOO_STRANGE, FADE = 0.17, 0.03
+LEAST_USUAL, MOST_USUAL = 0.35, 0.5
+"""The unlikeness that is allowed for another performer, however alike or unlike the few that were seen."""
+USUAL_UNTRIED = 0.45
+"""Where only one take has the label."""
+TOO_STRANGE, FADE = 0.2, 0.04
 """The strangeness at which a confidence is halved, and how gradually."""
+TEMPERATURE = 0.07
+"""A label whose examples are more unlike by this much is less likely by a factor of e."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,9 +33,8 @@ class Familiarity:
     usual: Array
     """(K,) how unlike its examples a category is when it is seen in another take."""
 
-    def strangeness(self, layout: ChannelLayout, values: Array, progress: Progress) -> Array:
+    def strangeness(self, unlikeness: Array) -> Array:
         """(samples, K): by how much each sample is more unlike each category than is usual, or 0."""
-        unlikeness = unlikeness_of(self.examples, layout, values, len(self.usual), progress)
         return np.asarray(np.maximum(unlikeness - self.usual, 0))
 
     def among(self, shown: Array) -> "Familiarity":
@@ -41,9 +44,18 @@ class Familiarity:
 
 def credence(strangeness: Array) -> Array:
     """A factor for a probability: 1 for what is familiar, falling to 0 for what is not."""
-    return np.asarray(
-        1 / (1 + np.exp((strangeness - TOO_STRANGE) / FADE)) * (1 + np.exp(-TOO_STRANGE / FADE))
-    )
+    at_zero = 1 + np.exp(-TOO_STRANGE / FADE)
+    return np.asarray(at_zero / (1 + np.exp((strangeness - TOO_STRANGE) / FADE)))
+
+
+def leaning_to_examples(curves: Array, unlikeness: Array) -> Array:
+    """The (samples, K) probabilities with the same sums, shifted to the labels whose examples are nearest.
+
+    It is a product of two experts. From a few examples, the nearest one is a better guide than a network.
+    """
+    nearness = np.exp((unlikeness.min(1, keepdims=True) - unlikeness) / TEMPERATURE)
+    joint = (curves + 1e-2 * curves.mean(1, keepdims=True) + 1e-12) * nearness
+    return np.asarray(curves.sum(1, keepdims=True) * joint / joint.sum(1, keepdims=True))
 
 
 def fit_familiarity(
@@ -61,11 +73,11 @@ def fit_familiarity(
         events = lessons[number].events
         is_other = np.isin(examples.states, events.categories) & (owners[examples.places] != number)
         others = _only(examples, is_other)
-        unlikeness = at_events(unlikeness_of(others, layout, values[number], count), events)
+        unlikeness = events.means_of(unlikeness_of(others, layout, values[number], count))
         for category in np.intersect1d(events.categories, others.states):
             seen[category] += unlikeness[events.categories == category].tolist()
-    usual = [max(np.median(each), LEAST_USUAL) if each else USUAL_UNTRIED for each in seen]
-    return Familiarity(examples, np.array(usual))
+    usual = [np.median(each) if each else USUAL_UNTRIED for each in seen]
+    return Familiarity(examples, np.clip(usual, LEAST_USUAL, MOST_USUAL))
 
 
 def unlikeness_of(
@@ -75,12 +87,6 @@ def unlikeness_of(
     if not len(examples.states):
         return np.ones((len(values), count), np.float32)
     return smooth(examples.unlikeness(layout, values, np.arange(count), progress), SIGMA)
-
-
-def at_events(table: Array, events: Events) -> Array:
-    """(N,) the mean of a (samples, K) table over each event, in its category."""
-    places = zip(events.spans(), events.categories, strict=True)
-    return np.array([table[span, category].mean() for span, category in places])
 
 
 def _nearest_category(events: Events, length: int, are_marks: bool) -> Array:

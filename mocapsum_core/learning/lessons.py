@@ -93,6 +93,11 @@ class Events(NamedTuple):
             flags[span] = True
         return flags
 
+    def means_of(self, table: Array) -> Array:
+        """(N,) the mean of a (samples, K) table over each one's samples, in its category."""
+        places = zip(self.spans(), self.categories, strict=True)
+        return np.array([table[span, category].mean() for span, category in places])
+
     def room(self, alone: float) -> Array:
         """(N,) samples from each mark to its nearer neighbour; `alone` for one that has none.
 

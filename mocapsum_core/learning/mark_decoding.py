@@ -8,7 +8,7 @@ from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.smoothing import smooth
 
 FAINTEST_PEAK = 0.005
-SMOOTHING, SHARPEST, BLUNTEST = 0.08, 0.5, 3.0
+SMOOTHING, SHARPEST, BLUNTEST = 0.08, 0.5, 5.0
 """A share of the room around a label's marks, held between two numbers of samples."""
 PEAK_BONUS = 2.0
 """Nats. Doubt about a mark's exact moment lowers its peak, and is no doubt that it is there."""

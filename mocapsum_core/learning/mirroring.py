@@ -8,14 +8,16 @@ import numpy as np
 from mocapsum_core.features.algebra import squared_distances
 from mocapsum_core.learning.lessons import Category, SampledLesson
 from mocapsum_core.patterns.layout import ChannelLayout
-from mocapsum_core.patterns.movement import MovementSpace
+from mocapsum_core.patterns.movement import MovementSpace, squared_speeds
 from mocapsum_core.project.vocabulary import Label
 from mocapsum_core.util.arrays import Array, even_sample
 
 NO_MIRROR = -1
 _SIDE = re.compile(r"(?<![^\W\d_])(left|right|l|r|anticlockwise|counterclockwise|clockwise)(?![^\W\d_])")
 _OTHER_SIDE = {"left": "right", "right": "left", "l": "r", "r": "l", "clockwise": "anticlockwise"}
-MOST_TRIED = 40
+MOST_TRIED, MOST_COMPARED = 40, 5000
+AROUND_OWN = 3
+"""Samples."""
 CLEARLY_NEARER = 0.4
 """A ratio of squared distances."""
 
@@ -38,18 +40,16 @@ def mirrored_categories(
         return images
     full_names = {label.code: label.name for label in vocabulary}
     names = [_spelled(full_names.get(each.label) or each.label) for each in categories]
-    numbers = {
-        (name, each.dancer): number for number, (name, each) in enumerate(zip(names, categories, strict=True))
-    }
-    contradictions = np.sum(
-        [_contradictions(*pair, len(categories), layout, space) for pair in zip(lessons, known, strict=True)],
-        0,
-    )
-    for number, (name, category) in enumerate(zip(names, categories, strict=True)):
+    keys = [(name, each.dancer) for name, each in zip(names, categories, strict=True)]
+    numbers = {key: number for number, key in enumerate(keys)}
+    contradicted = np.zeros(len(categories), bool)
+    for lesson, own_known in zip(lessons, known, strict=True):
+        contradicted |= _contradictions(lesson, own_known, len(categories), layout, space)
+    for number, (name, dancer) in enumerate(keys):
         if _SIDE.search(name):
             other = _SIDE.sub(lambda side: _OTHER_SIDE.get(side[0], "clockwise"), name)
-            images[number] = numbers.get((other, category.dancer), NO_MIRROR)
-        elif not contradictions[number]:
+            images[number] = numbers.get((other, dancer), NO_MIRROR)
+        elif not contradicted[number]:
             images[number] = number
     return images
 
@@ -65,20 +65,20 @@ def _contradictions(
     """(K,) flags: most of a label's mirror images are clearly nearer to something else in this take."""
     flags = np.zeros(count, bool)
     events = lesson.events
-    places = np.union1d(np.flatnonzero(known)[even_sample(known.sum(), 5000)], events.middle_samples)
+    some_known = np.flatnonzero(known)[even_sample(known.sum(), MOST_COMPARED)]
+    places = np.union1d(some_known, events.middle_samples)
     if not len(places):
         return flags
-    plain, mirrored = space.sides(layout, lesson.values, places).reshape(2, len(places), -1)
+    plain, mirrored = space.sides(layout, lesson.values, places)
     for category in np.unique(events.categories):
         own = events.only(events.categories == category)
         tried = own.middle_samples[even_sample(len(own.starts), MOST_TRIED)]
-        distances = squared_distances(mirrored[np.searchsorted(places, tried)], plain)
-        is_own = own.flags(len(lesson), 3)[places]
+        images = mirrored[np.searchsorted(places, tried)]
+        distances = squared_distances(images.reshape(len(images), -1), plain.reshape(len(plain), -1))
+        is_own = own.flags(len(lesson), AROUND_OWN)[places]
         to_own = distances[:, is_own].min(1)
         to_other = distances[:, ~is_own].min(1, initial=np.inf)
         # Stillness is nearer to any movement than its opposite is, and says nothing of the label.
-        to_stillness = (
-            mirrored[np.searchsorted(places, tried)].reshape(len(tried), -1, space.axes.shape[1])[:, :-1] ** 2
-        ).sum((1, 2))
+        to_stillness = squared_speeds(images)
         flags[category] = np.mean(to_other < CLEARLY_NEARER * np.minimum(to_own, to_stillness)) > 0.5
     return flags

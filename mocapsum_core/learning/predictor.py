@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mocapsum_core.learning.familiarity import Familiarity, at_events, credence
+from mocapsum_core.learning.familiarity import Familiarity, credence, leaning_to_examples, unlikeness_of
 from mocapsum_core.learning.lessons import Events, Kind
 from mocapsum_core.learning.mark_decoding import decode_marks
 from mocapsum_core.learning.network import Weights, channel_scales, probabilities
 from mocapsum_core.learning.order import Order
-from mocapsum_core.learning.segment_decoding import decode_segments
+from mocapsum_core.learning.segment_decoding import decode_segments, segment_evidence
 from mocapsum_core.patterns.layout import ChannelLayout
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, in_turn, portion, silent
@@ -42,15 +42,20 @@ class Predictor:
         """From (samples, channels). `breaks` are the samples at which the capture starts again."""
         count = len(self.order.scales)
         curves = self._curves(values, portion(progress, 0, 0.7))[:, 1:]
-        strangeness = self.familiarity.strangeness(self.layout, values, portion(progress, 0.7, 1))
+        unlikeness = unlikeness_of(
+            self.familiarity.examples, self.layout, values, count, portion(progress, 0.7, 1)
+        )
+        strangeness = self.familiarity.strangeness(unlikeness)
         if self.kind == "marks":
-            events, evidence = decode_marks(curves, self.order)
+            events, evidence = decode_marks(leaning_to_examples(curves, unlikeness), self.order)
         else:
-            # What is like no example must end a segment, not merely lower the confidence of the whole.
-            curves *= credence(strangeness.min(1, keepdims=True))
             onsets = curves[:, count:]
-            events, evidence = decode_segments(curves[:, :count] + onsets, onsets, self.order, breaks)
-        return Candidates(events, evidence, at_events(strangeness, events))
+            inside = leaning_to_examples(curves[:, :count] + onsets, unlikeness)
+            # What is like no example must end a segment, not merely lower the confidence of the whole.
+            familiar = credence(strangeness.min(1, keepdims=True))
+            events = decode_segments(inside * familiar, onsets, self.order, breaks)
+            evidence = segment_evidence(events, inside, self.order)
+        return Candidates(events, evidence, events.means_of(strangeness))
 
     def _curves(self, values: Array, progress: Progress) -> Array:
         """(samples, outputs) probabilities."""

@@ -58,14 +58,16 @@ class Quality(msgspec.Struct, frozen=True):
 
     @property
     def verdict(self) -> str:
-        """The whole of it in one sentence."""
+        """The whole of it in a sentence or two."""
         total = self.total
         if not total.tried:
             return f"There were too few {self.kind} to leave any out, so how good it is was not measured."
-        return (
-            f"On what it left out, it found {total.right} of {total.tried} {self.kind}, "
-            f"and made {total.suggested - total.right} wrong suggestions."
-        )
+        wrong = total.suggested - total.right
+        right = f"{total.right} of {total.tried} {self.kind}"
+        found = f"On what it left out, it found {right}, and suggested {wrong} wrong ones."
+        if not self.takes_in_parts:
+            return found
+        return f"{found} A label that only one take has was tried in that take, and will do worse in others."
 
     @property
     def method(self) -> str:

@@ -18,8 +18,8 @@ MEMORY = 10 * RATE
 CLEAR_ONSET = 0.2
 
 
-def decode_segments(inside: Array, onsets: Array, order: Order, breaks: Array) -> tuple[Events, Array]:
-    """The likeliest segments, and (N, 2) evidence: the log-odds of the label, and how odd the length is.
+def decode_segments(inside: Array, onsets: Array, order: Order, breaks: Array) -> Events:
+    """The likeliest segments.
 
     `inside` is (samples, K) probabilities of lying in a segment, and `onsets` of lying at its start.
     No segment reaches across one of the `breaks`, where nobody was captured.
@@ -33,9 +33,14 @@ def decode_segments(inside: Array, onsets: Array, order: Order, breaks: Array) -
             cuts = start + _repetitions(onsets[start:stop, category], order.scales[category])
             found += [(category, first, past) for first, past in pairwise([start, *cuts, stop])]
     categories, starts, stops = np.array(found, np.intp).reshape(-1, 3).T
-    means = np.array([inside[start:stop, category].mean() for category, start, stop in found])
-    oddness = np.abs(np.log((stops - starts) / order.scales[categories]))
-    return Events(categories, starts, stops - 1), np.column_stack([log_odds(means), oddness])
+    return Events(categories, starts, stops - 1)
+
+
+def segment_evidence(segments: Events, inside: Array, order: Order) -> Array:
+    """(N, 2): the log-odds of each one's label, and how odd its length is."""
+    lengths = segments.ends - segments.starts + 1
+    oddness = np.abs(np.log(lengths / order.scales[segments.categories]))
+    return np.column_stack([log_odds(segments.means_of(inside)), oddness])
 
 
 def _best_labels(inside: Array, order: Order) -> Array:

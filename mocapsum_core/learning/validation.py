@@ -69,15 +69,12 @@ def _shown_events(taught: TrainingSet, shown: Sequence[Array]) -> list[tuple[Eve
 def _trial(predictor: Predictor, lesson: SampledLesson, number: int, judged: Array, taught: Array) -> Trial:
     """A label that the network was never taught says nothing about the model, which is taught them all."""
     is_taught = np.isin(lesson.events.categories, taught)
-    untaught = lesson.events.only(~is_taught)
-    judged = judged & ~untaught.flags(
-        len(lesson), 0 if predictor.kind == "segments" else lesson.events.room(0)[~is_taught] / 2
-    )
+    are_marks = predictor.kind == "marks"
+    reach = lesson.events.room(0)[~is_taught] / 2 if are_marks else 0
+    judged = judged & ~lesson.events.only(~is_taught).flags(len(lesson), reach)
     candidates = predictor.candidates(lesson.values, lesson.sampling.sample_edges)
     right = (
-        _right_marks(candidates, lesson)
-        if predictor.kind == "marks"
-        else _right_segments(candidates.events, lesson.events)
+        _right_marks(candidates, lesson) if are_marks else _right_segments(candidates.events, lesson.events)
     )
     kept = judged[candidates.events.middle_samples]
     due = lesson.events.only(judged[lesson.events.middle_samples] & is_taught)

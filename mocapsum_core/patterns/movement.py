@@ -55,7 +55,7 @@ class MovementSpace:
         It is their squared difference over the sum of their squared speeds, to the nearer of the `sides`,
         forwards or backwards.
         """
-        scale = _squared_speeds(others) + _squared_speeds(sides[0])[:, None] + 2 * np.float32(self.stillness)
+        scale = squared_speeds(others) + squared_speeds(sides[0])[:, None] + 2 * np.float32(self.stillness)
         flat_others = others.reshape(len(others), -1)
         nearest = np.full(scale.shape, np.inf, np.float32)
         for side, side_cost in zip(sides, (0, MIRROR_COST), strict=False):
@@ -79,7 +79,7 @@ def _reversed(vectors: Array) -> Array:
     return np.concatenate([-velocities[:, ::-1], pose], axis=1)
 
 
-def _squared_speeds(vectors: Array) -> Array:
+def squared_speeds(vectors: Array) -> Array:
     return np.asarray((vectors[:, :-1] ** 2).sum((1, 2)))
 
 

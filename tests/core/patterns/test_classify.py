@@ -173,7 +173,7 @@ def header_with(**changes):
     [
         ("mocapsum_model", header_with(format_version=3), "newer"),
         ("mocapsum_model", header_with(labels=["A"]), "damaged"),
-        ("mocapsum_model", None, "not a pattern model"),
+        ("mocapsum_model", None, "not a model"),
         ("moves", None, "lacks moves"),
         ("moves", np.negative, "damaged"),
         ("means", lambda old: old * np.nan, "damaged"),

@@ -21,7 +21,6 @@ from support.studies import (
     marks_by,
     marks_lane,
     saved_project,
-    segments_lane,
     work_in_this_process,
 )
 
@@ -123,28 +122,20 @@ def test_in_place_only_its_own_untouched_lanes_are_replaced(folder, monkeypatch)
     assert len(ms.Study(folder).entries) == 2
 
 
-def test_one_model_labels_every_take_in_the_users_words(folder, tmp_path, cli, monkeypatch):
+def test_one_model_and_one_encoder_are_applied_to_every_take(folder, tmp_path, cli, monkeypatch):
     work_in_this_process(monkeypatch)
-    add_lanes(folder / "one.npz", segments_lane((0, 250, "first"), (250, 500, "second"), author="Owner"))
     model, out = folder / "model.npz", tmp_path / "out"
-    assert cli("study", "fit", folder, "-o", model, "--labelled")[0] == 0
+    assert cli("study", "fit", folder, "-o", model, "--patterns", 2)[0] == 0
     assert cli("batch", folder, "--out-dir", out, "--model", model, "--count", 5)[0] == 0
     encoder = model.with_name("model.encoder.npz")
     assert load_encoder(encoder).joints
     for entry in ms.Study(out).entries:
         take = entry.open()
         _, paper, patterns = (lane for lane in take.project.lanes if lane.role == "computed")
-        assert {segment.label for segment in patterns.segments} <= {"first", "second"}
+        assert {segment.label for segment in patterns.segments} <= {"A", "B"}
         alone = ms.summarize(take.recording, "hsmrs", count=5, encoder=encoder)
         assert [mark.index for mark in paper.marks] == alone.indices.tolist()
     assert cli("study", "fit", folder, "-o", folder / "one.npz")[0] == 2
-
-
-def test_labels_are_learnt_from_the_first_annotator_who_has_any(folder, tmp_path):
-    labelled = segments_lane((0, 250, "first"), (250, 500, "second"), author="B")
-    add_lanes(folder / "one.npz", segments_lane(author="A", done=True), labelled)
-    outcome = ms.fit_model(ms.Study(folder), tmp_path / "m.npz", ["one.npz"], labelled=True, encoder=False)
-    assert outcome.results["one.npz"].startswith("Patterns first, second.")
 
 
 def test_marks_are_proposed_across_the_folder(tmp_path, cli):
