@@ -18,9 +18,9 @@ AROUND_MARK = 1.2 * RATE
 SIGMA = 0.6 * RATE
 LEAST_USUAL, MOST_USUAL = 0.35, 0.5
 """The unlikeness that is allowed for another performer, however alike or unlike the few that were seen."""
-USUAL_UNTRIED = 0.45
+USUAL_UNTRIED = 0.4
 """Where only one take has the label."""
-TOO_STRANGE, FADE = 0.2, 0.04
+TOO_STRANGE, FADE = 0.25, 0.04
 """The strangeness at which a confidence is halved, and how gradually."""
 TEMPERATURE = 0.07
 """A label whose examples are more unlike by this much is less likely by a factor of e."""

@@ -64,7 +64,10 @@ def learn(
     candidates = _joined([trial.candidates for trial in trials])
     right = np.array([flag for trial in trials for flag in trial.right], bool)
     takes = np.array([trial.take for trial in trials for _ in trial.right], np.intp)
-    calibration = fit_calibration(taught.kind, len(taught.categories), candidates, right, takes)
+    in_parts = np.array([is_cut_into_parts(own) for own in folds])
+    calibration = fit_calibration(
+        taught.kind, len(taught.categories), candidates, right, takes, ~in_parts[takes]
+    )
     confidences = calibration.confidences(candidates)
     stands = confidences >= THRESHOLD
     scores = label_scores(
@@ -74,14 +77,13 @@ def learn(
         candidates.events.categories[stands],
         candidates.events.categories[stands & right],
     )
-    in_parts = sum(map(is_cut_into_parts, folds))
     everything = [np.ones(len(lesson), bool) for lesson in taught.lessons]
     return MarkingModel(
         categories=taught.categories,
         predictor=predictor_of(taught, everything, [each.final for each in trained]),
         calibration=calibration,
         threshold=THRESHOLD,
-        quality=Quality(taught.kind, scores, reliability_bands(confidences, right), in_parts),
+        quality=Quality(taught.kind, scores, reliability_bands(confidences, right), int(in_parts.sum())),
         examples=_first_examples(taught),
         provenance=Provenance(LEARNED, {"seed": seed, "takes": len(taught.lessons)}),
         warnings=tuple(taught.warnings),
@@ -100,12 +102,10 @@ def _kind_of(lessons: Sequence[Lesson]) -> Kind:
 
 
 def _joined(each: Sequence[Candidates]) -> Candidates:
-    nothing = Candidates(
-        Events(np.empty(0, np.intp), np.empty(0), np.empty(0)), np.empty((0, 2)), np.empty(0)
-    )
-    events, evidence, strangeness = zip(nothing, *each, strict=True)
-    columns = (np.concatenate(column) for column in zip(*events, strict=True))
-    return Candidates(Events(*columns), np.concatenate(evidence), np.concatenate(strangeness))
+    none = np.empty(0)
+    nothing = Candidates(Events(none.astype(np.intp), none, none), np.empty((0, 2)), none, none)
+    events, *others = zip(nothing, *each, strict=True)
+    return Candidates(Events(*map(np.concatenate, zip(*events, strict=True))), *map(np.concatenate, others))
 
 
 def _categories_due(trials: Sequence[Trial]) -> np.ndarray:

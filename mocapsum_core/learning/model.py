@@ -12,10 +12,12 @@ import numpy as np
 from mocapsum_core.learning.calibration import PRIOR_SIGMAS, Calibration
 from mocapsum_core.learning.familiarity import Familiarity
 from mocapsum_core.learning.lessons import EVERYONE, Category, Kind
+from mocapsum_core.learning.mirroring import NO_MIRROR
 from mocapsum_core.learning.network import Weights, layer_shapes, output_count
 from mocapsum_core.learning.order import Order
 from mocapsum_core.learning.predictor import Predictor
 from mocapsum_core.learning.quality import Quality
+from mocapsum_core.learning.verification import Prototypes, path_shape
 from mocapsum_core.patterns import layout as layouts
 from mocapsum_core.patterns.storage import (
     Arrays,
@@ -110,6 +112,7 @@ class MarkingModel:
             in_2d=layout.in_2d,
             networks=len(predictor.networks),
             threshold=self.threshold,
+            least_likeness=self.calibration.least_likeness,
             quality=self.quality,
             examples=self.examples,
             provenance=self.provenance,
@@ -122,6 +125,9 @@ class MarkingModel:
             "order_costs": predictor.order.costs,
             "order_soonest": predictor.order.soonest,
             "order_scales": predictor.order.scales,
+            "prototype_paths": predictor.prototypes.paths,
+            "prototype_categories": predictor.prototypes.categories,
+            "mirror_images": predictor.prototypes.mirror_images,
             "calibration": self.calibration.weights,
         }
         for number, network in enumerate(predictor.networks):
@@ -139,6 +145,7 @@ class _Header(msgspec.Struct):
     in_2d: bool
     networks: Annotated[int, msgspec.Meta(ge=1, le=MOST_NETWORKS)]
     threshold: Annotated[float, msgspec.Meta(ge=0, le=1)]
+    least_likeness: float
     quality: Quality
     examples: tuple[Example, ...]
     provenance: Provenance
@@ -171,8 +178,10 @@ def _assembled(text: bytes, arrays: Arrays) -> MarkingModel:
     networks = tuple(_stored_network(arrays, number, layers) for number in range(header.networks))
     return MarkingModel(
         categories=header.categories,
-        predictor=Predictor(header.kind, layout, networks, order, familiarity),
-        calibration=Calibration(arrays["calibration"]),
+        predictor=Predictor(
+            header.kind, layout, networks, order, familiarity, _stored_prototypes(arrays, layout, count)
+        ),
+        calibration=Calibration(arrays["calibration"], header.least_likeness),
         threshold=header.threshold,
         quality=header.quality,
         examples=header.examples,
@@ -180,6 +189,19 @@ def _assembled(text: bytes, arrays: Arrays) -> MarkingModel:
         warnings=header.warnings,
         left_out=header.left_out,
     )
+
+
+def _stored_prototypes(arrays: Arrays, layout: layouts.ChannelLayout, count: int) -> Prototypes:
+    categories, images = arrays["prototype_categories"], arrays["mirror_images"]
+    shapes = {
+        "prototype_paths": (categories.size, *path_shape(layout)),
+        "prototype_categories": (categories.size,),
+        "mirror_images": (count,),
+    }
+    require_shapes(arrays, shapes)
+    require(categories.dtype.kind == "i" and np.isin(categories, range(count)).all(), "prototype_categories")
+    require(np.isin(images, [NO_MIRROR, *range(count)]).all(), "mirror_images")
+    return Prototypes(arrays["prototype_paths"].astype(np.float32), categories, images)
 
 
 def _stored_network(arrays: Arrays, number: int, layers: dict[str, tuple[int, int]]) -> Weights:

@@ -11,6 +11,7 @@ from mocapsum_core.learning.mark_decoding import decode_marks
 from mocapsum_core.learning.network import Weights, channel_scales, probabilities
 from mocapsum_core.learning.order import Order
 from mocapsum_core.learning.segment_decoding import decode_segments, segment_evidence
+from mocapsum_core.learning.verification import Prototypes
 from mocapsum_core.patterns.layout import ChannelLayout
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, in_turn, portion, silent
@@ -25,9 +26,11 @@ class Candidates(NamedTuple):
     """(N, 2) from the decoder."""
     strangeness: Array
     """(N,) beside the examples of each one's label."""
+    likeness: Array
+    """(N,) log-odds from the `Prototypes`."""
 
     def only(self, chosen: Array) -> "Candidates":
-        return Candidates(self.events.only(chosen), self.evidence[chosen], self.strangeness[chosen])
+        return Candidates(self.events.only(chosen), *(column[chosen] for column in self[1:]))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,6 +40,7 @@ class Predictor:
     networks: tuple[Weights, ...]
     order: Order
     familiarity: Familiarity
+    prototypes: Prototypes
 
     def candidates(self, values: Array, breaks: Array, progress: Progress = silent) -> Candidates:
         """From (samples, channels). `breaks` are the samples at which the capture starts again."""
@@ -55,7 +59,10 @@ class Predictor:
             familiar = credence(strangeness.min(1, keepdims=True))
             events = decode_segments(inside * familiar, onsets, self.order, breaks)
             evidence = segment_evidence(events, inside, self.order)
-        return Candidates(events, evidence, events.means_of(strangeness))
+        own_strangeness = events.means_of(strangeness)
+        scores = evidence[:, 1] + np.log(credence(own_strangeness))
+        likeness = self.prototypes.likeness(self.layout, values, events, scores)
+        return Candidates(events, evidence, own_strangeness, likeness)
 
     def _curves(self, values: Array, progress: Progress) -> Array:
         """(samples, outputs) probabilities."""

@@ -13,6 +13,7 @@ from mocapsum_core.learning.network import Weights
 from mocapsum_core.learning.order import fit_order
 from mocapsum_core.learning.predictor import Candidates, Predictor
 from mocapsum_core.learning.training_set import TrainingSet
+from mocapsum_core.learning.verification import fit_prototypes
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, in_turn, paced
 
@@ -49,9 +50,13 @@ def cross_validate(
 
 def predictor_of(taught: TrainingSet, shown: Sequence[Array], networks: Sequence[Weights]) -> Predictor:
     """With the order and the examples of only the flagged samples of each lesson."""
-    order = fit_order(_shown_events(taught, shown), len(taught.categories), taught.are_marks)
+    takes = _shown_events(taught, shown)
+    order = fit_order(takes, len(taught.categories), taught.are_marks)
+    # A segment has no one moment at which its performances could be laid over each other.
+    marks = [events for events, _ in takes] if taught.are_marks else []
+    prototypes = fit_prototypes(taught.lessons, marks, taught.layout, taught.mirror_images)
     familiarity = taught.familiarity.among(np.concatenate(shown))
-    return Predictor(taught.kind, taught.layout, tuple(networks), order, familiarity)
+    return Predictor(taught.kind, taught.layout, tuple(networks), order, familiarity, prototypes)
 
 
 def is_cut_into_parts(folds: Array) -> bool:

@@ -59,21 +59,21 @@ LEAST = Evidence(distance=1e-3, velocity=1e-3, intricacy=0.3)
 
 def same_movement(source: Paths, examples: Array, target: Paths, matches: Array) -> float:
     """The probability that the `matches` show the movement of the `examples`. Both are (spans, 2) samples."""
-    log_odds = INTERCEPT + log_evidence(source, examples, target, matches) @ WEIGHTS
-    return float(1 / (1 + np.exp(-log_odds)))
-
-
-def log_evidence(source: Paths, examples: Array, target: Paths, matches: Array) -> Array:
-    """The mean logarithms of the `Evidence`, taken both ways, and for segments at several moments."""
     moments = int(np.clip(np.median(np.diff(examples)) / RATE, 1, MOST_MOMENTS))
-    evidence = []
-    for share in (np.arange(moments) + 0.5) / moments:
-        ours, theirs = _mean_path(source, examples, share), _mean_path(target, matches, share)
-        evidence += [_compare(ours, theirs), _compare(theirs, ours)]
-    return np.asarray(np.log(np.maximum(evidence, LEAST)).mean(0))
+    log_odds = [
+        log_odds_of_same(mean_path(source, examples, share), mean_path(target, matches, share))
+        for share in (np.arange(moments) + 0.5) / moments
+    ]
+    return float(1 / (1 + np.exp(-np.mean(log_odds))))
 
 
-def _mean_path(paths: Paths, spans: Array, share: float) -> Array:
+def log_odds_of_same(one: Array, other: Array) -> float:
+    """Of two results of `mean_path`, each held against the other."""
+    evidence = np.maximum([_compare(one, other), _compare(other, one)], LEAST)
+    return float(INTERCEPT + np.log(evidence).mean(0) @ WEIGHTS)
+
+
+def mean_path(paths: Paths, spans: Array, share: float = 0.5) -> Array:
     """(samples, points, axes): within `REACH` of the moment that lies at this share of each span."""
     moments = np.rint(spans[even_sample(len(spans), MOST_COMPARED)] @ [1 - share, share]).astype(np.intp)
     mean = np.mean([paths(moment + np.arange(-REACH, REACH + 1)) for moment in moments], axis=0)

@@ -12,7 +12,6 @@ from mocapsum_app.widgets.table import TablesDialog
 from mocapsum_core.demo.dance import VOCABULARY, make_demo
 from mocapsum_core.project.model import LEARNED
 from support.studies import saved_project
-from support.waiting import wait_until
 
 RATE, SECONDS = 30, 30
 TOLERANCE = 3
@@ -98,8 +97,7 @@ def test_reviewing_what_was_learned_takes_far_fewer_keys_than_marking(empty_desk
     example = desk.window.workspace.strip.items[0]
     assert (is_example(example), example.file in paths[:2]) == (True, True)
     suggested = lane.standing()
-    report.activateWindow()
-    wait_until(report.isActiveWindow)
+    desk.activate(report)
     desk.press_in(report, "Return")
     desk.activate()
     assert desk.session.selection.items[0].confidence == min(mark.confidence for mark in suggested)

@@ -31,9 +31,10 @@ class Driver:
         self.window.show()
         self.activate()
 
-    def activate(self):
-        self.window.activateWindow()
-        assert QTest.qWaitForWindowActive(self.window)
+    def activate(self, dialog=None):
+        window = dialog or self.window
+        window.activateWindow()
+        assert QTest.qWaitForWindowActive(window)
 
     def open(self, *paths):
         self.window.receive(paths)
