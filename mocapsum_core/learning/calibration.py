@@ -17,9 +17,9 @@ LABEL_SIGMA = 0.5
 """Of each label's own intercept."""
 WEIGHT_OF_A_TAKE = 4.0
 """A label's suggestions in one take are right or wrong together, so they count as no more than this many."""
-BELOW_USUAL = 3.5
+BELOW_USUAL = 4.5
 """A label is refused where its likeness is this far below that of the usual right suggestion."""
-USUAL_UNTRIED = 2.5
+USUAL_UNTRIED = 3.5
 """The likeness to expect in another take, where the model was tried in none."""
 
 
