@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from mocapsum_core.learning.familiarity import credence
-from mocapsum_core.learning.lessons import Kind
 from mocapsum_core.learning.predictor import Candidates
 from mocapsum_core.learning.verification import CERTAIN
+from mocapsum_core.project.model import Kind
 from mocapsum_core.util.arrays import Array
 
 PRIOR = {"marks": (0.2, 0.5, 0.4, -5.0, 0.15), "segments": (0.0, 0.7, -0.7, -5.0, 0.0)}

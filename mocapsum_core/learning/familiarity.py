@@ -15,6 +15,7 @@ from mocapsum_core.util.smoothing import smooth
 
 AROUND_MARK = 1.2 * RATE
 """The movement that belongs to a mark lies within this many samples."""
+TOGETHER = 0.15 * RATE
 SIGMA = 0.6 * RATE
 LEAST_USUAL, MOST_USUAL = 0.35, 0.5
 """The unlikeness that is allowed for another performer, however alike or unlike the few that were seen."""
@@ -90,10 +91,21 @@ def unlikeness_of(
 
 
 def _nearest_category(events: Events, length: int, are_marks: bool) -> Array:
+    """(length,) the category of the segment that each sample is in or after, or of the nearest mark.
+
+    Marks that all but coincide take the samples around them in turn. Were each to get one side, its examples
+    would draw its suggestions that way.
+    """
+    samples = np.arange(length)
     if not len(events.starts):
         return np.zeros(length, np.intp)
-    edges = (events.starts[1:] + events.starts[:-1]) / 2 if are_marks else np.round(events.starts[1:])
-    return np.asarray(events.categories[np.searchsorted(edges, np.arange(length), "right")])
+    if not are_marks:
+        return np.asarray(events.categories[np.searchsorted(np.round(events.starts[1:]), samples, "right")])
+    firsts = np.flatnonzero(np.diff(events.starts, prepend=-np.inf) > TOGETHER)
+    sizes = np.diff(firsts, append=len(events.starts))
+    edges = (events.starts[firsts[1:] - 1] + events.starts[firsts[1:]]) / 2
+    groups = np.searchsorted(edges, samples, "right")
+    return np.asarray(events.categories[firsts[groups] + samples % sizes[groups]])
 
 
 def _only(examples: Examples, kept: Array) -> Examples:

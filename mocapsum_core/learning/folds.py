@@ -41,10 +41,11 @@ def assign_folds(lessons: Sequence[SampledLesson], count: int) -> list[Array]:
 def _parts(lesson: SampledLesson) -> Array:
     """Up to `FOLDS` stretches with equal numbers of events, cut midway between two."""
     events = lesson.events
-    count = len(events.starts)
-    if count < 2:
+    moments, first_events = np.unique(events.middle_samples, return_index=True)
+    if len(moments) < 2:
         return np.full(len(lesson), NO_FOLD)
-    parts = min(FOLDS, count)
-    firsts = np.arange(1, parts) * count // parts
-    cuts = (events.ends[firsts - 1] + events.starts[firsts]) / 2
-    return np.asarray(np.searchsorted(cuts, np.arange(len(lesson))))
+    parts = min(FOLDS, len(moments))
+    firsts = first_events[np.arange(1, parts) * len(moments) // parts]
+    midway = np.ceil((events.ends[firsts - 1] + events.starts[firsts]) / 2)
+    cuts = midway.clip(events.middle_samples[firsts - 1] + 1, events.middle_samples[firsts])
+    return np.asarray(np.searchsorted(cuts, np.arange(len(lesson)), "right"))

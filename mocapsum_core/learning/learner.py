@@ -1,20 +1,22 @@
 """Learning a person's marking from the takes that they annotated."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 import numpy as np
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.learning.calibration import fit_calibration
 from mocapsum_core.learning.folds import assign_folds
-from mocapsum_core.learning.lessons import EVERYONE, Events, Kind, Lesson
+from mocapsum_core.learning.lessons import EVERYONE, Events, Lesson
 from mocapsum_core.learning.model import Example, MarkingModel
 from mocapsum_core.learning.predictor import Candidates
 from mocapsum_core.learning.quality import Quality, label_scores, reliability_bands
 from mocapsum_core.learning.training_set import TrainingSet, training_set
 from mocapsum_core.learning.validation import Trial, cross_validate, is_cut_into_parts, predictor_of
-from mocapsum_core.project.model import LEARNED, Mark, Provenance
+from mocapsum_core.project.model import LEARNED, Kind, Mark, Provenance
 from mocapsum_core.project.vocabulary import Label
+from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, portion, silent
 
 THRESHOLD = 0.35
@@ -102,13 +104,16 @@ def _kind_of(lessons: Sequence[Lesson]) -> Kind:
 
 
 def _joined(each: Sequence[Candidates]) -> Candidates:
-    none = np.empty(0)
-    nothing = Candidates(Events(none.astype(np.intp), none, none), np.empty((0, 2)), none, none)
-    events, *others = zip(nothing, *each, strict=True)
-    return Candidates(Events(*map(np.concatenate, zip(*events, strict=True))), *map(np.concatenate, others))
+    def column(name: str, *shape: int) -> Array:
+        return np.concatenate([np.empty((0, *shape)), *map(attrgetter(name), each)])
+
+    events = Events(
+        column("events.categories").astype(np.intp), column("events.starts"), column("events.ends")
+    )
+    return Candidates(events, column("evidence", 2), column("strangeness"), column("likeness"))
 
 
-def _categories_due(trials: Sequence[Trial]) -> np.ndarray:
+def _categories_due(trials: Sequence[Trial]) -> Array:
     return np.array([category for trial in trials for category in trial.due.categories], np.intp)
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,8 +14,8 @@ from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.arrays import Array
 
-Kind = Literal["marks", "segments"]
 EVERYONE = -1
+SAME_MARK_S = 0.1
 
 
 @dataclass(frozen=True, repr=False)
@@ -25,7 +26,7 @@ class Lesson:
     ----------
     take : Recording
     items : sequence of Mark or of Segment
-        What the person marked. They need not have marked all of the take.
+        What the person marked. They need not have marked all of the take. Segments must not overlap.
     rejected : sequence of Mark or of Segment, optional
         Suggestions that they turned down, which are learned as counter-examples.
     unreviewed : sequence of Mark or of Segment, optional
@@ -140,6 +141,25 @@ def captured(items: Sequence[Mark | Segment], sampling: Sampling) -> list[Mark |
     pasts = np.searchsorted(rows, [item.stop for item in items])
     kept = [item for item, touches in zip(items, firsts < pasts, strict=True) if touches]
     return sorted(kept, key=lambda item: (item.start, item.label, item.dancer))
+
+
+def distinct(items: Sequence[Mark | Segment], rate: float) -> list[Mark | Segment]:
+    """In order of time, without the marks that repeat another, as a corrected copy of a lane does."""
+    latest: dict[tuple[str, str], int] = {}
+    kept = []
+    for item in sorted(items, key=lambda item: item.start):
+        key = item.label, item.dancer
+        is_repeat = key in latest and item.start - latest[key] <= SAME_MARK_S * rate
+        if not (is_repeat and isinstance(item, Mark)):
+            latest[key] = item.start
+            kept.append(item)
+    return kept
+
+
+def overlap(items: Sequence[Mark | Segment]) -> bool:
+    """Whether any two segments share a frame."""
+    spans = sorted((item.start, item.stop) for item in items if isinstance(item, Segment))
+    return any(later[0] < earlier[1] for earlier, later in pairwise(spans))
 
 
 def events_of(

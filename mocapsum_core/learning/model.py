@@ -11,7 +11,7 @@ import numpy as np
 
 from mocapsum_core.learning.calibration import PRIOR_SIGMAS, Calibration
 from mocapsum_core.learning.familiarity import Familiarity
-from mocapsum_core.learning.lessons import EVERYONE, Category, Kind
+from mocapsum_core.learning.lessons import EVERYONE, Category
 from mocapsum_core.learning.mirroring import NO_MIRROR
 from mocapsum_core.learning.network import Weights, layer_shapes, output_count
 from mocapsum_core.learning.order import Order
@@ -30,7 +30,7 @@ from mocapsum_core.patterns.storage import (
     stored_layout,
     write_model,
 )
-from mocapsum_core.project.model import Provenance
+from mocapsum_core.project.model import Kind, Provenance
 from mocapsum_core.util.outputs import Output
 
 FORMAT_VERSION = 1

@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from mocapsum_core.learning.familiarity import Familiarity, credence, leaning_to_examples, unlikeness_of
-from mocapsum_core.learning.lessons import Events, Kind
+from mocapsum_core.learning.lessons import Events
 from mocapsum_core.learning.mark_decoding import decode_marks
 from mocapsum_core.learning.network import Weights, channel_scales, probabilities
 from mocapsum_core.learning.order import Order
 from mocapsum_core.learning.segment_decoding import decode_segments, segment_evidence
-from mocapsum_core.learning.verification import Prototypes
+from mocapsum_core.learning.verification import CERTAIN, Prototypes
 from mocapsum_core.patterns.layout import ChannelLayout
+from mocapsum_core.project.model import Kind
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, in_turn, portion, silent
 
@@ -51,18 +52,18 @@ class Predictor:
         )
         strangeness = self.familiarity.strangeness(unlikeness)
         if self.kind == "marks":
-            events, evidence = decode_marks(leaning_to_examples(curves, unlikeness), self.order)
-        else:
-            onsets = curves[:, count:]
-            inside = leaning_to_examples(curves[:, :count] + onsets, unlikeness)
-            # What is like no example must end a segment, not merely lower the confidence of the whole.
-            familiar = credence(strangeness.min(1, keepdims=True))
-            events = decode_segments(inside * familiar, onsets, self.order, breaks)
-            evidence = segment_evidence(events, inside, self.order)
-        own_strangeness = events.means_of(strangeness)
-        scores = evidence[:, 1] + np.log(credence(own_strangeness))
-        likeness = self.prototypes.likeness(self.layout, values, events, scores)
-        return Candidates(events, evidence, own_strangeness, likeness)
+            marks, evidence = decode_marks(leaning_to_examples(curves, unlikeness), self.order)
+            own_strangeness = marks.means_of(strangeness)
+            log_odds_alone = evidence[:, 1] + np.log(credence(own_strangeness))
+            likeness = self.prototypes.likeness(self.layout, values, marks, log_odds_alone)
+            return Candidates(marks, evidence, own_strangeness, likeness)
+        onsets = curves[:, count:]
+        inside = leaning_to_examples(curves[:, :count] + onsets, unlikeness)
+        # What is like no example must end a segment, not merely lower the confidence of the whole.
+        familiar = credence(strangeness.min(1, keepdims=True))
+        segments = decode_segments(inside * familiar, onsets, self.order, breaks)
+        evidence = segment_evidence(segments, inside, self.order)
+        return Candidates(segments, evidence, segments.means_of(strangeness), np.full(len(evidence), CERTAIN))
 
     def _curves(self, values: Array, progress: Progress) -> Array:
         """(samples, outputs) probabilities."""

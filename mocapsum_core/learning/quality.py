@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from mocapsum_core.evaluation.table import Cell, Table
-from mocapsum_core.learning.lessons import Kind
+from mocapsum_core.project.model import Kind
 from mocapsum_core.util.arrays import Array
 
 BANDS = (0.1, 0.3, 0.5, 0.7, 0.85, 1.0)
@@ -63,8 +63,9 @@ class Quality(msgspec.Struct, frozen=True):
         if not total.tried:
             return f"There were too few {self.kind} to leave any out, so how good it is was not measured."
         wrong = total.suggested - total.right
+        verb = "was" if wrong == 1 else "were"
         right = f"{total.right} of {total.tried} {self.kind}"
-        found = f"On what it left out, it found {right}, and suggested {wrong} wrong ones."
+        found = f"On what it left out, it found {right}, and {wrong} of its suggestions {verb} wrong."
         if not self.takes_in_parts:
             return found
         return f"{found} A label that only one take has was tried in that take, and will do worse in others."

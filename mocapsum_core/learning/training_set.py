@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.motion import Motion
@@ -10,16 +10,18 @@ from mocapsum_core.learning.coverage import known_samples
 from mocapsum_core.learning.familiarity import Familiarity, fit_familiarity, unlikeness_of
 from mocapsum_core.learning.lessons import (
     Category,
-    Kind,
     Lesson,
     SampledLesson,
     captured,
     category_of,
+    distinct,
     events_of,
+    overlap,
 )
 from mocapsum_core.learning.mirroring import mirrored_categories
 from mocapsum_core.patterns.layout import ChannelLayout, check_alike, common_layout, listed
 from mocapsum_core.patterns.signals import Part, parts_of, read_motion
+from mocapsum_core.project.model import Kind
 from mocapsum_core.project.vocabulary import Label
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, in_turn, paced, portion
@@ -50,6 +52,7 @@ class TrainingSet:
 def training_set(
     lessons: Sequence[Lesson], kind: Kind, vocabulary: Sequence[Label], progress: Progress
 ) -> TrainingSet:
+    lessons = [replace(lesson, items=distinct(lesson.items, lesson.take.rate)) for lesson in lessons]
     usable, left_out = _usable(lessons, portion(progress, 0, 0.6))
     lessons, motions = zip(*usable, strict=True)
     parts = [parts_of(motion) for motion in motions]
@@ -83,7 +86,7 @@ def training_set(
         for lesson in paced(sampled, portion(progress, 0.7, 1), "Reading the annotations")
     ]
     images = mirrored_categories(categories, vocabulary, sampled, known, layout, examples.space)
-    warnings = _left_out_points(layout, parts[0]) + _left_out_items(lessons, sampled, kind)
+    warnings = _left_out_points(layout, lessons, parts) + _left_out_items(lessons, sampled, kind)
     return TrainingSet(kind, layout, categories, sampled, known, familiarity, images, warnings, left_out)
 
 
@@ -92,15 +95,23 @@ def _usable(
 ) -> tuple[list[tuple[Lesson, Motion]], dict[str, str]]:
     """The lessons that fit the commonest kind of capture, and why each of the others is left out."""
     commonness = Counter(_capture(lesson) for lesson in lessons if lesson.items)
-    in_order = sorted(lessons, key=lambda lesson: -commonness[_capture(lesson)])
+    in_order = sorted(
+        lessons, key=lambda lesson: (-commonness[_capture(lesson)], -len(lesson.take.point_names))
+    )
     usable: list[tuple[Lesson, Motion]] = []
     left_out = {}
     for lesson, stage in in_turn(in_order, progress):
         try:
+            if overlap(lesson.items):
+                raise MocapError("Its segments overlap, and a model gives one label at a time.")
             motion = read_motion(lesson.take, lesson.corrections, stage)
             if usable:
                 first, its_motion = usable[0]
                 check_alike(first.take, parts_of(its_motion), lesson.take, parts_of(motion))
+                if len(motion.bodies) > len(its_motion.bodies):
+                    raise MocapError(
+                        f"It has more dancers than {first.title}, and one model is of one number."
+                    )
         except MocapError as error:
             left_out[lesson.title] = str(error)
         else:
@@ -123,10 +134,18 @@ def _categories(found: set[Category], kind: Kind) -> tuple[Category, ...]:
     return tuple(sorted(found))
 
 
-def _left_out_points(layout: ChannelLayout, first_parts: Sequence[Part]) -> list[str]:
-    pairs = zip(first_parts, layout.roster, strict=True)
-    names = [name for part, (_, kept) in pairs for name in part.members if name not in kept]
-    return [f"The model does without {listed(names)}, which some annotated takes lack."] if names else []
+def _left_out_points(
+    layout: ChannelLayout, lessons: Sequence[Lesson], parts: Sequence[Sequence[Part]]
+) -> list[str]:
+    kept = {name.casefold() for _, members in layout.roster for name in members}
+    each = [{name.casefold(): name for part in own for name in part.members} for own in parts]
+    dropped = {key: name for own in each for key, name in own.items() if key not in kept}
+    if not dropped:
+        return []
+    lacking = [lesson.title for lesson, own in zip(lessons, each, strict=True) if dropped.keys() - own.keys()]
+    return [
+        f"The model does without {listed(list(dropped.values()))}, for want of them in {listed(lacking)}."
+    ]
 
 
 def _left_out_items(lessons: Sequence[Lesson], sampled: Sequence[SampledLesson], kind: Kind) -> list[str]:

@@ -1,7 +1,7 @@
 """All that matching needs to know of a take, in a form that can be kept on disk without the recording."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -43,6 +43,9 @@ class Performance:
     """Empty for features and images."""
     channels: Array
     """(samples, channels): standardized features or a silhouette's cells; else empty."""
+    channel_names: tuple[str, ...]
+    """Of features, in lower case."""
+    is_flat: bool
     rows: Array
     """(samples,): the row in the middle of each sample."""
     places: Array
@@ -65,6 +68,8 @@ class Performance:
             take.clock,
             everyone,
             motion.channels if everyone else motion.standardized_channels(),
+            tuple(name.casefold() for name in take.feature_names),
+            take.is_flat,
             motion.sampling.rows_at(np.arange(len(motion))),
             motion.sampling.places_of(np.arange(len(take))),
             np.array(flags),
@@ -73,7 +78,7 @@ class Performance:
     def to_arrays(self) -> dict[str, Array]:
         names = [(each.name, each.point_names) for each in self.everyone]
         clock = float(self.clock.rate), int(self.clock.first_frame), self.clock.length
-        arrays = {"header": np.array(json.dumps([self.kind, clock, names]))}
+        arrays = {"header": np.array(json.dumps([self.kind, clock, names, self.channel_names, self.is_flat]))}
         arrays |= {"channels": self.channels, "rows": self.rows, "places": self.places, "flags": self.flags}
         for number, each in enumerate(self.everyone):
             arrays |= {f"pose{number}": each.pose, f"travel{number}": each.travel}
@@ -81,13 +86,15 @@ class Performance:
 
     @staticmethod
     def from_arrays(arrays: Mapping[str, Array]) -> "Performance":
-        kind, clock, names = json.loads(str(arrays["header"]))
+        kind, clock, names, channel_names, is_flat = json.loads(str(arrays["header"]))
         everyone = tuple(
             Dancer(name, tuple(points), arrays[f"pose{number}"], arrays[f"travel{number}"])
             for number, (name, points) in enumerate(names)
         )
         channels, rows, places, flags = (arrays[name] for name in ("channels", "rows", "places", "flags"))
-        return Performance(kind, Clock(*clock), everyone, channels, rows, places, flags)
+        return Performance(
+            kind, Clock(*clock), everyone, channels, tuple(channel_names), is_flat, rows, places, flags
+        )
 
     def __len__(self) -> int:
         """The number of samples."""
@@ -105,6 +112,15 @@ class Performance:
             names = ", ".join(map(repr, self.dancer_names))
             raise MocapError(f"There is no dancer {dancer!r}; this take's dancers are: {names}.")
         return replace(self, dancer=dancer)
+
+    def ordered_like(self, other: "Performance") -> "Performance":
+        """With its features or dancers in the other's order, where they have the same names."""
+        if places := _places_of(other.channel_names, self.channel_names):
+            return replace(self, channels=self.channels[:, places], channel_names=other.channel_names)
+        if places := _places_of(other.dancer_names, self.dancer_names):
+            everyone = tuple(self.everyone[place] for place in places)
+            return replace(self, everyone=everyone, flags=self.flags[[0, *(1 + place for place in places)]])
+        return self
 
     @property
     def bodies(self) -> list[Dancer]:
@@ -148,3 +164,9 @@ class Performance:
     @cached_property
     def _nearest_usable(self) -> Array:
         return nearest_true(self.usable)
+
+
+def _places_of(wanted: Sequence[str], names: Sequence[str]) -> list[int]:
+    """Empty unless `names` are the `wanted` ones in another order."""
+    is_reordered = list(names) != list(wanted) and sorted(names) == sorted(wanted)
+    return [names.index(name) for name in wanted] if is_reordered else []

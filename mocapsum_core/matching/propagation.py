@@ -95,7 +95,9 @@ def propagate(
         searched = marked
         target_corrections = corrections
     else:
-        searched = Performance.of(target, target_corrections, portion(progress, 0.25, 0.4))
+        searched = Performance.of(target, target_corrections, portion(progress, 0.25, 0.4)).ordered_like(
+            marked
+        )
 
     candidates: list[Candidate] = []
     any_captured = False

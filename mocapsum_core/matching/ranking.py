@@ -65,7 +65,7 @@ class Query:
         """Up to `count` matches at different places, best first. Its own take leaves the example out."""
         found = [
             hit
-            for target, stage in in_turn(self._counterparts(take), progress)
+            for target, stage in in_turn(self._counterparts(take.ordered_like(self._source)), progress)
             for hit in self._hits(target, stage)
         ]
         kept = [self.example] if is_own else []

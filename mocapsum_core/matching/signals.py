@@ -112,7 +112,9 @@ def shared_names(source: Performance, target: Performance) -> Names:
     """For each pair of dancers, the points that both have. Refuses takes that cannot be compared."""
     if source.kind != target.kind:
         raise MocapError(f"Marks on a take of {source.kind} cannot be found in one of {target.kind}.")
-    if source.channels.shape[1] != target.channels.shape[1]:
+    if source.is_flat != target.is_flat:
+        raise MocapError("One take is of 2D keypoints and the other of 3D points, which cannot be compared.")
+    if (source.channel_names, source.channels.shape[1]) != (target.channel_names, target.channels.shape[1]):
         raise MocapError("The two takes do not have the same channels.")
     if len(source.bodies) != len(target.bodies):
         raise MocapError(

@@ -1,12 +1,10 @@
 """Edits to whole lanes."""
 
-from typing import Literal
-
 import xxhash
 from msgspec import json, structs
 
 from mocapsum_core.project.edits import Edit, InsertLane, RemoveLane, SetLane, Together
-from mocapsum_core.project.model import Lane, Project, Provenance, new_id
+from mocapsum_core.project.model import LEARNED, Kind, Lane, Project, Provenance, new_id
 
 
 def is_own(lane: Lane, author: str) -> bool:
@@ -17,7 +15,7 @@ def own_lane_id(author: str, kind: str) -> str:
     return xxhash.xxh3_64_hexdigest(f"{author}/{kind}".encode())
 
 
-def own_lane(project: Project, author: str, kind: Literal["marks", "segments"], name: str) -> Lane:
+def own_lane(project: Project, author: str, kind: Kind, name: str) -> Lane:
     """The author's first lane of a kind, or a new one that is not in the project yet."""
     for lane in project.open_lanes():
         if lane.role == "expert" and lane.author == author and lane.kind == kind:
@@ -55,14 +53,15 @@ def run_key(lane: Lane) -> bytes:
 
 
 def replaceable(lane: Lane) -> bool:
-    return lane.role != "expert" and not (lane.edited or lane.locked)
+    is_touched = lane.edited or lane.locked or any(item.verdict for item in lane.items)
+    return lane.role != "expert" and not is_touched
 
 
 def earlier_run(project: Project, made: Lane) -> Lane | None:
     """The lane that a new run replaces: one by the same method, which the user has left as it was."""
     for lane in project.lanes:
         if (
-            lane.role == "computed"
+            lane.role == made.role
             and replaceable(lane)
             and (lane.kind, lane.method) == (made.kind, made.method)
         ):
@@ -71,6 +70,12 @@ def earlier_run(project: Project, made: Lane) -> Lane | None:
             if lane.name == without.free_lane_name(made.name):
                 return lane
     return None
+
+
+def kept_suggestions(project: Project, kind: Kind) -> Lane | None:
+    """Learned suggestions that a person has begun to review, or has locked. The take then gets no others."""
+    learned = (lane for lane in project.lanes if (lane.method, lane.kind) == (LEARNED, kind))
+    return next((lane for lane in learned if not replaceable(lane)), None)
 
 
 def land_result(project: Project, result: Lane, over: Lane | None) -> tuple[Edit, Lane]:

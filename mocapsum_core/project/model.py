@@ -26,6 +26,7 @@ LEARNED = "learned"
 
 Index = Annotated[int, Meta(ge=-(2**40), le=2**40)]
 Origin = Literal["placed", "accepted", "computed", "imported"]
+Kind = Literal["marks", "segments"]
 Verdict = Literal["", "accepted", "rejected"]
 
 
@@ -198,7 +199,7 @@ class Lane(Struct, kw_only=True, omit_defaults=True):
     """
 
     name: str
-    kind: Literal["marks", "segments"] = "marks"
+    kind: Kind = "marks"
     role: Literal["expert", "computed", "suggestions"] = "expert"
     author: str = ""
     provenance: Provenance | None = None

@@ -14,11 +14,10 @@ from mocapsum_core.evaluation.pooling import Pool, interval, summed_by_take
 from mocapsum_core.evaluation.stretch import Stretch
 from mocapsum_core.evaluation.table import Cell, Table
 from mocapsum_core.evaluation.timing import KEYS, MARKS, Timing
-from mocapsum_core.project.model import Mark
+from mocapsum_core.project.model import Kind, Mark
 from mocapsum_core.study.entry import Entry
 from mocapsum_core.study.experts import (
     Expert,
-    Kind,
     beyond_shared_stretch,
     expert_lanes,
     expert_pairs,

@@ -11,7 +11,8 @@ from mocapsum_core.keyframes.summary import summarize
 from mocapsum_core.learning.applying import load_model
 from mocapsum_core.learning.model import MarkingModel
 from mocapsum_core.patterns.catalog import METHODS as PATTERN_METHODS
-from mocapsum_core.study.batch_take import BatchPlan, Receipt, file_digest, process_take, valid_receipt
+from mocapsum_core.study.batch_take import BatchPlan, Receipt, process_take, valid_receipt
+from mocapsum_core.study.checksums import file_digest
 from mocapsum_core.study.fitting import encoder_path
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.outcome import Outcome

@@ -19,12 +19,12 @@ from mocapsum_core.learning.applying import classify
 from mocapsum_core.patterns.discovery import discover
 from mocapsum_core.project.encoding import SUFFIX
 from mocapsum_core.project.generations import Generations
-from mocapsum_core.project.lanes import replaceable
+from mocapsum_core.project.lanes import earlier_run, kept_suggestions, replaceable
 from mocapsum_core.project.model import LEARNED, Lane, Project
 from mocapsum_core.project.store import ProjectFile
-from mocapsum_core.study.checksums import is_untouched, lane_checksum, with_checksum
+from mocapsum_core.study.checksums import file_digest, is_untouched, lane_checksum, with_checksum
 from mocapsum_core.study.entry import Entry
-from mocapsum_core.study.experts import expert_lanes
+from mocapsum_core.study.lessons import is_marked
 from mocapsum_core.study.record import write_json
 from mocapsum_core.study.scanning import OUTPUT_MARK
 from mocapsum_core.takes import OpenTake, open_take
@@ -66,13 +66,6 @@ class Receipt(Struct):
     files: list[str]
     """Relative to the results' folder."""
     notes: list[str]
-
-
-def file_digest(path: Path) -> str:
-    try:
-        return xxhash.xxh3_64_hexdigest(path.read_bytes())
-    except OSError:
-        return ""
 
 
 def _fingerprint(plan: BatchPlan, entry: Entry) -> str:
@@ -212,7 +205,7 @@ def _analyse(plan: BatchPlan, take: OpenTake, notes: list[str]) -> list[Lane]:
         notes += found.warnings
         lane = found.to_lane()
         # Nobody need review what a person has marked already, but the tables still get it.
-        lane.hidden = lane.method == LEARNED and any(own.items for own in expert_lanes(take, lane.kind))
+        lane.hidden = lane.method == LEARNED and is_marked(take, lane.kind)
         lanes.insert(0 if plan.model_gives_marks else len(lanes), lane)
     if not plan.model or plan.model_gives_marks:
         counts = take.project.beats
@@ -224,17 +217,20 @@ def _analyse(plan: BatchPlan, take: OpenTake, notes: list[str]) -> list[Lane]:
 
 def _put_in_project(project: Project, results: list[Lane]) -> list[Lane]:
     """Put `results` in place of the lanes of an earlier batch that no one has touched. Returns them."""
-    learned_kinds = {result.kind for result in results if result.method == LEARNED}
-
-    def is_outdated(lane: Lane) -> bool:
-        is_learned_again = lane.method == LEARNED and lane.kind in learned_kinds
-        return is_learned_again or lane.batch_checksum == lane_checksum(lane)
-
-    project.lanes = [lane for lane in project.lanes if not (replaceable(lane) and is_outdated(lane))]
+    learned = [result for result in results if result.method == LEARNED]
+    superseded = [earlier_run(project, result) for result in learned]
+    project.lanes = [
+        lane
+        for lane in project.lanes
+        if not (lane in superseded or (replaceable(lane) and lane.batch_checksum == lane_checksum(lane)))
+    ]
     # Where a person has edited this very result, their version stands for it.
     edited = {lane.batch_checksum: lane for lane in project.lanes}
     lanes = []
     for result in results:
+        if result in learned and (kept := kept_suggestions(project, result.kind)):
+            lanes.append(kept)
+            continue
         result.batch_checksum = lane_checksum(result)
         if result.batch_checksum not in edited:
             result.name = project.free_lane_name(result.name)

@@ -1,5 +1,6 @@
-"""Digests of what a batch wrote, by which it later tells its own work from what a person has edited."""
+"""Digests of files and lanes, by which a batch tells its own work from what a person has edited."""
 
+import hashlib
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,15 @@ from mocapsum_core.project.versions import Version
 PREFIX = "batch-"
 FIELD = "batch_checksum"
 """Only a batch writes this field of a saved project, so any other save takes it out."""
+
+
+def file_digest(path: Path) -> str:
+    """Of the whole file, since a new export may differ in a few frames only. Empty if it cannot be read."""
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()
+    except OSError:
+        return ""
 
 
 def with_checksum(version: Version, path: Path) -> bytes:

@@ -26,6 +26,7 @@ from mocapsum_core.study.entry import Entry, disputes, read_project
 from mocapsum_core.study.experts import Expert, expert_lanes, experts_of
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.outcome import Outcome, for_each
+from mocapsum_core.takes import OpenTake
 from mocapsum_core.util.progress import Progress, silent
 
 NAME = "Consensus"
@@ -74,6 +75,13 @@ def build_consensus(
 
 def consensus_lane(project: Project) -> Lane | None:
     return next((lane for lane in project.open_lanes() if lane.is_consensus), None)
+
+
+def voted_afresh(lane: Lane, take: OpenTake) -> Lane:
+    """The consensus as the annotators' present marks would give it, with what a person has settled."""
+    clock = take.recording.clock
+    experts = experts_of(expert_lanes(take), clock, None)
+    return _updated(lane, _voted(experts), experts[0].covered.tolerance, clock) if len(experts) > 1 else lane
 
 
 def settle(lane: Lane, dispute: Mark, keep: bool, label: str | None = None) -> Edit:

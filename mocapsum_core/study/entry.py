@@ -81,7 +81,12 @@ def disputes(lane: Lane | None) -> list[Mark]:
 
 
 def doubt_in(lane: Lane) -> float:
-    """How many mistakes to expect among the suggestions without a verdict, those held back included."""
+    """How many mistakes to expect among the suggestions without a verdict, those held back included.
+
+    It is 0 once none is left to review.
+    """
+    if all(item.verdict for item in lane.standing()):
+        return 0.0
     confidences = [item.confidence or 0 for item in lane.items if not item.verdict]
     return float(sum(min(confidence, 1 - confidence) for confidence in confidences))
 
@@ -130,7 +135,7 @@ def state_of(project: Project, has_annotation_files: bool, problem: str) -> Stat
         reviewed=reviewed,
         to_review=to_review + disputed,
         disputes=disputed,
-        doubt=sum(doubt_in(lane) for lane in learned if any(not item.verdict for item in lane.standing())),
+        doubt=sum(map(doubt_in, learned)),
         blind=project.is_blind,
         problem=problem,
     )

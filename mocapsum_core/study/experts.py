@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from itertools import combinations, permutations
-from typing import Literal
 
 import numpy as np
 
@@ -16,13 +15,11 @@ from mocapsum_core.evaluation.stretch import (
     tolerance_in_frames,
 )
 from mocapsum_core.exchange.annotation_files import file_lanes
-from mocapsum_core.project.model import Lane, Mark
+from mocapsum_core.project.model import Kind, Lane, Mark
 from mocapsum_core.recording import Clock
 from mocapsum_core.rhythm.contacts import key_lanes
 from mocapsum_core.study.entry import annotated_lanes, annotator_of
 from mocapsum_core.takes import OpenTake
-
-Kind = Literal["marks", "segments"]
 
 
 @dataclass(frozen=True)
@@ -36,17 +33,23 @@ class Expert:
         return [mark for mark in self.marks if stretch.start <= mark.index < stretch.stop]
 
 
-def expert_lanes(take: OpenTake, kind: Kind = "marks") -> list[Lane]:
-    """One lane for each annotator, named after them, with all their standing marks or segments."""
+def lanes_by_annotator(take: OpenTake, kind: Kind) -> dict[str, list[Lane]]:
     by_name: dict[str, list[Lane]] = {}
     everyones = (*annotated_lanes(take.project), *file_lanes(take))
     for lane in key_lanes([lane for lane in everyones if lane.kind == kind and lane.role == "expert"]):
         by_name.setdefault(annotator_of(lane), []).append(lane)
-    joined = []
-    for name, lanes in sorted(by_name.items()):
-        own = Lane(name=name, kind=kind, done=all(lane.done for lane in lanes))
-        joined.append(own.with_items(item for lane in lanes for item in lane.standing()))
-    return joined
+    return dict(sorted(by_name.items()))
+
+
+def joined_lane(name: str, lanes: list[Lane]) -> Lane:
+    """All the standing marks or segments of one annotator's lanes."""
+    own = Lane(name=name, kind=lanes[0].kind, done=all(lane.done for lane in lanes))
+    return own.with_items(item for lane in lanes for item in lane.standing())
+
+
+def expert_lanes(take: OpenTake, kind: Kind = "marks") -> list[Lane]:
+    """One lane for each annotator, named after them."""
+    return [joined_lane(name, lanes) for name, lanes in lanes_by_annotator(take, kind).items()]
 
 
 def experts_of(lanes: list[Lane], clock: Clock, tolerance: float | None) -> list[Expert]:

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.learning.learner import learn
-from mocapsum_core.learning.lessons import Kind
 from mocapsum_core.learning.model import MarkingModel
 from mocapsum_core.patterns.catalog import METHODS
+from mocapsum_core.project.model import Kind
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording
 from mocapsum_core.study.entry import Entry
 from mocapsum_core.study.folder import Study
-from mocapsum_core.study.learning import read_lessons
+from mocapsum_core.study.learning import read_lessons, what_they_taught
 from mocapsum_core.study.outcome import Outcome
 from mocapsum_core.study.together import open_together
 from mocapsum_core.takes import StrPath
@@ -118,10 +118,7 @@ def _fit_marking(
     lessons, vocabulary, outcome = read_lessons(study, entries, kind, annotator, portion(progress, 0, 0.05))
     model = learn(lessons, vocabulary=vocabulary, seed=seed, progress=portion(progress, 0.05, 1))
     learned = [lesson for lesson in lessons if lesson.name not in model.left_out]
-    outcome.results = {
-        lesson.name: f"{len(lesson.items)} {model.kind} and {len(lesson.rejected)} rejected suggestions."
-        for lesson in learned
-    }
+    outcome.results = what_they_taught(lessons, model)
     outcome.problems |= model.left_out
     outcome.tables, outcome.warnings = model.quality.tables(), list(model.warnings)
     return model, [(lesson.take, lesson.corrections) for lesson in learned], outcome

@@ -6,14 +6,15 @@ from msgspec import structs
 
 from mocapsum_core.evaluation.table import Table
 from mocapsum_core.learning.learner import learn
-from mocapsum_core.learning.lessons import Kind, Lesson
+from mocapsum_core.learning.lessons import Lesson
+from mocapsum_core.learning.model import MarkingModel
 from mocapsum_core.learning.suggestions import suggest
-from mocapsum_core.project.lanes import land_result, replaceable
-from mocapsum_core.project.model import LEARNED
+from mocapsum_core.project.lanes import earlier_run, kept_suggestions, land_result
+from mocapsum_core.project.model import Kind
 from mocapsum_core.project.vocabulary import Label, shared_vocabulary
 from mocapsum_core.study.entry import Entry, doubt_in
 from mocapsum_core.study.folder import Study
-from mocapsum_core.study.lessons import lessons_in
+from mocapsum_core.study.lessons import is_marked, lessons_in
 from mocapsum_core.study.outcome import Outcome, for_each
 from mocapsum_core.study.report import Report
 from mocapsum_core.study.together import open_together
@@ -38,7 +39,7 @@ def learn_marking(
     Parameters
     ----------
     takes
-        Names, wildcards or `tag=value`; all the takes without any.
+        Names, wildcards or `tag=value`; all the takes without any. Only these teach, and get suggestions.
     annotator
         Whose marking to learn, or "Consensus". By default each take's consensus, or else the lane of whoever
         marked most of it.
@@ -63,24 +64,30 @@ def learn_marking(
         take = study.open(entry, portion(share, 0, 0.4))
         project = take.project
         project.refuse_if_blind()
-        earlier = [lane for lane in project.lanes if (lane.method, lane.kind) == (LEARNED, model.kind)]
-        if not all(map(replaceable, earlier)):
-            return "The earlier suggestions are being reviewed, and are kept."
+        if kept := kept_suggestions(project, model.kind):
+            return (
+                f"The earlier suggestions are {'locked' if kept.locked else 'being reviewed'}, and are kept."
+            )
+        if is_marked(take, model.kind):
+            return "Someone has marked it already."
         found = suggest(take.recording, model, project.corrections, portion(share, 0.4, 1))
-        if found.lane.items or earlier:
-            lane = structs.replace(found.lane, author=project.annotator)
-            edit, _ = land_result(project, lane, earlier[0] if earlier else None)
+        lane = structs.replace(found.lane, author=project.annotator)
+        if earlier := earlier_run(project, lane):
+            lane.threshold = earlier.threshold
+        if lane.items or earlier:
+            edit, _ = land_result(project, lane, earlier)
             edit.apply(project)
             project.vocabulary = shared_vocabulary(project.vocabulary, vocabulary)
             take.save()
-        doubts[entry.name] = doubt_in(found.lane)
-        count = len(found.lane.standing())
+        doubts[entry.name] = doubt_in(lane)
+        count = len(lane.standing())
         return " ".join([f"{count} suggestions.", *found.warnings] if count else found.warnings)
 
     try:
         outcome = for_each(TITLE, targets, land, portion(progress, 0.9, 1))
     finally:
         study.refresh()
+    outcome.results |= what_they_taught(lessons, model)
     return Report(
         TITLE,
         [*model.quality.tables(), _takes_table(outcome, doubts)],
@@ -95,7 +102,9 @@ def read_lessons(
     study: Study, entries: Sequence[Entry], kind: Kind | None, annotator: str | None, progress: Progress
 ) -> tuple[list[Lesson], tuple[Label, ...], Outcome]:
     """The lessons among the takes, the labels' full names, and which annotated takes could not be read."""
-    worked_on = [entry for entry in entries if entry.state.annotators or entry.state.reviewed]
+    worked_on = [
+        entry for entry in entries if entry.state.annotators or entry.state.reviewed or entry.state.problem
+    ]
     opened, outcome = open_together(study, worked_on, progress) if worked_on else ({}, Outcome(TITLE))
     lessons = lessons_in(opened, kind, annotator)
     vocabulary: tuple[Label, ...] = ()
@@ -104,10 +113,21 @@ def read_lessons(
     return lessons, vocabulary, outcome
 
 
+def what_they_taught(lessons: Sequence[Lesson], model: MarkingModel) -> dict[str, str]:
+    """A sentence for each take that the model learned from."""
+    return {
+        lesson.name: f"Learned from: {len(lesson.items)} {model.kind}, {len(lesson.rejected)} rejected."
+        for lesson in lessons
+        if lesson.name not in model.left_out
+    }
+
+
 def _takes_table(outcome: Outcome, doubts: dict[str, float]) -> Table:
-    names = sorted(outcome.results, key=lambda name: -doubts.get(name, 0))
+    names = sorted(outcome.results, key=lambda name: -doubts.get(name, -1))
     rows = [(name, outcome.results[name], doubts.get(name)) for name in names]
-    note = "Doubt is the number of mistakes to expect. Reviewing the first take would teach the model most."
-    if not rows:
-        note = "No take got suggestions: only those without marks do."
+    note = "No take has new suggestions. Only those without marks get any."
+    if any(doubts.values()):
+        note = (
+            "Doubt is the number of mistakes to expect. Reviewing the first take would teach the model most."
+        )
     return Table("Suggestions", ("Take", "Result", "Doubt"), rows, note, "Takes")

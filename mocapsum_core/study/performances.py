@@ -1,19 +1,20 @@
 """What a search needs of each take, kept in the disk cache so that the next one reads no recording."""
 
 from collections.abc import Iterator
-from hashlib import file_digest
 from pathlib import Path
-
-import xxhash
 
 from mocapsum_core.matching.performance import Performance
 from mocapsum_core.project.places import project_path
+from mocapsum_core.study.checksums import file_digest
 from mocapsum_core.study.entry import Entry, read_project
 from mocapsum_core.study.folder import Study
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.cache import content_key, stored
 from mocapsum_core.util.folders import data_folder
 from mocapsum_core.util.progress import Progress, portion
+
+LAYOUT_VERSION = 2
+"""Of `Performance.to_arrays`."""
 
 
 def performance_of(study: Study, entry: Entry, progress: Progress) -> Performance:
@@ -37,7 +38,13 @@ def performance_of(study: Study, entry: Entry, progress: Progress) -> Performanc
         each.skeleton_file for each in (entry.options, *(project.options for project, _ in projects))
     ]
     files = [*_files_read(entry), *(Path(name) for name in skeletons if name)]
-    key = content_key("performance", entry.options, settings, [(path.name, _digest(path)) for path in files])
+    key = content_key(
+        "performance",
+        LAYOUT_VERSION,
+        entry.options,
+        settings,
+        [(path.name, file_digest(path)) for path in files],
+    )
     return Performance.from_arrays(stored(key, describe))
 
 
@@ -48,12 +55,3 @@ def _files_read(entry: Entry) -> Iterator[Path]:
         if path.suffix.lower() == ".amc":
             yield from sorted(path.parent.glob("*.[aA][sS][fF]"))
     yield from sorted(data_folder().glob("layouts/*.json"))
-
-
-def _digest(path: Path) -> str:
-    """Of the whole file, since a new export may differ in a few frames only. Empty if it cannot be read."""
-    try:
-        with path.open("rb") as file:
-            return file_digest(file, xxhash.xxh3_128).hexdigest()
-    except OSError:
-        return ""

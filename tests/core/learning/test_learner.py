@@ -164,6 +164,7 @@ def test_a_single_mark_and_a_finished_take_without_any_are_enough(brief_learning
     [
         ([], "no marks or segments"),
         ([ms.Mark(10), ms.Segment(20, 30)], "either marks or segments"),
+        ([ms.Segment(0, 90), ms.Segment(5, 20)], "segments overlap"),
         ([ms.Mark(10**6)], "where a dancer was captured"),
         ([ms.Mark(row, label=str(row)) for row in range(101)], "101 different labels"),
     ],

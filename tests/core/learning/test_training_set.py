@@ -7,13 +7,14 @@ import numpy as np
 import mocapsum_core as ms
 from mocapsum_core.demo.dance import VOCABULARY
 from mocapsum_core.learning.augmentation import Material, Variations
-from mocapsum_core.learning.folds import FOLDS, assign_folds
+from mocapsum_core.learning.folds import FOLDS, NO_FOLD, assign_folds
 from mocapsum_core.learning.mirroring import NO_MIRROR
 from mocapsum_core.learning.training_set import training_set
 from mocapsum_core.util.progress import silent
 from support.dances import demo, rows_of
 from support.gestures import gestures
 from support.patterns import to_the_other_side
+from support.studies import dance, write_take
 
 
 def taught_by(*lessons, vocabulary=()):
@@ -78,6 +79,32 @@ def test_a_mirrored_stretch_teaches_the_other_sides_label(monkeypatch):
     assert plain.answers[..., 1].max() > 0.9
     assert np.array_equal(mirrored.answers, plain.answers[..., [0, 2, 1]])
     assert np.array_equal(mirrored.values, taught.layout.mirror.of(plain.values.numpy()))
+
+
+def test_a_copy_of_the_marks_a_frame_later_adds_nothing():
+    take, marks = gestures("ABAB")
+    copies = [ms.Mark(mark.index + 1, label=mark.label) for mark in marks]
+    (lesson,) = taught_by(ms.Lesson(take, marks + copies)).lessons
+    assert lesson.events.middle_samples.tolist() == rows_of(marks).tolist()
+
+
+def test_marks_on_one_frame_each_have_examples_on_both_sides():
+    take, (mark,) = gestures("A")
+    taught = taught_by(ms.Lesson(take, [mark, ms.Mark(mark.index, label="B")]))
+    examples = taught.familiarity.examples
+    assert [abs(examples.places[examples.states == state].mean() - mark.index) < 2 for state in (0, 1)] == [
+        True
+    ] * 2
+    assert (assign_folds(taught.lessons, 2)[0] == NO_FOLD).all()
+
+
+def test_what_had_to_be_left_out_is_named_whatever_the_order_of_the_takes(tmp_path):
+    marks = dance().key_poses.marks
+    points = {"fewer": slice(19), "solo": slice(21), "couple": slice(None), "solo again": slice(21)}
+    takes = {name: ms.load(write_take(tmp_path / f"{name}.npz", points=own)) for name, own in points.items()}
+    taught = taught_by(*(ms.Lesson(take, marks, name=name) for name, take in takes.items()))
+    assert list(taught.left_out) == ["couple"]
+    assert taught.warnings == ["The model does without AnkleRight, FootRight, for want of them in fewer."]
 
 
 def test_whole_takes_are_left_out_unless_no_other_has_their_labels():

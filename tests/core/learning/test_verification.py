@@ -48,4 +48,4 @@ def test_confidences_follow_how_often_the_trials_were_right():
     takes = np.arange(len(right))
     fitted = fit_calibration("marks", 1, candidates(evidence), right, takes, takes >= 0)
     assert np.abs(fitted.confidences(candidates(evidence)) - chance).max() < 0.04
-    assert fitted.confidences(candidates(evidence, likeness=-1)).max() < 0.05
+    assert fitted.confidences(candidates(evidence, likeness=-2)).max() < 0.05

@@ -8,7 +8,14 @@ from mocapsum_core.project.items import amend
 from mocapsum_core.project.model import LEARNED
 from mocapsum_core.study.lessons import lessons_in
 from support.gestures import LESSONS, labelled_f1, model_of_a_and_b, write_gestures
-from support.studies import add_lanes, marks_lane, saved_project, segments_lane, work_in_this_process
+from support.studies import (
+    add_lanes,
+    annotate,
+    marks_lane,
+    saved_project,
+    segments_lane,
+    work_in_this_process,
+)
 
 NEW = {"clear.csv": "BAAB", "mixed.csv": "ACBDAB", "absent.csv": "CDC"}
 
@@ -100,7 +107,7 @@ def test_verdicts_are_kept_and_become_lessons(folder, learned_already, tmp_path,
         model=tmp_path / "model.npz",
         in_place=True,
     )
-    assert reviewed in learned_lanes(folder / "clear.csv")
+    assert learned_lanes(folder / "clear.csv") == [reviewed]
     assert len(learned_lanes(folder / "mixed.csv")) == 1
 
 
@@ -133,6 +140,43 @@ def test_the_kind_is_what_more_takes_have(folder):
     )
     assert list(lessons_of(folder)) == ["lesson0.csv", "lesson1.csv", "lesson2.csv"]
     assert [segment.label for segment in lessons_of(folder, kind="segments")["clear.csv"].items] == ["x"]
+
+
+def test_a_renamed_lane_is_kept_and_a_threshold_carries_over(folder, learned_already):
+    ms.learn_marking(ms.Study(folder))
+    for name, change in (("clear.csv", {"name": "Keep"}), ("mixed.csv", {"threshold": 0.8})):
+        take = ms.open_take(folder / name)
+        take.project.lanes[0] = structs.replace(take.project.lanes[0], **change)
+        take.save()
+    ms.learn_marking(ms.Study(folder))
+    assert [lane.name for lane in learned_lanes(folder / "clear.csv")] == ["Keep", "Learned"]
+    assert [lane.threshold for lane in learned_lanes(folder / "mixed.csv")] == [0.8]
+
+
+def test_another_annotators_take_gets_nothing_and_a_damaged_project_is_named(folder, learned_already):
+    add_lanes(folder / "clear.csv", marks_lane(100, author="Other"))
+    (folder / "lesson0.csv.mocapsum").write_text("{")
+    report = ms.learn_marking(ms.Study(folder), annotator="Owner")
+    assert not learned_lanes(folder / "clear.csv")
+    assert list(report.problems) == ["lesson0.csv"]
+
+
+def test_what_was_marked_since_the_consensus_was_made_is_in_it(folder):
+    path = folder / "clear.csv"
+    add_lanes(path, *(marks_lane(100, name=name, author=name) for name in "PQ"))
+    ms.build_consensus(ms.Study(folder))
+    for name in "PQ":
+        annotate(path, name, add=[200], done=True)
+    lesson = lessons_of(folder)["clear.csv"]
+    assert ([mark.index for mark in lesson.items], lesson.finished) == ([100, 200], True)
+
+
+def test_footfalls_and_overlapping_tiers_are_not_mixed_into_the_lessons(folder):
+    steps = segments_lane((0, 40, "step"), (40, 90, "step"), name="Steps", author="P")
+    figures = segments_lane((0, 90, "figure"), author="P")
+    add_lanes(folder / "clear.csv", marks_lane((50, "Left Foot Strike"), done=True), figures, steps)
+    assert "clear.csv" not in lessons_of(folder)
+    assert lessons_of(folder, kind="segments")["clear.csv"].items == steps.segments
 
 
 def test_a_blind_take_neither_teaches_nor_gets_suggestions(folder, learned_already):
@@ -178,8 +222,8 @@ def test_fit_classify_and_batch_answer_in_marks(folder, truths, tmp_path, cli, m
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--labelled", "--take", "clear.csv"], "None of these takes has marks or segments"),
-        (["--labelled", "--kind", "segments"], "None of these takes has segments"),
+        (["--labelled", "--take", "clear.csv"], "None of the chosen takes has marks or segments"),
+        (["--labelled", "--kind", "segments"], "None of the chosen takes has segments"),
         (["--labelled", "--patterns", "3"], "neither patterns nor a level"),
         (["--annotator", "Owner"], "only for a labelled fit"),
     ],

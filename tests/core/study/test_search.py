@@ -10,6 +10,7 @@ from mocapsum_core.project.settings import Corrections
 from mocapsum_core.readers.loading import read_take
 from mocapsum_core.study.search import search_study
 from support.dances import demo, rows_of, turned
+from support.patterns import angle_take
 from support.studies import marks_lane
 
 STEP = "LLU"
@@ -199,3 +200,20 @@ def test_the_command_counts_in_frame_numbers(cli, folder):
 def test_mistakes_are_named(cli, folder, options, message):
     status, _, errors = cli("study", "search", folder, "--from", "own.npz", *options)
     assert status == 2 and message in errors
+
+
+def test_dancers_and_features_are_paired_by_name(tmp_path):
+    take = own().recording
+    half = len(take.point_names) // 2
+    save(tmp_path / "couple.npz", take)
+    save(tmp_path / "couple swapped.npz", take, np.r_[half : 2 * half, :half])
+    angles = angle_take()[0]
+    names = np.array(angles.feature_names)
+    np.savez(tmp_path / "angles.npz", rate=30, features=angles.features, names=names)
+    np.savez(tmp_path / "angles reversed.npz", rate=30, features=angles.features[:, ::-1], names=names[::-1])
+    np.savez(tmp_path / "angles other.npz", rate=30, features=angles.features, names=np.char.add(names, "x"))
+    for source, twin in (("couple", "couple swapped"), ("angles", "angles reversed")):
+        found = search_study(Study(tmp_path), f"{source}.npz", 200)
+        best = found.matches[0]
+        assert (best.take, best.start, best.similarity) == (f"{twin}.npz", 200, pytest.approx(1, abs=0.01))
+    assert "same channels" in found.problems["angles other.npz"]
