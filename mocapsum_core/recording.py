@@ -107,6 +107,9 @@ class Recording:
         (frames, channels), in a take of features.
     images
         (frames, height, width), in a take of pictures.
+    channels, channel_names
+        (frames, channels): what a file of points holds beside them, such as a C3D's joint angles. No analysis
+        uses them.
     units
         The file's own unit of length, as stated or inferred. In a flat take, the metres in a pixel.
     rigs
@@ -129,6 +132,8 @@ class Recording:
     events: tuple[Event, ...] = ()
     sources: tuple[Path, ...] = ()
     warnings: tuple[str, ...] = ()
+    channels: Array | None = None
+    channel_names: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         contents = f"{self.positions.shape[1]} points" if self.kind == "points" else self.kind

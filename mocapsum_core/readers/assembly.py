@@ -54,6 +54,8 @@ def recording_of(path: Path, capture: Capture, options: LoadOptions, progress: P
         images=capture.images,
         rigs=(capture.rig,) if capture.rig else (),
         sources=(path,),
+        channels=capture.channels,
+        channel_names=unique(capture.channel_names),
     )
     if capture.positions is not None:
         take = _with_points(path, take, capture, capture.positions, options, progress)
@@ -112,7 +114,7 @@ def _with_points(
         units=known_unit(options.units or ""),
         stated_units=known_unit(capture.units or ""),
         up=up,
-        marker_set=marker_sets().get((options.skeleton or "").lower()),
+        marker_set=marker_sets().get((options.skeleton or capture.marker_set or "").lower()),
         is_flat=is_flat,
     )
     capture.warnings += found.warnings

@@ -32,6 +32,12 @@ class Capture:
     images: Array | None = None
     names: list[str] = field(default_factory=list)
     """Of points or channels, as written: they may repeat or be blank."""
+    channels: Array | None = None
+    """(frames, channels) float32: what a file of points holds beside them, such as joint angles."""
+    channel_names: list[str] = field(default_factory=list)
+    """Each with its unit in brackets where that is known, as in `LKneeAngles X (deg)`."""
+    marker_set: str | None = None
+    """The set that the format's points are known to be, in its order. It names those that have no names."""
     parents: tuple[int, ...] | None = None
     """For each point of a hierarchy its parent, or -1."""
     units: str | None = None
@@ -42,6 +48,8 @@ class Capture:
     rate_is_doubtful: bool = False
     """It comes from times that may not be seconds."""
     first_frame: int = 0
+    is_numbered: bool = False
+    """Whether the file itself numbers its frames."""
     rig: Rig | None = None
     events: list[Event] = field(default_factory=list)
     """Their `dancer` is the file's subject, who may not be one of the take's dancers."""
@@ -86,6 +94,7 @@ def number_frames(path: Path, capture: Capture, numbers: Array) -> None:
     if not len(numbers) or not np.all((np.abs(numbers) < MAX_FRAME_NUMBER) & (numbers == np.round(numbers))):
         return
     capture.first_frame = int(numbers[0])
+    capture.is_numbered = True
     steps = np.diff(numbers)
     if np.all(steps == 1):
         return
@@ -95,7 +104,7 @@ def number_frames(path: Path, capture: Capture, numbers: Array) -> None:
             f"The frame numbers of {path.name} do not run one by one; rows are numbered from the first."
         )
         return
-    for kind in ("positions", "features"):
+    for kind in ("positions", "features", "channels"):
         if (values := getattr(capture, kind)) is not None:
             check_growth(path, (rows[-1] + 1) * values[0].size)
             spread = np.full((rows[-1] + 1, *values.shape[1:]), np.nan, np.float32)

@@ -8,6 +8,23 @@ from mocapsum_core.body.model import UpAxis
 from mocapsum_core.errors import MissingOption
 from mocapsum_core.util.arrays import Array
 
+LEAST_CONFIDENCE = 0.3
+
+
+def drop_doubtful(positions: Array, confidence: Array) -> list[str]:
+    """Make gaps of the (frames, points, axes) whose (frames, points) confidence is low. Returns a warning.
+
+    A confidence is from 0 to 1. Where it is NaN, the point is believed.
+    """
+    is_seen = np.isfinite(positions[..., 0]) & positions.any(axis=2)
+    doubtful = is_seen & (confidence < LEAST_CONFIDENCE)
+    positions[doubtful] = np.nan
+    if not doubtful.any():
+        return []
+    return [
+        f"{doubtful.sum():,} of {is_seen.sum():,} points have a confidence below {LEAST_CONFIDENCE}, and are gaps."
+    ]
+
 
 def with_depth(keypoints: Array) -> Array:
     """(frames, points, 2) as (frames, points, 3), with a depth of 0."""
