@@ -3,7 +3,7 @@
 import time
 
 import pytest
-from PySide6.QtWidgets import QComboBox
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLabel
 
 import mocapsum_core as ms
 from mocapsum_app.views.study.take_table import STATE_ROLE
@@ -11,6 +11,7 @@ from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.table import TablesDialog
 from mocapsum_core.evaluation.table import Table
 from mocapsum_core.project.model import LEARNED, Lane, Mark, Provenance
+from mocapsum_core.study.outcome import Outcome
 from mocapsum_core.study.report import Report
 from support.driving import answering, wait_until
 from support.studies import add_lanes, make_folder, marks_lane, segments_lane
@@ -32,7 +33,7 @@ def asked(monkeypatch):
         calls.append(keywords)
         return Report("Learned", [Table("Labels", ["Label"], [])], "", [], {}, ())
 
-    monkeypatch.setattr(ms, "learn_marking", learn, raising=False)
+    monkeypatch.setattr(ms, "learn_marking", learn)
     return calls
 
 
@@ -40,7 +41,7 @@ def learn(desk):
     """Returns the report, if one is shown."""
     desk.press(LEARN)
     desk.settle()
-    return next((each for each in desk.window.findChildren(TablesDialog) if each.isVisible()), None)
+    return desk.report()
 
 
 def learned_lane(*confidences):
@@ -86,7 +87,7 @@ def test_learning_can_be_cancelled_and_does_not_start_twice(empty_desk, folder, 
             progress(0.5, "Learning")
             time.sleep(0.005)
 
-    monkeypatch.setattr(ms, "learn_marking", learn_for_ever, raising=False)
+    monkeypatch.setattr(ms, "learn_marking", learn_for_ever)
     desk = empty_desk.open(folder)
     desk.press(LEARN)
     wait_until(lambda: calls)
@@ -124,3 +125,33 @@ def test_one_key_reviews_the_take_that_would_teach_most(empty_desk, folder):
         desk.press("Shift+A")
     desk.press("Ctrl+R")
     assert "No learned suggestions" in desk.messages
+
+
+def test_a_report_takes_the_keys_and_gives_way_to_the_next(empty_desk, folder, asked):
+    desk = empty_desk.open(folder)
+    learn(desk)
+    desk.press_in(learn(desk), "1", "Esc")
+    assert len(asked) == 2
+    assert desk.report() is None
+    assert desk.rows() == []
+
+
+def test_the_report_says_that_only_the_selected_takes_were_used(empty_desk, folder, asked):
+    desk = empty_desk.open(folder)
+    desk.session.folder.chosen = ["a.npz", "b.npz"]
+    assert any("Only the 2 takes" in each.text() for each in learn(desk).findChildren(QLabel))
+
+
+def test_a_labelled_fit_is_given_no_settings_of_patterns(empty_desk, folder, monkeypatch):
+    calls = []
+
+    def fit(study, path, takes, progress, **keywords):
+        calls.append(keywords)
+        return Outcome("Fitted")
+
+    monkeypatch.setattr(ms, "fit_model", fit)
+    desk = empty_desk.open(folder)
+    with answering(asking.Dialog, lambda dialog: dialog.findChild(QCheckBox).click()):
+        desk.do("fit")
+    desk.settle()
+    assert calls == [{"labelled": True, "annotator": None, "kind": None}]

@@ -3,21 +3,19 @@
 `pytest -s` prints the key presses, which the manual gives.
 """
 
-import shutil
-
 import numpy as np
 
 from mocapsum_app.views.storyboard.cards import is_example
-from mocapsum_app.widgets.table import TablesDialog
 from mocapsum_core.demo.dance import VOCABULARY, make_demo
 from mocapsum_core.project.model import LEARNED
 from support.studies import saved_project
 
 RATE, SECONDS = 30, 30
+"""In takes of 20 s every suggestion is right, and rejecting would go untried."""
 TOLERANCE = 3
 """Rows: a tenth of a second."""
 KEYS = {label.code: label.key for label in VOCABULARY[:6]}
-"""The six steps of the Sirtos are marked. The dance's other figure is not, and must get no suggestions."""
+"""The six steps of the Sirtos are marked. The dance's other figure is not, so a suggestion there is wrong."""
 RIGHT_IN_A_ROW = 5
 """After this many of the least sure were right, the reviewer accepts the rest."""
 
@@ -30,13 +28,21 @@ def write_dance(path, seed):
     return {mark.index: KEYS[mark.label] for mark in demo.key_poses.marks if mark.label in KEYS}
 
 
+def keys_to_mark(truth, playhead):
+    """Step to each pose by seconds and then by frames, with no slip, and press its label."""
+    keys = []
+    for row, label in truth.items():
+        while distance := row - playhead:
+            arrow, step = ("Right", 1) if distance > 0 else ("Left", -1)
+            is_far = abs(distance) > RATE / 2
+            keys.append(f"Shift+{arrow}" if is_far else arrow)
+            playhead += step * RATE if is_far else step
+        keys.append(label)
+    return keys
+
+
 def mark_by_hand(desk, truth):
-    """Step to each pose by the fewest keys, never overshooting by mistake, and press its label."""
-    for row, key in truth.items():
-        while distance := row - desk.playback.index:
-            arrow = "Right" if distance > 0 else "Left"
-            desk.press(f"Shift+{arrow}" if abs(distance) > RATE / 2 else arrow)
-        desk.press(key)
+    desk.press(*keys_to_mark(truth, desk.playback.index))
 
 
 def is_right(mark, truth):
@@ -63,8 +69,7 @@ def review(desk, truth):
 def learn(desk):
     desk.press("Ctrl+Shift+L")
     desk.settle()
-    (report,) = (each for each in desk.window.findChildren(TablesDialog) if each.isVisible())
-    return report
+    return desk.report()
 
 
 def next_take(desk):
@@ -81,23 +86,21 @@ def test_reviewing_what_was_learned_takes_far_fewer_keys_than_marking(empty_desk
     folder.mkdir()
     paths = [folder / f"take {number}.npz" for number in (1, 2, 3, 4)]
     truths = [write_dance(path, seed) for seed, path in enumerate(paths)]
-    desk = empty_desk.open(shutil.copy(paths[2], tmp_path / "by hand.npz"))
-    mark_by_hand(desk, truths[2])
-    by_hand = desk.presses
-
-    desk.open(folder).settle()
+    desk = empty_desk.open(folder)
     for truth in truths[:2]:
         mark_by_hand(desk, truth)
+        assert desk.rows() == list(truth)
         next_take(desk)
-    desk.presses = 0
+    by_hand = len(keys_to_mark(truths[2], desk.playback.index))
+
     desk.do("least_sure_first")
+    desk.presses = 0
     report = learn(desk)
     lane = desk.session.selection.lane
     assert (desk.session.recording.name, lane.method) == ("take 3.npz", LEARNED)
     example = desk.window.workspace.strip.items[0]
     assert (is_example(example), example.file in paths[:2]) == (True, True)
     suggested = lane.standing()
-    desk.activate(report)
     desk.press_in(report, "Return")
     desk.activate()
     assert desk.session.selection.items[0].confidence == min(mark.confidence for mark in suggested)
@@ -106,9 +109,11 @@ def test_reviewing_what_was_learned_takes_far_fewer_keys_than_marking(empty_desk
     mark_by_hand(desk, to_add)
     reviewed = desk.lane("My marks").marks
     wrong = [mark for mark in reviewed if not is_right(mark, truths[2])]
+    rejected = sum(mark.verdict == "rejected" for mark in desk.lane(lane.name).marks)
     print(
         f"\n{len(truths[2])} poses: {by_hand} keys by hand, and {desk.presses} to learn and review "
-        f"{len(suggested)} suggestions and add {len(to_add)}; {len(wrong)} wrong ones were accepted unseen."
+        f"{len(suggested)} suggestions and add {len(to_add)}; {rejected} were rejected, "
+        f"and {len(wrong)} wrong ones were accepted unseen."
     )
     assert len(wrong) <= 1
     assert desk.presses < by_hand / 4

@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from mocapsum_app.widgets.table import TablesDialog
 from mocapsum_app.window.main_window import MainWindow
 
 LEFT = Qt.MouseButton.LeftButton
@@ -31,10 +32,18 @@ class Driver:
         self.window.show()
         self.activate()
 
-    def activate(self, dialog=None):
-        window = dialog or self.window
-        window.activateWindow()
-        assert QTest.qWaitForWindowActive(window)
+    def activate(self):
+        self.window.activateWindow()
+        # `qWaitForWindowActive` takes a window and its dialogs for one.
+        wait_until(lambda: QApplication.activeWindow() is self.window, 10)
+
+    def report(self):
+        """The dialog of tables that is open, once it has taken the keys; or None."""
+        shown = [each for each in self.window.findChildren(TablesDialog) if each.isVisible()]
+        if not shown:
+            return None
+        wait_until(lambda: QApplication.activeWindow() is shown[-1], 10)
+        return shown[-1]
 
     def open(self, *paths):
         self.window.receive(paths)
@@ -50,7 +59,9 @@ class Driver:
         wait_until(lambda: self.session.autosave.state == "saved")
 
     def press(self, *keys):
-        if QApplication.activeWindow() is None:
+        """In the main window, as after a click on it if a report has the keys."""
+        active = QApplication.activeWindow()
+        if active is None or isinstance(active, TablesDialog):
             self.activate()
         self.press_in(self.window, *keys)
 

@@ -160,7 +160,8 @@ class Analysing(Commands):
     def show_result(self, result: Any, lane: Lane, title: str) -> None:
         """Put the lane of key frames or patterns on the timeline, and say what it holds."""
         self._put(result, lane, earlier_run(self.session.project, lane), title, None)
-        found = self.tr("{0}: {1} found.") if lane.kind == "marks" else self.tr("{0}: {1} segments.")
+        segments = self.tr("{0}: {1} segment.") if len(lane.items) == 1 else self.tr("{0}: {1} segments.")
+        found = self.tr("{0}: {1} found.") if lane.kind == "marks" else segments
         self.notices.said.emit(found.format(lane.name, len(lane.items)))
         if lane.kind == "segments":
             self.notices.warn(*result.warnings)

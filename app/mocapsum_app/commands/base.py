@@ -76,8 +76,8 @@ class Commands(QObject):
         self.session.edit(edit, title)
         return lane
 
-    def announce_suggestions(self, lane: Lane, absent: str, warnings: Sequence[str] = ()) -> None:
-        """Say how many there are to review, or else the sentence `absent`."""
+    def announce_suggestions(self, lane: Lane, warnings: Sequence[str]) -> None:
+        """Say how many there are to review. If there are none, the `warnings` must say so."""
         shown = len(lane.standing())
         held_back = len(lane.items) - shown
         if shown and held_back:
@@ -86,13 +86,7 @@ class Commands(QObject):
         elif shown:
             self.notices.said.emit(self.tr("{0} suggestions to review.").format(shown))
         elif held_back:
-            warnings = [
-                absent,
-                self.tr("Loosen the Review panel's slider to see weak likenesses."),
-                *warnings,
-            ]
-        else:
-            warnings = [absent, *warnings]
+            warnings = [*warnings, self.tr("Loosen the Review panel's slider to see weak likenesses.")]
         self.notices.warn(*warnings)
 
     def report_failure(self, title: str, then: Callable[[], None]) -> Callable[[MocapError], None]:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 import mocapsum_core as core
 from mocapsum_app.commands.base import Commands
+from mocapsum_app.dialogs.learning import FitChoice
 from mocapsum_app.dialogs.replacing import may_replace
 from mocapsum_app.dialogs.study import PathField, show_outcome, show_report
 from mocapsum_app.widgets import asking
@@ -18,7 +19,6 @@ from mocapsum_app.widgets.basic import STRETCH, choice, label, offer
 from mocapsum_app.widgets.form import Offer, ParameterForm
 from mocapsum_core.errors import MocapError
 from mocapsum_core.keyframes.catalog import COUNT
-from mocapsum_core.patterns.catalog import LEVEL, PATTERNS
 from mocapsum_core.study.outcome import Outcome
 from mocapsum_core.study.report import Report
 from mocapsum_core.util.methods import Parameter
@@ -77,15 +77,14 @@ class FolderTasks(Commands):
 
     def fit(self) -> None:
         model = PathField(self.tr("Save the model as"), self.results_folder / "model.npz", "save")
-        effect = self.tr("The model suggests their marks or segments, in place of finding patterns.")
-        labelled = Parameter("labelled", bool, False, self.tr("Learn the annotators' marking"), effect)
+        fitting = FitChoice({name for entry in self.study.entries for name in entry.state.annotators})
         about = self.tr(
-            "One model makes a pattern mean the same in every take. It is saved as a file, for Analyse all "
+            "One model makes a label mean the same in every take. It is saved as a file, for Analyse all "
             "and Apply a saved model. For suggestions in this folder, Learn my marking is enough."
         )
-        settings = self._ask(self.tr("Fit"), about, [PATTERNS, LEVEL, labelled], model)
-        if settings is not None:
-            self._start(self.tr("Fitting one model"), core.fit_model, path=self._required(model), **settings)
+        if self._ask(self.tr("Fit"), about, [], fitting, model) is not None:
+            path = self._required(model)
+            self._start(self.tr("Fitting one model"), core.fit_model, path=path, **fitting.settings())
 
     def propose(self) -> None:
         lane = self.selection.lane

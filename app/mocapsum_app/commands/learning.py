@@ -1,9 +1,11 @@
 """Learning a person's marking from the annotated takes of a folder, and leading on to its review."""
 
 from copy import copy
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 import mocapsum_core as core
@@ -20,6 +22,9 @@ from mocapsum_core.util.progress import Progress
 
 
 class Learning(Commands):
+    learned = Signal()
+    """A new model has made its suggestions, so the last report is out of date."""
+
     def __init__(
         self, session: Session, window: QWidget, browsing: FolderBrowsing, reviewing: Reviewing
     ) -> None:
@@ -54,6 +59,7 @@ class Learning(Commands):
             raise MocapError(self.tr("This folder is being annotated blind, so nothing is learned from it."))
         self._reviewing.stop()
         self.session.autosave.flush()
+        # This brings up the Folder panel, where the suggestions of each take will be counted.
         self._browsing.entered.emit()
         study = copy(self.study)
         takes = self.session.folder.scope
@@ -74,17 +80,25 @@ class Learning(Commands):
         def work(progress: Progress) -> Report:
             return core.learn_marking(study, takes, progress=progress, **answers)
 
-        done = partial(self._show, study)
-        self.session.jobs.start(self.tr("Learning my marking"), work, done, key=TASK_JOB, for_take=False)
+        def cancelled() -> None:
+            self.notices.said.emit(self.tr("Learning was cancelled."))
 
-    def _show(self, study: "core.Study", report: Report) -> None:
+        title = self.tr("Learning my marking")
+        done = partial(self._show, study, takes)
+        self.session.jobs.start(title, work, done, cancelled=cancelled, key=TASK_JOB, for_take=False)
+
+    def _show(self, study: "core.Study", takes: list[str], report: Report) -> None:
         # The open take's lane was saved in its file, and is fetched from there.
         self.session.autosave.flush()
         if lane := self.session.learned_lane():
             self.selection.set_lane(lane)
-        waiting = any(entry.state.doubt for entry in study.entries)
-        onward = (self.tr("Review the suggestions"), self._go_on) if waiting else None
-        show_report(self.window, report, self.results_folder, onward)
+        if takes:
+            scope = self.tr("Only the {0} takes that are selected in the Folder panel were used.")
+            report = replace(report, warnings=[scope.format(len(takes)), *report.warnings])
+        onward = (self.tr("Review the suggestions"), self._go_on) if study.most_doubtful else None
+        self.learned.emit()
+        dialog = show_report(self.window, report, self.results_folder, onward)
+        self.learned.connect(dialog.close)
 
     def _go_on(self) -> None:
         self.session.attempt(self._review if self.session.learned_lane() else self.review_most_doubtful)

@@ -82,12 +82,12 @@ class Modelling(Commands):
 
         def done(outcome: tuple[Any, Lane]) -> None:
             result, lane = outcome
-            absent = self.tr("The model recognised nothing in this take.")
             if not lane.items:
-                self.notices.warn(absent, *result.warnings)
+                # They say that nothing was recognised.
+                self.notices.warn(*result.warnings)
             elif lane.method == LEARNED:
                 self._put_suggestions(lane, title)
-                self.announce_suggestions(lane, absent, result.warnings)
+                self.announce_suggestions(lane, result.warnings)
             else:
                 lane.name = self.tr("Applied patterns")
                 self._analysing.show_result(result, lane, title)

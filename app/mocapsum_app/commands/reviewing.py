@@ -114,10 +114,8 @@ class Reviewing(Commands):
         if not any(item.verdict for item in lane.items):
             return self.tr("“{0}” has nothing to review: nothing was found.").format(lane.name)
         if lane.method == LEARNED:
-            text = self.tr("All reviewed. {0} learns from it too.")
-            return text.format(
-                self._actions.key_text("learn_marking") or self._actions.title("learn_marking")
-            )
+            how = self._actions.key_text("learn_marking") or self._actions.title("learn_marking")
+            return self.tr("All reviewed. Learn again ({0}) to improve the other takes.").format(how)
         return self.tr("Everything in “{0}” has been reviewed.").format(lane.name)
 
     def _judge(self, chosen: list[Any], verdict: Verdict, title: str) -> None:

@@ -141,7 +141,7 @@ class Suggesting(Commands):
             session.edit(edit, self.tr("Find in every repetition"))
             session.selection.set_lane(landed)
             self.found.emit()
-            self.announce_suggestions(found, absent)
+            self.announce_suggestions(found, [] if found.standing() else [absent])
 
         self.session.jobs.start(
             self.tr("Finding repetitions"),

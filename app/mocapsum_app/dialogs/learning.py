@@ -1,6 +1,6 @@
-"""Whose marking to learn, and of which kind: asked only where the folder leaves a choice."""
+"""Questions before a model is made: whose marking to learn, and of which kind."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -8,8 +8,10 @@ from PySide6.QtCore import QCoreApplication
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from mocapsum_app.widgets import asking
-from mocapsum_app.widgets.basic import choice, label, named_rows, offer
+from mocapsum_app.widgets.basic import check_box, choice, column, label, named_rows, offer
+from mocapsum_app.widgets.form import ParameterForm
 from mocapsum_core.exchange.annotation_files import FILE_ANNOTATOR
+from mocapsum_core.patterns.catalog import LEVEL, PATTERNS
 from mocapsum_core.rhythm.contacts import key_lanes
 from mocapsum_core.util.progress import Progress, paced
 
@@ -50,7 +52,10 @@ def annotations_in(entries: Sequence["Entry"], progress: Progress) -> Annotation
 
 
 def ask_what_to_learn(parent: QWidget, found: Annotations, last: Mapping[str, Any]) -> dict[str, Any] | None:
-    """Keywords for `learn_marking`, or None for Cancel. The `last` answers are offered first."""
+    """Keywords for `learn_marking`, or None for Cancel. The `last` answers are offered first.
+
+    Nothing is asked unless the takes leave a choice.
+    """
     boxes: dict[str, QComboBox] = {}
     if found.has_rivals:
         boxes["annotator"] = _annotator_choice(found)
@@ -66,6 +71,38 @@ def ask_what_to_learn(parent: QWidget, found: Annotations, last: Mapping[str, An
     if not asking.Dialog(parent, title, label(about), named_rows(*boxes.values()), accept=accept).ask():
         return None
     return {name: box.currentData() for name, box in boxes.items()}
+
+
+class FitChoice(QWidget):
+    """Whether one model finds patterns or learns a marking, with the settings of each."""
+
+    def __init__(self, annotators: Collection[str]) -> None:
+        super().__init__()
+        self._patterns = ParameterForm([PATTERNS, LEVEL])
+        self._labelled = check_box(self.tr("Learn the annotators' marking, in place of finding patterns"))
+        # No project is read for this dialog, so a consensus is offered wherever there could be one.
+        self._annotator = _annotator_choice(Annotations(set(annotators), has_consensus=len(annotators) > 1))
+        self._kind = _kind_choice()
+        self._kind.insertItem(0, self.tr("Marks or segments, whichever more takes have"), None)
+        self._kind.setCurrentIndex(0)
+        self._labelled.toggled.connect(self._enable)
+        self._enable(False)
+        self.setLayout(column(self._patterns, self._labelled, named_rows(self._annotator, self._kind)))
+
+    def _enable(self, labelled: bool) -> None:
+        self._patterns.setEnabled(not labelled)
+        self._annotator.setEnabled(labelled)
+        self._kind.setEnabled(labelled)
+
+    def settings(self) -> dict[str, Any]:
+        """Keywords for `fit_model`, which refuses those of the other sort of model."""
+        if not self._labelled.isChecked():
+            return self._patterns.values()
+        return {
+            "labelled": True,
+            "annotator": self._annotator.currentData(),
+            "kind": self._kind.currentData(),
+        }
 
 
 def _annotator_choice(found: Annotations) -> QComboBox:

@@ -64,7 +64,7 @@ def show_outcome(parent: QWidget, outcome: Outcome, inputs: Sequence[Path], fold
 
 def show_report(
     parent: QWidget, report: Report, folder: Path, onward: tuple[str, Callable[[], object]] | None = None
-) -> None:
+) -> TablesDialog:
     """`onward` is the title and the command of a button that closes the report and takes the next step."""
     dialog = TablesDialog(
         parent,
@@ -82,3 +82,4 @@ def show_report(
         step.setFocus()
         dialog.accepted.connect(command)
     dialog.present()
+    return dialog

@@ -6,19 +6,22 @@ from PySide6.QtCore import QCoreApplication
 
 from mocapsum_app.session.session import Session
 from mocapsum_core.project.beats import said_at
-from mocapsum_core.project.model import Item, Lane, Mark, Segment, caption_of
+from mocapsum_core.project.model import LEARNED, Item, Lane, Mark, Segment, caption_of
 from mocapsum_core.recording import format_time
 
 MOST_NAMED = 6
 
 
 def describe_origin(item: Item) -> str:
+    source = item.source
+    if source == LEARNED:
+        source = QCoreApplication.translate("Timeline", "the learned model")
     return {
         "placed": QCoreApplication.translate("Timeline", "placed"),
         "accepted": QCoreApplication.translate("Timeline", "accepted from {0}"),
         "computed": QCoreApplication.translate("Timeline", "computed by {0}"),
         "imported": QCoreApplication.translate("Timeline", "imported"),
-    }[item.origin].format(item.source)
+    }[item.origin].format(source)
 
 
 def percent(share: float) -> str:

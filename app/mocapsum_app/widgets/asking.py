@@ -39,6 +39,8 @@ class Dialog(QDialog):
         """Show it beside the window, which stays usable."""
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.show()
+        # Not every desktop gives a new window the keys, and Enter would then place a mark behind it.
+        self.activateWindow()
 
     def ask(self) -> bool:
         accepted = self.exec() == QDialog.DialogCode.Accepted

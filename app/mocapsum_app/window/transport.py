@@ -59,6 +59,8 @@ class Transport(QWidget):
         self._said_timer = QTimer(self, interval=SAID_MS, singleShot=True)
         self._said_timer.timeout.connect(self.said.clear)
         session.notices.said.connect(self._say)
+        # What was said of one take would be read as said of the next.
+        session.take_changed.connect(self.said.clear)
         session.autosave.state_changed.connect(self._show_saved)
         session.take_changed.connect(self._show_saved)
         session.project_changed.connect(self._show_position)

@@ -86,7 +86,9 @@ class ReviewPanel(Panel):
         source = (
             self.tr("From the {0} selected.") if selected else self.tr("From the {0} that you have marked.")
         )
-        self.source.setText(source.format(count) if count else self.tr("Mark a pose or a whole cycle first."))
+        self.source.setText(
+            source.format(count) if count else self.tr("This needs a pose or a cycle that you have marked.")
+        )
         offer_dancers(self.dancer, session.recording, self.tr("Same dancers"))
         self._note_settings()
         with QSignalBlocker(self.threshold):

@@ -1,4 +1,4 @@
-"""The Search panel: the best matches across the folder as a grid of poses, the user's example first."""
+"""The Search panel: the best matches across the folder as a grid of poses, after what was searched for."""
 
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
@@ -72,13 +72,13 @@ class MatchGrid(CardGrid):
         # Takes' names often differ only at their ends.
         name = self.fontMetrics().elidedText(item.file.stem, Qt.TextElideMode.ElideMiddle, int(width))
         if is_example(item):
-            return [(self.tr("Your example"), ""), (name, "")]
+            return [(self.tr("Searched for"), ""), (name, "")]
         return [(name, ""), (time, self.tr("mirrored") if item.mirrored else "")]
 
     def describe(self, item: Card) -> str:
         assert isinstance(item, Moment)
         likeness = self.tr("{0} alike").format(percent(item.confidence or 0))
-        heading = self.tr("Your example") if is_example(item) else likeness
+        heading = self.tr("Searched for") if is_example(item) else likeness
         return "\n".join(filter(None, (heading, item.caption, *self.whereabouts(item), item.dancer)))
 
     def click(self, place: int, modifiers: Qt.KeyboardModifier) -> None:
@@ -150,4 +150,4 @@ class SearchPanel(Panel):
         found = self._searching.found
         if found is None or not found.matches:
             return self.tr("Nothing like it was found.")
-        return self.tr("The most alike come first. Click one to go there.")
+        return self.tr("The nearest first, by likeness in %. Click to go there.")

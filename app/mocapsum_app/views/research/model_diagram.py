@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 from mocapsum_app import theme
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.research.spots import Spot, SpotNavigator
-from mocapsum_app.views.storyboard.thumbnails import artist_for, paint_frame
+from mocapsum_app.views.storyboard.thumbnails import artist_for, paint_absence, paint_frame
 from mocapsum_app.widgets.basic import configured
 from mocapsum_app.widgets.painting import LEFT, blank_pixmap, paint_text
 from mocapsum_core.figures.colours import label_colour
@@ -22,6 +22,7 @@ from mocapsum_core.util.arrays import Array
 if TYPE_CHECKING:
     from mocapsum_core.patterns.structure import Structure
 
+NO_STATE = -1
 LEFT_PX, GAP_PX, ARCH_PX = 72, 18, 24
 NODE_PX, CARD_WIDTH, CARD_HEIGHT = 28, 80, 96
 TOP_BAND, BAND = NODE_PX + 3 * ARCH_PX + 8, CARD_HEIGHT + 2 * ARCH_PX + 6
@@ -100,7 +101,7 @@ class ModelDiagram(QWidget):
         session.playback.moved.connect(self._show_playhead)
 
     def show_structure(self, structure: "Structure", starts: Array, states: Array) -> None:
-        """Sub-state `states[i]` begins at row `starts[i]`."""
+        """Sub-state `states[i]` begins at row `starts[i]`; it may be `NO_STATE`."""
         assert self._session.recording
         blank = np.nan * next(state.pose for state in structure.substates if state.pose is not None)
         means = np.stack([blank if state.pose is None else state.pose for state in structure.substates])
@@ -222,8 +223,11 @@ class ModelDiagram(QWidget):
         draw_transitions(painter, cards, structure.substate_transitions[np.ix_(places, places)], ARCH_PX)
         for place, card in zip(places, cards, strict=True):
             state = structure.substates[place]
-            if state.pose is not None:
-                paint_frame(painter, artist, place, card.adjusted(3, 3, -3, -line))
+            picture = card.adjusted(3, 3, -3, -line)
+            if state.pose is None:
+                paint_absence(painter, picture, self.tr("not in this take"))
+            else:
+                paint_frame(painter, artist, place, picture)
             enters = "→ " if state.entry >= FAINTEST else ""
             leaves = " →" if state.exit >= FAINTEST else ""
             caption = card.adjusted(2, CARD_HEIGHT - line - 2, -2, 0)

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 LEAF_SHARE = 0.04
 """The height of the band of leaves, over that of the tree."""
 UNKNOWN = -1
+"""In place of a pattern's number, where the model recognised none."""
 RADIANS_A_PIXEL = 0.01
 
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget
 
 from mocapsum_app.session.session import Session
-from mocapsum_app.views.research.model_diagram import ModelDiagram
+from mocapsum_app.views.research.model_diagram import NO_STATE, ModelDiagram
 from mocapsum_app.views.research.panel import ResearchPanel
 from mocapsum_app.views.research.space_plots import DendrogramPlot, TrajectoryPlot
 from mocapsum_core.util.arrays import Array
@@ -37,7 +37,9 @@ class StructurePanel(ResearchPanel):
         captions = (
             self.tr("“{0}”, with sub-states as mean poses. Heavier arrows are likelier; → enters or leaves."),
             self.tr("The clusters of “{0}”, joined by likeness. The cut gives the patterns."),
-            self.tr("The take's path, coloured by “{0}”. Dots are sub-states. Drag to turn it."),
+            self.tr(
+                "The take's path, coloured by “{0}”, or else grey. Dots are sub-states. Drag to turn it."
+            ),
         )
         caption = captions[self.tabs.currentIndex()].format(self._name)
         self.present(self.tr("{0} Click to go there.").format(caption))
@@ -57,7 +59,10 @@ class StructurePanel(ResearchPanel):
 
         def work(progress: Progress) -> tuple["Structure", Array, Array]:
             places = {state.label: place for place, state in enumerate(found.structure.substates)}
-            starts, states = np.array([(run.start, places[run.label]) for run in found.substates]).T
+            # What the model did not recognise lies between the runs, and is in no sub-state.
+            changes = {run.stop: NO_STATE for run in found.substates}
+            changes.update({run.start: places[run.label] for run in found.substates})
+            starts, states = np.array(sorted(changes.items())).T
             return found.structure, starts, states
 
         def done(result: tuple["Structure", Array, Array]) -> None:
