@@ -21,9 +21,8 @@ def drop_doubtful(positions: Array, confidence: Array) -> list[str]:
     positions[doubtful] = np.nan
     if not doubtful.any():
         return []
-    return [
-        f"{doubtful.sum():,} of {is_seen.sum():,} points have a confidence below {LEAST_CONFIDENCE}, and are gaps."
-    ]
+    share = f"{doubtful.sum():,} of {is_seen.sum():,} points"
+    return [f"{share} have a confidence below {LEAST_CONFIDENCE}, and are gaps."]
 
 
 def with_depth(keypoints: Array) -> Array:
