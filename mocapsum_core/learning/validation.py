@@ -7,7 +7,6 @@ import numpy as np
 
 from mocapsum_core.evaluation.matching import match
 from mocapsum_core.evaluation.stretch import WIDEST_FOR_MARKS_S, median_gap, tolerance_in_frames
-from mocapsum_core.learning.folds import NO_FOLD
 from mocapsum_core.learning.lessons import Events, SampledLesson
 from mocapsum_core.learning.network import Weights
 from mocapsum_core.learning.order import fit_order
@@ -60,8 +59,8 @@ def predictor_of(taught: TrainingSet, shown: Sequence[Array], networks: Sequence
 
 
 def is_cut_into_parts(folds: Array) -> bool:
-    """Whether a take was tried part by part, or not at all, because no other has its labels."""
-    return bool(folds[0] == NO_FOLD or folds[0] != folds[-1])
+    """Whether a take was tried part by part, because no other has its labels."""
+    return bool(folds[0] != folds[-1])
 
 
 def _shown_events(taught: TrainingSet, shown: Sequence[Array]) -> list[tuple[Events, Array]]:

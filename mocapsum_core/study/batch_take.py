@@ -24,7 +24,7 @@ from mocapsum_core.project.model import LEARNED, Lane, Project
 from mocapsum_core.project.store import ProjectFile
 from mocapsum_core.study.checksums import file_digest, is_untouched, lane_checksum, with_checksum
 from mocapsum_core.study.entry import Entry
-from mocapsum_core.study.lessons import is_marked
+from mocapsum_core.study.experts import is_marked
 from mocapsum_core.study.record import write_json
 from mocapsum_core.study.scanning import OUTPUT_MARK
 from mocapsum_core.takes import OpenTake, open_take

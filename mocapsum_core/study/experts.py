@@ -17,7 +17,7 @@ from mocapsum_core.evaluation.stretch import (
 from mocapsum_core.exchange.annotation_files import file_lanes
 from mocapsum_core.project.model import Kind, Lane, Mark
 from mocapsum_core.recording import Clock
-from mocapsum_core.rhythm.contacts import key_lanes
+from mocapsum_core.rhythm.contacts import is_footfall_lane, key_lanes
 from mocapsum_core.study.entry import annotated_lanes, annotator_of
 from mocapsum_core.takes import OpenTake
 
@@ -50,6 +50,13 @@ def joined_lane(name: str, lanes: list[Lane]) -> Lane:
 def expert_lanes(take: OpenTake, kind: Kind = "marks") -> list[Lane]:
     """One lane for each annotator, named after them."""
     return [joined_lane(name, lanes) for name, lanes in lanes_by_annotator(take, kind).items()]
+
+
+def is_marked(take: OpenTake, kind: Kind) -> bool:
+    """Whether anyone has marks or segments of their own in it, footfalls apart, or has finished it."""
+    return any(
+        not is_footfall_lane(lane) for lanes in lanes_by_annotator(take, kind).values() for lane in lanes
+    )
 
 
 def experts_of(lanes: list[Lane], clock: Clock, tolerance: float | None) -> list[Expert]:

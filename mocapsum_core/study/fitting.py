@@ -1,6 +1,7 @@
 """One model for many takes: of patterns that mean the same in each, or of the annotators' marking."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -120,7 +121,9 @@ def _fit_marking(
     learned = [lesson for lesson in lessons if lesson.name not in model.left_out]
     outcome.results = what_they_taught(lessons, model)
     outcome.problems |= model.left_out
-    outcome.tables, outcome.warnings = model.quality.tables(), list(model.warnings)
+    scores, reliability = model.quality.tables()
+    outcome.tables = [replace(scores, note=f"{scores.note}\n{model.quality.method}"), reliability]
+    outcome.warnings = list(model.warnings)
     return model, [(lesson.take, lesson.corrections) for lesson in learned], outcome
 
 

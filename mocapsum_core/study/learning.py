@@ -1,6 +1,7 @@
 """Learning the annotators' marking from a study, and suggesting it in the takes that have none."""
 
 from collections.abc import Iterable, Sequence
+from math import ceil
 
 from msgspec import structs
 
@@ -13,8 +14,9 @@ from mocapsum_core.project.lanes import earlier_run, kept_suggestions, land_resu
 from mocapsum_core.project.model import Kind
 from mocapsum_core.project.vocabulary import Label, shared_vocabulary
 from mocapsum_core.study.entry import Entry, doubt_in
+from mocapsum_core.study.experts import is_marked
 from mocapsum_core.study.folder import Study
-from mocapsum_core.study.lessons import is_marked, lessons_in
+from mocapsum_core.study.lessons import lessons_in
 from mocapsum_core.study.outcome import Outcome, for_each
 from mocapsum_core.study.report import Report
 from mocapsum_core.study.together import open_together
@@ -124,7 +126,7 @@ def what_they_taught(lessons: Sequence[Lesson], model: MarkingModel) -> dict[str
 
 def _takes_table(outcome: Outcome, doubts: dict[str, float]) -> Table:
     names = sorted(outcome.results, key=lambda name: -doubts.get(name, -1))
-    rows = [(name, outcome.results[name], doubts.get(name)) for name in names]
+    rows = [(name, outcome.results[name], ceil(doubts[name]) if name in doubts else None) for name in names]
     note = "No take has new suggestions. Only those without marks get any."
     if any(doubts.values()):
         note = (

@@ -61,13 +61,6 @@ def lesson_of(name: str, take: OpenTake, kind: Kind, annotator: str | None) -> L
     )
 
 
-def is_marked(take: OpenTake, kind: Kind) -> bool:
-    """Whether anyone has marks or segments of their own in it, footfalls apart, or has finished it."""
-    return any(
-        not is_footfall_lane(lane) for lanes in lanes_by_annotator(take, kind).values() for lane in lanes
-    )
-
-
 def lessons_in(takes: Mapping[str, OpenTake], kind: Kind | None, annotator: str | None) -> list[Lesson]:
     """Of the takes by name. Without a `kind`, of the one that more takes have."""
     if kind is not None and kind not in KINDS:

@@ -14,7 +14,7 @@ from mocapsum_app.commands.opening import Opening
 from mocapsum_app.session.session import Session
 from mocapsum_app.widgets import asking
 from mocapsum_core.errors import MocapError
-from mocapsum_core.project.lanes import land_result, replaceable
+from mocapsum_core.project.lanes import earlier_run, land_result
 from mocapsum_core.project.model import LEARNED, Lane
 from mocapsum_core.util.progress import Progress, portion
 
@@ -98,8 +98,7 @@ class Modelling(Commands):
     def _put_suggestions(self, made: Lane, title: str) -> None:
         """In place of earlier learned ones, unless their review has begun."""
         project = self.session.project
-        earlier = (lane for lane in project.open_lanes() if (lane.method, lane.kind) == (LEARNED, made.kind))
-        edit, lane = land_result(project, made, next(filter(replaceable, earlier), None))
+        edit, lane = land_result(project, made, earlier_run(project, made))
         self.session.edit(edit, title)
         self.selection.set_lane(lane)
         self.suggested.emit()
