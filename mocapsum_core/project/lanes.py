@@ -5,10 +5,11 @@ from msgspec import json, structs
 
 from mocapsum_core.project.edits import Edit, InsertLane, RemoveLane, SetLane, Together
 from mocapsum_core.project.model import LEARNED, Kind, Lane, Project, Provenance, new_id
+from mocapsum_core.util.names import same_name
 
 
 def is_own(lane: Lane, author: str) -> bool:
-    return lane.role == "expert" and lane.author in (author, "")
+    return lane.role == "expert" and (not lane.author or same_name(lane.author, author))
 
 
 def own_lane_id(author: str, kind: str) -> str:
@@ -18,11 +19,11 @@ def own_lane_id(author: str, kind: str) -> str:
 def own_lane(project: Project, author: str, kind: Kind, name: str) -> Lane:
     """The author's first lane of a kind, or a new one that is not in the project yet."""
     for lane in project.open_lanes():
-        if lane.role == "expert" and lane.author == author and lane.kind == kind:
+        if lane.role == "expert" and same_name(lane.author, author) and lane.kind == kind:
             return lane
     # Two windows that each make this lane then make the same one, and their saves join.
     lane_id = own_lane_id(author, kind)
-    if any(lane.name == name for lane in project.lanes):
+    if any(same_name(lane.name, name) for lane in project.lanes):
         name = f"{name} ({author})"
     return Lane(
         name=project.free_lane_name(name),

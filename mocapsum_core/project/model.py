@@ -16,6 +16,7 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.project.fingerprint import Fingerprint
 from mocapsum_core.project.settings import Beats, Corrections, LoadOptions, MediaLink
 from mocapsum_core.project.vocabulary import Label
+from mocapsum_core.util.names import name_key, same_name
 from mocapsum_core.version import __version__
 
 FORMAT_VERSION = 2
@@ -332,8 +333,13 @@ class Project(Struct, kw_only=True):
 
     @property
     def is_blind(self) -> bool:
-        own = [lane for lane in self.lanes if lane.role == "expert" and lane.author == self.blind_for]
-        return bool(self.blind_for) and not (own and all(lane.done for lane in own))
+        if not self.blind_for:
+            return False
+        own = [lane for lane in self._lanes_by(self.blind_for) if lane.role == "expert"]
+        return not (own and all(lane.done for lane in own))
+
+    def _lanes_by(self, author: str) -> list[Lane]:
+        return [lane for lane in self.lanes if same_name(lane.author, author)]
 
     def refuse_if_blind(self) -> None:
         """Call before any analysis whose result the annotator would see."""
@@ -347,12 +353,12 @@ class Project(Struct, kw_only=True):
         """The lanes that blind mode allows. Every view, export and comparison starts from these."""
         if not self.is_blind:
             return self.lanes
-        return [lane for lane in self.lanes if lane.role != "computed" and lane.author == self.blind_for]
+        return [lane for lane in self._lanes_by(self.blind_for) if lane.role != "computed"]
 
     def lane_named(self, name: str) -> Lane:
         lanes = self.open_lanes()
         exact = [lane for lane in lanes if lane.name == name]
-        if found := exact or [lane for lane in lanes if lane.name.casefold() == name.casefold()]:
+        if found := exact or [lane for lane in lanes if same_name(lane.name, name)]:
             return found[0]
         choice = ", ".join(repr(lane.name) for lane in lanes) or "none"
         raise MocapError(f"There is no lane {name!r}; this take's lanes are: {choice}.")
@@ -365,6 +371,6 @@ class Project(Struct, kw_only=True):
         return structs.replace(self, lanes=lanes, tags=dict(self.tags))
 
     def free_lane_name(self, name: str) -> str:
-        taken = {lane.name.casefold() for lane in self.lanes}
+        taken = {name_key(lane.name) for lane in self.lanes}
         names = (name, *(f"{name} {number}" for number in range(2, len(taken) + 2)))
-        return next(candidate for candidate in names if candidate.casefold() not in taken)
+        return next(candidate for candidate in names if name_key(candidate) not in taken)

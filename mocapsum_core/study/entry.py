@@ -1,5 +1,6 @@
 """One take of a study, and its state as far as that is known without reading the recording."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from mocapsum_core.project.store import ProjectFile
 from mocapsum_core.project.vocabulary import Label, shared_vocabulary
 from mocapsum_core.readers.loading import read_take
 from mocapsum_core.takes import OpenTake, Reader, open_take
+from mocapsum_core.util.names import name_key, usual_spellings
 from mocapsum_core.util.progress import Progress, silent
 
 
@@ -75,6 +77,12 @@ class Entry:
         return take
 
 
+def annotators_in(entries: Iterable[Entry]) -> list[str]:
+    """Everyone who marked any of these takes, each once."""
+    spellings = usual_spellings(name for entry in entries for name in entry.state.annotators)
+    return sorted(set(spellings.values()), key=name_key)
+
+
 def disputes(lane: Lane | None) -> list[Mark]:
     """The marks of a consensus lane that are still to settle; each one's note says who gave what."""
     return [mark for mark in lane.marks if mark.disputed and not mark.verdict] if lane else []
@@ -91,8 +99,14 @@ def doubt_in(lane: Lane) -> float:
     return float(sum(min(confidence, 1 - confidence) for confidence in confidences))
 
 
-def annotator_of(lane: Lane) -> str:
-    return lane.author or lane.name
+def by_annotator(lanes: Sequence[Lane]) -> dict[str, list[Lane]]:
+    """The lanes of each annotator, under one spelling of their name. A lane's name stands in for none."""
+    names = [lane.author or lane.name for lane in lanes]
+    spellings = usual_spellings(names)
+    groups: dict[str, list[Lane]] = {}
+    for name, lane in zip(names, lanes, strict=True):
+        groups.setdefault(spellings[name], []).append(lane)
+    return groups
 
 
 def annotated_lanes(project: Project) -> list[Lane]:
@@ -113,9 +127,9 @@ def read_project(path: Path) -> tuple[Project, str]:
 
 
 def state_of(project: Project, has_annotation_files: bool, problem: str) -> State:
-    annotators: dict[str, bool] = {}
-    for lane in annotated_lanes(project):
-        annotators[annotator_of(lane)] = lane.done and annotators.get(annotator_of(lane), True)
+    annotators = {
+        name: all(lane.done for lane in own) for name, own in by_annotator(annotated_lanes(project)).items()
+    }
     if has_annotation_files and not project.is_blind:
         annotators.setdefault(FILE_ANNOTATOR, False)
     reviewed = to_review = disputed = 0

@@ -18,8 +18,9 @@ from mocapsum_core.exchange.annotation_files import file_lanes
 from mocapsum_core.project.model import Kind, Lane, Mark
 from mocapsum_core.recording import Clock
 from mocapsum_core.rhythm.contacts import is_footfall_lane, key_lanes
-from mocapsum_core.study.entry import annotated_lanes, annotator_of
+from mocapsum_core.study.entry import annotated_lanes, by_annotator
 from mocapsum_core.takes import OpenTake
+from mocapsum_core.util.names import name_key
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,10 @@ class Expert:
 
 
 def lanes_by_annotator(take: OpenTake, kind: Kind) -> dict[str, list[Lane]]:
-    by_name: dict[str, list[Lane]] = {}
     everyones = (*annotated_lanes(take.project), *file_lanes(take))
-    for lane in key_lanes([lane for lane in everyones if lane.kind == kind and lane.role == "expert"]):
-        by_name.setdefault(annotator_of(lane), []).append(lane)
-    return dict(sorted(by_name.items()))
+    lanes = key_lanes([lane for lane in everyones if lane.kind == kind and lane.role == "expert"])
+    by_name = by_annotator(lanes)
+    return {name: by_name[name] for name in sorted(by_name, key=name_key)}
 
 
 def joined_lane(name: str, lanes: list[Lane]) -> Lane:
