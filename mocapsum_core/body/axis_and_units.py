@@ -1,7 +1,7 @@
 """The up axis and the unit of length, told from the shape of the bodies in a take."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -16,11 +16,16 @@ from mocapsum_core.util.arrays import Array, nan_median, nan_quantiles
 _AXIS_PRIORS = {"+Z": 0.16, "+Y": 0.15, "-Z": 0.0, "-Y": 0.0, "+X": -0.2, "-X": -0.3}
 """Settles what the body leaves open."""
 _SIZE_TOLERANCE = 1.55
-"""People are within this factor of the usual size."""
+"""A rough measure of a person is within this factor of the usual size."""
+_CHILD, _SHORT_ADULT, _TALL_ADULT = 0.6, 0.78, 1.22
+"""Shares of the usual size."""
+USUAL_HEIGHT_M = 1.72
+_WHOLE_SPAN_M = 1.3
+"""Landmarks whose heights differ by this much show a whole person."""
 _HAND_M = 0.18
 _TWO_HANDS_M = 0.8
 _WHOLE_BODY_M = 1.6
-_FOOT_TO_HEAD_M = 1.85
+_FOOT_TO_M = {"head": 1.85, "neck": 1.7}
 """Along the bones of a skeleton."""
 
 
@@ -99,17 +104,26 @@ def _lengthwise(sample: Array, rigidity: Rigidity) -> tuple[Array, float]:
     return shares, float(body.max()) or 1.0
 
 
+def is_whole_person(labels: Sequence[ParsedName]) -> bool:
+    """Whether the names reach from the feet to the shoulders or above."""
+    return _height_span(labels) > _WHOLE_SPAN_M
+
+
+def _height_span(labels: Sequence[ParsedName]) -> float:
+    heights = [label.landmark.height for label in labels if label.landmark and label.landmark.height]
+    return max(heights, default=0) - min(heights, default=0)
+
+
 def metres_by_anatomy(
     sample: Array, labels: Sequence[ParsedName], parents: Sequence[int] | None
 ) -> float | None:
     """Metres in one unit if this subject is of the usual size; None if its names do not say enough."""
     marks = [label.landmark for label in labels]
-    heights = [mark.height for mark in marks if mark and mark.height]
-    span = max(heights, default=0) - min(heights, default=0)
-    if parents is not None and span > 1.3:
-        length = _foot_to_head(sample, labels, parents)
-        if length:
-            return _FOOT_TO_HEAD_M / length
+    span = _height_span(labels)
+    if parents is not None and is_whole_person(labels):
+        for top, metres in _FOOT_TO_M.items():
+            if length := _foot_to(top, sample, labels, parents):
+                return metres / length
     known = [point for point, mark in enumerate(marks) if mark]
     only_hands = {mark.name for mark in marks if mark} <= {"finger", "hand", "wrist"}
     if span > 0.35:
@@ -122,19 +136,22 @@ def metres_by_anatomy(
     return (span + 0.05) / float(np.quantile(sizes, 0.75)) if len(sizes) else None
 
 
-def _foot_to_head(sample: Array, labels: Sequence[ParsedName], parents: Sequence[int]) -> float:
-    """Along the bones, so that no pose changes it. The path through a root on the floor is left out."""
+def _foot_to(top: str, sample: Array, labels: Sequence[ParsedName], parents: Sequence[int]) -> float:
+    """Along the bones, so that no pose changes it. It is 0 without the landmark `top`."""
     lengths = bone_lengths(sample, parents)
 
     def ancestry(point: int) -> set[int]:
         return {point} | ancestry(parents[point]) if parents[point] >= 0 else set()
 
-    def farthest(part: str) -> set[int]:
-        ends = [point for point, label in enumerate(labels) if label.part == part]
+    def farthest(ends: Iterable[int]) -> set[int]:
         return max(map(ancestry, ends), key=lambda path: lengths[list(path)].sum(), default=set())
 
-    foot_to_head = farthest("legs") ^ farthest("head")
-    return float(lengths[list(foot_to_head)].sum())
+    to_foot = farthest(point for point, label in enumerate(labels) if label.part == "legs")
+    to_top = farthest(
+        point for point, label in enumerate(labels) if label.landmark and label.landmark.name == top
+    )
+    # What the two paths share, such as the way from a root on the floor, is left out.
+    return float(lengths[list(to_foot ^ to_top)].sum()) if to_top else 0.0
 
 
 def metres_by_height(sample: Array, up: UpAxis) -> float:
@@ -144,8 +161,24 @@ def metres_by_height(sample: Array, up: UpAxis) -> float:
     return _WHOLE_BODY_M / tall if tall > 1e-9 else 1.0
 
 
+def unit_of_person(metres: float, skeleton: bool) -> str | None:
+    """The standard unit in which a whole person is a person's size, if there is one.
+
+    `metres` in a unit would make them of the usual size. Nearly any size is a child's in some unit, so only
+    metric units may make one. Markers are measured across a pose, which may be crouched or stretched.
+    """
+    slack = 1.0 if skeleton else 1.15
+    smallest = {"m": _CHILD, "cm": _CHILD, "mm": _CHILD, "in": _SHORT_ADULT}
+    if skeleton:
+        smallest["cmu"] = _SHORT_ADULT
+    fitting = [
+        name for name in smallest if smallest[name] / slack <= UNITS[name] / metres <= _TALL_ADULT * slack
+    ]
+    return min(fitting, key=lambda name: abs(math.log(UNITS[name] / metres)), default=None)
+
+
 def nearest_unit(metres: float, skeleton: bool, sure: bool, whole: bool) -> str:
-    """The unit of about `metres`, which is `sure` if anatomy gave it.
+    """The unit of about `metres`, which is `sure` if the anatomy of part of a body gave it.
 
     A skeleton or a whole body that fits no unit is scaled to the usual size.
     """

@@ -8,11 +8,14 @@ from itertools import chain
 import numpy as np
 
 from mocapsum_core.body.axis_and_units import (
+    USUAL_HEIGHT_M,
     fitted_unit,
     is_upside_down,
+    is_whole_person,
     metres_by_anatomy,
     metres_by_height,
     nearest_unit,
+    unit_of_person,
     up_axis_of,
 )
 from mocapsum_core.body.bones import bones_of, inferred_bones, joint_sides_and_parts, marker_sides_and_parts
@@ -30,6 +33,8 @@ from mocapsum_core.body.names import (
     unique,
     without_subject,
 )
+from mocapsum_core.body.plausibility import limbs_stretch
+from mocapsum_core.body.remarks import left_out_points, renamed_points
 from mocapsum_core.body.rigidity import Rigidity, connected_components
 from mocapsum_core.body.subjects import Groups, group_by_motion, group_by_name, is_body
 from mocapsum_core.body.units import metres_per_unit, spelled
@@ -41,6 +46,8 @@ _WHOLE_BODY = 15
 """So many points of unknown names are taken for a whole person."""
 _WRONG_UNIT = 6.0
 """A stated unit is overruled if it makes a body this many times too large or too small."""
+_PERSON_M = (0.85, 2.45)
+"""A height outside these is no measuring error."""
 
 
 @dataclass(frozen=True)
@@ -70,9 +77,12 @@ def describe(
     that they are 2D keypoints, whose pixels may be of any size.
     """
     names = [" ".join(_CONTROL_CHARACTERS.sub(" ", name[:LONGEST_NAME]).split()) for name in names]
-    if marker_set and (usual_names := marker_set.names_for(len(names))):
-        anonymous = not any(label.landmark for label in parse_names(names))
-        names = list(usual_names) if anonymous else names
+    warnings: list[str] = []
+    usual_names = marker_set.names_for(len(names)) if marker_set else None
+    if usual_names and not any(label.landmark for label in parse_names(names)):
+        if all(names):
+            warnings.append(f"{names[0]} to {names[-1]} are renamed {usual_names[0]} to {usual_names[-1]}.")
+        names = list(usual_names)
     present = [point for point in range(len(names)) if seen is None or seen[point]]
     derived = derived_points(names)
     labelled = [point for point in present if point not in derived and not is_unlabelled(names[point])]
@@ -90,7 +100,6 @@ def describe(
             labels[point] = label
     rigidity = Rigidity.of(sample)
     up = up or up_axis_of(sample, list(groups.values()), labels, rigidity)
-    warnings: list[str] = []
     if is_flat:
         units = _pixel_size(sample, groups, labels, up, units or stated_units, warnings)
         if is_upside_down(sample, list(groups.values()), labels, up):
@@ -106,7 +115,15 @@ def describe(
     else:
         body = _skeleton_body(groups, labels, parents, sample)
     body = replace(body, is_flat=is_flat)
-    return Description(_point_names(names, bare, body), body, up, units, warnings)
+    if not is_flat and limbs_stretch(body, rigidity):
+        warnings.append(
+            "The arms and legs do not keep their length, so these may not be positions, or their names or "
+            "columns may be out of order."
+        )
+    point_names = _point_names(names, bare, body)
+    warnings += renamed_points(names, point_names)
+    warnings += left_out_points(point_names, body, set(present), derived)
+    return Description(point_names, body, up, units, warnings)
 
 
 def _group_by_root(names: Sequence[str], parents: Sequence[int]) -> tuple[Groups, list[str]]:
@@ -157,7 +174,10 @@ def _units(
     largest = _best_named(groups, labels)
     local = {point: index for index, point in enumerate(largest)}
     own_parents = None if parents is None else [local.get(parents[point], -1) for point in largest]
-    metres = metres_by_anatomy(sample[:, largest], [labels[point] for point in largest], own_parents)
+    own = [labels[point] for point in largest]
+    metres = metres_by_anatomy(sample[:, largest], own, own_parents)
+    if metres and is_whole_person(own):
+        return _units_of_person(metres, parents is not None, stated, warnings)
     if stated and (metres is None or 1 / _WRONG_UNIT < metres / metres_per_unit(stated) < _WRONG_UNIT):
         return stated
     unit = nearest_unit(
@@ -167,12 +187,40 @@ def _units(
         whole=len(largest) >= _WHOLE_BODY,
     )
     if stated and unit != stated:
-        warnings.append(
-            f"The file says its unit is {stated}, but the body's size shows {unit}, which is used."
-        )
+        warnings.append(_overruled(stated, unit))
     elif metres is None and unit != "m":
         warnings.append(f"The file states no unit of length; {spelled(unit)} is assumed from its size.")
     return unit
+
+
+def _units_of_person(metres: float, skeleton: bool, stated: str | None, warnings: list[str]) -> str:
+    """`metres` in a unit would make this whole person of the usual size."""
+    standard = unit_of_person(metres, skeleton)
+    unit = standard or fitted_unit(metres)
+    if not stated:
+        if not standard:
+            warnings.append(
+                f"The body is a person's size in no usual unit, so it is scaled to average height: one unit "
+                f"is taken as {spelled(unit)}. If you know the unit, give --units."
+            )
+        return unit
+    share = metres_per_unit(stated) / metres
+    height = share * USUAL_HEIGHT_M
+    if _PERSON_M[0] < height < _PERSON_M[1]:
+        return stated
+    if standard or not 1 / _WRONG_UNIT < share < _WRONG_UNIT:
+        warnings.append(_overruled(stated, unit))
+        return unit
+    warnings.append(
+        f"In the file's unit, {spelled(stated)}, the dancer is about {height:.1f} m tall. "
+        "If that is wrong, give --units."
+    )
+    return stated
+
+
+def _overruled(stated: str, unit: str) -> str:
+    said, shown = spelled(stated), spelled(unit)
+    return f"The file says its unit is {said}, but the body's size shows {shown}, which is used."
 
 
 def _subjects(
@@ -273,6 +321,6 @@ def _point_names(names: Sequence[str], bare: Sequence[str], body: Body) -> tuple
                 result[point] = f"{subject.name}:{bare[point] or f'*{point}'}"
             elif len(prefixes) > 1:  # they name the limbs' clusters
                 result[point] = names[point].replace(":", "_")
-            else:
-                result[point] = bare[point]
+            else:  # what looked like the tags of several dancers is part of the names
+                result[point] = without_subject(names[point]).strip()
     return unique(result)

@@ -33,3 +33,5 @@ class Body:
     """One for each point."""
     is_flat: bool = False
     """The points are 2D keypoints: see `Recording.is_flat`."""
+    first_rows: tuple[int, ...] = ()
+    """In a take of several files, for each point the row at which its file begins."""

@@ -19,6 +19,7 @@ _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_A-Za-z]+")
 _SIDE_WORDS: dict[str, Side] = {"l": "left", "left": "left", "r": "right", "right": "right"}
 _OTHER_SIDE = {"l": "r", "r": "l"}
 LONGEST_NAME = 200
+_NAMES_SHOWN = 30
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,12 @@ def is_unlabelled(name: str) -> bool:
 def letter(index: int) -> str:
     """The name of a dancer who has none: A, B, ..., Z, AA, BB."""
     return ascii_uppercase[index % 26] * (index // 26 + 1)
+
+
+def listed(names: Sequence[str]) -> str:
+    """For a sentence. A very long list ends with a count of the rest."""
+    more = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
+    return ", ".join(names[:_NAMES_SHOWN]) + more
 
 
 def unique(names: Iterable[str]) -> tuple[str, ...]:

@@ -38,8 +38,7 @@ def group_by_name(sample: Array, names: Sequence[str], points: Sequence[int]) ->
         bare[point] = name.strip()
         groups.setdefault(prefix.strip(), []).append(point)
     if len(groups) == 1:
-        readings = [_tags(pattern, bare, points) for pattern in _TAGGED]
-        for tagged in (*readings, _repeats(sample, bare, points)):
+        for tagged in (*tag_readings(bare, points), _repeats(sample, bare, points)):
             found: Groups = {}
             for point, (tag, _) in tagged.items():
                 found.setdefault(tag, []).append(point)
@@ -47,6 +46,11 @@ def group_by_name(sample: Array, names: Sequence[str], points: Sequence[int]) ->
             if _are_partners(sample, found, stripped):
                 return found, stripped
     return groups, bare
+
+
+def tag_readings(names: Sequence[str], points: Sequence[int]) -> list[dict[int, tuple[str, str]]]:
+    """`_tags` for each way of writing a tag."""
+    return [_tags(pattern, names, points) for pattern in _TAGGED]
 
 
 def _tags(
@@ -99,8 +103,20 @@ def _are_partners(sample: Array, groups: Groups, names: Sequence[str]) -> bool:
     if not {"left", "right"} <= {label.side for label in parse_names(sorted(shared))}:
         return False
     sizes = diameters(sample[:, first])
+    if not len(sizes):
+        return False
+    size = float(np.median(sizes))
     apart = _usual_distance(centres(sample[:, first]), centres(sample[:, second]))
-    return bool(len(sizes)) and float(apart) > 0.1 * float(np.median(sizes))
+    namesakes = [(one, other) for one in first for other in second if names[one] == names[other]]
+    return float(apart) > 0.1 * size and not _are_clusters(sample, namesakes, size)
+
+
+def _are_clusters(sample: Array, namesakes: Sequence[tuple[int, int]], size: float) -> bool:
+    """Whether points such as RFT1 and RFT2 sit close together on one limb, and so keep their distance."""
+    ones, others = np.array(namesakes).T
+    lengths = np.linalg.norm(sample[:, ones] - sample[:, others], axis=2)
+    low, middle, high = nan_quantiles(lengths, [0.1, 0.5, 0.9])
+    return bool(nan_median(middle) < 0.2 * size and nan_median(high - low) < 0.02 * size)
 
 
 def is_body(labels: Sequence[ParsedName], rigidity: Rigidity) -> bool:

@@ -15,13 +15,16 @@ Ranged = TypeVar("Ranged", Segment, Swap, Ignored)
 
 def follow_take(project: Project, take: TakeLink) -> Project:
     """The project on `take`'s rows. Whatever now lies outside the take is kept."""
-    rows = row_map(project.take, take)
+    return moved_project(project, take, row_map(project.take, take))
+
+
+def moved_project(project: Project, take: TakeLink, rows: RowMap) -> Project:
     if rows == RowMap():
         return structs.replace(project, take=take)
     return structs.replace(
         project,
         take=take,
-        lanes=[_moved_lane(lane, rows) for lane in project.lanes],
+        lanes=[moved_lane(lane, rows) for lane in project.lanes],
         corrections=_moved_corrections(project.corrections, rows),
         beats=mapped_beats(project.beats, rows.row),
         media=tuple(_moved_media(link, rows, project.take.rate, take.rate) for link in project.media),
@@ -37,7 +40,7 @@ def outside_count(lane: Lane, length: int) -> int:
     return sum(item.start < 0 or item.stop > length for item in lane.items)
 
 
-def _moved_lane(lane: Lane, rows: RowMap) -> Lane:
+def moved_lane(lane: Lane, rows: RowMap) -> Lane:
     return structs.replace(
         lane,
         marks=_moved_marks(lane.marks, rows),

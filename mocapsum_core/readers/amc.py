@@ -50,6 +50,7 @@ def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
         units=unit_name(0.0254 / abs(skeleton.length_factor)),
         zeros_are_gaps=False,
         first_frame=frames.first,
+        is_numbered=True,
         rig=rig,
         warnings=lines.warnings,
     )

@@ -9,6 +9,8 @@ from mocapsum_core.body.description import describe
 from mocapsum_core.body.heading import UP_AXES, up_axis_named
 from mocapsum_core.body.marker_sets import marker_sets
 from mocapsum_core.body.names import parse_names, unique
+from mocapsum_core.body.plausibility import people_in_turn
+from mocapsum_core.body.remarks import renamed_points
 from mocapsum_core.body.units import UNITS, known_unit, metres_per_unit
 from mocapsum_core.errors import MissingOption, MocapError
 from mocapsum_core.project.settings import LoadOptions
@@ -64,6 +66,7 @@ def recording_of(path: Path, capture: Capture, options: LoadOptions, progress: P
         if np.isnan(capture.features).all():
             raise MocapError(f"Every value in {path.name} is missing.")
         take = replace(take, features=capture.features, feature_names=unique(capture.names))
+        capture.warnings += renamed_points(capture.names, take.feature_names, "Channels")
     return replace(take, events=_events(capture, take), warnings=tuple(capture.warnings))
 
 
@@ -106,6 +109,11 @@ def _with_points(
     seen = _mark_gaps(positions, _may_rest_at_origin(positions, capture), progress)
     if not seen.any():
         raise MocapError(f"No point of {path.name} is seen in any frame.")
+    if (people := people_in_turn(positions)) > 1:
+        capture.warnings.append(
+            f"The rows of {path.name} jump between {people} places in turn, as if of {people} people: "
+            "give each person a file, or a column that names them."
+        )
     found = describe(
         positions,
         capture.names,

@@ -9,8 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
+from mocapsum_core.body.names import listed
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.settings import LoadOptions
+from mocapsum_core.readers.bvh_shifts import resolve_shifts
 from mocapsum_core.readers.capture import (
     MAX_DEPTH,
     Capture,
@@ -56,6 +58,11 @@ def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
         tuple(joint.channels for joint in joints),
         motion,
     )
+    if shifted := resolve_shifts(rig):
+        lines.warnings.append(
+            f"The position channels of {listed(shifted)} in {path.name} are read as shifts from their "
+            "offsets, since only so do the bones keep their length."
+        )
     positions = joint_positions(rig, progress=portion(progress, 0.8, 1))
     capture = Capture(
         rate,

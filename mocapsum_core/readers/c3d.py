@@ -1,33 +1,24 @@
-"""C3D files: ezc3d in a capped child process, checked against the header, and a second reader behind it."""
+"""C3D files: where their frames lie, and what their points are."""
 
-import re
-import shutil
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from mocapsum_core.body.names import without_subject
+from mocapsum_core.body.names import listed
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.c3d_events import placed_events
-from mocapsum_core.readers.c3d_libraries import decode_with_c3d, decode_with_ezc3d
+from mocapsum_core.readers.c3d_frames import decode_points
+from mocapsum_core.readers.c3d_outputs import Output, model_outputs
+from mocapsum_core.readers.c3d_rotations import read_segments, rotation_count
 from mocapsum_core.readers.c3d_structure import BLOCK_BYTES, C3dStructure, Header, Parameters, read_structure
 from mocapsum_core.readers.capture import Capture, check_frame_count, check_size, plain_rate
-from mocapsum_core.readers.child import ChildFailed, run_in_child
 from mocapsum_core.util.arrays import Array
-from mocapsum_core.util.progress import Progress
+from mocapsum_core.util.progress import Progress, silent
 
-EZC3D_MAX_BYTES = 8 * 2**20
-"""ezc3d is slow and takes 13 to 26 times a file's size in memory, so larger files go to the second reader."""
-_EZC3D_MEMORY = 400 * 2**20
-_EZC3D_SECONDS = 10
 _LAST_HEADER_FRAME = 65_535
-_NOT_POSITIONS = ("ANGLES", "FORCES", "MOMENTS", "POWERS", "SCALARS", "REACTIONS", "MODELED_OTHER")
-_MODEL_OUTPUT = re.compile(r"[a-z](Angles?|Force|Moment|Power)$|Normali[sz]edGRF$")
+_SAMPLE_FRAMES = 30
 
 
 @dataclass(frozen=True)
@@ -43,18 +34,19 @@ class Extent:
 
 @dataclass(frozen=True)
 class Outline:
-    """What a file holds, known without decoding its frames."""
+    """What a file holds, known without decoding all its frames."""
 
     path: Path
     structure: C3dStructure
     extent: Extent
     columns: list[int]
     """The points that are positions."""
+    outputs: list[Output]
+    """The others."""
 
     @property
     def rate(self) -> float | None:
-        rate = self.structure.parameters.number("POINT:RATE") or self.structure.header.rate
-        return plain_rate(rate, 1e-6 * rate) if 0 < rate < np.inf else None
+        return _rate(self.structure)
 
     def may_have_length(self, frames: int) -> bool:
         """The last block of a long file may end in padding, which only decoding tells from frames."""
@@ -63,90 +55,113 @@ class Outline:
         return 0 <= (self.extent.held - frames) * self.extent.frame_bytes <= BLOCK_BYTES
 
 
-def read_outline(path: Path) -> Outline:
+def structure_of(path: Path) -> C3dStructure:
     with path.open("rb") as file:
         try:
-            structure = read_structure(file)
+            return read_structure(file)
         except ValueError as error:
             raise MocapError(f"{path.name} is not a C3D file, or its header is damaged.") from error
-    header, parameters = structure.header, structure.parameters
-    if not header.point_count:
-        channels = int(parameters.number("ANALOG:USED"))
-        held = f"only {channels} analog channels, such as force or EMG" if channels else "nothing else"
-        raise MocapError(f"{path.name} holds no 3D points, and {held}.")
-    if structure.data_start < BLOCK_BYTES or not 0 < abs(header.scale) < np.inf:
-        raise MocapError(f"The header of {path.name} is damaged.")
-    extent = _extent(header, parameters, path.stat().st_size - structure.data_start)
-    check_size(path, extent.stated)
-    columns = _position_columns(path, _labels(structure), parameters)
-    check_size(path, extent.held, len(columns))
-    return Outline(path, structure, extent, columns)
+
+
+def holds_only_segments(path: Path) -> bool:
+    """Whether the file is read by its rotations, since it has no points. False if it cannot be read."""
+    try:
+        return _holds_only_segments(structure_of(path))
+    except (OSError, MocapError):
+        return False
+
+
+def read_outline(path: Path) -> Outline:
+    return _outline(path, structure_of(path))
 
 
 def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
-    stage = f"Reading {path.name}"
-    outline = read_outline(path)
-    structure, extent = outline.structure, outline.extent
-    points = _checked_ezc3d(outline, progress, stage)
-    if points is None:
-        with path.open("rb") as file:
-            points = decode_with_c3d(file, structure, extent.held, extent.frame_bytes, progress, stage)
-    capture = _capture(outline, points)
+    structure = structure_of(path)
+    first_frame, stated, _ = _stated_frames(structure.header, structure.parameters)
+    if _holds_only_segments(structure):
+        capture = read_segments(path, structure, max(stated, 0), progress)
+        check_frame_count(path, capture, stated)
+    else:
+        capture = _read_points(_outline(path, structure), progress)
+    capture.rate = _rate(structure)
+    capture.units = next(iter(structure.parameters.texts("POINT:UNITS")), None)
+    capture.first_frame, capture.is_numbered = first_frame, True
+    if capture.rate:
+        capture.events = [event for _, event in placed_events(structure, first_frame, capture.rate)]
     if not structure.is_whole:
         capture.warnings.append(f"The parameters of {path.name} are damaged, so names or events may be lost.")
     return capture
 
 
-def _checked_ezc3d(outline: Outline, progress: Progress, stage: str) -> Array | None:
-    """The points. None where ezc3d is known to go wrong, fails, or answers at odds with the header."""
-    header, extent = outline.structure.header, outline.extent
-    if (
-        header.last_frame == _LAST_HEADER_FRAME
-        or extent.held != extent.stated
-        or outline.path.stat().st_size > EZC3D_MAX_BYTES
-        or outline.structure.parameters.number("POINT:SCALE") != header.scale
-    ):
-        return None
-    try:
-        with _under_ascii_name(outline.path) as path:
-            decoded = run_in_child(
-                decode_with_ezc3d,
-                path.parent,
-                path.name,
-                progress=progress,
-                stage=stage,
-                seconds=_EZC3D_SECONDS,
-                memory=_EZC3D_MEMORY,
-            )
-    except (ChildFailed, OSError):
-        return None
-    agrees = decoded.points.shape[:2] == (extent.held, header.point_count)
-    return decoded.points if agrees and decoded.analog_words == extent.analog_words else None
+def _holds_only_segments(structure: C3dStructure) -> bool:
+    return not structure.header.point_count and rotation_count(structure) > 0
 
 
-@contextmanager
-def _under_ascii_name(path: Path) -> Iterator[Path]:
-    """The file or a copy of it, under a name that ezc3d can open on Windows. Its folder may have any name."""
-    if path.name.isascii():
-        yield path
-        return
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        yield shutil.copyfile(path, Path(folder) / "take.c3d")
+def _rate(structure: C3dStructure) -> float | None:
+    rate = structure.parameters.number("POINT:RATE") or structure.header.rate
+    return plain_rate(rate, 1e-6 * rate) if 0 < rate < np.inf else None
+
+
+def _outline(path: Path, structure: C3dStructure) -> Outline:
+    header, parameters = structure.header, structure.parameters
+    if not header.point_count:
+        raise _without_positions(path, structure, [])
+    if structure.data_start < BLOCK_BYTES or not 0 < abs(header.scale) < np.inf:
+        raise MocapError(f"The header of {path.name} is damaged.")
+    extent = _extent(header, parameters, path.stat().st_size - structure.data_start)
+    check_size(path, extent.stated)
+
+    def sample() -> Array:
+        check_size(path, channels=header.point_count)
+        rows = range(0, extent.held, extent.held // _SAMPLE_FRAMES + 1)
+        with path.open("rb") as file:
+            return decode_points(file, structure, rows, extent.frame_bytes, silent, "")
+
+    outputs = model_outputs(_labels(structure), parameters, sample)
+    columns = sorted(set(range(header.point_count)) - {output.column for output in outputs})
+    if not columns:
+        raise _without_positions(path, structure, outputs)
+    check_size(path, extent.held, len(columns), 3 * len(outputs))
+    return Outline(path, structure, extent, columns, outputs)
+
+
+def _without_positions(path: Path, structure: C3dStructure, outputs: list[Output]) -> MocapError:
+    """Says what the file holds instead."""
+    parameters = structure.parameters
+    held = []
+    if outputs:
+        examples = _examples([output.label for output in outputs])
+        held.append(f"{len(outputs)} angles, forces or other model outputs ({examples})")
+    if (channels := int(parameters.number("ANALOG:USED"))) > 0:
+        examples = _examples(parameters.texts("ANALOG:LABELS")[:channels])
+        held.append(f"{channels} analog channels" + (f" ({examples})" if examples else ""))
+    if rotations := rotation_count(structure):
+        held.append(f"{rotations} rotations")
+    if (events := int(parameters.number("EVENT:USED"))) > 0:
+        held.append(f"{events} events")
+    rest = f"only {' and '.join(held)}" if held else "and no analog channels or rotations either"
+    return MocapError(f"{path.name} holds no 3D points, {rest}.")
+
+
+def _examples(labels: list[str]) -> str:
+    shown = [label for label in labels if label and label.isprintable()]
+    return ", ".join(shown[:3]) + (" and others" if len(shown) > 3 else "")
+
+
+def _stated_frames(header: Header, parameters: Parameters) -> tuple[int, int, bool]:
+    """The first frame, the number of frames, and whether there may be more than the file could count."""
+    first = header.first_frame
+    start, end = (_long_field(parameters, f"TRIAL:ACTUAL_{name}_FIELD") for name in ("START", "END"))
+    long_frames = int(max(parameters.number("POINT:LONG_FRAMES"), parameters.number("POINT:FRAMES")))
+    if end > _LAST_HEADER_FRAME and end >= start:
+        return start, end - start + 1, False
+    if first + long_frames - 1 > _LAST_HEADER_FRAME:
+        return first, long_frames, False
+    return first, header.last_frame - first + 1, header.last_frame == _LAST_HEADER_FRAME
 
 
 def _extent(header: Header, parameters: Parameters, data_bytes: int) -> Extent:
-    first = header.first_frame
-    stated = header.last_frame - first + 1
-    start, end = (_long_field(parameters, f"TRIAL:ACTUAL_{name}_FIELD") for name in ("START", "END"))
-    long_frames = int(max(parameters.number("POINT:LONG_FRAMES"), parameters.number("POINT:FRAMES")))
-    overflowed = header.last_frame == _LAST_HEADER_FRAME
-    if end > _LAST_HEADER_FRAME and end >= start:
-        first = start
-        stated = end - start + 1
-        overflowed = False
-    elif first + long_frames - 1 > _LAST_HEADER_FRAME:
-        stated = long_frames
-        overflowed = False
+    first, stated, overflowed = _stated_frames(header, parameters)
     word = 4 if header.scale < 0 else 2
     by_parameters = int(parameters.number("ANALOG:USED")) * header.analog_per_frame
 
@@ -165,25 +180,27 @@ def _extent(header: Header, parameters: Parameters, data_bytes: int) -> Extent:
     return Extent(first, stated, min(stated, room), analog_words, frame_bytes(analog_words))
 
 
-def _capture(outline: Outline, points: Array) -> Capture:
-    structure, extent, columns = outline.structure, outline.extent, outline.columns
-    labels = _labels(structure)
-    if len(columns) < len(labels):
-        points = points.take(columns, axis=1)
+def _read_points(outline: Outline, progress: Progress) -> Capture:
+    path, structure, extent = outline.path, outline.structure, outline.extent
+    with path.open("rb") as file:
+        stage = f"Reading {path.name}"
+        points = decode_points(file, structure, range(extent.held), extent.frame_bytes, progress, stage)
     stated = extent.stated
     if structure.header.last_frame == _LAST_HEADER_FRAME and stated > _LAST_HEADER_FRAME:
         points = _without_padding(points, extent.frame_bytes)
         stated -= extent.held - len(points)
-    capture = Capture(
-        outline.rate,
-        points,
-        names=[labels[column] for column in columns],
-        units=next(iter(structure.parameters.texts("POINT:UNITS")), None),
-        first_frame=extent.first_frame,
-    )
-    if outline.rate:
-        capture.events = [event for _, event in placed_events(structure, extent.first_frame, outline.rate)]
-    check_frame_count(outline.path, capture, stated)
+    labels = _labels(structure)
+    capture = Capture(None, points, names=[labels[column] for column in outline.columns])
+    if outputs := outline.outputs:
+        capture.positions = points.take(outline.columns, axis=1)
+        values = points.take([output.column for output in outputs], axis=1)
+        capture.channels = values.reshape(len(points), 3 * len(outputs))
+        capture.channel_names = [name for output in outputs for name in output.channel_names]
+    if guessed := [output.label for output in outputs if not output.is_declared]:
+        capture.warnings.append(f"Taken for a model's outputs, and kept as channels: {listed(guessed)}.")
+    if rotations := rotation_count(structure):
+        capture.warnings.append(f"The points of {path.name} are read, and not its {rotations} rotations.")
+    check_frame_count(path, capture, stated)
     return capture
 
 
@@ -198,20 +215,6 @@ def _without_padding(points: Array, frame_bytes: int) -> Array:
 def _labels(structure: C3dStructure) -> list[str]:
     points = structure.header.point_count
     return (structure.parameters.texts("POINT:LABELS") + [""] * points)[:points]
-
-
-def _position_columns(path: Path, labels: list[str], parameters: Parameters) -> list[int]:
-    outputs = {label for kind in _NOT_POSITIONS for label in parameters.texts(f"POINT:{kind}")} - {""}
-    columns = [
-        column
-        for column, label in enumerate(labels)
-        if not (label in outputs or without_subject(label) in outputs or _MODEL_OUTPUT.search(label))
-    ]
-    if not columns:
-        raise MocapError(
-            f"{path.name} holds no positions, only {len(labels)} angles, forces, moments or powers."
-        )
-    return columns
 
 
 def _long_field(parameters: Parameters, name: str) -> int:

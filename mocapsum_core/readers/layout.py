@@ -1,12 +1,14 @@
 """A user's own subjects and bones, held by point name, and remembered for takes with the same points."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import msgspec
 import xxhash
 
+from mocapsum_core.body.former_names import current_names, former_names
 from mocapsum_core.body.model import Body, Subject
 from mocapsum_core.body.names import is_unlabelled
 from mocapsum_core.project.settings import BodyLayout
@@ -30,6 +32,7 @@ def apply_layout(take: Recording, layout: BodyLayout) -> Recording:
     """
     if take.kind != "points" or layout == BodyLayout():
         return take
+    layout = _with_current_names(layout, take.point_names)
     column = {name: index for index, name in enumerate(take.point_names)}
     free = set(column)
 
@@ -56,6 +59,18 @@ def apply_layout(take: Recording, layout: BodyLayout) -> Recording:
     return replace(take, body=replace(body, dancers=dancers, props=props), events=events)
 
 
+def _with_current_names(layout: BodyLayout, point_names: Sequence[str]) -> BodyLayout:
+    groups = (*layout.dancers.values(), *layout.props.values(), *layout.bones)
+    saved = [name for group in groups for name in group]
+    now = dict(zip(saved, current_names(saved, point_names), strict=True))
+
+    def renamed(subjects: Mapping[str, Sequence[str]]) -> dict[str, tuple[str, ...]]:
+        return {subject: tuple(now[name] for name in names) for subject, names in subjects.items()}
+
+    bones = tuple((now[first], now[second]) for first, second in layout.bones)
+    return BodyLayout(renamed(layout.dancers), renamed(layout.props), bones)
+
+
 def remember_layout(point_names: Sequence[str], layout: BodyLayout) -> None:
     """Use `layout` for every later take with these labelled points, unless it has a layout of its own."""
     file = _file(point_names)
@@ -64,15 +79,25 @@ def remember_layout(point_names: Sequence[str], layout: BodyLayout) -> None:
 
 
 def forget_layout(point_names: Sequence[str]) -> None:
-    _file(point_names).unlink(missing_ok=True)
+    for file in _files(point_names):
+        file.unlink(missing_ok=True)
 
 
 def remembered_layout(point_names: Sequence[str]) -> BodyLayout | None:
     """A damaged file counts as none: it must not keep a take from opening."""
-    try:
-        return msgspec.json.decode(_file(point_names).read_bytes(), type=BodyLayout)
-    except (OSError, ValueError, msgspec.DecodeError):
-        return None
+    for file in _files(point_names):
+        with suppress(OSError, ValueError, msgspec.DecodeError):
+            return msgspec.json.decode(file.read_bytes(), type=BodyLayout)
+    return None
+
+
+def _files(point_names: Sequence[str]) -> list[Path]:
+    """Where a layout for these points is kept, and where release 0.1.0 may have kept one.
+
+    That release also dropped the markers whose names end in Angle.
+    """
+    without_angles = [name for name in point_names if not name.endswith("Angle")]
+    return [_file(names) for names in (point_names, without_angles, *former_names(point_names)) if names]
 
 
 def _file(point_names: Sequence[str]) -> Path:

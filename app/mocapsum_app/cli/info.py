@@ -1,6 +1,7 @@
 """`mocapsum info`: what a take holds."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 from mocapsum_app.cli.printing import json_option
 from mocapsum_app.cli.shared import take_argument
 from mocapsum_core.body.model import Subject
+from mocapsum_core.body.names import listed
 from mocapsum_core.recording import Recording, format_time
 from mocapsum_core.takes import OpenTake
 
@@ -79,6 +81,7 @@ def _contents(recording: Recording) -> dict[str, Any]:
         ]
 
     analysed = [point for dancer in recording.body.dancers for point in dancer.points]
+    owned = {*analysed, *(point for prop in recording.body.props for point in prop.points)}
     return {
         "points": len(recording.point_names),
         "point_names": recording.point_names,
@@ -88,7 +91,10 @@ def _contents(recording: Recording) -> dict[str, Any]:
         "up_axis": recording.up_axis,
         "dancers": named(recording.body.dancers),
         "props": named(recording.body.props),
+        "left_out": [name for point, name in enumerate(recording.point_names) if point not in owned],
         "bones": len(recording.body.bones),
+        "channels": len(recording.channel_names),
+        "channel_names": recording.channel_names,
         "has_rotations": bool(recording.rigs),
         "missing_share": float(np.isnan(recording.positions[..., 0]).mean(axis=0)[analysed].mean()),
     }
@@ -116,11 +122,18 @@ def _rows(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
 
 
 def _point_rows(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    loose = facts["points"] - sum(len(subject["points"]) for subject in facts["dancers"] + facts["props"])
+    loose = len(facts["left_out"])
     yield "Points", f"{facts['points']}" + (f", of which {loose} are left out of analysis" if loose else "")
     for title, subjects in (("Dancer", facts["dancers"]), ("Prop", facts["props"])):
         for subject in subjects:
             yield title, f"{subject['name']} ({len(subject['points'])} points)"
     yield "Bones", str(facts["bones"])
+    if facts["channels"]:
+        yield "Channels", f"{facts['channels']}: {_without_axes(facts['channel_names'])}"
     yield "Units", facts["units_text"]
     yield "Up axis", facts["up_axis"]
+
+
+def _without_axes(names: Sequence[str]) -> str:
+    """`LKneeAngles (deg)` stands for its X, Y and Z."""
+    return listed(list(dict.fromkeys(re.sub(r" [XYZ](?= \(|$)", "", name) for name in names)))

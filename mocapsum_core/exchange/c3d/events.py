@@ -11,7 +11,7 @@ from mocapsum_core.exchange.lanes import row_at
 from mocapsum_core.exchange.transfer import Transfer, events_lane
 from mocapsum_core.project.model import Lane
 from mocapsum_core.project.settings import LoadOptions
-from mocapsum_core.readers.c3d import read_outline
+from mocapsum_core.readers.c3d import structure_of
 from mocapsum_core.readers.c3d_events import TEXT_COLUMNS, StoredEvent, seconds_cropped
 from mocapsum_core.readers.c3d_structure import BYTE, FLOAT, INTEGER, Parameters
 from mocapsum_core.readers.loading import read_take
@@ -88,7 +88,7 @@ def read_events(job: ImportJob) -> list[Lane]:
     if not other.events:
         raise MocapError(f"{job.path.name} holds no events.")
     if not own:
-        other = _renumbered_back(other, read_outline(job.path).structure.parameters, job.take)
+        other = _renumbered_back(other, structure_of(job.path).parameters, job.take)
     return Transfer(job, other.rate, other.first_frame).lanes(events_lane(other))
 
 

@@ -1,31 +1,54 @@
-import tempfile
+import json
+import subprocess
+from contextlib import suppress
 
-import ezc3d
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import mocapsum_core as ms
-from mocapsum_core.readers import c3d
-from mocapsum_core.readers.c3d_libraries import Decoded
-from mocapsum_core.readers.child import ChildFailed
+from mocapsum_core.readers.c3d_structure import BLOCK_BYTES, FLOAT, INTEGER, Header, Parameters, Processor
 from mocapsum_core.recording import Event, Recording
-from support.capture_files import NAMES, lengthen_c3d, walker, write_c3d
+from support.capture_files import NAMES, lengthen_c3d, named_bones, walker, write_c3d
+
+SEGMENTS = {"pelvis": "Hips", "torso": "Neck", "head": "Head"} | {
+    f"{side[0].lower()}_{segment}": side + joint
+    for side in ("Left", "Right")
+    for segment, joint in zip(
+        ("uarm", "larm", "hand", "thigh", "shank", "foot", "toes"),
+        ("Arm", "ForeArm", "Hand", "UpLeg", "Leg", "Foot", "ToeBase"),
+        strict=True,
+    )
+}
 
 
-def fail(*arguments, **keywords):
-    raise ChildFailed("it stopped unexpectedly")
+def origins(frames):
+    return walker(frames)[:, [NAMES.index(joint) for joint in SEGMENTS.values()]]
 
 
-@pytest.fixture(params=["ezc3d", "second reader"])
-def either_reader(request, monkeypatch):
-    """Each must do the whole job without the other."""
-    if request.param == "ezc3d":
-        monkeypatch.setattr(c3d, "decode_with_c3d", fail)
-    else:
-        monkeypatch.setattr(c3d, "run_in_child", fail)
+def write_theia(path, metres, processor=Processor.INTEL, ratio=1, stated=None):
+    """As Theia3D does: no points, and a matrix and a reliability for the room and each segment."""
+    labels = [f"{name}_4X4".encode() for name in ("worldbody", *SEGMENTS)]
+    parameters = Parameters(processor)
+    parameters.set_text("POINT:UNITS", b"mm")
+    parameters.set_texts("ROTATION:LABELS", labels)
+    for name, value in {"USED": len(labels), "RATIO": ratio, "DATA_START": 5}.items():
+        parameters.set_number(f"ROTATION:{name}", value, INTEGER)
+    if stated:
+        parameters.set_number("POINT:LONG_FRAMES", stated, FLOAT)
+    words = np.tile(np.append(np.eye(4), 0), (len(metres), len(labels), 1))
+    words[:, 1:, 12:15] = 1000 * np.nan_to_num(metres, nan=7)
+    words[:, 1:, 16] = -1.0 * np.isnan(metres[..., 0])
+    header = Header(
+        point_count=0, first_frame=11, last_frame=10 + len(metres), scale=-1, data_block=4, rate=30
+    )
+    head = (header.encode(processor) + parameters.encode()).ljust(4 * BLOCK_BYTES, b"\0")
+    path.write_bytes(head + processor.encode(words.repeat(ratio, axis=0), FLOAT))
+    return path
 
 
-def test_points_gaps_and_events_in_a_cropped_take(either_reader, tmp_path):
+def test_points_gaps_and_events_in_a_cropped_take(tmp_path):
     metres = walker(300)
     metres[5:9, 2] = np.nan
     events = [(1, 2.0, "Left", "Foot Strike"), (0, 59.0, "General", "Στροφή")]
@@ -35,43 +58,66 @@ def test_points_gaps_and_events_in_a_cropped_take(either_reader, tmp_path):
     assert take.events == (Event(30, "Στροφή"), Event(120, "Left Foot Strike"))
 
 
-@pytest.mark.parametrize("name", ["take.c3d", "χορός.c3d"])
-def test_paths_outside_ascii_which_ezc3d_cannot_open_on_windows(tmp_path, monkeypatch, name):
-    def only_ascii(method):
-        def call(self, path="", *arguments):
-            if not path.isascii():
-                raise OSError("Could not open the c3d file")
-            return method(self, path, *arguments)
-
-        return call
-
-    home = tmp_path / "Ελένη"
-    home.mkdir()
-    monkeypatch.setattr(tempfile, "tempdir", str(home))
-    monkeypatch.setattr(ezc3d.c3d, "__init__", only_ascii(ezc3d.c3d.__init__))
-    monkeypatch.setattr(ezc3d.c3d, "write", only_ascii(ezc3d.c3d.write))
-    monkeypatch.setattr(
-        c3d, "run_in_child", lambda call, *arguments, progress, **_: call(*arguments, progress)
-    )
-    monkeypatch.setattr(c3d, "decode_with_c3d", fail)
+def test_no_other_process_is_started_and_any_path_will_do(tmp_path, monkeypatch):
+    monkeypatch.delattr(subprocess, "Popen")
     lane = ms.Lane(name="Mine", marks=[ms.Mark(3, label="turn")])
-    ms.export(Recording(30, walker(10), tuple(NAMES)), lane, home / name, format="events")
-    np.testing.assert_allclose(ms.load(home / name).positions, walker(10), atol=1e-6)
-    assert [path.name for path in home.iterdir()] == [name]
+    ms.export(Recording(30, walker(10), tuple(NAMES)), lane, tmp_path / "χορός.c3d", format="events")
+    np.testing.assert_allclose(ms.load(tmp_path / "χορός.c3d").positions, walker(10), atol=1e-6)
 
 
-def test_many_labels_and_model_outputs(either_reader, tmp_path):
-    names = [f"M{number}" for number in range(299)] + ["Flexion"]
+def test_many_labels_and_model_outputs_as_channels(tmp_path, cli):
+    names = ["Flexion"] + [f"M{number}" for number in range(299)]
     metres = np.random.default_rng(0).uniform(0.1, 2, (3, 300, 3))
-    take = ms.load(write_c3d(tmp_path / "take.c3d", metres, names, parameters={"POINT:ANGLES": ["Flexion"]}))
-    assert [name.rpartition(":")[2] for name in take.point_names] == names[:-1]
+    parameters = {"POINT:ANGLES": ["Flexion"], "POINT:ANGLE_UNITS": ["deg"]}
+    path = write_c3d(tmp_path / "take.c3d", metres, names, parameters=parameters)
+    take = ms.load(path)
+    assert [name.rpartition(":")[2] for name in take.point_names] == names[1:]
+    assert take.channel_names == ("Flexion X (deg)", "Flexion Y (deg)", "Flexion Z (deg)")
+    np.testing.assert_allclose(take.channels, 1000 * metres[:, 0], rtol=1e-6)
+    assert "Channels    3: Flexion (deg)" in cli("info", path)[1]
+    assert json.loads(cli("info", path, "--json")[1])["channel_names"] == list(take.channel_names)
 
 
-def test_an_answer_at_odds_with_the_header_is_not_used(tmp_path, monkeypatch):
-    monkeypatch.setattr(c3d, "run_in_child", lambda *_, **__: Decoded(np.ones((10, 18, 3)), 7))
-    np.testing.assert_allclose(
-        ms.load(write_c3d(tmp_path / "take.c3d", walker(10))).positions, walker(10), atol=1e-6
-    )
+@pytest.mark.parametrize("place", [(0, 0), (3, 2)])
+def test_a_name_that_ends_in_angle_is_a_point_if_it_moves_with_the_body(tmp_path, place):
+    metres = walker(40, place=place)
+    scapula = metres[:, [NAMES.index("RightArm")]] - 0.06
+    degrees = np.random.default_rng(0).uniform(5, 60, (40, 2, 3)) / 1000
+    names = [*NAMES, "RAcromialAngle", "RKneeAngle", "RHipAngles"]
+    take = ms.load(write_c3d(tmp_path / "take.c3d", np.hstack([metres, scapula, degrees]), names))
+    assert take.point_names == tuple(names[:-2])
+    assert take.channels.shape == (40, 6)
+    assert take.warnings == ("Taken for a model's outputs, and kept as channels: RKneeAngle, RHipAngles.",)
+
+
+@given(processor=st.sampled_from(Processor), ratio=st.integers(1, 3), frames=st.integers(3, 20))
+def test_theia_segments_are_points(tmp_path, processor, ratio, frames):
+    metres = origins(frames)
+    metres[1, 4] = np.nan
+    take = ms.load(write_theia(tmp_path / "take.c3d", metres, processor, ratio))
+    np.testing.assert_allclose(take.positions, metres, atol=1e-6)
+    assert (take.point_names, take.rate, take.first_frame, take.up_axis) == (tuple(SEGMENTS), 30, 11, "+Z")
+    assert {frozenset(("l_thigh", "l_shank")), frozenset(("torso", "r_uarm"))} <= named_bones(take)
+    assert "worldbody_4X4" in take.warnings[0]
+
+
+@given(
+    changes=st.lists(st.tuples(st.integers(0, 1100), st.integers(0, 255)), max_size=6),
+    kept=st.integers(0, 9000),
+)
+def test_a_damaged_theia_file_opens_or_is_refused(tmp_path, changes, kept):
+    path = write_theia(tmp_path / "take.c3d", origins(4))
+    content = bytearray(path.read_bytes())
+    for place, byte in changes:
+        content[place] = byte
+    path.write_bytes(content[:kept])
+    with suppress(ms.MocapError):
+        assert len(ms.load(path))
+
+
+def test_a_theia_file_past_the_limit_is_refused(tmp_path):
+    with pytest.raises(ms.MocapError, match="limit"):
+        ms.load(write_theia(tmp_path / "take.c3d", origins(4), stated=4e9))
 
 
 @pytest.mark.parametrize("frames", [65_535, 70_001])
@@ -92,7 +138,7 @@ def test_a_cut_file_opens_as_far_as_it_goes(tmp_path):
 
 def test_a_file_without_positions_says_what_it_holds(tmp_path):
     path = write_c3d(tmp_path / "take.c3d", walker(3)[:, :2], ["LKneeAngles", "RKneeAngles"])
-    with pytest.raises(ms.MocapError, match="only 2 angles"):
+    with pytest.raises(ms.MocapError, match=r"only 2 angles.*\(LKneeAngles, RKneeAngles\)"):
         ms.load(path)
     path.write_text("not a C3D file")
     with pytest.raises(ms.MocapError, match="not a C3D file"):

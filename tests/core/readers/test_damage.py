@@ -7,11 +7,10 @@ import zipfile
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import mocapsum_core as ms
-from mocapsum_core.readers import c3d
 from mocapsum_core.readers.loading import looks_like_take, preview
 from support import capture_files as files
 from support.capture_files import NAMES, walker
@@ -104,15 +103,8 @@ BYTES = {"changes": st.lists(st.tuples(PLACES, st.integers(0, 255)), max_size=6)
 
 @pytest.mark.parametrize("name", ["plain.npz", "packed.npz", "take.c3d"])
 @given(**BYTES)
-def test_mutated_binaries(binaries, tmp_path, monkeypatch, name, changes, kept):
-    monkeypatch.setattr(c3d, "EZC3D_MAX_BYTES", 0)
+def test_mutated_binaries(binaries, tmp_path, name, changes, kept):
     opens_or_is_refused(mutated(binaries / name, tmp_path, changes, kept))
-
-
-@settings(max_examples=8)
-@given(changes=BYTES["changes"])
-def test_mutated_c3d_through_ezc3d(binaries, tmp_path, changes):
-    opens_or_is_refused(mutated(binaries / "take.c3d", tmp_path, changes, 1))
 
 
 def archive(shape, zeros=0):

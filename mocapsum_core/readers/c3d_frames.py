@@ -1,10 +1,7 @@
-"""The two libraries that decode a C3D file's points."""
+"""Decoding a C3D file's points, with the `c3d` package."""
 
-import contextlib
 import io
 import warnings
-from dataclasses import dataclass
-from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
@@ -16,41 +13,21 @@ from mocapsum_core.util.progress import Progress, blocks
 _BYTES_AT_ONCE = 2**21
 
 
-@dataclass
-class Decoded:
-    points: Array
-    """(frames, points, 3) float32, NaN where the residual is negative."""
-    analog_words: int
-    """In each frame."""
-
-
-def decode_with_ezc3d(folder: Path, name: str, progress: Progress) -> Decoded:
-    """May crash, hang or take gigabytes: call it only in a capped child process.
-
-    On Windows ezc3d opens no path outside ASCII, so it is given only `name`, from within `folder`.
-    """
-    import ezc3d
-
-    with contextlib.chdir(folder):
-        data = ezc3d.c3d(name)["data"]
-    points = data["points"][:3].transpose(2, 1, 0).astype(np.float32, order="C")
-    points[data["meta_points"]["residuals"][0].T < 0] = np.nan
-    return Decoded(points, data["analogs"].size // max(len(points), 1))
-
-
-def decode_with_c3d(
-    file: BinaryIO, structure: C3dStructure, frames: int, frame_bytes: int, progress: Progress, stage: str
+def decode_points(
+    file: BinaryIO, structure: C3dStructure, rows: range, frame_bytes: int, progress: Progress, stage: str
 ) -> Array:
-    """Points as in `Decoded`, by the `c3d` package."""
+    """(rows, points, 3) float32, NaN where the residual is negative. The file must hold all the `rows`."""
     count = structure.header.point_count
     point_bytes = count * (16 if structure.header.scale < 0 else 8)
-    points = np.empty((frames, count, 3), np.float32)
+    points = np.empty((len(rows), count, 3), np.float32)
     step = max(min(_BYTES_AT_ONCE // frame_bytes, MAX_WORD // count), 1)
-    file.seek(structure.data_start)
-    for part in blocks(frames, progress, stage, step):
+    if rows.step > 1:
+        step = 1
+    for part in blocks(len(rows), progress, stage, step):
         block = points[part].reshape(-1, 3)
-        rows = np.frombuffer(file.read(len(block) // count * frame_bytes), np.uint8)
-        decoded = _as_one_frame(rows.reshape(-1, frame_bytes)[:, :point_bytes], len(block), structure)
+        file.seek(structure.data_start + rows[part.start] * frame_bytes)
+        stored = np.frombuffer(file.read(len(block) // count * frame_bytes), np.uint8)
+        decoded = _as_one_frame(stored.reshape(-1, frame_bytes)[:, :point_bytes], len(block), structure)
         block[:] = decoded[:, :3]
         block[decoded[:, 3] < 0] = np.nan
     return points
