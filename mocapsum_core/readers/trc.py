@@ -13,6 +13,7 @@ from mocapsum_core.util.cells import SPACES, delimiter_of, parse_number, split_l
 from mocapsum_core.util.progress import Progress
 
 _NAMES = re.compile(r'\W*frame\s*#?"?\s*[\t,;| ]\s*"?time', re.IGNORECASE)
+_AXIS = re.compile(r"\b([XYZ])\d+\b", re.IGNORECASE)
 
 
 def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
@@ -30,6 +31,11 @@ def read_lines(lines: Lines) -> Capture:
     delimiter = delimiter_of(head[row : row + 1], otherwise=SPACES)
     stated = _header(head[:row], delimiter)
     lines.skip(row + 1)
+    axes = "".join(_AXIS.findall("".join(lines.peek(1))[:200])[:3]).upper()
+    if len(axes) == 3 and axes != "XYZ":
+        raise MocapError(
+            f"The columns of {lines.path.name} run {', '.join(axes)}, where a TRC file has X, Y, Z."
+        )
     skip_to_numbers(lines, delimiter)
     names = _names(split_line(head[row], delimiter)[2:])
     if not names:

@@ -16,18 +16,12 @@ from mocapsum_core.exchange.importing import import_lanes
 from mocapsum_core.exchange.transfer import events_lane
 from mocapsum_core.project.model import Lane, Mark, Provenance, Segment
 from mocapsum_core.project.settings import BodyLayout, Corrections
-from mocapsum_core.readers import c3d as c3d_reader
 from support.annotated import couple, marks_at, places
 from support.capture_files import NAMES, trc, walker, write_c3d
 
 pytestmark = pytest.mark.filterwarnings("ignore:No analog data", "ignore:incomplete reading")
 
 OWN_EVENT = ("Left", "Foot Strike", "Anna", "heel down", 1)
-
-
-@pytest.fixture(autouse=True)
-def without_child_processes(monkeypatch):
-    monkeypatch.setattr(c3d_reader, "EZC3D_MAX_BYTES", 0)
 
 
 def laboratory_file(path, subject="Anna", seed=0, metres=None):
