@@ -5,6 +5,7 @@ from pathlib import Path
 
 from mocapsum_core.project.model import Lane
 from mocapsum_core.takes import OpenTake
+from mocapsum_core.util.names import same_name
 
 ENDINGS = (".marks.csv", ".segments.csv")
 FILE_ANNOTATOR = "Annotation file"
@@ -34,12 +35,18 @@ def lanes_of_file(take: OpenTake, path: Path) -> list[Lane]:
         return []
     found = import_lanes(path, take.recording, project).lanes
     is_export = is_own_export(take.recording, path)
+    # Several lanes are several people's work, unless they are those of the dancers, as BORIS's subjects are.
+    is_one_persons = len(found) == 1 or any(map(_is_named_after_dancer, found))
     lanes = []
     for lane in found:
         if lane.items and not any(_stands_for(saved, lane, is_export) for saved in project.lanes):
-            lane.author = lane.author or (FILE_ANNOTATOR if len(found) == 1 else lane.name)
+            lane.author = lane.author or (FILE_ANNOTATOR if is_one_persons else lane.name)
             lanes.append(lane)
     return lanes
+
+
+def _is_named_after_dancer(lane: Lane) -> bool:
+    return bool(lane.items) and all(same_name(item.dancer, lane.name) for item in lane.items)
 
 
 def _stands_for(saved: Lane, from_file: Lane, is_known_export: bool) -> bool:
@@ -47,8 +54,8 @@ def _stands_for(saved: Lane, from_file: Lane, is_known_export: bool) -> bool:
 
     The saved lane may have been corrected since. Unless the export is on record, most of it must be alike.
     """
-    is_namesake = (saved.name, saved.kind) == (from_file.name, from_file.kind)
-    is_authors_export = is_known_export and saved.author == from_file.author
+    is_namesake = saved.kind == from_file.kind and same_name(saved.name, from_file.name)
+    is_authors_export = is_known_export and same_name(saved.author, from_file.author)
     if is_namesake and is_authors_export:
         return True
     may_be_export = is_namesake or is_authors_export

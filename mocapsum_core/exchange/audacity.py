@@ -1,19 +1,22 @@
 """Audacity's label tracks: start, end and label on each line, in the seconds of the attached sound."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.fields import make_item
 from mocapsum_core.exchange.job import ExportJob, ImportJob
-from mocapsum_core.exchange.lanes import lanes_of, row_at
+from mocapsum_core.exchange.lanes import lanes_of, row_at_time
 from mocapsum_core.exchange.media import sound_first
 from mocapsum_core.exchange.tables.csv_file import read_csv
+from mocapsum_core.exchange.tables.numbering import without_numbering
 from mocapsum_core.exchange.tables.reading import NoHeader
 from mocapsum_core.project.model import Lane, Mark
 from mocapsum_core.util.text import one_line, read_text
 
 _LABEL = re.compile(r" *(-?\d+[.,]?\d*) *\t *(-?\d+[.,]?\d*) *(?:\t(.*))?")
+_FURTHER_TIME = re.compile(r"\d[\d.,:]*\t.*\S")
 
 
 def write_labels(job: ExportJob) -> list[Path]:
@@ -37,8 +40,7 @@ def read_labels(job: ImportJob) -> list[Lane]:
     # A line that starts with a backslash gives the frequency range of the label above it.
     lines = [line for line in text.split("\n") if line.strip() and line[0] != "\\"]
     labels = [found.groups("") for line in lines if (found := _LABEL.fullmatch(line))]
-    whole_numbers = labels and all(start.isdigit() and end.isdigit() for start, end, _ in labels)
-    if len(labels) < len(lines) or whole_numbers:
+    if len(labels) < len(lines) or _is_table(labels):
         try:
             return read_csv(job)
         except NoHeader:
@@ -50,9 +52,21 @@ def read_labels(job: ImportJob) -> list[Lane]:
                 "and a label."
             ) from None
     link = sound_first(job.project.media)
+    clock = job.take.clock
     items = []
     for *times, label in job.each(labels):
         start, end = sorted(link.take_time(float(time.replace(",", "."))) for time in times)
-        stop = row_at(end, job.take.rate) if end > start else None
-        items.append(make_item(row_at(start, job.take.rate), stop, {"label": label.strip()}))
+        stop = row_at_time(clock, end) if end > start else None
+        items.append(make_item(row_at_time(clock, start), stop, {"label": label.strip()}))
     return lanes_of(job, job.path.stem, items)
+
+
+def _is_table(labels: Sequence[Sequence[str]]) -> bool:
+    """Whether lines that look like labels have whole numbers, a third time as from ELAN, or row numbers."""
+    if not labels:
+        return False
+    if all(start.isdigit() and end.isdigit() for start, end, _ in labels):
+        return True
+    if all(_FURTHER_TIME.match(label) for _, _, label in labels):
+        return True
+    return bool(without_numbering(list(enumerate(labels)))[1])

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec import structs
+
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.audacity import read_labels
 from mocapsum_core.exchange.c3d.events import read_events
@@ -18,6 +20,7 @@ from mocapsum_core.exchange.tables.xlsx_file import read_xlsx
 from mocapsum_core.exchange.transfer import read_project
 from mocapsum_core.project.model import Lane, Project
 from mocapsum_core.recording import Recording
+from mocapsum_core.util.names import name_key
 from mocapsum_core.util.progress import Progress, silent
 
 READERS: dict[str, Callable[[ImportJob], list[Lane]]] = {
@@ -62,12 +65,13 @@ def import_lanes(
     Parameters
     ----------
     path : str or path
-        A table (.csv, .tsv, .xlsx, .json), an ELAN file (.eaf), Audacity labels (.txt), a C3D file with
-        events, or another project (.mocapsum). Positions may be frame numbers, row indices or times.
+        A table (.csv, .tsv, .txt, .xlsx, .json), which may be an export of BORIS or ELAN, an ELAN file
+        (.eaf), Audacity labels (.txt), a C3D file with events, or another project (.mocapsum). Positions
+        may be frame numbers, row indices or times.
     take : Recording
         The take that they belong to. Whatever lies outside it is kept, with a warning.
     project : Project, optional
-        Supplies the media that ELAN's and Audacity's times refer to. It is not changed.
+        Supplies the media that the times of BORIS, ELAN and Audacity refer to. It is not changed.
     progress : callable, optional
         Called with the share done and the stage; may raise `Cancelled`.
 
@@ -101,21 +105,35 @@ def import_lanes(
     if not count:
         job.warnings.append(f"{job.path.name} holds no marks or segments.")
     _name_apart(lanes)
+    _respell_dancers(lanes, take)
     for lane in lanes:
         job.warnings.extend(_misfits(lane, take))
-    return Imported(lanes, job.warnings)
+    return Imported(lanes, list(dict.fromkeys(job.warnings)))
 
 
 def _name_apart(lanes: list[Lane]) -> None:
-    taken = {lane.name.casefold() for lane in lanes}
+    taken = {name_key(lane.name) for lane in lanes}
     seen: Counter[str] = Counter()
     for lane in lanes:
-        key = lane.name.casefold()
+        key = name_key(lane.name)
         seen[key] += 1
         if seen[key] > 1:
             while f"{key} {seen[key]}" in taken:
                 seen[key] += 1
             lane.name = f"{lane.name} {seen[key]}"
+
+
+def _respell_dancers(lanes: list[Lane], take: Recording) -> None:
+    """A file's `leader` is the take's `Leader`."""
+    names = [dancer.name for dancer in take.body.dancers]
+    by_key = {name_key(name): name for name in names}
+    for lane in lanes:
+        given = {item.dancer for item in lane.items}.difference(names)
+        if spelled := {name: by_key[name_key(name)] for name in given if name_key(name) in by_key}:
+            items = [
+                structs.replace(item, dancer=spelled.get(item.dancer, item.dancer)) for item in lane.items
+            ]
+            setattr(lane, lane.kind, items)
 
 
 def _misfits(lane: Lane, take: Recording) -> list[str]:

@@ -12,6 +12,7 @@ from mocapsum_core.exchange.job import ImportJob
 from mocapsum_core.project.items import with_disputes_flagged
 from mocapsum_core.project.model import Lane, Mark, Provenance, Segment, item_order
 from mocapsum_core.recording import Clock
+from mocapsum_core.util.names import usual_spellings
 
 AnyItem = TypeVar("AnyItem", bound=Mark | Segment)
 
@@ -43,10 +44,20 @@ class LaneHeader(Struct, omit_defaults=True):
         return lane
 
 
-def row_at(seconds: float, rate: float) -> int:
-    if not abs(seconds * rate) < MAX_INDEX:
+def row_at_time(clock: Clock, seconds: float) -> int:
+    _check_reach(seconds * clock.rate)
+    return clock.index_at_time(seconds)
+
+
+def row_at(position: float, scale: float = 1) -> int:
+    """The row nearest to a position that is counted in rows. Times go through `row_at_time`."""
+    _check_reach(position * scale)
+    return round(position * scale)
+
+
+def _check_reach(rows: float) -> None:
+    if not abs(rows) < MAX_INDEX:
         raise MocapError("An annotation lies further off than any take reaches.")
-    return Clock(rate, 0, 0).index_at_time(seconds)
 
 
 def without_overlaps(items: Iterable[AnyItem]) -> list[list[AnyItem]]:
@@ -84,7 +95,7 @@ def lanes_of(job: ImportJob, name: str, items: Iterable[Mark | Segment]) -> list
 
 
 def _described_by_items(lane: Lane) -> Lane:
-    authors = {item.author for item in lane.items}
+    authors = set(usual_spellings(item.author for item in lane.items).values())
     methods = {item.source for item in lane.items}
     if len(authors) == 1:
         lane = structs.replace(lane, author=authors.pop())

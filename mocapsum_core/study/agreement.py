@@ -26,6 +26,7 @@ from mocapsum_core.study.experts import (
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.outcome import for_each
 from mocapsum_core.study.report import Report
+from mocapsum_core.util.names import usual_spellings
 from mocapsum_core.util.progress import Progress, silent
 
 OVERALL = "Overall"
@@ -36,9 +37,11 @@ class _Meeting:
     """Two annotators on one take."""
 
     take: str
-    names: str
+    annotators: tuple[str, str]
     timing: Timing
     pairs: list[tuple[Mark, Mark]]
+    apart_s: list[float]
+    """How far apart the marks of each pair are."""
     stretch: Stretch
     left_out: int
     """How many of their marks lie beyond the stretch."""
@@ -74,7 +77,8 @@ def agreement(
     def meet(entry: Entry, share: Progress) -> str:
         take = study.open(entry, share)
         lanes = expert_lanes(take, kind)
-        experts = experts_of(lanes, take.recording.clock, tolerance)
+        clock = take.recording.clock
+        experts = experts_of(lanes, clock, tolerance)
         cautions = [
             *shared_help(lanes),
             *beyond_shared_stretch(experts),
@@ -85,18 +89,16 @@ def agreement(
             pairs = pair_up(first.within(stretch), second.within(stretch), stretch.tolerance)[0]
             timing = timing_between(first, second, stretch, share)
             left_out = sum(len(each.marks) - len(each.within(stretch)) for each in (first, second))
-            names = f"{first.name} – {second.name}"
-            meetings.append(_Meeting(entry.name, names, timing, pairs, stretch, left_out))
+            apart = [abs(clock.time_at(one.index) - clock.time_at(other.index)) for one, other in pairs]
+            names = (first.name, second.name)
+            meetings.append(_Meeting(entry.name, names, timing, pairs, apart, stretch, left_out))
         return ""
 
     problems = for_each("Agreement", annotated(study, takes), meet, progress).problems
     if not meetings:
         nothing = f"No take has {kind} by two annotators over the same stretch yet."
         raise MocapError(next(iter(problems.values()), nothing))
-    by_pair = [
-        _row(names, [each for each in meetings if each.names == names])
-        for names in sorted({each.names for each in meetings})
-    ]
+    by_pair = [_row(names, own) for names, own in sorted(_by_pair(meetings).items())]
     by_take = [
         _row(name, [each for each in meetings if each.take == name])
         for name in dict.fromkeys(each.take for each in meetings)
@@ -143,12 +145,19 @@ def timing_between(first: Expert, second: Expert, stretch: Stretch, progress: Pr
     return score_marks(marks, keys, stretch.evenly_spaced(len(keys)), stretch, progress)
 
 
+def _by_pair(meetings: Sequence[_Meeting]) -> dict[str, list[_Meeting]]:
+    """A name may be spelled differently from take to take."""
+    spellings = usual_spellings(name for each in meetings for name in each.annotators)
+    by_pair: dict[str, list[_Meeting]] = {}
+    for each in meetings:
+        by_pair.setdefault(" – ".join(spellings[name] for name in each.annotators), []).append(each)
+    return by_pair
+
+
 def _row(title: str, meetings: Sequence[_Meeting]) -> list[Cell]:
     takes = [each.take for each in meetings]
     pool = Pool([each.timing for each in meetings], takes)
-    apart = [
-        abs(one.index - other.index) / each.stretch.rate for each in meetings for one, other in each.pairs
-    ]
+    apart = [seconds for each in meetings for seconds in each.apart_s]
     f1, low, high, _, chance = pool.in_full("f1")
     marks = int(pool.timing.found[MARKS] + pool.timing.found[KEYS])
     counts = (len(pool.by_take), marks, 2 * len(apart))

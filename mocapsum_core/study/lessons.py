@@ -12,6 +12,7 @@ from mocapsum_core.study import consensus
 from mocapsum_core.study.entry import disputes
 from mocapsum_core.study.experts import joined_lane, lanes_by_annotator
 from mocapsum_core.takes import OpenTake
+from mocapsum_core.util.names import same_name
 
 KINDS: tuple[Kind, ...] = ("marks", "segments")
 
@@ -20,12 +21,12 @@ def teaching_lane(take: OpenTake, kind: Kind, annotator: str | None) -> Lane | N
     """That annotator's, or by default the consensus, or else that of whoever marked most of the take."""
     lanes = [_one_lane(name, own) for name, own in lanes_by_annotator(take, kind).items()]
     agreed = consensus.consensus_lane(take.project) if kind == "marks" else None
-    if agreed and (annotator is None or annotator.casefold() == consensus.NAME.casefold()):
+    if agreed and (annotator is None or same_name(annotator, consensus.NAME)):
         # What was marked since the last vote must not pass for "none of the labels".
         agreed = consensus.voted_afresh(agreed, take)
         return structs.replace(agreed, done=all(lane.done for lane in lanes) and not disputes(agreed))
     if annotator is not None:
-        lanes = [lane for lane in lanes if lane.name.casefold() == annotator.casefold()]
+        lanes = [lane for lane in lanes if same_name(lane.name, annotator)]
     return max(lanes, key=lambda lane: len(lane.items), default=None)
 
 

@@ -4,6 +4,7 @@ pympi's reader expands entities and fails on optional attributes, so the XML is 
 """
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from urllib.parse import unquote
@@ -16,11 +17,13 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.elan.extras import DETAILS, PROPERTY, Extras, decode_extras, type_name
 from mocapsum_core.exchange.fields import make_item
 from mocapsum_core.exchange.job import ImportJob
-from mocapsum_core.exchange.lanes import lanes_of, row_at
-from mocapsum_core.exchange.media import TAKE_TIME, media_name
+from mocapsum_core.exchange.lanes import lanes_of, row_at_time
+from mocapsum_core.exchange.media import TAKE_TIME
+from mocapsum_core.exchange.origins import Media, media_link
 from mocapsum_core.exchange.transfer import Transfer
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.project.settings import MediaLink
+from mocapsum_core.recording import Clock
 
 
 @dataclass
@@ -29,8 +32,8 @@ class _Annotation:
     end_ms: float
     details: dict[str, str]
 
-    def rows(self, link: MediaLink, rate: float) -> tuple[int, int]:
-        start, stop = (row_at(link.take_time(ms / 1000), rate) for ms in (self.start_ms, self.end_ms))
+    def rows(self, link: MediaLink, clock: Clock) -> tuple[int, int]:
+        start, stop = (row_at_time(clock, link.take_time(ms / 1000)) for ms in (self.start_ms, self.end_ms))
         return start, stop
 
 
@@ -39,10 +42,11 @@ class _Tier:
     kind: str
     """Its linguistic type."""
     annotator: str
+    participant: str
     annotations: list[_Annotation] = field(default_factory=list)
 
     def details(self, annotation: Element) -> dict[str, str]:
-        return {"label": _value(annotation), "annotator": self.annotator}
+        return {"label": _value(annotation), "annotator": self.annotator, "dancer": self.participant}
 
 
 _Children = dict[str | None, dict[_Tier, list[Element]]]
@@ -75,7 +79,7 @@ def _read_tiers(job: ImportJob, root: Element) -> dict[str, _Tier]:
     by_id: dict[str | None, _Annotation] = {}
     children: _Children = defaultdict(lambda: defaultdict(list))
     for element in root.iterfind("TIER"):
-        tier = _Tier(element.get("LINGUISTIC_TYPE_REF", ""), element.get("ANNOTATOR", ""))
+        tier = _Tier(*(element.get(name, "") for name in ("LINGUISTIC_TYPE_REF", "ANNOTATOR", "PARTICIPANT")))
         tier = tiers.setdefault(element.get("TIER_ID", ""), tier)
         aligned = element.findall("ANNOTATION/ALIGNABLE_ANNOTATION")
         _spread_unaligned(aligned, slots)
@@ -133,46 +137,48 @@ def _attach_children(by_id: dict[str | None, _Annotation], children: _Children) 
 
 def _media_clock(job: ImportJob, root: Element) -> MediaLink:
     """How the file's times relate to the take's, through the media that both name."""
-    descriptors = root.findall("HEADER/MEDIA_DESCRIPTOR")
-    for descriptor in descriptors:
-        name = unquote(descriptor.get("MEDIA_URL", "")).replace("\\", "/").rpartition("/")[2]
-        for link in job.project.media:
-            if media_name(link).casefold() == name.casefold():
-                origin_s = float(descriptor.get("TIME_ORIGIN", 0)) / 1000
-                return MediaLink(link.path, link.offset_s - origin_s, link.speed)
-    link = job.project.media[0] if descriptors and job.project.media else TAKE_TIME
-    if descriptors:
-        job.warnings.append(
-            f"The media of {job.path.name} is not attached to this take, so its times are read as those of "
-            f"{media_name(link) or 'the take itself'}."
-        )
-    return link
+    named = [
+        Media(unquote(each.get("MEDIA_URL", "")), float(each.get("TIME_ORIGIN", 0)) / 1000)
+        for each in root.iterfind("HEADER/MEDIA_DESCRIPTOR")
+    ]
+    return media_link(job, named) if named else TAKE_TIME
+
+
+def tier_lanes(
+    job: ImportJob, name: str, spans: Sequence[tuple[int, int | None, dict[str, str]]], as_marks: bool = False
+) -> list[Lane]:
+    """From the start, stop and details of each annotation."""
+    # ELAN has no instants, so a tier of single frames is a lane of marks.
+    as_marks = as_marks or all(stop is None or stop - start <= 1 for start, stop, _ in spans)
+    items = [make_item(start, None if as_marks else stop, details) for start, stop, details in spans]
+    return lanes_of(job, name, items)
 
 
 def _other_lanes(job: ImportJob, tiers: dict[str, _Tier], link: MediaLink) -> list[Lane]:
+    clock = job.take.clock
     lanes = []
     for name, tier in tiers.items():
-        spans = [(*each.rows(link, job.take.rate), each.details) for each in tier.annotations]
-        # ELAN has no instants, so a tier of single frames is a lane of marks.
-        marks = tier.kind == type_name("marks") or all(stop - start <= 1 for start, stop, _ in spans)
-        items = [make_item(start, None if marks else stop, details) for start, stop, details in spans]
-        lanes += lanes_of(job, name, items)
+        spans = [(*each.rows(link, clock), each.details) for each in tier.annotations]
+        lanes += tier_lanes(job, name, spans, as_marks=tier.kind == type_name("marks"))
     return lanes
 
 
 def _own_lanes(job: ImportJob, tiers: dict[str, _Tier], extras: Extras) -> list[Lane]:
     link = MediaLink("", extras.offset_s, extras.speed)
     transfer = Transfer(job, extras.rate, extras.first_frame)
+    # A video's frames may be uneven, and only its own clock knows them.
+    is_same_take = (extras.rate, extras.first_frame) == (job.take.rate, job.take.first_frame)
+    clock = job.take.clock if is_same_take else Clock(extras.rate, extras.first_frame, 0)
     lanes = []
     for entry in extras.lanes:
         items: list[Mark | Segment] = [*entry.early_marks, *entry.early_segments]
         own_tiers = [tiers.pop(name) for name in entry.tiers if name in tiers]
         for each in chain.from_iterable(tier.annotations for tier in own_tiers):
-            start, stop = each.rows(link, extras.rate)
+            start, stop = each.rows(link, clock)
             details = {"origin": "placed"} | each.details
             items.append(make_item(start, None if entry.kind == "marks" else stop, details))
         if items:
             lanes += transfer.lanes(entry.lane(items))
     # Tiers that were added or renamed in ELAN.
-    shift_s = (job.take.first_frame - extras.first_frame) / extras.rate
+    shift_s = clock.time_at(job.take.first_frame - extras.first_frame)
     return lanes + _other_lanes(job, tiers, MediaLink("", link.media_time(shift_s), link.speed))

@@ -1,13 +1,18 @@
 """Lanes as delimited text."""
 
+import re
 from pathlib import Path
 
 from mocapsum_core.exchange.job import ExportJob, ImportJob
-from mocapsum_core.exchange.tables.reading import MAX_TITLE_ROWS, header_fit, read_table
+from mocapsum_core.exchange.tables.grid import MAX_TITLE_ROWS
+from mocapsum_core.exchange.tables.reading import header_fit, read_table
 from mocapsum_core.exchange.tables.rows import lane_rows, rows_as_csv, unguarded
 from mocapsum_core.project.model import Lane
 from mocapsum_core.util.cells import delimiter_of, split_rows
 from mocapsum_core.util.text import read_text
+
+_QUOTED_CELL = re.compile(r'(?<![^\t\n]) *"(?:[^"]++|"")*+" *(?![^\t\n])')
+_STRAY_QUOTE = re.compile(r'(?<![^\t\n]) *"')
 
 
 def write_csv(job: ExportJob) -> list[Path]:
@@ -20,7 +25,19 @@ def read_csv(job: ImportJob) -> list[Lane]:
     # The header knows the delimiter best: the rows below it may hold decimal commas and free text.
     top = [line[:10_000] for line in text.split("\n", MAX_TITLE_ROWS)[:MAX_TITLE_ROWS]]
     fit, header = max((header_fit(split_rows(line)[0]), line) for line in top)
-    cells = split_rows(text, delimiter_of([header], otherwise="\t") if fit else None)
+    delimiter = delimiter_of([header], otherwise="\t") if fit else delimiter_of(top)
+    cells = _split(text, delimiter)
     numbered = enumerate(job.each(cells), 1)
     rows = [(number, list(map(unguarded, row))) for number, row in numbered if any(row)]
     return read_table(job, rows, job.path.stem)
+
+
+def _split(text: str, delimiter: str) -> list[list[str]]:
+    """ELAN and Audacity do not quote their cells, so a quotation mark there must not swallow what follows."""
+    if delimiter == "\t" and _STRAY_QUOTE.search(_QUOTED_CELL.sub("", text)):
+        return [[_unquoted(cell.strip()) for cell in line.split("\t")] for line in text.split("\n")]
+    return split_rows(text, delimiter)
+
+
+def _unquoted(cell: str) -> str:
+    return cell[1:-1] if cell.startswith('"#') and cell.endswith('"') else cell

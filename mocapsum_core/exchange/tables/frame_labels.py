@@ -62,7 +62,7 @@ def _write_table(job: ExportJob, path: Path, columns: list[tuple[str, Array]]) -
         file.write(rows_as_csv([["frame", "index", "time_s", *(name for name, _ in columns)]], delimiter))
         for block in blocks(len(take), job.progress, "Labelling frames", ROWS_AT_ONCE):
             rows = np.arange(block.start, block.stop)
-            times = (rows / take.rate).round(TIME_DECIMALS)
+            times = take.clock.times_at(rows).round(TIME_DECIMALS)
             cells = (rows + take.first_frame, rows, times, *(labels[rows] for _, labels in columns))
             file.write(rows_as_csv(zip(*(column.tolist() for column in cells), strict=True), delimiter))
 

@@ -27,8 +27,8 @@ def _words(text: str) -> list[str]:
 
 
 _EDGES: dict[Edge, list[str]] = {
-    "start": _words("start starts begin beginning from onset in first αρχή έναρξη από"),
-    "end": _words("end ends to until offset out last finish τέλος λήξη έως"),
+    "start": _words("start starts begin beginning from onset onsets in first αρχή έναρξη από"),
+    "end": _words("end ends to until offset offsets out last finish τέλος λήξη έως"),
     "stop": ["stop"],
     "duration": _words("duration length dur διάρκεια"),
 }
@@ -46,7 +46,7 @@ _SYNONYMS = {
     "behaviour pattern class category tag name text ετικέτα στάση βήμα πόζα κίνηση",
     "note": "note notes comment comments remark remarks description σημείωση σημειώσεις σχόλιο σχόλια",
     "annotator": "annotator author rater coder expert observer",
-    "dancer": "dancer χορευτής",
+    "dancer": "dancer χορευτής participant subject",
     "lane": "lane tier track",
 }
 _SYNONYM_WORDS = {

@@ -78,8 +78,21 @@ def read_json(job: ImportJob) -> list[Lane]:
     clock = Clock(document.take.rate, document.take.first_frame, document.take.frames)
     lanes = []
     for entry in document.lanes:
-        lane = entry.lane(read_records(job, clock, getattr(entry, entry.kind) or []))
-        substates = read_records(job, clock, entry.substates or [])
+        lane = entry.lane(_items(job, clock, getattr(entry, entry.kind)))
+        substates = _items(job, clock, entry.substates)
         lane.substates = [item for item in substates if isinstance(item, Segment)]
         lanes += transfer.lanes(lane)
     return lanes
+
+
+def _items(job: ImportJob, clock: Clock, records: _Records | None) -> list[Mark | Segment]:
+    """A video's frames may be uneven, so only the take that a file was made on can check its times."""
+    if clock == job.take.clock:
+        return read_records(job, job.take.clock, records or [])
+    return read_records(job, clock, [_without_times(record) for record in records or []])
+
+
+def _without_times(record: dict[str, Cell | bool]) -> dict[str, Cell | bool]:
+    if "index" not in record and "start_index" not in record:
+        return record
+    return {name: cell for name, cell in record.items() if name not in ("time_s", "start_s", "end_s")}

@@ -19,9 +19,11 @@ def clock_at_other_rate(header: Sequence[str], rows: Sequence[Sequence[str]], ta
     if not positions:
         return None
     frame, index, seconds = max(positions, key=lambda position: position[2])
-    if seconds <= 0 or abs(seconds * take.rate - index) <= 1 or not abs(frame - index) < MAX_FRAME_NUMBER:
+    if seconds <= 0 or not abs(frame - index) < MAX_FRAME_NUMBER:
         return None
-    if not RATES[0] <= index / seconds <= RATES[1]:
+    if not RATES[0] <= index / seconds <= RATES[1] or not abs(index) < MAX_FRAME_NUMBER:
+        return None
+    if abs(take.time_at(index) - seconds) <= 1 / take.rate:
         return None
     rate = plain_rate(index / seconds, index / seconds**2 * _TIME_ERROR)
     # A time that was typed roughly does not show a rate.

@@ -11,19 +11,26 @@ from mocapsum_core.evaluation.table import Cell
 from mocapsum_core.exchange.fields import make_item
 from mocapsum_core.exchange.job import MAX_ITEMS, ImportJob
 from mocapsum_core.exchange.lanes import lanes_of
+from mocapsum_core.exchange.tables.boris import BorisTable
+from mocapsum_core.exchange.tables.elan_text import ElanTable
+from mocapsum_core.exchange.tables.grid import (
+    MAX_COLUMNS,
+    MAX_TITLE_ROWS,
+    Row,
+    columns_of,
+    warn_of_unread,
+    without_remarks,
+)
 from mocapsum_core.exchange.tables.headers import Position, detail_of, position_of
+from mocapsum_core.exchange.tables.numbering import without_numbering
 from mocapsum_core.exchange.tables.positions import PositionColumn, Positions, Span, is_blank, is_position
 from mocapsum_core.exchange.tables.rate import clock_at_other_rate
 from mocapsum_core.exchange.tables.rows import BEAT_COLUMNS, LANE_HEADING
 from mocapsum_core.exchange.transfer import Transfer
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.recording import Clock
+from mocapsum_core.util.names import name_key, usual_spellings
 
-MAX_COLUMNS = 200
-MAX_TITLE_ROWS = 50
-
-Row = tuple[int, Sequence[str]]
-"""Its number in the file, and its cells. Empty rows are left out."""
 Details = Mapping[str, Sequence[str]]
 """The cells of each column of text, by our name for it."""
 
@@ -38,6 +45,8 @@ def read_table(job: ImportJob, rows: Sequence[Row], name: str) -> list[Lane]:
         raise MocapError(f"{job.path.name} is over the limit of {MAX_ITEMS} annotations.")
     if not rows:
         return []
+    if export := BorisTable.find(rows) or ElanTable.find(rows):
+        return export.lanes(job, name)
     header, body = _split(job, rows)
     own_clock = clock_at_other_rate(header, [cells for _, cells in body], job.take.clock)
     if own_clock is None:
@@ -58,14 +67,14 @@ def _read_lanes(
             if _names_a_lane(heading):
                 lanes += lanes_of(job, heading[len(LANE_HEADING) :], _runs(labels, first_row))
         return lanes
-    if by_frame := [heading for heading in columns if _names_a_lane(heading)]:
-        job.warnings.append(f"These columns of {job.path.name} are not read: {', '.join(by_frame[:8])}.")
+    warn_of_unread(job, header, [place for place, heading in enumerate(header) if _names_a_lane(heading)])
     found = _items(job, spans, columns)
-    several = len({item.author for item, _ in found}) > 1
+    several = len({name_key(item.author) for item, _ in found}) > 1
+    titles = [details.get("lane") or (item.author if several else "") or name for item, details in found]
+    spellings = usual_spellings(titles)
     by_lane = defaultdict(list)
-    for item, details in found:
-        author = item.author if several else ""
-        by_lane[details.get("lane") or author or name].append(item)
+    for title, (item, _) in zip(titles, found, strict=True):
+        by_lane[spellings[title]].append(item)
     ends = {position for position in map(position_of, header) if position and position.edge != "start"}
     inclusive = ends <= {Position("end", "frame"), Position("end", "index")}
     return [
@@ -114,8 +123,13 @@ def _split(job: ImportJob, rows: Sequence[Row]) -> tuple[Sequence[str], Sequence
         place = fits.index(max(fits))
         header = rows[place][1]
         return header[:MAX_COLUMNS], [row for row in rows[place + 1 :] if row[1] != header]
+    rows, numbering = without_numbering(rows)
+    if numbering:
+        job.warnings.append(
+            f"{job.path.name} is numbered as by pandas, so it is read without its {numbering}."
+        )
     # Without a header, only one or two positions before a worded label leave no doubt which is which.
-    match [is_position(cell) for cell in rows[0][1][:3]]:
+    match [is_position(cell) for cell in (rows[0][1][:3] if rows else ())]:
         case [True] | [True, False, *_]:
             return ("start", "label", "note"), rows
         case [True, True, False]:
@@ -129,16 +143,9 @@ def _split(job: ImportJob, rows: Sequence[Row]) -> tuple[Sequence[str], Sequence
 def _read_rows(
     job: ImportJob, clock: Clock, header: Sequence[str], body: Sequence[Row]
 ) -> tuple[list[Span], Details]:
-    job.check_table(len(body), len(body) * len(header))
     places = {place: position for place, name in enumerate(header) if (position := position_of(name))}
-    body = _without_remarks(job, body, list(places))
-    too_long = [number for number, row in body if any(row[len(header) : MAX_COLUMNS])]
-    if too_long:
-        raise MocapError(
-            f"Row {too_long[0]} of {job.path.name} has more cells than there are headings: "
-            "name every column, and put quotes around a cell that holds a comma."
-        )
-    cells = [[row[place] if place < len(row) else "" for _, row in body] for place in range(len(header))]
+    body = without_remarks(job, body, list(places))
+    cells = columns_of(job, body, len(header))
     columns = [PositionColumn(header[place], position, cells[place]) for place, position in places.items()]
     spans = Positions(job, clock, [number for number, _ in body], columns).spans()
     return spans, {detail: cells[place] for detail, place in _detail_places(job, header, cells).items()}
@@ -153,23 +160,6 @@ def _items(
             values = {detail: column[row] for detail, column in details.items()}
             found.append((make_item(*span, values), values))
     return found
-
-
-def _without_remarks(job: ImportJob, body: Sequence[Row], places: list[int]) -> list[Row]:
-    """Rows with no digit where a position belongs are subheadings, totals or remarks."""
-    kept, remarks = [], []
-    for number, row in job.each(body):
-        given = "".join(row[place] for place in places if place < len(row))
-        if not row[0].startswith("# ") and any(map(str.isdigit, given)):
-            kept.append((number, row))
-        else:
-            remarks.append(number)
-    if remarks:
-        listed = ", ".join(map(str, remarks[:8]))
-        if len(remarks) > 8:
-            listed += ", ..."
-        job.warnings.append(f"Rows of {job.path.name} that give no position are left out: {listed}.")
-    return kept
 
 
 def _detail_places(job: ImportJob, header: Sequence[str], cells: Sequence[Sequence[str]]) -> dict[str, int]:
@@ -190,8 +180,7 @@ def _detail_places(job: ImportJob, header: Sequence[str], cells: Sequence[Sequen
     if "label" not in places and len(worded) == 1:
         places["label"] = worded[0]
         spare.remove(worded[0])
-    if names := [header[place] or f"column {place + 1}" for place in spare[:8]]:
-        job.warnings.append(f"These columns of {job.path.name} are not read: {', '.join(names)}.")
+    warn_of_unread(job, header, spare)
     return places
 
 

@@ -10,7 +10,8 @@ from typing import Any
 
 from mocapsum_core.errors import Cancelled, MocapError
 from mocapsum_core.exchange.job import MAX_BYTES, MAX_ROWS, ExportJob, ImportJob
-from mocapsum_core.exchange.tables.reading import MAX_COLUMNS, NoHeader, Row, read_table
+from mocapsum_core.exchange.tables.grid import MAX_COLUMNS, Row
+from mocapsum_core.exchange.tables.reading import NoHeader, read_table
 from mocapsum_core.exchange.tables.rows import lane_rows
 from mocapsum_core.project.model import Lane
 from mocapsum_core.util.archives import unpacked_bytes
