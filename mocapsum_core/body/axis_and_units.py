@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from mocapsum_core.body.geometry import bone_lengths, diameters, extents, usual_extent
+from mocapsum_core.body.geometry import bone_lengths, centres, diameters, extents, usual_extent
 from mocapsum_core.body.heading import UP_AXES, upright_matrix
 from mocapsum_core.body.model import UpAxis
 from mocapsum_core.body.names import ParsedName
@@ -56,6 +56,20 @@ def up_axis_of(
         return total
 
     return max(UP_AXES, key=score)
+
+
+def is_in_picture_shares(sample: Array, labels: Sequence[ParsedName]) -> bool:
+    """Whether X and Y are shares of a picture, with Z the depth from the hips, as MediaPipe gives them.
+
+    That depth is a rough guess on a scale of its own, so the body's shape cannot show which way is up.
+    """
+    hips = [point for point, label in enumerate(labels) if label.stem == "hip" and label.side != "centre"]
+    if len(hips) < 2:
+        return False
+    low, high = nan_quantiles(centres(sample[:, hips]), [0.1, 0.9])
+    is_inside = np.all(low[:2] > 0.02) and np.all(high[:2] < 1.5)
+    has_depth = usual_extent(sample)[2] > 0
+    return bool(is_inside and has_depth and max(-low[2], high[2]) < 0.005)
 
 
 def is_upside_down(

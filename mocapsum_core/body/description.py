@@ -10,6 +10,7 @@ import numpy as np
 from mocapsum_core.body.axis_and_units import (
     USUAL_HEIGHT_M,
     fitted_unit,
+    is_in_picture_shares,
     is_upside_down,
     is_whole_person,
     metres_by_anatomy,
@@ -99,6 +100,10 @@ def describe(
         for point, label in zip(group, parse_names([bare[point] for point in group]), strict=True):
             labels[point] = label
     rigidity = Rigidity.of(sample)
+    in_picture = parents is None and is_in_picture_shares(sample, labels)
+    if in_picture:
+        up = up or "-Y"
+        warnings.append("X and Y are shares of a picture and Z is an estimated depth, so lengths are rough.")
     up = up or up_axis_of(sample, list(groups.values()), labels, rigidity)
     if is_flat:
         units = _pixel_size(sample, groups, labels, up, units or stated_units, warnings)
@@ -115,7 +120,7 @@ def describe(
     else:
         body = _skeleton_body(groups, labels, parents, sample)
     body = replace(body, is_flat=is_flat)
-    if not is_flat and limbs_stretch(body, rigidity):
+    if not (is_flat or in_picture) and limbs_stretch(body, rigidity):
         warnings.append(
             "The arms and legs do not keep their length, so these may not be positions, or their names or "
             "columns may be out of order."

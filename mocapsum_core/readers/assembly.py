@@ -53,6 +53,7 @@ def recording_of(path: Path, capture: Capture, options: LoadOptions, progress: P
         _rate(path, capture, options),
         np.empty((len(capture), 0, 3), np.float32),
         first_frame=capture.first_frame,
+        is_numbered=capture.is_numbered,
         images=capture.images,
         rigs=(capture.rig,) if capture.rig else (),
         sources=(path,),

@@ -1,7 +1,8 @@
 """Several dancers' files as one take."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -13,52 +14,132 @@ from mocapsum_core.body.names import letter, unique, without_subject
 from mocapsum_core.body.units import metres_per_unit
 from mocapsum_core.errors import NotOneTake
 from mocapsum_core.readers.capture import check_size
-from mocapsum_core.recording import Event, Recording
+from mocapsum_core.recording import Event, Recording, Rig
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, blocks, portion
 
 
 def join_takes(takes: Sequence[Recording], progress: Progress) -> Recording:
-    """Several dancers' files as one take, on the axes of the first. Unnamed dancers become A, B and so on."""
+    """Several dancers' files as one take, on the axes of the first. Unnamed dancers become A, B and so on.
+
+    Files that number their frames are lined up by those numbers, and others row by row.
+    """
     first = takes[0]
     if len(takes) == 1:
         return first
-    for other in takes[1:]:
-        _check_together(first, other)
+    is_numbered = all(take.is_numbered for take in takes)
+    for one, other in combinations(takes, 2):
+        _check_together(one, other, is_numbered)
+    first_frame = min(take.first_frame for take in takes) if is_numbered else first.first_frame
+    starts = [take.first_frame - first_frame if is_numbered else 0 for take in takes]
+    parts = [_Part(take, start) for take, start in zip(takes, starts, strict=True)]
+    length = max(part.rows.stop for part in parts)
     notes = [warning for take in takes for warning in take.warnings]
-    if any(take.first_frame != first.first_frame for take in takes):
+    if not is_numbered and any(take.first_frame != first_frame for take in takes):
         notes.append(f"The files start at different frame numbers; those of {first.name} are used.")
+    notes += [
+        f"{take.name} holds only frames {_frames(take)}; the rest of the take is a gap for it."
+        for take in takes
+        if len(take) < length
+    ]
     joined = replace(
         first,
-        rigs=tuple(rig for take in takes for rig in take.rigs),
+        first_frame=first_frame,
+        is_numbered=is_numbered,
+        rigs=tuple(part.held(rig, length) for part in parts for rig in part.take.rigs),
         sources=tuple(source for take in takes for source in take.sources),
         warnings=tuple(dict.fromkeys(notes)),
     )
     if first.features is not None:
-        names = [f"{letter(index)}:{name}" for index, take in enumerate(takes) for name in take.feature_names]
-        check_size(first.sources[0], len(first), channels=len(names))
-        features = np.concatenate([take.features for take in takes if take.features is not None], axis=1)
-        return replace(joined, features=features, feature_names=tuple(names))
-    point_names, body = _join_bodies(takes)
-    check_size(Path(joined.name), len(first), len(point_names))
-    positions = np.empty((len(first), len(point_names), 3), np.float32)
-    for rows in blocks(len(first), portion(progress, 1, 1), "Joining the dancers"):
-        parts = [_in_frame_of(first, take, rows) for take in takes]
-        np.concatenate(parts, axis=1, out=positions[rows])
-    events = _join_events(takes, body)
-    return replace(joined, positions=positions, point_names=point_names, body=body, events=events)
+        return _with_features(joined, parts, length)
+    return _with_points(joined, parts, length, progress)
 
 
-def _join_events(takes: Sequence[Recording], body: Body) -> tuple[Event, ...]:
+@dataclass(frozen=True)
+class _Part:
+    """One file, and the row of the whole take at which it starts."""
+
+    take: Recording
+    start: int
+
+    @property
+    def rows(self) -> slice:
+        return slice(self.start, self.start + len(self.take))
+
+    def held(self, rig: Rig, length: int) -> Rig:
+        """BVH cannot say that a dancer is absent, so the first and last poses fill the gaps."""
+        if len(self.take) == length:
+            return rig
+        return replace(
+            rig, motion=np.pad(rig.motion, ((self.start, length - self.rows.stop), (0, 0)), "edge")
+        )
+
+
+def _with_features(joined: Recording, parts: Sequence[_Part], length: int) -> Recording:
+    names = [
+        f"{letter(index)}:{name}" for index, part in enumerate(parts) for name in part.take.feature_names
+    ]
+    check_size(Path(joined.name), length, channels=len(names))
+    features = _side_by_side([(part, part.take.features) for part in parts], length)
+    no_points = np.empty((length, 0, 3), np.float32)
+    return replace(joined, positions=no_points, features=features, feature_names=tuple(names))
+
+
+def _with_points(joined: Recording, parts: Sequence[_Part], length: int, progress: Progress) -> Recording:
+    point_names, body = _join_bodies([part.take for part in parts])
+    body = replace(body, first_rows=tuple(part.start for part in parts for _ in part.take.point_names))
+    channel_names = _channel_names(parts, body)
+    check_size(Path(joined.name), length, len(point_names), len(channel_names))
+    positions = np.full((length, len(point_names), 3), np.nan, np.float32)
+    column = 0
+    for part in parts:
+        own = positions[part.rows, column : column + len(part.take.point_names)]
+        for rows in blocks(len(own), portion(progress, 1, 1), "Joining the dancers"):
+            own[rows] = _in_frame_of(parts[0].take, part.take, rows)
+        column += own.shape[1]
+    return replace(
+        joined,
+        positions=positions,
+        point_names=point_names,
+        body=body,
+        events=_join_events(parts, body),
+        channels=_side_by_side([(part, part.take.channels) for part in parts], length),
+        channel_names=channel_names,
+    )
+
+
+def _side_by_side(tables: Sequence[tuple[_Part, Array | None]], length: int) -> Array | None:
+    """Each file's (frames, channels) on its own rows, with gaps elsewhere."""
+    padded = [
+        np.pad(values, ((part.start, length - part.rows.stop), (0, 0)), constant_values=np.nan)
+        for part, values in tables
+        if values is not None
+    ]
+    return np.concatenate(padded, axis=1) if padded else None
+
+
+def _channel_names(parts: Sequence[_Part], body: Body) -> tuple[str, ...]:
+    """Those of a file with one dancer take that dancer's name, as the points do."""
+    dancers = iter(body.dancers)
+    names: list[str] = []
+    for part in parts:
+        first, *others = (next(dancers).name for _ in part.take.body.dancers)
+        own = part.take.channel_names
+        names += own if others else (f"{first}:{without_subject(name)}" for name in own)
+    return unique(names)
+
+
+def _join_events(parts: Sequence[_Part], body: Body) -> tuple[Event, ...]:
     """An event belongs to its file's dancer, unless every file has it."""
-    in_all = set.intersection(*({event for event in take.events if not event.dancer} for take in takes))
+    moved = [[replace(event, index=event.index + part.start) for event in part.take.events] for part in parts]
+    in_all = set.intersection(*({event for event in own if not event.dancer} for own in moved))
     new_names = (dancer.name for dancer in body.dancers)
     events = []
-    for take in takes:
-        renamed = {dancer.name: next(new_names) for dancer in take.body.dancers}
+    for part, own in zip(parts, moved, strict=True):
+        renamed = {dancer.name: next(new_names) for dancer in part.take.body.dancers}
         if len(renamed) == 1:
             renamed[""] = next(iter(renamed.values()))
-        for event in take.events:
+        for event in own:
             events.append(event if event in in_all else replace(event, dancer=renamed.get(event.dancer, "")))
     return tuple(sorted(dict.fromkeys(events), key=lambda event: event.index))
 
@@ -75,12 +156,14 @@ def _on_axes(positions: Array, own: UpAxis, wanted: UpAxis) -> Array:
     return positions if own == wanted else positions @ (upright_matrix(wanted).T @ upright_matrix(own)).T
 
 
-def _check_together(first: Recording, other: Recording) -> None:
+def _check_together(first: Recording, other: Recording, is_numbered: bool) -> None:
     if other.kind != first.kind or first.kind == "images":
         difference = f"hold {first.kind} and {other.kind}"
     elif other.is_flat != first.is_flat:
         difference = "mix 2D keypoints with 3D points"
-    elif len(other) != len(first):
+    elif is_numbered and not -len(other) < other.first_frame - first.first_frame < len(first):
+        difference = f"share no frames ({_frames(first)} and {_frames(other)})"
+    elif not is_numbered and len(other) != len(first):
         difference = f"have {len(first):,} and {len(other):,} frames"
     elif abs(other.rate / first.rate - 1) > 1e-4:
         difference = f"run at {first.rate:g} and {other.rate:g} Hz"
@@ -90,6 +173,10 @@ def _check_together(first: Recording, other: Recording) -> None:
         f"{first.name} and {other.name} {difference}, so they are not dancers of one take; "
         "`mocapsum batch` handles several takes."
     )
+
+
+def _frames(take: Recording) -> str:
+    return f"{take.first_frame} to {take.clock.frame_at(len(take) - 1)}"
 
 
 def _join_bodies(takes: Sequence[Recording]) -> tuple[tuple[str, ...], Body]:

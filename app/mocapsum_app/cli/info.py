@@ -37,6 +37,7 @@ def _facts(take: OpenTake) -> dict[str, Any]:
         "kind": recording.kind,
         "frames": len(recording),
         "rate": recording.rate,
+        "rate_varies": recording.frame_times is not None,
         "duration_s": clock.duration,
         "first_frame": clock.first_frame,
         "last_frame": clock.frame_at(len(recording) - 1),
@@ -65,6 +66,8 @@ def _facts(take: OpenTake) -> dict[str, Any]:
 
 
 def _contents(recording: Recording) -> dict[str, Any]:
+    if recording.is_video_alone and recording.video:
+        return {"height": recording.video.height, "width": recording.video.width}
     if recording.images is not None:
         return {"height": recording.images.shape[1], "width": recording.images.shape[2]}
     if recording.features is not None:
@@ -104,7 +107,7 @@ def _rows(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
     for file in facts["files"]:
         yield "File", file
     yield "Frames", f"{facts['frames']:,} ({facts['first_frame']} to {facts['last_frame']})"
-    yield "Rate", f"{facts['rate']:g} Hz"
+    yield "Rate", f"{facts['rate']:g} Hz" + (" on average" if facts["rate_varies"] else "")
     yield "Duration", format_time(facts["duration_s"])
     if facts["kind"] == "images":
         yield "Pictures", f"{facts['width']} x {facts['height']} pixels"

@@ -100,3 +100,12 @@ def test_what_is_renamed_or_left_out_is_named():
         "Left out of the analysis as unlabelled: *7.",
         "Left out of the analysis as computed by a model: Anna:CentreOfMass.",
     ]
+
+
+def test_shares_of_a_picture_have_y_down_whatever_the_depth_says():
+    names = [name.replace("UpLeg", "Hip") for name in NAMES]
+    forward, across, height = (walker() - walker()[:, :1]).T
+    points = np.stack([0.5 + across / 4, 0.5 - height / 4, forward / 4 - height], axis=2).transpose(1, 0, 2)
+    points[..., 2] -= points[:, [names.index("LeftHip")], 2]
+    assert describe(points, names).up_axis == "-Y"
+    assert describe(points + np.array([0, 0, 3]), names).up_axis == "-Z"
