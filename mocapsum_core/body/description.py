@@ -100,7 +100,9 @@ def describe(
         for point, label in zip(group, parse_names([bare[point] for point in group]), strict=True):
             labels[point] = label
     rigidity = Rigidity.of(sample)
-    in_picture = parents is None and is_in_picture_shares(sample, labels)
+    in_picture = is_in_picture_shares(sample, labels) and not is_upside_down(
+        sample, list(groups.values()), labels, "-Y"
+    )
     if in_picture:
         up = up or "-Y"
         warnings.append("X and Y are shares of a picture and Z is an estimated depth, so lengths are rough.")

@@ -5,6 +5,9 @@ from collections.abc import Collection, Iterator, Sequence
 from mocapsum_core.body.model import Body
 from mocapsum_core.body.names import is_unlabelled, listed, without_subject
 
+LEFT_OUT = "Left out of the analysis"
+"""How each such warning starts."""
+
 
 def renamed_points(given: Sequence[str], names: Sequence[str], what: str = "Points") -> Iterator[str]:
     """A dancer's name in front of a point's own does not rename it."""
@@ -44,4 +47,4 @@ def left_out_points(
     for prop in body.props:
         reasons.setdefault("part of a prop", []).extend(names[point] for point in prop.points)
     for reason, points in reasons.items():
-        yield f"Left out of the analysis as {reason}: {listed(points)}."
+        yield f"{LEFT_OUT} as {reason}: {listed(points)}."

@@ -10,7 +10,8 @@ import xxhash
 
 from mocapsum_core.body.former_names import current_names, former_names
 from mocapsum_core.body.model import Body, Subject
-from mocapsum_core.body.names import is_unlabelled
+from mocapsum_core.body.names import is_unlabelled, listed
+from mocapsum_core.body.remarks import LEFT_OUT
 from mocapsum_core.project.settings import BodyLayout
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.files import make_folder, write_bytes
@@ -56,7 +57,11 @@ def apply_layout(take: Recording, layout: BodyLayout) -> Recording:
     owners = {point: dancer.name for dancer in dancers for point in dancer.points}
     renamed = {dancer.name: owners.get(dancer.points[0], "") for dancer in take.body.dancers}
     events = tuple(replace(event, dancer=renamed.get(event.dancer, "")) for event in take.events)
-    return replace(take, body=replace(body, dancers=dancers, props=props), events=events)
+    warnings = [warning for warning in take.warnings if not warning.startswith(LEFT_OUT)]
+    if others := [name for point, name in enumerate(take.point_names) if point not in owners]:
+        warnings.append(f"{LEFT_OUT} by the saved bones and subjects: {listed(others)}.")
+    body = replace(body, dancers=dancers, props=props)
+    return replace(take, body=body, events=events, warnings=tuple(warnings))
 
 
 def _with_current_names(layout: BodyLayout, point_names: Sequence[str]) -> BodyLayout:

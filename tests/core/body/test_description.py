@@ -82,8 +82,9 @@ def test_a_known_set_is_recognised_and_joins_all_its_points(name, points):
     labels = parse_names(points)
     assert best_set(labels).name == name
     bones = set_bones(marker_sets()[name], labels)
-    assert len(joined_points(bones)) == len(points)
-    assert len(connected_components(len(points), bones)) == 1
+    face = {point for point, each in enumerate(points) if each.startswith("Face")}  # drawn as loose points
+    assert joined_points(bones) == set(range(len(points))) - face
+    assert len(connected_components(len(points), bones)) == 1 + len(face)
 
 
 def test_limbs_are_inferred_in_spite_of_gaps_ghosts_and_swaps():

@@ -109,3 +109,4 @@ def test_shares_of_a_picture_have_y_down_whatever_the_depth_says():
     points[..., 2] -= points[:, [names.index("LeftHip")], 2]
     assert describe(points, names).up_axis == "-Y"
     assert describe(points + np.array([0, 0, 3]), names).up_axis == "-Z"
+    assert describe(points * [1, -4, 0.1] + [0, 3, 0], names).up_axis == "+Y"

@@ -141,6 +141,7 @@ def test_a_layout_overrules_and_is_kept_for_the_next_take(npz):
     assert (own.dancers[0].name, own.props[0].points, own.bones) == ("Anna", (0,), ((3, 2),))
     remember_layout(found.point_names, layout)
     assert ms.load(second).body == own
+    assert ms.load(second).warnings == ("Left out of the analysis by the saved bones and subjects: Hips.",)
     forget_layout(found.point_names)
     assert ms.load(second).body == found.body
 
