@@ -20,6 +20,8 @@ class Clock:
     rate: float
     first_frame: int
     length: int
+    times: Array | None = field(default=None, compare=False, repr=False)
+    """Where rows are unevenly spaced, the seconds of each and then of the end. `rate` is then their mean."""
 
     @property
     def duration(self) -> float:
@@ -32,10 +34,32 @@ class Clock:
         return frame - self.first_frame
 
     def time_at(self, index: float) -> float:
-        return index / self.rate
+        return index / self.rate if self.times is None else float(self.times_at(np.asarray(index)))
+
+    def position_at(self, seconds: float) -> float:
+        """The row, with its fraction."""
+        return seconds * self.rate if self.times is None else float(self.positions_at(np.asarray(seconds)))
 
     def index_at_time(self, seconds: float) -> int:
-        return round(seconds * self.rate)
+        return round(self.position_at(seconds))
+
+    def times_at(self, rows: Array) -> Array:
+        """Rows may have fractions. Outside the take, time goes on at the mean rate."""
+        if self.times is None:
+            return rows / self.rate
+        inside = np.clip(rows, 0, self.length)
+        whole = np.minimum(inside, self.length - 1).astype(np.intp)
+        start, stop = self.times[whole], self.times[whole + 1]
+        return np.asarray(start + (inside - whole) * (stop - start) + (rows - inside) / self.rate)
+
+    def positions_at(self, seconds: Array) -> Array:
+        """The inverse of `times_at`."""
+        if self.times is None:
+            return seconds * self.rate
+        inside = np.clip(seconds, 0, self.times[-1])
+        whole = np.minimum(self.times.searchsorted(inside, "right") - 1, self.length - 1)
+        start, stop = self.times[whole], self.times[whole + 1]
+        return np.asarray(whole + (inside - start) / (stop - start) + (seconds - inside) * self.rate)
 
     def holds(self, index: int) -> bool:
         return 0 <= index < self.length
@@ -85,8 +109,48 @@ class Rig:
 
 
 @dataclass(frozen=True, eq=False)
+class Video:
+    """Where the frames of a video file are. It holds no pictures: `readers/video_frames.py` decodes them."""
+
+    path: Path
+    signature: str
+    width: int
+    height: int
+    """Both in pixels, when upright."""
+    aspect: float
+    """Width over height as shown, since pixels need not be square."""
+    quarter_turns: int
+    """Anticlockwise, to put a stored frame upright."""
+    stamps: Array
+    """(frames,): when each is shown, rising, in the file's own ticks."""
+    tick_s: float
+    start_s: float
+    """From the start of the file, where its sound may begin, to the first frame."""
+
+    def __len__(self) -> int:
+        return len(self.stamps)
+
+    @cached_property
+    def digest(self) -> str:
+        return xxhash.xxh3_128_hexdigest(self.signature.encode() + self.stamps.tobytes())
+
+    def size_within(self, side: int) -> tuple[int, int]:
+        """The width and height as shown, shrunk to at most `side`."""
+        side = min(side, max(self.width, self.height))
+        return max(round(side * min(self.aspect, 1)), 1), max(round(side / max(self.aspect, 1)), 1)
+
+    def row_of_stamp(self, stamp: float) -> int:
+        """The frame on show then, or -1 before the first. Ticks that are not whole frames are rounded."""
+        slack = 1 if self.tick_s <= 0.001 else 1e-3
+        return int(self.stamps.searchsorted(int(stamp + slack), "right")) - 1
+
+    def row_at(self, file_seconds: float) -> int:
+        return max(self.row_of_stamp(self.stamps[0] + (file_seconds - self.start_s) / self.tick_s), 0)
+
+
+@dataclass(frozen=True, eq=False)
 class Recording:
-    """One take: 3D or 2D points, or plain feature channels, or silhouette images. It never changes.
+    """One take: 3D or 2D points, plain feature channels, silhouette images or a video. It never changes.
 
     Attributes
     ----------
@@ -103,10 +167,16 @@ class Recording:
         The axis of `positions` that points up, such as "+Z".
     first_frame
         The capture software's number for row 0; `clock` converts between rows, frames and seconds.
+    is_numbered
+        Whether `first_frame` is the file's own number, by which a couple's files are lined up.
     features, feature_names
         (frames, channels), in a take of features.
     images
-        (frames, height, width), in a take of pictures.
+        (frames, height, width), in a take of pictures. A video's are not held.
+    video
+        The video whose frames the rows are: alone, when `kind` is "images", or with its 2D keypoints.
+    frame_times
+        Where the rate varies, the seconds of each row and then of the end. Use them through `clock`.
     channels, channel_names
         (frames, channels): what a file of points holds beside them, such as a C3D's joint angles. No analysis
         uses them.
@@ -134,6 +204,9 @@ class Recording:
     warnings: tuple[str, ...] = ()
     channels: Array | None = None
     channel_names: tuple[str, ...] = ()
+    is_numbered: bool = False
+    video: Video | None = None
+    frame_times: Array | None = None
 
     def __repr__(self) -> str:
         contents = f"{self.positions.shape[1]} points" if self.kind == "points" else self.kind
@@ -144,9 +217,13 @@ class Recording:
 
     @property
     def kind(self) -> Literal["points", "features", "images"]:
-        if self.images is not None:
+        if self.images is not None or self.is_video_alone:
             return "images"
         return "points" if self.features is None else "features"
+
+    @property
+    def is_video_alone(self) -> bool:
+        return self.video is not None and not self.positions.shape[1]
 
     @property
     def is_flat(self) -> bool:
@@ -173,7 +250,7 @@ class Recording:
 
     @cached_property
     def clock(self) -> Clock:
-        return Clock(self.rate, self.first_frame, len(self))
+        return Clock(self.rate, self.first_frame, len(self), self.frame_times)
 
     @cached_property
     def content_hash(self) -> str:
@@ -182,4 +259,6 @@ class Recording:
         for values in (self.positions, self.features, self.images):
             if values is not None and values.size:
                 digest.update(np.ascontiguousarray(values).data)
+        if self.video:
+            digest.update(self.video.digest.encode())
         return digest.hexdigest()

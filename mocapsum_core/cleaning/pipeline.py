@@ -15,6 +15,7 @@ from mocapsum_core.cleaning.links import Bodies, learn_links
 from mocapsum_core.cleaning.swaps import SwapMender
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.settings import Corrections
+from mocapsum_core.readers.video_silhouettes import pictures_of
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.arrays import Array, Span, column_runs, runs
 from mocapsum_core.util.cache import Memory, content_key
@@ -281,7 +282,13 @@ def _apply_corrections(
 
 
 def _clean_channels(take: Recording, corrections: Corrections, key: str, progress: Progress) -> Cleaned:
-    values = np.array(take.features, np.float32) if take.images is None else _shrunk(take.images, progress)
+    if take.kind == "images":
+        decoding = 0.9 if take.video else 0
+        pictures = pictures_of(take, portion(progress, 0, decoding))
+        progress = portion(progress, decoding, 1)
+        values = _shrunk(pictures, progress)
+    else:
+        values = np.array(take.features, np.float32)
     missing = ~np.isfinite(values)
     if take.images is not None:
         # A picture of one shade throughout shows nobody.
@@ -311,8 +318,9 @@ def _clean_channels(take: Recording, corrections: Corrections, key: str, progres
 def _shrunk(images: Array, progress: Progress) -> Array:
     """(frames, cells): the mean brightness over a grid of at most `IMAGE_CELLS` a side."""
     down, across = map(_averaging, images.shape[1:])
-    rows = blocks(len(images), progress, "Shrinking images", 256)
-    shrunk = np.concatenate([down.T @ images[block].astype(np.float32) @ across for block in rows])
+    shrunk = np.empty((len(images), down.shape[1], across.shape[1]), np.float32)
+    for rows in blocks(len(images), progress, "Shrinking images", 256):
+        shrunk[rows] = down.T @ images[rows].astype(np.float32) @ across
     return shrunk.reshape(len(images), -1)
 
 

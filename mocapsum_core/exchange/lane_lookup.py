@@ -8,6 +8,7 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.annotation_files import annotation_files, lanes_of_file
 from mocapsum_core.project.model import Lane
 from mocapsum_core.takes import OpenTake
+from mocapsum_core.util.names import name_key
 
 
 @dataclass
@@ -31,10 +32,10 @@ def all_lanes(take: OpenTake, but_for: Iterable[Path] = ()) -> FoundLanes:
 
 def lanes_of_any(take: OpenTake, names: Iterable[str]) -> FoundLanes:
     """Every lane whose name or author is one of `names`. A file that cannot be read gives a warning."""
-    wanted = {name.casefold() for name in names}
+    wanted = {name_key(name) for name in names}
 
     def among(lanes: list[Lane]) -> list[Lane]:
-        return [lane for lane in lanes if wanted & {lane.name.casefold(), lane.author.casefold()}]
+        return [lane for lane in lanes if wanted & {name_key(lane.name), name_key(lane.author)}]
 
     found = FoundLanes(among(take.project.open_lanes()))
     by_file, found.warnings = _readable_files(take)
@@ -48,7 +49,7 @@ def lanes_of_any(take: OpenTake, names: Iterable[str]) -> FoundLanes:
 def lanes_called(take: OpenTake, name: str) -> FoundLanes:
     """The project's lane of that name, or else all lanes of that name or author. Raises if there is none."""
     saved = take.project.open_lanes()
-    if any(lane.name.casefold() == name.casefold() for lane in saved):
+    if any(name_key(lane.name) == name_key(name) for lane in saved):
         return FoundLanes([take.project.lane_named(name)])
     found = lanes_of_any(take, [name]) if name else FoundLanes([])
     if found.lanes:

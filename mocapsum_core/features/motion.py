@@ -17,6 +17,7 @@ from mocapsum_core.features.kinematics import chosen_points, headings
 from mocapsum_core.features.sampling import Sampling, sampling_of
 from mocapsum_core.features.silhouettes import cell_reader
 from mocapsum_core.project.settings import Corrections
+from mocapsum_core.readers.video_silhouettes import pictures_of
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.arrays import Array, even_sample, nearest_true
 from mocapsum_core.util.cache import Memory
@@ -135,7 +136,7 @@ def _resampled(sampling: Sampling, cleaned: Cleaned, progress: Progress) -> Arra
     """The take's positions, features or cells. A corrupted frame is read as the nearest sound one."""
     take = sampling.take
     source = cleaned.positions if take.kind == "points" else cleaned.values
-    read = source.__getitem__ if take.images is None else cell_reader(take.images)
+    read = cell_reader(pictures_of(take)) if take.kind == "images" else source.__getitem__
     sound = ~(cleaned.corrupted | cleaned.lost(take.rate))
     stand_ins = nearest_true(sound) if sound.any() else np.arange(len(take))
     return sampling.resample(lambda rows: read(stand_ins[rows]), progress)

@@ -10,7 +10,7 @@ import numpy as np
 from mocapsum_core.cleaning.pipeline import analysed_rows, clean
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.settings import Corrections
-from mocapsum_core.recording import Recording
+from mocapsum_core.recording import Clock, Recording
 from mocapsum_core.util.arrays import Array, runs
 from mocapsum_core.util.progress import Progress, blocks, in_turn, silent
 
@@ -33,21 +33,40 @@ class Passage:
     start: int
     stop: int
     samples: int
+    uneven: Clock | None = None
+    """The take's clock, if its rows are not evenly spaced in time."""
+
+    def places_of(self, rows: Array) -> Array:
+        """In samples from the passage's start, of rows from its start. Both have fractions."""
+        if self.uneven is None:
+            return rows * self.samples / (self.stop - self.start)
+        begins, ends = self.uneven.time_at(self.start), self.uneven.time_at(self.stop)
+        return (self.uneven.times_at(self.start + rows) - begins) * self.samples / (ends - begins)
+
+    def rows_at(self, places: Array) -> Array:
+        """The inverse of `places_of`."""
+        if self.uneven is None:
+            return places * (self.stop - self.start) / self.samples
+        begins, ends = self.uneven.time_at(self.start), self.uneven.time_at(self.stop)
+        return self.uneven.positions_at(begins + places * (ends - begins) / self.samples) - self.start
+
+    def bends(self) -> Array:
+        """The rows from its start between which time runs evenly. The last is a hair before its stop."""
+        rows = self.stop - self.start
+        return np.append(np.arange(rows if self.uneven else 1), rows - 1e-7)
 
     def sample_of_each_row(self) -> Array:
-        rows = self.stop - self.start
-        return ((np.arange(rows) + 0.5) * self.samples / rows).astype(np.intp)
+        return self.places_of(np.arange(self.stop - self.start) + 0.5).astype(np.intp)
 
     def row_of_each_sample(self) -> Array:
-        rows = self.stop - self.start
-        return self.start + ((np.arange(self.samples) + 0.5) * rows / self.samples).astype(np.intp)
+        return self.start + self.rows_at(np.arange(self.samples) + 0.5).astype(np.intp)
 
     def taps(self) -> tuple[Array, Array]:
         """Rows and their weights, each (samples, taps): linear interpolation under a box filter."""
         step = (self.stop - self.start) / self.samples
         instants = int(np.clip(ceil(step - 1e-3), 1, MOST_INSTANTS))
         places = np.arange(self.samples)[:, None] + (np.arange(instants) + 0.5) / instants
-        times = (self.start + places * step - 0.5).clip(self.start, self.stop - 1)
+        times = (self.start + self.rows_at(places) - 0.5).clip(self.start, self.stop - 1)
         rows = np.hstack([np.floor(times), np.ceil(times)]).astype(np.intp)
         share = (times % 1).astype(np.float32)
         return rows, np.hstack([1 - share, share]) / instants
@@ -86,9 +105,9 @@ class Sampling:
         passages = []
         for edge, passage in zip(self.sample_edges.tolist(), self.passages, strict=False):
             kept = np.clip([first - edge, last + 1 - edge], 0, passage.samples)
-            rows = passage.start + np.round(kept * (passage.stop - passage.start) / passage.samples)
+            rows = passage.start + np.round(passage.rows_at(kept))
             if rows[0] < rows[1]:
-                passages.append(Passage(int(rows[0]), int(rows[1]), int(kept[1] - kept[0])))
+                passages.append(Passage(int(rows[0]), int(rows[1]), int(kept[1] - kept[0]), passage.uneven))
         return replace(self, passages=tuple(passages)), slice(first, last + 1)
 
     def sample_of_each_row(self) -> Array:
@@ -141,16 +160,14 @@ class Sampling:
 
     @cached_property
     def _row_bounds(self) -> Array:
-        return _just_inside([(passage.start, passage.stop) for passage in self.passages])
+        return np.concatenate([passage.start + passage.bends() for passage in self.passages])
 
     @cached_property
     def _sample_bounds(self) -> Array:
-        return _just_inside(np.c_[self.sample_edges[:-1], self.sample_edges[1:]].tolist())
-
-
-def _just_inside(spans: list[tuple[int, int]]) -> Array:
-    """The ends of the spans in one rising list. A stop is excluded, so it is moved a hair back."""
-    return np.ravel(np.array(spans) - [0, 1e-7])
+        bounds = []
+        for edge, passage in zip(self.sample_edges, self.passages, strict=False):
+            bounds += [edge + passage.places_of(passage.bends()[:-1]), [edge + passage.samples - 1e-7]]
+        return np.concatenate(bounds)
 
 
 def sampling_of(take: Recording, corrections: Corrections, progress: Progress = silent) -> Sampling:
@@ -160,8 +177,11 @@ def sampling_of(take: Recording, corrections: Corrections, progress: Progress = 
         raise MocapError(f"Nobody was captured in the range of {take.name} that is to be analysed.")
     is_long = (stop - start) / take.rate > LONGEST_HOURS * 3600
     rate = min(take.rate, RATE) if is_long else RATE
-    passages = tuple(
-        Passage(first, last, max(round((last - first) * rate / take.rate), 1))
-        for first, last in (start + runs(captured)).tolist()
-    )
-    return Sampling(take, corrections, passages, rate)
+    uneven = None if take.frame_times is None else take.clock
+    passages = []
+    for first, last in (start + runs(captured)).tolist():
+        samples = (last - first) * rate / take.rate
+        if uneven:
+            samples = (uneven.time_at(last) - uneven.time_at(first)) * rate
+        passages.append(Passage(first, last, max(round(samples), 1), uneven))
+    return Sampling(take, corrections, tuple(passages), rate)

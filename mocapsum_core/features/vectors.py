@@ -7,6 +7,7 @@ import numpy as np
 
 from mocapsum_core.cleaning.pipeline import IMAGE_CELLS, Cleaned
 from mocapsum_core.features.kinematics import SMOOTHING_S, chosen_points, poses
+from mocapsum_core.readers.video_silhouettes import picture_height
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, blocks, silent
@@ -26,8 +27,8 @@ class Recipe:
 
 def joint_names(take: Recording, cleaned: Cleaned, recipe: Recipe) -> list[str]:
     """A name for each joint of `kinematics` that is the same in any take with the same points."""
-    if take.images is not None:
-        return [f"image row {row + 1}" for row in range(min(take.images.shape[1], IMAGE_CELLS))]
+    if take.kind == "images":
+        return [f"image row {row + 1}" for row in range(min(picture_height(take), IMAGE_CELLS))]
     if take.kind == "features":
         return list(take.feature_names) or [f"channel {n + 1}" for n in range(cleaned.values.shape[1])]
     names = take.point_names or tuple(f"point {n + 1}" for n in range(take.positions.shape[1]))

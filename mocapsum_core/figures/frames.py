@@ -1,4 +1,4 @@
-"""One frame of any kind of take as shapes: a pose, a bar for each feature, or the image itself."""
+"""One frame of any kind of take as shapes: a pose, a bar for each feature, or the image or still."""
 
 from collections.abc import Mapping, Sequence
 
@@ -8,6 +8,8 @@ from mocapsum_core.cleaning.pipeline import Cleaned
 from mocapsum_core.figures.colours import dancer_colour, is_light, mixed
 from mocapsum_core.figures.pose import SAMPLED_FRAMES, PoseArtist, Shot, Stroke, View
 from mocapsum_core.figures.sheet import CARD, MUTED, Drawing, Picture, Shape, Text
+from mocapsum_core.figures.stills import Skeletons, Stills, with_lines
+from mocapsum_core.readers.video_frames import still
 from mocapsum_core.recording import Recording
 from mocapsum_core.rhythm.contacts import Support
 from mocapsum_core.util.arrays import Array
@@ -71,10 +73,18 @@ class FrameArtist:
         view: View | None = None,
         cleaned: Cleaned | None = None,
         background: str = CARD,
+        stills: Stills = still,
     ) -> None:
         self._take = take
+        self._stills = stills
+        self._dancer = view.dancer if view else ""
         self._altered = cleaned.altered if cleaned and take.kind == "points" else None
         self._artist: PoseArtist | FeatureArtist | None = None
+        if take.video:
+            self._altered = None
+            self._skeletons = Skeletons(take, take.video)
+            self.aspect = float(np.clip(take.video.aspect, 0.75, 1.8))
+            return
         if take.images is not None:
             self._greys = _grey_range(take.images, background)
             self.aspect = float(np.clip(take.images.shape[2] / take.images.shape[1], 0.75, 1.6))
@@ -121,12 +131,22 @@ class FrameArtist:
         if strokes := self._strokes(index, shot, support):
             return Drawing(x, y, height, strokes)
         width = height * (shot.aspect if shot else self.aspect)
+        if self._take.video and inside:
+            pixels = self._stills(self._take.video, index)
+            if pixels is None:
+                return Text(x + width / 2, y + height / 2, "…", width / 14, MUTED, anchor="middle")
+            lines = self._skeletons.lines(index, lambda dancer: self._dancer in ("", dancer))
+            return _centred(with_lines(pixels, lines), x, y, width, height, 0.98)
         if self._take.images is None or not inside or np.isnan(self._take.images[index]).all():
             why = "nothing captured" if inside else "outside the take"
             return Text(x + width / 2, y + height / 2, why, width / 14, MUTED, anchor="middle")
         low, high = self._greys
         levels = np.nan_to_num((self._take.images[index].astype(float) - low) / ((high - low) or 1))
-        rows, columns = levels.shape
-        zoom = 0.9 * min(height / rows, width / columns)
-        corner = x + (width - zoom * columns) / 2, y + (height - zoom * rows) / 2
-        return Picture(*corner, zoom * columns, zoom * rows, (255 * levels.clip(0, 1)).astype(np.uint8))
+        return _centred((255 * levels.clip(0, 1)).astype(np.uint8), x, y, width, height, 0.9)
+
+
+def _centred(pixels: Array, x: float, y: float, width: float, height: float, fill: float) -> Picture:
+    rows, columns = pixels.shape[:2]
+    zoom = fill * min(height / rows, width / columns)
+    corner = x + (width - zoom * columns) / 2, y + (height - zoom * rows) / 2
+    return Picture(*corner, zoom * columns, zoom * rows, pixels)

@@ -80,16 +80,16 @@ class _PdfWriter:
 
     def _add_image(self, picture: Picture) -> str:
         """Returns its name."""
-        rows, columns = picture.greys.shape
+        rows, columns = picture.pixels.shape[:2]
         entries = {
             "Type": "/XObject",
             "Subtype": "/Image",
             "Width": columns,
             "Height": rows,
-            "ColorSpace": "/DeviceGray",
+            "ColorSpace": "/DeviceRGB" if picture.is_photograph else "/DeviceGray",
             "BitsPerComponent": 8,
         }
-        image = self._add_stream(picture.greys.tobytes(), entries)
+        image = self._add_stream(picture.pixels.tobytes(), entries)
         name = f"Image{image.number}"
         self._resources["XObject"][name] = image.reference
         return name

@@ -58,8 +58,12 @@ class Picture(NamedTuple):
     y: float
     width: float
     height: float
-    greys: Array
-    """(rows, columns) uint8"""
+    pixels: Array
+    """uint8: (rows, columns) of grey, or (rows, columns, 3) of a photograph."""
+
+    @property
+    def is_photograph(self) -> bool:
+        return self.pixels.ndim == 3
 
 
 Shape = Box | Text | Drawing | Picture

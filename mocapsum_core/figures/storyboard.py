@@ -13,6 +13,7 @@ from mocapsum_core.figures.wrapping import shortened, text_width, wrapped
 from mocapsum_core.project.beats import said_at
 from mocapsum_core.project.model import Lane, Mark, Project, Segment, caption_of, shown_row
 from mocapsum_core.recording import Recording, format_time
+from mocapsum_core.util.names import same_name
 
 PAGE_WIDTH, PAGE_HEIGHT = 595.28, 841.89
 """A4"""
@@ -167,7 +168,7 @@ class Storyboard:
         name = shortened(lane.name, room, 9, bold=True)
         maker = lane.provenance.method if lane.provenance else lane.author
         about = [
-            maker if maker.casefold() != name.casefold() else "",
+            "" if same_name(maker, name) else maker,
             "continued" if row.cards[0].number > 1 else "",
         ]
         yield Text(self._margin, y + 12, name, 9, bold=True)
@@ -193,7 +194,7 @@ class Storyboard:
     @property
     def legend(self) -> str:
         """How to read the pictures."""
-        if self._take.kind == "images":
+        if self._take.kind == "images" or self._take.video:
             return ""
         if self._take.kind == "features":
             return "Each bar is a channel, above or below its usual value."

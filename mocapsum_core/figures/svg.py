@@ -53,8 +53,9 @@ def _element(shape: Shape) -> str:
             )
         case Picture():
             encoded = io.BytesIO()
-            Image.fromarray(shape.greys).save(encoded, "PNG")
+            kind = "jpeg" if shape.is_photograph else "png"
+            Image.fromarray(shape.pixels).save(encoded, kind, quality=85)
             return (
                 f'<image {place} width="{shape.width:.2f}" height="{shape.height:.2f}" '
-                f'href="data:image/png;base64,{base64.b64encode(encoded.getvalue()).decode()}"/>'
+                f'href="data:image/{kind};base64,{base64.b64encode(encoded.getvalue()).decode()}"/>'
             )

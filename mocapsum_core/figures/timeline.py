@@ -60,7 +60,7 @@ def _x(clock: Clock, row: float) -> float:
 def _ruler(clock: Clock, bottom: float) -> Iterator[Shape]:
     step = next((step for step in TICK_SECONDS if clock.duration / step <= 12), clock.duration / 10)
     for seconds in np.arange(0, clock.duration, step).tolist():
-        x = _x(clock, seconds * clock.rate)
+        x = _x(clock, clock.position_at(seconds))
         yield Box(x, 4, 0.5, bottom - 4, RULE)
         if x < WIDTH - 30:
             yield Text(x + 3, 11, format_time(seconds, int(step < 1)), 7, MUTED)

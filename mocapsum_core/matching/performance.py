@@ -80,6 +80,8 @@ class Performance:
         clock = float(self.clock.rate), int(self.clock.first_frame), self.clock.length
         arrays = {"header": np.array(json.dumps([self.kind, clock, names, self.channel_names, self.is_flat]))}
         arrays |= {"channels": self.channels, "rows": self.rows, "places": self.places, "flags": self.flags}
+        if self.clock.times is not None:
+            arrays["times"] = self.clock.times
         for number, each in enumerate(self.everyone):
             arrays |= {f"pose{number}": each.pose, f"travel{number}": each.travel}
         return arrays
@@ -92,8 +94,9 @@ class Performance:
             for number, (name, points) in enumerate(names)
         )
         channels, rows, places, flags = (arrays[name] for name in ("channels", "rows", "places", "flags"))
+        clock = replace(Clock(*clock), times=arrays.get("times"))
         return Performance(
-            kind, Clock(*clock), everyone, channels, tuple(channel_names), is_flat, rows, places, flags
+            kind, clock, everyone, channels, tuple(channel_names), is_flat, rows, places, flags
         )
 
     def __len__(self) -> int:

@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from mocapsum_core.body.former_names import current_names
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.mirror import Mirror, mirror_of_points, side_by_side
 from mocapsum_core.features.silhouettes import mirrored
@@ -176,6 +177,7 @@ def _keys(members: Sequence[str]) -> list[tuple[str, int]]:
 
 
 def _places(members: Sequence[str], part: Part) -> Array:
+    members = current_names(members, part.members)
     found = {key: place for place, key in enumerate(_keys(part.members))}
     return np.array([found.get(key, -1) for key in _keys(members)])
 

@@ -17,6 +17,7 @@ from mocapsum_core.patterns.hhmm.initialisation import FREE
 from mocapsum_core.patterns.hhmm.parameters import SEEN, Transitions
 from mocapsum_core.patterns.model import PatternModel
 from mocapsum_core.patterns.paper.isomap import IsomapEncoder, fit_isomap
+from mocapsum_core.readers.video_silhouettes import pictures_of
 from mocapsum_core.util.arrays import Array, even_sample, stretches
 
 POSES_AVERAGED = 40
@@ -150,8 +151,8 @@ def _typical_moment(take: ObservedTake, own: Array, mean: Array) -> tuple[int | 
 
 def _mean_pose(sampling: Sampling, rows: Array, typical: int) -> Array:
     take = sampling.take
-    if take.images is not None:
-        return np.asarray(take.images[rows].mean(0))
+    if take.kind == "images":
+        return np.asarray(pictures_of(take)[rows].mean(0))
     cleaned = clean(take, sampling.corrections)
     if take.features is not None:
         return np.asarray(cleaned.values[rows].mean(0))

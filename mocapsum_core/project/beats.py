@@ -65,10 +65,13 @@ def beats_from_tempo(
     if not grouping or min(grouping) < 1:
         raise MocapError("A bar needs at least one count, and each count at least one pulse.")
     frames_per_pulse = fastest / pulses_per_minute
-    bars = int(max(clock.length - first_index, 0) / frames_per_pulse / sum(grouping)) + 1
+    first_s = clock.time_at(first_index)
+    bars = int(max(clock.duration - first_s, 0) * clock.rate / frames_per_pulse / sum(grouping)) + 1
     pulses = np.concatenate([[0], np.cumsum(np.tile(grouping, bars))])
     # Each count is rounded by itself, so the error never builds up.
     indices = first_index + np.floor(pulses * frames_per_pulse + 0.5)
+    if clock.times is not None:
+        indices = np.unique(np.floor(clock.positions_at(first_s + pulses * 60 / pulses_per_minute) + 0.5))
     return Beats(tuple(indices[indices < clock.length].astype(int).tolist()), tuple(grouping))
 
 
@@ -76,9 +79,11 @@ def counts_a_minute(beats: Beats, clock: Clock) -> float:
     """The usual tempo, leaving out breaks; 0 for fewer than two counts."""
     counts = beats.indices
     lengths = [
-        stop - start for number, (start, stop) in enumerate(pairwise(counts)) if not _is_break(counts, number)
+        clock.time_at(stop) - clock.time_at(start)
+        for number, (start, stop) in enumerate(pairwise(counts))
+        if not _is_break(counts, number)
     ]
-    return 60 / clock.time_at(sum(lengths) / len(lengths)) if lengths else 0.0
+    return 60 * len(lengths) / sum(lengths) if lengths else 0.0
 
 
 def carrying_beats(media: Sequence[MediaLink], path: str | None) -> tuple[MediaLink, ...]:

@@ -11,6 +11,7 @@ from mocapsum_core.body.names import letter
 from mocapsum_core.project.following import follow_take
 from mocapsum_core.project.linking import Evidence, RowMap, match_rows, with_earlier_export
 from mocapsum_core.project.model import Item, Lane, Project, TakeLink
+from mocapsum_core.project.rereading import follow_reading
 from mocapsum_core.recording import Recording
 
 
@@ -28,6 +29,7 @@ def carry(project: Project, recording: Recording, link: TakeLink, old_files: Seq
     `old_files` are the project's own files under their present names. If the recording has them in another
     order, or with partners, the dancers are renamed to match.
     """
+    project = follow_reading(project, recording, link)
     old = project.take
     rows, evidence = match_rows(old, recording)
     if old.signatures and (old.signatures, old.length) == (link.signatures, link.length):

@@ -49,7 +49,9 @@ def size_in(signature: str) -> str:
 
 
 def fingerprint_of(take: Recording) -> Fingerprint:
-    """Of the measures that the take offers, those that vary most."""
+    """Of the measures that the take offers, those that vary most. A video offers none without decoding."""
+    if take.is_video_alone:
+        return Fingerprint((), b"")
     candidates = _candidate_measures(take)
     values = _measured(take, candidates, _moments(len(take)))
     known_share = np.isfinite(values).mean(axis=0)
@@ -63,6 +65,8 @@ def find_starts(fingerprint: Fingerprint, length: int, take: Recording, step: fl
     One row of that take is `step` rows of `take`. The answer is empty if the motion is not found.
     """
     rows = _moments(length)
+    if take.is_video_alone:
+        return np.empty(0, int)
     if len(fingerprint.values) != 4 * len(rows) * len(fingerprint.measures) or not fingerprint.values:
         return np.empty(0, int)
     poses = np.frombuffer(fingerprint.values, "<f4").reshape(len(rows), -1)

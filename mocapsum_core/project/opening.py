@@ -7,13 +7,14 @@ from pathlib import Path
 
 from msgspec import structs
 
-from mocapsum_core.errors import MocapError, NotOneTake
+from mocapsum_core.errors import MissingOption, MocapError, NotOneTake
 from mocapsum_core.project.carrying import carry
 from mocapsum_core.project.following import outside_count
 from mocapsum_core.project.lanes import without_items_elsewhere
 from mocapsum_core.project.linking import link_to, with_fingerprint_of
 from mocapsum_core.project.locating import Located, Locator
 from mocapsum_core.project.model import Project, TakeLink
+from mocapsum_core.project.own_video import NotItsVideo, is_video, video_beside, with_own_video
 from mocapsum_core.project.places import is_project, project_path
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.project.store import ProjectFile
@@ -68,7 +69,12 @@ class Opening:
         self._locator = Locator(self._content_hash)
 
     def open(self, paths: list[Path]) -> OpenTake:
+        # Keypoints come before their video, so that the project is theirs in whichever order they are given.
+        paths = sorted(paths, key=is_video)
         located = self._locate(paths)
+        if video := self._video_of_keypoints(located, paths):
+            paths = [*located.files, video]
+            located = self._locate(paths)
         file, files = ProjectFile(located.project), located.files
         notices = []
         if located.renamed_from:
@@ -105,6 +111,7 @@ class Opening:
         for copy in copies:
             self._join(take, link, copy)
         self._join_earlier_names(take, link, located)
+        take.project.media = with_own_video(take.project.media, recording, project.take.paths)
         notices += _state_notices(take, has_project=saved is not None or bool(copies))
         return take
 
@@ -133,6 +140,25 @@ class Opening:
         if place in (located.project, *located.copies) and not located.renamed_from:
             return located
         return Located(files, place)
+
+    def _video_of_keypoints(self, located: Located, paths: list[Path]) -> Path | None:
+        """The video of the same name, if the files are its keypoints. Marked ones need a marked video."""
+        if any(map(is_project, paths)) or any(map(is_video, located.files)):
+            return None
+        video = video_beside(located.files[0])
+        if video is None:
+            return None
+        saved = _read_if_sound(located.renamed_from or located.project)
+        if saved and not project_path(video).exists():
+            return None
+        options = structs.replace(saved.version.project.options if saved else LoadOptions(), **self._given)
+        with suppress(MocapError):
+            with suppress(MissingOption):
+                if not self._read(list(located.files), options).is_flat:
+                    return None
+            self._read([*located.files, video], options)
+            return video
+        return None
 
     def _carry_onto(self, take: OpenTake, link: TakeLink, old_files: Sequence[Path]) -> None:
         """Put the saved project on the rows of the recording, unless it is another take's."""
@@ -210,7 +236,7 @@ class Opening:
         try:
             return self._read(files, options)
         except NotOneTake as error:
-            if set(files) <= set(asked_for):
+            if set(files) <= set(asked_for) or isinstance(error, NotItsVideo):
                 raise
             # The partner was not asked for, so "choose other files" would be no help.
             names = " and ".join(path.name for path in files)

@@ -20,6 +20,7 @@ from mocapsum_core.project.model import Project, TakeLink, new_id
 from mocapsum_core.project.versions import Version
 from mocapsum_core.util.files import is_writable, write_bytes
 from mocapsum_core.util.folders import data_folder
+from mocapsum_core.util.names import same_name
 
 LOCK_SECONDS = 5
 
@@ -322,7 +323,7 @@ def _lacks_work(stored: Version | None, version: Version | None) -> bool:
 def _belong_together(first: Version, second: Version) -> bool:
     """Whether two states that lay in one place are of one take, and not two people's packs of it."""
     packs = first.project.pack, second.project.pack
-    if packs[0] and packs[1] and packs[0].annotator != packs[1].annotator:
+    if packs[0] and packs[1] and not same_name(packs[0].annotator, packs[1].annotator):
         return False
     return first.ancestry.is_related_to(second.ancestry) or are_exports_of_one_take(
         first.project.take, second.project.take

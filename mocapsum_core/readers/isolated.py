@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mocapsum_core.errors import MocapError
+from mocapsum_core.project.own_video import is_video
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.child import ChildFailed, run_in_child
 from mocapsum_core.readers.loading import read_take
@@ -28,8 +29,11 @@ def read_take_isolated(
 
 
 def _bytes_to_parse(path: Path) -> int:
-    """NumPy's arrays are only copied, a block at a time, and a child would have to copy them again."""
-    return 0 if path.suffix.lower() == ".npz" else path.stat().st_size
+    """NumPy's arrays are only copied, a block at a time, and a child would have to copy them again.
+
+    Of a video, only the index is read.
+    """
+    return 0 if path.suffix.lower() == ".npz" or is_video(path) else path.stat().st_size
 
 
 def _read(paths: list[Path], options: LoadOptions | None, progress: Progress) -> Recording:

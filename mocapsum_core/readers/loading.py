@@ -4,18 +4,23 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from msgspec import structs
 
-from mocapsum_core.errors import MocapError
+from mocapsum_core.errors import MissingOption, MocapError, NotOneTake
+from mocapsum_core.project.own_video import VIDEO_SUFFIXES, is_video
+from mocapsum_core.project.places import is_project
 from mocapsum_core.project.settings import LoadOptions
+from mocapsum_core.readers import video
 from mocapsum_core.readers.assembly import check_options, recording_of
 from mocapsum_core.readers.formats import FORMATS, TABLE, frame_files, reader_for
 from mocapsum_core.readers.joining import join_takes
 from mocapsum_core.readers.layout import apply_layout, remembered_layout
+from mocapsum_core.readers.video_keypoints import on_video
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.progress import Progress, in_turn, portion, silent
 from mocapsum_core.util.text import open_text
 
-SUFFIXES = tuple(FORMATS)
+SUFFIXES = (*FORMATS, *VIDEO_SUFFIXES)
 """In lower case. A folder of pictures is a take too."""
 _PREVIEW_LINES = 20
 _PREVIEW_CHARACTERS = 2**17
@@ -24,11 +29,34 @@ _PREVIEW_CHARACTERS = 2**17
 def read_take(
     paths: Sequence[Path], options: LoadOptions | None = None, progress: Progress = silent
 ) -> Recording:
-    """Read one take: a file, a folder of pictures, or a file for each dancer. Raises `MocapError`."""
+    """Read one take: a file, a folder of pictures, a file for each dancer, or a video with its keypoints.
+
+    Raises `MocapError`.
+    """
     options = options or LoadOptions()
     check_options(options)
     if not paths:
         raise MocapError("No file was given.")
+    videos = [path for path in paths if is_video(path)]
+    motion = [path for path in paths if path not in videos]
+    if not videos:
+        return _read_motion(motion, options, progress)
+    if len(videos) > 1:
+        raise NotOneTake(f"{videos[0].name} and {videos[1].name} are two videos, and a take has only one.")
+    film = video.read(videos[0], portion(progress, 0, 0.1 if motion else 1))
+    if not motion:
+        return film
+    reading = portion(progress, 0.1, 1)
+    try:
+        keypoints = _read_motion(motion, options, reading)
+    except MissingOption as missing:
+        if missing.option != "rate":
+            raise
+        keypoints = _read_motion(motion, structs.replace(options, rate=film.rate), reading)
+    return on_video(keypoints, film)
+
+
+def _read_motion(paths: Sequence[Path], options: LoadOptions, progress: Progress) -> Recording:
     try:
         with np.errstate(all="ignore"):
             takes = [_read_one(path, options, share) for path, share in in_turn(paths, progress)]
@@ -50,6 +78,11 @@ def looks_like_take(path: Path) -> bool:
         return known is not None and path.is_file() and known.holds_motion(path)
     except (OSError, MocapError):
         return False
+
+
+def may_hold_keypoints(path: Path) -> bool:
+    """By its name. False for a project, and for the formats that are always 3D."""
+    return not is_project(path) and path.suffix.lower() not in (".c3d", ".bvh", ".amc", ".trc")
 
 
 def is_table(path: Path) -> bool:

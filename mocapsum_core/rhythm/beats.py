@@ -12,6 +12,7 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.features.motion import describe_motion
 from mocapsum_core.project.beats import doubled, is_uneven, parse_grouping, place_of
 from mocapsum_core.project.model import Lane, Mark, Provenance
+from mocapsum_core.project.own_video import with_own_video
 from mocapsum_core.project.settings import Beats, Corrections, MediaLink
 from mocapsum_core.readers.sound import NoSound, read_sound
 from mocapsum_core.recording import Recording
@@ -87,7 +88,7 @@ def beats(
     Parameters
     ----------
     take : Recording
-        Points, features or silhouettes.
+        Points, features, silhouettes or a video.
     sound : path or MediaLink, optional
         An audio or video file to find the beat in. It starts with the take, unless a link says otherwise.
     media : sequence of MediaLink, optional
@@ -111,6 +112,7 @@ def beats(
     """
     grouping = None if bar is None else parse_grouping(bar)
     request = _Request(take, grouping, corrections)
+    media = media or with_own_video((), take)
     warnings: list[str] = []
     listening = portion(progress, 0, 0.6)
     if sound is None:

@@ -121,15 +121,15 @@ def _danced_stretches(motion: Motion) -> list[tuple[Array, Array]]:
     if motion.take.rate < LEAST_RATE:
         return []
     sampling = motion.sampling
-    rows_a_sample = motion.take.rate / sampling.rate
-    edges = [np.linspace(each.start, each.stop, each.samples + 1) for each in sampling.passages]
+    edges = [each.start + each.rows_at(np.arange(each.samples + 1)) for each in sampling.passages]
     rows = np.concatenate([(each[:-1] + each[1:]) / 2 - 0.5 for each in edges])
     start, stop = dancing_range(motion)
     danced = np.flatnonzero((rows >= start - 0.5) & (rows < stop - 0.5))
-    long_gaps = np.flatnonzero(np.diff(rows[danced]) > SHORTEST_S * motion.take.rate)
+    times = motion.take.clock.times_at(rows + 0.5)
+    long_gaps = np.flatnonzero(np.diff(times[danced]) > SHORTEST_S)
     stretches = []
     for samples in np.split(danced, long_gaps + 1):
-        lasting = np.round(np.diff(rows[samples]) / rows_a_sample).clip(1).astype(np.intp)
+        lasting = np.round(np.diff(times[samples]) * sampling.rate).clip(1).astype(np.intp)
         places = np.r_[0, lasting.cumsum()]
         if places[-1] >= SHORTEST_S * sampling.rate:
             filled = np.r_[samples[:-1].repeat(lasting), samples[-1]]

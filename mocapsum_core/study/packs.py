@@ -21,6 +21,7 @@ from mocapsum_core.study.outcome import Outcome, for_each
 from mocapsum_core.study.record import STUDY_FILE, Record, write_json
 from mocapsum_core.takes import StrPath
 from mocapsum_core.util.files import make_folder, write_bytes
+from mocapsum_core.util.names import same_name
 from mocapsum_core.util.progress import Progress, silent
 
 BYTES_AT_ONCE = 1 << 22
@@ -98,7 +99,7 @@ class _Packer:
             for link in owners.media
             if Path(link.path).is_file()
         ]
-        own_lanes = [lane for lane in annotated_lanes(owners) if lane.author == self.annotator]
+        own_lanes = [lane for lane in annotated_lanes(owners) if same_name(lane.author, self.annotator)]
         project = Project(
             take=structs.replace(owners.take, paths=tuple(map(str, files))),
             options=options,

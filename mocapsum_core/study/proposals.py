@@ -15,6 +15,7 @@ from mocapsum_core.study.folder import Study
 from mocapsum_core.study.outcome import Outcome, for_each
 from mocapsum_core.study.search import source_entry
 from mocapsum_core.takes import OpenTake, StrPath
+from mocapsum_core.util.names import name_key
 from mocapsum_core.util.progress import Progress, portion, silent
 
 
@@ -82,6 +83,8 @@ def propose_marks(
 def _examples(entry: Entry, take: OpenTake, name: str | None) -> Lane:
     lanes = [*take.project.open_lanes(), *file_lanes(take)]
     for lane in lanes:
-        if lane.standing() and (name in (lane.name, lane.author) if name else lane.role == "expert"):
+        if lane.standing() and (
+            name_key(name) in map(name_key, (lane.name, lane.author)) if name else lane.role == "expert"
+        ):
             return lane
     raise MocapError(f"{entry.name} has no marks{f' in a lane {name!r}' if name else ''} to propose.")

@@ -18,6 +18,7 @@ from mocapsum_core.study.experts import beyond_shared_stretch, expert_lanes, exp
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.report import Report
 from mocapsum_core.study.workers import Workers
+from mocapsum_core.util.names import same_name
 from mocapsum_core.util.progress import Progress, silent
 from mocapsum_core.version import __version__
 
@@ -108,7 +109,7 @@ def _trials_of(
     experts = lanes = expert_lanes(take)
     if reference:
         named = (*experts, *(lane for lane in take.project.open_lanes() if lane.is_consensus))
-        lanes = [lane for lane in named if lane.name.casefold() == reference.casefold()][:1]
+        lanes = [lane for lane in named if same_name(lane.name, reference)][:1]
     references, not_analysed = references_of(recording, lanes, corrections, settings.tolerance)
     unscored_marks = [*outside_take(lanes, len(recording)), *not_analysed]
     if needs_marks and not len(references[0].marks):

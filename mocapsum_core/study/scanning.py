@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,7 +13,8 @@ from mocapsum_core.exchange.annotation_files import ENDINGS, annotation_files
 from mocapsum_core.project.encoding import SUFFIX
 from mocapsum_core.project.fingerprint import file_signature
 from mocapsum_core.project.locating import Located, Locator
-from mocapsum_core.project.places import is_project
+from mocapsum_core.project.own_video import is_named_after, is_video
+from mocapsum_core.project.places import is_project, project_path
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.loading import looks_like_take, read_take
 from mocapsum_core.study.entry import Entry, read_project, state_of
@@ -41,6 +43,12 @@ def find_entries(folder: Path, record: Record, options: LoadOptions, progress: P
             takes[first.relative_to(folder).as_posix()] = located
             in_a_take.update(located.files)
 
+    for path in _videos_alone(paths, list(takes.values())):
+        located = _locate(locator, path, groups.get(path, [path]))
+        if in_a_take.isdisjoint(located.files):
+            takes[path.relative_to(folder).as_posix()] = located
+            in_a_take.update(located.files)
+
     in_use = {place for each in takes.values() for place in (each.project, each.renamed_from, *each.copies)}
     for path in filter(is_project, paths):
         if path not in in_use:
@@ -53,6 +61,25 @@ def find_entries(folder: Path, record: Record, options: LoadOptions, progress: P
         _entry(name, tagged_as.get(name, name), located, record, options) for name, located in takes.items()
     ]
     return sorted(entries, key=lambda each: _as_people_sort(each.name))
+
+
+def _videos_alone(paths: list[Path], takes: list[Located]) -> list[Path]:
+    """Those that are neither attached to a take nor named like one, and those with marks of their own."""
+    videos = [path for path in paths if is_video(path)]
+    if not videos:
+        return []
+    attached = set()
+    for place in filter(is_project, paths):
+        project = read_project(place)[0]
+        attached |= {link.path for link in project.media} - set(project.take.paths)
+    motion: dict[Path, list[Path]] = defaultdict(list)
+    for file in (file for take in takes for file in take.files):
+        motion[file.parent].append(file)
+
+    def belongs_to_a_take(video: Path) -> bool:
+        return str(video) in attached or any(is_named_after(file, video) for file in motion[video.parent])
+
+    return [video for video in videos if project_path(video).exists() or not belongs_to_a_take(video)]
 
 
 def _locate(locator: Locator, path: Path, group: list[Path]) -> Located:

@@ -1,5 +1,6 @@
 """Results kept for a second run: in memory, and on disk in a folder that is always safe to delete."""
 
+import os
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Mapping
@@ -7,12 +8,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Generic, TypeVar
 
+import numpy as np
 import xxhash
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.util.archives import read_arrays, write_arrays
 from mocapsum_core.util.arrays import Array
-from mocapsum_core.util.files import atomic_path
+from mocapsum_core.util.files import atomic_path, make_folder
 from mocapsum_core.util.folders import cache_folder
 from mocapsum_core.util.progress import Progress, silent
 from mocapsum_core.version import __version__
@@ -69,6 +71,7 @@ class Memory(Generic[T]):
 
 
 _CLEARERS: list[Callable[[], None]] = []
+_MAPPED: Memory[Array] = Memory(DISK_BYTES, lambda array: array.nbytes)
 
 
 def forget() -> None:
@@ -94,9 +97,36 @@ def stored(key: str, compute: Callable[[], Mapping[str, Array]]) -> dict[str, Ar
     return arrays
 
 
+def mapped(key: str, write: Callable[[Path], None], progress: Progress = silent) -> Array:
+    """An array too large for memory, read from the disk cache as needed. `write` makes its `.npy` file."""
+    path = _mapped_path(key)
+
+    def load() -> Array:
+        with suppress(OSError, ValueError, EOFError):
+            os.utime(path)
+            return np.asarray(np.load(path, mmap_mode="r"))
+        make_folder(path.parent)
+        with atomic_path(path) as scratch:
+            write(scratch)
+        array = np.asarray(np.load(path, mmap_mode="r"))
+        with suppress(OSError):
+            _trim(path.parent)
+        return array
+
+    return _MAPPED.get(path, load, progress)
+
+
+def is_mapped(key: str) -> bool:
+    return os.path.isfile(_mapped_path(key))  # noqa: PTH113 (Path.is_file raises where a folder may not be read)
+
+
+def _mapped_path(key: str) -> Path:
+    return cache_folder() / "arrays" / f"{key}.npy"
+
+
 def _trim(folder: Path) -> None:
     """Delete what was used longest ago, down to `DISK_BYTES`."""
-    files = [(path.stat(), path) for path in folder.glob("*.npz")]
+    files = [(path.stat(), path) for path in folder.glob("*.np[yz]")]
     total = 0
     for status, path in sorted(files, key=lambda file: -file[0].st_mtime_ns):
         total += status.st_size

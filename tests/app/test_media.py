@@ -67,7 +67,7 @@ def test_a_large_video_from_a_phone_is_shown_upright_in_its_colours(panel, qtbot
     stored = np.zeros((1080, 1920, 3), np.uint8)
     stored[:, :960, 0] = stored[:540, :, 2] = 255
     panel.attach(write_turned_video(tmp_path / "phone.mp4", stored))
-    qtbot.waitUntil(lambda: panel.display.frame is not None and panel.display.frame.isValid())
+    qtbot.waitUntil(lambda: panel.display.row_shown is not None)
     picture = pixels(panel.display)
     y, x = np.array(picture.shape[:2]) // 2
     assert (

@@ -185,7 +185,7 @@ def test_a_silhouette_is_the_coloured_part_in_the_light_theme_too(session, monke
     images = np.zeros((20, 16, 16), np.uint8)
     images[:, 6:10, 6:10] = 255
     take = Recording(25, np.zeros((20, 0, 3)), images=images)
-    greys = thumbnails.artist_for(take, None).shape(0, 0, 0, 100).greys
+    greys = thumbnails.artist_for(take, None).shape(0, 0, 0, 100).pixels
     assert (greys[8, 8], greys[0, 0]) == (255, 0)
 
 

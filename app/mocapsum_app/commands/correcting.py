@@ -24,9 +24,8 @@ class Correcting(Commands):
         cleaned = cleaning.cleaned
         if cleaned is None:
             if not self.session.jobs.is_running(CLEAN_JOB):
-                # The check was cancelled, and would never end.
-                cleaning.reset()
-                cleaning.update(self.recording, self._corrections)
+                # The check was cancelled or put off, and would never end.
+                cleaning.start(self.recording, self._corrections)
             raise MocapError(self.tr("The capture is still being checked."))
         starts = [span.start for span in (*cleaned.gaps, *cleaned.swaps, *cleaned.ghosts)]
         starts += np.flatnonzero(np.diff(cleaned.corrupted.astype(np.int8), prepend=0) > 0).tolist()

@@ -15,6 +15,7 @@ from mocapsum_core.project import items
 from mocapsum_core.project.edits import SetLane, SetProject, Together
 from mocapsum_core.project.model import Lane
 from mocapsum_core.project.vocabulary import Label
+from mocapsum_core.util.names import same_name
 
 
 class Editing(Commands):
@@ -123,7 +124,9 @@ class Editing(Commands):
         if name:
             session.set_author(name)
             # Marks already made stay with whoever made them; only empty lanes change hands.
-            empty = [lane for lane in session.project.lanes if lane.author == before and not lane.items]
+            empty = [
+                lane for lane in session.project.lanes if same_name(lane.author, before) and not lane.items
+            ]
             if edits := [SetLane(lane.id, {"author": name}) for lane in empty]:
                 session.edit(Together(edits), self.tr("My name"))
 

@@ -19,6 +19,7 @@ from mocapsum_app.widgets.basic import STRETCH, choice, label, offer
 from mocapsum_app.widgets.form import Offer, ParameterForm
 from mocapsum_core.errors import MocapError
 from mocapsum_core.keyframes.catalog import COUNT
+from mocapsum_core.study.entry import annotators_in
 from mocapsum_core.study.outcome import Outcome
 from mocapsum_core.study.report import Report
 from mocapsum_core.util.methods import Parameter
@@ -77,7 +78,7 @@ class FolderTasks(Commands):
 
     def fit(self) -> None:
         model = PathField(self.tr("Save the model as"), self.results_folder / "model.npz", "save")
-        fitting = FitChoice({name for entry in self.study.entries for name in entry.state.annotators})
+        fitting = FitChoice(annotators_in(self.study.entries))
         about = self.tr(
             "One model makes a label mean the same in every take. It is saved as a file, for Analyse all "
             "and Apply a saved model. For suggestions in this folder, Learn my marking is enough."
@@ -158,7 +159,7 @@ class FolderTasks(Commands):
             Parameter("keys_per_mark", float, 1.0, *density, minimum=0.1, maximum=100),
             self._tolerance(),
         ]
-        names = sorted({name for entry in self.study.entries for name in entry.state.annotators})
+        names = annotators_in(self.study.entries)
         offered = {
             "by": Offer(self.study.tag_names, unset=self.tr("(nothing)")),
             "reference": Offer([*names, CONSENSUS], unset=self.tr("(every annotator)")),

@@ -10,6 +10,7 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.project.edits import RemoveLane, SetLane, Together
 from mocapsum_core.project.lanes import add_lane, move_lane
 from mocapsum_core.project.model import Lane
+from mocapsum_core.util.names import same_name
 
 
 class Lanes(Commands):
@@ -35,7 +36,7 @@ class Lanes(Commands):
         lane = self.lane
         name = asking.text(self.window, self.tr("Rename the lane"), self.tr("Name:"), lane.name)
         if name and name != lane.name:
-            if name.casefold() != lane.name.casefold():
+            if not same_name(name, lane.name):
                 name = self.session.project.free_lane_name(name)
             self.session.edit(SetLane(lane.id, {"name": name}), self.tr("Rename the lane"))
 

@@ -6,6 +6,7 @@ in its project before the session has it, so they are no edits, and opening a ta
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from msgspec import structs
@@ -25,11 +26,14 @@ from mocapsum_core.project.generations import place_key
 from mocapsum_core.project.lanes import add_lane, own_lane
 from mocapsum_core.project.linking import link_to
 from mocapsum_core.project.model import Project
+from mocapsum_core.project.own_video import NotItsVideo, is_video
 from mocapsum_core.project.places import project_path
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.project.store import ProjectFile
+from mocapsum_core.readers import video
 from mocapsum_core.readers.isolated import read_take_isolated
 from mocapsum_core.readers.loading import SUFFIXES
+from mocapsum_core.readers.video_keypoints import is_frame_for_frame
 from mocapsum_core.recording import Recording
 from mocapsum_core.takes import OpenTake, RecordingMissing, open_take
 from mocapsum_core.util.progress import Progress
@@ -110,6 +114,20 @@ class Opening(Commands):
             for_take=False,
         )
 
+    def join_video(self, path: Path) -> None:
+        """A video that has been attached to its own keypoints becomes one take with them."""
+        take = self.recording
+        if not (take.is_flat and is_video(path)) or take.video:
+            return
+
+        def done(film: Recording) -> None:
+            if is_frame_for_frame(take, film):
+                self.open_paths([*take.sources, path], then=self.session.autosave.touch)
+
+        title = self.tr("Opening {0}").format(path.name)
+        # The panel says what is wrong with a video.
+        self.session.jobs.start(title, partial(video.read, path), done, failed=lambda error: None, quiet=True)
+
     def take_options(self) -> None:
         from mocapsum_app.dialogs.load_options import LoadOptionsDialog
 
@@ -175,6 +193,8 @@ class Opening(Commands):
         elif isinstance(error, DamagedProject):
             if self._repair(ProjectFile(error.path), error):
                 self.open_paths(paths, options, then)
+        elif isinstance(error, NotItsVideo) and any(map(is_video, paths)):
+            self.open_paths([path for path in paths if not is_video(path)], options, then)
         elif isinstance(error, NotOneTake):
             question = self.tr("{0}\n\nAre they several takes, to be opened one after another?").format(error)
             answers = [self.tr("Several takes"), self.tr("One take: choose again…")]

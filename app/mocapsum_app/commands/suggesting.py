@@ -16,6 +16,7 @@ from mocapsum_core.project.edits import SetLane
 from mocapsum_core.project.lanes import land_result, replaceable
 from mocapsum_core.project.model import LEARNED, Lane, Mark, Segment, item_order
 from mocapsum_core.recording import Recording
+from mocapsum_core.util.names import same_name
 
 SAME_MOMENT_SECONDS = 0.15
 
@@ -46,7 +47,9 @@ class Suggesting(Commands):
         if lane is None or (self.selection.items and lane.role != "suggestions"):
             return self.selection.items
         if lane.role != "expert":
-            mine = (each for each in self.session.shown_lanes() if each.author == self.session.author)
+            mine = (
+                each for each in self.session.shown_lanes() if same_name(each.author, self.session.author)
+            )
             lane = next((each for each in mine if each.role == "expert" and each.items), lane)
         return [] if lane.role == "suggestions" else self.standing_in_range(lane)
 

@@ -37,12 +37,11 @@ class Annotations:
 
 def annotations_in(entries: Sequence["Entry"], progress: Progress) -> Annotations:
     """From the takes' projects and the names of their annotation files; no recording is read."""
-    from mocapsum_core.study.entry import annotated_lanes, read_project
+    from mocapsum_core.study.entry import annotated_lanes, annotators_in, read_project
 
-    found = Annotations()
+    found = Annotations(set(annotators_in(entries)))
     for entry in paced([each for each in entries if each.state.annotators], progress, ""):
         project, _ = read_project(entry.project_file)
-        found.annotators.update(entry.state.annotators)
         found.kinds.update(lane.kind for lane in key_lanes(annotated_lanes(project)) if lane.items)
         # They are called NAME.marks.csv and NAME.segments.csv.
         found.kinds.update(path.suffixes[-2].lstrip(".") for path in entry.annotation_files)

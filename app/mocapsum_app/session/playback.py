@@ -49,7 +49,10 @@ class Playback(QObject):
         if not self.playing:
             return self.index
         started, row = self._anchor
-        return row + (self._now() - started) * self.speed * self.clock.rate
+        elapsed = (self._now() - started) * self.speed
+        if self.clock.times is None:
+            return row + elapsed * self.clock.rate
+        return self.clock.position_at(self.clock.time_at(row) + elapsed)
 
     @property
     def seconds(self) -> float:

@@ -68,6 +68,13 @@ def silhouette(levels: Array, colour: str) -> QImage:
     return QImage(pixels.data, width, height, 4 * width, QImage.Format.Format_RGBA8888).copy()
 
 
+def photograph(pixels: Array) -> QImage:
+    """(height, width, 3) uint8, in the form that Qt paints fastest."""
+    height, width = pixels.shape[:2]
+    image = QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888)
+    return image.convertToFormat(QImage.Format.Format_RGB32)
+
+
 def fitted(size: QSize | QSizeF, area: QRectF) -> QRectF:
     """The largest rectangle of that shape in the middle of `area`."""
     place = QRectF(area.topLeft(), QSizeF(size).scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio))

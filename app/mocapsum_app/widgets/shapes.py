@@ -4,7 +4,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
 from mocapsum_app import theme
-from mocapsum_app.widgets.painting import silhouette
+from mocapsum_app.widgets.painting import photograph, silhouette
 from mocapsum_core.figures.sheet import Box, Drawing, Picture, Shape, Text
 from mocapsum_core.figures.wrapping import text_width
 from mocapsum_core.util.text import one_line
@@ -14,7 +14,7 @@ FONT_PX = 64
 
 
 def paint_shape(painter: QPainter, shape: Shape) -> None:
-    """Images are painted as amounts of the accent colour, as in the viewer."""
+    """Silhouettes are painted as amounts of the accent colour, as in the viewer."""
     painter.save()
     painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
     match shape:
@@ -26,8 +26,10 @@ def paint_shape(painter: QPainter, shape: Shape) -> None:
             _paint_text(painter, shape)
         case Drawing():
             _paint_strokes(painter, shape)
+        case Picture() if shape.is_photograph:
+            painter.drawImage(QRectF(*shape[:4]), photograph(shape.pixels))
         case Picture():
-            painter.drawImage(QRectF(*shape[:4]), silhouette(shape.greys / 255, theme.colours().accent))
+            painter.drawImage(QRectF(*shape[:4]), silhouette(shape.pixels / 255, theme.colours().accent))
     painter.restore()
 
 

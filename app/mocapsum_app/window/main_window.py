@@ -22,9 +22,10 @@ from mocapsum_app.window.notices import NoticeArea
 from mocapsum_app.window.viewing import Viewing
 from mocapsum_app.window.welcome import Welcome, take_title
 from mocapsum_app.window.workspace import Workspace
+from mocapsum_core.project.own_video import is_video
 from mocapsum_core.project.places import is_project
 from mocapsum_core.project.settings import LoadOptions
-from mocapsum_core.readers.loading import looks_like_take
+from mocapsum_core.readers.loading import looks_like_take, may_hold_keypoints
 
 
 class MainWindow(QMainWindow):
@@ -75,8 +76,12 @@ class MainWindow(QMainWindow):
             for path in annotations:
                 self.groups.exchanging.import_file(path)
 
+        videos = [path for path in media if is_video(path)]
         if takes:
-            self.groups.opening.open_paths(takes, options, add_the_rest)
+            is_one_take = len(videos) == 1 and all(map(may_hold_keypoints, takes))
+            self.groups.opening.open_paths([*takes, *videos] if is_one_take else takes, options, add_the_rest)
+        elif videos and not self.session.take:
+            self.groups.opening.open_paths(videos, options, partial(self._receive_all_but, paths, videos))
         elif paths[0].is_dir():
             self.groups.folder.enter(paths[0], options)
         elif media or annotations:
@@ -84,6 +89,10 @@ class MainWindow(QMainWindow):
         else:
             # The reader's own message says best why this is no take.
             self.groups.opening.open_paths(paths, options)
+
+    def _receive_all_but(self, paths: Sequence[Path], opened: Sequence[Path]) -> None:
+        if rest := [path for path in paths if path not in opened]:
+            self.receive(rest)
 
     def deselect(self) -> None:
         self.notices.dismiss()
@@ -135,6 +144,8 @@ class MainWindow(QMainWindow):
         workspace = self.workspace
         assert take
         facts = [f"{take.rate:g} Hz"]
+        if take.frame_times is not None:
+            facts = [self.tr("{0:.3g} Hz on average").format(take.rate)]
         if take.kind == "points":
             facts += [take.units_text, self.tr("{0} up").format(take.up_axis)]
         title = f"{take.name} ({', '.join(facts)}) — mocapsum"

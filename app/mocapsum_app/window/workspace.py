@@ -178,6 +178,7 @@ class Workspace(QObject):
         actions.bind("keep_dispute", lambda: self.study.content.disputes.settle(keep=True))
         actions.bind("drop_dispute", lambda: self.study.content.disputes.settle(keep=False))
         groups.opening.prepare = self.stage.figures.prepare
+        self.media.attached.connect(groups.opening.join_video)
         groups.counting.heard_path = self.media.heard_path
         groups.folder.entered.connect(self._show_folder)
         groups.searching.started.connect(self._show_matches)
@@ -259,7 +260,9 @@ class Workspace(QObject):
         preferences.remember("side_width", self.side.width())
 
     def _follow_project(self) -> None:
-        has_media = bool(self._session.project.media)
+        take = self._session.recording
+        # A take's own video is in the main view.
+        has_media = len(self._session.project.media) > bool(take and take.video)
         if has_media != self._had_media:
             self._had_media = has_media
             side_width = self.side.width()

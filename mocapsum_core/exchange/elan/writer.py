@@ -1,6 +1,7 @@
 """Lanes as an ELAN file, on the clock of the attached video or sound."""
 
 import io
+import math
 import os
 from collections.abc import Sequence
 from contextlib import suppress
@@ -18,6 +19,7 @@ from mocapsum_core.exchange.job import ExportJob
 from mocapsum_core.exchange.lanes import without_overlaps
 from mocapsum_core.exchange.media import is_sound, media_name, media_named
 from mocapsum_core.project.model import Lane, Mark, Segment
+from mocapsum_core.project.own_video import with_own_video
 from mocapsum_core.project.settings import MediaLink
 from mocapsum_core.util.progress import Progress, portion
 from mocapsum_core.util.text import one_line, printable
@@ -35,7 +37,7 @@ _MEDIA_TYPES = {
 def write_elan(job: ExportJob) -> list[Path]:
     from pympi import Elan
 
-    link = media_named(job.project.media, job.options["media"])
+    link = media_named(with_own_video(job.project.media, job.take), job.options["media"])
     document = _EafBuilder(Elan.Eaf(author="mocapsum"), job, link)
     lanes = [document.add_lane(lane) for lane in job.lanes]
     if early := sum(len(lane.early_marks) + len(lane.early_segments) for lane in lanes):
@@ -82,7 +84,7 @@ class _EafBuilder:
         for detail in DETAILS:
             eaf.add_linguistic_type(type_name(detail), "Symbolic_Association", timealignable=False)
         if link.path:  # the first file gives ELAN its clock
-            for other in sorted(job.project.media, key=lambda each: each != link):
+            for other in sorted(with_own_video(job.project.media, job.take), key=lambda each: each != link):
                 self._link_media(other)
 
     def _link_media(self, other: MediaLink) -> None:
@@ -112,7 +114,9 @@ class _EafBuilder:
 
     def _milliseconds(self, row: int) -> int:
         clock = self._job.take.clock
-        milliseconds = round(1000 * self._link.media_time(clock.time_at(int(row))))
+        exact = 1000 * self._link.media_time(clock.time_at(int(row)))
+        # A moment earlier, a player would still show the frame before.
+        milliseconds = math.ceil(exact - 1e-3) if self._job.take.video else round(exact)
         if clock.index_at_time(self._link.take_time(milliseconds / 1000)) != row:
             raise MocapError(f"ELAN counts in milliseconds, too coarse for a take at {clock.rate:g} Hz.")
         return milliseconds

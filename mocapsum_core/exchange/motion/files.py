@@ -62,7 +62,7 @@ def write_trc(path: Path, excerpt: Excerpt, progress: Progress) -> None:
         file.writelines("\t".join(map(str, cells)) + "\n" for cells in header)
         for rows in excerpt.pieces(3 * count, progress):
             millimetres = 1000 * excerpt.values[rows].reshape(len(rows), -1).astype(float)
-            table = np.column_stack([rows + take.first_frame, rows / take.rate, millimetres])
+            table = np.column_stack([rows + take.first_frame, take.clock.times_at(rows), millimetres])
             text = "".join(line % tuple(row) for row in table.tolist())
             file.write(text.replace("nan", ""))
 

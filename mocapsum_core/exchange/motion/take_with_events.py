@@ -14,7 +14,7 @@ from mocapsum_core.exchange.excerpts import event_of
 from mocapsum_core.exchange.job import ExportJob, numbered
 from mocapsum_core.exchange.motion.poses_and_clips import motion_values, write_rows
 from mocapsum_core.project.model import Mark
-from mocapsum_core.readers.c3d import Outline, read_outline
+from mocapsum_core.readers.c3d import Outline, holds_only_segments, read_outline
 from mocapsum_core.readers.c3d_events import StoredEvent, placed_events, stored_events
 from mocapsum_core.readers.c3d_structure import MAX_ENTRIES, ParametersTooLarge
 from mocapsum_core.recording import Event, Recording
@@ -29,12 +29,15 @@ class _Copy:
     subjects: dict[str, bytes]
     """For each dancer in this file, the file's own name for them."""
     rate: float
+    first_row: int
+    """The take's row at which this file starts."""
     events: list[StoredEvent] = field(default_factory=list)
 
 
 def write_take_with_events(job: ExportJob) -> list[Path]:
     events = _events(job)
-    if not any(source.suffix.lower() == ".c3d" for source in job.take.sources):
+    c3d_files = [source for source in job.take.sources if source.suffix.lower() == ".c3d"]
+    if not c3d_files or any(map(holds_only_segments, c3d_files)):
         return write_rows(job, np.arange(len(job.take)), tuple(events))
     try:
         return _write_copies(job, events)
@@ -66,8 +69,8 @@ def _write_copies(job: ExportJob, events: list[Event]) -> list[Path]:
     def write(path: Path, copy: _Copy, progress: Progress) -> None:
         write_copy(path, copy.source, copy.events, progress if cleaned is None else portion(progress, 0, 0.3))
         if cleaned is not None:
-            captured = job.take.positions[:, copy.points]
-            replace_points(path, captured, cleaned[:, copy.points], portion(progress, 0.3, 1))
+            own = slice(copy.first_row, copy.first_row + copy.source.extent.held), copy.points
+            replace_points(path, job.take.positions[own], cleaned[own], portion(progress, 0.3, 1))
 
     # A couple's first two files are the two dancers', however many follow.
     rounds = zip_longest(*map(_within_event_limit, copies))
@@ -99,9 +102,12 @@ def _copies(take: Recording) -> list[_Copy]:
     for path in take.sources:
         source = _whole_source(path, take)
         points = slice(start, start + len(source.columns))
-        copies.append(_Copy(source, points, _subjects(source, points, take), source.rate or take.rate))
+        first_row = source.extent.first_frame - take.first_frame if len(take.sources) > 1 else 0
+        subjects = _subjects(source, points, take)
+        copies.append(_Copy(source, points, subjects, source.rate or take.rate, first_row))
         start = points.stop
-    if start != take.positions.shape[1] or any(not each.source.may_have_length(len(take)) for each in copies):
+    last = max(copies, key=lambda copy: copy.first_row + copy.source.extent.held)
+    if start != take.positions.shape[1] or not last.source.may_have_length(len(take) - last.first_row):
         raise MocapError(f"{take.name} has changed since it was opened: open it again.")
     return copies
 
@@ -160,8 +166,9 @@ def _share_out(job: ExportJob, copies: Sequence[_Copy], events: Sequence[Event])
         for event in events:
             if event not in known and _belongs(event, copy, job.take):
                 first_frame = copy.source.extent.first_frame
+                own_event = replace(event, index=event.index - copy.first_row)
                 subject = _subject(event, copy)
-                copy.events.append(as_stored(event, first_frame, copy.rate, subject, contexts))
+                copy.events.append(as_stored(own_event, first_frame, copy.rate, subject, contexts))
 
 
 def _marks_of_own_events(
@@ -174,7 +181,7 @@ def _marks_of_own_events(
             by_place.setdefault((event.index, fitted(event.label)), []).append(event)
     pairs = []
     for own, placed in placed_events(copy.source.structure, copy.source.extent.first_frame, copy.rate):
-        alike = by_place.get((placed.index, fitted(placed.label)), [])
+        alike = by_place.get((placed.index + copy.first_row, fitted(placed.label)), [])
         is_shared = len(copy.subjects) < 2 or own.subject not in copy.subjects.values()
         same = [each for each in alike if is_shared or not each.dancer or _subject(each, copy) == own.subject]
         pairs.append((own, same))

@@ -1,13 +1,12 @@
-"""Keeps one media file at the time that the session's clock gives. Importing this loads QtMultimedia."""
+"""Keeps one file's sound at the time of the session's clock. Importing this loads QtMultimedia."""
 
 import math
 import time
 
 from PySide6.QtCore import QObject, QUrl, Signal
-from PySide6.QtMultimedia import QAudioOutput, QMediaMetaData, QMediaPlayer, QVideoFrame, QVideoSink
+from PySide6.QtMultimedia import QAudioOutput, QMediaMetaData, QMediaPlayer
 
 from mocapsum_app.session.playback import Playback
-from mocapsum_app.views.media.stills import Stills
 from mocapsum_app.views.media.threads import free_of_the_interpreter
 from mocapsum_core.project.settings import MediaLink
 
@@ -22,29 +21,22 @@ SETTLE_S = 0.5
 class Follower(QObject):
     changed = Signal()
     """It has loaded, or failed."""
-    picture_changed = Signal()
 
     def __init__(self, playback: Playback, link: MediaLink, parent: QObject) -> None:
         super().__init__(parent)
         self.link = link
         self.failure = ""
         self.loaded = False
-        self.frame = QVideoFrame()
         self._playback = playback
         self._player = QMediaPlayer(self)
-        self._sink = QVideoSink(self)
         self._sound = QAudioOutput(self)
-        free_of_the_interpreter(self._player, self._sink, self._sound)
-        self._seen = self._heard = self._running = False
+        free_of_the_interpreter(self._player, self._sound)
+        self._heard = self._running = False
         self._started_at = self._lead = self._trim = 0.0
-        self._stills = Stills(self._player)
-        self._stills.found.connect(self._show)
-        self._player.setVideoSink(self._sink)
         self._player.setAudioOutput(self._sound)
         self._player.mediaStatusChanged.connect(self._note_status)
         self._player.errorOccurred.connect(self._note_error)
         self._player.positionChanged.connect(self._steer)
-        self._sink.videoFrameChanged.connect(self._note_frame)
         playback.moved.connect(self._follow)
         playback.jumped.connect(self._restart)
         playback.state_changed.connect(self._restart)
@@ -81,16 +73,14 @@ class Follower(QObject):
             self.link = link
             self._restart()
 
-    def set_use(self, seen: bool, heard: bool) -> None:
-        """A file that is neither seen nor heard is not decoded."""
-        use = (seen and self.has_picture, heard and self.has_sound)
-        if use != (self._seen, self._heard):
-            self._seen, self._heard = use
+    def set_heard(self, heard: bool) -> None:
+        """A file that is not heard is not played."""
+        if (heard and self.has_sound) != self._heard:
+            self._heard = not self._heard
             self._restart()
 
     def close(self) -> None:
         self.loaded = False
-        self._stills.stop()
         self._player.stop()
         self._player.setSource(QUrl())
         self.deleteLater()
@@ -110,18 +100,6 @@ class Follower(QObject):
         self.loaded = False
         self.changed.emit()
 
-    def _note_frame(self, frame: QVideoFrame) -> None:
-        if not frame.isValid():
-            return
-        if self._running:
-            self._show(frame)
-        else:
-            self._stills.take(QVideoFrame(frame))
-
-    def _show(self, frame: QVideoFrame) -> None:
-        self.frame = QVideoFrame(frame)
-        self.picture_changed.emit()
-
     def _restart(self) -> None:
         self._running = False
         self._follow()
@@ -129,28 +107,23 @@ class Follower(QObject):
     def _follow(self) -> None:
         if not self.loaded:
             return
-        # Players cannot run backwards, so reverse is a series of stills.
+        # Players cannot run backwards.
         forwards = self._playback.playing and self._playback.speed > 0
-        if forwards and (self._seen or self._heard) and self.in_range:
+        if forwards and self._heard and self.in_range:
             if not self._running:
                 self._run()
             return
         self._running = False
         self._sound.setMuted(True)
-        if self._seen and self.in_range:
-            self._stills.show(self.wanted)
-        else:
-            self._stills.stop()
-            self._player.pause()
+        self._player.pause()
 
     def _run(self) -> None:
         self._running = True
         self._started_at = time.perf_counter()
         self._lead = 0.0
-        self._stills.stop()
         self._set_trim(0)
         self._player.setPosition(round(1000 * self.wanted))
-        self._sound.setMuted(not self._heard)
+        self._sound.setMuted(False)
         self._player.play()
 
     def _set_trim(self, trim: float) -> None:

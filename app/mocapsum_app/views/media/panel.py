@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import structs
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, Signal
 from PySide6.QtWidgets import QToolButton, QWidget
 
 from mocapsum_app import theme
@@ -18,14 +18,18 @@ from mocapsum_app.views.media.waveform import read_waveform
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.basic import button, choice, column, configured, offer, row, tool_button
 from mocapsum_core.errors import MocapError
+from mocapsum_core.figures.stills import Line, Skeletons
 from mocapsum_core.project.edits import SetProject
+from mocapsum_core.project.own_video import VIDEO_SUFFIXES
 from mocapsum_core.project.settings import MediaLink
+from mocapsum_core.readers import video as video_reader
+from mocapsum_core.recording import Recording
 
 if TYPE_CHECKING:
     from mocapsum_app.views.media.follower import Follower
 
 SUFFIXES = (
-    ".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".mts", ".wmv",
+    *VIDEO_SUFFIXES,
     ".wav", ".mp3", ".m4a", ".aac", ".flac", ".ogg", ".opus", ".aif", ".aiff", ".wma",
 )  # fmt: skip
 WAVEFORM_JOB = "waveform"
@@ -38,6 +42,9 @@ def _tool(name: str) -> QToolButton:
 class MediaPanel(QWidget):
     """Sound plays while the panel is hidden, too."""
 
+    attached = Signal(object)
+    """The path of a file that was not attached before."""
+
     def __init__(self, session: Session, actions: Actions) -> None:
         super().__init__()
         self.setAccessibleName(self.tr("Video and music"))
@@ -45,8 +52,11 @@ class MediaPanel(QWidget):
         self._followers: dict[str, Follower] = {}
         self._problems: dict[str, str] = {}
         """Why a file is not playing, by its path."""
+        self._films: dict[str, Recording | str] = {}
+        """Each video as a take, by its path; or else a sentence to show in its place."""
         self._waveform_of = ""
         self.display = Screen()
+        self.display.lines_at = self._skeletons_at
         self.files = choice(self.tr("The file to show and hear"))
         self.mute = _tool(self.tr("Mute"))
         self.adder = _tool(actions.title("attach_media"))
@@ -104,6 +114,7 @@ class MediaPanel(QWidget):
             # Beats that are there already cannot have been set against this file.
             added = MediaLink(name, carries_beats=False if self._session.project.beats.indices else None)
             self._session.edit(SetProject({"media": (*media, added)}), self.tr("Attach video or music"))
+            self.attached.emit(Path(name))
         self._choose(name)
 
     def attach_media(self) -> None:
@@ -127,7 +138,13 @@ class MediaPanel(QWidget):
 
     def remove_media(self) -> None:
         if link := self.link:
+            if self._is_own(link.path):
+                raise MocapError(self.tr("This video is the take itself, so it cannot be removed."))
             relink(self._session, link, None, self.tr("Remove video or music"))
+
+    def _is_own(self, path: str) -> bool:
+        take = self._session.recording
+        return bool(take and take.video and str(take.video.path) == path)
 
     def _ask(self, title: str) -> Path | None:
         patterns = " ".join(f"*{suffix}" for suffix in SUFFIXES)
@@ -147,6 +164,7 @@ class MediaPanel(QWidget):
 
     def _start_afresh(self) -> None:
         self._problems = {}
+        self._films = {}
         self._links = None
         self._waveform_of = ""
 
@@ -179,7 +197,6 @@ class MediaPanel(QWidget):
             return
         follower = self._followers[link.path] = Follower(self._session.playback, link, self)
         follower.changed.connect(self._refresh)
-        follower.picture_changed.connect(self._show_picture)
 
     def _give_up(self, path: str, problem: str) -> None:
         self._problems[path] = problem
@@ -202,16 +219,15 @@ class MediaPanel(QWidget):
         chosen = self._followers.get(path)
         shown = self._shown_follower()
         for follower in self._followers.values():
-            seen = follower is shown and self.isVisible()
-            heard = follower is chosen and not self.mute.isChecked()
-            follower.set_use(seen, heard)
+            follower.set_heard(follower is chosen and not self.mute.isChecked())
         ready = chosen if chosen and chosen.loaded else None
         self.lining_up.set_follower(ready)
-        self.lining_up.setVisible(bool(ready) and self.line_up.isChecked())
-        self.line_up.setVisible(bool(ready))
+        may_move = bool(ready) and not self._is_own(path)
+        self.lining_up.setVisible(may_move and self.line_up.isChecked())
+        self.line_up.setVisible(may_move)
         self.locator.setVisible(path in self._problems)
         self.mute.setEnabled(bool(ready and ready.has_sound))
-        self.remover.setEnabled(path is not None)
+        self.remover.setEnabled(path is not None and not self._is_own(path))
         self.adder.setEnabled(self._session.recording is not None)
         self._show_picture()
         self._show_waveform(ready if ready and ready.has_sound else shown)
@@ -228,12 +244,41 @@ class MediaPanel(QWidget):
                 "Sound only. Its waveform is on the timeline.\nIt plays on if you close this panel."
             )
             self.display.show_message(text)
+        elif self._is_own(follower.link.path):
+            self.display.show_message(self.tr("This video is the take, and is shown in the main view."))
         elif not follower.in_range and follower.wanted < 0:
             self.display.show_message(self.tr("The video starts later."))
         elif not follower.in_range:
             self.display.show_message(self.tr("The video has ended."))
-        elif self.display.frame is not follower.frame:
-            self.display.show_frame(follower.frame)
+        elif self.isVisible():
+            film = self._film(follower.link.path)
+            if isinstance(film, str):
+                self.display.show_message(film)
+            elif film.video:
+                self.display.show_frame(film.video, film.video.row_at(follower.wanted))
+
+    def _film(self, path: str) -> Recording | str:
+        def keep(film: Recording | str) -> None:
+            self._films[path] = film
+            self._show_picture()
+
+        if path not in self._films:
+            self._films[path] = self.tr("Opening…")
+            work = partial(video_reader.read, Path(path))
+            title = self.tr("Opening {0}").format(Path(path).name)
+            self._session.jobs.start(title, work, keep, failed=lambda error: keep(str(error)), quiet=True)
+        return self._films[path]
+
+    def _skeletons_at(self, frame: int) -> list[Line]:
+        """Keypoints without a video of their own are taken to be of the one that is shown."""
+        take, follower = self._session.recording, self._shown_follower()
+        film = self._films.get(follower.link.path) if follower else None
+        if not (take and take.is_flat and not take.video and follower and isinstance(film, Recording)):
+            return []
+        assert film.video
+        seconds = follower.link.take_time(film.video.start_s + film.clock.time_at(frame))
+        row = take.clock.index_at_time(seconds)
+        return Skeletons(take, film.video).lines(row) if take.clock.holds(row) else []
 
     def _show_waveform(self, follower: "Follower | None") -> None:
         session = self._session

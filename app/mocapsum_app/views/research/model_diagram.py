@@ -31,9 +31,10 @@ FAINTEST = 0.02
 
 def take_of(recording: Recording, frames: Array) -> Recording:
     """The recording with other frames in place of its own, so that they can be drawn alike."""
+    unfilmed = replace(recording, video=None, frame_times=None)
     if recording.kind == "points":
-        return replace(recording, positions=frames)
-    pointless = replace(recording, positions=np.zeros((len(frames), 0, 3), np.float32))
+        return replace(unfilmed, positions=frames)
+    pointless = replace(unfilmed, positions=np.zeros((len(frames), 0, 3), np.float32))
     if recording.kind == "features":
         return replace(pointless, features=frames)
     return replace(pointless, images=frames)

@@ -8,15 +8,19 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from mocapsum_app import theme
 from mocapsum_app.session.session import Session
+from mocapsum_app.widgets.frame_fetcher import FrameFetcher
 from mocapsum_app.widgets.painting import CENTRED, fitted
 from mocapsum_app.widgets.shapes import paint_shape
 from mocapsum_core.cleaning.pipeline import Cleaned
 from mocapsum_core.figures.frames import FrameArtist
 from mocapsum_core.figures.pose import View
 from mocapsum_core.figures.sheet import Text
+from mocapsum_core.figures.stills import Stills
+from mocapsum_core.readers.video_frames import still
 from mocapsum_core.recording import Recording
 
 KEPT_BYTES = 48_000_000
+MOST_STILLS_WAITING = 64
 TURN_S = 0.010
 """How long one repaint may spend on new thumbnails. The rest follow in the next."""
 MOVING_S = 0.1
@@ -41,10 +45,12 @@ def paint_frame(painter: QPainter, artist: FrameArtist, index: int, area: QRectF
         paint_shape(painter, shape)
 
 
-def artist_for(recording: Recording, cleaned: Cleaned | None, view: View | None = None) -> FrameArtist:
+def artist_for(
+    recording: Recording, cleaned: Cleaned | None, view: View | None = None, stills: Stills = still
+) -> FrameArtist:
     # Images are painted as amounts of colour, as in the viewer, so they must not be inverted for paper.
     background = theme.colours().base if recording.images is None else "#000000"
-    return FrameArtist(recording, view, cleaned, background)
+    return FrameArtist(recording, view, cleaned, background, stills)
 
 
 class Thumbnails(QObject):
@@ -62,6 +68,10 @@ class Thumbnails(QObject):
         self._moved_at = self._drawn_at = self._deadline = -MOVING_S
         self._again = QTimer(self, singleShot=True)
         self._again.timeout.connect(self.changed)
+        self._stills = FrameFetcher(self, MOST_STILLS_WAITING)
+        self._stills.arrived.connect(self.changed)
+        session.take_changed.connect(self._stills.forget)
+        session.closing.connect(self._stills.forget)
         session.playback.moved.connect(self._note_move)
         for signal in (session.take_changed, session.cleaning.changed, theme.notifier.changed):
             signal.connect(self._forget)
@@ -69,7 +79,7 @@ class Thumbnails(QObject):
     @property
     def complete(self) -> bool:
         """Whether every thumbnail that was asked for has been given."""
-        return not self._again.isActive()
+        return not (self._again.isActive() or self._stills.is_busy)
 
     def artist(self, dancer: str = "") -> FrameArtist:
         """For one dancer, or for all if the take has none of that name."""
@@ -78,7 +88,8 @@ class Thumbnails(QObject):
         if all(dancer != each.name for each in recording.body.dancers):
             dancer = ""
         if dancer not in self._artists:
-            self._artists[dancer] = artist_for(recording, self._session.cleaning.cleaned, View(dancer))
+            cleaned = self._session.cleaning.cleaned
+            self._artists[dancer] = artist_for(recording, cleaned, View(dancer), self._stills.get)
         return self._artists[dancer]
 
     def begin(self) -> None:
@@ -90,10 +101,13 @@ class Thumbnails(QObject):
         if key in self._kept:
             self._kept.move_to_end(key)
             return self._kept[key]
+        video = self._session.recording.video if self._session.recording else None
+        if video and 0 <= index < len(video) and self._stills.get(video, index) is None:
+            return None
         now = time.perf_counter()
         wait = min(self._moved_at, self._drawn_at) + MOVING_S - now
         if wait > 0 or now > self._deadline:
-            if self.complete:
+            if not self._again.isActive():
                 self._again.start(max(round(1000 * wait), 0))
             return None
         image = QImage(size * ratio, QImage.Format.Format_RGB32)

@@ -12,7 +12,8 @@ from mocapsum_app.views.panels.base import Panel
 from mocapsum_app.views.storyboard.thumbnails import artist_for
 from mocapsum_app.views.summary.canvas import SummaryCanvas
 from mocapsum_app.widgets.basic import column, label, row, slider
-from mocapsum_core.util.progress import Progress
+from mocapsum_core.readers.video_frames import still
+from mocapsum_core.util.progress import Progress, paced
 
 if TYPE_CHECKING:
     from mocapsum_core.figures.summary import SummaryBoard
@@ -76,7 +77,11 @@ class SummaryPage(Panel):
             from mocapsum_core.figures.summary import Palette, SummaryBoard
 
             palette = Palette(colours.text, colours.muted, card=colours.base, ground=colours.window)
-            return SummaryBoard(take, summary, artist_for(take, cleaned), vocabulary, palette)
+            # The board is drawn on the window's thread, so a video's stills are decoded here.
+            rows = [pose.row for figure in summary.figures for pose in figure.poses]
+            stills = {row: still(take.video, row) for row in paced(rows, progress, "") if take.video}
+            artist = artist_for(take, cleaned, stills=lambda video, row: stills.get(row))
+            return SummaryBoard(take, summary, artist, vocabulary, palette)
 
         self.canvas.setAccessibleDescription(str(summary))
         session.jobs.start(

@@ -27,7 +27,7 @@ def ticks(
     seconds = next((step for step in TIME_STEPS if step * clock.rate >= least), least / clock.rate)
     multiples = range(ceil(clock.time_at(start) / seconds), floor(clock.time_at(stop) / seconds) + 1)
     times = [
-        (multiple * seconds * clock.rate + 0.5, format_time(multiple * seconds, int(seconds < 1)))
+        (clock.position_at(multiple * seconds) + 0.5, format_time(multiple * seconds, int(seconds < 1)))
         for multiple in multiples
     ]
     room = least * COUNT_LABEL_PIXELS / LABEL_PIXELS

@@ -88,6 +88,10 @@ def draw_sound(painter: QPainter, band: Band, scale: Scale, session: Session) ->
             )
             area = QRectF(HEADER_WIDTH, band.top + 1, scale.width, band.height - 2)
             heights = columns(waveform.peaks, start, stop, scale.width)
+            if clock.times is not None:
+                # The columns are even in time, and the timeline is even in rows.
+                times = clock.times_at(np.linspace(scale.start, scale.stop, len(heights)))
+                heights = np.interp(times, np.linspace(times[0], times[-1], len(heights)), heights)
             draw_filled(painter, area, heights, tinted(colours().good, 0.8), mirrored=True)
 
 

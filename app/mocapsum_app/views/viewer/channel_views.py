@@ -60,7 +60,7 @@ class ChannelView(QWidget):
 
     def show_take(self) -> None:
         recording = self._session.recording
-        if recording is not None and recording.kind != "points":
+        if recording is not None and recording.kind != "points" and not recording.video:
             self._low, self._spread = value_ranges(recording)
         self.update()
 

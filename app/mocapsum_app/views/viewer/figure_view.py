@@ -26,7 +26,9 @@ COMPARED_OPACITY = 0.42
 
 
 def _model_of(recording: Recording | None) -> SceneModel | None:
-    return SceneModel(recording) if recording is not None and recording.kind == "points" else None
+    if recording is None or recording.kind != "points" or recording.video:
+        return None
+    return SceneModel(recording)
 
 
 def _import_opengl(progress: Progress) -> None:

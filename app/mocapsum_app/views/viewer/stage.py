@@ -1,12 +1,16 @@
 """The main picture of the window: whichever view suits the open take."""
 
+from functools import partial
+
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QSizePolicy, QStackedLayout, QWidget
 
 from mocapsum_app.session.session import Session
+from mocapsum_app.views.media.screen import Screen
 from mocapsum_app.views.viewer.channel_views import ChannelView
 from mocapsum_app.views.viewer.figure_view import FigureView
+from mocapsum_core.figures.stills import Skeletons
 
 
 class Stage(QWidget):
@@ -18,9 +22,12 @@ class Stage(QWidget):
         self._session = session
         self.figures = FigureView(session)
         self.channels = ChannelView(session)
+        self.video = Screen()
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self.channels)
         self._pages.addWidget(self.figures)
+        self._pages.addWidget(self.video)
+        session.playback.moved.connect(self._show_frame)
         session.take_changed.connect(self._show_take)
         self._show_take()
 
@@ -42,6 +49,7 @@ class Stage(QWidget):
         else:
             self.figures.hidden.discard(name)
         self.figures.redraw()
+        self.video.update()
 
     def picture(self) -> QImage:
         return self.grab().toImage()
@@ -49,4 +57,16 @@ class Stage(QWidget):
     def _show_take(self) -> None:
         self.figures.show_take()
         self.channels.show_take()
-        self._pages.setCurrentWidget(self.figures if self.figures.model else self.channels)
+        take = self._session.recording
+        self.video.show_message("")
+        if take and take.video:
+            skeletons = Skeletons(take, take.video)
+            self.video.lines_at = partial(skeletons.lines, shown=lambda name: name not in self.figures.hidden)
+            self._pages.setCurrentWidget(self.video)
+        else:
+            self._pages.setCurrentWidget(self.figures if self.figures.model else self.channels)
+
+    def _show_frame(self, row: int) -> None:
+        take = self._session.recording
+        if take and take.video:
+            self.video.show_frame(take.video, row)
