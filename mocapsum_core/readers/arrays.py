@@ -151,8 +151,6 @@ def _capture(archive: _Archive, options: LoadOptions, progress: Progress) -> Cap
             names = joint_arrays.numbered(values.shape[1])
         scores = archive.first(*_CONFIDENCES)
         confidence = archive.array(scores, "numbers") if scores else None
-        if scores == "scores" and confidence is not None and confidence.ndim < values.ndim - 1:
-            confidence = None  # of whole people or frames
         capture = joint_arrays.capture_of(path, values, options, progress, names, confidence)
     capture.rate = archive.number(*_RATES)
     capture.up = next(iter(archive.texts("up_axis")), None)

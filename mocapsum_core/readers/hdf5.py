@@ -132,7 +132,7 @@ def _table_titles(table: Any) -> Iterator[list[_Title]]:
 
 
 def _tuples_of_text(pickled: bytes) -> list[_Title]:
-    """pandas pickles a table's titles. They are picked out of the listing of that pickle, which is not run."""
+    """pandas pickles a table's titles. They are picked out of that pickle's listing, and it is not run."""
     titles: list[_Title] = []
     words: list[str] = []
     remembered: dict[Any, str] = {}

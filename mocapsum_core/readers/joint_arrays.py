@@ -1,4 +1,4 @@
-"""What an array of joints holds: which axis is the people, which number a confidence, and which joint is which."""
+"""What an array of joints holds: its axis of people, its confidences, and which joint is which."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -49,25 +49,24 @@ def capture_of(
     """From an array of one of the `SHAPES`. `confidence` has the same shape, without the last axis."""
     if names and len(names) != values.shape[-2]:
         raise MocapError(f"{path.name} has {len(names)} names for {values.shape[-2]} positions.")
+    warnings: list[str] = []
     if confidence is not None and confidence.shape not in (values.shape[:-1], (*values.shape[:-1], 1)):
-        raise MocapError(f"The confidences in {path.name} are {confidence.shape}, not {values.shape[:-1]}.")
+        warnings.append(f"The confidences in {path.name} are not one for each point, and are not used.")
+        confidence = None
     if confidence is not None:
         values = np.concatenate([values[..., :3], confidence.reshape(*values.shape[:-1], 1)], axis=-1)
     people = _frames_first(values)
     poses = people.reshape(-1, *people.shape[2:])
-    warnings: list[str] = []
     if confidence is not None or _ends_with_confidence(path, poses, options, warnings):
         warnings += drop_doubtful(poses[..., :-1], poses[..., -1])
         people, poses = people[..., :-1], poses[..., :-1]
     marker_set = None
     if not names:
         names, marker_set = name_joints(path, poses, options, warnings)
-    if people.shape[1] > 1:
-        people[~people.any(axis=(2, 3))] = np.nan
-    if people.shape[1] > 1 and people.shape[3] == 2:
-        people[~people.any(axis=3)] = np.nan
+    if people.shape[1] > 1:  # zeros stand for someone who is absent, or a keypoint that was not found
+        people[~people.any(axis=3 if people.shape[3] == 2 else (2, 3))] = np.nan
     if change_places(people):
-        people, notes = follow(list(people), progress)
+        people, notes = follow(path, list(people), progress)
         warnings += notes
     capture = side_by_side(path, people, names)
     capture.marker_set = marker_set
@@ -89,7 +88,7 @@ def name_joints(
             f"The skeleton {options.skeleton} has no order of {count} joints, as {path.name} has."
         )
     elif order is None:
-        advice = " If they are positions in a known order, give --skeleton." if orders_of(count) else ""
+        advice = " Give --skeleton if you know it; rotations cannot be read." if orders_of(count) else ""
         warnings.append(
             f"The {count} points of {path.name} have no names and fit no known skeleton, "
             f"so their bones are guessed.{advice}"
@@ -145,6 +144,8 @@ def _is_in_fractions(sample: Array) -> bool:
     if np.nanmin(sample[..., 2]) < 0 or np.nanmax(sample[..., 2]) > 1 or sample.shape[1] < 5:
         return False
     if np.nanmin(sample[..., :2]) < -0.25 or np.nanmax(sample[..., :2]) > 1.25:
+        return False
+    if not usual_extent(sample[..., :2]).all():
         return False
     is_constant = np.nanmin(sample[..., 2]) == np.nanmax(sample[..., 2])
     return bool(is_constant or _stretch(sample) > 1.5 * _stretch(sample[..., :2]))

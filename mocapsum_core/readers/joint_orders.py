@@ -10,7 +10,8 @@ from mocapsum_core.body.names import parse_names
 from mocapsum_core.util.arrays import Array, even_sample, nan_median
 
 _SAMPLE_POSES = 60
-_WORST_MISFIT = 0.72
+_WORST_MISFIT = 0.7
+"""Real bodies score 0.3 to 0.6 in their own order, and mostly over 1 in another."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ def best_order(poses: Array, skeleton: str | None = None, usual: str | None = No
         return None
     lengths = _usual_distances(sample_poses(poses))
     misfits = [_misfit(lengths, order) for order in orders]
-    if min(misfits) < _WORST_MISFIT or skeleton in marker_sets():
+    if min(misfits) < _WORST_MISFIT or (skeleton or "").lower() in marker_sets():
         return orders[int(np.argmin(misfits))]
     return next((order for order in orders if order.marker_set.name == usual), None)
 

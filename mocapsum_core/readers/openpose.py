@@ -71,7 +71,7 @@ def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
         raise MocapError(f"No point of {path.name} is seen in any frame.")
     names, marker_set = name_joints(path, positions, options, warnings, usual="halpe")
     frames = np.split(positions, np.cumsum([len(each) for each in found[:-1]], dtype=int))
-    people, notes = follow(frames, portion(progress, 0.7, 1))
+    people, notes = follow(path, frames, portion(progress, 0.7, 1))
     capture = side_by_side(path, people, names)
     capture.marker_set = marker_set
     capture.warnings += warnings + notes

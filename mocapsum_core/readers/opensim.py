@@ -18,7 +18,8 @@ MAX_HEADER_LINES = 200
 _TITLES = re.compile(r'[\s"]*time"?\s*[\t,;| ]\s*"?[^\s=,;|]', re.IGNORECASE)
 _END = re.compile(r"\W*endheader", re.IGNORECASE)
 _SETTING = re.compile(r'\W*(\w+)\s*[= ]\s*([^\s,;|"]+)')
-_LOAD = re.compile(r"force|torque|moment|activation", re.IGNORECASE)
+_LOAD = re.compile(r"force|torque|moment|activation|reserve", re.IGNORECASE)
+_COORDINATE = re.compile(r"pelvis_t|angle|flexion|rotation|^/jointset/", re.IGNORECASE)
 _NOT_AN_ANGLE = re.compile(r"_t[xyz](?![a-z])|translation|\.|^/(?!jointset)", re.IGNORECASE)
 """Shifts, and the states of muscles."""
 _FASTEST_RESAMPLED = 1000
@@ -27,8 +28,9 @@ _FASTEST_RESAMPLED = 1000
 def holds_motion(path: Path) -> bool:
     """False for forces and muscle activations, which usually lie beside the motion."""
     with open_lines(path) as lines:
-        names = _header(lines)[1]
-    return not all(map(_LOAD.search, names))
+        settings, names = _header(lines)
+    others = [name for name in names if not _LOAD.search(name)]
+    return any(settings.get("indegrees") == "yes" or _COORDINATE.search(name) for name in others)
 
 
 def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
@@ -60,7 +62,7 @@ def _header(lines: Lines) -> tuple[dict[str, str], list[str]]:
     row = next((row for row in range(start, len(head)) if _TITLES.match(head[row][:200])), None)
     if row is None:
         raise MocapError(
-            f"{lines.path.name} has no line of names that starts with “time”, so it is not a whole OpenSim file."
+            f"{lines.path.name} has no line of names, with “time” first, so it is not a whole OpenSim file."
         )
     settings = {match[1]: match[2] for line in head[:row] if (match := _SETTING.match(line[:200].lower()))}
     names = split_line(head[row].strip(), delimiter_of(head[row : row + 1], otherwise=SPACES))[1:]

@@ -9,7 +9,7 @@ from mocapsum_core.body.geometry import extents
 from mocapsum_core.body.names import letter, unique
 from mocapsum_core.errors import MocapError
 from mocapsum_core.readers.capture import MAX_POINTS, Capture, check_size
-from mocapsum_core.util.arrays import Array, even_sample
+from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, paced
 
 MAX_PEOPLE = 100
@@ -18,7 +18,11 @@ MAX_DANCERS = 20
 _REACH = 0.5
 """How far someone may be from where they were last seen, in heights of their body."""
 _REACH_PER_FRAME = 0.05
+_COASTING_FRAMES = 10
+_VELOCITY_WEIGHT = 0.3
+"""Of the latest step, in a running mean."""
 _BRIEF_FRAMES = 15
+_SUSPECT_FRAMES = 500
 
 
 def check_people(path: Path, count: int) -> None:
@@ -26,7 +30,7 @@ def check_people(path: Path, count: int) -> None:
         raise MocapError(f"{path.name} has {count:,} people in a frame, more than the limit of {MAX_PEOPLE}.")
 
 
-def follow(frames: Sequence[Array], progress: Progress) -> tuple[Array, list[str]]:
+def follow(path: Path, frames: Sequence[Array], progress: Progress) -> tuple[Array, list[str]]:
     """(frames, people, points, axes) and warnings, from each frame's (people, points, axes) in any order.
 
     Unseen points are NaN, and someone must be seen. People are in the order in which they enter.
@@ -40,6 +44,7 @@ def follow(frames: Sequence[Array], progress: Progress) -> tuple[Array, list[str
     points, axes = frames[0].shape[1:]
     lasting = presence >= min(_BRIEF_FRAMES, presence.max() / 4)
     kept = _most_seen(presence * lasting, points)
+    check_size(path, len(frames), len(kept) * points)
     places = np.full(len(presence), -1)
     places[kept] = range(len(kept))
     followed = np.full((len(frames), len(kept), points, axes), np.nan, np.float32)
@@ -59,7 +64,10 @@ def change_places(people: Array) -> bool:
     """Whether anyone of (frames, people, points, axes) jumps to where another was a frame before."""
     if people.shape[1] < 2:
         return False
-    for row in even_sample(len(people) - 1, 2000):
+    across = np.fmin.reduce(people[..., 0], axis=2)
+    jumps = np.nan_to_num(np.abs(np.diff(across, axis=0))).max(axis=1)
+    entrances = np.flatnonzero(np.diff(np.isnan(across), axis=0).any(axis=1))
+    for row in (*np.argsort(-jumps)[:_SUSPECT_FRAMES], *entrances[:_SUSPECT_FRAMES]):
         apart = _apart(people[row], people[row + 1])
         stays = np.nan_to_num(apart.diagonal(), nan=np.inf)
         far = np.maximum(4 * apart, _REACH / 2 * _heights(people[row])[:, None])
@@ -105,11 +113,15 @@ def _owners(frames: Sequence[Array], progress: Progress) -> list[Array]:
 
     last_poses = frames[0][:0]
     last_rows = np.empty(0, int)
+    velocities = np.empty((0, last_poses.shape[2]))
     owners = []
     for row, poses in enumerate(paced(frames, progress, "Following the people", 256)):
         # Those who have been away longest are forgotten, so that a passing crowd stays quick to follow.
         recent = np.argsort(-last_rows, kind="stable")[:MAX_PEOPLE]
-        likeness = _likeness(last_poses[recent], poses, row - last_rows[recent])
+        ago = row - last_rows[recent]
+        # People who pass each other look alike for a moment, but each carries on the way they were going.
+        travel = velocities[recent] * np.minimum(ago, _COASTING_FRAMES)[:, None]
+        likeness = _likeness(last_poses[recent] + travel[:, None], poses, ago)
         earlier, later = linear_sum_assignment(likeness, maximize=True)
         is_match = likeness[earlier, later] > 0
         owner = np.full(len(poses), -1)
@@ -119,6 +131,9 @@ def _owners(frames: Sequence[Array], progress: Progress) -> list[Array]:
             owner[from_left] = len(last_rows) + np.arange(len(new))
             last_poses = np.concatenate([last_poses, poses[from_left]])
             last_rows = np.append(last_rows, [row] * len(new))
+            velocities = np.pad(velocities, ((0, len(new)), (0, 0)))
+        steps = _mean_shift(last_poses[owner], poses) / np.maximum(row - last_rows[owner], 1)[:, None]
+        velocities[owner] += _VELOCITY_WEIGHT * (steps - velocities[owner])
         last_poses[owner] = poses
         last_rows[owner] = row
         owners.append(owner)
@@ -131,7 +146,13 @@ def _likeness(earlier: Array, later: Array, frames_ago: Array) -> Array:
     apart = _apart(earlier, later) / np.maximum(heights, 1e-9)
     ago = frames_ago[:, None]
     is_in_reach = apart < _REACH + _REACH_PER_FRAME * ago
-    return np.where(is_in_reach, 1 / (apart + 0.1 + 0.01 * np.minimum(ago, 10)), 0)
+    return np.where(is_in_reach, 1 / (apart + 0.1 + 0.01 * np.minimum(ago, _COASTING_FRAMES)), 0)
+
+
+def _mean_shift(earlier: Array, later: Array) -> Array:
+    """(people, axes), by the points that are seen both times."""
+    shifts = later - earlier
+    return np.asarray(np.nansum(shifts, axis=1) / np.maximum(np.isfinite(shifts).sum(axis=1), 1))
 
 
 def _heights(poses: Array) -> Array:
