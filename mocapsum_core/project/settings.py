@@ -28,7 +28,7 @@ class LoadOptions(Struct, frozen=True, omit_defaults=True):
     skeleton: str | None = None
     """The path of an `.asf` file, or the name of a marker set."""
     columns: str | None = None
-    """What the columns of a table without a header hold."""
+    """A table's layout: a role for each column, `heading=role` pairs, or the name of a known layout."""
     layout: BodyLayout | None = None
 
     @property

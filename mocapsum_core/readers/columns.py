@@ -1,14 +1,12 @@
 """What the columns of a table hold, and reading the rows beneath any header into a capture."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
-from mocapsum_core.body.names import is_unlabelled
-from mocapsum_core.errors import MocapError
+from mocapsum_core.body.names import is_unlabelled, listed
 from mocapsum_core.readers.capture import (
     MAX_POINTS,
     Capture,
@@ -17,14 +15,18 @@ from mocapsum_core.readers.capture import (
     number_frames,
     plain_rate,
 )
+from mocapsum_core.readers.keypoints import drop_doubtful
 from mocapsum_core.readers.lines import Lines
-from mocapsum_core.readers.numbers import MISSING, NumberRows, read_numbers
+from mocapsum_core.readers.long_tables import gather, mixed_rows, point_name
+from mocapsum_core.readers.numbers import MISSING, NameCodes, NumberRows, read_numbers
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.cells import parse_number, split_line
 
 LONGEST_SPACING = 3
 SLOWEST_UNSTATED = 0.9
 """In Hz. Times of no stated unit that lie farther apart are likelier milliseconds or ticks than seconds."""
+_CAMERA_RATES = (8, 250)
+_SMALL_UNITS = {"milliseconds": 1e-3, "microseconds": 1e-6, "nanoseconds": 1e-9}
 
 
 @dataclass
@@ -42,10 +44,21 @@ class Columns:
     stated_frames: float | None = None
     sectioned: bool = False
     """Another table may follow, under a title."""
-    incomplete: Sequence[str] = ()
-    """Points that lack one of their columns."""
+    ends_at: str = ""
+    """Or under a line that starts with this."""
     axes: int = 3
     """How many columns a point has: 2 for keypoints in a picture."""
+    confidences: dict[int, int] = field(default_factory=dict)
+    """The column for each point that has one."""
+    channels: dict[int, str] = field(default_factory=dict)
+    """The names of the columns that are kept beside the points."""
+    keys: dict[str, int] = field(default_factory=dict)
+    """The columns that say whose a row is, under "person", "part" and "point"."""
+    variant: int | None = None
+    """The column that tells several versions of the motion apart, of which one is read."""
+    wanted_variant: str = ""
+    finds_time_unit: bool = False
+    """Whether times that cannot be seconds are tried as smaller units."""
 
     @property
     def clocks(self) -> list[int]:
@@ -89,32 +102,101 @@ def skip_to_numbers(lines: Lines, delimiter: str) -> None:
 def read_columns(lines: Lines, delimiter: str, columns: Columns) -> Capture:
     path = lines.path
     names, wanted = columns.names, columns.values
-    if columns.points and len(names) > MAX_POINTS:
+    if columns.points and len(names) > MAX_POINTS and not columns.confidences:
         names, wanted = _labelled_only(lines, columns)
     check_size(path, columns.stated_frames or 0)
     if columns.points:
         check_size(path, points=len(names))
     else:
         check_size(path, channels=len(names))
-    if columns.incomplete:
-        lacking = ", ".join(columns.incomplete[:5])
-        axes = "X, Y and Z" if columns.axes == 3 else "X and Y"
-        lines.warnings.append(f"{path.name} lacks one of the {axes} columns of {lacking}, left out.")
-    rows = read_numbers(lines, delimiter, wanted, columns.clocks, sectioned=columns.sectioned)
-    values = _with_empty_rows(lines, rows, columns.stated_frames)
-    capture = Capture(columns.rate or None, names=names, units=columns.units, warnings=lines.warnings)
+    measured = [*wanted, *columns.confidences.values(), *columns.channels]
+    named = [*columns.keys.values(), *([] if columns.variant is None else [columns.variant])]
+    codes = {column: NameCodes() for column in named}
+    rows = read_numbers(
+        lines,
+        delimiter,
+        measured,
+        [*columns.clocks, *named],
+        sectioned=columns.sectioned,
+        ends_at=columns.ends_at,
+        names=codes,
+    )
+    if columns.variant is not None:
+        _keep_one_variant(lines, rows, codes[columns.variant].spellings, columns.wanted_variant)
+    values, clocks, owners = _by_frame(lines, rows, columns, codes)
+    capture = Capture(columns.rate or None, units=columns.units, warnings=lines.warnings)
+    headings = [""] if "point" in columns.keys and len(names) == 1 else names
+    capture.names = [point_name(owner, heading) for owner in owners for heading in headings]
     if columns.points:
-        capture.positions = values.reshape(len(values), len(names), columns.axes)
+        check_size(path, points=len(capture.names))
+        _fill_points(capture, columns, values, owners)
     else:
-        capture.features = values
+        check_size(path, channels=len(capture.names))
+        capture.features = values.reshape(len(values), len(capture.names))
     check_frame_count(path, capture, columns.stated_frames)
-    if columns.points and columns.clocks and len(values) > 2 and _repeats(rows.exact):
-        raise MocapError(
-            f"{path.name} has several rows for each frame: it needs one row a frame, "
-            "or columns called frame, joint, x, y and z."
-        )
-    set_clock(path, capture, columns, rows.exact)
+    set_clock(path, capture, columns, clocks)
     return capture
+
+
+def _keep_one_variant(lines: Lines, rows: NumberRows, variants: list[str], wanted: str) -> None:
+    """The wanted one, or else the first."""
+    if len(variants) < 2:
+        return
+    kept = next((code for code, name in enumerate(variants) if name.lower() == wanted), 0)
+    is_kept = rows.exact[:, -1] == kept
+    rows.values, rows.exact = rows.values[is_kept], rows.exact[is_kept]
+    others = listed(variants[:kept] + variants[kept + 1 :])
+    lines.warnings.append(f"The rows of {variants[kept]} in {lines.path.name} are read, and not {others}.")
+
+
+def _by_frame(
+    lines: Lines, rows: NumberRows, columns: Columns, codes: dict[int, NameCodes]
+) -> tuple[Array, Array, list[dict[str, str]]]:
+    """The (frames, owners, columns) values, the clocks of each frame, and who each owner is."""
+    clocks = rows.exact[:, : len(columns.clocks)]
+    keys = {
+        role: (rows.exact[:, place], codes[column].spellings)
+        for place, (role, column) in enumerate(columns.keys.items(), len(columns.clocks))
+    }
+    if "point" in keys or any(len(names) > 1 for _, names in keys.values()):
+        gathered = gather(lines.path, rows.values, clocks, keys)
+        return gathered.values, gathered.clocks, gathered.owners
+    if (columns.points or columns.frame is not None) and len(clocks) > 2 and _repeats(clocks):
+        raise mixed_rows(f"{lines.path.name} has several rows for each frame")
+    return _with_empty_rows(lines, rows, columns.stated_frames)[:, None], clocks, [{}]
+
+
+def _fill_points(capture: Capture, columns: Columns, values: Array, owners: list[dict[str, str]]) -> None:
+    """Each owner's values are its coordinates, then its confidences, then its channels."""
+    frames, points = len(values), len(capture.names)
+    channels_at = values.shape[2] - len(columns.channels)
+    confidences_at = channels_at - len(columns.confidences)
+    positions = _coordinates(values, confidences_at).reshape(frames, points, columns.axes)
+    capture.positions = positions
+    if columns.confidences and frames:
+        confidence = np.full((frames, len(owners), points // len(owners)), np.nan, np.float32)
+        confidence[..., list(columns.confidences)] = values[..., confidences_at:channels_at]
+        capture.warnings += drop_doubtful(positions, _as_shares(confidence.reshape(frames, points)))
+    if columns.channels:
+        capture.channel_names = [
+            point_name(each, name) for each in owners for name in columns.channels.values()
+        ]
+        capture.channels = values[..., channels_at:].reshape(frames, len(capture.channel_names)).copy()
+
+
+def _coordinates(values: Array, count: int) -> Array:
+    """The first `count` columns, in one piece of memory."""
+    if count == values.shape[2] or count > 3:
+        return np.ascontiguousarray(values[..., :count])
+    # NumPy copies many short runs slowly.
+    return np.stack([values[..., axis] for axis in range(count)], axis=2)
+
+
+def _as_shares(confidence: Array) -> Array:
+    """Some trackers give percentages, and some write 0 throughout where they have no confidence to give."""
+    highest = np.fmax.reduce(confidence, axis=0)
+    confidence[:, highest == 0] = np.nan
+    return confidence / 100 if (highest > 10).any() else confidence
 
 
 def _with_empty_rows(lines: Lines, rows: NumberRows, stated_frames: float | None) -> Array:
@@ -139,20 +221,38 @@ def _with_empty_rows(lines: Lines, rows: NumberRows, stated_frames: float | None
 
 
 def _repeats(clocks: Array) -> bool:
-    """A clock that never moves is only a placeholder."""
-    moved = np.diff(clocks, axis=0).any(axis=1)
-    return bool(0 < moved.mean() <= 0.5)
+    """Whether many rows have the frame of another. A clock that never moves is only a placeholder."""
+    clocks = clocks[:, np.isfinite(clocks).all(axis=0)]
+    if not clocks.shape[1] or (np.diff(clocks[:, 0]) > 0).all():
+        return False
+    return 1 < len(np.unique(clocks, axis=0)) <= 0.75 * len(clocks)
 
 
 def set_clock(path: Path, capture: Capture, columns: Columns, exact: Array) -> None:
-    """`exact` holds the values of `columns.clocks`."""
+    """`exact` holds the values of `columns.clocks`, or nothing."""
+    if not exact.shape[1]:
+        return
     rows = np.arange(len(exact), dtype=float)
     if columns.frame is not None:
         number_frames(path, capture, exact[:, 0])
         rows = exact[:, 0] if len(capture) > len(rows) else rows
     if columns.time is not None and capture.rate is None:
-        _rate_from_times(path, capture, rows, exact[:, -1] * (columns.seconds or 1))
-        capture.rate_is_doubtful = columns.seconds is None and 0 < (capture.rate or 0) < SLOWEST_UNSTATED
+        seconds = columns.seconds
+        if seconds is None and columns.finds_time_unit and len(capture.names) > 2:
+            seconds = _small_unit(path, capture, rows, exact[:, -1])
+        _rate_from_times(path, capture, rows, exact[:, -1] * (seconds or 1))
+        capture.rate_is_doubtful = seconds is None and 0 < (capture.rate or 0) < SLOWEST_UNSTATED
+
+
+def _small_unit(path: Path, capture: Capture, rows: Array, times: Array) -> float | None:
+    """No body is filmed seconds apart, and at most one smaller unit gives the rate of a camera."""
+    steps = np.diff(times) / np.diff(rows)
+    steps = steps[steps > 0]
+    for unit, seconds in _SMALL_UNITS.items():
+        if len(steps) and _CAMERA_RATES[0] <= 1 / (np.median(steps) * seconds) <= _CAMERA_RATES[1]:
+            capture.warnings.append(f"The times in {path.name} have no unit, and are taken as {unit}.")
+            return seconds
+    return None
 
 
 def _labelled_only(lines: Lines, columns: Columns) -> tuple[list[str], list[int]]:
@@ -160,7 +260,8 @@ def _labelled_only(lines: Lines, columns: Columns) -> tuple[list[str], list[int]
     kept = [point for point, name in enumerate(columns.names) if not is_unlabelled(name)]
     if not kept:
         return columns.names, columns.values
-    lines.warnings.append(f"{len(columns.names) - len(kept):,} unlabelled trajectories were not read.")
+    dropped = list(filter(is_unlabelled, columns.names))
+    lines.warnings.append(f"{len(dropped):,} unlabelled trajectories were not read: {listed(dropped)}.")
     wanted = np.reshape(columns.values, (-1, columns.axes))[kept].ravel().tolist()
     return [columns.names[point] for point in kept], wanted
 

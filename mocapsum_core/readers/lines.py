@@ -23,17 +23,24 @@ def is_blank(line: str) -> bool:
     return not _CONTENT.search(line)
 
 
+def starts_with(line: str, start: str) -> bool:
+    """Whatever the letter case and quotes."""
+    return line.lstrip('" ')[: len(start)].lower() == start.lower()
+
+
 class Lines:
     def __init__(self, path: Path, handle: TextIO, progress: Progress) -> None:
         self.path = path
         self.number = 0
         """Of the last line taken, counting from 1."""
         self.ends_mid_line = False
+        self.is_utf8 = handle.encoding.lower().startswith("utf-8")
         self.warnings: list[str] = []
         self._handle = handle
         self._progress = progress
-        self._size = max(os.fstat(handle.fileno()).st_size, 1)
+        self.size = max(os.fstat(handle.fileno()).st_size, 1)
         self._ahead: deque[str] = deque()
+        self._reads_on = True
 
     def __iter__(self) -> Iterator[str]:
         """Takes lines, blank ones too."""
@@ -65,8 +72,14 @@ class Lines:
             yield block
             self.number += len(block)
 
+    def keep_to_start(self) -> None:
+        """End after the first block, as if the file did."""
+        self._read_ahead()
+        self._reads_on = False
+        self.size = min(self.size, _BLOCK)
+
     def _read_ahead(self) -> bool:
-        text = self._handle.read(_BLOCK)
+        text = self._handle.read(_BLOCK) if self._reads_on else ""
         if not text:
             return False
         rest = self._handle.readline(MAX_LINE)
@@ -81,8 +94,9 @@ class Lines:
         self.report()
         return True
 
-    def report(self) -> None:
-        self._progress(min(self._handle.buffer.tell() / self._size, 1.0), f"Reading {self.path.name}")
+    def report(self, bytes_read: int | None = None) -> None:
+        done = self._handle.buffer.tell() if bytes_read is None else bytes_read
+        self._progress(min(done / self.size, 1.0), f"Reading {self.path.name}")
 
 
 def without_blanks(lines: list[str]) -> list[str]:

@@ -6,6 +6,7 @@ pandas rounds every number correctly from version 3.1 on. A take's content hash 
 import io
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 from unicodedata import normalize
@@ -14,7 +15,8 @@ import numpy as np
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.readers.capture import check_growth, check_size
-from mocapsum_core.readers.lines import Lines, is_blank, without_blanks
+from mocapsum_core.readers.lines import Lines, is_blank, starts_with, without_blanks
+from mocapsum_core.readers.plain_rows import NotPlain, plain_tables
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.cells import SPACES, decimal_mark, parse_number, split_line
 
@@ -25,6 +27,7 @@ MISSING = frozenset({
 """What stands for a missing number, in lower case. It includes the words that pandas takes for one."""
 _LARGEST = 1e30
 """Anything larger is a writer's placeholder for a gap."""
+_LARGE_FILE = 2**21
 
 
 def is_not_finite(cell: str) -> bool:
@@ -148,9 +151,16 @@ def read_numbers(
     *,
     ragged: bool = True,
     sectioned: bool = False,
+    ends_at: str = "",
     names: Mapping[int, NameCodes] | None = None,
 ) -> NumberRows:
-    """Take the remaining lines, or if `sectioned` those before the next title. See `RowParser`."""
+    """Take the remaining lines, or if `sectioned` those before the next title. See `RowParser`.
+
+    A line that starts with `ends_at` is such a title too.
+    """
+    if ragged and not (sectioned or ends_at) and lines.size > _LARGE_FILE:
+        with suppress(ValueError):
+            return _read_plain(lines, delimiter, columns, exact, names or {})
     parser = RowParser(delimiter, [*exact, *columns], ragged, names or {})
     value_blocks = [np.empty((0, len(columns)), np.float32)]
     exact_blocks = [np.empty((0, len(exact)))]
@@ -158,6 +168,8 @@ def read_numbers(
     count = 0
     for block in lines.blocks():
         title = _next_title(block, delimiter) if sectioned else None
+        if ends_at:
+            title = next((row for row, line in enumerate(block) if starts_with(line, ends_at)), title)
         check_growth(lines.path, (count + len(block)) * (len(columns) + 1))
         if not exact:
             empty_rows += [count + place for place in _empty_rows(block[:title], parser)]
@@ -172,6 +184,47 @@ def read_numbers(
         if title is not None:
             break
     return NumberRows(join_blocks(value_blocks, lines), np.concatenate(exact_blocks), empty_rows)
+
+
+def _read_plain(
+    lines: Lines, delimiter: str, columns: Sequence[int], exact: Sequence[int], names: Mapping[int, NameCodes]
+) -> NumberRows:
+    """Raises `ValueError`, with no line taken, unless every row is plain."""
+    value_blocks = [np.empty((0, len(columns)), np.float32)]
+    exact_blocks = [np.empty((len(exact), 0))]
+    count = 0
+    for table in plain_tables(lines, delimiter, columns, exact, names):
+        count += len(table)
+        check_growth(lines.path, count * (len(columns) + 1))
+        check_size(lines.path, frames=count)
+        values = np.require(table[list(columns)].to_numpy(np.float32), requirements="W")
+        keys = np.empty((len(exact), len(table)))
+        for place, column in enumerate(exact):
+            if column in names:
+                keys[place] = _codes(table[column], names[column])
+                check_size(lines.path, points=len(names[column].spellings))
+            else:
+                keys[place] = table[column]
+        for numbers in (values, keys):
+            if not -_LARGEST < numbers.min(initial=0) <= numbers.max(initial=0) < _LARGEST:
+                numbers[np.abs(numbers) >= _LARGEST] = np.nan
+        untimed = np.isnan(keys[0] if len(keys) else values[:, 0])
+        if np.isnan(values[untimed]).all(axis=1).any():
+            raise NotPlain  # perhaps a row of empty cells
+        value_blocks.append(values)
+        exact_blocks.append(keys)
+    return NumberRows(join_blocks(value_blocks, lines), np.concatenate(exact_blocks, axis=1).T, [])
+
+
+def _codes(cells: Any, codes: NameCodes) -> Array:
+    """For a pandas column of categories."""
+    own, spellings = cells.cat.codes.to_numpy(), cells.cat.categories
+    if own.min() < 0:
+        raise NotPlain  # pandas has taken a name, such as NA, for a missing one
+    renumbered = np.empty(len(spellings))
+    for code in cells.cat.codes.unique():
+        renumbered[code] = codes[spellings[code]]
+    return renumbered.take(own)
 
 
 def join_blocks(blocks: list[Array], lines: Lines) -> Array:

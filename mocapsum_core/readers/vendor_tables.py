@@ -1,8 +1,10 @@
 """The headers of Vicon Nexus CSV, OptiTrack Motive CSV and Qualisys TSV exports."""
 
 import re
+from collections.abc import Callable
 from itertools import zip_longest
 
+from mocapsum_core.body.names import listed
 from mocapsum_core.errors import MocapError
 from mocapsum_core.readers.columns import (
     Columns,
@@ -16,6 +18,15 @@ from mocapsum_core.readers.lines import Lines
 from mocapsum_core.util.cells import parse_number, split_line
 
 _MOTIVE_KINDS = ("marker", "bone marker", "bone", "rigid body marker", "rigid body")
+_NEXUS_SECTIONS = ("trajectories", "devices", "model outputs", "joints", "segments", "events")
+
+
+def vendor_of(cells: list[str]) -> Callable[[Lines, str], Columns] | None:
+    """What takes the header that starts with this row."""
+    first = " ".join(cell_at(cells, 0).lower().split())
+    if first in _NEXUS_SECTIONS and not any(cells[1:]):
+        return nexus
+    return {"format version": motive, "no_of_frames": qualisys, "file_version": qualisys}.get(first)
 
 
 def _take_to_axes(lines: Lines, delimiter: str, vendor: str) -> list[list[str]]:
@@ -49,7 +60,7 @@ def nexus(lines: Lines, delimiter: str) -> Columns:
 
 
 def motive(lines: Lines, delimiter: str) -> Columns:
-    """Markers if any is labelled, or else the solved bones or rigid bodies. Rotations are never points."""
+    """Each subject's markers if any is labelled, or else its bones or rigid body. Rotations are no points."""
     cells = split_line(lines.take(), delimiter)
     stated = dict(zip(map(str.lower, cells[::2]), cells[1::2], strict=False))
     rows = _take_to_axes(lines, delimiter, "Motive")
@@ -61,10 +72,13 @@ def motive(lines: Lines, delimiter: str) -> Columns:
         if cell_at(quantities, start).lower() == "position":
             stray = cell_at(names, start).lower().startswith("unlabeled")
             found.setdefault("stray" if stray else cell_at(kinds, start).lower(), []).append(start)
-    kind = next((kind for kind in _MOTIVE_KINDS if kind in found), "")
-    if kind == "bone" and stated.get("coordinate space", "").lower() == "local":
+    chosen = _motive_kinds(found, names)
+    if "bone" in chosen and stated.get("coordinate space", "").lower() == "local":
         raise MocapError(f"{lines.path.name} holds bones in local coordinates: export them as global.")
-    starts = sorted(found.get(kind, []) + found.get("stray", []))
+    starts = sorted(found.get("stray", []) + [start for own in chosen.values() for start in own])
+    for kind in _MOTIVE_KINDS:
+        if unread := [cell_at(names, start) for start in found.get(kind, []) if start not in starts]:
+            lines.warnings.append(f"These points of the type “{kind}” are not read: {listed(unread)}.")
     return Columns(
         [cell_at(names, start) for start in starts],
         axis_columns(starts),
@@ -74,6 +88,21 @@ def motive(lines: Lines, delimiter: str) -> Columns:
         units=stated.get("length units"),
         stated_frames=parse_number(stated.get("total exported frames", "")),
     )
+
+
+def _motive_kinds(found: dict[str, list[int]], names: list[str]) -> dict[str, list[int]]:
+    """The columns to read, by kind: the best kind there is, and the bones of any skeleton that lacks it."""
+
+    def subject(start: int) -> str:
+        return re.split("[:_]", cell_at(names, start))[0]
+
+    best = next((kind for kind in _MOTIVE_KINDS if kind in found), "")
+    chosen = {best: found.get(best, [])}
+    for kind in ("bone marker", "bone"):
+        covered = {subject(start) for starts in chosen.values() for start in starts}
+        if lacking := [start for start in found.get(kind, []) if subject(start) not in covered]:
+            chosen[kind] = lacking
+    return chosen
 
 
 def qualisys(lines: Lines, delimiter: str) -> Columns:
@@ -102,9 +131,15 @@ def qualisys(lines: Lines, delimiter: str) -> Columns:
         width = sum(map(any, zip_longest(*rows, fillvalue="")))
         lead = 2 if width > 3 * len(names) or (width % 3 == 2) else 0
         starts = [lead + 3 * point for point in range(len(names))]
+    held = cell_at(stated.get("DATA_INCLUDED", []), 0).lower()
+    quantity = held.removeprefix("3d").strip("_ ")[:20]
+    if quantity:
+        lines.warnings.append(f"{lines.path.name} holds each marker's {quantity}, and no positions.")
+        names = [f"{name} {quantity} {axis}" for name in names for axis in "XYZ"]
     return Columns(
         names,
         axis_columns(starts),
+        points=not quantity,
         frame=0 if starts[0] else None,
         rate=parse_number(cell_at(stated.get("FREQUENCY", []), 0)),
         units="mm",

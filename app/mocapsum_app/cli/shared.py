@@ -61,7 +61,10 @@ def load_options(handler: Handler) -> Handler:
     @click.option("--units", help="The file's length unit: mm, cm, m, in, ...")
     @click.option("--up", help="The axis that points up, such as +Y or +Z.")
     @click.option("--skeleton", help="An .asf file, or the name of a marker set.")
-    @click.option("--columns", help="What the columns of a table without a header hold.")
+    @click.option(
+        "--columns",
+        help="A table's layout: each column's role, as in frame,person,x,y,z,... or id=person; or a program.",
+    )
     @wraps(handler)
     def with_options(**values: Any) -> Any:
         given = {name: values.pop(name) for name in ("rate", "units", "up", "skeleton", "columns")}

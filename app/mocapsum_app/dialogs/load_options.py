@@ -1,7 +1,9 @@
 """What a file does not say, asked beside a preview of it."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
+from textwrap import shorten
 
 from msgspec import structs
 from PySide6.QtGui import QFontDatabase
@@ -14,17 +16,25 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from mocapsum_app.dialogs.table_layout import LayoutEditor
+from mocapsum_app.dialogs.trial_figure import TrialFigure
 from mocapsum_app.widgets import asking
-from mocapsum_app.widgets.basic import button, choice, label, offer, row
+from mocapsum_app.widgets.basic import button, choice, column, label, offer, row, set_tone, tooltip
 from mocapsum_core.body.heading import UP_AXES
 from mocapsum_core.body.marker_sets import marker_sets
 from mocapsum_core.body.units import UNITS
-from mocapsum_core.errors import MissingOption
+from mocapsum_core.errors import MissingOption, MocapError
 from mocapsum_core.project.settings import LoadOptions
-from mocapsum_core.readers.bare_tables import COLUMN_CHOICES
 from mocapsum_core.readers.capture import RATES
+from mocapsum_core.readers.known_layouts import known_layouts
 from mocapsum_core.readers.loading import is_table, preview
+from mocapsum_core.readers.table_head import Head
+from mocapsum_core.readers.table_layout import COLUMN_CHOICES, remember_columns, text_of
+from mocapsum_core.readers.table_trial import proposed_roles, trial_take
+from mocapsum_core.readers.tables import head_of
 from mocapsum_core.recording import Recording
+
+_LONGEST_REMARK = 260
 
 
 class LoadOptionsDialog(asking.Dialog):
@@ -40,14 +50,26 @@ class LoadOptionsDialog(asking.Dialog):
         start = preview(path)
         head = QPlainTextEdit(start, readOnly=True, tabChangesFocus=True)
         question = label(f"{missing.problem}." if missing else "")
-        super().__init__(parent, "", question, head, form)
+        table = _table_head(path)
+        editor = LayoutEditor(table) if table else None
+        figure, outcome, remarks = TrialFigure(), label(tone="heading"), label()
+        settings = row(column(form, outcome, remarks, None), figure, spacing=14)
+        super().__init__(parent, "", question, editor or head, settings)
+        self.editor, self.figure, self.outcome, self._remarks = editor, figure, outcome, remarks
+        self._path, self._table, self._is_table = path, table, is_table(path)
+        self._is_refused = False
+        settings.setStretch(0, 2)
+        settings.setStretch(1, 1)
+        for part in (figure, outcome, remarks):
+            part.setVisible(self._is_table)
         self.setWindowTitle(self.tr("How to read {0}").format(path.name))
         self._before = options
         self._needed = missing.option if missing else ""
         head.setAccessibleName(self.tr("The start of the file"))
         head.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         head.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-        head.setVisible(bool(start))
+        if editor is None:
+            head.setVisible(bool(start))
         question.setVisible(missing is not None)
         self.rate = QDoubleSpinBox(maximum=RATES[1], decimals=3, value=options.rate or 0, suffix=" Hz")
         self.rate.setAccessibleName(self.tr("Frames a second"))
@@ -59,7 +81,8 @@ class LoadOptionsDialog(asking.Dialog):
         skeletons = {name: each.title for name, each in marker_sets().items()}
         self.units = self._box("units", self.tr("Units"), units, take and take.units_text)
         self.up = self._box("up", self.tr("Up axis"), axes, take and take.up_axis)
-        self.columns = self._box("columns", self.tr("Columns"), COLUMN_CHOICES)
+        programs = {name: known.title for name, known in known_layouts().items() if table and known.needs}
+        self.columns = self._box("columns", self.tr("Columns"), COLUMN_CHOICES | programs)
         self.skeleton = self._box("skeleton", self.tr("Skeleton"), skeletons)
         for field in (self.rate, self.units, self.up, self.columns):
             form.addRow(field.accessibleName(), field)
@@ -70,8 +93,11 @@ class LoadOptionsDialog(asking.Dialog):
         if self._needed:
             fields = {"rate": self.rate, **self._boxes}
             fields[self._needed].setFocus()
-        self._check()
-        self.resize(660, 440 if start else 0)
+        if editor:
+            editor.edited.connect(self._use_edited_roles)
+            self.accepted.connect(self._remember)
+        self._try()
+        self.resize(*((980, 620) if self._is_table else (660, 440 if start else 0)))
 
     @property
     def options(self) -> LoadOptions:
@@ -91,7 +117,7 @@ class LoadOptionsDialog(asking.Dialog):
         titles = usual if given in (None, *usual) else {**usual, given: given}
         offer(box, [(self._unset(option, found), None), *((text, value) for value, text in titles.items())])
         box.setCurrentIndex(max(box.findData(given), 0))
-        box.currentIndexChanged.connect(self._check)
+        box.currentIndexChanged.connect(self._try)
         return box
 
     def _choose_skeleton(self) -> None:
@@ -99,6 +125,61 @@ class LoadOptionsDialog(asking.Dialog):
             self.skeleton.addItem(path.name, str(path))
             self.skeleton.setCurrentIndex(self.skeleton.count() - 1)
 
+    def _use_edited_roles(self) -> None:
+        assert self.editor is not None
+        text, title = text_of(self.editor.roles), self.tr("As chosen above")
+        if self.columns.findText(title) < 0:
+            self.columns.addItem(title)
+        place = self.columns.findText(title)
+        self.columns.setItemData(place, text)
+        if place == self.columns.currentIndex():
+            self._try()
+        self.columns.setCurrentIndex(place)
+
+    def _remember(self) -> None:
+        columns = self.options.columns
+        if self._table and self.editor and columns != self._before.columns:
+            with suppress(OSError, MocapError):  # this take opens all the same
+                if self.editor.remember.isChecked():
+                    remember_columns(self._table, columns)
+
+    def _try(self) -> None:
+        """Show what the start of a table becomes with the present options."""
+        if self._table and self.editor:
+            self.editor.show_roles(proposed_roles(self._table, self.options.columns))
+        if self._is_table:
+            try:
+                take = trial_take(self._path, self.options)
+            except MissingOption as error:
+                self._show_trial(None, f"{error.problem}.", is_refused=True)
+            except MocapError as error:  # the rest of the file may hold what its start lacks
+                self._show_trial(None, str(error))
+            else:
+                self._show_trial(take, " ".join(take.warnings))
+        self._check()
+
+    def _show_trial(self, take: Recording | None, remark: str, is_refused: bool = False) -> None:
+        self._is_refused = is_refused
+        self.figure.show_take(take)
+        if take is None:
+            self.outcome.setText(self.tr("It cannot be read this way"))
+        elif take.features is not None:
+            self.outcome.setText(self.tr("Measurements: {0}, with no body").format(len(take.feature_names)))
+        else:
+            text = self.tr("Dancers: {0} · Points: {1}")
+            self.outcome.setText(text.format(len(take.body.dancers), len(take.point_names)))
+        self._remarks.setText(shorten(remark, _LONGEST_REMARK, placeholder=" …"))
+        self._remarks.setToolTip(tooltip(remark) if remark else "")
+        set_tone(self._remarks, "bad" if take is None else "muted")
+
     def _check(self) -> None:
         answered = not self._needed or getattr(self.options, self._needed) is not None
-        self.buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(answered)
+        self.buttons.button(QDialogButtonBox.StandardButton.Ok).setEnabled(answered and not self._is_refused)
+
+
+def _table_head(path: Path) -> Head | None:
+    """None unless the file is a table whose columns can be given roles."""
+    try:
+        return head_of(path) if is_table(path) else None
+    except MocapError:
+        return None

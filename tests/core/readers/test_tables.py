@@ -32,6 +32,11 @@ def with_gaps(frames=20, seed=0):
     return metres
 
 
+def surprises(take):
+    """The warnings, but for those about the subject's prefix and the prop of the vendors' samples."""
+    return tuple(each for each in take.warnings if not re.search("The prefix|not read: Box", each, re.I))
+
+
 def rows_text(values, delimiter=","):
     return "".join(delimiter.join(f"{value:.12g}" for value in row) + "\n" for row in values)
 
@@ -48,7 +53,7 @@ def test_round_trip(load, name, frames, seed, rate, first):
     take = load(POINT_FORMATS[name](metres, rate=rate, first=first), name)
     np.testing.assert_allclose(take.positions, metres, atol=2e-6)
     assert take.rate == pytest.approx(rate, rel=1e-6)
-    assert (take.first_frame, take.up_axis, take.point_names, take.warnings) == (
+    assert (take.first_frame, take.up_axis, take.point_names, surprises(take)) == (
         first,
         "+Z",
         tuple(NAMES),
@@ -101,7 +106,7 @@ def test_an_ordinary_variant_gives_the_clean_result(load, name, variant):
     metres = with_gaps()
     take = load(VARIANTS[variant](POINT_FORMATS[name](metres)), name)
     np.testing.assert_allclose(take.positions, metres, atol=2e-6)
-    assert (take.rate, take.first_frame, take.warnings) == (30, 1, ())
+    assert (take.rate, take.first_frame, surprises(take)) == (30, 1, ())
     assert [each.lower() for each in take.point_names] == [each.lower() for each in NAMES]
 
 
@@ -201,7 +206,7 @@ def test_motive_keeps_its_markers_among_thousands_of_reflections(load):
     metres = np.concatenate([walker(3), np.full((3, 1100, 3), np.nan)], axis=1)
     take = load(files.motive(metres, NAMES + [f"Unlabeled {number}" for number in range(1100)]))
     assert take.point_names == tuple(NAMES)
-    assert "1,100 unlabelled" in take.warnings[0]
+    assert "1,100 unlabelled trajectories were not read: Unlabeled 0, " in " ".join(take.warnings)
 
 
 @pytest.mark.parametrize(
