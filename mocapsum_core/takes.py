@@ -31,7 +31,7 @@ def load(
     Parameters
     ----------
     path, *more_paths
-        A file, a folder of pictures, a file for each dancer, a video with or without its 2D keypoints, or a
+        A file, a folder of frames, a file for each dancer, a video with or without its 2D keypoints, or a
         saved project.
     rate
         Frames a second. This and the keywords below supply or override what the files do not say.

@@ -165,4 +165,5 @@ def motion_curve(take: Recording, cleaned: Cleaned, progress: Progress = silent)
         padded = np.arange(rows.start - margin, rows.stop + margin).clip(0, len(take) - 1)
         velocity = smooth(poses(take, cleaned, rows=padded), sigma, order=1)[margin:-margin]
         speeds[rows] = np.einsum("ij,ij->i", velocity, velocity) / velocity.shape[1]
-    return np.sqrt(speeds * (3 if take.kind == "points" else 1)) * np.float32(take.rate)
+    rates = take.rate if take.frame_times is None else 1 / np.diff(take.frame_times)
+    return np.sqrt(speeds * (3 if take.kind == "points" else 1)) * np.asarray(rates, np.float32)

@@ -241,7 +241,7 @@ class Opening:
             # The partner was not asked for, so "choose other files" would be no help.
             names = " and ".join(path.name for path in files)
             raise MocapError(
-                f"{names} were marked together, but no longer have the same length and rate: "
+                f"{names} were marked together, but no longer have the same rate and frames: "
                 "export them alike, or part them with `mocapsum study group --undo`."
             ) from error
 

@@ -33,7 +33,7 @@ def _bytes_to_parse(path: Path) -> int:
 
     Of a video, only the index is read.
     """
-    return 0 if path.suffix.lower() == ".npz" or is_video(path) else path.stat().st_size
+    return 0 if path.suffix.lower() in (".npz", ".npy") or is_video(path) else path.stat().st_size
 
 
 def _read(paths: list[Path], options: LoadOptions | None, progress: Progress) -> Recording:

@@ -1,6 +1,8 @@
 """From paths to a `Recording`: the one function that reads a take."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +23,7 @@ from mocapsum_core.util.progress import Progress, in_turn, portion, silent
 from mocapsum_core.util.text import open_text
 
 SUFFIXES = (*FORMATS, *VIDEO_SUFFIXES)
-"""In lower case. A folder of pictures is a take too."""
+"""In lower case. A folder of frames is a take too."""
 _PREVIEW_LINES = 20
 _PREVIEW_CHARACTERS = 2**17
 
@@ -29,7 +31,7 @@ _PREVIEW_CHARACTERS = 2**17
 def read_take(
     paths: Sequence[Path], options: LoadOptions | None = None, progress: Progress = silent
 ) -> Recording:
-    """Read one take: a file, a folder of pictures, a file for each dancer, or a video with its keypoints.
+    """Read one take: a file, a folder of frames, a file for each dancer, or a video with its keypoints.
 
     Raises `MocapError`.
     """
@@ -45,7 +47,10 @@ def read_take(
         raise NotOneTake(f"{videos[0].name} and {videos[1].name} are two videos, and a take has only one.")
     film = video.read(videos[0], portion(progress, 0, 0.1 if motion else 1))
     if not motion:
-        return film
+        if options.rate is None or math.isclose(options.rate, film.rate, rel_tol=1e-4):
+            return film
+        unused = f"{film.name} keeps the times of its own frames, so the rate that was given is not used."
+        return replace(film, warnings=(*film.warnings, unused))
     reading = portion(progress, 0.1, 1)
     try:
         keypoints = _read_motion(motion, options, reading)
@@ -91,7 +96,7 @@ def is_table(path: Path) -> bool:
 
 
 def preview(path: Path, width: int = 300) -> str:
-    """The first lines of a text file, or the first names in a folder of pictures. Empty for anything else."""
+    """The first lines of a text file, or the first names in a folder of frames. Empty for anything else."""
     try:
         if path.is_dir():
             return "\n".join(picture.name for picture in frame_files(path)[:_PREVIEW_LINES])

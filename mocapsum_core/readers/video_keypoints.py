@@ -38,7 +38,8 @@ def on_video(keypoints: Recording, film: Recording) -> Recording:
     warnings = [*keypoints.warnings, *film.warnings]
     if (~is_known).sum() > SLACK_FRAMES:
         warnings.append(
-            f"{keypoints.name} covers {is_known.sum():,} of the {len(film):,} frames of the video."
+            f"{keypoints.name} covers only {is_known.sum():,} of the video's {len(film):,} frames, "
+            f"and is taken to start at frame {is_known.argmax():,}."
         )
     return replace(
         keypoints,

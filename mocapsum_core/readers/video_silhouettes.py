@@ -8,7 +8,7 @@ import numpy as np
 
 from mocapsum_core.readers.video_frames import Decoder
 from mocapsum_core.recording import Recording, Video
-from mocapsum_core.util.arrays import Array, even_sample
+from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.cache import content_key, is_mapped, mapped
 from mocapsum_core.util.progress import Progress, blocks, paced, portion, silent
 
@@ -55,7 +55,7 @@ def _write(path: Path, video: Video, shape: tuple[int, int, int], progress: Prog
         header = {"descr": "|u1", "fortran_order": False, "shape": shape}
         np.lib.format.write_array_header_1_0(file, header)
         start, frame_bytes = file.tell(), shape[1] * shape[2]
-        sampled = set(even_sample(len(video), BACKGROUND_FRAMES).tolist())
+        sampled = set(map(video.row_of_stamp, np.linspace(*video.stamps[[0, -1]], BACKGROUND_FRAMES)))
         sample = []
         for row in paced(range(len(video)), portion(progress, 0, 0.95), stage, every=4):
             grey = decoder.picture(row, max(shape[1:]), grey=True)

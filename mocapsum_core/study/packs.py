@@ -13,7 +13,7 @@ from mocapsum_core.project.generations import Generations
 from mocapsum_core.project.lanes import own_lane
 from mocapsum_core.project.model import Pack, Project
 from mocapsum_core.readers.asf import find_skeleton
-from mocapsum_core.readers.images import pictures_in
+from mocapsum_core.readers.formats import FORMATS, frame_files
 from mocapsum_core.readers.layout import remembered_layout
 from mocapsum_core.study.entry import Entry, annotated_lanes
 from mocapsum_core.study.folder import Study
@@ -133,15 +133,18 @@ class _Packer:
             while target.exists():
                 target = target.parent / str(len(self._copies)) / target.name
             _copy_file(source, target, progress)
+            if source.is_file() and (known := FORMATS.get(source.suffix.lower())):
+                for part in known.files_beside(source):
+                    _copy_file(part, target.parent / part.relative_to(source.parent), progress)
             self._copies[source] = target
         return self._copies[source]
 
 
 def _copy_file(source: Path, target: Path, progress: Progress) -> None:
-    """In pieces, so that the copy of a long video can be cancelled. A take of pictures is a folder."""
+    """In pieces, so that the copy of a long video can be cancelled. A take may be a folder of frames."""
     if source.is_dir():
-        for picture in pictures_in(source):
-            _copy_file(picture, target / picture.name, progress)
+        for frame in frame_files(source):
+            _copy_file(frame, target / frame.name, progress)
         return
     target.parent.mkdir(parents=True, exist_ok=True)
     size = source.stat().st_size

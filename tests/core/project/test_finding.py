@@ -65,7 +65,7 @@ def test_a_missing_partner_is_not_dropped_by_a_save(couple, tmp_path_factory):
 
 
 def test_a_couple_with_one_file_cropped_says_how_to_go_on(couple):
-    write_take(couple[0], start=50, first_frame=0)
+    write_take(couple[0], start=250, stop=400)
     with pytest.raises(ms.MocapError, match="were marked together, but no longer"):
         ms.open_take(couple[0])
     ms.Study(couple[0].parent).ungroup(["a.npz"])
