@@ -3,7 +3,7 @@ import re
 import sys
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_data_files, collect_submodules
+from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, collect_submodules
 
 from mocapsum_core.version import __version__
 
@@ -18,6 +18,7 @@ analysis = Analysis(
     pathex=[str(root), str(root / "app"), str(root / "resources")],
     hiddenimports=[name for package in WHOLE for name in collect_submodules(package)],
     datas=[entry for package in WHOLE for entry in collect_data_files(package)],
+    binaries=collect_dynamic_libs("ezc3d"),
     excludes=[
         "dask", "distributed", "hypothesis", "IPython", "mypy", "pytest", "tkinter",
         "PySide6.QtQml", "PySide6.QtQuick", "PySide6.QtTest",

@@ -1,6 +1,10 @@
 """The ROTATION block of a C3D file, in which Theia3D stores a 4 × 4 matrix for each segment of the body."""
 
+import contextlib
 import re
+import shutil
+import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -9,13 +13,16 @@ from mocapsum_core.body.names import listed
 from mocapsum_core.errors import MocapError
 from mocapsum_core.readers.c3d_structure import BLOCK_BYTES, FLOAT, MAX_WORD, C3dStructure
 from mocapsum_core.readers.capture import Capture, check_size
+from mocapsum_core.readers.child import ChildFailed, run_in_child
 from mocapsum_core.util.arrays import Array
-from mocapsum_core.util.progress import Progress, blocks
+from mocapsum_core.util.progress import Progress
 
-_WORDS = 17
-"""The matrix column by column, and then its reliability, which is negative in a gap."""
-_ORIGIN = slice(12, 15)
-_BYTES_AT_ONCE = 2**21
+MAX_MEGABYTES = 200
+"""About an hour of Theia's 20 segments at 40 Hz. ezc3d takes up to 26 times a file's size in memory."""
+_LEAST_MEGABYTES, _MEGABYTES_FOR_EACH = 400, 30
+_LEAST_SECONDS = 10
+_ROTATION_BYTES = 17 * FLOAT
+"""A matrix and its reliability."""
 _SUFFIX = re.compile("_4X4$", re.IGNORECASE)
 _ROOM = "worldbody"
 
@@ -33,7 +40,14 @@ def read_segments(path: Path, structure: C3dStructure, stated_frames: int, progr
     kept = [column for column, name in enumerate(names) if name.lower() != _ROOM]
     if not kept:
         raise MocapError(f"{path.name} holds no 3D points, and no rotation but that of the room.")
-    origins = _origins(path, structure, stated_frames, progress)
+    samples_in_frame = max(int(structure.parameters.number("ROTATION:RATIO")), 1)
+    start = ((int(structure.parameters.number("ROTATION:DATA_START")) & MAX_WORD) - 1) * BLOCK_BYTES
+    held = max(path.stat().st_size - start, 0) // (samples_in_frame * count * _ROTATION_BYTES)
+    if held < stated_frames:
+        raise MocapError(f"{path.name} is cut short: it holds {held:,} of its {stated_frames:,} frames.")
+    origins = _origins(path, progress)[::samples_in_frame]
+    if origins.shape[1] != count:
+        raise MocapError(f"{path.name} does not hold the {count} rotations that it names, so it is damaged.")
     note = f"{path.name} holds the rotations of segments, so each point is the origin of a segment."
     if dropped := [label for column, label in enumerate(labels) if column not in kept]:
         note += f" The room's own axes are left out: {listed(dropped)}."
@@ -44,23 +58,42 @@ def read_segments(path: Path, structure: C3dStructure, stated_frames: int, progr
     )
 
 
-def _origins(path: Path, structure: C3dStructure, stated_frames: int, progress: Progress) -> Array:
-    """(frames, segments, 3). Where a frame has several samples, it takes the first."""
-    parameters, count = structure.parameters, rotation_count(structure)
-    start = ((int(parameters.number("ROTATION:DATA_START")) & MAX_WORD) - 1) * BLOCK_BYTES
-    if start < BLOCK_BYTES:
-        raise MocapError(f"{path.name} does not say where its rotations start, so it is damaged.")
-    samples = max(int(parameters.number("ROTATION:RATIO")), 1)
-    frame_bytes = samples * count * _WORDS * FLOAT
-    room = max(path.stat().st_size - start, 0) // frame_bytes
-    frames = min(stated_frames or room, room)
-    check_size(path, frames, count)
-    origins = np.empty((frames, count, 3), np.float32)
-    with path.open("rb") as file:
-        file.seek(start)
-        for rows in blocks(frames, progress, f"Reading {path.name}", max(_BYTES_AT_ONCE // frame_bytes, 1)):
-            block = origins[rows]
-            words = parameters.processor.decode(file.read(len(block) * frame_bytes), FLOAT)
-            matrices = words.reshape(len(block), samples, count, _WORDS)[:, 0]
-            block[:] = np.where(matrices[..., -1:] < 0, np.nan, matrices[..., _ORIGIN])
-    return origins
+def _origins(path: Path, progress: Progress) -> Array:
+    """(samples, segments, 3), from ezc3d in a child process whose time and memory are capped."""
+    megabytes = path.stat().st_size // 2**20
+    if megabytes > MAX_MEGABYTES:
+        raise MocapError(
+            f"{path.name} holds {megabytes:,} MB of rotations, more than the limit of {MAX_MEGABYTES}."
+        )
+    try:
+        with _under_ascii_name(path) as readable:
+            return run_in_child(
+                _decode,
+                readable,
+                progress=progress,
+                stage=f"Reading {path.name}",
+                seconds=_LEAST_SECONDS + megabytes,
+                memory=(_LEAST_MEGABYTES + _MEGABYTES_FOR_EACH * megabytes) * 2**20,
+            )
+    except ChildFailed as failure:
+        raise MocapError(f"The rotations of {path.name} are damaged, and cannot be read.") from failure
+
+
+def _decode(path: Path, progress: Progress) -> Array:
+    """On a damaged file, ezc3d may crash, hang or take gigabytes."""
+    import ezc3d
+
+    # On Windows it opens no path outside ASCII, so it is given only the name.
+    with contextlib.chdir(path.parent):
+        matrices = ezc3d.c3d(path.name)["data"]["rotations"]
+    return np.ascontiguousarray(matrices[:3, 3].T, np.float32)
+
+
+@contextlib.contextmanager
+def _under_ascii_name(path: Path) -> Iterator[Path]:
+    """The file, or a copy of it."""
+    if path.name.isascii():
+        yield path.absolute()
+        return
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        yield shutil.copyfile(path, Path(folder) / "take.c3d")

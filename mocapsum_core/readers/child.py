@@ -1,4 +1,4 @@
-"""Running one function in a child process that can be cancelled.
+"""Running one function in a child process that can be cancelled and capped.
 
 `multiprocessing` is no use here: it refuses to start from a pool's worker, and runs a user's unguarded
 script a second time. The child is this program again, with messages over its standard streams. Arrays
@@ -11,6 +11,7 @@ import queue
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any, TypeVar
@@ -26,11 +27,18 @@ T = TypeVar("T")
 
 
 class ChildFailed(Exception):
-    """The child crashed, or raised something unexpected."""
+    """The child crashed, raised something unexpected, or went over a cap."""
 
 
-def run_in_child(function: Callable[..., T], *arguments: object, progress: Progress, stage: str) -> T:
-    """Return `function(*arguments, progress)`, or raise its `MocapError`."""
+def run_in_child(
+    function: Callable[..., T],
+    *arguments: object,
+    progress: Progress,
+    stage: str,
+    seconds: int | None = None,
+    memory: int | None = None,
+) -> T:
+    """Return `function(*arguments, progress)`, or raise its `MocapError`. Caps: CPU seconds and bytes."""
     try:
         child = _start()
     except OSError as error:
@@ -41,13 +49,15 @@ def run_in_child(function: Callable[..., T], *arguments: object, progress: Progr
     listener.start()
     try:
         with suppress(OSError):
-            _send(child.stdin, (function, arguments))
+            _send(child.stdin, (function, arguments, seconds))
         done = 0.0
+        started = time.monotonic()
         while True:
             progress(done, stage)
             try:
                 kind, content = messages.get(timeout=_POLL_SECONDS)
             except queue.Empty:
+                _enforce(child.pid, time.monotonic() - started, seconds, memory)
                 continue
             if kind == "error":
                 raise content
@@ -93,6 +103,19 @@ def _family(pid: int) -> list[Any]:
         process = psutil.Process(pid)
         return [process, *process.children(recursive=True)]
     return []
+
+
+def _enforce(pid: int, elapsed: float, seconds: int | None, memory: int | None) -> None:
+    if seconds is None and memory is None:
+        return
+    import psutil
+
+    for process in _family(pid):
+        with suppress(psutil.Error):
+            if memory is not None and process.memory_info().rss > memory:
+                raise ChildFailed("it took too much memory")
+            if seconds is not None and (sum(process.cpu_times()[:2]) > seconds or elapsed > 10 * seconds):
+                raise ChildFailed("it took too long")
 
 
 def _stop(child: subprocess.Popen[bytes]) -> None:
@@ -148,12 +171,14 @@ def _serve() -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # what a library prints must not reach the pipe
     replies.write(f"{CHILD_FLAG}\n".encode())
-    function, arguments = _receive(requests)
+    function, arguments, seconds = _receive(requests)
     if sys.platform != "win32":
         import resource
 
         with suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+            if seconds is not None:  # holds even if the parent is killed
+                resource.setrlimit(resource.RLIMIT_CPU, (2 * seconds, 2 * seconds))
     try:
         result = function(*arguments, lambda done, stage: _send(replies, ("progress", (done, stage))))
         _send(replies, ("result", result))

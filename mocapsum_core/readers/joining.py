@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, starmap
 from pathlib import Path
 
 import numpy as np
@@ -27,7 +27,9 @@ def join_takes(takes: Sequence[Recording], progress: Progress) -> Recording:
     first = takes[0]
     if len(takes) == 1:
         return first
-    is_numbered = all(take.is_numbered for take in takes)
+    # Files of one length that have no frame in common were numbered by different clocks.
+    is_renumbered = len(set(map(len, takes))) == 1 and not all(starmap(_share_frames, combinations(takes, 2)))
+    is_numbered = all(take.is_numbered for take in takes) and not is_renumbered
     for one, other in combinations(takes, 2):
         _check_together(one, other, is_numbered)
     first_frame = min(take.first_frame for take in takes) if is_numbered else first.first_frame
@@ -36,7 +38,7 @@ def join_takes(takes: Sequence[Recording], progress: Progress) -> Recording:
     length = max(part.rows.stop for part in parts)
     notes = [warning for take in takes for warning in take.warnings]
     if not is_numbered and any(take.first_frame != first_frame for take in takes):
-        notes.append(f"The files start at different frame numbers; those of {first.name} are used.")
+        notes.append(f"The files are joined row by row, under the frame numbers of {first.name}.")
     notes += [
         f"{take.name} holds only frames {_frames(take)}; the rest of the take is a gap for it."
         for take in takes
@@ -161,7 +163,7 @@ def _check_together(first: Recording, other: Recording, is_numbered: bool) -> No
         difference = f"hold {first.kind} and {other.kind}"
     elif other.is_flat != first.is_flat:
         difference = "mix 2D keypoints with 3D points"
-    elif is_numbered and not -len(other) < other.first_frame - first.first_frame < len(first):
+    elif is_numbered and not _share_frames(first, other):
         difference = f"share no frames ({_frames(first)} and {_frames(other)})"
     elif not is_numbered and len(other) != len(first):
         difference = f"have {len(first):,} and {len(other):,} frames"
@@ -173,6 +175,10 @@ def _check_together(first: Recording, other: Recording, is_numbered: bool) -> No
         f"{first.name} and {other.name} {difference}, so they are not dancers of one take; "
         "`mocapsum batch` handles several takes."
     )
+
+
+def _share_frames(first: Recording, other: Recording) -> bool:
+    return -len(other) < other.first_frame - first.first_frame < len(first)
 
 
 def _frames(take: Recording) -> str:

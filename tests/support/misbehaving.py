@@ -1,6 +1,7 @@
 """What a native library might do in a child process."""
 
 import os
+import time
 
 import numpy as np
 
@@ -13,6 +14,12 @@ def spin(progress):
     progress(0, "spinning")
     while True:
         pass
+
+
+def swell(progress):
+    held = np.ones(2**25)
+    time.sleep(20)
+    return len(held)
 
 
 def chatter(progress):

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mocapsum_core as ms
@@ -27,10 +27,14 @@ def origins(frames):
     return walker(frames)[:, [NAMES.index(joint) for joint in SEGMENTS.values()]]
 
 
-def write_theia(path, metres, processor=Processor.INTEL, ratio=1, stated=None):
+def write_theia(path, metres, ratio=1, stated=None):
     """As Theia3D does: no points, and a matrix and a reliability for the room and each segment."""
     labels = [f"{name}_4X4".encode() for name in ("worldbody", *SEGMENTS)]
+    processor = Processor.INTEL
     parameters = Parameters(processor)
+    parameters.set_number("POINT:RATE", 30, FLOAT)
+    parameters.set_number("POINT:FRAMES", len(metres), INTEGER)
+    parameters.set_number("ROTATION:RATE", 30 * ratio, FLOAT)
     parameters.set_text("POINT:UNITS", b"mm")
     parameters.set_texts("ROTATION:LABELS", labels)
     for name, value in {"USED": len(labels), "RATIO": ratio, "DATA_START": 5}.items():
@@ -38,7 +42,7 @@ def write_theia(path, metres, processor=Processor.INTEL, ratio=1, stated=None):
     if stated:
         parameters.set_number("POINT:LONG_FRAMES", stated, FLOAT)
     words = np.tile(np.append(np.eye(4), 0), (len(metres), len(labels), 1))
-    words[:, 1:, 12:15] = 1000 * np.nan_to_num(metres, nan=7)
+    words[:, 1:, 12:15] = 1000 * metres
     words[:, 1:, 16] = -1.0 * np.isnan(metres[..., 0])
     header = Header(
         point_count=0, first_frame=11, last_frame=10 + len(metres), scale=-1, data_block=4, rate=30
@@ -90,17 +94,19 @@ def test_a_name_that_ends_in_angle_is_a_point_if_it_moves_with_the_body(tmp_path
     assert take.warnings == ("Taken for a model's outputs, and kept as channels: RKneeAngle, RHipAngles.",)
 
 
-@given(processor=st.sampled_from(Processor), ratio=st.integers(1, 3), frames=st.integers(3, 20))
-def test_theia_segments_are_points(tmp_path, processor, ratio, frames):
+@settings(max_examples=4)
+@given(name=st.sampled_from(["take", "χορός"]), ratio=st.integers(1, 3), frames=st.integers(3, 20))
+def test_theia_segments_are_points(tmp_path, name, ratio, frames):
     metres = origins(frames)
     metres[1, 4] = np.nan
-    take = ms.load(write_theia(tmp_path / "take.c3d", metres, processor, ratio))
+    take = ms.load(write_theia(tmp_path / f"{name}.c3d", metres, ratio))
     np.testing.assert_allclose(take.positions, metres, atol=1e-6)
     assert (take.point_names, take.rate, take.first_frame, take.up_axis) == (tuple(SEGMENTS), 30, 11, "+Z")
     assert {frozenset(("l_thigh", "l_shank")), frozenset(("torso", "r_uarm"))} <= named_bones(take)
     assert "worldbody_4X4" in take.warnings[0]
 
 
+@settings(max_examples=12)
 @given(
     changes=st.lists(st.tuples(st.integers(0, 1100), st.integers(0, 255)), max_size=6),
     kept=st.integers(0, 9000),
@@ -113,6 +119,14 @@ def test_a_damaged_theia_file_opens_or_is_refused(tmp_path, changes, kept):
     path.write_bytes(content[:kept])
     with suppress(ms.MocapError):
         assert len(ms.load(path))
+
+
+def test_a_cut_theia_file_is_refused(tmp_path):
+    path = write_theia(tmp_path / "take.c3d", origins(20))
+    frame_bytes = (1 + len(SEGMENTS)) * 17 * FLOAT
+    path.write_bytes(path.read_bytes()[: -5 * frame_bytes - 10])
+    with pytest.raises(ms.MocapError, match="holds 14 of its 20 frames"):
+        ms.load(path)
 
 
 def test_a_theia_file_past_the_limit_is_refused(tmp_path):

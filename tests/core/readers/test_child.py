@@ -1,4 +1,4 @@
-"""The child process: its ways of failing, and the places that it must start from."""
+"""The child process: its caps, its ways of failing, and the places that it must start from."""
 
 import multiprocessing
 import os
@@ -27,9 +27,17 @@ def c3d_file(tmp_path, monkeypatch):
     return files.write_c3d(tmp_path / "take.c3d", files.walker(10))
 
 
-def test_a_child_that_crashes_is_reported():
-    with pytest.raises(ChildFailed, match="unexpectedly"):
-        run_in_child(misbehaving.crash, progress=silent, stage="")
+@pytest.mark.parametrize(
+    ("function", "cause"),
+    [
+        (misbehaving.crash, "unexpectedly"),
+        (misbehaving.spin, "too long"),
+        (misbehaving.swell, "too much memory"),
+    ],
+)
+def test_a_child_that_goes_wrong_is_stopped(function, cause):
+    with pytest.raises(ChildFailed, match=cause):
+        run_in_child(function, progress=silent, stage="", seconds=1 if "long" in cause else 20, memory=2**27)
 
 
 def test_cancelling_leaves_no_process_or_thread():

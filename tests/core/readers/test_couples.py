@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import mocapsum_core as ms
@@ -21,10 +21,17 @@ def trc(folder, dancer, frames):
     return path
 
 
+def test_files_of_one_length_without_a_frame_in_common_are_joined_row_by_row(tmp_path):
+    take = ms.load(trc(tmp_path, 0, range(10)), trc(tmp_path, 1, range(20, 30)), up="+Z")
+    assert (len(take), take.first_frame, np.isnan(take.positions).any()) == (10, 0, False)
+    assert "row by row" in take.warnings[0]
+
+
 @given(ranges=st.tuples(RANGES, RANGES))
 def test_each_dancer_is_on_their_own_frames(tmp_path, ranges):
     paths = [trc(tmp_path, dancer, frames) for dancer, frames in enumerate(ranges)]
     if set(ranges[0]).isdisjoint(ranges[1]):
+        assume(len(ranges[0]) != len(ranges[1]))
         with pytest.raises(NotOneTake, match="share no frames"):
             ms.load(*paths)
         return
