@@ -122,7 +122,7 @@ class Gltf:
         self.path = path
         text, self._binary_chunk = _split(path)
         try:
-            self.document = msgspec.json.decode(text, type=Document)
+            self.document = msgspec.json.decode(text, type=Document, strict=False)
         except (ValueError, RecursionError) as error:
             raise MocapError(f"{path.name} is not a whole glTF 2.0 file ({str(error)[:100]}).") from error
         self._buffers: dict[int, bytes | _Stretch] = {}

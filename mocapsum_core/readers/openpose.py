@@ -104,11 +104,11 @@ def _people(file: Path) -> list[_Person]:
         )
     try:
         try:
-            return msgspec.json.decode(file.read_bytes(), type=_Frame).people
+            return msgspec.json.decode(file.read_bytes(), type=_Frame, strict=False).people
         except msgspec.DecodeError:
             # Scripts write NaN for a gap, which JSON does not allow, and editors change the encoding.
             text = re.sub(r"-?\b(NaN|nan|Infinity)\b", "null", read_text(file))
-            return msgspec.json.decode(text, type=_Frame).people
+            return msgspec.json.decode(text, type=_Frame, strict=False).people
     except (ValueError, RecursionError) as error:
         raise MocapError(f"{file.name} is not a whole frame of OpenPose's keypoints.") from error
 
