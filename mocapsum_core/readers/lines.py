@@ -104,6 +104,9 @@ def without_blanks(lines: list[str]) -> list[str]:
 
 
 @contextmanager
-def open_lines(path: Path, progress: Progress = silent) -> Iterator[Lines]:
+def open_lines(path: Path, progress: Progress = silent, only_start: bool = False) -> Iterator[Lines]:
     with open_text(path) as handle:
-        yield Lines(path, handle, progress)
+        lines = Lines(path, handle, progress)
+        if only_start:
+            lines.keep_to_start()
+        yield lines

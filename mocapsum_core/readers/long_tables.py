@@ -35,7 +35,7 @@ class Gathered:
 
 
 def gather(path: Path, values: Array, clocks: Array, keys: _Keys) -> Gathered:
-    """Sort rows into frames. Without a clock, an owner's next row is its next frame."""
+    """Sort rows into frames. Without a clock that they share, an owner's next row is its next frame."""
     import pandas as pd
 
     if clocks.shape[1] and np.isnan(clocks[:, 0]).all():
@@ -49,9 +49,8 @@ def gather(path: Path, values: Array, clocks: Array, keys: _Keys) -> Gathered:
     for codes, names in keys.values():
         combined = combined * len(names) + _ranks(names)[codes.astype(np.intp)]
     owner, owners = pd.factorize(combined, sort=True)
-    if clocks.shape[1]:
-        frame = pd.factorize(clocks[:, 0], sort=True)[0]
-    else:
+    frame, stamps = pd.factorize(clocks[:, 0] if clocks.shape[1] else np.arange(len(values)), sort=True)
+    if len(stamps) == len(values) and ("point" in keys or not clocks.shape[1]):
         frame = pd.Series(owner).groupby(owner).cumcount().to_numpy()
     frames = int(frame.max(initial=-1)) + 1
     check_size(path, frames, len(owners))

@@ -15,6 +15,7 @@ from mocapsum_core.readers.table_head import Head
 from mocapsum_core.readers.table_layout import Layout
 
 _MOST_CANDIDATES = 12
+_MOST_SPACES = 3
 _Points = dict[tuple[str, int], dict[int, int]]
 """The column of each axis, by a point's name and how often that name came before."""
 
@@ -36,6 +37,7 @@ def guess_layout(head: Head, given: Mapping[int, Role], with_points: bool = True
 class _Guess:
     def __init__(self, head: Head, given: Mapping[int, Role]) -> None:
         self.head = head
+        self.given = given
         known = {column: head.known.role_of(heading) for column, heading in enumerate(head.headings)}
         self.roles = {column: role for column, role in known.items() if role} | dict(given)
         self.named = [role_named(heading) for heading in head.headings]
@@ -74,9 +76,12 @@ class _Guess:
     def name_keys(self) -> None:
         for column in self._open():
             role = self.named[column]
-            is_key = role == "person" or (role == "point" and self.point_count == 1)
+            is_key = role == "person" or (role == "point" and self.point_count <= _MOST_SPACES)
             if role and is_key and not self._with(role) and self._is_discrete(column):
                 self.roles[column] = role
+        for column in self._with("point"):
+            self._keep_one_space()
+            self._prefer_names_to(column)
 
     def find_confidences(self) -> None:
         head = self.head
@@ -85,6 +90,10 @@ class _Guess:
         for column in self._open():
             owner = confidence_owner(head.headings[column])
             if owner is None or not head.is_numeric(column):
+                continue
+            # A lone letter may as well be a speed.
+            is_letter = len(plain(head.headings[column])) == len(owner) + 1
+            if is_letter and (np.abs(head.numbers([column]) - 0.5) > 0.5).any():
                 continue
             if self.point_count == 1 and not owner and not self._with("confidence"):
                 self.roles[column] = "confidence"
@@ -141,6 +150,25 @@ class _Guess:
             self.roles[column] = "feature" if is_measured and not is_long else "skip"
         roles = [self.roles[column] for column in range(len(head.headings))]
         return Layout(roles, is_guessed=True, notes=self.notes)
+
+    def _keep_one_space(self) -> None:
+        """A point's row may place it twice, as in the picture and in the room."""
+        for axis in AXES:
+            for column in self._with(axis)[1:]:
+                self.roles[column] = self.given.get(column, "skip")
+
+    def _prefer_names_to(self, numbers: int) -> None:
+        """A column of text that goes with the points' numbers names them."""
+        head = self.head
+        own = head.cells(numbers)
+        if numbers in self.given or not head.is_numeric(numbers):
+            return
+        for column in self._open()[:_MOST_CANDIDATES]:
+            names = head.cells(column)
+            go_together = len(set(own)) == len(set(names)) == len(set(zip(own, names, strict=True)))
+            if go_together and not head.is_numeric(column):
+                self.roles[numbers], self.roles[column] = "skip", "point"
+                return
 
     def _open(self) -> list[int]:
         return [column for column in range(len(self.head.headings)) if column not in self.roles]

@@ -44,21 +44,21 @@ _SAMPLE_FRAMES = 30
 _SAMPLE_ROWS = 20_000
 
 
-def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
+def read(path: Path, options: LoadOptions, progress: Progress, only_start: bool = False) -> Capture:
     try:
-        with open_lines(path, progress) as lines:
-            return read_lines(lines, options)
+        with open_lines(path, progress, only_start) as lines:
+            return _read_lines(lines, options)
     except MixedRows:
         # A second person's or point's rows may all stand far below the first's.
-        with open_lines(path, progress) as lines:
+        with open_lines(path, progress, only_start) as lines:
             sample = _rows_of_first_frames(lines, options)
         if not sample:
             raise
-    with open_lines(path, progress) as lines:
+    with open_lines(path, progress, only_start) as lines:
         return _read_by_layout(lines, replace(take_head(lines), rows=sample), options)
 
 
-def read_lines(lines: Lines, options: LoadOptions) -> Capture:
+def _read_lines(lines: Lines, options: LoadOptions) -> Capture:
     if _is_trc(lines):
         return trc.read_lines(lines)
     delimiter, rows = first_rows(lines)

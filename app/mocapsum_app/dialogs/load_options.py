@@ -30,7 +30,7 @@ from mocapsum_core.readers.known_layouts import known_layouts
 from mocapsum_core.readers.loading import is_table, preview
 from mocapsum_core.readers.table_head import Head
 from mocapsum_core.readers.table_layout import COLUMN_CHOICES, remember_columns, text_of
-from mocapsum_core.readers.table_trial import proposed_roles, trial_take
+from mocapsum_core.readers.table_trial import proposed_columns, proposed_roles, trial_take
 from mocapsum_core.readers.tables import head_of
 from mocapsum_core.recording import Recording
 
@@ -86,7 +86,7 @@ class LoadOptionsDialog(asking.Dialog):
         self.skeleton = self._box("skeleton", self.tr("Skeleton"), skeletons)
         for field in (self.rate, self.units, self.up, self.columns):
             form.addRow(field.accessibleName(), field)
-        form.setRowVisible(self.columns, is_table(path) or options.columns is not None)
+        form.setRowVisible(self.columns, bool(table or options.columns or self._needed == "columns"))
         skeleton = row(self.skeleton, button(self.tr("An .asf file…"), self._choose_skeleton))
         skeleton.setStretch(0, 1)
         form.addRow(self.skeleton.accessibleName(), skeleton)
@@ -94,8 +94,10 @@ class LoadOptionsDialog(asking.Dialog):
             fields = {"rate": self.rate, **self._boxes}
             fields[self._needed].setFocus()
         if editor:
-            editor.edited.connect(self._use_edited_roles)
+            editor.edited.connect(lambda: self._choose_columns(text_of(editor.roles)))
             self.accepted.connect(self._remember)
+        if table and self._needed == "columns" and (proposal := proposed_columns(table)):
+            self._choose_columns(proposal)
         self._try()
         self.resize(*((980, 620) if self._is_table else (660, 440 if start else 0)))
 
@@ -125,9 +127,8 @@ class LoadOptionsDialog(asking.Dialog):
             self.skeleton.addItem(path.name, str(path))
             self.skeleton.setCurrentIndex(self.skeleton.count() - 1)
 
-    def _use_edited_roles(self) -> None:
-        assert self.editor is not None
-        text, title = text_of(self.editor.roles), self.tr("As chosen above")
+    def _choose_columns(self, text: str) -> None:
+        title = self.tr("As shown above")
         if self.columns.findText(title) < 0:
             self.columns.addItem(title)
         place = self.columns.findText(title)
@@ -137,11 +138,12 @@ class LoadOptionsDialog(asking.Dialog):
         self.columns.setCurrentIndex(place)
 
     def _remember(self) -> None:
-        columns = self.options.columns
-        if self._table and self.editor and columns != self._before.columns:
-            with suppress(OSError, MocapError):  # this take opens all the same
-                if self.editor.remember.isChecked():
-                    remember_columns(self._table, columns)
+        assert self._table and self.editor
+        with suppress(OSError, MocapError):  # this take opens all the same
+            if not self.editor.remember.isChecked():
+                remember_columns(self._table, None)
+            elif self.options.columns != self._before.columns:
+                remember_columns(self._table, self.options.columns)
 
     def _try(self) -> None:
         """Show what the start of a table becomes with the present options."""

@@ -14,10 +14,11 @@ from mocapsum_core.readers.known_layouts import ROLES
 from mocapsum_core.readers.loading import looks_like_take
 from mocapsum_core.readers.table_head import Head
 from mocapsum_core.readers.table_layout import listed_layout, remember_columns, text_of
+from mocapsum_core.readers.table_trial import proposed_columns
 from mocapsum_core.readers.tables import head_of
 from support.capture_files import NAMES, walker
 
-ONE, OTHER = walker(24), walker(24, 1) + [1.5, 0, 0]
+ONE, OTHER = walker(24), walker(24, 1) + np.array([1.5, 0, 0])
 COUPLE = np.concatenate([ONE, OTHER], axis=1)
 
 
@@ -93,7 +94,7 @@ def test_a_row_for_each_person(load, clock):
 
 def test_a_second_person_far_below_the_first(load):
     first = walker(400)
-    both = [wide(first + [shift, 0, 0], frame=range(400), who=[shift] * 400) for shift in (0, 2)]
+    both = [wide(first + np.array([shift, 0, 0]), frame=range(400), who=[shift] * 400) for shift in (0, 2)]
     take = load(pd.concat(both))
     assert (len(take), len(take.body.dancers)) == (400, 2)
 
@@ -120,6 +121,23 @@ def test_deeplabcut_and_sleap_with_two_people_and_a_doubtful_point(load):
         assert [take.point_names[point] for point in np.argwhere(np.isnan(take.positions[..., 0]))[:, 1]] == [
             f"b:{NAMES[2]}"
         ]
+
+
+def test_a_long_table_with_numbers_and_names_and_two_spaces(load):
+    table = long(point="landmark_id", names=range(18), name=NAMES * 24).assign(
+        world_x=1, world_y=2, world_z=3
+    )
+    take = load(table)
+    same(take, ONE)
+    assert take.point_names == tuple(NAMES)
+    assert "not read: landmark_id, world_x, world_y, world_z." in said(take)
+
+
+def test_each_point_stamped_with_a_time_of_its_own(load):
+    table = long(frame="time")
+    take = load(table.assign(time=table.time / 25 + table.index % 18 / 1e4), rate=None)
+    same(take, ONE)
+    assert take.rate == 25
 
 
 def test_a_confidence_that_is_always_zero_says_nothing(load):
@@ -195,11 +213,11 @@ def test_angles_under_the_names_of_joints_are_asked_about(load):
     assert load(table, columns="x,y,z,...").point_names == tuple(NAMES)
 
 
-def test_a_body_under_headings_that_say_nothing_is_not_taken_for_features(load):
+def test_a_body_under_headings_that_say_nothing_is_not_taken_for_features(load, tmp_path):
     table = wide().set_axis([f"c{column}" for column in range(54)], axis=1)
     with pytest.raises(MissingOption, match="move like a body"):
         load(table)
-    same(load(table, columns="x,y,z,..."), ONE)
+    same(load(table, columns=proposed_columns(head_of(tmp_path / "take.csv"))), ONE)
     table[:] = np.random.default_rng(0).normal(size=table.shape).cumsum(axis=0)
     assert load(table).kind == "features"
 

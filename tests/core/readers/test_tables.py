@@ -206,7 +206,7 @@ def test_motive_keeps_its_markers_among_thousands_of_reflections(load):
     metres = np.concatenate([walker(3), np.full((3, 1100, 3), np.nan)], axis=1)
     take = load(files.motive(metres, NAMES + [f"Unlabeled {number}" for number in range(1100)]))
     assert take.point_names == tuple(NAMES)
-    assert "1,100 unlabelled trajectories were not read: Unlabeled 0, " in " ".join(take.warnings)
+    assert "1,100 unlabelled trajectories were not read: Anna:Unlabeled 0, " in " ".join(take.warnings)
 
 
 @pytest.mark.parametrize(
