@@ -13,6 +13,7 @@ from mocapsum_core.exchange.tables.csv_file import read_csv
 from mocapsum_core.exchange.tables.numbering import without_numbering
 from mocapsum_core.exchange.tables.reading import NoHeader
 from mocapsum_core.project.model import Lane, Mark
+from mocapsum_core.project.own_video import with_own_video
 from mocapsum_core.util.text import one_line, read_text
 
 _LABEL = re.compile(r" *(-?\d+[.,]?\d*) *\t *(-?\d+[.,]?\d*) *(?:\t(.*))?")
@@ -20,7 +21,7 @@ _FURTHER_TIME = re.compile(r"\d[\d.,:]*\t.*\S")
 
 
 def write_labels(job: ExportJob) -> list[Path]:
-    link = sound_first(job.project.media)
+    link = sound_first(with_own_video(job.project.media, job.take))
     clock = job.take.clock
     if len(job.lanes) > 1:
         job.warn(f"An Audacity file is one track, so the {len(job.lanes)} lanes are merged in it.")
@@ -51,7 +52,7 @@ def read_labels(job: ImportJob) -> list[Lane]:
                 f"{job.path.name} has the line {odd[0][:60]!r}, where a label track has a start, an end "
                 "and a label."
             ) from None
-    link = sound_first(job.project.media)
+    link = sound_first(with_own_video(job.project.media, job.take))
     clock = job.take.clock
     items = []
     for *times, label in job.each(labels):

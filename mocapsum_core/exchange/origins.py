@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from mocapsum_core.exchange.job import ImportJob
 from mocapsum_core.exchange.media import TAKE_TIME, media_name
+from mocapsum_core.project.own_video import with_own_video
 from mocapsum_core.project.settings import MediaLink
 from mocapsum_core.util.names import name_key, same_name
 
@@ -24,9 +25,7 @@ class Media(NamedTuple):
 
 def media_link(job: ImportJob, named: Sequence[Media]) -> MediaLink:
     """How the file's times relate to the take's, through the media that both name, or else the first."""
-    known = list(job.project.media)
-    if video := job.take.video:
-        known.append(MediaLink(str(video.path), video.start_s))
+    known = with_own_video(job.project.media, job.take)
     for media in named:
         for link in known:
             if same_name(media_name(link), media.name):

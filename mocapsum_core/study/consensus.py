@@ -20,6 +20,7 @@ from mocapsum_core.project.edits import Edit
 from mocapsum_core.project.following import outside_count
 from mocapsum_core.project.items import amend
 from mocapsum_core.project.model import CONSENSUS, Lane, Mark, Project, Provenance, item_order, item_start
+from mocapsum_core.project.own_video import is_video
 from mocapsum_core.recording import Clock
 from mocapsum_core.study.agreement import annotated
 from mocapsum_core.study.entry import Entry, disputes, read_project
@@ -94,10 +95,14 @@ def dispute_table(study: Study, takes: Iterable[str] = ()) -> Table:
     rows = []
     for entry in study.select(takes):
         project, _ = read_project(entry.project_file)
+        in_dispute = disputes(consensus_lane(project))
         clock = Clock(project.take.rate, project.take.first_frame, project.take.length)
+        if in_dispute and any(map(is_video, entry.files)):
+            # Only the video knows the times of its frames, which may be uneven.
+            clock = study.open(entry).recording.clock
         rows += [
             (entry.name, clock.frame_at(mark.index), clock.time_at(mark.index), mark.label, mark.note)
-            for mark in disputes(consensus_lane(project))
+            for mark in in_dispute
         ]
     return Table("Disputes to settle", ("Take", "Frame", "Time (s)", "Label", "Votes"), rows)
 

@@ -96,6 +96,9 @@ class BorisTable:
             raise MocapError(
                 f"The events of {job.path.name} have no times, as in an observation of pictures."
             )
+        nameless = {number for number, cells in body if not self._cell(cells, "behavior")}
+        warn_of_rows(job, sorted(nameless), "that name no behavior are left out")
+        body = [row for row in body if row[0] not in nameless]
         read = {place for places in self._places.values() for place in places}
         columns = enumerate(columns_of(job, body, len(self._header)))
         unread = [place for place, cells in columns if place not in read and not all(map(is_blank, cells))]

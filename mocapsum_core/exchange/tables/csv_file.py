@@ -29,7 +29,7 @@ def read_csv(job: ImportJob) -> list[Lane]:
     cells = _split(text, delimiter)
     numbered = enumerate(job.each(cells), 1)
     rows = [(number, list(map(unguarded, row))) for number, row in numbered if any(row)]
-    return read_table(job, rows, job.path.stem)
+    return read_table(job, rows, job.path.stem, decimal="," if delimiter == ";" else ".")
 
 
 def _split(text: str, delimiter: str) -> list[list[str]]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from urllib.parse import unquote
 
+from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.elan.reader import tier_lanes
 from mocapsum_core.exchange.job import ImportJob
 from mocapsum_core.exchange.origins import Media, media_link, of_this_take
@@ -13,6 +14,7 @@ from mocapsum_core.exchange.tables.elan_times import (
     MILLISECONDS,
     TimeColumn,
     bare_columns,
+    has_times,
     headed_columns,
     overlap,
     position_columns,
@@ -28,8 +30,10 @@ from mocapsum_core.exchange.tables.grid import (
     without_remarks,
 )
 from mocapsum_core.exchange.tables.headers import detail_of
+from mocapsum_core.exchange.tables.numbering import counts_rows
 from mocapsum_core.exchange.tables.positions import Positions, is_position
 from mocapsum_core.project.model import Lane
+from mocapsum_core.util.names import usual_spellings
 
 _ROWS_EXAMINED = 2000
 _MEDIA_LINE = re.compile(r"#(.+?) -- offset: (-?\d{1,12})\b.*")
@@ -70,14 +74,8 @@ class ElanTable:
                 below = [row for row in rows[place + 1 :] if row[1] != cells]
                 return cls([*above, *below], cells[:MAX_COLUMNS], times)
         sample = [cells for _, cells in rows[:_ROWS_EXAMINED] if any(cells[1:]) and not _about(cells)]
-        if not sample:
-            return None
-        # Before the times may come the tier and its participant.
-        times = max((bare_columns(sample, first) for first in (2, 1, 0)), key=len)
-        if not times or (times[0].place == 0 and len(times) < 3):
-            return None
-        is_unnamed = times[0].place and all(is_position(cells[0]) for cells in sample)
-        return None if len(times) < 3 and (is_unnamed or len(times) < 2) else cls(rows, (), times)
+        times = _bare_times(sample) if sample else []
+        return cls(rows, (), times) if times else None
 
     def lanes(self, job: ImportJob, name: str) -> list[Lane]:
         """A lane for each tier. Annotations whose tier was not exported go in one called `name`."""
@@ -97,9 +95,11 @@ class ElanTable:
         chosen = of_this_take(job, files, "ELAN files")
         lanes = []
         for key in chosen:
+            found = list(self._annotations(job, documents[key], width, details, others))
+            spellings = usual_spellings(tier for tier, _ in found)
             tiers = defaultdict(list)
-            for tier, annotation in self._annotations(job, documents[key], width, details, others):
-                tiers[tier or name].append(annotation)
+            for tier, annotation in found:
+                tiers[spellings[tier] or name].append(annotation)
             for tier, annotations in tiers.items():
                 spans = [(each.start, each.stop, each.details) for each in _rejoined(annotations)]
                 lanes += tier_lanes(job, f"{key}: {tier}" if len(chosen) > 1 else tier, spans)
@@ -147,7 +147,7 @@ class ElanTable:
         places = {detail: place for (detail, _), place in reversed(known)}
         # Tiers follow the times, and may have any name.
         has_tier_names = "lane" in places and (places["lane"] < self.times[0].place or "label" in places)
-        if not has_tier_names:
+        if not has_tier_names and not any(self.header[place].casefold() == "label" for place in others):
             return {}
         spare = [place for place in others if place not in places.values() and self.header[place]]
         return {"label": spare[0]} | places if len(spare) == 1 else places
@@ -192,6 +192,29 @@ class ElanTable:
             if not filled:
                 empty.append(number)
         warn_of_rows(job, empty, "that have nothing in any tier are left out")
+
+
+def _bare_times(rows: Sequence[Sequence[str]]) -> list[TimeColumn]:
+    """The time columns of an export without a header, or none if it may as well be a typed table."""
+    # Before the times may come the tier and its participant.
+    times = max((bare_columns(rows, first) for first in (2, 1, 0)), key=len)
+    firsts = [cells[0] for cells in rows]
+    has_tier_names = not all(map(is_position, firsts))
+    is_sure = len(times) >= (2 if has_tier_names else 3) and not counts_rows(firsts)
+    return times if is_sure else []
+
+
+def refuse_damaged_export(job: ImportJob, rows: Sequence[Row]) -> None:
+    """Name the row that keeps a table without a header from being read as an export of ELAN."""
+    sample = [row for row in rows[:_ROWS_EXAMINED] if any(row[1][1:]) and not _about(row[1])]
+    for _, cells in sample[:3]:
+        times = _bare_times([cells])
+        odd = [number for number, other in sample if not has_times(times, other)] if times else []
+        if 0 < len(odd) <= len(sample) / 2:
+            raise MocapError(
+                f"Row {odd[0]} of {job.path.name} lacks the times that ELAN writes in the other rows: "
+                "correct or delete it."
+            )
 
 
 def _about(cells: Sequence[str]) -> Media | str | None:

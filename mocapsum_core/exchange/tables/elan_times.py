@@ -21,9 +21,8 @@ _SHAPES = {
 }
 """In the order that ELAN writes them."""
 _TIMECODE_RATES = {"pal": 25, "pal50": 50, "ntsc": 30}
-_HEADING = re.compile(
-    r"(.+?) *[-–] *(?:smpte\W*)?\(?(hh:mm:ss\.ms|ss\.msec|msec|pal\W*50|pal|ntsc)(?:fps| \(?drop.*)?\)?"
-)
+_FORM = re.compile(r"(.+?) (?:smpte )?(hh mm ss ms|ss msec|msec|pal ?50|pal|ntsc)(?: ?fps| drop.*)?")
+_FORMS = {"hhmmssms": CLOCK, "ssmsec": SECONDS}
 _EDGES: tuple[Edge, ...] = ("start", "end", "duration")
 _EDGE_CHOICES: tuple[tuple[Edge, ...], ...] = (_EDGES, ("start", "end"), ("start", "duration"), ("start",))
 _SLACK_S = 0.11
@@ -40,9 +39,11 @@ def headed_columns(header: Sequence[str]) -> list[TimeColumn]:
     """The columns with headings such as `Begin Time - ss.msec`."""
     by_form = defaultdict(list)
     for place, heading in enumerate(header):
-        if found := _HEADING.fullmatch(" ".join(heading[:100].casefold().split())):
-            form = found[2] if found[2] in _SHAPES else re.sub(r"\W", "", found[2])
-            by_form[form].append((place, position_of(found[1])))
+        found = _FORM.fullmatch(" ".join(re.findall(r"[^\W_]+", heading[:100].casefold())))
+        # R and pandas users rewrite the punctuation, which leaves only the English words to go by.
+        if found and (" - " in heading or found[1] in ("begin time", "end time", "duration")):
+            form = found[2].replace(" ", "")
+            by_form[_FORMS.get(form, form)].append((place, position_of(found[1])))
     columns = []
     for form, found_columns in by_form.items():
         edges = [position.edge for _, position in found_columns if position]
@@ -71,6 +72,11 @@ def bare_columns(rows: Sequence[Sequence[str]], first: int) -> list[TimeColumn]:
         if has_shapes and has_annotation and _has_right_unit(columns, shapes, first) and _fit(columns, rows):
             return columns
     return []
+
+
+def has_times(columns: Sequence[TimeColumn], row: Sequence[str]) -> bool:
+    has_shapes = all(_SHAPES[column.form].fullmatch(cell_at(row, column.place)) for column in columns)
+    return has_shapes and _is_consistent(columns, row)
 
 
 def _choices(first: int) -> Iterator[list[TimeColumn]]:

@@ -90,7 +90,8 @@ def _whole(cell: str) -> float | None:
 class Positions:
     """Reads the position columns of one table.
 
-    `lines` numbers its rows, for messages. Its times are those of `media`.
+    `lines` numbers its rows, for messages. Its times are those of `media`. `usual_decimal` is the decimal
+    mark to expect in such a file.
     """
 
     def __init__(
@@ -100,11 +101,13 @@ class Positions:
         lines: Sequence[int],
         columns: Sequence[PositionColumn],
         media: MediaLink = TAKE_TIME,
+        usual_decimal: str = ".",
     ) -> None:
         self._job = job
         self._clock = clock
         self._lines = lines
         self._media = media
+        self._usual_decimal = usual_decimal
         columns = [column for column in columns if not all(map(is_blank, column.cells))]
         self._decimal = decimal_mark(
             cell
@@ -129,11 +132,11 @@ class Positions:
         if len(stated := {column.position.unit for column in columns} - {""}) == 1:
             return stated.pop()
         if all(map(_THREE_DECIMALS.fullmatch, cells)):
-            # 1.500 may also be frame 1500, and 1,500 more often is.
+            # 1.500 may also be frame 1500, above all where the point is not the usual decimal mark.
             frames = (int(re.sub("[.,]", "", cell)) for cell in cells)
             if not all(self._clock.holds(self._clock.index_of_frame(frame)) for frame in frames):
                 return "s"
-            if self._decimal == ".":
+            if self._decimal == self._usual_decimal:
                 self._job.warnings.append(
                     f"{cells[0]} in {self._job.path.name} is read as seconds. If it is a frame number, "
                     "put the word frame in its heading."

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import groupby, pairwise
+from itertools import dropwhile, groupby, pairwise
 
 from msgspec import structs
 
@@ -12,7 +12,7 @@ from mocapsum_core.exchange.fields import make_item
 from mocapsum_core.exchange.job import MAX_ITEMS, ImportJob
 from mocapsum_core.exchange.lanes import lanes_of
 from mocapsum_core.exchange.tables.boris import BorisTable
-from mocapsum_core.exchange.tables.elan_text import ElanTable
+from mocapsum_core.exchange.tables.elan_text import ElanTable, refuse_damaged_export
 from mocapsum_core.exchange.tables.grid import (
     MAX_COLUMNS,
     MAX_TITLE_ROWS,
@@ -39,8 +39,11 @@ class NoHeader(MocapError):
     """No row names a column of frames or times."""
 
 
-def read_table(job: ImportJob, rows: Sequence[Row], name: str) -> list[Lane]:
-    """The lanes of one table: those of its `lane` column, or one for each annotator, or one called `name`."""
+def read_table(job: ImportJob, rows: Sequence[Row], name: str, decimal: str = ".") -> list[Lane]:
+    """The lanes of one table: those of its `lane` column, or one for each annotator, or one called `name`.
+
+    `decimal` is the mark that the file's delimiter suggests.
+    """
     if len(rows) > MAX_ITEMS:
         raise MocapError(f"{job.path.name} is over the limit of {MAX_ITEMS} annotations.")
     if not rows:
@@ -50,16 +53,16 @@ def read_table(job: ImportJob, rows: Sequence[Row], name: str) -> list[Lane]:
     header, body = _split(job, rows)
     own_clock = clock_at_other_rate(header, [cells for _, cells in body], job.take.clock)
     if own_clock is None:
-        return _read_lanes(job, job.take.clock, header, body, name)
-    lanes = _read_lanes(job, own_clock, header, body, name)
+        return _read_lanes(job, job.take.clock, header, body, name, decimal)
+    lanes = _read_lanes(job, own_clock, header, body, name, decimal)
     transfer = Transfer(job, own_clock.rate, own_clock.first_frame)
     return [moved for lane in lanes for moved in transfer.lanes(lane)]
 
 
 def _read_lanes(
-    job: ImportJob, clock: Clock, header: Sequence[str], body: Sequence[Row], name: str
+    job: ImportJob, clock: Clock, header: Sequence[str], body: Sequence[Row], name: str, decimal: str
 ) -> list[Lane]:
-    spans, columns = _read_rows(job, clock, header, body)
+    spans, columns = _read_rows(job, clock, header, body, decimal)
     first_row = _first_of_every_frame(spans, clock)
     if first_row is not None and "lane" not in columns:
         lanes = lanes_of(job, name, _runs(columns.get("label", ()), first_row))
@@ -123,17 +126,20 @@ def _split(job: ImportJob, rows: Sequence[Row]) -> tuple[Sequence[str], Sequence
         place = fits.index(max(fits))
         header = rows[place][1]
         return header[:MAX_COLUMNS], [row for row in rows[place + 1 :] if row[1] != header]
+    rows = list(dropwhile(lambda row: row[1][0].lower().startswith(("#", "sep=")), rows))
     rows, numbering = without_numbering(rows)
     if numbering:
         job.warnings.append(
             f"{job.path.name} is numbered as by pandas, so it is read without its {numbering}."
         )
     # Without a header, only one or two positions before a worded label leave no doubt which is which.
-    match [is_position(cell) for cell in (rows[0][1][:3] if rows else ())]:
+    first = next((cells for _, cells in rows if not is_blank(cells[0])), ())
+    match [is_position(cell) for cell in first[:3]]:
         case [True] | [True, False, *_]:
             return ("start", "label", "note"), rows
         case [True, True, False]:
             return ("start", "end", "label", "note"), rows
+    refuse_damaged_export(job, rows)
     raise NoHeader(
         f"{job.path.name} has no header that names a position: head a column frame, index or time_s, "
         "or two of them start_frame and end_frame."
@@ -141,13 +147,13 @@ def _split(job: ImportJob, rows: Sequence[Row]) -> tuple[Sequence[str], Sequence
 
 
 def _read_rows(
-    job: ImportJob, clock: Clock, header: Sequence[str], body: Sequence[Row]
+    job: ImportJob, clock: Clock, header: Sequence[str], body: Sequence[Row], decimal: str = "."
 ) -> tuple[list[Span], Details]:
     places = {place: position for place, name in enumerate(header) if (position := position_of(name))}
     body = without_remarks(job, body, list(places))
     cells = columns_of(job, body, len(header))
     columns = [PositionColumn(header[place], position, cells[place]) for place, position in places.items()]
-    spans = Positions(job, clock, [number for number, _ in body], columns).spans()
+    spans = Positions(job, clock, [number for number, _ in body], columns, usual_decimal=decimal).spans()
     return spans, {detail: cells[place] for detail, place in _detail_places(job, header, cells).items()}
 
 

@@ -65,7 +65,7 @@ def test_a_file_made_in_elan(tmp_path, project):
     eaf = pympi.Eaf()
     eaf.add_linked_file("file:///C:/dances/my%20film.mp4", mimetype="video/mp4", time_origin=500)
     eaf.add_linguistic_type("gloss", "Symbolic_Association", timealignable=False)
-    eaf.add_tier("Figures", ann="Ann")
+    eaf.add_tier("Figures", ann="Ann", part="leader")
     eaf.add_tier("English", "gloss", parent="Figures")
     eaf.add_annotation("Figures", 2500, 3500, "στροφή")
     eaf.add_ref_annotation("English", "Figures", 2600, "turn")
@@ -75,7 +75,7 @@ def test_a_file_made_in_elan(tmp_path, project):
         ("Figures", "Ann", [(120, 240, "στροφή")]),
         ("English", "", [(120, 240, "turn")]),
     ]
-    assert imported.warnings == []
+    assert (imported.lanes[0].segments[0].dancer, imported.warnings) == ("Leader", [])
     assert "not attached" in import_lanes(tmp_path / "a.eaf", couple()).warnings[0]
 
 

@@ -8,13 +8,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import mocapsum_core as ms
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.exporting import export
 from mocapsum_core.exchange.importing import import_lanes
 from mocapsum_core.project.model import Project
 from mocapsum_core.project.settings import MediaLink
 from mocapsum_core.readers.loading import looks_like_take
+from mocapsum_core.study.consensus import dispute_table
 from support.annotated import couple, detailed_lanes, places
+from support.videos import uneven_times, write_numbered
 
 OLD_TABULAR = """\
 Observation id,first,,,,,,,
@@ -209,6 +212,8 @@ def test_a_damaged_export_is_read_or_refused(read, text, data):
 def test_elan_under_other_headers(read):
     french = elan_columns().replace("Begin Time", "Temps de départ").replace("End Time", "Temps de fin")
     assert tiers_of(read(french.replace("Duration", "Durée")).lanes) == on_take(TIERS)
+    from_r = elan_columns().replace(" - ", "...").replace(" ", ".")
+    assert tiers_of(read(from_r).lanes) == on_take(TIERS)
     header = "Tier\tParticipant\tBegin Time - msec\tEnd Time - msec\tAnnotation\n"
     imported = read(header + elan_rows(edges=EDGES[:2], forms=["msec"]))
     assert (tiers_of(imported.lanes), imported.warnings) == (on_take(TIERS), [])
@@ -218,6 +223,13 @@ def test_elan_under_other_headers(read):
 def test_elan_without_tier_names_is_no_label_track(read):
     lanes = read(elan_rows(TIERS[:3], forms=["ss.msec"], names=0)).lanes
     assert places(lanes) == [(48, 144, "basic"), (144, 216, "turn"), (240, 480, "basic")]
+
+
+def test_a_damaged_row_and_a_row_of_totals_are_named(read):
+    with pytest.raises(MocapError, match=r"Row 1 .* lacks the times"):
+        read(elan_rows().replace("\t0.4\t", "\t#REF!\t"))
+    imported = read(AGGREGATED + "Total,,,,,,,,2.750,6.250,3.500,,\n")
+    assert (events_of(imported.lanes), imported.warnings[0][-12:]) == (EVENTS, "left out: 5.")
 
 
 def test_elan_drop_frame_timecode(read):
@@ -251,6 +263,7 @@ def test_elan_files_of_other_takes_are_left_out(read):
         "0\n0.5\n2.5\n4.0\n",
         ",0\n0,0.5\n7,2.5\n9,4.0\n",
         "\t0\n0\t0.5\n1\t2.5\n2\t4.0\n",
+        "sep=;\n;0\n0;0,5\n1;2,5\n2;4,0\n",
         "0,0.5\n1,2.5\n2,4.0\n",
         "0\t0.5\n1\t2.5\n2\t4.0\n",
         "0,1\n0.5,A\n2.5,B\n4.0,C\n",
@@ -280,8 +293,9 @@ def test_three_decimals_that_may_be_frames_of_the_take_are_asked_or_reported(tmp
     path.write_text('start,label\n"1,284",A')
     with pytest.raises(MocapError, match="frames or seconds"):
         import_lanes(path, take)
-    path.write_text("start,label\n1.284,A")
-    assert "read as seconds" in import_lanes(path, take).warnings[0]
+    for text in ("start,label\n1.284,A", "start;label\n1,284;A"):
+        path.write_text(text)
+        assert "read as seconds" in import_lanes(path, take).warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -310,6 +324,24 @@ def test_uneven_frames_come_back(tmp_path, name):
     export(take, lanes, tmp_path / name, warn=lambda _: None)
     imported = import_lanes(tmp_path / name, take)
     assert (places(imported.lanes), imported.warnings) == (places(lanes), [])
+
+
+def test_a_phone_video_has_the_times_of_its_own_frames(tmp_path):
+    video = write_numbered(tmp_path / "film.mp4", uneven_times(60))
+    take = ms.open_take(video)
+    (tmp_path / "export.csv").write_text(AGGREGATED)
+    imported = import_lanes(tmp_path / "export.csv", take.recording)
+    assert places(imported.lanes)[0] == (15, 45, "turn")
+    assert not any("not attached" in warning for warning in imported.warnings)
+
+    for name, label in (("Ann", "IP"), ("Bo", "CL")):
+        take.project.lanes.append(
+            ms.Lane(name=name, author=name, marks=[ms.Mark(45, label=label)], done=True)
+        )
+    take.save()
+    study = ms.Study(tmp_path)
+    ms.build_consensus(study, tolerance=0.1)
+    assert [row[2] for row in dispute_table(study).rows] == [pytest.approx(2.0)]
 
 
 def test_uneven_frames_have_their_own_times(tmp_path):
