@@ -53,7 +53,7 @@ class Format(Method):
 
     def unavailable(self, take: Recording, suffix: str) -> str:
         """Why a take cannot be written with one of the suffixes; empty if it can."""
-        if suffix in _MOTION_SUFFIXES and take.is_video_alone:
+        if ".c3d" in self.suffixes and take.is_video_alone:
             return f"{take.name} is a video without keypoints, so it has no motion to write."
         if suffix == ".bvh" and not take.rigs:
             return f"BVH holds joint rotations, and {take.name} has none."

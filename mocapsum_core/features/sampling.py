@@ -41,14 +41,15 @@ class Passage:
         if self.uneven is None:
             return rows * self.samples / (self.stop - self.start)
         begins, ends = self.uneven.time_at(self.start), self.uneven.time_at(self.stop)
-        return (self.uneven.times_at(self.start + rows) - begins) * self.samples / (ends - begins)
+        return np.asarray((self.uneven.times_at(self.start + rows) - begins) * self.samples / (ends - begins))
 
     def rows_at(self, places: Array) -> Array:
         """The inverse of `places_of`."""
         if self.uneven is None:
             return places * (self.stop - self.start) / self.samples
         begins, ends = self.uneven.time_at(self.start), self.uneven.time_at(self.stop)
-        return self.uneven.positions_at(begins + places * (ends - begins) / self.samples) - self.start
+        times = begins + places * (ends - begins) / self.samples
+        return np.asarray(self.uneven.positions_at(times) - self.start)
 
     def bends(self) -> Array:
         """The rows from its start between which time runs evenly. The last is a hair before its stop."""

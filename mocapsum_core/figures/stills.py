@@ -26,7 +26,7 @@ class Skeletons:
     def lines(self, row: int, shown: Callable[[str], bool] = lambda dancer: True) -> list[Line]:
         """A point is a line of no length."""
         places = self._places.at(row)
-        is_seen = (np.abs(places) < _FARTHEST).all(axis=1)
+        is_seen = np.abs(places).max(axis=1) < _FARTHEST
         ends = places.tolist()
         lines: list[Line] = []
         for number, dancer in enumerate(self._body.dancers):

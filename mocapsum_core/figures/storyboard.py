@@ -157,6 +157,9 @@ class Storyboard:
         yield self._artist.shape(shown_row(card.item), x, y, self._height)
         colour = label_colour(card.item.label, self._project.vocabulary)
         yield Box(x, bottom - 1, self._width, 2.4, colour, 1.2)
+        if self._take.video:
+            # The number could not be read on a photograph.
+            yield Box(x, y, text_width(str(card.number), size) + 1.2 * size, 2 * size, CARD, 3)
         yield Text(x + 0.6 * size, y + 1.4 * size, str(card.number), size, MUTED)
         for place, line in enumerate(card.caption, 1):
             baseline = bottom + (place * LEADING + 0.3) * size

@@ -245,6 +245,9 @@ class SummaryBoard:
         # The corner has room for a name such as "B3". A longer one would only repeat the heading.
         size = TEXT_SIZE - 1.5
         if text_width(pose.step, size) < 0.33 * width:
+            if self._take.video and pose.step:
+                plate = text_width(pose.step, size) + 6
+                yield Box(x + width - plate, y, plate, 12, self._palette.card, RADIUS)
             yield Text(x + width - 3, y + 9, pose.step, size, self._palette.muted, anchor="end")
 
     def _order_bands(self, width: float) -> Iterator[Band]:

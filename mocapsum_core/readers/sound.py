@@ -38,6 +38,9 @@ def read_whole_sound(path: Path, rate: int) -> Iterator[Array]:
             if not container.streams.audio:
                 raise NoSound(f"{path.name} has no sound.")
             stream = container.streams.audio[0]
+            for other in container.streams.video:
+                # FFmpeg then skips the pictures, which are most of the file.
+                other.discard = av.stream.Discard.all
             if stream.start_time is not None and stream.time_base is not None:
                 late_s = stream.start_time * stream.time_base - (container.start_time or 0) / av.time_base
                 yield np.zeros(max(round(late_s * rate), 0), np.float32)

@@ -110,7 +110,7 @@ def _stamps(path: Path, progress: Progress) -> tuple[Array, int]:
     return stored(key, lambda: {"stamps": _from_packets(path, progress)})["stamps"], 0
 
 
-def _packets(container: "InputContainer", stream: "VideoStream") -> Iterator["Packet"]:
+def _packets(container: "InputContainer", stream: "VideoStream") -> Iterator["Packet[VideoStream]"]:
     return (packet for packet in container.demux(stream) if packet.size and packet.pts is not None)
 
 

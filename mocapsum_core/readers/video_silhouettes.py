@@ -55,7 +55,8 @@ def _write(path: Path, video: Video, shape: tuple[int, int, int], progress: Prog
         header = {"descr": "|u1", "fortran_order": False, "shape": shape}
         np.lib.format.write_array_header_1_0(file, header)
         start, frame_bytes = file.tell(), shape[1] * shape[2]
-        sampled = set(map(video.row_of_stamp, np.linspace(*video.stamps[[0, -1]], BACKGROUND_FRAMES)))
+        moments = np.linspace(video.stamps[0], video.stamps[-1], BACKGROUND_FRAMES)
+        sampled = set(map(video.row_of_stamp, moments))
         sample = []
         for row in paced(range(len(video)), portion(progress, 0, 0.95), stage, every=4):
             grey = decoder.picture(row, max(shape[1:]), grey=True)

@@ -11,6 +11,7 @@ from mocapsum_core.project.encoding import encode
 from mocapsum_core.project.versions import Version
 from support.monkey import Monkey
 from support.projects import add_marks, write_take
+from support.videos import uneven_times, write_numbered
 
 LONG = int(os.environ.get("MOCAPSUM_MONKEY", "0"))
 
@@ -34,6 +35,7 @@ def write_cropped_blind(path):
 TAKES = {
     "dance": write_dance,
     "cropped and blind": write_cropped_blind,
+    "video": lambda path: write_numbered(path, uneven_times(90)),
     "one frame": lambda path: write_take(path, 0, 1),
     "features": lambda path: np.savez(path, features=np.sin(np.arange(600).reshape(200, 3) / 9), rate=25),
     "silhouettes": lambda path: np.savez(path, images=np.random.default_rng(0).random((60, 8, 8)), rate=25),
@@ -48,7 +50,8 @@ def content(take):
 
 @pytest.mark.parametrize("first", TAKES)
 def test_random_use_breaks_nothing_saves_all_and_can_be_undone(empty_desk, tmp_path, monkeypatch, first):
-    paths = [tmp_path / f"{name}.npz" for name in dict.fromkeys([first, *(TAKES if LONG else ())])]
+    names = dict.fromkeys([first, *(TAKES if LONG else ())])
+    paths = [tmp_path / f"{name}.{'mp4' if name == 'video' else 'npz'}" for name in names]
     for path in paths:
         TAKES[path.stem](path)
     session, starts, failures = empty_desk.session, {}, []

@@ -55,7 +55,7 @@ def test_a_long_video_opens_undecoded_and_the_window_never_decodes(empty_desk, f
     assert threading.main_thread() not in threads
 
 
-def test_keypoints_are_drawn_over_their_video_and_keep_its_marks(empty_desk, film, demo_path):
+def test_keypoints_are_drawn_over_their_video_and_keep_its_marks(empty_desk, film):
     desk = empty_desk.open(film)
     bare = pixels(shown_at(desk, 40))
     desk.press("M")
@@ -68,6 +68,18 @@ def test_keypoints_are_drawn_over_their_video_and_keep_its_marks(empty_desk, fil
     assert desk.rows() == [40]
     drawn = pixels(shown_at(desk, 40))
     assert np.ptp(bare[..., :3], axis=2).max() < 40 < np.ptp(drawn[..., :3], axis=2).max()
+
+
+def test_keypoints_of_a_part_of_a_video_are_drawn_over_it_in_the_panel(empty_desk, film):
+    dance = make_demo(8).recording
+    keypoints = seen_from_front(dance, (WIDTH, HEIGHT))[::4][:50]
+    np.savez(path := film.with_name("pose.npz"), positions=keypoints, names=dance.point_names, rate=30)
+    desk = empty_desk.open(path).open(film)
+    screen = desk.window.workspace.media.display
+    desk.playback.seek(20)
+    wait_until(lambda: screen.row_shown == 20, 10)
+    assert desk.session.recording.video is None
+    assert np.ptp(pixels(screen)[..., :3], axis=2).max() > 40
 
 
 def test_a_video_with_3d_motion_is_only_attached(empty_desk, film, demo_path):

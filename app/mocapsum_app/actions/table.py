@@ -60,7 +60,9 @@ MENU_BAR = (
             ),
             None,
             Action(
-                "take_options", QT_TRANSLATE_NOOP("Actions", "Rate, units and up axis…"), clears_error=True
+                "take_options",
+                QT_TRANSLATE_NOOP("Actions", "Rate, units, up axis and columns…"),
+                clears_error=True,
             ),
             Action("correct_body", QT_TRANSLATE_NOOP("Actions", "Bones and dancers…"), clears_error=True),
             Action("attach_media", QT_TRANSLATE_NOOP("Actions", "Attach video or music…"), clears_error=True),
