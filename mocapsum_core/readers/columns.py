@@ -159,6 +159,8 @@ def _by_frame(
         for place, (role, column) in enumerate(columns.keys.items(), len(columns.clocks))
     }
     if "point" in keys or any(len(names) > 1 for _, names in keys.values()):
+        if len(clocks.T) and 0 < (untimed := np.count_nonzero(np.isnan(clocks[:, 0]))) < len(clocks):
+            lines.warnings.append(f"{untimed:,} rows of {lines.path.name} have no frame, and are left out.")
         gathered = gather(lines.path, rows.values, clocks, keys)
         return gathered.values, gathered.clocks, gathered.owners
     if (columns.points or columns.frame is not None) and len(clocks) > 2 and _repeats(clocks):
@@ -196,7 +198,8 @@ def _as_shares(confidence: Array) -> Array:
     """Some trackers give percentages, and some write 0 throughout where they have no confidence to give."""
     highest = np.fmax.reduce(confidence, axis=0)
     confidence[:, highest == 0] = np.nan
-    return confidence / 100 if (highest > 10).any() else confidence
+    are_percentages = np.median(np.nan_to_num(highest)) > 10
+    return confidence / 100 if are_percentages else confidence
 
 
 def _with_empty_rows(lines: Lines, rows: NumberRows, stated_frames: float | None) -> Array:

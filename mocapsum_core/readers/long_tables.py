@@ -49,9 +49,10 @@ def gather(path: Path, values: Array, clocks: Array, keys: _Keys) -> Gathered:
     for codes, names in keys.values():
         combined = combined * len(names) + _ranks(names)[codes.astype(np.intp)]
     owner, owners = pd.factorize(combined, sort=True)
+    frame: Array
     frame, stamps = pd.factorize(clocks[:, 0] if clocks.shape[1] else np.arange(len(values)), sort=True)
     if len(stamps) == len(values) and ("point" in keys or not clocks.shape[1]):
-        frame = pd.Series(owner).groupby(owner).cumcount().to_numpy()
+        frame = np.asarray(pd.Series(owner).groupby(owner).cumcount(), np.int64)
     frames = int(frame.max(initial=-1)) + 1
     check_size(path, frames, len(owners))
     check_growth(path, frames * len(owners) * values.shape[1])

@@ -5,6 +5,7 @@ pandas rounds every number correctly from version 3.1 on. A take's content hash 
 
 import io
 import math
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -47,6 +48,7 @@ class NameCodes(dict[str, int]):
 
     def __missing__(self, cell: str) -> int:
         name = normalize("NFC", cell.strip())
+        name = re.sub(r"^(\d+)[.,]0+$", r"\1", name)  # a column of ids with a gap is saved as decimals
         if name.casefold() not in self._codes:
             self._codes[name.casefold()] = len(self.spellings)
             self.spellings.append(name)
@@ -224,7 +226,7 @@ def _codes(cells: Any, codes: NameCodes) -> Array:
     renumbered = np.empty(len(spellings))
     for code in cells.cat.codes.unique():
         renumbered[code] = codes[spellings[code]]
-    return renumbered.take(own)
+    return np.asarray(renumbered.take(own))
 
 
 def join_blocks(blocks: list[Array], lines: Lines) -> Array:

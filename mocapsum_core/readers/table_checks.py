@@ -27,9 +27,10 @@ def interleaving(values: Array) -> int:
 
 
 def could_be_angles(positions: Array) -> bool:
-    """Whether (frames, points, 3) move smoothly within a full turn, and most keep their distance to none."""
+    """Whether (frames, points, 3) move smoothly as degrees would, and most keep their distance to none."""
     sample = _sample(positions)
-    if (np.abs(sample) > _FULL_TURN).any():
+    # Small numbers may be shares of a picture, whose guessed depth keeps no length either.
+    if not 2 * np.pi < np.nanmax(np.abs(sample), initial=0) <= _FULL_TURN:
         return False
     rigidity = Rigidity.of(sample)
     is_pair = np.isfinite(rigidity.length) & (rigidity.length > 0)

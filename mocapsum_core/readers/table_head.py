@@ -125,21 +125,23 @@ def _first_data_row(rows: list[list[str]]) -> int | None:
 
 def _headings(header: list[list[str]]) -> tuple[list[str], list[str], KnownLayout]:
     """One heading and one unit a column, and the known layout that they show."""
-    labelled = {cell_at(cells, 0).lower(): cells for cells in header}
+    # The rows' labels stand above the frame numbers, which come first unless columns were moved.
+    labelled = {cells[end].lower(): cells for end in (-1, 0) for cells in header if cells}
     for known in known_layouts().values():
         person, point, axis = (labelled.get(known.heading_rows.get(row, "\n")) for row in _HEADING_ROWS)
         if point and axis:
-            return _stacked(person or [], point, axis), [""] * _width(axis), known
+            return _stacked(person or [], point, axis, known.heading_rows["axis"]), [""] * _width(axis), known
     headings, units = _with_names_above(header[-3:])
     fitting = (known for known in known_layouts().values() if known.needs and known.fits(headings))
     return headings, units, next(fitting, KnownLayout())
 
 
-def _stacked(person: list[str], point: list[str], axis: list[str]) -> list[str]:
-    headings = [axis[0]]
-    for column in range(1, _width(axis)):
+def _stacked(person: list[str], point: list[str], axis: list[str], label: str) -> list[str]:
+    headings = []
+    for column in range(_width(axis)):
         name = ":".join(filter(None, (cell_at(person, column), cell_at(point, column))))
-        headings.append(f"{name}_{axis[column]}" if name else "")
+        is_label = axis[column].lower() == label
+        headings.append(axis[column] if is_label or not name else f"{name}_{axis[column]}")
     return headings
 
 

@@ -87,7 +87,7 @@ def listed_layout(head: Head, text: str) -> Layout:
 
 def changed_roles(head: Head, text: str) -> dict[int, Role]:
     """From `heading=role` pairs. A column's number may stand for its heading."""
-    changes = {}
+    changes: dict[int, Role] = {}
     for pair in text.split(","):
         heading, _, word = (part.strip().lower() for part in pair.rpartition("="))
         columns = [column for column, each in enumerate(head.headings) if each.lower() == heading]

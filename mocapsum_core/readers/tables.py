@@ -15,7 +15,7 @@ from mocapsum_core.readers.bare_tables import bare_layout
 from mocapsum_core.readers.capture import Capture
 from mocapsum_core.readers.columns import cell_at, read_columns
 from mocapsum_core.readers.known_layouts import KEYS, known_layouts
-from mocapsum_core.readers.landmarks import is_in_picture, name_numbered_points
+from mocapsum_core.readers.landmarks import name_numbered_points
 from mocapsum_core.readers.lines import Lines, open_lines
 from mocapsum_core.readers.long_tables import MixedRows, mixed_rows
 from mocapsum_core.readers.other_tables import is_annotation_export, names_annotations
@@ -152,11 +152,8 @@ def _read_by_layout(lines: Lines, head: Head, options: LoadOptions) -> Capture:
     capture = read_columns(lines, head.delimiter, columns)
     if not len(capture):
         return capture
-    if capture.positions is not None:
-        if head.has_header and layout.uses_headings:
-            name_numbered_points(capture, capture.positions, options.skeleton)
-        if is_in_picture(capture.names, capture.positions):
-            capture.up = "-Y"
+    if capture.positions is not None and head.has_header and layout.uses_headings:
+        name_numbered_points(capture, capture.positions, options.skeleton)
     if doubt := _doubt(head, layout, capture):
         if layout.is_checked:
             raise doubt
@@ -174,8 +171,7 @@ def _doubt(head: Head, layout: Layout, capture: Capture) -> MissingOption | None
             and (cycle := interleaving(positions.reshape(len(positions), -1))) > 1
         ):
             return mixed_rows(f"The rows of {name} take turns between {cycle} points or people")
-        # The depth that a single camera guesses keeps no length.
-        has_depth = positions.shape[2] == 3 and not capture.up
+        has_depth = positions.shape[2] == 3
         if has_depth and is_whole_person(parse_names(capture.names)) and could_be_angles(positions):
             return question(
                 f"Read as positions, the columns of {name} make bones that do not keep their length"

@@ -144,6 +144,12 @@ def test_a_confidence_that_is_always_zero_says_nothing(load):
     same(load(long(visibility=0)), ONE)
 
 
+def test_percentages_and_ids_saved_as_decimals(load):
+    take = load(long(names=np.arange(18.0), confidence=[20, *[95] * (24 * 18 - 1)]))
+    assert take.point_names[:2] == ("0", "1")
+    assert np.argwhere(np.isnan(take.positions[..., 0])).tolist() == [[0, 0]]
+
+
 def test_anipose_names_what_it_leaves(load):
     take = load(wide().assign(Hips_error=3.5, Hips_ncams=2, Hips_score=0.9, M_00=1, fnum=range(4, 28)))
     assert (take.first_frame, take.channel_names) == (4, ())
@@ -187,8 +193,8 @@ def test_numbered_landmarks_in_a_picture_are_mediapipes(load):
     limbs = [(0.2, 1.45), (0.3, 1.2), (0.35, 0.95), (0.37, 0.87), (0.35, 0.85), (0.32, 0.9), (0.1, 0.95)]
     limbs += [(0.1, 0.5), (0.1, 0.1), (0.1, 0.03), (0.15, 0)]
     flat = [(x, 1.62) for x in across] + [(side * x, y) for x, y in limbs for side in (1, -1)]
-    pose = np.array([(0.5 + x / 2, 0.95 - y / 2, -0.6 * y) for x, y in flat])
-    poses = pose + np.linspace(0, 0.02, 20)[:, None, None]
+    pose = np.array([(0.5 + x / 2, 0.95 - y / 2, 1.5 * (0.95 - y)) for x, y in flat])
+    poses = pose + np.linspace([0, 0, 0], [0.02, 0, 0], 20)[:, None]
     take = load(wide(poses, "L{}_{}", range(33)))
     assert (take.point_names, take.up_axis) == (marker_sets()["mediapipe"].order, "-Y")
     assert "L0 is now nose" in said(take)
