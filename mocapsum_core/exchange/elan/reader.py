@@ -79,7 +79,11 @@ def _read_tiers(job: ImportJob, root: Element) -> dict[str, _Tier]:
     by_id: dict[str | None, _Annotation] = {}
     children: _Children = defaultdict(lambda: defaultdict(list))
     for element in root.iterfind("TIER"):
-        tier = _Tier(*(element.get(name, "") for name in ("LINGUISTIC_TYPE_REF", "ANNOTATOR", "PARTICIPANT")))
+        tier = _Tier(
+            element.get("LINGUISTIC_TYPE_REF", ""),
+            element.get("ANNOTATOR", ""),
+            element.get("PARTICIPANT", ""),
+        )
         tier = tiers.setdefault(element.get("TIER_ID", ""), tier)
         aligned = element.findall("ANNOTATION/ALIGNABLE_ANNOTATION")
         _spread_unaligned(aligned, slots)

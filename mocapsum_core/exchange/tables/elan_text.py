@@ -73,9 +73,10 @@ class ElanTable:
                 above = [row for row in rows[:place] if _about(row[1])]
                 below = [row for row in rows[place + 1 :] if row[1] != cells]
                 return cls([*above, *below], cells[:MAX_COLUMNS], times)
-        sample = [cells for _, cells in rows[:_ROWS_EXAMINED] if any(cells[1:]) and not _about(cells)]
-        times = _bare_times(sample) if sample else []
-        return cls(rows, (), times) if times else None
+        sample = _sample(rows)
+        times = _bare_times([cells for _, cells in sample]) if sample else []
+        # With one damaged row, fewer times might fit, and the next would pass for the annotation.
+        return cls(rows, (), times) if times and not _odd_rows(sample, len(times)) else None
 
     def lanes(self, job: ImportJob, name: str) -> list[Lane]:
         """A lane for each tier. Annotations whose tier was not exported go in one called `name`."""
@@ -153,10 +154,12 @@ class ElanTable:
         return {"label": spare[0]} | places if len(spare) == 1 else places
 
     def _warn_of_guesses(self, job: ImportJob, body: Sequence[Row]) -> None:
-        sample = [cells for _, cells in body[:_ROWS_EXAMINED] if any(cells[1:])]
+        sample = [cells for _, cells in _sample(body)]
         edges = {column.edge for column in self.times}
         if {column.form for column in self.times} == {MILLISECONDS}:
             job.warnings.append(f"{job.path.name} is read as an export of ELAN, in milliseconds.")
+        elif len(self.times) == 1:
+            job.warnings.append(f"{job.path.name} is read as an export of ELAN, with begin times only.")
         if edges == {"start", "end"} and not overlap(self.times, sample):
             job.warnings.append(
                 f"The second time in each row of {job.path.name} is read as the end. If it is the duration, "
@@ -200,21 +203,34 @@ def _bare_times(rows: Sequence[Sequence[str]]) -> list[TimeColumn]:
     times = max((bare_columns(rows, first) for first in (2, 1, 0)), key=len)
     firsts = [cells[0] for cells in rows]
     has_tier_names = not all(map(is_position, firsts))
-    is_sure = len(times) >= (2 if has_tier_names else 3) and not counts_rows(firsts)
-    return times if is_sure else []
+    if not times or counts_rows(firsts):
+        return []
+    if len(times) == 1:
+        return times if has_tier_names and times[0].place == 2 and times[0].form != MILLISECONDS else []
+    return times if has_tier_names or len(times) > 2 else []
+
+
+def _sample(rows: Sequence[Row]) -> list[Row]:
+    return [row for row in rows[:_ROWS_EXAMINED] if any(row[1][1:]) and not _about(row[1])]
+
+
+def _odd_rows(sample: Sequence[Row], more_than: int) -> list[int]:
+    """The few rows that lack the time columns of the others, if those have `more_than` that many."""
+    for _, cells in sample[:3]:
+        if len(times := _bare_times([cells])) > more_than:
+            odd = [number for number, other in sample if not has_times(times, other)]
+            if 0 < len(odd) <= len(sample) / 2:
+                return odd
+    return []
 
 
 def refuse_damaged_export(job: ImportJob, rows: Sequence[Row]) -> None:
     """Name the row that keeps a table without a header from being read as an export of ELAN."""
-    sample = [row for row in rows[:_ROWS_EXAMINED] if any(row[1][1:]) and not _about(row[1])]
-    for _, cells in sample[:3]:
-        times = _bare_times([cells])
-        odd = [number for number, other in sample if not has_times(times, other)] if times else []
-        if 0 < len(odd) <= len(sample) / 2:
-            raise MocapError(
-                f"Row {odd[0]} of {job.path.name} lacks the times that ELAN writes in the other rows: "
-                "correct or delete it."
-            )
+    if odd := _odd_rows(_sample(rows), more_than=1):
+        raise MocapError(
+            f"Row {odd[0]} of {job.path.name} lacks the times that ELAN writes in the other rows, or its "
+            "times disagree: correct or delete it."
+        )
 
 
 def _about(cells: Sequence[str]) -> Media | str | None:

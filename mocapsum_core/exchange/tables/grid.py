@@ -24,6 +24,8 @@ def columns_of(job: ImportJob, body: Sequence[Row], width: int) -> list[list[str
             f"Row {too_long[0]} of {job.path.name} has more cells than there are headings: "
             "name every column, and put quotes around a cell that holds a comma."
         )
+    if any(any(row[MAX_COLUMNS:]) for _, row in body):
+        job.warnings.append(f"Only the first {MAX_COLUMNS} columns of {job.path.name} are read.")
     return [[row[place] if place < len(row) else "" for _, row in body] for place in range(width)]
 
 

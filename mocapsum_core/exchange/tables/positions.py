@@ -132,11 +132,11 @@ class Positions:
         if len(stated := {column.position.unit for column in columns} - {""}) == 1:
             return stated.pop()
         if all(map(_THREE_DECIMALS.fullmatch, cells)):
-            # 1.500 may also be frame 1500, above all where the point is not the usual decimal mark.
+            # 1.500 may also be frame 1500, and 1,500 often is, unless a decimal comma is to be expected.
             frames = (int(re.sub("[.,]", "", cell)) for cell in cells)
             if not all(self._clock.holds(self._clock.index_of_frame(frame)) for frame in frames):
                 return "s"
-            if self._decimal == self._usual_decimal:
+            if self._decimal in (".", self._usual_decimal):
                 self._job.warnings.append(
                     f"{cells[0]} in {self._job.path.name} is read as seconds. If it is a frame number, "
                     "put the word frame in its heading."

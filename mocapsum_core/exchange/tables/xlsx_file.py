@@ -109,7 +109,7 @@ def _sheet_rows(job: ImportJob, sheets: Iterable[Any]) -> Iterator[tuple[str, li
             row_count += 1
             cell_count += len(cells)
             job.check_table(row_count, cell_count)
-            texts = [_cell_text(cell) for cell in cells[:MAX_COLUMNS]]
+            texts = [_cell_text(cell) for cell in cells[: MAX_COLUMNS + 1]]  # one more shows that it goes on
             if any(texts):
                 rows.append((number, texts))
         yield sheet.title, rows

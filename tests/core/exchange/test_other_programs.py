@@ -139,6 +139,7 @@ def test_every_unread_column_is_named(read):
     assert read(NEW_TABULAR).warnings[0].endswith("not read: FPS, Image index.")
     extra = [f"extra{letter}" for letter in "abcdefghijkl"]
     assert ", ".join(extra) in read(f"time,label,{','.join(extra)}\n1,A{',x' * 12}").warnings[0]
+    assert "first 200 columns" in read(f"time,label{',' * 199}late\n1,A{',' * 199}x").warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -228,8 +229,15 @@ def test_elan_without_tier_names_is_no_label_track(read):
 def test_a_damaged_row_and_a_row_of_totals_are_named(read):
     with pytest.raises(MocapError, match=r"Row 1 .* lacks the times"):
         read(elan_rows().replace("\t0.4\t", "\t#REF!\t"))
+    with pytest.raises(MocapError, match=r"Row 3 .* disagree"):
+        read(elan_rows(forms=["ss.msec"]).replace("\t4.0\t", "\t5.0\t"))
     imported = read(AGGREGATED + "Total,,,,,,,,2.750,6.250,3.500,,\n")
     assert (events_of(imported.lanes), imported.warnings[0][-12:]) == (EVENTS, "left out: 5.")
+
+
+def test_elan_with_begin_times_only_gives_marks(read):
+    lanes = read(elan_rows(TIERS[:2], EDGES[:1], ["hh:mm:ss.ms"])).lanes
+    assert places(lanes) == [(48, None, "basic"), (144, None, "turn")]
 
 
 def test_elan_drop_frame_timecode(read):
@@ -293,7 +301,7 @@ def test_three_decimals_that_may_be_frames_of_the_take_are_asked_or_reported(tmp
     path.write_text('start,label\n"1,284",A')
     with pytest.raises(MocapError, match="frames or seconds"):
         import_lanes(path, take)
-    for text in ("start,label\n1.284,A", "start;label\n1,284;A"):
+    for text in ("start,label\n1.284,A", "start;label\n1,284;A", "start;label\n1.284;A"):
         path.write_text(text)
         assert "read as seconds" in import_lanes(path, take).warnings[0]
 
