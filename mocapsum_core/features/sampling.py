@@ -39,14 +39,14 @@ class Passage:
     def places_of(self, rows: Array) -> Array:
         """In samples from the passage's start, of rows from its start. Both have fractions."""
         if self.uneven is None:
-            return rows * self.samples / (self.stop - self.start)
+            return np.asarray(rows * self.samples / (self.stop - self.start))
         begins, ends = self.uneven.time_at(self.start), self.uneven.time_at(self.stop)
         return np.asarray((self.uneven.times_at(self.start + rows) - begins) * self.samples / (ends - begins))
 
     def rows_at(self, places: Array) -> Array:
         """The inverse of `places_of`."""
         if self.uneven is None:
-            return places * (self.stop - self.start) / self.samples
+            return np.asarray(places * (self.stop - self.start) / self.samples)
         begins, ends = self.uneven.time_at(self.start), self.uneven.time_at(self.stop)
         times = begins + places * (ends - begins) / self.samples
         return np.asarray(self.uneven.positions_at(times) - self.start)

@@ -26,7 +26,7 @@ def test_only_takes_are_listed_and_nothing_is_read_or_written(tmp_path):
     make_folder(tmp_path, ["take10", "take2", "Σάββατο/take1"])
     for name in ("take2.marks.csv", "notes.csv"):
         (tmp_path / name).write_text("index,label\n5,a\n")
-    for name in ("body.asf", "film.mp4", "README.txt", "._take2.npz"):
+    for name in ("body.asf", "take2.mp4", "music.wav", "README.txt", "._take2.npz"):
         (tmp_path / name).write_text("not a take")
     before = set(tmp_path.rglob("*"))
     study = ms.Study(tmp_path, reader=lambda *arguments: pytest.fail("a recording was read"))

@@ -78,6 +78,7 @@ class MediaPanel(QWidget):
         session.take_changed.connect(self._start_afresh)
         session.project_changed.connect(self._follow_project)
         session.playback.moved.connect(self._show_picture)
+        session.playback.state_changed.connect(self._show_picture)
         theme.notifier.changed.connect(self._paint_icons)
         self._links: tuple[MediaLink, ...] | None = None
         self._follow_project()
