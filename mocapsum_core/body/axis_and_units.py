@@ -27,6 +27,10 @@ _TWO_HANDS_M = 0.8
 _WHOLE_BODY_M = 1.6
 _FOOT_TO_M = {"head": 1.85, "neck": 1.7}
 """Along the bones of a skeleton."""
+_UP_THE_SIDE = (("ankle",), ("knee",), ("hip", "asis", "psis", "pelvis"), ("shoulder",))
+_ANKLE_TO_SHOULDER_M = 1.37
+_FOLDED = 1.25
+"""Someone whose limbs show a size this many times that of their poses sits or crouches throughout."""
 
 
 def up_axis_of(
@@ -147,7 +151,29 @@ def metres_by_anatomy(
     else:
         return None
     sizes = diameters(sample[:, known])
-    return (span + 0.05) / float(np.quantile(sizes, 0.75)) if len(sizes) else None
+    if not len(sizes):
+        return None
+    metres = (span + 0.05) / float(np.quantile(sizes, 0.75))
+    length = _ankle_to_shoulder(sample, labels)
+    is_folded = length * metres > _FOLDED * _ANKLE_TO_SHOULDER_M
+    return _ANKLE_TO_SHOULDER_M / length if is_folded else metres
+
+
+def _ankle_to_shoulder(sample: Array, labels: Sequence[ParsedName]) -> float:
+    """From joint to joint up the shorter side, so that no pose changes it. It is 0 if one is missing."""
+    lengths = []
+    for side in ("left", "right"):
+        own = {
+            point: label.landmark.name
+            for point, label in enumerate(labels)
+            if label.landmark and label.side in (side, "centre")
+        }
+        joints = [
+            centres(sample[:, [point for point in own if own[point] in names]]) for names in _UP_THE_SIDE
+        ]
+        steps = np.linalg.norm(np.diff(joints, axis=0), axis=2)
+        lengths.append(nan_median(steps.T).sum())
+    return float(np.nan_to_num(np.fmin(*lengths)))
 
 
 def _foot_to(top: str, sample: Array, labels: Sequence[ParsedName], parents: Sequence[int]) -> float:

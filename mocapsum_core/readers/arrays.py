@@ -86,6 +86,10 @@ def read_joints(path: Path, options: LoadOptions, progress: Progress) -> Capture
         raise MocapError(f"{path.name} is not a whole .npy array.") from error
     if is_table and options.columns == "features":
         return _features(path, values, [])
+    if joint_arrays.has_joints_first(values):
+        capture = joint_arrays.capture_of(path, values.swapaxes(0, 1), options, progress)
+        capture.warnings.append(f"{path.name} is read as (joints, frames, axes), since only so is it a body.")
+        return capture
     return joint_arrays.capture_of(path, _as_joints(path, values) if is_table else values, options, progress)
 
 
@@ -149,9 +153,7 @@ def _capture(archive: _Archive, options: LoadOptions, progress: Progress) -> Cap
         if name == "positions" and values.ndim == 3 and values.shape[2] < 4 and not names:
             # Projects refer to these points by number, so only --skeleton renames them.
             names = joint_arrays.numbered(values.shape[1])
-        scores = archive.first(*_CONFIDENCES)
-        confidence = archive.array(scores, "numbers") if scores else None
-        capture = joint_arrays.capture_of(path, values, options, progress, names, confidence)
+        capture = joint_arrays.capture_of(path, values, options, progress, names, _confidence(archive))
     capture.rate = archive.number(*_RATES)
     capture.up = next(iter(archive.texts("up_axis")), None)
     first_frame = archive.number("first_frame")
@@ -162,6 +164,15 @@ def _capture(archive: _Archive, options: LoadOptions, progress: Progress) -> Cap
         if frames.shape == (len(capture),):
             number_frames(path, capture, frames.astype(float))
     return capture
+
+
+def _confidence(archive: _Archive) -> Array | None:
+    """Empty if what has that name cannot be read as numbers: a jury's scores must not refuse the take."""
+    name = archive.first(*_CONFIDENCES)
+    try:
+        return archive.array(name, "numbers") if name else None
+    except MocapError:
+        return np.empty(0)
 
 
 def _features(path: Path, values: Array, names: list[str]) -> Capture:

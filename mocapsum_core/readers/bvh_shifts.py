@@ -60,6 +60,6 @@ def _position_channels(rig: Rig) -> list[_Positions]:
 
 
 def _travels(rig: Rig, joint: int) -> bool:
-    """A root, or the one joint that a root holds: its position is the dancer's place, and not a bone."""
+    """Whether the whole skeleton hangs on this joint, so that its position is a place and not a bone."""
     parent = rig.parents[joint]
-    return parent < 0 or (rig.parents.count(parent) == 1 and rig.parents[parent] < 0)
+    return parent < 0 or (rig.parents.count(parent) == 1 and _travels(rig, parent))

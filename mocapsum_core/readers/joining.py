@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, starmap
 from pathlib import Path
 
 import numpy as np
@@ -27,10 +26,11 @@ def join_takes(takes: Sequence[Recording], progress: Progress) -> Recording:
     first = takes[0]
     if len(takes) == 1:
         return first
+    handovers = _handovers(takes)
     # Files of one length that have no frame in common were numbered by different clocks.
-    is_renumbered = len(set(map(len, takes))) == 1 and not all(starmap(_share_frames, combinations(takes, 2)))
+    is_renumbered = len(set(map(len, takes))) == 1 and not all(_share_frames(*pair) for pair in handovers)
     is_numbered = all(take.is_numbered for take in takes) and not is_renumbered
-    for one, other in combinations(takes, 2):
+    for one, other in handovers if is_numbered else [(first, take) for take in takes[1:]]:
         _check_together(one, other, is_numbered)
     first_frame = min(take.first_frame for take in takes) if is_numbered else first.first_frame
     starts = [take.first_frame - first_frame if is_numbered else 0 for take in takes]
@@ -175,6 +175,16 @@ def _check_together(first: Recording, other: Recording, is_numbered: bool) -> No
         f"{first.name} and {other.name} {difference}, so they are not dancers of one take; "
         "`mocapsum batch` handles several takes."
     )
+
+
+def _handovers(takes: Sequence[Recording]) -> list[tuple[Recording, Recording]]:
+    """Each later file, after the earlier one that lasts longest. A dancer may leave before a third enters."""
+    lasting, *later = sorted(takes, key=lambda take: take.first_frame)
+    pairs = []
+    for take in later:
+        pairs.append((lasting, take))
+        lasting = max(lasting, take, key=lambda each: each.first_frame + len(each))
+    return pairs
 
 
 def _share_frames(first: Recording, other: Recording) -> bool:

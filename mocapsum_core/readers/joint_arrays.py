@@ -13,7 +13,7 @@ from mocapsum_core.readers.capture import Capture, check_size
 from mocapsum_core.readers.joint_orders import best_order, orders_of, sample_poses
 from mocapsum_core.readers.keypoints import LEAST_CONFIDENCE, drop_doubtful
 from mocapsum_core.readers.people import change_places, check_people, follow, side_by_side
-from mocapsum_core.util.arrays import Array, nan_median
+from mocapsum_core.util.arrays import Array, even_sample, nan_median
 from mocapsum_core.util.progress import Progress
 
 SHAPES = "(frames, points, 2 to 4), perhaps with an axis of people"
@@ -21,6 +21,8 @@ _CONFIDENCES = (-1, 3)
 """Some trackers write -1 for a point that they did not find, or scores somewhat over 1."""
 _FEWEST_PIXELS = 10
 """A body of more units than this is not in metres, or in fractions of the picture."""
+_POINTS_COMPARED = 150
+"""Each is compared with every other."""
 
 
 def is_joints(shape: tuple[int, ...]) -> bool:
@@ -32,6 +34,13 @@ def check_shape(path: Path, shape: tuple[int, ...]) -> None:
     check_size(path, max(shape[:-2]), shape[-2])
     if len(shape) == 4:
         check_people(path, min(shape[:2]))
+
+
+def has_joints_first(values: Array) -> bool:
+    """Whether the array makes a known skeleton as (joints, frames, axes), and none as it is."""
+    if values.ndim != 3 or not orders_of(len(values)):
+        return False
+    return best_order(values[..., :3]) is None and best_order(values[..., :3].swapaxes(0, 1)) is not None
 
 
 def numbered(count: int) -> list[str]:
@@ -136,7 +145,12 @@ def _ends_with_confidence(path: Path, poses: Array, options: LoadOptions, warnin
 
 
 def _is_in_pixels(sample: Array) -> bool:
-    return bool(usual_extent(sample[..., :2]).max() > _FEWEST_PIXELS)
+    """A group in a hall spans many metres too, but there each point has a neighbour within one."""
+    if not usual_extent(sample[..., :2]).max() > _FEWEST_PIXELS:
+        return False
+    lengths = nan_median(_distances(sample[..., :2]))
+    np.fill_diagonal(lengths, np.nan)
+    return bool(np.mean(np.fmin.reduce(lengths, axis=1) < 1) < 0.9)
 
 
 def _is_in_fractions(sample: Array) -> bool:
@@ -151,9 +165,15 @@ def _is_in_fractions(sample: Array) -> bool:
     return bool(is_constant or _stretch(sample) > 1.5 * _stretch(sample[..., :2]))
 
 
+def _distances(sample: Array) -> Array:
+    """(poses, points, points), among some of the points if there are many."""
+    some = sample[:, even_sample(sample.shape[1], _POINTS_COMPARED)]
+    return np.asarray(np.linalg.norm(some[:, :, None] - some[:, None], axis=3))
+
+
 def _stretch(sample: Array) -> float:
     """How much a point's distance from its steadiest partner usually varies."""
-    distances = np.linalg.norm(sample[:, :, None] - sample[:, None], axis=3)
+    distances = _distances(sample)
     variation = nan_median(np.abs(distances - nan_median(distances)))
     np.fill_diagonal(variation, np.nan)
     return float(nan_median(np.fmin.reduce(variation, axis=1)[:, None])[0])

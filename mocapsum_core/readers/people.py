@@ -21,7 +21,11 @@ _REACH_PER_FRAME = 0.05
 _COASTING_FRAMES = 10
 _VELOCITY_WEIGHT = 0.3
 """Of the latest step, in a running mean."""
+_DOUBT_PER_FRAME = 0.03
+"""In heights, for each frame that someone was away: who is here goes on, before anyone returns."""
 _BRIEF_FRAMES = 15
+_FRAGMENT = 0.3
+"""Of the fullest pose's points. Trackers list a stray arm as a person of its own."""
 _SUSPECT_FRAMES = 500
 
 
@@ -42,7 +46,9 @@ def follow(path: Path, frames: Sequence[Array], progress: Progress) -> tuple[Arr
         owners = _owners(frames, progress)
     presence = np.bincount(np.concatenate(owners))
     points, axes = frames[0].shape[1:]
-    lasting = presence >= min(_BRIEF_FRAMES, presence.max() / 4)
+    counts = np.concatenate([np.isfinite(poses[..., 0]).sum(axis=1) for poses in frames])
+    fuller = np.bincount(np.concatenate(owners), counts > _FRAGMENT * counts.max())
+    lasting = fuller >= min(_BRIEF_FRAMES, fuller.max() / 4)
     kept = _most_seen(presence * lasting, points)
     check_size(path, len(frames), len(kept) * points)
     places = np.full(len(presence), -1)
@@ -141,12 +147,15 @@ def _owners(frames: Sequence[Array], progress: Progress) -> list[Array]:
 
 
 def _likeness(earlier: Array, later: Array, frames_ago: Array) -> Array:
-    """(earlier, later): higher for nearer poses and more recent ones, and 0 beyond reach."""
+    """(earlier, later): higher for nearer, fuller and more recent poses, and 0 beyond reach."""
     heights = np.maximum.outer(_heights(earlier), _heights(later))
     apart = _apart(earlier, later) / np.maximum(heights, 1e-9)
     ago = frames_ago[:, None]
     is_in_reach = apart < _REACH + _REACH_PER_FRAME * ago
-    return np.where(is_in_reach, 1 / (apart + 0.1 + 0.01 * np.minimum(ago, _COASTING_FRAMES)), 0)
+    doubt = 0.1 + _DOUBT_PER_FRAME * np.minimum(ago, _COASTING_FRAMES)
+    # A few points that agree show less than a whole body does.
+    shared = (np.isfinite(earlier[:, None, :, 0]) & np.isfinite(later[..., 0])).sum(axis=2)
+    return np.where(is_in_reach, np.sqrt(1 + shared) / (apart + doubt), 0)
 
 
 def _mean_shift(earlier: Array, later: Array) -> Array:

@@ -110,3 +110,26 @@ def test_shares_of_a_picture_have_y_down_whatever_the_depth_says():
     assert describe(points, names).up_axis == "-Y"
     assert describe(points + np.array([0, 0, 3]), names).up_axis == "-Z"
     assert describe(points * [1, -4, 0.1] + [0, 3, 0], names).up_axis == "+Y"
+
+
+@pytest.mark.parametrize("stated", ["cm", None])
+def test_a_dancer_who_crouches_throughout_keeps_their_size(stated):
+    names = [name.replace("LeftLeg", "LeftKnee").replace("RightLeg", "RightKnee") for name in NAMES]
+    names = [name.replace("Foot", "Ankle") for name in names]
+    folded = walker()[:1].repeat(8, axis=0)
+    hips, knees = folded[:, :1, 2:].copy(), [names.index("LeftKnee"), names.index("RightKnee")]
+    # Shins and thighs lie on the floor, there and back.
+    folded[..., 2:] = np.maximum(folded[..., 2:] - hips, 0)
+    folded[:, knees, 0] = folded[:, :1, 0] + 0.42
+    found = describe(80 * folded, names, stated_units=stated)
+    assert (found.units, found.warnings) == ("cm", [])
+
+
+def test_hips_near_the_floor_under_two_roots_are_not_a_shift(tmp_path):
+    motion = files.bvh_motion(8)
+    motion[:, :3] = (0, 0, 15)
+    lying = files.bvh(motion, joints=JOINTS | {"Hips": (None, (0, 0, 0.95))})
+    roots = "".join(f"{name}\n{{\nOFFSET 0 0 0\nCHANNELS 0\n" for name in ("ROOT Rig", "JOINT Reference"))
+    text = lying.replace("ROOT Hips", f"{roots}JOINT Hips").replace("MOTION", "}\n}\nMOTION")
+    take = load(tmp_path, "take.bvh", text)
+    assert take.positions[0, take.point_names.index("Hips"), 2] == pytest.approx(0.15)

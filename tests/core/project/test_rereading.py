@@ -8,6 +8,7 @@ import pytest
 
 import mocapsum_core as ms
 from mocapsum_core.body.former_names import current_names
+from mocapsum_core.body.marker_sets import marker_sets
 from mocapsum_core.patterns.layout import common_layout
 from mocapsum_core.patterns.signals import parts_of, read_motion
 from mocapsum_core.project.settings import Corrections, Ignored
@@ -99,3 +100,12 @@ def test_former_names_of_a_couple_and_of_clusters_taken_for_dancers():
     couple = [f"{dancer}:{name}" for dancer in "AB" for name in CLUSTERS]
     assert current_names(["B:RFT (2)", "Hat"], couple) == ["B:RFT2", "Hat"]
     assert current_names(["C:LTH"], CLUSTERS) == ["LTH3"]
+
+
+@pytest.mark.parametrize(
+    ("saved", "places"),
+    [(["L11", "L12"], [11, 12]), (["Point12"], [11]), (["Point0", "Point12"], [0, 12]), (["k33"], [32])],
+)
+def test_former_numbers_of_a_trackers_landmarks(saved, places):
+    order = marker_sets()["mediapipe"].order
+    assert current_names([*saved, "Hat"], order) == [*(order[place] for place in places), "Hat"]

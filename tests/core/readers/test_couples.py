@@ -79,3 +79,14 @@ def test_rotations_and_features_keep_to_their_frames(tmp_path):
     np.testing.assert_array_equal(late.motion, early.motion[[0, 0, 0, 0, 1, 2, 3, 4, 5]])
     take = ms.load(tmp_path / "1.npz", tmp_path / "4.npz")
     assert (len(take), np.isnan(take.features).sum(axis=1).tolist()) == (9, [1, 1, 1, 0, 0, 0, 1, 1, 1])
+
+
+@pytest.mark.parametrize("stop", [30, 35])
+def test_a_dancer_may_leave_before_a_third_enters(tmp_path, stop):
+    ranges = (range(20, stop), range(15), range(10, 25))
+    paths = [tmp_path / f"{name}.trc" for name in "abc"]
+    for path, frames in zip(paths, ranges, strict=True):
+        path.write_text(files.trc(DANCERS[0][frames], first=frames.start))
+    take = ms.load(*paths)
+    seen = np.isfinite(take.positions[:, :: len(NAMES), 0])
+    assert [np.flatnonzero(rows).tolist() for rows in seen.T] == [list(frames) for frames in ranges]

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import tracemalloc
 
 import h5py
 import numpy as np
@@ -288,3 +289,41 @@ def test_other_files_of_these_kinds_are_not_takes(tmp_path):
     assert not any(map(looks_like_take, [tmp_path, *tmp_path.iterdir()]))
     np.save(tmp_path / "joints.npy", joints(SMPL))
     assert looks_like_take(tmp_path / "joints.npy")
+
+
+def test_an_arm_listed_as_a_person_does_not_split_the_dancer(tmp_path):
+    poses = keypoints(frames=200)
+    poses[..., :2] += np.random.default_rng(0).normal(0, 2, (200, 25, 2))
+    is_arm = np.isin(np.arange(25), (5, 6, 7))[:, None]
+    frames = [[pose * ~is_arm, pose * is_arm] if row % 10 == 7 else [pose] for row, pose in enumerate(poses)]
+    files.openpose(tmp_path / "clip", frames)
+    take = ms.load(tmp_path / "clip", rate=30)
+    np.testing.assert_allclose(pixels(take)[:, 0], poses[:, 0, :2], atol=0.01)
+    assert len(take.body.dancers) == 1
+
+
+def test_the_heights_of_a_group_in_a_hall_are_not_confidences(tmp_path):
+    group = np.hstack([joints(COCO) + (4 * dancer, 0, 0) for dancer in range(4)])
+    np.savez(tmp_path / "take.npz", rate=30, positions=group)
+    np.testing.assert_allclose(ms.load(tmp_path / "take.npz", units="m").positions, group, atol=1e-5)
+
+
+def test_scores_that_are_not_numbers_do_not_refuse_a_take(tmp_path):
+    np.savez(tmp_path / "take.npz", rate=30, positions=joints(COCO), scores=["good"])
+    assert "are not used" in ms.load(tmp_path / "take.npz").warnings[0]
+
+
+def test_joints_before_frames(load_array):
+    take = load_array(joints(SMPL, 60).swapaxes(0, 1))
+    np.testing.assert_allclose(take.positions, joints(SMPL, 60), atol=1e-5)
+    assert load_array(joints(SMPL, 17)).positions.shape == (17, 24, 3)
+
+
+def test_many_points_are_not_all_compared_with_each_other(load_array):
+    tracemalloc.start()
+    try:
+        load_array(np.random.default_rng(0).random((60, 400, 3)))
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 300e6
