@@ -49,10 +49,10 @@ def row_at_time(clock: Clock, seconds: float) -> int:
     return clock.index_at_time(seconds)
 
 
-def row_at(position: float, scale: float = 1) -> int:
+def row_at(position: float) -> int:
     """The row nearest to a position that is counted in rows. Times go through `row_at_time`."""
-    _check_reach(position * scale)
-    return round(position * scale)
+    _check_reach(position)
+    return round(position)
 
 
 def _check_reach(rows: float) -> None:

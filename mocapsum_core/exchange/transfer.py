@@ -49,7 +49,7 @@ class Transfer:
             )
 
     def _row(self, index: int) -> int:
-        return row_at(self._rows.shift + self._rows.scale * index, 1)
+        return row_at(self._rows.shift + self._rows.scale * index)
 
     def _items(self, items: Iterable[AnyItem]) -> list[AnyItem]:
         """The items on this take's rows, under new ids."""

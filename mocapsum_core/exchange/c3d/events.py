@@ -104,6 +104,6 @@ def _renumbered_back(other: Recording, parameters: Parameters, take: Recording) 
         frame = other.clock.frame_at(event.index)
         if len(listed):
             nearest = min(max(frame, 1), len(listed))
-            frame += row_at(float(listed[nearest - 1]), 1) - nearest
+            frame += row_at(float(listed[nearest - 1])) - nearest
         events.append(replace(event, index=frame - first_frame))
     return replace(other, first_frame=first_frame, events=tuple(events))
