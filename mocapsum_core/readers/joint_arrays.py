@@ -135,7 +135,9 @@ def _ends_with_confidence(path: Path, poses: Array, options: LoadOptions, warnin
                 "save the joints' positions."
             )
         return True
-    if not is_in_range or not (_is_in_pixels(sample) or _is_in_fractions(sample)):
+    # A depth from the hips is often below 0, and a confidence at most a little.
+    is_signed = is_in_range and np.mean((last > _CONFIDENCES[0]) & (last < -0.1)) > 0.1
+    if not is_in_range or is_signed or not (_is_in_pixels(sample) or _is_in_fractions(sample)):
         return False
     warnings.append(
         f"The third number of each point in {path.name} is read as a confidence. "

@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element, ParseError
 
 import numpy as np
 
+from mocapsum_core.body.names import listed
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.capture import Capture, check_size, number_frames
@@ -55,6 +56,10 @@ def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
     positions = np.stack(take.positions).reshape(len(take.positions), -1, 3)
     if np.isnan(positions).all():
         raise MocapError(f"{path.name} holds no positions: export it from MVN again with Position ticked.")
+    if props := _props(take):
+        warnings.append(f"These segments are joined to no other, and are left out: {listed(props)}.")
+        positions = positions[:, [name not in props for name in take.segments]]
+        take.segments = [name for name in take.segments if name not in props]
     capture = Capture(
         take.rate,
         positions,
@@ -149,6 +154,13 @@ def _numbers(text: str, place: str) -> Array:
 def _exactly(count: int, values: Array) -> Array:
     """The first so many, or a gap if there are fewer."""
     return values[:count] if len(values) >= count else np.full(count, np.nan, np.float32)
+
+
+def _props(take: _Take) -> list[str]:
+    """The segments that no joint holds, if the joints hold most: sensors on a stick or a sword."""
+    joined = {*take.parent_of, *take.parent_of.values()}
+    loose = [name for name in take.segments if name not in joined]
+    return loose if 2 * len(loose) < len(take.segments) else []
 
 
 def _parents(take: _Take) -> tuple[int, ...] | None:

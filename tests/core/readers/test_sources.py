@@ -153,3 +153,12 @@ def test_damage_gives_a_take_or_one_sentence(samples, suffix, place, junk):
     else:
         assert len(take)
         assert not np.isinf(take.positions).any()
+
+
+def test_an_xsens_prop_is_no_part_of_the_dancer(tmp_path):
+    text = files.mvnx(walker()).replace("</segments>", '<segment label="Sword"/></segments>')
+    (tmp_path / "take.mvnx").write_text(text.replace("</position>", " 1 1 1</position>"), encoding="utf-8")
+    take = ms.load(tmp_path / "take.mvnx")
+    np.testing.assert_allclose(take.positions, walker(), atol=1e-4)
+    assert named_bones(take) == BONES
+    assert "Sword" in take.warnings[0]

@@ -303,7 +303,7 @@ def test_an_arm_listed_as_a_person_does_not_split_the_dancer(tmp_path):
 
 
 def test_the_heights_of_a_group_in_a_hall_are_not_confidences(tmp_path):
-    group = np.hstack([joints(COCO) + (4 * dancer, 0, 0) for dancer in range(4)])
+    group = np.hstack([np.add(joints(COCO), (4 * dancer, 0, 0)) for dancer in range(4)])
     np.savez(tmp_path / "take.npz", rate=30, positions=group)
     np.testing.assert_allclose(ms.load(tmp_path / "take.npz", units="m").positions, group, atol=1e-5)
 
@@ -327,3 +327,9 @@ def test_many_points_are_not_all_compared_with_each_other(load_array):
     finally:
         tracemalloc.stop()
     assert peak < 300e6
+
+
+def test_a_depth_on_both_sides_of_0_is_not_a_confidence(load_array):
+    poses = keypoints(COCO)
+    poses[..., 2] = np.linspace(-0.6, 0.5, 17)
+    assert np.isfinite(load_array(poses).positions).all()
