@@ -29,6 +29,8 @@ MISSING = frozenset({
 _LARGEST = 1e30
 """Anything larger is a writer's placeholder for a gap."""
 _LARGE_FILE = 2**21
+_FEW_COLUMNS = 8
+"""So many are quicker to copy one by one."""
 
 
 def is_not_finite(cell: str) -> bool:
@@ -160,7 +162,7 @@ def read_numbers(
 
     A line that starts with `ends_at` is such a title too.
     """
-    if ragged and not (sectioned or ends_at) and lines.size > _LARGE_FILE:
+    if columns and ragged and not (sectioned or ends_at) and lines.size > _LARGE_FILE:
         with suppress(ValueError):
             return _read_plain(lines, delimiter, columns, exact, names or {})
     parser = RowParser(delimiter, [*exact, *columns], ragged, names or {})
@@ -192,30 +194,37 @@ def _read_plain(
     lines: Lines, delimiter: str, columns: Sequence[int], exact: Sequence[int], names: Mapping[int, NameCodes]
 ) -> NumberRows:
     """Raises `ValueError`, with no line taken, unless every row is plain."""
-    value_blocks = [np.empty((0, len(columns)), np.float32)]
-    exact_blocks = [np.empty((len(exact), 0))]
+    # Room that is never written to costs nothing, while joining blocks would copy them all again.
+    room = lines.size // max(len("".join(lines.peek(1))) * 3 // 4, 4 * len(columns))
+    all_values, all_keys = np.empty((room, len(columns)), np.float32), np.empty((len(exact), room))
     count = 0
     for table in plain_tables(lines, delimiter, columns, exact, names):
-        count += len(table)
+        rows = slice(count, count + len(table))
+        count = rows.stop
         check_growth(lines.path, count * (len(columns) + 1))
         check_size(lines.path, frames=count)
-        values = np.require(table[list(columns)].to_numpy(np.float32), requirements="W")
-        keys = np.empty((len(exact), len(table)))
+        if count > len(all_values):
+            all_values = np.pad(all_values, ((0, count), (0, 0)))
+            all_keys = np.pad(all_keys, ((0, 0), (0, count)))
+        values, keys = all_values[rows], all_keys[:, rows]
+        by_column = [table[column].to_numpy() for column in columns]
+        if len(columns) > _FEW_COLUMNS:
+            values[:] = np.array(by_column).T
+        else:
+            np.stack(by_column, axis=1, out=values)
         for place, column in enumerate(exact):
             if column in names:
                 keys[place] = _codes(table[column], names[column])
                 check_size(lines.path, points=len(names[column].spellings))
             else:
                 keys[place] = table[column]
-        for numbers in (values, keys):
+        for numbers in (values, keys[: len(exact) - len(names)]):
             if not -_LARGEST < numbers.min(initial=0) <= numbers.max(initial=0) < _LARGEST:
                 numbers[np.abs(numbers) >= _LARGEST] = np.nan
         untimed = np.isnan(keys[0] if len(keys) else values[:, 0])
         if np.isnan(values[untimed]).all(axis=1).any():
             raise NotPlain  # perhaps a row of empty cells
-        value_blocks.append(values)
-        exact_blocks.append(keys)
-    return NumberRows(join_blocks(value_blocks, lines), np.concatenate(exact_blocks, axis=1).T, [])
+    return NumberRows(all_values[:count], all_keys[:, :count].T, [])
 
 
 def _codes(cells: Any, codes: NameCodes) -> Array:

@@ -31,12 +31,9 @@ def long_lines():
 
 
 def processor_seconds(function):
-    times = []
-    for _ in range(4):
-        start = time.process_time()
-        function()
-        times.append(time.process_time() - start)
-    return min(times)
+    start = time.process_time()
+    function()
+    return time.process_time() - start
 
 
 @pytest.mark.parametrize(("form", "lines"), [("wide", wide_lines), ("long", long_lines)])
@@ -45,10 +42,13 @@ def test_a_large_table(tmp_path, form, lines):
     with path.open("w") as file:
         file.writelines(lines())
     np.testing.assert_allclose(read_take([path], options).positions[-1000:], POSES, atol=1e-4)
+    # In turn, so that a busy machine slows both alike.
+    readers = (lambda: read_take([path], options), lambda: pd.read_csv(path))
+    seconds, baseline = np.min([list(map(processor_seconds, readers)) for _ in range(8)], axis=0)
     report(
         f"Open a {form} table of {path.stat().st_size / 1e6:.0f} MB, processor time",
-        processor_seconds(lambda: read_take([path], options)),
-        baseline=processor_seconds(lambda: pd.read_csv(path)),
+        seconds,
+        baseline=baseline,
         baseline_name="pandas.read_csv",
         target="1.2 times",
     )

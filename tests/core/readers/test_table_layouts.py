@@ -1,5 +1,7 @@
 """A table is read by a layout: known, guessed, given or remembered, and checked against the body."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -305,6 +307,7 @@ CHANGES = {
     "a point called NA": lambda text: text.replace("Head,", "NA,"),
     "a word": lambda text: text[:-3] + "oops\n",
     "a NUL": lambda text: text[:-3] + "\x005\n",
+    "a long first row": lambda text: re.sub(r"(\n.*)", r"\g<1>" + "0" * 3000, text, count=1),
 }
 
 
@@ -320,7 +323,7 @@ def test_the_quick_way_through_a_large_file_gives_the_same(load, monkeypatch, ta
 
     careful = outcome()
     monkeypatch.setattr(numbers, "_LARGE_FILE", 0)
-    if change in ("none", "Windows"):
+    if change in ("none", "Windows", "a long first row"):
         monkeypatch.delattr(numbers, "RowParser")
     assert outcome() == careful
 
