@@ -12,7 +12,7 @@ from mocapsum_core.body.marker_sets import marker_sets
 from mocapsum_core.body.names import letter, unique, without_subject
 from mocapsum_core.body.subjects import tag_readings
 
-_NUMBERED = re.compile(r"(?P<dancer>.*:)?(?P<word>\D*)(?P<number>\d{1,4})")
+_NUMBERED = re.compile(r"(?P<dancer>.*:)?\D*(?P<number>\d{1,4})")
 
 
 def current_names(saved: Sequence[str], names: Sequence[str]) -> list[str]:
@@ -31,9 +31,8 @@ def _by_number(lost: set[str], names: Sequence[str]) -> dict[str, str]:
     order = next((each.order for each in marker_sets().values() if bare == set(each.order)), ())
     numbered = [found for name in lost if (found := _NUMBERED.fullmatch(name))]
     numbers = {int(found["number"]) for found in numbered}
-    # Trackers count from 0, while a table without headings had Point1, Point2 and so on.
-    is_from_one = len(order) in numbers or any(found["word"] == "Point" for found in numbered)
-    by_number = dict(enumerate(order, start=int(is_from_one and 0 not in numbers)))
+    # Trackers count from 0, unless the last number shows otherwise.
+    by_number = dict(enumerate(order, start=int(len(order) in numbers)))
     now = {found[0]: (found["dancer"] or "") + by_number.get(int(found["number"]), "") for found in numbered}
     return {old: new for old, new in now.items() if new in names}
 

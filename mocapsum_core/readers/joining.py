@@ -30,8 +30,10 @@ def join_takes(takes: Sequence[Recording], progress: Progress) -> Recording:
     # Files of one length that have no frame in common were numbered by different clocks.
     is_renumbered = len(set(map(len, takes))) == 1 and not all(_share_frames(*pair) for pair in handovers)
     is_numbered = all(take.is_numbered for take in takes) and not is_renumbered
-    for one, other in handovers if is_numbered else [(first, take) for take in takes[1:]]:
-        _check_together(one, other, is_numbered)
+    # Separate takes all start at 0 or 1 too, so there only their lengths show that files belong together.
+    may_differ = is_numbered and any(take.first_frame not in (0, 1) for take in takes)
+    for one, other in handovers if may_differ else [(first, take) for take in takes[1:]]:
+        _check_together(one, other, may_differ)
     first_frame = min(take.first_frame for take in takes) if is_numbered else first.first_frame
     starts = [take.first_frame - first_frame if is_numbered else 0 for take in takes]
     parts = [_Part(take, start) for take, start in zip(takes, starts, strict=True)]
@@ -158,14 +160,15 @@ def _on_axes(positions: Array, own: UpAxis, wanted: UpAxis) -> Array:
     return positions if own == wanted else positions @ (upright_matrix(wanted).T @ upright_matrix(own)).T
 
 
-def _check_together(first: Recording, other: Recording, is_numbered: bool) -> None:
+def _check_together(first: Recording, other: Recording, may_differ: bool) -> None:
+    """Files whose lengths `may_differ` must overlap instead."""
     if other.kind != first.kind or first.kind == "images":
         difference = f"hold {first.kind} and {other.kind}"
     elif other.is_flat != first.is_flat:
         difference = "mix 2D keypoints with 3D points"
-    elif is_numbered and not _share_frames(first, other):
+    elif may_differ and not _share_frames(first, other):
         difference = f"share no frames ({_frames(first)} and {_frames(other)})"
-    elif not is_numbered and len(other) != len(first):
+    elif not may_differ and len(other) != len(first):
         difference = f"have {len(first):,} and {len(other):,} frames"
     elif abs(other.rate / first.rate - 1) > 1e-4:
         difference = f"run at {first.rate:g} and {other.rate:g} Hz"

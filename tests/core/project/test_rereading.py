@@ -104,7 +104,7 @@ def test_former_names_of_a_couple_and_of_clusters_taken_for_dancers():
 
 @pytest.mark.parametrize(
     ("saved", "places"),
-    [(["L11", "L12"], [11, 12]), (["Point12"], [11]), (["Point0", "Point12"], [0, 12]), (["k33"], [32])],
+    [(["L11", "L12"], [11, 12]), (["Point12"], [12]), (["k2", "k33"], [1, 32])],
 )
 def test_former_numbers_of_a_trackers_landmarks(saved, places):
     order = marker_sets()["mediapipe"].order

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, example, given
 from hypothesis import strategies as st
 
 import mocapsum_core as ms
@@ -28,11 +28,16 @@ def test_files_of_one_length_without_a_frame_in_common_are_joined_row_by_row(tmp
 
 
 @given(ranges=st.tuples(RANGES, RANGES))
+@example(ranges=(range(1, 20), range(1, 10)))
 def test_each_dancer_is_on_their_own_frames(tmp_path, ranges):
     paths = [trc(tmp_path, dancer, frames) for dancer, frames in enumerate(ranges)]
     if set(ranges[0]).isdisjoint(ranges[1]):
         assume(len(ranges[0]) != len(ranges[1]))
         with pytest.raises(NotOneTake, match="share no frames"):
+            ms.load(*paths)
+        return
+    if max(own.start for own in ranges) <= 1 and len(ranges[0]) != len(ranges[1]):
+        with pytest.raises(NotOneTake, match=r"have \d+ and \d+ frames"):
             ms.load(*paths)
         return
     take = ms.load(*paths, up="+Z")
