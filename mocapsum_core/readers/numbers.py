@@ -26,7 +26,7 @@ MISSING = frozenset({
     "1.#ind", "-1.#ind", "1.#qnan", "-1.#qnan",
 })  # fmt: skip
 """What stands for a missing number, in lower case. It includes the words that pandas takes for one."""
-_LARGEST = 1e30
+LARGEST = 1e30
 """Anything larger is a writer's placeholder for a gap."""
 _LARGE_FILE = 2**21
 _FEW_COLUMNS = 8
@@ -182,7 +182,7 @@ def read_numbers(
         check_size(lines.path, frames=count)
         for codes in parser.names.values():
             check_size(lines.path, points=len(codes.spellings))
-        numbers[np.abs(numbers) >= _LARGEST] = np.nan
+        numbers[np.abs(numbers) >= LARGEST] = np.nan
         exact_blocks.append(numbers[:, : len(exact)].copy())
         value_blocks.append(numbers[:, len(exact) :].astype(np.float32))
         if title is not None:
@@ -219,8 +219,8 @@ def _read_plain(
             else:
                 keys[place] = table[column]
         for numbers in (values, keys[: len(exact) - len(names)]):
-            if not -_LARGEST < numbers.min(initial=0) <= numbers.max(initial=0) < _LARGEST:
-                numbers[np.abs(numbers) >= _LARGEST] = np.nan
+            if not -LARGEST < numbers.min(initial=0) <= numbers.max(initial=0) < LARGEST:
+                numbers[np.abs(numbers) >= LARGEST] = np.nan
         untimed = np.isnan(keys[0] if len(keys) else values[:, 0])
         if np.isnan(values[untimed]).all(axis=1).any():
             raise NotPlain  # perhaps a row of empty cells

@@ -15,7 +15,7 @@ from mocapsum_core.readers.columns import axis_columns, cell_at, is_numbers, xyz
 from mocapsum_core.readers.headings import Coordinate, coordinates, plain, seconds_in
 from mocapsum_core.readers.known_layouts import KnownLayout, known_layouts
 from mocapsum_core.readers.lines import Lines, starts_with
-from mocapsum_core.readers.numbers import MISSING
+from mocapsum_core.readers.numbers import LARGEST, MISSING
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.cells import SPACES, delimiter_of, parse_number, split_line
 
@@ -55,7 +55,8 @@ class Head:
     def numbers(self, columns: list[int]) -> Array:
         """(rows, columns), NaN where a cell holds no number."""
         values = [[_number(cell_at(row, column)) for column in columns] for row in self.rows]
-        return np.array(values, float).reshape(len(self.rows), len(columns))
+        numbers = np.array(values, float).reshape(len(self.rows), len(columns))
+        return np.where(np.abs(numbers) < LARGEST, numbers, np.nan)
 
     def is_numeric(self, column: int) -> bool:
         """True also where the sample has nothing, as for a point that is not tracked yet."""

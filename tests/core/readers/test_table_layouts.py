@@ -152,6 +152,12 @@ def test_percentages_and_ids_saved_as_decimals(load):
     assert np.argwhere(np.isnan(take.positions[..., 0])).tolist() == [[0, 0]]
 
 
+@pytest.mark.parametrize("cell", ["inf", "-1e308"])
+def test_placeholders_do_not_upset_the_guess(tmp_path, cell):
+    (tmp_path / "take.csv").write_text("frame,joint,x,y,z\n" + f"0,{cell},{cell},1,1\n0,1,1,1,1\n" * 9)
+    assert looks_like_take(tmp_path / "take.csv")
+
+
 def test_anipose_names_what_it_leaves(load):
     take = load(wide().assign(Hips_error=3.5, Hips_ncams=2, Hips_score=0.9, M_00=1, fnum=range(4, 28)))
     assert (take.first_frame, take.channel_names) == (4, ())
