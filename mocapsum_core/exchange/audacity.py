@@ -10,7 +10,7 @@ from mocapsum_core.exchange.job import ExportJob, ImportJob
 from mocapsum_core.exchange.lanes import lanes_of, row_at_time
 from mocapsum_core.exchange.media import sound_first
 from mocapsum_core.exchange.tables.csv_file import read_csv
-from mocapsum_core.exchange.tables.numbering import without_numbering
+from mocapsum_core.exchange.tables.numbering import counts_beats, without_numbering
 from mocapsum_core.exchange.tables.reading import NoHeader
 from mocapsum_core.project.model import Lane, Mark
 from mocapsum_core.project.own_video import with_own_video
@@ -63,11 +63,11 @@ def read_labels(job: ImportJob) -> list[Lane]:
 
 
 def _is_table(labels: Sequence[Sequence[str]]) -> bool:
-    """Whether lines that look like labels have whole numbers, a third time as from ELAN, or row numbers."""
+    """Whether lines that look like labels have whole numbers, a third time, counts or row numbers."""
     if not labels:
         return False
     if all(start.isdigit() and end.isdigit() for start, end, _ in labels):
         return True
     if all(_FURTHER_TIME.match(label) for _, _, label in labels):
         return True
-    return bool(without_numbering(list(enumerate(labels)))[1])
+    return counts_beats(labels) or bool(without_numbering(list(enumerate(labels)))[1])

@@ -17,7 +17,7 @@ from mocapsum_core.readers.capture import (
 )
 from mocapsum_core.readers.keypoints import drop_doubtful
 from mocapsum_core.readers.lines import Lines
-from mocapsum_core.readers.long_tables import gather, mixed_rows, point_name
+from mocapsum_core.readers.long_tables import MixedRows, gather, join_axes, mixed_rows, point_name
 from mocapsum_core.readers.numbers import MISSING, NameCodes, NumberRows, read_numbers
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.cells import parse_number, split_line
@@ -53,7 +53,7 @@ class Columns:
     channels: dict[int, str] = field(default_factory=dict)
     """The names of the columns that are kept beside the points."""
     keys: dict[str, int] = field(default_factory=dict)
-    """The columns that say whose a row is, under "person", "part" and "point"."""
+    """The columns that say whose a row is, by their roles."""
     variant: int | None = None
     """The column that tells several versions of the motion apart, of which one is read."""
     wanted_variant: str = ""
@@ -123,6 +123,8 @@ def read_columns(lines: Lines, delimiter: str, columns: Columns) -> Capture:
     )
     if columns.variant is not None:
         _keep_one_variant(lines, rows, codes[columns.variant].spellings, columns.wanted_variant)
+    if "person" in columns.keys:
+        _settle_nameless(lines, rows, columns, codes[columns.keys["person"]].spellings)
     values, clocks, owners = _by_frame(lines, rows, columns, codes)
     capture = Capture(columns.rate or None, units=columns.units, warnings=lines.warnings)
     headings = [""] if "point" in columns.keys and len(names) == 1 else names
@@ -149,6 +151,27 @@ def _keep_one_variant(lines: Lines, rows: NumberRows, variants: list[str], wante
     lines.warnings.append(f"The rows of {variants[kept]} in {lines.path.name} are read, and not {others}.")
 
 
+def _settle_nameless(lines: Lines, rows: NumberRows, columns: Columns, people: list[str]) -> None:
+    """A tracker names nobody in the rows that it could not give to a person. They are no further dancer."""
+    if "" not in people or not columns.clocks:
+        return
+    name = lines.path.name
+    person = rows.exact[:, len(columns.clocks) + list(columns.keys).index("person")]
+    is_nameless = person == people.index("")
+    if len(people) == 1:
+        if len(columns.keys) == 1 and _repeats(rows.exact[:, :1]):
+            raise MixedRows(
+                f"{name} has several rows for each frame, and names no person in them",
+                "columns",
+                advice="track the people in the program that wrote it, or say which column tells them apart",
+            )
+    elif len(people) == 2 and not np.isin(rows.exact[is_nameless, 0], rows.exact[~is_nameless, 0]).any():
+        person[:] = 1 - people.index("")
+    else:
+        rows.values, rows.exact = rows.values[~is_nameless], rows.exact[~is_nameless]
+        lines.warnings.append(f"{is_nameless.sum():,} rows of {name} name no person, and are left out.")
+
+
 def _by_frame(
     lines: Lines, rows: NumberRows, columns: Columns, codes: dict[int, NameCodes]
 ) -> tuple[Array, Array, list[dict[str, str]]]:
@@ -158,10 +181,12 @@ def _by_frame(
         role: (rows.exact[:, place], codes[column].spellings)
         for place, (role, column) in enumerate(columns.keys.items(), len(columns.clocks))
     }
-    if "point" in keys or any(len(names) > 1 for _, names in keys.values()):
+    if keys.keys() & {"point", "axis"} or any(len(names) > 1 for _, names in keys.values()):
         if len(clocks.T) and 0 < (untimed := np.count_nonzero(np.isnan(clocks[:, 0]))) < len(clocks):
             lines.warnings.append(f"{untimed:,} rows of {lines.path.name} have no frame, and are left out.")
         gathered = gather(lines.path, rows.values, clocks, keys)
+        if "axis" in keys:
+            gathered, columns.axes = join_axes(lines.path, gathered)
         return gathered.values, gathered.clocks, gathered.owners
     if (columns.points or columns.frame is not None) and len(clocks) > 2 and _repeats(clocks):
         raise mixed_rows(f"{lines.path.name} has several rows for each frame")

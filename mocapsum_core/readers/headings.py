@@ -57,7 +57,7 @@ def role_named(heading: str) -> Role | None:
 
 def stated_seconds(heading: str, unit: str) -> float | None:
     """The seconds in one unit of a time column, from `time_ms`, `Time (s)` or `seconds`."""
-    ending = re.sub(r"^time(stamps?)?", "", plain(heading))
+    ending = re.sub(r"^(frame|elapsed)?(time(stamps?)?)?", "", plain(heading))
     return seconds_in(unit) or seconds_in(ending) or seconds_in("".join(words_of(heading)[-1:]))
 
 
@@ -94,7 +94,7 @@ def _axis_places(heading: str) -> Iterator[tuple[str, str, str]]:
 
 def _point_of(before: str, letter: str, after: str) -> tuple[str, bool]:
     """The name around an axis letter, and whether it is that of a position."""
-    if letter.isdigit():
+    if letter.isdigit() or before[-1:] + after[:1] in ("()", "[]"):
         before, after = before[:-1], after[1:]
     if not before and (not after or after.isdigit()):
         return f"Point{after}", True
@@ -105,12 +105,17 @@ def _point_of(before: str, letter: str, after: str) -> tuple[str, bool]:
     name = _joined(before, after)
     if joined in vocabulary().position.split():
         shorter = _joined(before.removesuffix(ahead), after.removeprefix(behind))
-        name, joined = (shorter, "") if shorter else (name, joined)
+        name, joined = (f"Point{shorter}" if not shorter or shorter.isdigit() else shorter), ""
     if joined and not (len(joined) > 2 and parse_names([name])[0].landmark):
         return name, False
+    return name, not names_quantity(name)
+
+
+def names_quantity(name: str) -> bool:
+    """Whether it is that of an angle, a speed or the like."""
     words = [*re.split(r"[\W\d_]+", name.lower()), *words_of(name)[-1:]]
-    is_quantity = any(is_one_of(word, vocabulary().quantities) for word in words)
-    return name, not is_quantity and not name.lower().endswith(("angle", "angles"))
+    is_listed = any(is_one_of(word, vocabulary().quantities) for word in words)
+    return is_listed or name.lower().endswith(("angle", "angles"))
 
 
 def _joined(before: str, after: str) -> str:

@@ -10,10 +10,11 @@ from typing import Literal
 import msgspec
 
 Role = Literal[
-    "frame", "time", "person", "part", "point", "variant", "x", "y", "z", "confidence", "feature", "skip"
-]
+    "frame", "time", "person", "part", "point", "axis", "variant",
+    "x", "y", "z", "coordinate", "confidence", "feature", "skip",
+]  # fmt: skip
 AXES: tuple[Role, ...] = ("x", "y", "z")
-KEYS: tuple[Role, ...] = ("person", "part", "point")
+KEYS: tuple[Role, ...] = ("person", "part", "point", "axis")
 """The roles that tell the rows of one frame apart."""
 ROLES: dict[Role, str] = {
     "frame": "Frame number",
@@ -26,6 +27,8 @@ ROLES: dict[Role, str] = {
     "confidence": "Confidence",
     "feature": "Measurement",
     "part": "Part of the body",
+    "axis": "Which axis",
+    "coordinate": "Coordinate on that axis",
     "variant": "Variant",
     "skip": "Not read",
 }

@@ -34,7 +34,7 @@ class Lines:
         self.number = 0
         """Of the last line taken, counting from 1."""
         self.ends_mid_line = False
-        self.is_utf8 = handle.encoding.lower().startswith("utf-8")
+        self.encoding = handle.encoding.lower()
         self.warnings: list[str] = []
         self._handle = handle
         self._progress = progress

@@ -51,8 +51,13 @@ def gather(path: Path, values: Array, clocks: Array, keys: _Keys) -> Gathered:
     owner, owners = pd.factorize(combined, sort=True)
     frame: Array
     frame, stamps = pd.factorize(clocks[:, 0] if clocks.shape[1] else np.arange(len(values)), sort=True)
-    if len(stamps) == len(values) and ("point" in keys or not clocks.shape[1]):
-        frame = np.asarray(pd.Series(owner).groupby(owner).cumcount(), np.int64)
+    if len(stamps) == len(values):
+        if "point" in keys or not clocks.shape[1]:
+            frame = np.asarray(pd.Series(owner).groupby(owner).cumcount(), np.int64)
+        else:
+            # Each person's row has its own time. Those within half a frame of each other are one moment.
+            step = pd.Series(clocks[:, 0]).groupby(owner).diff().abs().median()
+            frame = np.cumsum(np.append(0, ~(np.diff(stamps) < step / 2)))[frame]
     frames = int(frame.max(initial=-1)) + 1
     check_size(path, frames, len(owners))
     check_growth(path, frames * len(owners) * values.shape[1])
@@ -68,6 +73,25 @@ def gather(path: Path, values: Array, clocks: Array, keys: _Keys) -> Gathered:
         clocks[_first_rows(frame, frames)],
         [_owner_of(row, keys) for row in _first_rows(owner, len(owners))],
     )
+
+
+def join_axes(path: Path, gathered: Gathered) -> tuple[Gathered, int]:
+    """Make one owner of a point's rows for X, Y and perhaps Z, and say how many axes there are.
+
+    A row's first value is its coordinate. Its others are taken from the row for X.
+    """
+    points: dict[tuple[tuple[str, str], ...], dict[str, int]] = {}
+    for place, owner in enumerate(gathered.owners):
+        point = tuple((role, name) for role, name in owner.items() if role != "axis")
+        points.setdefault(point, {})[owner["axis"].lower()] = place
+    found = {tuple(sorted(axes)) for axes in points.values()}
+    if found not in ({("x", "y")}, {("x", "y", "z")}):
+        raise MissingOption(
+            f"The axes of each point in {path.name} must be x and y, or x, y and z", "columns"
+        )
+    places = np.array([[axes[axis] for axis in sorted(axes)] for axes in points.values()])
+    values = np.concatenate([gathered.values[:, places, 0], gathered.values[:, places[:, 0], 1:]], axis=2)
+    return Gathered(values, gathered.clocks, [dict(point) for point in points]), places.shape[1]
 
 
 def _rows_a_frame(clock: Array, keys: list[Array]) -> int:

@@ -198,7 +198,8 @@ def _read_plain(
     room = lines.size // max(len("".join(lines.peek(1))) * 3 // 4, 4 * len(columns))
     all_values, all_keys = np.empty((room, len(columns)), np.float32), np.empty((len(exact), room))
     count = 0
-    for table in plain_tables(lines, delimiter, columns, exact, names):
+    decimal = _decimal_in(lines.peek(200), delimiter) or "."
+    for table in plain_tables(lines, delimiter, decimal, columns, exact, names):
         rows = slice(count, count + len(table))
         count = rows.stop
         check_growth(lines.path, count * (len(columns) + 1))
@@ -258,9 +259,7 @@ def _parse_block(lines: Lines, block: list[str], parser: RowParser, may_be_cut: 
     if not rows or not parser.columns:
         return np.empty((len(rows), len(parser.columns)))
     if parser.decimal is None:
-        sample = rows[:: len(rows) // 8 + 1]
-        cells = (cell for row in sample for cell in split_line(row, parser.delimiter)[:40])
-        parser.decimal = decimal_mark(cells, otherwise="") or None
+        parser.decimal = _decimal_in(rows, parser.delimiter)
     numbers = parser.parse(rows)
     if numbers is not None:
         return numbers
@@ -271,6 +270,12 @@ def _parse_block(lines: Lines, block: list[str], parser: RowParser, may_be_cut: 
             lines.report()
         parsed.append(parser.parse_line(row, f"Line {number:,} of {lines.path.name}"))
     return np.array(parsed, float)
+
+
+def _decimal_in(rows: list[str], delimiter: str) -> str | None:
+    sample = rows[:: len(rows) // 8 + 1]
+    cells = (cell for row in sample for cell in split_line(row, delimiter)[:40])
+    return decimal_mark(cells, otherwise="") or None
 
 
 def _is_cut(lines: Lines, rows: list[str], parser: RowParser) -> bool:

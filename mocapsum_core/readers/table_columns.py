@@ -66,6 +66,10 @@ def omissions(head: Head, layout: Layout) -> list[str]:
 def _points(head: Head, layout: Layout) -> list[_Point]:
     """Columns belong together by the name in their headings, or else in their order."""
     by_axis = [layout.columns_of(axis) for axis in AXES]
+    if layout.columns_of("axis", "coordinate"):
+        if any(by_axis) or not len(layout.columns_of("axis")) == len(layout.columns_of("coordinate")) == 1:
+            raise question(f"With a row for each axis, {head.path.name} needs one axis and one coordinate")
+        return [("Point", layout.columns_of("coordinate"))]
     if not any(by_axis):
         return []
     counts = [len(columns) for columns in by_axis]

@@ -45,7 +45,7 @@ class _Guess:
 
     @property
     def point_count(self) -> int:
-        return len(self._with("x"))
+        return len(self._with("x", "coordinate"))
 
     def name_clocks(self) -> None:
         for column in self._open():
@@ -106,8 +106,9 @@ class _Guess:
         if self._with("frame"):
             return
         in_turns = self._cycle() > 1
-        for column in self._open()[:_MOST_CANDIDATES]:
-            if is_row_number(self.head.headings[column]):
+        candidates = self._open()[:_MOST_CANDIDATES]
+        for column in sorted(candidates, key=lambda column: is_row_number(self.head.headings[column])):
+            if is_row_number(self.head.headings[column]) and (in_turns or not self._shows_cuts(column)):
                 continue
             steps = np.diff(self.head.numbers([column])[:, 0])
             if len(steps) < 4 or not (steps % 1 == 0).all() or not steps.any():
@@ -150,6 +151,12 @@ class _Guess:
             self.roles[column] = "feature" if is_measured and not is_long else "skip"
         roles = [self.roles[column] for column in range(len(head.headings))]
         return Layout(roles, is_guessed=True, notes=self.notes)
+
+    def _shows_cuts(self, column: int) -> bool:
+        """A table's index keeps the numbers that its rows had before some were taken out."""
+        numbers = self.head.numbers([column])[:, 0]
+        is_only_clock = not self._with("time", *KEYS)
+        return is_only_clock and bool(numbers[0] > 1 or (np.diff(numbers) > 1).any())
 
     def _keep_one_space(self) -> None:
         """A point's row may place it twice, as in the picture and in the room."""

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, islice, takewhile
+from itertools import chain, islice, pairwise, takewhile
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,7 @@ from mocapsum_core.body.units import known_unit
 from mocapsum_core.errors import MocapError
 from mocapsum_core.readers.capture import MAX_CHANNELS, check_size
 from mocapsum_core.readers.columns import axis_columns, cell_at, is_numbers, xyz_starts
-from mocapsum_core.readers.headings import Coordinate, coordinates, plain, seconds_in
+from mocapsum_core.readers.headings import Coordinate, coordinates, plain, role_named, seconds_in
 from mocapsum_core.readers.known_layouts import KnownLayout, known_layouts
 from mocapsum_core.readers.lines import Lines, starts_with
 from mocapsum_core.readers.numbers import LARGEST, MISSING
@@ -23,7 +23,7 @@ HEAD_ROWS = 60
 _SAMPLE_CELLS = 12_000
 _LONGEST_HEADING = 200
 _HEADING_ROWS = ("person", "point", "axis")
-_UNIT = re.compile(r"\s*[(\[]([^\d()\[\]]{1,20})[)\]]$")
+_UNIT = re.compile(r"\s*[(\[](?![xyzXYZ][)\]])([^\d()\[\]]{1,20})[)\]]$")
 _OTHER_UNITS = re.compile(r"frames?|deg|degrees|rad|radians|n|nm|nmm|v|mv|g|ms2|degs|rads")
 
 
@@ -114,7 +114,8 @@ def _first_data_row(rows: list[list[str]]) -> int | None:
     """The row below the coordinates' headings, even if it is untracked. Else the first run of numbers."""
     runs = (row for row in range(len(rows)) if all(map(is_numbers, rows[row : row + 3])))
     singles = (row for row, cells in enumerate(rows) if is_numbers(cells))
-    first = next(chain(runs, singles), None)
+    under_headings = (row + 1 for row, pair in enumerate(pairwise(rows)) if _heads_long_table(*pair))
+    first = next(chain(runs, singles, under_headings), None)
     widest = max(map(_width, rows), default=0)
     for row, cells in enumerate(rows[:-1][:first]):
         if 2 * _width(cells) > widest and coordinates(
@@ -122,6 +123,15 @@ def _first_data_row(rows: list[list[str]]) -> int | None:
         ):
             return row + 1 + _are_units(rows[row + 1])
     return first
+
+
+def _heads_long_table(cells: list[str], below: list[str]) -> bool:
+    """Its rows may hold more names than numbers."""
+    named = [role_named(cell[:_LONGEST_HEADING]) for cell in cells[:HEAD_ROWS]]
+    return "point" in named and any(
+        role in ("frame", "time") and _number(cell) is not None
+        for role, cell in zip(named, below, strict=False)
+    )
 
 
 def _headings(header: list[list[str]]) -> tuple[list[str], list[str], KnownLayout]:

@@ -14,16 +14,13 @@ from mocapsum_core.readers import trc
 from mocapsum_core.readers.bare_tables import bare_layout
 from mocapsum_core.readers.capture import Capture
 from mocapsum_core.readers.columns import cell_at, read_columns
+from mocapsum_core.readers.headings import names_quantity
 from mocapsum_core.readers.known_layouts import KEYS, known_layouts
 from mocapsum_core.readers.landmarks import name_numbered_points
 from mocapsum_core.readers.lines import Lines, open_lines
 from mocapsum_core.readers.long_tables import MixedRows, mixed_rows
 from mocapsum_core.readers.other_tables import is_annotation_export, names_annotations
-from mocapsum_core.readers.table_checks import (
-    could_be_angles,
-    has_bones,
-    interleaving,
-)
+from mocapsum_core.readers.table_checks import FEWEST_POINTS, could_be_angles, has_bones, interleaving
 from mocapsum_core.readers.table_columns import columns_of, omissions
 from mocapsum_core.readers.table_guess import guess_layout
 from mocapsum_core.readers.table_head import Head, first_rows, take_head
@@ -118,7 +115,8 @@ def holds_motion(path: Path) -> bool:
         return sum(parse_number(cell) is not None for cell in head.rows[0]) > 3
     layout = guess_layout(head, {})
     return bool(
-        layout.columns_of("x") or (layout.columns_of("feature") and not names_annotations(head.headings))
+        layout.columns_of("x", "coordinate")
+        or (layout.columns_of("feature") and not names_annotations(head.headings))
     )
 
 
@@ -180,11 +178,27 @@ def _doubt(head: Head, layout: Layout, capture: Capture) -> MissingOption | None
         are_numbered = len({re.sub(r"\d+", "", heading) for heading in capture.names}) == 1
         ends_alike = len({heading[-1:] for heading in capture.names}) <= 3
         could_be_points = (are_numbered or ends_alike or head.coordinates) and features.shape[1] % 3 == 0
+        if _are_numbered_axes(capture.names) or _is_a_row_per_joint(head, layout):
+            return question(f"{name} has values for a body's joints, but does not say which are X and Y")
         if could_be_points and has_bones(features.reshape(len(features), -1, 3)):
             return question(
                 f"The columns of {name} move like a body's points, but their headings do not say so"
             )
     return None
+
+
+def _are_numbered_axes(names: list[str]) -> bool:
+    """As in `Knee_0`, `Knee_1`, `Knee_2`."""
+    joints = list(dict.fromkeys(name[:-1].rstrip(" _.") for name in names))
+    is_numbered = all(name[-1:].isdigit() for name in names) and len(names) / len(joints) in (2, 3, 4)
+    return is_numbered and not any(map(names_quantity, joints)) and is_whole_person(parse_names(joints))
+
+
+def _is_a_row_per_joint(head: Head, layout: Layout) -> bool:
+    """With several values, none of which is headed as an angle or the like."""
+    headings = [head.headings[column] for column in layout.columns_of("feature")]
+    joints = [joint for column in layout.columns_of("point") for joint in set(head.cells(column))]
+    return len(headings) > 1 and len(joints) >= FEWEST_POINTS and not any(map(names_quantity, headings))
 
 
 def _rows_of_first_frames(lines: Lines, options: LoadOptions) -> list[list[str]]:

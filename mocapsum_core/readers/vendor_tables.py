@@ -1,6 +1,7 @@
 """The headers of Vicon Nexus CSV, OptiTrack Motive CSV and Qualisys TSV exports."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from itertools import zip_longest
 
@@ -94,13 +95,18 @@ def _motive_kinds(found: dict[str, list[int]], names: list[str]) -> dict[str, li
     """The columns to read, by kind: the best kind there is, and the bones of any skeleton that lacks it."""
 
     def subject(start: int) -> str:
-        return re.split("[:_]", cell_at(names, start))[0]
+        """With the colon that follows it, or the underscore of older versions."""
+        name = cell_at(names, start)
+        return name[: name.find(":") + 1 or name.rfind("_") + 1]
 
     best = next((kind for kind in _MOTIVE_KINDS if kind in found), "")
     chosen = {best: found.get(best, [])}
     for kind in ("bone marker", "bone"):
-        covered = {subject(start) for starts in chosen.values() for start in starts}
-        if lacking := [start for start in found.get(kind, []) if subject(start) not in covered]:
+        read = [cell_at(names, start) for starts in chosen.values() for start in starts]
+        sizes = Counter(map(subject, found.get(kind, [])))
+        # A few markers under a dancer's name, as on something held, do not stand for the body.
+        bare = {own for own, size in sizes.items() if 4 * sum(name.startswith(own) for name in read) < size}
+        if lacking := [start for start in found.get(kind, []) if subject(start) in bare]:
             chosen[kind] = lacking
     return chosen
 

@@ -1,5 +1,6 @@
 """Reading a large table, beside a bare `pandas.read_csv`."""
 
+import re
 import time
 
 import numpy as np
@@ -36,17 +37,43 @@ def processor_seconds(function):
     return time.process_time() - start
 
 
-@pytest.mark.parametrize(("form", "lines"), [("wide", wide_lines), ("long", long_lines)])
-def test_a_large_table(tmp_path, form, lines):
+def quoted(lines):
+    return (re.sub(r"[A-Za-z]\w*", r'"\g<0>"', line) for line in lines)
+
+
+def with_decimal_commas(lines):
+    return (line.replace(",", ";").replace(".", ",") for line in lines)
+
+
+def with_gaps(lines):
+    for row, line in enumerate(lines):
+        is_gap = 0 < row < FRAMES - 1000 and row % 7 == 0
+        yield line.rsplit(",", 3)[0] + ",,,\n" if is_gap else line
+
+
+FORMS = {
+    "wide": (wide_lines, iter, {}),
+    "long": (long_lines, iter, {}),
+    "wide, Windows": (wide_lines, lambda lines: (f"{x[:-1]}\r\n" for x in lines), {"encoding": "utf-8-sig"}),
+    "wide, UTF-16": (wide_lines, iter, {"encoding": "utf-16"}),
+    "wide, decimal commas": (wide_lines, with_decimal_commas, {"sep": ";", "decimal": ","}),
+    "wide, blank cells": (wide_lines, with_gaps, {}),
+    "long, quoted": (long_lines, quoted, {}),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_large_table(tmp_path, form):
+    lines, saved, dialect = FORMS[form]
     path, options = tmp_path / "take.csv", LoadOptions(rate=120)
-    with path.open("w") as file:
-        file.writelines(lines())
+    with path.open("w", encoding=dialect.get("encoding"), newline="") as file:
+        file.writelines(saved(lines()))
     np.testing.assert_allclose(read_take([path], options).positions[-1000:], POSES, atol=1e-4)
     # In turn, so that a busy machine slows both alike.
-    readers = (lambda: read_take([path], options), lambda: pd.read_csv(path))
+    readers = (lambda: read_take([path], options), lambda: pd.read_csv(path, **dialect))
     seconds, baseline = np.min([list(map(processor_seconds, readers)) for _ in range(8)], axis=0)
     report(
-        f"Open a {form} table of {path.stat().st_size / 1e6:.0f} MB, processor time",
+        f"Open a table ({form}) of {path.stat().st_size / 1e6:.0f} MB, processor time",
         seconds,
         baseline=baseline,
         baseline_name="pandas.read_csv",

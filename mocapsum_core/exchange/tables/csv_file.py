@@ -13,6 +13,7 @@ from mocapsum_core.util.text import read_text
 
 _QUOTED_CELL = re.compile(r'(?<![^\t\n]) *"(?:[^"]++|"")*+" *(?![^\t\n])')
 _STRAY_QUOTE = re.compile(r'(?<![^\t\n]) *"')
+_SPACED = re.compile(r"(\d++\.\d++) ++(?![,;|])(?:(\d++\.\d++)(?: ++|$))?([^\t]*)")
 
 
 def write_csv(job: ExportJob) -> list[Path]:
@@ -26,10 +27,21 @@ def read_csv(job: ImportJob) -> list[Lane]:
     top = [line[:10_000] for line in text.split("\n", MAX_TITLE_ROWS)[:MAX_TITLE_ROWS]]
     fit, header = max((header_fit(split_rows(line)[0]), line) for line in top)
     delimiter = delimiter_of([header], otherwise="\t") if fit else delimiter_of(top)
-    cells = _split(text, delimiter)
+    cells = _split_at_spaces(text) if not fit and _is_spaced(top) else _split(text, delimiter)
     numbered = enumerate(job.each(cells), 1)
     rows = [(number, list(map(unguarded, row))) for number, row in numbered if any(row)]
     return read_table(job, rows, job.path.stem, decimal="," if delimiter == ";" else ".")
+
+
+def _is_spaced(lines: list[str]) -> bool:
+    """Whether only spaces part the times from each other and from the label."""
+    filled = [line for line in lines if line.strip()]
+    return bool(filled) and all(_SPACED.fullmatch(line.strip()) for line in filled)
+
+
+def _split_at_spaces(text: str) -> list[list[str]]:
+    found = ((line, _SPACED.fullmatch(line)) for line in map(str.strip, text.split("\n")))
+    return [list(filter(None, cells.groups())) if cells else [line] for line, cells in found]
 
 
 def _split(text: str, delimiter: str) -> list[list[str]]:

@@ -12,6 +12,17 @@ def counts_rows(cells: Sequence[str]) -> bool:
     return len(cells) > 2 and all(cell == str(place) for place, cell in enumerate(cells))
 
 
+def counts_beats(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether rows are a time and its count in the bar, as beat trackers write them, and no start and end."""
+    times = [parse_number(cells[0]) for cells in rows]
+    counts = [cell_at(cells, 1) for cells in rows]
+    if not all(count.isdecimal() and len(count) < 4 for count in counts):
+        return False
+    steps = [(int(earlier), int(later)) for earlier, later in pairwise(counts)]
+    is_counting = all(later in (earlier + 1, 1) for earlier, later in steps)
+    return is_counting and any(int(count) < (time or 0) for time, count in zip(times, counts, strict=True))
+
+
 def without_numbering(rows: Sequence[Row]) -> tuple[Sequence[Row], str]:
     """A table without headings in words, less its numbering, and what was left out of it."""
     if len(rows) < 2:

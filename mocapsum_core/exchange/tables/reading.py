@@ -1,5 +1,6 @@
 """An annotation table as people type it: find its header, then read marks and segments from its rows."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import dropwhile, groupby, pairwise
@@ -17,22 +18,25 @@ from mocapsum_core.exchange.tables.grid import (
     MAX_COLUMNS,
     MAX_TITLE_ROWS,
     Row,
+    cell_at,
     columns_of,
     warn_of_unread,
     without_remarks,
 )
 from mocapsum_core.exchange.tables.headers import Position, detail_of, position_of
-from mocapsum_core.exchange.tables.numbering import without_numbering
+from mocapsum_core.exchange.tables.numbering import counts_beats, without_numbering
 from mocapsum_core.exchange.tables.positions import PositionColumn, Positions, Span, is_blank, is_position
 from mocapsum_core.exchange.tables.rate import clock_at_other_rate
 from mocapsum_core.exchange.tables.rows import BEAT_COLUMNS, LANE_HEADING
 from mocapsum_core.exchange.transfer import Transfer
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.recording import Clock
+from mocapsum_core.util.cells import parse_number
 from mocapsum_core.util.names import name_key, usual_spellings
 
 Details = Mapping[str, Sequence[str]]
 """The cells of each column of text, by our name for it."""
+_MOMENTS = re.compile(r"(\w+[ _])*(onset|(down)?beat|time|peak)s?", re.IGNORECASE)
 
 
 class NoHeader(MocapError):
@@ -132,6 +136,10 @@ def _split(job: ImportJob, rows: Sequence[Row]) -> tuple[Sequence[str], Sequence
         job.warnings.append(
             f"{job.path.name} is numbered as by pandas, so it is read without its {numbering}."
         )
+    if rows and counts_beats([cells for _, cells in rows]):
+        return ("time", "label", "note"), rows
+    if len(rows) > 1 and _heads_moments(rows[0][1]):
+        return ("start",), rows[1:]
     # Without a header, only one or two positions before a worded label leave no doubt which is which.
     first = next((cells for _, cells in rows if not is_blank(cells[0])), ())
     match [is_position(cell) for cell in first[:3]]:
@@ -139,11 +147,25 @@ def _split(job: ImportJob, rows: Sequence[Row]) -> tuple[Sequence[str], Sequence
             return ("start", "label", "note"), rows
         case [True, True, False]:
             return ("start", "end", "label", "note"), rows
+        case [True, True] if _are_successive_spans(rows):
+            return ("start", "end"), rows
     refuse_damaged_export(job, rows)
     raise NoHeader(
         f"{job.path.name} has no header that names a position: head a column frame, index or time_s, "
         "or two of them start_frame and end_frame."
     )
+
+
+def _heads_moments(cells: Sequence[str]) -> bool:
+    """Whether it is the one heading of a list of times, such as `feet_onsets`."""
+    return bool(_MOMENTS.fullmatch(cells[0][:100])) and not any(cells[1:])
+
+
+def _are_successive_spans(rows: Sequence[Row]) -> bool:
+    """Each ends after it starts, and before the next does, as starts with durations or scores would not."""
+    edges = [parse_number(cell_at(cells, place)) for _, cells in rows for place in (0, 1)]
+    numbers = [edge for edge in edges if edge is not None]
+    return len(rows) > 1 and len(numbers) == len(edges) and numbers == sorted(numbers)
 
 
 def _read_rows(

@@ -363,3 +363,27 @@ def test_uneven_frames_have_their_own_times(tmp_path):
     assert places(import_lanes(tmp_path / "a.json", couple(rate=30.0, first_frame=40)).lanes) == [
         (200, 280, "A")
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("a.txt", "1.5\t3\n2.0\t4\n2.5\t1\n", [(180, 181, "3"), (240, 241, "4"), (300, 301, "1")]),
+        ("a.txt", "1.5 1\n2.0 2\n", [(180, 181, "1"), (240, 241, "2")]),
+        ("a.txt", "0.5\t1\n1.5\t2\n", [(60, 120, ""), (180, 240, "")]),
+        ("a.txt", "1.500 Beat\n2.125 Down beat\n", [(180, 181, "Beat"), (255, 256, "Down beat")]),
+        ("a.txt", "0.5 1.25 left, slow\n1.25 2.5 turn\n", [(60, 150, "left, slow"), (150, 300, "turn")]),
+        ("a.csv", "feet_onsets\n1.5\n2.25\n", [(180, 181, ""), (270, 271, "")]),
+        ("a.csv", ",0,1\n0,0.5,1.25\n1,1.5,2.5\n", [(60, 150, ""), (180, 300, "")]),
+    ],
+)
+def test_lists_of_beats_and_spans(tmp_path, name, text, expected):
+    (tmp_path / name).write_text(text)
+    (lane,) = import_lanes(tmp_path / name, couple()).lanes
+    assert [(item.start, item.stop, item.label) for item in (*lane.marks, *lane.segments)] == expected
+
+
+def test_times_beside_scores_are_no_spans(tmp_path):
+    (tmp_path / "a.csv").write_text("0.5,0.9\n1.5,0.8\n")
+    with pytest.raises(MocapError, match="no header"):
+        import_lanes(tmp_path / "a.csv", couple())

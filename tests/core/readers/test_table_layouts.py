@@ -1,5 +1,6 @@
 """A table is read by a layout: known, guessed, given or remembered, and checked against the body."""
 
+import csv
 import re
 
 import numpy as np
@@ -21,6 +22,7 @@ from mocapsum_core.readers.tables import head_of
 from support.capture_files import NAMES, walker
 
 ONE, OTHER = walker(24), walker(24, 1) + np.array([1.5, 0, 0])
+PEOPLE = {"Ann": ONE, "Bo": OTHER}
 COUPLE = np.concatenate([ONE, OTHER], axis=1)
 
 
@@ -334,8 +336,9 @@ def test_the_quick_way_through_a_large_file_gives_the_same(load, monkeypatch, ta
     assert outcome() == careful
 
 
-def test_motive_keeps_a_skeletons_bones_beside_a_props_markers(load):
-    names = [f"Ann:{name}" for name in NAMES] + [f"Ball:Marker{number}" for number in range(3)]
+@pytest.mark.parametrize(("dancer", "prop"), [("Ann:", "Ball:"), ("Take_1:", "Take_2:"), ("Ann:", "Ann:")])
+def test_motive_keeps_a_skeletons_bones_beside_a_props_markers(load, dancer, prop):
+    names = [dancer + name for name in NAMES] + [f"{prop}Marker{number}" for number in range(3)]
     metres = np.concatenate([ONE, OTHER[:, :1] + 0.1 * np.eye(3)], axis=1)
     header = [["Bone"] * 18 + ["Marker"] * 3, names, ["Position"] * 21]
     text = "Format Version,1.23,Length Units,Meters\n"
@@ -349,3 +352,89 @@ def test_motive_keeps_a_skeletons_bones_beside_a_props_markers(load):
 def test_qualisys_accelerations_are_features(load):
     take = load("NO_OF_FRAMES\t2\nDATA_INCLUDED\t3D_ACCELERATION\nMARKER_NAMES\tToe\n1\t2\t3\n4\t5\t6\n")
     assert take.feature_names == tuple(f"Toe acceleration {axis}" for axis in "XYZ")
+
+
+@pytest.mark.parametrize("axes", ["xyz", "yx"])
+def test_movement_with_a_row_for_each_axis(load, axes):
+    table = pd.concat([long(each, "time", "keypoints", individuals=who) for who, each in PEOPLE.items()])
+    table = table.melt(["time", "keypoints", "individuals"], list(axes), "space", "position")
+    take = load(table.sort_values("time", kind="stable"))
+    flat = pd.concat([long(each, person=who) for who, each in PEOPLE.items()])
+    expected = load(flat if "z" in axes else flat.drop(columns="z"))
+    assert take.point_names == expected.point_names
+    np.testing.assert_array_equal(take.positions, expected.positions)
+    with pytest.raises(MissingOption, match="axes of each point"):
+        load(table.replace({"space": {"y": "w"}}))
+
+
+def test_other_headings_for_positions(load):
+    bare = long().rename(columns={axis: f"p{axis}" for axis in "xyz"}).assign(qx=0, qy=0, qz=0, qw=1)
+    for table in (bare, wide(heading="{} ({})")):
+        take = load(table)
+        assert take.point_names == tuple(NAMES)
+        np.testing.assert_allclose(take.positions, ONE, atol=1e-5)
+
+
+def test_joints_whose_axes_are_not_named_are_asked_about(load):
+    flat = long().drop(columns="z")
+    numbered = wide().rename(columns=lambda heading: heading[:-1] + str("xyz".index(heading[-1])))
+    for table in (flat.rename(columns={"x": "u", "y": "v"}), numbered):
+        with pytest.raises(MissingOption, match="which are X and Y"):
+            load(table)
+    assert load(flat.rename(columns={"x": "angle", "y": "velocity"})).features.shape == (24, 36)
+
+
+def test_rows_that_name_no_person_are_no_dancer(load):
+    one, other = (wide(each, track=who, frame=range(24)) for who, each in PEOPLE.items())
+    take = load(pd.concat([one, other, one[3:4].assign(track=""), other[3:4].assign(track="")]))
+    np.testing.assert_allclose(take.positions, COUPLE, atol=1e-5)
+    assert "2 rows of take.csv name no person, and are left out." in take.warnings
+    np.testing.assert_allclose(load(pd.concat([one[:5].assign(track=""), one[5:]])).positions, ONE, atol=1e-5)
+    with pytest.raises(MissingOption, match="track the people"):
+        load(pd.concat([one, other]).assign(track="").sort_values("frame"))
+
+
+def test_people_whose_rows_are_stamped_a_moment_apart_share_frames(load):
+    times = np.arange(24) / 30
+    table = pd.concat([wide(ONE, time=times, person="Ann"), wide(OTHER, time=times + 0.002, person="Bo")])
+    take = load(table.sort_values("time"), rate=None)
+    assert take.rate == 30
+    np.testing.assert_allclose(take.positions, COUPLE, atol=1e-5)
+
+
+def test_an_index_that_shows_cut_rows_numbers_the_frames(load):
+    take = load(wide().drop(index=[0, 1, 2, 10, 11]).to_csv())
+    assert (take.first_frame, len(take)) == (3, 21)
+    assert np.isnan(take.positions[7:9]).all()
+
+
+@pytest.mark.parametrize("heading", ["elapsed_ms", "frame_time_ms", "ms"])
+def test_other_headings_for_times(load, heading):
+    assert load(wide(**{heading: np.arange(24) * 200}), rate=None).rate == 5
+
+
+@pytest.mark.parametrize(
+    "dialect",
+    [
+        {"sep": ";", "decimal": ","},
+        {"quoting": csv.QUOTE_ALL},
+        {"quoting": csv.QUOTE_NONNUMERIC, "encoding": "utf-8-sig", "lineterminator": "\r\n"},
+        {"sep": "\t", "encoding": "utf-16", "lineterminator": "\r\n"},
+    ],
+)
+def test_a_spreadsheets_large_table_goes_the_quick_way(load, tmp_path, monkeypatch, dialect):
+    table = long(person="Zoë").round(4)
+    table.loc[40, ["x", "y", "z"]] = np.nan
+    clean = load(table)
+    table.to_csv(tmp_path / "saved.csv", index=False, **dialect)
+    monkeypatch.setattr(numbers, "_LARGE_FILE", 0)
+    monkeypatch.delattr(numbers, "RowParser")
+    saved = ms.load(tmp_path / "saved.csv", rate=30)
+    assert (saved.content_hash, saved.point_names) == (clean.content_hash, clean.point_names)
+
+
+def test_stray_quotes_in_a_large_table_swallow_no_rows(load, monkeypatch):
+    monkeypatch.setattr(numbers, "_LARGE_FILE", 0)
+    text = wide(frame=range(24)).assign(note=["a"] * 3 + ["<", "b", ">"] + ["a"] * 18).to_csv(index=False)
+    take = load(text.replace("<", '"').replace(">", 'c"'))
+    np.testing.assert_allclose(take.positions, ONE, atol=1e-5)
