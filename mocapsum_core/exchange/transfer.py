@@ -6,7 +6,7 @@ from msgspec import structs
 
 from mocapsum_core.exchange.fields import make_item, next_id
 from mocapsum_core.exchange.job import ImportJob
-from mocapsum_core.exchange.lanes import AnyItem, lanes_of, row_at
+from mocapsum_core.exchange.lanes import AnyItem, lanes_of, row_at, row_at_time
 from mocapsum_core.project.carrying import carry
 from mocapsum_core.project.encoding import read_project as read_saved_project
 from mocapsum_core.project.linking import link_to, map_by_clock
@@ -37,6 +37,7 @@ class Transfer:
     def __init__(self, job: ImportJob, rate: float, first_frame: int) -> None:
         self._job = job
         self._rows = map_by_clock(Clock(rate, first_frame, 0), job.take.clock)
+        self._rate = rate
         if self._rows.scale != 1:
             job.warnings.append(
                 f"{job.path.name} was made at {rate:g} Hz and this take runs at {job.take.rate:g} Hz, "
@@ -49,6 +50,9 @@ class Transfer:
             )
 
     def _row(self, index: int) -> int:
+        clock = self._job.take.clock
+        if self._rows.scale != 1 and clock.times is not None:
+            return row_at_time(clock, index / self._rate)
         return row_at(self._rows.shift + self._rows.scale * index)
 
     def _items(self, items: Iterable[AnyItem]) -> list[AnyItem]:

@@ -8,11 +8,13 @@ from msgspec import structs
 
 from mocapsum_core.body.description import SOLO
 from mocapsum_core.body.names import letter
-from mocapsum_core.project.following import follow_take
+from mocapsum_core.project.following import follow_take, moved_project
 from mocapsum_core.project.linking import Evidence, RowMap, match_rows, with_earlier_export
 from mocapsum_core.project.model import Item, Lane, Project, TakeLink
+from mocapsum_core.project.own_video import is_video
 from mocapsum_core.project.rereading import follow_reading
-from mocapsum_core.recording import Recording
+from mocapsum_core.project.video_rows import is_trimmed_and_uneven, keypoints_to_frames
+from mocapsum_core.recording import Clock, Recording
 
 
 @dataclass(frozen=True)
@@ -30,8 +32,12 @@ def carry(project: Project, recording: Recording, link: TakeLink, old_files: Seq
     order, or with partners, the dancers are renamed to match.
     """
     project = follow_reading(project, recording, link)
+    project = _onto_their_video(project, recording, link)
     old = project.take
     rows, evidence = match_rows(old, recording)
+    was_video = any(is_video(Path(path)) for path in old.paths)
+    if was_video and recording.video and evidence == "none":
+        rows = RowMap() if is_trimmed_and_uneven(_clock_of(old), recording.clock) else rows
     if old.signatures and (old.signatures, old.length) == (link.signatures, link.length):
         # The same files, read with other options or parted from a partner.
         rows, evidence = RowMap(), "same take"
@@ -47,6 +53,19 @@ def carry(project: Project, recording: Recording, link: TakeLink, old_files: Seq
         carried = _with_dancers_renamed(carried, recording, [files.index(path) for path in old_files])
     unchanged = evidence == "same take" or (regrouped and old.length == link.length and rows == RowMap())
     return Carried(carried, evidence, "" if unchanged else _change_notice(old, link, rows, evidence))
+
+
+def _clock_of(link: TakeLink) -> Clock:
+    return Clock(link.rate, link.first_frame, link.length)
+
+
+def _onto_their_video(project: Project, recording: Recording, link: TakeLink) -> Project:
+    """What was marked on keypoints alone goes to the very frames that those keypoints are given."""
+    old = project.take
+    if not (recording.video and old.signatures and old.signatures == link.signatures[:-1]):
+        return project
+    rows = keypoints_to_frames(_clock_of(old), recording.clock)
+    return moved_project(project, with_earlier_export(link, old, rows), rows) if rows else project
 
 
 def _change_notice(old: TakeLink, new: TakeLink, rows: RowMap, evidence: Evidence) -> str:

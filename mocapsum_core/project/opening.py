@@ -97,11 +97,11 @@ class Opening:
         project.options = structs.replace(project.options, **self._given)
         missing = [path for path in files if path not in paths and not path.exists()]
         present = [path for path in files if path not in missing]
-        recording = self._read_together(present, paths, project.options)
+        recording, problem = self._read_what_opens(present, missing, paths, project)
         take = OpenTake(recording, project, file, notices)
-        if missing:
+        if problem:
             # The link stays as it is, so that a save does not drop the partner.
-            notices.append(f"{missing[0].name}, which was marked together with this take, is missing.")
+            notices.append(problem)
             return take
 
         if not any(map(is_project, paths)) and len(files) > len(paths):
@@ -231,6 +231,26 @@ class Opening:
         with suppress(MocapError):
             return self._read(list(files), structs.replace(options, **self._given)).content_hash
         return ""
+
+    def _read_what_opens(
+        self, present: list[Path], missing: list[Path], asked_for: list[Path], project: Project
+    ) -> tuple[Recording, str]:
+        """The take, and a sentence if it lacks one of its files."""
+        options = project.options
+        try:
+            recording = self._read_together(present, asked_for, options)
+        except NotItsVideo as error:
+            if all(map(is_video, asked_for)):
+                return self._read(asked_for, options), f"{error} The video is open alone."
+            raise
+        except MissingOption as error:
+            if error.option != "rate" or not any(map(is_video, missing)):
+                raise
+            # The keypoints had their rate from the video.
+            recording = self._read(present, structs.replace(options, rate=project.take.rate))
+        if missing:
+            return recording, f"{missing[0].name}, which was marked together with this take, is missing."
+        return recording, ""
 
     def _read_together(self, files: list[Path], asked_for: list[Path], options: LoadOptions) -> Recording:
         try:

@@ -6,19 +6,12 @@ import numpy as np
 
 from mocapsum_core.body.units import metres_per_unit
 from mocapsum_core.project.own_video import NotItsVideo
+from mocapsum_core.project.video_rows import SLACK_FRAMES, ByTime, keypoints_to_frames
 from mocapsum_core.recording import Recording, Video
 from mocapsum_core.util.arrays import Array
 
-SLACK_FRAMES = 2
-"""Trackers often lose a frame or two at the end of a video."""
-SAME_RATE = 0.02
-SLACK_S = 0.25
 LARGEST_SHARE = 2
 """Keypoints that stay below this are shares of the picture's width and height, not pixels."""
-
-
-def is_frame_for_frame(keypoints: Recording, film: Recording) -> bool:
-    return abs(len(keypoints) - len(film)) <= SLACK_FRAMES
 
 
 def on_video(keypoints: Recording, film: Recording) -> Recording:
@@ -58,16 +51,12 @@ def on_video(keypoints: Recording, film: Recording) -> Recording:
 def _rows_of_keypoints(keypoints: Recording, film: Recording) -> Array:
     """For each frame of the video. They may lie outside the keypoints."""
     frames = np.arange(len(film))
-    first = keypoints.first_frame
-    if is_frame_for_frame(keypoints, film):
-        # Numbers that would not fit count from 1.
-        return frames - (first if 0 <= first <= len(film) - len(keypoints) else 0)
-    if abs(keypoints.rate / film.rate - 1) <= SAME_RATE:
-        if 0 <= first <= len(film) + SLACK_FRAMES - len(keypoints):
-            return frames - first
-    elif abs(keypoints.clock.duration - film.clock.duration) <= SLACK_S:
+    placing = keypoints_to_frames(keypoints.clock, film.clock)
+    if isinstance(placing, ByTime):
         rows = np.round(film.clock.times_at(frames) * keypoints.rate).astype(int)
         return np.asarray(rows.clip(0, len(keypoints) - 1))
+    if placing:
+        return frames - placing.row(0)
     raise NotItsVideo(
         f"{keypoints.name} has {len(keypoints):,} frames at {keypoints.rate:g} Hz and {film.name} has "
         f"{len(film):,} at {film.rate:g}, so these are not the keypoints of that video."

@@ -1,6 +1,6 @@
 """What a batch does to one take: analyse it, and write its project, tables and storyboard."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -152,14 +152,15 @@ def process_take(plan: BatchPlan, entry: Entry) -> Receipt:
                 outputs[ending], take.recording, chosen, project=take.project, warn=notes.append
             )
 
-    frames: Counter[str] = Counter()
+    clock = take.recording.clock
+    seconds: dict[str, float] = defaultdict(float)
     for segment in patterns[0].standing() if patterns else ():
-        frames[segment.label] += segment.stop - segment.start
+        seconds[segment.label] += clock.time_at(segment.stop) - clock.time_at(segment.start)
     receipt = Receipt(
         fingerprint=_fingerprint(plan, entry),
-        seconds=take.recording.clock.duration,
+        seconds=clock.duration,
         key_frames=len(keys[0].standing()) if keys else 0,
-        patterns={label: count / take.recording.rate for label, count in sorted(frames.items())},
+        patterns=dict(sorted(seconds.items())),
         files=[path.relative_to(plan.out_dir).as_posix() for path in written],
         notes=list(dict.fromkeys([*notes, *take.recording.warnings])),
     )

@@ -10,6 +10,7 @@ from mocapsum_core.learning.learner import learn
 from mocapsum_core.learning.model import MarkingModel
 from mocapsum_core.patterns.catalog import METHODS
 from mocapsum_core.project.model import Kind
+from mocapsum_core.project.own_video import is_video
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording
 from mocapsum_core.study.entry import Entry
@@ -137,7 +138,11 @@ def _fit_patterns(
 ) -> tuple["PatternModel", Fitted, Outcome]:
     from mocapsum_core.patterns.discovery import discover
 
-    opened, outcome = open_together(study, entries, portion(progress, 0, 0.3))
+    # One model cannot be of both pictures and points, and many a study keeps videos beside its takes.
+    motion = [entry for entry in entries if not all(map(is_video, entry.files))] or entries
+    opened, outcome = open_together(study, motion, portion(progress, 0, 0.3))
+    if videos := len(entries) - len(motion):
+        outcome.warnings.append(f"Videos without keypoints are left out ({videos}): fit them by themselves.")
     recordings = [take.recording for take in opened.values()]
     corrections = [take.project.corrections for take in opened.values()]
     found = discover(

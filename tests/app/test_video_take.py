@@ -6,6 +6,7 @@ from PySide6.QtCore import QSize
 
 from mocapsum_app.session import cleaning
 from mocapsum_app.session.playback import Playback
+from mocapsum_app.widgets import asking
 from mocapsum_core.demo.dance import make_demo
 from mocapsum_core.readers.video_frames import Decoder
 from mocapsum_core.readers.video_silhouettes import is_decoded
@@ -87,6 +88,19 @@ def test_a_video_with_3d_motion_is_only_attached(empty_desk, film, demo_path):
     desk.settle()
     assert desk.session.recording.video is None
     assert [link.path for link in desk.session.project.media] == [str(film)]
+
+
+def test_a_take_opens_though_the_video_given_with_it_is_damaged(empty_desk, tmp_path, demo_path):
+    (film := tmp_path / "camera.mp4").write_bytes(b"no video")
+    empty_desk.open(demo_path, film).settle()
+    assert empty_desk.session.recording.sources == (demo_path,)
+
+
+def test_a_video_chosen_with_3d_motion_is_attached(empty_desk, film, demo_path, monkeypatch):
+    monkeypatch.setattr(asking, "files_to_open", lambda *_: [demo_path, film])
+    empty_desk.do("open")
+    wait_until(lambda: empty_desk.session.project.media, 10)
+    assert [link.path for link in empty_desk.session.project.media] == [str(film)]
 
 
 def test_playback_keeps_to_the_times_of_the_frames(qtbot):

@@ -30,10 +30,10 @@ from mocapsum_core.project.own_video import NotItsVideo, is_video
 from mocapsum_core.project.places import project_path
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.project.store import ProjectFile
+from mocapsum_core.project.video_rows import is_frame_for_frame
 from mocapsum_core.readers import video
 from mocapsum_core.readers.isolated import read_take_isolated
 from mocapsum_core.readers.loading import SUFFIXES
-from mocapsum_core.readers.video_keypoints import is_frame_for_frame
 from mocapsum_core.recording import Recording
 from mocapsum_core.takes import OpenTake, RecordingMissing, open_take
 from mocapsum_core.util.progress import Progress
@@ -63,6 +63,8 @@ def add_own_lane(session: Session, take: OpenTake) -> None:
 
 class Opening(Commands):
     folder_wanted = Signal(object)
+    video_left_over = Signal(object)
+    """The path of a video that was given with the open take, but is not one take with it."""
 
     def __init__(self, session: Session, window: QWidget, saving: Saving) -> None:
         super().__init__(session, window)
@@ -121,7 +123,7 @@ class Opening(Commands):
             return
 
         def done(film: Recording) -> None:
-            if is_frame_for_frame(take, film):
+            if is_frame_for_frame(take.clock, film.clock):
                 self.open_paths([*take.sources, path], then=self.session.autosave.touch)
 
         title = self.tr("Opening {0}").format(path.name)
@@ -178,6 +180,13 @@ class Opening(Commands):
             self.session.autosave.touch()
             then()
 
+        def attach_videos() -> None:
+            then()
+            for path in videos:
+                self.video_left_over.emit(path)
+
+        videos = [path for path in paths if is_video(path)]
+        motion = [path for path in paths if path not in videos]
         if isinstance(error, MissingOption):
             from mocapsum_app.dialogs.load_options import LoadOptionsDialog
 
@@ -193,9 +202,10 @@ class Opening(Commands):
         elif isinstance(error, DamagedProject):
             if self._repair(ProjectFile(error.path), error):
                 self.open_paths(paths, options, then)
-        elif isinstance(error, NotItsVideo) and any(map(is_video, paths)):
-            self.open_paths([path for path in paths if not is_video(path)], options, then)
-        elif isinstance(error, NotOneTake):
+        elif videos and motion:
+            # A video of something else, or one that is damaged or only sound, must not keep the take shut.
+            self.open_paths(motion, options, attach_videos)
+        elif isinstance(error, NotOneTake) and not isinstance(error, NotItsVideo):
             question = self.tr("{0}\n\nAre they several takes, to be opened one after another?").format(error)
             answers = [self.tr("Several takes"), self.tr("One take: choose again…")]
             answer = asking.choose(self.window, self.tr("One take or several?"), question, answers)

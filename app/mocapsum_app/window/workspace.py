@@ -179,6 +179,7 @@ class Workspace(QObject):
         actions.bind("drop_dispute", lambda: self.study.content.disputes.settle(keep=False))
         groups.opening.prepare = self.stage.figures.prepare
         self.media.attached.connect(groups.opening.join_video)
+        groups.opening.video_left_over.connect(self.media.attach)
         groups.counting.heard_path = self.media.heard_path
         groups.folder.entered.connect(self._show_folder)
         groups.searching.started.connect(self._show_matches)

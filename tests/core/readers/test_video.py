@@ -251,6 +251,58 @@ def test_marks_on_a_video_stay_when_its_keypoints_come(tmp_path, dance, given_na
     assert len(again.project.media) == len(ms.Study(tmp_path).entries) == 1
 
 
+def test_marks_on_keypoints_of_another_rate_keep_their_time_on_an_uneven_video(tmp_path, dance):
+    film = write_numbered(tmp_path / "film.mp4", UNEVEN)
+    keypoints = write_keypoints(tmp_path / "pose.npz", dance, frames=117, rate=60)
+    marked(keypoints, rows=[round(60 * UNEVEN[row]) for row in (5, 20, 33)])
+    assert rows_marked(ms.open_take(keypoints, film)) == [5, 20, 33]
+
+
+@pytest.mark.parametrize("kept", [20, 35])
+def test_marks_stay_on_their_frames_when_an_uneven_video_loses_its_end(tmp_path, kept):
+    marked(path := write_numbered(tmp_path / "a.mp4", UNEVEN), rows=(5, 18))
+    assert rows_marked(ms.open_take(write_numbered(path, UNEVEN[:kept]))) == [5, 18]
+
+
+def test_marks_keep_their_time_when_a_video_is_encoded_at_half_the_rate(tmp_path):
+    marked(path := write_numbered(tmp_path / "a.mp4", EVEN), rows=(6, 18))
+    assert rows_marked(ms.open_take(write_numbered(path, EVEN[:24:2]))) == [3, 9]
+
+
+def test_a_video_opens_though_its_keypoints_no_longer_fit(tmp_path, dance):
+    film = write_numbered(tmp_path / "a.mp4", UNEVEN)
+    marked(write_keypoints(tmp_path / "a.npz", dance))
+    write_keypoints(tmp_path / "a.npz", dance, frames=200, rate=30)
+    take = ms.open_take(film)
+    assert (take.recording.is_video_alone, rows_marked(take)) == (True, [5, 33])
+    assert "not the keypoints" in take.notices[0]
+
+
+def test_keypoints_without_a_rate_open_though_their_video_is_gone(tmp_path, dance):
+    film = write_numbered(tmp_path / "a.mp4", EVEN)
+    marked(keypoints := write_keypoints(tmp_path / "a.npz", dance))
+    film.unlink()
+    take = ms.open_take(keypoints)
+    assert (take.recording.rate, rows_marked(take)) == (30, [5, 33])
+
+
+@pytest.mark.parametrize("suffix", [".json", ".csv", ".eaf"])
+def test_lanes_of_an_even_take_are_imported_at_an_uneven_videos_own_times(tmp_path, suffix):
+    even = marked(write_numbered(tmp_path / "even.mp4", np.arange(60) / 30), rows=(5, 20, 46))
+    ms.export(even.recording, even.project.lanes, tmp_path / f"lanes{suffix}")
+    uneven = ms.open_take(write_numbered(tmp_path / "uneven.mp4", UNEVEN))
+    (lane,) = ms.import_lanes(tmp_path / f"lanes{suffix}", uneven.recording, uneven.project).lanes
+    assert [mark.index for mark in lane.marks] == [5, 20, 33]
+
+
+def test_a_stray_video_does_not_stop_a_fit_on_motion(tmp_path, dance):
+    write_numbered(tmp_path / "camera.mp4", EVEN)
+    np.savez(tmp_path / "a.npz", positions=dance[0].positions, names=dance[0].point_names, rate=dance[0].rate)
+    outcome = ms.fit_model(ms.Study(tmp_path), tmp_path / "out" / "model.npz", encoder=False)
+    assert list(outcome.results) == ["a.npz"]
+    assert "left out" in outcome.warnings[0]
+
+
 def test_a_renamed_video_keeps_its_marks_and_its_sound(tmp_path):
     path = write_numbered(tmp_path / "a.mp4", EVEN)
     marked(path)
