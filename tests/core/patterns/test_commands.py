@@ -49,7 +49,7 @@ def test_a_model_of_two_labelled_takes_classifies_in_the_users_words(cli, tmp_pa
         ("discover one.npz --save-model both.csv -o both.csv", "same file"),
         ("discover one.npz --labels one.csv --labels two.csv", "once a take"),
         ("discover one.npz --patterns 0", "at least 1"),
-        ("classify one.npz --model two.npz", "not a pattern model"),
+        ("classify one.npz --model two.npz", "not a model"),
     ],
 )
 def test_a_mistake_is_one_sentence_and_changes_no_file(cli, tmp_path, line, message):

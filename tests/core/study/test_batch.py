@@ -37,7 +37,7 @@ def contents(folder):
 def test_a_batch_carries_on_past_a_bad_file_and_resumes(folder, tmp_path, cli):
     (folder / "bad.trc").write_text("PathFileType\tnonsense")
     (folder / "one.marks.csv").write_text("index\n5\n")
-    (folder / "film.mp4").write_text("")
+    (folder / "one.mp4").write_text("")
     inputs, out = set(folder.rglob("*")), tmp_path / "out"
     status, _, err = cli("batch", folder, "--out-dir", out, "--count", 7)
     assert status == 1 and [line.split(": ")[1] for line in err.splitlines()] == ["bad.trc"]
