@@ -1,3 +1,5 @@
+import csv
+import json
 import shutil
 import xml.etree.ElementTree as ET
 from contextlib import closing, suppress
@@ -327,3 +329,16 @@ def test_a_folder_lists_only_the_videos_that_are_takes_and_packs_them(tmp_path, 
     marked(tmp_path / "pack" / "alone.mp4")
     ms.collect(study, tmp_path / "pack")
     assert rows_marked(ms.open_take(alone)) == [5, 33]
+
+
+def test_a_batch_counts_the_true_seconds_of_each_pattern(tmp_path, dance):
+    (folder := tmp_path / "study").mkdir()
+    times = uneven_times(len(dance[1]))
+    write_numbered(folder / "a.mp4", times)
+    write_keypoints(folder / "a.npz", dance, frames=len(times))
+    ms.run_batch(ms.Study(folder), tmp_path / "out")
+    (receipt,) = (tmp_path / "out" / ".mocapsum-output").glob("*.json")
+    with (tmp_path / "out" / "a.npz.patterns.csv").open(encoding="utf-8-sig") as file:
+        first = [row for row in csv.DictReader(file) if row["label"] == "A"]
+    seconds = sum(float(row["end_s"]) - float(row["start_s"]) for row in first)
+    assert json.loads(receipt.read_text())["patterns"]["A"] == pytest.approx(seconds)
