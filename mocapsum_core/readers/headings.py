@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import product
 
 from mocapsum_core.body.names import parse_names
 from mocapsum_core.readers.known_layouts import Role, vocabulary
@@ -45,14 +47,18 @@ def seconds_in(unit: str) -> float | None:
 
 def role_named(heading: str) -> Role | None:
     """The role that the whole heading names, such as `person` for `Person ID`."""
+    return _roles_by_heading().get(plain(heading))
+
+
+@cache
+def _roles_by_heading() -> dict[str, Role]:
     words = vocabulary()
-    text = plain(heading)
+    found: dict[str, Role] = {}
     for role, listed in words.roles.items():
         endings = words.seconds if role == "time" else words.fillers.split()
-        for ending in ("", *endings):
-            if is_one_of(text.removesuffix(ending), listed):
-                return role
-    return None
+        for parts in product(listed.split(), ("", "s"), ("", *endings)):
+            found.setdefault("".join(parts), role)
+    return found
 
 
 def stated_seconds(heading: str, unit: str) -> float | None:

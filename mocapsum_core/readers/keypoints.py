@@ -16,6 +16,8 @@ def drop_doubtful(positions: Array, confidence: Array) -> list[str]:
 
     A confidence is from 0 to 1. Where it is NaN, the point is believed.
     """
+    if not (confidence < LEAST_CONFIDENCE).any():
+        return []
     is_seen = np.isfinite(positions[..., 0]) & positions.any(axis=2)
     doubtful = is_seen & (confidence < LEAST_CONFIDENCE)
     positions[doubtful] = np.nan

@@ -54,6 +54,7 @@ class KnownLayout(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     point_suffix: str = ""
     variant: str = ""
     ends_at: str = ""
+    unheaded_after: str = ""
     marker_set: str = ""
 
     def fits(self, headings: Sequence[str]) -> bool:

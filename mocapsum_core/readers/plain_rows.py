@@ -58,7 +58,8 @@ def plain_tables(
 
     kinds: Any = dict.fromkeys(columns, np.float32) | dict.fromkeys(exact, float)
     kinds |= dict.fromkeys(names, "category")
-    is_quoted = '"' in "".join(lines.peek(20))
+    sample = "".join(lines.peek(20))
+    is_quoted = '"' in sample
     with lines.path.open("rb") as raw:
         source = _WatchedBytes(_utf8_reader(lines, raw), is_quoted, decimal)
         count, is_last_whole = 0, True
@@ -69,7 +70,7 @@ def plain_tables(
             header=None,
             usecols=list(kinds),
             dtype=kinds,
-            skipinitialspace=True,
+            skipinitialspace=f'{delimiter} "' in sample,  # it slows pandas by a fifth
             chunksize=_CHUNK_CELLS // (max(kinds) + 1),
         ) as tables:
             for table in tables:

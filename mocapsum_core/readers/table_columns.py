@@ -53,6 +53,8 @@ def omissions(head: Head, layout: Layout) -> list[str]:
     skipped = [head.headings[column] for column in layout.columns_of("skip")]
     unread = [heading for heading in skipped if not is_row_number(heading)]
     notes = [f"These columns of {name} are not read: {listed(unread)}."] if unread else []
+    if head.has_header and (spare := head.unheaded_count):
+        notes.append(f"The rows of {name} have more values than headings: the last {spare:,} are not read.")
     if layout.columns_of("x"):
         kept = (head.coordinates.get(column) for column in layout.columns_of("feature"))
         if names := list(dict.fromkeys(each.name for each in kept if each)):

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import chain, islice, pairwise, takewhile
 from pathlib import Path
@@ -12,7 +13,14 @@ from mocapsum_core.body.units import known_unit
 from mocapsum_core.errors import MocapError
 from mocapsum_core.readers.capture import MAX_CHANNELS, check_size
 from mocapsum_core.readers.columns import axis_columns, cell_at, is_numbers, xyz_starts
-from mocapsum_core.readers.headings import Coordinate, coordinates, plain, role_named, seconds_in
+from mocapsum_core.readers.headings import (
+    Coordinate,
+    coordinates,
+    names_quantity,
+    plain,
+    role_named,
+    seconds_in,
+)
 from mocapsum_core.readers.known_layouts import KnownLayout, known_layouts
 from mocapsum_core.readers.lines import Lines, starts_with
 from mocapsum_core.readers.numbers import LARGEST, MISSING
@@ -40,6 +48,11 @@ class Head:
     @property
     def has_header(self) -> bool:
         return any(self.headings)
+
+    @property
+    def unheaded_count(self) -> int:
+        """Of the values that every row has beyond the last heading."""
+        return max(min(map(_width, self.rows), default=0) - len(self.headings), 0)
 
     @cached_property
     def coordinates(self) -> dict[int, Coordinate]:
@@ -87,6 +100,8 @@ def take_head(lines: Lines) -> Head:
     header = [[cell[:_LONGEST_HEADING] for cell in cells[:MAX_CHANNELS]] for cells in rows[:first]]
     if header and 2 * max(map(_width, header)) > width:
         headings, units, known = _headings(header)
+        for place in reversed(_unheaded_places(headings, known, width)):
+            headings[place:place] = units[place:place] = [""] * 3
     else:
         headings, units, known = [""] * width, [""] * width, KnownLayout()
     sample = lines.peek(max(HEAD_ROWS, _SAMPLE_CELLS // max(len(headings), 12)))
@@ -145,6 +160,18 @@ def _headings(header: list[list[str]]) -> tuple[list[str], list[str], KnownLayou
     headings, units = _with_names_above(header[-3:])
     fitting = (known for known in known_layouts().values() if known.needs and known.fits(headings))
     return headings, units, next(fitting, KnownLayout())
+
+
+def _unheaded_places(headings: list[str], known: KnownLayout, width: int) -> list[int]:
+    """Where a program is known to write three columns that its header leaves out."""
+    places = [
+        place
+        for place, (heading, following) in enumerate(pairwise(headings), 1)
+        if known.unheaded_after
+        and fnmatchcase(heading.lower(), known.unheaded_after)
+        and not names_quantity(following[:-1].rstrip("_"))
+    ]
+    return places if width >= len(headings) + 3 * len(places) else []
 
 
 def _stacked(person: list[str], point: list[str], axis: list[str], label: str) -> list[str]:

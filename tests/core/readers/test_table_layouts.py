@@ -438,3 +438,19 @@ def test_stray_quotes_in_a_large_table_swallow_no_rows(load, monkeypatch):
     text = wide(frame=range(24)).assign(note=["a"] * 3 + ["<", "b", ">"] + ["a"] * 18).to_csv(index=False)
     take = load(text.replace("<", '"').replace(">", 'c"'))
     np.testing.assert_allclose(take.positions, ONE, atol=1e-5)
+
+
+@pytest.mark.parametrize("unheaded", [0, 3])
+def test_captury_leaves_the_angles_of_a_hands_end_out_of_its_header(load, unheaded):
+    names = ["LHandEnd", *NAMES[1:]]
+    text = ",,," + "".join(f"{name}Positions,,," for name in names)
+    text += "\nFrame,Sub Frame,Annotations" + ",X,Y,Z" * len(names) + "\n"
+    values = np.insert(ONE.reshape(24, -1), [3] * unheaded, 7, axis=1)
+    take = load(text + "".join(f"{at},0,,{','.join(map(str, row))}\n" for at, row in enumerate(values)))
+    assert take.point_names == tuple(names)
+    np.testing.assert_allclose(take.positions, ONE, atol=1e-5)
+
+
+def test_values_beyond_the_last_heading_are_mentioned(load):
+    take = load(wide(frame=range(24)).assign(a=1, b=2).to_csv(index=False).replace(",a,b", ""))
+    assert "The rows of take.csv have more values than headings: the last 2 are not read." in take.warnings
