@@ -75,9 +75,15 @@ def _videos_alone(paths: list[Path], takes: list[Located]) -> list[Path]:
     motion: dict[Path, list[Path]] = defaultdict(list)
     for file in (file for take in takes for file in take.files):
         motion[file.parent].append(file)
+    stems = {file.stem.lower() for files in motion.values() for file in files}
 
     def belongs_to_a_take(video: Path) -> bool:
-        return str(video) in attached or any(is_named_after(file, video) for file in motion[video.parent])
+        # `videos/dance.mp4` and `dance_cam1.mp4` were filmed beside the capture of `dance.c3d`.
+        stem = video.stem.lower()
+        beginnings = {stem, *(stem[: found.start()] for found in re.finditer("[ _.-]", stem))}
+        is_named_alike = not stems.isdisjoint(beginnings)
+        has_keypoints = any(is_named_after(file, video) for file in motion[video.parent])
+        return str(video) in attached or is_named_alike or has_keypoints
 
     return [video for video in videos if project_path(video).exists() or not belongs_to_a_take(video)]
 

@@ -1,6 +1,6 @@
 """Lanes as JSON: the tables' columns, with how each lane was made."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -20,13 +20,17 @@ from mocapsum_core.util.format_versions import check_version
 from mocapsum_core.util.text import printable, read_text
 
 FORMAT_VERSION = 1
+_ROWS = ("frame", "index", "start_frame", "end_frame", "start_index", "stop_index")
+_TIMES = ("time_s", "start_s", "end_s")
 
 
-class _Take(Struct):
+class _Take(Struct, omit_defaults=True):
     name: str
     rate: Annotated[float, Meta(gt=0)]
     first_frame: Annotated[int, Meta(ge=-(2**38), le=2**38)]
     frames: int
+    is_uneven: bool = False
+    """Its frames were unevenly spaced in time, as a phone's are, so `rate` is only their mean."""
 
 
 _Records = list[dict[str, Cell | bool]]
@@ -60,7 +64,9 @@ def write_json(job: ExportJob) -> list[Path]:
         setattr(entry, lane.kind, records(lane, lane.standing()))
         entry.substates = records(lane, lane.substates) or None
         lanes.append(entry)
-    described = _Take(printable(take.name), take.rate, take.first_frame, len(take))
+    described = _Take(
+        printable(take.name), take.rate, take.first_frame, len(take), take.clock.times is not None
+    )
     document = _LanesFile("mocapsum-lanes", FORMAT_VERSION, described, lanes)
     encoded = msgspec.json.encode(document, enc_hook=lambda scalar: scalar.item())
     return job.write(msgspec.json.format(encoded, indent=1) + b"\n")
@@ -74,25 +80,32 @@ def read_json(job: ImportJob) -> list[Lane]:
         document = msgspec.json.decode(text, type=_LanesFile)
     except (msgspec.DecodeError, RecursionError) as error:
         raise MocapError(f"{job.path.name} is not a mocapsum file of lanes: {error}.") from error
-    transfer = Transfer(job, document.take.rate, document.take.first_frame)
-    clock = Clock(document.take.rate, document.take.first_frame, document.take.frames)
+    source = Clock(document.take.rate, document.take.first_frame, document.take.frames)
+    left_out: Collection[str]
+    # A video's frames may be uneven, so only the take that a file was made on can check rows against times.
+    if source == job.take.clock:
+        clock, left_out = job.take.clock, ()
+    elif document.take.is_uneven:
+        clock, left_out = job.take.clock, _ROWS
+        job.warnings.append(
+            f"{job.path.name} was made on another video, so its annotations are placed by time."
+        )
+    else:
+        clock, left_out = source, _TIMES
+    transfer = Transfer(job, clock.rate, clock.first_frame)
+
+    def items(records: _Records | None) -> list[Mark | Segment]:
+        return read_records(job, clock, [_without(record, left_out) for record in records or []])
+
     lanes = []
     for entry in document.lanes:
-        lane = entry.lane(_items(job, clock, getattr(entry, entry.kind)))
-        substates = _items(job, clock, entry.substates)
-        lane.substates = [item for item in substates if isinstance(item, Segment)]
+        lane = entry.lane(items(getattr(entry, entry.kind)))
+        lane.substates = [item for item in items(entry.substates) if isinstance(item, Segment)]
         lanes += transfer.lanes(lane)
     return lanes
 
 
-def _items(job: ImportJob, clock: Clock, records: _Records | None) -> list[Mark | Segment]:
-    """A video's frames may be uneven, so only the take that a file was made on can check its times."""
-    if clock == job.take.clock:
-        return read_records(job, job.take.clock, records or [])
-    return read_records(job, clock, [_without_times(record) for record in records or []])
-
-
-def _without_times(record: dict[str, Cell | bool]) -> dict[str, Cell | bool]:
-    if "index" not in record and "start_index" not in record:
-        return record
-    return {name: cell for name, cell in record.items() if name not in ("time_s", "start_s", "end_s")}
+def _without(record: dict[str, Cell | bool], names: Collection[str]) -> dict[str, Cell | bool]:
+    """The record less these positions, if it has another."""
+    rest = {name: cell for name, cell in record.items() if name not in names}
+    return record if rest.keys().isdisjoint((*_ROWS, *_TIMES)) else rest

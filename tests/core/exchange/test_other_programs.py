@@ -360,9 +360,7 @@ def test_uneven_frames_have_their_own_times(tmp_path):
     export(take, lane, tmp_path / "frames.csv", format="frames")
     assert (tmp_path / "frames.csv").read_text().splitlines()[241].endswith(",240,4.0,A")
     export(take, lane, tmp_path / "a.json")
-    assert places(import_lanes(tmp_path / "a.json", couple(rate=30.0, first_frame=40)).lanes) == [
-        (200, 280, "A")
-    ]
+    assert places(import_lanes(tmp_path / "a.json", couple(rate=30.0)).lanes) == [(120, 180, "A")]
 
 
 @pytest.mark.parametrize(

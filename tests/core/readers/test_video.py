@@ -22,6 +22,7 @@ from mocapsum_core.readers.video_frames import Decoder
 from mocapsum_core.readers.video_keypoints import PicturePlaces
 from mocapsum_core.recording import Clock
 from mocapsum_core.util import cache
+from support.studies import write_take
 from support.videos import encode, filmed, number_in, seen_from_front, uneven_times, write_numbered
 
 FRAMES = 40
@@ -295,6 +296,22 @@ def test_lanes_of_an_even_take_are_imported_at_an_uneven_videos_own_times(tmp_pa
     uneven = ms.open_take(write_numbered(tmp_path / "uneven.mp4", UNEVEN))
     (lane,) = ms.import_lanes(tmp_path / f"lanes{suffix}", uneven.recording, uneven.project).lanes
     assert [mark.index for mark in lane.marks] == [5, 20, 33]
+
+
+def test_json_of_an_uneven_video_is_placed_by_time_in_another_take(tmp_path, dance):
+    uneven, other = ms.load(write_numbered(tmp_path / "phone.mp4", UNEVEN)), dance[0]
+    ms.export(uneven, Lane(name="Marks", marks=[Mark(30)]), tmp_path / "marks.json")
+    (lane,) = ms.import_lanes(tmp_path / "marks.json", other).lanes
+    assert lane.marks[0].index == other.clock.index_at_time(uneven.clock.time_at(30))
+    assert lane.marks[0].index != other.clock.index_at_time(30 / uneven.rate)
+
+
+def test_a_video_that_is_named_after_a_capture_is_no_take(tmp_path):
+    write_take(tmp_path / "dance.npz")
+    (tmp_path / "videos").mkdir()
+    for name in ("videos/Dance.mp4", "dance_cam1.mp4", "dancers.mp4"):
+        (tmp_path / name).touch()
+    assert [entry.name for entry in ms.Study(tmp_path).entries] == ["dance.npz", "dancers.mp4"]
 
 
 def test_a_stray_video_does_not_stop_a_fit_on_motion(tmp_path, dance):
