@@ -12,7 +12,7 @@ from mocapsum_core.readers.loading import read_take
 from support.capture_files import NAMES, walker
 from support.measuring import report
 
-FRAMES = 140_000
+FRAMES = 432_000
 POSES = walker(1000)
 
 
@@ -71,9 +71,11 @@ def test_a_large_table(tmp_path, form):
     np.testing.assert_allclose(read_take([path], options).positions[-1000:], POSES, atol=1e-4)
     # In turn, so that a busy machine slows both alike.
     readers = (lambda: read_take([path], options), lambda: pd.read_csv(path, **dialect))
-    seconds, baseline = np.min([list(map(processor_seconds, readers)) for _ in range(8)], axis=0)
+    seconds, baseline = np.min([list(map(processor_seconds, readers)) for _ in range(5)], axis=0)
+    size = path.stat().st_size
+    path.unlink()
     report(
-        f"Open a table ({form}) of {path.stat().st_size / 1e6:.0f} MB, processor time",
+        f"Open a table ({form}) of {size / 1e6:.0f} MB, processor time",
         seconds,
         baseline=baseline,
         baseline_name="pandas.read_csv",
