@@ -232,10 +232,18 @@ class Opening:
             return self._read(list(files), structs.replace(options, **self._given)).content_hash
         return ""
 
+    def _as_features(self, paths: list[Path], project: Project) -> Recording | None:
+        """Release 0.1.0 took a table that it did not understand for features. None if this was not one."""
+        if project.take.length and not project.options.columns:
+            with suppress(MocapError):
+                recording = self._read(paths, structs.replace(project.options, columns="named-features"))
+                return recording if len(recording) == project.take.length else None
+        return None
+
     def _read_what_opens(
         self, present: list[Path], missing: list[Path], asked_for: list[Path], project: Project
     ) -> tuple[Recording, str]:
-        """The take, and a sentence if it lacks one of its files."""
+        """The take, and a sentence if it lacks one of its files or had to be read otherwise."""
         options = project.options
         try:
             recording = self._read_together(present, asked_for, options)
@@ -244,6 +252,8 @@ class Opening:
                 return self._read(asked_for, options), f"{error} The video is open alone."
             raise
         except MissingOption as error:
+            if error.option == "columns" and (earlier := self._as_features(present, project)):
+                return earlier, f"{error.problem}, so it is read as plain features, as when it was marked."
             if error.option != "rate" or not any(map(is_video, missing)):
                 raise
             # The keypoints had their rate from the video.

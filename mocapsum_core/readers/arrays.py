@@ -45,7 +45,10 @@ class _Header(NamedTuple):
 def holds_motion(path: Path) -> bool:
     try:
         with zipfile.ZipFile(path) as archive:
-            return _Archive(path, archive).first(*KINDS, *_JOINTS) is not None
+            arrays = _Archive(path, archive)
+            joints = arrays.first(*_JOINTS)
+            # A saved auto-encoder has the names of its joints under that name.
+            return bool(arrays.first(*KINDS) or (joints and joint_arrays.is_joints(arrays.shape(joints))))
     except DAMAGE:
         return True  # a damaged take is to be reported, not passed over
 
@@ -101,6 +104,10 @@ class _Archive:
 
     def first(self, *names: str) -> str | None:
         return next((name for name in names if name in self.names), None)
+
+    def shape(self, name: str) -> tuple[int, ...]:
+        with self._archive.open(f"{name}.npy") as stream:
+            return _header(stream).shape
 
     def array(self, name: str, role: str, progress: Progress = silent) -> Array:
         """`role` is one of the `KINDS`, "numbers" for one or more to a frame, or "detail"."""

@@ -24,6 +24,7 @@ from mocapsum_core.body.heading import UP_AXES
 from mocapsum_core.body.marker_sets import marker_sets
 from mocapsum_core.body.units import UNITS
 from mocapsum_core.errors import MissingOption, MocapError
+from mocapsum_core.project.own_video import is_video
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.capture import RATES
 from mocapsum_core.readers.known_layouts import known_layouts
@@ -90,6 +91,9 @@ class LoadOptionsDialog(asking.Dialog):
         skeleton = row(self.skeleton, button(self.tr("An .asf file…"), self._choose_skeleton))
         skeleton.setStretch(0, 1)
         form.addRow(self.skeleton.accessibleName(), skeleton)
+        if is_video(path):
+            for place in range(1, form.rowCount()):
+                form.setRowVisible(place, False)
         if self._needed:
             fields = {"rate": self.rate, **self._boxes}
             fields[self._needed].setFocus()

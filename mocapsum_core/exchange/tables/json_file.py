@@ -83,7 +83,7 @@ def read_json(job: ImportJob) -> list[Lane]:
     source = Clock(document.take.rate, document.take.first_frame, document.take.frames)
     left_out: Collection[str]
     # A video's frames may be uneven, so only the take that a file was made on can check rows against times.
-    if source == job.take.clock:
+    if source == job.take.clock and document.take.is_uneven == (job.take.clock.times is not None):
         clock, left_out = job.take.clock, ()
     elif document.take.is_uneven:
         clock, left_out = job.take.clock, _ROWS

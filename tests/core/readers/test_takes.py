@@ -8,7 +8,7 @@ from PIL import Image
 
 import mocapsum_core as ms
 from mocapsum_core.errors import Cancelled, MissingOption, NotOneTake
-from mocapsum_core.project.settings import BodyLayout
+from mocapsum_core.project.settings import BodyLayout, LoadOptions
 from mocapsum_core.readers.layout import forget_layout, layout_of, remember_layout
 from mocapsum_core.readers.loading import looks_like_take
 from mocapsum_core.recording import format_time
@@ -173,3 +173,18 @@ def test_info(npz, cli):
 )
 def test_times_are_shown_as_minutes_and_seconds(seconds, decimals, text):
     assert format_time(seconds, decimals) == text
+
+
+def test_a_marked_table_that_was_taken_for_features_still_opens(tmp_path):
+    path = tmp_path / "joints.csv"
+    headings = ",".join(f"{name}_{axis}" for name in NAMES for axis in "012")
+    np.savetxt(path, walker(60).reshape(60, -1), "%.4f", ",", header=headings, comments="")
+    with pytest.raises(ms.MissingOption, match="--columns"):
+        ms.open_take(path, options=LoadOptions(rate=30))
+    marked = ms.open_take(path, options=LoadOptions(rate=30, columns="named-features"))
+    marked.project.lanes.append(ms.Lane(name="Marks", marks=[ms.Mark(20)]))
+    marked.project.options = LoadOptions(rate=30)  # as release 0.1.0 saved it
+    marked.save()
+    again = ms.open_take(path)
+    assert (again.recording.kind, again.project.lanes[0].marks[0].index) == ("features", 20)
+    assert "plain features" in again.notices[0]
