@@ -113,6 +113,16 @@ def number_frames(path: Path, capture: Capture, numbers: Array) -> None:
     capture.warnings.append(f"{path.name} skips {rows[-1] + 1 - len(rows):,} frames, which are now gaps.")
 
 
+def even_rate(rows: Array, times: Array, most_jitter: float) -> float | None:
+    """The rate of rising `times` at these rows. None if any is over `most_jitter` steps from an even time."""
+    span = float(times[-1] - times[0])
+    step = span / float(rows[-1] - rows[0])
+    jitter = float(np.abs(times - times[0] - step * (rows - rows[0])).max())
+    if jitter > most_jitter * step:
+        return None
+    return plain_rate(1 / step, min(2 * jitter / span + 1e-7, 0.01) / step)
+
+
 def plain_rate(rate: float, error: float) -> float:
     """The whole or video rate (29.97) within `error` of `rate`, if there is one."""
     for candidate in (round(rate), round(rate * 1.001) / 1.001):

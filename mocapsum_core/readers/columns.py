@@ -12,6 +12,7 @@ from mocapsum_core.readers.capture import (
     Capture,
     check_frame_count,
     check_size,
+    even_rate,
     number_frames,
     plain_rate,
 )
@@ -300,13 +301,11 @@ def _rate_from_times(path: Path, capture: Capture, rows: Array, times: Array) ->
     rows, times = rows[known], times[known]
     if len(times) < 2 or not times[-1] - times[0] > 1e-9 or (np.diff(times) < 0).any():
         return
-    span = float(times[-1] - times[0])
-    step = span / float(rows[-1] - rows[0])
-    jitter = float(np.abs(times - times[0] - step * (rows - rows[0])).max())
-    if jitter <= 0.75 * step:
-        capture.rate = plain_rate(1 / step, min(2 * jitter / span + 1e-7, 0.01) / step)
+    if rate := even_rate(rows, times, most_jitter=0.75):
+        capture.rate = rate
         return
-    usual = float(np.median(np.diff(times) / np.diff(rows))) or step
+    span = float(times[-1] - times[0])
+    usual = float(np.median(np.diff(times) / np.diff(rows))) or span / float(rows[-1] - rows[0])
     capture.rate = plain_rate(1 / usual, 1e-6 / usual)
     drift = abs(span - float(rows[-1] - rows[0]) * usual)
     capture.warnings.append(

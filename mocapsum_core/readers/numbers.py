@@ -162,7 +162,9 @@ def read_numbers(
 
     A line that starts with `ends_at` is such a title too.
     """
-    if columns and ragged and not (sectioned or ends_at) and lines.size > _LARGE_FILE:
+    # The title of another section is a word where a number belongs, at which the quick way gives up.
+    would_miss_title = ends_at or (sectioned and 0 not in {*exact, *columns} - set(names or ()))
+    if columns and ragged and not would_miss_title and lines.size > _LARGE_FILE:
         with suppress(ValueError):
             return _read_plain(lines, delimiter, columns, exact, names or {})
     parser = RowParser(delimiter, [*exact, *columns], ragged, names or {})

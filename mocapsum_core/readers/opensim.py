@@ -7,7 +7,14 @@ import numpy as np
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.settings import LoadOptions
-from mocapsum_core.readers.capture import Capture, check_frame_count, check_growth, check_size, plain_rate
+from mocapsum_core.readers.capture import (
+    Capture,
+    check_frame_count,
+    check_growth,
+    check_size,
+    even_rate,
+    plain_rate,
+)
 from mocapsum_core.readers.lines import Lines, open_lines
 from mocapsum_core.readers.numbers import read_numbers
 from mocapsum_core.util.arrays import Array
@@ -96,12 +103,10 @@ def _set_rate(path: Path, capture: Capture, values: Array, times: Array) -> None
         raise MocapError(f"The times in {path.name} are missing or run backwards.")
     if not steps.any():
         return
-    span = float(times[-1] - times[0])
-    step = span / len(steps)
-    jitter = float(np.abs(times - times[0] - step * np.arange(len(times))).max())
-    if jitter <= 0.4 * step:
-        capture.rate = plain_rate(1 / step, min(2 * jitter / span + 1e-7, 0.01) / step)
+    if rate := even_rate(np.arange(len(times)), times, most_jitter=0.4):
+        capture.rate = rate
         return
+    span = float(times[-1] - times[0])
     usual = max(float(np.median(steps[steps > 0])), 1 / _FASTEST_RESAMPLED)
     capture.rate = plain_rate(1 / usual, 0.01 / usual)
     check_growth(path, span * capture.rate * values.shape[1])

@@ -269,3 +269,14 @@ def test_rows_of_empty_cells_in_a_table_without_a_clock(load, empty, frames, mea
     )
     assert (len(take), take.features[-12, 0]) == (frames, 8)
     assert meaning in take.warnings[0]
+
+
+@pytest.mark.parametrize("is_last_section", [True, False])
+def test_a_large_nexus_export_ends_where_a_small_one_does(tmp_path, monkeypatch, is_last_section):
+    text = files.nexus(walker(40))
+    (path := tmp_path / "take.csv").write_text(text.split("Model Outputs")[0] if is_last_section else text)
+    small = ms.load(path)
+    monkeypatch.setattr("mocapsum_core.readers.numbers._LARGE_FILE", 0)
+    large = ms.load(path)
+    assert (len(large), large.warnings) == (40, small.warnings)
+    np.testing.assert_allclose(large.positions, small.positions, atol=1e-6)
