@@ -208,7 +208,11 @@ class Cards(QAbstractScrollArea):
         if item.confidence is not None:
             # Beside the feet, since raised hands reach the upper corners.
             corner = QRectF(picture.adjusted(0, picture.height() - self.fontMetrics().height(), -3, 0))
-            paint_text(painter, corner, percent(item.confidence), colours.muted, RIGHT)
+            text = percent(item.confidence)
+            # A foot behind the first digit would turn 93% into 3%.
+            behind = corner.adjusted(corner.width() - self.fontMetrics().horizontalAdvance(text) - 2, 0, 0, 0)
+            painter.fillRect(behind, QColor(colours.base))
+            paint_text(painter, corner, text, colours.muted, RIGHT)
         plate = colours.good if is_example(item) else colours.accent if selected else ""
         self._paint_caption(
             painter, item, area.adjusted(0, area.height() - self.caption_height(), 0, 0), plate
