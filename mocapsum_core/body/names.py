@@ -91,10 +91,10 @@ def letter(index: int) -> str:
     return ascii_uppercase[index % 26] * (index // 26 + 1)
 
 
-def listed(names: Sequence[str]) -> str:
+def listed(names: Sequence[str], most: int = _NAMES_SHOWN) -> str:
     """For a sentence. A very long list ends with a count of the rest."""
-    more = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
-    return ", ".join(names[:_NAMES_SHOWN]) + more
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
 
 
 def unique(names: Iterable[str]) -> tuple[str, ...]:

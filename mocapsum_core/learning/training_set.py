@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from mocapsum_core.body.names import listed
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.motion import Motion
 from mocapsum_core.learning.coverage import known_samples
@@ -19,7 +20,7 @@ from mocapsum_core.learning.lessons import (
     overlap,
 )
 from mocapsum_core.learning.mirroring import mirrored_categories
-from mocapsum_core.patterns.layout import ChannelLayout, check_alike, common_layout, listed
+from mocapsum_core.patterns.layout import NAMES_SHOWN, ChannelLayout, check_alike, common_layout
 from mocapsum_core.patterns.signals import Part, parts_of, read_motion
 from mocapsum_core.project.model import Kind
 from mocapsum_core.project.vocabulary import Label
@@ -54,8 +55,7 @@ def training_set(
 ) -> TrainingSet:
     lessons = [replace(lesson, items=distinct(lesson.items, lesson.take.rate)) for lesson in lessons]
     usable, left_out = _usable(lessons, portion(progress, 0, 0.6))
-    lessons, motions = zip(*usable, strict=True)
-    parts = [parts_of(motion) for motion in motions]
+    lessons, motions, parts = zip(*usable, strict=True)
     layout, values = common_layout([lesson.take for lesson in lessons], parts)
     dancers = [layout.dancers_in(lesson.take, own) for lesson, own in zip(lessons, parts, strict=True)]
     categories = _categories(
@@ -92,30 +92,31 @@ def training_set(
 
 def _usable(
     lessons: Sequence[Lesson], progress: Progress
-) -> tuple[list[tuple[Lesson, Motion]], dict[str, str]]:
+) -> tuple[list[tuple[Lesson, Motion, list[Part]]], dict[str, str]]:
     """The lessons that fit the commonest kind of capture, and why each of the others is left out."""
     commonness = Counter(_capture(lesson) for lesson in lessons if lesson.items)
     in_order = sorted(
         lessons, key=lambda lesson: (-commonness[_capture(lesson)], -len(lesson.take.point_names))
     )
-    usable: list[tuple[Lesson, Motion]] = []
+    usable: list[tuple[Lesson, Motion, list[Part]]] = []
     left_out = {}
     for lesson, stage in in_turn(in_order, progress):
         try:
             if overlap(lesson.items):
                 raise MocapError("Its segments overlap, and a model gives one label at a time.")
             motion = read_motion(lesson.take, lesson.corrections, stage)
+            parts = parts_of(motion)
             if usable:
-                first, its_motion = usable[0]
-                check_alike(first.take, parts_of(its_motion), lesson.take, parts_of(motion))
-                if len(motion.bodies) > len(its_motion.bodies):
+                first, _, its_parts = usable[0]
+                check_alike(first.take, its_parts, lesson.take, parts)
+                if len(parts) > len(its_parts):
                     raise MocapError(
                         f"It has more dancers than {first.title}, and one model is of one number."
                     )
         except MocapError as error:
             left_out[lesson.title] = str(error)
         else:
-            usable.append((lesson, motion))
+            usable.append((lesson, motion, parts))
     if not usable:
         raise MocapError(f"No take could be used. {next(iter(left_out.values()))}")
     return usable, left_out
@@ -143,9 +144,8 @@ def _left_out_points(
     if not dropped:
         return []
     lacking = [lesson.title for lesson, own in zip(lessons, each, strict=True) if dropped.keys() - own.keys()]
-    return [
-        f"The model does without {listed(list(dropped.values()))}, for want of them in {listed(lacking)}."
-    ]
+    points, takes = listed(list(dropped.values()), NAMES_SHOWN), listed(lacking, NAMES_SHOWN)
+    return [f"The model does without {points}, for want of them in {takes}."]
 
 
 def _left_out_items(lessons: Sequence[Lesson], sampled: Sequence[SampledLesson], kind: Kind) -> list[str]:

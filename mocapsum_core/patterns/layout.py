@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from mocapsum_core.body.former_names import current_names
+from mocapsum_core.body.names import listed
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.mirror import Mirror, mirror_of_points, side_by_side
 from mocapsum_core.features.silhouettes import mirrored
@@ -122,7 +123,7 @@ class ChannelLayout:
             used = ", ".join(part.name for part, _ in pairs)
             notes.append(f"{take.name} has more dancers than the model; only {used} counted.")
         if missing := _missing(self.roster, pairs):
-            notes.append(f"{take.name} lacks {listed(missing)}, which had to be estimated.")
+            notes.append(f"{take.name} lacks {listed(missing, NAMES_SHOWN)}, which had to be estimated.")
         blocks = []
         first = 0
         for part, places in pairs:
@@ -197,7 +198,7 @@ def _paired(
 ) -> list[tuple[Part, Array]]:
     """For each dancer of the roster, the take's dancer and each member's place in it, or -1."""
     if len(parts) < len(roster):
-        names = listed([name for name, _ in roster])
+        names = listed([name for name, _ in roster], NAMES_SHOWN)
         raise MocapError(
             f"The model needs {len(roster)} dancers ({names}), but {take.name} has {len(parts)}."
         )
@@ -213,9 +214,8 @@ def _paired(
     if any((places < 0).mean() > most_missing for _, places in pairs):
         missing = _missing(roster, pairs)
         total = sum(len(members) for _, members in roster)
-        raise MocapError(
-            f"{take.name} lacks {len(missing)} of the model's {total} {take.kind}: {listed(missing)}."
-        )
+        names = listed(missing, NAMES_SHOWN)
+        raise MocapError(f"{take.name} lacks {len(missing)} of the model's {total} {take.kind}: {names}.")
     return pairs
 
 
@@ -225,11 +225,6 @@ def _missing(roster: Roster, pairs: Sequence[tuple[Part, Array]]) -> list[str]:
         for (name, members), (_, places) in zip(roster, pairs, strict=True)
         for place in np.flatnonzero(places < 0)
     ]
-
-
-def listed(names: Sequence[str]) -> str:
-    more = f" and {len(names) - NAMES_SHOWN} more" if len(names) > NAMES_SHOWN else ""
-    return ", ".join(names[:NAMES_SHOWN]) + more
 
 
 def _picked(part: Part, places: Array) -> Array:

@@ -79,10 +79,6 @@ def axis_columns(starts: list[int], count: int = 3) -> list[int]:
     return [start + axis for start in starts for axis in range(count)]
 
 
-def cell_at(cells: list[str], column: int) -> str:
-    return cells[column] if column < len(cells) else ""
-
-
 def is_numbers(cells: list[str]) -> bool:
     """Whether a row is data, which may have a few cells of text, rather than a header."""
     filled = [cell for cell in cells[:60] if cell.lower() not in MISSING]

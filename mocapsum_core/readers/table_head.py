@@ -12,7 +12,7 @@ import numpy as np
 from mocapsum_core.body.units import known_unit
 from mocapsum_core.errors import MocapError
 from mocapsum_core.readers.capture import MAX_CHANNELS, check_size
-from mocapsum_core.readers.columns import axis_columns, cell_at, is_numbers, xyz_starts
+from mocapsum_core.readers.columns import axis_columns, is_numbers, xyz_starts
 from mocapsum_core.readers.headings import (
     Coordinate,
     coordinates,
@@ -25,7 +25,7 @@ from mocapsum_core.readers.known_layouts import KnownLayout, known_layouts
 from mocapsum_core.readers.lines import Lines, starts_with
 from mocapsum_core.readers.numbers import LARGEST, MISSING
 from mocapsum_core.util.arrays import Array
-from mocapsum_core.util.cells import SPACES, delimiter_of, parse_number, split_line
+from mocapsum_core.util.cells import SPACES, cell_at, delimiter_of, parse_number, split_line
 
 HEAD_ROWS = 60
 _SAMPLE_CELLS = 12_000

@@ -13,7 +13,7 @@ from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers import trc
 from mocapsum_core.readers.bare_tables import bare_layout
 from mocapsum_core.readers.capture import Capture
-from mocapsum_core.readers.columns import cell_at, read_columns
+from mocapsum_core.readers.columns import read_columns
 from mocapsum_core.readers.headings import names_quantity
 from mocapsum_core.readers.known_layouts import KEYS, known_layouts
 from mocapsum_core.readers.landmarks import name_numbered_points
@@ -33,7 +33,7 @@ from mocapsum_core.readers.table_layout import (
     remembered_columns,
 )
 from mocapsum_core.readers.vendor_tables import vendor_of
-from mocapsum_core.util.cells import parse_number, split_line
+from mocapsum_core.util.cells import cell_at, parse_number, split_line
 from mocapsum_core.util.progress import Progress
 
 _TITLE_ROWS = 8

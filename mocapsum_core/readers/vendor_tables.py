@@ -10,13 +10,12 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.readers.columns import (
     Columns,
     axis_columns,
-    cell_at,
     is_numbers,
     skip_to_numbers,
     xyz_starts,
 )
 from mocapsum_core.readers.lines import Lines
-from mocapsum_core.util.cells import parse_number, split_line
+from mocapsum_core.util.cells import cell_at, parse_number, split_line
 
 _MOTIVE_KINDS = ("marker", "bone marker", "bone", "rigid body marker", "rigid body")
 _NEXUS_SECTIONS = ("trajectories", "devices", "model outputs", "joints", "segments", "events")

@@ -82,3 +82,8 @@ def parse_number(cell: str, decimal: str | None = None) -> float | None:
         return None
     number = float(cell)
     return number if math.isfinite(number) else None
+
+
+def cell_at(cells: Sequence[str], column: int | None) -> str:
+    """Empty where a row is short, or there is no such column."""
+    return cells[column] if column is not None and column < len(cells) else ""

@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QAbstractItemView, QTableView, QWidget
 
 from mocapsum_app import theme
 from mocapsum_app.widgets.basic import STRETCH, check_box, choice, column, label, offer, row, tooltip
-from mocapsum_core.readers.columns import cell_at
 from mocapsum_core.readers.known_layouts import AXES, ROLES, Role
 from mocapsum_core.readers.table_head import Head
+from mocapsum_core.util.cells import cell_at
 
 _ROWS = 40
 _Index = QModelIndex | QPersistentModelIndex

@@ -14,7 +14,6 @@ from mocapsum_core.exchange.tables.grid import (
     MAX_COLUMNS,
     MAX_TITLE_ROWS,
     Row,
-    cell_at,
     columns_of,
     warn_of_rows,
     warn_of_unread,
@@ -24,7 +23,7 @@ from mocapsum_core.exchange.tables.headers import Position, detail_of
 from mocapsum_core.exchange.tables.positions import PositionColumn, Positions, is_blank, is_position
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.project.settings import MediaLink
-from mocapsum_core.util.cells import parse_number
+from mocapsum_core.util.cells import cell_at, parse_number
 from mocapsum_core.util.names import name_key, usual_spellings
 
 _HEADINGS = {

@@ -23,7 +23,6 @@ from mocapsum_core.exchange.tables.grid import (
     MAX_COLUMNS,
     MAX_TITLE_ROWS,
     Row,
-    cell_at,
     columns_of,
     warn_of_rows,
     warn_of_unread,
@@ -33,6 +32,7 @@ from mocapsum_core.exchange.tables.headers import detail_of
 from mocapsum_core.exchange.tables.numbering import counts_rows
 from mocapsum_core.exchange.tables.positions import Positions, is_position
 from mocapsum_core.project.model import Lane
+from mocapsum_core.util.cells import cell_at
 from mocapsum_core.util.names import usual_spellings
 
 _ROWS_EXAMINED = 2000

@@ -7,10 +7,9 @@ from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.exchange.tables.grid import cell_at
 from mocapsum_core.exchange.tables.headers import Edge, Position, position_of
 from mocapsum_core.exchange.tables.positions import PositionColumn, clock_seconds
-from mocapsum_core.util.cells import parse_number
+from mocapsum_core.util.cells import cell_at, parse_number
 
 CLOCK, SECONDS, MILLISECONDS, TIMECODE = "hh:mm:ss.ms", "ss.msec", "msec", "hh:mm:ss:ff"
 _SHAPES = {

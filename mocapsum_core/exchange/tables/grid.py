@@ -4,16 +4,13 @@ from collections.abc import Sequence
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.job import ImportJob
+from mocapsum_core.util.cells import cell_at
 
 MAX_COLUMNS = 200
 MAX_TITLE_ROWS = 200
 
 Row = tuple[int, Sequence[str]]
 """Its number in the file, and its cells. Empty rows are left out."""
-
-
-def cell_at(cells: Sequence[str], place: int | None) -> str:
-    return cells[place] if place is not None and place < len(cells) else ""
 
 
 def columns_of(job: ImportJob, body: Sequence[Row], width: int) -> list[list[str]]:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from mocapsum_core.exchange.tables.grid import Row, cell_at
-from mocapsum_core.util.cells import parse_number
+from mocapsum_core.exchange.tables.grid import Row
+from mocapsum_core.util.cells import cell_at, parse_number
 
 
 def counts_rows(cells: Sequence[str]) -> bool:

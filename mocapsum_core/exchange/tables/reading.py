@@ -18,7 +18,6 @@ from mocapsum_core.exchange.tables.grid import (
     MAX_COLUMNS,
     MAX_TITLE_ROWS,
     Row,
-    cell_at,
     columns_of,
     warn_of_unread,
     without_remarks,
@@ -31,7 +30,7 @@ from mocapsum_core.exchange.tables.rows import BEAT_COLUMNS, LANE_HEADING
 from mocapsum_core.exchange.transfer import Transfer
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.recording import Clock
-from mocapsum_core.util.cells import parse_number
+from mocapsum_core.util.cells import cell_at, parse_number
 from mocapsum_core.util.names import name_key, usual_spellings
 
 Details = Mapping[str, Sequence[str]]
