@@ -108,6 +108,10 @@ def text_of(roles: list[Role]) -> str:
     return ",".join(roles)
 
 
+def remembered_folder() -> Path:
+    return data_folder() / "table layouts"
+
+
 def remember_columns(head: Head, text: str | None) -> None:
     """Use this `columns` option for later tables with these headings that have none. None forgets it."""
     file = _file(head)
@@ -138,4 +142,4 @@ def _role(word: str, text: str) -> Role:
 
 def _file(head: Head) -> Path:
     key = repr([heading.lower() for heading in head.headings])
-    return data_folder() / "table layouts" / f"{xxhash.xxh3_64_hexdigest(key.encode())}.txt"
+    return remembered_folder() / f"{xxhash.xxh3_64_hexdigest(key.encode())}.txt"

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from mocapsum_core.matching.performance import Performance
 from mocapsum_core.project.places import project_path
+from mocapsum_core.readers.formats import FORMATS
+from mocapsum_core.readers.table_layout import remembered_folder
 from mocapsum_core.study.checksums import file_digest
 from mocapsum_core.study.entry import Entry, read_project
 from mocapsum_core.study.folder import Study
@@ -49,9 +51,12 @@ def performance_of(study: Study, entry: Entry, progress: Progress) -> Performanc
 
 
 def _files_read(entry: Entry) -> Iterator[Path]:
-    """The recording's files, the skeletons beside them, and the layouts that the user has had remembered."""
+    """The recording's files, those that they need beside them, and the layouts that are remembered."""
     for path in entry.files:
         yield from sorted(path.glob("*")) if path.is_dir() else [path]
         if path.suffix.lower() == ".amc":
             yield from sorted(path.parent.glob("*.[aA][sS][fF]"))
+        if known := FORMATS.get(path.suffix.lower()):
+            yield from known.files_beside(path)
     yield from sorted(data_folder().glob("layouts/*.json"))
+    yield from sorted(remembered_folder().glob("*.txt"))

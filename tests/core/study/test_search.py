@@ -8,7 +8,12 @@ import pytest
 from mocapsum_core import MocapError, Study, open_take
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.readers.loading import read_take
+from mocapsum_core.readers.table_layout import remember_columns
+from mocapsum_core.readers.tables import head_of
+from mocapsum_core.study.performances import performance_of
 from mocapsum_core.study.search import search_study
+from mocapsum_core.util.progress import silent
+from support.capture_files import table, walker
 from support.dances import demo, rows_of, turned
 from support.patterns import angle_take
 from support.studies import marks_lane
@@ -217,3 +222,11 @@ def test_dancers_and_features_are_paired_by_name(tmp_path):
         best = found.matches[0]
         assert (best.take, best.start, best.similarity) == (f"{twin}.npz", 200, pytest.approx(1, abs=0.01))
     assert "same channels" in found.problems["angles other.npz"]
+
+
+def test_a_table_is_read_again_once_another_layout_is_remembered(tmp_path):
+    (path := tmp_path / "take.csv").write_text(table(walker(60)))
+    study = Study(tmp_path)
+    assert performance_of(study, study.entries[0], silent).kind == "points"
+    remember_columns(head_of(path), "named-features")
+    assert performance_of(study, study.entries[0], silent).kind == "features"
