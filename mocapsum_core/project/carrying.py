@@ -9,12 +9,11 @@ from msgspec import structs
 from mocapsum_core.body.description import SOLO
 from mocapsum_core.body.names import letter
 from mocapsum_core.project.following import follow_take, moved_project
-from mocapsum_core.project.linking import Evidence, RowMap, match_rows, with_earlier_export
+from mocapsum_core.project.linking import Evidence, RowMap, clock_of, match_rows, with_earlier_export
 from mocapsum_core.project.model import Item, Lane, Project, TakeLink
-from mocapsum_core.project.own_video import is_video
 from mocapsum_core.project.rereading import follow_reading
-from mocapsum_core.project.video_rows import is_trimmed_and_uneven, keypoints_to_frames
-from mocapsum_core.recording import Clock, Recording
+from mocapsum_core.project.video_rows import keypoints_to_frames
+from mocapsum_core.recording import Recording
 
 
 @dataclass(frozen=True)
@@ -35,9 +34,6 @@ def carry(project: Project, recording: Recording, link: TakeLink, old_files: Seq
     project = _onto_their_video(project, recording, link)
     old = project.take
     rows, evidence = match_rows(old, recording)
-    was_video = any(is_video(Path(path)) for path in old.paths)
-    if was_video and recording.video and evidence == "none":
-        rows = RowMap() if is_trimmed_and_uneven(_clock_of(old), recording.clock) else rows
     if old.signatures and (old.signatures, old.length) == (link.signatures, link.length):
         # The same files, read with other options or parted from a partner.
         rows, evidence = RowMap(), "same take"
@@ -55,16 +51,12 @@ def carry(project: Project, recording: Recording, link: TakeLink, old_files: Seq
     return Carried(carried, evidence, "" if unchanged else _change_notice(old, link, rows, evidence))
 
 
-def _clock_of(link: TakeLink) -> Clock:
-    return Clock(link.rate, link.first_frame, link.length)
-
-
 def _onto_their_video(project: Project, recording: Recording, link: TakeLink) -> Project:
     """What was marked on keypoints alone goes to the very frames that those keypoints are given."""
     old = project.take
     if not (recording.video and old.signatures and old.signatures == link.signatures[:-1]):
         return project
-    rows = keypoints_to_frames(_clock_of(old), recording.clock)
+    rows = keypoints_to_frames(clock_of(old), recording.clock)
     return moved_project(project, with_earlier_export(link, old, rows), rows) if rows else project
 
 
@@ -78,7 +70,7 @@ def _change_notice(old: TakeLink, new: TakeLink, rows: RowMap, evidence: Evidenc
         changes.append(f"it starts {abs(rows.shift) / new.rate:.2f} s {direction}")
     elif new.length != rows.row(old.length) and rows.scale == 1:
         changes.append(f"it has {new.length:,} frames, not {old.length:,}")
-    kept = "their time" if rows.scale != 1 else "their frame numbers"
+    kept = "their time" if rows.scale != 1 or rows.by_time else "their frame numbers"
     if evidence == "motion":
         outcome = "The marks stay on their poses."
     elif evidence == "none":
@@ -88,7 +80,16 @@ def _change_notice(old: TakeLink, new: TakeLink, rows: RowMap, evidence: Evidenc
     else:
         outcome = f"The marks keep {kept}."
     detail = f" ({'; '.join(changes)})" if changes else ""
-    return f"The recording has changed since the marks were made{detail}. {outcome}"
+    return f"{_cause(old, new)}{detail}. {outcome}"
+
+
+def _cause(old: TakeLink, new: TakeLink) -> str:
+    if not old.signatures:
+        # Release 0.1.0 kept nothing of the file's bytes, only a hash of what it read from them.
+        return "This version of mocapsum reads the file differently, or it was edited after it was marked"
+    if all(old.signatures) and old.signatures == new.signatures:
+        return "The file is the same, but is read differently than when the marks were made"
+    return "The recording has changed since the marks were made"
 
 
 def _with_dancers_renamed(project: Project, recording: Recording, places: Sequence[int]) -> Project:

@@ -59,7 +59,7 @@ def _moved_segments(segments: Sequence[Segment], rows: RowMap) -> list[Segment]:
     moved: list[Segment] = []
     for segment in segments:
         start, stop = rows.span(segment.start, segment.stop)
-        if moved and rows.scale != 1:
+        if moved and (rows.scale != 1 or rows.by_time):
             start = max(start, moved[-1].stop)
         moved.append(structs.replace(segment, start=start, stop=max(stop, start + 1)))
     return moved

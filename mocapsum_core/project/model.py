@@ -275,6 +275,8 @@ class EarlierExport(Struct, frozen=True):
     content_hash: str
     scale: Annotated[float, Meta(ge=1e-6, le=1e6)]
     shift: Annotated[float, Meta(ge=-(2**40), le=2**40)]
+    by_time: bool = False
+    """The rows of either are uneven, so `r` and its result count time, in frames of the mean rate."""
 
 
 class TakeLink(Struct, frozen=True):
@@ -290,6 +292,8 @@ class TakeLink(Struct, frozen=True):
     """Of each file's bytes, by which it is found under another name."""
     fingerprint: Fingerprint | None = None
     earlier: tuple[EarlierExport, ...] = ()
+    frame_times: bytes = b""
+    """Of a video whose rate varies; see `frame_times.py`."""
 
 
 class Pack(Struct, frozen=True):

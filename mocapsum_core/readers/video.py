@@ -10,6 +10,7 @@ import numpy as np
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.fingerprint import file_signature
 from mocapsum_core.readers.capture import plain_rate
+from mocapsum_core.readers.file_checks import check_has_content
 from mocapsum_core.readers.mp4_index import composition_offsets
 from mocapsum_core.readers.video_frames import damaged, open_video, plain_errors
 from mocapsum_core.recording import Recording, Video
@@ -40,10 +41,7 @@ def read(path: Path, progress: Progress = silent) -> Recording:
 
 
 def _examine(path: Path, progress: Progress) -> tuple[Video, tuple[str, ...]]:
-    if not path.is_file():
-        raise MocapError(f"There is no file {path}.")
-    if not path.stat().st_size:
-        raise MocapError(f"{path.name} is empty.")
+    check_has_content(path)
     with plain_errors(path):
         container, stream = open_video(path)
         with container:

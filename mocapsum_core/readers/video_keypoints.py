@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from mocapsum_core.body.units import metres_per_unit
+from mocapsum_core.project.linking import ByTime
 from mocapsum_core.project.own_video import NotItsVideo
-from mocapsum_core.project.video_rows import SLACK_FRAMES, ByTime, keypoints_to_frames
+from mocapsum_core.project.video_rows import SLACK_FRAMES, keypoints_to_frames
 from mocapsum_core.recording import Recording, Video
 from mocapsum_core.util.arrays import Array
 

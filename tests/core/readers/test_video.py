@@ -15,8 +15,8 @@ from mocapsum_core.errors import Cancelled, MocapError
 from mocapsum_core.features.motion import describe_motion
 from mocapsum_core.figures.frames import FrameArtist
 from mocapsum_core.project.beats import beats_from_tempo
-from mocapsum_core.project.model import Lane, Mark
-from mocapsum_core.project.settings import MediaLink
+from mocapsum_core.project.model import Lane, Mark, Segment
+from mocapsum_core.project.settings import Beats, Corrections, MediaLink
 from mocapsum_core.readers import video, video_silhouettes
 from mocapsum_core.readers.video_frames import Decoder
 from mocapsum_core.readers.video_keypoints import PicturePlaces
@@ -270,6 +270,58 @@ def test_marks_stay_on_their_frames_when_an_uneven_video_loses_its_end(tmp_path,
 def test_marks_keep_their_time_when_a_video_is_encoded_at_half_the_rate(tmp_path):
     marked(path := write_numbered(tmp_path / "a.mp4", EVEN), rows=(6, 18))
     assert rows_marked(ms.open_take(write_numbered(path, EVEN[:24:2]))) == [3, 9]
+
+
+def marked_all_over(path, rows):
+    take = marked(path, rows=rows)
+    take.project.lanes.append(Lane(name="Figures", kind="segments", segments=[Segment(rows[0], rows[1])]))
+    take.project.corrections = Corrections(analysed=(rows[1], rows[2]))
+    take.project.beats = Beats(rows)
+    take.save()
+    return take
+
+
+@pytest.mark.parametrize(
+    ("before", "rows", "after", "expected"),
+    [
+        (UNEVEN, (6, 20, 33), np.arange(60) / 30, (6, 20, 46)),
+        (UNEVEN, (6, 20, 33), np.arange(30) / 15, (3, 10, 23)),
+        (UNEVEN, (6, 20, 33), np.arange(40) / 20, (4, 13, 31)),
+        (UNEVEN, (6, 20, 33), np.arange(50) / 30, (6, 20, 46)),
+        (UNEVEN, (6, 20, 33), np.delete(UNEVEN, [1, 2, 25]), (4, 18, 30)),
+        (np.arange(60) / 30, (6, 20, 46), UNEVEN, (6, 20, 33)),
+        (UNEVEN, (6, 20, 33), EVEN, (6, 20, 33)),
+    ],
+    ids=["faster", "slower", "mean rate", "end cut", "frames dropped", "made uneven", "same frames"],
+)
+def test_marks_stay_on_their_moments_when_an_uneven_video_is_encoded_again(
+    tmp_path, before, rows, after, expected
+):
+    marked_all_over(path := write_numbered(tmp_path / "a.mp4", before), rows)
+    write_numbered(path, after)
+    for _ in ("carried", "saved"):
+        take = ms.open_take(path)
+        (segment,) = take.project.lane_named("Figures").segments
+        assert tuple(rows_marked(take)) == take.project.beats.indices == expected
+        assert (segment.start, segment.stop) == expected[:2]
+        assert take.project.corrections.analysed == expected[1:]
+        take.save()
+
+
+def test_a_copy_that_was_marked_before_the_encoding_is_joined_by_time(tmp_path):
+    other_window = marked(path := write_numbered(tmp_path / "a.mp4", UNEVEN), rows=(20,))
+    ms.open_take(write_numbered(path, np.arange(60) / 30)).save()
+    other_window.project.lanes[0].marks.append(Mark(33))
+    other_window.save()
+    assert rows_marked(ms.open_take(path)) == [20, 46]
+
+
+def test_marks_keep_their_time_when_a_video_is_encoded_and_tracked_again(tmp_path, dance):
+    film = write_numbered(tmp_path / "a.mp4", UNEVEN)
+    marked(write_keypoints(tmp_path / "a.npz", dance), rows=(20, 33))
+    write_numbered(film, np.arange(60) / 30)
+    write_keypoints(tmp_path / "a.npz", dance, frames=60)
+    assert rows_marked(ms.open_take(film)) == [20, 46]
 
 
 def test_a_video_opens_though_its_keypoints_no_longer_fit(tmp_path, dance):
