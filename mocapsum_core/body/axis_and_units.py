@@ -31,6 +31,10 @@ _UP_THE_SIDE = (("ankle",), ("knee",), ("hip", "asis", "psis", "pelvis"), ("shou
 _ANKLE_TO_SHOULDER_M = 1.37
 _FOLDED = 1.25
 """Someone whose limbs show a size this many times that of their poses sits or crouches throughout."""
+_CHILD_THIGH = 0.68
+"""Of the length from hip to shoulder. A toddler's is about 0.6, and an adult's 0.8 or more."""
+_TODDLER_M, _SMALL_CHILD_M = 0.6, (0.72, _CHILD * USUAL_HEIGHT_M)
+"""Heights. Read as inches, the centimetres of the first are a short adult, and of the second a tall one."""
 
 
 def up_axis_of(
@@ -161,6 +165,22 @@ def metres_by_anatomy(
 
 def _ankle_to_shoulder(sample: Array, labels: Sequence[ParsedName]) -> float:
     """From joint to joint up the shorter side, so that no pose changes it. It is 0 if one is missing."""
+    return float(np.nan_to_num(np.fmin(*_up_the_sides(sample, labels).sum(axis=1))))
+
+
+def has_child_proportions(sample: Array, labels: Sequence[ParsedName]) -> bool:
+    """Whether the thighs are as short, beside the trunk, as a small child's. False if a joint is missing."""
+    _, thigh, trunk = np.fmax(*_up_the_sides(sample, labels))
+    return bool(thigh < _CHILD_THIGH * trunk)
+
+
+def may_be_small_child(height: float, is_childlike: bool) -> bool:
+    """For a height in metres that `unit_of_person` takes for too small."""
+    return (_TODDLER_M if is_childlike else _SMALL_CHILD_M[0]) <= height <= _SMALL_CHILD_M[1]
+
+
+def _up_the_sides(sample: Array, labels: Sequence[ParsedName]) -> Array:
+    """(2, 3): the shank, thigh and trunk of each side, NaN where a joint is missing."""
     lengths = []
     for side in ("left", "right"):
         own = {
@@ -172,8 +192,8 @@ def _ankle_to_shoulder(sample: Array, labels: Sequence[ParsedName]) -> float:
             centres(sample[:, [point for point in own if own[point] in names]]) for names in _UP_THE_SIDE
         ]
         steps = np.linalg.norm(np.diff(joints, axis=0), axis=2)
-        lengths.append(nan_median(steps.T).sum())
-    return float(np.nan_to_num(np.fmin(*lengths)))
+        lengths.append(nan_median(steps.T))
+    return np.array(lengths)
 
 
 def _foot_to(top: str, sample: Array, labels: Sequence[ParsedName], parents: Sequence[int]) -> float:

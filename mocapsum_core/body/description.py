@@ -10,9 +10,11 @@ import numpy as np
 from mocapsum_core.body.axis_and_units import (
     USUAL_HEIGHT_M,
     fitted_unit,
+    has_child_proportions,
     is_in_picture_shares,
     is_upside_down,
     is_whole_person,
+    may_be_small_child,
     metres_by_anatomy,
     metres_by_height,
     nearest_unit,
@@ -39,6 +41,7 @@ from mocapsum_core.body.remarks import left_out_points, renamed_points
 from mocapsum_core.body.rigidity import Rigidity, connected_components
 from mocapsum_core.body.subjects import Groups, group_by_motion, group_by_name, is_body
 from mocapsum_core.body.units import metres_per_unit, spelled
+from mocapsum_core.errors import MissingOption
 from mocapsum_core.util.arrays import Array
 
 SOLO = "Dancer"
@@ -49,6 +52,7 @@ _WRONG_UNIT = 6.0
 """A stated unit is overruled if it makes a body this many times too large or too small."""
 _PERSON_M = (0.85, 2.45)
 """A height outside these is no measuring error."""
+_UNIT_WORDS = {"cm": "centimetres", "in": "inches", "cmu": "CMU units"}
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,8 @@ class Description:
     up_axis: UpAxis
     units: str
     warnings: list[str]
+    stretches: bool
+    """Whether the limbs fail to keep their length, where they should."""
 
 
 def describe(
@@ -122,7 +128,8 @@ def describe(
     else:
         body = _skeleton_body(groups, labels, parents, sample)
     body = replace(body, is_flat=is_flat)
-    if not (is_flat or in_picture) and limbs_stretch(body, rigidity):
+    stretches = not (is_flat or in_picture) and limbs_stretch(body, rigidity)
+    if stretches:
         warnings.append(
             "The arms and legs do not keep their length, so these may not be positions, or their names or "
             "columns may be out of order."
@@ -130,7 +137,7 @@ def describe(
     point_names = _point_names(names, bare, body)
     warnings += renamed_points(names, point_names)
     warnings += left_out_points(point_names, body, set(present), derived)
-    return Description(point_names, body, up, units, warnings)
+    return Description(point_names, body, up, units, warnings, stretches)
 
 
 def _group_by_root(names: Sequence[str], parents: Sequence[int]) -> tuple[Groups, list[str]]:
@@ -184,7 +191,8 @@ def _units(
     own = [labels[point] for point in largest]
     metres = metres_by_anatomy(sample[:, largest], own, own_parents)
     if metres and is_whole_person(own):
-        return _units_of_person(metres, parents is not None, stated, warnings)
+        is_childlike = has_child_proportions(sample[:, largest], own)
+        return _units_of_person(metres, parents is not None, is_childlike, stated, warnings)
     if stated and (metres is None or 1 / _WRONG_UNIT < metres / metres_per_unit(stated) < _WRONG_UNIT):
         return stated
     unit = nearest_unit(
@@ -200,22 +208,40 @@ def _units(
     return unit
 
 
-def _units_of_person(metres: float, skeleton: bool, stated: str | None, warnings: list[str]) -> str:
+def _units_of_person(
+    metres: float, skeleton: bool, is_childlike: bool, stated: str | None, warnings: list[str]
+) -> str:
     """`metres` in a unit would make this whole person of the usual size."""
     standard = unit_of_person(metres, skeleton)
     unit = standard or fitted_unit(metres)
+    height_in_cm = _height("cm", metres)
+    may_be_child = standard != "cm" and may_be_small_child(height_in_cm, is_childlike)
     if not stated:
-        if not standard:
+        if may_be_child and (standard or not is_childlike):
+            raise MissingOption(
+                f"The file states no unit of length, and may hold a child {height_in_cm:.2f} m tall in "
+                f"centimetres or an adult in {'inches' if standard else 'another unit'}",
+                "units",
+                advice="give --units cm, --units in, or the metres in one unit",
+            )
+        unit = "cm" if may_be_child else unit
+        if may_be_child or unit in ("in", "cmu"):
+            warnings.append(
+                f"The file states no unit of length; it is read in {_UNIT_WORDS[unit]}, which makes the "
+                f"dancer about {_height(unit, metres):.1f} m tall. If that is wrong, give --units."
+            )
+        elif not standard:
             warnings.append(
                 f"The body is a person's size in no usual unit, so it is scaled to average height: one unit "
                 f"is taken as {spelled(unit)}. If you know the unit, give --units."
             )
         return unit
     share = metres_per_unit(stated) / metres
-    height = share * USUAL_HEIGHT_M
+    height = _height(stated, metres)
     if _PERSON_M[0] < height < _PERSON_M[1]:
         return stated
-    if standard or not 1 / _WRONG_UNIT < share < _WRONG_UNIT:
+    is_child = may_be_child and stated == "cm"
+    if (standard and not is_child) or not 1 / _WRONG_UNIT < share < _WRONG_UNIT:
         warnings.append(_overruled(stated, unit))
         return unit
     warnings.append(
@@ -223,6 +249,11 @@ def _units_of_person(metres: float, skeleton: bool, stated: str | None, warnings
         "If that is wrong, give --units."
     )
     return stated
+
+
+def _height(unit: str, metres: float) -> float:
+    """Of someone in this `unit`, whom `metres` in a unit would make of the usual size."""
+    return USUAL_HEIGHT_M * metres_per_unit(unit) / metres
 
 
 def _overruled(stated: str, unit: str) -> str:

@@ -17,6 +17,8 @@ _MOST_STRETCH = 0.6
 _FEWEST_BONES = 4
 _MOST_PEOPLE = 4
 _ROWS_CHECKED = 400
+_MOST_OUT_OF_TURN = 0.02
+"""Of the rows. People who pass each other are in one place for a moment."""
 
 
 def rides_on_body(sample: Array, suspects: Sequence[int], markers: Sequence[int]) -> list[int]:
@@ -44,6 +46,16 @@ def limbs_stretch(body: Body, rigidity: Rigidity) -> bool:
         rigidity.stretch[bone] / rigidity.length[bone] for bone in limbs if 0 < rigidity.length[bone] < np.inf
     ]
     return len(shares) >= _FEWEST_BONES and float(np.median(shares)) > _MOST_STRETCH
+
+
+def keeps_turns(positions: Array, people: int) -> bool:
+    """Whether, all through the take, each row goes on from the one so many `people` before it."""
+    places = centres(positions)
+    to_own = np.linalg.norm(places[people:] - places[:-people], axis=1)
+    to_last = np.linalg.norm(places[people:] - places[people - 1 : -1], axis=1)
+    # Where a row is left out, everyone jumps to another's place.
+    jumps = to_own > np.maximum(2 * to_last, nan_median(to_last) / 2)
+    return not jumps.any() and float(np.mean(to_own > to_last)) < _MOST_OUT_OF_TURN
 
 
 def people_in_turn(positions: Array) -> int:

@@ -11,12 +11,12 @@ from mocapsum_core.errors import MissingOption, MocapError, NotOneTake
 from mocapsum_core.project.carrying import carry
 from mocapsum_core.project.following import outside_count
 from mocapsum_core.project.lanes import without_items_elsewhere
-from mocapsum_core.project.linking import link_to, with_fingerprint_of
+from mocapsum_core.project.linking import clock_of, link_to, with_fingerprint_of
 from mocapsum_core.project.locating import Located, Locator
 from mocapsum_core.project.model import Project, TakeLink
 from mocapsum_core.project.own_video import NotItsVideo, is_video, video_beside, with_own_video
 from mocapsum_core.project.places import is_project, project_path
-from mocapsum_core.project.settings import LoadOptions
+from mocapsum_core.project.settings import AS_STORED, LoadOptions
 from mocapsum_core.project.store import ProjectFile
 from mocapsum_core.project.versions import Version
 from mocapsum_core.recording import Recording
@@ -100,8 +100,11 @@ class Opening:
         recording, problem = self._read_what_opens(present, missing, paths, project)
         take = OpenTake(recording, project, file, notices)
         if problem:
-            # The link stays as it is, so that a save does not drop the partner.
+            # The link keeps its files, so that a save does not drop the partner.
             notices.append(problem)
+            if recording.is_video_alone and recording.clock != clock_of(project.take):
+                # The video was encoded again, so the marks follow it though its keypoints cannot.
+                self._carry_onto(take, link_to(recording, files), ())
             return take
 
         if not any(map(is_project, paths)) and len(files) > len(paths):
@@ -240,6 +243,25 @@ class Opening:
                 return recording if len(recording) == project.take.length else None
         return None
 
+    def _as_marked(self, paths: list[Path], project: Project) -> tuple[Recording, str] | None:
+        """Release 0.1.0 checked nothing against the body. The take on the rows that it read, and a notice."""
+        if not project.take.length or project.options.columns:
+            return None
+        options = structs.replace(project.options, columns=AS_STORED)
+        with suppress(MocapError):
+            recording = self._read(paths, options)
+            if len(recording) == project.take.length and _has_same_files(project.take, recording):
+                project.options = options
+                return recording, f"{recording.name} is read as it is stored, as when it was marked."
+        return None
+
+    def _in_marked_unit(self, paths: list[Path], project: Project) -> Recording:
+        """A unit moves no mark, so doubt about it must not keep a marked take shut."""
+        in_inches = self._read(paths, structs.replace(project.options, units="in"))
+        if in_inches.content_hash == project.take.content_hash:
+            return in_inches
+        return self._read(paths, structs.replace(project.options, units="cm"))
+
     def _read_what_opens(
         self, present: list[Path], missing: list[Path], asked_for: list[Path], project: Project
     ) -> tuple[Recording, str]:
@@ -254,12 +276,23 @@ class Opening:
         except MissingOption as error:
             if error.option == "columns" and (earlier := self._as_features(present, project)):
                 return earlier, f"{error.problem}, so it is read as plain features, as when it was marked."
+            if error.option == "units" and project.take.length and not options.units:
+                recording = self._in_marked_unit(present, project)
+                return (
+                    recording,
+                    f"{error.problem}. Its unit is taken as “{recording.units}”; give --units to settle it.",
+                )
+            if as_marked := self._as_marked(present, project):
+                return as_marked
             if error.option != "rate" or not any(map(is_video, missing)):
                 raise
             # The keypoints had their rate from the video.
             recording = self._read(present, structs.replace(options, rate=project.take.rate))
         if missing:
             return recording, f"{missing[0].name}, which was marked together with this take, is missing."
+        has_other_rows = project.take.length not in (0, len(recording))
+        if has_other_rows and _has_same_files(project.take, recording):
+            return self._as_marked(present, project) or (recording, "")
         return recording, ""
 
     def _read_together(self, files: list[Path], asked_for: list[Path], options: LoadOptions) -> Recording:
@@ -288,6 +321,11 @@ def with_fingerprint(project: Project, files: Sequence[Path], reader: Reader) ->
             old = link_to(reader(files, project.options, silent))
             return structs.replace(project, take=with_fingerprint_of(old, project.take))
     return project
+
+
+def _has_same_files(link: TakeLink, recording: Recording) -> bool:
+    """The first projects kept no signatures."""
+    return not link.signatures or link.signatures == link_to(recording).signatures
 
 
 def _state_notices(take: OpenTake, has_project: bool) -> list[str]:

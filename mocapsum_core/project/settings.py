@@ -6,6 +6,9 @@ from msgspec import Struct
 
 from mocapsum_core.errors import MocapError
 
+AS_STORED = "as-stored"
+"""As the `columns` option of a file that is no table: read it as it is, even if it makes no body."""
+
 
 class InvalidSetting(MocapError, ValueError):
     """As a `ValueError`, msgspec reports it with its place in the saved file."""
@@ -28,7 +31,10 @@ class LoadOptions(Struct, frozen=True, omit_defaults=True):
     skeleton: str | None = None
     """The path of an `.asf` file, or the name of a marker set."""
     columns: str | None = None
-    """A table's layout: a role for each column, `heading=role` pairs, or the name of a known layout."""
+    """A table's layout: a role for each column, `heading=role` pairs, or the name of a known layout.
+
+    For other formats, `AS_STORED`.
+    """
     layout: BodyLayout | None = None
 
     @property

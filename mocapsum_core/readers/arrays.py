@@ -89,11 +89,12 @@ def read_joints(path: Path, options: LoadOptions, progress: Progress) -> Capture
         raise MocapError(f"{path.name} is not a whole .npy array.") from error
     if is_table and options.columns == "features":
         return _features(path, values, [])
-    if joint_arrays.has_joints_first(values):
-        capture = joint_arrays.capture_of(path, values.swapaxes(0, 1), options, progress)
-        capture.warnings.append(f"{path.name} is read as (joints, frames, axes), since only so is it a body.")
-        return capture
-    return joint_arrays.capture_of(path, _as_joints(path, values) if is_table else values, options, progress)
+    values, notes = joint_arrays.in_body_order(path, values, options)
+    capture = joint_arrays.capture_of(
+        path, _as_joints(path, values) if is_table else values, options, progress
+    )
+    capture.warnings += notes
+    return capture
 
 
 class _Archive:
@@ -156,11 +157,13 @@ def _capture(archive: _Archive, options: LoadOptions, progress: Progress) -> Cap
     elif name == "features":
         capture = _features(path, values, archive.texts("names"))
     else:
+        values, notes = joint_arrays.in_body_order(path, values, options)
         names = archive.texts("names") if name == "positions" else archive.texts("names", "joint_names")
         if name == "positions" and values.ndim == 3 and values.shape[2] < 4 and not names:
             # Projects refer to these points by number, so only --skeleton renames them.
             names = joint_arrays.numbered(values.shape[1])
         capture = joint_arrays.capture_of(path, values, options, progress, names, _confidence(archive))
+        capture.warnings += notes
     capture.rate = archive.number(*_RATES)
     capture.up = next(iter(archive.texts("up_axis")), None)
     first_frame = archive.number("first_frame")

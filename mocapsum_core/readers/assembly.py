@@ -5,17 +5,19 @@ from pathlib import Path
 
 import numpy as np
 
-from mocapsum_core.body.description import describe
+from mocapsum_core.body.description import Description, describe
 from mocapsum_core.body.heading import UP_AXES, up_axis_named
 from mocapsum_core.body.marker_sets import marker_sets
-from mocapsum_core.body.names import parse_names, unique
+from mocapsum_core.body.names import parse_names, unique, without_subject
 from mocapsum_core.body.plausibility import people_in_turn
 from mocapsum_core.body.remarks import renamed_points
 from mocapsum_core.body.units import UNITS, known_unit, metres_per_unit
 from mocapsum_core.errors import MissingOption, MocapError
-from mocapsum_core.project.settings import LoadOptions
+from mocapsum_core.project.settings import AS_STORED, LoadOptions
 from mocapsum_core.readers.capture import MAX_HOURS, RATES, Capture
+from mocapsum_core.readers.joint_arrays import numbered
 from mocapsum_core.readers.keypoints import picture_up_axis, with_depth
+from mocapsum_core.readers.turns import separate_people
 from mocapsum_core.recording import Event, Recording
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, blocks
@@ -46,9 +48,23 @@ def check_options(options: LoadOptions) -> None:
         )
 
 
-def recording_of(path: Path, capture: Capture, options: LoadOptions, progress: Progress) -> Recording:
+def recording_of(
+    path: Path, capture: Capture, options: LoadOptions, progress: Progress, is_table: bool = True
+) -> Recording:
+    """A table's reader has checked it against the body, so what still fails there is only warned about."""
     if not len(capture):
         raise MocapError(f"{path.name} holds no frames.")
+    is_checked = not is_table and options.columns != AS_STORED
+    if capture.positions is not None:
+        _mark_gaps(capture.positions, _may_rest_at_origin(capture.positions, capture), progress)
+        people = people_in_turn(capture.positions)
+        if people > 1 and is_checked:
+            capture = separate_people(path, capture, people, options)
+        elif people > 1:
+            capture.warnings.append(
+                f"The rows of {path.name} jump between {people} places in turn, as if of {people} people: "
+                "give each person a file, or a column that names them."
+            )
     take = Recording(
         _rate(path, capture, options),
         np.empty((len(capture), 0, 3), np.float32),
@@ -61,7 +77,7 @@ def recording_of(path: Path, capture: Capture, options: LoadOptions, progress: P
         channel_names=unique(capture.channel_names),
     )
     if capture.positions is not None:
-        take = _with_points(path, take, capture, capture.positions, options, progress)
+        take = _with_points(path, take, capture, capture.positions, options, is_checked)
     elif capture.features is not None:
         capture.features[np.isinf(capture.features)] = np.nan
         if np.isnan(capture.features).all():
@@ -100,32 +116,46 @@ def _events(capture: Capture, take: Recording) -> tuple[Event, ...]:
 
 
 def _with_points(
-    path: Path, take: Recording, capture: Capture, positions: Array, options: LoadOptions, progress: Progress
+    path: Path, take: Recording, capture: Capture, positions: Array, options: LoadOptions, is_checked: bool
 ) -> Recording:
     up = up_axis_named(options.up or capture.up or "")
     is_flat = positions.shape[2] == 2
     if is_flat:
         positions = with_depth(positions)
+        positions[np.isnan(positions[..., 0])] = np.nan
         up = picture_up_axis(path, up)
-    seen = _mark_gaps(positions, _may_rest_at_origin(positions, capture), progress)
+    seen = np.isfinite(np.fmax.reduce(positions[..., 0], axis=0))
     if not seen.any():
         raise MocapError(f"No point of {path.name} is seen in any frame.")
-    if (people := people_in_turn(positions)) > 1:
-        capture.warnings.append(
-            f"The rows of {path.name} jump between {people} places in turn, as if of {people} people: "
-            "give each person a file, or a column that names them."
+
+    def described(names: list[str], marker_set: str | None) -> Description:
+        return describe(
+            positions,
+            names,
+            parents=capture.parents,
+            seen=seen,
+            units=known_unit(options.units or ""),
+            stated_units=known_unit(capture.units or ""),
+            up=up,
+            marker_set=marker_sets().get((marker_set or "").lower()),
+            is_flat=is_flat,
         )
-    found = describe(
-        positions,
-        capture.names,
-        parents=capture.parents,
-        seen=seen,
-        units=known_unit(options.units or ""),
-        stated_units=known_unit(capture.units or ""),
-        up=up,
-        marker_set=marker_sets().get((options.skeleton or capture.marker_set or "").lower()),
-        is_flat=is_flat,
-    )
+
+    found = described(capture.names, options.skeleton or capture.marker_set)
+    # A hand's small bones are tracked too roughly to be judged, and `xyz` says that these are positions.
+    if found.stretches and is_checked and "legs" in found.body.parts and options.columns != "xyz":
+        if not capture.names_are_guessed:
+            raise MissingOption(
+                f"The arms and legs in {path.name} do not keep their length, so its values may not be "
+                "positions, or its names may be out of order",
+                "columns",
+                advice=f"export the positions again, or give --columns {AS_STORED} to open it as it is",
+            )
+        found = described(_numbered_instead(capture.names), None)
+        capture.warnings.append(
+            f"The limbs of {capture.marker_set} would not keep their length, so that skeleton is not used "
+            f"and the bones are guessed. To keep it, give --columns {AS_STORED}."
+        )
     capture.warnings += found.warnings
     if (scale := metres_per_unit(found.units)) != 1:
         positions *= scale
@@ -139,6 +169,13 @@ def _with_points(
     )
 
 
+def _numbered_instead(names: list[str]) -> list[str]:
+    """Each keeps its dancer's prefix."""
+    joints = list(dict.fromkeys(map(without_subject, names)))
+    numbers = dict(zip(joints, numbered(len(joints)), strict=True))
+    return [name.removesuffix(without_subject(name)) + numbers[without_subject(name)] for name in names]
+
+
 def _may_rest_at_origin(positions: Array, capture: Capture) -> Array:
     """For each point. Poses are often stored relative to the pelvis."""
     if not capture.zeros_are_gaps:
@@ -148,14 +185,13 @@ def _may_rest_at_origin(positions: Array, capture: Capture) -> Array:
     return np.asarray(is_pelvis & ~sample.any(axis=(0, 2)))
 
 
-def _mark_gaps(positions: Array, may_rest_at_origin: Array, progress: Progress) -> Array:
-    """Make a point wholly NaN where it is partly so or at exactly the origin. Returns which are ever seen."""
-    seen = np.zeros(positions.shape[1], bool)
+def _mark_gaps(positions: Array, may_rest_at_origin: Array, progress: Progress) -> None:
+    """Make a point wholly NaN where it is partly so or at exactly the origin."""
     for rows in blocks(len(positions), progress, "Finding gaps", _BLOCK):
         block = positions[rows]
-        reach = np.abs(block[..., 0]) + np.abs(block[..., 1]) + np.abs(block[..., 2])
-        untracked = ~(reach > 0).any(axis=1, keepdims=True) & (len(seen) > 1)
+        reach = np.abs(block[..., 0])
+        for axis in range(1, block.shape[2]):
+            reach += np.abs(block[..., axis])
+        untracked = ~(reach > 0).any(axis=1, keepdims=True) & (block.shape[1] > 1)
         missing = ~(reach < _FARTHEST) | ((reach == 0) & (untracked | ~may_rest_at_origin))
         block[missing] = np.nan
-        seen |= ~missing.all(axis=0)
-    return seen

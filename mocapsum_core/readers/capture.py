@@ -38,6 +38,8 @@ class Capture:
     """Each with its unit in brackets where that is known, as in `LKneeAngles X (deg)`."""
     marker_set: str | None = None
     """The set that the format's points are known to be, in its order. It names those that have no names."""
+    names_are_guessed: bool = False
+    """Whether the file has none, and they are those of the skeleton that its points seem to be."""
     parents: tuple[int, ...] | None = None
     """For each point of a hierarchy its parent, or -1."""
     units: str | None = None

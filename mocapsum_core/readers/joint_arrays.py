@@ -8,11 +8,12 @@ import numpy as np
 from mocapsum_core.body.geometry import usual_extent
 from mocapsum_core.body.marker_sets import marker_sets
 from mocapsum_core.errors import MocapError
-from mocapsum_core.project.settings import LoadOptions
+from mocapsum_core.project.settings import AS_STORED, LoadOptions
 from mocapsum_core.readers.capture import Capture, check_size
 from mocapsum_core.readers.joint_orders import best_order, orders_of, sample_poses
 from mocapsum_core.readers.keypoints import LEAST_CONFIDENCE, drop_doubtful
 from mocapsum_core.readers.people import change_places, check_people, follow, side_by_side
+from mocapsum_core.readers.table_checks import has_bones
 from mocapsum_core.util.arrays import Array, even_sample, nan_median
 from mocapsum_core.util.progress import Progress
 
@@ -21,6 +22,7 @@ _CONFIDENCES = (-1, 3)
 """Some trackers write -1 for a point that they did not find, or scores somewhat over 1."""
 _FEWEST_PIXELS = 10
 """A body of more units than this is not in metres, or in fractions of the picture."""
+_FRAMES_COMPARED = 50
 _POINTS_COMPARED = 150
 """Each is compared with every other."""
 
@@ -36,7 +38,30 @@ def check_shape(path: Path, shape: tuple[int, ...]) -> None:
         check_people(path, min(shape[:2]))
 
 
-def has_joints_first(values: Array) -> bool:
+def in_body_order(path: Path, values: Array, options: LoadOptions) -> tuple[Array, list[str]]:
+    """The array with its axes in another order, and a warning, if only that order makes a body of it."""
+    if values.ndim != 3 or options.columns == AS_STORED:
+        return values, []
+    if _has_joints_first(values):
+        other, order = values.swapaxes(0, 1), "(joints, frames, axes)"
+    elif _has_axes_first(values):
+        other, order = _axes_first(values), "(frames, axes, joints)"
+    else:
+        return values, []
+    return other, [f"{path.name} is read as {order}, since only so is it a body."]
+
+
+def _axes_first(values: Array) -> Array:
+    """Each frame's numbers, taken as every X, then every Y, then every Z."""
+    return values.reshape(len(values), 3, -1).swapaxes(1, 2)
+
+
+def _has_axes_first(values: Array) -> bool:
+    sample = values[even_sample(len(values), _FRAMES_COMPARED)]
+    return values.shape[2] == 3 and has_bones(_axes_first(sample)) and not has_bones(sample)
+
+
+def _has_joints_first(values: Array) -> bool:
     """Whether the array makes a known skeleton as (joints, frames, axes), and none as it is."""
     if values.ndim != 3 or not orders_of(len(values)):
         return False
@@ -79,6 +104,7 @@ def capture_of(
         warnings += notes
     capture = side_by_side(path, people, names)
     capture.marker_set = marker_set
+    capture.names_are_guessed = marker_set is not None and not options.skeleton
     # Pose estimators write (0, 0) for a keypoint that they did not find.
     capture.zeros_are_gaps = people.shape[3] == 2
     capture.warnings += warnings

@@ -91,7 +91,7 @@ def may_hold_keypoints(path: Path) -> bool:
 
 
 def is_table(path: Path) -> bool:
-    """By its name. Only for a table does the `columns` option mean anything."""
+    """By its name. Only for a table does the `columns` option give the columns roles."""
     return FORMATS.get(path.suffix.lower()) is TABLE
 
 
@@ -119,4 +119,4 @@ def _read_one(path: Path, options: LoadOptions, progress: Progress) -> Recording
         capture = reader_for(path)(path, options, portion(progress, 0, 0.9))
     except OSError as error:
         raise MocapError(f"Cannot read {path}: {error.strerror or error}.") from error
-    return recording_of(path, capture, options, portion(progress, 0.9, 1))
+    return recording_of(path, capture, options, portion(progress, 0.9, 1), is_table(path))

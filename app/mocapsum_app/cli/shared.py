@@ -63,7 +63,8 @@ def load_options(handler: Handler) -> Handler:
     @click.option("--skeleton", help="An .asf file, or the name of a marker set.")
     @click.option(
         "--columns",
-        help="A table's layout: each column's role, as in frame,person,x,y,z,... or id=person; or a program.",
+        help="A table's layout: each column's role, as in frame,person,x,y,z,... or id=person; or a program. "
+        "For other files, as-stored opens what fails the checks against the body.",
     )
     @wraps(handler)
     def with_options(**values: Any) -> Any:

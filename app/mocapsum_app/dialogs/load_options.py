@@ -25,7 +25,7 @@ from mocapsum_core.body.marker_sets import marker_sets
 from mocapsum_core.body.units import UNITS
 from mocapsum_core.errors import MissingOption, MocapError
 from mocapsum_core.project.own_video import is_video
-from mocapsum_core.project.settings import LoadOptions
+from mocapsum_core.project.settings import AS_STORED, LoadOptions
 from mocapsum_core.readers.capture import RATES
 from mocapsum_core.readers.known_layouts import known_layouts
 from mocapsum_core.readers.loading import is_table, preview
@@ -83,7 +83,9 @@ class LoadOptionsDialog(asking.Dialog):
         self.units = self._box("units", self.tr("Units"), units, take and take.units_text)
         self.up = self._box("up", self.tr("Up axis"), axes, take and take.up_axis)
         programs = {name: known.title for name, known in known_layouts().items() if table and known.needs}
-        self.columns = self._box("columns", self.tr("Columns"), COLUMN_CHOICES | programs)
+        as_stored = {AS_STORED: self.tr("As stored, even if that makes no body")}
+        layouts = COLUMN_CHOICES | programs if self._is_table else as_stored
+        self.columns = self._box("columns", self.tr("Columns"), layouts)
         self.skeleton = self._box("skeleton", self.tr("Skeleton"), skeletons)
         for field in (self.rate, self.units, self.up, self.columns):
             form.addRow(field.accessibleName(), field)

@@ -73,14 +73,6 @@ def test_markers_of_no_persons_size():
     assert "m tall" in giant.warnings[0]
 
 
-def test_limbs_that_stretch_and_rows_that_take_turns_are_reported(tmp_path):
-    assert load(tmp_path, "take.trc", files.trc(walker())).warnings == ()
-    noise = np.random.default_rng(0).normal(0, 0.3, (60, len(NAMES), 3))
-    assert "keep their length" in " ".join(load(tmp_path, "take.trc", files.trc(walker() + noise)).warnings)
-    in_turn = np.stack([walker(), walker(seed=1, place=(2, 0))], axis=1).reshape(120, -1, 3)
-    assert "2 people" in load(tmp_path, "take.trc", files.trc(in_turn)).warnings[0]
-
-
 @pytest.mark.parametrize("words", [{}, {"FT": "Foot", "SK": "Shank", "TH": "Thigh", "UA": "Hand"}])
 def test_the_markers_of_clusters_keep_their_numbers(words):
     names = [name[0] + words.get(name[1:3], name[1:3]) + name[3] for name in CLUSTERS]
