@@ -14,8 +14,12 @@ from mocapsum_core.project.model import Lane, Mark, Project, Segment, TakeLink
 from mocapsum_core.project.settings import Ignored, Swap
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.cells import SPACES, cell_at, delimiter_of, parse_number, split_line
+from mocapsum_core.util.text import open_text
+from mocapsum_core.util.time_gaps import frames_by_time
 
 _TABLES = (".csv", ".tsv", ".txt")
+_SAMPLE_LINES = 60
 Ranged = TypeVar("Ranged", Segment, Swap, Ignored)
 
 
@@ -122,4 +126,27 @@ def _frames_of_lines(old: TakeLink, recording: Recording) -> Array | None:
     ):
         if lines.sum() == old.length:
             return np.repeat(np.arange(len(recording)), lines)
+    return _frames_of_timed_lines(old.length, recording) if old.length < len(recording) else None
+
+
+def _frames_of_timed_lines(count: int, recording: Recording) -> Array | None:
+    """Lines in which nothing was tracked look like missing ones in the take, so the file's times decide."""
+    try:
+        with open_text(recording.sources[0]) as file:
+            lines = [line.rstrip("\n") for line in file if any(map(str.isalnum, line))][-count:]
+    except OSError:
+        return None
+    delimiter = delimiter_of(lines[:_SAMPLE_LINES], otherwise=SPACES)
+
+    def numbers(column: int, lines: list[str]) -> Array:
+        return np.array([parse_number(cell_at(split_line(line, delimiter), column)) for line in lines], float)
+
+    for column in range(len(split_line("".join(lines[:1]), delimiter))):
+        steps = np.diff(numbers(column, lines[:_SAMPLE_LINES]))
+        if (steps > 0).any() and not (steps < 0).any():
+            times = numbers(column, lines)
+            frames = frames_by_time(times)
+            # The lines of a footer have no time, and lie beyond the take.
+            if len(frames) == count and len(recording) - 1 in (frames[-1], frames[np.isfinite(times)][-1]):
+                return frames
     return None

@@ -19,9 +19,11 @@ from mocapsum_core.readers.capture import (
 from mocapsum_core.readers.keypoints import drop_doubtful
 from mocapsum_core.readers.lines import Lines
 from mocapsum_core.readers.long_tables import MixedRows, gather, join_axes, mixed_rows, point_name
-from mocapsum_core.readers.numbers import MISSING, NameCodes, NumberRows, read_numbers
+from mocapsum_core.readers.numbers import NameCodes, NumberRows, read_numbers
+from mocapsum_core.readers.table_end import MISSING
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.cells import parse_number, split_line
+from mocapsum_core.util.time_gaps import frames_by_time
 
 LONGEST_SPACING = 3
 SLOWEST_UNSTATED = 0.9
@@ -118,6 +120,8 @@ def read_columns(lines: Lines, delimiter: str, columns: Columns) -> Capture:
         ends_at=columns.ends_at,
         names=codes,
     )
+    if named and columns.clocks:
+        _drop_untimed(lines, rows, codes, len(columns.clocks))
     if columns.variant is not None:
         _keep_one_variant(lines, rows, codes[columns.variant].spellings, columns.wanted_variant)
     if "person" in columns.keys:
@@ -135,6 +139,23 @@ def read_columns(lines: Lines, delimiter: str, columns: Columns) -> Capture:
     check_frame_count(path, capture, columns.stated_frames)
     set_clock(path, capture, columns, clocks)
     return capture
+
+
+def _drop_untimed(lines: Lines, rows: NumberRows, codes: dict[int, NameCodes], clock_count: int) -> None:
+    """Leave out the rows that have no frame, and the names that only they have."""
+    is_untimed = np.isnan(rows.exact[:, 0])
+    if is_untimed.all() or not is_untimed.any():
+        return
+    rows.values, rows.exact = rows.values[~is_untimed], rows.exact[~is_untimed]
+    lost: list[str] = []
+    for place, names in enumerate(codes.values(), clock_count):
+        kept, rows.exact[:, place] = np.unique(rows.exact[:, place].astype(int), return_inverse=True)
+        lost += filter(None, np.delete(names.spellings, kept).tolist())
+        names.spellings = [names.spellings[code] for code in kept]
+    which = f": {listed(lost)}" if lost else ""
+    lines.warnings.append(
+        f"{is_untimed.sum():,} rows of {lines.path.name} have no frame, and are left out{which}."
+    )
 
 
 def _keep_one_variant(lines: Lines, rows: NumberRows, variants: list[str], wanted: str) -> None:
@@ -179,8 +200,6 @@ def _by_frame(
         for place, (role, column) in enumerate(columns.keys.items(), len(columns.clocks))
     }
     if keys.keys() & {"point", "axis"} or any(len(names) > 1 for _, names in keys.values()):
-        if len(clocks.T) and 0 < (untimed := np.count_nonzero(np.isnan(clocks[:, 0]))) < len(clocks):
-            lines.warnings.append(f"{untimed:,} rows of {lines.path.name} have no frame, and are left out.")
         gathered = gather(lines.path, rows.values, clocks, keys)
         if "axis" in keys:
             gathered, columns.axes = join_axes(lines.path, gathered)
@@ -261,6 +280,10 @@ def set_clock(path: Path, capture: Capture, columns: Columns, exact: Array) -> N
     if columns.frame is not None:
         number_frames(path, capture, exact[:, 0])
         rows = exact[:, 0] if len(capture) > len(rows) else rows
+    elif len(exact) and (frames := frames_by_time(exact[:, 0]))[-1] >= len(frames):
+        number_frames(path, capture, frames)
+        capture.is_numbered = False
+        rows = frames
     if columns.time is not None and capture.rate is None:
         seconds = columns.seconds
         if seconds is None and columns.finds_time_unit and len(capture.names) > 2:

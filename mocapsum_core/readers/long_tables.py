@@ -40,9 +40,6 @@ def gather(path: Path, values: Array, clocks: Array, keys: _Keys) -> Gathered:
 
     if clocks.shape[1] and np.isnan(clocks[:, 0]).all():
         clocks = clocks[:, :0]
-    if clocks.shape[1] and not (is_timed := np.isfinite(clocks[:, 0])).all():
-        values, clocks = values[is_timed], clocks[is_timed]
-        keys = {role: (codes[is_timed], names) for role, (codes, names) in keys.items()}
     if clocks.shape[1] and (count := _rows_a_frame(clocks[:, 0], [codes for codes, _ in keys.values()])):
         return _reshaped(path, values, clocks, keys, count)
     combined = np.zeros(len(values), np.int64)

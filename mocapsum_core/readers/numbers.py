@@ -4,7 +4,6 @@ pandas rounds every number correctly from version 3.1 on. A take's content hash 
 """
 
 import io
-import math
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -16,29 +15,17 @@ import numpy as np
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.readers.capture import check_growth, check_size
-from mocapsum_core.readers.lines import Lines, is_blank, starts_with, without_blanks
+from mocapsum_core.readers.lines import Lines, is_blank, without_blanks
 from mocapsum_core.readers.plain_rows import NotPlain, plain_tables
+from mocapsum_core.readers.table_end import MISSING, TableEnd, is_not_finite
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.cells import SPACES, decimal_mark, parse_number, split_line
 
-MISSING = frozenset({
-    "", "nan", "-nan", "na", "n/a", "#n/a", "#na", "<na>", "null", "none", "-", "--", "?", "inf", "-inf",
-    "1.#ind", "-1.#ind", "1.#qnan", "-1.#qnan",
-})  # fmt: skip
-"""What stands for a missing number, in lower case. It includes the words that pandas takes for one."""
 LARGEST = 1e30
 """Anything larger is a writer's placeholder for a gap."""
 _LARGE_FILE = 2**21
 _FEW_COLUMNS = 8
 """So many are quicker to copy one by one."""
-
-
-def is_not_finite(cell: str) -> bool:
-    """Whether a cell is NaN or infinity in any spelling, or a number too large to hold."""
-    try:
-        return not math.isfinite(float(cell))
-    except ValueError:
-        return False
 
 
 class NameCodes(dict[str, int]):
@@ -162,24 +149,30 @@ def read_numbers(
 
     A line that starts with `ends_at` is such a title too.
     """
-    # The title of another section is a word where a number belongs, at which the quick way gives up.
-    would_miss_title = ends_at or (sectioned and 0 not in {*exact, *columns} - set(names or ()))
+    names = names or {}
+    clocks = [column for column in exact if column not in names]
+    end = TableEnd(delimiter, clocks, list(names), sectioned, ends_at)
+    # A title that the quick way overlooks is a word in the first column, at which it must give up.
+    would_miss_title = end.has_title and 0 not in {*clocks, *columns}
     if columns and ragged and not would_miss_title and lines.size > _LARGE_FILE:
         with suppress(ValueError):
-            return _read_plain(lines, delimiter, columns, exact, names or {})
-    parser = RowParser(delimiter, [*exact, *columns], ragged, names or {})
+            return _read_plain(lines, end, columns, exact, names)
+    parser = RowParser(delimiter, [*exact, *columns], ragged, names)
     value_blocks = [np.empty((0, len(columns)), np.float32)]
     exact_blocks = [np.empty((0, len(exact)))]
     empty_rows: list[int] = []
     count = 0
     for block in lines.blocks():
-        title = _next_title(block, delimiter) if sectioned else None
-        if ends_at:
-            title = next((row for row, line in enumerate(block) if starts_with(line, ends_at)), title)
+        may_be_cut = lines.ends_mid_line
+        stop = end.title_in(block)
+        footer = end.footer_in(block, follows_rows=count > 0) if stop is None and ragged else None
+        if footer is not None and not lines.peek(1):
+            stop = footer
+            lines.warnings += end.warnings(lines.path.name)
         check_growth(lines.path, (count + len(block)) * (len(columns) + 1))
         if not exact:
-            empty_rows += [count + place for place in _empty_rows(block[:title], parser)]
-        numbers = _parse_block(lines, block[:title], parser, may_be_cut=title is None and lines.ends_mid_line)
+            empty_rows += [count + place for place in _empty_rows(block[:stop], parser)]
+        numbers = _parse_block(lines, block[:stop], parser, may_be_cut and stop is None)
         count += len(numbers)
         check_size(lines.path, frames=count)
         for codes in parser.names.values():
@@ -187,21 +180,21 @@ def read_numbers(
         numbers[np.abs(numbers) >= LARGEST] = np.nan
         exact_blocks.append(numbers[:, : len(exact)].copy())
         value_blocks.append(numbers[:, len(exact) :].astype(np.float32))
-        if title is not None:
+        if stop is not None:
             break
     return NumberRows(join_blocks(value_blocks, lines), np.concatenate(exact_blocks), empty_rows)
 
 
 def _read_plain(
-    lines: Lines, delimiter: str, columns: Sequence[int], exact: Sequence[int], names: Mapping[int, NameCodes]
+    lines: Lines, end: TableEnd, columns: Sequence[int], exact: Sequence[int], names: Mapping[int, NameCodes]
 ) -> NumberRows:
     """Raises `ValueError`, with no line taken, unless every row is plain."""
     # Room that is never written to costs nothing, while joining blocks would copy them all again.
     room = lines.size // max(len("".join(lines.peek(1))) * 3 // 4, 4 * len(columns))
     all_values, all_keys = np.empty((room, len(columns)), np.float32), np.empty((len(exact), room))
     count = 0
-    decimal = _decimal_in(lines.peek(200), delimiter) or "."
-    for table in plain_tables(lines, delimiter, decimal, columns, exact, names):
+    decimal = _decimal_in(lines.peek(200), end.delimiter) or "."
+    for table in plain_tables(lines, end, decimal, columns, exact, names):
         rows = slice(count, count + len(table))
         count = rows.stop
         check_growth(lines.path, count * (len(columns) + 1))
@@ -227,6 +220,7 @@ def _read_plain(
         untimed = np.isnan(keys[0] if len(keys) else values[:, 0])
         if np.isnan(values[untimed]).all(axis=1).any():
             raise NotPlain  # perhaps a row of empty cells
+    lines.warnings += end.warnings(lines.path.name)
     return NumberRows(all_values[:count], all_keys[:, :count].T, [])
 
 
@@ -299,10 +293,3 @@ def _empty_rows(block: list[str], parser: RowParser) -> list[int]:
         for earlier_blanks, (place, line) in enumerate(blanks)
         if line.count(parser.delimiter) >= delimiters
     ]
-
-
-def _next_title(block: list[str], delimiter: str) -> int | None:
-    for row, line in enumerate(block):
-        if line.lstrip('" ')[:1].isalpha() and is_blank(line.partition(delimiter)[2]):
-            return row
-    return None

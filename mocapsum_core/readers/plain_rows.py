@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mocapsum_core.readers.lines import MAX_LINE, Lines, is_blank
+from mocapsum_core.readers.table_end import TableEnd
 from mocapsum_core.util.cells import SPACES
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _CHUNK_CELLS = 2**21
+_PIECE = 2**18
 
 
 class NotPlain(ValueError):
@@ -22,9 +24,9 @@ class NotPlain(ValueError):
 class _WatchedBytes(io.BytesIO):
     """A file as pandas reads it, refusing what pandas would silently misread."""
 
-    def __init__(self, read: Callable[[int], bytes], is_quoted: bool, decimal: str) -> None:
+    def __init__(self, pieces: Iterator[bytes], is_quoted: bool, decimal: str) -> None:
         super().__init__()
-        self._read = read
+        self._pieces = pieces
         self._is_quoted = is_quoted
         # pandas ends a cell at a NUL, and knows nothing of points between thousands.
         self._refused = b"\0" + (b"" if is_quoted else b'"') + (b"." if decimal == "," else b"")
@@ -33,8 +35,8 @@ class _WatchedBytes(io.BytesIO):
         """Counted only where there are quotes, of which a stray one would join lines."""
 
     def read(self, size: int | None = -1) -> bytes:
-        content = self._read(-1 if size is None else size)
-        if any(byte in content for byte in self._refused) or (len(content) > 2**17 and b"\n" not in content):
+        content = next(self._pieces, b"")
+        if any(byte in content for byte in self._refused):
             raise NotPlain
         if content:
             self.ends_line = content.endswith(b"\n")
@@ -47,7 +49,7 @@ class _WatchedBytes(io.BytesIO):
 
 def plain_tables(
     lines: Lines,
-    delimiter: str,
+    end: TableEnd,
     decimal: str,
     columns: Sequence[int],
     exact: Sequence[int],
@@ -56,12 +58,14 @@ def plain_tables(
     """The lines that are not taken yet, which stay so. Raises `ValueError` at anything irregular."""
     import pandas as pd
 
+    delimiter = end.delimiter
     kinds: Any = dict.fromkeys(columns, np.float32) | dict.fromkeys(exact, float)
     kinds |= dict.fromkeys(names, "category")
     sample = "".join(lines.peek(20))
     is_quoted = '"' in sample
     with lines.path.open("rb") as raw:
-        source = _WatchedBytes(_utf8_reader(lines, raw), is_quoted, decimal)
+        read = _utf8_reader(lines, raw)  # kept here, because a text reader closes its file when it is dropped
+        source = _WatchedBytes(_up_to(end, read), is_quoted, decimal)
         count, is_last_whole = 0, True
         with pd.read_csv(
             source,
@@ -84,13 +88,41 @@ def plain_tables(
         raise NotPlain
 
 
-def _utf8_reader(lines: Lines, raw: io.BufferedReader) -> Callable[[int], bytes]:
-    """What reads `raw` as UTF-8, from the first line that is not taken."""
+def _up_to(end: TableEnd, read: Callable[[], bytes]) -> Iterator[bytes]:
+    """The pieces of a file, as far as its table goes."""
+    piece = read()
+    while piece:
+        following = read()
+        if len(following) < _PIECE:  # the last piece must be long enough for a whole footer
+            piece, following = piece + following, b""
+        if following and not piece.endswith(b"\n"):
+            raise NotPlain
+        if not following or (end.has_title and _starts_a_line_with_a_letter(piece)):
+            block = piece.decode().split("\n")
+            stop = end.title_in(block)
+            if stop is None and not following:
+                stop = end.footer_in(block)
+            if stop is not None:
+                yield "".join(f"{line}\n" for line in block[:stop] if not is_blank(line)).encode()
+                return
+        yield piece
+        piece = following
+
+
+def _starts_a_line_with_a_letter(piece: bytes) -> bool:
+    codes = np.frombuffer(piece, np.uint8)
+    starts = np.append(0, np.flatnonzero(codes[:-2] == ord("\n")) + 1)
+    starts += codes[starts] == ord('"')
+    return bool((codes[starts] >= ord("A")).any())
+
+
+def _utf8_reader(lines: Lines, raw: io.BufferedReader) -> Callable[[], bytes]:
+    """What reads `raw` as UTF-8 in pieces of whole lines, from the first line that is not taken."""
     if not lines.encoding.startswith("utf-8"):
         text = io.TextIOWrapper(raw, lines.encoding, newline="")
         for _ in range(lines.number):
             text.readline(MAX_LINE)
-        return lambda size: text.read(size).encode()
+        return lambda: (text.read(_PIECE) + text.readline(MAX_LINE)).encode()
     for _ in range(lines.number):
         raw.readline(MAX_LINE)
     start = raw.tell()
@@ -98,4 +130,4 @@ def _utf8_reader(lines: Lines, raw: io.BufferedReader) -> Callable[[int], bytes]
     if [line for line in following if not is_blank(line)][:1] != lines.peek(1):
         raise NotPlain  # other line endings
     raw.seek(start)
-    return raw.read
+    return lambda: raw.read(_PIECE) + raw.readline(MAX_LINE)

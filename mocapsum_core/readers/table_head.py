@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cached_property
-from itertools import chain, islice, pairwise, takewhile
+from itertools import chain, islice, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -22,8 +22,9 @@ from mocapsum_core.readers.headings import (
     seconds_in,
 )
 from mocapsum_core.readers.known_layouts import KnownLayout, known_layouts
-from mocapsum_core.readers.lines import Lines, starts_with
-from mocapsum_core.readers.numbers import LARGEST, MISSING
+from mocapsum_core.readers.lines import Lines
+from mocapsum_core.readers.numbers import LARGEST
+from mocapsum_core.readers.table_end import MISSING, TableEnd
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.cells import SPACES, cell_at, delimiter_of, parse_number, split_line
 
@@ -105,8 +106,11 @@ def take_head(lines: Lines) -> Head:
     else:
         headings, units, known = [""] * width, [""] * width, KnownLayout()
     sample = lines.peek(max(HEAD_ROWS, _SAMPLE_CELLS // max(len(headings), 12)))
-    if known.ends_at:
-        sample = list(takewhile(lambda line: not starts_with(line, known.ends_at), sample))
+    # Totals and notes would mislead the guess.
+    clocks = [column for column, heading in enumerate(headings) if role_named(heading) in ("frame", "time")]
+    end = TableEnd(delimiter, clocks[:1], range(len(headings)), ends_at=known.ends_at)
+    sample = sample[: end.title_in(sample)]
+    sample = sample[: end.footer_in(sample)]
     return Head(lines.path, delimiter, headings, units, [split_line(row, delimiter) for row in sample], known)
 
 

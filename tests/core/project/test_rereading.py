@@ -16,6 +16,7 @@ from mocapsum_core.readers.layout import forget_layout, remember_layout
 from support import capture_files as files
 from support.capture_files import NAMES, walker
 from support.clusters import CLUSTERS, FORMER_NAMES, clusters
+from support.layouts import wide
 
 
 def stored(paths, first_frame, length, marks, **fields):
@@ -64,6 +65,19 @@ def test_marks_on_a_table_whose_frame_numbers_were_passed_over(tmp_path):
 def test_marks_on_a_table_whose_every_line_was_a_frame(tmp_path):
     path = written(tmp_path / "take.csv", files.long_table(walker(20), first=0))
     assert marked_frames(stored([path], 0, 20 * len(NAMES), [(7 * len(NAMES) + 15, "")])) == [(7, "")]
+
+
+@pytest.mark.parametrize("untracked", [[], [8, 9, 18, 19, 45]])
+def test_marks_on_a_table_whose_times_skip_rows(tmp_path, untracked):
+    metres = walker(60)
+    metres[untracked] = np.nan
+    table = wide(metres, time=np.arange(60) / 30).drop(index=range(20, 40))
+    path = written(tmp_path / "take.csv", table.to_csv(index=False))
+    take = stored([path], 0, 40, [(5, ""), (19, ""), (20, ""), (39, "")])
+    expected = [(5, ""), (19, ""), (40, ""), (59, "")]
+    assert marked_frames(take) == expected
+    take.save()
+    assert marked_frames(ms.open_take(path)) == expected
 
 
 @pytest.fixture
