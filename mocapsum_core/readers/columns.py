@@ -62,6 +62,8 @@ class Columns:
     wanted_variant: str = ""
     finds_time_unit: bool = False
     """Whether times that cannot be seconds are tried as smaller units."""
+    finds_gaps: bool = True
+    """Whether times that are skipped become gaps, in a table without frame numbers."""
 
     @property
     def clocks(self) -> list[int]:
@@ -280,7 +282,7 @@ def set_clock(path: Path, capture: Capture, columns: Columns, exact: Array) -> N
     if columns.frame is not None:
         number_frames(path, capture, exact[:, 0])
         rows = exact[:, 0] if len(capture) > len(rows) else rows
-    elif len(exact) and (frames := frames_by_time(exact[:, 0]))[-1] >= len(frames):
+    elif columns.finds_gaps and len(exact) and (frames := frames_by_time(exact[:, 0]))[-1] >= len(frames):
         number_frames(path, capture, frames)
         capture.is_numbered = False
         rows = frames

@@ -146,6 +146,8 @@ def _read_by_layout(lines: Lines, head: Head, options: LoadOptions) -> Capture:
     if not columns.names:
         raise question(f"{name} has no columns of positions or other measurements")
     columns.finds_time_unit = columns.points and not options.rate
+    # Where neither a heading nor the user says which column is the time, each row stays a frame.
+    columns.finds_gaps = head.has_header or bool(options.columns)
     lines.warnings += layout.notes + omissions(head, layout)
     capture = read_columns(lines, head.delimiter, columns)
     if not len(capture):

@@ -2,6 +2,7 @@
 
 import re
 import time
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -29,6 +30,12 @@ def long_lines():
         for pose in POSES
     ]
     yield from (f"{frame},{row}" for frame in range(FRAMES) for row in rows[frame % len(rows)])
+
+
+def nexus_lines():
+    yield "Trajectories\n120\n,," + ",,,".join(NAMES) + "\nFrame,Sub Frame" + ",X,Y,Z" * len(NAMES) + "\n"
+    yield from (line.replace(",", ",0,", 1) for line in islice(wide_lines(), 1, None))
+    yield "\nJoints\n120\n,,Knee\nFrame,Sub Frame,RX\n1,0,3\n"
 
 
 def processor_seconds(function):
@@ -59,6 +66,7 @@ FORMS = {
     "wide, decimal commas": (wide_lines, with_decimal_commas, {"sep": ";", "decimal": ","}),
     "wide, blank cells": (wide_lines, with_gaps, {}),
     "long, quoted": (long_lines, quoted, {}),
+    "Nexus, with a further section": (nexus_lines, iter, {"skiprows": 3, "nrows": FRAMES}),
 }
 
 

@@ -65,3 +65,8 @@ def test_rows_that_the_times_skip_are_gaps(load, missing):
         same(take, expected)
         assert (take.rate, take.is_numbered) == (25, False)
         assert f"skips {len(missing)} frames" in said(take)
+
+
+def test_a_table_without_a_header_has_gaps_by_its_given_times(load):
+    text = wide(time=np.arange(24) / 25).drop(index=[5, 6]).to_csv(index=False, header=False)
+    assert np.flatnonzero(np.isnan(load(text, columns="time,xyz").positions[:, 0, 0])).tolist() == [5, 6]

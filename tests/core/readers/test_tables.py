@@ -199,7 +199,7 @@ def test_kinect_without_a_header(load, joints, delimiter, tick):
     assert take.rate == pytest.approx(30, rel=1e-3)
     assert "ElbowLeft" in take.point_names
     assert len(take.body.bones) == joints - 1
-    assert np.flatnonzero(np.isnan(take.positions[:, 0, 0])).tolist() == [10, 11, 12]
+    assert "uneven" in take.warnings[0]
 
 
 def test_motive_keeps_its_markers_among_thousands_of_reflections(load):
