@@ -411,3 +411,11 @@ def test_a_batch_counts_the_true_seconds_of_each_pattern(tmp_path, dance):
         first = [row for row in csv.DictReader(file) if row["label"] == "A"]
     seconds = sum(float(row["end_s"]) - float(row["start_s"]) for row in first)
     assert json.loads(receipt.read_text())["patterns"]["A"] == pytest.approx(seconds)
+
+
+def test_marks_follow_a_video_that_is_encoded_again_though_its_keypoints_cannot(tmp_path, dance):
+    film = write_numbered(tmp_path / "a.mp4", UNEVEN)
+    marked(keypoints := write_keypoints(tmp_path / "a.npz", dance), rows=(20, 33))
+    take = ms.open_take(write_numbered(film, np.arange(30) / 15))
+    assert rows_marked(take) == [10, 23]
+    assert str(keypoints) in take.project.take.paths
