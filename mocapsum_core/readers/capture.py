@@ -77,9 +77,10 @@ def check_growth(path: Path, values: float, value_bytes: int = 4) -> None:
     """Refuse a small file that would fill a great deal of memory, such as an archive bomb."""
     if values > MAX_VALUES:
         raise MocapError(f"{path.name} holds more numbers than the limit of {MAX_VALUES:,}.")
-    if values * value_bytes > max(_FREE_BYTES, MAX_GROWTH * path.stat().st_size):
+    size = values * value_bytes
+    if size > _FREE_BYTES and path.is_file() and size > MAX_GROWTH * path.stat().st_size:
         raise MocapError(
-            f"{path.name} would fill {values * value_bytes / 2**20:,.0f} MB, "
+            f"{path.name} would fill {size / 2**20:,.0f} MB, "
             f"more than the limit of {MAX_GROWTH} times its size."
         )
 

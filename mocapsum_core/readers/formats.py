@@ -21,6 +21,7 @@ from mocapsum_core.readers import (
     trc,
 )
 from mocapsum_core.readers.capture import Capture
+from mocapsum_core.readers.file_checks import check_has_content
 from mocapsum_core.readers.unread import what_to_open_instead
 from mocapsum_core.util.progress import Progress
 
@@ -72,8 +73,7 @@ def reader_for(path: Path) -> Reader:
     suffix = path.suffix.lower()
     if path.is_dir():
         return openpose.read if openpose.frames_in(path) else images.read
-    if not path.is_file():
-        raise MocapError(f"There is no file {path}.")
+    check_has_content(path)
     if suffix == ".json" and openpose.is_frame(path):
         raise MocapError(f"{path.name} is one frame of keypoints: open the folder that holds all the frames.")
     if advice := what_to_open_instead(path):
@@ -82,6 +82,4 @@ def reader_for(path: Path) -> Reader:
         raise MocapError(f"{path.name} is one picture: open the folder that holds all the frames.")
     if suffix not in FORMATS:
         raise MocapError(f"{path.name} is not a kind of file that can be read: {', '.join(FORMATS)}.")
-    if not path.stat().st_size:
-        raise MocapError(f"{path.name} is empty.")
     return FORMATS[suffix].read

@@ -20,10 +20,12 @@ from mocapsum_core.readers.plain_rows import NotPlain, plain_tables
 from mocapsum_core.readers.table_end import MISSING, TableEnd, is_not_finite
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.cells import SPACES, decimal_mark, parse_number, split_line
+from mocapsum_core.util.progress import blocks
 
 LARGEST = 1e30
 """Anything larger is a writer's placeholder for a gap."""
 _LARGE_FILE = 2**21
+_TRANSPOSED_ROWS = 2000
 _FEW_COLUMNS = 8
 """So many are quicker to copy one by one."""
 
@@ -205,7 +207,9 @@ def _read_plain(
         values, keys = all_values[rows], all_keys[:, rows]
         by_column = [table[column].to_numpy() for column in columns]
         if len(columns) > _FEW_COLUMNS:
-            values[:] = np.array(by_column).T
+            # A block that fits the processor's cache is transposed several times as fast.
+            for block in blocks(len(values), size=_TRANSPOSED_ROWS):
+                values[block] = np.array([column[block] for column in by_column]).T
         else:
             np.stack(by_column, axis=1, out=values)
         for place, column in enumerate(exact):
@@ -235,13 +239,13 @@ def _codes(cells: Any, codes: NameCodes) -> Array:
     return np.asarray(renumbered.take(own))
 
 
-def join_blocks(blocks: list[Array], lines: Lines) -> Array:
+def join_blocks(parts: list[Array], lines: Lines) -> Array:
     """Concatenate, emptying the list on the way, so that a long take is not in memory twice."""
-    stop = sum(map(len, blocks))
-    whole = np.empty((stop, *blocks[0].shape[1:]), blocks[0].dtype)
-    while blocks:
+    stop = sum(map(len, parts))
+    whole = np.empty((stop, *parts[0].shape[1:]), parts[0].dtype)
+    while parts:
         lines.report()
-        block = blocks.pop()
+        block = parts.pop()
         whole[stop - len(block) : stop] = block
         stop -= len(block)
     return whole

@@ -1,7 +1,11 @@
 """The quick way through a large file whose rows are all regular: straight from its bytes to pandas."""
 
 import io
+import os
+from collections import deque
 from collections.abc import Callable, Collection, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,38 +17,13 @@ from mocapsum_core.util.cells import SPACES
 if TYPE_CHECKING:
     import pandas as pd
 
-_CHUNK_CELLS = 2**21
-_PIECE = 2**18
+_PIECE = 2**23
+_FOOTER = 2**18
+_MOST_THREADS = 4
 
 
 class NotPlain(ValueError):
     """The rows need to be read with care, a line at a time."""
-
-
-class _WatchedBytes(io.BytesIO):
-    """A file as pandas reads it, refusing what pandas would silently misread."""
-
-    def __init__(self, pieces: Iterator[bytes], is_quoted: bool, decimal: str) -> None:
-        super().__init__()
-        self._pieces = pieces
-        self._is_quoted = is_quoted
-        # pandas ends a cell at a NUL, and knows nothing of points between thousands.
-        self._refused = b"\0" + (b"" if is_quoted else b'"') + (b"." if decimal == "," else b"")
-        self.ends_line = True
-        self.line_ends = 0
-        """Counted only where there are quotes, of which a stray one would join lines."""
-
-    def read(self, size: int | None = -1) -> bytes:
-        content = next(self._pieces, b"")
-        if any(byte in content for byte in self._refused):
-            raise NotPlain
-        if content:
-            self.ends_line = content.endswith(b"\n")
-        if self._is_quoted:
-            self.line_ends += int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")))
-        return content
-
-    read1 = read
 
 
 def plain_tables(
@@ -55,37 +34,48 @@ def plain_tables(
     exact: Sequence[int],
     names: Collection[int],
 ) -> Iterator["pd.DataFrame"]:
-    """The lines that are not taken yet, which stay so. Raises `ValueError` at anything irregular."""
+    """The lines that are not taken yet, which stay so. Raises `ValueError` at anything irregular.
+
+    pandas parses on several cores only a whole file of which every column is wanted, so the threads are ours.
+    """
+    kinds: dict[int, Any] = dict.fromkeys(columns, np.float32) | dict.fromkeys(exact, float)
+    kinds |= dict.fromkeys(names, "category")
+    parse = partial(_parse, delimiter=end.delimiter, decimal=decimal, kinds=kinds)
+    threads = min(os.cpu_count() or 1, _MOST_THREADS)
+    with lines.path.open("rb") as raw, ThreadPoolExecutor(threads) as pool:
+        read = _utf8_reader(lines, raw)  # kept here, because a text reader closes its file when it is dropped
+        waiting: deque[Future[pd.DataFrame]] = deque()
+        for piece in filter(None, _up_to(end, read)):
+            waiting.append(pool.submit(parse, piece))
+            if len(waiting) > threads:
+                lines.report(raw.tell())
+                yield waiting.popleft().result()
+        yield from (table.result() for table in waiting)
+
+
+def _parse(piece: bytes, delimiter: str, decimal: str, kinds: dict[int, Any]) -> "pd.DataFrame":
+    """Some whole lines, refusing what pandas would silently misread."""
     import pandas as pd
 
-    delimiter = end.delimiter
-    kinds: Any = dict.fromkeys(columns, np.float32) | dict.fromkeys(exact, float)
-    kinds |= dict.fromkeys(names, "category")
-    sample = "".join(lines.peek(20))
-    is_quoted = '"' in sample
-    with lines.path.open("rb") as raw:
-        read = _utf8_reader(lines, raw)  # kept here, because a text reader closes its file when it is dropped
-        source = _WatchedBytes(_up_to(end, read), is_quoted, decimal)
-        count, is_last_whole = 0, True
-        with pd.read_csv(
-            source,
-            sep=r"\s+" if delimiter == SPACES else delimiter,
-            decimal=decimal,
-            header=None,
-            usecols=list(kinds),
-            dtype=kinds,
-            skipinitialspace=f'{delimiter} "' in sample,  # it slows pandas by a fifth
-            chunksize=_CHUNK_CELLS // (max(kinds) + 1),
-        ) as tables:
-            for table in tables:
-                lines.report(raw.tell())
-                count += len(table)
-                is_last_whole = not pd.isna(table.iloc[-1, -1])
-                yield table
-    if not (is_last_whole or source.ends_line):
+    # pandas ends a cell at a NUL, and knows nothing of points between thousands.
+    if b"\0" in piece or (decimal == "," and b"." in piece):
         raise NotPlain
-    if is_quoted and count != source.line_ends + (not source.ends_line):
-        raise NotPlain
+    is_quoted = b'"' in piece
+    table: pd.DataFrame = pd.read_csv(
+        io.BytesIO(piece),
+        sep=r"\s+" if delimiter == SPACES else delimiter,
+        decimal=decimal,
+        header=None,
+        usecols=list(kinds),
+        dtype=kinds,
+        skipinitialspace=is_quoted and f'{delimiter} "'.encode() in piece,  # it slows pandas by a fifth
+    )
+    ends_line = piece.endswith(b"\n")
+    if not ends_line and pd.isna(table.iloc[-1, -1]):
+        raise NotPlain  # perhaps the file was cut short
+    if is_quoted and len(table) != piece.count(b"\n") + (not ends_line):
+        raise NotPlain  # a stray quote has joined lines
+    return table
 
 
 def _up_to(end: TableEnd, read: Callable[[], bytes]) -> Iterator[bytes]:
@@ -93,8 +83,10 @@ def _up_to(end: TableEnd, read: Callable[[], bytes]) -> Iterator[bytes]:
     piece = read()
     while piece:
         following = read()
-        if len(following) < _PIECE:  # the last piece must be long enough for a whole footer
-            piece, following = piece + following, b""
+        if len(following) < _PIECE:  # the last piece, which is searched line by line, holds any whole footer
+            rest = piece + following
+            cut = rest.rfind(b"\n", 0, max(len(rest) - _FOOTER, 0)) + 1
+            piece, following = (rest[:cut], rest[cut:]) if cut and len(rest) > 2 * _FOOTER else (rest, b"")
         if following and not piece.endswith(b"\n"):
             raise NotPlain
         if not following or (end.has_title and _starts_a_line_with_a_letter(piece)):

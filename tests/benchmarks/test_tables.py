@@ -38,10 +38,10 @@ def nexus_lines():
     yield "\nJoints\n120\n,,Knee\nFrame,Sub Frame,RX\n1,0,3\n"
 
 
-def processor_seconds(function):
-    start = time.process_time()
+def seconds_of(function):
+    start = time.perf_counter()
     function()
-    return time.process_time() - start
+    return time.perf_counter() - start
 
 
 def quoted(lines):
@@ -79,11 +79,11 @@ def test_a_large_table(tmp_path, form):
     np.testing.assert_allclose(read_take([path], options).positions[-1000:], POSES, atol=1e-4)
     # In turn, so that a busy machine slows both alike.
     readers = (lambda: read_take([path], options), lambda: pd.read_csv(path, **dialect))
-    seconds, baseline = np.min([list(map(processor_seconds, readers)) for _ in range(5)], axis=0)
+    seconds, baseline = np.min([list(map(seconds_of, readers)) for _ in range(5)], axis=0)
     size = path.stat().st_size
     path.unlink()
     report(
-        f"Open a table ({form}) of {size / 1e6:.0f} MB, processor time",
+        f"Open a table ({form}) of {size / 1e6:.0f} MB",
         seconds,
         baseline=baseline,
         baseline_name="pandas.read_csv",

@@ -65,6 +65,7 @@ def test_a_dancer_called_max_is_no_summary(load):
 def test_the_quick_way_stops_at_another_section(load, monkeypatch, piece):
     monkeypatch.setattr(numbers, "_LARGE_FILE", 0)
     monkeypatch.setattr(plain_rows, "_PIECE", piece)
+    monkeypatch.setattr(plain_rows, "_FOOTER", 500)
     monkeypatch.delattr(numbers, "RowParser")
     text = "Trajectories\n30\n,," + ",,,".join(NAMES) + "\nFrame,Sub Frame" + ",X,Y,Z" * 18 + "\n"
     text += wide(frame=range(24), sub=0).to_csv(index=False, header=False)
