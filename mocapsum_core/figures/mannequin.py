@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from mocapsum_core.body.heading import body_size
+from mocapsum_core.body.limbs import REFERENCE_HEIGHT
 from mocapsum_core.body.model import Body, Subject
-from mocapsum_core.figures.anatomy import REFERENCE_HEIGHT, Anatomy, Capsule
+from mocapsum_core.figures.anatomy import Anatomy, Capsule
 from mocapsum_core.figures.colours import dancer_colour, side_colour
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.arrays import Array
