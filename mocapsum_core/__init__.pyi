@@ -14,6 +14,7 @@ from .learning.applying import classify as classify
 from .learning.applying import load_model as load_model
 from .learning.learner import learn as learn
 from .learning.lessons import Lesson as Lesson
+from .matching.alignment.aligning import align as align
 from .matching.propagation import propagate as propagate
 from .patterns.discovery import discover as discover
 from .patterns.summary import summarize_figures as summarize_figures
@@ -38,6 +39,7 @@ from .study.packs import make_pack as make_pack
 from .study.proposals import propose_marks as propose_marks
 from .study.results import study_table as study_table
 from .study.search import search_study as search_study
+from .takes import from_array as from_array
 from .takes import load as load
 from .takes import open_take as open_take
 from .version import __version__ as __version__

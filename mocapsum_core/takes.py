@@ -1,16 +1,19 @@
-"""The two calls that read a take: its recording alone, or together with its project."""
+"""The calls that make a take: its recording from files or an array, or together with its project."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
+
+from numpy.typing import ArrayLike
 
 from mocapsum_core.project.opening import Opening, OpenTake, Reader, RecordingMissing
 from mocapsum_core.project.places import is_project
 from mocapsum_core.project.settings import BodyLayout, LoadOptions
-from mocapsum_core.readers.loading import read_take
+from mocapsum_core.readers.loading import read_take, take_of_arrays
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.progress import Progress, silent
 
-__all__ = ["OpenTake", "Reader", "RecordingMissing", "StrPath", "load", "open_take"]
+__all__ = ["OpenTake", "Reader", "RecordingMissing", "StrPath", "from_array", "load", "open_take"]
 
 StrPath = str | os.PathLike[str]
 
@@ -56,6 +59,32 @@ def load(
     if is_project(paths[0]):
         return open_take(*paths, options=options, progress=progress).recording
     return read_take(paths, options, progress)
+
+
+def from_array(
+    positions: ArrayLike,
+    rate: float,
+    names: Sequence[str] | None = None,
+    *,
+    units: str | None = None,
+    up: str | None = None,
+    skeleton: str | None = None,
+) -> Recording:
+    """The same take that an `.npz` of these arrays gives. The array is copied.
+
+    Parameters
+    ----------
+    positions
+        (frames, points, 3), or (frames, points, 2) in pixels, with NaN where a point is missing.
+    rate
+        Frames a second.
+    names
+        One for each point. Bones, sides and dancers are told from them, as in a file.
+    units, up, skeleton
+        As for `load`.
+    """
+    named = {"positions": positions, "rate": rate} | ({} if names is None else {"names": list(names)})
+    return take_of_arrays(named, LoadOptions(units=units, up=up, skeleton=skeleton))
 
 
 def open_take(

@@ -69,7 +69,7 @@ def estimated_lengths(take: Recording) -> list[str]:
 def stale_warnings(take: Recording, lanes: Sequence[Lane]) -> list[str]:
     link = TakeLink(content_hash=take.content_hash)
     return [
-        f"“{lane.name}” is stale: the recording has changed since it was computed."
+        f"“{lane.name}” is stale: the recording has changed, or is read differently, since it was computed."
         for lane in lanes
         if is_stale(lane, link)
     ]

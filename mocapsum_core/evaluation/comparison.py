@@ -20,7 +20,6 @@ from mocapsum_core.evaluation.stretch import (
     stretch_of_marks,
     tolerance_in_frames,
 )
-from mocapsum_core.evaluation.table import Table, cell_text
 from mocapsum_core.evaluation.timing import Timing, score_timing, shift_p, with_matches_of
 from mocapsum_core.project.model import Lane, Mark
 from mocapsum_core.project.pose_labels import pose_number
@@ -28,6 +27,7 @@ from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording, format_time
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, portion, silent
+from mocapsum_core.util.table import Table, cell_text
 
 
 @dataclass(frozen=True, repr=False)

@@ -9,13 +9,13 @@ from mocapsum_core.evaluation.cautions import estimated_lengths, lane_cautions, 
 from mocapsum_core.evaluation.matching import first_free_partners
 from mocapsum_core.evaluation.paper_tables import paper_tables
 from mocapsum_core.evaluation.pooling import Pool, pooled_coverage
-from mocapsum_core.evaluation.table import Cell, Table
 from mocapsum_core.evaluation.trials import ComparisonSettings, Trial, references_of, run_trials
 from mocapsum_core.keyframes.catalog import FEATURES
 from mocapsum_core.project.model import Lane
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.progress import Progress, portion, silent
+from mocapsum_core.util.table import Cell, Table
 
 STABLE_WITHIN_S = 0.1
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from mocapsum_core.evaluation.metrics import number
 from mocapsum_core.evaluation.pooling import Numbers, Pool, interval, pooled_coverage
-from mocapsum_core.evaluation.table import Cell, Table
 from mocapsum_core.evaluation.timing import KEYS, MARKS, shift_p, timing_metrics
 from mocapsum_core.evaluation.trials import WITH_SAE, WITHOUT_SAE, Trial, Variant
 from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.table import Cell, Table
 
 SHIFT = "key_to_mark_s"
 FIGURE_10 = "Average shift by method and features (as Figure 10)"

@@ -7,10 +7,10 @@ import numpy as np
 from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.metrics import Metric, metric
 from mocapsum_core.evaluation.stretch import Stretch
-from mocapsum_core.evaluation.table import Table
 from mocapsum_core.project.model import Mark, Segment
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, paced
+from mocapsum_core.util.table import Table
 
 MOST_LABELS = 300
 

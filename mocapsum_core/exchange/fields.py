@@ -13,9 +13,9 @@ from typing import Any, get_args, get_type_hints
 import msgspec
 import numpy as np
 
-from mocapsum_core.evaluation.table import Cell
 from mocapsum_core.project.model import InTables, Item, Lane, Mark, Segment, new_id
 from mocapsum_core.util.cells import parse_number
+from mocapsum_core.util.table import Cell
 
 MAX_INDEX = 2**39
 _ID_PREFIX = new_id()

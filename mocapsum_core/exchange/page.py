@@ -11,10 +11,10 @@ from urllib.parse import quote
 import jinja2
 from markupsafe import Markup
 
-from mocapsum_core.evaluation.table import Table, cell_text
 from mocapsum_core.exchange.tables.rows import rows_as_csv
 from mocapsum_core.figures.sheet import Sheet
 from mocapsum_core.figures.svg import as_svg
+from mocapsum_core.util.table import Table, cell_text
 from mocapsum_core.util.text import printable
 from mocapsum_core.version import __version__
 

@@ -12,7 +12,6 @@ from msgspec import structs
 
 from mocapsum_core.cleaning.pipeline import clean
 from mocapsum_core.evaluation.comparison import compare
-from mocapsum_core.evaluation.table import Cell, Table
 from mocapsum_core.exchange.job import ExportJob
 from mocapsum_core.exchange.page import Block, Heading, Note, Notice, Section, Swatch, render_page
 from mocapsum_core.exchange.pictures import view_of
@@ -25,6 +24,7 @@ from mocapsum_core.project.model import Lane, Mark, Segment, TakeLink, shown_row
 from mocapsum_core.recording import format_time
 from mocapsum_core.rhythm.contacts import is_footfall_lane, key_lanes
 from mocapsum_core.util.progress import in_turn, portion
+from mocapsum_core.util.table import Cell, Table
 
 MOST_POSES = 120
 """For each lane, so that the page still opens quickly."""

@@ -88,12 +88,16 @@ def _speed(motion: Motion) -> Array:
     return np.asarray(np.max(speeds, axis=0))
 
 
+def typical_speed(speed: Array) -> float:
+    """Half of the way is covered above this speed, so neither a long wait nor a brief dash sets it."""
+    ordered = np.sort(speed)
+    covered = ordered.cumsum(dtype=float)
+    return float(ordered[np.searchsorted(covered, covered[-1] / 2)])
+
+
 def _is_waiting(motion: Motion, speed: Array) -> Array:
     """(instants,): nobody dances."""
-    # Half of the way is covered above this speed, so neither a long wait nor a brief dash sets it.
-    ordered = np.sort(speed)
-    covered = ordered.cumsum()
-    typical = ordered[np.searchsorted(covered, covered[-1] / 2)]
+    typical = typical_speed(speed)
     postures = [_is_at_ease(motion, body) for body in motion.bodies.values()]
     known = [posture for posture in postures if posture is not None]
     if not known:

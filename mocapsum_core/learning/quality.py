@@ -6,9 +6,9 @@ from itertools import pairwise
 import msgspec
 import numpy as np
 
-from mocapsum_core.evaluation.table import Cell, Table
 from mocapsum_core.project.model import Kind
 from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.table import Cell, Table
 
 BANDS = (0.1, 0.3, 0.5, 0.7, 0.85, 1.0)
 """The edges of the reliability table's rows."""

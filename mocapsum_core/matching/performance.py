@@ -120,7 +120,11 @@ class Performance:
         """With its features or dancers in the other's order, where they have the same names."""
         if places := _places_of(other.channel_names, self.channel_names):
             return replace(self, channels=self.channels[:, places], channel_names=other.channel_names)
-        if places := _places_of(other.dancer_names, self.dancer_names):
+        return self.with_order(other.dancer_names)
+
+    def with_order(self, dancers: Sequence[str]) -> "Performance":
+        """With its dancers in this order, if these are their names."""
+        if places := _places_of(dancers, self.dancer_names):
             everyone = tuple(self.everyone[place] for place in places)
             return replace(self, everyone=everyone, flags=self.flags[[0, *(1 + place for place in places)]])
         return self

@@ -108,19 +108,23 @@ def comparable_signals(
     return Signals(space, own, other, image)
 
 
-def shared_names(source: Performance, target: Performance) -> Names:
-    """For each pair of dancers, the points that both have. Refuses takes that cannot be compared."""
+def check_comparable(source: Performance, target: Performance) -> None:
     if source.kind != target.kind:
-        raise MocapError(f"Marks on a take of {source.kind} cannot be found in one of {target.kind}.")
+        raise MocapError(f"A take of {source.kind} cannot be compared with one of {target.kind}.")
     if source.is_flat != target.is_flat:
         raise MocapError("One take is of 2D keypoints and the other of 3D points, which cannot be compared.")
     if (source.channel_names, source.channels.shape[1]) != (target.channel_names, target.channels.shape[1]):
         raise MocapError("The two takes do not have the same channels.")
     if len(source.bodies) != len(target.bodies):
         raise MocapError(
-            f"The marks are on {len(source.bodies)} dancer(s) and the other take has {len(target.bodies)}: "
-            "say which dancer to take them from and which to search."
+            f"One take has {len(source.bodies)} dancer(s) and the other has {len(target.bodies)}: "
+            "say which dancer of each to compare."
         )
+
+
+def shared_names(source: Performance, target: Performance) -> Names:
+    """For each pair of dancers, the points that both have. Refuses takes that cannot be compared."""
+    check_comparable(source, target)
     shared = []
     for first, second in zip(source.bodies, target.bodies, strict=True):
         names = tuple(name for name in first.point_names if name in second.point_names)

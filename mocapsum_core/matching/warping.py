@@ -1,6 +1,7 @@
 """Subsequence dynamic time warping (Müller, Information Retrieval for Music and Motion, 2007, section 4.4).
 
 A template is fitted at every sample of a signal, and may be played from half to twice its own speed.
+Alignment takes the same steps through two whole takes.
 """
 
 from typing import NamedTuple
@@ -67,20 +68,34 @@ def median_distance(template: Array, signal: Array) -> float:
     return float(np.sqrt(np.median(squared_distances(template, some))))
 
 
+def warp_penalties(longest: int, tempo: float = 1.0) -> Array:
+    """For advancing by 1 to `longest` samples a row: how many octaves that is from the usual `tempo`."""
+    return np.abs(np.log2(np.arange(1, longest + 1) / (STRIDE * tempo)))
+
+
+def arrivals(costs: Array, penalties: Array, options: Array) -> None:
+    """One row of the search: fill (steps, samples) `options` with the cost of coming by each step.
+
+    `costs` are those of the row before, beginning as many samples earlier as there are steps.
+    """
+    longest = len(penalties)
+    for step, (option, penalty) in enumerate(zip(options, penalties, strict=True), 1):
+        np.add(costs[longest - step : -step], penalty, out=option)
+
+
 def _accumulate(distances: Array, weights: Array, median: float, first: int) -> tuple[Array, Array]:
     """The least cost of the rows, in order, with the last at each sample; and where row `first` lay then."""
     samples = np.arange(distances.shape[1])
     longest = 2 * STRIDE
     steps = np.arange(1, longest + 1)
-    penalties = (WARP_PENALTY * median * np.abs(np.log2(steps / STRIDE))).astype(np.float32)
+    penalties = (WARP_PENALTY * median * warp_penalties(longest)).astype(np.float32)
     # The first few costs are those of matches that have not reached the signal yet.
     costs = np.zeros(longest + len(samples), np.float32)
     options = np.empty((len(steps), len(samples)), np.float32)
     origins = samples
     for row in np.flatnonzero(weights):
         weight = weights[row]
-        for option, step, penalty in zip(options, steps, penalties, strict=True):
-            np.add(costs[longest - step : -step], weight * penalty, out=option)
+        arrivals(costs, weight * penalties, options)
         if row > first:
             previous = samples - steps[options.argmin(0)]
             origins = origins[previous.clip(0)]

@@ -1,5 +1,6 @@
 """NumPy's `.npy` arrays and `.npz` archives. Sizes are checked before unpacking, and nothing is unpickled."""
 
+import io
 import math
 import zipfile
 from pathlib import Path
@@ -70,6 +71,17 @@ def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
             return _capture(_Archive(path, archive), options, progress)
     except DAMAGE as error:
         raise MocapError(f"{path.name} is not a whole .npz archive of plain arrays.") from error
+
+
+def capture_of(name: Path, arrays: dict[str, Any], options: LoadOptions) -> Capture:
+    """Arrays in memory. They go through an archive, so that they are checked and read exactly as a file's."""
+    packed = io.BytesIO()
+    try:
+        np.savez(packed, allow_pickle=False, **arrays)
+    except (TypeError, ValueError) as error:
+        raise MocapError(f"{name} must hold only numbers, in rows of equal length.") from error
+    with zipfile.ZipFile(packed) as archive:
+        return _capture(_Archive(name, archive), options, silent)
 
 
 def read_joints(path: Path, options: LoadOptions, progress: Progress) -> Capture:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from msgspec import structs
@@ -12,7 +13,7 @@ from mocapsum_core.errors import MissingOption, MocapError, NotOneTake
 from mocapsum_core.project.own_video import VIDEO_SUFFIXES, is_video
 from mocapsum_core.project.places import is_project
 from mocapsum_core.project.settings import LoadOptions
-from mocapsum_core.readers import video
+from mocapsum_core.readers import arrays, video
 from mocapsum_core.readers.assembly import check_options, recording_of
 from mocapsum_core.readers.formats import FORMATS, TABLE, frame_files, reader_for
 from mocapsum_core.readers.joining import join_takes
@@ -68,6 +69,19 @@ def _read_motion(paths: Sequence[Path], options: LoadOptions, progress: Progress
         take = join_takes(takes, progress)
     except MemoryError as error:
         raise MocapError(f"There is not enough memory to open {paths[0].name}.") from error
+    return _with_layout(take, options)
+
+
+def take_of_arrays(named: dict[str, Any], options: LoadOptions) -> Recording:
+    """The take that an `.npz` of these arrays holds. It has no file."""
+    check_options(options)
+    name = Path("The array")
+    with np.errstate(all="ignore"):
+        take = recording_of(name, arrays.capture_of(name, named, options), options, silent, False)
+    return _with_layout(replace(take, sources=()), options)
+
+
+def _with_layout(take: Recording, options: LoadOptions) -> Recording:
     layout = options.layout or remembered_layout(take.point_names)
     return apply_layout(take, layout) if layout else take
 

@@ -12,7 +12,6 @@ from mocapsum_core.evaluation.metrics import number
 from mocapsum_core.evaluation.paper_tables import full_columns
 from mocapsum_core.evaluation.pooling import Pool, interval, summed_by_take
 from mocapsum_core.evaluation.stretch import Stretch
-from mocapsum_core.evaluation.table import Cell, Table
 from mocapsum_core.evaluation.timing import KEYS, MARKS, Timing
 from mocapsum_core.project.model import Kind, Mark
 from mocapsum_core.study.entry import Entry
@@ -28,6 +27,7 @@ from mocapsum_core.study.outcome import for_each
 from mocapsum_core.study.report import Report
 from mocapsum_core.util.names import usual_spellings
 from mocapsum_core.util.progress import Progress, silent
+from mocapsum_core.util.table import Cell, Table
 
 OVERALL = "Overall"
 

@@ -6,9 +6,9 @@ from itertools import groupby
 from typing import Any
 
 from mocapsum_core.evaluation.paper_tables import full_columns
-from mocapsum_core.evaluation.table import Table
 from mocapsum_core.figures.sheet import INK, MUTED, RULE, Box, Shape, Sheet, Text
 from mocapsum_core.figures.wrapping import wrapped
+from mocapsum_core.util.table import Table
 
 WIDTH, LEFT, RIGHT, ROW, TOP = 700.0, 190.0, 40.0, 14.0, 40.0
 COLOURS = {"sae": "#3d8fd1", "pca": "#56b4e9", "raw": "#b9c2cf", "": "#009e73"}

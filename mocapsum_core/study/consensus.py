@@ -15,7 +15,6 @@ from msgspec import structs
 
 from mocapsum_core.evaluation.comparison import by_dancer, pair_up, rows_of
 from mocapsum_core.evaluation.matching import match
-from mocapsum_core.evaluation.table import Table
 from mocapsum_core.project.edits import Edit
 from mocapsum_core.project.following import outside_count
 from mocapsum_core.project.items import amend
@@ -29,6 +28,7 @@ from mocapsum_core.study.folder import Study
 from mocapsum_core.study.outcome import Outcome, for_each
 from mocapsum_core.takes import OpenTake
 from mocapsum_core.util.progress import Progress, silent
+from mocapsum_core.util.table import Table
 
 NAME = "Consensus"
 MAJORITY = 0.501

@@ -10,7 +10,6 @@ from pathlib import Path
 from msgspec import structs
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.evaluation.table import Table
 from mocapsum_core.project.fingerprint import file_signature
 from mocapsum_core.project.model import Project
 from mocapsum_core.project.places import project_path
@@ -25,6 +24,7 @@ from mocapsum_core.study.scanning import OUTPUT_MARK, find_entries, renamed_take
 from mocapsum_core.takes import OpenTake, Reader, StrPath, open_take
 from mocapsum_core.util.files import make_folder
 from mocapsum_core.util.progress import Progress, silent
+from mocapsum_core.util.table import Table
 
 
 class Study:

@@ -5,7 +5,6 @@ from math import ceil
 
 from msgspec import structs
 
-from mocapsum_core.evaluation.table import Table
 from mocapsum_core.learning.learner import learn
 from mocapsum_core.learning.lessons import Lesson
 from mocapsum_core.learning.model import MarkingModel
@@ -21,6 +20,7 @@ from mocapsum_core.study.outcome import Outcome, for_each
 from mocapsum_core.study.report import Report
 from mocapsum_core.study.together import open_together
 from mocapsum_core.util.progress import Progress, portion, silent
+from mocapsum_core.util.table import Table
 
 TITLE = "Learned marking"
 

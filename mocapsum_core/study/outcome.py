@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.evaluation.table import Table
 from mocapsum_core.study.entry import Entry
 from mocapsum_core.util.outputs import InTheWay
 from mocapsum_core.util.progress import Progress, in_turn
+from mocapsum_core.util.table import Table
 
 
 @dataclass

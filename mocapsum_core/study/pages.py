@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from mocapsum_core.evaluation.paper_tables import FIGURE_10
-from mocapsum_core.evaluation.table import Cell, Table
 from mocapsum_core.exchange.page import Link, Notice, Section, render_page
 from mocapsum_core.recording import format_time
 from mocapsum_core.study.batch_take import KEY_FRAMES, PATTERNS, BatchPlan, Receipt, batch_output
@@ -16,6 +15,7 @@ from mocapsum_core.study.entry import Entry
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.scanning import OUTPUT_MARK
 from mocapsum_core.util.outputs import Force, Output
+from mocapsum_core.util.table import Cell, Table
 
 INDEX = "index.html"
 

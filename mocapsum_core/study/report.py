@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.evaluation.table import Table
 from mocapsum_core.takes import StrPath
 from mocapsum_core.util.outputs import Output
+from mocapsum_core.util.table import Table
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.evaluation.table import Table
 from mocapsum_core.matching.performance import Performance
 from mocapsum_core.matching.ranking import Hit, Query
 from mocapsum_core.recording import Clock
@@ -14,6 +13,7 @@ from mocapsum_core.study.outcome import for_each
 from mocapsum_core.study.performances import performance_of
 from mocapsum_core.takes import StrPath
 from mocapsum_core.util.progress import Progress, portion, silent
+from mocapsum_core.util.table import Table
 
 COUNT = 24
 

@@ -9,10 +9,10 @@ import mocapsum_core as ms
 from mocapsum_app.views.study.take_table import STATE_ROLE
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.table import TablesDialog
-from mocapsum_core.evaluation.table import Table
 from mocapsum_core.project.model import LEARNED, Lane, Mark, Provenance
 from mocapsum_core.study.outcome import Outcome
 from mocapsum_core.study.report import Report
+from mocapsum_core.util.table import Table
 from support.driving import answering, wait_until
 from support.studies import add_lanes, make_folder, marks_lane, segments_lane
 

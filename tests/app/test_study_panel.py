@@ -24,11 +24,11 @@ from mocapsum_app.views.study.take_table import STATE_ROLE
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.method_chooser import MethodChooser
 from mocapsum_app.widgets.table import TablesDialog, TableView
-from mocapsum_core.evaluation.table import Table
 from mocapsum_core.project.edits import SetProject
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.project.vocabulary import Label
 from mocapsum_core.readers.loading import read_take
+from mocapsum_core.util.table import Table
 from support.driving import LEFT, Driver, wait_until
 from support.studies import (
     add_lanes,

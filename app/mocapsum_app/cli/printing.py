@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from mocapsum_app.cli.shared import warn
-from mocapsum_core.evaluation.table import Table
+from mocapsum_core.util.table import Table
 
 if TYPE_CHECKING:
     from mocapsum_core.study.outcome import Outcome

@@ -21,12 +21,12 @@ from mocapsum_app.cli.printing import json_option, list_problems, show_outcome, 
 from mocapsum_app.cli.search import command as search_command
 from mocapsum_app.cli.shared import PATH, force_option, parameter_options, progress_bar, warn
 from mocapsum_core.errors import MocapError
-from mocapsum_core.evaluation.table import Table
 from mocapsum_core.exchange.formats import FORMATS
 from mocapsum_core.project.vocabulary import built_in_vocabularies, read_vocabulary
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.report import Report, is_page
 from mocapsum_core.util.outputs import Output
+from mocapsum_core.util.table import Table
 
 Result = TypeVar("Result")
 

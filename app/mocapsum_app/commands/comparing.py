@@ -19,7 +19,7 @@ from mocapsum_core.util.progress import Progress
 
 if TYPE_CHECKING:
     from mocapsum_core.evaluation.comparison import Comparison
-    from mocapsum_core.evaluation.table import Table
+    from mocapsum_core.util.table import Table
 
 SETTLE_MS = 250
 

@@ -23,8 +23,8 @@ from mocapsum_app.widgets.basic import (
     set_tone,
 )
 from mocapsum_core.errors import MocapError
-from mocapsum_core.evaluation.table import Table, cell_text
 from mocapsum_core.study.report import Report
+from mocapsum_core.util.table import Table, cell_text
 
 WIDEST_COLUMN = 420
 GUTTER = 14

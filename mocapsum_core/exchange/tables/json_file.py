@@ -8,7 +8,6 @@ import msgspec
 from msgspec import Meta, Struct
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.evaluation.table import Cell
 from mocapsum_core.exchange.job import ExportJob, ImportJob
 from mocapsum_core.exchange.lanes import LaneHeader
 from mocapsum_core.exchange.tables.reading import read_records
@@ -17,6 +16,7 @@ from mocapsum_core.exchange.transfer import Transfer
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.recording import Clock
 from mocapsum_core.util.format_versions import check_version
+from mocapsum_core.util.table import Cell
 from mocapsum_core.util.text import printable, read_text
 
 FORMAT_VERSION = 1

@@ -8,7 +8,6 @@ from itertools import dropwhile, groupby, pairwise
 from msgspec import structs
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.evaluation.table import Cell
 from mocapsum_core.exchange.fields import make_item
 from mocapsum_core.exchange.job import MAX_ITEMS, ImportJob
 from mocapsum_core.exchange.lanes import lanes_of
@@ -32,6 +31,7 @@ from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.recording import Clock
 from mocapsum_core.util.cells import cell_at, parse_number
 from mocapsum_core.util.names import name_key, usual_spellings
+from mocapsum_core.util.table import Cell
 
 Details = Mapping[str, Sequence[str]]
 """The cells of each column of text, by our name for it."""

@@ -6,12 +6,12 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 
-from mocapsum_core.evaluation.table import Cell
 from mocapsum_core.exchange.fields import MARK_FIELDS, SEGMENT_FIELDS, SHARED_FIELDS, item_cells
 from mocapsum_core.project.beats import bar_and_count
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.project.settings import Beats
 from mocapsum_core.recording import Clock, Recording
+from mocapsum_core.util.table import Cell
 
 _MARK_POSITION = ("frame", "index", "time_s")
 _SEGMENT_POSITION = ("start_frame", "end_frame", "start_index", "stop_index", "start_s", "end_s")

@@ -17,7 +17,6 @@ from matplotlib import font_manager
 from PIL import Image
 
 from mocapsum_core.body.model import Subject
-from mocapsum_core.evaluation.table import Table
 from mocapsum_core.exchange.exporting import export
 from mocapsum_core.exchange.page import Heading, Link, Notice, Section, render_page
 from mocapsum_core.figures import fonts, shaping
@@ -27,6 +26,7 @@ from mocapsum_core.figures.svg import as_svg
 from mocapsum_core.figures.wrapping import RIGHT_TO_LEFT_MARK, text_width, wrapped
 from mocapsum_core.project.model import Lane, Mark, Project, Segment
 from mocapsum_core.project.vocabulary import Label
+from mocapsum_core.util.table import Table
 from mocapsum_core.util.text import one_line
 from support.annotated import couple
 

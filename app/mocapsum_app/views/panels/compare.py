@@ -22,7 +22,7 @@ from mocapsum_app.widgets.basic import (
     offer,
     row,
 )
-from mocapsum_core.evaluation.table import cell_text
+from mocapsum_core.util.table import cell_text
 
 if TYPE_CHECKING:
     from mocapsum_core.evaluation.metrics import Metric

@@ -1,0 +1,1 @@
+"""Two performances of one dance, matched in time, and where they differ."""

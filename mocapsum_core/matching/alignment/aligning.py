@@ -1,0 +1,204 @@
+"""Match two performances in time."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS
+from mocapsum_core.errors import MocapError
+from mocapsum_core.features.mirror import mirror_of_points
+from mocapsum_core.features.sampling import RATE
+from mocapsum_core.matching.alignment.descriptor import Descriptor, describe, movements
+from mocapsum_core.matching.alignment.excerpt import Excerpt
+from mocapsum_core.matching.alignment.path import Path, Stretch, fine_path, rough_path
+from mocapsum_core.matching.alignment.pins import Pin, checked_pins, pins_from_marks
+from mocapsum_core.matching.alignment.result import Alignment
+from mocapsum_core.matching.alignment.time_map import (
+    joined,
+    likeness,
+    time_map,
+    usual_tempo,
+    without_chance_matches,
+)
+from mocapsum_core.matching.signals import check_comparable
+from mocapsum_core.project.model import Mark
+from mocapsum_core.project.settings import Corrections
+from mocapsum_core.recording import Recording
+from mocapsum_core.util.progress import Progress, in_turn, portion, silent
+
+HANDICAP = 0.97
+"""A mirror image, or a couple in the other order, must match better than this makes up for."""
+FAR_LONGER = 1.6
+SAME_DANCE, CLEARLY_SAME = 0.38, 0.47
+"""Similarities."""
+LEAST_SHARE, ENOUGH_S = 0.4, 30
+"""The same dance matches for this share of the shorter one's dancing, or for this long."""
+
+
+class _Reading(NamedTuple):
+    """One way to see the other performance, and how well it matches."""
+
+    theirs: Excerpt
+    mirrored: bool
+    our_descriptor: Descriptor
+    their_descriptor: Descriptor
+    path: Path
+
+
+def align(
+    take: Recording,
+    other: Recording | None = None,
+    *,
+    dancer: str = "",
+    to_dancer: str = "",
+    rows: tuple[int, int] | None = None,
+    to_rows: tuple[int, int] | None = None,
+    mirrored: bool | None = None,
+    pins: Iterable[Pin] = (),
+    marks: Sequence[Mark] = (),
+    to_marks: Sequence[Mark] = (),
+    corrections: Corrections = NO_CORRECTIONS,
+    to_corrections: Corrections = NO_CORRECTIONS,
+    progress: Progress = silent,
+) -> Alignment:
+    """Match two takes in time, or two dancers or two repetitions of one take.
+
+    Tempo, facing, body size, marker set and frame rate may differ, and either may wait or do only a part.
+
+    Parameters
+    ----------
+    take, other : Recording
+        Without `other`, give two dancers or two ranges of `take`.
+    dancer, to_dancer : str, optional
+        One dancer of each; by default all together.
+    rows, to_rows : (int, int), optional
+        The start and stop of a range of each; by default the range that is analysed.
+    mirrored : bool, optional
+        Whether the other dances to the other side. By default both ways are tried.
+    pins : pairs of int, optional
+        Rows of `take` and of `other` that are the same moment.
+    marks, to_marks : sequence of Mark, optional
+        Marks of each. Those with the same label become pins.
+    corrections, to_corrections : Corrections, optional
+        The user's repairs of each take.
+    progress : callable, optional
+        Called with the share done, from 0 to 1, and the stage.
+
+    Returns
+    -------
+    Alignment
+        Where they are not the same dance, no row has a counterpart, and a warning says so.
+    """
+    if other is None:
+        if (dancer, rows) == (to_dancer, to_rows):
+            raise MocapError("Say what to align with: another take, another dancer or another range.")
+        other, to_corrections, to_marks = take, corrections, to_marks or marks
+    ours = Excerpt.of(take, dancer, rows, corrections, portion(progress, 0, 0.2))
+    theirs = Excerpt.of(other, to_dancer, to_rows, to_corrections, portion(progress, 0.2, 0.4))
+    check_comparable(ours.performance, theirs.performance)
+    given = checked_pins(pins, ours, theirs)
+    stage = portion(progress, 0.4, 1)
+    # The search allows the other dancer more slowness than speed, so a far shorter performance goes first.
+    if ours.seconds <= FAR_LONGER * theirs.seconds:
+        return _align(ours, theirs, mirrored, given, marks, to_marks, stage)
+    backwards = [(to_row, row) for row, to_row in given]
+    return _align(theirs, ours, mirrored, backwards, to_marks, marks, stage).reversed()
+
+
+def _align(
+    ours: Excerpt,
+    theirs: Excerpt,
+    mirrored: bool | None,
+    given: Sequence[Pin],
+    marks: Sequence[Mark],
+    to_marks: Sequence[Mark],
+    progress: Progress,
+) -> Alignment:
+    reading = _best_reading(ours, theirs, mirrored, portion(progress, 0, 0.6))
+    alignment = _aligned(ours, reading, given, portion(progress, 0.6, 0.8))
+    if shared := pins_from_marks(marks, to_marks, ours, theirs, alignment.to_positions, given):
+        alignment = _aligned(ours, reading, sorted([*given, *shared]), portion(progress, 0.8, 1))
+    progress(1.0, "Done")
+    return alignment
+
+
+def _best_reading(ours: Excerpt, theirs: Excerpt, mirrored: bool | None, progress: Progress) -> _Reading:
+    theirs = replace(theirs, performance=theirs.performance.ordered_like(ours.performance))
+    orders = [theirs]
+    if len(theirs.dancers) == 2:
+        # Partners' names often follow only the order of their files.
+        orders.append(theirs.with_dancers(theirs.dancers[::-1]))
+    bodies = theirs.performance.bodies
+    has_sides = bool(bodies) and all(mirror_of_points(body.point_names) for body in bodies)
+    sides = [False, True] if mirrored is None and has_sides else [bool(mirrored)]
+    best, best_gain = None, -1.0
+    for (order, side), stage in in_turn(list(product(orders, sides)), progress):
+        is_first = best is None
+        try:
+            our_descriptor, their_descriptor = map(describe, movements(ours, order, side))
+        except MocapError:
+            if is_first:
+                raise
+            continue  # partners with different markers can be compared in one order only
+        path = rough_path(our_descriptor, their_descriptor, stage)
+        gain = path.gain * (1 if is_first else HANDICAP)
+        if gain > best_gain:
+            best, best_gain = _Reading(order, side, our_descriptor, their_descriptor, path), gain
+    assert best
+    return best
+
+
+def _aligned(ours: Excerpt, reading: _Reading, pins: Sequence[Pin], progress: Progress) -> Alignment:
+    theirs = reading.theirs
+    descriptors = reading.our_descriptor, reading.their_descriptor
+    our_first, their_first = ours.samples.start, theirs.samples.start
+    places = [
+        (ours.performance.places[one] - our_first, theirs.performance.places[other] - their_first)
+        for one, other in pins
+    ]
+    tempo = usual_tempo(reading.path.stretches, *descriptors)
+    guide = _guide(reading, places, tempo)
+    pinned_samples = [(max(round(one), 0), max(round(other), 0)) for one, other in places]
+    found = fine_path(*descriptors, guide, tempo, pinned_samples, progress).stretches
+    matched = without_chance_matches(found, *descriptors)
+    similarity, seconds = likeness(matched, *descriptors)
+    our_dancing, their_dancing = (float(each.activity.sum()) / RATE for each in descriptors)
+    enough = min(LEAST_SHARE * min(our_dancing, their_dancing / tempo), ENOUGH_S)
+    is_same = similarity >= SAME_DANCE and seconds > enough
+    if not is_same:
+        similarity = likeness(found, *descriptors).similarity
+        matched = found if pins else []
+    parts = time_map(matched, *descriptors, tempo, places)
+    in_takes = tuple(Stretch(part.ours + our_first, part.theirs + their_first) for part in parts)
+    warnings = _warnings(is_same, similarity, bool(pins))
+    return Alignment(
+        ours, theirs, in_takes, reading.mirrored and bool(parts), similarity, is_same, tuple(pins), warnings
+    )
+
+
+def _guide(reading: _Reading, pins: Sequence[tuple[float, float]], tempo: float) -> Stretch:
+    """The rough path, moved to meet the pins, and continued to both ends of our performance."""
+    path = joined(reading.path.stretches or [Stretch(np.zeros(1), np.zeros(1))])
+    samples = np.arange(len(reading.our_descriptor.vectors))
+    beyond = samples - samples.clip(path.ours[0], path.ours[-1])
+    places = np.interp(samples, *path) + tempo * beyond
+    if pins:
+        ours, theirs = np.array(pins).T
+        places += np.interp(samples, ours, theirs - np.interp(ours, samples, places))
+        # Between two pins it stays between their counterparts.
+        after = ours.searchsorted(samples)
+        places = places.clip(np.r_[-np.inf, theirs][after], np.r_[theirs, np.inf][after])
+    return Stretch(samples, np.maximum.accumulate(places))
+
+
+def _warnings(is_same: bool, similarity: float, is_pinned: bool) -> tuple[str, ...]:
+    if not is_same and is_pinned:
+        return ("These do not look like the same dance, so the alignment is only as good as its pins.",)
+    if not is_same:
+        return ("These do not look like the same dance, so nothing is matched. A pin aligns them anyway.",)
+    if similarity < CLEARLY_SAME:
+        return ("The two are only loosely alike: check the alignment, and pin it where it is wrong.",)
+    return ()

@@ -1,0 +1,135 @@
+"""What aligning gives: each row's counterpart in the other performance."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from msgspec import structs
+
+from mocapsum_core.matching.alignment.excerpt import Excerpt
+from mocapsum_core.matching.alignment.path import Stretch
+from mocapsum_core.matching.alignment.pins import Pin
+from mocapsum_core.project.model import Lane, Mark, Provenance, Segment, new_id
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.table import Cell, Table
+
+SOURCE = "align"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Alignment:
+    """Two performances matched in time.
+
+    Attributes
+    ----------
+    ours, theirs
+        What was aligned: each has its `take`, its `dancers` in the order compared, `start` and `stop`.
+    mirrored : bool
+        Whether they dance it to the other side.
+    similarity : float
+        Of the movement in the matched parts: 1 for a copy, and about 0.25 for unrelated dances.
+    is_same_dance : bool
+        If not, no row has a counterpart unless there are pins.
+    pins : tuple of (int, int)
+        The pairs of rows that it passes through: those given, and those of shared marks.
+    warnings : tuple of str
+    """
+
+    ours: Excerpt
+    theirs: Excerpt
+    parts: tuple[Stretch, ...]
+    """Knots of the map, in samples from the start of each performance."""
+    mirrored: bool
+    similarity: float
+    is_same_dance: bool
+    pins: tuple[Pin, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        matched = np.isfinite(self.to_positions).sum()
+        return f"<Alignment of {self.ours.take.name} to {self.theirs.take.name}: {matched:,} frames matched>"
+
+    @cached_property
+    def to_positions(self) -> Array:
+        """(frames,): each row's place among the other take's rows, with a fraction; NaN where it has none."""
+        places = self.ours.performance.places
+        to_places = np.full(len(places), np.nan)
+        for part in self.parts:
+            rows = slice(places.searchsorted(part.ours[0] - 1e-6), places.searchsorted(part.ours[-1] + 1e-6))
+            to_places[rows] = np.interp(places[rows], *part)
+        their_rows = _captured_rows(self.theirs)
+        their_places = self.theirs.performance.places[their_rows]
+        is_inside = (to_places > their_places[0] - 0.5) & (to_places < their_places[-1] + 0.5)
+        matched = np.intersect1d(np.flatnonzero(is_inside), _captured_rows(self.ours), assume_unique=True)
+        positions = np.full(len(places), np.nan)
+        positions[matched] = np.interp(to_places[matched], their_places, their_rows)
+        positions[matched[self.theirs.performance.lost[np.rint(positions[matched]).astype(int)]]] = np.nan
+        return positions
+
+    def to_index(self, index: int) -> int | None:
+        """The other take's row for one of ours, if it has one."""
+        position = self.to_positions[index] if self.ours.holds(index) else np.nan
+        return None if np.isnan(position) else round(float(position))
+
+    def reversed(self) -> "Alignment":
+        """The same match, from their rows to ours."""
+        parts = tuple(Stretch(part.theirs, part.ours) for part in self.parts)
+        pins = tuple((other, one) for one, other in self.pins)
+        return Alignment(
+            self.theirs,
+            self.ours,
+            parts,
+            self.mirrored,
+            self.similarity,
+            self.is_same_dance,
+            pins,
+            self.warnings,
+        )
+
+    def table(self) -> Table:
+        """A row for each frame of the first take. The `to_` cells are empty where it has no counterpart."""
+        clock, their_clock = self.ours.take.clock, self.theirs.take.clock
+        indices = np.arange(clock.length)
+        to_indices = np.rint(np.nan_to_num(self.to_positions, nan=-1)).astype(int)
+        times, to_times = clock.times_at(indices).round(6), their_clock.times_at(to_indices).round(6)
+        rows: list[tuple[Cell, ...]] = [
+            (clock.frame_at(index), index, time)
+            + ((their_clock.frame_at(other), other, to_time) if other >= 0 else (None, None, None))
+            for index, time, other, to_time in zip(
+                indices.tolist(), times.tolist(), to_indices.tolist(), to_times.tolist(), strict=True
+            )
+        ]
+        return Table("Alignment", ("frame", "index", "time_s", "to_frame", "to_index", "to_time_s"), rows)
+
+    def carry(self, lane: Lane) -> Lane:
+        """A lane of ours on the other take's rows, as suggestions. What has no counterpart is left out."""
+        dancers = dict(zip(self.ours.dancers, self.theirs.dancers, strict=True))
+        dancers[""] = self.theirs.performance.dancer
+        items: list[Mark | Segment] = []
+        for item in lane.standing():
+            positions = self.to_positions[max(item.start, 0) : max(item.stop, 0)]
+            rows = np.rint(positions[np.isfinite(positions)]).astype(int).tolist()
+            if item.dancer not in dancers or 2 * len(rows) < len(positions) or not rows:
+                continue
+            place = {"index": rows[0]}
+            if isinstance(item, Segment):
+                start = max(rows[0], items[-1].stop) if items else rows[0]
+                place = {"start": start, "stop": max(self.to_index(item.stop) or 0, rows[-1] + 1)}
+                if place["stop"] <= start:
+                    continue
+            computed = {
+                "origin": "computed",
+                "source": SOURCE,
+                "author": "",
+                "verdict": "",
+                "confidence": None,
+            }
+            items.append(structs.replace(item, id=new_id(), dancer=dancers[item.dancer], **computed, **place))
+        settings = {"from": self.ours.take.name, "lane": lane.name, "mirrored": self.mirrored}
+        provenance = Provenance(SOURCE, settings, self.theirs.take.content_hash)
+        name = f"{lane.name}, carried over"
+        return Lane(name=name, kind=lane.kind, role="suggestions", provenance=provenance).with_items(items)
+
+
+def _captured_rows(excerpt: Excerpt) -> Array:
+    return excerpt.start + np.flatnonzero(~excerpt.performance.lost[excerpt.start : excerpt.stop])
