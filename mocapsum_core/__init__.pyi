@@ -16,6 +16,7 @@ from .learning.learner import learn as learn
 from .learning.lessons import Lesson as Lesson
 from .matching.alignment.aligning import align as align
 from .matching.propagation import propagate as propagate
+from .measures.tabulating import measure as measure
 from .patterns.discovery import discover as discover
 from .patterns.summary import summarize_figures as summarize_figures
 from .project.model import Lane as Lane

@@ -8,7 +8,9 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QWidget
 
 from mocapsum_app import preferences
-from mocapsum_app.actions.table import CONTEXT_MENUS, MENU_BAR, PANELS, Action, Submenu
+from mocapsum_app.actions.entries import Action, Submenu
+from mocapsum_app.actions.panels import PANELS
+from mocapsum_app.actions.table import CONTEXT_MENUS, MENU_BAR
 from mocapsum_app.session.session import Session
 from mocapsum_app.widgets.basic import button, check_box, tooltip
 

@@ -9,8 +9,8 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 import mocapsum_core as core
+from mocapsum_app.actions.panels import FOLDER_MENUS
 from mocapsum_app.actions.registry import Actions
-from mocapsum_app.actions.table import FOLDER_MENUS
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.commands.folder_tasks import TASK_JOB
 from mocapsum_app.commands.opening import OPEN_JOB, Afterwards, Opening

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from mocapsum_app.actions.registry import Actions
 from mocapsum_app.actions.table import LABEL_KEYS
+from mocapsum_app.commands.aligning import Aligning
 from mocapsum_app.commands.analysing import Analysing
 from mocapsum_app.commands.comparing import Comparing
 from mocapsum_app.commands.correcting import Correcting
@@ -20,6 +21,7 @@ from mocapsum_app.commands.labelling import LabelEditing
 from mocapsum_app.commands.lanes import Lanes
 from mocapsum_app.commands.learning import Learning
 from mocapsum_app.commands.marking import Marking
+from mocapsum_app.commands.measuring import Measuring
 from mocapsum_app.commands.modelling import Modelling
 from mocapsum_app.commands.opening import Opening
 from mocapsum_app.commands.playing import Playing
@@ -50,6 +52,8 @@ class CommandGroups:
         self.modelling = Modelling(session, window, self.analysing, self.opening)
         self.summarizing = Summarizing(session, window, self.analysing, self.exchanging)
         self.comparing = Comparing(session, window)
+        self.aligning = Aligning(session, window)
+        self.measuring = Measuring(session, window)
         self.suggesting = Suggesting(session, window, self.opening)
         self.reviewing = Reviewing(session, window, actions, self.suggesting)
         self.learning = Learning(session, window, self.folder, self.reviewing)

@@ -13,6 +13,7 @@ from PySide6.QtCore import QObject, Signal
 from mocapsum_app import preferences
 from mocapsum_app.session.autosave import Autosave
 from mocapsum_app.session.cleaning import Cleaning
+from mocapsum_app.session.curves import Curves
 from mocapsum_app.session.dancing import Dancing
 from mocapsum_app.session.folder import OpenFolder
 from mocapsum_app.session.footwork import Footwork
@@ -60,6 +61,7 @@ class Session(QObject):
         self.footwork = Footwork(self.shown_lanes, self.selection)
         self.results = Results(self)
         self.overlays = Overlays(self)
+        self.curves = Curves(self)
         self.folder = OpenFolder(self)
         self.read_with = LoadOptions()
         """The options that the recording on show was read with."""
@@ -110,6 +112,7 @@ class Session(QObject):
         self.overlays.forget_rows()
         self.selection.dancer = ""
         self.playback.reset(recording.clock)
+        self.curves.reset()
         self.take_changed.emit()
         self._announce()
         self.selection.announce()

@@ -9,8 +9,9 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QStackedWidget
 
 from mocapsum_app import preferences
+from mocapsum_app.actions.entries import Action
 from mocapsum_app.actions.registry import Actions
-from mocapsum_app.actions.table import MENU_BAR, Action
+from mocapsum_app.actions.table import MENU_BAR
 from mocapsum_app.commands.groups import CommandGroups
 from mocapsum_app.commands.opening import OPEN_JOB
 from mocapsum_app.session.session import Session

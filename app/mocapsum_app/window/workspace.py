@@ -22,6 +22,7 @@ from mocapsum_app.views.storyboard.page import StoryboardPage
 from mocapsum_app.views.storyboard.strip import StoryboardStrip
 from mocapsum_app.views.summary.page import SummaryPage
 from mocapsum_app.views.timeline.timeline import Timeline
+from mocapsum_app.views.viewer.picking import BodyPicker
 from mocapsum_app.views.viewer.stage import Stage
 from mocapsum_app.widgets.basic import boxed, column, configured, scrolling
 from mocapsum_app.widgets.docks import Lazy, dock
@@ -47,6 +48,12 @@ def _study_panel(groups: CommandGroups, actions: Actions) -> "StudyPanel":
     from mocapsum_app.views.study.panel import StudyPanel
 
     return StudyPanel(groups.folder, actions)
+
+
+def _measures_panel(groups: CommandGroups, actions: Actions) -> QWidget:
+    from mocapsum_app.views.research.measures import MeasuresPanel
+
+    return MeasuresPanel(groups.measuring, actions)
 
 
 def _structure_panel(session: Session) -> QWidget:
@@ -91,6 +98,7 @@ class Workspace(QObject):
         """The height that the timeline was last given for its lanes."""
 
         self.stage = Stage(session)
+        self.picker = BodyPicker(self.stage, groups.measuring)
         self.page = Lazy(lambda: StoryboardPage(session))
         self.summary = Lazy(partial(self._summary_page, groups, actions))
         self.views = QStackedWidget()
@@ -123,7 +131,9 @@ class Workspace(QObject):
         self.bottom = dock("timeline", self.tr("Timeline"), boxed(bottom), bare=True)
         self.side = dock("side", self.tr("Side panel"), self.tabs, bare=True)
         self.video = dock("video", self.tr("Video and music"), self.media)
+        self.measures = dock("measures", self.tr("Measures"), Lazy(partial(_measures_panel, groups, actions)))
         self.research = [
+            self.measures,
             self._research_dock("structure", self.tr("Structure"), _structure_panel),
             self._research_dock("reconstruction", self.tr("Auto-encoder"), _reconstruction_panel),
             self._research_dock("hierarchy", self.tr("H-SMRS hierarchy"), _hierarchy_panel),
@@ -181,6 +191,8 @@ class Workspace(QObject):
         self.media.attached.connect(groups.opening.join_video)
         groups.opening.video_left_over.connect(self.media.attach)
         groups.counting.heard_path = self.media.heard_path
+        groups.measuring.panel_wanted.connect(self.measures.show)
+        groups.measuring.panel_wanted.connect(lambda: self._present(self.measures))
         groups.folder.entered.connect(self._show_folder)
         groups.searching.started.connect(self._show_matches)
         for signal in (groups.suggesting.found, groups.modelling.suggested, groups.reviewing.started):

@@ -1,4 +1,4 @@
-"""What is compared when aligning: which way each bone moves, how fast, how it is held, and the body's accents.
+"""What is aligned: which way each bone moves, how fast, how it is held, and the accents of the body.
 
 Bones are given standard lengths, so build and marker set make no difference. Each part of the descriptor is
 scaled to about unit length, so that a dot product is a cosine similarity: a small version of a movement

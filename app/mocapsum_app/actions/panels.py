@@ -1,0 +1,103 @@
+"""The actions that the buttons and menus of panels offer. Like any action, each can be given keys."""
+
+from PySide6.QtCore import QT_TRANSLATE_NOOP
+
+from mocapsum_app.actions.entries import Action, Submenu, WindowAction
+
+PANELS = (
+    Submenu(
+        "analyse_panel",
+        QT_TRANSLATE_NOOP("Actions", "Analyse panel"),
+        (
+            Action("run_key_frame_method", QT_TRANSLATE_NOOP("Actions", "Run the chosen key-frame method")),
+            Action("run_pattern_method", QT_TRANSLATE_NOOP("Actions", "Run the chosen pattern method")),
+            Action("find_steps", QT_TRANSLATE_NOOP("Actions", "Find the steps")),
+        ),
+    ),
+    Submenu(
+        "summary_panel",
+        QT_TRANSLATE_NOOP("Actions", "Summary page"),
+        (
+            Action("save_summary", QT_TRANSLATE_NOOP("Actions", "Save the Summary as…"), clears_error=True),
+            Action("summary_to_lane", QT_TRANSLATE_NOOP("Actions", "Put the Summary on the timeline")),
+        ),
+    ),
+    Submenu(
+        "labels_panel",
+        QT_TRANSLATE_NOOP("Actions", "Labels panel"),
+        (
+            Action("add_label", QT_TRANSLATE_NOOP("Actions", "Add a label…")),
+            Action("remove_label", QT_TRANSLATE_NOOP("Actions", "Remove the label")),
+            Action("colour_label", QT_TRANSLATE_NOOP("Actions", "Colour the label…")),
+            Action("load_labels", QT_TRANSLATE_NOOP("Actions", "From a file…")),
+            Action("save_labels", QT_TRANSLATE_NOOP("Actions", "Save to a file…")),
+        ),
+    ),
+    Submenu(
+        "compare_panel",
+        QT_TRANSLATE_NOOP("Actions", "Compare panel"),
+        (
+            Action("clear_comparison", QT_TRANSLATE_NOOP("Actions", "Clear the comparison")),
+            Action("comparison_tables", QT_TRANSLATE_NOOP("Actions", "Tables…")),
+        ),
+    ),
+    Submenu(
+        "media_panel",
+        QT_TRANSLATE_NOOP("Actions", "Video and music panel"),
+        (
+            Action("locate_media", QT_TRANSLATE_NOOP("Actions", "Locate…")),
+            Action("remove_media", QT_TRANSLATE_NOOP("Actions", "Remove this file from the project")),
+        ),
+    ),
+    Submenu(
+        "folder_panel",
+        QT_TRANSLATE_NOOP("Actions", "Folder panel"),
+        (
+            Submenu(
+                "folder_takes",
+                QT_TRANSLATE_NOOP("Actions", "Takes"),
+                (
+                    WindowAction(
+                        "group", QT_TRANSLATE_NOOP("Actions", "Group the selected files as one take")
+                    ),
+                    WindowAction("ungroup", QT_TRANSLATE_NOOP("Actions", "Ungroup")),
+                    WindowAction("add_tag", QT_TRANSLATE_NOOP("Actions", "Add a tag…")),
+                    WindowAction("tag_from_names", QT_TRANSLATE_NOOP("Actions", "Tags from file names…")),
+                    WindowAction(
+                        "share_labels",
+                        QT_TRANSLATE_NOOP("Actions", "Use this take's labels for the whole folder"),
+                    ),
+                    WindowAction("rescan", QT_TRANSLATE_NOOP("Actions", "Read the folder again")),
+                ),
+            ),
+            Submenu(
+                "folder_all",
+                QT_TRANSLATE_NOOP("Actions", "All takes"),
+                (
+                    WindowAction("batch", QT_TRANSLATE_NOOP("Actions", "Analyse all…")),
+                    WindowAction("fit", QT_TRANSLATE_NOOP("Actions", "Fit one model…")),
+                    WindowAction(
+                        "propose", QT_TRANSLATE_NOOP("Actions", "Propose this lane's marks in the others…")
+                    ),
+                    WindowAction("export_all", QT_TRANSLATE_NOOP("Actions", "Export all…")),
+                    WindowAction("table", QT_TRANSLATE_NOOP("Actions", "The table for the paper…")),
+                ),
+            ),
+            Submenu(
+                "folder_annotators",
+                QT_TRANSLATE_NOOP("Actions", "Annotators"),
+                (
+                    WindowAction("make_pack", QT_TRANSLATE_NOOP("Actions", "Make a pack…")),
+                    WindowAction("collect", QT_TRANSLATE_NOOP("Actions", "Collect…")),
+                    WindowAction("agreement", QT_TRANSLATE_NOOP("Actions", "Agreement…")),
+                    WindowAction("consensus", QT_TRANSLATE_NOOP("Actions", "Consensus…")),
+                ),
+            ),
+            Action("keep_dispute", QT_TRANSLATE_NOOP("Actions", "Keep the disputed mark")),
+            Action("drop_dispute", QT_TRANSLATE_NOOP("Actions", "Drop the disputed mark")),
+            Action("next_disputed_take", QT_TRANSLATE_NOOP("Actions", "Next take with disputes")),
+        ),
+    ),
+)
+
+FOLDER_MENUS = ("folder_takes", "folder_all", "folder_annotators")

@@ -1,0 +1,1 @@
+"""Angles, heights, speeds and distances, as curves and as tables."""
