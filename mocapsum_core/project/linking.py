@@ -17,7 +17,6 @@ REMEMBERED_EXPORTS = 16
 SAME_MOMENT_S = 0.05
 SAME_RATE = 1e-4
 """C3D keeps a rate in single precision."""
-SAME_DURATION_FRAMES = 2
 SAME_DURATION_S = 0.25
 """Encoders differ in how long they show the last frame of an uneven video."""
 
@@ -186,12 +185,8 @@ def _by_numbers(old: TakeLink, new: TakeLink) -> tuple[RowMap, Evidence]:
 def _is_video_retimed(old: TakeLink, new: TakeLink) -> bool:
     """Whether both are videos, at least one of them uneven, with other frames at other times."""
     are_videos = all(link.rate and any(is_video(Path(path)) for path in link.paths) for link in (old, new))
-    if not are_videos or old.frame_times == new.frame_times:
-        return False
-    # As many frames that last longer or shorter are the same frames, played at another speed.
-    return (
-        old.length != new.length or abs(old.length * new.rate / old.rate - new.length) <= SAME_DURATION_FRAMES
-    )
+    # Exactly as many frames are the same frames, as in a tracker's copy, whatever times they were given.
+    return are_videos and old.frame_times != new.frame_times and old.length != new.length
 
 
 def _rate_ratio(old_rate: float, new_rate: float) -> float:

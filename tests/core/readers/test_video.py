@@ -286,13 +286,13 @@ def marked_all_over(path, rows):
     [
         (UNEVEN, (6, 20, 33), np.arange(60) / 30, (6, 20, 46)),
         (UNEVEN, (6, 20, 33), np.arange(30) / 15, (3, 10, 23)),
-        (UNEVEN, (6, 20, 33), np.arange(40) / 20, (4, 13, 31)),
+        (UNEVEN, (6, 20, 33), np.arange(40) / 20, (6, 20, 33)),
         (UNEVEN, (6, 20, 33), np.arange(50) / 30, (6, 20, 46)),
         (UNEVEN, (6, 20, 33), np.delete(UNEVEN, [1, 2, 25]), (4, 18, 30)),
         (np.arange(60) / 30, (6, 20, 46), UNEVEN, (6, 20, 33)),
         (UNEVEN, (6, 20, 33), EVEN, (6, 20, 33)),
     ],
-    ids=["faster", "slower", "mean rate", "end cut", "frames dropped", "made uneven", "same frames"],
+    ids=["faster", "slower", "frame for frame", "end cut", "frames dropped", "made uneven", "same frames"],
 )
 def test_marks_stay_on_their_moments_when_an_uneven_video_is_encoded_again(
     tmp_path, before, rows, after, expected
