@@ -23,8 +23,8 @@ analysis = Analysis(
         "dask", "distributed", "hypothesis", "IPython", "mypy", "pytest", "tkinter",
         "PySide6.QtQml", "PySide6.QtQuick", "PySide6.QtTest",
     ],
-    # Only matplotlib's fonts are used. PyOpenGL and PDFium have hooks that find their parts.
-    hooksconfig={"matplotlib": {"backends": ["Agg"]}},
+    # matplotlib only writes files. PyOpenGL and PDFium have hooks that find their parts.
+    hooksconfig={"matplotlib": {"backends": ["Agg", "PDF", "SVG"]}},
 )
 # torch ships its own test programs, some 130 MB of them.
 for contents in (analysis.binaries, analysis.datas):

@@ -10,6 +10,7 @@ from mocapsum_core.cleaning.pipeline import Cleaned, clean
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.job import ExportJob, numbered
 from mocapsum_core.exchange.summaries import SummarySource, is_figure_lane, patterns_lane
+from mocapsum_core.figures.fonts import missing_letters_warning
 from mocapsum_core.figures.frames import FrameArtist
 from mocapsum_core.figures.pose import View
 from mocapsum_core.figures.sheet import PAPER, Sheet
@@ -19,7 +20,6 @@ from mocapsum_core.util.progress import Progress, portion
 
 POSE_HEIGHT = 288.0
 TALLEST_PICTURE = 2 * PAGE_HEIGHT
-MOST_LETTERS_NAMED = 8
 
 Page = TypeVar("Page")
 
@@ -112,18 +112,8 @@ def _write_pages(job: ExportJob, pages: Sequence[Page], sheet_of: Callable[[Page
         written = job.write_all(numbered(job.path, pages), write)
     # An SVG is drawn with the fonts of whoever views it.
     if missing_letters and job.suffix != ".svg":
-        job.warn(_missing_letters_warning(sorted(missing_letters)))
+        job.warn(missing_letters_warning(missing_letters))
     return written
-
-
-def _missing_letters_warning(letters: list[str]) -> str:
-    named = " ".join(letters[:MOST_LETTERS_NAMED])
-    if len(letters) > MOST_LETTERS_NAMED:
-        named += f" and {len(letters) - MOST_LETTERS_NAMED} more"
-    return (
-        f"No font on this computer has an outline for {named}, so boxes are drawn instead. "
-        "Install a font that has, such as one of the Noto fonts, and start mocapsum again."
-    )
 
 
 def write_poses(job: ExportJob) -> list[Path]:

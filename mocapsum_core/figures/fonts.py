@@ -1,5 +1,6 @@
 """Which font draws which letters: DejaVu Sans where it has them, and otherwise one of the system's."""
 
+from collections.abc import Collection
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,6 +13,7 @@ EM = 1000
 """Every font is scaled to this many units for its size."""
 REGULAR_WEIGHT, BOLD_WEIGHT = 400, 700
 NORMAL_WIDTH = 100
+MOST_LETTERS_NAMED = 8
 
 
 @cache
@@ -31,6 +33,24 @@ def font_for(letters: str, bold: bool) -> hb.Font | None:
         return default_font(bold)
     fonts = [font for font in _system_fonts(bold) if _draws(font, letters)]
     return min(fonts, key=lambda font: _unsuitability(font, script(letters[0]), bold), default=None)
+
+
+def families_for(text: str) -> list[str]:
+    """The names of the font families that draw `text` between them, DejaVu Sans first."""
+    letters = [letter for letter in text if not (letter.isascii() or letter.isspace())]
+    fonts = [default_font(False), *(font_for(letter, False) for letter in letters)]
+    names = (font.face.get_name(hb.OTNameIdPredefined.FONT_FAMILY) for font in fonts if font)
+    return list(dict.fromkeys(filter(None, names)))
+
+
+def missing_letters_warning(letters: Collection[str]) -> str:
+    named = " ".join(sorted(letters)[:MOST_LETTERS_NAMED])
+    if len(letters) > MOST_LETTERS_NAMED:
+        named += f" and {len(letters) - MOST_LETTERS_NAMED} more"
+    return (
+        f"No font on this computer has an outline for {named}, so boxes are drawn instead. "
+        "Install a font that has, such as one of the Noto fonts, and start mocapsum again."
+    )
 
 
 @cache
