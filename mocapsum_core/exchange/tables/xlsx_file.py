@@ -1,7 +1,6 @@
 """Lanes as a workbook, and the tables that people keep in one."""
 
 import datetime
-import io
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -13,9 +12,9 @@ from mocapsum_core.exchange.job import MAX_BYTES, MAX_ROWS, ExportJob, ImportJob
 from mocapsum_core.exchange.tables.grid import MAX_COLUMNS, Row
 from mocapsum_core.exchange.tables.reading import NoHeader, read_table
 from mocapsum_core.exchange.tables.rows import lane_rows
+from mocapsum_core.exchange.workbook import Workbook
 from mocapsum_core.project.model import Lane
 from mocapsum_core.util.archives import unpacked_bytes
-from mocapsum_core.util.text import printable
 
 MAX_PACKING = 100
 """Real workbooks unpack to about ten times their size."""
@@ -23,42 +22,16 @@ _WIDTHS = {"label": 16, "lane": 22, "annotator": 16, "note": 36}
 
 
 def write_xlsx(job: ExportJob) -> list[Path]:
-    import xlsxwriter
-
-    file = io.BytesIO()
-    book = xlsxwriter.Workbook(file, {"in_memory": True, "nan_inf_to_errors": True})
-    # A fixed date keeps the same lanes the same bytes.
-    book.set_properties({"created": datetime.datetime(2000, 1, 1)})
-    bold = book.add_format({"bold": True, "bottom": 1})
-    text = book.add_format({"num_format": "@"})
+    book = Workbook()
     for kind in sorted({lane.kind for lane in job.lanes} or {"marks"}):
         lanes = [lane for lane in job.lanes if lane.kind == kind]
         header, *rows = lane_rows(job.take, lanes, job.project.beats)
         if len(rows) >= MAX_ROWS:
             raise MocapError(f"A sheet has no room for {len(rows)} {kind}; write them as CSV.")
-        sheet = book.add_worksheet(kind.capitalize())
-        sheet.write_row(0, 0, header, bold)
-        sheet.freeze_panes(1, 0)
-        sheet.autofilter(0, 0, len(rows), len(header) - 1)
-        for column, name in enumerate(header):
-            sheet.set_column(column, column, _WIDTHS.get(str(name), 13))
-        for number, row in enumerate(job.each(rows, "Writing rows", every=500), 1):
-            for column, cell in enumerate(row):
-                if isinstance(cell, str):
-                    if cell:
-                        _write_text(sheet, number, column, printable(cell), text)
-                elif cell is not None:
-                    sheet.write_number(number, column, cell)
-    book.close()
-    return job.write(file.getvalue())
-
-
-def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
-    # XlsxWriter takes a string between these tags for ready-made XML; in several runs it is escaped.
-    if text.startswith("<r>") and text.endswith("</r>"):
-        sheet.write_rich_string(row, column, text[0], text[1], text[2:], style)
-    else:
-        sheet.write_string(row, column, text, style)
+        titles = [str(title) for title in header]
+        widths = [_WIDTHS.get(title, 13) for title in titles]
+        book.add_sheet(kind.capitalize(), titles, job.each(rows, "Writing rows", every=500), widths)
+    return job.write(book.finish())
 
 
 def read_xlsx(job: ImportJob) -> list[Lane]:

@@ -1,0 +1,29 @@
+"""Saving a table about the open take."""
+
+from pathlib import Path
+
+from pathvalidate import sanitize_filename
+from PySide6.QtCore import QCoreApplication
+
+from mocapsum_app.commands.base import Commands
+from mocapsum_app.widgets import asking
+from mocapsum_core.exchange.table_files import write_tables
+from mocapsum_core.util.outputs import Output
+from mocapsum_core.util.table import Table
+
+
+def save_table(commands: Commands, table: Table) -> None:
+    """Ask for a CSV, Excel or LaTeX file, and write it in the background."""
+    sources = commands.recording.sources
+    title = QCoreApplication.translate("Tables", "Save the table")
+    kinds = QCoreApplication.translate("Tables", "CSV (*.csv);;Excel (*.xlsx);;LaTeX (*.tex)")
+    name = f"{sources[0].stem} {table.short_title or table.title}.csv" if sources else "table.csv"
+    suggestion = (sources[0].parent if sources else Path.home()) / sanitize_filename(name)
+    path = asking.file_to_save(commands.window, title, suggestion, kinds)
+    if path is None:
+        return
+    output = Output(path, title, sources, sources, force=[path])  # the dialog has asked
+    saved = QCoreApplication.translate("Tables", "Saved as {0}").format(path)
+    commands.session.jobs.start(
+        title, lambda progress: write_tables([table], output), lambda _: commands.notices.said.emit(saved)
+    )
