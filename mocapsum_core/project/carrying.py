@@ -10,7 +10,7 @@ from mocapsum_core.body.description import SOLO
 from mocapsum_core.body.names import letter
 from mocapsum_core.project.following import follow_take, moved_project
 from mocapsum_core.project.linking import Evidence, RowMap, clock_of, match_rows, with_earlier_export
-from mocapsum_core.project.model import Item, Lane, Project, TakeLink
+from mocapsum_core.project.model import Item, Lane, Pairing, Project, TakeLink
 from mocapsum_core.project.rereading import follow_reading
 from mocapsum_core.project.video_rows import keypoints_to_frames
 from mocapsum_core.recording import Recording
@@ -112,6 +112,10 @@ def _with_dancers_renamed(project: Project, recording: Recording, places: Sequen
         renamed = {name: list(map(with_dancer, getattr(lane, name))) for name in (lane.kind, "elected")}
         return structs.replace(lane, **renamed)
 
+    def paired(pairing: Pairing) -> Pairing:
+        to_dancer = pairing.to_dancer if pairing.other else names.get(pairing.to_dancer, pairing.to_dancer)
+        return structs.replace(pairing, dancer=names.get(pairing.dancer, pairing.dancer), to_dancer=to_dancer)
+
     corrections = project.corrections
     swaps = [
         structs.replace(each, first=point(each.first), second=point(each.second))
@@ -121,5 +125,6 @@ def _with_dancers_renamed(project: Project, recording: Recording, places: Sequen
     return structs.replace(
         project,
         lanes=list(map(with_dancers, project.lanes)),
+        pairings=tuple(map(paired, project.pairings)),
         corrections=structs.replace(corrections, swaps=tuple(swaps), ignored=tuple(ignored)),
     )

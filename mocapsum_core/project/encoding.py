@@ -171,12 +171,21 @@ def _with_absolute_paths(project: Project, path: Path) -> Project:
 
 
 def _with_paths(project: Project, convert: Callable[[str], str]) -> Project:
-    options = project.options
-    if options.skeleton_file:
-        options = structs.replace(options, skeleton=convert(options.skeleton_file))
+    def of_options(options: LoadOptions) -> LoadOptions:
+        if options.skeleton_file is None:
+            return options
+        return structs.replace(options, skeleton=convert(options.skeleton_file))
+
+    def of_take(take: TakeLink) -> TakeLink:
+        return structs.replace(take, paths=tuple(map(convert, take.paths)))
+
     return structs.replace(
         project,
-        options=options,
-        take=structs.replace(project.take, paths=tuple(map(convert, project.take.paths))),
+        options=of_options(project.options),
+        take=of_take(project.take),
         media=tuple(structs.replace(link, path=convert(link.path)) for link in project.media),
+        pairings=tuple(
+            structs.replace(each, other=each.other and of_take(each.other), options=of_options(each.options))
+            for each in project.pairings
+        ),
     )

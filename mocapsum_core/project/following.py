@@ -8,6 +8,7 @@ from msgspec import structs
 from mocapsum_core.project.beats import mapped_beats
 from mocapsum_core.project.linking import RowMap, row_map
 from mocapsum_core.project.model import Lane, Mark, Project, Segment, TakeLink
+from mocapsum_core.project.pairings import moved_pairing
 from mocapsum_core.project.settings import Corrections, Ignored, MediaLink, Swap
 
 Ranged = TypeVar("Ranged", Segment, Swap, Ignored)
@@ -28,6 +29,9 @@ def moved_project(project: Project, take: TakeLink, rows: RowMap) -> Project:
         corrections=_moved_corrections(project.corrections, rows),
         beats=mapped_beats(project.beats, rows.row),
         media=tuple(_moved_media(link, rows, project.take.rate, take.rate) for link in project.media),
+        pairings=tuple(
+            moved_pairing(pairing, rows, RowMap() if pairing.other else rows) for pairing in project.pairings
+        ),
     )
 
 

@@ -15,7 +15,7 @@ from typing import Any
 from msgspec import Struct, structs
 
 from mocapsum_core.project.following import follow_take
-from mocapsum_core.project.model import Item, Lane, Project, Segment, id_from, item_order
+from mocapsum_core.project.model import Item, Lane, Pairing, Project, Segment, id_from, item_order
 from mocapsum_core.project.setting_entries import TAKE, entries_of, project_from
 from mocapsum_core.project.versions import (
     LANE,
@@ -276,9 +276,15 @@ def _named_apart(lanes: list[Lane]) -> list[Lane]:
 def _settled_entries(clashes: Mapping[str, Any], ours: Mapping[str, Any]) -> dict[str, Any]:
     """Lists that both sides changed are united. For any other setting that both changed, ours stands."""
     lists = [f"corrections/{name}" for name in CORRECTION_LISTS]
-    settled = {key: tuple(dict.fromkeys([*ours[key], *clashes[key]])) for key in lists if key in clashes}
+    settled: dict[str, Any] = {
+        key: tuple(dict.fromkeys([*ours[key], *clashes[key]])) for key in lists if key in clashes
+    }
     if "beats/indices" in clashes:
         settled["beats/indices"] = _united_beats(ours["beats/indices"], clashes["beats/indices"])
+    for key, theirs in clashes.items():
+        if isinstance(theirs, Pairing):
+            pins = tuple(dict.fromkeys([*ours[key].pins, *theirs.pins]))
+            settled[key] = structs.replace(ours[key], pins=pins)
     return settled
 
 

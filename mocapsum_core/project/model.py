@@ -304,6 +304,21 @@ class Pack(Struct, frozen=True):
     """The take's name in the study that it came from."""
 
 
+class Pairing(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Another performance that the take was aligned with. The fields are those of `align`."""
+
+    id: str = ""
+    other: TakeLink | None = None
+    """None for another dancer or repetition of this take."""
+    options: LoadOptions = LoadOptions()
+    """For reading the other take, whose own project is never written to."""
+    dancer: str = ""
+    to_dancer: str = ""
+    rows: tuple[Index, Index] | None = None
+    to_rows: tuple[Index, Index] | None = None
+    pins: tuple[tuple[Index, Index], ...] = ()
+
+
 class Project(Struct, kw_only=True):
     """Everything that is saved about a take: its `lanes`, `vocabulary`, `beats`, `media` and `corrections`.
 
@@ -318,6 +333,8 @@ class Project(Struct, kw_only=True):
     vocabulary: tuple[Label, ...] = ()
     media: tuple[MediaLink, ...] = ()
     beats: Beats = Beats()
+    pairings: tuple[Pairing, ...] = ()
+    """The latest is last."""
     tags: dict[str, str] = {}
     blind_for: str = ""
     """An annotator who sees only their own lanes until those are done."""

@@ -21,6 +21,7 @@ def entries_of(project: Project) -> dict[str, Any]:
         TAKE: (tuple(Path(path).name for path in project.take.paths), project.take.content_hash),
         "lane order": tuple(lane.id for lane in project.lanes),
         "label order": tuple(label.code for label in project.vocabulary),
+        "pairing order": tuple(pairing.id for pairing in project.pairings),
         "blind_for": project.blind_for,
         "pack": project.pack,
     }
@@ -33,6 +34,7 @@ def entries_of(project: Project) -> dict[str, Any]:
                 entries[f"{group}/{name}"] = value
     entries |= {f"tag/{name}": value for name, value in project.tags.items()}
     entries |= {f"label/{label.code}": label for label in project.vocabulary}
+    entries |= {f"pairing/{pairing.id}": pairing for pairing in project.pairings}
     # By name, since the path changes when the folder is moved.
     namesakes: Counter[str] = Counter()
     for link in project.media:
@@ -54,6 +56,7 @@ def project_from(entries: Mapping[str, Any], lanes: Sequence[Lane]) -> Project:
     return Project(
         vocabulary=tuple(_in_order(within("label"), entries.get("label order", ()))),
         media=tuple(within("media").values()),
+        pairings=tuple(_in_order(within("pairing"), entries.get("pairing order", ()))),
         tags=within("tag"),
         blind_for=entries.get("blind_for", ""),
         pack=entries.get("pack"),
