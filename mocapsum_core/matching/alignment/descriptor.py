@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mocapsum_core.body.joints import main_joints, other_side
-from mocapsum_core.body.names import without_subject
+from mocapsum_core.body.joints import other_side
 from mocapsum_core.features.activity import typical_speed
 from mocapsum_core.features.mirror import ACROSS
 from mocapsum_core.features.sampling import RATE
@@ -91,9 +90,7 @@ class Descriptor(NamedTuple):
 
 def movements(ours: Excerpt, theirs: Excerpt, mirrored: bool) -> tuple[Movement, Movement]:
     """Both in the same channels; `mirrored` exchanges their left and right."""
-    pairs = zip(_joint_places(ours), _joint_places(theirs, mirrored), strict=True)
-    shared = [[bone for bone in BONES if {*bone} <= one.keys() & other.keys()] for one, other in pairs]
-    if shared and min(map(len, shared)) >= FEWEST_BONES:
+    if shared := shared_bones(ours, theirs, mirrored):
         return _of_bones(ours, shared, False), _of_bones(theirs, shared, mirrored)
     # Hands, faces, plain features and pictures are compared channel by channel, as in propagation.
     both = [theirs.performance, ours.performance]
@@ -101,20 +98,24 @@ def movements(ours: Excerpt, theirs: Excerpt, mirrored: bool) -> tuple[Movement,
     return _of_channels(ours, space, False), _of_channels(theirs, space, mirrored)
 
 
+def shared_bones(ours: Excerpt, theirs: Excerpt, mirrored: bool) -> list[list[Bone]]:
+    """For each pair of dancers, the bones that both have. Empty if any pair has too few."""
+    pairs = zip(_joint_places(ours), _joint_places(theirs, mirrored), strict=True)
+    shared = [[bone for bone in BONES if {*bone} <= one.keys() & other.keys()] for one, other in pairs]
+    return shared if all(len(bones) >= FEWEST_BONES for bones in shared) else []
+
+
 def _joint_places(excerpt: Excerpt, mirrored: bool = False) -> list[dict[str, list[int]]]:
     """For each dancer, the points of its `pose` that stand for each joint."""
-    take = excerpt.take
-    subjects = {each.name: each for each in take.body.dancers}
     everyone = []
-    for body in excerpt.performance.bodies:
-        places = {}
-        if body.name in subjects:
-            joints = main_joints(take.body, subjects[body.name], take.point_names, take.positions)
-            for joint, points in joints.items():
-                names = {without_subject(take.point_names[point]) for point in points}
-                own = [place for place, name in enumerate(body.point_names) if name in names]
-                places[other_side(joint) if mirrored else joint] = own
-        everyone.append({joint: own for joint, own in places.items() if own})
+    for dancer in excerpt.dancers:
+        columns = excerpt.motion.bodies[dancer].points.tolist()
+        everyone.append(
+            {
+                other_side(joint) if mirrored else joint: [columns.index(point) for point in anchor]
+                for joint, anchor in excerpt.joints[dancer].items()
+            }
+        )
     return everyone
 
 

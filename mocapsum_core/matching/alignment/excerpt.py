@@ -1,13 +1,20 @@
 """One of the two things that are aligned: some dancers of a take, over some of its rows."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
+import numpy as np
+from msgspec import structs
+
+from mocapsum_core.body.joints import Joints, main_joints
 from mocapsum_core.cleaning.pipeline import analysed_rows
 from mocapsum_core.errors import MocapError
+from mocapsum_core.features.motion import Motion, describe_motion
 from mocapsum_core.matching.performance import Performance
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording
-from mocapsum_core.util.progress import Progress
+from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.progress import Progress, silent
 
 SHORTEST_S = 0.5
 
@@ -18,9 +25,13 @@ class Excerpt:
 
     take: Recording
     corrections: Corrections
+    motion: Motion
+    """Of the whole take."""
     performance: Performance
     start: int
     stop: int
+    joints: dict[str, Joints]
+    """The main joints of each dancer."""
 
     @staticmethod
     def of(
@@ -36,10 +47,12 @@ class Excerpt:
             raise MocapError(f"Rows {start} to {stop} are not a range of {take.name}, which has {len(take)}.")
         if take.clock.time_at(stop) - take.clock.time_at(start) < SHORTEST_S:
             raise MocapError(f"Less than {SHORTEST_S:g} s of {take.name} is too little to align.")
-        performance = Performance.of(take, corrections, progress).only(dancer)
+        motion = describe_motion(take, structs.replace(corrections, analysed=None), progress)
+        performance = Performance.of(take, corrections, silent).only(dancer)
         if performance.lost[start:stop].all():
             raise MocapError(f"Nobody was captured in the part of {take.name} that is to be aligned.")
-        return Excerpt(take, corrections, performance, start, stop)
+        joints = {body.name: _main_joints(motion, body.name) for body in performance.bodies}
+        return Excerpt(take, corrections, motion, performance, start, stop, joints)
 
     @property
     def dancers(self) -> list[str]:
@@ -55,9 +68,28 @@ class Excerpt:
     def seconds(self) -> float:
         return self.take.clock.time_at(self.stop) - self.take.clock.time_at(self.start)
 
+    @cached_property
+    def captured_rows(self) -> Array:
+        return self.start + np.flatnonzero(~self.performance.lost[self.start : self.stop])
+
+    @cached_property
+    def is_sound(self) -> Array:
+        """(frames,): captured and not corrupted, whether or not it lies in the take's analysed range."""
+        return self.motion.cleaned.usable_for(self.performance.dancer)
+
     def holds(self, index: int) -> bool:
         return self.start <= index < self.stop
 
     def with_dancers(self, names: list[str]) -> "Excerpt":
         """The same dancers in another order."""
         return replace(self, performance=self.performance.with_order(names))
+
+
+def _main_joints(motion: Motion, dancer: str) -> Joints:
+    """Only of the points that the motion describes: not of fingers, nor of markers that were never seen."""
+    take = motion.take
+    subject = next((each for each in take.body.dancers if each.name == dancer), None)
+    joints = main_joints(take.body, subject, take.point_names, take.positions) if subject else {}
+    described = set(motion.bodies[dancer].points.tolist())
+    kept = {joint: tuple(point for point in anchor if point in described) for joint, anchor in joints.items()}
+    return {joint: anchor for joint, anchor in kept.items() if anchor}

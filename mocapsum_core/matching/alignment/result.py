@@ -6,10 +6,14 @@ from functools import cached_property
 import numpy as np
 from msgspec import structs
 
+from mocapsum_core.matching.alignment.differences import Differences, find_differences
 from mocapsum_core.matching.alignment.excerpt import Excerpt
+from mocapsum_core.matching.alignment.lateness import lateness
+from mocapsum_core.matching.alignment.pairing import Pair, pairs_of
 from mocapsum_core.matching.alignment.path import Stretch
 from mocapsum_core.matching.alignment.pins import Pin
 from mocapsum_core.project.model import Lane, Mark, Provenance, Segment, new_id
+from mocapsum_core.project.settings import Beats
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.table import Cell, Table
 
@@ -57,10 +61,10 @@ class Alignment:
         for part in self.parts:
             rows = slice(places.searchsorted(part.ours[0] - 1e-6), places.searchsorted(part.ours[-1] + 1e-6))
             to_places[rows] = np.interp(places[rows], *part)
-        their_rows = _captured_rows(self.theirs)
+        their_rows = self.theirs.captured_rows
         their_places = self.theirs.performance.places[their_rows]
         is_inside = (to_places > their_places[0] - 0.5) & (to_places < their_places[-1] + 0.5)
-        matched = np.intersect1d(np.flatnonzero(is_inside), _captured_rows(self.ours), assume_unique=True)
+        matched = np.intersect1d(np.flatnonzero(is_inside), self.ours.captured_rows, assume_unique=True)
         positions = np.full(len(places), np.nan)
         positions[matched] = np.interp(to_places[matched], their_places, their_rows)
         positions[matched[self.theirs.performance.lost[np.rint(positions[matched]).astype(int)]]] = np.nan
@@ -85,6 +89,29 @@ class Alignment:
             pins,
             self.warnings,
         )
+
+    def differences(self, beats: Beats | None = None) -> Differences:
+        """Where and by how much our performance differs from theirs. Our `beats` supply the counts."""
+        late = lateness(self.parts, len(self.ours.performance))
+        return find_differences(self.ours, self.theirs, self._pairs, self.to_positions, late, beats)
+
+    def placed(self, index: int, to_index: int, points: Array | None = None) -> Array:
+        """Their dancers at `to_index`, each turned, scaled and mirrored to stand on ours at `index`.
+
+        `points` is their frame as (points, 3), by default the mended one. The result has the same columns,
+        on our take's axes. Props and dancers who are not compared are NaN.
+        """
+        if points is None:
+            points = self.theirs.motion.cleaned.positions[to_index]
+        placed = np.full(points.shape, np.nan, np.float32)
+        for pair in self._pairs:
+            columns = self.theirs.motion.cleaned.dancers[pair.theirs.name]
+            placed[columns] = pair.placed(points[columns], index, to_index)
+        return placed
+
+    @cached_property
+    def _pairs(self) -> list[Pair]:
+        return pairs_of(self.ours, self.theirs, self.mirrored)
 
     def table(self) -> Table:
         """A row for each frame of the first take. The `to_` cells are empty where it has no counterpart."""
@@ -129,7 +156,3 @@ class Alignment:
         provenance = Provenance(SOURCE, settings, self.theirs.take.content_hash)
         name = f"{lane.name}, carried over"
         return Lane(name=name, kind=lane.kind, role="suggestions", provenance=provenance).with_items(items)
-
-
-def _captured_rows(excerpt: Excerpt) -> Array:
-    return excerpt.start + np.flatnonzero(~excerpt.performance.lost[excerpt.start : excerpt.stop])
