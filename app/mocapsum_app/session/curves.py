@@ -14,6 +14,8 @@ class ShownCurve:
     unit: str
     values: Array
     """One for each row of the take, NaN where there is none."""
+    about: str = ""
+    """What it means, for a tooltip."""
 
 
 class Curves(QObject):

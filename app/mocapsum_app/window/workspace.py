@@ -200,6 +200,7 @@ class Workspace(QObject):
         groups.comparing.started.connect(lambda: self.show_tab(self.compare))
         self._session.project_changed.connect(self._follow_project)
         self._session.overlays.waveform_changed.connect(self._follow_project)
+        self._session.curves.changed.connect(self._follow_project)
         self._session.cleaning.changed.connect(lambda: QTimer.singleShot(SOON_MS, self, self._prepare_strip))
 
     def _prepare_strip(self) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from math import ceil, floor
 from typing import Any, Literal
 
+from mocapsum_app.session.curves import ShownCurve
 from mocapsum_app.session.footwork import FootRow, LaneFootwork
 from mocapsum_app.session.selection import is_drawn
 from mocapsum_app.session.session import Session
@@ -17,6 +18,7 @@ MARGIN = 8
 RULER_HEIGHT = 22
 SUBSTATE_HEIGHT = 8
 LANE_HEIGHT = 27
+CURVE_HEIGHT = 44
 FOOT_HEIGHT = 11
 FOOT_NAME_WIDTH = 62
 FEET_MARGIN = 3
@@ -55,12 +57,13 @@ class Scale:
 class Band:
     """One horizontal band of the timeline."""
 
-    kind: Literal["motion", "sound", "beats", "lane"]
+    kind: Literal["motion", "curve", "sound", "beats", "lane"]
     top: int
     height: int
     lane: Lane | None = None
     feet: LaneFootwork | None = None
     """For a lane of footfalls, which has a row for each foot."""
+    curve: ShownCurve | None = None
 
     @property
     def middle(self) -> float:
@@ -81,21 +84,18 @@ class Band:
 
 
 def lay_out(session: Session, scrolled: int) -> list[Band]:
-    wanted: list[tuple[Any, int, Lane | None]] = [("motion", 38, None)]
+    bands = [Band("motion", RULER_HEIGHT - scrolled, 38)]
+    for curve in session.curves.shown.values():
+        bands.append(Band("curve", bands[-1].bottom, CURVE_HEIGHT, curve=curve))
     if session.overlays.waveform:
-        wanted.append(("sound", 30, None))
+        bands.append(Band("sound", bands[-1].bottom, 30))
     if session.project.beats.indices:
-        wanted.append(("beats", 20, None))
-    for shown in session.shown_lanes():
-        wanted.append(("lane", LANE_HEIGHT + SUBSTATE_HEIGHT if shown.substates else LANE_HEIGHT, shown))
-    bands = []
-    top = RULER_HEIGHT - scrolled
-    for kind, height, lane in wanted:
-        band = Band(kind, top, height, lane)
-        if lane and (feet := session.footwork.of(lane)):
-            band = Band(kind, top, len(feet.rows) * FOOT_HEIGHT + 2 * FEET_MARGIN, lane, feet)
-        bands.append(band)
-        top = band.bottom
+        bands.append(Band("beats", bands[-1].bottom, 20))
+    for lane in session.shown_lanes():
+        height = LANE_HEIGHT + SUBSTATE_HEIGHT if lane.substates else LANE_HEIGHT
+        if feet := session.footwork.of(lane):
+            height = len(feet.rows) * FOOT_HEIGHT + 2 * FEET_MARGIN
+        bands.append(Band("lane", bands[-1].bottom, height, lane, feet))
     return bands
 
 

@@ -11,6 +11,7 @@ from mocapsum_app.session.describing import describe_faults, describe_item, desc
 from mocapsum_app.session.footwork import FootRow
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.timeline import drags
+from mocapsum_app.views.timeline.curve_rows import cross_of, describe_curve
 from mocapsum_app.views.timeline.geometry import HEADER_WIDTH, RULER_HEIGHT, Band, Hit, hit_test
 from mocapsum_app.views.timeline.view import TimelineView
 from mocapsum_app.widgets.basic import tooltip
@@ -53,6 +54,9 @@ class InteractiveTimeline(TimelineView):
             return
         band, hit = self.under(event.position())
         lane = band.lane if band else None
+        if band and band.curve and cross_of(band).contains(event.position()):
+            self.session.curves.remove(band.curve.key)
+            return
         if event.position().x() < HEADER_WIDTH:
             self._carried = lane
             self.session.selection.set_lane(lane or self.session.selection.lane)
@@ -127,7 +131,9 @@ class InteractiveTimeline(TimelineView):
         lane = band.lane if band else None
         session = self.session
         if lane is None:
-            self.mousePressEvent(event)
+            # The first click may have removed a curve, and the next one has moved up under the pointer.
+            if event.position().x() >= HEADER_WIDTH:
+                self.mousePressEvent(event)
         elif event.position().x() < HEADER_WIDTH:
             self.action_wanted.emit("rename_lane")
         elif hit:
@@ -188,6 +194,8 @@ class InteractiveTimeline(TimelineView):
             return describe_item(hit.item, self.session)
         if band and band.lane and point.x() < HEADER_WIDTH:
             return describe_lane(band.lane, self.session)
+        if band and band.curve:
+            return describe_curve(band, self.axis, point)
         if band and band.feet:
             return QCoreApplication.translate(
                 "Timeline",

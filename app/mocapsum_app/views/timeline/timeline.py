@@ -30,6 +30,7 @@ class Timeline(QWidget):
         session.take_changed.connect(self._note_lanes)
         session.project_changed.connect(self._fit_bar)
         session.project_changed.connect(self._reveal_new_figures)
+        session.curves.changed.connect(self._fit_bar)
         session.overlays.waveform_changed.connect(self._fit_bar)
         session.selection.lane_changed.connect(self._reveal_lane)
 

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QGraphicsView
 from mocapsum_app.session.session import Session
 from mocapsum_app.theme import colours, notifier, tinted
 from mocapsum_app.views.timeline import feet, lanes, tracks
+from mocapsum_app.views.timeline.curve_rows import CurveRows
 from mocapsum_app.views.timeline.geometry import HEADER_WIDTH, MARGIN, RULER_HEIGHT, Band, Scale, lay_out
 from mocapsum_app.views.timeline.ruler import Ruler, ticks
 from mocapsum_app.widgets.painting import blank_pixmap
@@ -34,6 +35,7 @@ class TimelineView(pg.GraphicsView):  # type: ignore[misc]
         self.addItem(self.ruler)
         self.scrolled = 0
         self.track: tracks.MotionTrack | None = None
+        self.curve_rows = CurveRows()
         self.swept: tuple[float, float] | None = None
         self.holds_still = False
         """Set during a drag, when the view must not chase the playhead."""
@@ -42,6 +44,7 @@ class TimelineView(pg.GraphicsView):  # type: ignore[misc]
         self.box.sigXRangeChanged.connect(self._range_changed)
         for signal in (
             session.project_changed,
+            session.curves.changed,
             session.dancing.changed,
             session.selection.lane_changed,
             session.selection.changed,
@@ -121,6 +124,7 @@ class TimelineView(pg.GraphicsView):  # type: ignore[misc]
             self.pan(index - axis.start - share * (axis.stop - axis.start))
         for x in (self._playhead_x, round(axis.x_of(index + 0.5))):
             self.viewport().update(QRect(x - 6, 0, 13, self.height()))
+        self.viewport().update(self.curve_rows.readouts())
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
@@ -136,6 +140,7 @@ class TimelineView(pg.GraphicsView):  # type: ignore[misc]
         x = self._playhead_x = round(self.axis.x_of(self.session.playback.index + 0.5))
         with QPainter(self.viewport()) as painter:
             painter.drawPixmap(0, 0, self._picture)
+            self.curve_rows.draw_readouts(painter, self.session.playback.index)
             if x >= HEADER_WIDTH:
                 painter.fillRect(x - 1, RULER_HEIGHT - 6, 2, self.height(), QColor(colours().playhead))
                 painter.fillRect(x - 4, RULER_HEIGHT - 7, 8, 6, QColor(colours().playhead))
@@ -145,6 +150,7 @@ class TimelineView(pg.GraphicsView):  # type: ignore[misc]
         picture = blank_pixmap(size, self.devicePixelRatioF(), QColor(colours().base))
         axis = self.axis
         bands = self.bands
+        self.curve_rows.follow([band for band in bands if band.top < size.height()])
         with QPainter(picture) as painter:
             painter.setFont(self.font())
             painter.fillRect(0, 0, HEADER_WIDTH - MARGIN, size.height(), QColor(colours().window))
@@ -177,6 +183,8 @@ class TimelineView(pg.GraphicsView):  # type: ignore[misc]
             lanes.draw_header(painter, band, band.lane.name, states, current)
             if band.feet:
                 feet.draw_names(painter, band, band.feet)
+        elif band.curve:
+            self.curve_rows.draw_header(painter, band)
         else:
             titles = {"motion": self.tr("Motion"), "sound": self.tr("Sound"), "beats": self.tr("Counts")}
             lanes.draw_header(painter, band, titles[band.kind], [], False)
@@ -187,6 +195,8 @@ class TimelineView(pg.GraphicsView):  # type: ignore[misc]
         elif band.lane:
             draw: Callable[..., None] = lanes.draw_marks if band.lane.kind == "marks" else lanes.draw_segments
             draw(painter, band, band.lane, axis, self.session)
+        elif band.curve:
+            self.curve_rows.draw_curve(painter, band, axis)
         elif band.kind == "sound":
             tracks.draw_sound(painter, band, axis, self.session)
         elif band.kind == "beats":
