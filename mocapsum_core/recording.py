@@ -11,6 +11,7 @@ import xxhash
 from mocapsum_core.body.model import Body, UpAxis
 from mocapsum_core.body.units import UNITS, spelled
 from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.shown import Shown
 
 
 @dataclass(frozen=True)
@@ -149,7 +150,7 @@ class Video:
 
 
 @dataclass(frozen=True, eq=False)
-class Recording:
+class Recording(Shown):
     """One take: 3D or 2D points, plain feature channels, silhouette images or a video. It never changes.
 
     Attributes

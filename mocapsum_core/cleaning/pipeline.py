@@ -20,6 +20,7 @@ from mocapsum_core.recording import Recording
 from mocapsum_core.util.arrays import Array, Span, column_runs, runs
 from mocapsum_core.util.cache import Memory, content_key
 from mocapsum_core.util.progress import Progress, blocks, portion, silent
+from mocapsum_core.util.shown import Shown
 
 NO_CORRECTIONS = Corrections()
 IMAGE_CELLS = 24
@@ -29,7 +30,7 @@ BLANK_CONTRAST = 1e-5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Cleaned:
+class Cleaned(Shown):
     """A take mended for analysis, and what was wrong with it. Its arrays are read-only.
 
     Attributes

@@ -22,6 +22,7 @@ from mocapsum_core.project.model import Lane, Project
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.names import name_key
 from mocapsum_core.util.progress import Progress, silent
+from mocapsum_core.util.shown import Shown
 
 READERS: dict[str, Callable[[ImportJob], list[Lane]]] = {
     ".csv": read_csv,
@@ -37,7 +38,7 @@ SUFFIXES = tuple(READERS)
 
 
 @dataclass(frozen=True, repr=False)
-class Imported:
+class Imported(Shown):
     """What an annotation file holds.
 
     Attributes

@@ -1,11 +1,13 @@
 """Finding a take's lanes by name, in its project and in the annotation files beside it."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.annotation_files import annotation_files, lanes_of_file
+from mocapsum_core.exchange.importing import import_lanes
 from mocapsum_core.project.model import Lane
 from mocapsum_core.takes import OpenTake
 from mocapsum_core.util.names import name_key
@@ -58,6 +60,17 @@ def lanes_called(take: OpenTake, name: str) -> FoundLanes:
     from_files = [lane for lanes in by_file.values() for lane in lanes]
     choice = ", ".join(repr(lane.name) for lane in (*saved, *from_files)) or "none"
     raise MocapError(" ".join([f"There is no lane {name!r}; this take's lanes are: {choice}.", *problems]))
+
+
+def lanes_given(take: OpenTake, reference: str | Path) -> FoundLanes:
+    """The lanes of an annotation file, or else the take's lanes of that name."""
+    if not os.path.isfile(reference):  # noqa: PTH113 (a lane's name need not be a valid path)
+        try:
+            return lanes_called(take, str(reference))
+        except MocapError as error:
+            raise MocapError(f"There is no file {reference}, and t{str(error)[1:]}") from error
+    imported = import_lanes(reference, take.recording, take.project)
+    return FoundLanes(imported.lanes, [Path(reference)], imported.warnings)
 
 
 def _readable_files(take: OpenTake) -> tuple[dict[Path, list[Lane]], list[str]]:

@@ -16,6 +16,7 @@ from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.format_versions import check_version
 from mocapsum_core.util.outputs import Output
 from mocapsum_core.util.progress import Progress, blocks, silent
+from mocapsum_core.util.shown import Shown
 
 FORMAT_NAME = "mocapsum auto-encoder"
 FORMAT_VERSION = 1
@@ -38,7 +39,7 @@ def code_size(width: int) -> int:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class AutoEncoder:
+class AutoEncoder(Shown):
     """Three sigmoid layers down to the code, two back up, and a linear output.
 
     It works on kinematics of shape (frames, joints, values), as `features.vectors.kinematics` makes them.

@@ -4,6 +4,7 @@ import io
 from contextlib import closing
 from pathlib import Path
 from threading import Lock
+from typing import BinaryIO
 
 import pypdfium2
 
@@ -17,7 +18,7 @@ _pdfium_lock = Lock()
 """PDFium must not be called from two threads at once, even for different documents."""
 
 
-def write_png(sheet: Sheet, path: Path, dpi: int) -> None:
+def write_png(sheet: Sheet, path: Path | BinaryIO, dpi: float) -> None:
     """The picture is clear wherever the sheet has no shape."""
     pdf = io.BytesIO()
     write_pdf([sheet], pdf)

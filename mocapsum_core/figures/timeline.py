@@ -29,8 +29,12 @@ def timeline_sheet(
     vocabulary: Sequence[Label] = (),
     motion: Array | None = None,
     beats: Beats | None = None,
+    in_rows: bool = False,
 ) -> Sheet:
-    """`motion` (frames,) is drawn as a first row. With `beats`, a second ruler shows the bars."""
+    """`motion` (frames,) is drawn as a first row. With `beats`, a second ruler shows the bars.
+
+    With `in_rows` the ruler counts rows, for lanes whose rate is not known.
+    """
     names = [lane.name for lane in lanes]
     if motion is not None:
         names.insert(0, "Motion")
@@ -40,7 +44,8 @@ def timeline_sheet(
     for name, top in zip(names, tops, strict=True):
         sheet.shapes.append(Box(NAMES_WIDTH, top, PLOT_WIDTH, LANE_HEIGHT - 3, CARD, 2))
         sheet.shapes.append(Text(0, top + 15, shortened(name, NAMES_WIDTH - 6, 8), 8))
-    sheet.shapes += _ruler(clock, RULER_HEIGHT + LANE_HEIGHT * len(names) - 3)
+    ticks = _row_ticks(clock) if in_rows else _time_ticks(clock)
+    sheet.shapes += _ruler(clock, ticks, RULER_HEIGHT + LANE_HEIGHT * len(names) - 3)
     if motion is not None:
         sheet.shapes += _motion(motion, tops.pop(0))
     for lane, top in zip(lanes, tops, strict=True):
@@ -57,13 +62,24 @@ def _x(clock: Clock, row: float) -> float:
     return NAMES_WIDTH + PLOT_WIDTH * min(max(row / clock.length, 0), 1)
 
 
-def _ruler(clock: Clock, bottom: float) -> Iterator[Shape]:
+def _time_ticks(clock: Clock) -> dict[float, str]:
     step = next((step for step in TICK_SECONDS if clock.duration / step <= 12), clock.duration / 10)
-    for seconds in np.arange(0, clock.duration, step).tolist():
-        x = _x(clock, clock.position_at(seconds))
+    times = np.arange(0, clock.duration, step).tolist()
+    return {clock.position_at(seconds): format_time(seconds, int(step < 1)) for seconds in times}
+
+
+def _row_ticks(clock: Clock) -> dict[float, str]:
+    steps = (digit * 10**power for power in range(14) for digit in (1, 2, 5))
+    step = next(step for step in steps if clock.length / step <= 12)
+    return {row: f"{row:,}" for row in range(0, clock.length, step)}
+
+
+def _ruler(clock: Clock, ticks: dict[float, str], bottom: float) -> Iterator[Shape]:
+    for row, text in ticks.items():
+        x = _x(clock, row)
         yield Box(x, 4, 0.5, bottom - 4, RULE)
         if x < WIDTH - 30:
-            yield Text(x + 3, 11, format_time(seconds, int(step < 1)), 7, MUTED)
+            yield Text(x + 3, 11, text, 7, MUTED)
 
 
 def _bars(clock: Clock, beats: Beats, top: float) -> Iterator[Shape]:

@@ -12,6 +12,7 @@ from mocapsum_core.keyframes.catalog import METHODS
 from mocapsum_core.keyframes.request import Ranking, Request, Selection, Split
 from mocapsum_core.project.model import Lane, Mark, Provenance
 from mocapsum_core.util.arrays import Array, even_sample
+from mocapsum_core.util.shown import Shown
 
 CURVE_COUNTS = 24
 CURVE_FRAMES = 4000
@@ -48,7 +49,7 @@ class MethodRun:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class KeyFrames:
+class KeyFrames(Shown):
     """The key frames that `summarize` picked. `with_count` gives more or fewer, and `to_lane` gives marks.
 
     Attributes
@@ -152,7 +153,7 @@ class KeyFrames:
             raise MocapError(
                 f"This run can give {self.min_count} to {self.max_count} key frames, not {count}."
             )
-        return replace(self, count=int(count))
+        return self._hand_on(replace(self, count=int(count)))
 
     def to_lane(self, name: str | None = None) -> Lane:
         """A computed lane with a ranked mark for each key frame, named after the method without `name`."""
@@ -164,6 +165,5 @@ class KeyFrames:
                 self.indices.tolist(), self.ranks.tolist(), self.labels, strict=True
             )
         ]
-        return Lane(
-            name=name or METHODS[method].title, role="computed", provenance=self.provenance, marks=marks
-        )
+        name = name or METHODS[method].title
+        return self._hand_on(Lane(name=name, role="computed", provenance=self.provenance, marks=marks))

@@ -32,6 +32,7 @@ from mocapsum_core.patterns.storage import (
 )
 from mocapsum_core.project.model import Kind, Provenance
 from mocapsum_core.util.outputs import Output
+from mocapsum_core.util.shown import Shown
 
 FORMAT_VERSION = 1
 HEADER = "mocapsum_marking"
@@ -48,7 +49,7 @@ class Example(msgspec.Struct, frozen=True):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MarkingModel:
+class MarkingModel(Shown):
     """A person's marking, which `classify` applies to other takes. It comes from `learn` or `load_model`.
 
     Attributes

@@ -14,6 +14,7 @@ from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, portion
+from mocapsum_core.util.shown import Shown
 
 LANE_NAME = "Learned"
 LEAST_CONFIDENCE = 0.1
@@ -21,7 +22,7 @@ LEAST_CONFIDENCE = 0.1
 
 
 @dataclass(frozen=True, repr=False)
-class Suggestions:
+class Suggestions(Shown):
     """What a model of someone's marking suggests in a take.
 
     Attributes
@@ -48,7 +49,7 @@ class Suggestions:
 
     def to_lane(self) -> Lane:
         """A lane to review. Behind its `threshold` it also holds the doubtful ones."""
-        return self.lane.with_items(self.lane.items)
+        return self._hand_on(self.lane.with_items(self.lane.items))
 
 
 def suggest(

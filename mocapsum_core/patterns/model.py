@@ -31,6 +31,7 @@ from mocapsum_core.project.model import Provenance
 from mocapsum_core.util.arrays import Array, even_sample
 from mocapsum_core.util.outputs import Output
 from mocapsum_core.util.progress import Progress, in_turn, portion, portions, silent
+from mocapsum_core.util.shown import Shown
 
 FORMAT_VERSION = 2
 HEADER = "mocapsum_model"
@@ -42,7 +43,7 @@ UNLIKENESS_COST = 100.0  # nats a sample, for a movement that is unrelated to a 
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PatternModel:
+class PatternModel(Shown):
     """A learned hierarchical HMM, which `classify` applies to other takes.
 
     It comes from `discover(take).model` or from `load_model`.

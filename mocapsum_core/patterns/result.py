@@ -18,10 +18,11 @@ from mocapsum_core.patterns.rounds import repeats, sides
 from mocapsum_core.patterns.structure import Structure, describe
 from mocapsum_core.project.model import Lane, Provenance, Segment
 from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.shown import Shown
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Patterns:
+class Patterns(Shown):
     """The patterns of one take, as `discover` or `classify` found them.
 
     Attributes
@@ -145,7 +146,7 @@ class Patterns:
             raise MocapError(f"These patterns can be regrouped into 1 to {self.max_patterns}, not {count}.")
         found = self._found
         fit = found if count == len(found.model.labels) else found.regrouped(count)
-        return Patterns(found, fit, self._number)
+        return self._hand_on(Patterns(found, fit, self._number))
 
     def to_lane(self, name: str | None = None) -> Lane:
         """The segments and sub-states as a computed lane, named after the method unless `name` is given."""
@@ -153,7 +154,7 @@ class Patterns:
         title = METHODS[provenance.method].title
         if provenance.parameters.get("level") == "steps":
             title = title.replace("Patterns", "Steps").replace("patterns", "steps")
-        return Lane(
+        lane = Lane(
             name=name or title,
             kind="segments",
             role="computed",
@@ -161,6 +162,7 @@ class Patterns:
             segments=list(self.segments),
             substates=list(self.substates) if len(self.model.hhmm.owner) > self.pattern_count else [],
         )
+        return self._hand_on(lane)
 
     @property
     def _path(self) -> Array:

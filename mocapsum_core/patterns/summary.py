@@ -17,6 +17,7 @@ from mocapsum_core.project.settings import Beats, Corrections
 from mocapsum_core.recording import Recording
 from mocapsum_core.rhythm.footfalls import footfalls as find_footfalls
 from mocapsum_core.util.progress import Progress, paced, portion, silent
+from mocapsum_core.util.shown import Shown
 
 METHOD = "summary"
 
@@ -47,7 +48,7 @@ class SummarizedFigure:
 
 
 @dataclass(frozen=True, repr=False)
-class Summary:
+class Summary(Shown):
     """A dance as a teacher would write it down. `str` gives it as text.
 
     Attributes
@@ -82,7 +83,8 @@ class Summary:
             for figure in self.figures
             for pose in figure.poses
         ]
-        return Lane(name=name, role="computed", provenance=self.provenance, marks=marks)
+        lane = Lane(name=name, role="computed", provenance=self.provenance, marks=marks)
+        return self._hand_on(lane)
 
 
 def summarize_figures(

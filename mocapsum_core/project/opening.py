@@ -21,6 +21,7 @@ from mocapsum_core.project.store import ProjectFile
 from mocapsum_core.project.versions import Version
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.progress import Progress, silent
+from mocapsum_core.util.shown import Shown
 
 Reader = Callable[[Sequence[Path], LoadOptions, Progress], Recording]
 
@@ -40,7 +41,7 @@ class RecordingMissing(MocapError):
 
 
 @dataclass
-class OpenTake:
+class OpenTake(Shown):
     """A `recording` with its `project`, which `save` writes to its `file`.
 
     The `notices` are sentences on what has changed since the project was saved.

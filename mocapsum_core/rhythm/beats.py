@@ -18,6 +18,7 @@ from mocapsum_core.readers.sound import NoSound, read_sound
 from mocapsum_core.recording import Recording
 from mocapsum_core.rhythm.pulse import Pulse, likeliest_pulse
 from mocapsum_core.util.progress import Progress, in_turn, portion, silent
+from mocapsum_core.util.shown import Shown
 
 METHOD = "beats"
 LANE_NAME = "Beats"
@@ -30,7 +31,7 @@ Sound = str | os.PathLike[str] | MediaLink
 
 
 @dataclass(frozen=True, repr=False)
-class FoundBeats:
+class FoundBeats(Shown):
     """The counts of a take.
 
     Attributes
@@ -71,7 +72,8 @@ class FoundBeats:
 
     def to_lane(self, name: str = LANE_NAME) -> Lane:
         """A computed lane of the marks."""
-        return Lane(name=name, role="computed", provenance=self.provenance, marks=list(self.marks))
+        lane = Lane(name=name, role="computed", provenance=self.provenance, marks=list(self.marks))
+        return self._hand_on(lane)
 
 
 def beats(
@@ -90,7 +92,7 @@ def beats(
     take : Recording
         Points, features, silhouettes or a video.
     sound : path or MediaLink, optional
-        An audio or video file to find the beat in. It starts with the take, unless a link says otherwise.
+        An audio or video file to find the beat in. It starts with the take, unless it is among `media`.
     media : sequence of MediaLink, optional
         A project's media. Without `sound`, the first that has a beat is used, and failing that the motion.
     bar : str or sequence of int, optional
@@ -118,7 +120,7 @@ def beats(
     if sound is None:
         link, counts = _first_with_a_beat(request, media, warnings, listening)
     else:
-        link = sound if isinstance(sound, MediaLink) else MediaLink(os.fspath(sound))
+        link = sound if isinstance(sound, MediaLink) else _as_attached(Path(sound), media)
         counts = _from_music(request, link, warnings, listening)
 
     watching = portion(progress, 0.6 if media or sound else 0, 1)
@@ -153,6 +155,12 @@ class _Request:
 def _from_motion(request: _Request, progress: Progress) -> Pulse:
     motion = describe_motion(request.take, request.corrections, portion(progress, 0, 0.4))
     return likeliest_pulse(motion, request.bar, portion(progress, 0.4, 1))
+
+
+def _as_attached(sound: Path, media: Sequence[MediaLink]) -> MediaLink:
+    """A file that the project has is lined up as it is there."""
+    attached = (link for link in media if Path(link.path).resolve() == sound.resolve())
+    return next(attached, MediaLink(str(sound)))
 
 
 def _first_with_a_beat(

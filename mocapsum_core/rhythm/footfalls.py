@@ -18,6 +18,7 @@ from mocapsum_core.rhythm.swings import swings_of
 from mocapsum_core.util.arrays import Array, runs
 from mocapsum_core.util.cache import Memory
 from mocapsum_core.util.progress import Progress, in_turn, portion, silent
+from mocapsum_core.util.shown import Shown
 
 LANE_NAME = "Footfalls"
 
@@ -27,7 +28,7 @@ _MEMORY: Memory[dict[str, _Events]] = Memory(1, lambda _: 0)
 
 
 @dataclass(frozen=True, repr=False)
-class Footfalls:
+class Footfalls(Shown):
     """The moments at which the feet of a take land and leave.
 
     Attributes
@@ -50,7 +51,8 @@ class Footfalls:
 
     def to_lane(self, name: str = LANE_NAME) -> Lane:
         """A computed lane of the marks."""
-        return Lane(name=name, role="computed", provenance=self.provenance, marks=list(self.marks))
+        lane = Lane(name=name, role="computed", provenance=self.provenance, marks=list(self.marks))
+        return self._hand_on(lane)
 
 
 def footfalls(

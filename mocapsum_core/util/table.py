@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from itertools import groupby, zip_longest
 from typing import TYPE_CHECKING, Any
 
+from mocapsum_core.util.shown import Displayed
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -45,7 +47,7 @@ def plain_names(titles: Iterable[str]) -> list[str]:
 
 
 @dataclass(frozen=True, repr=False)
-class Table:
+class Table(Displayed):
     """Rows of cells under column titles. `as_text` lays it out, and `to_dataframe` gives it to pandas.
 
     Attributes
@@ -173,3 +175,11 @@ class Table:
 
         lines = [*lines_of(self.columns, True), *(line for row in self.rows for line in lines_of(row))]
         return "\n".join(line.rstrip() for line in lines)
+
+
+class Tables(list[Table], Displayed):
+    """A list of tables, with the main one first."""
+
+    def to_dataframe(self, totals: bool = False) -> "pd.DataFrame":
+        """That of the first table. Each of the others has its own."""
+        return self[0].to_dataframe(totals)

@@ -10,7 +10,6 @@ import mocapsum_core as core
 from mocapsum_app.cli.output import checked_output, write_lanes
 from mocapsum_app.cli.shared import PATH, output_option, progress_bar, take_argument, warn
 from mocapsum_core.project.beats import uneven_bar
-from mocapsum_core.project.settings import MediaLink
 from mocapsum_core.takes import OpenTake
 
 
@@ -27,7 +26,7 @@ def command(take: OpenTake, sound: Path | None, bar: str | None, output: Path | 
     with progress_bar() as progress:
         found = core.beats(
             take.recording,
-            sound=_as_attached(sound, project.media) if sound else None,
+            sound=sound,
             media=project.media,
             bar=uneven_bar(project.beats) if bar is None else bar,
             corrections=project.corrections,
@@ -37,9 +36,3 @@ def command(take: OpenTake, sound: Path | None, bar: str | None, output: Path | 
     # The table's bar and count are those that were found, whatever the project holds.
     counted = replace(take, project=structs.replace(project, beats=found.counts))
     write_lanes(counted, [found.to_lane()], destination)
-
-
-def _as_attached(sound: Path, media: tuple[MediaLink, ...]) -> MediaLink:
-    """A file that the project has is lined up as it is there."""
-    attached = (link for link in media if Path(link.path).resolve() == sound.resolve())
-    return next(attached, MediaLink(str(sound)))

@@ -1,17 +1,15 @@
 """How commands read the lanes that they are given and write the lanes that they make."""
 
-import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import click
 
-import mocapsum_core as core
 from mocapsum_app.cli.shared import progress_bar, warn
 from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.cautions import stale_warnings
 from mocapsum_core.exchange.exporting import check_before_work, export_to, output_for
-from mocapsum_core.exchange.lane_lookup import FoundLanes, lanes_called
+from mocapsum_core.exchange.lane_lookup import FoundLanes, lanes_called, lanes_given
 from mocapsum_core.exchange.tables.rows import lanes_as_csv
 from mocapsum_core.project.model import Lane
 from mocapsum_core.takes import OpenTake
@@ -20,14 +18,9 @@ from mocapsum_core.util.outputs import Output
 
 def read_lanes(take: OpenTake, reference: str | Path) -> FoundLanes:
     """The lanes of an annotation file, or the take's lanes of that name. Prints the warnings."""
-    if not os.path.isfile(reference):  # noqa: PTH113 (a lane's name need not be a valid path)
-        try:
-            return named_lanes(take, str(reference))
-        except MocapError as error:
-            raise MocapError(f"There is no file {reference}, and t{str(error)[1:]}") from error
-    imported = core.import_lanes(reference, take.recording, take.project)
-    warn(*imported.warnings)
-    return FoundLanes(imported.lanes, [Path(reference)])
+    found = lanes_given(take, reference)
+    warn(*found.warnings)
+    return found
 
 
 def named_lanes(take: OpenTake, name: str) -> FoundLanes:
