@@ -160,14 +160,14 @@ def test_the_correlation_curve_peaks_at_the_current_lanes_marks(session, qtbot):
     session.edit(InsertLane(lane), "Add")
     session.selection.set_lane(lane)
     panel = opened(qtbot, CorrelationPanel, session)
-    curve, few = panel.plot.curve, panel.plot.mean
+    curve, few = panel.plot.shown.curve, panel.plot.shown.mean
     assert np.interp(rows, curve.indices, curve.values) == pytest.approx(1, abs=0.01)
     assert hue_mask(pixels(panel.plot), BLUE).sum() > 500
     click(qtbot, panel.plot, panel.plot.pixel_at(600, 0.5))
     assert session.playback.index == pytest.approx(600, abs=2)
     land(session, summarize(session.recording, "uniform", count=60))
     session.selection.set_lane(session.project.lanes[-1])
-    qtbot.waitUntil(lambda: panel.plot.mean > few + 0.1)
+    qtbot.waitUntil(lambda: panel.plot.shown.mean > few + 0.1)
 
 
 @pytest.fixture
@@ -228,12 +228,13 @@ def test_a_running_comparison_has_the_correlation_curve(session, qtbot):
     comparison = compare(session.recording, truth, rival)
     panel = opened(qtbot, CorrelationPanel, session)
     session.overlays.set_compared(Compared(truth.id, rival.id, comparison))
-    qtbot.waitUntil(lambda: panel.plot.curve is comparison.correlation)
+    qtbot.waitUntil(lambda: panel.plot.shown.curve is comparison.correlation)
     assert (
-        panel.plot.keys.tolist() == [mark.index for mark in rival.marks] and "Rival" in panel.caption.text()
+        panel.plot.shown.keys.tolist() == [mark.index for mark in rival.marks]
+        and "Rival" in panel.caption.text()
     )
     session.overlays.set_compared(None)
-    qtbot.waitUntil(lambda: len(panel.plot.keys) == len(truth.marks))
+    qtbot.waitUntil(lambda: len(panel.plot.shown.keys) == len(truth.marks))
 
 
 def test_the_reconstruction_stands_beside_the_pose(session, qtbot, monkeypatch):

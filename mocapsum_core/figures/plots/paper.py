@@ -8,7 +8,7 @@ return figure
 
 import io
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from threading import RLock
 from typing import Any
@@ -16,10 +16,11 @@ from typing import Any
 import matplotlib.style
 from matplotlib.artist import Artist
 from matplotlib.backend_bases import RendererBase
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from mocapsum_core.figures.colours import LABEL_COLOURS
+from mocapsum_core.figures.colours import LABEL_COLOURS, mixed
 from mocapsum_core.figures.fonts import families_for
 from mocapsum_core.figures.sheet import INK, MUTED, RULE
 from mocapsum_core.figures.wrapping import shortened, text_width
@@ -32,6 +33,7 @@ TYPE_SIZE, SMALL_TYPE_SIZE = 8.0, 7.0
 PRINT_DPI, SCREEN_DPI = 300, 130
 LINE_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", *LABEL_COLOURS[8:])
 """Okabe and Ito's palette, darkest first and without its yellow, which a thin line loses on white."""
+LIGHTEST_LINE = 0.66
 LEGEND_KEY_POINTS = 34
 """What an entry of a legend takes besides its words."""
 
@@ -45,6 +47,7 @@ STYLE: dict[str, Any] = {
     "xtick.labelsize": SMALL_TYPE_SIZE,
     "ytick.labelsize": SMALL_TYPE_SIZE,
     "legend.fontsize": SMALL_TYPE_SIZE,
+    "legend.title_fontsize": SMALL_TYPE_SIZE,
     "legend.frameon": False,
     "legend.handlelength": 1.6,
     "legend.columnspacing": 1.4,
@@ -122,20 +125,30 @@ def paper_figure(width: float, height: float) -> Iterator[PaperFigure]:
             text.set_fontfamily([*families_for(text.get_text()), "sans-serif"])
 
 
+def line_colour(colour: str) -> str:
+    """A label's colour, darkened where a thin line of it would be lost on white."""
+    red, green, blue = to_rgb(colour)
+    luma = 0.299 * red + 0.587 * green + 0.114 * blue
+    return mixed(colour, "#000000", 1 - LIGHTEST_LINE / luma) if luma > LIGHTEST_LINE else colour
+
+
 def fitted(text: str, inches: float, size: float = SMALL_TYPE_SIZE) -> str:
     """A user's text on one line, cut short with an ellipsis where it would be wider than `inches`."""
     return shortened(text, inches * POINTS_PER_INCH, size)
 
 
-def add_legend(figure: Figure, entries: Mapping[str, Artist]) -> None:
+def add_legend(
+    figure: Figure, entries: Mapping[str, Artist] | Sequence[tuple[str, Artist]], title: str = ""
+) -> None:
     """A legend under the figure, where it hides no data, in as many columns as fit."""
     if not entries:
         return
+    names, handles = zip(*(entries.items() if isinstance(entries, Mapping) else entries), strict=True)
     width = figure.get_figwidth()
-    labels = [fitted(label, width - 2 * LEGEND_KEY_POINTS / POINTS_PER_INCH) for label in entries]
+    labels = [fitted(label, width - 2 * LEGEND_KEY_POINTS / POINTS_PER_INCH) for label in names]
     widest = LEGEND_KEY_POINTS + max(text_width(label, SMALL_TYPE_SIZE, False) for label in labels)
     columns = max(int(width * POINTS_PER_INCH / widest), 1)
-    legend = figure.legend(list(entries.values()), labels, loc="outside lower center", ncols=columns)
+    legend = figure.legend(handles, labels, loc="outside lower center", ncols=columns, title=title or None)
     # The figure grows by the legend's rows, so that many entries do not squeeze the axes.
     rows = -(-len(labels) // columns)
     row_inches = SMALL_TYPE_SIZE * (1 + legend.labelspacing) / POINTS_PER_INCH

@@ -7,49 +7,46 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from mocapsum_app import theme
+from mocapsum_app.commands.saving_figures import Draw
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.research.panel import ResearchPanel
 from mocapsum_app.views.research.plots import TimePlot
 from mocapsum_app.views.research.spots import Spot
+from mocapsum_core.figures.layouts.correlation import CorrelationLayout, analysed_coverage, analysed_keys
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording
-from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress
 
 if TYPE_CHECKING:
     from mocapsum_core.evaluation.comparison import Comparison
-    from mocapsum_core.evaluation.coverage import CorrelationCurve, Coverage
+    from mocapsum_core.evaluation.coverage import Coverage
+    from mocapsum_core.figures.plots.paper import PaperFigure
 
 
 class CurvePlot(TimePlot):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.setAccessibleName(self.tr("Each frame's correlation with its nearest key frame"))
-        self.curve: CorrelationCurve | None = None
-        self.keys: Array = np.zeros(0, int)
-        self.mean = 0.0
+        self.shown: CorrelationLayout | None = None
         self.showGrid(y=True)
         self.getAxis("left").setTickSpacing(levels=[(0.5, 0)])
 
     def draw(self) -> None:
-        if self.curve is None:
+        shown = self.shown
+        if shown is None:
             return
         colours = theme.colours()
-        rows = self.curve.indices
-        values = np.nan_to_num(self.curve.values)
-        corrupted = self.curve.corrupted
-        self.add_cached(pg.PlotCurveItem(rows, values, pen=colours.accent, antialias=True))
-        crosses = pg.ScatterPlotItem(
-            rows[corrupted], values[corrupted], symbol="x", pen=None, brush=colours.bad
+        self.add_cached(pg.PlotCurveItem(*shown.line, connect="finite", pen=colours.accent, antialias=True))
+        self.add_cached(pg.ScatterPlotItem(*shown.crosses, symbol="x", pen=None, brush=colours.bad))
+        if np.isfinite(shown.mean):
+            self.addLine(y=shown.mean, pen=pg.mkPen(colours.text, style=Qt.PenStyle.DashLine))
+        self.add_cached(
+            pg.ScatterPlotItem(shown.keys, np.ones(len(shown.keys)), pen=None, brush=colours.good)
         )
-        self.add_cached(crosses)
-        self.addLine(y=self.mean, pen=pg.mkPen(colours.text, style=Qt.PenStyle.DashLine))
-        self.add_cached(pg.ScatterPlotItem(self.keys, np.ones(len(self.keys)), pen=None, brush=colours.good))
-        lowest = min(np.floor(2 * values.min()) / 2, 0)
-        self.box.setYRange(lowest, 1, padding=0.04)
+        self.box.setYRange(*shown.y_range, padding=0.04)
 
     def find_spots(self) -> list[Spot]:
-        return self.key_spots(self.keys, np.ones(len(self.keys)))
+        return self.key_spots(self.shown.keys, np.ones(len(self.shown.keys))) if self.shown else []
 
 
 class CorrelationPanel(ResearchPanel):
@@ -63,6 +60,17 @@ class CorrelationPanel(ResearchPanel):
         self._coverage = None
         super().forget()
 
+    def figure(self) -> tuple[str, Draw]:
+        assert self.plot.shown
+        shown = self.plot.shown, self.session.playback.clock, self.plot.rows_in_sight()
+
+        def draw(progress: Progress) -> "PaperFigure":
+            from mocapsum_core.figures.plots.key_frames import correlation_figure
+
+            return correlation_figure(*shown)
+
+        return "correlation", draw
+
     def refresh(self) -> None:
         compared = self.session.overlays.compared
         if compared and compared.comparison.correlation:
@@ -72,35 +80,26 @@ class CorrelationPanel(ResearchPanel):
 
     def _show_comparison(self, comparison: "Comparison") -> None:
         self._stop()
-        keys = np.unique([key.index for key in (*comparison.extras, *(pair[1] for pair in comparison.pairs))])
-        figure = comparison["correlation"]
-        scores = np.array([figure.value, figure.even, figure.chance], float)
         whose = self.tr("“{0}”, where it is compared with “{1}”").format(
             comparison.candidate, comparison.reference
         )
-        self._show_curve(comparison.correlation, keys, whose, scores)
+        self._show_curve(CorrelationLayout.of_comparison(comparison), whose)
 
-    def _show_curve(self, curve: "CorrelationCurve | None", keys: Array, whose: str, scores: Array) -> None:
-        """`scores` are the means of the keys, of evenly spaced frames and of chance."""
-        self.plot.curve = curve
-        self.plot.keys = keys
-        self.plot.mean = float(np.nan_to_num(scores[0]))
+    def _show_curve(self, shown: CorrelationLayout, whose: str) -> None:
+        self.plot.shown = shown
         self.plot.redraw()
         caption = self.tr(
             "Each frame's best correlation with one of the {0} key frames (dots) of {1}. Without the "
             "corrupted frames (crosses) the mean is {2:.2f} (dashes); evenly spaced frames score "
             "{3:.2f}, and chance {4:.2f}. A dip is a pose that no key frame stands for."
         )
-        self.present(caption.format(len(keys), whose, *scores))
+        self.present(caption.format(len(shown.keys), whose, shown.mean, shown.even, shown.chance))
 
     def _measure_lane(self) -> None:
         take = self.session.recording
         lane = self.session.selection.lane
         corrections = self.session.project.corrections
-        marks = lane.standing() if lane and lane.kind == "marks" else []
-        start, stop = corrections.analysed or (0, self.session.playback.clock.length)
-        keys = np.unique([mark.index for mark in marks if start <= mark.index < stop]).astype(int)
-        if take is None or lane is None or not len(keys):
+        if take is None or lane is None or not len(keys := analysed_keys(lane, take, corrections)):
             self.advise(
                 self.tr("Choose a lane that has key frames or marks, to see how well they cover the take.")
             )
@@ -108,21 +107,16 @@ class CorrelationPanel(ResearchPanel):
         kept = self._coverage
         name = lane.name
 
-        def work(progress: Progress) -> tuple["Coverage", Array, "CorrelationCurve | None"]:
-            from mocapsum_core.evaluation.coverage import Coverage
-            from mocapsum_core.evaluation.stretch import Stretch
-
+        def work(progress: Progress) -> tuple["Coverage", CorrelationLayout]:
             if kept and kept[:2] == (take, corrections):
                 coverage = kept[2]
             else:
-                stretch = Stretch(0, len(take), 0, take.rate).within(start, stop)
-                coverage = Coverage(take, corrections, stretch, progress)
-            inside = coverage.stretch.inside(keys)
-            return coverage, *coverage.score(inside, coverage.stretch.evenly_spaced(len(inside)), progress)
+                coverage = analysed_coverage(take, corrections, progress)
+            return coverage, CorrelationLayout.of_keys(coverage, keys, name, progress)
 
-        def done(result: tuple["Coverage", Array, "CorrelationCurve | None"]) -> None:
-            coverage, scores, curve = result
+        def done(result: tuple["Coverage", CorrelationLayout]) -> None:
+            coverage, shown = result
             self._coverage = (take, corrections, coverage)
-            self._show_curve(curve, keys, f"“{name}”", scores[0])
+            self._show_curve(shown, f"“{name}”")
 
         self.compute((take, corrections, name, keys.tobytes()), self.tr("Measuring correlation"), work, done)

@@ -7,16 +7,18 @@ import numpy as np
 import pyqtgraph as pg
 
 from mocapsum_app import theme
+from mocapsum_app.commands.saving_figures import Draw
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.research.panel import ResearchPanel
 from mocapsum_app.views.research.plots import TimePlot
 from mocapsum_app.views.research.spots import Spot
-from mocapsum_core.figures.colours import LABEL_COLOURS
+from mocapsum_core.figures.layouts.hierarchy import BAR_HEIGHT, BAR_OPACITY, Layer, layers_of
+from mocapsum_core.util.progress import Progress
 
 if TYPE_CHECKING:
+    from mocapsum_core.figures.plots.paper import PaperFigure
     from mocapsum_core.keyframes.request import Split
 
-BAR_HEIGHT = 0.44
 FEWEST_LAYERS = 5
 """There is room for so many, or a shallow tree's bars would fill the plot."""
 
@@ -29,29 +31,28 @@ class TreePlot(TimePlot):
         self.box.invertY()
 
     def draw(self) -> None:
-        depths = sorted({split.depth for split in self.tree})
-        if not depths:
+        layers = layers_of(self.tree)
+        if not layers:
             return
-        for depth in depths:
-            self._draw_layer(depth, [split for split in self.tree if split.depth == depth])
+        for layer in layers:
+            self._draw_layer(layer)
+        depths = [layer.depth for layer in layers]
         self.getAxis("left").setTicks([[(depth, self.tr("Layer {0}").format(depth)) for depth in depths]])
         top = depths[0] - 0.5
         self.box.setYRange(top, top + max(len(depths), FEWEST_LAYERS), padding=0)
 
-    def _draw_layer(self, depth: int, splits: list["Split"]) -> None:
-        colour = LABEL_COLOURS[depth % len(LABEL_COLOURS)]
-        starts, ends = np.array([(split.start, split.end) for split in splits]).T
-        tint = theme.tinted(colour, 0.25)
-        self.add_cached(pg.BarGraphItem(x0=starts, x1=ends, y=depth, height=BAR_HEIGHT, brush=tint, pen=None))
-        # Each end of an interval hangs from the key frame above that it was cut at.
-        top = depth - 1 if splits[0].parent >= 0 else depth - BAR_HEIGHT / 2
-        edges = np.union1d(starts, ends)
-        heights = np.tile([top, depth + BAR_HEIGHT / 2], len(edges))
-        lines = pg.PlotCurveItem(edges.repeat(2), heights, connect="pairs", pen=theme.colours().border)
+    def _draw_layer(self, layer: Layer) -> None:
+        tint = theme.tinted(layer.colour, BAR_OPACITY)
+        bars = pg.BarGraphItem(
+            x0=layer.starts, x1=layer.ends, y=layer.depth, height=BAR_HEIGHT, brush=tint, pen=None
+        )
+        self.add_cached(bars)
+        heights = np.tile(layer.edge_heights, len(layer.edges))
+        lines = pg.PlotCurveItem(layer.edges.repeat(2), heights, connect="pairs", pen=theme.colours().border)
         lines.setZValue(-1)
         self.add_cached(lines)
-        keys = [key for split in splits for key in split.keys]
-        self.add_cached(pg.ScatterPlotItem(keys, [depth] * len(keys), size=7, pen=None, brush=colour))
+        depths = np.full(len(layer.keys), layer.depth)
+        self.add_cached(pg.ScatterPlotItem(layer.keys, depths, size=7, pen=None, brush=layer.colour))
 
     def find_spots(self) -> list[Spot]:
         keys = sorted((key, split.depth) for split in self.tree for key in split.keys)
@@ -64,6 +65,16 @@ class HierarchyPanel(ResearchPanel):
         self.plot = TreePlot(session)
         super().__init__(session, self.plot, session.results.changed)
         self.setAccessibleName(self.tr("H-SMRS hierarchy"))
+
+    def figure(self) -> tuple[str, Draw]:
+        shown = self.plot.tree, self.session.playback.clock, self.plot.rows_in_sight()
+
+        def draw(progress: Progress) -> "PaperFigure":
+            from mocapsum_core.figures.plots.key_frames import hierarchy_figure
+
+            return hierarchy_figure(*shown)
+
+        return "hierarchy", draw
 
     def refresh(self) -> None:
         lane = self.computed_lane(

@@ -7,9 +7,10 @@ from PySide6.QtCore import QSize, Qt, SignalInstance
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QWidget
 
+from mocapsum_app.commands.saving_figures import Draw, save_figure_as
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.panels.base import Panel
-from mocapsum_app.widgets.basic import boxed, column, label, scrolling
+from mocapsum_app.widgets.basic import boxed, button, column, label, row, scrolling
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.model import Lane
 from mocapsum_core.util.progress import Progress
@@ -29,7 +30,12 @@ class ResearchPanel(Panel):
         self.advice.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._job = f"research {id(self)}"
         self._computed_from: tuple[object, ...] = ()
-        layout = column(self.caption, content, self.advice, margin=8)
+        self.save_button = button(self.tr("Save figure…"), self.save_figure)
+        self.save_button.setToolTip(self.tr("Save what is shown as PDF, SVG or PNG, laid out for a paper"))
+        heading = row(self.caption, self.save_button)
+        heading.setStretch(0, 1)
+        heading.setAlignment(self.save_button, Qt.AlignmentFlag.AlignTop)
+        layout = column(heading, content, self.advice, margin=8)
         layout.setStretch(1, 1)
         layout.setStretch(2, 1)
         area = scrolling(boxed(layout))
@@ -41,6 +47,13 @@ class ResearchPanel(Panel):
 
     def sizeHint(self) -> QSize:
         return QSize(720, 420)
+
+    def figure(self) -> tuple[str, Draw]:
+        """A word for the file's name, and what draws the present view for a paper."""
+        raise NotImplementedError
+
+    def save_figure(self) -> None:
+        save_figure_as(self, self.session, *self.figure())
 
     def forget(self) -> None:
         self.advise("")
@@ -58,6 +71,7 @@ class ResearchPanel(Panel):
     def _show_content(self, shown: bool) -> None:
         self.advice.setVisible(not shown)
         self.caption.setVisible(shown)
+        self.save_button.setVisible(shown)
         self.content.setVisible(shown)
 
     def computed_lane(self, suits: Callable[[Lane], bool]) -> Lane | None:

@@ -138,6 +138,11 @@ class TimePlot(Plot):
         clock = self.session.playback.clock
         return self.dot_spots(np.column_stack([rows, heights]), rows, lambda at: moment_text(clock, rows[at]))
 
+    def rows_in_sight(self) -> tuple[int, int]:
+        """The start and stop."""
+        left, right = self.box.viewRange()[0]
+        return round(left + 0.5), round(right + 0.5)
+
     def _show_all(self) -> None:
         length = max(self.session.playback.clock.length, 1)
         self.box.setLimits(xMin=-0.5, xMax=length - 0.5, minXRange=min(FEWEST_ROWS, length))

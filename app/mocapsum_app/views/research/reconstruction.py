@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QResizeEvent
 
+from mocapsum_app.commands.saving_figures import Draw
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.research.panel import ResearchPanel
 from mocapsum_app.views.viewer import framing
@@ -13,26 +14,18 @@ from mocapsum_app.views.viewer.orbit_view import OrbitView
 from mocapsum_app.views.viewer.scene_model import SceneModel
 from mocapsum_app.views.viewer.solids import Scene
 from mocapsum_app.widgets.painting import paint_tag
+from mocapsum_core.figures.layouts.reconstruction import pose_pair
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress
 
 if TYPE_CHECKING:
     from mocapsum_core.features.reconstruction import Reconstruction
+    from mocapsum_core.figures.plots.paper import PaperFigure
 
 SLOT = 0.55
 """The width that each dancer gets, over their height. Partners stand in line, wherever they dance."""
 AISLE = 0.4
 """Between the captured and the reconstructed dancers, in slots."""
-
-
-def _completed(encoded: Array, captured: Array) -> Array:
-    """(points, 3), where those that are not encoded, such as the crown, move with the nearest that is."""
-    known = np.flatnonzero(np.isfinite(encoded + captured).all(1))
-    if not len(known):
-        return encoded
-    distances = np.linalg.norm(captured[:, None] - captured[known], axis=2)
-    nearest = known[np.nan_to_num(distances).argmin(axis=1)]
-    return np.asarray(captured + (encoded - captured)[nearest])
 
 
 class ReconstructionView(OrbitView):
@@ -59,6 +52,11 @@ class ReconstructionView(OrbitView):
         self.camera.azimuth = model.front()
         self._frame()
 
+    @property
+    def reconstruction(self) -> "Reconstruction":
+        assert self._shown
+        return self._shown[1]
+
     def _frame(self) -> None:
         if self._shown and not self.moved_by_user:
             model = self._shown[0]
@@ -78,11 +76,8 @@ class ReconstructionView(OrbitView):
             return Scene()
         model, reconstruction = self._shown
         index = self._session.playback.index
-        pose, rebuilt = (model.placed(each) for each in reconstruction.at(index))
-        distances_cm = 100 * np.linalg.norm(pose - rebuilt, axis=1)
-        self.mean_cm = float(np.nanmean(distances_cm))
-        self.worst_cm = float(np.nanmax(distances_cm))
-        captured = model.poses(index)
+        poses, self.mean_cm, self.worst_cm = pose_pair(reconstruction, index)
+        pose, rebuilt = model.placed(poses)
         right = self.camera.axes()[0]
         both = np.full((2, *pose.shape), np.nan)
         for place, dancer in enumerate(model.dancers):
@@ -93,7 +88,7 @@ class ReconstructionView(OrbitView):
             shift = slot * right - np.nanmean(pose[own], 0) * (1, 1, 0)
             for side, each in enumerate((pose, rebuilt)):
                 aside = (side - 0.5) * self._gap * right
-                both[side, own] = _completed(each[own], captured[own]) + shift + aside
+                both[side, own] = each[own] + shift + aside
         self._points = np.concatenate(both)
         return Scene(np.concatenate([model.figures(each, altered=model.altered_at(index)) for each in both]))
 
@@ -118,6 +113,20 @@ class ReconstructionPanel(ResearchPanel):
         self.view = ReconstructionView(session)
         super().__init__(session, self.view)
         self.setAccessibleName(self.tr("Auto-encoder"))
+
+    def figure(self) -> tuple[str, Draw]:
+        shown, index, heading = (
+            self.view.reconstruction,
+            self.session.playback.index,
+            self.view.camera.azimuth,
+        )
+
+        def draw(progress: Progress) -> "PaperFigure":
+            from mocapsum_core.figures.plots.reconstruction import reconstruction_figure
+
+            return reconstruction_figure(shown, [index], heading=heading)
+
+        return f"reconstruction {shown.take.clock.frame_at(index)}", draw
 
     def refresh(self) -> None:
         take = self.session.recording

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pyqtgraph as pg
-from numpy.typing import ArrayLike
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent
 
@@ -14,28 +13,29 @@ from mocapsum_app.views.research.plots import Plot
 from mocapsum_app.views.research.spots import Spot
 from mocapsum_app.views.viewer.camera import Camera
 from mocapsum_app.views.viewer.orbit_view import CLICK_PX, picked
-from mocapsum_core.figures.colours import label_colour
+from mocapsum_core.figures.layouts.pattern_space import (
+    AZIMUTH,
+    ELEVATION,
+    LEAF_WIDTH,
+    DendrogramLayout,
+    TrajectoryLayout,
+    pattern_colours,
+)
 from mocapsum_core.recording import format_time
-from mocapsum_core.util.arrays import Array, stretches
+from mocapsum_core.util.arrays import Array
 
 if TYPE_CHECKING:
     from mocapsum_core.patterns.structure import Structure
 
-LEAF_SHARE = 0.04
-"""The height of the band of leaves, over that of the tree."""
-UNKNOWN = -1
-"""In place of a pattern's number, where the model recognised none."""
 RADIANS_A_PIXEL = 0.01
 
 
 class StructurePlot(Plot):
     structure: "Structure | None" = None
 
-    def pattern_colour(self, pattern: int) -> str:
+    def pattern_colours(self) -> dict[int, str]:
         assert self.structure
-        if pattern < 0:
-            return theme.colours().muted
-        return label_colour(self.structure.patterns[pattern].label, self.session.project.vocabulary)
+        return pattern_colours(self.structure, self.session.project.vocabulary, theme.colours().muted)
 
 
 class DendrogramPlot(StructurePlot):
@@ -47,25 +47,22 @@ class DendrogramPlot(StructurePlot):
     def draw(self) -> None:
         if self.structure is None:
             return
-        tree = self.structure.dendrogram
+        layout = DendrogramLayout(self.structure)
+        tree = layout.tree
+        colours = self.pattern_colours()
         for corners, pattern in zip(tree.links, tree.link_patterns, strict=True):
-            self.addItem(pg.PlotCurveItem(*corners.T, pen=pg.mkPen(self.pattern_colour(pattern), width=2)))
+            self.addItem(pg.PlotCurveItem(*corners.T, pen=pg.mkPen(colours[pattern], width=2)))
         ink = theme.colours().text
         dashes = pg.mkPen(ink, style=Qt.PenStyle.DashLine)
         self.addLine(y=tree.cut, pen=dashes, label=self.tr("cut"), labelOpts={"color": ink, "position": 0.96})
 
-        top = max(tree.links[..., 1].max(initial=0), tree.cut) or 1
-        bottom = -LEAF_SHARE * top
-        count = len(tree.leaf_rows)
-        brushes = [self.pattern_colour(pattern) for pattern in tree.leaf_patterns]
-        leaves = pg.BarGraphItem(x=np.arange(count), width=0.94, y0=bottom, y1=0, brushes=brushes, pen=None)
-        self.addItem(leaves)
-        labels = [
-            ((first + stop - 1) / 2, self.structure.patterns[tree.leaf_patterns[first]].label)
-            for first, stop in zip(*stretches(np.array(tree.leaf_patterns)), strict=True)
-        ]
-        self.getAxis("bottom").setTicks([labels])
-        self.box.setRange(xRange=(-0.5, count - 0.5), yRange=(bottom, 1.06 * top), padding=0)
+        places = np.arange(len(tree.leaf_rows))
+        brushes = [colours[pattern] for pattern in tree.leaf_patterns]
+        self.addItem(
+            pg.BarGraphItem(x=places, width=LEAF_WIDTH, y0=layout.bottom, y1=0, brushes=brushes, pen=None)
+        )
+        self.getAxis("bottom").setTicks([[(middle, label) for middle, _, label in layout.groups]])
+        self.box.setRange(xRange=layout.x_range, yRange=layout.y_range, padding=0)
 
     def find_spots(self) -> list[Spot]:
         """The whole column above each leaf."""
@@ -92,7 +89,8 @@ class TrajectoryPlot(StructurePlot):
         self.box.setAspectLocked()
         self.box.invertY()
         self.box.enableAutoRange()
-        self.camera = Camera(azimuth=-np.pi / 2, elevation=1.1)
+        self.camera = Camera(azimuth=AZIMUTH, elevation=ELEVATION)
+        self._path: TrajectoryLayout | None = None
         self.places: Array = np.zeros((0, 2))
         """The trajectory's points as the camera sees them."""
         self._pressed_at = self._dragged_from = QPointF()
@@ -106,40 +104,36 @@ class TrajectoryPlot(StructurePlot):
             return
         colours = theme.colours()
         self._playhead.setPen(colours.playhead, width=1.5)
-        path = self.structure.trajectory
-        self.places = path.points @ self.camera.axes()[:2, : path.points.shape[1]].T
-        patterns = np.array([state.pattern for state in self.structure.substates])[path.substates]
-        patterns[~path.recognised] = UNKNOWN
-        for number in np.unique(patterns).tolist():
-            pen = colours.muted if number == UNKNOWN else self.pattern_colour(number)
-            curve = pg.PlotCurveItem(*self.places.T, connect=patterns == number, pen=pen, antialias=True)
-            self.add_cached(curve)
-        states = [state for state in self.structure.substates if state.row is not None]
-        brushes = [self.pattern_colour(state.pattern) for state in states]
-        dots = self._places_of(np.array([state.row for state in states]))
+        self._path = path = TrajectoryLayout(self.structure)
+        self.places = self._seen(path.points)
+        of_pattern = self.pattern_colours()
+        for number in np.unique(path.patterns).tolist():
+            steps = path.patterns == number
+            self.add_cached(
+                pg.PlotCurveItem(*self.places.T, connect=steps, pen=of_pattern[number], antialias=True)
+            )
+        brushes = [of_pattern[state.pattern] for state in path.dotted]
+        dots = self._seen(path.points_at(path.dot_rows))
         self.addItem(pg.ScatterPlotItem(pos=dots, size=9, pen=colours.base, brush=brushes))
-        for pattern in self.structure.patterns:
-            if pattern.row is not None:
-                label = pg.TextItem(pattern.label, colours.text, anchor=(0.5, 1))
-                label.setPos(*self._places_of([pattern.row])[0])
-                self.addItem(label)
+        for text, point in path.labels:
+            label = pg.TextItem(text, colours.text, anchor=(0.5, 1))
+            label.setPos(*self._seen(point))
+            self.addItem(label)
         self._move_playhead()
 
     def find_spots(self) -> list[Spot]:
-        if self.structure is None:
+        path = self._path
+        if path is None:
             return []
-        states = [state for state in self.structure.substates if state.row is not None]
-        rows = np.array([state.row for state in states], int)
-        return self.dot_spots(self._places_of(rows), rows, lambda place: states[place].label)
+        dots = self._seen(path.points_at(path.dot_rows))
+        return self.dot_spots(dots, path.dot_rows, lambda place: path.dotted[place].label)
 
-    def _places_of(self, rows: ArrayLike) -> Array:
-        assert self.structure
-        known = self.structure.trajectory.rows
-        return np.column_stack([np.interp(np.asarray(rows, float), known, axis) for axis in self.places.T])
+    def _seen(self, points: Array) -> Array:
+        return np.asarray(points @ self.camera.axes()[:2].T)
 
     def _move_playhead(self) -> None:
-        if len(self.places):
-            self._playhead.setPos(*self._places_of([self.session.playback.index])[0])
+        if self._path:
+            self._playhead.setPos(*self._seen(self._path.points_at([self.session.playback.index]))[0])
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed_at = self._dragged_from = event.position()

@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget
 
+from mocapsum_app.commands.saving_figures import Draw
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.research.model_diagram import NO_STATE, ModelDiagram
 from mocapsum_app.views.research.panel import ResearchPanel
@@ -14,6 +15,7 @@ from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress
 
 if TYPE_CHECKING:
+    from mocapsum_core.figures.plots.paper import PaperFigure
     from mocapsum_core.patterns.structure import Structure
 
 
@@ -43,6 +45,28 @@ class StructurePanel(ResearchPanel):
         )
         caption = captions[self.tabs.currentIndex()].format(self._name)
         self.present(self.tr("{0} Click to go there.").format(caption))
+
+    def figure(self) -> tuple[str, Draw]:
+        structure, take, vocabulary = (
+            self.dendrogram.structure,
+            self.session.recording,
+            self.session.project.vocabulary,
+        )
+        assert structure and take
+        azimuth, elevation = self.trajectory.camera.azimuth, self.trajectory.camera.elevation
+        view = ("model", "dendrogram", "trajectory")[self.tabs.currentIndex()]
+
+        def draw(progress: Progress) -> "PaperFigure":
+            from mocapsum_core.figures.plots.model_diagram import model_figure
+            from mocapsum_core.figures.plots.pattern_space import dendrogram_figure, trajectory_figure
+
+            if view == "model":
+                return model_figure(structure, take, vocabulary, progress=progress)
+            if view == "dendrogram":
+                return dendrogram_figure(structure, vocabulary)
+            return trajectory_figure(structure, vocabulary, azimuth=azimuth, elevation=elevation)
+
+        return view, draw
 
     def refresh(self) -> None:
         lane = self.computed_lane(lambda lane: lane.kind == "segments")

@@ -1,0 +1,153 @@
+"""The diagram of the hierarchical HMM."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.patches import FancyBboxPatch, PathPatch, Polygon, Rectangle
+from matplotlib.path import Path
+
+from mocapsum_core.figures.colours import label_colour, mixed
+from mocapsum_core.figures.frames import FrameArtist
+from mocapsum_core.figures.layouts.model_diagram import (
+    CARD_HEIGHT,
+    GAP,
+    LEFT,
+    NODE,
+    PITCH,
+    TOP_BAND,
+    Arrow,
+    ModelLayout,
+    Rect,
+    arrow_weight,
+    substate_caption,
+)
+from mocapsum_core.figures.plots.canvas import add_canvas, draw_frame, points_per_unit
+from mocapsum_core.figures.plots.paper import (
+    PAGE,
+    POINTS_PER_INCH,
+    SMALL_TYPE_SIZE,
+    PaperFigure,
+    add_legend,
+    fitted,
+    paper_figure,
+)
+from mocapsum_core.figures.sheet import INK, MUTED, PAPER, RULE
+from mocapsum_core.figures.wrapping import text_width, wrapped
+from mocapsum_core.project.vocabulary import Label
+from mocapsum_core.recording import Recording
+from mocapsum_core.util.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from mocapsum_core.patterns.structure import Structure
+
+SMALLEST_SCALE, LARGEST_SCALE = 0.52, 0.7
+"""Points for a unit of the layout. At the smallest, a card still holds its caption."""
+PAGE_HEIGHT = 8.3 * POINTS_PER_INCH
+"""What a page has room for, above the legend and a caption."""
+CAPTION_HEIGHT = 18
+LEGEND_PROBABILITIES = (0.1, 0.5, 1.0)
+MOST_VECTOR_POSES = 80
+"""More are drawn as pixels, since each pose is some hundred strokes."""
+BEZIER = (Path.MOVETO, Path.CURVE4, Path.CURVE4, Path.CURVE4)
+
+
+def model_figure(
+    structure: "Structure",
+    take: Recording,
+    vocabulary: Sequence[Label] = (),
+    width: float = PAGE,
+    progress: Progress = silent,
+) -> PaperFigure:
+    """It is narrower than `width` where the model is small, and wider where its patterns are too many."""
+    points = width * POINTS_PER_INCH
+    layout = ModelLayout(structure, take, max(int((points / SMALLEST_SCALE - LEFT) // PITCH), 2))
+    scale = max(min(points / layout.width, PAGE_HEIGHT / layout.height, LARGEST_SCALE), SMALLEST_SCALE)
+    across = max(layout.width, min(points / scale, LEFT + 3 * PITCH))
+    colours = [label_colour(pattern.label, vocabulary) for pattern in structure.patterns]
+    artist = FrameArtist(layout.means, background=PAPER)
+    inches = scale / POINTS_PER_INCH
+    with paper_figure(across * inches, layout.height * inches + 0.3) as figure:
+        add_legend(figure, _legend(scale), "Transition probability; → enters or leaves the pattern")
+        canvas = add_canvas(figure, across, layout.height)
+        _draw_patterns(canvas, layout, across, colours)
+        for number, colour in enumerate(colours):
+            progress(0.7 * number / len(colours), "Drawing the model")
+            _draw_band(canvas, layout, number, colour)
+            for place in structure.patterns[number].substates:
+                _draw_card(canvas, layout, place, colour, artist)
+    return figure
+
+
+def _legend(scale: float) -> dict[str, Artist]:
+    entries: dict[str, Artist] = {}
+    for probability in LEGEND_PROBABILITIES:
+        width, opacity = arrow_weight(probability)
+        entries[f"{probability:g}"] = Line2D([], [], color=INK, linewidth=width * scale, alpha=opacity)
+    return entries
+
+
+def _draw_arrows(canvas: Axes, arrows: Iterable[Arrow]) -> None:
+    for arrow in arrows:
+        width, opacity = arrow_weight(arrow.probability)
+        colour = mixed(PAPER, INK, opacity)
+        thickness = width * points_per_unit(canvas)
+        # Likelier arrows lie on top, and all of them under the cards.
+        layer = arrow.probability / 2
+        curve = Path(arrow.curve, BEZIER)
+        canvas.add_artist(PathPatch(curve, fill=False, color=colour, linewidth=thickness, zorder=layer))
+        canvas.add_artist(Polygon(arrow.head, color=colour, linewidth=0, zorder=layer))
+
+
+def _draw_box(canvas: Axes, box: Rect, radius: float, fill: str, edge: str) -> None:
+    rounded = f"round,pad=0,rounding_size={radius}"
+    canvas.add_artist(
+        FancyBboxPatch(box[:2], *box[2:], rounded, facecolor=fill, edgecolor=edge, linewidth=0.8)
+    )
+
+
+def _write(canvas: Axes, text: str, middle: tuple[float, float], room: float, colour: str = INK) -> None:
+    line = fitted(text, room * points_per_unit(canvas) / POINTS_PER_INCH)
+    canvas.text(*middle, line, size=SMALL_TYPE_SIZE, color=colour, ha="center", va="center_baseline")
+
+
+def _draw_patterns(canvas: Axes, layout: ModelLayout, across: float, colours: list[str]) -> None:
+    canvas.text(8, TOP_BAND / 2, "Patterns", size=SMALL_TYPE_SIZE, color=MUTED, va="center_baseline")
+    _draw_arrows(canvas, layout.pattern_arrows(across))
+    for pattern, box, colour in zip(
+        layout.structure.patterns, layout.pattern_boxes(across), colours, strict=True
+    ):
+        _draw_box(canvas, box, NODE / 2, mixed(colour, PAPER, 0.45), colour)
+        _write(canvas, pattern.label, box.middle, box.width - 4)
+
+
+def _draw_band(canvas: Axes, layout: ModelLayout, number: int, colour: str) -> None:
+    pattern, band = layout.structure.patterns[number], layout.bands[number]
+    canvas.axhline(band.y, color=RULE, linewidth=0.5)
+    canvas.add_artist(Rectangle((0, band.y), 4, band.height, color=colour, linewidth=0))
+    name = wrapped(pattern.label, (LEFT - GAP / 2 - 4) * points_per_unit(canvas), SMALL_TYPE_SIZE, most=4)
+    words = "\n".join([*name, f"{pattern.share:.0%}", "of time"])
+    canvas.text(8, band.middle[1], words, size=SMALL_TYPE_SIZE, va="center")
+    _draw_arrows(canvas, layout.substate_arrows(number))
+
+
+def _draw_card(canvas: Axes, layout: ModelLayout, place: int, colour: str, artist: FrameArtist) -> None:
+    state, card = layout.structure.substates[place], layout.cards[place]
+    _draw_box(canvas, card, 6, PAPER, colour)
+    # The band names the pattern, so a long name gives way to the sub-state's number.
+    caption = substate_caption(state, state.label)
+    if text_width(caption, SMALL_TYPE_SIZE) > (card.width - 2) * points_per_unit(canvas):
+        number = state.label.removeprefix(layout.structure.patterns[state.pattern].label).lstrip(".")
+        caption = substate_caption(state, number)
+    _write(canvas, caption, (card.middle[0], card.bottom - CAPTION_HEIGHT / 2), card.width - 2)
+    room = CARD_HEIGHT - CAPTION_HEIGHT
+    if state.pose is None:
+        _write(canvas, "not seen", (card.middle[0], card.y + room / 2), card.width, MUTED)
+        return
+    height = min(room - 2, (card.width - 4) / artist.aspect)
+    shape = artist.shape(
+        place, card.middle[0] - height * artist.aspect / 2, card.y + (room - height) / 2 + 1, height
+    )
+    draw_frame(canvas, shape, rasterized=len(layout.cards) > MOST_VECTOR_POSES)

@@ -1,0 +1,143 @@
+"""The dendrogram of the patterns, and the take's trajectory through Isomap space."""
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.collections import LineCollection
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import offset_copy
+
+from mocapsum_core.figures.layouts.pattern_space import (
+    AZIMUTH,
+    ELEVATION,
+    LEAF_WIDTH,
+    UNKNOWN,
+    DendrogramLayout,
+    TrajectoryLayout,
+    pattern_colours,
+)
+from mocapsum_core.figures.plots.paper import (
+    COLUMN,
+    POINTS_PER_INCH,
+    SMALL_TYPE_SIZE,
+    PaperFigure,
+    add_legend,
+    fitted,
+    line_colour,
+    paper_figure,
+)
+from mocapsum_core.figures.sheet import INK, MUTED, PAPER
+from mocapsum_core.figures.wrapping import text_width
+from mocapsum_core.project.vocabulary import Label
+from mocapsum_core.util.arrays import Array
+
+if TYPE_CHECKING:
+    from mocapsum_core.patterns.structure import Structure
+
+LONGEST_LABEL = 0.9
+"""Inches."""
+AXIS_MARGIN = 0.6
+"""About the inches that the axis on the left takes."""
+SHORTEST_SIDE = 0.35
+"""Of the trajectory's box, over its longest: a flat side would have no room for its label."""
+
+
+def dendrogram_figure(
+    structure: "Structure", vocabulary: Sequence[Label] = (), width: float = COLUMN
+) -> PaperFigure:
+    layout = DendrogramLayout(structure)
+    tree = layout.tree
+    colours = _colours(structure, vocabulary)
+    leaves = len(tree.leaf_patterns)
+    middles, sizes, names = zip(*layout.groups, strict=True)
+    labels = [fitted(name, LONGEST_LABEL) for name in names]
+    label_inches = np.array([text_width(label, SMALL_TYPE_SIZE) for label in labels]) / POINTS_PER_INCH
+    is_crowded = bool((label_inches > np.array(sizes) * (width - AXIS_MARGIN) / leaves).any())
+    with paper_figure(width, 2.3 + is_crowded * label_inches.max()) as figure:
+        axes = figure.subplots()
+        link_colours = [colours[pattern] for pattern in tree.link_patterns]
+        axes.add_collection(LineCollection(list(tree.links), colors=link_colours, linewidths=1.1))
+        leaf_colours = [colours[pattern] for pattern in tree.leaf_patterns]
+        axes.bar(range(leaves), layout.bottom, LEAF_WIDTH, color=leaf_colours)
+        cut = axes.axhline(tree.cut, color=INK, linestyle="--", linewidth=0.7)
+        axes.set(xlim=layout.x_range, ylim=layout.y_range)
+        axes.set(xlabel="Clusters, by pattern", ylabel="Linkage distance (no unit)")
+        axes.set_xticks(middles, labels, rotation=90 if is_crowded else 0)
+        axes.tick_params("x", length=0)
+        axes.spines["bottom"].set_visible(False)
+        count = len(structure.patterns)
+        add_legend(figure, {f"Cut into {count} pattern{'s' * (count > 1)}": cut})
+    return figure
+
+
+def trajectory_figure(
+    structure: "Structure",
+    vocabulary: Sequence[Label] = (),
+    width: float = COLUMN,
+    azimuth: float = AZIMUTH,
+    elevation: float = ELEVATION,
+) -> PaperFigure:
+    """The angles are in radians."""
+    layout = TrajectoryLayout(structure)
+    colours = _colours(structure, vocabulary)
+    entries: list[tuple[str, Artist]] = []
+    with paper_figure(width, 0.85 * min(width, 5)) as figure:
+        axes = figure.add_subplot(projection="3d", proj_type="ortho", computed_zorder=False)
+        axes.view_init(math.degrees(elevation), math.degrees(azimuth))
+        for number in np.unique(layout.patterns).tolist():
+            axes.plot(*_path_of(layout, number).T, color=colours[number], linewidth=0.6)
+            name = "Not recognised" if number == UNKNOWN else structure.patterns[number].label
+            entries.append((name, Line2D([], [], color=colours[number], linewidth=2)))
+        dot_colours = [colours[state.pattern] for state in layout.dotted]
+        dots = layout.points_at(layout.dot_rows).T
+        axes.scatter(*dots, s=14, c=dot_colours, edgecolors=INK, linewidths=0.4, depthshade=False, zorder=3)
+        entries.append(("Sub-state", Line2D([], [], ls="", marker="o", mfc=PAPER, mec=INK, mew=0.4)))
+        plate = {"boxstyle": "round,pad=0.15", "facecolor": PAPER, "alpha": 0.75, "linewidth": 0}
+        above_dots = offset_copy(axes.transData, figure, y=3.5, units="points")
+        for label, point in layout.labels:
+            text = fitted(label, LONGEST_LABEL)
+            axes.text(
+                *point,
+                text,
+                size=SMALL_TYPE_SIZE,
+                ha="center",
+                va="bottom",
+                bbox=plate,
+                transform=above_dots,
+                zorder=4,
+            )
+
+        # One scale on all three axes, since distances in this space are what Isomap keeps.
+        low, high = layout.points.min(0), layout.points.max(0)
+        sides = np.maximum(high - low, SHORTEST_SIDE * (high - low).max() or 1)
+        limits = np.column_stack([low + high - sides, low + high + sides]) / 2
+        axes.set(xlim=limits[0], ylim=limits[1], zlim=limits[2])
+        axes.set_box_aspect(sides, zoom=1.0)
+        for number, axis in enumerate((axes.xaxis, axes.yaxis, axes.zaxis)):
+            axis.set_label_text(f"Isomap {number + 1}")
+            axis.labelpad = -4
+            axis.set_major_locator(MaxNLocator(round(5 * sides[number] / sides.max()) + 1, min_n_ticks=1))
+            axis.set_tick_params(pad=-2)
+            axis.set_pane_color(PAPER, 0)
+        add_legend(figure, entries)
+    return figure
+
+
+def _colours(structure: "Structure", vocabulary: Sequence[Label]) -> dict[int, str]:
+    return {
+        number: line_colour(colour)
+        for number, colour in pattern_colours(structure, vocabulary, MUTED).items()
+    }
+
+
+def _path_of(layout: TrajectoryLayout, pattern: int) -> Array:
+    """(samples, 3): the steps that start in this pattern, with NaN between its stretches."""
+    own = layout.patterns == pattern
+    reached = own | np.r_[False, own[:-1]]
+    ends = np.flatnonzero(reached & ~own)
+    points = np.where(reached[:, None], layout.points, np.nan)
+    return np.insert(points, ends + 1, np.nan, axis=0)
