@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from mocapsum_core.exchange.job import ExportJob
-from mocapsum_core.exchange.tables.rows import LANE_HEADING, TIME_DECIMALS, rows_as_csv
+from mocapsum_core.exchange.tables.rows import LANE_HEADING, rows_as_csv
+from mocapsum_core.project.columns import TIME_DECIMALS
 from mocapsum_core.project.model import Mark, Segment
 from mocapsum_core.util.archives import write_arrays
 from mocapsum_core.util.arrays import Array

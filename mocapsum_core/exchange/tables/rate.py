@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from mocapsum_core.exchange.tables.headers import Unit, position_of
-from mocapsum_core.exchange.tables.rows import TIME_DECIMALS
+from mocapsum_core.project.columns import TIME_DECIMALS
 from mocapsum_core.readers.capture import MAX_FRAME_NUMBER, RATES, plain_rate
 from mocapsum_core.recording import Clock
 from mocapsum_core.util.cells import parse_number

@@ -25,8 +25,9 @@ from mocapsum_core.exchange.tables.headers import Position, detail_of, position_
 from mocapsum_core.exchange.tables.numbering import counts_beats, without_numbering
 from mocapsum_core.exchange.tables.positions import PositionColumn, Positions, Span, is_blank, is_position
 from mocapsum_core.exchange.tables.rate import clock_at_other_rate
-from mocapsum_core.exchange.tables.rows import BEAT_COLUMNS, LANE_HEADING
+from mocapsum_core.exchange.tables.rows import LANE_HEADING
 from mocapsum_core.exchange.transfer import Transfer
+from mocapsum_core.project.columns import BEAT_COLUMNS
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.recording import Clock
 from mocapsum_core.util.cells import cell_at, parse_number

@@ -8,17 +8,14 @@ from functools import lru_cache
 
 from mocapsum_core.exchange.fields import MARK_FIELDS, SEGMENT_FIELDS, SHARED_FIELDS, item_cells
 from mocapsum_core.project.beats import bar_and_count
+from mocapsum_core.project.columns import BEAT_COLUMNS, MARK_POSITION, SEGMENT_POSITION, position_cells
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.project.settings import Beats
 from mocapsum_core.recording import Clock, Recording
 from mocapsum_core.util.table import Cell
 
-_MARK_POSITION = ("frame", "index", "time_s")
-_SEGMENT_POSITION = ("start_frame", "end_frame", "start_index", "stop_index", "start_s", "end_s")
-BEAT_COLUMNS = ("bar", "count")
 LANE_HEADING = "label: "
 """Before a lane's name, in a table that labels every frame by several lanes."""
-TIME_DECIMALS = 6
 
 # Where semicolons part cells, as in a Greek Excel, a cell also begins after one or after a line break.
 _CELL_START = r"(^|[;\r\n])"
@@ -42,17 +39,9 @@ def item_record(
     clock: Clock, lane: Lane, item: Mark | Segment, beats: Beats | None = None
 ) -> dict[str, Cell]:
     """An item's cells by column, its position given in every way."""
-    start, stop = int(item.start), int(item.stop)
-    start_s = round(clock.time_at(start), TIME_DECIMALS)
-    record: dict[str, Cell]
-    if isinstance(item, Mark):
-        record = dict(zip(_MARK_POSITION, (clock.frame_at(start), start, start_s), strict=True))
-    else:
-        end_s = round(clock.time_at(stop), TIME_DECIMALS)
-        position = (clock.frame_at(start), clock.frame_at(stop - 1), start, stop, start_s, end_s)
-        record = dict(zip(_SEGMENT_POSITION, position, strict=True))
+    record = position_cells(clock, item)
     record.update(item_cells(lane, item))
-    if beats and (place := bar_and_count(beats, start)):
+    if beats and (place := bar_and_count(beats, int(item.start))):
         record.update(zip(BEAT_COLUMNS, place, strict=True))
     return record
 
@@ -74,9 +63,9 @@ def _columns(kinds: Collection[str], beats: Beats | None) -> list[str]:
     columns: list[str] = []
     if "marks" in kinds:
         own = [heading for heading in MARK_FIELDS if heading not in SHARED_FIELDS]
-        columns += [*_MARK_POSITION, "label", *own]
+        columns += [*MARK_POSITION, "label", *own]
     if "segments" in kinds:
-        columns += [*_SEGMENT_POSITION, "label"]
+        columns += [*SEGMENT_POSITION, "label"]
     columns += ["lane", "annotator", *SHARED_FIELDS]
     if beats and beats.indices:
         columns += BEAT_COLUMNS
