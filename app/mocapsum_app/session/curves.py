@@ -1,5 +1,6 @@
 """The curves that the timeline shows beside Motion. They are not part of the project."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, Signal
@@ -16,6 +17,8 @@ class ShownCurve:
     """One for each row of the take, NaN where there is none."""
     about: str = ""
     """What it means, for a tooltip."""
+    pins: Sequence[int] = ()
+    """Rising rows, which are marked along its top."""
 
 
 class Curves(QObject):

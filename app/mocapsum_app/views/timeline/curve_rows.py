@@ -1,5 +1,7 @@
 """Draws a row for each of the session's curves: its title, its line, and its value at the playhead."""
 
+from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -77,6 +79,7 @@ class CurveRows:
         assert band.curve
         drawn = self._drawn[band.curve]
         area = QRectF(HEADER_WIDTH, band.top + PADDING, scale.width, band.height - 2 * PADDING - 1)
+        _draw_pins(painter, band.curve.pins, band.top, scale)
         if np.isnan(drawn.low):
             text = QCoreApplication.translate("Timeline", "no values in this take")
             paint_text(painter, area, text, colours().muted)
@@ -100,6 +103,13 @@ class CurveRows:
         for band in self._bands:
             assert band.curve
             painter.drawText(_readout_of(band), LEFT, value_text(band.curve.values[row], band.curve.unit))
+
+
+def _draw_pins(painter: QPainter, pins: Sequence[int], top: int, scale: Scale) -> None:
+    first, last = (bisect_left(pins, row) for row in scale.rows)
+    for x in {round(scale.x_of(row + 0.5)) for row in pins[first:last]}:
+        painter.fillRect(x - 3, top + 1, 7, 4, QColor(colours().warning))
+        painter.fillRect(x, top + 5, 1, 7, QColor(colours().warning))
 
 
 def _draw_limits(painter: QPainter, area: QRectF, low: str, high: str) -> None:
