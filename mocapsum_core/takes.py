@@ -3,12 +3,14 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Literal
 
 from numpy.typing import ArrayLike
 
 from mocapsum_core.project.opening import Opening, OpenTake, Reader, RecordingMissing
 from mocapsum_core.project.places import is_project
 from mocapsum_core.project.settings import BodyLayout, LoadOptions
+from mocapsum_core.readers.in_memory import named_arrays
 from mocapsum_core.readers.loading import read_take, take_of_arrays
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.progress import Progress, silent
@@ -49,6 +51,11 @@ def load(
     layout
         Your own dancers and bones, by point name.
 
+    Returns
+    -------
+    Recording
+        Without the take's saved lanes and repairs, which `open_take` brings.
+
     Raises
     ------
     MocapError
@@ -66,25 +73,40 @@ def from_array(
     rate: float,
     names: Sequence[str] | None = None,
     *,
+    kind: Literal["points", "features", "images"] = "points",
     units: str | None = None,
     up: str | None = None,
-    skeleton: str | None = None,
+    skeleton: StrPath | None = None,
 ) -> Recording:
-    """The same take that an `.npz` of these arrays gives. The array is copied.
+    """Make the same take that an `.npz` of these arrays gives. The array is copied.
 
     Parameters
     ----------
-    positions
-        (frames, points, 3), or (frames, points, 2) in pixels, with NaN where a point is missing.
-    rate
+    positions : array, nested lists or DataFrame
+        (frames, points, 3), or (frames, points, 2) in pixels, with NaN where a point is missing. With
+        `names`, a row may also hold one point after another. Of a DataFrame, the columns `NAME_x`, `NAME_y`
+        and `NAME_z` are read, and `frame` if it is there, as `to_dataframe` gives them.
+    rate : float
         Frames a second.
-    names
-        One for each point. Bones, sides and dancers are told from them, as in a file.
-    units, up, skeleton
+    names : sequence of str, optional
+        One for each point or feature. Bones, sides and dancers are told from them, as in a file.
+    kind : {"points", "features", "images"}, default "points"
+        Features are (frames, channels), and images are (frames, height, width).
+    units, up, skeleton : optional
         As for `load`.
+
+    Returns
+    -------
+    Recording
+        It has no file, and so no project.
+
+    Raises
+    ------
+    MocapError
+        If a file of these arrays could not be read either.
     """
-    named = {"positions": positions, "rate": rate} | ({} if names is None else {"names": list(names)})
-    return take_of_arrays(named, LoadOptions(units=units, up=up, skeleton=skeleton))
+    options = LoadOptions(units=units, up=up, skeleton=None if skeleton is None else os.fspath(skeleton))
+    return take_of_arrays(named_arrays(positions, names, kind) | {"rate": rate}, options)
 
 
 def open_take(
@@ -105,6 +127,11 @@ def open_take(
         The keywords of `load`, which override those that the project holds.
     reader
         Reads the files; the window gives one that works in another process.
+
+    Returns
+    -------
+    OpenTake
+        Given to any function as its take, it supplies its repairs, analysed range, counts and lanes.
     """
     paths = [Path(os.path.abspath(each)) for each in (path, *more_paths)]  # noqa: PTH100 (resolve follows links)
     return Opening(options or LoadOptions(), progress, reader).open(paths)

@@ -8,7 +8,16 @@ from mocapsum_core.project.beats import uneven_bar
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.takes import OpenTake
 
-ANALYSES = {"beats", "classify", "compare_methods", "discover", "footfalls", "summarize", "summarize_figures"}
+ANALYSES = {
+    "align",
+    "beats",
+    "classify",
+    "compare_methods",
+    "discover",
+    "footfalls",
+    "summarize",
+    "summarize_figures",
+}
 """Their results would sway someone who is annotating blind."""
 
 
@@ -16,8 +25,9 @@ def with_saved(function: str, parameters: Collection[str], given: dict[str, Any]
     """Add to `given` what the projects hold for those of `parameters` that the caller left out."""
     opened = [take for take in call.takes["take"] if isinstance(take, OpenTake)]
     if function in ANALYSES:
-        for take in opened:
-            take.project.refuse_if_blind()
+        for take in (*opened, *call.takes["other"]):
+            if isinstance(take, OpenTake):
+                take.project.refuse_if_blind()
     saved = {name: _corrections(name, call) for name in parameters if name.endswith("corrections")}
     if opened and opened[0] is call.takes["take"][0]:
         project = opened[0].project
@@ -35,10 +45,19 @@ def with_saved(function: str, parameters: Collection[str], given: dict[str, Any]
             source = SummarySource.of(project, given.get("figures"))
             given["figures"] = source.figures
             saved["footfalls"] = source.footfalls
+    if function == "align":
+        saved |= _pinning_marks(call)
     for name in saved.keys() & parameters:
         given.setdefault(name, saved[name])
     if "inputs" in parameters:
         given["inputs"] = [*given.get("inputs", ()), *call.files, *(take.file.path for take in opened)]
+
+
+def _pinning_marks(call: Arguments) -> dict[str, Any]:
+    from mocapsum_core.matching.alignment.pins import pinning_marks
+
+    takes = {name: call.takes_for(name)[0] for name in ("marks", "to_marks")}
+    return {name: pinning_marks(take.project) for name, take in takes.items() if isinstance(take, OpenTake)}
 
 
 def _corrections(name: str, call: Arguments) -> Any:

@@ -3,10 +3,13 @@
 Kinds are told by what they offer or by name, since importing every class would load the pattern models.
 """
 
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from mocapsum_core.api.context import Context
 from mocapsum_core.api.lookup import lanes_held
+from mocapsum_core.errors import MocapError
+from mocapsum_core.exchange.lane_lookup import all_lanes
 from mocapsum_core.project.model import Lane, Project
 from mocapsum_core.recording import Recording
 from mocapsum_core.takes import OpenTake
@@ -30,6 +33,8 @@ def context_of(value: Any, take: Recording | OpenTake | None = None) -> Context 
 def lanes_in(value: Any) -> list[Lane] | None:
     """None if it is not made of lanes."""
     if isinstance(value, OpenTake):
+        with suppress(MocapError):  # an annotation file that cannot be read
+            return all_lanes(value).lanes
         value = value.project
     return value.open_lanes() if isinstance(value, Project) else lanes_held(value)
 

@@ -117,11 +117,11 @@ def _posed(lane: Lane, most: int) -> tuple[list[Any], str]:
     items = lane.standing()
     if len(items) <= most:
         return items, ""
+    firsts = {item.label: item for item in reversed(items)}
+    if 1 < len(firsts) <= most and "" not in firsts:
+        return list(firsts.values()), "the first of each label is drawn"
     if lane.kind == "marks" and all(mark.rank for mark in items):
         return sorted(items, key=lambda mark: mark.rank)[:most], f"the {most} most important are drawn"
-    firsts = {segment.label: segment for segment in reversed(items)} if lane.kind == "segments" else {}
-    if 1 < len(firsts) <= most:
-        return list(firsts.values()), "the first of each label is drawn"
     return items[:most], f"the first {most} are drawn"
 
 

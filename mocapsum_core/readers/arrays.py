@@ -76,10 +76,7 @@ def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
 def capture_of(name: Path, arrays: dict[str, Any], options: LoadOptions) -> Capture:
     """Arrays in memory. They go through an archive, so that they are checked and read exactly as a file's."""
     packed = io.BytesIO()
-    try:
-        np.savez(packed, allow_pickle=False, **arrays)
-    except (TypeError, ValueError) as error:
-        raise MocapError(f"{name} must hold only numbers, in rows of equal length.") from error
+    np.savez(packed, allow_pickle=False, **arrays)
     with zipfile.ZipFile(packed) as archive:
         return _capture(_Archive(name, archive), options, silent)
 

@@ -75,7 +75,7 @@ def _read_motion(paths: Sequence[Path], options: LoadOptions, progress: Progress
 def take_of_arrays(named: dict[str, Any], options: LoadOptions) -> Recording:
     """The take that an `.npz` of these arrays holds. It has no file."""
     check_options(options)
-    name = Path("The array")
+    name = Path("<array>")
     with np.errstate(all="ignore"):
         take = recording_of(name, arrays.capture_of(name, named, options), options, silent, False)
     return _with_layout(replace(take, sources=()), options)
