@@ -53,7 +53,8 @@ def _every_value(options: Sequence[click.Option], arguments: list[str]) -> dict[
     stand_ins: list[click.Parameter] = []
     for option in options:
         if not option.is_flag:
-            stand_ins.append(click.Option([*option.opts, f"{option.name}_values"], multiple=True))
+            names = [*option.opts, f"{option.name}_values"]
+            stand_ins.append(click.Option(names, multiple=True, nargs=option.nargs))
             continue
         stand_ins.append(click.Option([*option.opts, f"{option.name}_on"], is_flag=True))
         if option.secondary_opts:

@@ -5,14 +5,13 @@ from typing import Any
 
 import click
 
-from mocapsum_app.cli.arguments import expand_wildcards
+from mocapsum_app.cli.other_take import open_other_take, to_option
 from mocapsum_app.cli.output import checked_output, named_lanes, read_lanes, write_lanes
-from mocapsum_app.cli.shared import PATH, open_with_warnings, output_option, progress_bar, take_argument, warn
-from mocapsum_core.errors import MissingOption, MocapError
+from mocapsum_app.cli.shared import PATH, output_option, progress_bar, take_argument, warn
+from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.lane_lookup import FoundLanes
 from mocapsum_core.matching.propagation import nothing_found, propagate
 from mocapsum_core.project.model import Project, item_order
-from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.takes import OpenTake
 
 
@@ -20,14 +19,7 @@ from mocapsum_core.takes import OpenTake
 @take_argument
 @click.option("--marks", type=PATH, help="An annotation file with the marks or segments to look for.")
 @click.option("--lane", help="The lane to look for: one of --marks, or else of the take.")
-@click.option(
-    "--to",
-    "others",
-    type=PATH,
-    multiple=True,
-    callback=expand_wildcards,
-    help="Search this take; repeat for each dancer's file.",
-)
+@to_option("Search this take; repeat for each dancer's file.")
 @click.option("--mirrored", is_flag=True, help="Also find it with left and right exchanged.")
 @click.option("--dancer", default="", help="Read the marks from this dancer alone.")
 @click.option("--to-dancer", default="", help="Search this dancer; the same one without it.")
@@ -53,7 +45,7 @@ def command(
         raise MocapError(f"The threshold must be from 0 to 1, not {threshold}.")
     examples = _examples(take, marks, lane)
     given: list[Any] = [item for each in examples.lanes for item in each.standing()]
-    goal = _other_take(others, take) if others else take
+    goal = open_other_take(others, take)
     if goal.recording.content_hash == take.recording.content_hash:
         goal = take
     inputs = (*take.recording.sources, take.file.path, *others, *examples.files)
@@ -80,14 +72,6 @@ def command(
     found.items[:] = sorted([*own, *found.standing()], key=item_order)
     found.threshold = 0.0
     write_lanes(goal, [found], destination)
-
-
-def _other_take(files: tuple[Path, ...], first: OpenTake) -> OpenTake:
-    """The first take's load options never overrule these files, but supply what they do not say."""
-    try:
-        return open_with_warnings(files, LoadOptions())
-    except MissingOption:
-        return open_with_warnings(files, first.project.options)
 
 
 def _examples(take: OpenTake, marks: Path | None, name: str | None) -> FoundLanes:

@@ -11,6 +11,7 @@ from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.mirror import mirror_of_points
 from mocapsum_core.features.sampling import RATE
+from mocapsum_core.matching.alignment.carrying import names_a_side
 from mocapsum_core.matching.alignment.descriptor import Descriptor, describe, movements
 from mocapsum_core.matching.alignment.excerpt import Excerpt
 from mocapsum_core.matching.alignment.path import Path, Stretch, fine_path, rough_path
@@ -27,13 +28,17 @@ from mocapsum_core.matching.signals import check_comparable
 from mocapsum_core.project.model import Mark
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording
+from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, in_turn, portion, silent
 
 HANDICAP = 0.97
 """A mirror image, or a couple in the other order, must match better than this makes up for."""
 FAR_LONGER = 1.6
+"""Where ours lasts this many times as long as theirs, the search runs from theirs to ours."""
+DANCING = 0.8
+"""The activity from which a sample counts as dancing."""
 SAME_DANCE, CLEARLY_SAME = 0.38, 0.47
-"""Similarities."""
+"""The least similarity of the same dance, and the least that needs no warning."""
 LEAST_SHARE, ENOUGH_S = 0.4, 30
 """The same dance matches for this share of the shorter one's dancing, or for this long."""
 
@@ -92,13 +97,16 @@ def align(
     Alignment
         Where they are not the same dance, no row has a counterpart, and a warning says so.
     """
+    is_one_take = other is None
     if other is None:
-        if (dancer, rows) == (to_dancer, to_rows):
-            raise MocapError("Say what to align with: another take, another dancer or another range.")
         other, to_corrections, to_marks = take, corrections, to_marks or marks
     ours = Excerpt.of(take, dancer, rows, corrections, portion(progress, 0, 0.2))
     theirs = Excerpt.of(other, to_dancer, to_rows, to_corrections, portion(progress, 0.2, 0.4))
     check_comparable(ours.performance, theirs.performance)
+    if is_one_take and ours.dancers == theirs.dancers and _one_holds_the_other(ours, theirs):
+        raise MocapError(
+            "Say what to align with: another take, another dancer, or a second range beside the first."
+        )
     given = checked_pins(pins, ours, theirs)
     stage = portion(progress, 0.4, 1)
     # The search allows the other dancer more slowness than speed, so a far shorter performance goes first.
@@ -106,6 +114,10 @@ def align(
         return _align(ours, theirs, mirrored, given, marks, to_marks, stage)
     backwards = [(to_row, row) for row, to_row in given]
     return _align(theirs, ours, mirrored, backwards, to_marks, marks, stage).reversed()
+
+
+def _one_holds_the_other(one: Excerpt, other: Excerpt) -> bool:
+    return (one.start - other.start) * (one.stop - other.stop) <= 0
 
 
 def _align(
@@ -119,6 +131,9 @@ def _align(
 ) -> Alignment:
     reading = _best_reading(ours, theirs, mirrored, portion(progress, 0, 0.6))
     alignment = _aligned(ours, reading, given, portion(progress, 0.6, 0.8))
+    if alignment.mirrored:
+        # "Left turn" may be named after the teacher's side or after the student's own.
+        marks = [mark for mark in marks if not names_a_side(mark.label)]
     if shared := pins_from_marks(marks, to_marks, ours, theirs, alignment.to_positions, given):
         alignment = _aligned(ours, reading, sorted([*given, *shared]), portion(progress, 0.8, 1))
     progress(1.0, "Done")
@@ -174,9 +189,16 @@ def _aligned(ours: Excerpt, reading: _Reading, pins: Sequence[Pin], progress: Pr
     parts = time_map(matched, *descriptors, tempo, places)
     in_takes = tuple(Stretch(part.ours + our_first, part.theirs + their_first) for part in parts)
     warnings = _warnings(is_same, similarity, bool(pins))
-    return Alignment(
-        ours, theirs, in_takes, reading.mirrored and bool(parts), similarity, is_same, tuple(pins), warnings
-    )
+    dancing = _dancing(ours, reading.our_descriptor), _dancing(theirs, reading.their_descriptor)
+    is_mirrored = reading.mirrored and bool(parts)
+    return Alignment(ours, theirs, in_takes, dancing, is_mirrored, similarity, is_same, tuple(pins), warnings)
+
+
+def _dancing(excerpt: Excerpt, descriptor: Descriptor) -> Array:
+    """For each sample of the whole performance."""
+    flags = np.zeros(len(excerpt.performance), bool)
+    flags[excerpt.samples] = descriptor.activity > DANCING
+    return flags
 
 
 def _guide(reading: _Reading, pins: Sequence[tuple[float, float]], tempo: float) -> Stretch:

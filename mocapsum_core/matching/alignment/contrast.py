@@ -12,8 +12,13 @@ from mocapsum_core.util.progress import blocks
 LEAST_DISTANCE = 0.05
 """In body sizes: a joint that is nearer to its counterpart is not worth a word."""
 LEAST_DEGREES, LEAST_DEVIATIONS = 10, 1.0
-MOST_OFFSET, MOST_OFFSET_DEGREES = 0.1, 20
-"""Metres and degrees. A lasting difference up to this is put down to where the markers are."""
+MOST_OFFSET, MOST_OFFSET_DEGREES = 0.06, 20
+"""Between two marker sets, a lasting difference of a bone or angle up to this is put down to the markers."""
+MOST_DEEP_OFFSET = 0.15
+DEEP_BONES = ("neck", "head", "hip", "knee", "heel", "toe")
+"""By the joint at their far end: bones that end in the hip, head or foot, where marker sets differ most."""
+OTHER_MARKERS = 1.5
+"""Between two marker sets the least distance is this much larger, since their offsets turn with the limbs."""
 EXPLAINED = 0.6
 """An angle is named if it alone would move the joint by this share of its distance, or by the inverse."""
 
@@ -34,7 +39,8 @@ EVERYDAY_NAMES = {
 class BodyContrast:
     """One pair of dancers at our `rows` and their `to_rows`, which have fractions.
 
-    Their bones are given our lengths, so a joint is only out of place where a bone points another way.
+    Their bones are given our lengths, or freed of the offsets of their markers, so that a joint is only out
+    of place where a bone points another way.
     """
 
     unit = "m"
@@ -42,7 +48,7 @@ class BodyContrast:
     def __init__(self, pair: Pair, rows: Array, to_rows: Array) -> None:
         self.dancer, self.to_dancer = pair.ours.name, pair.theirs.name
         self.joints = pair.joints
-        self.least = LEAST_DISTANCE * pair.ours.body.size
+        self.least = LEAST_DISTANCE * pair.ours.body.size * (1 if pair.has_same_points else OTHER_MARKERS)
         self._pair, self._rows, self._to_rows = pair, rows, to_rows
         self._is_flat = pair.ours.excerpt.take.is_flat
         self._bone_offsets = np.zeros((len(pair.joints), 3))
@@ -86,14 +92,19 @@ class BodyContrast:
         if self._pair.has_same_points:
             return
         usual = np.median(self._bone_differences(ours, theirs), axis=0)
-        self._bone_offsets = usual * np.minimum(MOST_OFFSET / (norms(usual) + 1e-9), 1)[:, None]
+        most = np.where([joint.endswith(DEEP_BONES) for joint in self.joints], MOST_DEEP_OFFSET, MOST_OFFSET)
+        self._bone_offsets = usual * np.minimum(most / (norms(usual) + 1e-9), 1)[:, None]
         for name, degrees in self._angle_differences(ours, theirs).items():
-            self._angle_offsets[name] = nan_median(degrees).clip(-MOST_OFFSET_DEGREES, MOST_OFFSET_DEGREES)
+            usual_degrees = nan_median(degrees).clip(-MOST_OFFSET_DEGREES, MOST_OFFSET_DEGREES)
+            self._angle_offsets[name] = float(usual_degrees)
 
     def _bone_differences(self, ours: Array, theirs: Array) -> Array:
-        our_lengths, their_lengths = self._pair.lengths
-        stretch = our_lengths / (self._pair.scale * their_lengths)
-        return np.asarray(self._pair.bones(ours) - stretch[:, None] * self._pair.bones(theirs))
+        bones = self._pair.bones(theirs)
+        # Another marker set changes a bone's length by an offset, which stretching would only distort.
+        if self._pair.has_same_points:
+            our_lengths, their_lengths = self._pair.lengths
+            bones *= (our_lengths / (self._pair.scale * their_lengths))[:, None]
+        return np.asarray(self._pair.bones(ours) - bones)
 
     def _shifts(self, ours: Array, theirs: Array) -> Array:
         """(rows, joints, 3): from their joint to ours."""
@@ -172,7 +183,7 @@ class ChannelContrast:
     def words(self, place: int, joint: int) -> tuple[str, str]:
         name, shift = self.joints[joint], self._shifts[place, joint]
         if self._is_outline:
-            return name, "another outline"
+            return name, "a different outline"
         return name, f"{name} {abs(shift):.1f} standard deviations {'higher' if shift > 0 else 'lower'}"
 
 

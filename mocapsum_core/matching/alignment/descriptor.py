@@ -151,8 +151,8 @@ def _of_channels(excerpt: Excerpt, space: Space, mirrored: bool) -> Movement:
 def describe(movement: Movement) -> Descriptor:
     samples = len(movement.pose)
     velocities = smooth(movement.pose, SMOOTHING_S * RATE, order=1) * RATE
-    heading_to = np.hstack([velocities, movement.travel]).reshape(samples, -1)
-    speed = norms(heading_to)
+    flow = np.hstack([velocities, movement.travel]).reshape(samples, -1)
+    speed = norms(flow)
     typical = max(typical_speed(speed), LEAST_TYPICAL_SPEED)
     activity = np.minimum(smooth(speed, ACTIVITY_SMOOTHING_S * RATE) / (STILL * typical), 1)
 
@@ -162,7 +162,7 @@ def describe(movement: Movement) -> Descriptor:
 
     pose = from_local_mean(smooth(movement.pose, SMOOTHING_S * RATE).reshape(samples, -1), POSTURE_S)
     speeds = from_local_mean(np.log(norms(velocities) + 0.1 * typical), EFFORT_S)
-    parts = ((1.0, heading_to), (POSE_WEIGHT, pose), (SPEED_WEIGHT, speeds))
+    parts = ((1.0, flow), (POSE_WEIGHT, pose), (SPEED_WEIGHT, speeds))
     directions = [weight * _directions(values, activity) for weight, values in parts]
     accents = from_local_mean(_braking(movement.pose, typical), ACCENT_S) * activity[:, None]
     # A soft passage has its accents too, so they are scaled by their spread nearby.

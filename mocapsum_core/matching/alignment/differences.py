@@ -86,7 +86,7 @@ class Differences:
         return f"<Differences of {self.ours.take.name} from {self.theirs.take.name}: {len(self.largest)}>"
 
     def table(self) -> Table:
-        """A row for each of the `largest`."""
+        """A row for each of the `largest`. As a file or a data frame it has further columns."""
         clock, their_clock = self.ours.take.clock, self.theirs.take.clock
         columns = ("rank", "frame", "index", "time_s", "to_frame", "to_index", "dancer", "joint")
         rows = [
@@ -105,8 +105,11 @@ class Differences:
             )
             for rank, each in enumerate(self.largest, 1)
         ]
+        title = "Largest differences"
+        in_full = Table(title, (*columns, f"amount_{self.unit.lower()}", "late_s", "sentence"), rows)
+        shown = ("rank", "frame", "to_frame", "sentence")
         return Table(
-            "Largest differences", (*columns, f"amount_{self.unit.lower()}", "late_s", "sentence"), rows
+            title, shown, [[row[name] for name in shown] for row in in_full.records()], as_data=in_full
         )
 
 

@@ -138,7 +138,7 @@ class Pair:
         ours, theirs = self.lengths
         return float(ours.sum() / theirs.sum())
 
-    @property
+    @cached_property
     def has_same_points(self) -> bool:
         """Whether both have one skeleton or marker set, so that a joint lies at the same place in both."""
         ours, theirs = (set().union(*each.point_names()) for each in (self.ours, self.theirs))

@@ -26,8 +26,11 @@ BEGINNING = 6.0
 LOOSE, FIRM = 0.1, 0.24
 """The price of a row at half or twice the usual tempo: before that tempo is known, and after."""
 PIN = 1000.0
+"""What a path earns by meeting a pin."""
 BAND_S = 10
+"""The fine path keeps within this time of the rough one."""
 FEW_CELLS, MOST_CELLS = 2e6, 48e6
+"""The rough search is pooled down to the first where that is harmless, and to the second in any case."""
 HARMLESS_FACTOR = 3
 """Pooling this many samples still shows each beat."""
 

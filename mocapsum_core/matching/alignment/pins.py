@@ -17,7 +17,9 @@ from mocapsum_core.util.names import name_key
 Pin = tuple[int, int]
 
 NEAR_S = 0.5
+"""How far a mark may lie from where the motion puts its counterpart, when order cannot pair them."""
 SAME_MARK_S = 0.15
+"""Marks of one label that are nearer than this are one moment."""
 
 
 def pinning_marks(project: Project) -> list[Mark]:
@@ -35,11 +37,13 @@ def checked_pins(pins: Iterable[Pin], ours: Excerpt, theirs: Excerpt) -> list[Pi
     ordered = sorted({(int(one), int(other)) for one, other in pins})
     for pin in ordered:
         for index, excerpt in zip(pin, (ours, theirs), strict=True):
+            frame = excerpt.take.clock.frame_at(index)
             if not excerpt.holds(index):
-                frame = excerpt.take.clock.frame_at(index)
                 raise MocapError(
                     f"The pin at frame {frame} lies outside what is aligned of {excerpt.take.name}."
                 )
+            if excerpt.performance.lost[index]:
+                raise MocapError(f"The pin at frame {frame} lies where {excerpt.take.name} has no dancer.")
     for before, after in pairwise(ordered):
         if not _is_before(before, after):
             first, second = (ours.take.clock.frame_at(index) for index, _ in (before, after))
@@ -85,7 +89,8 @@ def _rows_by_label(marks: Sequence[Mark], excerpt: Excerpt, only_own: bool) -> d
     owners = excerpt.dancers if only_own else ["", *excerpt.dancers]
     rows: defaultdict[str, list[int]] = defaultdict(list)
     for mark in sorted(marks, key=lambda mark: mark.index):
-        if mark.label and mark.dancer in owners and excerpt.holds(mark.index):
+        is_captured = excerpt.holds(mark.index) and not excerpt.performance.lost[mark.index]
+        if mark.label and mark.dancer in owners and is_captured:
             own = rows[name_key(mark.label)]
             if not own or mark.index - own[-1] > SAME_MARK_S * excerpt.take.rate:
                 own.append(mark.index)

@@ -1,23 +1,21 @@
 """What aligning gives: each row's counterpart in the other performance."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from msgspec import structs
 
+from mocapsum_core.matching.alignment.carrying import SOURCE, carried
 from mocapsum_core.matching.alignment.differences import Differences, find_differences
 from mocapsum_core.matching.alignment.excerpt import Excerpt
 from mocapsum_core.matching.alignment.lateness import lateness
 from mocapsum_core.matching.alignment.pairing import Pair, pairs_of
 from mocapsum_core.matching.alignment.path import Stretch
 from mocapsum_core.matching.alignment.pins import Pin
-from mocapsum_core.project.model import Lane, Mark, Provenance, Segment, new_id
+from mocapsum_core.project.model import Lane, Provenance
 from mocapsum_core.project.settings import Beats
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.table import Cell, Table
-
-SOURCE = "align"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,6 +41,8 @@ class Alignment:
     theirs: Excerpt
     parts: tuple[Stretch, ...]
     """Knots of the map, in samples from the start of each performance."""
+    dancing: tuple[Array, Array]
+    """For each sample of our performance, and of theirs: it is no standing still."""
     mirrored: bool
     similarity: float
     is_same_dance: bool
@@ -79,20 +79,12 @@ class Alignment:
         """The same match, from their rows to ours."""
         parts = tuple(Stretch(part.theirs, part.ours) for part in self.parts)
         pins = tuple((other, one) for one, other in self.pins)
-        return Alignment(
-            self.theirs,
-            self.ours,
-            parts,
-            self.mirrored,
-            self.similarity,
-            self.is_same_dance,
-            pins,
-            self.warnings,
-        )
+        dancing = self.dancing[1], self.dancing[0]
+        return replace(self, ours=self.theirs, theirs=self.ours, parts=parts, dancing=dancing, pins=pins)
 
     def differences(self, beats: Beats | None = None) -> Differences:
         """Where and by how much our performance differs from theirs. Our `beats` supply the counts."""
-        late = lateness(self.parts, len(self.ours.performance))
+        late = lateness(self.parts, *self.dancing)
         return find_differences(self.ours, self.theirs, self._pairs, self.to_positions, late, beats)
 
     def placed(self, index: int, to_index: int, points: Array | None = None) -> Array:
@@ -129,29 +121,13 @@ class Alignment:
         return Table("Alignment", ("frame", "index", "time_s", "to_frame", "to_index", "to_time_s"), rows)
 
     def carry(self, lane: Lane) -> Lane:
-        """A lane of ours on the other take's rows, as suggestions. What has no counterpart is left out."""
+        """A lane of ours on the other take's rows, as suggestions. What has no counterpart is left out.
+
+        Where they dance to the other side, "left" and "right" in a label are exchanged.
+        """
         dancers = dict(zip(self.ours.dancers, self.theirs.dancers, strict=True))
         dancers[""] = self.theirs.performance.dancer
-        items: list[Mark | Segment] = []
-        for item in lane.standing():
-            positions = self.to_positions[max(item.start, 0) : max(item.stop, 0)]
-            rows = np.rint(positions[np.isfinite(positions)]).astype(int).tolist()
-            if item.dancer not in dancers or 2 * len(rows) < len(positions) or not rows:
-                continue
-            place = {"index": rows[0]}
-            if isinstance(item, Segment):
-                start = max(rows[0], items[-1].stop) if items else rows[0]
-                place = {"start": start, "stop": max(self.to_index(item.stop) or 0, rows[-1] + 1)}
-                if place["stop"] <= start:
-                    continue
-            computed = {
-                "origin": "computed",
-                "source": SOURCE,
-                "author": "",
-                "verdict": "",
-                "confidence": None,
-            }
-            items.append(structs.replace(item, id=new_id(), dancer=dancers[item.dancer], **computed, **place))
+        items = carried(lane.standing(), self.to_positions, dancers, self.mirrored)
         settings = {"from": self.ours.take.name, "lane": lane.name, "mirrored": self.mirrored}
         provenance = Provenance(SOURCE, settings, self.theirs.take.content_hash)
         name = f"{lane.name}, carried over"

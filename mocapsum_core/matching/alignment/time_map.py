@@ -20,9 +20,11 @@ UNLIKE_S = 8
 TEMPO_S = 0.23
 """The tempo is smoothed over this time. What is quicker is a limb's being early or late."""
 SLOWEST, FASTEST = 1 / 3, 3.0
+"""Their time over ours, within which the gap between two parts is bridged."""
 OVERHANG_S = 0.4
 """The map goes on this far past the path's ends, where a movement dies away and shows little."""
 PIN_REACH_S = 0.4
+"""Within this time of a pin, the map heads straight for it."""
 
 
 class Likeness(NamedTuple):

@@ -8,47 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mocapsum_core as ms
-from mocapsum_core.body.joints import main_joints
-from mocapsum_core.features.mirror import mirror_of_points
 from mocapsum_core.matching.alignment import path
 from mocapsum_core.matching.alignment.pins import pinning_marks
 from mocapsum_core.project.model import Lane, Mark, Project, Segment
 from mocapsum_core.util.smoothing import smooth
 from support.dances import channels, demo, turned
-
-RATE = 30
-
-
-def improvisation(seconds=24, seed=0):
-    """The demo's leader alone, with limbs that wander so that no two moments are alike."""
-    take = demo(seconds, RATE, occlusion=False).recording
-    random = np.random.default_rng(seed)
-    leader = list(take.body.dancers[0].points)
-    names = [take.point_names[point].split(":")[1] for point in leader]
-    positions = np.repeat(take.positions[:1, leader], len(take), axis=0)
-    for side in ("Left", "Right"):
-        for root, *limb in (("Shoulder", "Elbow", "Wrist", "Hand"), ("Hip", "Knee", "Ankle", "Foot")):
-            chain = [names.index(joint + side) for joint in (root, *limb)]
-            for place in range(2):
-                bone = positions[:, chain[place + 1]] - positions[:, chain[place]]
-                length = np.linalg.norm(bone, axis=1, keepdims=True)
-                swung = bone / length + 1.5 * smooth(random.standard_normal((len(take), 3)), 5)
-                swung *= length / np.linalg.norm(swung, axis=1, keepdims=True)
-                positions[:, chain[place + 1 :]] += (swung - bone)[:, None]
-    return ms.from_array(positions, RATE, names, up="+Z", units="m")
-
-
-def retimed(take, rows, rate=RATE):
-    """A take whose frames are these rows of `take`, with fractions."""
-    below = np.floor(rows).astype(int).clip(0, len(take) - 2)
-    share = (rows - below)[:, None, None]
-    positions = take.positions[below] * (1 - share) + take.positions[below + 1] * share
-    return replace(take, positions=positions.astype(np.float32), rate=float(rate))
-
-
-def mirrored(take):
-    partners = mirror_of_points(take.point_names).partners[::3] // 3
-    return replace(take, positions=take.positions[:, partners] * np.float32([-1, 1, 1]))
+from support.performances import RATE, as_markers, improvisation, mirrored, retimed, uneven
 
 
 def errors(alignment, rows):
@@ -64,11 +29,6 @@ def share_matched(alignment, start=0, stop=None):
 @pytest.fixture(scope="module")
 def teacher():
     return improvisation()
-
-
-def uneven(length, tempo=0.8):
-    steps = np.arange(int(length / tempo))
-    return (tempo * steps + 12 * np.sin(steps / 50)).clip(0, length - 1)
 
 
 def test_a_copy_maps_each_row_to_itself(teacher):
@@ -99,12 +59,7 @@ def test_finds_a_mirror_image_unless_told_not_to(teacher):
 
 def test_another_marker_set(teacher):
     rows = uneven(len(teacher))
-    markers = {"SHO": "Shoulder", "ELB": "Elbow", "WRA": "Wrist", "ASI": "Hip", "KNE": "Knee", "ANK": "Ankle"}
-    sides = ("Left", "Right")
-    columns = [teacher.point_names.index(joint + side) for side in sides for joint in markers.values()]
-    names = [side[0] + marker for side in sides for marker in markers]
-    student = ms.from_array(retimed(teacher, rows).positions[:, columns], RATE, names, up="+Z", units="m")
-    assert "left knee" in main_joints(student.body, student.body.dancers[0], names, student.positions)
+    student = as_markers(retimed(teacher, rows))
     alignment = ms.align(teacher, student)
     assert share_matched(alignment) > 0.97
     assert np.quantile(errors(alignment, rows), 0.95) < 2
@@ -229,6 +184,8 @@ def test_frames_that_were_not_captured_have_no_counterpart(teacher):
     assert share_matched(alignment, 330, 390) == 0
     assert abs(alignment.to_index(600) - 600) <= 1
     assert share_matched(alignment.reversed(), 300, 420) == 0
+    with pytest.raises(ms.MocapError, match="has no dancer"):
+        ms.align(teacher, replace(teacher, positions=positions), pins=[(350, 350)])
 
 
 def test_a_long_take_is_aligned_coarsely_first(monkeypatch):
@@ -249,6 +206,34 @@ def test_carrying_marks_and_segments(teacher):
     first, second = alignment.carry(figures).segments
     assert first.stop == second.start
     assert np.allclose([first.start, first.stop, second.stop], [100, 300, 400], atol=2)
+
+
+def test_carrying_to_a_mirror_image_exchanges_the_sides(teacher):
+    alignment = ms.align(teacher, mirrored(teacher))
+    labels = ["Left Foot Strike", "turn_right", "Upright", "Cleft"]
+    marks = [Mark(100 * place, label=label) for place, label in enumerate(labels, 1)]
+    carried = alignment.carry(Lane(name="Mine", marks=marks)).marks
+    assert [mark.label for mark in carried] == ["Right Foot Strike", "turn_left", "Upright", "Cleft"]
+    figures = [Segment(0, 90, label="A"), Segment(90, 180, label="A", mirrored=True)]
+    carried = alignment.carry(Lane(name="Figures", kind="segments", segments=figures)).segments
+    assert [segment.caption for segment in carried] == ["A mirrored", "A"]
+
+
+def test_a_figure_that_is_partly_carried_has_fewer_repeats(teacher):
+    alignment = ms.align(teacher, retimed(teacher, np.arange(300.0)))
+    lane = Lane(name="Figures", kind="segments", segments=[Segment(0, 400, repeats=4), Segment(400, 2000)])
+    assert [(each.stop, each.repeats) for each in alignment.carry(lane).segments] == [(300, 3)]
+
+
+def test_a_label_that_names_a_side_does_not_pin_a_mirror_image(teacher):
+    marks = [Mark(100, label="Left step"), Mark(130, label="Right step"), Mark(400, label="Clap")]
+    to_marks = [Mark(100, label="Right step"), Mark(130, label="Left step"), Mark(400, label="Clap")]
+    assert ms.align(teacher, mirrored(teacher), marks=marks, to_marks=to_marks).pins == ((400, 400),)
+
+
+def test_a_range_is_not_aligned_with_itself(teacher):
+    with pytest.raises(ms.MocapError, match="Say what to align with"):
+        ms.align(teacher, rows=(100, 300))
 
 
 def test_the_table_has_a_row_for_each_frame(teacher):
