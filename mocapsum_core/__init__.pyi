@@ -21,6 +21,7 @@ from .learning.learner import learn as _learn
 from .learning.lessons import Lesson as Lesson
 from .matching.alignment.aligning import align as _align
 from .matching.propagation import propagate as _propagate
+from .measures.tabulating import list_measures as _list_measures
 from .measures.tabulating import measure as _measure
 from .patterns.discovery import discover as _discover
 from .patterns.summary import summarize_figures as _summarize_figures
@@ -70,6 +71,7 @@ footfalls = _signatures.on_take(_footfalls)
 import_lanes = _signatures.on_file(_import_lanes)
 learn = _signatures.on_lessons(_learn)
 learn_marking = _signatures.on_study(_learn_marking)
+list_measures = _signatures.on_take(_list_measures)
 make_pack = _signatures.on_study(_make_pack)
 measure = _signatures.on_lane(_measure)
 propagate = _signatures.on_examples(_propagate)

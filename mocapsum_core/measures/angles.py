@@ -37,6 +37,8 @@ class Angle:
     """Of the tracks of `needs`, in that order."""
     needs_depth: bool = False
     """It means nothing in 2D keypoints."""
+    is_signed_by_side: bool = False
+    """Left is positive, so mirroring changes its sign."""
 
     def of(self, tracks: Tracks) -> Array:
         """(frames,) degrees, NaN where a joint is missing."""
@@ -210,6 +212,7 @@ _TRUNK_ANGLES = [
         ("left shoulder", "right shoulder", "left hip", "right hip"),
         _twist,
         needs_depth=True,
+        is_signed_by_side=True,
     ),
     Angle(
         "head tilt",

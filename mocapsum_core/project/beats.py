@@ -277,6 +277,11 @@ def bar_and_count(beats: Beats, index: int) -> tuple[int, int] | None:
     return None if position is None else place_of(beats, _nearest(beats.indices, index))
 
 
+def nearest_count(beats: Beats, index: int) -> int | None:
+    """The row of the count that `bar_and_count` names."""
+    return None if _position(beats, index) is None else beats.indices[_nearest(beats.indices, index)]
+
+
 def count_text(beats: Beats, row: int) -> str:
     """The nearest count or half count as a dancer says it: "3", "3 &", or "" where there are no counts."""
     said = said_at(beats, row)
