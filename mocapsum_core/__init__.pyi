@@ -11,7 +11,7 @@ from .evaluation.comparison import compare as _compare
 from .evaluation.method_table import compare_methods as _compare_methods
 from .exchange.exporting import export as _export
 from .exchange.importing import import_lanes as _import_lanes
-from .exchange.table_files import save_tables as save_tables
+from .exchange.table_files import save_tables as _save_tables
 from .features.autoencoder import load_encoder as load_encoder
 from .features.embedding import fit_encoder as _fit_encoder
 from .keyframes.summary import summarize as _summarize
@@ -77,6 +77,7 @@ measure = _signatures.on_lane(_measure)
 propagate = _signatures.on_examples(_propagate)
 propose_marks = _signatures.on_study(_propose_marks)
 run_batch = _signatures.on_study(_run_batch)  # type: ignore[arg-type]  # for its **keywords
+save_tables = _signatures.on_tables(_save_tables)
 search_study = _signatures.on_study(_search_study)
 study_table = _signatures.on_study(_study_table)
 summarize = _signatures.on_take(_summarize)

@@ -7,11 +7,11 @@ from functools import wraps
 from typing import Any
 
 from mocapsum_core.api.arguments import Arguments, Misfit, members
-from mocapsum_core.api.context import Context
 from mocapsum_core.api.refusals import refusal
 from mocapsum_core.api.saved import with_saved
 from mocapsum_core.api.special import SPECIAL
 from mocapsum_core.errors import MocapError
+from mocapsum_core.project.context import Context
 from mocapsum_core.recording import Recording
 from mocapsum_core.takes import OpenTake
 from mocapsum_core.util.shown import Shown

@@ -4,12 +4,13 @@ import os
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.recording import Recording
 from mocapsum_core.takes import OpenTake, open_take
+from mocapsum_core.util.table import Table, Tables
 
 if TYPE_CHECKING:
     from mocapsum_core.exchange.lane_lookup import FoundLanes
@@ -51,6 +52,14 @@ def lanes_held(value: object) -> list[Lane] | None:
         if all(isinstance(item, Segment) for item in value):
             return [Lane(name="Segments", kind="segments", segments=list(value))]
     return None
+
+
+def tables_held(value: Any) -> list[Table]:
+    """Those of a table, a list of them or a result, with the main one first."""
+    if isinstance(value, Table | Tables):
+        return [value] if isinstance(value, Table) else list(value)
+    main = [value.table()] if hasattr(value, "table") else []
+    return [*main, *getattr(value, "tables", ()), *filter(None, [getattr(value, "confusion", None)])]
 
 
 def lanes_named(take: Take, reference: str | os.PathLike[str]) -> "FoundLanes":

@@ -10,6 +10,8 @@ from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording
 from mocapsum_core.study.folder import Study
 from mocapsum_core.takes import OpenTake, StrPath
+from mocapsum_core.util.shown import Shown
+from mocapsum_core.util.table import Table
 
 _P = ParamSpec("_P")
 _R_co = TypeVar("_R_co", covariant=True)
@@ -76,6 +78,12 @@ class _OnLessons(Protocol[_P, _R_co]):
         self, lessons: Sequence[Lesson] | Sequence[OpenTake | StrPath], *args: _P.args, **kwargs: _P.kwargs
     ) -> _R_co: ...
 
+class _OnTables(Protocol[_P, _R_co]):
+    def __call__(
+        self, tables: Table | Sequence[Table] | Shown, *args: _P.args, **kwargs: _P.kwargs
+    ) -> _R_co: ...
+
+def on_tables(function: Callable[Concatenate[Table, _P], _R]) -> _OnTables[_P, _R]: ...
 def on_take(function: Callable[Concatenate[Recording, _P], _R]) -> _OnTake[_P, _R]: ...
 def on_takes(function: Callable[Concatenate[Recording, _P], _R]) -> _OnTakes[_P, _R]: ...
 def on_study(function: Callable[Concatenate[Study, _P], _R]) -> _OnStudy[_P, _R]: ...

@@ -6,11 +6,12 @@ from dataclasses import replace
 from typing import Any
 
 from mocapsum_core.api.arguments import Arguments, Misfit, takes_in_turn
-from mocapsum_core.api.lookup import Take, recording_of, take_of
+from mocapsum_core.api.lookup import Take, recording_of, tables_held, take_of
 from mocapsum_core.project.model import Mark, Segment
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording
 from mocapsum_core.takes import OpenTake, StrPath
+from mocapsum_core.util.shown import Shown
 
 
 def _study(arguments: Arguments, value: Any, annotation: Any) -> Any:
@@ -45,6 +46,11 @@ def _model(arguments: Arguments, value: Any, annotation: Any) -> Any:
     from mocapsum_core.patterns.model import PatternModel
 
     return arguments.convert("model", getattr(value, "model", value), PatternModel)
+
+
+def _tables(arguments: Arguments, value: Any, annotation: Any) -> Any:
+    held = tables_held(value) if isinstance(value, Shown) else []
+    return held or arguments.convert("tables", value, annotation)
 
 
 def _lessons(arguments: Arguments, value: Any, annotation: Any) -> Any:
@@ -84,6 +90,7 @@ SPECIAL: dict[str, Callable[[Arguments, Any, Any], Any]] = {
     "source": lambda arguments, value, annotation: _take_in_study(value),
     "model": _model,
     "lessons": _lessons,
+    "tables": _tables,
     "keep": lambda arguments, value, annotation: arguments.rows_to_keep("keep", value),
     # The reader of arrays says best what is wrong with one.
     "positions": lambda arguments, value, annotation: value,

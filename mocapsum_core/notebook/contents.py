@@ -6,14 +6,14 @@ Kinds are told by what they offer or by name, since importing every class would 
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from mocapsum_core.api.context import Context
-from mocapsum_core.api.lookup import lanes_held
+from mocapsum_core.api.lookup import lanes_held, tables_held
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.lane_lookup import all_lanes
+from mocapsum_core.project.context import Context
 from mocapsum_core.project.model import Lane, Project
 from mocapsum_core.recording import Recording
 from mocapsum_core.takes import OpenTake
-from mocapsum_core.util.table import Table, Tables
+from mocapsum_core.util.table import Table
 
 if TYPE_CHECKING:
     from mocapsum_core.features.autoencoder import AutoEncoder
@@ -41,8 +41,6 @@ def lanes_in(value: Any) -> list[Lane] | None:
 
 def tables_in(value: Any) -> list[Table]:
     """The main one first. Empty for what is shown as a picture alone."""
-    if isinstance(value, Table | Tables):
-        return [value] if isinstance(value, Table) else list(value)
     match type(value).__name__:
         case "MarkingModel":
             return list(value.quality.tables())
@@ -50,8 +48,7 @@ def tables_in(value: Any) -> list[Table]:
             return [_pattern_table(value)]
         case "AutoEncoder":
             return [_encoder_table(value)]
-    main = [value.table()] if hasattr(value, "table") else []
-    return [*main, *getattr(value, "tables", ()), *filter(None, [getattr(value, "confusion", None)])]
+    return tables_held(value)
 
 
 def _pattern_table(model: "PatternModel") -> Table:

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mocapsum_core.api.context import Context
 from mocapsum_core.api.lookup import take_of
 from mocapsum_core.api.refusals import refusal
 from mocapsum_core.body.units import metres_per_unit
@@ -15,6 +14,7 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.tables.rows import lane_rows
 from mocapsum_core.notebook.contents import context_of, lanes_in, tables_in
 from mocapsum_core.project.columns import TIME_DECIMALS
+from mocapsum_core.project.context import Context
 from mocapsum_core.project.model import Lane
 from mocapsum_core.recording import Recording
 from mocapsum_core.takes import OpenTake

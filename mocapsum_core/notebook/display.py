@@ -13,6 +13,7 @@ from PIL import Image
 
 from mocapsum_core.figures.png import POINTS_PER_INCH, write_png
 from mocapsum_core.figures.sheet import PAPER, Sheet
+from mocapsum_core.notebook.charts import chart_and_tables
 from mocapsum_core.notebook.contents import tables_in
 from mocapsum_core.notebook.pictures import sheets_of
 from mocapsum_core.util.table import cell_text
@@ -52,10 +53,10 @@ def _has_tables(value: Any) -> bool:
 
 
 def _page(value: Any) -> str | None:
-    tables = tables_in(value)
+    chart, tables = chart_and_tables(value)
     if not tables:
         return None
-    picture = _stacked(sheets_of(value))
+    picture = chart._repr_png_() if chart else _stacked(sheets_of(value))
     notices = getattr(value, "notices", None) or getattr(value, "warnings", ())
     page = _template().render(
         tables=tables[:MOST_TABLES],

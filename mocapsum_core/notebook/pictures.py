@@ -6,7 +6,6 @@ Each holds a bounded number of shapes, so an hour is drawn as quickly as a minut
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from mocapsum_core.api.context import Context
 from mocapsum_core.cleaning.pipeline import Cleaned, clean
 from mocapsum_core.features.kinematics import motion_curve
 from mocapsum_core.figures.frames import FrameArtist
@@ -16,6 +15,7 @@ from mocapsum_core.figures.storyboard import Storyboard
 from mocapsum_core.figures.timeline import WIDTH, timeline_sheet
 from mocapsum_core.figures.wrapping import shortened, wrapped
 from mocapsum_core.notebook.contents import context_of, lanes_in
+from mocapsum_core.project.context import Context
 from mocapsum_core.project.model import Lane, Mark, Project, Segment
 from mocapsum_core.recording import Clock, Recording, format_time
 from mocapsum_core.takes import OpenTake

@@ -1,12 +1,13 @@
 """When each foot lands and leaves, as marks."""
 
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 
 from mocapsum_core.cleaning.pipeline import LONGEST_DROPOUT_S, NO_CORRECTIONS
 from mocapsum_core.features.motion import Motion, describe_motion
-from mocapsum_core.project.model import Lane, Mark, Provenance
+from mocapsum_core.project.model import Lane, Mark, Provenance, new_id
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording
 from mocapsum_core.rhythm.contacts import METHOD, FootEvent
@@ -80,6 +81,9 @@ def footfalls(
     motion = describe_motion(take, corrections, portion(progress, 0, 0.6))
     marks: list[Mark] = []
     warnings = []
+    # A lane orders the marks of one frame by id, so rising ids make every run list them alike.
+    prefix = new_id()
+    ids = (f"{prefix}{number:08x}" for number in count())
     for dancer, events in _find_events(motion, portion(progress, 0.6, 1)).items():
         who = dancer if len(motion.bodies) > 1 else take.name
         if not feet_of(take, dancer):
@@ -91,9 +95,8 @@ def footfalls(
             warnings.append(f"No foot of {who} lands or leaves the floor.")
         # The marks are made anew each time, since no two lanes may share an id.
         for event, rows in events.items():
-            label = event.label
             marks += [
-                Mark(row, label=label, dancer=dancer, origin="computed", source=METHOD)
+                Mark(row, label=event.label, dancer=dancer, origin="computed", source=METHOD, id=next(ids))
                 for row in rows.tolist()
             ]
     progress(1.0, "Done")

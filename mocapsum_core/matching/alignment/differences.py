@@ -14,6 +14,7 @@ from mocapsum_core.project.beats import said_at
 from mocapsum_core.project.settings import Beats
 from mocapsum_core.recording import format_time
 from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.shown import Shown
 from mocapsum_core.util.smoothing import smooth
 from mocapsum_core.util.table import Table
 
@@ -54,7 +55,7 @@ class Difference:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Differences:
+class Differences(Shown):
     """How our performance differs from theirs. Each array has a value for each of our rows, or NaN.
 
     Attributes
@@ -130,7 +131,7 @@ def find_differences(
     owners = [(each, joint) for each in contrasts for joint in range(len(each.joints))]
     seen = np.maximum(np.isfinite(distances).sum(axis=1), 1)
     amount = np.sqrt(np.nansum(distances**2, axis=1) / seen)
-    late = lateness[ours.motion.sampling.samples_at(rows)]
+    late = ours.at_rows(lateness, rows)
 
     largest = []
     least = np.array([each.least for each, _ in owners])
@@ -164,9 +165,9 @@ def find_differences(
 def _compared_rows(ours: Excerpt, theirs: Excerpt, to_positions: Array) -> Array:
     """At most one row for each sample: those that have a counterpart, and are corrupted in neither take."""
     rows = np.unique(ours.performance.rows)
-    rows = rows[np.isfinite(to_positions[rows]) & ours.is_sound[rows]]
-    below, above = np.floor(to_positions[rows]), np.ceil(to_positions[rows])
-    return np.asarray(rows[theirs.is_sound[below.astype(np.intp)] & theirs.is_sound[above.astype(np.intp)]])
+    rows = rows[np.isfinite(to_positions[rows]) & ours.performance.usable[rows]]
+    neighbours = np.array([np.floor(to_positions[rows]), np.ceil(to_positions[rows])], np.intp)
+    return np.asarray(rows[theirs.performance.usable[neighbours].all(axis=0)])
 
 
 def _largest(distances: Array, late: Array, times: Array) -> list[tuple[int, int | None]]:

@@ -12,14 +12,16 @@ from mocapsum_core.matching.alignment.lateness import lateness
 from mocapsum_core.matching.alignment.pairing import Pair, pairs_of
 from mocapsum_core.matching.alignment.path import Stretch
 from mocapsum_core.matching.alignment.pins import Pin
+from mocapsum_core.project.context import Context
 from mocapsum_core.project.model import Lane, Provenance
 from mocapsum_core.project.settings import Beats
 from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.shown import Shown
 from mocapsum_core.util.table import Cell, Table
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Alignment:
+class Alignment(Shown):
     """Two performances matched in time.
 
     Attributes
@@ -83,21 +85,22 @@ class Alignment:
         return replace(self, ours=self.theirs, theirs=self.ours, parts=parts, dancing=dancing, pins=pins)
 
     def differences(self, beats: Beats | None = None) -> Differences:
-        """Where and by how much our performance differs from theirs. Our `beats` supply the counts."""
+        """Where and by how much our performance differs from theirs. `beats` are by default our project's."""
+        beats = beats or (self._context.beats if self._context else None)
         late = lateness(self.parts, *self.dancing)
         return find_differences(self.ours, self.theirs, self._pairs, self.to_positions, late, beats)
 
     def placed(self, index: int, to_index: int, points: Array | None = None) -> Array:
         """Their dancers at `to_index`, each turned, scaled and mirrored to stand on ours at `index`.
 
-        `points` is their frame as (points, 3), by default the mended one. The result has the same columns,
+        `points` is their frame as (points, 3), by default the recorded one. The result has the same columns,
         on our take's axes. Props and dancers who are not compared are NaN.
         """
         if points is None:
-            points = self.theirs.motion.cleaned.positions[to_index]
+            points = self.theirs.take.positions[to_index]
         placed = np.full(points.shape, np.nan, np.float32)
         for pair in self._pairs:
-            columns = self.theirs.motion.cleaned.dancers[pair.theirs.name]
+            columns = pair.theirs.columns
             placed[columns] = pair.placed(points[columns], index, to_index)
         return placed
 
@@ -131,4 +134,6 @@ class Alignment:
         settings = {"from": self.ours.take.name, "lane": lane.name, "mirrored": self.mirrored}
         provenance = Provenance(SOURCE, settings, self.theirs.take.content_hash)
         name = f"{lane.name}, carried over"
-        return Lane(name=name, kind=lane.kind, role="suggestions", provenance=provenance).with_items(items)
+        moved = Lane(name=name, kind=lane.kind, role="suggestions", provenance=provenance).with_items(items)
+        moved._remember(Context(self.theirs.take))
+        return moved

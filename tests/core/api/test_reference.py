@@ -1,7 +1,10 @@
-"""What `help()` and a notebook show of everything that `mocapsum_core` exports."""
+"""What `help()`, a `repr` and docs/api.md say of everything that `mocapsum_core` exports."""
 
 import inspect
+import runpy
+from pathlib import Path
 
+import griffe
 import pytest
 
 import mocapsum_core as ms
@@ -31,3 +34,21 @@ def test_results_have_short_reprs(tmp_path):
         *(ms.import_lanes(tmp_path / "marks.csv", take), ms.make_pack(study, "A", tmp_path / "pack")),
     ]
     assert [type(each).__name__ for each in results if len(repr(each)) > 200] == []
+
+
+def test_the_reference_is_up_to_date():
+    script = runpy.run_path(str(Path(__file__).parents[3] / "packaging" / "api_reference.py"))
+    is_current = script["PAGE"].read_text(encoding="utf-8") == script["reference"]()
+    assert is_current, "run: python packaging/api_reference.py"
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if inspect.isfunction(getattr(ms, name))])
+def test_the_docstring_describes_every_parameter_and_the_result(name):
+    function = getattr(ms, name)
+    sections = griffe.Docstring(inspect.getdoc(function)).parse("numpy", warnings=False)
+    by_kind = {section.kind.value: section.value for section in sections}
+    described = {each.name.lstrip("*") for each in by_kind.get("parameters", ())}
+    # The reference says once what holds for these. Settings that are only handed on are described there.
+    own = inspect.unwrap(function).__code__
+    parameters = set(own.co_varnames[: own.co_argcount + own.co_kwonlyargcount]) - {"progress", "study"}
+    assert parameters <= described and "returns" in by_kind
