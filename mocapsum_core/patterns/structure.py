@@ -18,6 +18,7 @@ from mocapsum_core.patterns.hhmm.parameters import SEEN, Transitions
 from mocapsum_core.patterns.model import PatternModel
 from mocapsum_core.patterns.paper.isomap import IsomapEncoder, fit_isomap
 from mocapsum_core.readers.video_silhouettes import pictures_of
+from mocapsum_core.recording import Recording
 from mocapsum_core.util.arrays import Array, even_sample, stretches
 
 POSES_AVERAGED = 40
@@ -89,6 +90,7 @@ class Structure:
     """(K, K): given that a pattern ends, the probability of each next one. Zero for moves never seen."""
     dendrogram: Dendrogram
     trajectory: IsomapTrajectory
+    take: Recording
 
     def __repr__(self) -> str:
         return f"Structure(patterns={len(self.patterns)}, substates={len(self.substates)})"
@@ -127,6 +129,7 @@ def describe(fit: Fit, found: Fit, number: int, states: Array) -> Structure:
         np.where(members @ changes @ members.T > 0, ending.between, 0),
         _dendrogram(fit, found.labelling.tree, number, recognised_samples),
         _trajectory(take, sample_states, recognised_samples, model),
+        take.sampling.take,
     )
 
 

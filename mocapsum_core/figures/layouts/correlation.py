@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from mocapsum_core.cleaning.pipeline import analysed_rows
 from mocapsum_core.project.model import Lane
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording
@@ -63,11 +64,6 @@ class CorrelationLayout:
     def y_range(self) -> tuple[float, float]:
         lowest = float(np.nan_to_num(self.curve.values).min())
         return min(np.floor(2 * lowest) / 2, 0), 1
-
-
-def analysed_rows(take: Recording, corrections: Corrections) -> tuple[int, int]:
-    start, stop = corrections.analysed or (0, len(take))
-    return max(start, 0), min(stop, len(take))
 
 
 def analysed_keys(lane: Lane, take: Recording, corrections: Corrections) -> Array:

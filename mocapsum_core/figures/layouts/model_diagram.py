@@ -92,11 +92,11 @@ class ModelLayout:
         By place in `structure.substates`.
     """
 
-    def __init__(self, structure: "Structure", take: Recording, columns: int | None = None) -> None:
+    def __init__(self, structure: "Structure", columns: int | None = None) -> None:
         self.structure = structure
         blank = np.nan * next(state.pose for state in structure.substates if state.pose is not None)
         poses = [blank if state.pose is None else state.pose for state in structure.substates]
-        self.means = take_of(take, np.stack(poses))
+        self.means = take_of(structure.take, np.stack(poses))
         longest = max(len(pattern.substates) for pattern in structure.patterns)
         columns = min(longest, columns or longest)
         self.width = LEFT + max(columns * PITCH, len(structure.patterns) * (NODE + GAP))

@@ -30,8 +30,9 @@ BLUE, VERMILION, GREEN = LINE_COLOURS[:3]
 
 
 def hierarchy_figure(
-    tree: Sequence["Split"], clock: Clock, rows: Rows | None = None, width: float = PAGE
+    tree: Sequence["Split"], clock: Clock, rows: Rows | None = None, width: float | None = None
 ) -> PaperFigure:
+    width = width or PAGE
     layers = layers_of(tree)
     time = TimeAxis.of(clock, rows)
     with paper_figure(width, 0.7 + min(LAYER_INCHES * max(len(layers), 2), TALLEST_TREE)) as figure:
@@ -57,9 +58,10 @@ def hierarchy_figure(
 
 
 def correlation_figure(
-    layout: CorrelationLayout, clock: Clock, rows: Rows | None = None, width: float = PAGE
+    layout: CorrelationLayout, clock: Clock, rows: Rows | None = None, width: float | None = None
 ) -> PaperFigure:
     """Without `rows`, the stretch that the curve covers."""
+    width = width or PAGE
     line_rows, values = layout.line
     time = TimeAxis.of(clock, rows or (int(line_rows[0]), int(line_rows[-1]) + 1))
     entries: dict[str, Artist] = {}

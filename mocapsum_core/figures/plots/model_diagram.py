@@ -37,7 +37,6 @@ from mocapsum_core.figures.plots.paper import (
 from mocapsum_core.figures.sheet import INK, MUTED, PAPER, RULE
 from mocapsum_core.figures.wrapping import text_width, wrapped
 from mocapsum_core.project.vocabulary import Label
-from mocapsum_core.recording import Recording
 from mocapsum_core.util.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -56,14 +55,14 @@ BEZIER = (Path.MOVETO, Path.CURVE4, Path.CURVE4, Path.CURVE4)
 
 def model_figure(
     structure: "Structure",
-    take: Recording,
     vocabulary: Sequence[Label] = (),
-    width: float = PAGE,
+    width: float | None = None,
     progress: Progress = silent,
 ) -> PaperFigure:
     """It is narrower than `width` where the model is small, and wider where its patterns are too many."""
+    width = width or PAGE
     points = width * POINTS_PER_INCH
-    layout = ModelLayout(structure, take, max(int((points / SMALLEST_SCALE - LEFT) // PITCH), 2))
+    layout = ModelLayout(structure, max(int((points / SMALLEST_SCALE - LEFT) // PITCH), 2))
     scale = max(min(points / layout.width, PAGE_HEIGHT / layout.height, LARGEST_SCALE), SMALLEST_SCALE)
     across = max(layout.width, min(points / scale, LEFT + 3 * PITCH))
     colours = [label_colour(pattern.label, vocabulary) for pattern in structure.patterns]

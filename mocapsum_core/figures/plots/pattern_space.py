@@ -47,8 +47,9 @@ SHORTEST_SIDE = 0.35
 
 
 def dendrogram_figure(
-    structure: "Structure", vocabulary: Sequence[Label] = (), width: float = COLUMN
+    structure: "Structure", vocabulary: Sequence[Label] = (), width: float | None = None
 ) -> PaperFigure:
+    width = width or COLUMN
     layout = DendrogramLayout(structure)
     tree = layout.tree
     colours = _colours(structure, vocabulary)
@@ -77,11 +78,12 @@ def dendrogram_figure(
 def trajectory_figure(
     structure: "Structure",
     vocabulary: Sequence[Label] = (),
-    width: float = COLUMN,
+    width: float | None = None,
     azimuth: float = AZIMUTH,
     elevation: float = ELEVATION,
 ) -> PaperFigure:
     """The angles are in radians."""
+    width = width or COLUMN
     layout = TrajectoryLayout(structure)
     colours = _colours(structure, vocabulary)
     entries: list[tuple[str, Artist]] = []

@@ -74,9 +74,8 @@ class ModelDiagram(QWidget):
 
     def show_structure(self, structure: "Structure", starts: Array, states: Array) -> None:
         """Sub-state `states[i]` begins at row `starts[i]`; it may be `NO_STATE`."""
-        assert self._session.recording
         self.structure = structure
-        self._plan = plan = ModelLayout(structure, self._session.recording)
+        self._plan = plan = ModelLayout(structure)
         self._cards = {place: QRectF(*card) for place, card in plan.cards.items()}
         self._starts, self._states = starts, states
         self.setMinimumSize(plan.width, plan.height)

@@ -47,12 +47,8 @@ class StructurePanel(ResearchPanel):
         self.present(self.tr("{0} Click to go there.").format(caption))
 
     def figure(self) -> tuple[str, Draw]:
-        structure, take, vocabulary = (
-            self.dendrogram.structure,
-            self.session.recording,
-            self.session.project.vocabulary,
-        )
-        assert structure and take
+        structure, vocabulary = self.dendrogram.structure, self.session.project.vocabulary
+        assert structure
         azimuth, elevation = self.trajectory.camera.azimuth, self.trajectory.camera.elevation
         view = ("model", "dendrogram", "trajectory")[self.tabs.currentIndex()]
 
@@ -61,7 +57,7 @@ class StructurePanel(ResearchPanel):
             from mocapsum_core.figures.plots.pattern_space import dendrogram_figure, trajectory_figure
 
             if view == "model":
-                return model_figure(structure, take, vocabulary, progress=progress)
+                return model_figure(structure, vocabulary, progress=progress)
             if view == "dendrogram":
                 return dendrogram_figure(structure, vocabulary)
             return trajectory_figure(structure, vocabulary, azimuth=azimuth, elevation=elevation)
