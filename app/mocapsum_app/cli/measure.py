@@ -5,32 +5,20 @@ from pathlib import Path
 import click
 
 import mocapsum_core as core
-from mocapsum_app.cli.output import named_lanes, read_lanes
+from mocapsum_app.cli.measure_options import chosen_lane, lane_options, lanes_in_file, measure_option
 from mocapsum_app.cli.printing import print_csv, put_tables, table_option, table_output
 from mocapsum_app.cli.shared import PATH, progress_bar, take_argument, warn
 from mocapsum_core.errors import MocapError
-from mocapsum_core.evaluation.cautions import stale_warnings
-from mocapsum_core.exchange.lane_lookup import FoundLanes
 from mocapsum_core.measures.result import Measurements
-from mocapsum_core.project.model import Lane
 from mocapsum_core.project.settings import Beats
 from mocapsum_core.takes import OpenTake
-from mocapsum_core.util.names import same_name
 from mocapsum_core.util.table import Table
 
 
 @click.command("measure")
 @take_argument
-@click.option("--lane", "lane_name", metavar="NAME", help="One of the take's lanes, or of those in --marks.")
-@click.option("--marks", type=PATH, help="An annotation file of marks or segments.")
-@click.option(
-    "-m",
-    "--measure",
-    "names",
-    multiple=True,
-    metavar="NAME",
-    help="In place of the usual measures; may be repeated, or list several with commas.",
-)
+@lane_options
+@measure_option
 @click.option("--list", "lists", is_flag=True, help="List this take's measures, with units and definitions.")
 @click.option(
     "--beats", type=PATH, help="A file with a mark for each beat, in place of the project's counts."
@@ -45,7 +33,7 @@ def command(
     take: OpenTake,
     lane_name: str | None,
     marks: Path | None,
-    names: tuple[str, ...],
+    names: list[str] | None,
     lists: bool,
     beats: Path | None,
     repetitions: bool,
@@ -62,15 +50,14 @@ def command(
         raise MocapError("--list, --repetitions and --lag each give a table of their own: choose one.")
     if figure is not None and not (repetitions or lag):
         raise MocapError("--figure goes with --repetitions or --lag.")
-    lane, inputs = _lane(take, lane_name, marks)
+    lane, inputs = chosen_lane(take, lane_name, marks)
     destination = table_output("measure", output, force, take, inputs=[*inputs, *filter(None, [beats])])
     if lists:
         put_tables([core.list_measures(take.recording)], destination)
         return
     counts = _beats_in(take, beats) if beats else take.project.beats
-    wanted = [name for each in names for name in each.split(",") if name.strip()]
     with progress_bar() as progress:
-        found = core.measure(take, lane, wanted or None, beats=counts, progress=progress)
+        found = core.measure(take, lane, names, beats=counts, progress=progress)
     table = _table(found, repetitions, lag, figure)
     if destination:
         put_tables([table], destination)
@@ -93,34 +80,14 @@ def _table(found: Measurements, repetitions: bool, lag: bool, figure: str | None
     return table
 
 
-def _lane(take: OpenTake, name: str | None, marks: Path | None) -> tuple[Lane | None, list[Path]]:
-    """With the files that it was read from."""
-    if marks:
-        found = _read(take, marks)
-    elif name is not None:
-        found = named_lanes(take, name)
-    else:
-        return None, []
-    named = [lane for lane in found.lanes if name is not None and same_name(lane.name, name)]
-    lanes = named if named or (marks and name is not None) else found.lanes
-    if len(lanes) != 1:
-        choice = ", ".join(repr(lane.name) for lane in found.lanes) or "none"
-        raise MocapError(f"Name one lane with --lane; those of {marks or name} are: {choice}.")
-    warn(*stale_warnings(take.recording, lanes))
-    return lanes[0], found.files
-
-
 def _beats_in(take: OpenTake, path: Path) -> Beats:
     """The file says when they are, but not how they group into bars."""
     rows = {
-        mark.index for lane in _read(take, path).lanes if lane.kind == "marks" for mark in lane.standing()
+        mark.index
+        for lane in lanes_in_file(take, path).lanes
+        if lane.kind == "marks"
+        for mark in lane.standing()
     }
     if not rows:
         raise MocapError(f"{path} holds no marks to take for beats.")
     return Beats(tuple(sorted(rows)), grouping=())
-
-
-def _read(take: OpenTake, path: Path) -> FoundLanes:
-    if not path.is_file():
-        raise MocapError(f"There is no file {path}.")
-    return read_lanes(take, path)
