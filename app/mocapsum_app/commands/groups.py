@@ -9,6 +9,7 @@ from mocapsum_app.actions.table import LABEL_KEYS
 from mocapsum_app.commands.aligning import Aligning
 from mocapsum_app.commands.analysing import Analysing
 from mocapsum_app.commands.comparing import Comparing
+from mocapsum_app.commands.contrasting import Contrasting
 from mocapsum_app.commands.correcting import Correcting
 from mocapsum_app.commands.counting import Counting
 from mocapsum_app.commands.editing import Editing
@@ -52,7 +53,8 @@ class CommandGroups:
         self.modelling = Modelling(session, window, self.analysing, self.opening)
         self.summarizing = Summarizing(session, window, self.analysing, self.exchanging)
         self.comparing = Comparing(session, window)
-        self.aligning = Aligning(session, window)
+        self.aligning = Aligning(session, window, self.opening)
+        self.contrasting = Contrasting(session, window, self.aligning.aligner, self.opening)
         self.measuring = Measuring(session, window)
         self.suggesting = Suggesting(session, window, self.opening)
         self.reviewing = Reviewing(session, window, actions, self.suggesting)

@@ -43,7 +43,8 @@ OPEN_JOB = "open"
 READ_AGAIN_JOB = "read again"
 
 
-def _add_annotation_files(take: OpenTake) -> None:
+def read_with_annotations(paths: Sequence[Path], options: LoadOptions | None, progress: Progress) -> OpenTake:
+    take = open_take(*paths, options=options, progress=progress, reader=read_take_isolated)
     for path in annotation_files(take.recording.sources):
         try:
             for lane in lanes_of_file(take, path):
@@ -51,6 +52,7 @@ def _add_annotation_files(take: OpenTake) -> None:
                 insertion.apply(take.project)
         except MocapError as error:
             take.notices.append(f"{path.name} is left out: {error}")
+    return take
 
 
 def add_own_lane(session: Session, take: OpenTake) -> None:
@@ -102,8 +104,7 @@ class Opening(Commands):
         self.session.autosave.flush()
 
         def work(progress: Progress) -> OpenTake:
-            take = open_take(*paths, options=options, progress=progress, reader=read_take_isolated)
-            _add_annotation_files(take)
+            take = read_with_annotations(paths, options, progress)
             self.prepare(take.recording)
             return take
 

@@ -23,6 +23,7 @@ from mocapsum_app.session.overlays import Overlays
 from mocapsum_app.session.playback import Playback
 from mocapsum_app.session.results import Results
 from mocapsum_app.session.selection import SelectionModel, waiting
+from mocapsum_app.session.side_by_side import Aligned, SideBySide
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.edits import Edit, SetProject, items_added
 from mocapsum_core.project.following import follow_take
@@ -62,6 +63,7 @@ class Session(QObject):
         self.results = Results(self)
         self.overlays = Overlays(self)
         self.curves = Curves(self)
+        self.side_by_side = SideBySide(self.playback, self.curves, self)
         self.folder = OpenFolder(self)
         self.read_with = LoadOptions()
         """The options that the recording on show was read with."""
@@ -84,6 +86,11 @@ class Session(QObject):
     @property
     def author(self) -> str:
         return self.project.annotator or self.author_name
+
+    @property
+    def shown_beside(self) -> Aligned | None:
+        """The other performance in the viewer. It gives way while the key frames play in its place."""
+        return self.side_by_side.shown if self.overlays.summary_keys is None else None
 
     def set_author(self, name: str) -> None:
         self.author_name = name
@@ -110,6 +117,7 @@ class Session(QObject):
         self.footwork.reset(recording)
         self.results.reset()
         self.overlays.forget_rows()
+        self.side_by_side.reset()
         self.selection.dancer = ""
         self.playback.reset(recording.clock)
         self.curves.reset()
@@ -119,6 +127,7 @@ class Session(QObject):
         self.cleaning.changed.emit()
         self.results.changed.emit()
         self.overlays.announce()
+        self.side_by_side.changed.emit()
         self.playback.jumped.emit()
         self.playback.moved.emit(0)
 

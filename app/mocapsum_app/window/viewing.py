@@ -51,6 +51,7 @@ class Viewing(Commands):
         self.session.overlays.poses_changed.connect(self._overlay_changed)
         for signal in (self.session.project_changed, self.session.selection.lane_changed):
             signal.connect(self._follow_summary)
+        self.session.side_by_side.arrived.connect(lambda: self._show_page(None))
         workspace.play_wanted.connect(self._play_repetition)
         self.playback.state_changed.connect(self._return_to_summary)
 

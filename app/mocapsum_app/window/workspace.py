@@ -18,6 +18,7 @@ from mocapsum_app.views.panels.labels import LabelsPanel
 from mocapsum_app.views.panels.marks_table import MarksPanel
 from mocapsum_app.views.panels.review import ReviewPanel
 from mocapsum_app.views.panels.search import SearchPanel
+from mocapsum_app.views.panels.side_by_side import SideBySidePanel
 from mocapsum_app.views.storyboard.page import StoryboardPage
 from mocapsum_app.views.storyboard.strip import StoryboardStrip
 from mocapsum_app.views.summary.page import SummaryPage
@@ -120,8 +121,10 @@ class Workspace(QObject):
         self.review = Lazy(lambda: ReviewPanel(groups.suggesting, groups.reviewing, actions))
         self.marks = Lazy(lambda: MarksPanel(session))
         self.compare = Lazy(lambda: ComparePanel(groups.comparing, actions))
+        self.beside = Lazy(lambda: SideBySidePanel(groups.aligning, groups.contrasting, actions))
         self._tab_pages: dict[QWidget, QWidget] = {}
         self.tabs = self._make_tabs()
+        self._offer_alignment()
         self.media = MediaPanel(session, actions)
         self.study = Lazy(partial(_study_panel, groups, actions))
         self.search = Lazy(lambda: SearchPanel(groups.searching, actions))
@@ -170,11 +173,18 @@ class Workspace(QObject):
             (self.tr("Review"), self.review),
             (self.tr("Marks"), self.marks),
             (self.tr("Compare"), self.compare),
+            (self.tr("Align"), self.beside),
         ):
             self._tab_pages[panel] = scrolling(panel)
             tabs.addTab(self._tab_pages[panel], title)
-        tabs.setMinimumWidth(tabs.tabBar().sizeHint().width() + 6)
         return tabs
+
+    def _offer_alignment(self) -> None:
+        """Its tab is there only while two performances are."""
+        tabs = self.tabs
+        is_shown = self._session.side_by_side.shown is not None
+        tabs.setTabVisible(tabs.indexOf(self._tab_pages[self.beside]), is_shown)
+        tabs.setMinimumWidth(tabs.tabBar().sizeHint().width() + 6)
 
     def _research_dock(self, name: str, title: str, make: Callable[[Session], QWidget]) -> QDockWidget:
         made = dock(name, title, Lazy(partial(make, self._session)))
@@ -198,6 +208,9 @@ class Workspace(QObject):
         for signal in (groups.suggesting.found, groups.modelling.suggested, groups.reviewing.started):
             signal.connect(lambda: self.show_tab(self.review))
         groups.comparing.started.connect(lambda: self.show_tab(self.compare))
+        groups.aligning.aligner.prepare = self.stage.prepare_other
+        self._session.side_by_side.changed.connect(self._offer_alignment)
+        self._session.side_by_side.arrived.connect(lambda: self.show_tab(self.beside))
         self._session.project_changed.connect(self._follow_project)
         self._session.overlays.waveform_changed.connect(self._follow_project)
         self._session.curves.changed.connect(self._follow_project)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from mocapsum_app import theme
 from mocapsum_app.session.session import Session
+from mocapsum_app.session.side_by_side import Aligned
 from mocapsum_app.widgets.painting import RIGHT, fitted, paint_tag, paint_text, silhouette
 from mocapsum_core.features.rebuild import between_keys
 from mocapsum_core.figures.colours import LABEL_COLOURS
@@ -52,8 +53,22 @@ class ChannelView(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self._session = session
         self._low = self._spread = np.zeros(0)
-        for signal in (session.playback.moved, session.overlays.poses_changed, theme.notifier.changed):
+        self._their_range = self._low, self._spread
+        beside = session.side_by_side
+        for signal in (
+            session.playback.moved,
+            session.overlays.poses_changed,
+            beside.look_changed,
+            theme.notifier.changed,
+        ):
             signal.connect(self._redraw)
+        beside.changed.connect(self._show_other)
+
+    def _show_other(self) -> None:
+        shown = self._session.side_by_side.shown
+        if shown and shown.alignment.theirs.take.images is not None and not shown.alignment.ours.take.video:
+            self._their_range = value_ranges(shown.alignment.theirs.take)
+        self.update()
 
     def _redraw(self) -> None:
         self.update()
@@ -81,22 +96,47 @@ class ChannelView(QWidget):
         index = self._session.playback.index
         compared = self._session.overlays.compared_index
         keys = self._session.overlays.summary_keys
-        shown = {self.tr("Original"): images[index]}
+        shown = {self.tr("Original"): self._levels(images[index])}
         if keys is not None:
             title = self.tr("Rebuilt from {0} key poses").format(len(keys))
-            shown[title] = between_keys(images, keys, np.array([index]))[0]
+            shown[title] = self._levels(between_keys(images, keys, np.array([index]))[0])
+        if aligned := self._session.shown_beside:
+            shown[""] = self._their_picture(aligned)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         width = self.width() / len(shown)
-        for place, (title, values) in enumerate(shown.items()):
+        for place, (title, levels) in enumerate(shown.items()):
             area = QRectF(place * width, 0, width, self.height()).adjusted(12, 12, -12, -12)
-            picture = silhouette(self._levels(values), colours.accent)
+            picture = silhouette(levels, colours.accent)
             frame = fitted(picture.size(), area)
             painter.fillRect(frame, QColor(colours.window))
             painter.drawImage(frame, picture)
             if place == 0 and compared is not None and 0 <= compared < len(images):
                 painter.drawImage(frame, silhouette(0.4 * self._levels(images[compared]), colours.text))
-            if len(shown) > 1:
+            if keys is not None:
                 paint_tag(painter, title, QPointF(area.center().x(), 20), area)
+
+    def _their_picture(self, aligned: Aligned) -> Array:
+        """Blank where there is no counterpart."""
+        images, to_index = aligned.alignment.theirs.take.images, self._session.side_by_side.to_index
+        if images is None or to_index is None:
+            return np.zeros((1, 1))
+        low, spread = self._their_range
+        return np.asarray((images[to_index] - low) / spread)
+
+    def _their_curves(self, aligned: Aligned, rows: Array) -> Array:
+        """(rows, channels) in the order of ours, and NaN where there is no counterpart."""
+        ours, theirs = aligned.alignment.ours.take, aligned.alignment.theirs.take
+        assert theirs.features is not None
+        to_rows = aligned.alignment.to_positions[rows]
+        if (nudged := self._session.side_by_side.nudged) is not None:
+            to_rows = nudged + (rows - self._session.playback.index) * theirs.rate / ours.rate
+        is_shown = (to_rows >= 0) & (to_rows <= len(theirs) - 1)
+        values = np.full((len(rows), theirs.features.shape[1]), np.nan)
+        values[is_shown] = theirs.features[to_rows[is_shown].round().astype(int)]
+        our_names, their_names = ([name.casefold() for name in each.feature_names] for each in (ours, theirs))
+        if our_names != their_names:
+            values = values[:, [their_names.index(name) for name in our_names]]
+        return self._levels(values)
 
     def _paint_curves(self, painter: QPainter, recording: Recording, features: Array) -> None:
         colours = theme.colours()
@@ -109,7 +149,9 @@ class ChannelView(QWidget):
         rows = np.arange(first, min(math.ceil(index + half), len(features)), step)
         captured = self._levels(features[rows])
         keys = overlays.summary_keys
-        rebuilt = None if keys is None else self._levels(between_keys(features, keys, rows))
+        second = None if keys is None else self._levels(between_keys(features, keys, rows))
+        if aligned := self._session.shown_beside:
+            second = self._their_curves(aligned, rows)
         area = QRectF(self.rect()).adjusted(6, 8, -10, -8)
         cells = _cells(area, features.shape[1])
         pixels_a_row = (cells[0].width() - NAME_PX) / (2 * half)
@@ -120,8 +162,8 @@ class ChannelView(QWidget):
             name_area = QRectF(cell.left(), cell.top(), NAME_PX - 8, cell.height())
             paint_text(painter, name_area, name, colours.muted, RIGHT)
             _paint_curve(painter, cell, across, captured[:, channel], LABEL_COLOURS[channel % 4])
-            if rebuilt is not None:
-                _paint_curve(painter, cell, across, rebuilt[:, channel], colours.text)
+            if second is not None:
+                _paint_curve(painter, cell, across, second[:, channel], colours.text)
         for row, colour in ((overlays.compared_index, colours.muted), (index, colours.playhead)):
             if row is not None and abs(row - index) <= half:
                 painter.setPen(QPen(QColor(colour), 0))

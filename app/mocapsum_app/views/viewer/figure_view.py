@@ -3,13 +3,14 @@
 from contextlib import suppress
 
 import numpy as np
-from PySide6.QtCore import QRectF, QTimer
+from PySide6.QtCore import QPointF, QRectF, QTimer
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QResizeEvent
 
 from mocapsum_app import theme
 from mocapsum_app.session.footwork import LaneFootwork
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.viewer import framing, solids
+from mocapsum_app.views.viewer.counterpart import Counterpart
 from mocapsum_app.views.viewer.footprints import Trail, paint_numbers, trail_at
 from mocapsum_app.views.viewer.orbit_view import OrbitView
 from mocapsum_app.views.viewer.scene_model import SceneModel
@@ -23,6 +24,7 @@ from mocapsum_core.util.progress import Progress
 ONION_LAYERS = ((-0.4, 0.12), (0.4, 0.12), (-0.2, 0.24), (0.2, 0.24))
 """Seconds from the playhead, and opacity."""
 COMPARED_OPACITY = 0.42
+OVERLAID_OPACITY = 0.6
 
 
 def _model_of(recording: Recording | None) -> SceneModel | None:
@@ -47,15 +49,22 @@ class FigureView(OrbitView):
         self.model: SceneModel | None = None
         self._prepared: SceneModel | None = None
         self._followed = np.zeros(3)
-        self._extents: dict[bool, Array] = {}
-        self._summary_shift: float | None = None
+        self._extents: dict[tuple[bool, bytes], Array] = {}
+        self._gap = 0.0
+        """Metres between two copies that stand side by side."""
+        self._framed: tuple[bool, bytes] | None = None
+        """Whether the camera was set for two copies, and for which points."""
+        self.counterpart: Counterpart | None = None
+        self._other_model: SceneModel | None = None
         self._footwork: LaneFootwork | None = None
         self.trails: list[Trail] = []
         session.playback.moved.connect(self.redraw)
         session.cleaning.changed.connect(self._use_cleaned)
         for signal in (session.project_changed, session.selection.lane_changed, session.dancing.changed):
             signal.connect(self._follow_footfalls)
-        session.overlays.poses_changed.connect(self._show_overlay)
+        for signal in (session.overlays.poses_changed, session.side_by_side.changed):
+            signal.connect(self._show_overlay)
+        session.side_by_side.look_changed.connect(self._reframe)
 
     def warm_up(self) -> None:
         """Get OpenGL ready once the window is up, so that it holds up neither that nor the first picture."""
@@ -75,8 +84,16 @@ class FigureView(OrbitView):
         """Work out the figures of a take that is about to open. Safe on a job's thread."""
         self._prepared = _model_of(recording)
 
+    def prepare_other(self, recording: Recording) -> SceneModel:
+        """Likewise for the take that is to play beside it."""
+        model = self._other_model
+        if model is None or model.recording is not recording:
+            model = self._other_model = SceneModel(recording)
+        return model
+
     def show_take(self) -> None:
         recording = self._session.recording
+        self.counterpart = self._other_model = None
         if self._prepared and self._prepared.recording is recording:
             self.model = self._prepared
         else:
@@ -113,25 +130,52 @@ class FigureView(OrbitView):
             self.redraw()
 
     def _show_overlay(self) -> None:
-        if (self._session.overlays.summary_keys is None) != (self._summary_shift is None):
+        shown = self._session.shown_beside
+        if not (self.model and shown and shown.has_figures):
+            self.counterpart = None
+        elif self.counterpart is None or self.counterpart.aligned is not shown:
+            theirs = self.prepare_other(shown.other.recording) if shown.other else self.model
+            self.counterpart = Counterpart(shown, self.model, theirs)
+        self._reframe()
+
+    def _reframe(self) -> None:
+        if self.model and self._framed != (self._has_two_copies, self._columns(self.model).tobytes()):
             self._frame()
         self.redraw()
+
+    def _columns(self, model: SceneModel) -> Array:
+        """The points that the camera keeps in view."""
+        return self.counterpart.points if self.counterpart else model.danced
+
+    @property
+    def _unseen(self) -> set[str]:
+        """The dancers who are hidden, or have no part in the comparison."""
+        return self.hidden | self.counterpart.left_out if self.counterpart else self.hidden
+
+    @property
+    def _has_two_copies(self) -> bool:
+        if self.counterpart:
+            return not self._session.side_by_side.overlaid
+        return self._session.overlays.summary_keys is not None
 
     @property
     def _following(self) -> bool:
         # Two copies of a travelling dance fit side by side only if the camera travels too.
-        return self.options["follow"] or self._session.overlays.summary_keys is not None
+        return self.options["follow"] or self._has_two_copies
 
     def _frame(self) -> None:
         self.moved_by_user = False
         self._followed = np.zeros(3)
-        self._summary_shift = None
+        self._gap = 0.0
         if self.model:
-            if self._following not in self._extents:
-                self._extents[self._following] = framing.extent(self.model, self._following)
-            points = self._extents[self._following]
-            if self._session.overlays.summary_keys is not None:
-                points, self._summary_shift = framing.side_by_side(self.camera, points)
+            columns = self._columns(self.model)
+            self._framed = self._has_two_copies, columns.tobytes()
+            key = self._following, columns.tobytes()
+            if key not in self._extents:
+                self._extents[key] = framing.extent(self.model, self._following, columns)
+            points = self._extents[key]
+            if self._has_two_copies:
+                points, self._gap = framing.side_by_side(self.camera, points)
             framing.frame(self.camera, points, self.width() / max(self.height(), 1))
         self.redraw()
 
@@ -143,8 +187,8 @@ class FigureView(OrbitView):
         self.set_view("reset")
 
     def _aside(self) -> Array:
-        """How far the original stands from its true place, to make room for the summary."""
-        return np.asarray(-(self._summary_shift or 0) / 2 * self.camera.axes()[0])
+        """How far the original stands from its true place, to make room for the other copy."""
+        return np.asarray(-self._gap / 2 * self.camera.axes()[0])
 
     def scene(self) -> Scene:
         model, session = self.model, self._session
@@ -155,22 +199,35 @@ class FigureView(OrbitView):
             self._follow(model, index)
         aside = self._aside()
         pose = model.poses(index) + aside
-        solid = [model.figures(pose, self.hidden, self._altered()), model.props(pose)]
+        hidden, beside = self._unseen, session.side_by_side
+        # The differences were found for the aligned pose, and say nothing of one that was moved by hand.
+        paints = (
+            self.counterpart.our_paints(index if beside.nudged is None else None)
+            if self.counterpart
+            else None
+        )
+        solid = [model.figures(pose, hidden, self._altered(), paints), model.props(pose)]
         keys = session.overlays.summary_keys
         if keys is not None:
             rebuilt = model.rebuilt_pose(keys, index) - aside
-            solid.append(model.figures(rebuilt, self.hidden, model.rebuilt_altered(keys, index)))
+            solid.append(model.figures(rebuilt, hidden, model.rebuilt_altered(keys, index)))
         faint = [model.loose_points(pose)]
         if self.options["trails"]:
-            faint.append(solids.shifted(model.trails(index, self.hidden), aside))
+            faint.append(solids.shifted(model.trails(index, hidden), aside))
         self.trails = self._footprints(model, index)
         faint += [solids.shifted(trail.solids, aside) for trail in self.trails]
         translucent = self._onion_skin(model, index) if self.options["onion_skin"] else []
         compared = session.overlays.compared_index
         if compared is not None and model.recording.clock.holds(compared):
             moved = model.moved_onto(model.poses(compared), pose)
-            figures = model.figures(moved, self.hidden, model.altered_at(compared))
+            figures = model.figures(moved, hidden, model.altered_at(compared))
             translucent.append(solids.faded(figures, COMPARED_OPACITY, solids.rgb(theme.colours().text)))
+        if self.counterpart and (to_index := beside.to_index) is not None:
+            figures = self.counterpart.their_figures(index, to_index, hidden)
+            if beside.overlaid:
+                translucent.append(solids.faded(figures, OVERLAID_OPACITY))
+            else:
+                solid.append(solids.shifted(figures, -aside))
         return Scene(np.concatenate(solid), np.concatenate(faint), translucent)
 
     def _footprints(self, model: SceneModel, index: int) -> list[Trail]:
@@ -178,13 +235,13 @@ class FigureView(OrbitView):
         if not (self.options["footprints"] and self._footwork and motion):
             return []
         shown = [
-            name for name in self._footwork.footings if name in motion.bodies and name not in self.hidden
+            name for name in self._footwork.footings if name in motion.bodies and name not in self._unseen
         ]
         return [trail_at(model, motion, self._footwork.footings[name], index) for name in shown]
 
     def _follow(self, model: SceneModel, index: int) -> None:
         """Move the camera as far as the dancers went, which keeps whatever the user panned."""
-        centre = framing.followed_centre(model, index)
+        centre = framing.followed_centre(model, self._columns(model), index)
         if centre is not None:
             self.camera.target = self.camera.target + centre - self._followed
             self._followed = centre
@@ -195,7 +252,7 @@ class FigureView(OrbitView):
         for seconds, opacity in ONION_LAYERS:
             row = index + clock.index_at_time(seconds)
             if clock.holds(row):
-                figures = model.figures(model.poses(row) + self._aside(), self.hidden, model.altered_at(row))
+                figures = model.figures(model.poses(row) + self._aside(), self._unseen, model.altered_at(row))
                 layers.append(solids.faded(figures, opacity))
         return layers
 
@@ -206,7 +263,7 @@ class FigureView(OrbitView):
         if self.model is None:
             return np.zeros((0, 3))
         pose = self.model.poses(self._session.playback.index) + self._aside()
-        pose[self.model.points_of(self.hidden)] = np.nan
+        pose[self.model.points_of(self._unseen)] = np.nan
         return np.asarray(pose)
 
     def describe(self, point: int) -> str:
@@ -247,6 +304,16 @@ class FigureView(OrbitView):
         }
         return [f"{trail.dancer} {texts[trail.support]}" for trail in self.trails]
 
+    def _paint_comparison(self, painter: QPainter, counterpart: Counterpart) -> None:
+        beside = self._session.side_by_side
+        if beside.to_index is None and not beside.overlaid:
+            place = self.on_screen((self.camera.target - self._aside())[None])[0]
+            paint_tag(painter, self.tr("No counterpart"), QPointF(*place), QRectF(self.rect()))
+        if (difference := beside.difference) and difference.joint:
+            points = self.named_points()[counterpart.columns_of(difference.dancer, difference.joint)]
+            painter.setPen(QPen(QColor(theme.colours().text), 2))
+            self.ring(painter, points.mean(axis=0, keepdims=True), 16)
+
     def paint_overlay(self, painter: QPainter) -> None:
         if self.model is None:
             return
@@ -257,8 +324,10 @@ class FigureView(OrbitView):
             painter.setPen(QPen(QColor(theme.colours().playhead), 1.5))
             self.ring(painter, self.named_points()[altered], 4.5)
         paint_numbers(painter, self.trails, lambda places: self.on_screen(places + self._aside()))
+        if self.counterpart:
+            self._paint_comparison(painter, self.counterpart)
         if notes := self.notes():
             paint_tag(painter, " · ".join(notes), area.bottomLeft(), area.adjusted(4, 4, -4, -4))
         if session.overlays.summary_keys is not None:
             summary = self.tr("Rebuilt from {0} key poses").format(len(session.overlays.summary_keys))
-            self.title_halves(painter, self._summary_shift or 0, self.tr("Original"), summary)
+            self.title_halves(painter, self._gap, self.tr("Original"), summary)

@@ -22,18 +22,21 @@ AISLE_M = 0.3
 STRAY = 1.8
 
 
-def followed_centre(model: SceneModel, index: int) -> Array | None:
+def followed_centre(model: SceneModel, columns: Array, index: int) -> Array | None:
     """The dancers' place on the floor around a moment, averaged so that the camera glides."""
     offsets = np.linspace(-FOLLOW_S, FOLLOW_S, 17) * model.recording.rate
     rows = (index + offsets.round().astype(int)).clip(0, len(model.recording) - 1)
-    points = model.poses(rows)[:, model.danced].reshape(-1, 3)
+    points = model.poses(rows)[:, columns].reshape(-1, 3)
     points = points[np.isfinite(points).all(1)]
     return points.mean(0) * (1, 1, 0) if len(points) else None
 
 
-def extent(model: SceneModel, following: bool) -> Array:
-    """(count, 3): where the dancers ever are; if `following`, measured from their place on the floor."""
-    sample = model.sample[:, model.danced]
+def extent(model: SceneModel, following: bool, columns: Array | None = None) -> Array:
+    """(count, 3): where the dancers ever are; if `following`, measured from their place on the floor.
+
+    Given `columns`, only those points count.
+    """
+    sample = model.sample[:, model.danced if columns is None else columns]
     sample = sample[np.isfinite(sample).any((1, 2))]
     if not len(sample):
         return np.array([[0, 0, 0], [0, 0, 1.7]])

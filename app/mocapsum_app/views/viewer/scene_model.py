@@ -43,8 +43,8 @@ class SceneModel:
         rows = sample_rows(self.positions, self.danced, SAMPLE_POSES)
         self._floor[2] = _floor_height(self.poses(rows)[:, self.danced, 2])
         self.sample = self.poses(rows)
-        self._mannequins = Mannequins(body, self.dancers, self.sample)
-        self._paints = np.reshape([solids.rgb(colour) for colour in self._mannequins.colours], (-1, 3))
+        self.mannequins = Mannequins(body, self.dancers, self.sample)
+        self._paints = np.reshape([solids.rgb(colour) for colour in self.mannequins.colours], (-1, 3))
         props = {point for prop in body.props for point in prop.points}
         links = [bone for bone in body.bones if props & set(bone)] + [(point, point) for point in props]
         self._prop_links = np.array(links, np.intp).reshape(-1, 2).T
@@ -82,11 +82,21 @@ class SceneModel:
             moved[points, :2] += np.nan_to_num(nan_median(offsets))
         return moved
 
-    def figures(self, pose: Array, hidden: Collection[str] = (), altered: Array | None = None) -> Array:
-        """The dancers in a (points, 3) pose. A solid that rests mostly on `altered` points is striped."""
-        mannequins = self._mannequins
+    def figures(
+        self,
+        pose: Array,
+        hidden: Collection[str] = (),
+        altered: Array | None = None,
+        paints: Array | None = None,
+    ) -> Array:
+        """The dancers in a (points, 3) pose, in their own colours or in (capsules, 3) `paints`.
+
+        A solid that rests mostly on `altered` points is striped.
+        """
+        paints = self._paints if paints is None else paints
+        mannequins = self.mannequins
         ends, flattened_along = mannequins.posed(pose)
-        table = solids.capsules(ends[:, 0], ends[:, 1], mannequins.radii[:, 0], self._paints)
+        table = solids.capsules(ends[:, 0], ends[:, 1], mannequins.radii[:, 0], paints)
         table[:, solids.END_RADIUS] = mannequins.radii[:, 1]
         table[:, solids.THIN] = flattened_along * np.sqrt(mannequins.flatness)[:, None]
         if altered is not None:

@@ -8,9 +8,12 @@ from PySide6.QtWidgets import QSizePolicy, QStackedLayout, QWidget
 
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.media.screen import Screen
+from mocapsum_app.views.viewer.captions import Names, Remark
 from mocapsum_app.views.viewer.channel_views import ChannelView
 from mocapsum_app.views.viewer.figure_view import FigureView
+from mocapsum_app.widgets.basic import boxed, column, row
 from mocapsum_core.figures.stills import Skeletons
+from mocapsum_core.recording import Recording
 
 
 class Stage(QWidget):
@@ -23,11 +26,19 @@ class Stage(QWidget):
         self.figures = FigureView(session)
         self.channels = ChannelView(session)
         self.video = Screen()
-        self._pages = QStackedLayout(self)
+        self.other_video = Screen()
+        self.other_video.setAccessibleName(self.tr("The other performance's video"))
+        self.other_video.hide()
+        self._videos = boxed(row(self.video, self.other_video, spacing=0))
+        self.names, self.remark = Names(session), Remark(session)
+        self._pages = QStackedLayout()
+        self.setLayout(column(self.names, self._pages, self.remark, spacing=0))
         self._pages.addWidget(self.channels)
         self._pages.addWidget(self.figures)
-        self._pages.addWidget(self.video)
+        self._pages.addWidget(self._videos)
         session.playback.moved.connect(self._show_frame)
+        session.side_by_side.changed.connect(self._show_other)
+        session.side_by_side.look_changed.connect(self._show_other_frame)
         session.take_changed.connect(self._show_take)
         self._show_take()
 
@@ -62,11 +73,39 @@ class Stage(QWidget):
         if take and take.video:
             skeletons = Skeletons(take, take.video)
             self.video.lines_at = partial(skeletons.lines, shown=lambda name: name not in self.figures.hidden)
-            self._pages.setCurrentWidget(self.video)
+            self._pages.setCurrentWidget(self._videos)
         else:
             self._pages.setCurrentWidget(self.figures if self.figures.model else self.channels)
 
-    def _show_frame(self, row: int) -> None:
+    def _show_frame(self, index: int) -> None:
         take = self._session.recording
         if take and take.video:
-            self.video.show_frame(take.video, row)
+            self.video.show_frame(take.video, index)
+            self._show_other_frame()
+
+    def prepare_other(self, recording: Recording) -> None:
+        """Work out what can be of a take that is to play beside this one. Safe on a job's thread."""
+        if recording.kind == "points" and self.figures.model:
+            self.figures.prepare_other(recording)
+
+    def _show_other(self) -> None:
+        shown = self._session.side_by_side.shown
+        self.other_video.show_message("")
+        self.other_video.setVisible(bool(shown and shown.alignment.ours.take.video))
+        if shown and (film := shown.alignment.theirs.take.video):
+            theirs = shown.alignment.theirs
+            skeletons = Skeletons(theirs.take, film)
+            self.other_video.lines_at = partial(skeletons.lines, shown=lambda name: name in theirs.dancers)
+        self._show_other_frame()
+
+    def _show_other_frame(self) -> None:
+        beside = self._session.side_by_side
+        if beside.shown is None or self.other_video.isHidden():
+            return
+        film, to_index = beside.shown.alignment.theirs.take.video, beside.to_index
+        if film is None:
+            self.other_video.show_message(self.tr("{0} has no video to show.").format(beside.shown.names[1]))
+        elif to_index is None:
+            self.other_video.show_message(self.tr("No counterpart"))
+        else:
+            self.other_video.show_frame(film, to_index)
