@@ -27,11 +27,12 @@ from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording, format_time
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, portion, silent
+from mocapsum_core.util.shown import Shown
 from mocapsum_core.util.table import Table, cell_text
 
 
 @dataclass(frozen=True, repr=False)
-class Comparison:
+class Comparison(Shown):
     """How a candidate lane agrees with a reference lane. ``comparison["f1"]`` gives one `Metric`.
 
     For lanes of segments, the marks in `pairs`, `misses` and `extras` stand for their boundaries.
@@ -93,12 +94,17 @@ class Comparison:
         """A row for each metric, with its baselines and its meaning."""
         start = format_time(self.stretch.start / self.stretch.rate)
         stop = format_time(self.stretch.stop / self.stretch.rate)
+        title = f"“{self.candidate}” against “{self.reference}”"
+        by_key = [
+            (each.key, each.value, each.even, each.chance, each.unit, each.meaning) for each in self.metrics
+        ]
         return Table(
-            f"“{self.candidate}” against “{self.reference}”",
+            title,
             ("Figure", "Value", "Evenly spaced", "Chance", "Meaning"),
             [(each.heading, each.value, each.even, each.chance, each.meaning) for each in self.metrics],
             f"{len(self.pairs)} matched within {self.tolerance_s:.2f} s, {len(self.misses)} missed and "
             f"{len(self.extras)} extra, from {start} to {stop}.",
+            as_data=Table(title, ("Figure", "Value", "Even", "Chance", "Unit", "Meaning"), by_key),
         )
 
     def as_dict(self) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from mocapsum_core.cleaning.damage import damaged
 from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS
 from mocapsum_core.evaluation.cautions import estimated_lengths, lane_cautions, own_output
 from mocapsum_core.evaluation.matching import first_free_partners
+from mocapsum_core.evaluation.own_selectors import Methods
 from mocapsum_core.evaluation.paper_tables import paper_tables
 from mocapsum_core.evaluation.pooling import Pool, pooled_coverage
 from mocapsum_core.evaluation.trials import ComparisonSettings, Trial, references_of, run_trials
@@ -15,7 +16,7 @@ from mocapsum_core.project.model import Lane
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.progress import Progress, portion, silent
-from mocapsum_core.util.table import Cell, Table
+from mocapsum_core.util.table import Cell, Table, Tables
 
 STABLE_WITHIN_S = 0.1
 
@@ -24,7 +25,7 @@ def compare_methods(
     take: Recording,
     reference: Lane | None = None,
     *,
-    methods: Sequence[str] = (),
+    methods: Methods = (),
     features: Sequence[str] = FEATURES.choices,
     count: int | None = None,
     keys_per_mark: float = 1.0,
@@ -34,7 +35,7 @@ def compare_methods(
     damage: bool = False,
     corrections: Corrections = NO_CORRECTIONS,
     progress: Progress = silent,
-) -> list[Table]:
+) -> Tables:
     """Run every key-frame method at one count, and lay out the paper's Tables 2 to 5 and Figure 10.
 
     Parameters
@@ -42,8 +43,11 @@ def compare_methods(
     take : Recording
     reference : Lane, optional
         The marks to score against. Without them, only the tables that need no marks are made.
-    methods : sequence of str, optional
-        Only these methods, named as in `summarize`.
+    methods : list, optional
+        Only these methods: names as in `summarize`, and functions of your own, alone or as
+        ``(title, function)``. ``function(take, count)`` returns `count` different rows of the take. If it
+        has parameters named ``usable`` and ``seed``, it gets a flag for each row that is sound and in the
+        analysed range, and the seed.
     features : sequence of {"sae", "pca", "raw"}
         Each of the paper's methods runs on each of these.
     count : int, optional
@@ -84,7 +88,7 @@ def compare_methods(
         rest = portion(progress, share, 1)
         again = run_trials(take, take.name, references, settings, corrections, rest, damaged(take, seed))
         tables.append(_under_damage(trials, again))
-    return tables
+    return Tables(tables)
 
 
 def _under_damage(before: list[Trial], after: list[Trial]) -> Table:
@@ -104,4 +108,5 @@ def _under_damage(before: list[Trial], after: list[Trial]) -> Table:
         [row(*pair) for pair in zip(before, after, strict=True)],
         f"The same take with simulated gaps, swapped markers and ghosts. Stability is the share of the key "
         f"frames that stay within {STABLE_WITHIN_S} s.",
+        "Damage",
     ).without_empty_columns()

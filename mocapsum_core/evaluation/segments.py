@@ -95,9 +95,11 @@ def _confusion(seconds: Array, names: list[str], found_names: list[str]) -> Tabl
         [name or "(no label)", *row[: len(columns)].tolist()]
         for name, row in zip(names, seconds, strict=True)
     ]
+    shared = [(row[0], column, cell) for row in rows for column, cell in zip(columns, row[1:], strict=True)]
     return Table(
         "Confusion",
         ["Reference", *columns],
         rows,
         "Seconds of each reference label (rows) under each of the candidate's (columns).",
+        as_data=Table("Confusion", ("Reference", "Candidate", "Shared (s)"), shared),
     )

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mocapsum_core.cleaning.pipeline import analysed_rows
+from mocapsum_core.cleaning.pipeline import analysed_rows, clean
 from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.comparison import moments_of, rows_of
 from mocapsum_core.evaluation.coverage import Coverage
+from mocapsum_core.evaluation.own_selectors import Methods, OwnSelector, named_methods
 from mocapsum_core.evaluation.stretch import Stretch, stretch_of_marks
 from mocapsum_core.evaluation.timing import Timing, score_timing
 from mocapsum_core.keyframes.catalog import FEATURES, METHODS, PAPER_METHODS
@@ -22,6 +23,8 @@ from mocapsum_core.util.progress import Progress, in_turn, portion, silent
 
 WITH_SAE, WITHOUT_SAE = "sae", "raw"
 DEFAULT_TITLE = "Default (auto)"
+OWN = "own selector"
+"""The method of every variant that is a user's function."""
 KEYS_A_SECOND = 2
 """The count where there are no marks to set it."""
 
@@ -33,6 +36,10 @@ class Variant:
     title: str
     method: str = ""
     features: str = ""
+
+    @property
+    def name(self) -> str:
+        return f"{self.title}, {self.features}" if self.features else self.title
 
 
 @dataclass(frozen=True)
@@ -56,7 +63,7 @@ class Trial:
 class ComparisonSettings:
     """What all the methods are held to."""
 
-    methods: Sequence[str] = ()
+    methods: Methods = ()
     """Empty for all."""
     features: Sequence[str] = FEATURES.choices
     count: int | None = None
@@ -71,15 +78,23 @@ class ComparisonSettings:
             raise MocapError(
                 f"There can be over 0 and up to 100 key frames a mark, not {self.keys_per_mark}."
             )
-        for name in self.methods:
-            find_method(METHODS, name)
+        names = [variant.name for variant in self.variants()]
+        if repeated := [name for name in names if names.count(name) > 1]:
+            raise MocapError(f"Two methods are called “{repeated[0]}”: give yours as (title, function).")
+
+    def own_selectors(self) -> dict[str, OwnSelector]:
+        """By title."""
+        return {each.title: each for each in named_methods(self.methods) if isinstance(each, OwnSelector)}
 
     def variants(self) -> list[Variant]:
         variants = []
-        for name in dict.fromkeys(self.methods or METHODS):
-            title = DEFAULT_TITLE if name == "auto" else METHODS[name].title
-            all_features = self.features if name in PAPER_METHODS else [""]
-            variants += [Variant(title, name, features) for features in dict.fromkeys(all_features)]
+        for method in named_methods(self.methods) or list(METHODS):
+            if isinstance(method, OwnSelector):
+                variants.append(Variant(method.title, OWN))
+                continue
+            title = DEFAULT_TITLE if method == "auto" else find_method(METHODS, method).title
+            all_features = self.features if method in PAPER_METHODS else [""]
+            variants += [Variant(title, method, features) for features in dict.fromkeys(all_features)]
         return variants
 
 
@@ -139,18 +154,26 @@ def run_trials(
         count = max(1, min(round(keys_a_frame * whole.length), int(coverage.usable.sum())))
     even = whole.evenly_spaced(count, coverage.usable)
 
-    trials = []
-    for variant, share in in_turn(settings.variants(), portion(progress, 0.1, 1)):
-        keys = summarize(
-            take if damaged is None else damaged,
+    def pick(variant: Variant, share: Progress) -> Array:
+        shown = take if damaged is None else damaged
+        if variant.method == OWN:
+            usable = clean(shown, corrections, share).usable
+            selector = settings.own_selectors()[variant.title]
+            return selector.pick(shown, count, usable, settings.seed, range(whole.start, whole.stop))
+        return summarize(
+            shown,
             variant.method,
             count=count,
             seed=settings.seed,
             features=variant.features or None,
             as_published=settings.as_published if variant.features else None,
             corrections=corrections,
-            progress=portion(share, 0, 0.8),
+            progress=share,
         ).indices
+
+    trials = []
+    for variant, share in in_turn(settings.variants(), portion(progress, 0.1, 1)):
+        keys = pick(variant, portion(share, 0, 0.8))
         covered, _ = coverage.score(keys, even, portion(share, 0.8, 1))
         for each in references:
             scored = each.stretch.inside(keys)

@@ -11,12 +11,14 @@ from urllib.parse import quote
 import jinja2
 from markupsafe import Markup
 
-from mocapsum_core.exchange.tables.rows import rows_as_csv
 from mocapsum_core.figures.sheet import Sheet
 from mocapsum_core.figures.svg import as_svg
 from mocapsum_core.util.table import Table, cell_text
 from mocapsum_core.util.text import printable
 from mocapsum_core.version import __version__
+
+ROOM = 112
+"""The characters of a table that fit across a printed page. A wider one is cut into parts."""
 
 
 class Heading(str):
@@ -69,13 +71,6 @@ def render_page(title: str, sections: Iterable[Section], subtitle: str = "") -> 
     return printable(_template().render(title=title, subtitle=subtitle, sections=filled))
 
 
-def tables_as_csv(tables: Sequence[Table]) -> str:
-    """One table is a plain CSV file; several each get their title above and an empty row between."""
-    if len(tables) == 1:
-        return rows_as_csv([tables[0].columns, *tables[0].rows])
-    return "\n".join(rows_as_csv([[table.title], table.columns, *table.rows]) for table in tables)
-
-
 @cache
 def _template() -> jinja2.Template:
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
@@ -83,6 +78,7 @@ def _template() -> jinja2.Template:
     helpers = {
         "as_svg": lambda sheet: Markup(as_svg(sheet)),
         "cell_text": cell_text,
+        "room": ROOM,
         "version": __version__,
     }
     source = (files("mocapsum_resources") / "templates" / "page.html").read_text(encoding="utf-8")

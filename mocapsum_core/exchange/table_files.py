@@ -79,7 +79,8 @@ def as_csv(table: Table) -> str:
 
 def _csv_bytes(table: Table) -> bytes:
     text = as_csv(table)
-    # Excel needs the byte order mark to read other letters as UTF-8. pandas and R pass over it.
+    # Excel needs the byte order mark to read other letters as UTF-8. pandas passes over it, as does R
+    # in a UTF-8 locale.
     return text.encode("utf-8" if text.isascii() else "utf-8-sig", "replace")
 
 

@@ -100,23 +100,30 @@ class Quality(msgspec.Struct, frozen=True):
             "Precision is the share of suggestions that were right, and recall the share that was found."
         )
         scores = Table(
-            "How it did on takes that it left out", columns, rows, f"{self.verdict}\n{meaning}", "By label"
+            "How it did on takes that it left out",
+            columns,
+            rows,
+            f"{self.verdict}\n{meaning}",
+            "By label",
+            totals=range(len(self.labels), len(rows)),
         )
+        return [scores, self._confidence_table()]
+
+    def _confidence_table(self) -> Table:
+        title = "How far a confidence can be trusted"
+        columns = ("Suggestions", "Mean confidence", "Share right")
         bands = [
-            (
-                f"{band.low:.2f} to {band.high:.2f}",
-                band.suggested,
-                band.mean_confidence,
-                band.right / band.suggested,
-            )
+            (band.low, band.high, band.suggested, band.mean_confidence, band.right / band.suggested)
             for band in self.bands
         ]
-        note = "The last two columns should agree. The confidences were fitted on these same suggestions."
-        columns_of_bands = ("Confidence", "Suggestions", "Mean confidence", "Share right")
-        return [
-            scores,
-            Table("How far a confidence can be trusted", columns_of_bands, bands, note, "Confidence"),
-        ]
+        return Table(
+            title,
+            ("Confidence", *columns),
+            [(f"{low:.2f} to {high:.2f}", *figures) for low, high, *figures in bands],
+            "The last two columns should agree. The confidences were fitted on these same suggestions.",
+            "Confidence",
+            as_data=Table(title, ("Confidence from", "Confidence to", *columns), bands),
+        )
 
 
 def _label_row(score: LabelScore) -> list[Cell]:

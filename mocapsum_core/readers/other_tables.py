@@ -8,6 +8,8 @@ from mocapsum_core.util.cells import parse_number
 
 _HEADING = re.compile(
     r"labels?|(start|stop|end|begin)(frame|index|s|time)?|note|lane|annotator|rank|onset|offset|duration"
+    # mocapsum's own tables of results, which people save in the folder that they are about
+    r"|takes|method|analysed|suggestions|meaning|candidate|problem|totals"
 )
 _ELAN_TIME = re.compile(r".+ - (hh:mm:ss\.ms|ss\.msec|msec|pal.*|ntsc.*)")
 _WIDEST_EXPORT = 18

@@ -1,7 +1,9 @@
 """How well annotators agree, on time and on label, pair by pair and overall."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,7 +15,7 @@ from mocapsum_core.evaluation.paper_tables import full_columns
 from mocapsum_core.evaluation.pooling import Pool, interval, summed_by_take
 from mocapsum_core.evaluation.stretch import Stretch
 from mocapsum_core.evaluation.timing import KEYS, MARKS, Timing
-from mocapsum_core.project.model import Kind, Mark
+from mocapsum_core.project.model import Kind
 from mocapsum_core.study.entry import Entry
 from mocapsum_core.study.experts import (
     Expert,
@@ -23,28 +25,15 @@ from mocapsum_core.study.experts import (
     experts_of,
 )
 from mocapsum_core.study.folder import Study
+from mocapsum_core.study.meetings import Meeting, bias_table, kappa_table, pair_table
 from mocapsum_core.study.outcome import for_each
-from mocapsum_core.study.report import Report
+from mocapsum_core.study.report import Chart, Report
 from mocapsum_core.util.names import usual_spellings
 from mocapsum_core.util.progress import Progress, silent
 from mocapsum_core.util.table import Cell, Table
 
-OVERALL = "Overall"
-
-
-@dataclass(frozen=True)
-class _Meeting:
-    """Two annotators on one take."""
-
-    take: str
-    annotators: tuple[str, str]
-    timing: Timing
-    pairs: list[tuple[Mark, Mark]]
-    apart_s: list[float]
-    """How far apart the marks of each pair are."""
-    stretch: Stretch
-    left_out: int
-    """How many of their marks lie beyond the stretch."""
+if TYPE_CHECKING:
+    from mocapsum_core.figures.plots.paper import PaperFigure
 
 
 def agreement(
@@ -69,9 +58,10 @@ def agreement(
     Returns
     -------
     Report
-        A table by pair of annotators, with the overall figures last, and one by take.
+        A table by pair of annotators, with the overall figures last, and one by take. Then the timing
+        kappa, whose last row is the one figure for all annotators, and each annotator's bias.
     """
-    meetings: list[_Meeting] = []
+    meetings: list[Meeting] = []
     warnings: list[str] = []
 
     def meet(entry: Entry, share: Progress) -> str:
@@ -89,18 +79,18 @@ def agreement(
             pairs = pair_up(first.within(stretch), second.within(stretch), stretch.tolerance)[0]
             timing = timing_between(first, second, stretch, share)
             left_out = sum(len(each.marks) - len(each.within(stretch)) for each in (first, second))
-            apart = [abs(clock.time_at(one.index) - clock.time_at(other.index)) for one, other in pairs]
+            later = [clock.time_at(other.index) - clock.time_at(one.index) for one, other in pairs]
             names = (first.name, second.name)
-            meetings.append(_Meeting(entry.name, names, timing, pairs, apart, stretch, left_out))
+            meetings.append(Meeting(entry.name, names, timing, pairs, later, stretch, left_out))
         return ""
 
     problems = for_each("Agreement", annotated(study, takes), meet, progress).problems
     if not meetings:
         nothing = f"No take has {kind} by two annotators over the same stretch yet."
         raise MocapError(next(iter(problems.values()), nothing))
-    by_pair = [_row(names, own) for names, own in sorted(_by_pair(meetings).items())]
+    meetings = _with_usual_spellings(meetings)
     by_take = [
-        _row(name, [each for each in meetings if each.take == name])
+        [name, *_cells([each for each in meetings if each.take == name])]
         for name in dict.fromkeys(each.take for each in meetings)
     ]
     tolerances = sorted({f"{each.stretch.tolerance_s:.2f}" for each in meetings}, key=float)
@@ -110,7 +100,7 @@ def agreement(
         "Marks are pooled; the 95% intervals are jackknifed over takes."
     )
     note = (
-        "Report F1 for time and kappa for labels: both are 1 when perfect. Marks counts both annotators' "
+        "F1 is for time, and Kappa for labels: both are 1 when perfect. Marks counts both annotators' "
         "marks in the stretch that both covered, and Left out those beyond it. F1 is Matched over Marks, and "
         "its chance is the mean F1 with one annotator's marks slid round by a random time. Same label is "
         "the share of the matched pairs that agree, and its chance is that share if each annotator dealt "
@@ -120,17 +110,30 @@ def agreement(
         *("Takes", "Marks", "Matched", *full_columns("F1")[:3], "F1: chance", "Mean distance (s)"),
         *(*full_columns("Same label")[:3], "Same label: chance", "Kappa", "Left out"),
     ]
+    kappas, biases = kappa_table(meetings), bias_table(meetings).without_empty_columns()
     tables = [
+        pair_table("Agreement between annotators", "By pair", columns, _cells, meetings, note),
         Table(
-            "Agreement between annotators",
-            ["Annotators", *columns],
-            [*by_pair, _row(OVERALL, meetings)],
-            note,
-        ),
-        Table("Agreement by take", ["Take", *columns], by_take),
+            "Agreement by take", ["Take", *columns], by_take, short_title="By take"
+        ).without_empty_columns(),
+        kappas,
+        biases,
     ]
-    tables = [table.without_empty_columns() for table in tables]
-    return Report(f"{study.folder.name}: agreement", tables, method, warnings, problems, study.input_files)
+    return Report(
+        f"{study.folder.name}: agreement",
+        tables,
+        method,
+        warnings,
+        problems,
+        study.input_files,
+        Chart(kappas.title, partial(_draw_agreement, kappas, biases)),
+    )
+
+
+def _draw_agreement(kappas: Table, biases: Table) -> "PaperFigure":
+    from mocapsum_core.study.chart import agreement_chart
+
+    return agreement_chart(kappas, biases)
 
 
 def annotated(study: Study, takes: Iterable[str]) -> list[Entry]:
@@ -145,27 +148,26 @@ def timing_between(first: Expert, second: Expert, stretch: Stretch, progress: Pr
     return score_marks(marks, keys, stretch.evenly_spaced(len(keys)), stretch, progress)
 
 
-def _by_pair(meetings: Sequence[_Meeting]) -> dict[str, list[_Meeting]]:
+def _with_usual_spellings(meetings: Sequence[Meeting]) -> list[Meeting]:
     """A name may be spelled differently from take to take."""
-    spellings = usual_spellings(name for each in meetings for name in each.annotators)
-    by_pair: dict[str, list[_Meeting]] = {}
-    for each in meetings:
-        by_pair.setdefault(" – ".join(spellings[name] for name in each.annotators), []).append(each)
-    return by_pair
+    usual = usual_spellings(name for each in meetings for name in each.annotators)
+    return [
+        replace(each, annotators=(usual[each.annotators[0]], usual[each.annotators[1]])) for each in meetings
+    ]
 
 
-def _row(title: str, meetings: Sequence[_Meeting]) -> list[Cell]:
+def _cells(meetings: Sequence[Meeting]) -> list[Cell]:
     takes = [each.take for each in meetings]
     pool = Pool([each.timing for each in meetings], takes)
-    apart = [seconds for each in meetings for seconds in each.apart_s]
+    apart = [abs(seconds) for each in meetings for seconds in each.later_s]
     f1, low, high, _, chance = pool.in_full("f1")
     marks = int(pool.timing.found[MARKS] + pool.timing.found[KEYS])
     counts = (len(pool.by_take), marks, 2 * len(apart))
-    row: list[Cell] = [title, *counts, f1, low, high, chance, float(np.mean(apart)) if apart else None]
+    row: list[Cell] = [*counts, f1, low, high, chance, float(np.mean(apart)) if apart else None]
     return [*row, *_label_cells(meetings), sum(each.left_out for each in meetings)]
 
 
-def _label_cells(meetings: Sequence[_Meeting]) -> list[Cell]:
+def _label_cells(meetings: Sequence[Meeting]) -> list[Cell]:
     """The share of equal labels, its interval, its chance level, and kappa."""
     takes = [each.take for each in meetings]
     pairs = [pair for each in meetings for pair in each.pairs]

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from mocapsum_core.errors import MocapError
+from mocapsum_core.exchange.table_files import write_tables
 from mocapsum_core.keyframes.catalog import METHODS as KEY_FRAME_METHODS
 from mocapsum_core.keyframes.summary import summarize
 from mocapsum_core.learning.applying import load_model
@@ -16,7 +17,7 @@ from mocapsum_core.study.checksums import file_digest
 from mocapsum_core.study.fitting import encoder_path
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.outcome import Outcome
-from mocapsum_core.study.pages import index_output, index_page
+from mocapsum_core.study.pages import index_output, index_page, index_tables, index_tables_output
 from mocapsum_core.study.workers import Workers
 from mocapsum_core.takes import StrPath
 from mocapsum_core.util.methods import Value, find_method, passes_settings_to
@@ -46,8 +47,8 @@ def run_batch(
     Parameters
     ----------
     out_dir
-        Gets a project, two tables and a storyboard for each take, and `index.html`. A project there that a
-        person has edited is never replaced.
+        Gets a project, two tables and a storyboard for each take, and `index.html` with its figures as
+        CSV. A project there that a person has edited is never replaced.
     takes
         Names, wildcards or `tag=value`; all the takes without any.
     model
@@ -77,6 +78,7 @@ def run_batch(
     if loaded and not gives_marks and (patterns or level):
         raise MocapError("A model has its own patterns and level, so neither can be set.")
     index = index_output(study, Path(os.path.abspath(out_dir)), force)  # noqa: PTH100 (keeps links)
+    tables = index_tables_output(study, index.path.parent, force)
     plan = BatchPlan(
         out_dir=study.output_folder(out_dir),
         in_place=in_place,
@@ -100,6 +102,7 @@ def run_batch(
         elif entry.name in receipts:
             outcome.results[entry.name] = _sentence(receipts[entry.name])
     index.write(index_page(study, plan, up_to_date | receipts, outcome.problems).encode())
+    write_tables(index_tables(study, up_to_date | receipts, outcome.problems), tables)
     study.refresh()
     return outcome
 

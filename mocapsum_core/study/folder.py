@@ -24,10 +24,11 @@ from mocapsum_core.study.scanning import OUTPUT_MARK, find_entries, renamed_take
 from mocapsum_core.takes import OpenTake, Reader, StrPath, open_take
 from mocapsum_core.util.files import make_folder
 from mocapsum_core.util.progress import Progress, silent
+from mocapsum_core.util.shown import Shown
 from mocapsum_core.util.table import Table
 
 
-class Study:
+class Study(Shown):
     """The takes in a folder and below it, with their states, tags, groups and one vocabulary.
 
     Opening a study writes nothing, and every change to it is saved at once.
@@ -126,7 +127,13 @@ class Study:
         notes = [f"{entry.name}: {entry.state.problem}" for entry in self.entries if entry.state.problem]
         if doubtful := self.most_doubtful:
             notes.append(f"Reviewing {doubtful.name} would teach the model of your marking most.")
-        return Table(f"{self.folder.name}: {len(rows)} takes", columns, rows, "\n".join(notes))
+        title = f"{self.folder.name}: {len(rows)} takes"
+        counts = [
+            [entry.title, *_state_counts(entry.state), *(entry.tags.get(name) for name in names)]
+            for entry in self.entries
+        ]
+        counted = ["Take", "Analysed", "Annotators", "Finished", "Reviewed", "To review", *names]
+        return Table(title, columns, rows, "\n".join(notes), "Takes", as_data=Table(title, counted, counts))
 
     def tag(self, takes: Iterable[StrPath], tags: Mapping[str, str]) -> None:
         """Set tags on the takes that `select` finds; an empty value removes one."""
@@ -251,6 +258,12 @@ class Study:
         yield record
         write_json(record_path(self.folder), record)
         self.record = record
+
+
+def _state_counts(state: State) -> tuple[str, int, int, int, int]:
+    """`_state_words` as data."""
+    finished = sum(state.annotators.values())
+    return _state_words(state)[0] or "no", len(state.annotators), finished, state.reviewed, state.to_review
 
 
 def _state_words(state: State) -> tuple[str, str, str]:

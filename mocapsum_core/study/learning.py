@@ -61,6 +61,7 @@ def learn_marking(
     passed_over = {lesson.name for lesson in lessons} | set(reading.problems)
     targets = [entry for entry in entries if entry.name not in passed_over]
     doubts: dict[str, float] = {}
+    counts: dict[str, int] = {}
 
     def land(entry: Entry, share: Progress) -> str:
         take = study.open(entry, portion(share, 0, 0.4))
@@ -82,7 +83,7 @@ def learn_marking(
             project.vocabulary = shared_vocabulary(project.vocabulary, vocabulary)
             take.save()
         doubts[entry.name] = doubt_in(lane)
-        count = len(lane.standing())
+        count = counts[entry.name] = len(lane.standing())
         return " ".join([f"{count} suggestions.", *found.warnings] if count else found.warnings)
 
     try:
@@ -92,7 +93,7 @@ def learn_marking(
     outcome.results |= what_they_taught(lessons, model)
     return Report(
         TITLE,
-        [*model.quality.tables(), _takes_table(outcome, doubts)],
+        [*model.quality.tables(), _takes_table(outcome, doubts, counts)],
         model.quality.method,
         list(model.warnings),
         reading.problems | model.left_out | outcome.problems,
@@ -124,7 +125,7 @@ def what_they_taught(lessons: Sequence[Lesson], model: MarkingModel) -> dict[str
     }
 
 
-def _takes_table(outcome: Outcome, doubts: dict[str, float]) -> Table:
+def _takes_table(outcome: Outcome, doubts: dict[str, float], counts: dict[str, int]) -> Table:
     names = sorted(outcome.results, key=lambda name: -doubts.get(name, -1))
     rows = [(name, outcome.results[name], ceil(doubts[name]) if name in doubts else None) for name in names]
     note = "No take has new suggestions. Only those without marks get any."
@@ -132,4 +133,6 @@ def _takes_table(outcome: Outcome, doubts: dict[str, float]) -> Table:
         note = (
             "Doubt is the number of mistakes to expect. Reviewing the first take would teach the model most."
         )
-    return Table("Suggestions", ("Take", "Result", "Doubt"), rows, note, "Takes")
+    columns = ("Take", "Result", "Doubt")
+    as_data = Table("Suggestions", (*columns, "Suggestions"), [(*row, counts.get(row[0])) for row in rows])
+    return Table("Suggestions", columns, rows, note, "Takes", as_data=as_data)

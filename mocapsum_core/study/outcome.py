@@ -8,11 +8,12 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.study.entry import Entry
 from mocapsum_core.util.outputs import InTheWay
 from mocapsum_core.util.progress import Progress, in_turn
+from mocapsum_core.util.shown import Shown
 from mocapsum_core.util.table import Table
 
 
 @dataclass
-class Outcome:
+class Outcome(Shown):
     """What became of each take. `table()` gives it all as a table.
 
     Attributes
@@ -50,7 +51,12 @@ class Outcome:
         note = f"{len(self.results)} done, {len(self.problems)} failed."
         if self.path:
             note += f" See {self.path}"
-        return Table(self.title, ("Take", "Result"), rows, note)
+        apart = [
+            *((name, None, text) for name, text in self.problems.items()),
+            *((name, text, None) for name, text in self.results.items()),
+        ]
+        as_data = Table(self.title, ("Take", "Result", "Problem"), apart)
+        return Table(self.title, ("Take", "Result"), rows, note, as_data=as_data)
 
 
 def for_each(

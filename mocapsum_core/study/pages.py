@@ -6,18 +6,22 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from mocapsum_core.evaluation.paper_tables import FIGURE_10
-from mocapsum_core.exchange.page import Link, Notice, Section, render_page
+from markupsafe import Markup
+
+from mocapsum_core.exchange.page import Block, Link, Notice, Section, render_page
+from mocapsum_core.figures.plots.saving import figure_bytes
 from mocapsum_core.recording import format_time
 from mocapsum_core.study.batch_take import KEY_FRAMES, PATTERNS, BatchPlan, Receipt, batch_output
-from mocapsum_core.study.chart import shift_chart
 from mocapsum_core.study.entry import Entry
 from mocapsum_core.study.folder import Study
+from mocapsum_core.study.report import Report
 from mocapsum_core.study.scanning import OUTPUT_MARK
 from mocapsum_core.util.outputs import Force, Output
 from mocapsum_core.util.table import Cell, Table
 
 INDEX = "index.html"
+INDEX_FILES = ("index.csv", "index-patterns.csv")
+"""What `index_tables` are written to."""
 
 
 def index_output(study: Study, out_dir: Path, force: Force) -> Output:
@@ -29,6 +33,13 @@ def index_output(study: Study, out_dir: Path, force: Force) -> Output:
         if is_results_folder and re.search(rb"\d+ takes analysed, \d+ failed", output.path.read_bytes()):
             output.adopt([output.path])
     output.check()
+    return output
+
+
+def index_tables_output(study: Study, out_dir: Path, force: Force) -> Output:
+    """Raises if other tables are in the way."""
+    output = batch_output(out_dir, out_dir / INDEX_FILES[0], study.input_files, force)
+    output.check(out_dir / name for name in INDEX_FILES)
     return output
 
 
@@ -82,9 +93,36 @@ def _pattern_table(receipts: Mapping[str, Receipt]) -> Table:
     return Table("", ["Take", *labels], rows, "Seconds of each pattern.")
 
 
-def tables_page(title: str, tables: Sequence[Table], method: str, notices: Sequence[str]) -> str:
-    sections = [Section("", [method, *map(Notice, notices)])]
-    for table in tables:
-        charts = shift_chart(table) if table.title == FIGURE_10 else ()
-        sections.append(Section(table.title, [*charts, replace(table, title="")]))
-    return render_page(title, sections)
+def index_tables(study: Study, receipts: Mapping[str, Receipt], problems: Mapping[str, str]) -> list[Table]:
+    """What the index shows, as data: a row for each take, and one for each pattern of each take."""
+    tags = study.tag_names
+    takes: list[list[Cell]] = []
+    for entry in study.entries:
+        names = [entry.name, *(entry.tags.get(tag) for tag in tags)]
+        if made := receipts.get(entry.name):
+            takes.append(
+                [*names, made.seconds, made.key_frames, len(made.patterns), " ".join(made.notes), None]
+            )
+        elif entry.name in problems:
+            takes.append([*names, None, None, None, None, problems[entry.name]])
+    patterns = [(name, *each) for name, made in sorted(receipts.items()) for each in made.patterns.items()]
+    return [
+        Table("Takes", ["Take", *tags, "Length (s)", "Key frames", "Patterns", "Remarks", "Problem"], takes),
+        Table("Patterns", ["Take", "Pattern", "Total (s)"], patterns),
+    ]
+
+
+def tables_page(report: Report) -> str:
+    sections = [Section("", [report.method, *map(Notice, report.notices)])]
+    for table in report.tables:
+        blocks: list[Block] = [replace(table, title="")]
+        if report.chart and report.chart.above == table.title:
+            blocks.insert(0, _inline_svg(report))
+        sections.append(Section(table.title, blocks))
+    return render_page(report.title, sections)
+
+
+def _inline_svg(report: Report) -> Markup:
+    """matplotlib escapes all text. Its XML declaration has no place in a page."""
+    document = figure_bytes(report.figure(), ".svg").decode()
+    return Markup(document[document.index("<svg") :])

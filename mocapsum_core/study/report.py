@@ -1,16 +1,39 @@
 """Tables about a whole study, with how they were made."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.takes import StrPath
 from mocapsum_core.util.outputs import Output
+from mocapsum_core.util.shown import Shown
 from mocapsum_core.util.table import Table
+
+if TYPE_CHECKING:
+    from mocapsum_core.figures.plots.paper import PaperFigure
+
+PAGE_SUFFIXES = (".html", ".htm")
 
 
 @dataclass(frozen=True)
-class Report:
+class Chart:
+    """How to draw a report's figure, and the title of the table that it stands above on a page."""
+
+    above: str
+    draw: Callable[[], "PaperFigure"]
+
+    @cached_property
+    def png(self) -> bytes:
+        from mocapsum_core.figures.plots.saving import figure_bytes
+
+        return figure_bytes(self.draw(), ".png")
+
+
+@dataclass(frozen=True)
+class Report(Shown):
     """`tables` about a study, the `method` that made them, and the takes that were left out."""
 
     title: str
@@ -22,6 +45,7 @@ class Report:
     """The takes that had to be left out, and why."""
     inputs: tuple[Path, ...]
     """Files that saving never overwrites."""
+    chart: Chart | None = None
 
     def __repr__(self) -> str:
         return f"<Report {self.title!r}: {len(self.tables)} tables, {len(self.notices)} notices>"
@@ -30,29 +54,42 @@ class Report:
     def notices(self) -> list[str]:
         return [*self.warnings, *(f"{name} is left out: {why}" for name, why in self.problems.items())]
 
-    def save(self, path: StrPath, *, force: bool = False) -> None:
-        """As one HTML page, or as one CSV file with the tables below each other.
+    def figure(self) -> "PaperFigure":
+        """Its chart as a matplotlib figure: the annotators' agreement, or the methods' shifts."""
+        if self.chart is None:
+            raise MocapError("These tables have no figure: only those that score against marks do.")
+        return self.chart.draw()
 
-        Only an untouched earlier report of the same title is replaced without `force`.
+    def save(self, path: StrPath, *, force: bool = False) -> list[Path]:
+        """Save it as its suffix says, and return the files that were written.
+
+        ``.html`` is one page; ``.csv``, ``.xlsx`` and ``.tex`` are as in `save_tables`; ``.pdf``, ``.svg``
+        and ``.png`` hold its figure. Only an untouched earlier report of the same title is replaced
+        without `force`.
         """
-        self.save_to(Output(Path(path), self.title, inputs=self.inputs, force=force))
+        return self.save_to(Output(Path(path), self.title, inputs=self.inputs, force=force))
 
-    def save_to(self, output: Output) -> None:
-        from mocapsum_core.exchange.page import tables_as_csv
-        from mocapsum_core.exchange.tables.rows import rows_as_csv
+    def save_to(self, output: Output, warn: Callable[[str], object] = lambda text: None) -> list[Path]:
+        from mocapsum_core.exchange.table_files import SUFFIXES, write_tables
+        from mocapsum_core.figures.plots.saving import save_figure
         from mocapsum_core.study.pages import tables_page
 
-        if is_page(output.path):
-            page = tables_page(self.title, self.tables, self.method, self.notices)
-            output.write(page.encode(errors="replace"))
-            return
-        notes = rows_as_csv([note] for note in (self.method, *self.notices))
-        # The byte order mark tells a spreadsheet that this is UTF-8.
-        output.write(f"{tables_as_csv(self.tables)}\n{notes}".encode("utf-8-sig", "replace"))
+        check_report_output(output)
+        suffix = output.path.suffix.lower()
+        if suffix in SUFFIXES:
+            return write_tables(self.tables, output, [text for text in (self.method, *self.notices) if text])
+        if suffix in PAGE_SUFFIXES:
+            output.write(tables_page(self).encode(errors="replace"))
+        else:
+            for warning in save_figure(self.figure(), output):
+                warn(warning)
+        return [output.path]
 
 
-def is_page(path: Path) -> bool:
-    """Whether tables are saved there as HTML rather than CSV."""
-    if path.suffix.lower() not in (".html", ".htm", ".csv"):
-        raise MocapError(f"Cannot write {path.name or path}: its name must end in .csv or .html.")
-    return path.suffix.lower() != ".csv"
+def check_report_output(output: Output, has_figure: bool = True) -> None:
+    """Raise before long work, if a report could not be written there."""
+    from mocapsum_core.exchange import table_files
+    from mocapsum_core.figures.plots import saving
+
+    figures = saving.SUFFIXES if has_figure else ()
+    table_files.check_table_output(output, (*table_files.SUFFIXES, *PAGE_SUFFIXES, *figures))

@@ -3,24 +3,31 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.cautions import outside_take, own_output, shared_help
 from mocapsum_core.evaluation.coverage import COVERAGE_KEYS
-from mocapsum_core.evaluation.paper_tables import paper_tables
+from mocapsum_core.evaluation.own_selectors import Methods
+from mocapsum_core.evaluation.paired import paired_tests, scores_by_take
+from mocapsum_core.evaluation.paper_tables import FIGURE_10, paper_tables
 from mocapsum_core.evaluation.trials import ComparisonSettings, Trial, Variant, references_of, run_trials
 from mocapsum_core.keyframes.catalog import FEATURES
 from mocapsum_core.study.agreement import annotated, timing_between
 from mocapsum_core.study.entry import Entry
 from mocapsum_core.study.experts import beyond_shared_stretch, expert_lanes, expert_pairs, experts_of
 from mocapsum_core.study.folder import Study
-from mocapsum_core.study.report import Report
-from mocapsum_core.study.workers import Workers
+from mocapsum_core.study.report import Chart, Report
+from mocapsum_core.study.workers import Workers, check_portable
 from mocapsum_core.util.names import same_name
 from mocapsum_core.util.progress import Progress, silent
+from mocapsum_core.util.table import Table
 from mocapsum_core.version import __version__
+
+if TYPE_CHECKING:
+    from mocapsum_core.figures.plots.paper import PaperFigure
 
 ALL = "All"
 EXPERTS = Variant("Experts against each other")
@@ -32,7 +39,7 @@ def study_table(
     *,
     by: str | None = None,
     reference: str | None = None,
-    methods: Sequence[str] = (),
+    methods: Methods = (),
     features: Sequence[str] = FEATURES.choices,
     count: int | None = None,
     keys_per_mark: float = 1.0,
@@ -45,7 +52,8 @@ def study_table(
 ) -> Report:
     """Run every method on every annotated take, and pool the figures.
 
-    Where no take is annotated, the tables that need no marks are made.
+    After the pooled tables come paired tests between the methods, and the scores for each take. Where no
+    take is annotated, the tables that need no marks are made.
 
     Parameters
     ----------
@@ -56,11 +64,13 @@ def study_table(
     reference
         The one annotator, or "Consensus", to score the methods against. Without it, all annotators count.
     methods, features, count, keys_per_mark, tolerance, as_published, seed
-        As for `compare_methods`.
+        As for `compare_methods`. A function of your own is sent to other processes, and runs there.
     jobs, scheduler
         As for `run_batch`.
     """
     settings = ComparisonSettings(methods, features, count, keys_per_mark, tolerance, as_published, seed)
+    for title, selector in settings.own_selectors().items():
+        check_portable(selector.function, f"The selector “{title}”")
     names = [entry.name for entry in study.select(takes)]
     if by and by not in study.tag_names:
         raise MocapError(f"No take has the tag {by!r}; the tags are: {', '.join(study.tag_names) or 'none'}.")
@@ -81,15 +91,34 @@ def study_table(
     if by:
         groups |= _by_tag(by, [entry for entry in entries if entry.name in trials], trials)
     # A tag's name must not be mistaken for one of the tables' own columns.
-    heading = by if by and by not in ("Method", "Features", "Takes") else "Group"
+    heading = by if by and by not in ("Method", "Features", "Takes", "Take") else "Group"
+    tables = paper_tables(groups, heading)
+    if by:
+        tables = [_with_all_as_totals(table) for table in tables]
+    shifts = next((table for table in tables if table.title == FIGURE_10), None)
+    if (tests := paired_tests(groups[ALL])).rows:
+        tables.append(tests)
+    tags = {entry.name: entry.tags.get(by, "") for entry in entries} if by else {}
+    tables.append(scores_by_take(groups[ALL], heading, tags))
     return Report(
         title=f"{study.folder.name}: methods and experts",
-        tables=paper_tables(groups, heading),
+        tables=tables,
         method=_method_note(settings, reference, len(trials), len(names)),
         warnings=[f"{name}: {warning}" for name, (_, warnings) in found.items() for warning in warnings],
         problems=problems,
         inputs=study.input_files,
+        chart=Chart(FIGURE_10, partial(_draw_shifts, shifts)) if shifts else None,
     )
+
+
+def _with_all_as_totals(table: Table) -> Table:
+    return replace(table, totals=[place for place, row in enumerate(table.rows) if row[0] == ALL])
+
+
+def _draw_shifts(table: Table) -> "PaperFigure":
+    from mocapsum_core.study.chart import shift_chart
+
+    return shift_chart(table)
 
 
 def _by_tag(tag: str, entries: list[Entry], trials: dict[str, list[Trial]]) -> dict[str, list[Trial]]:

@@ -13,6 +13,7 @@ from mocapsum_core.study.outcome import for_each
 from mocapsum_core.study.performances import performance_of
 from mocapsum_core.takes import StrPath
 from mocapsum_core.util.progress import Progress, portion, silent
+from mocapsum_core.util.shown import Shown
 from mocapsum_core.util.table import Table
 
 COUNT = 24
@@ -49,7 +50,7 @@ class Match:
 
 
 @dataclass(frozen=True)
-class Matches:
+class Matches(Shown):
     """What a search found. `table()` gives a row for each match.
 
     Attributes

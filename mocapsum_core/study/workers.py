@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import pickle
 import sys
 import time
 from collections import deque
@@ -63,6 +64,16 @@ class Workers:
         ordered = {entry.name: ended[entry.name] for entry in entries}
         errors = {name: each for name, each in ordered.items() if isinstance(each, MocapError)}
         return {name: each for name, each in ordered.items() if name not in errors}, errors
+
+
+def check_portable(function: object, what: str) -> None:
+    """Raise if it cannot be sent to a worker, which would otherwise look like the worker's death."""
+    from joblib import wrap_non_picklable_objects
+
+    try:
+        pickle.dumps(wrap_non_picklable_objects(function))
+    except (pickle.PicklingError, TypeError) as error:
+        raise MocapError(f"{what} cannot be sent to another process: {error}.") from error
 
 
 def _size(entry: Entry) -> int:

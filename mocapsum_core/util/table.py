@@ -20,6 +20,10 @@ NARROWEST_TEXT = 28
 """Longer text is wrapped where room is short, to lines of at least this many characters."""
 
 
+class PValue(float):
+    """A probability, which is never shown as 0."""
+
+
 def is_missing(cell: Cell) -> bool:
     return cell is None or (isinstance(cell, float) and math.isnan(cell))
 
@@ -28,6 +32,8 @@ def cell_text(cell: Cell) -> str:
     """A cell as people read it."""
     if is_missing(cell):
         return "–"
+    if isinstance(cell, PValue) and cell < 0.001:
+        return "<0.001"
     return f"{cell:z.3f}" if isinstance(cell, float) else str(cell)
 
 
@@ -169,7 +175,9 @@ class Table(Displayed):
             step = -1 if is_heading else 1  # headings stand on their last line
             lines = list(zip_longest(*(cell[::step] for cell in cells), fillvalue=""))[::step]
             return [
-                (" " * GUTTER).join(pad(*cell) for pad, *cell in zip(aligners, line, widths, strict=True))
+                (" " * GUTTER).join(
+                    pad(text, width) for pad, text, width in zip(aligners, line, widths, strict=True)
+                )
                 for line in lines
             ]
 

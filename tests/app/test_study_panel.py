@@ -185,7 +185,7 @@ def test_packs_come_back_and_their_disputes_are_settled(desk, folder, monkeypatc
     report = desk.run("agreement")
     monkeypatch.setattr(asking, "file_to_save", lambda parent, title, suggestion, filters: suggestion)
     QTest.mouseClick(report.save_csv, LEFT)
-    assert "Overall,1,5,4,0.8," in next(folder.glob("*.csv")).read_text(encoding="utf-8")
+    assert ",1,5,4,0.8," in (folder / "study agreement.csv").read_text(encoding="utf-8")
 
     desk.run("consensus").close()
     disputes = desk.panel.disputes
@@ -302,6 +302,22 @@ def test_tables_are_saved_but_never_over_a_take(qtbot, tmp_path, monkeypatch):
     assert (
         "0.500" in (tmp_path / "Scores.html").read_text(encoding="utf-8") and "Saved" in dialog.saved.text()
     )
+
+
+def test_files_beside_the_chosen_one_are_replaced_only_if_the_user_agrees(qtbot, tmp_path, monkeypatch):
+    tables = [Table("F1", ["F1"], [[0.5]]), Table("More", ["Recall"], [[0.25]])]
+    dialog = TablesDialog(None, "Scores", tables, folder=tmp_path)
+    qtbot.addWidget(dialog)
+    beside = tmp_path / "Scores-more.csv"
+    beside.write_text("mine")
+    monkeypatch.setattr(asking, "file_to_save", lambda parent, title, suggestion, filters: suggestion)
+    for answer, content in ((0, "mine"), (1, "recall\n0.25\n")):
+        monkeypatch.setattr(asking, "choose", lambda *arguments, answer=answer: answer)
+        dialog.save_csv.click()
+        assert beside.read_text() == content
+    dialog.save_workbook.click()
+    dialog.save_latex.click()
+    assert (tmp_path / "Scores.xlsx").exists() and (tmp_path / "Scores.tex").exists()
 
 
 def test_an_unedited_take_keeps_what_it_brought_along_when_another_writer_saves(desk, folder):

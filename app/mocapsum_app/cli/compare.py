@@ -1,16 +1,18 @@
 """`mocapsum compare`: one lane against another, or every method against one lane."""
 
 import json
+from pathlib import Path
 from typing import Any
 
 import click
 
 from mocapsum_app.cli.output import read_lanes
-from mocapsum_app.cli.printing import json_option, show_tables
+from mocapsum_app.cli.printing import json_option, put_tables, table_option, table_output
 from mocapsum_app.cli.shared import Handler, progress_bar, take_argument, warn
 from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.comparison import compare
 from mocapsum_core.evaluation.method_table import compare_methods
+from mocapsum_core.exchange.annotation_files import annotation_files
 from mocapsum_core.keyframes.catalog import FEATURES, METHODS
 from mocapsum_core.project.model import Lane
 from mocapsum_core.takes import OpenTake
@@ -48,6 +50,7 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
 @click.option("--reference", metavar="A", help="A lane or annotator, an annotation file, or FILE#LANE.")
 @click.option("--candidate", metavar="B", help="What to score against it, given the same way.")
 @tolerance_option
+@table_option
 @json_option
 @click.option("--methods", "all_methods", is_flag=True, help="Score every method at one count instead.")
 @comparison_options
@@ -57,12 +60,19 @@ def command(
     reference: str | None,
     candidate: str | None,
     tolerance: float | None,
+    output: Path | None,
+    force: bool,
     as_json: bool,
     all_methods: bool,
     **options: Any,
 ) -> None:
     """Score one lane against another, beside evenly spaced frames and chance."""
     corrections, settings = take.project.corrections, given(options)
+    files = [
+        Path(name) for each in (reference, candidate) if each for name in (each, each.rpartition("#")[0])
+    ]
+    inputs = [*files, *annotation_files(take.recording.sources)]
+    destination = table_output("compare", output, force, take, inputs=inputs)
     if all_methods:
         if candidate:
             raise MocapError("Give either --candidate or --methods.")
@@ -77,7 +87,7 @@ def command(
                 tolerance=tolerance,
                 **settings,
             )
-        show_tables(tables, as_json)
+        put_tables(tables, destination, as_json)
         return
     if not reference or not candidate:
         raise MocapError("Give --reference and --candidate, or --methods.")
@@ -87,10 +97,10 @@ def command(
     with progress_bar() as progress:
         result = compare(take.recording, first, second, tolerance, corrections=corrections, progress=progress)
     warn(*result.warnings)
+    if destination or not as_json:
+        put_tables([result.table(), *filter(None, [result.confusion])], destination)
     if as_json:
         click.echo(json.dumps(result.as_dict(), ensure_ascii=False))
-    else:
-        show_tables([result.table(), *filter(None, [result.confusion])])
 
 
 def _one_lane(take: OpenTake, source: str) -> Lane:

@@ -28,6 +28,7 @@ COMMANDS = {
     "align": "Match two performances in time, and say where they differ.",
     "measure": "Angles, heights, speeds and distances at marks or over segments.",
     "plot": "Save a research view as SVG, PDF or PNG.",
+    "finish": "Say that a lane is finished, or reopen it.",
     "compare": "Score one lane against another.",
     "export": "Write lanes, key poses, a storyboard or a report.",
     "batch": "Summarize and segment every take in a folder.",

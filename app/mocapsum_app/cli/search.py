@@ -5,13 +5,11 @@ from pathlib import Path
 import click
 
 from mocapsum_app.cli.folder_options import study_argument, takes_option
-from mocapsum_app.cli.shared import output_option, progress_bar, warn
-from mocapsum_core.errors import MocapError
-from mocapsum_core.exchange.tables.rows import rows_as_csv
+from mocapsum_app.cli.printing import put_tables, table_option, table_output
+from mocapsum_app.cli.shared import progress_bar, warn
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.performances import performance_of
 from mocapsum_core.study.search import COUNT, search_study, source_entry
-from mocapsum_core.util.outputs import Output
 from mocapsum_core.util.progress import portion
 
 
@@ -24,7 +22,7 @@ from mocapsum_core.util.progress import portion
 @click.option("--mirrored", is_flag=True, help="Also find it with left and right exchanged.")
 @click.option("--dancer", default="", help="Read the example from this dancer alone.")
 @takes_option
-@output_option
+@table_option
 def command(
     study: Study,
     source: str,
@@ -38,7 +36,7 @@ def command(
     force: bool,
 ) -> None:
     """List the best matches of a pose or a stretch in all the takes."""
-    destination = _checked_output(study, output, force)
+    destination = table_output("study search", output or Path("-"), force, study)
     with progress_bar() as progress:
         clock = performance_of(study, source_entry(study, source), portion(progress, 0, 0.05)).clock
         found = search_study(
@@ -52,25 +50,7 @@ def command(
             dancer=dancer,
             progress=portion(progress, 0.05, 1),
         )
-    table = found.table()
-    text = rows_as_csv([table.columns, *table.rows])
-    if destination:
-        # The byte order mark tells a spreadsheet that this is UTF-8.
-        destination.write(text.encode("utf-8-sig", "replace"))
-    else:
-        click.echo(text, nl=False)
+    put_tables([found.table()], destination)
     warn(*(f"{name} is left out: {why}" for name, why in found.problems.items()))
     if not found.matches:
         warn("No match was found.")
-
-
-def _checked_output(study: Study, path: Path | None, force: bool) -> Output | None:
-    """None is standard output."""
-    if path is None or str(path) == "-":
-        return None
-    if path.suffix.lower() != ".csv":
-        raise MocapError(f"Cannot write {path.name or path}: its name must end in .csv.")
-    output = Output(path, "study search", [study.folder], study.input_files, force)
-    output.check_folder()
-    output.check()
-    return output

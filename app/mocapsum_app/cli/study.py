@@ -17,21 +17,36 @@ from mocapsum_app.cli.folder_options import (
     study_argument,
     takes_option,
 )
-from mocapsum_app.cli.printing import json_option, list_problems, show_outcome, show_tables
+from mocapsum_app.cli.printing import (
+    json_option,
+    list_problems,
+    name_files,
+    put_tables,
+    show_outcome,
+    show_paragraph,
+    show_tables,
+    table_option,
+    table_output,
+)
 from mocapsum_app.cli.search import command as search_command
 from mocapsum_app.cli.shared import PATH, force_option, parameter_options, progress_bar, warn
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.formats import FORMATS
 from mocapsum_core.project.vocabulary import built_in_vocabularies, read_vocabulary
 from mocapsum_core.study.folder import Study
-from mocapsum_core.study.report import Report, is_page
+from mocapsum_core.study.report import Report, check_report_output
 from mocapsum_core.util.outputs import Output
 from mocapsum_core.util.table import Table
 
 Result = TypeVar("Result")
 
 report_option = click.option(
-    "-o", "--output", "paths", type=PATH, multiple=True, help="A .csv or .html file; may be repeated."
+    "-o",
+    "--output",
+    "paths",
+    type=PATH,
+    multiple=True,
+    help="A .csv, .xlsx, .tex or .html file, or .pdf, .svg or .png for a figure; may be repeated.",
 )
 annotator_option = click.option(
     "--annotator", metavar="NAME", help="Whose marking to learn; by default the consensus, or else anyone's."
@@ -47,22 +62,22 @@ def _run(function: Callable[..., Result], *arguments: Any, **settings: Any) -> R
         return function(*arguments, progress=progress, **settings)
 
 
-def _report_outputs(command: str, study: Study, paths: tuple[Path, ...], force: bool) -> list[Output]:
+def _report_outputs(
+    command: str, study: Study, paths: tuple[Path, ...], force: bool, has_figure: bool = True
+) -> list[Output]:
     outputs = [Output(path, command, [study.folder], study.input_files, force) for path in paths]
     for output in outputs:
-        is_page(output.path)
-        output.check_folder()
-        output.check()
+        check_report_output(output, has_figure)
     return outputs
 
 
 def _show_report(report: Report, outputs: list[Output], as_json: bool) -> int:
     for output in outputs:
-        report.save_to(output)
+        name_files(report.save_to(output, warn))
     if as_json or not outputs:
         show_tables(report.tables, as_json)
     if not as_json:
-        click.echo(report.method)
+        show_paragraph(report.method)
     warn(*report.warnings)
     return list_problems(report.problems)
 
@@ -77,10 +92,11 @@ command.add_command(search_command)
 
 @command.command()
 @study_argument
+@table_option
 @json_option
-def status(study: Study, as_json: bool) -> None:
+def status(study: Study, output: Path | None, force: bool, as_json: bool) -> None:
     """List the takes with their states and tags."""
-    show_tables([study.table()], as_json)
+    put_tables([study.table()], table_output("study status", output, force, study), as_json)
 
 
 @command.command()
@@ -169,13 +185,23 @@ def agreement(study: Study, paths: tuple[Path, ...], force: bool, as_json: bool,
 @study_argument
 @takes_option
 @tolerance_option
-def consensus(study: Study, takes: tuple[str, ...], tolerance: float | None) -> int:
+@table_option
+def consensus(
+    study: Study, takes: tuple[str, ...], tolerance: float | None, output: Path | None, force: bool
+) -> int:
     """Give each take a consensus lane, and list the disputes."""
     from mocapsum_core.study.consensus import dispute_table
 
+    destination = table_output("study consensus", output, force, study)
     outcome = _run(core.build_consensus, study, takes, tolerance=tolerance)
-    if (disputes := dispute_table(study, takes)).rows:
-        click.echo(disputes.as_text() + "\n")
+    disputes = dispute_table(study, takes)
+    if destination:
+        put_tables([disputes], destination)
+        warn(*outcome.warnings)
+        return list_problems(outcome.problems)
+    if disputes.rows:
+        show_tables([disputes])
+        click.echo()
     return show_outcome(outcome)
 
 
@@ -237,7 +263,7 @@ def propose(study: Study, **settings: Any) -> int:
 @json_option
 def learn(study: Study, paths: tuple[Path, ...], force: bool, as_json: bool, **settings: Any) -> int:
     """Learn from the annotated takes, and leave suggestions in the others."""
-    outputs = _report_outputs("study learn", study, paths, force)
+    outputs = _report_outputs("study learn", study, paths, force, has_figure=False)
     return _show_report(_run(core.learn_marking, study, **settings), outputs, as_json)
 
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import mocapsum_core as core
 from mocapsum_app.commands.base import Commands
-from mocapsum_app.dialogs.replacing import may_replace
 from mocapsum_app.widgets import asking
+from mocapsum_app.widgets.replacing import may_replace
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.lanes import add_lane
 from mocapsum_core.project.model import Lane

@@ -12,11 +12,11 @@ from PySide6.QtWidgets import QWidget
 import mocapsum_core as core
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.dialogs.learning import FitChoice
-from mocapsum_app.dialogs.replacing import may_replace
 from mocapsum_app.dialogs.study import PathField, show_outcome, show_report
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.basic import STRETCH, choice, label, offer
 from mocapsum_app.widgets.form import Offer, ParameterForm
+from mocapsum_app.widgets.replacing import may_replace
 from mocapsum_core.errors import MocapError
 from mocapsum_core.keyframes.catalog import COUNT
 from mocapsum_core.study.entry import annotators_in
@@ -210,9 +210,10 @@ class FolderTasks(Commands):
 
         def run(progress: Progress) -> Outcome | Report:
             study.refresh()
-            if may_go:
-                return work(study, progress=progress, force=may_go)
-            return work(study, progress=progress)
+            result = work(study, progress=progress, **({"force": may_go} if may_go else {}))
+            if isinstance(result, Report) and result.chart:
+                _ = result.chart.png  # drawn here, so that the window need not wait for it
+            return result
 
         def replace_if_agreed(paths: Sequence[Path]) -> bool:
             """Ask, and start again with leave to replace these files too."""

@@ -25,5 +25,8 @@ def save_table(commands: Commands, table: Table) -> None:
     output = Output(path, title, sources, sources, force=[path])  # the dialog has asked
     saved = QCoreApplication.translate("Tables", "Saved as {0}").format(path)
     commands.session.jobs.start(
-        title, lambda progress: write_tables([table], output), lambda _: commands.notices.said.emit(saved)
+        title,
+        lambda progress: write_tables([table], output),
+        lambda written: commands.notices.exported.emit(saved, path),
+        for_take=False,
     )

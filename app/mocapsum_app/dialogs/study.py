@@ -73,6 +73,7 @@ def show_report(
         method=report.method,
         notices=report.notices,
         inputs=report.inputs,
+        chart=report.chart,
         folder=folder,
     )
     if onward:

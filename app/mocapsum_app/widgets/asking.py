@@ -105,10 +105,11 @@ def file_to_open(parent: QWidget, title: str, filters: str = "") -> Path | None:
 
 
 def file_to_save(parent: QWidget, title: str, suggestion: Path, filters: str = "") -> Path | None:
-    """A name typed without a suffix gets that of `suggestion`, before any question about replacing."""
+    """A bare name gets the suffix of `suggestion` or the chosen filter, before any question of replacing."""
     dialog = QFileDialog(parent, title, str(suggestion), filters)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(suggestion.suffix.lstrip("."))
+    dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(kind.rpartition(".")[2].rstrip(")")))
     chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
     dialog.deleteLater()
     return chosen

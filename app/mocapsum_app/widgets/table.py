@@ -1,11 +1,13 @@
 """The core's plain tables on the screen."""
 
+import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
 from pathvalidate import sanitize_filename
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractItemView, QTableWidget, QTableWidgetItem, QTabWidget, QWidget
+from PySide6.QtCore import QCoreApplication, Qt
+from PySide6.QtGui import QPixmap
+from PySide6.QtWidgets import QAbstractItemView, QLabel, QTableWidget, QTableWidgetItem, QTabWidget, QWidget
 
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.basic import (
@@ -22,14 +24,18 @@ from mocapsum_app.widgets.basic import (
     scrolling,
     set_tone,
 )
+from mocapsum_app.widgets.replacing import may_replace
 from mocapsum_core.errors import MocapError
-from mocapsum_core.study.report import Report
+from mocapsum_core.study.report import Chart, Report
+from mocapsum_core.util.outputs import InTheWay, Output
 from mocapsum_core.util.table import Table, cell_text
 
 WIDEST_COLUMN = 420
 GUTTER = 14
 MARGINS = 40
-NOTICE_LINES = 5
+NOTICE_LINES = 3
+HEADING_LETTERS = 9
+CHART_WIDTH = 900
 
 
 class TableView(QTableWidget):
@@ -40,12 +46,16 @@ class TableView(QTableWidget):
         self.setTabKeyNavigation(False)
         self.setAlternatingRowColors(True)
         self.verticalHeader().hide()
-        self.setHorizontalHeaderLabels([_two_lines(title) for title in table.columns])
+        self.setHorizontalHeaderLabels([_wrapped(title) for title in table.columns])
+        bold = self.font()
+        bold.setBold(True)
         for line, cells in enumerate(table.rows):
             for place, cell in enumerate(cells):
                 item = QTableWidgetItem(cell_text(cell))
                 if not isinstance(cell, str):
                     item.setTextAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+                if line in table.totals:
+                    item.setFont(bold)
                 self.setItem(line, place, item)
         self.horizontalHeader().setMaximumSectionSize(WIDEST_COLUMN)
         self.resizeColumnsToContents()
@@ -59,14 +69,22 @@ class TableView(QTableWidget):
         return self.horizontalHeader().length() + bar + 2 * self.frameWidth()
 
 
-def _two_lines(title: str) -> str:
-    if ": " in title:
-        return title.replace(": ", ":\n", 1)
-    spaces = [place for place, letter in enumerate(title) if letter == " "]
-    if len(title) < 10 or not spaces:
-        return title
-    middle = min(spaces, key=lambda place: abs(place - len(title) / 2))
-    return f"{title[:middle]}\n{title[middle + 1 :]}"
+def _wrapped(title: str) -> str:
+    """Narrow headings let a wide table fit a small screen."""
+    parts = title.replace(": ", ":\n").splitlines()
+    width = max(HEADING_LETTERS, len(title) // 3)
+    return "\n".join(textwrap.fill(part, width, break_long_words=False) for part in parts)
+
+
+def _picture(chart: Chart) -> QLabel:
+    pixmap = QPixmap()
+    pixmap.loadFromData(chart.png)
+    shown = configured(QLabel(), accessibleName=chart.above, alignment=Qt.AlignmentFlag.AlignCenter)
+    density = shown.devicePixelRatio()
+    pixmap = pixmap.scaledToWidth(round(CHART_WIDTH * density), Qt.TransformationMode.SmoothTransformation)
+    pixmap.setDevicePixelRatio(density)
+    shown.setPixmap(pixmap)
+    return shown
 
 
 class TablesDialog(asking.Dialog):
@@ -85,43 +103,68 @@ class TablesDialog(asking.Dialog):
         notices: Sequence[str] = (),
         inputs: Sequence[Path] = (),
         folder: Path | None = None,
+        chart: Chart | None = None,
     ) -> None:
         tabs = configured(QTabWidget(), accessibleName=title, tabBarAutoHide=True)
         views = [TableView(table) for table in tables]
         for table, view in zip(tables, views, strict=True):
             page = column(label(table.title, "heading"), view, label(table.note, "muted"), margin=4)
             tabs.addTab(boxed(page), menu_text(table.short_title or table.title))
+        if chart:
+            tabs.addTab(scrolling(_picture(chart)), QCoreApplication.translate("Tables", "Figure"))
         about = label(method, "muted")
         warnings = scrolling(label("\n".join(notices), "warning"))
         saving = row()
         saved = label()
         super().__init__(parent, title, tabs, about, warnings, saved, saving, accept=None)
-        self._report = Report(title, list(tables), method, list(notices), {}, tuple(inputs))
+        self._report = Report(title, list(tables), method, list(notices), {}, tuple(inputs), chart)
         self._folder = folder or (inputs[0].parent if inputs else Path.home())
         self.saved = saved
-        self.save_page = button(self.tr("Save as a web page…"), lambda: self._save(".html"))
-        self.save_csv = button(self.tr("Save as CSV…"), lambda: self._save(".csv"))
-        saving.addLayout(row(self.save_page, self.save_csv, *buttons, STRETCH, self.buttons))
-        for part, needed in ((about, method), (warnings, notices), (saved, False)):
+        self.save_page = button(self.tr("Web page…"), lambda: self._save(".html"))
+        self.save_csv = button(self.tr("CSV…"), lambda: self._save(".csv"))
+        self.save_workbook = button(self.tr("Excel…"), lambda: self._save(".xlsx"))
+        self.save_latex = button(self.tr("LaTeX…"), lambda: self._save(".tex"))
+        self.save_figure = button(self.tr("Figure…"), lambda: self._save(".pdf", ".svg", ".png"))
+        savers = (self.save_page, self.save_csv, self.save_workbook, self.save_latex, self.save_figure)
+        save_as = configured(label(self.tr("Save as")), wordWrap=False)
+        saving.addLayout(row(save_as, *savers, *buttons, STRETCH, self.buttons))
+        for part, needed in ((about, method), (warnings, notices), (saved, False), (self.save_figure, chart)):
             part.setVisible(bool(needed))
         self.ensurePolished()
-        wanted = max(720, tabs.tabBar().sizeHint().width(), *(view.full_width() for view in views))
+        wanted = max(
+            CHART_WIDTH + MARGINS if chart else 720,
+            tabs.tabBar().sizeHint().width(),
+            *(view.full_width() for view in views),
+        )
         room = self.screen().availableSize() * 0.95
         self.resize(min(wanted + MARGINS, room.width()), min(640, room.height()))
         if text := warnings.widget():
             tallest = NOTICE_LINES * self.fontMetrics().lineSpacing()
             warnings.setFixedHeight(min(text.heightForWidth(self.width() - MARGINS), tallest) + 2)
 
-    def _save(self, suffix: str) -> None:
-        suggestion = self._folder / sanitize_filename(self._report.title + suffix)
-        if path := asking.file_to_save(self, self.tr("Save the tables"), suggestion, f"*{suffix}"):
-            try:
-                self._report.save(path, force=True)  # the dialog has asked
-            except MocapError as error:
-                self._tell(str(error), "bad")
-            else:
-                self._folder = path.parent
-                self._tell(self.tr("Saved as {0}").format(path), "muted")
+    def _save(self, *suffixes: str) -> None:
+        suggestion = self._folder / sanitize_filename(self._report.title + suffixes[0])
+        kinds = ";;".join(f"*{suffix}" for suffix in suffixes)
+        if path := asking.file_to_save(self, self.tr("Save"), suggestion, kinds):
+            self._write(path, [path])  # the dialog has asked about this one
+
+    def _write(self, path: Path, may_go: Sequence[Path]) -> None:
+        report = self._report
+        output = Output(path, report.title, inputs=report.inputs, force=may_go)
+        warnings: list[str] = []
+        try:
+            _, *beside = report.save_to(output, warnings.append)
+        except InTheWay as error:
+            if may_replace(self, error.paths):
+                self._write(path, [*may_go, *error.paths])
+        except MocapError as error:
+            self._tell(str(error), "bad")
+        else:
+            self._folder = path.parent
+            text = self.tr("Saved as {0}, with {1} more beside it.") if beside else self.tr("Saved as {0}")
+            self._tell(
+                "\n".join([text.format(path, len(beside)), *warnings]), "warning" if warnings else "muted"
+            )
 
     def _tell(self, text: str, tone: Tone) -> None:
         self.saved.setText(text)

@@ -4,6 +4,7 @@ import socket
 import sys
 from urllib.parse import unquote
 
+import pandas as pd
 import psutil
 import pytest
 from msgspec import structs
@@ -48,6 +49,9 @@ def test_a_batch_carries_on_past_a_bad_file_and_resumes(folder, tmp_path, cli):
     keys, patterns = ms.open_take(out / "one.npz.mocapsum").project.lanes
     assert [mark.index for mark in keys.marks] == ms.summarize(dance().recording, count=7).indices.tolist()
     assert patterns.segments[-1].stop == 500
+    index = pd.read_csv(out / "index.csv", index_col="take")
+    assert index.key_frames["one.npz"] == 7 and index.problem.dropna().index.tolist() == ["bad.trc"]
+    assert len(pd.read_csv(out / "index-patterns.csv")) == index.patterns.sum()
     assert [entry.state.analysed for entry in ms.Study(out).entries] == [True, True]
 
     (folder / "bad.trc").unlink()

@@ -3,9 +3,9 @@
 The takes have 500 frames at 50 Hz, and the tolerance is 5 frames.
 """
 
-import csv
 import json
 
+import pandas as pd
 import pytest
 from pytest import approx
 
@@ -53,7 +53,7 @@ def folder(tmp_path, cli):
 
 def test_every_mark_arrives_once_and_agreement_is_as_worked_by_hand(folder):
     assert {key: marks_by(folder / f"{key[0]}.npz", key[1]) for key in MARKS} == MARKS
-    pairs, takes = ms.agreement(ms.Study(folder), tolerance=0.1).tables
+    pairs, takes, *_ = ms.agreement(ms.Study(folder), tolerance=0.1).tables
     # Matches in the two takes: A-B 4 + 3 of 8 and 8; A-C 4 + 2 of 8 and 7; B-C 3 + 2 of 8 and 7.
     assert [row["F1"] for row in pairs.records()] == approx([14 / 16, 12 / 15, 10 / 15, 36 / 46])
     assert [row["Same label"] for row in pairs.records()] == approx([6 / 7, 5 / 6, 3 / 5, 14 / 18])
@@ -92,9 +92,8 @@ def test_the_pooled_table_is_as_worked_by_hand(folder, cli, tmp_path):
     assert shift["Shift (frames)"] == approx((0 + (2 + 4 + 10) + (1 + 3 + 100)) / 15)
     assert rows["Smallest and largest shift, in seconds (as Table 5)", "All", "Evenly spaced"]["Largest"] == 2
 
-    with (tmp_path / "table.csv").open(encoding="utf-8-sig", newline="") as file:
-        cells = {cell for row in csv.reader(file) for cell in row}
-    assert {str(overall["F1"]), "'=<b>Μακεδονικός"} <= cells
+    assert "'=<b>Μακεδονικός" in set(pd.read_csv(tmp_path / "table.csv").dance)
+    assert pd.read_csv(tmp_path / "table-agreement-overall.csv").f1[0] == approx(overall["F1"])
     page = (tmp_path / "table.html").read_text(encoding="utf-8")
     assert "0.792" in page and "<svg" in page and "&lt;b&gt;Μακεδονικός" in page and "<b>" not in page
 
@@ -142,7 +141,7 @@ def test_an_annotator_who_marked_nothing_does_not_shrink_the_experts_shift(tmp_p
     path = make_folder(tmp_path, ["one"]) / "one.npz"
     add_lanes(path, marks_lane(100, 200, author=A), marks_lane(110, 210, author=B))
     add_lanes(path, marks_lane(author=C, done=True))
-    figure_10 = ms.study_table(ms.Study(tmp_path), methods=["uniform"]).tables[-1]
+    figure_10 = ms.study_table(ms.Study(tmp_path), methods=["uniform"]).tables[-2]
     assert row_of(figure_10, "Experts against each other")["Shift (frames)"] == approx(10)
 
 

@@ -271,6 +271,8 @@ def test_a_moved_batch_replaces_all_but_an_edited_table(study, has_digests):
     out = (study.parent / "first").rename(study.parent / "moved")
     if not has_digests:
         shutil.rmtree(out / ".mocapsum-output" / "outputs")
+        for table in out.glob("index*.csv"):
+            table.unlink()  # the release without digests wrote none
     edited = precious(out / "two.npz.keyframes.csv")
     later = edited.stat().st_mtime + 60
     os.utime(edited, (later, later))
