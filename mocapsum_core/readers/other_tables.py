@@ -8,12 +8,29 @@ from mocapsum_core.util.cells import parse_number
 
 _HEADING = re.compile(
     r"labels?|(start|stop|end|begin)(frame|index|s|time)?|note|lane|annotator|rank|onset|offset|duration"
-    # mocapsum's own tables of results, which people save in the folder that they are about
-    r"|takes|method|analysed|suggestions|meaning|candidate|problem|totals"
 )
 _ELAN_TIME = re.compile(r".+ - (hh:mm:ss\.ms|ss\.msec|msec|pal.*|ntsc.*)")
 _WIDEST_EXPORT = 18
 """ELAN without a header: a tier, a participant, three times in five forms, and a label."""
+_RESULTS = (
+    {"takes", "f1"},
+    {"method"},
+    {"take", "analysed"},
+    {"take", "problem"},
+    {"take", "pattern", "total_s"},
+    {"take", "suggestions"},
+    {"annotator", "bias_s"},
+    {"figure", "meaning"},
+    {"reference", "candidate"},
+    {"confidence_from", "confidence_to"},
+    {"about", "note"},
+)
+"""Headings that tell one of mocapsum's tables of results, which people save in the folder of their takes."""
+
+
+def is_table_of_results(rows: list[list[str]]) -> bool:
+    headings = set(rows[0]) if rows else set()
+    return any(headings >= each for each in _RESULTS)
 
 
 def names_annotations(headings: Sequence[str]) -> bool:

@@ -19,7 +19,7 @@ from mocapsum_core.readers.known_layouts import KEYS, known_layouts
 from mocapsum_core.readers.landmarks import name_numbered_points
 from mocapsum_core.readers.lines import Lines, open_lines
 from mocapsum_core.readers.long_tables import MixedRows, mixed_rows
-from mocapsum_core.readers.other_tables import is_annotation_export, names_annotations
+from mocapsum_core.readers.other_tables import is_annotation_export, is_table_of_results, names_annotations
 from mocapsum_core.readers.table_checks import FEWEST_POINTS, could_be_angles, has_bones, interleaving
 from mocapsum_core.readers.table_columns import columns_of, omissions
 from mocapsum_core.readers.table_guess import guess_layout
@@ -101,11 +101,12 @@ def layout_for(head: Head, given: str | None) -> Layout:
 
 
 def holds_motion(path: Path) -> bool:
-    """From the start alone. False for annotations, prose and lists."""
+    """From the start alone. False for annotations, results, prose and lists."""
     with open_lines(path) as lines:
         if _is_vendors(lines):
             return True
-        if is_annotation_export(first_rows(lines)[1]):
+        rows = first_rows(lines)[1]
+        if is_annotation_export(rows) or is_table_of_results(rows):
             return False
         try:
             head = take_head(lines)

@@ -1,20 +1,15 @@
-"""The study's two HTML pages: the index of a batch, and the pooled tables."""
+"""The index of a batch, as a page and as tables."""
 
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from markupsafe import Markup
-
-from mocapsum_core.exchange.page import Block, Link, Notice, Section, render_page
-from mocapsum_core.figures.plots.saving import figure_bytes
+from mocapsum_core.exchange.page import Link, Notice, Section, render_page
 from mocapsum_core.recording import format_time
 from mocapsum_core.study.batch_take import KEY_FRAMES, PATTERNS, BatchPlan, Receipt, batch_output
 from mocapsum_core.study.entry import Entry
 from mocapsum_core.study.folder import Study
-from mocapsum_core.study.report import Report
 from mocapsum_core.study.scanning import OUTPUT_MARK
 from mocapsum_core.util.outputs import Force, Output
 from mocapsum_core.util.table import Cell, Table
@@ -110,19 +105,3 @@ def index_tables(study: Study, receipts: Mapping[str, Receipt], problems: Mappin
         Table("Takes", ["Take", *tags, "Length (s)", "Key frames", "Patterns", "Remarks", "Problem"], takes),
         Table("Patterns", ["Take", "Pattern", "Total (s)"], patterns),
     ]
-
-
-def tables_page(report: Report) -> str:
-    sections = [Section("", [report.method, *map(Notice, report.notices)])]
-    for table in report.tables:
-        blocks: list[Block] = [replace(table, title="")]
-        if report.chart and report.chart.above == table.title:
-            blocks.insert(0, _inline_svg(report))
-        sections.append(Section(table.title, blocks))
-    return render_page(report.title, sections)
-
-
-def _inline_svg(report: Report) -> Markup:
-    """matplotlib escapes all text. Its XML declaration has no place in a page."""
-    document = figure_bytes(report.figure(), ".svg").decode()
-    return Markup(document[document.index("<svg") :])

@@ -1,7 +1,7 @@
 """Tables about a whole study, with how they were made."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -72,18 +72,33 @@ class Report(Shown):
     def save_to(self, output: Output, warn: Callable[[str], object] = lambda text: None) -> list[Path]:
         from mocapsum_core.exchange.table_files import SUFFIXES, write_tables
         from mocapsum_core.figures.plots.saving import save_figure
-        from mocapsum_core.study.pages import tables_page
 
         check_report_output(output)
         suffix = output.path.suffix.lower()
         if suffix in SUFFIXES:
             return write_tables(self.tables, output, [text for text in (self.method, *self.notices) if text])
         if suffix in PAGE_SUFFIXES:
-            output.write(tables_page(self).encode(errors="replace"))
+            output.write(self._page().encode(errors="replace"))
         else:
             for warning in save_figure(self.figure(), output):
                 warn(warning)
         return [output.path]
+
+    def _page(self) -> str:
+        from markupsafe import Markup
+
+        from mocapsum_core.exchange.page import Block, Notice, Section, render_page
+        from mocapsum_core.figures.plots.saving import figure_bytes
+
+        sections = [Section("", [self.method, *map(Notice, self.notices)])]
+        for table in self.tables:
+            blocks: list[Block] = [replace(table, title="")]
+            if self.chart and self.chart.above == table.title:
+                # matplotlib escapes all text. Its XML declaration has no place in a page.
+                document = figure_bytes(self.figure(), ".svg").decode()
+                blocks.insert(0, Markup(document[document.index("<svg") :]))
+            sections.append(Section(table.title, blocks))
+        return render_page(self.title, sections)
 
 
 def check_report_output(output: Output, has_figure: bool = True) -> None:

@@ -97,7 +97,11 @@ def test_methods_are_scored_take_by_take_and_tested_in_pairs(tmp_path, monkeypat
     study = ms.Study(folder)
     study.tag(["0.npz", "1.npz"], {"dance": "Sirtos"})
     methods = [("Late", lambda take, count: BEATS + 20), ("Beats", lambda take, count: BEATS)]
-    pooled, *_, tests, by_take = ms.study_table(study, by="dance", methods=methods, count=9).tables
+    report = ms.study_table(study, by="dance", methods=methods, count=9)
+    report.save(folder / "table.csv")
+    ms.save_tables(study.table(), folder / "status.csv")
+    assert len(ms.Study(folder).entries) == len(hits)
+    pooled, *_, tests, by_take = report.tables
     assert set(pooled.to_dataframe().dance) == {"Sirtos", "(untagged)"}
     assert set(pooled.to_dataframe(totals=True).dance) == {"All"}
     scores = by_take.to_dataframe().pivot(index="take", columns="method", values="f1")
