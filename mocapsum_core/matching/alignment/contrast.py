@@ -195,10 +195,7 @@ def _feature_names(excerpt: Excerpt) -> tuple[str, ...]:
 
 
 def _standardized(excerpt: Excerpt, rows: Array) -> Array:
-    channels = excerpt.performance.channels
-    places = excerpt.motion.sampling.places_of(rows).clip(0, len(channels) - 1)
-    below, above = channels[np.floor(places).astype(np.intp)], channels[np.ceil(places).astype(np.intp)]
-    values = below + (places % 1).astype(np.float32)[:, None] * (above - below)
+    values = excerpt.at_rows(excerpt.performance.channels, rows)
     values -= values.mean(axis=0)
     # The cells of a silhouette share one unit, and most of them hardly change.
     spread = values.std() if excerpt.take.kind == "images" else values.std(axis=0)

@@ -109,7 +109,7 @@ def _joint_places(excerpt: Excerpt, mirrored: bool = False) -> list[dict[str, li
     """For each dancer, the points of its `pose` that stand for each joint."""
     everyone = []
     for dancer in excerpt.dancers:
-        columns = excerpt.motion.bodies[dancer].points.tolist()
+        columns = excerpt.bodies[dancer].points.tolist()
         everyone.append(
             {
                 other_side(joint) if mirrored else joint: [columns.index(point) for point in anchor]

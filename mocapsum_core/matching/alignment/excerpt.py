@@ -9,7 +9,7 @@ from msgspec import structs
 from mocapsum_core.body.joints import Joints, main_joints
 from mocapsum_core.cleaning.pipeline import analysed_rows
 from mocapsum_core.errors import MocapError
-from mocapsum_core.features.motion import Motion, describe_motion
+from mocapsum_core.features.motion import BodyMotion, Motion, describe_motion
 from mocapsum_core.matching.performance import Performance
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording
@@ -25,13 +25,14 @@ class Excerpt:
 
     take: Recording
     corrections: Corrections
-    motion: Motion
-    """Of the whole take."""
     performance: Performance
     start: int
     stop: int
     joints: dict[str, Joints]
     """The main joints of each dancer."""
+    bodies: dict[str, BodyMotion]
+    altered: Array
+    """(frames, points): made up by cleaning. The cleaned take itself is too large to keep."""
 
     @staticmethod
     def of(
@@ -47,12 +48,16 @@ class Excerpt:
             raise MocapError(f"Rows {start} to {stop} are not a range of {take.name}, which has {len(take)}.")
         if take.clock.time_at(stop) - take.clock.time_at(start) < SHORTEST_S:
             raise MocapError(f"Less than {SHORTEST_S:g} s of {take.name} is too little to align.")
-        motion = describe_motion(take, structs.replace(corrections, analysed=None), progress)
-        performance = Performance.of(take, corrections, silent).only(dancer)
+        # A range that is given may lie outside the one that is analysed.
+        whole = structs.replace(corrections, analysed=None)
+        motion = describe_motion(take, whole, progress)
+        performance = Performance.of(take, whole, silent).only(dancer)
         if performance.lost[start:stop].all():
             raise MocapError(f"Nobody was captured in the part of {take.name} that is to be aligned.")
         joints = {body.name: _main_joints(motion, body.name) for body in performance.bodies}
-        return Excerpt(take, corrections, motion, performance, start, stop, joints)
+        return Excerpt(
+            take, corrections, performance, start, stop, joints, motion.bodies, motion.cleaned.altered
+        )
 
     @property
     def dancers(self) -> list[str]:
@@ -72,10 +77,14 @@ class Excerpt:
     def captured_rows(self) -> Array:
         return self.start + np.flatnonzero(~self.performance.lost[self.start : self.stop])
 
-    @cached_property
-    def is_sound(self) -> Array:
-        """(frames,): captured and not corrupted, whether or not it lies in the take's analysed range."""
-        return self.motion.cleaned.usable_for(self.performance.dancer)
+    def at_rows(self, values: Array, rows: Array) -> Array:
+        """(samples, ...) `values`, interpolated at rows that may have fractions."""
+        places = self.performance.places
+        below = np.floor(rows).astype(np.intp)
+        between = places[below] + (rows - below) * (places.take(below + 1, mode="clip") - places[below])
+        between = between.clip(0, len(values) - 1)
+        before, after = values[np.floor(between).astype(np.intp)], values[np.ceil(between).astype(np.intp)]
+        return np.asarray(before + ((after - before).T * (between % 1).astype(np.float32)).T)
 
     def holds(self, index: int) -> bool:
         return self.start <= index < self.stop

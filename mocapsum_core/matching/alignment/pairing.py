@@ -53,21 +53,27 @@ class Skeleton:
 
     @property
     def body(self) -> BodyMotion:
-        return self.excerpt.motion.bodies[self.name]
+        return self.excerpt.bodies[self.name]
+
+    @property
+    def columns(self) -> list[int]:
+        """Of all the dancer's points, fingers too."""
+        subjects = {each.name: each.points for each in self.excerpt.take.body.dancers}
+        return list(subjects.get(self.name, self.body.points))
 
     def poses(self, rows: Array) -> Array:
         """(rows, joints, 3) metres ahead, to the left and above the floor. Rows may have fractions."""
-        below = np.floor(rows).astype(np.intp)
-        share = (rows - below).astype(np.float32)[:, None, None]
-        joints = self._joints(below)
-        joints += share * (self._joints(np.ceil(rows).astype(np.intp)) - joints)
-        return self.into_own_frame(joints, rows)
+        columns = self.body.points.tolist()
+        points = self.excerpt.at_rows(self.body.pose, rows)
+        places = [[columns.index(point) for point in anchor] for anchor in self.anchors]
+        joints = self.body.size * np.stack([points[:, each].mean(axis=1) for each in places], axis=1)
+        joints[..., 2] += self.excerpt.at_rows(self.body.centre, rows)[:, 2:] - self.body.floor
+        return self._to_our_side(joints)
 
     def into_own_frame(self, points: Array, rows: Array) -> Array:
         """Of (rows, points, 3) on the take's axes."""
         origins, headings = self._frames(rows)
-        own = turned(upright(points, self.excerpt.take.up_axis) - origins, -headings)
-        return own * np.array(ACROSS, np.float32) if self.mirrored else own
+        return self._to_our_side(turned(upright(points, self.excerpt.take.up_axis) - origins, -headings))
 
     def out_of_own_frame(self, points: Array, rows: Array) -> Array:
         origins, headings = self._frames(rows)
@@ -75,7 +81,7 @@ class Skeleton:
 
     def unseen(self, rows: Array) -> Array:
         """(rows, joints): every point of the joint was made up by cleaning."""
-        altered = self.excerpt.motion.cleaned.altered[rows]
+        altered = self.excerpt.altered[rows]
         return np.stack([altered[:, anchor].all(axis=1) for anchor in self.anchors], axis=1)
 
     def point_names(self) -> list[set[str]]:
@@ -83,16 +89,14 @@ class Skeleton:
         names = dict(zip(self.body.points.tolist(), self.body.point_names, strict=True))
         return [{names[point] for point in anchor} for anchor in self.anchors]
 
-    def _joints(self, rows: Array) -> Array:
-        frames = self.excerpt.motion.cleaned.positions[rows]
-        return np.stack([frames[:, anchor].mean(axis=1) for anchor in self.anchors], axis=1)
+    def _to_our_side(self, points: Array) -> Array:
+        return points * np.array(ACROSS, np.float32) if self.mirrored else points
 
     def _frames(self, rows: Array) -> tuple[Array, Array]:
         """The own frame's (rows, 1, 3) origins on the floor, and its (rows,) headings."""
-        samples = self.excerpt.motion.sampling.samples_at(rows)
-        origins = self.body.centre[samples]
+        origins = self.excerpt.at_rows(self.body.centre, rows)
         origins[:, 2] = self.body.floor
-        return origins[:, None], self.body.heading[samples]
+        return origins[:, None], self.excerpt.at_rows(self.body.heading, rows)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -199,7 +203,7 @@ def pairs_of(ours: Excerpt, theirs: Excerpt, mirrored: bool) -> list[Pair]:
 
 
 def _points(excerpt: Excerpt, dancer: str, mirrored: bool) -> Joints:
-    body = excerpt.motion.bodies[dancer]
+    body = excerpt.bodies[dancer]
     mirror = mirror_of_points(body.point_names) if mirrored else None
     points = body.points[mirror.partners[::3] // 3] if mirror else body.points
     return {name: (point,) for name, point in zip(body.point_names, points.tolist(), strict=True)}
