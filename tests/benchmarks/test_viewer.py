@@ -1,4 +1,6 @@
-"""The viewer and the storyboard by themselves, on an hour with 20,000 marks beside a short take."""
+"""The viewer and the storyboard on an hour with 20,000 marks beside a short take, and two takes at once."""
+
+import shutil
 
 import numpy as np
 import pytest
@@ -11,10 +13,11 @@ from mocapsum_app.session.session import Session
 from mocapsum_app.views.storyboard.page import StoryboardPage
 from mocapsum_app.views.storyboard.strip import StoryboardStrip
 from mocapsum_app.views.viewer.stage import Stage
+from mocapsum_app.widgets import asking
 from mocapsum_core.project.edits import SetLane
 from mocapsum_core.project.model import Mark
 from mocapsum_core.takes import open_take
-from support.driving import wait_until
+from support.driving import Driver, longest_stall, pictures_a_second, wait_until
 from support.measuring import best_seconds, report
 
 TARGETS = {
@@ -85,3 +88,27 @@ def test_views(application, long_take):
         report(
             f"{what}, an hour", on_hour, "ms", baseline=on_short, baseline_name="short take", target=target
         )
+
+
+@pytest.mark.parametrize(("frames", "length"), [(21_600, "three minutes"), (432_000, "an hour")])
+def test_two_performances(application, long_take, tmp_path, monkeypatch, frames, length):
+    """Two couples in the whole window, beside one couple alone."""
+    ours, theirs = (shutil.copy(long_take(frames), tmp_path / name) for name in ("ours.npz", "theirs.npz"))
+    monkeypatch.setattr(asking, "files_to_open", lambda *_: [theirs])
+    desk = Driver().open(ours)
+
+    def scrub(number):
+        desk.playback.seek(number * frames // 150)
+
+    alone = pictures_a_second(scrub)
+    stall = longest_stall(lambda: desk.do("align_take"), lambda: desk.session.jobs.idle)
+    report(f"Window: longest stall in aligning {length}", stall, "ms", target="100 ms")
+    assert desk.session.side_by_side.shown.alignment.is_same_dance
+    for look in ("side by side", "overlaid"):
+        desk.settle()
+        rate = pictures_a_second(scrub)
+        report(
+            f"Scrubbing {look}, {length}", rate, "/s", baseline=alone, baseline_name="one take", target="50"
+        )
+        desk.do("overlay")
+    desk.close()

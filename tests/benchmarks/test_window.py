@@ -8,7 +8,6 @@ from itertools import count
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -17,7 +16,7 @@ from mocapsum_app.commands.analysing import Analysis
 from mocapsum_app.session.warm_up import LOADERS
 from mocapsum_core.project.edits import ChangeItems
 from mocapsum_core.project.model import Mark
-from support.driving import LEFT, Driver
+from support.driving import LEFT, Driver, longest_stall, pictures_a_second
 from support.measuring import best_seconds, report
 
 SIZE = (1440, 900)
@@ -41,28 +40,6 @@ os._exit(0)
 @pytest.fixture(scope="module")
 def application():
     return QApplication.instance() or create_application()
-
-
-def pictures_a_second(step, pictures=150):
-    times = []
-    for number in range(pictures):
-        start = time.perf_counter()
-        step(number)
-        QApplication.processEvents()
-        times.append(time.perf_counter() - start)
-    return 1 / np.mean(times[10:])
-
-
-def longest_stall(start, finished):
-    """The longest time for which the event loop stood still, in milliseconds."""
-    loop, timer, beats = QEventLoop(), QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer), []
-    timer.timeout.connect(lambda: beats.append(time.perf_counter()) or (finished() and loop.quit()))
-    beats.append(time.perf_counter())
-    start()
-    timer.start()
-    loop.exec()
-    timer.stop()
-    return 1000 * np.diff(beats).max()
 
 
 def marked(path, marks):

@@ -3,7 +3,8 @@
 import time
 from contextlib import contextmanager
 
-from PySide6.QtCore import QPoint, Qt, QTimer
+import numpy as np
+from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -21,6 +22,28 @@ def wait_until(condition, seconds=120):
         assert time.monotonic() < deadline, "waited in vain"
         QApplication.processEvents()
         time.sleep(0.005)
+
+
+def pictures_a_second(step, pictures=150):
+    times = []
+    for number in range(pictures):
+        start = time.perf_counter()
+        step(number)
+        QApplication.processEvents()
+        times.append(time.perf_counter() - start)
+    return 1 / np.mean(times[10:])
+
+
+def longest_stall(start, finished):
+    """The longest time for which the event loop stood still, in milliseconds."""
+    loop, timer, beats = QEventLoop(), QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer), []
+    timer.timeout.connect(lambda: beats.append(time.perf_counter()) or (finished() and loop.quit()))
+    beats.append(time.perf_counter())
+    start()
+    timer.start()
+    loop.exec()
+    timer.stop()
+    return 1000 * np.diff(beats).max()
 
 
 class Driver:

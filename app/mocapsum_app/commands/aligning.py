@@ -15,7 +15,7 @@ from mocapsum_app.session.session import Session
 from mocapsum_app.session.side_by_side import names_of
 from mocapsum_app.widgets import asking
 from mocapsum_core.errors import MissingOption, MocapError
-from mocapsum_core.project.linking import RowMap, match_rows
+from mocapsum_core.project.linking import Evidence, RowMap, match_rows
 from mocapsum_core.project.model import Pairing, Segment
 from mocapsum_core.project.pairings import moved_pairing, remembered
 from mocapsum_core.project.settings import LoadOptions
@@ -150,19 +150,30 @@ class Aligning(Commands):
         dancers = (earlier.dancer, earlier.to_dancer) if earlier else self._matching_dancers(other)
         if dancers is None:
             return
-        link = other.project.take
-        wanted = Pairing(other=link, dancer=dancers[0], to_dancer=dancers[1])
-        pairing = remembered(self.session.project.pairings, earlier or wanted)
-        assert pairing.other
-        rows, evidence = match_rows(pairing.other, other.recording)
-        pairing = structs.replace(moved_pairing(pairing, RowMap(), rows), other=link, options=options)
-        notes = [f"{other.recording.name}: {note}" for note in (*other.notices, *other.recording.warnings)]
-        if evidence == "none" and pairing.pins:
-            pairing = structs.replace(pairing, pins=())
-            text = self.tr("{0} no longer holds the motion that was pinned, so the pins are removed.")
-            notes.append(text.format(other.recording.name))
-        self.notices.warn(*notes)
-        self.aligner.begin(pairing, other)
+        # What holds for both takes, as that they are 2D, was said when this one opened.
+        notes = [note for note in other.recording.warnings if note not in self.recording.warnings]
+        self.notices.warn(*(f"{other.recording.name}: {note}" for note in (*other.notices, *notes)))
+        wanted = earlier or Pairing(other=other.project.take, dancer=dancers[0], to_dancer=dancers[1])
+        pairing = remembered(self.session.project.pairings, wanted)
+        self._follow_export(structs.replace(pairing, options=options), other)
+
+    def _follow_export(self, pairing: Pairing, other: OpenTake) -> None:
+        """The other take may have been exported again since it was pinned."""
+        pinned_on = pairing.other
+        assert pinned_on
+
+        def done(found: tuple[RowMap, Evidence]) -> None:
+            rows, evidence = found
+            moved = structs.replace(moved_pairing(pairing, RowMap(), rows), other=other.project.take)
+            if evidence == "none" and moved.pins:
+                moved = structs.replace(moved, pins=())
+                text = self.tr("{0} no longer holds the motion that was pinned, so the pins are removed.")
+                self.notices.warn(text.format(other.recording.name))
+            self.aligner.begin(moved, other)
+
+        self.session.jobs.start(
+            self.tr("Aligning"), lambda progress: match_rows(pinned_on, other.recording), done, key=LOAD_JOB
+        )
 
     def _matching_dancers(self, other: OpenTake) -> tuple[str, str] | None:
         """Everyone, if both takes have as many dancers; else the user's choice of one from each."""
@@ -183,7 +194,7 @@ class Aligning(Commands):
         self.session.jobs.cancel(LOAD_JOB)
         pairing = remembered(self.session.project.pairings, wanted)
         if other:
-            self._meet(other, wanted.options, pairing)
+            self._follow_export(pairing, other)
         else:
             self.aligner.begin(pairing, None)
 

@@ -49,7 +49,8 @@ class Aligner(QObject):
         self._pursuit: _Pursuit | None = None
         self.prepare: Callable[[Recording], None] = lambda recording: None
         """What the views can work out about another take on the job's thread."""
-        session.take_changed.connect(self.close)
+        for signal in (session.take_changed, session.closing):
+            signal.connect(self.close)
         session.project_changed.connect(self._follow_project)
 
     @property
@@ -93,6 +94,8 @@ class Aligner(QObject):
         """Only those that can pin, so that placing others starts no job."""
         from mocapsum_core.matching.alignment.pins import pinning_marks
 
+        if pursuit.other and not pursuit.their_marks:
+            return []
         labelled = [mark for mark in pinning_marks(self._session.project) if mark.label]
         if pursuit.other is None:
             return labelled

@@ -163,7 +163,9 @@ class SideBySide(QObject):
     def _curve(self, aligned: Aligned) -> ShownCurve:
         differences = aligned.differences
         is_length = differences.unit == "m"
-        about = self.tr("How much {0} differs from {1}. It is blank where nothing corresponds; ◆ is a pin.")
+        about = self.tr(
+            "How much {0} differs from {1}. It is blank where nothing corresponds. Tacks are pins."
+        )
         return ShownCurve(
             CURVE,
             self.tr("Difference"),

@@ -1,7 +1,7 @@
 """The panel of two aligned performances: their largest differences, and the pins."""
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPushButton
+from PySide6.QtWidgets import QComboBox, QListWidget, QListWidgetItem, QPushButton
 
 from mocapsum_app.actions.registry import Actions
 from mocapsum_app.commands.aligning import Aligning
@@ -14,7 +14,7 @@ from mocapsum_app.widgets.basic import (
     column,
     configured,
     label,
-    offer_dancers,
+    offer,
     row,
     slider,
 )
@@ -31,6 +31,10 @@ def _list(name: str) -> QListWidget:
     return made
 
 
+def _is_with_partner(shown: Aligned) -> bool:
+    return shown.other is None and shown.pairing.rows is None
+
+
 class SideBySidePanel(Panel):
     def __init__(self, aligning: Aligning, contrasting: Contrasting, actions: Actions) -> None:
         session = self._session = aligning.session
@@ -40,8 +44,8 @@ class SideBySidePanel(Panel):
         self._listed: Aligned | None = None
         self.warnings = label(tone="warning")
         self.dancer, self.to_dancer = choice(self.tr("This dancer")), choice(self.tr("The other"))
-        self.dancer.activated.connect(lambda: self._choose_dancers(ours_leads=True))
-        self.to_dancer.activated.connect(lambda: self._choose_dancers(ours_leads=False))
+        self.dancer.activated.connect(lambda: self._choose_dancers(self.dancer, self.to_dancer))
+        self.to_dancer.activated.connect(lambda: self._choose_dancers(self.to_dancer, self.dancer))
         self._dancers = boxed(row(self.dancer, label(self.tr("beside"), wrap=False), self.to_dancer))
         self.heading = label(tone="muted")
         self.differences = _list(self.tr("Largest differences"))
@@ -53,6 +57,7 @@ class SideBySidePanel(Panel):
             signal.connect(self._visit_difference)
         for signal in (self.pins.itemClicked, self.pins.itemActivated):
             signal.connect(lambda item: session.playback.pause_at(item.data(ROW)))
+        self.shared = label(tone="muted")
         self.slider = slider(self.tr("The other performance's frame"))
         self.slider.valueChanged.connect(self._nudge)
         pinning = column(
@@ -66,6 +71,7 @@ class SideBySidePanel(Panel):
             ),
             row(actions.button("pin", self.tr("Pin")), actions.button("unpin", self.tr("Remove the pin"))),
             self.pins,
+            self.shared,
         )
         buttons = row(
             actions.button("next_difference", self.tr("Next difference"), primary=True),
@@ -112,43 +118,38 @@ class SideBySidePanel(Panel):
         self._follow_playhead()
 
     def _offer_dancers(self, shown: Aligned) -> None:
-        ours, theirs = shown.alignment.ours.take, shown.alignment.theirs.take
-        choices = (self.dancer, ours, shown.pairing.dancer), (self.to_dancer, theirs, shown.pairing.to_dancer)
-        for box, take, dancer in choices:
-            offer_dancers(box, take, self.tr("Everyone"))
+        takes = shown.alignment.ours.take, shown.alignment.theirs.take
+        names = [[dancer.name for dancer in take.body.dancers] for take in takes]
+        may_be_all = len(names[0]) == len(names[1]) and not _is_with_partner(shown)
+        chosen = shown.pairing.dancer, shown.pairing.to_dancer
+        for box, own, dancer in zip((self.dancer, self.to_dancer), names, chosen, strict=True):
+            entries: list[tuple[str, object]] = [(self.tr("Everyone"), "")] if may_be_all else []
+            entries += [(name, name) for name in own]
+            offer(box, entries if len(own) > 1 else [(self.tr("The dancer"), "")])
             box.setCurrentIndex(box.findData(dancer))
-            box.setEnabled(box.count() > 1)
-        self._dancers.setVisible(self.dancer.count() + self.to_dancer.count() > 2)
+        self._dancers.setVisible(max(map(len, names)) > 1)
 
-    def _choose_dancers(self, ours_leads: bool) -> None:
-        """The box that was not touched follows, since everyone cannot be compared with one."""
-        chosen, led = (self.dancer, self.to_dancer) if ours_leads else (self.to_dancer, self.dancer)
-        name = chosen.currentData()
-        shown = self._beside.shown
-        is_one_moment = shown is not None and shown.other is None and shown.pairing.rows is None
-        if not name:
-            led.setCurrentIndex(0)
-        elif is_one_moment and led.currentData() == name:
-            led.setCurrentIndex(led.currentIndex() % (led.count() - 1) + 1)
-        elif not led.currentData() and led.count() > 1:
-            led.setCurrentIndex(max(led.findData(name), 1))
-        self._session.attempt(
-            lambda: self._aligning.choose_dancers(self.dancer.currentData(), self.to_dancer.currentData())
-        )
-        self.invalidate()
+    def _choose_dancers(self, chosen: QComboBox, following: QComboBox) -> None:
+        """The other box follows: everyone cannot stand beside one, nor a dancer beside themselves."""
+        shown, name = self._beside.shown, chosen.currentData()
+        if shown is None:
+            return
+        if _is_with_partner(shown) and following.currentData() == name:
+            following.setCurrentIndex((following.currentIndex() + 1) % following.count())
+        elif min(chosen.count(), following.count()) > 1 and bool(name) != bool(following.currentData()):
+            following.setCurrentIndex(chosen.currentIndex())
+        self._aligning.choose_dancers(self.dancer.currentData(), self.to_dancer.currentData())
 
     def _list_pins(self, shown: Aligned) -> None:
         clock, their_clock = shown.alignment.ours.take.clock, shown.alignment.theirs.take.clock
         own, used = set(shown.pairing.pins), set(shown.alignment.pins)
-        for pin in sorted(own | used):
+        for pin in sorted(own):
             text = f"{format_time(clock.time_at(pin[0]))} = {format_time(their_clock.time_at(pin[1]))}"
-            if pin not in own:
-                text = self.tr("{0}, by a mark that both have").format(text)
-            elif pin not in used:
-                text = self.tr("{0}, left out").format(text)
-            item = QListWidgetItem(text, self.pins)
+            item = QListWidgetItem(text if pin in used else self.tr("{0}, left out").format(text), self.pins)
             item.setData(ROW, pin[0])
-        self.pins.setVisible(bool(own | used))
+        self.pins.setVisible(bool(own))
+        self.shared.setText(self.tr("Pins by marks that both have: {0}").format(len(used - own)))
+        self.shared.setVisible(bool(used - own))
 
     def _is_current(self) -> bool:
         """The lists are filled a moment after the alignment changes."""

@@ -98,9 +98,9 @@ class Remark(_Caption):
         if text := self.text(shown):
             paint_text(painter, area, text, theme.colours().text, CENTRED)
         elif shown.has_figures:
-            self._paint_scale(painter, area)
+            self._paint_scale(painter, area, shown.alignment.ours.take.is_flat)
 
-    def _paint_scale(self, painter: QPainter, area: QRectF) -> None:
+    def _paint_scale(self, painter: QPainter, area: QRectF, is_flat: bool) -> None:
         scale = QRectF(0, 0, SCALE_PX, SWATCH_PX - 4)
         scale.moveCenter(area.center())
         gradient = QLinearGradient(scale.topLeft(), scale.topRight())
@@ -109,6 +109,8 @@ class Remark(_Caption):
         painter.fillRect(scale, gradient)
         indent = (area.width() + SCALE_PX) / 2 + 6
         apart = self.tr("{0:.0f} cm or more from the other's").format(100 * APART_M)
+        if is_flat:
+            apart = self.tr("about {0}").format(apart)
         muted = theme.colours().muted
         paint_text(
             painter, area.adjusted(0, 0, -indent, 0), self.tr("A limb in the same place"), muted, RIGHT

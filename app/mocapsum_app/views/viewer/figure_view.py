@@ -12,11 +12,11 @@ from mocapsum_app.session.session import Session
 from mocapsum_app.views.viewer import framing, solids
 from mocapsum_app.views.viewer.counterpart import Counterpart
 from mocapsum_app.views.viewer.footprints import Trail, paint_numbers, trail_at
+from mocapsum_app.views.viewer.frame_notes import frame_notes
 from mocapsum_app.views.viewer.orbit_view import OrbitView
 from mocapsum_app.views.viewer.scene_model import SceneModel
 from mocapsum_app.views.viewer.solids import Scene
 from mocapsum_app.widgets.painting import paint_tag
-from mocapsum_core.figures.mannequin import uncaptured
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress
@@ -277,32 +277,7 @@ class FigureView(OrbitView):
     def notes(self) -> list[str]:
         """What the corner of the view says about this frame."""
         assert self.model
-        session = self._session
-        recording = self.model.recording
-        index = session.playback.index
-        notes = []
-        if not np.isfinite(recording.positions[index]).any():
-            notes.append(self.tr("Nothing was captured in this frame"))
-        else:
-            absent = ", ".join(dancer.name for dancer in uncaptured(recording, index, recording.body.dancers))
-            if absent:
-                notes.append(self.tr("{0} not captured").format(absent))
-            if session.cleaning.cleaned and session.cleaning.cleaned.corrupted[index]:
-                notes.append(self.tr("Corrupted frame"))
-        notes += self._weight_notes()
-        if session.overlays.compared_index is not None:
-            frame = recording.clock.frame_at(session.overlays.compared_index)
-            notes.append(self.tr("Compared pose: frame {0}").format(frame))
-        return notes
-
-    def _weight_notes(self) -> list[str]:
-        texts = {
-            "left": self.tr("on the left foot"),
-            "right": self.tr("on the right foot"),
-            "both": self.tr("on both feet"),
-            "neither": self.tr("off the feet"),
-        }
-        return [f"{trail.dancer} {texts[trail.support]}" for trail in self.trails]
+        return frame_notes(self._session, self.model.recording, self.trails)
 
     def _paint_comparison(self, painter: QPainter, counterpart: Counterpart) -> None:
         beside = self._session.side_by_side
