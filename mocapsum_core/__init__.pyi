@@ -14,6 +14,7 @@ from .exchange.importing import import_lanes as _import_lanes
 from .exchange.table_files import save_tables as _save_tables
 from .features.autoencoder import load_encoder as load_encoder
 from .features.embedding import fit_encoder as _fit_encoder
+from .figures.plots.plotting import plot as _plot
 from .keyframes.summary import summarize as _summarize
 from .learning.applying import classify as _classify
 from .learning.applying import load_model as load_model
@@ -74,6 +75,7 @@ learn_marking = _signatures.on_study(_learn_marking)
 list_measures = _signatures.on_take(_list_measures)
 make_pack = _signatures.on_study(_make_pack)
 measure = _signatures.on_lane(_measure)
+plot = _signatures.on_take_or_result(_plot)
 propagate = _signatures.on_examples(_propagate)
 propose_marks = _signatures.on_study(_propose_marks)
 run_batch = _signatures.on_study(_run_batch)  # type: ignore[arg-type]  # for its **keywords

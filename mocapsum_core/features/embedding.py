@@ -56,7 +56,7 @@ def embed(
         if features != "sae":
             return {"rows": measured.rows, "vectors": _linear(measured.vectors, recipe, features, progress)}
         model = encoder or own_encoder(take, cleaned, recipe, seed, portion(progress, 0.1, 0.95), measured)
-        vectors = _for_joints(measured.vectors, joint_names(take, cleaned, recipe), model)
+        vectors = for_joints(measured.vectors, joint_names(take, cleaned, recipe), model)
         return {"rows": measured.rows, "vectors": model.encode(vectors, portion(progress, 0.95, 1))}
 
     def fetch() -> Samples:
@@ -180,7 +180,8 @@ def _linear(measured: Array, recipe: Recipe, features: str, progress: Progress) 
     return np.concatenate([part @ axes for part in parts])
 
 
-def _for_joints(vectors: Array, names: list[str], encoder: AutoEncoder) -> Array:
+def for_joints(vectors: Array, names: list[str], encoder: AutoEncoder) -> Array:
+    """The kinematics of the joints called `names`, cut down to those that the encoder was trained with."""
     if absent := [name for name in encoder.joints if name not in names]:
         raise MocapError(
             f"The auto-encoder was trained with {absent[0]}, which is not among the points analysed."

@@ -1,13 +1,13 @@
 """What the auto-encoder makes of a pose."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS, Cleaned, clean
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.autoencoder import AutoEncoder
-from mocapsum_core.features.embedding import DEFAULT_RECIPE, own_encoder
+from mocapsum_core.features.embedding import DEFAULT_RECIPE, for_joints, own_encoder
 from mocapsum_core.features.kinematics import chosen_points, placed
 from mocapsum_core.features.vectors import Recipe, joint_names, kinematics
 from mocapsum_core.project.settings import Corrections
@@ -31,8 +31,8 @@ class Reconstruction:
         names = joint_names(take, cleaned, recipe)
         given = kinematics(take, cleaned, recipe, range(index, index + 1))
         rebuilt = np.full_like(given, np.nan)
-        encoded = [names.index(name) for name in self.encoder.joints]
-        rebuilt[:, encoded] = self.encoder.reconstruct(given[:, encoded])
+        encoded = self.encoder.reconstruct(for_joints(given, names, self.encoder))
+        rebuilt[:, [names.index(name) for name in self.encoder.joints]] = encoded
         chosen = chosen_points(take, cleaned, recipe.dancer, recipe.part)
         pose, reconstructed = (
             placed(take, cleaned, each[0, :, :3].ravel(), chosen, index, recipe.heading_free)
@@ -47,10 +47,16 @@ def reconstruction(
     recipe: Recipe = DEFAULT_RECIPE,
     seed: int = 0,
     progress: Progress = silent,
+    encoder: AutoEncoder | None = None,
 ) -> Reconstruction:
-    """Long work, unless a summary has already trained this take's auto-encoder. `at` is then quick."""
+    """Long work, unless an `encoder` is given or a summary has trained the take's own. `at` is then quick."""
     if take.kind != "points":
         raise MocapError(f"A take of {take.kind} has no poses to draw.")
     cleaned = clean(take, corrections, portion(progress, 0, 0.1))
+    if encoder:
+        # Its input is made as it was in training.
+        return Reconstruction(
+            take, cleaned, replace(encoder.recipe, dancer=recipe.dancer, part=recipe.part), encoder
+        )
     encoder = own_encoder(take, cleaned, recipe, seed, portion(progress, 0.1, 1))
     return Reconstruction(take, cleaned, recipe, encoder)

@@ -11,6 +11,7 @@ from mocapsum_app.views.research.hierarchy import HierarchyPanel
 from mocapsum_app.views.research.plots import Plot
 from mocapsum_app.views.research.reconstruction import ReconstructionPanel
 from mocapsum_app.views.research.structure import StructurePanel
+from mocapsum_app.widgets import asking
 from mocapsum_core.demo.dance import make_demo
 from mocapsum_core.evaluation.comparison import compare
 from mocapsum_core.keyframes.summary import summarize
@@ -20,6 +21,7 @@ from mocapsum_core.project.model import Lane, Mark
 from mocapsum_core.project.vocabulary import Label
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.cache import forget
+from support.pdfs import pdf_text
 from support.pictures import BLUE, ORANGE, differing, hue_mask, pixels, show_recording
 
 LEFT = Qt.MouseButton.LeftButton
@@ -258,3 +260,41 @@ def test_the_structure_takes_a_labels_new_colour(session, qtbot):
     magenta = Label(found.structure.patterns[0].label, colour="#ff00ff")
     session.edit(SetProject({"vocabulary": (magenta,)}), "Colour")
     qtbot.waitUntil(lambda: bool((pixels(panel.dendrogram)[..., :3] == (255, 0, 255)).all(-1).any()))
+
+
+@pytest.fixture
+def saved(session, qtbot, monkeypatch, tmp_path):
+    """Presses a panel's button, and gives the words of the PDF that it writes."""
+    path = tmp_path / "figure.pdf"
+    monkeypatch.setattr(asking, "file_to_save", lambda *question: path)
+
+    def save(panel):
+        with qtbot.waitSignal(session.notices.exported, timeout=60_000):
+            qtbot.mouseClick(panel.save_button, LEFT)
+            assert [job.title for job in session.jobs.running if not job.quiet] == ["Saving figure.pdf"]
+        return pdf_text(path)
+
+    return save
+
+
+def test_each_tab_of_the_structure_is_saved_as_a_figure(session, qtbot, saved):
+    land(session, discover(session.recording, patterns=2))
+    panel = opened(qtbot, StructurePanel, session)
+    for tab, words in enumerate(("Transition probability", "Cut into 2 patterns", "Isomap 1")):
+        panel.tabs.setCurrentIndex(tab)
+        assert words in saved(panel)
+
+
+def test_a_saved_figure_shows_the_stretch_in_sight(curve_panel, saved):
+    curve_panel.plot.box.setXRange(400, 800, padding=0)
+    words = saved(curve_panel)
+    assert "Trial, n = 3" in words and words.startswith("10 ") and "25" not in words.split()
+
+
+def test_the_hierarchy_and_the_reconstruction_at_the_playhead_are_saved(session, qtbot, saved):
+    land(session, summarize(session.recording, "hsmrs", features="pca", count=12))
+    assert "Layer" in saved(opened(qtbot, HierarchyPanel, session))
+    session.playback.seek(90)
+    panel = opened(qtbot, ReconstructionPanel, session)
+    words = saved(panel)
+    assert "2.25 s" in words and f"mean error {panel.view.mean_cm:.1f} cm" in words

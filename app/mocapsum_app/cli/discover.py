@@ -68,7 +68,7 @@ def command(
     for place, reference in enumerate(labels):
         if reference != NO_LABELS:
             taught = read_lanes(takes[place], reference)
-            segments[place] = _segments_of(taught.lanes, reference)
+            segments[place] = segments_of(taught.lanes, reference)
             inputs += taught.files
     destination = checked_output("discover", takes[0], output, force, inputs)
     model_output = None
@@ -90,7 +90,7 @@ def command(
     write_lanes(takes[0], [found.to_lane()], destination)
 
 
-def _segments_of(found: list[Lane], reference: str) -> list[Segment]:
+def segments_of(found: list[Lane], reference: str) -> list[Segment]:
     lanes = [lane for lane in found if lane.kind == "segments"]
     if not lanes:
         raise MocapError(

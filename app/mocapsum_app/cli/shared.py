@@ -1,21 +1,24 @@
 """What the commands share: the take's arguments, a method's options, and the progress bar."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import wraps
 from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from mocapsum_app.cli.arguments import expand_wildcards
+from mocapsum_core.errors import MocapError
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.takes import OpenTake, open_take
 from mocapsum_core.util.methods import Method, Parameter
 from mocapsum_core.util.progress import Progress, silent
 
 Handler = Callable[..., Any]
+Frames = tuple[int, int]
 PATH = click.Path(path_type=Path)
 
 force_option = click.option(
@@ -35,6 +38,14 @@ def output_option(handler: Handler) -> Handler:
 def warn(*messages: str) -> None:
     for message in messages:
         click.echo(f"mocapsum: warning: {message}", err=True)
+
+
+def refuse_given(names: Collection[str], why: str) -> None:
+    """Raise if the user gave any of the options with these names. `why` follows the option in a sentence."""
+    context = click.get_current_context()
+    for option in context.command.params:
+        if option.name in names and context.get_parameter_source(option.name) != ParameterSource.DEFAULT:
+            raise MocapError(f"{option.opts[0]} {why}.")
 
 
 @contextmanager
@@ -91,6 +102,20 @@ def take_argument(handler: Handler) -> Handler:
         return handler(take=open_with_warnings(files, options), **values)
 
     return with_take
+
+
+def rows_of_frames(frames: Frames | None, take: OpenTake) -> tuple[int, int] | None:
+    """The start and stop of an option's first and last frame."""
+    if frames is None:
+        return None
+    clock = take.recording.clock
+    first, last = map(clock.index_of_frame, frames)
+    if not 0 <= first <= last < clock.length:
+        raise MocapError(
+            f"Frames {frames[0]} to {frames[1]} are not a range of {take.recording.name}, "
+            f"whose frames run from {clock.frame_at(0)} to {clock.frame_at(clock.length - 1)}."
+        )
+    return first, last + 1
 
 
 def parameter_options(methods: Iterable[Method]) -> Callable[[Handler], Handler]:

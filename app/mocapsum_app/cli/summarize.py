@@ -7,11 +7,18 @@ from pathlib import Path
 from typing import Any
 
 import click
-from click.core import ParameterSource
 from msgspec import structs
 
 from mocapsum_app.cli.output import checked_output, read_lanes, side_output, write_lanes
-from mocapsum_app.cli.shared import PATH, method_options, output_option, progress_bar, take_argument, warn
+from mocapsum_app.cli.shared import (
+    PATH,
+    method_options,
+    output_option,
+    progress_bar,
+    refuse_given,
+    take_argument,
+    warn,
+)
 from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.cautions import stale_warnings
 from mocapsum_core.exchange.formats import FORMATS
@@ -51,7 +58,8 @@ def command(
     """Pick the key frames of a take, or with --summary the key poses of each of its figures."""
     take.project.refuse_if_blind()
     if summary:
-        _refuse_with_summary({"method", "keep", "save_encoder", *settings})
+        picking = {"method", "keep", "save_encoder", *settings}
+        refuse_given(picking, "is for picking key frames, and does not go with --summary")
         _write_summary(take, lane, output, force)
         return
     if lane is not None:
@@ -83,13 +91,6 @@ def command(
         for mark in made.marks
     ]
     write_lanes(take, [made], destination)
-
-
-def _refuse_with_summary(names: set[str]) -> None:
-    context = click.get_current_context()
-    for option in context.command.params:
-        if option.name in names and context.get_parameter_source(option.name) != ParameterSource.DEFAULT:
-            raise MocapError(f"{option.opts[0]} is for picking key frames, and does not go with --summary.")
 
 
 def _write_summary(take: OpenTake, reference: str | None, output: Path | None, force: bool) -> None:

@@ -37,6 +37,10 @@ class Rect(NamedTuple):
         return self.x + self.width / 2, self.y + self.height / 2
 
     @property
+    def right(self) -> float:
+        return self.x + self.width
+
+    @property
     def bottom(self) -> float:
         return self.y + self.height
 
@@ -80,7 +84,10 @@ def take_of(recording: Recording, frames: Array) -> Recording:
 
 
 class ModelLayout:
-    """A band for the patterns, then one for each pattern's cards, in rows of at most `columns`.
+    """A band for the patterns, then one for each pattern's cards.
+
+    Each has one row, and lies under the last. On a page that is only `room` wide, long bands take several
+    rows, and short ones stand side by side.
 
     Attributes
     ----------
@@ -92,29 +99,31 @@ class ModelLayout:
         By place in `structure.substates`.
     """
 
-    def __init__(self, structure: "Structure", columns: int | None = None) -> None:
+    def __init__(self, structure: "Structure", room: float | None = None) -> None:
         self.structure = structure
         blank = np.nan * next(state.pose for state in structure.substates if state.pose is not None)
         poses = [blank if state.pose is None else state.pose for state in structure.substates]
         self.means = take_of(structure.take, np.stack(poses))
-        longest = max(len(pattern.substates) for pattern in structure.patterns)
-        columns = min(longest, columns or longest)
-        self.width = LEFT + max(columns * PITCH, len(structure.patterns) * (NODE + GAP))
+        self.width = LEFT + len(structure.patterns) * (NODE + GAP)
         self.height = TOP_BAND
         self.bands: list[Rect] = []
         self.cards: dict[int, Rect] = {}
         for pattern in structure.patterns:
-            self._add_band(pattern.substates, columns)
+            self._add_band(pattern.substates, room)
 
-    def _add_band(self, places: tuple[int, ...], columns: int) -> None:
-        rows = math.ceil(len(places) / columns)
+    def _add_band(self, places: tuple[int, ...], room: float | None) -> None:
+        rows = math.ceil(len(places) / max((room - LEFT) // PITCH, 1)) if room else 1
         in_a_row = math.ceil(len(places) / rows)
+        band = Rect(0, self.height, LEFT + in_a_row * PITCH, rows * CARD_ROW)
+        if room and self.bands and self.bands[-1].right + band.width <= room:
+            band = band._replace(x=self.bands[-1].right, y=self.bands[-1].y)
         for number, place in enumerate(places):
             row, column = divmod(number, in_a_row)
-            top = self.height + row * CARD_ROW + (CARD_ROW - CARD_HEIGHT) / 2
-            self.cards[place] = Rect(LEFT + column * PITCH, top, CARD_WIDTH, CARD_HEIGHT)
-        self.bands.append(Rect(0, self.height, self.width, rows * CARD_ROW))
-        self.height += rows * CARD_ROW
+            top = band.y + row * CARD_ROW + (CARD_ROW - CARD_HEIGHT) / 2
+            self.cards[place] = Rect(band.x + LEFT + column * PITCH, top, CARD_WIDTH, CARD_HEIGHT)
+        self.bands.append(band)
+        self.width = max(self.width, math.ceil(band.right))
+        self.height = max(self.height, math.ceil(band.bottom))
 
     def pattern_boxes(self, width: float) -> list[Rect]:
         """They spread over `width`, which is at least the layout's own."""

@@ -12,7 +12,7 @@ from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.figures.colours import label_colour
+from mocapsum_core.figures.colours import LABEL_COLOURS, label_colour
 from mocapsum_core.figures.plots.paper import (
     PAGE,
     POINTS_PER_INCH,
@@ -21,6 +21,7 @@ from mocapsum_core.figures.plots.paper import (
     add_legend,
     fitted,
     paper_figure,
+    told_apart,
 )
 from mocapsum_core.figures.plots.time_axis import Rows, TimeAxis, draw_uprights
 from mocapsum_core.figures.sheet import INK, MUTED
@@ -37,7 +38,8 @@ SIDE_COLOURS = {"left": "#e69f00", "right": "#0060a0", "": INK}
 """As on the mannequin, the left is the lighter, which survives grey print."""
 MOST_UPRIGHTS = 150
 """More marks would hide the curves, and are ticks along the top instead."""
-MOST_SEGMENT_LABELS = 24
+MOST_SEGMENT_LABELS = len(LABEL_COLOURS)
+"""With more, colours could not tell them apart, and all segments are alike."""
 SEGMENT_OPACITY = 0.22
 LONGEST_LABEL = 0.9
 """Inches."""
@@ -136,7 +138,7 @@ def curves_figure(
         if lane and lane.kind == "marks":
             entries += _draw_marks(stack, lane, time, width - AXIS_INCHES)
         elif lane:
-            entries += _draw_segments(stack, lane, time, vocabulary)
+            entries += _draw_segments(stack, lane, time, width - AXIS_INCHES, vocabulary)
         add_legend(figure, entries)
     return figure
 
@@ -155,11 +157,11 @@ def _draw_marks(stack: list[Axes], lane: Lane, time: TimeAxis, inches: float) ->
     else:
         for axes in stack:
             draw_uprights(axes, times)
-        _name_marks(stack[0], time.clock.times_at(rows), [mark.label for mark in marks], inches)
+        _name_moments(stack[0], time.clock.times_at(rows), [mark.label for mark in marks], inches)
     return [(lane.name, Line2D([], [], linestyle="", marker="|", markersize=7, color=MUTED, mew=0.6))]
 
 
-def _name_marks(axes: Axes, times: Array, labels: list[str], inches: float) -> None:
+def _name_moments(axes: Axes, times: Array, labels: list[str], inches: float) -> None:
     """Above the axes: level if all have room, and otherwise upright, without those that would overlap."""
     start, stop = axes.get_xlim()
     named = [
@@ -185,7 +187,7 @@ def _name_marks(axes: Axes, times: Array, labels: list[str], inches: float) -> N
 
 
 def _draw_segments(
-    stack: list[Axes], lane: Lane, time: TimeAxis, vocabulary: Sequence[Label]
+    stack: list[Axes], lane: Lane, time: TimeAxis, inches: float, vocabulary: Sequence[Label]
 ) -> list[tuple[str, Artist]]:
     segments = [each for each in lane.standing() if each.stop > time.start and each.start < time.stop]
     if len({segment.label for segment in segments}) > MOST_SEGMENT_LABELS:
@@ -196,9 +198,9 @@ def _draw_segments(
             by_label.setdefault(segment.label, []).append(segment)
     edges = time.times_apart(np.array([row for each in segments for row in (each.start, each.stop)], int))
     entries: list[tuple[str, Artist]] = []
-    for label, own in by_label.items():
+    colours = told_apart([label_colour(label, vocabulary) for label in by_label])
+    for (label, own), colour in zip(by_label.items(), colours, strict=True):
         spans = time.spans(*np.array([(segment.start, segment.stop) for segment in own]).T)
-        colour = label_colour(label, vocabulary)
         # One path for all of a label's segments, which a long take has by the hundred.
         corners = [
             [(start, 0), (start, 1), (start + length, 1), (start + length, 0)] for start, length in spans
@@ -208,6 +210,11 @@ def _draw_segments(
         for axes in stack:
             axes.add_artist(PathPatch(bands, transform=axes.get_xaxis_transform(), **style))
         entries.append((label or lane.name, Patch(facecolor=colour, alpha=SEGMENT_OPACITY)))
-    for axes in stack if len(edges) <= MOST_UPRIGHTS else ():
-        draw_uprights(axes, edges)
+    if len(segments) <= MOST_UPRIGHTS * inches / PAGE:
+        for axes in stack:
+            draw_uprights(axes, edges)
+        middles = [(max(each.start, time.start) + min(each.stop, time.stop) - 1) / 2 for each in segments]
+        _name_moments(
+            stack[0], time.clock.times_at(np.array(middles)), [each.label for each in segments], inches
+        )
     return entries

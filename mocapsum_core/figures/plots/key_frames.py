@@ -70,7 +70,7 @@ def correlation_figure(
         axes.plot(*time.line(values, line_rows), color=BLUE, linewidth=0.7)
         keys = time.times_apart(layout.keys)
         (dots,) = axes.plot(keys, np.ones(len(keys)), "o", color=GREEN, markersize=3, mew=0, clip_on=False)
-        entries[f"{fitted(layout.name, 1.2)}: {len(layout.keys):,} key frames"] = dots
+        entries[f"{fitted(layout.name, 1.2)}, n = {len(layout.keys):,}"] = dots
         cross_rows, cross_values = layout.crosses
         if len(shown := time.apart(cross_rows)):
             times = clock.times_at(cross_rows[shown])

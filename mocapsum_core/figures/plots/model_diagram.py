@@ -13,10 +13,10 @@ from mocapsum_core.figures.colours import label_colour, mixed
 from mocapsum_core.figures.frames import FrameArtist
 from mocapsum_core.figures.layouts.model_diagram import (
     CARD_HEIGHT,
+    CARD_WIDTH,
     GAP,
     LEFT,
     NODE,
-    PITCH,
     TOP_BAND,
     Arrow,
     ModelLayout,
@@ -32,21 +32,26 @@ from mocapsum_core.figures.plots.paper import (
     PaperFigure,
     add_legend,
     fitted,
+    line_colour,
     paper_figure,
+    told_apart,
 )
 from mocapsum_core.figures.sheet import INK, MUTED, PAPER, RULE
 from mocapsum_core.figures.wrapping import text_width, wrapped
 from mocapsum_core.project.vocabulary import Label
 from mocapsum_core.util.progress import Progress, silent
+from mocapsum_core.util.text import one_line
 
 if TYPE_CHECKING:
     from mocapsum_core.patterns.structure import Structure
 
-SMALLEST_SCALE, LARGEST_SCALE = 0.52, 0.7
+SMALLEST_SCALE, LARGEST_SCALE = 0.48, 0.7
 """Points for a unit of the layout. At the smallest, a card still holds its caption."""
 PAGE_HEIGHT = 8.3 * POINTS_PER_INCH
 """What a page has room for, above the legend and a caption."""
-CAPTION_HEIGHT = 18
+NARROWEST = 220
+"""Points that the legend needs."""
+CAPTION_HEIGHT = 21
 LEGEND_PROBABILITIES = (0.1, 0.5, 1.0)
 MOST_VECTOR_POSES = 80
 """More are drawn as pixels, since each pose is some hundred strokes."""
@@ -62,21 +67,21 @@ def model_figure(
     """It is narrower than `width` where the model is small, and wider where its patterns are too many."""
     width = width or PAGE
     points = width * POINTS_PER_INCH
-    layout = ModelLayout(structure, max(int((points / SMALLEST_SCALE - LEFT) // PITCH), 2))
+    layout = ModelLayout(structure, points / SMALLEST_SCALE)
     scale = max(min(points / layout.width, PAGE_HEIGHT / layout.height, LARGEST_SCALE), SMALLEST_SCALE)
-    across = max(layout.width, min(points / scale, LEFT + 3 * PITCH))
-    colours = [label_colour(pattern.label, vocabulary) for pattern in structure.patterns]
+    across = max(layout.width, min(points, NARROWEST) / scale)
+    colours = told_apart([label_colour(pattern.label, vocabulary) for pattern in structure.patterns])
     artist = FrameArtist(layout.means, background=PAPER)
     inches = scale / POINTS_PER_INCH
     with paper_figure(across * inches, layout.height * inches + 0.3) as figure:
         add_legend(figure, _legend(scale), "Transition probability; → enters or leaves the pattern")
         canvas = add_canvas(figure, across, layout.height)
-        _draw_patterns(canvas, layout, across, colours)
-        for number, colour in enumerate(colours):
+        names = _draw_patterns(canvas, layout, across, colours)
+        for number, (name, colour) in enumerate(zip(names, colours, strict=True)):
             progress(0.7 * number / len(colours), "Drawing the model")
-            _draw_band(canvas, layout, number, colour)
-            for place in structure.patterns[number].substates:
-                _draw_card(canvas, layout, place, colour, artist)
+            _draw_band(canvas, layout, number, name, colour)
+            for place, caption in _captions(canvas, structure, number).items():
+                _draw_card(canvas, layout, place, caption, colour, artist)
     return figure
 
 
@@ -112,34 +117,59 @@ def _write(canvas: Axes, text: str, middle: tuple[float, float], room: float, co
     canvas.text(*middle, line, size=SMALL_TYPE_SIZE, color=colour, ha="center", va="center_baseline")
 
 
-def _draw_patterns(canvas: Axes, layout: ModelLayout, across: float, colours: list[str]) -> None:
-    canvas.text(8, TOP_BAND / 2, "Patterns", size=SMALL_TYPE_SIZE, color=MUTED, va="center_baseline")
+def _all_fit(canvas: Axes, texts: Iterable[str], room: float) -> bool:
+    return all(text_width(text, SMALL_TYPE_SIZE) <= room * points_per_unit(canvas) for text in texts)
+
+
+def _draw_patterns(canvas: Axes, layout: ModelLayout, across: float, colours: list[str]) -> list[str]:
+    """Returns the names for the bands. Where the labels are too long for the nodes, both bear numbers."""
+    canvas.text(4, TOP_BAND / 2, "Patterns", size=SMALL_TYPE_SIZE, color=MUTED, va="center_baseline")
     _draw_arrows(canvas, layout.pattern_arrows(across))
-    for pattern, box, colour in zip(
-        layout.structure.patterns, layout.pattern_boxes(across), colours, strict=True
-    ):
+    boxes = layout.pattern_boxes(across)
+    names = on_nodes = [pattern.label for pattern in layout.structure.patterns]
+    if not _all_fit(canvas, names, boxes[0].width - 4):
+        on_nodes = [str(number + 1) for number in range(len(names))]
+        names = [f"{number}: {name}" for number, name in zip(on_nodes, names, strict=True)]
+    for text, box, colour in zip(on_nodes, boxes, colours, strict=True):
         _draw_box(canvas, box, NODE / 2, mixed(colour, PAPER, 0.45), colour)
-        _write(canvas, pattern.label, box.middle, box.width - 4)
+        _write(canvas, text, box.middle, box.width - 4)
+    return names
 
 
-def _draw_band(canvas: Axes, layout: ModelLayout, number: int, colour: str) -> None:
-    pattern, band = layout.structure.patterns[number], layout.bands[number]
-    canvas.axhline(band.y, color=RULE, linewidth=0.5)
-    canvas.add_artist(Rectangle((0, band.y), 4, band.height, color=colour, linewidth=0))
-    name = wrapped(pattern.label, (LEFT - GAP / 2 - 4) * points_per_unit(canvas), SMALL_TYPE_SIZE, most=4)
-    words = "\n".join([*name, f"{pattern.share:.0%}", "of time"])
-    canvas.text(8, band.middle[1], words, size=SMALL_TYPE_SIZE, va="center")
+def _draw_band(canvas: Axes, layout: ModelLayout, number: int, name: str, colour: str) -> None:
+    band = layout.bands[number]
+    if band.x == 0:
+        canvas.axhline(band.y, color=RULE, linewidth=0.5)
+    canvas.add_artist(Rectangle(band[:2], 4, band.height, color=colour, linewidth=0))
+    share = f"{layout.structure.patterns[number].share:.0%}"
+    if _all_fit(canvas, [name], LEFT - GAP):
+        lines, rotation = [one_line(name), share, "of time"], 0
+    else:
+        room = (band.height - 6) * points_per_unit(canvas)
+        lines, rotation = [*wrapped(name, room, SMALL_TYPE_SIZE, most=2), f"{share} of time"], 90
+    middle = band.x + LEFT / 2 + 1, band.middle[1]
+    canvas.text(*middle, "\n".join(lines), size=SMALL_TYPE_SIZE, rotation=rotation, ha="center", va="center")
     _draw_arrows(canvas, layout.substate_arrows(number))
 
 
-def _draw_card(canvas: Axes, layout: ModelLayout, place: int, colour: str, artist: FrameArtist) -> None:
+def _captions(canvas: Axes, structure: "Structure", number: int) -> dict[int, str]:
+    """By place. The band names the pattern, so a long name gives way to the sub-states' numbers."""
+    pattern = structure.patterns[number]
+    states = {place: structure.substates[place] for place in pattern.substates}
+    in_full = {place: substate_caption(state, state.label) for place, state in states.items()}
+    if _all_fit(canvas, in_full.values(), CARD_WIDTH - 4):
+        return in_full
+    return {
+        place: substate_caption(state, state.label.removeprefix(pattern.label).lstrip("."))
+        for place, state in states.items()
+    }
+
+
+def _draw_card(
+    canvas: Axes, layout: ModelLayout, place: int, caption: str, colour: str, artist: FrameArtist
+) -> None:
     state, card = layout.structure.substates[place], layout.cards[place]
-    _draw_box(canvas, card, 6, PAPER, colour)
-    # The band names the pattern, so a long name gives way to the sub-state's number.
-    caption = substate_caption(state, state.label)
-    if text_width(caption, SMALL_TYPE_SIZE) > (card.width - 2) * points_per_unit(canvas):
-        number = state.label.removeprefix(layout.structure.patterns[state.pattern].label).lstrip(".")
-        caption = substate_caption(state, number)
+    _draw_box(canvas, card, 6, PAPER, line_colour(colour))
     _write(canvas, caption, (card.middle[0], card.bottom - CAPTION_HEIGHT / 2), card.width - 2)
     room = CARD_HEIGHT - CAPTION_HEIGHT
     if state.pose is None:

@@ -125,6 +125,14 @@ def paper_figure(width: float, height: float) -> Iterator[PaperFigure]:
             text.set_fontfamily([*families_for(text.get_text()), "sans-serif"])
 
 
+def told_apart(colours: Sequence[str]) -> list[str]:
+    """Labels' colours, where one that came before gives way to a spare: paper has no tooltips."""
+    spare = (colour for colour in LABEL_COLOURS if colour not in colours)
+    return [
+        next(spare, colour) if colour in colours[:place] else colour for place, colour in enumerate(colours)
+    ]
+
+
 def line_colour(colour: str) -> str:
     """A label's colour, darkened where a thin line of it would be lost on white."""
     red, green, blue = to_rgb(colour)

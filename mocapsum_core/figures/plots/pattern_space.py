@@ -10,6 +10,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import offset_copy
+from mpl_toolkits.mplot3d import Axes3D
 
 from mocapsum_core.figures.layouts.pattern_space import (
     AZIMUTH,
@@ -29,6 +30,7 @@ from mocapsum_core.figures.plots.paper import (
     fitted,
     line_colour,
     paper_figure,
+    told_apart,
 )
 from mocapsum_core.figures.sheet import INK, MUTED, PAPER
 from mocapsum_core.figures.wrapping import text_width
@@ -42,6 +44,7 @@ LONGEST_LABEL = 0.9
 """Inches."""
 AXIS_MARGIN = 0.6
 """About the inches that the axis on the left takes."""
+ZOOMS = (1.05, 0.98, 0.91, 0.84, 0.77, 0.7)
 SHORTEST_SIDE = 0.35
 """Of the trajectory's box, over its longest: a flat side would have no room for its label."""
 
@@ -112,28 +115,38 @@ def trajectory_figure(
                 transform=above_dots,
                 zorder=4,
             )
-
-        # One scale on all three axes, since distances in this space are what Isomap keeps.
-        low, high = layout.points.min(0), layout.points.max(0)
-        sides = np.maximum(high - low, SHORTEST_SIDE * (high - low).max() or 1)
-        limits = np.column_stack([low + high - sides, low + high + sides]) / 2
-        axes.set(xlim=limits[0], ylim=limits[1], zlim=limits[2])
-        axes.set_box_aspect(sides, zoom=1.0)
-        for number, axis in enumerate((axes.xaxis, axes.yaxis, axes.zaxis)):
-            axis.set_label_text(f"Isomap {number + 1}")
-            axis.labelpad = -4
-            axis.set_major_locator(MaxNLocator(round(5 * sides[number] / sides.max()) + 1, min_n_ticks=1))
-            axis.set_tick_params(pad=-2)
-            axis.set_pane_color(PAPER, 0)
         add_legend(figure, entries)
+        _frame(axes, layout.points)
     return figure
 
 
+def _frame(axes: Axes3D, points: Array) -> None:
+    """One scale on all three axes, since distances in this space are what Isomap keeps."""
+    low, high = points.min(0), points.max(0)
+    sides = np.maximum(high - low, SHORTEST_SIDE * (high - low).max() or 1)
+    limits = np.column_stack([low + high - sides, low + high + sides]) / 2
+    axes.set(xlim=limits[0], ylim=limits[1], zlim=limits[2])
+    each_axis = (axes.xaxis, axes.yaxis, axes.zaxis)
+    for number, axis in enumerate(each_axis):
+        axis.set_label_text(f"Isomap {number + 1}")
+        axis.labelpad = -4
+        axis.set_major_locator(MaxNLocator(round(5 * sides[number] / sides.max()) + 1, min_n_ticks=1))
+        axis.set_tick_params(pad=-2)
+        axis.set_pane_color(PAPER, 0)
+    # matplotlib's layout overlooks the labels of 3D axes, so the box shrinks until they are on the page.
+    figure = axes.figure
+    for zoom in ZOOMS:
+        axes.set_box_aspect(sides, zoom=zoom)
+        figure.draw_without_rendering()
+        corners = np.concatenate([axis.label.get_window_extent().corners() for axis in each_axis])
+        above_legend = corners[:, 1].min() > figure.legends[0].get_window_extent().y1
+        if above_legend and figure.bbox.count_contains(corners) == len(corners):
+            break
+
+
 def _colours(structure: "Structure", vocabulary: Sequence[Label]) -> dict[int, str]:
-    return {
-        number: line_colour(colour)
-        for number, colour in pattern_colours(structure, vocabulary, MUTED).items()
-    }
+    colours = pattern_colours(structure, vocabulary, MUTED)
+    return dict(zip(colours, map(line_colour, told_apart(list(colours.values()))), strict=True))
 
 
 def _path_of(layout: TrajectoryLayout, pattern: int) -> Array:

@@ -11,9 +11,10 @@ from mocapsum_core.figures.plots.saving import check_figure_output, save_figure
 from mocapsum_core.figures.plots.views import VIEWS
 from mocapsum_core.project.model import Lane, Project
 from mocapsum_core.recording import Recording
+from mocapsum_core.takes import StrPath
 from mocapsum_core.util.outputs import Output
 from mocapsum_core.util.progress import Progress, silent
-from mocapsum_core.util.shown import Displayed
+from mocapsum_core.util.shown import Shown
 
 if TYPE_CHECKING:
     from mocapsum_core.figures.plots.paper import PaperFigure
@@ -23,15 +24,16 @@ NARROWEST_MM, WIDEST_MM = 70, 500
 
 
 def plot(
-    take: Recording | Displayed,
+    take: Recording | Shown,
     view: str,
-    path: Path | None = None,
+    path: StrPath | None = None,
     *,
     lane: Lane | None = None,
     measures: Sequence[str] | None = None,
     figure: str | None = None,
     rows: tuple[int, int] | None = None,
     at: Sequence[int] | None = None,
+    encoder: StrPath | None = None,
     width_mm: float | None = None,
     project: Project | None = None,
     force: bool = False,
@@ -60,6 +62,8 @@ def plot(
         For a view along time: the start and stop of the stretch to show.
     at : sequence of int, optional
         For reconstruction: the rows to draw. By default, six that are evenly spaced.
+    encoder : path, optional
+        For reconstruction: a saved auto-encoder, in place of the take's own.
     width_mm : float, optional
         From 70 to 500. By default 89, which is one column of a journal, or 182, which is two.
     project : Project, optional
@@ -84,13 +88,23 @@ def plot(
     if project is None and (context := take._context):
         project = Project(beats=context.beats, vocabulary=context.vocabulary)
     request = Request(
-        view, take, project or Project(), lane, measures, figure, rows, at, inches_of(width_mm), progress
+        view,
+        take,
+        project or Project(),
+        lane,
+        measures,
+        figure,
+        rows,
+        at,
+        encoder,
+        inches_of(width_mm),
+        progress,
     )
     request.check(VIEWS[view].options)
     output = None
     if path is not None:
         sources = request.sources()
-        output = Output(path, "plot", sources, sources, force)
+        output = Output(Path(path), "plot", sources, sources, force)
         check_figure_output(output)
     drawn = VIEWS[view].draw(request)
     if output:

@@ -21,14 +21,14 @@ from mocapsum_core.figures.plots.paper import (
     paper_figure,
 )
 from mocapsum_core.figures.pose import PoseArtist, Shot, View
-from mocapsum_core.figures.sheet import MUTED, Drawing
+from mocapsum_core.figures.sheet import MUTED, RULE, Drawing
 
 if TYPE_CHECKING:
     from mocapsum_core.features.reconstruction import Reconstruction
 
 SIDES = ("Captured", "Reconstructed")
 TITLE, CAPTION, MARGIN = 14.0, 30.0, 14.0
-NARROWEST_CELL, TALLEST_POSE = 78.0, 130.0
+NARROWEST_CELL, LOWEST_POSE, TALLEST_POSE = 78.0, 64.0, 130.0
 """Like the three above, in points."""
 STILL_RATE = 0.1
 """Frames a second of a take whose frames are unrelated poses: each then stands on a floor of its own."""
@@ -58,7 +58,9 @@ def reconstruction_figure(
                 poses.draw(canvas, 0, side, (side + 0.5) * cell, TITLE, height)
             poses.caption(canvas, 0, cell, TITLE + height)
         return figure
-    bands = math.ceil(len(rows) / max((across - MARGIN) // NARROWEST_CELL, 1))
+    bands = math.ceil(
+        len(rows) / max((across - MARGIN) // max(NARROWEST_CELL, LOWEST_POSE * poses.aspect), 1)
+    )
     columns = math.ceil(len(rows) / bands)
     cell = (across - MARGIN) / columns
     height = min(cell / poses.aspect, TALLEST_POSE)
@@ -68,6 +70,14 @@ def reconstruction_figure(
         for number in range(len(rows)):
             band, column = divmod(number, columns)
             middle = MARGIN + (column + 0.5) * cell
+            if column:
+                canvas.vlines(
+                    middle - cell / 2,
+                    band * band_height + 4,
+                    (band + 1) * band_height - 4,
+                    RULE,
+                    linewidth=0.5,
+                )
             for side, title in enumerate(SIDES):
                 top = band * band_height + side * height
                 poses.draw(canvas, number, side, middle, top, height)

@@ -31,7 +31,8 @@ if TYPE_CHECKING:
     from mocapsum_core.measures.repetitions import Profile
 
 MOST_PANELS = 60
-NARROWEST_PANEL, PANEL_INCHES = 1.4, 1.35
+NARROWEST_PANEL, LOWEST_PANEL, TALLEST_PANEL, USUAL_HEIGHT = 1.4, 1.05, 1.6, 6.0
+"""Inches. Panels are lowered to keep the figure within the last, as far as they can be."""
 SPREAD_OPACITY = 0.2
 
 
@@ -61,13 +62,13 @@ def repetitions_figure(profiles: Sequence["Profile"], width: float | None = None
     across = len(figures) if 1 < len(figures) <= fitting else fitting
     down = math.ceil(len(panels) / across)
     across = min(across, len(panels)) if len(figures) > 1 else math.ceil(len(panels) / down)
-    height = PANEL_INCHES if len(panels) > 1 else 1.9
+    height = min(max(USUAL_HEIGHT / down, LOWEST_PANEL), TALLEST_PANEL)
     with paper_figure(width, 0.45 + height * down) as figure:
         firsts: dict[tuple[str, str], Axes] = {}
         for place, (quantity, label) in enumerate(panels):
             axes = figure.add_subplot(down, across, place + 1, sharey=firsts.get(quantity))
             if quantity not in firsts or place % across == 0:
-                label_quantity(axes, *quantity, height - 0.3)
+                label_quantity(axes, *quantity, height - 0.2)
             firsts.setdefault(quantity, axes)
             _draw_panel(axes, label, of_figure[label][quantity], width / across - 0.45)
             if place + across >= len(panels):

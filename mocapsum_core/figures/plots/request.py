@@ -8,10 +8,11 @@ from typing import TypeVar
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.model import Lane, Project
 from mocapsum_core.recording import Recording
+from mocapsum_core.takes import StrPath
 from mocapsum_core.util.progress import Progress
 
 Result = TypeVar("Result")
-OPTIONS = ("lane", "measures", "figure", "rows", "at")
+OPTIONS = ("lane", "measures", "figure", "rows", "at", "encoder")
 FOR_A_TAKE = ("lane", "measures")
 """A result has these already."""
 
@@ -27,6 +28,7 @@ class Request:
     figure: str | None
     rows: tuple[int, int] | None
     at: Sequence[int] | None
+    encoder: StrPath | None
     width: float | None
     """Inches."""
     progress: Progress

@@ -11,6 +11,8 @@ from mocapsum_core.util.arrays import Array
 
 STEPS = 1200
 """The places across a figure that print tells apart. It bounds the size of a long take's file."""
+MARK_STEPS = 500
+"""The same for dots and ticks, which are wider than a line."""
 UPRIGHT_COLOUR = "#9aa4b1"
 Rows = tuple[int, int]
 """A start, and a stop that is excluded."""
@@ -34,8 +36,8 @@ class TimeAxis:
     def holds(self, rows: Array) -> Array:
         return np.asarray((rows >= self.start) & (rows < self.stop))
 
-    def step_of(self, rows: Array) -> Array:
-        return np.asarray((rows - self.start) * STEPS // (self.stop - self.start))
+    def step_of(self, rows: Array, steps: int = MARK_STEPS) -> Array:
+        return np.asarray((rows - self.start) * steps // (self.stop - self.start))
 
     def apart(self, rows: Array) -> Array:
         """The places in `rows` of those in sight, without any that would print on top of another."""
@@ -67,7 +69,7 @@ class TimeAxis:
         in_sight = slice(max(first - 1, 0), stop + 1)
         rows, values = rows[in_sight], values[in_sight]
         if len(rows) > 2 * STEPS:
-            edges = np.flatnonzero(np.diff(self.step_of(rows))) + 1
+            edges = np.flatnonzero(np.diff(self.step_of(rows, STEPS))) + 1
             pieces = zip([0, *edges.tolist()], np.split(values, edges), strict=True)
             kept = np.array([offset + place for offset, piece in pieces for place in _extremes(piece)])
             rows, values = rows[kept], values[kept]

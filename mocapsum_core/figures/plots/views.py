@@ -107,6 +107,7 @@ def _correlation(request: Request) -> "PaperFigure":
 
 
 def _reconstruction(request: Request) -> "PaperFigure":
+    from mocapsum_core.features.autoencoder import load_encoder
     from mocapsum_core.features.reconstruction import reconstruction
     from mocapsum_core.figures.plots.reconstruction import reconstruction_figure
 
@@ -116,7 +117,8 @@ def _reconstruction(request: Request) -> "PaperFigure":
         raise MocapError(f"A figure holds {MOST_POSES} poses, not {len(rows)}.")
     if outside := [row for row in rows if not take.clock.holds(row)]:
         raise MocapError(f"Row {outside[0]} is not in {take.name}, which has {len(take)}.")
-    found = reconstruction(take, request.project.corrections, progress=request.progress)
+    encoder = load_encoder(request.encoder) if request.encoder else None
+    found = reconstruction(take, request.project.corrections, encoder=encoder, progress=request.progress)
     if not rows:
         usable = np.flatnonzero(found.cleaned.usable)
         rows = usable[even_sample(len(usable), USUAL_POSES)].tolist()
@@ -177,7 +179,7 @@ VIEWS = {
     "trajectory": View(_trajectory),
     "hierarchy": View(_hierarchy, ("rows",)),
     "correlation": View(_correlation, ("lane", "rows")),
-    "reconstruction": View(_reconstruction, ("at",)),
+    "reconstruction": View(_reconstruction, ("at", "encoder")),
     "measures": View(_measures, ("lane", "measures", "rows")),
     "repetitions": View(_repetitions, ("lane", "measures", "figure")),
     "alignment": View(_alignment, ("rows",)),

@@ -54,6 +54,7 @@ CALLS = {
     "make_pack": lambda: (STUDY, "Cleo", "pack"),
     "measure": lambda: (ONE, "Anna"),
     "open_take": lambda: (ONE,),
+    "plot": lambda: (ONE, "correlation"),
     "propagate": lambda: (ONE, "Anna"),
     "propose_marks": lambda: (STUDY, ms.open_take(ONE)),
     "run_batch": lambda: (STUDY, "out", [ONE]),
@@ -92,6 +93,9 @@ def test_it_takes_paths_and_names_and_its_result_shows_itself(name):
     result = getattr(ms, name)(*CALLS[name](), **QUICK.get(name, {}))
     if name in WRITERS:
         assert result and all(path.is_file() for path in result)
+        return
+    if name == "plot":  # a figure of matplotlib's, which is no table
+        assert Image.open(io.BytesIO(result._repr_png_())).width < 1000
         return
     assert len(result.to_dataframe().columns)
     if picture := result._repr_png_():
