@@ -1,6 +1,5 @@
 """Aligning two takes and finding their differences, beside plain dynamic time warping."""
 
-import subprocess
 import sys
 from dataclasses import replace
 
@@ -10,15 +9,12 @@ import pytest
 
 import mocapsum_core as ms
 from mocapsum_core.util.cache import forget
-from support.measuring import best_seconds, report
+from support.long_takes import RATE as COUPLE_RATE
+from support.long_takes import write_long_take
+from support.measuring import best_seconds, report, run_measured
 from support.performances import RATE, improvisation, retimed, uneven
 
 TARGETS = {3: "1 s", 60: "20 s"}
-PEAK_MEMORY = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
-"""
 
 
 def lesson(minutes, rate):
@@ -59,10 +55,19 @@ def test_aligning(tmp_path, minutes, rate):
     files = tmp_path / "student.npz", tmp_path / "teacher.npz"
     for file, take in zip(files, (student, teacher), strict=True):
         np.savez(file, positions=take.positions, rate=rate, names=take.point_names, up_axis="+Z")
+    report_commands(what, files, minutes)
+
+
+@pytest.mark.parametrize("minutes", TARGETS)
+def test_aligning_couples(tmp_path, minutes):
+    files = [write_long_take(tmp_path / f"{seed}.npz", 60 * minutes * COUPLE_RATE, seed) for seed in (0, 1)]
+    report_commands(f"aligning two couples of 80 markers, {minutes} min at {COUPLE_RATE} Hz", files, minutes)
+
+
+def report_commands(what, files, minutes):
     command = [sys.executable, "-m", "mocapsum_app.cli", "align", files[0], "--to", files[1]]
-    for result, options in (("the map", []), ("the differences", ["--differences"])):
-        watched = [sys.executable, "-c", PEAK_MEMORY, *command, *options, "-o", tmp_path / f"{result}.csv"]
-        seconds, kilobytes = best_seconds(lambda watched=watched: subprocess.check_output(watched), repeats)
-        report(f"{what}, command for {result}, from start to exit", seconds)
+    for result, options in (("map", []), ("differences", ["--differences"])):
+        seconds, megabytes, _ = run_measured([*command, *options, "-o", f"{result}.csv"], files[0].parent)
+        report(f"{what}, command for the {result}", seconds, target=TARGETS[minutes])
         if minutes == 60:
-            report(f"{what}, command for {result}, peak memory", int(kilobytes) / 1e6, "GB", target="2 GB")
+            report(f"{what}, command for the {result}, peak memory", megabytes / 1000, "GB", target="2 GB")

@@ -1,16 +1,12 @@
 """Every feature at three lengths, by Python and the command line. The baseline is the next length down."""
 
 import json
-import os
 import subprocess
 import sys
-import time
-from pathlib import Path
 
-import psutil
 import pytest
 
-from support.measuring import ROWS, best_seconds, report
+from support.measuring import ROWS, best_seconds, report, run_measured
 
 LENGTHS = (5000, 50_000, 432_000)
 MOCAPSUM = [sys.executable, "-m", "mocapsum_app.cli"]
@@ -26,19 +22,6 @@ COMMANDS = {
     "export CSV": "export TAKE --marks keys.csv -o out.csv",
     "export report": "export TAKE --marks keys.csv -o out.html",
 }
-
-
-def run_measured(arguments, folder):
-    """Seconds and peak megabytes of a process, and what it printed."""
-    environment = {**os.environ, "MOCAPSUM_HOME": str(folder), "PYTHONPATH": str(Path(__file__).parents[1])}
-    output, start, peak = folder / "output.txt", time.perf_counter(), 0
-    with output.open("w") as file:
-        process = psutil.Popen(arguments, cwd=folder, env=environment, stdout=file)
-        while process.poll() is None:
-            peak = max(peak, process.memory_info().rss)
-            time.sleep(0.02)
-    assert process.returncode == 0, arguments
-    return time.perf_counter() - start, peak / 1e6, output.read_text(encoding="utf-8")
 
 
 def report_lengths(what, seconds, peak=""):

@@ -72,7 +72,7 @@ class Differences(Shown):
         How much later we reach a pose than the seconds around it predict; negative when early. A late start
         or a steadily slower tempo is no lateness.
     largest : list of Difference
-        At most 50 separate moments, the largest first.
+        At most 50 separate moments between our first movement and our last, the largest first.
     """
 
     ours: Excerpt
@@ -120,9 +120,10 @@ def find_differences(
     pairs: Sequence[Pair],
     to_positions: Array,
     lateness: Array,
+    dancing: Array,
     beats: Beats | None,
 ) -> Differences:
-    """`lateness` has a value for each of our samples, and `to_positions` for each of our rows."""
+    """`lateness` and `dancing` go by our samples, and `to_positions` by our rows."""
     rows = _compared_rows(ours, theirs, to_positions)
     to_rows = to_positions[rows]
     contrasts: list[Contrast] = [BodyContrast(pair, rows, to_rows) for pair in pairs]
@@ -135,7 +136,10 @@ def find_differences(
 
     largest = []
     least = np.array([each.least for each, _ in owners])
-    for place, column in _largest(distances / least, late, ours.take.clock.times_at(rows)):
+    # How somebody stands while waiting to begin, or afterwards, is no part of the dance.
+    is_within = np.maximum.accumulate(dancing) & np.maximum.accumulate(dancing[::-1])[::-1]
+    counted = distances / least * ours.at_rows(is_within.astype(np.float32), rows)[:, None]
+    for place, column in _largest(counted, late, ours.take.clock.times_at(rows)):
         dancer = joint = ""
         clauses = []
         if column is not None:

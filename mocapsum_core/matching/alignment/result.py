@@ -88,7 +88,9 @@ class Alignment(Shown):
         """Where and by how much our performance differs from theirs. `beats` are by default our project's."""
         beats = beats or (self._context.beats if self._context else None)
         late = lateness(self.parts, *self.dancing)
-        return find_differences(self.ours, self.theirs, self._pairs, self.to_positions, late, beats)
+        return find_differences(
+            self.ours, self.theirs, self._pairs, self.to_positions, late, self.dancing[0], beats
+        )
 
     def placed(self, index: int, to_index: int, points: Array | None = None) -> Array:
         """Their dancers at `to_index`, each turned, scaled and mirrored to stand on ours at `index`.

@@ -139,6 +139,14 @@ def test_a_wait_and_a_change_of_tempo_are_no_lateness(teacher):
     assert np.nanquantile(np.abs(differences.lateness_s), 0.95) < 0.03
 
 
+def test_standing_otherwise_before_the_dance_shows_but_is_not_named(teacher):
+    waiting = retimed(teacher, np.r_[np.zeros(150), np.arange(len(teacher))])
+    student = with_left_knee_bent(waiting, np.interp(np.arange(len(waiting)), [0, 170], [14, 0]))
+    differences = ms.align(student, waiting).differences()
+    assert next(iter(differences.by_joint.values()))["left toe"][10] > 0.09
+    assert differences.largest == []
+
+
 def test_nothing_is_said_of_what_is_unmatched_unseen_or_corrupted(teacher):
     student = with_left_knee_bent(teacher, 40 * bump(teacher, 100, 0.1))
     student.positions[200:260, columns(student, "WristRight")] = np.nan
