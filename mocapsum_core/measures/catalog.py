@@ -8,6 +8,7 @@ from itertools import combinations
 from typing import Any
 
 from mocapsum_core.body.joints import other_side
+from mocapsum_core.body.names import parse_names
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.trajectory import norms
 from mocapsum_core.measures.angles import Angle, angles_for
@@ -106,6 +107,26 @@ class Catalog:
                 f"distance, as in {first}_to_{last}."
             )
         return Table("Measures", ("Name", "Unit", "Definition"), rows, note)
+
+    def place_at(self, point: int) -> Place:
+        """The joint that a point stands for, or else the point itself."""
+        # The neck and the pelvis, which share the points of the shoulders and hips, come after those.
+        place = next(place for place in self.places if point in place.points)
+        landmark = None if place.is_joint else parse_names([place.words.removeprefix("point ")])[0].landmark
+        if landmark and landmark.name in ("neck", "pelvis"):
+            return self._joints.get((place.dancer, landmark.name), place)
+        return place
+
+    def near(self, place: Place) -> list[Measure]:
+        """A whole dancer's measures that belong with a joint: steps with a foot, turns with the trunk."""
+        joint = place.words.rpartition(" ")[2] if place.is_joint else ""
+        own = self.of_dancer(place.dancer)
+        if joint in ("ankle", "heel", "toe"):
+            return [measure for measure in own if measure.words in OF_STEPS]
+        if joint in ("pelvis", "hip", "neck"):
+            partners = [measure for measure in self.of_bodies if measure.words == "partner distance"]
+            return [measure for measure in own if measure.words not in OF_STEPS] + partners
+        return []
 
     def title_of(self, place: Place) -> str:
         return self._titled(place.dancer, place.words)

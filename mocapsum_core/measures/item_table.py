@@ -22,6 +22,9 @@ from mocapsum_core.recording import Clock
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.table import Cell, Table
 
+BEAT_OFFSET = "beat offset (s)"
+"""The last column before the measures."""
+
 Columns = dict[str, Sequence[Cell]]
 Curves = Mapping[Measure, Array]
 
@@ -85,7 +88,7 @@ def _beat_columns(rows: Sequence[int], clock: Clock, beats: Beats) -> Columns:
         for part, heading in enumerate(BEAT_COLUMNS)
     }
     counts = [nearest_count(beats, row) for row in rows]
-    columns["beat offset (s)"] = [
+    columns[BEAT_OFFSET] = [
         None if count is None else _seconds(clock, count, row)
         for count, row in zip(counts, rows, strict=True)
     ]

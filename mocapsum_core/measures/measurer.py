@@ -26,6 +26,8 @@ class Measurer:
 
     def __init__(self, catalog: Catalog, corrections: Corrections, steps: Sequence[Mark] = ()) -> None:
         self.catalog = catalog
+        self.basis = (catalog, corrections, steps)
+        """Another with an equal one gives the same curves."""
         self._tracks = Tracks(catalog.take, corrections, steps)
         self._curves: dict[str, Array] = {}
         self._in_use = threading.Lock()

@@ -6,7 +6,7 @@ import numpy as np
 
 from mocapsum_core.body.joints import main_joints, other_side
 from mocapsum_core.body.model import Subject
-from mocapsum_core.body.names import parse_names, without_subject
+from mocapsum_core.body.names import without_subject
 from mocapsum_core.features.mirror import mirror_of_points
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.table import plain_names
@@ -38,19 +38,6 @@ def places_of(take: Recording) -> list[Place]:
     loose = [point for point in range(count) if point not in danced]
     words = distinct_titles([names[point] for point in loose], [place.words for place in places], "point")
     return places + [Place(name, "", (point,), "") for name, point in zip(words, loose, strict=True)]
-
-
-def place_at(take: Recording, places: list[Place], point: int) -> Place:
-    """The joint that a point stands for, or else the point itself."""
-    holding = [place for place in places if point in place.points]
-    # The neck and the pelvis, which share the points of the shoulders and hips, come after those.
-    place = holding[0]
-    if not place.is_joint and take.point_names:
-        landmark = parse_names([take.point_names[point]])[0].landmark
-        if landmark and landmark.name in ("neck", "pelvis"):
-            middles = (each for each in places if each.is_joint and each.dancer == place.dancer)
-            return next((each for each in middles if each.words == landmark.name), place)
-    return place
 
 
 def _places_on(take: Recording, dancer: Subject, names: tuple[str, ...]) -> list[Place]:

@@ -83,38 +83,30 @@ class Measurements(Shown):
 
     def profile_table(self, figure: str | None = None) -> Table:
         """`profiles`, with a row for each figure, measure and percent of the figure's time."""
-        rows: list[tuple[Cell, ...]] = []
-        for profile in self.profiles(figure):
-            about = (profile.figure, profile.measure.name, profile.measure.unit)
-            columns = (profile.percent.tolist(), cells_of(profile.mean), cells_of(profile.sd))
-            rows += [(*about, *cells) for cells in zip(*columns, profile.count.tolist(), strict=True)]
-        headings = ("Figure", "Measure", "Unit", "Percent", "Mean", "SD", "Repetitions")
-        return Table("Mean and spread over repetitions", headings, rows, short_title="Repetitions")
+        return profile_table(self.profiles(figure))
 
     def lags(self, figure: str | None = None) -> list[Lag]:
-        """For each measure of two dancers, in this figure or in each; without a lane, in the whole take."""
+        """For each measure and pair of dancers, in this figure or each; without a lane, in the take."""
         if len(self.take.body.dancers) < 2:
             raise MocapError(f"A lag needs two dancers, which {self.take.name} does not have.")
         whole = {"": [Repetition(0, len(self.take))]}
         figures = whole if self.lane is None and figure is None else self._chosen(figure)
-        pairs = [
-            (ours, theirs)
-            for ours, theirs in combinations([each for each in self.measures if each.dancer], 2)
-            if ours.words == theirs.words and ours.dancer != theirs.dancer
-        ]
+        # One dancer's measure brings the same measure of the others.
+        shared = dict.fromkeys(each.words for each in self.measures if each.dancer)
+        pairs = [pair for words in shared for pair in combinations(self._measurer.catalog.find(words), 2)]
         windows = {label: Window(repetitions, self.take.clock) for label, repetitions in figures.items()}
         return [self._lag(label, window, *pair) for label, window in windows.items() for pair in pairs]
 
     def lag_table(self, figure: str | None = None) -> Table:
         """`lags`, with a row for each."""
-        return lag_table(self.lags(figure))
+        return _lag_table(self.lags(figure))
 
     def _lag(self, figure: str, window: Window, ours: Measure, theirs: Measure) -> Lag:
-        partner: dict[Sides, Array] = {"same": self.curves[theirs.name]}
+        partner: dict[Sides, Array] = {"same": self._measurer.curve(theirs)}
         is_sided = theirs.opposite != theirs.title or theirs.is_signed_by_side
         if is_sided and (mirrored := self._measurer.mirrored(theirs)) is not None:
             partner["opposite"] = mirrored
-        own = self.curves[ours.name]
+        own = self._measurer.curve(ours)
         if ours.accumulates:
             own = np.diff(own, prepend=np.nan)
             partner = {sides: np.diff(values, prepend=np.nan) for sides, values in partner.items()}
@@ -133,7 +125,17 @@ class Measurements(Shown):
         return {figure: figures[figure]}
 
 
-def lag_table(lags: Iterable[Lag]) -> Table:
+def profile_table(profiles: Iterable[Profile]) -> Table:
+    rows: list[tuple[Cell, ...]] = []
+    for profile in profiles:
+        about = (profile.figure, profile.measure.name, profile.measure.unit)
+        columns = (profile.percent.tolist(), cells_of(profile.mean), cells_of(profile.sd))
+        rows += [(*about, *cells) for cells in zip(*columns, profile.count.tolist(), strict=True)]
+    headings = ("Figure", "Measure", "Unit", "Percent", "Mean", "SD", "Repetitions")
+    return Table("Mean and spread over repetitions", headings, rows, short_title="Repetitions")
+
+
+def _lag_table(lags: Iterable[Lag]) -> Table:
     def short(value: float | None) -> Cell:
         return None if value is None else round(value, 3) + 0.0
 

@@ -66,7 +66,17 @@ def measure(
 
 
 def list_measures(take: Recording) -> Table:
-    """The name, unit and definition of each measure that a take offers."""
+    """The name, unit and definition of each measure that a take offers.
+
+    Parameters
+    ----------
+    take : Recording
+
+    Returns
+    -------
+    Table
+        A row for each measure, with the name that `measure` takes.
+    """
     return Catalog(take).table()
 
 

@@ -1,11 +1,24 @@
-"""The Measures panel."""
+"""The Measures panel: the curves on the timeline, the current lane's table, and a figure's repetitions."""
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QTabWidget
 
 from mocapsum_app.actions.registry import Actions
 from mocapsum_app.commands.measuring import Measuring
+from mocapsum_app.views.research.measure_choice import ChoicePage
+from mocapsum_app.views.research.measure_figure import FigurePage
+from mocapsum_app.views.research.measure_table import TablePage
 
 
-class MeasuresPanel(QWidget):
+class MeasuresPanel(QTabWidget):
     def __init__(self, measuring: Measuring, actions: Actions) -> None:
         super().__init__()
+        self.setAccessibleName(self.tr("Measures"))
+        self.tabBar().setAccessibleName(self.tr("Measures"))
+        self.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.choice = ChoicePage(measuring, actions)
+        self.table = TablePage(measuring, actions)
+        self.figure = FigurePage(measuring)
+        self.addTab(self.choice, self.tr("Curves"))
+        self.addTab(self.table, self.tr("Table"))
+        self.addTab(self.figure, self.tr("Repetitions and lag"))
