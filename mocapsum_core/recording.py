@@ -29,12 +29,15 @@ class Clock:
         return self.length / self.rate
 
     def frame_at(self, index: int) -> int:
+        """The capture software's number for a row."""
         return index + self.first_frame
 
     def index_of_frame(self, frame: int) -> int:
+        """The row of a frame number."""
         return frame - self.first_frame
 
     def time_at(self, index: float) -> float:
+        """A row's seconds from the start of the take."""
         return index / self.rate if self.times is None else float(self.times_at(np.asarray(index)))
 
     def position_at(self, seconds: float) -> float:
@@ -42,6 +45,7 @@ class Clock:
         return seconds * self.rate if self.times is None else float(self.positions_at(np.asarray(seconds)))
 
     def index_at_time(self, seconds: float) -> int:
+        """The nearest row."""
         return round(self.position_at(seconds))
 
     def times_at(self, rows: Array) -> Array:
@@ -179,8 +183,8 @@ class Recording(Shown):
     frame_times
         Where the rate varies, the seconds of each row and then of the end. Use them through `clock`.
     channels, channel_names
-        (frames, channels): what a file of points holds beside them, such as a C3D's joint angles. No analysis
-        uses them.
+        (frames, channels): what a file of points holds beside them, such as a C3D's joint angles. Only
+        `measure` uses them.
     units
         The file's own unit of length, as stated or inferred. In a flat take, the metres in a pixel.
     rigs
@@ -218,6 +222,7 @@ class Recording(Shown):
 
     @property
     def kind(self) -> Literal["points", "features", "images"]:
+        """Whether it holds "points", "features" or "images"."""
         if self.images is not None or self.is_video_alone:
             return "images"
         return "points" if self.features is None else "features"
@@ -251,6 +256,7 @@ class Recording(Shown):
 
     @cached_property
     def clock(self) -> Clock:
+        """Converts between rows, frame numbers and seconds."""
         return Clock(self.rate, self.first_frame, len(self), self.frame_times)
 
     @cached_property

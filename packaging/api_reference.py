@@ -63,7 +63,7 @@ LINE = 100
 
 
 def reference() -> str:
-    exported = {name: getattr(mocapsum_core, name) for name in mocapsum_core.__all__}
+    exported = {name: getattr(mocapsum_core, name) for name in dir(mocapsum_core)}
     returned = (pkgutil.resolve_name(f"mocapsum_core.{place}") for place in RETURNED)
     everything = exported | {each.__name__: each for each in returned}
     functions = sorted(name for name, each in everything.items() if inspect.isfunction(each))
@@ -94,9 +94,8 @@ def _call(name: str, function: Any, width: int = LINE) -> str:
         for each in inspect.signature(function).parameters.values()
         if each.name != "self"
     ]
-    return textwrap.fill(
-        f"{name}{inspect.Signature(parameters)}", width, subsequent_indent="    ", break_on_hyphens=False
-    ).replace("Ellipsis", "...")
+    line = f"{name}{inspect.Signature(parameters)}".replace("Ellipsis", "...")
+    return textwrap.fill(line, width, subsequent_indent="    ", break_on_hyphens=False)
 
 
 def _default(value: Any) -> Any:
@@ -118,10 +117,17 @@ def _sections(documented: Any) -> Iterator[str]:
 
 def _items(elements: list[Any]) -> Iterator[str]:
     """griffe gives names that share a description one by one."""
-    for (kind, description), group in groupby(elements, lambda each: (each.annotation, each.description)):
-        names = ", ".join(f"`{each.name}`" for each in group if getattr(each, "name", ""))
+    for (kind, description), group in groupby(elements, lambda each: (_kind(each), each.description)):
+        listed = (name for each in group for name in getattr(each, "name", "").split(", "))
+        names = ", ".join(f"`{name}`" for name in listed if name)
         heading = f"{names} ({kind})" if names and kind else names or f"`{kind}`"
         yield f"- {heading}: {_one_line(description)}".rstrip(": ")
+
+
+def _kind(element: Any) -> str:
+    """With the default where the docstring states one, as it does where the signature has None."""
+    default = getattr(element, "value", None)
+    return ", ".join(filter(None, [element.annotation, default and f"by default {default}"]))
 
 
 def _members(documented: type) -> Iterator[str]:

@@ -1,8 +1,11 @@
 """The takes and lanes that an argument stands for. What the command line would print is a warning here."""
 
+import inspect
 import os
+import traceback
 import warnings
 from collections.abc import Iterable
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,8 +22,12 @@ Take = Recording | OpenTake
 
 
 def _warn(messages: Iterable[str]) -> None:
+    # A warning names the line of the user's own call, which lies at a varying depth.
+    frames = traceback.walk_stack(inspect.currentframe())
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in frames)
+    own = list(takewhile(lambda name: name.startswith("mocapsum_core"), modules))
     for message in messages:
-        warnings.warn(message, stacklevel=1)
+        warnings.warn(message, stacklevel=len(own) + 1)
 
 
 def take_of(value: object) -> Take | None:

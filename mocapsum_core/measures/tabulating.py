@@ -38,7 +38,7 @@ def measure(
         The table has a row for each of its marks or segments. Without it, there is one for each frame.
     measures : sequence of str, optional
         Names such as ``left_knee_angle``, ``LTOE_height`` or ``left_wrist_to_right_wrist``, which
-        `list_measures` gives. By default the main angles, the pelvis's height and speed, and the turn.
+        `list_measures` gives. By default the main angles, a few heights and speeds, and the turn.
     beats : Beats, optional
         The counts, for each row's offset from the beat.
     corrections : Corrections, optional

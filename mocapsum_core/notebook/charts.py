@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from mocapsum_core.figures.plots.paper import PaperFigure
     from mocapsum_core.measures.result import Measurements
 
+MOST_CURVES = 16
+
 
 def chart_and_tables(value: Any) -> tuple["PaperFigure | None", list[Table]]:
     """A table with a row for every frame is slow to make and tells nothing at a glance, so none is given."""
@@ -21,8 +23,11 @@ def chart_and_tables(value: Any) -> tuple["PaperFigure | None", list[Table]]:
             differences = value.differences()
             is_matched = np.isfinite(value.to_positions).any()
             return alignment_figure(value, differences) if is_matched else None, [differences.table()]
-        case "Measurements" if value.lane is None:
-            return None, [_ranges(value)]
+        case "Measurements":
+            from mocapsum_core.figures.plots.plotting import plot
+
+            chart = plot(value, "measures") if 0 < len(value.measures) <= MOST_CURVES else None
+            return chart, [_ranges(value) if value.lane is None else value.table()]
         case "Report" if value.chart:
             return value.figure(), tables_in(value)
     return None, tables_in(value)

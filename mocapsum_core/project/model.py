@@ -188,6 +188,10 @@ class Lane(Struct, Shown, kw_only=True, omit_defaults=True, dict=True):
 
     Attributes
     ----------
+    name, author
+        What the timeline calls it, and whose it is.
+    marks, segments
+        All that it stores. `standing()` gives those that count.
     kind
         Whether it holds `marks` or `segments`. Both are in order of time, and segments never overlap.
     role
@@ -196,8 +200,10 @@ class Lane(Struct, Shown, kw_only=True, omit_defaults=True, dict=True):
         The method and settings that computed it.
     substates
         The finer segments within a lane of patterns.
-
-    `standing()` gives the items that count: those neither rejected nor below the `threshold`.
+    threshold
+        Suggestions of lower confidence do not stand.
+    done
+        Its annotator has finished, so that it covers the whole take.
     """
 
     name: str
@@ -208,11 +214,9 @@ class Lane(Struct, Shown, kw_only=True, omit_defaults=True, dict=True):
     edited: bool = False
     """A person changed this computed lane, so no new run replaces it."""
     done: bool = False
-    """Its annotator has finished."""
     locked: bool = False
     hidden: bool = False
     threshold: float = 0.0
-    """Suggestions of lower confidence are held back."""
     batch_checksum: str = ""
     """Of the items as a batch left them, by which a later batch tells whether it may replace the lane."""
     id: str = field(default_factory=new_id)
@@ -255,7 +259,7 @@ class Lane(Struct, Shown, kw_only=True, omit_defaults=True, dict=True):
         return item.confidence is None or item.confidence >= self.threshold
 
     def standing(self) -> list[Any]:
-        """The items to export, compare and draw in a storyboard."""
+        """The items to export, compare and draw: those neither rejected nor below the `threshold`."""
         # The plain case is spelled out, since views ask for this after every edit.
         return [
             item for item in self.items if (item.confidence is None and not item.verdict) or self.counts(item)
@@ -317,6 +321,7 @@ class Pairing(Struct, frozen=True, kw_only=True, omit_defaults=True):
     to_dancer: str = ""
     rows: tuple[Index, Index] | None = None
     to_rows: tuple[Index, Index] | None = None
+    mirrored: bool | None = None
     pins: tuple[tuple[Index, Index], ...] = ()
 
 
@@ -378,6 +383,7 @@ class Project(Struct, Shown, kw_only=True, dict=True):
         return [lane for lane in self._lanes_by(self.blind_for) if lane.role != "computed"]
 
     def lane_named(self, name: str) -> Lane:
+        """The lane of that name. If there is none, the `MocapError` lists those that there are."""
         lanes = self.open_lanes()
         exact = [lane for lane in lanes if lane.name == name]
         if found := exact or [lane for lane in lanes if same_name(lane.name, name)]:

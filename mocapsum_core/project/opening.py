@@ -42,9 +42,16 @@ class RecordingMissing(MocapError):
 
 @dataclass
 class OpenTake(Shown):
-    """A `recording` with its `project`, which `save` writes to its `file`.
+    """A take as `open_take` gives it.
 
-    The `notices` are sentences on what has changed since the project was saved.
+    Attributes
+    ----------
+    recording : Recording
+        The motion.
+    project : Project
+        Its lanes, counts and repairs, which `save` writes to its `file`.
+    notices : list of str
+        Sentences on what has changed since the project was saved.
     """
 
     recording: Recording
@@ -56,7 +63,7 @@ class OpenTake(Shown):
         return f"<OpenTake {self.recording.name}: {len(self.project.lanes)} lanes>"
 
     def save(self) -> None:
-        """If another writer has saved meanwhile, `project` is replaced by one with their changes too."""
+        """Save the project. If another writer has saved meanwhile, `project` gets their changes too."""
         self.project = self.file.save(self.project) or self.project
 
 

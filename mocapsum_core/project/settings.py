@@ -15,7 +15,15 @@ class InvalidSetting(MocapError, ValueError):
 
 
 class BodyLayout(Struct, frozen=True, omit_defaults=True):
-    """A user's own subjects and bones, by point name, so that they carry over to another take."""
+    """A user's own subjects and bones, by point name, so that they carry over to another take.
+
+    Parameters
+    ----------
+    dancers, props : dict of str to tuple of str
+        By the name of each, its points.
+    bones : tuple of (str, str)
+        The pairs of points that are joined.
+    """
 
     dancers: dict[str, tuple[str, ...]] = {}
     props: dict[str, tuple[str, ...]] = {}
@@ -57,14 +65,26 @@ class Ignored(Struct, frozen=True):
 
 
 class Corrections(Struct, frozen=True, omit_defaults=True):
-    """A user's word on cleaning, which overrules what was detected."""
+    """A user's word on cleaning, which overrules what was detected. A range is (start, stop), in rows.
+
+    Parameters
+    ----------
+    analysed : (int, int), optional
+        The range to analyse; by default the whole take.
+    swaps : tuple of Swap
+        Two points, by name, that change places over a range.
+    ignored : tuple of Ignored
+        A point that counts as missing over a range.
+    trusted : tuple of (int, int)
+        Nothing here is flagged or mended, though gaps are still filled.
+    corrupted : tuple of (int, int)
+        No frame here may be a key frame.
+    """
 
     analysed: tuple[int, int] | None = None
-    """The range to analyse; None is the whole take."""
     swaps: tuple[Swap, ...] = ()
     ignored: tuple[Ignored, ...] = ()
     trusted: tuple[tuple[int, int], ...] = ()
-    """Nothing here is flagged or mended, though gaps are still filled."""
     corrupted: tuple[tuple[int, int], ...] = ()
 
 

@@ -60,12 +60,17 @@ def run_batch(
         How many takes to work on at once; by default one a core.
     scheduler
         The address of a Dask scheduler to run on.
-    method, count, seed and the keywords after them
-        As for `summarize`.
+    method, **settings
+        As for `summarize`, such as `count` and `seed`.
     patterns, level
         As for `discover`.
     force
         Replace files other than a batch's own untouched tables and storyboards.
+
+    Returns
+    -------
+    Outcome
+        What was made of each take, or why it failed. Its `path` is that of `index.html`.
     """
     workers = Workers(jobs, scheduler)
     entries = study.select(takes)

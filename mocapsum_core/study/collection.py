@@ -45,6 +45,11 @@ def collect(study: Study, returned: StrPath, progress: Progress = silent) -> Out
     ----------
     returned
         A pack, a folder of packs, a copy of the study's folder, or one project. Nothing in it is changed.
+
+    Returns
+    -------
+    Outcome
+        For each returned project, what was joined, or why it could not be.
     """
     returned = Path(returned).absolute()
     own = {entry.project_file.resolve() for entry in study.entries}

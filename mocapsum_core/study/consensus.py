@@ -47,6 +47,11 @@ def build_consensus(
         Names, wildcards or `tag=value`; all the takes without any.
     tolerance
         How far apart marks may be and still be one, in seconds. By default a sixth of the gap between marks.
+
+    Returns
+    -------
+    Outcome
+        For each take, how many marks stand and how many disputes are left.
     """
 
     def build(entry: Entry, share: Progress) -> str:

@@ -52,8 +52,13 @@ def export_all(
         How many takes to work on at once; by default one a core.
     force
         Replace files other than a take's own untouched export.
-    cleaned and the keywords after it
-        The format's own, as for `export`.
+    **options
+        The format's own, as for `export`, such as `cleaned`.
+
+    Returns
+    -------
+    Outcome
+        For each take, what was written, or why it could not be. Its `path` is the folder.
     """
     suffix = suffix or (FORMATS[format].suffixes[0] if format in FORMATS else format)
     suffix = "." + suffix.lstrip(".")

@@ -69,6 +69,11 @@ def fit_model(
         As for `discover`.
     force
         Replace files other than those of an earlier, untouched fit to this study.
+
+    Returns
+    -------
+    Outcome
+        What each take contributed. Its `path` is the model's, for `classify` or `load_model`.
     """
     path = Path(path).absolute()
     METHODS["auto"].settings({"patterns": patterns, "level": level, "seed": seed})

@@ -48,6 +48,11 @@ def make_pack(
         Names, wildcards or `tag=value`; all the takes without any.
     blind
         Keep analysis off in each take until they have finished it.
+
+    Returns
+    -------
+    Outcome
+        Which takes were packed. Its `path` is the pack's folder.
     """
     annotator, destination = annotator.strip(), Path(destination).absolute()
     if not annotator:

@@ -43,6 +43,11 @@ def propose_marks(
         The source's lane or annotator; without it, its first annotated lane.
     mirrored
         Also find the marks with left and right exchanged.
+
+    Returns
+    -------
+    Outcome
+        For each take, how many suggestions it got.
     """
     origin = source_entry(study, source)
     marked = study.open(origin, portion(progress, 0, 0.05))

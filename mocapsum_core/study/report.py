@@ -34,15 +34,25 @@ class Chart:
 
 @dataclass(frozen=True)
 class Report(Shown):
-    """`tables` about a study, the `method` that made them, and the takes that were left out."""
+    """Tables about a study. `to_dataframe()` gives the first, and each of the others has its own.
+
+    Attributes
+    ----------
+    title : str
+    tables : list of Table
+    method : str
+        How the figures were made, in words for a paper.
+    warnings : list of str
+        What a reader must know before believing them.
+    problems : dict of str to str
+        The takes that had to be left out, and why.
+    """
 
     title: str
     tables: list[Table]
     method: str
-    """How the figures were made, in words for a paper."""
     warnings: list[str]
     problems: dict[str, str]
-    """The takes that had to be left out, and why."""
     inputs: tuple[Path, ...]
     """Files that saving never overwrites."""
     chart: Chart | None = None

@@ -67,6 +67,11 @@ def study_table(
         As for `compare_methods`. A function of your own is sent to other processes, and runs there.
     jobs, scheduler
         As for `run_batch`.
+
+    Returns
+    -------
+    Report
+        Its `tables`, the `method` in words for a paper, and the takes that were left out.
     """
     settings = ComparisonSettings(methods, features, count, keys_per_mark, tolerance, as_published, seed)
     for title, selector in settings.own_selectors().items():

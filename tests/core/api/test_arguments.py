@@ -99,8 +99,9 @@ def test_what_reading_a_path_found_is_a_warning(tmp_path):
     np.savez(
         tmp_path / "flat.npz", positions=-300 * take.positions[..., ::2], rate=50, names=take.point_names
     )
-    with pytest.warns(UserWarning, match="2D keypoints"):
+    with pytest.warns(UserWarning, match="2D keypoints") as caught:
         ms.clean(tmp_path / "flat.npz")
+    assert caught[0].filename == __file__
 
 
 @pytest.mark.parametrize(

@@ -94,7 +94,7 @@ def test_export_has_a_keyword_for_each_parameter_of_a_format_and_passes_it_on(tm
     passed = {}
     monkeypatch.setattr(exporting, "export_to", lambda *_, **keywords: passed.update(keywords))
     given = {name: object() for name in declared}
-    ms.export(couple(), [], tmp_path / "a.csv", **given)
+    exporting.export(couple(), [], tmp_path / "a.csv", **given)
     assert given.items() <= passed.items()
 
 
