@@ -225,6 +225,16 @@ def test_a_repair_aligns_again_and_undoing_the_choice_closes_it(lesson):
     assert desk.session.side_by_side.shown is None
 
 
+def test_the_user_s_word_on_mirroring_stands(lesson):
+    assert not lesson.session.side_by_side.shown.is_mirrored
+    lesson.playback.seek(100)
+    lesson.press("P")
+    lesson.do("mirror_other")
+    lesson.settle()
+    shown = lesson.session.side_by_side.shown
+    assert "mirrored" in lesson.window.workspace.stage.names.their_text(shown)
+
+
 def test_what_cannot_be_aligned_is_said_and_not_remembered(empty_desk, student, choose, tmp_path):
     desk = empty_desk.open(student)
     for action, sentence in (

@@ -22,6 +22,7 @@ ALIGNING: tuple[Action | Submenu | None, ...] = (
         ),
     ),
     Action("overlay", QT_TRANSLATE_NOOP("Actions", "Overlay the two"), "V Ctrl+F7", checkable=True),
+    Action("mirror_other", QT_TRANSLATE_NOOP("Actions", "Exchange the other's left and right")),
     Action("next_difference", QT_TRANSLATE_NOOP("Actions", "Next largest difference"), "W Ctrl+F8"),
     Action(
         "previous_difference", QT_TRANSLATE_NOOP("Actions", "Previous difference"), "Shift+W Ctrl+Shift+F8"

@@ -88,7 +88,9 @@ class Aligning(Commands):
     def choose_dancers(self, dancer: str, to_dancer: str) -> None:
         """Of the same takes or ranges as now."""
         if shown := self.session.side_by_side.shown:
-            wanted = structs.replace(shown.pairing, dancer=dancer, to_dancer=to_dancer, pins=())
+            wanted = structs.replace(
+                shown.pairing, dancer=dancer, to_dancer=to_dancer, mirrored=None, pins=()
+            )
             self._begin(wanted, shown.other)
 
     def close_alignment(self) -> None:

@@ -155,6 +155,7 @@ class Aligner(QObject):
             to_dancer=pairing.to_dancer,
             rows=pairing.rows,
             to_rows=pairing.to_rows,
+            mirrored=pairing.mirrored,
             pins=pins,
             marks=inputs.marks,
             to_marks=pursuit.their_marks,

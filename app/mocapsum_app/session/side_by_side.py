@@ -42,6 +42,11 @@ class Aligned:
         return np.flatnonzero(np.isfinite(self.alignment.to_positions))
 
     @property
+    def is_mirrored(self) -> bool:
+        """As the user said, or else as it was found."""
+        return self.alignment.mirrored if self.pairing.mirrored is None else self.pairing.mirrored
+
+    @property
     def has_figures(self) -> bool:
         """Whether the dancers are drawn as mannequins, and not as a video, pictures or curves."""
         ours = self.alignment.ours
@@ -170,7 +175,7 @@ class SideBySide(QObject):
             CURVE,
             self.tr("Difference"),
             "cm" if is_length else differences.unit,
-            100 * differences.amount if is_length else differences.amount,
+            (100 * differences.amount).round(1) if is_length else differences.amount.round(2),
             about.format(*aligned.names),
             pins=sorted(index for index, _ in aligned.alignment.pins),
         )

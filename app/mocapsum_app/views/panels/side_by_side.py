@@ -69,13 +69,17 @@ class SideBySidePanel(Panel):
                 self.slider,
                 self._arrow(actions, "other_later", "›"),
             ),
-            row(actions.button("pin", self.tr("Pin")), actions.button("unpin", self.tr("Remove the pin"))),
+            row(
+                actions.button("pin", self.tr("Pin")),
+                actions.button("unpin", self.tr("Remove the pin")),
+                actions.button("mirror_other", self.tr("Mirror")),
+            ),
             self.pins,
             self.shared,
         )
         buttons = row(
             actions.button("next_difference", self.tr("Next difference"), primary=True),
-            actions.button("overlay", self.tr("Overlay")),
+            actions.check_box("overlay", self.tr("Overlay")),
             actions.button("close_alignment", self.tr("Close")),
         )
         layout = column(
