@@ -105,6 +105,8 @@ class ModelLayout:
         poses = [blank if state.pose is None else state.pose for state in structure.substates]
         self.means = take_of(structure.take, np.stack(poses))
         self.width = LEFT + len(structure.patterns) * (NODE + GAP)
+        # Where the patterns alone need more than the page, the bands may use that too.
+        room = room and max(room, self.width)
         self.height = TOP_BAND
         self.bands: list[Rect] = []
         self.cards: dict[int, Rect] = {}

@@ -54,26 +54,28 @@ def alignment_figure(
     with paper_figure(width, sum(heights) + 0.6 + LINE_INCHES * len(lines)) as figure:
         of_map, of_difference, of_lateness = figure.subplots(3, sharex=True, height_ratios=heights)
         _draw_map(of_map, alignment, time)
-        of_map.set_ylabel(f"Time in\n{_name(theirs, ours, MAP_INCHES - 0.3)} (s)")
+        of_map.set_ylabel(f"Time in\n{_name(theirs, ours, 'the other take', MAP_INCHES - 0.3)} (s)")
         _draw_difference(of_difference, differences, named, time)
         of_lateness.axhline(0, color=MUTED, linewidth=0.5)
         of_lateness.plot(*time.line(differences.lateness_s), color=GREEN)
         reach = max(LEAST_LATENESS_S, *np.abs(of_lateness.get_ylim()))
         of_lateness.set(ylim=(-reach, reach), ylabel="Late by (s)")
-        time.label(of_lateness, f"Time in {_name(ours, theirs, width - 1.6)}")
+        time.label(of_lateness, f"Time in {_name(ours, theirs, 'this take', width - 1.6)}")
         figure.align_ylabels()
         if lines:
             figure.supxlabel("\n".join(lines), x=0.1 / width, ha="left", size=SMALL_TYPE_SIZE)
     return figure
 
 
-def _name(one: "Excerpt", other: "Excerpt", inches: float) -> str:
-    """What tells it from the other: its take, its dancer, or else its range."""
+def _name(one: "Excerpt", other: "Excerpt", otherwise: str, inches: float) -> str:
+    """What tells it from the other: its take's name, its dancer or its range."""
     name = one.take.name
     if one.take.content_hash == other.take.content_hash:
         clock = one.take.clock
         frames = f"frames {clock.frame_at(one.start)}–{clock.frame_at(one.stop - 1)}"
         name = frames if one.dancers == other.dancers else " and ".join(one.dancers)
+    elif name == other.take.name:
+        name = otherwise
     return fitted(name, inches, TYPE_SIZE)
 
 

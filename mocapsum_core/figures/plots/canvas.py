@@ -26,7 +26,7 @@ def points_per_unit(canvas: Axes) -> float:
     return figure.get_figwidth() * POINTS_PER_INCH / canvas.get_xlim()[1]
 
 
-def draw_frame(canvas: Axes, shape: Shape, rasterized: bool = False) -> None:
+def draw_frame(canvas: Axes, shape: Shape) -> None:
     """What a `FrameArtist` gives. Its words for a frame with nothing to draw are left to the caller."""
     if isinstance(shape, Picture):
         extent = (shape.x, shape.x + shape.width, shape.y + shape.height, shape.y)
@@ -46,6 +46,5 @@ def draw_frame(canvas: Axes, shape: Shape, rasterized: bool = False) -> None:
             snap=False,
             clip_on=False,
             zorder=POSE_LAYER,
-            rasterized=rasterized,
         )
         canvas.add_collection(collection, autolim=False)

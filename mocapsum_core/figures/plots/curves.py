@@ -22,6 +22,7 @@ from mocapsum_core.figures.plots.paper import (
     fitted,
     paper_figure,
     told_apart,
+    uncrowded,
 )
 from mocapsum_core.figures.plots.time_axis import Rows, TimeAxis, draw_uprights
 from mocapsum_core.figures.sheet import INK, MUTED
@@ -174,10 +175,8 @@ def _name_moments(axes: Axes, times: Array, labels: list[str], inches: float) ->
     seconds_a_point = (stop - start) / (inches * POINTS_PER_INCH)
     widest = max(text_width(label, SMALL_TYPE_SIZE) for _, label in named)
     is_level = np.diff([time for time, _ in named]).min(initial=np.inf) > (widest + 2) * seconds_a_point
-    shown = named[:1]
-    for time, label in named[1:]:
-        if is_level or time - shown[-1][0] > SMALL_TYPE_SIZE * seconds_a_point:
-            shown.append((time, label))
+    least_gap = 0 if is_level else SMALL_TYPE_SIZE * seconds_a_point
+    shown = [named[number] for number in uncrowded([time for time, _ in named], least_gap)]
     top = axes.secondary_xaxis("top")
     top.set_xticks(*zip(*shown, strict=True), rotation=0 if is_level else 90)
     top.tick_params(length=2, pad=1)

@@ -53,8 +53,6 @@ NARROWEST = 220
 """Points that the legend needs."""
 CAPTION_HEIGHT = 21
 LEGEND_PROBABILITIES = (0.1, 0.5, 1.0)
-MOST_VECTOR_POSES = 80
-"""More are drawn as pixels, since each pose is some hundred strokes."""
 BEZIER = (Path.MOVETO, Path.CURVE4, Path.CURVE4, Path.CURVE4)
 
 
@@ -179,4 +177,4 @@ def _draw_card(
     shape = artist.shape(
         place, card.middle[0] - height * artist.aspect / 2, card.y + (room - height) / 2 + 1, height
     )
-    draw_frame(canvas, shape, rasterized=len(layout.cards) > MOST_VECTOR_POSES)
+    draw_frame(canvas, shape)

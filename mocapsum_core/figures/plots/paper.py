@@ -14,6 +14,7 @@ from threading import RLock
 from typing import Any
 
 import matplotlib.style
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.backend_bases import RendererBase
 from matplotlib.colors import to_rgb
@@ -34,7 +35,7 @@ PRINT_DPI, SCREEN_DPI = 300, 130
 LINE_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", *LABEL_COLOURS[8:])
 """Okabe and Ito's palette, darkest first and without its yellow, which a thin line loses on white."""
 LIGHTEST_LINE = 0.66
-LEGEND_KEY_POINTS = 34
+LEGEND_KEY_POINTS = 28
 """What an entry of a legend takes besides its words."""
 
 STYLE: dict[str, Any] = {
@@ -145,6 +146,15 @@ def fitted(text: str, inches: float, size: float = SMALL_TYPE_SIZE) -> str:
     return shortened(text, inches * POINTS_PER_INCH, size)
 
 
+def uncrowded(places: Sequence[float], least_gap: float) -> list[int]:
+    """Which labels to write along an axis: each that lies `least_gap` beyond the last one written."""
+    kept: list[int] = []
+    for number, place in enumerate(places):
+        if not kept or place - places[kept[-1]] >= least_gap:
+            kept.append(number)
+    return kept
+
+
 def add_legend(
     figure: Figure, entries: Mapping[str, Artist] | Sequence[tuple[str, Artist]], title: str = ""
 ) -> None:
@@ -154,8 +164,10 @@ def add_legend(
     names, handles = zip(*(entries.items() if isinstance(entries, Mapping) else entries), strict=True)
     width = figure.get_figwidth()
     labels = [fitted(label, width - 2 * LEGEND_KEY_POINTS / POINTS_PER_INCH) for label in names]
-    widest = LEGEND_KEY_POINTS + max(text_width(label, SMALL_TYPE_SIZE, False) for label in labels)
-    columns = max(int(width * POINTS_PER_INCH / widest), 1)
+    widths = np.array([LEGEND_KEY_POINTS + text_width(label, SMALL_TYPE_SIZE) for label in labels])
+    # matplotlib fills one column after another, and each is as wide as its longest entry.
+    needed = [sum(map(np.max, np.array_split(widths, count + 1))) for count in range(len(labels))]
+    columns = 1 + int(np.flatnonzero(np.array(needed) <= width * POINTS_PER_INCH).max(initial=0))
     legend = figure.legend(handles, labels, loc="outside lower center", ncols=columns, title=title or None)
     # The figure grows by the legend's rows, so that many entries do not squeeze the axes.
     rows = -(-len(labels) // columns)

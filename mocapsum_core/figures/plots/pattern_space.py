@@ -23,6 +23,7 @@ from mocapsum_core.figures.layouts.pattern_space import (
 )
 from mocapsum_core.figures.plots.paper import (
     COLUMN,
+    PAGE,
     POINTS_PER_INCH,
     SMALL_TYPE_SIZE,
     PaperFigure,
@@ -31,6 +32,7 @@ from mocapsum_core.figures.plots.paper import (
     line_colour,
     paper_figure,
     told_apart,
+    uncrowded,
 )
 from mocapsum_core.figures.sheet import INK, MUTED, PAPER
 from mocapsum_core.figures.wrapping import text_width
@@ -40,6 +42,7 @@ from mocapsum_core.util.arrays import Array
 if TYPE_CHECKING:
     from mocapsum_core.patterns.structure import Structure
 
+MOST_PATTERNS_IN_A_COLUMN = 16
 LONGEST_LABEL = 0.9
 """Inches."""
 AXIS_MARGIN = 0.6
@@ -52,7 +55,7 @@ SHORTEST_SIDE = 0.35
 def dendrogram_figure(
     structure: "Structure", vocabulary: Sequence[Label] = (), width: float | None = None
 ) -> PaperFigure:
-    width = width or COLUMN
+    width = width or _usual_width(structure)
     layout = DendrogramLayout(structure)
     tree = layout.tree
     colours = _colours(structure, vocabulary)
@@ -60,7 +63,9 @@ def dendrogram_figure(
     middles, sizes, names = zip(*layout.groups, strict=True)
     labels = [fitted(name, LONGEST_LABEL) for name in names]
     label_inches = np.array([text_width(label, SMALL_TYPE_SIZE) for label in labels]) / POINTS_PER_INCH
-    is_crowded = bool((label_inches > np.array(sizes) * (width - AXIS_MARGIN) / leaves).any())
+    leaf_inches = (width - AXIS_MARGIN) / leaves
+    is_crowded = bool((label_inches > np.array(sizes) * leaf_inches).any())
+    shown = uncrowded(middles, is_crowded * SMALL_TYPE_SIZE / POINTS_PER_INCH / leaf_inches)
     with paper_figure(width, 2.3 + is_crowded * label_inches.max()) as figure:
         axes = figure.subplots()
         link_colours = [colours[pattern] for pattern in tree.link_patterns]
@@ -70,7 +75,9 @@ def dendrogram_figure(
         cut = axes.axhline(tree.cut, color=INK, linestyle="--", linewidth=0.7)
         axes.set(xlim=layout.x_range, ylim=layout.y_range)
         axes.set(xlabel="Clusters, by pattern", ylabel="Linkage distance (no unit)")
-        axes.set_xticks(middles, labels, rotation=90 if is_crowded else 0)
+        axes.set_xticks(
+            np.take(middles, shown), [labels[number] for number in shown], rotation=90 if is_crowded else 0
+        )
         axes.tick_params("x", length=0)
         axes.spines["bottom"].set_visible(False)
         count = len(structure.patterns)
@@ -86,7 +93,7 @@ def trajectory_figure(
     elevation: float = ELEVATION,
 ) -> PaperFigure:
     """The angles are in radians."""
-    width = width or COLUMN
+    width = width or _usual_width(structure)
     layout = TrajectoryLayout(structure)
     colours = _colours(structure, vocabulary)
     entries: list[tuple[str, Artist]] = []
@@ -94,12 +101,13 @@ def trajectory_figure(
         axes = figure.add_subplot(projection="3d", proj_type="ortho", computed_zorder=False)
         axes.view_init(math.degrees(elevation), math.degrees(azimuth))
         for number in np.unique(layout.patterns).tolist():
-            axes.plot(*_path_of(layout, number).T, color=colours[number], linewidth=0.6)
+            axes.plot(*_path_of(layout, number).T, color=colours[number], linewidth=0.6, clip_on=False)
             name = "Not recognised" if number == UNKNOWN else structure.patterns[number].label
             entries.append((name, Line2D([], [], color=colours[number], linewidth=2)))
         dot_colours = [colours[state.pattern] for state in layout.dotted]
         dots = layout.points_at(layout.dot_rows).T
-        axes.scatter(*dots, s=14, c=dot_colours, edgecolors=INK, linewidths=0.4, depthshade=False, zorder=3)
+        outlined = {"edgecolors": INK, "linewidths": 0.4}
+        axes.scatter(*dots, s=14, c=dot_colours, depthshade=False, clip_on=False, zorder=3, **outlined)
         entries.append(("Sub-state", Line2D([], [], ls="", marker="o", mfc=PAPER, mec=INK, mew=0.4)))
         plate = {"boxstyle": "round,pad=0.15", "facecolor": PAPER, "alpha": 0.75, "linewidth": 0}
         above_dots = offset_copy(axes.transData, figure, y=3.5, units="points")
@@ -142,6 +150,10 @@ def _frame(axes: Axes3D, points: Array) -> None:
         above_legend = corners[:, 1].min() > figure.legends[0].get_window_extent().y1
         if above_legend and figure.bbox.count_contains(corners) == len(corners):
             break
+
+
+def _usual_width(structure: "Structure") -> float:
+    return COLUMN if len(structure.patterns) <= MOST_PATTERNS_IN_A_COLUMN else PAGE
 
 
 def _colours(structure: "Structure", vocabulary: Sequence[Label]) -> dict[int, str]:

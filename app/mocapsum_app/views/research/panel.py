@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from mocapsum_app.commands.saving_figures import Draw, save_figure_as
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.panels.base import Panel
-from mocapsum_app.widgets.basic import boxed, button, column, label, row, scrolling
+from mocapsum_app.widgets.basic import STRETCH, boxed, button, column, label, row, scrolling
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.model import Lane
 from mocapsum_core.util.progress import Progress
@@ -32,10 +32,7 @@ class ResearchPanel(Panel):
         self._computed_from: tuple[object, ...] = ()
         self.save_button = button(self.tr("Save figure…"), self.save_figure)
         self.save_button.setToolTip(self.tr("Save what is shown as PDF, SVG or PNG, laid out for a paper"))
-        heading = row(self.caption, self.save_button)
-        heading.setStretch(0, 1)
-        heading.setAlignment(self.save_button, Qt.AlignmentFlag.AlignTop)
-        layout = column(heading, content, self.advice, margin=8)
+        layout = column(self.caption, content, self.advice, row(STRETCH, self.save_button), margin=8)
         layout.setStretch(1, 1)
         layout.setStretch(2, 1)
         area = scrolling(boxed(layout))
