@@ -47,6 +47,8 @@ LONGEST_LABEL = 0.9
 """Inches."""
 AXIS_MARGIN = 0.6
 """About the inches that the axis on the left takes."""
+UNCLIPPED = {"clip_on": False, "in_layout": False}
+"""The 3D box may reach beyond its axes. What is in it has no place on the page until it is drawn."""
 ZOOMS = (1.05, 0.98, 0.91, 0.84, 0.77, 0.7)
 SHORTEST_SIDE = 0.35
 """Of the trajectory's box, over its longest: a flat side would have no room for its label."""
@@ -101,13 +103,13 @@ def trajectory_figure(
         axes = figure.add_subplot(projection="3d", proj_type="ortho", computed_zorder=False)
         axes.view_init(math.degrees(elevation), math.degrees(azimuth))
         for number in np.unique(layout.patterns).tolist():
-            axes.plot(*_path_of(layout, number).T, color=colours[number], linewidth=0.6, clip_on=False)
+            axes.plot(*_path_of(layout, number).T, color=colours[number], linewidth=0.6, **UNCLIPPED)
             name = "Not recognised" if number == UNKNOWN else structure.patterns[number].label
             entries.append((name, Line2D([], [], color=colours[number], linewidth=2)))
         dot_colours = [colours[state.pattern] for state in layout.dotted]
         dots = layout.points_at(layout.dot_rows).T
         outlined = {"edgecolors": INK, "linewidths": 0.4}
-        axes.scatter(*dots, s=14, c=dot_colours, depthshade=False, clip_on=False, zorder=3, **outlined)
+        axes.scatter(*dots, s=14, c=dot_colours, depthshade=False, zorder=3, **outlined, **UNCLIPPED)
         entries.append(("Sub-state", Line2D([], [], ls="", marker="o", mfc=PAPER, mec=INK, mew=0.4)))
         plate = {"boxstyle": "round,pad=0.15", "facecolor": PAPER, "alpha": 0.75, "linewidth": 0}
         above_dots = offset_copy(axes.transData, figure, y=3.5, units="points")
