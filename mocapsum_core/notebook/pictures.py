@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from mocapsum_core.cleaning.pipeline import Cleaned, clean
+from mocapsum_core.errors import MocapError
 from mocapsum_core.features.kinematics import motion_curve
 from mocapsum_core.figures.frames import FrameArtist
 from mocapsum_core.figures.pose import View
@@ -158,7 +159,10 @@ def _cleaned(context: Context) -> Cleaned | None:
     size = take.positions.size + (0 if take.features is None else take.features.size)
     if take.kind == "images" or size > MOST_CLEANED_VALUES:
         return None
-    return clean(take, context.corrections)
+    try:
+        return clean(take, context.corrections)
+    except MocapError:  # a dancer is never seen, but the others can be drawn
+        return None
 
 
 def _board(context: Context, cleaned: Cleaned | None) -> Storyboard:

@@ -10,6 +10,7 @@ import mocapsum_core as ms
 from mocapsum_core.figures.sheet import Drawing, Picture, Text
 from mocapsum_core.notebook.pictures import sheets_of
 from support.studies import RATE, dance, marks_lane, write_take
+from support.videos import uneven_times, write_numbered
 
 TAKE = dance().recording
 
@@ -49,6 +50,19 @@ def test_every_kind_of_take_is_drawn(values, kind, shape):
     take = ms.from_array(values, RATE, kind=kind)
     assert take._repr_png_() and shapes_of(take, shape)
     assert len(take.to_dataframe()) == len(values)
+
+
+def test_a_video_shows_its_stills_and_its_own_times(tmp_path):
+    times = uneven_times(40)
+    take = ms.load(write_numbered(tmp_path / "film.mp4", times))
+    assert take._repr_png_() and shapes_of(take, Picture)
+    assert take.to_dataframe()["time_s"].tolist() == pytest.approx(times, abs=1e-3)
+
+
+def test_a_take_that_cannot_be_cleaned_is_drawn_as_captured():
+    positions = TAKE.positions.copy()
+    positions[:, list(TAKE.body.dancers[1].points)] = np.nan
+    assert shapes_of(replace(TAKE, positions=positions), Drawing)
 
 
 def test_a_long_take_is_not_cleaned_to_be_shown_and_its_picture_stays_small(tmp_path, monkeypatch):
