@@ -72,9 +72,11 @@ class _JointFinder(Limbs):
     """Names come first. But rigs name a joint after a bone, some the one before it and some the one after."""
 
     def __init__(self, body: Body, dancer: Subject, sample: Array, names: Sequence[str]) -> None:
-        super().__init__(body, dancer, sample)
         parsed = parse_names([names[point] for point in dancer.points])
         self._names = dict(zip(dancer.points, parsed, strict=True))
+        # A point that is known only by its number may be anywhere on its limb.
+        told = [point for point, name in self._names.items() if name.landmark or not name.stem[-1:].isdigit()]
+        super().__init__(body, Subject(dancer.name, tuple(told)), sample)
         self._is_flat = body.is_flat
         limbs = self._of("arms") + self._of("legs")
         has_clusters = any(self._names[point].stem[-1:].isdigit() for point in limbs)

@@ -32,6 +32,8 @@ USUAL = (
     "trunk lean",
     "pelvis height",
     "pelvis speed",
+    "left ankle speed",
+    "right ankle speed",
     "turn",
     "partner distance",
 )

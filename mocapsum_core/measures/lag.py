@@ -104,7 +104,7 @@ def _peaks(ours: Array, theirs: Array, reach: int, sides: Sides) -> list[Peak]:
         return []
     curve = _correlations(ours, theirs, reach)
     # Smooth curves hold fewer independent values than samples, by Bartlett's formula.
-    overlap = _correlations(ours, ours, reach) @ _correlations(theirs, theirs, reach)
+    overlap = float(_correlations(ours, ours, reach) @ _correlations(theirs, theirs, reach))
     least = max(LEAST_CORRELATION, np.tanh(LEAST_EVIDENCE * np.sqrt(max(overlap, 1) / known)))
     peaks = []
     for place in find_peaks(curve, prominence=LEAST_PROMINENCE)[0].tolist():

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 from msgspec import structs
@@ -13,12 +13,13 @@ from mocapsum_core.body.hips import hip_centres
 from mocapsum_core.body.joints import pelvis_markers
 from mocapsum_core.body.limbs import Anchor
 from mocapsum_core.cleaning.pipeline import Cleaned, clean
-from mocapsum_core.features.motion import Motion, describe_motion
+from mocapsum_core.features.motion import FLOOR_QUANTILE, Motion, describe_motion
 from mocapsum_core.measures.places import Place
 from mocapsum_core.project.model import Mark
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording
-from mocapsum_core.util.arrays import Array
+from mocapsum_core.rhythm.feet import feet_of
+from mocapsum_core.util.arrays import Array, nan_quantiles
 from mocapsum_core.util.progress import Progress, silent
 from mocapsum_core.util.smoothing import kernel
 
@@ -71,10 +72,8 @@ class Tracks:
         return upright(track, self.take.up_axis)
 
     def floor(self, dancer: str) -> float:
-        """Its Z under a dancer. A point of nobody's is above the first dancer's floor."""
-        bodies = self.motion.bodies
-        feet = bodies.get(dancer, next(iter(bodies.values()))).floor
-        return 0.0 if 0 <= feet <= HIGHEST_FOOT_M and not self.take.is_flat else feet
+        """Its Z under a dancer. Without feet of their own, it is the first dancer's who has some."""
+        return self._floors.get(dancer, next(iter(self._floors.values()), np.nan))
 
     def turn(self, dancer: str) -> Array:
         """(rows,): degrees to the dancer's left since they were first seen."""
@@ -95,6 +94,18 @@ class Tracks:
         if clock.times is None:
             return np.asarray(change * clock.rate)
         return np.asarray((change.T / correlate1d(clock.times[:-1], taps, mode="nearest")).T)
+
+    @cached_property
+    def _floors(self) -> dict[str, float]:
+        """From the feet as they were seen: those that fill a long gap may lie far underground."""
+        floors = {}
+        for dancer in self.take.body.dancers:
+            points = [point for foot in feet_of(self.take, dancer.name).values() for point in foot.points]
+            if points:
+                lowest = reduce(np.fmin, (self.mean_of((point,))[:, 2] for point in points))
+                feet = float(nan_quantiles(lowest, [FLOOR_QUANTILE])[0])
+                floors[dancer.name] = 0.0 if 0 <= feet <= HIGHEST_FOOT_M and not self.take.is_flat else feet
+        return floors
 
     @cached_property
     def _made_up(self) -> defaultdict[int, list[slice]]:

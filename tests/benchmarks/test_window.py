@@ -126,6 +126,33 @@ def test_gestures(application, long_take):
         )
 
 
+def test_curves(application, long_take):
+    desk = Driver(SIZE).open(long_take(HOUR))
+    measures = desk.window.groups.measuring.measures
+    view, length = desk.timeline, len(desk.session.recording)
+
+    def scrub():
+        QTest.mousePress(view.viewport(), LEFT, pos=desk.point(None, 0))
+        rate = pictures_a_second(
+            lambda n: QTest.mouseMove(view.viewport(), desk.point(None, (n + 1) * length / 160))
+        )
+        QTest.mouseRelease(view.viewport(), LEFT)
+        return rate
+
+    plain = scrub()
+    stall = longest_stall(
+        lambda: measures.add(measures.catalog.chosen(["left_knee_angle", "step_length"])),
+        lambda: desk.session.jobs.idle,
+    )
+    desk.settle()
+    what = "an hour with four curves"
+    report(f"Scrub {what}", scrub(), "pictures/s", baseline=plain, baseline_name="no curves", target="100")
+    zoom = pictures_a_second(lambda n: view.zoom(1.05 if n < 75 else 1 / 1.05, length / 2))
+    report(f"Zoom {what}", zoom, "pictures/s", target="50")
+    report(f"Longest stall while measuring {what}", stall, "ms")
+    desk.close()
+
+
 def test_analyse_three_minutes(application, long_take):
     """Up to the patterns, which come last but for the auto-encoder, with the libraries warmed up."""
     for load in LOADERS:
