@@ -1,9 +1,19 @@
-"""Key frames and motion patterns in 3D motion capture. Names load on first use; see `__init__.pyi`."""
+"""Key frames and motion patterns in 3D motion capture.
+
+    import mocapsum_core as ms
+
+    keys = ms.summarize("dance.c3d", count=32)
+    ms.export("dance.c3d", keys, "keys.csv")
+
+Wherever a take is needed, give a path, an `OpenTake` from `open_take`, or a `Recording` from `load` or
+`from_array`. Takes, lanes and results have `to_dataframe()`. What you can put right raises `MocapError`.
+"""
 
 from types import FunctionType
 
 import lazy_loader
 
+# The names are listed in `__init__.pyi`, and each loads on first use.
 _load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
 

@@ -104,7 +104,7 @@ def _default(value: Any) -> Any:
 
 
 def _sections(documented: Any) -> Iterator[str]:
-    docstring = griffe.Docstring(inspect.getdoc(documented) or "")
+    docstring = griffe.Docstring(inspect.getdoc(inspect.unwrap(documented)) or "")
     for section in docstring.parse("numpy", warnings=False):
         if isinstance(section, griffe.DocstringSectionText):
             yield section.value

@@ -88,6 +88,8 @@ class Arguments:
 
     def _lanes(self, name: str, value: Any, place: int = 0) -> list[Lane]:
         takes = self.takes_for(name)
+        if isinstance(value, _PATH) and not takes:
+            raise MocapError(f"There is no take in which to look up {value}: give the lane itself.")
         if isinstance(value, _PATH) and place < len(takes):
             found = lanes_named(takes[place], value)
             self.files += found.files
@@ -105,12 +107,6 @@ class Arguments:
             names = ", ".join(repr(lane.name) for lane in lanes) or "none"
             raise MocapError(f"{name} must be one lane, but the lanes of {value} are: {names}.")
         return lanes[0]
-
-    def rows_to_keep(self, name: str, value: Any) -> list[int]:
-        """Rows, or the marks of a lane."""
-        if _stands_for_lane(value) or lanes_held(value):
-            return [mark.index for mark in self.convert(name, value, Sequence[Mark])]
-        return list(self.convert(name, list(value) if isinstance(value, Mapping) else value, Sequence[int]))
 
 
 def takes_in_turn(value: Any) -> Iterator[tuple[Recording, Corrections]]:

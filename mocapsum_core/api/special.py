@@ -91,7 +91,6 @@ SPECIAL: dict[str, Callable[[Arguments, Any, Any], Any]] = {
     "model": _model,
     "lessons": _lessons,
     "tables": _tables,
-    "keep": lambda arguments, value, annotation: arguments.rows_to_keep("keep", value),
     # The reader of arrays says best what is wrong with one.
     "positions": lambda arguments, value, annotation: value,
 }

@@ -20,7 +20,7 @@ from mocapsum_core.recording import Recording
 from mocapsum_core.util.arrays import Array, Span, column_runs, runs
 from mocapsum_core.util.cache import Memory, content_key
 from mocapsum_core.util.progress import Progress, blocks, portion, silent
-from mocapsum_core.util.shown import Shown
+from mocapsum_core.util.shown import Shown, public_method
 
 NO_CORRECTIONS = Corrections()
 IMAGE_CELLS = 24
@@ -91,12 +91,18 @@ class Cleaned(Shown):
         flags: Array = self.usable & ~self.uncaptured(dancer)
         return flags
 
+    @public_method
     def in_place_of(self, take: Recording) -> Array | None:
         """What to draw or export for the take's own positions or features. Images stay as they are."""
         return {"points": self.positions, "features": self.values}.get(take.kind)
 
 
 _MEMORY: Memory[Cleaned] = Memory(500_000_000, lambda cleaned: cleaned.values.nbytes)
+
+
+def make_room(needed: int) -> None:
+    """Forget cleaned takes that would otherwise be kept beside a job that needs this many bytes."""
+    _MEMORY.make_room(needed)
 
 
 def clean(
@@ -133,6 +139,7 @@ def clean(
     key = content_key(take.content_hash, layouts, take.body, take.up_axis, repairs, mend)
 
     def compute() -> Cleaned:
+        make_room(take.positions.nbytes)
         if take.kind == "points":
             cleaned = _clean_points(take, repairs, mend, key, progress)
         else:

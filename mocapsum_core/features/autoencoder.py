@@ -16,7 +16,7 @@ from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.format_versions import check_version
 from mocapsum_core.util.outputs import Output
 from mocapsum_core.util.progress import Progress, blocks, silent
-from mocapsum_core.util.shown import Shown
+from mocapsum_core.util.shown import Shown, public_method
 
 FORMAT_NAME = "mocapsum auto-encoder"
 FORMAT_VERSION = 1
@@ -118,6 +118,7 @@ class AutoEncoder(Shown):
             arrays[f"layer{number}"] = np.vstack([weights, bias])
         return arrays
 
+    @public_method
     def save(self, path: str | os.PathLike[str], inputs: Iterable[Path] = (), *, force: bool = False) -> None:
         """Write an `.npz`, never over one of `inputs`. Replacing more than an earlier save needs `force`."""
         Output(Path(path), "auto-encoder", inputs=tuple(inputs), force=force).write_with(self.write)

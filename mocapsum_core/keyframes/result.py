@@ -1,6 +1,6 @@
 """The key frames of one run, which can be had at another count without a new run."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -12,7 +12,7 @@ from mocapsum_core.keyframes.catalog import METHODS
 from mocapsum_core.keyframes.request import Ranking, Request, Selection, Split
 from mocapsum_core.project.model import Lane, Mark, Provenance
 from mocapsum_core.util.arrays import Array, even_sample
-from mocapsum_core.util.shown import Shown
+from mocapsum_core.util.shown import Shown, public_method
 
 CURVE_COUNTS = 24
 CURVE_FRAMES = 4000
@@ -25,6 +25,8 @@ class MethodRun:
     method: str
     request: Request
     selection: Selection
+    kept_labels: Mapping[int, str]
+    """By row: those of the marks that were to be kept."""
 
     @property
     def min_count(self) -> int:
@@ -60,7 +62,7 @@ class KeyFrames(Shown):
         The rank of each of `indices`; 1 is the most important.
     labels : tuple of str
         The label of each of `indices`. The default method gives the repeats of a pose the same one, such as
-        "pose 3", and a pose that occurs once none.
+        "pose 3", and a pose that occurs once none. A kept mark has its own.
     count : int or None
         The count that was asked for; None where the method chose.
     default_count, min_count, max_count : int
@@ -95,7 +97,8 @@ class KeyFrames(Shown):
     @cached_property
     def labels(self) -> tuple[str, ...]:
         by_rank = self.run.selection.labels_at(len(self))
-        return tuple(by_rank[rank - 1] for rank in self.ranks.tolist())
+        keys = zip(self.indices.tolist(), self.ranks.tolist(), strict=True)
+        return tuple(self.run.kept_labels.get(index, by_rank[rank - 1]) for index, rank in keys)
 
     @property
     def default_count(self) -> int:
@@ -147,6 +150,7 @@ class KeyFrames(Shown):
             parameters |= selection.notes
         return Provenance(self.run.method, parameters, request.take.content_hash)
 
+    @public_method
     def with_count(self, count: int) -> "KeyFrames":
         """What the same run gives at `count`, from `min_count` to `max_count`. A new run can go further."""
         if not self.min_count <= count <= self.max_count:
@@ -155,6 +159,7 @@ class KeyFrames(Shown):
             )
         return self._hand_on(replace(self, count=int(count)))
 
+    @public_method
     def to_lane(self, name: str | None = None) -> Lane:
         """A computed lane with a ranked mark for each key frame, named after the method without `name`."""
         method = self.run.method

@@ -17,6 +17,7 @@ from mocapsum_core.keyframes.catalog import ADDITIONS, METHODS, PAPER_METHODS
 from mocapsum_core.keyframes.request import Request, Selection
 from mocapsum_core.keyframes.result import KeyFrames, MethodRun
 from mocapsum_core.keyframes.waits import without_waits
+from mocapsum_core.project.model import Mark
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.methods import find_method
@@ -30,6 +31,8 @@ SELECTORS: dict[str, Callable[[Request], Selection]] = {
     "k-optics": published.select_k_optics,
     "uniform": uniform.select,
 }
+SETTINGS = tuple(parameter.name for method in METHODS.values() for parameter in method.parameters)
+"""Each is a keyword of `summarize`."""
 CLEANING_SHARE = 0.25
 
 
@@ -38,7 +41,7 @@ def summarize(
     method: str = "auto",
     *,
     count: int | None = None,
-    keep: Iterable[int] = (),
+    keep: Iterable[int | Mark] = (),
     dancer: str = "",
     part: str = "all",
     start: int | None = None,
@@ -73,8 +76,9 @@ def summarize(
         The turning points and holds of the movement, one of the paper's four methods, or even spacing.
     count : int, optional
         Exactly this many key frames. Without it the method chooses.
-    keep : iterable of int
-        Rows that stay key frames and are part of `count`. The method fills in around them.
+    keep : iterable of int or Mark
+        Rows or marks that stay key frames and are part of `count`. The method fills in around them, and
+        marks keep their labels.
     dancer : str
         Look at this dancer alone.
     part : {"all", "legs", "arms", "upper"}
@@ -122,38 +126,24 @@ def summarize(
     KeyFrames
         Their rows, ranks and labels. `KeyFrames.with_count` gives another count without a new run.
     """
-    given = {
-        "count": count,
-        "dancer": dancer,
-        "part": part,
-        "start": start,
-        "stop": stop,
-        "seed": seed,
-        "distinct": distinct,
-        "per_pattern": per_pattern,
-        "features": features,
-        "encoder": os.fspath(encoder) if isinstance(encoder, os.PathLike) else encoder,
-        "alpha": alpha,
-        "error": error,
-        "shortest": shortest,
-        "as_published": as_published,
-        "mend": mend,
-        "smooth": smooth,
-        "balance": balance,
-        "heading_free": heading_free,
-        "skip_ends": skip_ends,
-        "quick_start": quick_start,
-    }
+    arguments = locals()
+    given = {name: arguments[name] for name in SETTINGS}
+    if isinstance(encoder, os.PathLike):
+        given["encoder"] = os.fspath(encoder)
     settings = find_method(METHODS, method).settings(given)
     if as_published:
         settings |= {name: False for name in ADDITIONS if name in settings}
-    request = _request(take, settings, keep, corrections, progress)
+    keep = list(keep)
+    kept_rows = [each.index if isinstance(each, Mark) else each for each in keep]
+    kept_labels = {each.index: each.label for each in keep if isinstance(each, Mark)}
+    request = _request(take, settings, kept_rows, corrections, progress)
     _check_count(request)
     if method in PAPER_METHODS and not as_published:
         request = without_waits(request, describe_motion(take, corrections, portion(request.progress, 0, 0)))
     selection = SELECTORS[method](request)
     progress(1.0, "Done")
-    return KeyFrames(MethodRun(method, replace(request, progress=silent), selection), request.count)
+    run = MethodRun(method, replace(request, progress=silent), selection, kept_labels)
+    return KeyFrames(run, request.count)
 
 
 def _request(

@@ -32,7 +32,7 @@ from mocapsum_core.patterns.storage import (
 )
 from mocapsum_core.project.model import Kind, Provenance
 from mocapsum_core.util.outputs import Output
-from mocapsum_core.util.shown import Shown
+from mocapsum_core.util.shown import Shown, public_method
 
 FORMAT_VERSION = 1
 HEADER = "mocapsum_marking"
@@ -87,6 +87,7 @@ class MarkingModel(Shown):
     def labels(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(category.label for category in self.categories))
 
+    @public_method
     def save(self, path: str | os.PathLike[str], inputs: Iterable[Path] = (), *, force: bool = False) -> None:
         """Write the model as an `.npz` of plain arrays, which `load_model` reads.
 

@@ -6,6 +6,8 @@ Kinds are told by what they offer or by name, since importing every class would 
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+from msgspec import structs
+
 from mocapsum_core.api.lookup import lanes_held, tables_held
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.lane_lookup import all_lanes
@@ -23,10 +25,10 @@ if TYPE_CHECKING:
 def context_of(value: Any, take: Recording | OpenTake | None = None) -> Context | None:
     """That of `take`, or else of the take that `value` is or knows."""
     take = take if take is not None else value
-    context = Context.of(take) if isinstance(take, Recording | OpenTake) else value._context
+    context: Context | None = Context(take) if isinstance(take, Recording | OpenTake) else value._context
     if context and type(value).__name__ == "FoundBeats":
         # Its bars are those that were found, whatever the project holds.
-        return context._replace(beats=value.counts)
+        return Context(context.take, structs.replace(context.project, beats=value.counts))
     return context
 
 

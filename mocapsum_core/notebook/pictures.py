@@ -103,10 +103,10 @@ def _take(context: Context, lanes: Sequence[Lane], notices: Sequence[str]) -> li
 
 def _lanes(context: Context, lanes: Sequence[Lane], warnings: Sequence[str]) -> list[Sheet]:
     title, amount = _about(lanes)
-    cleaned = _cleaned(context)
+    cleaned = _cleaned(context) if context.has_motion else None
     sheets = [_timeline(context, lanes, cleaned)]
-    which = ""
-    if len(lanes) == 1 and lanes[0].standing():
+    which = "" if context.has_motion else "without poses, since the take is no longer open"
+    if context.has_motion and len(lanes) == 1 and lanes[0].standing():
         board = _board(context, cleaned)
         items, which = _posed(lanes[0], POSE_ROWS * board.columns)
         sheets += map(board.sheet, board.pages([lanes[0].with_items(items)]))
@@ -160,7 +160,7 @@ def _cleaned(context: Context) -> Cleaned | None:
     if take.kind == "images" or size > MOST_CLEANED_VALUES:
         return None
     try:
-        return clean(take, context.corrections)
+        return clean(take, context.project.corrections)
     except MocapError:  # a dancer is never seen, but the others can be drawn
         return None
 

@@ -31,7 +31,7 @@ from mocapsum_core.project.model import Provenance
 from mocapsum_core.util.arrays import Array, even_sample
 from mocapsum_core.util.outputs import Output
 from mocapsum_core.util.progress import Progress, in_turn, portion, portions, silent
-from mocapsum_core.util.shown import Shown
+from mocapsum_core.util.shown import Shown, public_method
 
 FORMAT_VERSION = 2
 HEADER = "mocapsum_model"
@@ -131,6 +131,7 @@ class PatternModel(Shown):
             offset = residuals.sum(0) / (len(path) + ADAPTATION_PRIOR)
         return offset
 
+    @public_method
     def save(self, path: str | os.PathLike[str], inputs: Iterable[Path] = (), *, force: bool = False) -> None:
         """Write the model as an `.npz` of plain arrays, which `load_model` reads.
 

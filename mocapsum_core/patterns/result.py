@@ -18,7 +18,7 @@ from mocapsum_core.patterns.rounds import repeats, sides
 from mocapsum_core.patterns.structure import Structure, describe
 from mocapsum_core.project.model import Lane, Provenance, Segment
 from mocapsum_core.util.arrays import Array
-from mocapsum_core.util.shown import Shown
+from mocapsum_core.util.shown import Shown, public_method
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -130,6 +130,7 @@ class Patterns(Shown):
         """Computed on first use, which can take half a second: ask for it on a worker thread."""
         return describe(self._fit, self._found, self._number, self._states)
 
+    @public_method
     def regrouped(self, count: int) -> "Patterns":
         """The same takes in more or fewer patterns, at once.
 
@@ -148,6 +149,7 @@ class Patterns(Shown):
         fit = found if count == len(found.model.labels) else found.regrouped(count)
         return self._hand_on(Patterns(found, fit, self._number))
 
+    @public_method
     def to_lane(self, name: str | None = None) -> Lane:
         """The segments and sub-states as a computed lane, named after the method unless `name` is given."""
         provenance = self.provenance

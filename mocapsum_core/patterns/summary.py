@@ -17,7 +17,7 @@ from mocapsum_core.project.settings import Beats, Corrections
 from mocapsum_core.recording import Recording
 from mocapsum_core.rhythm.footfalls import footfalls as find_footfalls
 from mocapsum_core.util.progress import Progress, paced, portion, silent
-from mocapsum_core.util.shown import Shown
+from mocapsum_core.util.shown import Shown, public_method
 
 METHOD = "summary"
 
@@ -76,6 +76,7 @@ class Summary(Shown):
             lines += [f"  {pose.step}: {pose.description}".rstrip(": ") for pose in figure.poses]
         return "\n".join([*lines, "Order: " + ", ".join(segment.caption for segment in self.order)])
 
+    @public_method
     def to_lane(self, name: str = "Summary") -> Lane:
         """The key poses as marks, labelled by step, with count, supporting foot and turn as their notes."""
         marks = [

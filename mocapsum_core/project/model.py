@@ -17,7 +17,7 @@ from mocapsum_core.project.fingerprint import Fingerprint
 from mocapsum_core.project.settings import Beats, Corrections, LoadOptions, MediaLink
 from mocapsum_core.project.vocabulary import Label
 from mocapsum_core.util.names import name_key, same_name
-from mocapsum_core.util.shown import Shown
+from mocapsum_core.util.shown import Annotations
 from mocapsum_core.version import __version__
 
 FORMAT_VERSION = 2
@@ -183,7 +183,7 @@ class Provenance(Struct, frozen=True):
     version: str = __version__
 
 
-class Lane(Struct, Shown, kw_only=True, omit_defaults=True, dict=True):
+class Lane(Struct, Annotations, kw_only=True, omit_defaults=True, dict=True):
     """A row of the timeline. Make one with keywords, as in `Lane(name="Steps", marks=[Mark(10)])`.
 
     Attributes
@@ -325,7 +325,7 @@ class Pairing(Struct, frozen=True, kw_only=True, omit_defaults=True):
     pins: tuple[tuple[Index, Index], ...] = ()
 
 
-class Project(Struct, Shown, kw_only=True, dict=True):
+class Project(Struct, Annotations, kw_only=True, dict=True):
     """Everything that is saved about a take: its `lanes`, `vocabulary`, `beats`, `media` and `corrections`.
 
     A script may change it directly and then call `OpenTake.save`. The window changes it only through the

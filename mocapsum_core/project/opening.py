@@ -9,6 +9,7 @@ from msgspec import structs
 
 from mocapsum_core.errors import MissingOption, MocapError, NotOneTake
 from mocapsum_core.project.carrying import carry
+from mocapsum_core.project.context import Context
 from mocapsum_core.project.following import outside_count
 from mocapsum_core.project.lanes import without_items_elsewhere
 from mocapsum_core.project.linking import clock_of, link_to, with_fingerprint_of
@@ -65,6 +66,13 @@ class OpenTake(Shown):
     def save(self) -> None:
         """Save the project. If another writer has saved meanwhile, `project` gets their changes too."""
         self.project = self.file.save(self.project) or self.project
+        self._claim_lanes()
+
+    def _claim_lanes(self) -> None:
+        """Let the project and each of its lanes know that this is their take."""
+        context = Context(self).without_motion()
+        for annotations in (self.project, *self.project.lanes):
+            annotations._remember(context)
 
 
 class Opening:

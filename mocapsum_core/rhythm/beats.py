@@ -18,7 +18,7 @@ from mocapsum_core.readers.sound import NoSound, read_sound
 from mocapsum_core.recording import Recording
 from mocapsum_core.rhythm.pulse import Pulse, likeliest_pulse
 from mocapsum_core.util.progress import Progress, in_turn, portion, silent
-from mocapsum_core.util.shown import Shown
+from mocapsum_core.util.shown import Shown, public_method
 
 METHOD = "beats"
 LANE_NAME = "Beats"
@@ -70,6 +70,7 @@ class FoundBeats(Shown):
             for number, row in enumerate(self.indices)
         )
 
+    @public_method
     def to_lane(self, name: str = LANE_NAME) -> Lane:
         """A computed lane of the marks."""
         lane = Lane(name=name, role="computed", provenance=self.provenance, marks=list(self.marks))

@@ -19,7 +19,7 @@ from mocapsum_core.rhythm.swings import swings_of
 from mocapsum_core.util.arrays import Array, runs
 from mocapsum_core.util.cache import Memory
 from mocapsum_core.util.progress import Progress, in_turn, portion, silent
-from mocapsum_core.util.shown import Shown
+from mocapsum_core.util.shown import Shown, public_method
 
 LANE_NAME = "Footfalls"
 
@@ -50,6 +50,7 @@ class Footfalls(Shown):
     def __repr__(self) -> str:
         return f"<Footfalls: {len(self.marks)} marks>"
 
+    @public_method
     def to_lane(self, name: str = LANE_NAME) -> Lane:
         """A computed lane of the marks."""
         lane = Lane(name=name, role="computed", provenance=self.provenance, marks=list(self.marks))

@@ -5,6 +5,8 @@ these base classes only hand the value to `mocapsum_core.notebook`, found by nam
 pandas finds its plotting backend. The lower layers need nothing from there to load or to do their own work.
 """
 
+from collections.abc import Callable
+from functools import wraps
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -14,6 +16,17 @@ if TYPE_CHECKING:
 BACKEND = "mocapsum_core.notebook"
 
 S = TypeVar("S", bound="Shown")
+M = TypeVar("M", bound=Callable[..., Any])
+
+
+def public_method(method: M) -> M:
+    """Marks a method that scripts call: its arguments are converted or refused as a public function's are."""
+
+    @wraps(method)
+    def call(*args: Any, **keywords: Any) -> Any:
+        return import_module("mocapsum_core.api.calling").call_method(method, args, keywords)
+
+    return cast("M", call)
 
 
 class Displayed:
@@ -42,7 +55,7 @@ class Shown(Displayed):
         """
         return cast("DataFrame", import_module(f"{BACKEND}.dataframes").dataframe_of(self, take))
 
-    def _remember(self, context: object) -> None:
+    def _remember(self, context: Any) -> None:
         # Most results are frozen, which guards their fields and not this.
         self.__dict__["_context"] = context
 
@@ -50,3 +63,10 @@ class Shown(Displayed):
         """`derived`, which now knows the same take."""
         derived._remember(self._context)
         return derived
+
+
+class Annotations(Shown):
+    """A lane or a project. Scripts gather those of many takes, so they do not keep the motion in memory."""
+
+    def _remember(self, context: Any) -> None:
+        super()._remember(context and context.without_motion())

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import click
-from msgspec import structs
 
 from mocapsum_app.cli.output import checked_output, read_lanes, side_output, write_lanes
 from mocapsum_app.cli.shared import (
@@ -64,7 +63,7 @@ def command(
         return
     if lane is not None:
         raise MocapError("--lane names the figures of a summary, so it needs --summary.")
-    kept: dict[int, Mark] = {}
+    kept: list[Mark] = []
     inputs = [Path(settings["encoder"])] if settings["encoder"] else []
     if keep:
         found = read_lanes(take, keep)
@@ -85,12 +84,7 @@ def command(
         )
     if encoder_output:
         encoder_output.write_with(encoder_of(keys.run.request).write)
-    made = keys.to_lane()
-    made.marks = [
-        structs.replace(mark, label=kept[mark.index].label) if mark.index in kept else mark
-        for mark in made.marks
-    ]
-    write_lanes(take, [made], destination)
+    write_lanes(take, [keys.to_lane()], destination)
 
 
 def _write_summary(take: OpenTake, reference: str | None, output: Path | None, force: bool) -> None:
@@ -134,11 +128,11 @@ def _rare_collections() -> Iterator[None]:
         gc.set_threshold(*usual)
 
 
-def _kept_marks(take: OpenTake, lanes: list[Lane], reference: str) -> dict[int, Mark]:
+def _kept_marks(take: OpenTake, lanes: list[Lane], reference: str) -> list[Mark]:
     marks = [mark for lane in lanes if lane.kind == "marks" for mark in lane.standing()]
     inside = [mark for mark in marks if take.recording.clock.holds(mark.index)]
     if not inside:
         raise MocapError(f"{reference} has no marks inside the take to keep.")
     if len(inside) < len(marks):
         warn(f"{len(marks) - len(inside)} of the marks to keep lie outside the take and are left out.")
-    return {mark.index: mark for mark in inside}
+    return inside

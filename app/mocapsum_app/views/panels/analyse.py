@@ -51,7 +51,7 @@ class MethodForm(QWidget):
             settings["start"], settings["stop"] = self._analysing.range
         if self.keep.isChecked():
             mine = session.own_lane("marks")
-            settings["keep"] = [mark.index for mark in mine.marks if session.playback.clock.holds(mark.index)]
+            settings["keep"] = [mark for mark in mine.marks if session.playback.clock.holds(mark.index)]
         self._analysing.start([Analysis(self._kind, self.method.currentData(), settings)])
 
 
