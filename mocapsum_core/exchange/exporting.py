@@ -17,6 +17,9 @@ from mocapsum_core.rhythm.contacts import is_footfall_lane
 from mocapsum_core.util.outputs import Force, Output, refuse_to_overwrite
 from mocapsum_core.util.progress import Progress, silent
 
+OPTIONS = tuple(parameter.name for each in FORMATS.values() for parameter in each.parameters)
+"""Each is a keyword of `export`."""
+
 
 def format_for(path: Path, name: str | None = None) -> Format:
     """The format called `name`, or the one that `path`'s suffix picks."""
@@ -124,15 +127,14 @@ def export(
     MocapError
         If the format cannot hold the take, a keyword does not suit it, or a file is in the way.
     """
+    arguments = locals()
+    options = {name: arguments[name] for name in OPTIONS}
     lanes = [lanes] if isinstance(lanes, Lane) else lanes
     format = format or usual_format(Path(path).suffix, lanes)
     output = output_for(take, Path(path), project=project, format=format, inputs=inputs, force=force)
     return export_to(
-        output, take, lanes, project=project, format=format, progress=progress, warn=warn,
-        cleaned=cleaned, replace_events=replace_events, media=media, spread=spread, dancer=dancer,
-        camera=camera, side=side, turn=turn, per_row=per_row, title=title, bare=bare, dpi=dpi,
-        reference=reference,
-    )  # fmt: skip
+        output, take, lanes, project=project, format=format, progress=progress, warn=warn, **options
+    )
 
 
 def output_for(

@@ -62,7 +62,7 @@ class KeyFrames(Shown):
         The rank of each of `indices`; 1 is the most important.
     labels : tuple of str
         The label of each of `indices`. The default method gives the repeats of a pose the same one, such as
-        "pose 3", and a pose that occurs once none. A kept mark has its own.
+        "pose 3", and a pose that occurs once none. A kept mark keeps its own.
     count : int or None
         The count that was asked for; None where the method chose.
     default_count, min_count, max_count : int

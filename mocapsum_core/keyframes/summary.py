@@ -135,7 +135,7 @@ def summarize(
         settings |= {name: False for name in ADDITIONS if name in settings}
     keep = list(keep)
     kept_rows = [each.index if isinstance(each, Mark) else each for each in keep]
-    kept_labels = {each.index: each.label for each in keep if isinstance(each, Mark)}
+    kept_labels = {each.index: each.label for each in keep if isinstance(each, Mark) and each.label}
     request = _request(take, settings, kept_rows, corrections, progress)
     _check_count(request)
     if method in PAPER_METHODS and not as_published:

@@ -67,6 +67,10 @@ def analysis_behind(lane: Lane) -> Analysis | None:
         return None
     names = {parameter.name for parameter in CATALOGS[lane.kind][made.method].parameters} | {"keep"}
     settings = {name: value for name, value in made.parameters.items() if name in names}
+    if "keep" in settings:
+        # As marks, so that they keep their labels at any count.
+        marks = {mark.index: mark for mark in lane.marks}
+        settings["keep"] = [marks.get(row, row) for row in settings["keep"]]
     if made.parameters.get("labelled") or made.parameters.get("classified"):
         settings |= {"labels": lane.standing(), "patterns": None}
     return Analysis(lane.kind, made.method, settings)

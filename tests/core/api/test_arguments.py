@@ -31,6 +31,7 @@ def path(tmp_path):
     ("command", "call"),
     [
         (["summarize", "--count", 5], lambda take: ms.summarize(take, count=9).with_count(5)),
+        (["summarize", "--keep", "Mine"], lambda take: ms.summarize(take, keep="Mine")),
         (["summarize", "--summary"], ms.summarize_figures),
         (["discover", "--labels", "Parts"], lambda take: ms.discover(take, labels="Parts")),
         (["footfalls"], lambda take: ms.footfalls(take).to_lane()),
@@ -71,7 +72,8 @@ def test_each_take_brings_its_own_range(path, tmp_path):
 
 def test_a_lane_may_be_a_name_a_file_a_result_or_marks(path, tmp_path):
     keys = ms.summarize(path, keep="Mine", count=4)
-    assert {130, 160} <= set(keys.indices)
+    kept = keys.with_count(2)
+    assert list(zip(kept.indices, kept.labels, strict=True)) == [(130, "step"), (160, "hop")]
     (file,) = ms.export(path, keys, tmp_path / "keys.csv")
     for lane in (keys, keys.to_lane(), keys.to_lane().marks, file, ms.import_lanes(file, path)):
         assert ms.compare(path, "Mine", lane)["recall"].value == 1
@@ -117,6 +119,8 @@ def test_what_reading_a_path_found_is_a_warning(tmp_path):
         (lambda path: ms.compare(ms.load(path), "Mine", "Mine"), "open it with open_take"),
         (lambda path: ms.summarize(path, cuont=3), "unexpected keyword argument 'cuont'"),
         (lambda path: ms.summarize(path, keep="Parts"), "keep must be a list of rows or a lane of marks"),
+        (lambda path: ms.summarize(path).with_count("12"), "count must be a whole number"),
+        (lambda path: ms.footfalls(path).to_lane(3), "In to_lane, name must be text"),
         (lambda path: ms.beats(path, bar=4.5), "bar must be text"),
         (lambda path: ms.classify(path, ms.footfalls(path)), "a model or the path of one, not a Footfalls"),
         (lambda path: ms.run_batch(path.parent, "out", model=ms.discover(path).model), "save it"),

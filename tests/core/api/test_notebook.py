@@ -1,5 +1,7 @@
 """The pictures, tables and DataFrames that a notebook gets."""
 
+import gc
+import weakref
 from dataclasses import replace
 
 import msgspec
@@ -9,6 +11,7 @@ import pytest
 import mocapsum_core as ms
 from mocapsum_core.figures.sheet import Drawing, Picture, Text
 from mocapsum_core.notebook.pictures import sheets_of
+from mocapsum_core.project.settings import Beats
 from support.studies import RATE, dance, marks_lane, write_take
 from support.videos import uneven_times, write_numbered
 
@@ -34,6 +37,34 @@ def test_a_lane_that_knows_its_take_shows_poses_and_is_saved_as_any_other():
     lane = ms.summarize(TAKE, count=5).to_lane()
     assert len(shapes_of(lane, Drawing)) == 5
     assert msgspec.json.decode(msgspec.json.encode(lane), type=ms.Lane).marks == lane.marks
+
+
+def test_lanes_and_projects_let_the_motion_go_and_still_know_frames_and_seconds(tmp_path):
+    take = ms.open_take(write_take(tmp_path / "take.npz", first_frame=7))
+    take.project.lanes.append(marks_lane(100))
+    take.save()
+    gathered = [take.project, take.project.lanes[0], ms.summarize(take, count=1, keep=[100]).to_lane()]
+    motion = weakref.ref(take.recording.positions)
+    del take
+    gc.collect()
+    assert motion() is None
+    for each in gathered:
+        assert each.to_dataframe().loc[0, ["frame", "time_s"]].tolist() == [107, 100 / RATE]
+        assert each._repr_png_() and not shapes_of(each, Drawing)
+
+
+def test_a_lane_has_the_counts_of_now_also_after_another_writer_has_saved(tmp_path):
+    take = ms.open_take(write_take(tmp_path / "take.npz"))
+    take.project.lanes.append(marks_lane(100, name="Mine"))
+    take.save()
+    keys = ms.summarize(take, count=1, keep=[100])
+    other = ms.open_take(tmp_path / "take.npz")
+    other.project.beats = Beats(tuple(range(40, 500, 30)))
+    other.save()
+    take.project.tags["dance"] = "Sirtos"
+    take.save()
+    for each in (keys, take.project.lane_named("Mine")):
+        assert each.to_dataframe()["count"].tolist() == [3]
 
 
 @pytest.mark.parametrize(

@@ -87,7 +87,7 @@ def test_cells_that_do_not_suit_their_field_are_passed_over(tmp_path):
 def test_export_has_a_keyword_for_each_parameter_of_a_format_and_passes_it_on(tmp_path, monkeypatch):
     declared = {each.name: each.type | None for kind in FORMATS.values() for each in kind.parameters}
     common = inspect.signature(exporting.export_to).parameters.keys() | {"path", "inputs", "force"}
-    parameters = inspect.signature(ms.export).parameters
+    parameters = inspect.signature(exporting.export).parameters
     assert {name: each.annotation for name, each in parameters.items() if name not in common} == declared
     assert re.findall(r"^(\w+) : ", inspect.getdoc(ms.export), re.MULTILINE) == list(parameters)
     assert ", ".join(FORMATS) in " ".join(ms.export.__doc__.split())

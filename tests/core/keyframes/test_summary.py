@@ -227,7 +227,7 @@ def test_the_signature_agrees_with_the_declared_parameters():
     assert set(signature) - {"take", "method", "keep", "corrections", "progress"} == set(declared)
     for name, parameter in declared.items():
         assert signature[name].default == (parameter.default if parameter in COMMON else None)
-        assert re.search(rf"^ +(\w+, )*{name}(, \w+)* : ", ms.summarize.__doc__, re.MULTILINE), name
+        assert re.search(rf"^(\w+, )*{name}(, \w+)* : ", inspect.getdoc(ms.summarize), re.MULTILINE), name
         # A keyword that did not reach the method would not be checked.
         method = next(each for each in METHODS.values() if parameter in each.parameters)
         with pytest.raises(MocapError, match=f"{name} must be"):
