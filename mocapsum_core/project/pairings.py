@@ -5,8 +5,9 @@ from pathlib import Path
 
 from msgspec import structs
 
-from mocapsum_core.project.linking import RowMap
-from mocapsum_core.project.model import Pairing, id_from
+from mocapsum_core.project.linking import RowMap, match_rows
+from mocapsum_core.project.model import Pairing, TakeLink, id_from
+from mocapsum_core.recording import Recording
 
 Pin = tuple[int, int]
 
@@ -47,6 +48,26 @@ def moved_pairing(pairing: Pairing, ours: RowMap, theirs: RowMap) -> Pairing:
         rows=pairing.rows and ours.span(*pairing.rows),
         to_rows=pairing.to_rows and theirs.span(*pairing.to_rows),
         pins=tuple((ours.row(index), theirs.row(to_index)) for index, to_index in pairing.pins),
+    )
+
+
+def on_export(pairing: Pairing, other: Recording, link: TakeLink) -> Pairing:
+    """On the other take as it is now, and without pins if that no longer holds the motion that was pinned."""
+    assert pairing.other
+    rows, evidence = match_rows(pairing.other, other)
+    moved = moved_pairing(pairing, RowMap(), rows)
+    return structs.replace(moved, other=link, pins=() if evidence == "none" else moved.pins)
+
+
+def turned_round(pairing: Pairing) -> Pairing:
+    """As seen from the other performance. The link to the other take stays as it is."""
+    return structs.replace(
+        pairing,
+        dancer=pairing.to_dancer,
+        to_dancer=pairing.dancer,
+        rows=pairing.to_rows,
+        to_rows=pairing.rows,
+        pins=tuple((to_index, index) for index, to_index in pairing.pins),
     )
 
 

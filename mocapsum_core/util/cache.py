@@ -65,9 +65,15 @@ class Memory(Generic[T]):
                 self._running.remove(key)
                 self._changed.notify_all()
 
-    def _is_full(self) -> bool:
+    def make_room(self, needed: int) -> None:
+        """Let go of the oldest results, if need be of all, until this many more bytes fit the budget."""
+        with self._changed:
+            while self._results and self._is_full(needed):
+                self._results.popitem(last=False)
+
+    def _is_full(self, more: int = 0) -> bool:
         held = self._results.values()
-        return len(held) > MOST_RESULTS or sum(map(self._size_of, held)) > self._budget
+        return len(held) > MOST_RESULTS or sum(map(self._size_of, held)) + more > self._budget
 
 
 _CLEARERS: list[Callable[[], None]] = []

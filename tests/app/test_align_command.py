@@ -5,6 +5,8 @@ import csv
 import numpy as np
 import pytest
 
+import mocapsum_core as ms
+from mocapsum_core.project.model import Pairing
 from support.performances import improvisation, mirrored, retimed
 from support.studies import add_lanes, marks_lane
 
@@ -58,6 +60,27 @@ def test_marks_that_both_have_pin_it_unless_ignored(cli, tmp_path):
         records(cli("align", "teacher.npz", "--to", "student.npz", "--ignore-marks")[1])[200]["to_index"]
         == "140"
     )
+
+
+def test_the_pins_and_the_side_of_the_window_hold_in_both_directions(cli, teacher):
+    student = ms.open_take("student.npz")
+    link = ms.open_take("teacher.npz").project.take
+    student.project.pairings = (Pairing(id="a", other=link, mirrored=False, pins=((146, 200),)),)
+    student.save()
+
+    def counterpart(row, *arguments):
+        return records(cli("align", *arguments)[1])[row]["to_index"]
+
+    lesson = "student.npz", "--to", "teacher.npz"
+    warnings = cli("align", *lesson)[2]
+    assert "1 of the pins came from the window" in warnings
+    assert "Left is matched with left" in warnings
+    assert counterpart(146, *lesson) == "200"
+    assert counterpart(200, "teacher.npz", "--to", "student.npz") == "146"
+    assert counterpart(146, *lesson, "--ignore-marks") == "206"
+    assert counterpart(146, *lesson, "--pin", 146, 203) == "203"
+    write("teacher.npz", retimed(teacher, np.arange(30.0, 360)))
+    assert counterpart(146, *lesson) == "170"
 
 
 def test_two_repetitions_of_one_take(cli, teacher):

@@ -6,11 +6,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from msgspec import structs
 
 import mocapsum_core as core
 from mocapsum_app.cli.other_take import open_other_take, to_option
 from mocapsum_app.cli.shared import Frames, Handler, progress_bar, rows_of_frames, warn
+from mocapsum_core.cleaning.pipeline import analysed_rows
 from mocapsum_core.matching.alignment.pins import pinning_marks
+from mocapsum_core.project.model import Pairing
+from mocapsum_core.project.pairings import contradicted, on_export, remembered, turned_round, usable_pins
 from mocapsum_core.takes import OpenTake
 
 if TYPE_CHECKING:
@@ -35,24 +39,53 @@ class Matching:
         """Prints the warnings."""
         take, other = self.take, self.other
         clock, their_clock = take.recording.clock, other.recording.clock
+        wanted = Pairing(
+            dancer=self.dancer,
+            to_dancer=self.to_dancer or (self.dancer if other is take else ""),
+            rows=rows_of_frames(self.frames, take),
+            to_rows=rows_of_frames(self.to_frames, other),
+        )
+        saved = wanted if self.ignore_marks else _as_saved(wanted, take, other)
+        given = {(clock.index_of_frame(one), their_clock.index_of_frame(to)) for one, to in self.pins}
+        kept = usable_pins(
+            [pin for pin in saved.pins if not contradicted(given, pin)],
+            wanted.rows or analysed_rows(take.recording, take.project.corrections),
+            wanted.to_rows or analysed_rows(other.recording, other.project.corrections),
+        )
         with progress_bar() as progress:
             alignment = core.align(
                 take.recording,
                 None if other is take else other.recording,
-                dancer=self.dancer,
-                to_dancer=self.to_dancer or (self.dancer if other is take else ""),
-                rows=rows_of_frames(self.frames, take),
-                to_rows=rows_of_frames(self.to_frames, other),
-                mirrored=self.mirrored,
-                pins=[(clock.index_of_frame(one), their_clock.index_of_frame(to)) for one, to in self.pins],
+                dancer=wanted.dancer,
+                to_dancer=wanted.to_dancer,
+                rows=wanted.rows,
+                to_rows=wanted.to_rows,
+                mirrored=saved.mirrored if self.mirrored is None else self.mirrored,
+                pins=[*given, *kept],
                 marks=[] if self.ignore_marks else pinning_marks(take.project),
                 to_marks=[] if self.ignore_marks else pinning_marks(other.project),
                 corrections=take.project.corrections,
                 to_corrections=other.project.corrections,
                 progress=progress,
             )
-        warn(*alignment.warnings, *_remarks(alignment, self.mirrored, len(set(self.pins))))
+        warn(*alignment.warnings, *_remarks(alignment, self.mirrored, saved.mirrored, len(given), len(kept)))
         return alignment
+
+
+def _as_saved(wanted: Pairing, take: OpenTake, other: OpenTake) -> Pairing:
+    """With the pins and the side that were set in the window, whichever of the two was open there."""
+
+    def saved_in(one: OpenTake, beside: OpenTake, pairing: Pairing) -> Pairing:
+        if one is beside:
+            return remembered(one.project.pairings, pairing)
+        link = beside.project.take
+        earlier = remembered(one.project.pairings, structs.replace(pairing, other=link))
+        return on_export(earlier, beside.recording, link)
+
+    saved = saved_in(take, other, wanted)
+    if saved.pins or saved.mirrored is not None:
+        return saved
+    return turned_round(saved_in(other, take, turned_round(wanted)))
 
 
 def alignment_options(handler: Handler) -> Handler:
@@ -78,7 +111,11 @@ def alignment_options(handler: Handler) -> Handler:
         metavar="FRAME TO_FRAME",
         help="These two frames are the same moment; may be repeated.",
     )
-    @click.option("--ignore-marks", is_flag=True, help="Do not pin the marks that both takes have.")
+    @click.option(
+        "--ignore-marks",
+        is_flag=True,
+        help="Use neither the marks that both takes have nor the window's pins.",
+    )
     @wraps(handler)
     def with_matching(take: OpenTake, others: tuple[Path, ...], **values: Any) -> Any:
         other = open_other_take(others, take)
@@ -90,11 +127,18 @@ def alignment_options(handler: Handler) -> Handler:
     return with_matching
 
 
-def _remarks(alignment: "Alignment", mirrored: bool | None, given_pins: int) -> list[str]:
+def _remarks(
+    alignment: "Alignment", mirrored: bool | None, saved_side: bool | None, given_pins: int, saved_pins: int
+) -> list[str]:
     """What shaped the result without the user's asking."""
     remarks = []
-    if alignment.mirrored and mirrored is None:
+    if mirrored is None and saved_side is not None:
+        side = "right" if saved_side else "left"
+        remarks.append(f"Left is matched with {side}, as was chosen in the window.")
+    elif mirrored is None and alignment.mirrored:
         remarks.append("The two dance to opposite sides, so left is matched with right.")
-    if shared := len(alignment.pins) - given_pins:
+    if saved_pins:
+        remarks.append(f"{saved_pins} of the pins came from the window; --ignore-marks leaves them out.")
+    if shared := len(alignment.pins) - given_pins - saved_pins:
         remarks.append(f"The alignment is pinned at {shared} of the marks; --ignore-marks leaves them out.")
     return remarks

@@ -15,9 +15,8 @@ from mocapsum_app.session.session import Session
 from mocapsum_app.session.side_by_side import names_of
 from mocapsum_app.widgets import asking
 from mocapsum_core.errors import MissingOption, MocapError
-from mocapsum_core.project.linking import Evidence, RowMap, match_rows
 from mocapsum_core.project.model import Pairing, Segment
-from mocapsum_core.project.pairings import moved_pairing, remembered
+from mocapsum_core.project.pairings import on_export, remembered
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.takes import OpenTake
 
@@ -161,20 +160,18 @@ class Aligning(Commands):
 
     def _follow_export(self, pairing: Pairing, other: OpenTake) -> None:
         """The other take may have been exported again since it was pinned."""
-        pinned_on = pairing.other
-        assert pinned_on
 
-        def done(found: tuple[RowMap, Evidence]) -> None:
-            rows, evidence = found
-            moved = structs.replace(moved_pairing(pairing, RowMap(), rows), other=other.project.take)
-            if evidence == "none" and moved.pins:
-                moved = structs.replace(moved, pins=())
+        def done(moved: Pairing) -> None:
+            if pairing.pins and not moved.pins:
                 text = self.tr("{0} no longer holds the motion that was pinned, so the pins are removed.")
                 self.notices.warn(text.format(other.recording.name))
             self.aligner.begin(moved, other)
 
         self.session.jobs.start(
-            self.tr("Aligning"), lambda progress: match_rows(pinned_on, other.recording), done, key=LOAD_JOB
+            self.tr("Aligning"),
+            lambda progress: on_export(pairing, other.recording, other.project.take),
+            done,
+            key=LOAD_JOB,
         )
 
     def _matching_dancers(self, other: OpenTake) -> tuple[str, str] | None:

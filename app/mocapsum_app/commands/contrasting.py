@@ -43,11 +43,8 @@ class Contrasting(Commands):
             self.notices.said.emit(self.tr("Only dancers that are drawn as figures can be overlaid."))
 
     def mirror_other(self) -> None:
-        from mocapsum_core.features.mirror import mirror_of_points
-
         shown = self.shown
-        bodies = shown.alignment.theirs.performance.bodies
-        if not (bodies and all(mirror_of_points(body.point_names) for body in bodies)):
+        if not shown.alignment.theirs.has_sides:
             raise MocapError(self.tr("{0} has no left and right to exchange.").format(shown.names[1]))
         pairing = structs.replace(self._pairing, mirrored=not shown.is_mirrored)
         self._aligner.save(pairing, self.tr("Exchange the other's left and right"))

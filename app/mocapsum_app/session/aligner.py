@@ -47,8 +47,8 @@ class Aligner(QObject):
         super().__init__(parent)
         self._session = session
         self._pursuit: _Pursuit | None = None
-        self.prepare: Callable[[Recording], None] = lambda recording: None
-        """What the views can work out about another take on the job's thread."""
+        self.prepare: Callable[[Aligned], object] = lambda aligned: None
+        """What the views can work out about an alignment on the job's thread."""
         for signal in (session.take_changed, session.closing):
             signal.connect(self.close)
         session.project_changed.connect(self._follow_project)
@@ -111,8 +111,7 @@ class Aligner(QObject):
 
         def work(progress: Progress) -> Aligned:
             aligned = self._align(take, pursuit, inputs, progress)
-            if pursuit.other:
-                self.prepare(pursuit.other.recording)
+            self.prepare(aligned)
             return aligned
 
         def give_up() -> None:

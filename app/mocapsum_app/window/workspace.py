@@ -208,7 +208,7 @@ class Workspace(QObject):
         for signal in (groups.suggesting.found, groups.modelling.suggested, groups.reviewing.started):
             signal.connect(lambda: self.show_tab(self.review))
         groups.comparing.started.connect(lambda: self.show_tab(self.compare))
-        groups.aligning.aligner.prepare = self.stage.prepare_other
+        groups.aligning.aligner.prepare = self.stage.figures.prepare_counterpart
         self._session.side_by_side.changed.connect(self._offer_alignment)
         self._session.side_by_side.arrived.connect(lambda: self.show_tab(self.beside))
         self._session.project_changed.connect(self._follow_project)

@@ -1,38 +1,27 @@
 """Match two performances in time."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from itertools import product
-from typing import NamedTuple
 
 import numpy as np
 
-from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS
+from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS, make_room
 from mocapsum_core.errors import MocapError
-from mocapsum_core.features.mirror import mirror_of_points
 from mocapsum_core.features.sampling import RATE
 from mocapsum_core.matching.alignment.carrying import names_a_side
-from mocapsum_core.matching.alignment.descriptor import Descriptor, describe, movements
+from mocapsum_core.matching.alignment.descriptor import Descriptor
 from mocapsum_core.matching.alignment.excerpt import Excerpt
-from mocapsum_core.matching.alignment.path import Path, Stretch, fine_path, rough_path
-from mocapsum_core.matching.alignment.pins import Pin, checked_pins, pins_from_marks
+from mocapsum_core.matching.alignment.path import Stretch, fine_path, search_bytes
+from mocapsum_core.matching.alignment.pins import Pin, checked_pins, pins_from_marks, places_of_pins
+from mocapsum_core.matching.alignment.reading import Reading, best_reading
 from mocapsum_core.matching.alignment.result import Alignment
-from mocapsum_core.matching.alignment.time_map import (
-    joined,
-    likeness,
-    time_map,
-    usual_tempo,
-    without_chance_matches,
-)
+from mocapsum_core.matching.alignment.time_map import joined, likeness, time_map, without_chance_matches
 from mocapsum_core.matching.signals import check_comparable
 from mocapsum_core.project.model import Mark
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.arrays import Array
-from mocapsum_core.util.progress import Progress, in_turn, portion, silent
+from mocapsum_core.util.progress import Progress, portion, silent
 
-HANDICAP = 0.97
-"""A mirror image, or a couple in the other order, must match better than this makes up for."""
 FAR_LONGER = 1.6
 """Where ours lasts this many times as long as theirs, the search runs from theirs to ours."""
 DANCING = 0.8
@@ -41,16 +30,6 @@ SAME_DANCE, CLEARLY_SAME = 0.38, 0.47
 """The least similarity of the same dance, and the least that needs no warning."""
 LEAST_SHARE, ENOUGH_S = 0.4, 30
 """The same dance matches for this share of the shorter one's dancing, or for this long."""
-
-
-class _Reading(NamedTuple):
-    """One way to see the other performance, and how well it matches."""
-
-    theirs: Excerpt
-    mirrored: bool
-    our_descriptor: Descriptor
-    their_descriptor: Descriptor
-    path: Path
 
 
 def align(
@@ -108,6 +87,7 @@ def align(
             "Say what to align with: another take, another dancer, or a second range beside the first."
         )
     given = checked_pins(pins, ours, theirs)
+    make_room(search_bytes(len(ours.performance), len(theirs.performance)))
     stage = portion(progress, 0.4, 1)
     # The search allows the other dancer more slowness than speed, so a far shorter performance goes first.
     if ours.seconds <= FAR_LONGER * theirs.seconds:
@@ -129,52 +109,25 @@ def _align(
     to_marks: Sequence[Mark],
     progress: Progress,
 ) -> Alignment:
-    reading = _best_reading(ours, theirs, mirrored, portion(progress, 0, 0.6))
+    # "Left turn" may be named after the teacher's side or after the student's own.
+    sideless = [mark for mark in marks if not names_a_side(mark.label)]
+    certain = [*given, *pins_from_marks(sideless, to_marks, ours, theirs, None, given)]
+    reading = best_reading(ours, theirs, mirrored, certain, portion(progress, 0, 0.6))
     alignment = _aligned(ours, reading, given, portion(progress, 0.6, 0.8))
     if alignment.mirrored:
-        # "Left turn" may be named after the teacher's side or after the student's own.
-        marks = [mark for mark in marks if not names_a_side(mark.label)]
+        marks = sideless
     if shared := pins_from_marks(marks, to_marks, ours, theirs, alignment.to_positions, given):
         alignment = _aligned(ours, reading, sorted([*given, *shared]), portion(progress, 0.8, 1))
     progress(1.0, "Done")
     return alignment
 
 
-def _best_reading(ours: Excerpt, theirs: Excerpt, mirrored: bool | None, progress: Progress) -> _Reading:
-    theirs = replace(theirs, performance=theirs.performance.ordered_like(ours.performance))
-    orders = [theirs]
-    if len(theirs.dancers) == 2:
-        # Partners' names often follow only the order of their files.
-        orders.append(theirs.with_dancers(theirs.dancers[::-1]))
-    bodies = theirs.performance.bodies
-    has_sides = bool(bodies) and all(mirror_of_points(body.point_names) for body in bodies)
-    sides = [False, True] if mirrored is None and has_sides else [bool(mirrored)]
-    best, best_gain = None, -1.0
-    for (order, side), stage in in_turn(list(product(orders, sides)), progress):
-        is_first = best is None
-        try:
-            our_descriptor, their_descriptor = map(describe, movements(ours, order, side))
-        except MocapError:
-            if is_first:
-                raise
-            continue  # partners with different markers can be compared in one order only
-        path = rough_path(our_descriptor, their_descriptor, stage)
-        gain = path.gain * (1 if is_first else HANDICAP)
-        if gain > best_gain:
-            best, best_gain = _Reading(order, side, our_descriptor, their_descriptor, path), gain
-    assert best
-    return best
-
-
-def _aligned(ours: Excerpt, reading: _Reading, pins: Sequence[Pin], progress: Progress) -> Alignment:
+def _aligned(ours: Excerpt, reading: Reading, pins: Sequence[Pin], progress: Progress) -> Alignment:
     theirs = reading.theirs
     descriptors = reading.our_descriptor, reading.their_descriptor
     our_first, their_first = ours.samples.start, theirs.samples.start
-    places = [
-        (ours.performance.places[one] - our_first, theirs.performance.places[other] - their_first)
-        for one, other in pins
-    ]
-    tempo = usual_tempo(reading.path.stretches, *descriptors)
+    places = places_of_pins(pins, ours, theirs)
+    tempo = reading.tempo
     guide = _guide(reading, places, tempo)
     pinned_samples = [(max(round(one), 0), max(round(other), 0)) for one, other in places]
     found = fine_path(*descriptors, guide, tempo, pinned_samples, progress).stretches
@@ -201,7 +154,7 @@ def _dancing(excerpt: Excerpt, descriptor: Descriptor) -> Array:
     return flags
 
 
-def _guide(reading: _Reading, pins: Sequence[tuple[float, float]], tempo: float) -> Stretch:
+def _guide(reading: Reading, pins: Sequence[tuple[float, float]], tempo: float) -> Stretch:
     """The rough path, moved to meet the pins, and continued to both ends of our performance."""
     path = joined(reading.path.stretches or [Stretch(np.zeros(1), np.zeros(1))])
     samples = np.arange(len(reading.our_descriptor.vectors))

@@ -72,7 +72,7 @@ class Differences(Shown):
         How much later we reach a pose than the seconds around it predict; negative when early. A late start
         or a steadily slower tempo is no lateness.
     largest : list of Difference
-        At most 50 separate moments between our first movement and our last, the largest first.
+        At most 50 separate moments after both have begun and before either has ended, the largest first.
     """
 
     ours: Excerpt
@@ -120,10 +120,10 @@ def find_differences(
     pairs: Sequence[Pair],
     to_positions: Array,
     lateness: Array,
-    dancing: Array,
+    dancing: tuple[Array, Array],
     beats: Beats | None,
 ) -> Differences:
-    """`lateness` and `dancing` go by our samples, and `to_positions` by our rows."""
+    """`lateness` goes by our samples, `dancing` by ours and by theirs, and `to_positions` by our rows."""
     rows = _compared_rows(ours, theirs, to_positions)
     to_rows = to_positions[rows]
     contrasts: list[Contrast] = [BodyContrast(pair, rows, to_rows) for pair in pairs]
@@ -137,8 +137,8 @@ def find_differences(
     largest = []
     least = np.array([each.least for each, _ in owners])
     # How somebody stands while waiting to begin, or afterwards, is no part of the dance.
-    is_within = np.maximum.accumulate(dancing) & np.maximum.accumulate(dancing[::-1])[::-1]
-    counted = distances / least * ours.at_rows(is_within.astype(np.float32), rows)[:, None]
+    under_way = ours.at_rows(_under_way(dancing[0]), rows) * theirs.at_rows(_under_way(dancing[1]), to_rows)
+    counted = distances / least * under_way[:, None]
     for place, column in _largest(counted, late, ours.take.clock.times_at(rows)):
         dancer = joint = ""
         clauses = []
@@ -172,6 +172,12 @@ def _compared_rows(ours: Excerpt, theirs: Excerpt, to_positions: Array) -> Array
     rows = rows[np.isfinite(to_positions[rows]) & ours.performance.usable[rows]]
     neighbours = np.array([np.floor(to_positions[rows]), np.ceil(to_positions[rows])], np.intp)
     return np.asarray(rows[theirs.performance.usable[neighbours].all(axis=0)])
+
+
+def _under_way(dancing: Array) -> Array:
+    """1 from the first movement to the last, and 0 outside."""
+    has_begun, will_go_on = np.maximum.accumulate(dancing), np.maximum.accumulate(dancing[::-1])[::-1]
+    return np.asarray(has_begun & will_go_on, np.float32)
 
 
 def _largest(distances: Array, late: Array, times: Array) -> list[tuple[int, int | None]]:

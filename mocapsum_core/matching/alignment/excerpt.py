@@ -9,6 +9,7 @@ from msgspec import structs
 from mocapsum_core.body.joints import Joints, main_joints
 from mocapsum_core.cleaning.pipeline import analysed_rows
 from mocapsum_core.errors import MocapError
+from mocapsum_core.features.mirror import mirror_of_points
 from mocapsum_core.features.motion import BodyMotion, Motion, describe_motion
 from mocapsum_core.matching.performance import Performance
 from mocapsum_core.project.settings import Corrections
@@ -63,6 +64,12 @@ class Excerpt:
     def dancers(self) -> list[str]:
         """In the order in which they are compared. Empty for features and images."""
         return [body.name for body in self.performance.bodies]
+
+    @property
+    def has_sides(self) -> bool:
+        """Whether every dancer has a left and a right to exchange."""
+        bodies = self.performance.bodies
+        return bool(bodies) and all(mirror_of_points(body.point_names) for body in bodies)
 
     @property
     def samples(self) -> slice:

@@ -47,6 +47,11 @@ class Path(NamedTuple):
     gain: float
 
 
+def search_bytes(our_samples: int, their_samples: int) -> int:
+    """About the most memory that a search takes: a total and a flag for each cell."""
+    return 9 * int(min(our_samples * their_samples / STRIDE / HARMLESS_FACTOR**2, MOST_CELLS))
+
+
 def rough_path(ours: Descriptor, theirs: Descriptor, progress: Progress) -> Path:
     """Over all pairs of moments, pooled as much as their number demands."""
     cells = len(ours.vectors) * len(theirs.vectors) / STRIDE

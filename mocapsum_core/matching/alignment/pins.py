@@ -53,18 +53,27 @@ def checked_pins(pins: Iterable[Pin], ours: Excerpt, theirs: Excerpt) -> list[Pi
     return ordered
 
 
+def places_of_pins(pins: Iterable[Pin], ours: Excerpt, theirs: Excerpt) -> list[tuple[float, float]]:
+    """In samples from the start of each excerpt."""
+    our_first, their_first = ours.samples.start, theirs.samples.start
+    return [
+        (ours.performance.places[one] - our_first, theirs.performance.places[other] - their_first)
+        for one, other in pins
+    ]
+
+
 def pins_from_marks(
     our_marks: Sequence[Mark],
     their_marks: Sequence[Mark],
     ours: Excerpt,
     theirs: Excerpt,
-    counterparts: Array,
+    counterparts: Array | None,
     given: Sequence[Pin],
 ) -> list[Pin]:
     """Pair the marks that share a label, without contradicting each other or the `given` pins.
 
     A label that both have equally often is paired in order. Otherwise a mark is paired with the one that lies
-    near its row's `counterparts`, as the motion alone gave them.
+    near its row's `counterparts`, as the motion alone gave them, if they are known yet.
     """
     # A mark for all dancers says nothing about how one of them keeps time with another.
     is_one_moment = ours.take is theirs.take and ours.start < theirs.stop and theirs.start < ours.stop
@@ -75,11 +84,11 @@ def pins_from_marks(
         rows, others = ours_by_label[label], np.array(theirs_by_label[label])
         if len(rows) == len(others):
             pins += zip(rows, others.tolist(), strict=True)
-            continue
-        for row in rows:
-            distances = np.abs(others - counterparts[row])
-            if distances.min() <= NEAR_S * theirs.take.rate:
-                pins.append((row, int(others[distances.argmin()])))
+        elif counterparts is not None:
+            for row in rows:
+                distances = np.abs(others - counterparts[row])
+                if distances.min() <= NEAR_S * theirs.take.rate:
+                    pins.append((row, int(others[distances.argmin()])))
     agreeing = [pin for pin in pins if all(_is_before(pin, own) or _is_before(own, pin) for own in given)]
     return _longest_in_order(agreeing)
 

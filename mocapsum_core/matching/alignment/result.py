@@ -89,7 +89,7 @@ class Alignment(Shown):
         beats = beats or (self._context.beats if self._context else None)
         late = lateness(self.parts, *self.dancing)
         return find_differences(
-            self.ours, self.theirs, self._pairs, self.to_positions, late, self.dancing[0], beats
+            self.ours, self.theirs, self._pairs, self.to_positions, late, self.dancing, beats
         )
 
     def placed(self, index: int, to_index: int, points: Array | None = None) -> Array:

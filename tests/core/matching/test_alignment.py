@@ -123,6 +123,22 @@ def test_a_shared_mark_chooses_the_repetition(teacher):
         assert abs(alignment.to_index(40) - (180 * repetition + 40)) <= 1
 
 
+@pytest.mark.parametrize("by", ["pins", "marks"])
+@pytest.mark.parametrize("is_mirrored", [False, True])
+def test_pins_choose_the_side_of_a_symmetrical_movement(teacher, by, is_mirrored):
+    """Each second is the mirror image of the one before, as in a walk."""
+    step = retimed(teacher, np.arange(60.0, 90))
+    cycles = np.tile(np.concatenate([step.positions, mirrored(step).positions]), (6, 1, 1))
+    walk = replace(step, positions=smooth(cycles, 2).astype(np.float32))
+    other = mirrored(walk) if is_mirrored else replace(walk)
+    marks = [Mark(165, label="Clap")]
+    pinning = {"pins": [(165, 165)]} if by == "pins" else {"marks": marks, "to_marks": marks}
+    # The middle of the walk has a counterpart throughout, whichever side is chosen.
+    alignment = ms.align(walk, other, rows=(60, 270), **pinning)
+    assert alignment.mirrored == is_mirrored
+    assert [alignment.to_index(row) for row in (100, 230)] == pytest.approx([100, 230], abs=1)
+
+
 def test_only_what_a_person_marked_pins():
     own = Lane(name="Mine", marks=[Mark(1, label="a")])
     found = Lane(name="Found", role="computed", marks=[Mark(2, label="a", origin="computed")])

@@ -147,6 +147,15 @@ def test_standing_otherwise_before_the_dance_shows_but_is_not_named(teacher):
     assert differences.largest == []
 
 
+def test_nothing_is_named_once_the_other_has_finished(teacher):
+    """The student bends a knee while the teacher already stands still."""
+    finished = retimed(teacher, np.r_[np.arange(200.0), np.full(60, 200)])
+    student = with_left_knee_bent(finished, np.interp(np.arange(260), [206, 214], [0, 60]))
+    differences = ms.align(student, finished, pins=[(190, 190), (250, 250)]).differences()
+    assert next(iter(differences.by_joint.values()))["left toe"][214] > 0.2
+    assert differences.largest == []
+
+
 def test_nothing_is_said_of_what_is_unmatched_unseen_or_corrupted(teacher):
     student = with_left_knee_bent(teacher, 40 * bump(teacher, 100, 0.1))
     student.positions[200:260, columns(student, "WristRight")] = np.nan

@@ -73,3 +73,14 @@ def test_keys_change_with_the_version(monkeypatch):
     before = cache.content_key("take", 1)
     monkeypatch.setattr(cache, "__version__", "99")
     assert len({before, cache.content_key("take", 1), cache.content_key("take", 2)}) == 3
+
+
+def test_making_room_lets_go_of_the_oldest_results_that_are_in_the_way():
+    memory = cache.Memory(10, len)
+    for key in "ab":
+        memory.get(key, lambda: "kept")
+    memory.make_room(5)
+    assert memory.get("b", lambda: "anew") == "kept"
+    assert memory.get("a", lambda: "anew") == "anew"
+    memory.make_room(7)
+    assert memory.get("a", lambda: "last") == "last"

@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QResizeEvent
 from mocapsum_app import theme
 from mocapsum_app.session.footwork import LaneFootwork
 from mocapsum_app.session.session import Session
+from mocapsum_app.session.side_by_side import Aligned
 from mocapsum_app.views.viewer import framing, solids
 from mocapsum_app.views.viewer.counterpart import Counterpart
 from mocapsum_app.views.viewer.footprints import Trail, paint_numbers, trail_at
@@ -55,7 +56,7 @@ class FigureView(OrbitView):
         self._framed: tuple[bool, bytes] | None = None
         """Whether the camera was set for two copies, and for which points."""
         self.counterpart: Counterpart | None = None
-        self._other_model: SceneModel | None = None
+        self._prepared_counterpart: Counterpart | None = None
         self._footwork: LaneFootwork | None = None
         self.trails: list[Trail] = []
         session.playback.moved.connect(self.redraw)
@@ -84,16 +85,23 @@ class FigureView(OrbitView):
         """Work out the figures of a take that is about to open. Safe on a job's thread."""
         self._prepared = _model_of(recording)
 
-    def prepare_other(self, recording: Recording) -> SceneModel:
-        """Likewise for the take that is to play beside it."""
-        model = self._other_model
-        if model is None or model.recording is not recording:
-            model = self._other_model = SceneModel(recording)
-        return model
+    def prepare_counterpart(self, aligned: Aligned) -> Counterpart | None:
+        """Likewise for the performance that is to play beside it, if that is drawn as figures."""
+        model, earlier = self.model, self._prepared_counterpart
+        if not (model and model.recording is aligned.alignment.ours.take and aligned.has_figures):
+            return None
+        if earlier and earlier.aligned is aligned:
+            return earlier
+        their_take = aligned.alignment.theirs.take
+        theirs = earlier.theirs if earlier and earlier.theirs.recording is their_take else model
+        if theirs.recording is not their_take:
+            theirs = SceneModel(their_take)
+        prepared = self._prepared_counterpart = Counterpart(aligned, model, theirs)
+        return prepared
 
     def show_take(self) -> None:
         recording = self._session.recording
-        self.counterpart = self._other_model = None
+        self.counterpart = self._prepared_counterpart = None
         if self._prepared and self._prepared.recording is recording:
             self.model = self._prepared
         else:
@@ -131,11 +139,7 @@ class FigureView(OrbitView):
 
     def _show_overlay(self) -> None:
         shown = self._session.shown_beside
-        if not (self.model and shown and shown.has_figures):
-            self.counterpart = None
-        elif self.counterpart is None or self.counterpart.aligned is not shown:
-            theirs = self.prepare_other(shown.other.recording) if shown.other else self.model
-            self.counterpart = Counterpart(shown, self.model, theirs)
+        self.counterpart = self.prepare_counterpart(shown) if shown else None
         self._reframe()
 
     def _reframe(self) -> None:

@@ -13,7 +13,6 @@ from mocapsum_app.views.viewer.channel_views import ChannelView
 from mocapsum_app.views.viewer.figure_view import FigureView
 from mocapsum_app.widgets.basic import boxed, column, row
 from mocapsum_core.figures.stills import Skeletons
-from mocapsum_core.recording import Recording
 
 
 class Stage(QWidget):
@@ -82,11 +81,6 @@ class Stage(QWidget):
         if take and take.video:
             self.video.show_frame(take.video, index)
             self._show_other_frame()
-
-    def prepare_other(self, recording: Recording) -> None:
-        """Work out what can be of a take that is to play beside this one. Safe on a job's thread."""
-        if recording.kind == "points" and self.figures.model:
-            self.figures.prepare_other(recording)
 
     def _show_other(self) -> None:
         shown = self._session.side_by_side.shown
