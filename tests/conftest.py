@@ -1,3 +1,4 @@
+import logging
 import os
 from pathlib import Path
 
@@ -17,6 +18,16 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+class Loggers(dict):
+    """pytest walks through all loggers between a test's phases, while a job's import may be adding one."""
+
+    def values(self):
+        return self.copy().values()
+
+
+logging.root.manager.loggerDict = Loggers(logging.root.manager.loggerDict)
 
 
 @pytest.fixture(scope="session", autouse=True)
