@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -27,7 +27,8 @@ class OwnSelector:
         try:
             asked = inspect.signature(self.function).parameters
             offered = {"usable": usable.copy(), "seed": seed}
-            picked = self.function(take, count, **{name: offered[name] for name in offered if name in asked})
+            extras = {name: offered[name] for name in offered if name in asked}
+            picked = self.function(_copy_of(take), count, **extras)
         except Cancelled:
             raise
         except Exception as error:
@@ -60,6 +61,12 @@ class OwnSelector:
         return MocapError(f"The selector “{self.title}” {what}.")
 
 
+def _copy_of(take: Recording) -> Recording:
+    """A selector that centres or scales in place must not change what the other methods are given."""
+    features = None if take.features is None else take.features.copy()
+    return replace(take, positions=take.positions.copy(), features=features)
+
+
 def named_methods(methods: Methods) -> list[str | OwnSelector]:
     """Each method once: a built-in one as its name."""
     named: list[str | OwnSelector] = []
@@ -67,10 +74,9 @@ def named_methods(methods: Methods) -> list[str | OwnSelector]:
         each: str | OwnSelector
         if isinstance(method, str):
             each = method
-        elif callable(method):
-            each = OwnSelector(getattr(method, "__name__", type(method).__name__), method)
         else:
-            each = OwnSelector(*method)
+            title, function = ("", method) if callable(method) else method
+            each = OwnSelector(title or str(getattr(function, "__name__", type(function).__name__)), function)
         if each not in named:
             named.append(each)
     return named

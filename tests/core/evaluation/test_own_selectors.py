@@ -24,6 +24,17 @@ def test_a_function_is_scored_beside_the_built_in_methods():
     assert row_of(matching, "One of three")["F1"] == pytest.approx(1 / 3)
 
 
+def test_what_it_does_to_the_take_reaches_nobody_else():
+    def centring(take, count):
+        take.positions[:] -= take.positions[:, :1]
+        return range(count)
+
+    take = dance().recording
+    before = take.positions.copy()
+    assert row_of(ms.compare_methods(take, MARKS, methods=[("", centring)], count=3)[0], "centring")
+    np.testing.assert_array_equal(take.positions, before)
+
+
 def test_it_may_ask_for_the_usable_rows_and_the_seed():
     def from_seed(take, count, usable, seed):
         return np.flatnonzero(usable)[seed::100][:count]
