@@ -125,6 +125,13 @@ def test_nobody_is_drawn_where_there_is_no_counterpart(empty_desk, student, teac
     assert "Move the other performance" in desk.messages
 
 
+def test_the_differences_are_saved_as_a_figure(lesson, tmp_path, monkeypatch):
+    monkeypatch.setattr(asking, "file_to_save", lambda *_: tmp_path / "differences.svg")
+    lesson.do("plot_differences")
+    lesson.settle()
+    assert "Time in student.npz (s)" in (tmp_path / "differences.svg").read_text(encoding="utf-8")
+
+
 def test_a_pin_is_obeyed_undone_saved_and_brought_back(lesson, student, teacher, monkeypatch):
     desk = lesson
     found = counterpart(desk, 150)

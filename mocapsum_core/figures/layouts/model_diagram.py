@@ -65,6 +65,11 @@ def arrow_weight(probability: float) -> tuple[float, float]:
     return 1 + 1.6 * probability, min(0.3 + 0.6 * probability, 1)
 
 
+def share_text(share: float) -> str:
+    """Only a pattern that never occurs has 0% of the time."""
+    return "<1%" if 0 < share < 0.01 else f"{share:.0%}"
+
+
 def substate_caption(state: "SubstateNode", name: str) -> str:
     """With an arrow before it where the pattern is entered, and after it where the pattern is left."""
     enters = "→ " if state.entry >= FAINTEST else ""

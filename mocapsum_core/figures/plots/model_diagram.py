@@ -22,6 +22,7 @@ from mocapsum_core.figures.layouts.model_diagram import (
     ModelLayout,
     Rect,
     arrow_weight,
+    share_text,
     substate_caption,
 )
 from mocapsum_core.figures.plots.canvas import add_canvas, draw_frame, points_per_unit
@@ -80,6 +81,11 @@ def model_figure(
             _draw_band(canvas, layout, number, name, colour)
             for place, caption in _captions(canvas, structure, number).items():
                 _draw_card(canvas, layout, place, caption, colour, artist)
+    if round(figure.get_figwidth() - width, 2) > 0:
+        figure.cautions = (
+            f"A row of {len(colours)} patterns makes the diagram {figure.get_figwidth() / width:.1f} times "
+            "as wide as the page or column, where its type would be too small: choose fewer patterns.",
+        )
     return figure
 
 
@@ -139,7 +145,7 @@ def _draw_band(canvas: Axes, layout: ModelLayout, number: int, name: str, colour
     if band.x == 0:
         canvas.axhline(band.y, color=RULE, linewidth=0.5)
     canvas.add_artist(Rectangle(band[:2], 4, band.height, color=colour, linewidth=0))
-    share = f"{layout.structure.patterns[number].share:.0%}"
+    share = share_text(layout.structure.patterns[number].share)
     if _all_fit(canvas, [name], LEFT - GAP):
         lines, rotation = [one_line(name), share, "of time"], 0
     else:

@@ -98,6 +98,9 @@ def _styled() -> Iterator[None]:
 class PaperFigure(Figure):
     """A figure that keeps its style whoever draws it, since matplotlib makes ticks and fonts only then."""
 
+    cautions: tuple[str, ...] = ()
+    """What its maker is told when it is saved."""
+
     def draw(self, renderer: RendererBase) -> None:
         with _styled():
             super().draw(renderer)

@@ -12,6 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import offset_copy
 from mpl_toolkits.mplot3d import Axes3D
 
+from mocapsum_core.figures.colours import LABEL_COLOURS, UNLABELLED_COLOUR, label_colour
 from mocapsum_core.figures.layouts.pattern_space import (
     AZIMUTH,
     ELEVATION,
@@ -97,15 +98,22 @@ def trajectory_figure(
     """The angles are in radians."""
     width = width or _usual_width(structure)
     layout = TrajectoryLayout(structure)
-    colours = _colours(structure, vocabulary)
-    entries: list[tuple[str, Artist]] = []
+    named = _longest_patterns(structure, vocabulary)
+    colours = dict.fromkeys(range(len(structure.patterns)), UNLABELLED_COLOUR) | named | {UNKNOWN: MUTED}
+    shown = np.unique(layout.patterns).tolist()
+    names = {number: structure.patterns[number].label for number in named if number in shown}
+    keys = [(name, colours[number]) for number, name in names.items()]
+    if others := len(set(shown) - {*named, UNKNOWN}):
+        keys.append((f"{others} other pattern{'s' * (others > 1)}", UNLABELLED_COLOUR))
+    if UNKNOWN in shown:
+        keys.append(("Not recognised", MUTED))
+    entries: list[tuple[str, Artist]] = [(name, Line2D([], [], color=colour, lw=2)) for name, colour in keys]
     with paper_figure(width, 0.85 * min(width, 5)) as figure:
         axes = figure.add_subplot(projection="3d", proj_type="ortho", computed_zorder=False)
         axes.view_init(math.degrees(elevation), math.degrees(azimuth))
-        for number in np.unique(layout.patterns).tolist():
+        # Grey lies under colour.
+        for number in sorted(shown, key=names.__contains__):
             axes.plot(*_path_of(layout, number).T, color=colours[number], linewidth=0.6, **UNCLIPPED)
-            name = "Not recognised" if number == UNKNOWN else structure.patterns[number].label
-            entries.append((name, Line2D([], [], color=colours[number], linewidth=2)))
         dot_colours = [colours[state.pattern] for state in layout.dotted]
         dots = layout.points_at(layout.dot_rows).T
         outlined = {"edgecolors": INK, "linewidths": 0.4}
@@ -113,7 +121,7 @@ def trajectory_figure(
         entries.append(("Sub-state", Line2D([], [], ls="", marker="o", mfc=PAPER, mec=INK, mew=0.4)))
         plate = {"boxstyle": "round,pad=0.15", "facecolor": PAPER, "alpha": 0.75, "linewidth": 0}
         above_dots = offset_copy(axes.transData, figure, y=3.5, units="points")
-        for label, point in layout.labels:
+        for label, point in (each for each in layout.labels if each[0] in names.values()):
             text = fitted(label, LONGEST_LABEL)
             axes.text(
                 *point,
@@ -161,6 +169,15 @@ def _usual_width(structure: "Structure") -> float:
 def _colours(structure: "Structure", vocabulary: Sequence[Label]) -> dict[int, str]:
     colours = pattern_colours(structure, vocabulary, MUTED)
     return dict(zip(colours, map(line_colour, told_apart(list(colours.values()))), strict=True))
+
+
+def _longest_patterns(structure: "Structure", vocabulary: Sequence[Label]) -> dict[int, str]:
+    """The colours, by number, of as many as there are colours for: only its colour tells a path's pattern."""
+    patterns = structure.patterns
+    longest_first = sorted(range(len(patterns)), key=lambda number: -patterns[number].share)
+    numbers = sorted(longest_first[: len(LABEL_COLOURS)])
+    colours = told_apart([label_colour(patterns[number].label, vocabulary) for number in numbers])
+    return dict(zip(numbers, map(line_colour, colours), strict=True))
 
 
 def _path_of(layout: TrajectoryLayout, pattern: int) -> Array:

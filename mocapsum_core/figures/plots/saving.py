@@ -48,4 +48,6 @@ def save_figure(figure: "PaperFigure", output: Output) -> list[str]:
     lines = {line for text in figure.texts_shown() for line in text.get_text().splitlines()}
     missing = {cluster.text for line in lines for cluster in clusters_of(line, False) if cluster.missing}
     # An SVG is drawn with the fonts of whoever views it.
-    return [missing_letters_warning(missing)] if missing and suffix != ".svg" else []
+    if missing and suffix != ".svg":
+        return [*figure.cautions, missing_letters_warning(missing)]
+    return list(figure.cautions)

@@ -17,7 +17,7 @@ import mocapsum_core as ms
 from mocapsum_core.demo.dance import make_demo
 from mocapsum_core.evaluation.coverage import CorrelationCurve
 from mocapsum_core.figures.layouts.correlation import CorrelationLayout
-from mocapsum_core.figures.layouts.model_diagram import ModelLayout
+from mocapsum_core.figures.layouts.model_diagram import ModelLayout, share_text
 from mocapsum_core.figures.plots.curves import Curve, curves_figure
 from mocapsum_core.figures.plots.key_frames import correlation_figure, hierarchy_figure
 from mocapsum_core.figures.plots.pattern_space import trajectory_figure
@@ -192,6 +192,18 @@ def test_the_trajectorys_labels_stay_on_the_page_from_any_side(sources, azimuth)
     figure.draw_without_rendering()
     labels = [text for text in figure.texts_shown() if text.get_text().startswith("Isomap")]
     assert [figure.bbox.count_contains(label.get_window_extent().corners()) for label in labels] == [4] * 3
+
+
+def test_many_patterns_share_no_colour_in_a_legend_and_a_wide_diagram_says_so(take, tmp_path):
+    segments = [ms.Segment(40 * number, 40 * number + 40, label=f"P{number}") for number in range(14)]
+    found = ms.discover(take, labels=ms.Lane(name="Figures", kind="segments", segments=segments))
+    (legend,) = ms.plot(found, "trajectory").legends
+    colours = [handle.get_color() for handle in legend.legend_handles[:-1]]
+    assert len(set(colours)) == len(colours)
+    assert "2 other patterns" in [text.get_text() for text in legend.texts]
+    with pytest.warns(UserWarning, match="14 patterns makes the diagram 1.4 times as wide"):
+        ms.plot(found, "model", tmp_path / "model.svg", width_mm=89)
+    assert [share_text(share) for share in (0, 0.004, 0.26)] == ["0%", "<1%", "26%"]
 
 
 def test_letters_that_no_font_has_are_named(take, tmp_path):

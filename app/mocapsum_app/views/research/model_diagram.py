@@ -22,6 +22,7 @@ from mocapsum_core.figures.layouts.model_diagram import (
     Arrow,
     ModelLayout,
     arrow_weight,
+    share_text,
     substate_caption,
 )
 from mocapsum_core.util.arrays import Array
@@ -181,7 +182,7 @@ class ModelDiagram(QWidget):
         painter.fillRect(QRectF(0, band.top() + 1, 4, band.height() - 1), colour)
         words = QRectF(12, band.center().y() - line, sizes.LEFT - 16, line)
         paint_text(painter, words, pattern.label, colours.text, LEFT)
-        paint_text(painter, words.translated(0, line), f"{pattern.share:.0%}", colours.muted, LEFT)
+        paint_text(painter, words.translated(0, line), share_text(pattern.share), colours.muted, LEFT)
         _draw_arrows(painter, plan.substate_arrows(number))
         for place in pattern.substates:
             state, card = plan.structure.substates[place], self._cards[place]
