@@ -27,7 +27,12 @@ _SPELLINGS = {
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
     '"': r"\texttt{\char34}",
+    # pdfLaTeX knows these only as mathematics. A prime marks a mirrored pattern.
     "−": "$-$",
+    "′": "$'$",
+    "≈": r"$\approx$",
+    "≤": r"$\leq$",
+    "≥": r"$\geq$",
     "–": r"\textendash{}",
 }
 _ESCAPES = str.maketrans(_SPELLINGS)

@@ -1,6 +1,7 @@
 """Tables as files for other programs: tidy CSV, Excel workbooks and LaTeX."""
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,13 +10,15 @@ from mocapsum_core.exchange.latex import as_latex
 from mocapsum_core.exchange.tables.rows import rows_as_csv
 from mocapsum_core.exchange.workbook import Workbook
 from mocapsum_core.util.outputs import Output
-from mocapsum_core.util.table import Table, plain_names
+from mocapsum_core.util.table import Cell, Table, plain_names
 
 SUFFIXES = (".csv", ".xlsx", ".tex")
 SHEET_ROWS, SHEET_COLUMNS = 2**20, 2**14
 LONGEST_NAME = 28
 """Excel allows a sheet's name 31 characters, which leaves room to number repeated names."""
 WIDEST_COLUMN = 60
+_READ_AS_MISSING = re.compile(r"NA|N/A|n/a|<NA>|#NA|#N/A( N/A)?|NaN|nan|NULL|null|None|1\.#IND|1\.#QNAN")
+"""Text that pandas or R takes for a missing value, even in quotes."""
 
 
 def save_tables(
@@ -74,7 +77,12 @@ def write_tables(tables: Sequence[Table], output: Output, remarks: Sequence[str]
 def as_csv(table: Table) -> str:
     """One header row, and a row for each observation."""
     tidy = table.tidy()
-    return rows_as_csv([tidy.columns, *tidy.rows])
+    return rows_as_csv([tidy.columns, *(map(_kept_as_text, row) for row in tidy.rows)])
+
+
+def _kept_as_text(cell: Cell) -> Cell:
+    """With an apostrophe, as a formula gets: an annotator "NA" would otherwise drop out of every grouping."""
+    return f"'{cell}" if isinstance(cell, str) and _READ_AS_MISSING.fullmatch(cell) else cell
 
 
 def _csv_bytes(table: Table) -> bytes:

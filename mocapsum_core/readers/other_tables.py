@@ -1,8 +1,9 @@
-"""Telling tables of annotations, which lie beside takes under the same suffixes, from tables of motion."""
+"""Telling annotations and results, which lie beside takes under the same suffixes, from tables of motion."""
 
 import re
 from collections.abc import Sequence
 
+from mocapsum_core.project.columns import MARK_POSITION
 from mocapsum_core.readers.headings import plain
 from mocapsum_core.util.cells import parse_number
 
@@ -12,25 +13,16 @@ _HEADING = re.compile(
 _ELAN_TIME = re.compile(r".+ - (hh:mm:ss\.ms|ss\.msec|msec|pal.*|ntsc.*)")
 _WIDEST_EXPORT = 18
 """ELAN without a header: a tier, a participant, three times in five forms, and a label."""
-_RESULTS = (
-    {"takes", "f1"},
-    {"method"},
-    {"take", "analysed"},
-    {"take", "problem"},
-    {"take", "pattern", "total_s"},
-    {"take", "suggestions"},
-    {"annotator", "bias_s"},
-    {"figure", "meaning"},
-    {"reference", "candidate"},
-    {"confidence_from", "confidence_to"},
-    {"about", "note"},
-)
-"""Headings that tell one of mocapsum's tables of results, which people save in the folder of their takes."""
+_SUBJECTS = {"take", "takes", "method", "annotator", "figure", "candidate", "confidence_from"}
+"""What a row of mocapsum's results is about, where it is not about a moment of one take."""
 
 
-def is_table_of_results(rows: list[list[str]]) -> bool:
-    headings = set(rows[0]) if rows else set()
-    return any(headings >= each for each in _RESULTS)
+def is_table_of_results(headings: Sequence[str], has_clock: bool) -> bool:
+    """Whether mocapsum wrote it. People save such tables in the folder of their takes.
+
+    It either gives each row's position in all three ways, as no capture does, or its rows are no moments.
+    """
+    return set(headings) >= set(MARK_POSITION) or not (has_clock or _SUBJECTS.isdisjoint(headings))
 
 
 def names_annotations(headings: Sequence[str]) -> bool:

@@ -105,8 +105,7 @@ def holds_motion(path: Path) -> bool:
     with open_lines(path) as lines:
         if _is_vendors(lines):
             return True
-        rows = first_rows(lines)[1]
-        if is_annotation_export(rows) or is_table_of_results(rows):
+        if is_annotation_export(first_rows(lines)[1]):
             return False
         try:
             head = take_head(lines)
@@ -115,10 +114,13 @@ def holds_motion(path: Path) -> bool:
     if not head.has_header:
         return sum(parse_number(cell) is not None for cell in head.rows[0]) > 3
     layout = guess_layout(head, {})
-    return bool(
-        layout.columns_of("x", "coordinate")
-        or (layout.columns_of("feature") and not names_annotations(head.headings))
-    )
+    if layout.columns_of("x", "coordinate"):
+        return True
+    if not (features := layout.columns_of("feature")):
+        return False
+    # Among other figures, a column "t" is a statistic.
+    has_clock = any(column < min(features) for column in layout.columns_of("frame", "time"))
+    return not (is_table_of_results(head.headings, has_clock) or names_annotations(head.headings))
 
 
 def _is_trc(lines: Lines) -> bool:

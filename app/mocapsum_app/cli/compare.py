@@ -12,7 +12,6 @@ from mocapsum_app.cli.shared import Handler, progress_bar, take_argument, warn
 from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.comparison import compare
 from mocapsum_core.evaluation.method_table import compare_methods
-from mocapsum_core.exchange.annotation_files import annotation_files
 from mocapsum_core.keyframes.catalog import FEATURES, METHODS
 from mocapsum_core.project.model import Lane
 from mocapsum_core.takes import OpenTake
@@ -71,8 +70,7 @@ def command(
     files = [
         Path(name) for each in (reference, candidate) if each for name in (each, each.rpartition("#")[0])
     ]
-    inputs = [*files, *annotation_files(take.recording.sources)]
-    destination = table_output("compare", output, force, take, inputs=inputs)
+    destination = table_output("compare", output, force, take, inputs=files)
     if all_methods:
         if candidate:
             raise MocapError("Give either --candidate or --methods.")

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from mocapsum_app.cli.shared import PATH, Handler, force_option, warn
+from mocapsum_core.exchange.annotation_files import annotation_files
 from mocapsum_core.exchange.table_files import as_csv, check_table_output, write_tables
 from mocapsum_core.takes import OpenTake
 from mocapsum_core.util.outputs import Output
@@ -47,29 +48,29 @@ def table_output(
     for source in sources:
         if isinstance(source, OpenTake):
             made_from += source.recording.sources
-            kept += [*source.recording.sources, source.file.path]
+            kept += [*source.recording.sources, *annotation_files(source.recording.sources), source.file.path]
         else:
             made_from.append(source.folder)
             kept += source.input_files
     output = Output(path, command, made_from, kept, force)
-    if not _is_standard_output(output):
+    if not is_standard_output(output):
         check_table_output(output)
     return output
 
 
 def put_tables(tables: Sequence[Table], output: Output | None, as_json: bool = False) -> None:
     """Write them to a `table_output`, or else lay them out on the terminal. JSON is printed in any case."""
-    if output and not _is_standard_output(output):
+    if output and not is_standard_output(output):
         name_files(write_tables(tables, output))
     if as_json or not output:
         show_tables(tables, as_json)
-    elif _is_standard_output(output):
+    elif is_standard_output(output):
         print_csv(tables[0])
         if len(tables) > 1:
             warn(f"This is the first of {len(tables)} tables; name a file with -o to get them all.")
 
 
-def _is_standard_output(output: Output) -> bool:
+def is_standard_output(output: Output) -> bool:
     return str(output.path) == "-"
 
 

@@ -18,6 +18,7 @@ from mocapsum_app.cli.folder_options import (
     takes_option,
 )
 from mocapsum_app.cli.printing import (
+    is_standard_output,
     json_option,
     list_problems,
     name_files,
@@ -46,7 +47,7 @@ report_option = click.option(
     "paths",
     type=PATH,
     multiple=True,
-    help="A .csv, .xlsx, .tex or .html file, or .pdf, .svg or .png for a figure; may be repeated.",
+    help="A .csv, .xlsx, .tex or .html file, or a .pdf, .svg or .png figure; - prints CSV. Repeatable.",
 )
 annotator_option = click.option(
     "--annotator", metavar="NAME", help="Whose marking to learn; by default the consensus, or else anyone's."
@@ -67,16 +68,20 @@ def _report_outputs(
 ) -> list[Output]:
     outputs = [Output(path, command, [study.folder], study.input_files, force) for path in paths]
     for output in outputs:
-        check_report_output(output, has_figure)
+        if not is_standard_output(output):
+            check_report_output(output, has_figure)
     return outputs
 
 
 def _show_report(report: Report, outputs: list[Output], as_json: bool) -> int:
     for output in outputs:
-        name_files(report.save_to(output, warn))
+        if is_standard_output(output):
+            put_tables(report.tables, output)
+        else:
+            name_files(report.save_to(output, warn))
     if as_json or not outputs:
         show_tables(report.tables, as_json)
-    if not as_json:
+    if not as_json and not any(map(is_standard_output, outputs)):
         show_paragraph(report.method)
     warn(*report.warnings)
     return list_problems(report.problems)

@@ -7,6 +7,7 @@ from PySide6.QtCore import QCoreApplication
 
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.widgets import asking
+from mocapsum_core.exchange.annotation_files import annotation_files
 from mocapsum_core.exchange.table_files import write_tables
 from mocapsum_core.util.outputs import Output
 from mocapsum_core.util.table import Table
@@ -22,7 +23,8 @@ def save_table(commands: Commands, table: Table) -> None:
     path = asking.file_to_save(commands.window, title, suggestion, kinds)
     if path is None:
         return
-    output = Output(path, title, sources, sources, force=[path])  # the dialog has asked
+    inputs = (*sources, *annotation_files(sources))
+    output = Output(path, title, sources, inputs, force=[path])  # the dialog has asked
     saved = QCoreApplication.translate("Tables", "Saved as {0}").format(path)
     commands.session.jobs.start(
         title,

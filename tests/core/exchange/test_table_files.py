@@ -3,6 +3,7 @@
 import openpyxl
 import pandas as pd
 import pytest
+from pandas._libs.parsers import STR_NA_VALUES
 
 import mocapsum_core as ms
 from mocapsum_core.exchange.latex import as_latex, escaped
@@ -37,6 +38,14 @@ def test_each_table_and_its_totals_are_files_that_pandas_reads(tmp_path):
     assert labels.label[0] == "'=1+1"
 
 
+def test_no_text_is_read_as_a_missing_value(tmp_path):
+    labels = sorted(STR_NA_VALUES - {""})
+    (path,) = ms.save_tables(
+        Table("", ["Label"], [[label] for label in (*labels, "NAB")]), tmp_path / "t.csv"
+    )
+    assert pd.read_csv(path).label.tolist() == [*(f"'{label}" for label in labels), "NAB"]
+
+
 def test_files_beside_the_named_one_are_guarded_and_cleared_away(tmp_path):
     beside = tmp_path / "t-labels.csv"
     beside.write_text("mine")
@@ -68,6 +77,7 @@ def test_a_workbook_has_a_sheet_for_each_table_and_no_formula(tmp_path):
 
 def test_latex_keeps_text_as_text():
     assert escaped("a_b & 5% \\input{x}\n[1] --") == r"a\_b \& 5\% \textbackslash{}input\{x\} {[}1{]} -{}-"
+    assert escaped("A1′") == "A1$'$"
     text = as_latex([SCORES], ["one\n\\two"])
     assert "% one \\two\n" in text and r"$-$1.250 \\" in text and "\\midrule\n{}Overall" in text
     assert r"\begin{longtable}" not in text

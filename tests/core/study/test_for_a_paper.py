@@ -1,5 +1,6 @@
 """Scores for each take, paired tests, bias, the timing kappa and their files, on synthetic marks."""
 
+import io
 import threading
 from itertools import combinations
 
@@ -85,6 +86,35 @@ def test_agreement_is_saved_as_tidy_files_a_page_and_a_figure(folder):
         text = (folder / f"a.{suffix}").read_text(encoding="utf-8")
         assert "$C_y$ &lt;b&gt;</text>" in text and "<b>" not in text
     assert len(ms.Study(folder).entries) == 2
+
+
+def test_agreement_prints_nothing_but_csv_for_a_pipe(folder, cli):
+    status, printed, _ = cli("study", "agreement", folder, "-o", "-")
+    assert status == 0 and pd.read_csv(io.StringIO(printed)).takes.tolist() == [2, 2, 2]
+
+
+def test_tables_of_a_take_are_no_takes_but_features_with_like_headings_are(folder, cli):
+    one = folder / "one.npz"
+    commands = [
+        ("measure", one),
+        ("measure", one, "--list"),
+        ("measure", one, "--lane", "Ann"),
+        ("measure", one, "--lane", "Ann", "--repetitions"),
+        ("align", one, "--to", folder / "two.npz"),
+        ("align", one, "--to", folder / "two.npz", "--differences"),
+        ("compare", one, "--reference", "Ann", "--candidate", "Bo"),
+    ]
+    for number, command in enumerate(commands):
+        assert cli(*command, "-o", folder / f"{number}.csv")[0] == 0
+    (folder / "knees.csv").write_text("take,time,left,right\na,0,10,20\na,0.1,11,21\n")
+    assert [entry.name for entry in ms.Study(folder).entries] == ["knees.csv", "one.npz", "two.npz"]
+
+
+def test_no_table_replaces_the_takes_annotation_file(folder, cli):
+    marks = folder / "one.marks.csv"
+    marks.write_text("index\n70\n")
+    status, _, error = cli("measure", folder / "one.npz", "-o", marks, "--force")
+    assert status == 2 and "is an input" in error and marks.read_text() == "index\n70\n"
 
 
 def test_methods_are_scored_take_by_take_and_tested_in_pairs(tmp_path, monkeypatch):
