@@ -81,8 +81,20 @@ class _JointFinder(Limbs):
         limbs = self._of("arms") + self._of("legs")
         has_clusters = any(self._names[point].stem[-1:].isdigit() for point in limbs)
         has_markers = has_clusters or self._named("asis") or self._named("heel")
-        # A marker halfway down a thigh must not pass for a knee, and only a whole body shows its scale.
-        self._is_whole_skeleton = bool(self._named("head")) and not has_markers
+        # A marker halfway down a thigh must not pass for a knee, and a reach tells nothing without a scale.
+        self._reaches_tell = not has_markers and (bool(self._named("head")) or self._scale_by_leg())
+
+    def _scale_by_leg(self) -> bool:
+        """A skeleton without a head does not show its height. Says whether a leg could stand in for that."""
+        hips = self._limb_roots("legs")
+        ankles = self._named("ankle", "left") or self._named("foot", "left")
+        # The ends of bones tell a skeleton from a set of markers.
+        if not (hips and ankles and self._named("tip")):
+            return False
+        leg = min(self._reach(ankles, hips[:1]).values())
+        if leg > 0:
+            self._sample = self._sample * LIMB_JOINTS["legs"]["ankle"] / leg
+        return leg > 0
 
     def joints(self) -> Joints:
         joints = {"head": self._best("head")}
@@ -127,7 +139,7 @@ class _JointFinder(Limbs):
         joints = {name: self._best(name, side) for name in LIMB_JOINTS[part]}
         if part == "legs" and not joints["hip"]:
             joints["hip"] = self._best("asis", side) + self._best("psis", side)
-        if not self._is_whole_skeleton or root is None:
+        if not self._reaches_tell or root is None:
             return joints
         # In a picture taken side-on, the first pair that is well apart may be the wrists.
         if self._is_flat and joints[first]:
@@ -152,7 +164,8 @@ class _JointFinder(Limbs):
         return hand if never_bends and abs(to_hand - upper_arm) < abs(to_wrist - upper_arm) else wrist
 
     def _at_reach(self, part: Part, side: Side, root: int, wanted: float) -> Anchor:
-        reach = self._reach(self._of(part, side), [root])
+        # On short legs, the toes reach as far as an ankle would.
+        reach = self._reach({root, *self._of(part, side)}.difference(self._named("toe")), [root])
         nearest = min(reach, key=lambda point: abs(reach[point] - wanted))
         return (nearest,) if abs(reach[nearest] - wanted) < REACH_TOLERANCE * wanted else ()
 

@@ -84,7 +84,9 @@ class Limbs:
     def _root_candidates(self, part: Part, side: Side) -> list[set[int]]:
         """The points that a limb hangs from, its own first points, and those after them."""
         limb = set(self._of(part, side))
-        attachments = {point for point in self._neighbours(limb) if self._parts[point] != "detail"}
+        # Where bones were guessed, a hand that rests on a thigh may seem to be joined to it.
+        unrelated = ("detail", "arms" if part == "legs" else "legs")
+        attachments = {point for point in self._neighbours(limb) if self._parts[point] not in unrelated}
         on_this_side = {point for point in attachments if self._sides[point] == side}
         first = self._neighbours(attachments) & limb
         return [on_this_side, first, self._neighbours(first) & limb]

@@ -26,7 +26,7 @@ from mocapsum_core.util.smoothing import smooth
 
 TRAVEL_SMOOTHING_S = 0.1
 FLOOR_QUANTILE = 0.1
-"""The floor is this quantile of the height of the dancer's lowest point."""
+"""The floor is this quantile of the height of the dancer's lowest point that was seen."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -151,12 +151,15 @@ def _describe_body(
     pose = np.empty((len(positions), len(points), 3), np.float32)
     centre = np.empty((len(positions), 3))
     lowest = np.empty(len(positions))
+    rows = sampling.row_of_each_sample()
     equal_weights = np.full(len(points), 1 / len(points), np.float32)
     for block in blocks(len(positions), progress, "Reading the poses", 512):
         body = upright(positions[block].take(points, 1), take.up_axis)
         middle = equal_weights @ body
         centre[block] = middle
-        lowest[block] = body[:, :, 2].min(1)
+        # What fills a long gap may lie far underground.
+        seen = np.isfinite(take.positions[rows[block, None], points, 0])
+        lowest[block] = np.where(seen, body[:, :, 2], np.inf).min(1)
         pose[block] = turned(body - middle[:, None], -heading[block]) / np.float32(size)
 
     room_velocity = _derivative(sampling, centre / size)
@@ -166,7 +169,8 @@ def _describe_body(
         array.flags.writeable = False
     names = take.point_names or tuple(str(number + 1) for number in range(positions.shape[1]))
     own_names = tuple(without_subject(names[point]) for point in points)
-    floor = float(np.quantile(lowest, FLOOR_QUANTILE))
+    known = lowest[np.isfinite(lowest)]
+    floor = float(np.quantile(known, FLOOR_QUANTILE)) if len(known) else 0.0
     return BodyMotion(name, points, own_names, size, floor, pose, centre, heading, velocity, turning)
 
 

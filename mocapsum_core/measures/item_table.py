@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from mocapsum_core.measures.catalog import OF_STEPS
 from mocapsum_core.measures.measure import Measure
 from mocapsum_core.measures.repetitions import LEAST_KNOWN
 from mocapsum_core.measures.units import rounded
@@ -19,6 +20,7 @@ from mocapsum_core.project.columns import (
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.project.settings import Beats
 from mocapsum_core.recording import Clock
+from mocapsum_core.rhythm.contacts import foot_event
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.table import Cell, Table
 
@@ -99,11 +101,18 @@ def _at_marks(marks: Sequence[Mark], curves: Curves) -> list[tuple[str, Sequence
     rows = np.array([mark.index for mark in marks], np.intp)
     columns: list[tuple[str, Sequence[Cell]]] = []
     for measure, values in curves.items():
-        inside = (rows >= 0) & (rows < len(values))
-        columns.append(
-            (measure.heading(), cells_of(np.where(inside, values.take(rows, mode="clip"), np.nan)))
-        )
+        has_value = (rows >= 0) & (rows < len(values))
+        if measure.words in OF_STEPS:
+            has_value &= np.array([_shows_step(mark, measure.dancer) for mark in marks], bool)
+        cells = cells_of(np.where(has_value, values.take(rows, mode="clip"), np.nan))
+        columns.append((measure.heading(), cells))
     return columns
+
+
+def _shows_step(mark: Mark, dancer: str) -> bool:
+    """Among footfalls, a step stands only at its own strike, so that a column's mean counts it once."""
+    event = foot_event(mark)
+    return event is None or (event.lands and (not dancer or mark.dancer in ("", dancer)))
 
 
 def _over_segments(

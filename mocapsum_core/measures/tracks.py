@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property, reduce
+from functools import cached_property
 
 import numpy as np
 from msgspec import structs
@@ -13,20 +13,20 @@ from mocapsum_core.body.hips import hip_centres
 from mocapsum_core.body.joints import pelvis_markers
 from mocapsum_core.body.limbs import Anchor
 from mocapsum_core.cleaning.pipeline import Cleaned, clean
-from mocapsum_core.features.motion import FLOOR_QUANTILE, Motion, describe_motion
+from mocapsum_core.features.motion import Motion, describe_motion
 from mocapsum_core.measures.places import Place
 from mocapsum_core.project.model import Mark
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording
 from mocapsum_core.rhythm.feet import feet_of
-from mocapsum_core.util.arrays import Array, nan_quantiles
+from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, silent
 from mocapsum_core.util.smoothing import kernel
 
 SPEED_SMOOTHING_S = 0.015
 """Enough against the jitter of markers, while a swing twice a second loses under 2% of its speed."""
-HIGHEST_FOOT_M = 0.1
-"""Standing feet no further than this above a file's zero show that its zero is the floor."""
+HIGHEST_FOOT_M = 0.15
+"""Standing feet no further above a file's zero show that it is the floor. The lowest may be the ankles."""
 
 
 class Tracks:
@@ -73,7 +73,10 @@ class Tracks:
 
     def floor(self, dancer: str) -> float:
         """Its Z under a dancer. Without feet of their own, it is the first dancer's who has some."""
-        return self._floors.get(dancer, next(iter(self._floors.values()), np.nan))
+        bodies = self.motion.bodies
+        standing = (name for name in (dancer, *bodies) if name in bodies and feet_of(self.take, name))
+        feet = next((bodies[name].floor for name in standing), np.nan)
+        return 0.0 if 0 <= feet <= HIGHEST_FOOT_M and not self.take.is_flat else feet
 
     def turn(self, dancer: str) -> Array:
         """(rows,): degrees to the dancer's left since they were first seen."""
@@ -94,18 +97,6 @@ class Tracks:
         if clock.times is None:
             return np.asarray(change * clock.rate)
         return np.asarray((change.T / correlate1d(clock.times[:-1], taps, mode="nearest")).T)
-
-    @cached_property
-    def _floors(self) -> dict[str, float]:
-        """From the feet as they were seen: those that fill a long gap may lie far underground."""
-        floors = {}
-        for dancer in self.take.body.dancers:
-            points = [point for foot in feet_of(self.take, dancer.name).values() for point in foot.points]
-            if points:
-                lowest = reduce(np.fmin, (self.mean_of((point,))[:, 2] for point in points))
-                feet = float(nan_quantiles(lowest, [FLOOR_QUANTILE])[0])
-                floors[dancer.name] = 0.0 if 0 <= feet <= HIGHEST_FOOT_M and not self.take.is_flat else feet
-        return floors
 
     @cached_property
     def _made_up(self) -> defaultdict[int, list[slice]]:

@@ -23,6 +23,7 @@ def on_body(desk, name):
 def click_body(desk, name, entry=None):
     view, point = on_body(desk, name)
     QTest.mouseClick(view, LEFT, pos=point)
+    desk.settle()
     if entry:
         menu = desk.window.workspace.picker.menu
         next(action for action in menu.actions() if entry in action.text()).trigger()

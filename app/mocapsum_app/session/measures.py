@@ -1,6 +1,7 @@
 """The measures that the user has chosen. Their curves follow the repairs and footfalls of the project."""
 
 from collections.abc import Callable, Sequence
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from mocapsum_core.measures.result import Measurements
 
 CURVES_JOB = "measures"
+CATALOG_JOB = "catalog of measures"
 KEY = "measure:"
 """Before a measure's name, in the key of its curve."""
 
@@ -53,6 +55,27 @@ class ChosenMeasures(QObject):
         if self._catalog is None or self._catalog.take is not take:
             self._catalog = Catalog(take)
         return self._catalog
+
+    def with_catalog(self, use: Callable[["Catalog"], None]) -> None:
+        """The first one of a take is made by a job, since the imports alone would hold up the window."""
+        take = self._session.recording
+        assert take is not None
+        if self._catalog is not None and self._catalog.take is take:
+            use(self._catalog)
+            return
+
+        def work(progress: Progress) -> "Catalog":
+            # This module brings all else that measuring needs.
+            import_module("mocapsum_core.measures.tabulating")
+            from mocapsum_core.measures.catalog import Catalog
+
+            return Catalog(take)
+
+        def done(catalog: "Catalog") -> None:
+            self._catalog = self._catalog or catalog
+            use(self.catalog)
+
+        self._session.jobs.start(self.tr("Finding the joints"), work, done, key=CATALOG_JOB, exclusive=True)
 
     @property
     def measurer(self) -> "Measurer":

@@ -8,9 +8,12 @@ import pytest
 
 import mocapsum_core as ms
 from mocapsum_core.body.joints import main_joints
+from mocapsum_core.features.motion import describe_motion
 from mocapsum_core.project.settings import Corrections, Swap
 from support import stepping
-from support.posing import RATE, TIMES, couple, curve, posed, take_of, wave
+from support.posing import RATE, STILL, TIMES, couple, curve, posed, take_of, wave
+
+ARMS = ("Neck", "Shoulder", "Elbow", "Wrist")
 
 
 @pytest.mark.parametrize(
@@ -48,6 +51,19 @@ def test_height_is_above_the_file_s_zero_only_where_the_feet_stand_on_it(floor, 
     jumps = np.maximum(wave(-0.3, 0.3), 0)
     take = take_of(posed(rise=floor + jumps))
     assert curve(take, "head_height") == pytest.approx(standing + jumps, abs=0.001)
+
+
+def test_the_floor_is_not_where_a_filled_gap_puts_a_foot():
+    points = posed(rise=-1.2 + STILL)
+    # The dancer sinks with both feet out of sight.
+    sinking = np.c_[STILL, STILL, np.clip(TIMES - 8, 0, 1) * 0.3]
+    points = {name: track - sinking for name, track in points.items()}
+    for name in ("LeftAnkle", "LeftToe", "RightAnkle", "RightToe"):
+        points[name][TIMES > 7.5] = np.nan
+    take = take_of(points)
+    (body,) = describe_motion(take).bodies.values()
+    assert body.floor == pytest.approx(-1.14, abs=0.001)
+    assert curve(take, "head_height")[0] == pytest.approx(1.59, abs=0.001)
 
 
 def test_speed_and_turn():
@@ -99,6 +115,16 @@ def test_steps_are_those_of_the_lane():
     assert found.curves["step_turn"][[60, 90, 150, 600]] == pytest.approx(
         [np.nan, 20, 40, np.nan], abs=0.1, nan_ok=True
     )
+
+
+def test_a_step_stands_once_in_a_table_of_footfalls():
+    labels = {60: "Left Foot Strike", 90: "Right Foot Strike", 100: "Left Foot Off", 110: "Accent"}
+    marks = [ms.Mark(row, label=label, dancer="Ann") for row, label in labels.items()]
+    marks += [ms.Mark(row, label="Left Foot Strike", dancer="Bo") for row in (50, 120)]
+    take = couple(posed(turn=40 * TIMES), posed())
+    table = ms.measure(take, ms.Lane(name="Steps", marks=marks), ["ann_step_turn"]).to_dataframe()
+    turns = table.set_index("index")["ann_step_turn_deg"].dropna()
+    assert turns.to_dict() == pytest.approx({90: 20, 110: 20}, abs=0.1)
 
 
 def test_a_gap_has_no_value_and_a_repair_counts():
@@ -175,6 +201,18 @@ def test_points_with_only_a_number_do_not_hide_a_skeleton_s_joints():
     bones = {"Hip": "Thigh", "Knee": "Shin", "Ankle": "Foot"}
     rig = {re.sub("|".join(bones), lambda found: bones[found[0]], name): at for name, at in points.items()}
     rig["Extra1"] = (points["LeftElbow"] + points["LeftWrist"]) / 2
+    assert curve(take_of(rig), "left_knee_angle") == pytest.approx(wave(0, 90), abs=0.01)
+
+
+@pytest.mark.parametrize("upper", [(), ARMS, (*ARMS, "Head")])
+def test_a_skeleton_has_its_knees_without_a_head_or_with_its_hands_on_its_thighs(upper):
+    points = posed(left_knee=wave(0, 90))
+    bones = {"Hip": "Thigh", "Knee": "Shin", "Ankle": "Foot", "Toe": "Foot_End"}
+    rig = {
+        re.sub("|".join(bones), lambda found: bones[found[0]], name): at
+        for name, at in points.items()
+        if name.endswith(("Pelvis", *bones, *upper))
+    }
     assert curve(take_of(rig), "left_knee_angle") == pytest.approx(wave(0, 90), abs=0.01)
 
 

@@ -22,6 +22,7 @@ class ChoicePage(Panel):
         self.search.setAccessibleName(self.tr("Search the measures"))
         self.search.textChanged.connect(self._filter)
         self.list = configured(QListWidget(), accessibleName=self.tr("Measures"), uniformItemSizes=True)
+        self.list.setSpacing(2)
         self.list.itemChanged.connect(self._ticked)
         self.list.itemActivated.connect(self._toggle)
         self.list.currentRowChanged.connect(self._explain)

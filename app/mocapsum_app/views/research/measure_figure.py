@@ -62,7 +62,9 @@ class ProfilePlot(Plot):
         pen = pg.mkPen(colours.accent, width=2)
         self.addItem(pg.PlotCurveItem(percent, mean, connect="finite", pen=pen, antialias=True))
         drawn = np.vstack([courses, mean - sd, mean + sd])
-        self.box.setRange(xRange=(0, 100), yRange=(np.nanmin(drawn), np.nanmax(drawn)), padding=0.04)
+        self.box.setYRange(np.nanmin(drawn), np.nanmax(drawn), padding=0.04)
+        # The axis drops a label that would reach past its end.
+        self.box.setXRange(-3, 106, padding=0)
 
     def find_spots(self) -> list[Spot]:
         return []

@@ -3,7 +3,7 @@
 import textwrap
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QSize, Qt
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
 from mocapsum_app.actions.registry import Actions
@@ -74,6 +74,10 @@ class MeasuresView(QTableView):
         self.horizontalHeader().setResizeContentsPrecision(SIZED_BY_ROWS)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(22)
+
+    def sizeHint(self) -> QSize:
+        # It scrolls by itself, and so need not push the buttons below it out of a low panel.
+        return QSize(240, 80)
 
     def show_table(self, table: Table) -> None:
         scrolled = self.verticalScrollBar().value()

@@ -13,6 +13,7 @@ from mocapsum_app.views.viewer.stage import Stage
 from mocapsum_app.widgets.basic import menu_text, tooltip
 
 if TYPE_CHECKING:
+    from mocapsum_core.measures.catalog import Catalog
     from mocapsum_core.measures.measure import Measure
     from mocapsum_core.measures.places import Place
 
@@ -52,17 +53,17 @@ class BodyPicker(QObject):
         self._await_other_end(None)
         if first is not None:
             self._measuring.notices.said.emit("")
-        if point is None:
-            return
-        catalog = self._measures.catalog
+        if point is not None:
+            self._measures.with_catalog(partial(self._picked, point, first, where))
+
+    def _picked(self, point: int, first: "Place | None", where: QPoint, catalog: "Catalog") -> None:
         place = catalog.place_at(point)
         if first is None:
-            self._offer(place, where)
+            self._offer(catalog, place, where)
         elif place != first:
             self._measures.add([catalog.distance(first, place)])
 
-    def _offer(self, place: "Place", where: QPoint) -> None:
-        catalog = self._measures.catalog
+    def _offer(self, catalog: "Catalog", place: "Place", where: QPoint) -> None:
         self.menu.clear()
         for measure in catalog.at(place):
             self._add_entry(measure)
