@@ -2,7 +2,7 @@
 
 import weakref
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 
@@ -11,15 +11,19 @@ from mocapsum_core.project.settings import Beats
 from mocapsum_core.project.vocabulary import Label
 from mocapsum_core.recording import Recording
 
-if TYPE_CHECKING:
-    from mocapsum_core.project.opening import OpenTake
+
+class Opened(Protocol):
+    """An `OpenTake`, whose module needs this one."""
+
+    recording: Recording
+    project: Project
 
 
 @dataclass(frozen=True)
 class Context:
     """The project is read whenever it is asked for, so that counts and labels are those of now."""
 
-    take: "Recording | OpenTake"
+    take: Recording | Opened
     given_project: Project | None = None
     """In place of an opened take's own."""
     motion: weakref.ref[Recording] | None = None

@@ -227,9 +227,16 @@ class Lane(Struct, Annotations, kw_only=True, omit_defaults=True, dict=True):
     """A consensus's marks as the vote gave them, from which a later vote tells what a person has changed."""
 
     def __post_init__(self) -> None:
-        # `item_order`, without the property `start`, which would take most of the time of a save.
-        self.marks = sorted(self.marks, key=attrgetter("index", "id"))
-        self.segments = sorted(self.segments, key=item_order)
+        try:
+            # `item_order`, without the property `start`, which would take most of the time of a save.
+            self.marks = sorted(self.marks, key=attrgetter("index", "id"))
+            self.segments = sorted(self.segments, key=item_order)
+        except (AttributeError, TypeError):
+            raise MocapError(
+                "A lane holds a list such as marks=[Mark(10)] or segments=[Segment(10, 50)]."
+            ) from None
+        if self.segments and not self.marks:
+            self.kind = "segments"
 
     def __repr__(self) -> str:
         return f"<Lane {self.name!r}: {len(self.items)} {self.kind}, {self.role}>"

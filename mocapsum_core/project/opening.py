@@ -85,6 +85,13 @@ class Opening:
         self._locator = Locator(self._content_hash)
 
     def open(self, paths: list[Path]) -> OpenTake:
+        try:
+            return self._open(paths)
+        finally:
+            # This and its locator refer to each other, and would hold the motion until a garbage collection.
+            self._last_read = None
+
+    def _open(self, paths: list[Path]) -> OpenTake:
         # Keypoints come before their video, so that the project is theirs in whichever order they are given.
         paths = sorted(paths, key=is_video)
         located = self._locate(paths)

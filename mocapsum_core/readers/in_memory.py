@@ -1,5 +1,6 @@
 """An array or a DataFrame as the named arrays that an `.npz` of it would hold."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -30,6 +31,7 @@ def named_arrays(values: Any, names: Sequence[str] | None, kind: str) -> dict[st
 
 def _points_of(table: Any) -> tuple[Any, list[str] | None]:
     """The columns `NAME_x`, `NAME_y` and perhaps `NAME_z`, and those names. Without any, all the columns."""
+    table = table.rename(columns=lambda column: re.sub("_[XYZ]$", lambda axis: axis[0].lower(), column))
     names = [column.removesuffix("_x") for column in table.columns if column.endswith("_x")]
     if not names:
         return table, None

@@ -34,6 +34,8 @@ def test_a_takes_dataframe_gives_the_take_again():
     take = ms.from_array(POSITIONS, RATE, NAMES)
     table = take.to_dataframe()
     assert ms.from_array(table, RATE).content_hash == take.content_hash
+    capitals = table.rename(columns=lambda name: name.replace("_x", "_X"))
+    assert ms.from_array(capitals, RATE).content_hash == take.content_hash
     part = ms.from_array(table[100:].drop(index=110), RATE)
     assert (part.first_frame, len(part)) == (100, len(take) - 100)
     assert np.isnan(part.positions[10]).all()

@@ -1,6 +1,5 @@
 """The pictures, tables and DataFrames that a notebook gets."""
 
-import gc
 import weakref
 from dataclasses import replace
 
@@ -33,6 +32,13 @@ def test_a_lane_alone_knows_rows_and_with_a_take_also_frames_and_seconds():
         lane.to_dataframe(3)
 
 
+def test_a_lane_of_segments_need_not_say_so_and_bare_rows_are_refused():
+    lane = ms.Lane(name="Parts", segments=[ms.Segment(10, 50)])
+    assert lane.to_dataframe()["stop_index"].tolist() == [50]
+    with pytest.raises(ms.MocapError, match=r"Mark\(10\)"):
+        ms.Lane(name="Steps", marks=[10, 50])
+
+
 def test_a_lane_that_knows_its_take_shows_poses_and_is_saved_as_any_other():
     lane = ms.summarize(TAKE, count=5).to_lane()
     assert len(shapes_of(lane, Drawing)) == 5
@@ -46,7 +52,6 @@ def test_lanes_and_projects_let_the_motion_go_and_still_know_frames_and_seconds(
     gathered = [take.project, take.project.lanes[0], ms.summarize(take, count=1, keep=[100]).to_lane()]
     motion = weakref.ref(take.recording.positions)
     del take
-    gc.collect()
     assert motion() is None
     for each in gathered:
         assert each.to_dataframe().loc[0, ["frame", "time_s"]].tolist() == [107, 100 / RATE]
