@@ -18,7 +18,7 @@ from mocapsum_core.project.model import Lane
 from mocapsum_core.project.settings import Beats
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.arrays import Array
-from mocapsum_core.util.shown import Shown
+from mocapsum_core.util.shown import Shown, public_method
 from mocapsum_core.util.table import Cell, Table
 
 LAG_NOTE = (
@@ -68,6 +68,7 @@ class Measurements(Shown):
         """The repetitions of each label: its segments, or the cycles from each of its marks to the next."""
         return figures_of(self.lane, self.take.clock) if self.lane else {}
 
+    @public_method
     def profiles(self, figure: str | None = None) -> list[Profile]:
         """Each measure's mean and spread over the repetitions of the figure with this label, or of each."""
         if self.lane is None:
@@ -81,10 +82,12 @@ class Measurements(Shown):
                 profiles.append(profile_of(label, repetitions, measure, values, mirrored, self.take.clock))
         return [profile for profile in profiles if len(profile.courses) or profile.left_out]
 
+    @public_method
     def profile_table(self, figure: str | None = None) -> Table:
         """`profiles`, with a row for each figure, measure and percent of the figure's time."""
         return profile_table(self.profiles(figure))
 
+    @public_method
     def lags(self, figure: str | None = None) -> list[Lag]:
         """For each measure and pair of dancers, in this figure or each; without a lane, in the take."""
         if len(self.take.body.dancers) < 2:
@@ -97,6 +100,7 @@ class Measurements(Shown):
         windows = {label: Window(repetitions, self.take.clock) for label, repetitions in figures.items()}
         return [self._lag(label, window, *pair) for label, window in windows.items() for pair in pairs]
 
+    @public_method
     def lag_table(self, figure: str | None = None) -> Table:
         """`lags`, with a row for each."""
         return _lag_table(self.lags(figure))
