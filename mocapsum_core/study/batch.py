@@ -129,4 +129,5 @@ def _summaries(
 
 
 def _sentence(receipt: Receipt) -> str:
-    return " ".join([f"{receipt.key_frames} key frames, {len(receipt.patterns)} patterns.", *receipt.notes])
+    patterns = f"{len(receipt.patterns)} pattern{'s' * (len(receipt.patterns) != 1)}"
+    return " ".join([f"{receipt.key_frames} key frames, {patterns}.", *receipt.notes])

@@ -24,7 +24,7 @@ from mocapsum_core.study.scanning import OUTPUT_MARK, find_entries, renamed_take
 from mocapsum_core.takes import OpenTake, Reader, StrPath, open_take
 from mocapsum_core.util.files import make_folder
 from mocapsum_core.util.progress import Progress, silent
-from mocapsum_core.util.shown import Shown
+from mocapsum_core.util.shown import Shown, public_method
 from mocapsum_core.util.table import Table
 
 
@@ -69,12 +69,12 @@ class Study(Shown):
     def open(self, entry: Entry, progress: Progress = silent) -> OpenTake:
         return entry.open(progress, self._reader)
 
+    @public_method
     def select(self, patterns: Iterable[StrPath] = ()) -> list[Entry]:
         """The takes given by name, path, wildcard or `tag=value`, in that order; all without any."""
         if not self.entries:
             raise MocapError(f"There are no takes in {self.folder}.")
         chosen: dict[str, Entry] = {}
-        patterns = [patterns] if isinstance(patterns, str) else patterns
         for pattern in patterns:
             chosen |= {each.name: each for each in self._matching(os.fspath(pattern))}
         return list(chosen.values()) or list(self.entries)
@@ -96,9 +96,10 @@ class Study(Shown):
             raise MocapError(f"No take in {self.folder} matches {pattern!r}.")
         return found
 
-    def entry_of(self, path: Path) -> Entry | None:
+    @public_method
+    def entry_of(self, path: StrPath) -> Entry | None:
         """The take that a recording or project belongs to."""
-        path = path.absolute()
+        path = Path(path).absolute()
         return next((each for each in self.entries if path == each.project_file or path in each.files), None)
 
     @property
@@ -135,11 +136,13 @@ class Study(Shown):
         counted = ["Take", "Analysed", "Annotators", "Finished", "Reviewed", "To review", *names]
         return Table(title, columns, rows, "\n".join(notes), "Takes", as_data=Table(title, counted, counts))
 
-    def tag(self, takes: Iterable[StrPath], tags: Mapping[str, str]) -> None:
+    @public_method
+    def tag(self, takes: Iterable[str], tags: Mapping[str, str]) -> None:
         """Set tags on the takes that `select` finds; an empty value removes one."""
         self._set_tags({entry.name: tags for entry in self.select(takes)})
 
-    def tag_from_names(self, template: str, takes: Iterable[StrPath] = ()) -> int:
+    @public_method
+    def tag_from_names(self, template: str, takes: Iterable[str] = ()) -> int:
         """Read tags from file names, as with `{dance}_{performer}_*`. Returns how many takes fitted."""
         found = {
             entry.name: tags for entry in self.select(takes) if (tags := tags_in_name(template, entry.name))
@@ -149,7 +152,8 @@ class Study(Shown):
         self._set_tags(found)
         return len(found)
 
-    def groups_like(self, takes: Iterable[StrPath]) -> list[list[str]]:
+    @public_method
+    def groups_like(self, takes: Iterable[str]) -> list[list[str]]:
         """The given files as a group, and then all others whose names differ in the same way."""
         example = self._file_names(self.select(takes))
         if len(example) < 2:
@@ -157,7 +161,8 @@ class Study(Shown):
         others = [each.name for each in self.entries if len(each.files) == 1 and each.name not in example]
         return [example, *groups_like(example, others)]
 
-    def group(self, takes: Iterable[StrPath], alike: bool = False) -> list[list[str]]:
+    @public_method
+    def group(self, takes: Iterable[str], alike: bool = False) -> list[list[str]]:
         """Make several files one take, and with `alike` all that are named like them. Returns the groups."""
         groups = self.groups_like(takes)
         if not alike:
@@ -165,7 +170,8 @@ class Study(Shown):
         self._regroup(groups)
         return groups
 
-    def ungroup(self, takes: Iterable[StrPath]) -> None:
+    @public_method
+    def ungroup(self, takes: Iterable[str]) -> None:
         """Make each file a take again. The marks stay with the first."""
         self._regroup([[name] for name in self._file_names(self.select(takes))])
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from mocapsum_core.errors import MocapError
 from mocapsum_core.takes import StrPath
 from mocapsum_core.util.outputs import Output
-from mocapsum_core.util.shown import Shown
+from mocapsum_core.util.shown import Shown, public_method
 from mocapsum_core.util.table import Table
 
 if TYPE_CHECKING:
@@ -70,6 +70,7 @@ class Report(Shown):
             raise MocapError("These tables have no figure: only those that score against marks do.")
         return self.chart.draw()
 
+    @public_method
     def save(self, path: StrPath, *, force: bool = False) -> list[Path]:
         """Save it as its suffix says, and return the files that were written.
 

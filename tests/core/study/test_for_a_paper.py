@@ -110,6 +110,14 @@ def test_tables_of_a_take_are_no_takes_but_features_with_like_headings_are(folde
     assert [entry.name for entry in ms.Study(folder).entries] == ["knees.csv", "one.npz", "two.npz"]
 
 
+def test_one_name_stands_for_a_list_of_one(folder):
+    study = ms.Study(folder)
+    study.tag(folder / "one.npz", {"dance": "Sirtos"})
+    assert study.select("dance=Sirtos") == [study.entry_of(str(folder / "one.npz"))]
+    with pytest.raises(ms.MocapError):
+        study.select(3)
+
+
 def test_no_table_replaces_the_takes_annotation_file(folder, cli):
     marks = folder / "one.marks.csv"
     marks.write_text("index\n70\n")
