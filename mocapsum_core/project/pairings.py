@@ -59,6 +59,12 @@ def on_export(pairing: Pairing, other: Recording, link: TakeLink) -> Pairing:
     return structs.replace(moved, other=link, pins=() if evidence == "none" else moved.pins)
 
 
+def warnings_beside(first: Recording, other: Recording, notices: Iterable[str]) -> list[str]:
+    """What to tell of the other take, under its name. What holds for both was said when the first opened."""
+    own = [note for note in other.warnings if note not in first.warnings]
+    return [f"{other.name}: {note}" for note in (*notices, *own)]
+
+
 def turned_round(pairing: Pairing) -> Pairing:
     """As seen from the other performance. The link to the other take stays as it is."""
     return structs.replace(

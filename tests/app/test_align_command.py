@@ -83,6 +83,13 @@ def test_the_pins_and_the_side_of_the_window_hold_in_both_directions(cli, teache
     assert counterpart(146, *lesson) == "170"
 
 
+def test_a_warning_about_the_other_take_names_it(cli, teacher):
+    np.savez("flat.npz", positions=300 * teacher.positions[..., ::2], rate=30, names=teacher.point_names)
+    np.savez("copy.npz", **np.load("flat.npz"))
+    assert cli("align", "flat.npz", "--to", "copy.npz")[2].count("2D keypoints") == 1
+    assert "warning: flat.npz: These are 2D" in cli("align", "teacher.npz", "--to", "flat.npz")[2]
+
+
 def test_two_repetitions_of_one_take(cli, teacher):
     write("twice.npz", retimed(teacher, np.tile(np.arange(150.0), 2)))
     rows = records(cli("align", "twice.npz", "--frames", 0, 149, "--to-frames", 150, 299)[1])

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import click
+import numpy as np
 
 from mocapsum_app.cli.align_options import Matching, alignment_options
 from mocapsum_app.cli.output import checked_output, read_lanes, write_lanes
@@ -59,5 +60,6 @@ def command(
 def _largest_differences(alignment: Alignment, take: OpenTake) -> Table:
     found = alignment.differences(take.project.beats)
     if alignment.parts and not found.largest:
-        warn("The two do not differ enough to name a moment.")
+        matched = np.isfinite(alignment.to_positions).sum()
+        warn(f"In the {matched:,} frames that are matched, the two do not differ enough to name a moment.")
     return found.table()

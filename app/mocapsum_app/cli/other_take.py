@@ -6,10 +6,11 @@ from pathlib import Path
 import click
 
 from mocapsum_app.cli.arguments import expand_wildcards
-from mocapsum_app.cli.shared import PATH, Handler, open_with_warnings
+from mocapsum_app.cli.shared import PATH, Handler, progress_bar, warn
 from mocapsum_core.errors import MissingOption
+from mocapsum_core.project.pairings import warnings_beside
 from mocapsum_core.project.settings import LoadOptions
-from mocapsum_core.takes import OpenTake
+from mocapsum_core.takes import OpenTake, open_take
 
 
 def to_option(help: str) -> Callable[[Handler], Handler]:
@@ -24,7 +25,10 @@ def open_other_take(files: tuple[Path, ...], first: OpenTake) -> OpenTake:
     """
     if not files:
         return first
-    try:
-        return open_with_warnings(files, LoadOptions())
-    except MissingOption:
-        return open_with_warnings(files, first.project.options)
+    with progress_bar() as progress:
+        try:
+            other = open_take(*files, options=LoadOptions(), progress=progress)
+        except MissingOption:
+            other = open_take(*files, options=first.project.options, progress=progress)
+    warn(*warnings_beside(first.recording, other.recording, other.notices))
+    return other

@@ -16,7 +16,7 @@ from mocapsum_app.session.side_by_side import names_of
 from mocapsum_app.widgets import asking
 from mocapsum_core.errors import MissingOption, MocapError
 from mocapsum_core.project.model import Pairing, Segment
-from mocapsum_core.project.pairings import on_export, remembered
+from mocapsum_core.project.pairings import on_export, remembered, warnings_beside
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.takes import OpenTake
 
@@ -151,9 +151,7 @@ class Aligning(Commands):
         dancers = (earlier.dancer, earlier.to_dancer) if earlier else self._matching_dancers(other)
         if dancers is None:
             return
-        # What holds for both takes, as that they are 2D, was said when this one opened.
-        notes = [note for note in other.recording.warnings if note not in self.recording.warnings]
-        self.notices.warn(*(f"{other.recording.name}: {note}" for note in (*other.notices, *notes)))
+        self.notices.warn(*warnings_beside(self.recording, other.recording, other.notices))
         wanted = earlier or Pairing(other=other.project.take, dancer=dancers[0], to_dancer=dancers[1])
         pairing = remembered(self.session.project.pairings, wanted)
         self._follow_export(structs.replace(pairing, options=options), other)

@@ -171,7 +171,9 @@ def _guide(reading: Reading, pins: Sequence[tuple[float, float]], tempo: float) 
 
 def _warnings(is_same: bool, similarity: float, is_pinned: bool) -> tuple[str, ...]:
     if not is_same and is_pinned:
-        return ("These do not look like the same dance, so the alignment is only as good as its pins.",)
+        return (
+            "As pinned, these do not look like the same dance, so the match is only as good as its pins.",
+        )
     if not is_same:
         return ("These do not look like the same dance, so nothing is matched. A pin aligns them anyway.",)
     if similarity < CLEARLY_SAME:

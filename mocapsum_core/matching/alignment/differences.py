@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d
 
 from mocapsum_core.features.sampling import RATE
 from mocapsum_core.matching.alignment.contrast import BodyContrast, ChannelContrast
@@ -20,6 +19,8 @@ from mocapsum_core.util.table import Table
 
 MOST = 50
 APART_S = 1.0
+SETTING_OFF_S = 0.15
+"""This soon after the first movement, or before the last, a dancer still stands as in the wait."""
 SUBSIDED = 0.7
 """A difference lasts until it has fallen to this share of its peak."""
 SMOOTHING_S = 0.07
@@ -138,8 +139,7 @@ def find_differences(
     least = np.array([each.least for each, _ in owners])
     # How somebody stands while waiting to begin, or afterwards, is no part of the dance.
     under_way = ours.at_rows(_under_way(dancing[0]), rows) * theirs.at_rows(_under_way(dancing[1]), to_rows)
-    counted = distances / least * under_way[:, None]
-    for place, column in _largest(counted, late, ours.take.clock.times_at(rows)):
+    for place, column in _largest(distances / least, late, under_way == 1, ours.take.clock.times_at(rows)):
         dancer = joint = ""
         clauses = []
         if column is not None:
@@ -176,11 +176,14 @@ def _compared_rows(ours: Excerpt, theirs: Excerpt, to_positions: Array) -> Array
 
 def _under_way(dancing: Array) -> Array:
     """1 from the first movement to the last, and 0 outside."""
-    has_begun, will_go_on = np.maximum.accumulate(dancing), np.maximum.accumulate(dancing[::-1])[::-1]
-    return np.asarray(has_begun & will_go_on, np.float32)
+    flags = np.zeros(len(dancing), np.float32)
+    if len(moving := np.flatnonzero(dancing)):
+        margin = round(SETTING_OFF_S * RATE)
+        flags[moving[0] + margin : max(moving[-1] + 1 - margin, 0)] = 1
+    return flags
 
 
-def _largest(distances: Array, late: Array, times: Array) -> list[tuple[int, int | None]]:
+def _largest(distances: Array, late: Array, may_name: Array, times: Array) -> list[tuple[int, int | None]]:
     """Places, each with the column that differs most, or None for timing alone. Distances count from 1."""
     if not len(times):
         return []
@@ -189,13 +192,16 @@ def _largest(distances: Array, late: Array, times: Array) -> list[tuple[int, int
     is_out_of_place = lasting.max(axis=1) >= 1
     of_pose = np.sqrt(np.mean(lasting**2, axis=1)) * is_out_of_place
     of_timing = LATE_WEIGHT * np.abs(late) * (np.abs(late) >= LATE_ALONE_S)
-    places = _separate_peaks(np.where(is_out_of_place, np.maximum(of_pose, of_timing), of_timing), times)
+    scores = np.where(is_out_of_place, np.maximum(of_pose, of_timing), of_timing)
+    places = _separate_peaks(scores, may_name, times)
     return [(place, int(lasting[place].argmax()) if is_out_of_place[place] else None) for place in places]
 
 
-def _separate_peaks(scores: Array, times: Array) -> list[int]:
+def _separate_peaks(scores: Array, may_name: Array, times: Array) -> list[int]:
     """The highest first. A peak claims its neighbourhood, and all the time until it has subsided."""
-    peaks = np.flatnonzero((scores > 0) & (scores == maximum_filter1d(scores, 3)))
+    from scipy.ndimage import maximum_filter1d
+
+    peaks = np.flatnonzero(may_name & (scores > 0) & (scores == maximum_filter1d(scores, 3)))
     is_claimed = np.zeros(len(scores), bool)
     chosen: list[int] = []
     for peak in peaks[np.argsort(-scores[peaks], kind="stable")].tolist():

@@ -4,7 +4,6 @@ from math import ceil, floor
 from typing import Literal
 
 import numpy as np
-from scipy.ndimage import median_filter
 
 from mocapsum_core.features.sampling import RATE
 from mocapsum_core.matching.alignment.path import Stretch
@@ -56,6 +55,8 @@ def _behind(theirs: Array) -> Array:
 
 
 def _running_median(values: Array, seconds: float, reflection: Literal["even", "odd"]) -> Array:
+    from scipy.ndimage import median_filter
+
     reach = min(round(seconds * RATE), len(values) - 1)
     padded = np.pad(values, reach, "reflect", reflect_type=reflection)
     return np.asarray(median_filter(padded, 2 * reach + 1)[reach : reach + len(values)])

@@ -147,6 +147,12 @@ def test_standing_otherwise_before_the_dance_shows_but_is_not_named(teacher):
     assert differences.largest == []
 
 
+def test_the_way_out_of_a_waiting_stance_is_not_named(teacher):
+    waiting = retimed(teacher, np.r_[np.zeros(60), np.arange(200.0)])
+    student = with_left_knee_bent(waiting, np.interp(np.arange(260), [0, 40, 90], [40, 40, 0]))
+    assert ms.align(student, waiting).differences().largest == []
+
+
 def test_nothing_is_named_once_the_other_has_finished(teacher):
     """The student bends a knee while the teacher already stands still."""
     finished = retimed(teacher, np.r_[np.arange(200.0), np.full(60, 200)])
