@@ -16,7 +16,7 @@ from mocapsum_core.project.context import Context
 from mocapsum_core.project.model import Lane, Provenance
 from mocapsum_core.project.settings import Beats
 from mocapsum_core.util.arrays import Array
-from mocapsum_core.util.shown import Shown
+from mocapsum_core.util.shown import Shown, public_method
 from mocapsum_core.util.table import Cell, Table
 
 
@@ -84,6 +84,7 @@ class Alignment(Shown):
         dancing = self.dancing[1], self.dancing[0]
         return replace(self, ours=self.theirs, theirs=self.ours, parts=parts, dancing=dancing, pins=pins)
 
+    @public_method
     def differences(self, beats: Beats | None = None) -> Differences:
         """Where and by how much our performance differs from theirs. `beats` are by default our project's."""
         beats = beats or (self._context.beats if self._context else None)
@@ -125,6 +126,7 @@ class Alignment(Shown):
         ]
         return Table("Alignment", ("frame", "index", "time_s", "to_frame", "to_index", "to_time_s"), rows)
 
+    @public_method
     def carry(self, lane: Lane) -> Lane:
         """A lane of ours on the other take's rows, as suggestions. What has no counterpart is left out.
 
