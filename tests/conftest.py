@@ -73,9 +73,12 @@ def shared_data():
 
 
 @pytest.fixture
-def cli(capsys):
+def cli(capsys, monkeypatch):
     """Runs a command line in this process and returns (status, standard output, standard error)."""
     from mocapsum_app.cli.main import run
+
+    # Tables would otherwise be wrapped to the width of whatever terminal runs the tests.
+    monkeypatch.setenv("COLUMNS", "0")
 
     def call(*arguments):
         status = run([str(argument) for argument in arguments])

@@ -9,7 +9,8 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.readers.asf import AsfBone, Skeleton
 from mocapsum_core.readers.capture import MAX_FRAME_NUMBER, MAX_POINTS, check_growth
 from mocapsum_core.readers.lines import Lines, is_blank, without_blanks
-from mocapsum_core.readers.numbers import RowParser, is_not_finite
+from mocapsum_core.readers.numbers import RowParser
+from mocapsum_core.readers.table_end import is_not_finite
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.cells import SPACES, parse_number
 

@@ -46,7 +46,7 @@ def _numbers(values: Any) -> Array:
     """None and masked values are missing. Arrays of plain numbers keep their type, as in a file."""
     try:
         if np.ma.isMaskedArray(values):
-            return np.asarray(values.astype(float).filled(np.nan))
+            return np.ma.filled(values.astype(float), np.nan)
         array = np.asarray(values)
         return array if array.dtype.kind in "biuf" else array.astype(float)
     except (TypeError, ValueError) as error:

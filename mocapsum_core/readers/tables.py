@@ -105,7 +105,8 @@ def holds_motion(path: Path) -> bool:
     with open_lines(path) as lines:
         if _is_vendors(lines):
             return True
-        if is_annotation_export(first_rows(lines)[1]):
+        _, rows = first_rows(lines)
+        if is_annotation_export(rows):
             return False
         try:
             head = take_head(lines)
@@ -120,7 +121,8 @@ def holds_motion(path: Path) -> bool:
         return False
     # Among other figures, a column "t" is a statistic.
     has_clock = any(column < min(features) for column in layout.columns_of("frame", "time"))
-    return not (is_table_of_results(head.headings, has_clock) or names_annotations(head.headings))
+    # A row of results may hold no number, and would then pass for the header.
+    return not (is_table_of_results(rows[0], has_clock) or names_annotations(head.headings))
 
 
 def _is_trc(lines: Lines) -> bool:

@@ -226,7 +226,7 @@ def test_mistakes_are_named():
     for message, source, examples, options in (
         ("nothing to look for", take, [], {}),
         ("outside the take", take, [Mark(9000)], {}),
-        ("not both", take, [Mark(1), Segment(2, 9)], {}),
+        ("must be marks or segments", take, [Mark(1), Segment(2, 9)], {}),
         ("no dancer 'Ann'", take, [Mark(1)], {"dancer": "Ann"}),
         ("same skeleton", take, [Mark(1)], {"target": renamed}),
         ("one of features", take, [Mark(1)], {"target": plain}),
