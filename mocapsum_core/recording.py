@@ -1,5 +1,6 @@
 """The immutable value that every reader returns, and the one place where frames become times."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -111,6 +112,12 @@ class Rig:
     """For each joint, names such as `Xposition` and `Zrotation`."""
     motion: Array
     """(frames, all channels), angles in degrees."""
+    joints: Mapping[int, int] = field(default_factory=dict)
+    """For each of the take's points that it moves, the joint at which the point lies."""
+    end_sites: frozenset[int] = frozenset()
+    """The joints that the file itself calls end sites: no part of the body turns there."""
+    to_take: Array = field(default_factory=lambda: np.eye(3))
+    """(3, 3): scales and turns its positions to the take's metres and axes."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,6 +26,16 @@ PER_PATTERN = Parameter(
     "per_pattern", bool, False, "By pattern", "Give the distinct poses of each discovered pattern."
 )
 
+WITHIN = Parameter(
+    "within",
+    float,
+    None,
+    "Within (metres)",
+    "The fewest key poses from which the animation keeps every joint within this many metres of the capture.",
+    minimum=0.001,
+    maximum=1,
+)
+
 FEATURES = Parameter(
     "features",
     str,
@@ -102,7 +112,7 @@ METHODS = {
             "auto",
             "Key frames",
             "The turning points and holds of the movement, the most important first.",
-            (*COMMON, DISTINCT, PER_PATTERN),
+            (*COMMON, DISTINCT, PER_PATTERN, WITHIN),
         ),
         Method(
             "hsmrs",

@@ -10,6 +10,7 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.features.rebuild import ShownError, shown_error
 from mocapsum_core.keyframes.catalog import METHODS
 from mocapsum_core.keyframes.request import Ranking, Request, Selection, Split
+from mocapsum_core.keyframes.within.selection import Reduction
 from mocapsum_core.project.model import Lane, Mark, Provenance
 from mocapsum_core.util.arrays import Array, even_sample
 from mocapsum_core.util.shown import Shown, public_method
@@ -30,6 +31,8 @@ class MethodRun:
 
     @property
     def min_count(self) -> int:
+        if isinstance(self.selection, Reduction):
+            return self.selection.max_count
         return max(len(self.request.keep), 1)
 
     @cached_property
@@ -39,6 +42,8 @@ class MethodRun:
 
     def errors_at(self, counts: Iterable[int]) -> list[ShownError]:
         """The error of the motion rebuilt from each count of key frames."""
+        if isinstance(self.selection, Reduction):
+            return [self.selection.error for _ in counts]
         request = self.request
         usable = np.flatnonzero(request.usable)
         measured = usable[even_sample(len(usable), CURVE_FRAMES)]
@@ -59,7 +64,7 @@ class KeyFrames(Shown):
     indices : ndarray of int, shape (key frames,)
         Rows of the take, counted from 0, in order of time.
     ranks : ndarray of int, shape (key frames,)
-        The rank of each of `indices`; 1 is the most important.
+        The rank of each of `indices`; 1 is the most important. With `within` all are needed, so all are 1.
     labels : tuple of str
         The label of each of `indices`. The default method gives the repeats of a pose the same one, such as
         "pose 3", and a pose that occurs once none. A kept mark keeps its own.
@@ -69,7 +74,7 @@ class KeyFrames(Shown):
         The count that the method would choose, and the range of `with_count`.
     error : ShownError
         The mean and the worst distance of a joint from its real place, in metres, when the motion is
-        rebuilt by straight lines between these key poses.
+        rebuilt by straight lines between these key poses. With `within`, as the animation plays them.
     """
 
     run: MethodRun
@@ -92,6 +97,8 @@ class KeyFrames(Shown):
 
     @cached_property
     def ranks(self) -> Array:
+        if isinstance(self.run.selection, Reduction):
+            return np.ones(len(self), np.intp)
         return np.argsort(self._ranked) + 1
 
     @cached_property

@@ -17,6 +17,7 @@ from mocapsum_core.keyframes.catalog import ADDITIONS, METHODS, PAPER_METHODS
 from mocapsum_core.keyframes.request import Request, Selection
 from mocapsum_core.keyframes.result import KeyFrames, MethodRun
 from mocapsum_core.keyframes.waits import without_waits
+from mocapsum_core.keyframes.within import selection as reduction
 from mocapsum_core.project.model import Mark
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording
@@ -49,6 +50,7 @@ def summarize(
     seed: int = 0,
     distinct: bool | None = None,
     per_pattern: bool | None = None,
+    within: float | None = None,
     features: str | None = None,
     encoder: str | os.PathLike[str] | None = None,
     alpha: float | None = None,
@@ -92,6 +94,9 @@ def summarize(
         For "auto": give each pose of a repeating dance only once.
     per_pattern : bool, default False
         For "auto": give the distinct poses of each discovered pattern.
+    within : float, optional
+        For "auto", in place of `count`: the fewest key poses from which the animation keeps every joint
+        within this many metres of the capture. The first and last rows are among them.
     features : {"sae", "pca", "raw"}, default "sae"
         What the paper's methods look at: the auto-encoder's code, principal components or raw kinematics.
     encoder : path, optional
@@ -140,7 +145,8 @@ def summarize(
     _check_count(request)
     if method in PAPER_METHODS and not as_published:
         request = without_waits(request, describe_motion(take, corrections, portion(request.progress, 0, 0)))
-    selection = SELECTORS[method](request)
+    select = SELECTORS[method] if within is None else reduction.select
+    selection = select(request)
     progress(1.0, "Done")
     run = MethodRun(method, replace(request, progress=silent), selection, kept_labels)
     return KeyFrames(run, request.count)

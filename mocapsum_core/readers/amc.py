@@ -31,7 +31,7 @@ def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
         blocks = [_channels(skeleton, axes, values, frames.degrees) for values in frames.blocks()]
         if not blocks:
             raise MocapError(f"{path.name} holds no frames of AMC motion.")
-        rig, ends = _rig(skeleton, join_blocks(blocks, lines))
+        rig = _rig(skeleton, join_blocks(blocks, lines))
     is_given = (options.skeleton or "").lower().endswith(".asf")
     if not is_given and not is_named_after(path, skeleton_file):
         lines.warnings.append(
@@ -44,7 +44,7 @@ def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
         )
     return Capture(
         frames.rate or USUAL_RATE,
-        joint_positions(rig, ends, portion(progress, 0.9, 1)),
+        joint_positions(rig, portion(progress, 0.9, 1)),
         names=[bone.name for bone in skeleton.bones],
         parents=tuple(bone.parent for bone in skeleton.bones),
         units=unit_name(0.0254 / abs(skeleton.length_factor)),
@@ -97,8 +97,8 @@ def _zyx_degrees(m: Array) -> Array:
     return np.stack([np.degrees(angle) for angle in (z, y, x)], axis=1)
 
 
-def _rig(skeleton: Skeleton, motion: Array) -> tuple[Rig, list[int]]:
-    """A joint where each bone starts and an end site after each last one; and where each bone ends."""
+def _rig(skeleton: Skeleton, motion: Array) -> Rig:
+    """A joint where each bone starts and an end site after each last one. The points are the bones' ends."""
     joints: list[tuple[str, int, Array, tuple[str, ...]]] = []
     starts: list[int] = []
     reaches = [np.multiply(bone.direction, bone.length) for bone in skeleton.bones]
@@ -113,4 +113,4 @@ def _rig(skeleton: Skeleton, motion: Array) -> tuple[Rig, list[int]]:
             joints.append((f"{bone.name}_End", starts[index], reaches[index], ()))
     names, parents, offsets, channels = zip(*joints, strict=True)
     ends = [0, *(start + 1 for start in starts[1:])]
-    return Rig(names, parents, np.array(offsets), channels, motion), ends
+    return Rig(names, parents, np.array(offsets), channels, motion, dict(enumerate(ends)))

@@ -162,6 +162,7 @@ def _with_points(
     return replace(
         take,
         positions=positions,
+        rigs=tuple(replace(rig, to_take=scale * np.eye(3)) for rig in take.rigs),
         point_names=found.names,
         body=found.body,
         up_axis=found.up_axis,

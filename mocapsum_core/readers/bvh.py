@@ -37,6 +37,7 @@ _STATEMENT = re.compile(r"[{}]|[^{}]+")
 class _Joint:
     name: str
     parent: int
+    is_end_site: bool
     offset: list[float] = field(default_factory=lambda: [0.0, 0.0, 0.0])
     channels: tuple[str, ...] = ()
 
@@ -57,6 +58,8 @@ def read(path: Path, options: LoadOptions, progress: Progress) -> Capture:
         np.array([joint.offset for joint in joints]),
         tuple(joint.channels for joint in joints),
         motion,
+        joints={number: number for number in range(len(joints))},
+        end_sites=frozenset(number for number, joint in enumerate(joints) if joint.is_end_site),
     )
     if shifted := resolve_shifts(rig):
         lines.warnings.append(
@@ -96,7 +99,7 @@ def _hierarchy(lines: Lines) -> list[_Joint]:
                 raise MocapError(f"Line {lines.number} of {lines.path.name} has a joint outside any ROOT.")
             name = f"{joints[parent].name}_End" if keyword == "END" else " ".join(words)
             open_joints.append(len(joints))
-            joints.append(_Joint(name, parent))
+            joints.append(_Joint(name, parent, keyword == "END"))
             check_size(lines.path, points=len(joints))
             if len(open_joints) > MAX_DEPTH:
                 raise MocapError(f"{lines.path.name} nests joints deeper than the limit of {MAX_DEPTH}.")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.quaternions import slerp
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Curve:
             )
         first, second = self.values[before].astype(float), self.values[after].astype(float)
         if self.values.shape[1] == 4:
-            return _slerp(first, second, share)
+            return slerp(first.T, second.T, share.T[0]).T
         return np.asarray(first + share * (second - first))
 
 
@@ -43,11 +44,3 @@ def _hermite(first: Array, leaving: Array, second: Array, arriving: Array, share
         + (3 * square - 2 * cube) * second
         + (cube - square) * arriving
     )
-
-
-def _slerp(first: Array, second: Array, share: Array) -> Array:
-    """Along the shorter arc."""
-    cosine = np.sum(first * second, axis=1, keepdims=True)
-    angle = np.maximum(np.arccos(np.minimum(np.abs(cosine), 1)), 1e-6)
-    nearer = np.where(cosine < 0, -second, second)
-    return np.asarray((np.sin((1 - share) * angle) * first + np.sin(share * angle) * nearer) / np.sin(angle))

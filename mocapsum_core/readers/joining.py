@@ -50,7 +50,6 @@ def join_takes(takes: Sequence[Recording], progress: Progress) -> Recording:
         first,
         first_frame=first_frame,
         is_numbered=is_numbered,
-        rigs=tuple(part.held(rig, length) for part in parts for rig in part.take.rigs),
         sources=tuple(source for take in takes for source in take.sources),
         warnings=tuple(dict.fromkeys(notes)),
     )
@@ -70,13 +69,24 @@ class _Part:
     def rows(self) -> slice:
         return slice(self.start, self.start + len(self.take))
 
-    def held(self, rig: Rig, length: int) -> Rig:
+    def rigs(self, first_point: int, up_axis: UpAxis, length: int) -> list[Rig]:
+        """Its rigs as parts of the whole take."""
+        turn = _on_axes(np.eye(3), self.take.up_axis, up_axis).T
+        return [
+            replace(
+                rig,
+                motion=self._held(rig.motion, length),
+                joints={first_point + point: joint for point, joint in rig.joints.items()},
+                to_take=turn @ rig.to_take,
+            )
+            for rig in self.take.rigs
+        ]
+
+    def _held(self, motion: Array, length: int) -> Array:
         """BVH cannot say that a dancer is absent, so the first and last poses fill the gaps."""
         if len(self.take) == length:
-            return rig
-        return replace(
-            rig, motion=np.pad(rig.motion, ((self.start, length - self.rows.stop), (0, 0)), "edge")
-        )
+            return motion
+        return np.pad(motion, ((self.start, length - self.rows.stop), (0, 0)), "edge")
 
 
 def _with_features(joined: Recording, parts: Sequence[_Part], length: int) -> Recording:
@@ -95,8 +105,10 @@ def _with_points(joined: Recording, parts: Sequence[_Part], length: int, progres
     channel_names = _channel_names(parts, body)
     check_size(Path(joined.name), length, len(point_names), len(channel_names))
     positions = np.full((length, len(point_names), 3), np.nan, np.float32)
+    rigs: list[Rig] = []
     column = 0
     for part in parts:
+        rigs += part.rigs(column, joined.up_axis, length)
         own = positions[part.rows, column : column + len(part.take.point_names)]
         for rows in blocks(len(own), portion(progress, 1, 1), "Joining the dancers"):
             own[rows] = _in_frame_of(parts[0].take, part.take, rows)
@@ -106,6 +118,7 @@ def _with_points(joined: Recording, parts: Sequence[_Part], length: int, progres
         positions=positions,
         point_names=point_names,
         body=body,
+        rigs=tuple(rigs),
         events=_join_events(parts, body),
         channels=_side_by_side([(part, part.take.channels) for part in parts], length),
         channel_names=channel_names,

@@ -1,7 +1,5 @@
 """Forward kinematics: from a hierarchy's channels to the positions of its joints."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from mocapsum_core.recording import Rig
@@ -27,9 +25,9 @@ def turned(turn: Turn, axis: str, cosine: Array, sine: Array) -> Turn:
     return result
 
 
-def joint_positions(rig: Rig, joints: Sequence[int] | None = None, progress: Progress = silent) -> Array:
-    """(frames, joints, 3) float32 in the rig's units. A position channel replaces that part of the offset."""
-    chosen = list(range(len(rig.names)) if joints is None else joints)
+def joint_positions(rig: Rig, progress: Progress = silent) -> Array:
+    """(frames, points, 3) float32 in the rig's units. A position channel replaces that part of the offset."""
+    chosen = list(rig.joints.values())
     positions = np.empty((len(rig.motion), len(chosen), 3), np.float32)
     for rows in blocks(len(positions), progress, "Posing the skeleton", _BLOCK):
         motion = np.ascontiguousarray(rig.motion[rows].T, np.float32)

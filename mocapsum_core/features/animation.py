@@ -1,0 +1,80 @@
+"""A skeleton played from key poses, as glTF plays linear keys.
+
+Each joint turns relative to its parent along the shorter arc, and whatever moves goes in a straight line.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mocapsum_core.recording import Rig
+from mocapsum_core.util import quaternions
+from mocapsum_core.util.arrays import Array
+
+
+@dataclass(frozen=True, eq=False)
+class LocalPoses:
+    """Poses of a rig, with each joint relative to its parent, on the rig's own axes and in its units."""
+
+    rig: Rig
+    turns: Array
+    """(4, joints, poses) quaternions."""
+    places: dict[int, Array]
+    """(3, poses) for each joint that has position channels. The others stay at their offsets."""
+
+    @staticmethod
+    def of(rig: Rig, rows: slice | Array) -> "LocalPoses":
+        motion = np.ascontiguousarray(rig.motion[rows].T, np.float32)
+        count = motion.shape[1]
+        turns = np.tile(quaternions.IDENTITY[:, None, None], (1, len(rig.names), count))
+        places: dict[int, Array] = {}
+        joint_channels = [(joint, name) for joint, names in enumerate(rig.channels) for name in names]
+        for (joint, channel), values in zip(joint_channels, motion, strict=True):
+            axis = "XYZ".index(channel[0])
+            if channel.endswith("rotation"):
+                step = quaternions.about_axis(axis, np.radians(values))
+                turns[:, joint] = quaternions.product(turns[:, joint], step)
+            elif channel.endswith("position"):
+                if joint not in places:
+                    places[joint] = np.tile(rig.offsets[joint, :, None].astype(np.float32), count)
+                places[joint][axis] = values
+        return LocalPoses(rig, turns, places)
+
+    def __len__(self) -> int:
+        return int(self.turns.shape[2])
+
+    def between(self, before: Array, after: Array, shares: Array) -> "LocalPoses":
+        """The poses that lie these `shares` of the way from the poses numbered `before` to those `after`."""
+        turns = quaternions.slerp(self.turns.take(before, 2), self.turns.take(after, 2), shares)
+        places = {joint: on_lines(track, before, after, shares) for joint, track in self.places.items()}
+        return LocalPoses(self.rig, turns, places)
+
+    def positions(self) -> Array:
+        """(3, joints, poses): forward kinematics, in metres on the take's axes."""
+        rig = self.rig
+        offsets = rig.offsets.astype(np.float32)[:, :, None]
+        places = np.empty((3, *self.turns.shape[1:]), np.float32)
+        turns: dict[int, Array] = {}
+        parents = set(rig.parents)
+        for joint, parent in enumerate(rig.parents):
+            place, turn = self.places.get(joint, offsets[joint]), self.turns[:, joint]
+            if parent >= 0:
+                place = places[:, parent] + quaternions.rotated(turns[parent], place)
+            places[:, joint] = place
+            if joint in parents:
+                turns[joint] = turn if parent < 0 else quaternions.product(turns[parent], turn)
+        return np.asarray(np.einsum("ij,j...->i...", rig.to_take.astype(np.float32), places))
+
+
+def on_lines(tracks: Array, before: Array, after: Array, shares: Array) -> Array:
+    """(..., poses) `tracks`, at these `shares` of the straight way from one pose to another."""
+    first = tracks.take(before, -1)
+    return np.asarray(first + shares * (tracks.take(after, -1) - first))
+
+
+def spans_at(key_times: Array, times: Array) -> tuple[Array, Array, Array]:
+    """For each time: the key before it, the key after it, and its share of the way. Outside, an end holds."""
+    before = np.maximum(key_times.searchsorted(times, "right") - 1, 0)
+    after = np.minimum(before + 1, len(key_times) - 1)
+    lengths = np.where(after > before, key_times[after] - key_times[before], np.inf)
+    return before, after, np.clip((times - key_times[before]) / lengths, 0, 1).astype(np.float32)
