@@ -10,6 +10,7 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.cautions import stale_warnings
 from mocapsum_core.exchange.formats import FORMATS, Format
 from mocapsum_core.exchange.job import ExportJob
+from mocapsum_core.exchange.limits import checked_rows, lanes_within
 from mocapsum_core.project.model import Lane, Project
 from mocapsum_core.project.places import project_path
 from mocapsum_core.recording import Recording
@@ -46,6 +47,8 @@ def export(
     *,
     project: Project | None = None,
     format: str | None = None,
+    start: int | None = None,
+    stop: int | None = None,
     inputs: Iterable[Path] = (),
     force: Force = False,
     progress: Progress = silent,
@@ -82,6 +85,9 @@ def export(
     format : str, optional
         One of csv, xlsx, json, elan, audacity, key-poses, events, clips, frames, storyboard, summary, poses,
         report.
+    start, stop : int, optional
+        Write only these rows, counted from 0 and with `stop` excluded. A segment that reaches over an edge is
+        cut there. Frame numbers and times stay those of the whole take.
     inputs : iterable of Path, optional
         Files that, like the take's own, must never be overwritten.
     force : bool or collection of Path, default False
@@ -133,7 +139,16 @@ def export(
     format = format or usual_format(Path(path).suffix, lanes)
     output = output_for(take, Path(path), project=project, format=format, inputs=inputs, force=force)
     return export_to(
-        output, take, lanes, project=project, format=format, progress=progress, warn=warn, **options
+        output,
+        take,
+        lanes,
+        project=project,
+        format=format,
+        start=start,
+        stop=stop,
+        progress=progress,
+        warn=warn,
+        **options,
     )
 
 
@@ -153,7 +168,7 @@ def output_for(
     refuse_to_overwrite(path, protected)
     chosen = format_for(path, format)
     # Exported motion that someone has marked since is a recording in its own right.
-    is_in_use = _has_project if chosen.group == "Motion" else None
+    is_in_use = _has_project if chosen.holds == "motion" else None
     return Output(path, f"{command} {chosen.name}", take.sources, protected, force, is_in_use=is_in_use)
 
 
@@ -174,6 +189,8 @@ def export_to(
     *,
     project: Project | None = None,
     format: str | None = None,
+    start: int | None = None,
+    stop: int | None = None,
     progress: Progress = silent,
     warn: Callable[[str], None] = warnings.warn,
     **options: object,
@@ -184,11 +201,13 @@ def export_to(
     if unknown := [name for name, value in options.items() if name not in known and value is not None]:
         raise MocapError(f"The format {chosen.name} has no option {unknown[0]}.")
     lanes = [lanes] if isinstance(lanes, Lane) else lanes
+    limit = checked_rows(take, start, stop)
+    lanes = lanes_within(lanes, limit)
     by_people = any(lane.role == "expert" and lane.standing() for lane in lanes)
-    output = replace(output, holds_annotations=by_people and chosen.group == "Annotations")
+    output = replace(output, holds_annotations=by_people and chosen.holds == "annotations")
     check_before_work(output, take, format)
     settings = chosen.settings(options)
-    job = ExportJob(take, lanes, project or Project(), settings, output, progress, warn)
+    job = ExportJob(take, lanes, project or Project(), settings, output, progress, warn, limit)
     progress(0.0, "Exporting")
     written = chosen.writer(job)
     for message in stale_warnings(take, lanes):

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from enum import Enum
 from pathlib import Path
+from typing import Literal
 
 from mocapsum_core.exchange.audacity import write_labels
 from mocapsum_core.exchange.elan.writer import write_elan
@@ -41,13 +43,27 @@ def _write_report(job: ExportJob) -> list[Path]:
     return write_report(job)
 
 
+class Purpose(Enum):
+    """What a format is for. The window and the command's help list the formats under these, in this order."""
+
+    TEACH = "To print and teach from"
+    WATCH = "To watch and share"
+    COUNT = "To sort and count"
+    ANNOTATE = "To go on marking elsewhere"
+    ANIMATE = "To use in 3D and motion software"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Format(Method):
     suffixes: tuple[str, ...]
     """A suffix alone picks the first format that lists it."""
     writer: Callable[[ExportJob], list[Path]]
     """It imports any heavy library only when it is called."""
-    group: str = "Annotations"
+    purpose: Purpose
+    holds: Literal["annotations", "motion", "pictures"] = "annotations"
+    """Which decides what its files may replace: see `exporting`."""
+    needs_lanes: bool = True
+    """False if it can be written from the take alone."""
     names_its_files: bool = False
     """Whether the name given may be only the start of its files' names."""
 
@@ -134,6 +150,7 @@ FORMATS: dict[str, Format] = {
             "A row for each mark or segment.",
             suffixes=(".csv", ".tsv"),
             writer=write_csv,
+            purpose=Purpose.COUNT,
         ),
         Format(
             "xlsx",
@@ -141,6 +158,7 @@ FORMATS: dict[str, Format] = {
             "The same rows, for Excel and LibreOffice.",
             suffixes=(".xlsx",),
             writer=write_xlsx,
+            purpose=Purpose.COUNT,
         ),
         Format(
             "json",
@@ -148,6 +166,7 @@ FORMATS: dict[str, Format] = {
             "The lanes, with how each was made.",
             suffixes=(".json",),
             writer=write_json,
+            purpose=Purpose.COUNT,
         ),
         Format(
             "elan",
@@ -156,6 +175,7 @@ FORMATS: dict[str, Format] = {
             (_MEDIA,),
             suffixes=(".eaf",),
             writer=write_elan,
+            purpose=Purpose.ANNOTATE,
         ),
         Format(
             "audacity",
@@ -163,6 +183,7 @@ FORMATS: dict[str, Format] = {
             "One label track, lined up with the attached sound.",
             suffixes=(".txt",),
             writer=write_labels,
+            purpose=Purpose.ANNOTATE,
         ),
         Format(
             "key-poses",
@@ -171,7 +192,8 @@ FORMATS: dict[str, Format] = {
             (_CLEANED,),
             suffixes=_MOTION_SUFFIXES,
             writer=write_key_poses,
-            group="Motion",
+            purpose=Purpose.ANIMATE,
+            holds="motion",
         ),
         Format(
             "events",
@@ -180,7 +202,8 @@ FORMATS: dict[str, Format] = {
             (_CLEANED, _REPLACE_EVENTS),
             suffixes=(".c3d",),
             writer=write_take_with_events,
-            group="Motion",
+            purpose=Purpose.ANIMATE,
+            holds="motion",
         ),
         Format(
             "clips",
@@ -189,8 +212,9 @@ FORMATS: dict[str, Format] = {
             (_CLEANED,),
             suffixes=_MOTION_SUFFIXES,
             writer=write_clips,
+            purpose=Purpose.ANIMATE,
             names_its_files=True,
-            group="Motion",
+            holds="motion",
         ),
         Format(
             "frames",
@@ -199,7 +223,8 @@ FORMATS: dict[str, Format] = {
             (_SPREAD,),
             suffixes=(".csv", ".tsv", ".npz"),
             writer=write_frame_labels,
-            group="Motion",
+            purpose=Purpose.COUNT,
+            holds="motion",
         ),
         Format(
             "storyboard",
@@ -208,7 +233,8 @@ FORMATS: dict[str, Format] = {
             (*_LOOK, *_LAYOUT, _BARE, _DPI),
             suffixes=_PICTURE_SUFFIXES,
             writer=_write_storyboard,
-            group="Pictures",
+            purpose=Purpose.TEACH,
+            holds="pictures",
         ),
         Format(
             "summary",
@@ -218,7 +244,9 @@ FORMATS: dict[str, Format] = {
             (*_SEEN_FROM, _DRAWN_CLEANED, _TITLE, _DPI),
             suffixes=_PICTURE_SUFFIXES,
             writer=_write_summary,
-            group="Pictures",
+            purpose=Purpose.TEACH,
+            needs_lanes=False,
+            holds="pictures",
         ),
         Format(
             "poses",
@@ -227,8 +255,9 @@ FORMATS: dict[str, Format] = {
             (*_LOOK, _DPI),
             suffixes=(".png", ".svg", ".pdf"),
             writer=_write_poses,
+            purpose=Purpose.TEACH,
             names_its_files=True,
-            group="Pictures",
+            holds="pictures",
         ),
         Format(
             "report",
@@ -237,7 +266,12 @@ FORMATS: dict[str, Format] = {
             (*_LOOK, *_LAYOUT, _REFERENCE),
             suffixes=(".html", ".htm"),
             writer=_write_report,
-            group="Pictures",
+            purpose=Purpose.WATCH,
+            holds="pictures",
         ),
     )
 }
+
+
+def formats_by_purpose() -> dict[Purpose, list[Format]]:
+    return {purpose: [each for each in FORMATS.values() if each.purpose is purpose] for purpose in Purpose}

@@ -3,17 +3,24 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
+from msgspec import structs
 from pathvalidate import sanitize_filename
 
 from mocapsum_core.errors import MocapError
+from mocapsum_core.exchange.limits import Rows
 from mocapsum_core.project.model import Lane, Mark, Project, Segment
 from mocapsum_core.recording import Recording
 from mocapsum_core.rhythm.contacts import key_lanes
+from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.outputs import Output
 from mocapsum_core.util.progress import Progress, in_turn, paced
+from mocapsum_core.util.table import Table
 from mocapsum_core.util.text import one_line
+
+if TYPE_CHECKING:
+    from mocapsum_core.figures.sheet import Sheet
 
 MAX_BYTES = 64_000_000
 MAX_ROWS = 2**20
@@ -23,6 +30,9 @@ MAX_ITEMS = 500_000
 MAX_LANES = 1000
 
 T = TypeVar("T")
+
+Glimpse = Callable[[], "Table | Sheet | Array | str"]
+"""Makes the preview of a file: its first rows, its first page, a frame as RGB bytes, or a summary in words."""
 
 
 def numbered(path: Path, things: Sequence[T]) -> dict[Path, T]:
@@ -59,10 +69,15 @@ class ImportJob:
 
 @dataclass(frozen=True)
 class ExportJob:
-    """A writer takes one of these and returns the files that it wrote."""
+    """A writer takes one of these and returns the files that it wrote.
+
+    A preview runs the same writer, with a job that calls the `glimpse` in place of the `write` that it is
+    handed. So a writer leaves its long work to `write`.
+    """
 
     take: Recording
     lanes: Sequence[Lane]
+    """They hold nothing outside the `limit`."""
     project: Project
     options: dict[str, Any]
     """A checked value for each parameter of the format."""
@@ -71,6 +86,23 @@ class ExportJob:
     progress: Progress
     warn: Callable[[str], None]
     """Told what the format could not hold."""
+    limit: Rows | None = None
+    """The range that was asked for, if any was."""
+
+    @property
+    def rows(self) -> Rows:
+        """The start and stop of what to write."""
+        return self.limit or (0, len(self.take))
+
+    @property
+    def limited_project(self) -> Project:
+        """The project, with no more than `rows` to analyse: for a writer that finds things for itself."""
+        if self.limit is None:
+            return self.project
+        corrections = self.project.corrections
+        start, stop = corrections.analysed or self.limit
+        analysed = max(start, self.limit[0]), min(stop, self.limit[1])
+        return structs.replace(self.project, corrections=structs.replace(corrections, analysed=analysed))
 
     @property
     def path(self) -> Path:
@@ -92,14 +124,19 @@ class ExportJob:
         encoded = content.encode() if isinstance(content, str) else content
         return self.write_with(lambda scratch: scratch.write_bytes(encoded))
 
-    def write_with(self, write: Callable[[Path], object]) -> list[Path]:
+    def write_with(self, write: Callable[[Path], object], glimpse: Glimpse | None = None) -> list[Path]:
         """Have `write` fill a scratch file, which then becomes the job's file."""
         with self.output.writing([self.path]) as scratch_for:
             write(scratch_for(self.path))
             self.progress(1.0, "Writing")
         return [self.path]
 
-    def write_all(self, files: dict[Path, T], write: Callable[[Path, T, Progress], object]) -> list[Path]:
+    def write_all(
+        self,
+        files: dict[Path, T],
+        write: Callable[[Path, T, Progress], object],
+        glimpse: Glimpse | None = None,
+    ) -> list[Path]:
         """Write a file for each thing. None takes its place until all are whole."""
         with self.output.writing(files) as scratch_for:
             for number, (path, progress) in enumerate(in_turn(list(files), self.progress), 1):
@@ -131,7 +168,7 @@ class ExportJob:
         inside = [item for item in items if item.stop > 0 and item.start < len(self.take)]
         what = kind or "marks or segments"
         if not inside:
-            raise MocapError(f"There are no {what} inside the take to export.")
+            raise MocapError(f"There are no {what} inside the {'range' if self.limit else 'take'} to export.")
         if len(inside) < len(items):
             self.warn(f"{len(items) - len(inside)} {what} lie outside the take and are left out.")
         return sorted(inside, key=lambda item: item.start)

@@ -10,7 +10,7 @@ from mocapsum_core.features.kinematics import poses
 from mocapsum_core.features.motion import Motion
 from mocapsum_core.features.trajectory import Trajectory, norms
 from mocapsum_core.patterns.notation import Notation
-from mocapsum_core.project.model import Lane, Segment
+from mocapsum_core.project.model import Lane, Segment, cut_to
 from mocapsum_core.util.arrays import Array, even_sample
 
 MOST_COMPARED = 30  # repetitions
@@ -20,12 +20,6 @@ CUT_OFF_S = 0.5
 
 Repetition = Sequence[Segment]
 """Its steps."""
-
-
-def cut_to(segments: Sequence[Segment], start: int, stop: int) -> list[Segment]:
-    """The parts of them that lie in these rows."""
-    touching = (each for each in segments if each.start < stop and each.stop > start)
-    return [each.resized(max(each.start, start), min(each.stop, stop)) for each in touching]
 
 
 def repetitions_by_figure(order: Sequence[Segment], steps: Lane) -> dict[str, list[Repetition]]:

@@ -158,6 +158,12 @@ class Segment(Item, frozen=True):
         return structs.replace(self, start=start, stop=stop, repeats=repeats if repeats > 1 else None)
 
 
+def cut_to(segments: Iterable[Segment], start: int, stop: int) -> list[Segment]:
+    """The parts of them that lie in these rows."""
+    touching = (each for each in segments if each.start < stop and each.stop > start)
+    return [each.resized(max(each.start, start), min(each.stop, stop)) for each in touching]
+
+
 def caption_of(item: Mark | Segment) -> str:
     """Its label as people are shown it."""
     return item.caption if isinstance(item, Segment) else item.label

@@ -7,10 +7,17 @@ import click
 
 from mocapsum_app.cli.arguments import expand_wildcards
 from mocapsum_app.cli.output import lanes_output, named_lanes, read_lanes, write_lanes
-from mocapsum_app.cli.shared import PATH, output_option, parameter_options, take_argument
+from mocapsum_app.cli.shared import (
+    PATH,
+    Frames,
+    output_option,
+    parameter_options,
+    rows_of_frames,
+    take_argument,
+)
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.annotation_files import annotation_files
-from mocapsum_core.exchange.exporting import is_own_export, usual_format
+from mocapsum_core.exchange.exporting import format_for, is_own_export, usual_format
 from mocapsum_core.exchange.formats import FORMATS
 from mocapsum_core.exchange.lane_lookup import FoundLanes, all_lanes
 from mocapsum_core.project.model import Lane, Mark
@@ -33,7 +40,13 @@ _FORMAT_LIST = "\b\nFormats (a suffix picks the first that lists it):\n" + "\n".
     callback=expand_wildcards,
     help="An annotation file; may be repeated.",
 )
-@click.option("--frame", "frames", multiple=True, type=int, help="One pose, by its frame; may be repeated.")
+@click.option("--frame", "poses", multiple=True, type=int, help="One pose, by its frame; may be repeated.")
+@click.option(
+    "--frames",
+    type=(int, int),
+    metavar="FIRST LAST",
+    help="Write only this range. A segment that reaches over its edge is cut there.",
+)
 @output_option
 @click.option(
     "--format", type=click.Choice(list(FORMATS)), metavar="NAME", help="Where a suffix has several."
@@ -44,7 +57,8 @@ def command(
     take: OpenTake,
     names: tuple[str, ...],
     mark_files: tuple[Path, ...],
-    frames: tuple[int, ...],
+    poses: tuple[int, ...],
+    frames: Frames | None,
     output: Path | None,
     force: bool,
     format: str | None,
@@ -57,22 +71,26 @@ def command(
     """
     if missing := [path for path in mark_files if not path.is_file()]:
         raise MocapError(f"There is no file {missing[0]}.")
-    if names or mark_files or frames:
+    if names or mark_files or poses:
         found = [read_lanes(take, path) for path in mark_files] + [named_lanes(take, name) for name in names]
     else:
-        found = [_usual_lanes(take, output)]
+        found = [_usual_lanes(take, output, _needs_lanes(output, format))]
     lanes = [lane for each in found for lane in each.lanes]
-    if frames:
-        marks = [Mark(index=take.recording.clock.index_of_frame(frame)) for frame in frames]
+    if poses:
+        marks = [Mark(index=take.recording.clock.index_of_frame(frame)) for frame in poses]
         lanes.append(Lane(name="Poses", marks=marks))
     inputs = [path for each in found for path in each.files]
     if output and not format:
         format = usual_format(output.suffix, lanes)
     destination = lanes_output("export", take, output, force, inputs, format)
-    write_lanes(take, lanes, destination, format, **options)
+    write_lanes(take, lanes, destination, format, rows_of_frames(frames, take), **options)
 
 
-def _usual_lanes(take: OpenTake, output: Path | None) -> FoundLanes:
+def _needs_lanes(output: Path | None, format: str | None) -> bool:
+    return output is None or str(output) == "-" or format_for(output, format).needs_lanes
+
+
+def _usual_lanes(take: OpenTake, output: Path | None, are_needed: bool) -> FoundLanes:
     # An earlier export to NAME.marks.csv is a copy of the take's lanes, not one more of them.
     own_copies = [
         path
@@ -81,6 +99,6 @@ def _usual_lanes(take: OpenTake, output: Path | None) -> FoundLanes:
     ]
     found = all_lanes(take, but_for=own_copies)
     lanes = [lane for lane in found.lanes if not lane.hidden and lane.role != "suggestions"]
-    if not any(lane.standing() for lane in lanes):
+    if are_needed and not any(lane.standing() for lane in lanes):
         raise MocapError(f"{take.recording.name} has no saved marks or segments: give some with --marks.")
     return FoundLanes(lanes, found.files)

@@ -10,6 +10,7 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.cautions import stale_warnings
 from mocapsum_core.exchange.exporting import check_before_work, export_to, output_for
 from mocapsum_core.exchange.lane_lookup import FoundLanes, lanes_called, lanes_given
+from mocapsum_core.exchange.limits import Rows, lanes_within
 from mocapsum_core.exchange.tables.rows import lanes_as_csv
 from mocapsum_core.project.model import Lane
 from mocapsum_core.takes import OpenTake
@@ -86,6 +87,7 @@ def write_lanes(
     lanes: Sequence[Lane],
     output: Output | None,
     format: str | None = None,
+    rows: Rows | None = None,
     **options: object,
 ) -> None:
     """Write to `output` in the format of its suffix, or as CSV to standard output."""
@@ -93,9 +95,11 @@ def write_lanes(
         if format not in (None, "csv") or any(value is not None for value in options.values()):
             raise MocapError("Only CSV goes to standard output: name a file with -o.")
         warn(*stale_warnings(take.recording, lanes))
+        lanes = lanes_within(lanes, rows)
         # With `color`, click leaves every character of a label as it is.
         click.echo(lanes_as_csv(take.recording, lanes, take.project.beats), nl=False, color=True)
         return
+    start, stop = rows or (None, None)
     with progress_bar() as progress:
         export_to(
             output,
@@ -103,6 +107,8 @@ def write_lanes(
             lanes,
             project=take.project,
             format=format,
+            start=start,
+            stop=stop,
             progress=progress,
             warn=warn,
             **options,

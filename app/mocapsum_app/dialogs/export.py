@@ -61,7 +61,7 @@ class ExportDialog(asking.Dialog):
             item.setCheckState(Qt.CheckState.Checked if wanted else Qt.CheckState.Unchecked)
         self.format = choice(self.tr("Format"))
         self.suffix = choice(self.tr("File type"))
-        offer(self.format, [(f"{each.group}: {each.title}", each.name) for each in FORMATS.values()])
+        offer(self.format, [(f"{each.purpose.value}: {each.title}", each.name) for each in FORMATS.values()])
         self.format.setMaxVisibleItems(len(FORMATS))
         self.format.setCurrentIndex(max(self.format.findData(self._likely_format()), 0))
         self.help = label(tone="muted")
@@ -95,7 +95,7 @@ class ExportDialog(asking.Dialog):
     def _likely_format(self) -> str:
         """The last one used. Footfalls are wanted as events, unless that was a table or the like."""
         last = preferences.recall("export_format", "")
-        if last in FORMATS and FORMATS[last].group == "Annotations":
+        if last in FORMATS and FORMATS[last].holds == "annotations":
             return last
         return usual_format(".c3d", self.chosen_lanes) or last
 
