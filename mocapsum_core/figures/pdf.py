@@ -8,12 +8,12 @@ from typing import BinaryIO
 import pydyf
 
 from mocapsum_core.figures.pdf_font import EmbeddedFont
-from mocapsum_core.figures.sheet import Box, Drawing, Picture, Shape, Sheet, Text
+from mocapsum_core.figures.sheet import Box, Drawing, Picture, Polygon, Shape, Sheet, Text
 from mocapsum_core.util.text import one_line
 
 CORNER = 0.4477
 """How far from a corner, in radii, the control points of a quarter circle lie."""
-ROUND_CAP = 1
+ROUND_CAP = ROUND_JOIN = 1
 
 
 def write_pdf(sheets: Iterable[Sheet], file: BinaryIO, title: str = "") -> None:
@@ -32,7 +32,7 @@ class _PdfWriter:
 
     def add_page(self, sheet: Sheet) -> None:
         # A PDF's y points up, and a sheet's down.
-        setup = f"1 0 0 -1 0 {sheet.height:.3f} cm {ROUND_CAP} J"
+        setup = f"1 0 0 -1 0 {sheet.height:.3f} cm {ROUND_CAP} J {ROUND_JOIN} j"
         operators = [setup, *map(self._operators, sheet.shapes)]
         content = self._add_stream("\n".join(operators).encode(), {})
         page = {
@@ -72,6 +72,10 @@ class _PdfWriter:
                     for x1, y1, x2, y2, width, colour in shape.strokes
                 )
                 return f"q {shape.scale:.3f} 0 0 {shape.scale:.3f} {shape.x:.3f} {shape.y:.3f} cm\n{lines}\nQ"
+            case Polygon():
+                first, *others = (f"{x:.3f} {y:.3f}" for x, y in shape.corners.tolist())
+                paint = f"{_rgb(shape.colour)} rg {_rgb(shape.edge)} RG {shape.edge_width:.3f} w"
+                return f"{paint} {first} m {' l '.join(others)} l b"
             case Picture():
                 place = (
                     f"{shape.width:.3f} 0 0 {-shape.height:.3f} {shape.x:.3f} {shape.y + shape.height:.3f} cm"

@@ -19,6 +19,7 @@ from mocapsum_core.cleaning.pipeline import Cleaned
 from mocapsum_core.errors import MocapError
 from mocapsum_core.figures.colours import WEIGHT_COLOUR, is_light, mixed
 from mocapsum_core.figures.mannequin import Mannequins, sample_rows, uncaptured
+from mocapsum_core.figures.viewpoint import USUAL_TURN, steady_heading
 from mocapsum_core.recording import Recording
 from mocapsum_core.rhythm.contacts import Support
 from mocapsum_core.rhythm.feet import feet_of
@@ -51,10 +52,11 @@ class View:
     dancer: str = ""
     """Empty for all dancers."""
     follow: bool = True
-    """The camera turns with the dancer, or with a couple so that neither hides the other."""
+    """The camera turns with a single dancer. Several are always seen from one place in the room."""
     behind: bool = False
-    turn: float = 20.0
-    """Degrees to one side, so that a step forward shows too."""
+    turn: float = USUAL_TURN
+    """Degrees to one side."""
+    mirrored: bool = False
 
 
 class Shot(NamedTuple):
@@ -122,29 +124,28 @@ class PoseArtist:
         self._rotation = upright_matrix(take.up_axis).T.astype(float)
         self._size = self._reach = 1.0
         self._fixed_heading = 0.0
+        # Finding the hips among the fingers' bones would be most of a pose's cost.
+        body = take.body
+        main_bones = [bone for bone in body.bones if not body.parts or body.parts[bone[1]] != "detail"]
+        self._body = replace(body, bones=tuple(main_bones))
         rows = sample_rows(self._positions, self._points, SAMPLED_FRAMES)
         sample = self._positions[rows] @ self._rotation
         sample[:, self._never_seen] = np.nan
         if len(self._points):
             self._measure(sample)
-        body = take.body
         self._mannequins = Mannequins(body, self.dancers, sample, details=False)
         self._groups = _outline_groups(self._mannequins)
         is_head = np.array([capsule.kind == "head" for capsule in self._mannequins.capsules])
         self._forward = np.where(is_head, HEAD_FORWARD * self._size, 0)
         self._lines = _covering_lines(self._mannequins.radii, LEAST_TAPER * self._size)
         self._choose_colours(background)
-        # Finding the hips among the fingers' bones would be most of a pose's cost.
-        main_bones = [bone for bone in body.bones if not body.parts or body.parts[bone[1]] != "detail"]
-        self._body = replace(body, bones=tuple(main_bones))
 
     def _measure(self, sample: Array) -> None:
         spans = extents(sample[:, self._points, 2])
         if np.isfinite(spans).any():
             self._size = body_size(sample, self.dancers[0])
             self._reach = 1.27 * max(float(np.nanquantile(spans, 0.9)), 0.9 * self._size)
-            headings = facing(sample, self._take.body, self.dancers[0])
-            self._fixed_heading = float(np.angle(np.exp(1j * headings).sum()))
+            self._fixed_heading = steady_heading(sample, self._body, self.dancers)
 
     def _choose_colours(self, background: str) -> None:
         fills = self._mannequins.colours
@@ -154,37 +155,20 @@ class PoseArtist:
         self._hollow_colours = np.array([hollow_outlines, [background] * len(fills)], object)
         self._shadow = mixed(background, "#000000", 0.08 if is_light(background) else 0.3)
 
-    def _facing(self, pose: Array, dancer: Subject) -> float:
-        if "left" not in self._body.sides:
+    def _heading(self, pose: Array) -> float:
+        """The direction from the dancers to the camera for a pose on its own, in radians about +Z."""
+        # A camera that went round with a couple would hide their changes of places, or make up others.
+        if not self._view.follow or len(self.dancers) > 1 or "left" not in self._body.sides:
             return self._fixed_heading
         # `facing` gives 0 where the trunk is missing.
-        return float(facing(pose[None], self._body, dancer)[0]) or self._fixed_heading
+        return float(facing(pose[None], self._body, self.dancers[0])[0]) or self._fixed_heading
 
-    def _heading(self, pose: Array) -> float:
-        """The direction from the dancers to a camera straight in front of them, in radians about +Z."""
-        if not self._view.follow:
+    def steady_heading(self, rows: Sequence[int]) -> float:
+        """The one heading that shows these rows best. A sample of a long stretch is enough."""
+        poses = np.array([self._pose(row) for row in rows if self._take.clock.holds(row)])
+        if not len(poses) or np.isnan(poses[:, self._points]).all():
             return self._fixed_heading
-        outer = self.dancers[0], self.dancers[-1]
-        if len(self.dancers) == 1:
-            return self._facing(pose, outer[0])
-        first, last = (_centre(pose[list(each.points)]) for each in outer)
-        if last is None:
-            return self._facing(pose, outer[0])
-        if first is None:
-            return self._facing(pose, outer[1])
-        across = math.atan2(last[1] - first[1], last[0] - first[0]) - math.pi / 2
-        # Partners keep their sides of the picture, unless that shows the backs of both.
-        both_turned_away = all(math.cos(self._facing(pose, each) - across) < -0.4 for each in outer)
-        return across + math.pi if both_turned_away else across
-
-    def _steady_heading(self, headings: Array) -> float:
-        """The one heading from which poses with these best headings are least often seen edge-on."""
-        # A half turn later, a pose is just as wide: doubling the angles makes the two alike.
-        axis = float(np.angle(np.exp(2j * headings).sum())) / 2
-        in_front = np.cos(headings - axis)
-        # Partners begin on their usual sides. A solo is mostly seen from the front, and in a tie at first.
-        vote = in_front[0] if len(self.dancers) > 1 else in_front[0] + in_front.sum()
-        return axis if vote >= 0 else axis + math.pi
+        return steady_heading(poses, self._body, self.dancers)
 
     def _floor_under(self, points: Array, index: int) -> float:
         """The lowest that the dancers come around `index`: a camera's floor is seldom level."""
@@ -218,7 +202,7 @@ class PoseArtist:
         counts = np.bincount(self._groups, drawn)
         return np.asarray((sums / np.maximum(counts, 1))[self._groups])
 
-    def _camera_axes(self, heading: float) -> Array:
+    def camera_axes(self, heading: float) -> Array:
         """(3, 3), whose columns point to the right, towards the camera along the floor, and up."""
         if self._take.is_flat:  # from any other side it would only look narrower
             heading = TOWARDS_CAMERA
@@ -227,7 +211,8 @@ class PoseArtist:
         if self._view.behind:
             heading += math.pi
         cos, sin = math.cos(heading), math.sin(heading)
-        return np.array([[-sin, cos, 0], [cos, sin, 0], [0, 0, 1]])
+        flip = -1 if self._view.mirrored else 1
+        return np.array([[-sin * flip, cos, 0], [cos * flip, sin, 0], [0, 0, 1]])
 
     def _bounds(self, points: Array, floor: float) -> tuple[float, float, float, float]:
         """The left, bottom, width and height, in metres, of (count, 3) `points` along the camera's axes."""
@@ -250,15 +235,15 @@ class PoseArtist:
         origin = np.array([shot.aspect / 2 - (left + width / 2) * scale, 1 - MARGIN + bottom * scale])
         return matrix, origin, scale
 
-    def shot(self, rows: Sequence[int]) -> Shot:
+    def shot(self, rows: Sequence[int], heading: float | None = None) -> Shot:
         """One viewpoint and scale for these rows, so that a turn or a change of places shows as one."""
+        heading = self.steady_heading(rows) if heading is None else heading
         poses = {row: self._pose(row) for row in rows if self._take.clock.holds(row)}
         ends = {row: self._mannequins.posed(pose)[0].reshape(-1, 3) for row, pose in poses.items()}
         seen = {row: each[np.isfinite(each[:, 0])] for row, each in ends.items() if np.isfinite(each).any()}
         if not seen:
-            return Shot(self.aspect)
-        heading = self._steady_heading(np.array([self._heading(poses[row]) for row in seen]))
-        axes = self._camera_axes(heading)
+            return Shot(self.aspect, heading)
+        axes = self.camera_axes(heading)
         bounds = [self._bounds(points @ axes, self._floor_under(points, row)) for row, points in seen.items()]
         _, _, width, height = np.max(bounds, axis=0).tolist()
         reach = max(self._reach, height / (1 - 2 * MARGIN), width / (WIDEST_SHOT - 2 * MARGIN))
@@ -280,7 +265,7 @@ class PoseArtist:
         if not drawn.any():
             return []
         shot = shot or Shot(self.aspect, self._heading(pose), self._reach)
-        axes = self._camera_axes(shot.heading)
+        axes = self.camera_axes(shot.heading)
         ends = ends @ axes
         points = ends[drawn].reshape(-1, 3)
         floor = self._floor_under(points, index)
@@ -334,11 +319,6 @@ class PoseArtist:
         capsule = np.concatenate([self._lines.capsule, self._lines.capsule])
         order = np.lexsort((self._groups[capsule], nearness[capsule]))
         return np.asarray(order[drawn[capsule[order]]])
-
-
-def _centre(points: Array) -> Array | None:
-    seen = points[np.isfinite(points[:, 0])]
-    return seen.sum(axis=0) / len(seen) if len(seen) else None
 
 
 def _outline_groups(mannequins: Mannequins) -> Array:

@@ -66,7 +66,17 @@ class Picture(NamedTuple):
         return self.pixels.ndim == 3
 
 
-Shape = Box | Text | Drawing | Picture
+class Polygon(NamedTuple):
+    """Filled with `colour`, and edged with a line of `edge` that is `edge_width` wide."""
+
+    corners: Array
+    """(corners, 2)"""
+    colour: str
+    edge: str
+    edge_width: float
+
+
+Shape = Box | Text | Drawing | Picture | Polygon
 
 
 @dataclass

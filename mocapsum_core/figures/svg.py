@@ -7,7 +7,7 @@ from html import escape
 from PIL import Image
 
 from mocapsum_core.figures.shaping import is_right_to_left
-from mocapsum_core.figures.sheet import Box, Drawing, Picture, Shape, Sheet, Text
+from mocapsum_core.figures.sheet import Box, Drawing, Picture, Polygon, Shape, Sheet, Text
 from mocapsum_core.util.text import one_line
 
 RIGHT_TO_LEFT_EMBEDDING, END_OF_EMBEDDING = "\u202b", "\u202c"
@@ -35,6 +35,10 @@ def _in_its_direction(text: Text) -> str:
 
 
 def _element(shape: Shape) -> str:
+    if isinstance(shape, Polygon):
+        corners = " ".join(f"{x:.2f},{y:.2f}" for x, y in shape.corners.tolist())
+        edge = f'stroke="{shape.edge}" stroke-width="{shape.edge_width:.2f}" stroke-linejoin="round"'
+        return f'<polygon points="{corners}" fill="{shape.colour}" {edge}/>'
     place = f'x="{shape.x:.2f}" y="{shape.y:.2f}"'
     match shape:
         case Box():

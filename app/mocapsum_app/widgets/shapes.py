@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
 from mocapsum_app import theme
 from mocapsum_app.widgets.painting import photograph, silhouette
-from mocapsum_core.figures.sheet import Box, Drawing, Picture, Shape, Text
+from mocapsum_core.figures.sheet import Box, Drawing, Picture, Polygon, Shape, Text
 from mocapsum_core.figures.wrapping import text_width
 from mocapsum_core.util.text import one_line
 
@@ -26,6 +26,12 @@ def paint_shape(painter: QPainter, shape: Shape) -> None:
             _paint_text(painter, shape)
         case Drawing():
             _paint_strokes(painter, shape)
+        case Polygon():
+            pen = QPen(QColor(shape.edge), shape.edge_width)
+            pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+            painter.setPen(pen)
+            painter.setBrush(QColor(shape.colour))
+            painter.drawPolygon([QPointF(x, y) for x, y in shape.corners.tolist()])
         case Picture() if shape.is_photograph:
             painter.drawImage(QRectF(*shape[:4]), photograph(shape.pixels))
         case Picture():

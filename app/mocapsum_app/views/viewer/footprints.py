@@ -14,8 +14,8 @@ from mocapsum_app.views.viewer import solids
 from mocapsum_app.views.viewer.scene_model import SceneModel
 from mocapsum_app.widgets.painting import CENTRED
 from mocapsum_core.figures.colours import dancer_colour, mixed, side_colour
+from mocapsum_core.figures.footprints import BALL_RADIUS, HEEL_RADIUS, footprint_of
 from mocapsum_core.rhythm.contacts import Contact, Footing, Support
-from mocapsum_core.rhythm.feet import feet_of
 from mocapsum_core.util.arrays import Array
 
 if TYPE_CHECKING:
@@ -23,14 +23,8 @@ if TYPE_CHECKING:
 
 MOST_PRINTS = 8
 PATH_S, PATH_STEPS = 5.0, 60
-SETTLE_S = 0.15
-"""A print is where the foot is this long after it lands."""
-HEEL_TO_BALL = 0.15
-HEEL_RADIUS, BALL_RADIUS = 0.032, 0.048
 FLAT = (0, 0, 3)
 """Ten times thinner upwards."""
-LEAST_POINTING = 0.04
-"""Metres. A foot that is shorter as seen from above does not show where it points."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +47,7 @@ def trail_at(model: SceneModel, motion: "Motion", footing: Footing, index: int) 
     first = max(landed - MOST_PRINTS, 0)
     contacts = footing.landings[first:landed]
     colour = dancer_colour([each.name for each in model.dancers].index(dancer))
-    soles = np.reshape([_sole(model, motion, contact) for contact in contacts], (-1, 2, 3))
+    soles = np.reshape([_sole(motion, contact, dancer) for contact in contacts], (-1, 2, 3))
     paints = np.reshape([solids.rgb(side_colour(colour, contact.side)) for contact in contacts], (-1, 3))
     opacities = np.linspace(0.25, 0.9, MOST_PRINTS)[MOST_PRINTS - len(contacts) :]
     prints = solids.capsules(soles[:, 0], soles[:, 1], HEEL_RADIUS, paints, opacities)
@@ -65,21 +59,10 @@ def trail_at(model: SceneModel, motion: "Motion", footing: Footing, index: int) 
     return Trail(dancer, colour, support, table, numbers, soles.mean(axis=1), opacities)
 
 
-def _sole(model: SceneModel, motion: "Motion", contact: Contact) -> Array:
+def _sole(motion: "Motion", contact: Contact, dancer: str) -> Array:
     """(2, 3): the heel and the ball of a print; NaN where the take has no such foot."""
-    clock = model.recording.clock
-    foot = feet_of(model.recording, contact.dancer).get(contact.side)
-    if foot is None or not clock.holds(contact.start):
-        return np.full((2, 3), np.nan)
-    row = clock.clamp(min(contact.start + clock.index_at_time(SETTLE_S), (contact.start + contact.stop) // 2))
-    back, front = model.poses(row)[[foot.back, foot.front]] * (1, 1, 0)
-    pointing = front - back
-    if np.linalg.norm(pointing) < LEAST_POINTING:
-        heading = motion.bodies[contact.dancer].heading[motion.sampling.samples_at(np.array([row]))[0]]
-        pointing = np.array([np.cos(heading), np.sin(heading), 0])
-    half = pointing / np.linalg.norm(pointing) * HEEL_TO_BALL / 2
-    middle = (back + front) / 2
-    return np.array([middle - half, middle + half])
+    footprint = footprint_of(motion, contact, dancer)
+    return np.column_stack([footprint.sole, np.zeros(2)]) if footprint else np.full((2, 3), np.nan)
 
 
 def _path(motion: "Motion", dancer: str, index: int, colour: str) -> Array:
