@@ -6,14 +6,16 @@ from pathlib import Path
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.fields import make_item
-from mocapsum_core.exchange.job import ExportJob, ImportJob
+from mocapsum_core.exchange.job import GLIMPSED_ROWS, ExportJob, ImportJob
 from mocapsum_core.exchange.lanes import lanes_of, row_at_time
 from mocapsum_core.exchange.media import sound_first
 from mocapsum_core.exchange.tables.csv_file import read_csv
 from mocapsum_core.exchange.tables.numbering import counts_beats, without_numbering
 from mocapsum_core.exchange.tables.reading import NoHeader
-from mocapsum_core.project.model import Lane, Mark
+from mocapsum_core.exchange.tables.rows import first_rows
+from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.project.own_video import with_own_video
+from mocapsum_core.util.table import Table
 from mocapsum_core.util.text import one_line, read_text
 
 _LABEL = re.compile(r" *(-?\d+[.,]?\d*) *\t *(-?\d+[.,]?\d*) *(?:\t(.*))?")
@@ -26,12 +28,17 @@ def write_labels(job: ExportJob) -> list[Path]:
     if len(job.lanes) > 1:
         job.warn(f"An Audacity file is one track, so the {len(job.lanes)} lanes are merged in it.")
     items = sorted((item for lane in job.lanes for item in lane.standing()), key=lambda item: item.start)
-    lines = []
-    for item in items:
+
+    def cells_of(item: Mark | Segment) -> tuple[str, str, str]:
         stop = item.start if isinstance(item, Mark) else item.stop
         start, end = (link.media_time(clock.time_at(row)) for row in (item.start, stop))
-        lines.append(f"{start:.6f}\t{end:.6f}\t{one_line(item.label)}\n")
-    return job.write("".join(lines))
+        return f"{start:.6f}", f"{end:.6f}", one_line(item.label)
+
+    def glimpse() -> Table:
+        rows = [cells_of(item) for item in items[:GLIMPSED_ROWS]]
+        return first_rows(("Start (s)", "End (s)", "Label"), rows, len(items))
+
+    return job.write(lambda: "".join("\t".join(cells_of(item)) + "\n" for item in items), glimpse)
 
 
 def read_labels(job: ImportJob) -> list[Lane]:

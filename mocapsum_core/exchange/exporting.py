@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -55,6 +55,7 @@ def export(
     warn: Callable[[str], None] = warnings.warn,
     cleaned: bool | None = None,
     replace_events: bool | None = None,
+    pictures: bool | None = None,
     media: str | None = None,
     spread: str | None = None,
     dancer: str | None = None,
@@ -85,9 +86,10 @@ def export(
     format : str, optional
         One of csv, xlsx, json, elan, audacity, key-poses, events, clips, frames, storyboard, summary, poses,
         report.
-    start, stop : int, optional
-        Write only these rows, counted from 0 and with `stop` excluded. A segment that reaches over an edge is
-        cut there. Frame numbers and times stay those of the whole take.
+    start : int, optional
+        The first row to write, counted from 0. Frame numbers and times stay those of the whole take.
+    stop : int, optional
+        The row just past the last. A segment that reaches over `start` or `stop` is cut there.
     inputs : iterable of Path, optional
         Files that, like the take's own, must never be overwritten.
     force : bool or collection of Path, default False
@@ -100,6 +102,8 @@ def export(
         Motion and pictures: fill gaps and mend swapped markers first. On by default only for pictures.
     replace_events : bool, optional
         events: leave out the C3D file's own events that are in none of the lanes.
+    pictures : bool, optional
+        xlsx: a picture of each pose in its row, for up to 1,000 rows.
     media : str, optional
         elan: the attached file that times refer to, or "none"; the first by default.
     spread : {"none", "nearest", "until-next"}, optional
@@ -197,22 +201,38 @@ def export_to(
 ) -> list[Path]:
     """`export`, for a caller that has made its output beforehand."""
     chosen = format_for(output.path, format)
-    known = {parameter.name for parameter in chosen.parameters}
-    if unknown := [name for name, value in options.items() if name not in known and value is not None]:
-        raise MocapError(f"The format {chosen.name} has no option {unknown[0]}.")
     lanes = [lanes] if isinstance(lanes, Lane) else lanes
-    limit = checked_rows(take, start, stop)
-    lanes = lanes_within(lanes, limit)
-    by_people = any(lane.role == "expert" and lane.standing() for lane in lanes)
-    output = replace(output, holds_annotations=by_people and chosen.holds == "annotations")
-    check_before_work(output, take, format)
-    settings = chosen.settings(options)
-    job = ExportJob(take, lanes, project or Project(), settings, output, progress, warn, limit)
+    job = job_for(output, take, lanes, project, chosen, (start, stop), progress, warn, options)
     progress(0.0, "Exporting")
     written = chosen.writer(job)
     for message in stale_warnings(take, lanes):
         warn(message)
     return written
+
+
+def job_for(
+    output: Output,
+    take: Recording,
+    lanes: Sequence[Lane],
+    project: Project | None,
+    chosen: Format,
+    rows: tuple[int | None, int | None],
+    progress: Progress,
+    warn: Callable[[str], None],
+    options: Mapping[str, object],
+) -> ExportJob:
+    """What the format's writer is given, once all that can be checked beforehand has been."""
+    known = {parameter.name for parameter in chosen.parameters}
+    if unknown := [name for name, value in options.items() if name not in known and value is not None]:
+        raise MocapError(f"The format {chosen.name} has no option {unknown[0]}.")
+    limit = checked_rows(take, *rows)
+    limited = lanes_within(lanes, limit)
+    # Marks outside the range do not count: an export without any must not replace one that has some.
+    by_people = any(lane.role == "expert" and lane.standing() for lane in limited)
+    output = replace(output, holds_annotations=by_people and chosen.holds == "annotations")
+    check_before_work(output, take, chosen.name)
+    settings = chosen.settings(options)
+    return ExportJob(take, limited, project or Project(), settings, output, progress, warn, limit, lanes)
 
 
 def is_own_export(take: Recording, path: Path) -> bool:

@@ -18,6 +18,8 @@ from mocapsum_core.util.cells import parse_number
 from mocapsum_core.util.table import Cell
 
 MAX_INDEX = 2**39
+LABEL_NAME = "label_name"
+"""The heading of a label's full name, which belongs to the vocabulary and not to the item."""
 _ID_PREFIX = new_id()
 _serials = count()
 

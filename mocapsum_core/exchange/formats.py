@@ -14,7 +14,7 @@ from mocapsum_core.exchange.motion.take_with_events import write_take_with_event
 from mocapsum_core.exchange.tables.csv_file import write_csv
 from mocapsum_core.exchange.tables.frame_labels import write_frame_labels
 from mocapsum_core.exchange.tables.json_file import write_json
-from mocapsum_core.exchange.tables.xlsx_file import write_xlsx
+from mocapsum_core.exchange.tables.xlsx_file import MOST_PICTURES, write_xlsx
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.methods import Method, Parameter
 
@@ -120,6 +120,13 @@ _LAYOUT = (
 )
 _BARE = Parameter("bare", bool, False, "Bare", "No title, legend or margins, for a figure in a paper.")
 _DPI = Parameter("dpi", int, 200, "Resolution", "Dots an inch, for PNG.", minimum=36, maximum=600)
+_PICTURES = Parameter(
+    "pictures",
+    bool,
+    False,
+    "Pictures",
+    f"A picture of each pose in its row, for up to {MOST_PICTURES:,} rows.",
+)
 _MEDIA = Parameter(
     "media",
     str,
@@ -156,6 +163,7 @@ FORMATS: dict[str, Format] = {
             "xlsx",
             "Spreadsheet",
             "The same rows, for Excel and LibreOffice.",
+            (_PICTURES,),
             suffixes=(".xlsx",),
             writer=write_xlsx,
             purpose=Purpose.COUNT,

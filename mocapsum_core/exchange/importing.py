@@ -4,7 +4,7 @@ import os
 import reprlib
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from msgspec import structs
@@ -47,10 +47,13 @@ class Imported(Shown):
         On the take's rows, under new ids. They are in no project yet.
     warnings : list of str
         A sentence for whatever was left out, moved, or lies outside the take.
+    label_names : dict of str to str
+        The full names that the file gives to labels, by code.
     """
 
     lanes: list[Lane]
     warnings: list[str]
+    label_names: dict[str, str] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         names = reprlib.repr([lane.name for lane in self.lanes])
@@ -79,7 +82,7 @@ def import_lanes(
     Returns
     -------
     Imported
-        Its `lanes` and `warnings`.
+        Its `lanes`, `warnings` and `label_names`.
 
     Raises
     ------
@@ -109,7 +112,8 @@ def import_lanes(
     _respell_dancers(lanes, take)
     for lane in lanes:
         job.warnings.extend(_misfits(lane, take))
-    return Imported(lanes, list(dict.fromkeys(job.warnings)))
+    names = {code: name for code, name in job.label_names.items() if code.strip() and name}
+    return Imported(lanes, list(dict.fromkeys(job.warnings)), names)
 
 
 def _name_apart(lanes: list[Lane]) -> None:

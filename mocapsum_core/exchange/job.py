@@ -11,7 +11,7 @@ from pathvalidate import sanitize_filename
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.limits import Rows
 from mocapsum_core.project.model import Lane, Mark, Project, Segment
-from mocapsum_core.recording import Recording
+from mocapsum_core.recording import Recording, format_time
 from mocapsum_core.rhythm.contacts import key_lanes
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.outputs import Output
@@ -28,11 +28,12 @@ MAX_ROWS = 2**20
 MAX_CELLS = 8_000_000
 MAX_ITEMS = 500_000
 MAX_LANES = 1000
+GLIMPSED_ROWS = 20
 
 T = TypeVar("T")
 
 Glimpse = Callable[[], "Table | Sheet | Array | str"]
-"""Makes the preview of a file: its first rows, its first page, a frame as RGB bytes, or a summary in words."""
+"""Makes the preview of a file: its first rows, its first page, a frame as RGB bytes, or a sentence."""
 
 
 def numbered(path: Path, things: Sequence[T]) -> dict[Path, T]:
@@ -52,6 +53,8 @@ class ImportJob:
     project: Project
     progress: Progress
     warnings: list[str] = field(default_factory=list)
+    label_names: dict[str, str] = field(default_factory=dict)
+    """The full names that the file gives, by code."""
 
     def each(self, things: Iterable[T]) -> Iterator[T]:
         """`things`, with a chance to cancel on the way. A reader cannot tell how far it has come."""
@@ -88,11 +91,21 @@ class ExportJob:
     """Told what the format could not hold."""
     limit: Rows | None = None
     """The range that was asked for, if any was."""
+    whole_lanes: Sequence[Lane] = ()
+    """The `lanes` with what lies outside the `limit`."""
 
     @property
     def rows(self) -> Rows:
         """The start and stop of what to write."""
         return self.limit or (0, len(self.take))
+
+    @property
+    def stretch(self) -> str:
+        """`rows` in words, such as "frames 61 to 180 (0:01.00 to 0:03.00)"."""
+        clock = self.take.clock
+        start, stop = self.rows
+        begins, ends = (format_time(clock.time_at(row)) for row in self.rows)
+        return f"frames {clock.frame_at(start)} to {clock.frame_at(stop - 1)} ({begins} to {ends})"
 
     @property
     def limited_project(self) -> Project:
@@ -120,9 +133,14 @@ class ExportJob:
         """`things`, reporting progress on the way."""
         return paced(things, self.progress, stage, every)
 
-    def write(self, content: str | bytes) -> list[Path]:
-        encoded = content.encode() if isinstance(content, str) else content
-        return self.write_with(lambda scratch: scratch.write_bytes(encoded))
+    def write(self, make: Callable[[], str | bytes], glimpse: Glimpse | None = None) -> list[Path]:
+        """Write what `make` returns."""
+
+        def write(scratch: Path) -> None:
+            content = make()
+            scratch.write_bytes(content.encode() if isinstance(content, str) else content)
+
+        return self.write_with(write, glimpse)
 
     def write_with(self, write: Callable[[Path], object], glimpse: Glimpse | None = None) -> list[Path]:
         """Have `write` fill a scratch file, which then becomes the job's file."""
@@ -153,6 +171,13 @@ class ExportJob:
             label = sanitize_filename(f"_{one_line(item.label)[:24]}", "_").replace(" ", "-")
             files[self.path.with_stem(f"{self.path.stem}_{number:0{digits}}{label.rstrip('._')}")] = item
         return files
+
+    def beginning(self, most: int = GLIMPSED_ROWS) -> "ExportJob":
+        """With only the first items of each lane, for a glimpse."""
+        firsts = [lane.with_items(lane.standing()[:most]) for lane in self.lanes]
+        return replace(
+            self, lanes=[structs.replace(lane, substates=lane.substates[:most]) for lane in firsts]
+        )
 
     def without_footfalls(self) -> "ExportJob":
         """For a format of key poses, among which a pose at every footfall would drown the others."""

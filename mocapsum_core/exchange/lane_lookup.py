@@ -19,6 +19,8 @@ class FoundLanes:
     files: list[Path] = field(default_factory=list)
     """The files that they were read from, which no output may replace."""
     warnings: list[str] = field(default_factory=list)
+    label_names: dict[str, str] = field(default_factory=dict)
+    """The full names that a file gave, by code."""
 
 
 def all_lanes(take: OpenTake, but_for: Iterable[Path] = ()) -> FoundLanes:
@@ -70,7 +72,7 @@ def lanes_given(take: OpenTake, reference: str | Path) -> FoundLanes:
         except MocapError as error:
             raise MocapError(f"There is no file {reference}, and t{str(error)[1:]}") from error
     imported = import_lanes(reference, take.recording, take.project)
-    return FoundLanes(imported.lanes, [Path(reference)], imported.warnings)
+    return FoundLanes(imported.lanes, [Path(reference)], imported.warnings, imported.label_names)
 
 
 def _readable_files(take: OpenTake) -> tuple[dict[Path, list[Lane]], list[str]]:

@@ -33,6 +33,27 @@ MOST_COMPARISONS = 12
 
 
 def write_report(job: ExportJob) -> list[Path]:
+    _pairs(job)  # refuses a reference lane that is not there
+    return job.write(lambda: _page(job), lambda: _outline(job))
+
+
+def _outline(job: ExportJob) -> Table:
+    """What each section will hold."""
+    drawn = [f"{min(len(lane.standing()), MOST_POSES)} poses of “{lane.name}”" for lane in _drawn_lanes(job)]
+    patterns = [f"“{lane.name}”" for lane in job.lanes if lane.kind == "segments"]
+    compared = [f"“{second.name}” with “{first.name}”" for first, second in _pairs(job)[:MOST_COMPARISONS]]
+    sections = {
+        "Timeline": ["Motion", *(f"“{lane.name}”" for lane in job.lanes)],
+        "Storyboard": drawn,
+        "Patterns": patterns,
+        "Comparison": compared,
+        "Settings": ["How each lane was made, and what the take holds"],
+    }
+    rows = [(title, ", ".join(parts)) for title, parts in sections.items() if parts]
+    return Table("The sections", ("Section", "Holds"), rows, f"Of {job.stretch}.")
+
+
+def _page(job: ExportJob) -> str:
     take = job.take
     project = job.project
 
@@ -57,7 +78,9 @@ def write_report(job: ExportJob) -> list[Path]:
     about = [format_time(take.clock.duration), f"{len(take):,} frames at {take.rate:g} Hz"]
     if dancers > 1:
         about.append(f"{dancers} dancers")
-    return job.write(render_page(job.options["title"] or take.name, sections, " · ".join(about)))
+    if job.limit:
+        about.append(f"only {job.stretch}")
+    return render_page(job.options["title"] or take.name, sections, " · ".join(about))
 
 
 def _notices(job: ExportJob) -> Iterator[Block]:
@@ -69,8 +92,12 @@ def _notices(job: ExportJob) -> Iterator[Block]:
             yield Notice(f"{count} of the {lane.kind} in “{lane.name}” lie outside the take.")
 
 
+def _drawn_lanes(job: ExportJob) -> Sequence[Lane]:
+    return key_lanes([lane for lane in job.lanes if lane.kind == "marks" and lane.standing()])
+
+
 def _storyboards(job: ExportJob, board: Storyboard) -> Iterator[Block]:
-    lanes = key_lanes([lane for lane in job.lanes if lane.kind == "marks" and lane.standing()])
+    lanes = _drawn_lanes(job)
     if lanes and board.legend:
         yield Note(board.legend)
     for lane in job.each(lanes, "Drawing poses"):
@@ -101,7 +128,7 @@ def _patterns(job: ExportJob, board: Storyboard) -> Iterator[Block]:
             typical.append(segments[middling].resized(start, start + ceil(each_once[middling])))
             name = Swatch(label or "(no label)", label_colour(label, job.project.vocabulary))
             seconds = (clock.time_at(float(value)) for value in (np.median(each_once), lengths.sum()))
-            share = round(100 * int(lengths.sum()) / clock.length)
+            share = round(100 * int(lengths.sum()) / len(range(*job.rows)))
             first_at = format_time(clock.time_at(segments[0].start))
             rows.append((name, int(repeats.sum()), *seconds, share, first_at))
         columns = ("Pattern", "Occurrences", "Median length (s)", "In all (s)", "Share (%)", "First at")
@@ -148,7 +175,7 @@ def _comparisons(job: ExportJob) -> Iterator[Block]:
         yield Note(f"The first {MOST_COMPARISONS} of {len(pairs)} pairs of lanes.")
         del pairs[MOST_COMPARISONS:]
     for pair, progress in in_turn(pairs, job.progress):
-        comparison = compare(job.take, *pair, corrections=job.project.corrections, progress=progress)
+        comparison = compare(job.take, *pair, corrections=job.limited_project.corrections, progress=progress)
         yield comparison.table()
         yield from map(Notice, comparison.warnings)
         if comparison.confusion:

@@ -11,6 +11,7 @@ from mocapsum_core.project.carrying import carry
 from mocapsum_core.project.encoding import read_project as read_saved_project
 from mocapsum_core.project.linking import link_to, map_by_clock
 from mocapsum_core.project.model import Lane, Mark
+from mocapsum_core.project.vocabulary import full_names
 from mocapsum_core.recording import Clock, Recording
 
 
@@ -97,6 +98,7 @@ def read_project(job: ImportJob) -> list[Lane]:
         if carried.evidence in ("same take", "motion"):
             other = carried.project
             job.warnings.extend(filter(None, [carried.notice]))
+    job.label_names.update(full_names(other.vocabulary))
     first_frame = other.take.first_frame if other.take.length else job.take.first_frame
     transfer = Transfer(job, other.take.rate, first_frame)
     return [moved for lane in other.open_lanes() for moved in transfer.lanes(lane)]

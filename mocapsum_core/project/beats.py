@@ -255,6 +255,19 @@ def place_of(beats: Beats, number: int) -> tuple[int, int]:
     return bar + 1, count + 1
 
 
+def count_spans(beats: Beats) -> list[tuple[int, int]]:
+    """The start and stop of each count. The last, and one before a break, last as long as the one before."""
+    counts = beats.indices
+    spans = []
+    length = 1
+    for number, start in enumerate(counts):
+        if number + 1 < len(counts):
+            wait = counts[number + 1] - start
+            length = min(length, wait) if _is_break(counts, number) else wait
+        spans.append((start, start + length))
+    return spans
+
+
 def ruled_counts(beats: Beats, start: float, stop: float, least_rows: float) -> range:
     """The numbers of the counts between two rows that a ruler marks, if marks must lie `least_rows` apart.
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from importlib.resources import files
 from pathlib import Path
 
@@ -67,6 +67,18 @@ def check_vocabulary(labels: tuple[Label, ...]) -> None:
     for what, used in (("code", [each.code for each in labels]), ("key", [each.key for each in labels])):
         if repeated := [value for value, count in Counter(used).items() if value and count > 1]:
             raise MocapError(f"Two labels have the {what} {repeated[0]!r}.")
+
+
+def full_names(labels: Iterable[Label]) -> dict[str, str]:
+    """By code, for the labels that have one."""
+    return {label.code: label.name for label in labels if label.name}
+
+
+def with_names(own: tuple[Label, ...], names: Mapping[str, str]) -> tuple[Label, ...]:
+    """`own`, with these full names, by code, wherever it lacks the name or the whole label."""
+    codes = {label.code for label in own}
+    named = [structs.replace(label, name=label.name or names.get(label.code, "")) for label in own]
+    return (*named, *(Label(code, name) for code, name in names.items() if code not in codes))
 
 
 def shared_vocabulary(shared: tuple[Label, ...], own: tuple[Label, ...]) -> tuple[Label, ...]:

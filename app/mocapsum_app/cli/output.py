@@ -95,9 +95,10 @@ def write_lanes(
         if format not in (None, "csv") or any(value is not None for value in options.values()):
             raise MocapError("Only CSV goes to standard output: name a file with -o.")
         warn(*stale_warnings(take.recording, lanes))
-        lanes = lanes_within(lanes, rows)
+        project = take.project
+        text = lanes_as_csv(take.recording, lanes_within(lanes, rows), project.beats, project.vocabulary)
         # With `color`, click leaves every character of a label as it is.
-        click.echo(lanes_as_csv(take.recording, lanes, take.project.beats), nl=False, color=True)
+        click.echo(text, nl=False, color=True)
         return
     start, stop = rows or (None, None)
     with progress_bar() as progress:

@@ -4,19 +4,27 @@ from typing import Annotated
 
 from msgspec import Meta, Struct, field, json
 
-from mocapsum_core.exchange.fields import HEADINGS
+from mocapsum_core.exchange.fields import HEADINGS, LABEL_NAME
 from mocapsum_core.exchange.lanes import LaneHeader
 from mocapsum_core.project.model import Mark, Segment
 from mocapsum_core.util.format_versions import check_optional_version
 
 PROPERTY = "mocapsum"
 FORMAT_VERSION = 1
-DETAILS = tuple(heading for heading in HEADINGS if heading != "label")
+DETAILS = (LABEL_NAME, *(heading for heading in HEADINGS if heading != "label"))
 """Each is a dependent tier, whose linguistic type is `type_name(detail)`."""
+COUNTS_TIER = "Counts (mocapsum)"
+COUNT_TYPES = ("counts", "bar")
+"""For `type_name`: the tier of counts, and the one under it that gives their bars."""
 
 
 def type_name(what: str) -> str:
     return f"mocapsum {what}"
+
+
+def is_for_reference(tier: str) -> bool:
+    """Whether a tier holds our counts or full names, for a table of ELAN's, which gives only its name."""
+    return tier.startswith(COUNTS_TIER) or tier.endswith(f" - {LABEL_NAME}")
 
 
 class LaneExtras(LaneHeader):

@@ -14,7 +14,15 @@ import msgspec
 from defusedxml import DefusedXmlException, ElementTree
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.exchange.elan.extras import DETAILS, PROPERTY, Extras, decode_extras, type_name
+from mocapsum_core.exchange.elan.extras import (
+    COUNT_TYPES,
+    DETAILS,
+    PROPERTY,
+    Extras,
+    decode_extras,
+    type_name,
+)
+from mocapsum_core.exchange.elan.vocabulary import names_in
 from mocapsum_core.exchange.fields import make_item
 from mocapsum_core.exchange.job import ImportJob
 from mocapsum_core.exchange.lanes import lanes_of, row_at_time
@@ -59,6 +67,7 @@ def read_elan(job: ImportJob) -> list[Lane]:
         if root is None or root.tag != "ANNOTATION_DOCUMENT":
             raise MocapError(f"{job.path.name} is not an ELAN file.")
         tiers = _read_tiers(job, root)
+        job.label_names.update(names_in(root))
         stored = root.findtext(f"HEADER/PROPERTY[@NAME='{PROPERTY}']")
         if stored:
             return _own_lanes(job, tiers, decode_extras(stored, job.path.name))
@@ -101,7 +110,8 @@ def _read_tiers(job: ImportJob, root: Element) -> dict[str, _Tier]:
         job.warnings.append(
             f"{total - len(by_id)} annotations of {job.path.name} have no time and are left out."
         )
-    return tiers
+    counting = set(map(type_name, COUNT_TYPES))
+    return {name: tier for name, tier in tiers.items() if tier.kind not in counting}
 
 
 def _value(annotation: Element) -> str:

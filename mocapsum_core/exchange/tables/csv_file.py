@@ -1,14 +1,16 @@
 """Lanes as delimited text."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from mocapsum_core.exchange.job import ExportJob, ImportJob
 from mocapsum_core.exchange.tables.grid import MAX_TITLE_ROWS
 from mocapsum_core.exchange.tables.reading import header_fit, read_table
-from mocapsum_core.exchange.tables.rows import lane_rows, rows_as_csv, unguarded
+from mocapsum_core.exchange.tables.rows import first_rows, lane_rows, row_count, rows_as_csv, unguarded
 from mocapsum_core.project.model import Lane
 from mocapsum_core.util.cells import delimiter_of, split_rows
+from mocapsum_core.util.table import Cell, Table
 from mocapsum_core.util.text import read_text
 
 _QUOTED_CELL = re.compile(r'(?<![^\t\n]) *"(?:[^"]++|"")*+" *(?![^\t\n])')
@@ -17,7 +19,14 @@ _SPACED = re.compile(r"(\d++\.\d++) ++(?![,;|])(?:(\d++\.\d++)(?: ++|$))?([^\t]*
 
 
 def write_csv(job: ExportJob) -> list[Path]:
-    return job.write(rows_as_csv(lane_rows(job.take, job.lanes, job.project.beats), job.delimiter))
+    def rows_of(lanes: Sequence[Lane]) -> list[list[Cell]]:
+        return lane_rows(job.take, lanes, job.project.beats, job.project.vocabulary)
+
+    def glimpse() -> Table:
+        header, *rows = rows_of(job.beginning().lanes)
+        return first_rows(header, rows, row_count(job.lanes))
+
+    return job.write(lambda: rows_as_csv(rows_of(job.lanes), job.delimiter), glimpse)
 
 
 def read_csv(job: ImportJob) -> list[Lane]:

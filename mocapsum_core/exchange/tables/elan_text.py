@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from urllib.parse import unquote
 
 from mocapsum_core.errors import MocapError
+from mocapsum_core.exchange.elan.extras import is_for_reference
 from mocapsum_core.exchange.elan.reader import tier_lanes
 from mocapsum_core.exchange.job import ImportJob
 from mocapsum_core.exchange.origins import Media, media_link, of_this_take
@@ -100,7 +101,8 @@ class ElanTable:
             spellings = usual_spellings(tier for tier, _ in found)
             tiers = defaultdict(list)
             for tier, annotation in found:
-                tiers[spellings[tier] or name].append(annotation)
+                if not is_for_reference(tier):
+                    tiers[spellings[tier] or name].append(annotation)
             for tier, annotations in tiers.items():
                 spans = [(each.start, each.stop, each.details) for each in _rejoined(annotations)]
                 lanes += tier_lanes(job, f"{key}: {tier}" if len(chosen) > 1 else tier, spans)

@@ -6,34 +6,48 @@ from typing import Any
 
 import numpy as np
 
-from mocapsum_core.exchange.job import ExportJob
-from mocapsum_core.exchange.tables.rows import LANE_HEADING, rows_as_csv
-from mocapsum_core.project.columns import TIME_DECIMALS
+from mocapsum_core.exchange.fields import LABEL_NAME
+from mocapsum_core.exchange.job import GLIMPSED_ROWS, ExportJob
+from mocapsum_core.exchange.tables.rows import LANE_HEADING, first_rows, rows_as_csv
+from mocapsum_core.project.columns import MARK_POSITION, TIME_DECIMALS
 from mocapsum_core.project.model import Mark, Segment
+from mocapsum_core.project.vocabulary import full_names
+from mocapsum_core.recording import Recording
 from mocapsum_core.util.archives import write_arrays
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import blocks
+from mocapsum_core.util.table import Cell, Table
 
 UNLABELLED = "unlabelled"
 """Stands for an item without a label, since a blank means no item."""
 ROWS_AT_ONCE = 10_000
 
+Columns = list[tuple[str, Array]]
+"""Each heading, with a label for every frame of the take."""
+
 
 def write_frame_labels(job: ExportJob) -> list[Path]:
+    length = len(job.take)
+    if outside := sum(item.start < 0 or item.stop > length for lane in job.lanes for item in lane.standing()):
+        job.warn(f"{outside} marks or segments reach outside the take, where there are no frames to label.")
+    if job.suffix == ".npz":
+        return job.write_with(lambda scratch: write_arrays(scratch, _arrays(job)), lambda: _list_arrays(job))
+    return job.write_with(lambda scratch: _write_table(job, scratch), lambda: _first_rows(job))
+
+
+def _label_columns(job: ExportJob) -> Columns:
     length = len(job.take)
     spread = job.options["spread"]
     several = len(job.lanes) > 1
     columns = []
-    for lane in job.lanes:
+    # A mark outside the range may spread into it.
+    for lane in job.whole_lanes:
         name = LANE_HEADING + lane.name if several else "label"
         columns.append((name, _per_frame(lane.standing(), length, spread)))
         if lane.substates:
             name = f"substate: {lane.name}" if several else "substate"
             columns.append((name, _per_frame(lane.substates, length, spread)))
-    if outside := sum(item.start < 0 or item.stop > length for lane in job.lanes for item in lane.standing()):
-        job.warn(f"{outside} marks or segments reach outside the take, where there are no frames to label.")
-    write = _write_codes if job.suffix == ".npz" else _write_table
-    return job.write_with(lambda scratch: write(job, scratch, columns))
+    return columns
 
 
 def _per_frame(items: Sequence[Mark | Segment], length: int, spread: str) -> Array:
@@ -56,29 +70,63 @@ def _per_frame(items: Sequence[Mark | Segment], length: int, spread: str) -> Arr
     return names[np.searchsorted(starts, np.arange(length), side="right")]
 
 
-def _write_table(job: ExportJob, path: Path, columns: list[tuple[str, Array]]) -> None:
-    take = job.take
-    delimiter = job.delimiter
+def _table_columns(job: ExportJob) -> Columns:
+    """With the labels' full names, if there is only one lane."""
+    columns = _label_columns(job)
+    names = full_names(job.project.vocabulary)
+    if names and len(job.lanes) == 1:
+        _, labels = columns[0]
+        columns.append((LABEL_NAME, np.array([names.get(label, "") for label in labels.tolist()], object)))
+    return columns
+
+
+def _header(columns: Columns) -> list[str]:
+    return [*MARK_POSITION, *(name for name, _ in columns)]
+
+
+def _table_rows(take: Recording, columns: Columns, rows: Array) -> list[tuple[Cell, ...]]:
+    times = take.clock.times_at(rows).round(TIME_DECIMALS)
+    cells = (rows + take.first_frame, rows, times, *(labels[rows] for _, labels in columns))
+    return list(zip(*(column.tolist() for column in cells), strict=True))
+
+
+def _write_table(job: ExportJob, path: Path) -> None:
+    columns = _table_columns(job)
+    rows = np.arange(*job.rows)
     with path.open("w", encoding="utf-8", newline="") as file:
-        file.write(rows_as_csv([["frame", "index", "time_s", *(name for name, _ in columns)]], delimiter))
-        for block in blocks(len(take), job.progress, "Labelling frames", ROWS_AT_ONCE):
-            rows = np.arange(block.start, block.stop)
-            times = take.clock.times_at(rows).round(TIME_DECIMALS)
-            cells = (rows + take.first_frame, rows, times, *(labels[rows] for _, labels in columns))
-            file.write(rows_as_csv(zip(*(column.tolist() for column in cells), strict=True), delimiter))
+        file.write(rows_as_csv([_header(columns)], job.delimiter))
+        for block in blocks(len(rows), job.progress, "Labelling frames", ROWS_AT_ONCE):
+            file.write(rows_as_csv(_table_rows(job.take, columns, rows[block]), job.delimiter))
 
 
-def _write_codes(job: ExportJob, path: Path, columns: list[tuple[str, Array]]) -> None:
+def _first_rows(job: ExportJob) -> Table:
+    columns = _table_columns(job)
+    rows = np.arange(*job.rows)
+    return first_rows(_header(columns), _table_rows(job.take, columns, rows[:GLIMPSED_ROWS]), len(rows))
+
+
+def _arrays(job: ExportJob) -> dict[str, Any]:
+    rows = np.arange(*job.rows)
+    columns = [(name, labels[rows]) for name, labels in _label_columns(job)]
     classes = sorted({label for _, labels in columns for label in set(labels)} - {""})
+    names = full_names(job.project.vocabulary)
     code_of = {"": -1} | {label: code for code, label in enumerate(classes)}
-    codes = np.empty((len(job.take), len(columns)), np.int32)
+    codes = np.empty((len(rows), len(columns)), np.int32)
     for place, (_, labels) in enumerate(job.each(columns, "Labelling frames")):
         codes[:, place] = [code_of[label] for label in labels.tolist()]
-    arrays: dict[str, Any] = {
+    return {
         "codes": codes,
         "classes": np.array(classes, str),
+        "class_names": np.array([names.get(label, "") for label in classes], str),
         "columns": np.array([name for name, _ in columns], str),
-        "frames": np.arange(len(job.take)) + job.take.first_frame,
+        "frames": rows + job.take.first_frame,
         "rate": job.take.rate,
     }
-    write_arrays(path, arrays)
+
+
+def _list_arrays(job: ExportJob) -> Table:
+    rows = []
+    for name, values in _arrays(job).items():
+        shape = " × ".join(f"{size:,}" for size in np.shape(values))
+        rows.append((name, shape, ", ".join(map(str, np.ravel(values)[:6].tolist()))))
+    return Table("The arrays", ("Array", "Size", "Begins with"), rows)

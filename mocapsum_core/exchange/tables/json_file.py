@@ -14,12 +14,14 @@ from mocapsum_core.exchange.tables.reading import read_records
 from mocapsum_core.exchange.tables.rows import item_record
 from mocapsum_core.exchange.transfer import Transfer
 from mocapsum_core.project.model import Lane, Mark, Segment
+from mocapsum_core.project.vocabulary import full_names
 from mocapsum_core.recording import Clock
 from mocapsum_core.util.format_versions import check_version
 from mocapsum_core.util.table import Cell
 from mocapsum_core.util.text import printable, read_text
 
 FORMAT_VERSION = 1
+GLIMPSED_LINES = 60
 _ROWS = ("frame", "index", "start_frame", "end_frame", "start_index", "stop_index")
 _TIMES = ("time_s", "start_s", "end_s")
 
@@ -53,10 +55,19 @@ class _LanesFile(_FileKind):
 
 
 def write_json(job: ExportJob) -> list[Path]:
+    def glimpse() -> str:
+        lines = _document(job.beginning()).decode().splitlines()
+        return "\n".join([*lines[:GLIMPSED_LINES], "…"] if len(lines) > GLIMPSED_LINES else lines)
+
+    return job.write(lambda: _document(job), glimpse)
+
+
+def _document(job: ExportJob) -> bytes:
     take = job.take
+    names = full_names(job.project.vocabulary)
 
     def records(lane: Lane, items: Iterable[Mark | Segment]) -> _Records:
-        return [item_record(take.clock, lane, item, job.project.beats) for item in items]
+        return [item_record(take.clock, lane, item, job.project.beats, names) for item in items]
 
     lanes = []
     for lane in job.each(job.lanes, "Writing lanes"):
@@ -69,7 +80,7 @@ def write_json(job: ExportJob) -> list[Path]:
     )
     document = _LanesFile("mocapsum-lanes", FORMAT_VERSION, described, lanes)
     encoded = msgspec.json.encode(document, enc_hook=lambda scalar: scalar.item())
-    return job.write(msgspec.json.format(encoded, indent=1) + b"\n")
+    return msgspec.json.format(encoded, indent=1) + b"\n"
 
 
 def read_json(job: ImportJob) -> list[Lane]:

@@ -8,7 +8,7 @@ from itertools import dropwhile, groupby, pairwise
 from msgspec import structs
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.exchange.fields import make_item
+from mocapsum_core.exchange.fields import LABEL_NAME, make_item
 from mocapsum_core.exchange.job import MAX_ITEMS, ImportJob
 from mocapsum_core.exchange.lanes import lanes_of
 from mocapsum_core.exchange.tables.boris import BorisTable
@@ -27,7 +27,7 @@ from mocapsum_core.exchange.tables.positions import PositionColumn, Positions, S
 from mocapsum_core.exchange.tables.rate import clock_at_other_rate
 from mocapsum_core.exchange.tables.rows import LANE_HEADING
 from mocapsum_core.exchange.transfer import Transfer
-from mocapsum_core.project.columns import BEAT_COLUMNS
+from mocapsum_core.project.columns import BEAT_COLUMNS, MARK_POSITION
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.recording import Clock
 from mocapsum_core.util.cells import cell_at, parse_number
@@ -36,6 +36,8 @@ from mocapsum_core.util.table import Cell
 
 Details = Mapping[str, Sequence[str]]
 """The cells of each column of text, by our name for it."""
+FEWEST_FRAMES = 10
+"""Fewer rows in succession are taken for marks, and not for a range with a label for every frame."""
 _MOMENTS = re.compile(r"(\w+[ _])*(onset|(down)?beat|time|peak)s?", re.IGNORECASE)
 
 
@@ -67,7 +69,7 @@ def _read_lanes(
     job: ImportJob, clock: Clock, header: Sequence[str], body: Sequence[Row], name: str, decimal: str
 ) -> list[Lane]:
     spans, columns = _read_rows(job, clock, header, body, decimal)
-    first_row = _first_of_every_frame(spans, clock)
+    first_row = _first_of_every_frame(header, spans, clock)
     if first_row is not None and "lane" not in columns:
         lanes = lanes_of(job, name, _runs(columns.get("label", ()), first_row))
         for heading, labels in columns.items():
@@ -95,9 +97,11 @@ def _names_a_lane(heading: str) -> bool:
     return heading.lower().startswith(LANE_HEADING)
 
 
-def _first_of_every_frame(spans: list[Span], clock: Clock) -> int | None:
+def _first_of_every_frame(header: Sequence[str], spans: list[Span], clock: Clock) -> int | None:
     """The row at which a table of every frame starts. The take may have been cropped or lengthened since."""
-    if len(spans) < max(2, clock.length / 2) or spans[0] is None:
+    covers_the_take = len(spans) >= max(2, clock.length / 2)
+    is_exported_range = tuple(header[: len(MARK_POSITION)]) == MARK_POSITION and len(spans) >= FEWEST_FRAMES
+    if not (covers_the_take or is_exported_range) or spans[0] is None:
         return None
     first_row = spans[0][0]
     return first_row if spans == [(first_row + step, None) for step in range(len(spans))] else None
@@ -176,7 +180,10 @@ def _read_rows(
     cells = columns_of(job, body, len(header))
     columns = [PositionColumn(header[place], position, cells[place]) for place, position in places.items()]
     spans = Positions(job, clock, [number for number, _ in body], columns, usual_decimal=decimal).spans()
-    return spans, {detail: cells[place] for detail, place in _detail_places(job, header, cells).items()}
+    details = {detail: cells[place] for detail, place in _detail_places(job, header, cells).items()}
+    if names := details.pop(LABEL_NAME, None):
+        job.label_names.update(pair for pair in zip(details["label"], names, strict=True) if all(pair))
+    return spans, details
 
 
 def _items(
@@ -197,6 +204,9 @@ def _detail_places(job: ImportJob, header: Sequence[str], cells: Sequence[Sequen
         if not position_of(name) and name.casefold() not in BEAT_COLUMNS
     ]
     places = {header[place]: place for place in spare if _names_a_lane(header[place])}
+    # Without a column of codes beside it, a label's name is the label.
+    if "label" in header and LABEL_NAME in header:
+        places[LABEL_NAME] = header.index(LABEL_NAME)
     spare = [place for place in spare if place not in places.values()]
     recognised = [(known, place) for place in spare if (known := detail_of(header[place]))]
     for (detail, _), place in sorted(recognised):  # the best heading for each comes first

@@ -4,34 +4,81 @@ import datetime
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from mocapsum_core.errors import Cancelled, MocapError
+from mocapsum_core.exchange.fields import LABEL_NAME
 from mocapsum_core.exchange.job import MAX_BYTES, MAX_ROWS, ExportJob, ImportJob
 from mocapsum_core.exchange.tables.grid import MAX_COLUMNS, Row
 from mocapsum_core.exchange.tables.reading import NoHeader, read_table
-from mocapsum_core.exchange.tables.rows import lane_rows
-from mocapsum_core.exchange.workbook import Workbook
+from mocapsum_core.exchange.tables.rows import first_rows, lane_rows, row_count
+from mocapsum_core.exchange.workbook import PICTURE, IllustratedTable, Workbook
 from mocapsum_core.project.model import Lane
 from mocapsum_core.util.archives import unpacked_bytes
+from mocapsum_core.util.table import Cell, Table
 
 MAX_PACKING = 100
 """Real workbooks unpack to about ten times their size."""
-_WIDTHS = {"label": 16, "lane": 22, "annotator": 16, "note": 36}
+MOST_PICTURES = 1000
+_WIDTHS = {"label": 16, LABEL_NAME: 26, "lane": 22, "annotator": 16, "note": 36}
 
 
 def write_xlsx(job: ExportJob) -> list[Path]:
-    book = Workbook()
-    for kind in sorted({lane.kind for lane in job.lanes} or {"marks"}):
-        lanes = [lane for lane in job.lanes if lane.kind == kind]
-        header, *rows = lane_rows(job.take, lanes, job.project.beats)
-        if len(rows) >= MAX_ROWS:
-            raise MocapError(f"A sheet has no room for {len(rows)} {kind}; write them as CSV.")
-        titles = [str(title) for title in header]
-        widths = [_WIDTHS.get(title, 13) for title in titles]
-        book.add_sheet(kind.capitalize(), titles, job.each(rows, "Writing rows", every=500), widths)
-    return job.write(book.finish())
+    sheets = {
+        kind: replace(job, lanes=[lane for lane in job.lanes if lane.kind == kind])
+        for kind in sorted({lane.kind for lane in job.lanes} or {"marks"})
+    }
+    for kind, sheet in sheets.items():
+        if (count := row_count(sheet.lanes)) >= MAX_ROWS:
+            raise MocapError(f"A sheet has no room for {count} {kind}; write them as CSV.")
+    if job.options["pictures"] and (count := row_count(job.lanes)) > MOST_PICTURES:
+        raise MocapError(
+            f"A spreadsheet takes {MOST_PICTURES:,} pictures, and there are {count:,} poses: "
+            "choose fewer lanes or a range."
+        )
+
+    def make() -> bytes:
+        book = Workbook()
+        for kind, sheet in sheets.items():
+            header, rows = _sheet(sheet)
+            pictures = _pictures(sheet, len(rows))
+            widths = [_WIDTHS.get(title, 13) for title in header]
+            book.add_sheet(kind.capitalize(), header, job.each(rows, "Writing rows", 500), widths, pictures)
+        return book.finish()
+
+    def glimpse() -> Table:
+        sheet = next(iter(sheets.values()))
+        table = first_rows(*_sheet(sheet.beginning()), row_count(sheet.lanes))
+        others = "The segments are on a second sheet." if len(sheets) > 1 else ""
+        note = f"{table.note} {others}".strip()
+        pictures = _pictures(sheet, len(table.rows))
+        return IllustratedTable(table.title, table.columns, table.rows, note, pictures=pictures)
+
+    return job.write(make, glimpse)
+
+
+def _sheet(job: ExportJob) -> tuple[list[str], list[list[Cell]]]:
+    """The header and rows. People read this table, so a label has its full name and its picture beside it."""
+    titles, *rows = lane_rows(job.take, job.lanes, job.project.beats, job.project.vocabulary)
+    header = [str(title) for title in titles if title != LABEL_NAME]
+    beside_label = [LABEL_NAME] if LABEL_NAME in titles else []
+    if job.options["pictures"]:
+        beside_label.append(PICTURE)
+    place = header.index("label") + 1
+    header[place:place] = beside_label
+    records = (dict(zip(titles, row, strict=True)) for row in rows)
+    return header, [[record.get(title) for title in header] for record in records]
+
+
+def _pictures(job: ExportJob, count: int) -> list[bytes]:
+    """For the first `count` rows, if pictures are wanted."""
+    if not job.options["pictures"]:
+        return []
+    from mocapsum_core.exchange.tables.pose_pictures import pose_pictures
+
+    return pose_pictures(job, [item for lane in job.lanes for item in lane.standing()][:count])
 
 
 def read_xlsx(job: ImportJob) -> list[Lane]:
@@ -74,14 +121,14 @@ def _refuse_bomb(path: Path) -> None:
 
 
 def _sheet_rows(job: ImportJob, sheets: Iterable[Any]) -> Iterator[tuple[str, list[Row]]]:
-    row_count = cell_count = 0
+    rows_read = cell_count = 0
     for sheet in sheets:
         sheet.reset_dimensions()  # other programs state them wrongly
         rows: list[Row] = []
         for number, cells in enumerate(job.each(sheet.iter_rows()), 1):
-            row_count += 1
+            rows_read += 1
             cell_count += len(cells)
-            job.check_table(row_count, cell_count)
+            job.check_table(rows_read, cell_count)
             texts = [_cell_text(cell) for cell in cells[: MAX_COLUMNS + 1]]  # one more shows that it goes on
             if any(texts):
                 rows.append((number, texts))
