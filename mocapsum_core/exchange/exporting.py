@@ -67,6 +67,18 @@ def export(
     bare: bool | None = None,
     dpi: int | None = None,
     reference: str | None = None,
+    summary: bool | None = None,
+    figure: str | None = None,
+    segment: int | None = None,
+    speed: float | None = None,
+    loops: int | None = None,
+    counts: bool | None = None,
+    labels: bool | None = None,
+    footprints: bool | None = None,
+    music: str | None = None,
+    beside: str | None = None,
+    shape: str | None = None,
+    size: int | None = None,
 ) -> list[Path]:
     """Write lanes as a table, as annotations for another program, as motion or as pictures.
 
@@ -85,7 +97,7 @@ def export(
         Supplies beats, media, vocabulary and corrections; for a summary, also footfalls and patterns.
     format : str, optional
         One of csv, xlsx, json, elan, audacity, key-poses, events, clips, frames, storyboard, summary, poses,
-        report.
+        film, report.
     start : int, optional
         The first row to write, counted from 0. Frame numbers and times stay those of the whole take.
     stop : int, optional
@@ -126,6 +138,26 @@ def export(
         storyboard, summary and poses as PNG: dots an inch, 200 by default.
     reference : str, optional
         report: the lane that the others are scored against.
+    summary : bool, optional
+        film: play each figure once, as the Summary has it. By default the whole take or range plays.
+    figure : str, optional
+        film: play only the typical repetition of the figure with this label.
+    segment : int, optional
+        film: play only this segment of the lane, counted from 1.
+    speed : float, optional
+        film: from 0.25 to 2, where 0.5 is half as fast. The music keeps its pitch.
+    loops : int, optional
+        film: how often the range, the segment or each figure plays.
+    counts, labels, footprints : bool, optional
+        film: each is shown by default, where there are any.
+    music : str, optional
+        film: the attached file that is heard in an MP4, or "none".
+    beside : str, optional
+        film: "video" for the attached video, "other" for the performance last aligned with, or a take's file.
+    shape : {"wide", "square", "tall"}, optional
+        film: wide by default, but tall for an upright video.
+    size : int, optional
+        film: pixels along the shorter side, by default 720 for MP4 and 360 for GIF.
 
     Returns
     -------

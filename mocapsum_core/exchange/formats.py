@@ -8,6 +8,7 @@ from typing import Literal
 
 from mocapsum_core.exchange.audacity import write_labels
 from mocapsum_core.exchange.elan.writer import write_elan
+from mocapsum_core.exchange.film import options as film
 from mocapsum_core.exchange.job import ExportJob
 from mocapsum_core.exchange.motion.poses_and_clips import write_clips, write_key_poses
 from mocapsum_core.exchange.motion.take_with_events import write_take_with_events
@@ -35,6 +36,12 @@ def _write_summary(job: ExportJob) -> list[Path]:
     from mocapsum_core.exchange.pictures import write_summary
 
     return write_summary(job)
+
+
+def _write_film(job: ExportJob) -> list[Path]:
+    from mocapsum_core.exchange.film.writer import write_film
+
+    return write_film(job)
 
 
 def _write_report(job: ExportJob) -> list[Path]:
@@ -100,8 +107,9 @@ _SEEN_FROM = (
     ),
 )
 _DRAWN_CLEANED = replace(_CLEANED, default=True)
+_DANCER = Parameter("dancer", str, None, "Dancer", "Draw only this dancer.")
 _LOOK = (
-    Parameter("dancer", str, None, "Dancer", "Draw only this dancer."),
+    _DANCER,
     Parameter(
         "camera",
         str,
@@ -265,6 +273,17 @@ FORMATS: dict[str, Format] = {
             writer=_write_poses,
             purpose=Purpose.TEACH,
             names_its_files=True,
+            holds="pictures",
+        ),
+        Format(
+            "film",
+            "Clip for a phone",
+            "The dance playing, with counts, labels, footprints and music. A GIF is silent.",
+            (*film.SUBJECT, *film.PLAYING, *_SEEN_FROM, _DANCER, *film.CONTENTS, _TITLE, _DRAWN_CLEANED),
+            suffixes=(".mp4", ".gif"),
+            writer=_write_film,
+            purpose=Purpose.WATCH,
+            needs_lanes=False,
             holds="pictures",
         ),
         Format(

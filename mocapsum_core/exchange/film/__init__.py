@@ -1,0 +1,1 @@
+"""Clips for a phone: MP4 and GIF."""

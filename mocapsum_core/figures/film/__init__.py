@@ -1,0 +1,1 @@
+"""The pictures of a clip, drawn without a display."""
