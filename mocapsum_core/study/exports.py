@@ -82,9 +82,9 @@ def _export_take(
     found = lanes_of_any(take, names) if names else all_lanes(take)
     lanes = [lane for lane in found.lanes if lane.standing() and (names or not lane.hidden)]
     notes = found.warnings
-    if not lanes:
-        return " ".join(["Nothing to export.", *notes])
     path = folder / (entry.name + suffix)
+    if not lanes and format_for(path, options["format"]).needs_lanes:
+        return " ".join(["Nothing to export.", *notes])
     make_folder(path.parent)
     inputs = (entry.project_file, *entry.annotation_files)
     written = export(

@@ -244,7 +244,7 @@ def test_every_format_can_be_exported_from_the_dialog(desk, tmp_path, monkeypatc
         )
 
         def choose(dialog, name=name):
-            dialog.format.setCurrentIndex(dialog.format.findData(name))
+            dialog.formats.choose(name)
 
         desk.session.selection.set_lane(desk.lane("My segments" if name == "clips" else "My marks"))
         with answering(ExportDialog, choose):

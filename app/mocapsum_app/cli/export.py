@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from mocapsum_app.cli.arguments import expand_wildcards
+from mocapsum_app.cli.export_help import ExportCommand
 from mocapsum_app.cli.output import lanes_output, named_lanes, read_lanes, write_lanes
 from mocapsum_app.cli.shared import (
     PATH,
@@ -21,14 +22,11 @@ from mocapsum_core.exchange.exporting import format_for, is_own_export, usual_fo
 from mocapsum_core.exchange.formats import FORMATS
 from mocapsum_core.exchange.lane_lookup import FoundLanes, all_lanes
 from mocapsum_core.project.model import Lane, Mark
+from mocapsum_core.project.vocabulary import with_names
 from mocapsum_core.takes import OpenTake
 
-_FORMAT_LIST = "\b\nFormats (a suffix picks the first that lists it):\n" + "\n".join(
-    f"  {each.name:<11} {' '.join(each.suffixes):<20} {each.title}" for each in FORMATS.values()
-)
 
-
-@click.command("export", epilog=_FORMAT_LIST)
+@click.command("export", cls=ExportCommand)
 @click.option(
     "--lane", "names", multiple=True, metavar="NAME", help="A lane or an annotator; may be repeated."
 )
@@ -49,7 +47,10 @@ _FORMAT_LIST = "\b\nFormats (a suffix picks the first that lists it):\n" + "\n".
 )
 @output_option
 @click.option(
-    "--format", type=click.Choice(list(FORMATS)), metavar="NAME", help="Where a suffix has several."
+    "--format",
+    type=click.Choice(list(FORMATS)),
+    metavar="NAME",
+    help="One of the formats below, where a suffix has several.",
 )
 @parameter_options(FORMATS.values())
 @take_argument
@@ -64,7 +65,11 @@ def command(
     format: str | None,
     **options: Any,
 ) -> None:
-    """Write lanes, key poses, a storyboard or a report. The suffix of -o picks the format.
+    """Write tables, pictures, clips or motion. The suffix of -o picks the format.
+
+    \b
+      mocapsum export dance.c3d -o marks.xlsx --pictures
+      mocapsum export dance.c3d --lane Steps --frames 600 1500 -o steps.pdf
 
     Without --lane, --marks or --frame, all the take's lanes are written, but for hidden ones and
     suggestions. Those of NAME.marks.csv and NAME.segments.csv beside it count too.
@@ -79,6 +84,8 @@ def command(
     if poses:
         marks = [Mark(index=take.recording.clock.index_of_frame(frame)) for frame in poses]
         lanes.append(Lane(name="Poses", marks=marks))
+    for each in found:
+        take.project.vocabulary = with_names(take.project.vocabulary, each.label_names)
     inputs = [path for each in found for path in each.files]
     if output and not format:
         format = usual_format(output.suffix, lanes)

@@ -30,7 +30,7 @@ COMMANDS = {
     "plot": "Save a research view as SVG, PDF or PNG.",
     "finish": "Say that a lane is finished, or reopen it.",
     "compare": "Score one lane against another.",
-    "export": "Write lanes, key poses, a storyboard or a report.",
+    "export": "Write tables, pictures, clips or motion.",
     "batch": "Summarize and segment every take in a folder.",
     "study": "Packs for annotators, agreement, and the pooled table.",
 }

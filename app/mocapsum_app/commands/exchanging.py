@@ -1,6 +1,6 @@
 """Annotations in, and everything out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,8 +9,10 @@ from mocapsum_app.commands.base import Commands
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.replacing import may_replace
 from mocapsum_core.errors import MocapError
+from mocapsum_core.project.edits import SetProject
 from mocapsum_core.project.lanes import add_lane
 from mocapsum_core.project.model import Lane
+from mocapsum_core.project.vocabulary import with_names
 from mocapsum_core.util.outputs import InTheWay
 from mocapsum_core.util.progress import Progress
 
@@ -36,7 +38,7 @@ class Exchanging(Commands):
             return core.import_lanes(path, take, project, progress)
 
         def done(imported: "Imported") -> None:
-            self._add(imported.lanes, self.tr("Import {0}").format(path.name))
+            self._add(imported.lanes, self.tr("Import {0}").format(path.name), imported.label_names)
             self.notices.warn(*imported.warnings)
 
         self.session.jobs.start(self.tr("Importing {0}").format(path.name), work, done)
@@ -46,7 +48,7 @@ class Exchanging(Commands):
 
         if not self.recording.events:
             raise MocapError(self.tr("This take's file holds no events."))
-        self._add([events_lane(self.recording)], self.tr("Import the events"))
+        self._add([events_lane(self.recording)], self.tr("Import the events"), {})
 
     def export(self) -> None:
         from mocapsum_app.dialogs.export import ask_export
@@ -60,7 +62,7 @@ class Exchanging(Commands):
         assert session.take
         project = session.project.snapshot()
         inputs = [session.take.file.path]
-        lanes = [lane for lane in project.lanes if lane.id in chosen.lane_ids]
+        lanes = chosen.lanes(project)
         warnings: list[str] = []
         # The save dialog has asked about the named file, but not about the others that go with it.
         agreed = [chosen.path]
@@ -72,12 +74,11 @@ class Exchanging(Commands):
                 lanes,
                 chosen.path,
                 project=project,
-                format=chosen.format,
                 inputs=inputs,
                 progress=progress,
                 force=agreed,
                 warn=warnings.append,
-                **chosen.options,
+                **chosen.keywords,
             )
 
         def done(written: list[Path]) -> None:
@@ -104,8 +105,11 @@ class Exchanging(Commands):
 
         start()
 
-    def _add(self, lanes: Sequence[Lane], title: str) -> None:
+    def _add(self, lanes: Sequence[Lane], title: str, label_names: Mapping[str, str]) -> None:
         step = object()
+        vocabulary = with_names(self.session.project.vocabulary, label_names)
+        if vocabulary != self.session.project.vocabulary:
+            self.session.edit(SetProject({"vocabulary": vocabulary}), title, step)
         for found in lanes:
             edit, lane = add_lane(self.session.project, found)
             self.session.edit(edit, title, step)

@@ -24,6 +24,7 @@ class Job:
     for_take: bool
     quiet: bool
     exclusive: bool
+    for_dialog: bool
     on_done: Callable[[Any], object]
     on_error: Callable[[MocapError], object]
     on_cancel: Callable[[], object]
@@ -65,18 +66,21 @@ class Jobs(QObject):
         for_take: bool = True,
         quiet: bool = False,
         exclusive: bool = False,
+        for_dialog: bool = False,
     ) -> Job:
         """Run `work` on a thread, then `done` with its result here, or else `failed` or `cancelled`.
 
-        A `MocapError` that any of the three raises is shown. A result waits while a modal dialog is open.
-        A job cancels an earlier one with the same `key`. One that is `for_take` is cancelled when
-        another take opens. A `quiet` one shows no progress bar. Later jobs wait for an `exclusive` one.
+        A `MocapError` that any of the three raises is shown. A result waits while a modal dialog is open,
+        unless it is `for_dialog`. A job cancels an earlier one with the same `key`. One that is `for_take` is
+        cancelled when another take opens. A `quiet` one shows no progress bar. Later jobs wait for an
+        `exclusive` one.
+
         `work` must not touch widgets or the live project: give it `project.snapshot()`.
         """
         if key is not None:
             self.cancel(key)
         ahead = [each for each in self._jobs if each.exclusive]
-        job = Job(title, key, for_take, quiet, exclusive, done, failed, cancelled)
+        job = Job(title, key, for_take, quiet, exclusive, for_dialog, done, failed, cancelled)
         job.thread = threading.Thread(target=self._run, args=(job, work, ahead), name=f"job: {title}")
         self._jobs.append(job)
         job.thread.start()
@@ -126,7 +130,7 @@ class Jobs(QObject):
         self._ended.emit(job, result, failure)
 
     def _finish(self, job: Job, result: object, failure: MocapError | None) -> None:
-        if QGuiApplication.modalWindow() is not None and not job.cancelled:
+        if QGuiApplication.modalWindow() is not None and not (job.cancelled or job.for_dialog):
             # The answer to a question must meet the take and the lanes that it was asked about.
             QTimer.singleShot(RETRY_MS, self, lambda: self._finish(job, result, failure))
             return

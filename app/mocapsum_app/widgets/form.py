@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from mocapsum_app.widgets.basic import check_box, choice, configured, label, offer, tooltip
@@ -21,6 +22,8 @@ class Offer:
 
 
 class ParameterForm(QWidget):
+    changed = Signal()
+
     def __init__(self, parameters: Iterable[Parameter] = (), explained: bool = False) -> None:
         """`explained` shows each parameter's help beneath it, where there is room for that."""
         super().__init__()
@@ -33,15 +36,22 @@ class ParameterForm(QWidget):
         self.show_parameters(parameters)
 
     def show_parameters(
-        self, parameters: Iterable[Parameter], offered: Mapping[str, Offer] | None = None
+        self,
+        parameters: Iterable[Parameter],
+        offered: Mapping[str, Offer] | None = None,
+        values: Mapping[str, Value] | None = None,
     ) -> None:
+        """`values` are shown in place of the defaults."""
         offered = offered or {}
+        values = values or {}
         while self._form.rowCount():
             self._form.removeRow(0)
         self._readers = {}
         self.fields = {}
         for parameter in parameters:
-            field, read = self._field(parameter, offered.get(parameter.name))
+            field, read = self._field(
+                parameter, offered.get(parameter.name), values.get(parameter.name, parameter.default)
+            )
             self._readers[parameter.name] = read
             field.setAccessibleName(parameter.title)
             field.setToolTip(tooltip(parameter.help))
@@ -51,15 +61,18 @@ class ParameterForm(QWidget):
             else:
                 self._form.addRow(parameter.title, field)
             if self._explained:
-                self._form.addRow("", label(parameter.help, "muted"))
+                self._form.addRow(label(parameter.help, "muted"))
 
     def values(self) -> dict[str, Value]:
         return {name: read() for name, read in self._readers.items()}
 
-    def _field(self, parameter: Parameter, offered: Offer | None) -> tuple[QWidget, Callable[[], Value]]:
+    def _field(
+        self, parameter: Parameter, offered: Offer | None, value: Value
+    ) -> tuple[QWidget, Callable[[], Value]]:
         default = parameter.default
         if parameter.type is bool:
-            check = configured(check_box(parameter.title), checked=bool(default))
+            check = configured(check_box(parameter.title), checked=bool(value))
+            check.toggled.connect(self.changed)
             return check, lambda: default if check.isChecked() == bool(default) else check.isChecked()
         if parameter.choices or offered is not None:
             box = choice(parameter.title)
@@ -68,14 +81,16 @@ class ParameterForm(QWidget):
             if default not in offered.names:
                 entries.insert(0, (offered.unset or self.tr("automatic"), default))
             offer(box, entries)
-            box.setCurrentIndex(max(box.findData(default), 0))
+            box.setCurrentIndex(max(box.findData(value), 0))
+            box.currentIndexChanged.connect(self.changed)
             return box, box.currentData
         if parameter.type is str:
-            line = QLineEdit(str(default or ""))
+            line = QLineEdit(str(value or ""))
+            line.textChanged.connect(self.changed)
             return line, lambda: line.text() or default
-        return self._number(parameter)
+        return self._number(parameter, value)
 
-    def _number(self, parameter: Parameter) -> tuple[QWidget, Callable[[], Value]]:
+    def _number(self, parameter: Parameter, shown: Value) -> tuple[QWidget, Callable[[], Value]]:
         spin = QSpinBox() if parameter.type is int else QDoubleSpinBox(decimals=2)
         unset = parameter.default is None
         low = parameter.minimum or 0
@@ -83,7 +98,7 @@ class ParameterForm(QWidget):
             # One step below the range stands for "let the method choose".
             low -= 1 if parameter.type is int else 0.01
         high = LARGEST if parameter.maximum is None else parameter.maximum
-        value = low if parameter.default is None else float(parameter.default)
+        value = low if shown is None else float(shown)
         if isinstance(spin, QSpinBox):
             spin.setRange(int(low), int(high))
             spin.setValue(int(value))
@@ -91,6 +106,7 @@ class ParameterForm(QWidget):
             spin.setRange(low, high)
             spin.setValue(value)
             spin.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
+        spin.valueChanged.connect(self.changed)
         spin.setMinimumWidth(80)
         spin.setSpecialValueText(self.tr("automatic") if unset else "")
         return spin, lambda: None if unset and spin.value() == spin.minimum() else spin.value()
