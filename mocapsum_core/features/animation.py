@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mocapsum_core.recording import Rig
+from mocapsum_core.recording import Recording, Rig
 from mocapsum_core.util import quaternions
 from mocapsum_core.util.arrays import Array
 
@@ -64,6 +64,23 @@ class LocalPoses:
             if joint in parents:
                 turns[joint] = turn if parent < 0 else quaternions.product(turns[parent], turn)
         return np.asarray(np.einsum("ij,j...->i...", rig.to_take.astype(np.float32), places))
+
+
+def played_positions(take: Recording, positions: Array, keys: Array, rows: Array) -> Array:
+    """(rows, points, 3): the take at `rows`, played from the rising `keys` alone.
+
+    Points that no rig moves go straight between their `positions`, which may be repaired ones.
+    """
+    before, after, shares = spans_at(take.clock.times_at(keys), take.clock.times_at(rows))
+    # A key is itself, even where the next has a gap.
+    after = np.where(shares > 0, after, before)
+    needed, places = np.unique(keys[np.r_[before, after]], return_inverse=True)
+    before, after = np.split(places, 2)
+    played = on_lines(positions[needed].T, before, after, shares)
+    for rig in take.rigs:
+        joints = LocalPoses.of(rig, needed).between(before, after, shares).positions()
+        played[:, list(rig.joints)] = joints[:, list(rig.joints.values())]
+    return played.T
 
 
 def on_lines(tracks: Array, before: Array, after: Array, shares: Array) -> Array:

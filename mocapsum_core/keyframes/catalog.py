@@ -1,6 +1,20 @@
 """The key-frame methods and their settings. Light to import; the first is the default."""
 
-from mocapsum_core.util.methods import SEED, Method, Parameter
+from collections.abc import Mapping
+
+from mocapsum_core.errors import MocapError
+from mocapsum_core.util.methods import SEED, Method, Parameter, Value
+
+LOOSEST_M = 0.5
+"""Under 1, so that a whole number of centimetres is never taken for metres."""
+
+
+class _Metres(Parameter):
+    def checked(self, value: object) -> Value:
+        if isinstance(value, int | float) and LOOSEST_M < value <= 100 * LOOSEST_M:
+            raise MocapError(f"{self.name} is in metres: for {value:g} cm, give {value / 100:g}.")
+        return super().checked(value)
+
 
 COUNT = Parameter(
     "count",
@@ -26,14 +40,14 @@ PER_PATTERN = Parameter(
     "per_pattern", bool, False, "By pattern", "Give the distinct poses of each discovered pattern."
 )
 
-WITHIN = Parameter(
+WITHIN = _Metres(
     "within",
     float,
     None,
     "Within (metres)",
     "The fewest key poses from which the animation keeps every joint within this many metres of the capture.",
     minimum=0.001,
-    maximum=1,
+    maximum=LOOSEST_M,
 )
 
 FEATURES = Parameter(
@@ -134,3 +148,8 @@ METHODS = {
     )
 }
 PAPER_METHODS = tuple(name for name, method in METHODS.items() if FEATURES in method.parameters)
+
+
+def lane_title(method: str, settings: Mapping[str, object]) -> str:
+    """Keys to a distance have a lane of their own, so they and a summary never replace each other."""
+    return "Animation keys" if settings.get("within") else METHODS[method].title

@@ -48,6 +48,11 @@ class Request:
         return count
 
     @property
+    def within(self) -> float | None:
+        """The distance in metres that decides the key frames, in place of a count."""
+        return self.settings.get("within")
+
+    @property
     def seconds(self) -> float:
         return (self.stop - self.start) / self.take.rate
 

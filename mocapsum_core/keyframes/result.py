@@ -8,9 +8,9 @@ import numpy as np
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.rebuild import ShownError, shown_error
-from mocapsum_core.keyframes.catalog import METHODS
+from mocapsum_core.keyframes.catalog import lane_title
 from mocapsum_core.keyframes.request import Ranking, Request, Selection, Split
-from mocapsum_core.keyframes.within.selection import Reduction
+from mocapsum_core.keyframes.within.playback import played_error, watched_points
 from mocapsum_core.project.model import Lane, Mark, Provenance
 from mocapsum_core.util.arrays import Array, even_sample
 from mocapsum_core.util.shown import Shown, public_method
@@ -31,7 +31,7 @@ class MethodRun:
 
     @property
     def min_count(self) -> int:
-        if isinstance(self.selection, Reduction):
+        if self.request.within:
             return self.selection.max_count
         return max(len(self.request.keep), 1)
 
@@ -42,9 +42,12 @@ class MethodRun:
 
     def errors_at(self, counts: Iterable[int]) -> list[ShownError]:
         """The error of the motion rebuilt from each count of key frames."""
-        if isinstance(self.selection, Reduction):
-            return [self.selection.error for _ in counts]
         request = self.request
+        if request.within:
+            take, cleaned = request.take, request.cleaned
+            points = watched_points(take, cleaned, request.settings["dancer"], request.settings["part"])
+            keys = [np.sort(self.selection.ranked(int(count))) for count in counts]
+            return [played_error(take, cleaned, points, each) for each in keys]
         usable = np.flatnonzero(request.usable)
         measured = usable[even_sample(len(usable), CURVE_FRAMES)]
         keys = [self.selection.ranked(int(count)).clip(usable[0], usable[-1]) for count in counts]
@@ -97,7 +100,7 @@ class KeyFrames(Shown):
 
     @cached_property
     def ranks(self) -> Array:
-        if isinstance(self.run.selection, Reduction):
+        if self.run.request.within:
             return np.ones(len(self), np.intp)
         return np.argsort(self._ranked) + 1
 
@@ -168,14 +171,16 @@ class KeyFrames(Shown):
 
     @public_method
     def to_lane(self, name: str | None = None) -> Lane:
-        """A computed lane with a ranked mark for each key frame, named after the method without `name`."""
+        """A computed lane with a ranked mark for each key frame, named after the method without `name`.
+
+        With `within` the marks have no ranks, and the lane is called "Animation keys".
+        """
         method = self.run.method
         dancer = self.run.request.settings["dancer"]
+        ranks = [None] * len(self) if self.run.request.within else self.ranks.tolist()
         marks = [
             Mark(index, rank, label=label, dancer=dancer, origin="computed", source=method)
-            for index, rank, label in zip(
-                self.indices.tolist(), self.ranks.tolist(), self.labels, strict=True
-            )
+            for index, rank, label in zip(self.indices.tolist(), ranks, self.labels, strict=True)
         ]
-        name = name or METHODS[method].title
+        name = name or lane_title(method, self.run.request.settings)
         return self._hand_on(Lane(name=name, role="computed", provenance=self.provenance, marks=marks))

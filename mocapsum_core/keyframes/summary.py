@@ -96,7 +96,8 @@ def summarize(
         For "auto": give the distinct poses of each discovered pattern.
     within : float, optional
         For "auto", in place of `count`: the fewest key poses from which the animation keeps every joint
-        within this many metres of the capture. The first and last rows are among them.
+        within this many metres of the capture, from 0.001 to 0.5. The first and last rows are among them, and
+        the distance also holds on the way to a row of `keep` that lies outside the range.
     features : {"sae", "pca", "raw"}, default "sae"
         What the paper's methods look at: the auto-encoder's code, principal components or raw kinematics.
     encoder : path, optional

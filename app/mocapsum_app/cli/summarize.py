@@ -85,6 +85,10 @@ def command(
     if encoder_output:
         encoder_output.write_with(encoder_of(keys.run.request).write)
     write_lanes(take, [keys.to_lane()], destination)
+    if keys.run.request.within:
+        mean, worst = keys.error
+        errors = f"the average joint is {100 * mean:.2f} cm off, and the worst {100 * worst:.2f} cm"
+        click.echo(f"Played from {len(keys):,} key poses, {errors}.", err=True)
 
 
 def _write_summary(take: OpenTake, reference: str | None, output: Path | None, force: bool) -> None:

@@ -14,12 +14,13 @@ from mocapsum_app.commands.counting import COUNTS_JOB, Counting
 from mocapsum_app.commands.footfalls import FOOTFALLS_JOB, FindingFootfalls
 from mocapsum_app.session.session import Kind, Session
 from mocapsum_core.keyframes.catalog import METHODS as KEY_FRAME_METHODS
+from mocapsum_core.keyframes.catalog import lane_title
 from mocapsum_core.patterns.catalog import METHODS as PATTERN_METHODS
 from mocapsum_core.project.beats import beat_carrier, counted_by_figures
 from mocapsum_core.project.edits import SetProject
 from mocapsum_core.project.following import is_stale
 from mocapsum_core.project.lanes import earlier_run, land_result, replaceable, run_key
-from mocapsum_core.project.model import Lane, Project, Segment
+from mocapsum_core.project.model import Lane, Mark, Project, Segment
 from mocapsum_core.project.settings import Beats
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.progress import Progress
@@ -37,13 +38,15 @@ class Analysis:
 
     @property
     def title(self) -> str:
-        title = CATALOGS[self.kind][self.method].title
+        if self.kind == "marks":
+            return lane_title(self.method, self.settings)
+        title = PATTERN_METHODS[self.method].title
         return f"{title} (steps)" if self.settings.get("level") == "steps" else title
 
     @property
     def job_key(self) -> Hashable:
         """Starting an analysis cancels a running one that would fill the same lane."""
-        return self.kind, self.method, self.settings.get("level") == "steps"
+        return self.kind, self.method, self.title
 
     def on(self, take: Recording, project: Project) -> Callable[[Progress], Any]:
         """The work, with the project's corrections and counts as they are now."""
@@ -58,6 +61,10 @@ KEY_FRAMES = Analysis("marks", "auto")
 FIGURES = Analysis("segments", "auto")
 STEPS = Analysis("segments", "auto", {"level": "steps"})
 HSMRS = Analysis("marks", "hsmrs")
+
+
+def is_by_distance(lane: Lane) -> bool:
+    return lane.provenance is not None and bool(lane.provenance.parameters.get("within"))
 
 
 def analysis_behind(lane: Lane) -> Analysis | None:
@@ -170,21 +177,31 @@ class Analysing(Commands):
         if lane.kind == "segments":
             self.notices.warn(*result.warnings)
 
-    def adjustable(self, kind: Kind) -> Lane | None:
-        """The computed lane that the sliders act on: the current one, or else the first of its kind."""
+    def own_marks(self) -> list[Mark]:
+        """Those that a method can keep and fill in around."""
+        marks = self.session.own_lane("marks").marks
+        return [mark for mark in marks if self.playback.clock.holds(mark.index)]
+
+    def adjustable(self, kind: Kind, by_distance: bool = False) -> Lane | None:
+        """The computed lane that a slider acts on: the current one, or else the first of its kind."""
         lanes = [lane for lane in self.session.shown_lanes() if lane.kind == kind and lane.role == "computed"]
-        lanes = [lane for lane in lanes if lane.method in CATALOGS[kind]]
+        lanes = [
+            lane for lane in lanes if lane.method in CATALOGS[kind] and is_by_distance(lane) == by_distance
+        ]
         if self.selection.lane in lanes:
             return self.selection.lane
         untouched = [lane for lane in lanes if replaceable(lane)]
         return next(iter(untouched or lanes), None)
 
     def recount(self, lane: Lane, count: int, gesture: object) -> None:
-        """Show a lane's result at another count. An edited lane is kept, and a new one made beside it."""
+        """Show a lane's result at another count."""
         found = self.session.results.get(lane)
         result = found.with_count(count) if lane.kind == "marks" else found.regrouped(count)
-        landed = self._put(result, result.to_lane(), lane, self.tr("Change the count"), gesture)
-        self.selection.set_lane(landed)
+        self.adjust(result, result.to_lane(), lane, self.tr("Change the count"), gesture)
+
+    def adjust(self, result: Any, made: Lane, over: Lane | None, title: str, gesture: object) -> None:
+        """Land what a slider gives. An edited lane is kept, and a new one made beside it."""
+        self.selection.set_lane(self._put(result, made, over, title, gesture))
 
     def _put(self, result: Any, made: Lane, over: Lane | None, title: str, gesture: object) -> Lane:
         edit, lane = land_result(self.session.project, made, over)

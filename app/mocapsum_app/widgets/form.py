@@ -91,12 +91,13 @@ class ParameterForm(QWidget):
         return self._number(parameter, value)
 
     def _number(self, parameter: Parameter, shown: Value) -> tuple[QWidget, Callable[[], Value]]:
-        spin = QSpinBox() if parameter.type is int else QDoubleSpinBox(decimals=2)
-        unset = parameter.default is None
         low = parameter.minimum or 0
+        decimals = 3 if 0 < low < 0.01 else 2
+        spin = QSpinBox() if parameter.type is int else QDoubleSpinBox(decimals=decimals)
+        unset = parameter.default is None
         if unset:
             # One step below the range stands for "let the method choose".
-            low -= 1 if parameter.type is int else 0.01
+            low -= 1 if parameter.type is int else 10**-decimals
         high = LARGEST if parameter.maximum is None else parameter.maximum
         value = low if shown is None else float(shown)
         if isinstance(spin, QSpinBox):

@@ -9,13 +9,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mocapsum_core as ms
-from mocapsum_core.features.animation import LocalPoses
+from mocapsum_core.features.animation import LocalPoses, played_positions
 from mocapsum_core.keyframes.within import selection
 from mocapsum_core.keyframes.within.spans import fewest_keys
-from mocapsum_core.project.settings import Corrections
-from support.capture_files import ASF, NAMES, amc, walker
+from mocapsum_core.project.lanes import earlier_run
+from mocapsum_core.project.model import Project, TakeLink
+from mocapsum_core.project.settings import BodyLayout, Corrections, Swap
+from support.capture_files import ASF, JOINTS, NAMES, amc, bvh, walker
 from support.marker_takes import couple, edited, feature_take
-from support.playing import greedy_keys, on_lines, played, strays, write_swaying
+from support.playing import greedy_keys, on_lines, played, strays, swaying, write_swaying
 
 ROUNDING = 1e-5
 
@@ -71,10 +73,72 @@ def test_the_users_marks_stay_and_the_rest_is_fitted_around_them(dance):
     assert len(keys) < len(np.union1d(free, marks))
 
 
+def test_the_distance_holds_on_the_way_to_a_mark_outside_the_range(dance):
+    take, motion = dance
+    keys = ms.summarize(take, within=0.03, start=100, stop=150, keep=[20, 200]).indices
+    assert (keys[0], keys[-1]) == (20, 200)
+    assert {100, 149} <= set(keys)
+    assert strays(played(motion, keys), played(motion))[20:201].max() <= 0.03 + ROUNDING
+
+
+def test_a_skeleton_is_played_whole_and_as_captured_whatever_its_layout_and_repairs(tmp_path):
+    motion = swaying()
+    motion[0, 3:] = 0  # a rest pose, which cleaning replaces
+    (tmp_path / "dance.bvh").write_text(bvh(motion))
+    trunk = BodyLayout({"A": ("Hips", "LeftUpLeg", "RightUpLeg")})
+    take = ms.load(tmp_path / "dance.bvh", layout=trunk)
+    repairs = Corrections(swaps=(Swap("LeftHand", "RightHand", 50, 90),), corrupted=((100, 140),))
+    keys = ms.summarize(take, within=0.03, corrections=repairs).indices
+    assert keys[:2].tolist() == [0, 1]
+    assert strays(played(motion, keys), played(motion)).max() <= 0.03 + ROUNDING
+
+
+def test_a_bone_that_stretches_gets_its_keys(tmp_path):
+    reaches = np.interp(np.arange(60), [10, 25, 40], [50, 90, 50])
+    (tmp_path / "arm.bvh").write_text(
+        "HIERARCHY\nROOT Base\n{\nOFFSET 0 0 0\nCHANNELS 1 Zrotation\n"
+        "JOINT Tip\n{\nOFFSET 50 0 0\nCHANNELS 1 Xposition\n}\n}\n"
+        "MOTION\nFrames: 60\nFrame Time: 0.02\n" + "".join(f"30 {reach}\n" for reach in reaches)
+    )
+    keys = ms.summarize(ms.load(tmp_path / "arm.bvh", units="cm"), within=0.002)
+    assert keys.indices.tolist() == [0, 10, 25, 40, 59]
+
+
+def test_the_mean_is_of_what_was_captured_when_a_dancer_enters_late():
+    def enter_late(positions):
+        positions[:400, list(whole.body.dancers[1].points)] = np.nan
+
+    whole = couple(6)
+    take = edited(whole, enter_late)
+    keys = ms.summarize(take, within=0.03)
+    errors = np.linalg.norm(on_lines(ms.clean(take).positions, keys.indices) - take.positions, axis=2)
+    assert np.nanmax(errors) <= 0.03 + ROUNDING
+    assert keys.error.mean == pytest.approx(np.nanmean(errors), rel=0.01)
+
+
+def test_the_lane_has_no_ranks_and_replaces_only_its_own_kind(dance):
+    counted, close, loose = (
+        ms.summarize(dance[0], **settings).to_lane()
+        for settings in ({"count": 9}, {"within": 0.03}, {"within": 0.1})
+    )
+    assert (close.name, {mark.rank for mark in close.marks}) == ("Animation keys", {None})
+    project = Project(take=TakeLink(), lanes=[close, counted])
+    assert earlier_run(project, loose) is close
+    assert earlier_run(project, counted) is counted
+
+
+def test_any_rows_are_played_as_the_independent_player_does(dance):
+    take, motion = dance
+    keys, rows = np.array([10, 30, 31, 90]), np.arange(120)
+    joints = [take.point_names.index(name) for name in JOINTS]
+    positions = played_positions(take, take.positions, keys, rows)[:, joints]
+    assert positions == pytest.approx(played(motion, keys)[rows], abs=1e-4)
+
+
 def test_windows_cost_hardly_a_key(dance, monkeypatch):
     take, motion = dance
     at_once = ms.summarize(take, within=0.005)
-    monkeypatch.setattr(selection, "WINDOW", 30)
+    monkeypatch.setattr(selection, "WINDOW", 70)
     keys = ms.summarize(take, within=0.005).indices
     assert strays(played(motion, keys), played(motion)).max() <= 0.005 + ROUNDING
     assert len(keys) <= len(at_once) + 1
@@ -140,7 +204,9 @@ def test_a_single_frame_is_its_own_key(dance):
     ("options", "words"),
     [
         ({"within": 0}, "at least 0.001"),
-        ({"within": 3}, "at most 1"),
+        ({"within": 3}, "for 3 cm, give 0.03"),
+        ({"within": 1}, "for 1 cm, give 0.01"),
+        ({"within": 80}, "at most 0.5"),
         ({"within": float("nan")}, "at least"),
         ({"within": 0.03, "count": 9}, "leave out count"),
         ({"within": 0.03, "method": "hsmrs"}, "no setting within"),

@@ -9,6 +9,7 @@ from mocapsum_app.commands.analysing import CATALOGS, Analysing, Analysis
 from mocapsum_app.session.session import Kind
 from mocapsum_app.views.panels.base import Panel
 from mocapsum_app.views.panels.count_slider import CountSlider
+from mocapsum_app.views.panels.distance_slider import KeyFrameSliders
 from mocapsum_app.widgets.basic import STRETCH, check_box, choice, column, folded, label, offer, row
 from mocapsum_app.widgets.form import Offer, ParameterForm
 
@@ -39,19 +40,18 @@ class MethodForm(QWidget):
         take = self._analysing.session.recording
         self.help.setText(method.help)
         dancers = [dancer.name for dancer in take.body.dancers] if take else []
+        left_out = SET_ELSEWHERE if take and take.kind == "points" else {*SET_ELSEWHERE, "within"}
         self.form.show_parameters(
-            (parameter for parameter in method.parameters if parameter.name not in SET_ELSEWHERE),
+            (parameter for parameter in method.parameters if parameter.name not in left_out),
             {"dancer": Offer(dancers, unset=self.tr("all"))},
         )
 
     def start(self) -> None:
-        session = self._analysing.session
         settings: dict[str, Any] = self.form.values()
         if self.in_range.isChecked():
             settings["start"], settings["stop"] = self._analysing.range
         if self.keep.isChecked():
-            mine = session.own_lane("marks")
-            settings["keep"] = [mark for mark in mine.marks if session.playback.clock.holds(mark.index)]
+            settings["keep"] = self._analysing.own_marks()
         self._analysing.start([Analysis(self._kind, self.method.currentData(), settings)])
 
 
@@ -74,12 +74,13 @@ class AnalysePanel(Panel):
         run = self.tr("Run this method")
         self.key_frame_form = MethodForm(analysing, "marks", actions.button("run_key_frame_method", run))
         self.pattern_form = MethodForm(analysing, "segments", actions.button("run_pattern_method", run))
+        self.sliders = KeyFrameSliders(analysing, self.key_frames, self.key_frame_form.keep.isChecked)
         self.steps = actions.button("find_steps")
         self.steps.setToolTip(self.tr("The steps within each figure, as a lane of their own."))
         self.setLayout(
             column(
                 row(self.analyse, self.summary),
-                self.key_frames,
+                self.sliders,
                 folded(self.tr("Methods and settings"), self.key_frame_form),
                 self.patterns,
                 row(self.steps),
@@ -92,5 +93,5 @@ class AnalysePanel(Panel):
         )
 
     def refresh(self) -> None:
-        self.key_frames.refresh()
+        self.sliders.refresh()
         self.patterns.refresh()

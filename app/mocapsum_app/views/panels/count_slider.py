@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from PySide6.QtCore import QPointF, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPolygonF
-from PySide6.QtWidgets import QSpinBox, QWidget
+from PySide6.QtWidgets import QLabel, QSpinBox, QWidget
 
 from mocapsum_app.commands.analysing import Analysing
 from mocapsum_app.session.session import Kind
@@ -23,6 +23,11 @@ SLIDER_REACH = 4
 MANY_KEYS = 1000
 REST_MS = 150
 """With many key frames, measuring the error would slow the drag, so it waits for the handle to rest."""
+
+
+def show_name(heading: QLabel, name: str) -> None:
+    """A lane's name, cut short so that it does not widen the panel."""
+    heading.setText(heading.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, 190))
 
 
 class ErrorCurve(QWidget):
@@ -106,8 +111,7 @@ class CountSlider(QWidget):
     def refresh(self) -> None:
         lane = self._analysing.adjustable(self._kind)
         result = self._session.results.get(lane) if lane else None
-        name = lane.name if lane else self._name
-        self.heading.setText(self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, 190))
+        show_name(self.heading, lane.name if lane else self._name)
         low, reach, high, count = self._limits(lane, result) if lane and result is not None else (0, 0, 0, 0)
         for control, top in ((self.slider, reach), (self.box, high)):
             with QSignalBlocker(control):

@@ -9,7 +9,7 @@ import numpy as np
 from mocapsum_app.views.viewer import solids
 from mocapsum_core.body.heading import facing, upright_matrix
 from mocapsum_core.body.model import Side, Subject
-from mocapsum_core.features.rebuild import between_keys
+from mocapsum_core.features.animation import played_positions, spans_at
 from mocapsum_core.figures.colours import UNLABELLED_COLOUR, dancer_colour, side_colour
 from mocapsum_core.figures.mannequin import Mannequins, sample_rows
 from mocapsum_core.recording import Recording
@@ -22,6 +22,8 @@ SAMPLE_POSES = 160
 SOLE_M = 0.03
 PROP_COLOUR = solids.rgb("#8d96a3")
 TRAIL_S, TRAIL_STEPS = 0.7, 21
+REBUILT_AT_ONCE = 128
+"""Rows. Posing a skeleton in this many takes hardly longer than in one."""
 
 
 class SceneModel:
@@ -32,6 +34,8 @@ class SceneModel:
         self.positions = recording.positions
         """Replaced by the cleaned ones once they are known."""
         self.altered: Array | None = None
+        self._rebuilt: tuple[Sequence[int], int, Array] | None = None
+        """The keys, the first row and the poses of the stretch that was last rebuilt."""
         body = self.body = recording.body
         count = recording.positions.shape[1]
         self.dancers = body.dancers or ([] if body.props else [Subject("", tuple(range(count)))])
@@ -54,6 +58,7 @@ class SceneModel:
     def use_cleaned(self, cleaned: "Cleaned") -> None:
         self.positions = cleaned.positions
         self.altered = cleaned.altered
+        self._rebuilt = None
 
     def poses(self, rows: int | Array) -> Array:
         """(points, 3), or (rows, points, 3), in the viewer's world."""
@@ -67,11 +72,25 @@ class SceneModel:
         return None if self.altered is None else self.altered[rows]
 
     def rebuilt_altered(self, keys: Sequence[int], index: int) -> Array | None:
-        """(points,): rebuilt from a key pose in which the point was filled or mended."""
-        return None if self.altered is None else between_keys(self.altered, keys, np.array([index]))[0] > 0
+        """(points,): rebuilt from a key pose in which the point was filled or mended. No rig's is."""
+        if self.altered is None:
+            return None
+        (before,), (after,), (share,) = spans_at(np.asarray(keys), np.array([index]))
+        altered: Array = self.altered[keys[before]] | self.altered[keys[after if share else before]]
+        altered[[point for rig in self.recording.rigs for point in rig.joints]] = False
+        return altered
 
     def rebuilt_pose(self, keys: Sequence[int], index: int) -> Array:
-        return self.placed(between_keys(self.positions, keys, np.array([index]))[0])
+        """As an animation that is exported from the rising `keys` plays it."""
+        first = index - index % REBUILT_AT_ONCE
+        if self._rebuilt is None or self._rebuilt[:2] != (keys, first):
+            rows = np.arange(first, min(first + REBUILT_AT_ONCE, len(self.recording)))
+            self._rebuilt = (
+                keys,
+                first,
+                played_positions(self.recording, self.positions, np.unique(keys), rows),
+            )
+        return self.placed(self._rebuilt[2][index - first])
 
     def moved_onto(self, pose: Array, other: Array) -> Array:
         """`pose` with each dancer slid along the floor to where they stand in `other`."""
