@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
+from mocapsum_core.body.units import metres_per_unit
 from mocapsum_core.exchange.fields import source_of
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.recording import Event, Recording
@@ -31,6 +34,20 @@ class Excerpt:
     @property
     def is_continuous(self) -> bool:
         return bool(self.rows[-1] - self.rows[0] == len(self.rows) - 1)
+
+    @property
+    def labels(self) -> list[str]:
+        """One for each row. Those of several events are joined by `|`."""
+        labels: list[list[str]] = [[] for _ in self.rows]
+        for event in self.events:
+            if event.label:
+                labels[event.index].append(event.label)
+        return list(map("|".join, labels))
+
+    def in_own_terms(self, rows: Array) -> Array:
+        """The values of some rows of the take, with 2D keypoints back in the pixels that they came as."""
+        values = self.values[rows]
+        return np.asarray(values[..., :2] / metres_per_unit(self.take.units) if self.take.is_flat else values)
 
     def pieces(self, numbers_in_row: int, progress: Progress, size: int = NUMBERS_AT_ONCE) -> Iterator[Array]:
         """`rows`, about `size` numbers' worth at a time."""

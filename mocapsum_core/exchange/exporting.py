@@ -54,6 +54,8 @@ def export(
     progress: Progress = silent,
     warn: Callable[[str], None] = warnings.warn,
     cleaned: bool | None = None,
+    every_frame: bool | None = None,
+    packed: bool | None = None,
     replace_events: bool | None = None,
     pictures: bool | None = None,
     media: str | None = None,
@@ -94,10 +96,10 @@ def export(
     path : str or path
         Its suffix picks the first format that lists it, but footfalls alone go into a C3D as `events`.
     project : Project, optional
-        Supplies beats, media, vocabulary and corrections; for a summary, also footfalls and patterns.
+        Supplies beats, media, vocabulary and corrections; for a summary or handout, footfalls and patterns.
     format : str, optional
-        One of csv, xlsx, json, elan, audacity, key-poses, events, clips, frames, storyboard, summary, poses,
-        film, report.
+        One of csv, xlsx, json, elan, audacity, animation, key-poses, events, clips, frames, storyboard,
+        summary, poses, film, report.
     start : int, optional
         The first row to write, counted from 0. Frame numbers and times stay those of the whole take.
     stop : int, optional
@@ -112,6 +114,10 @@ def export(
         Told of stale lanes, and of anything that the format could not hold.
     cleaned : bool, optional
         Motion and pictures: fill gaps and mend swapped markers first. On by default only for pictures.
+    every_frame : bool, optional
+        animation: keep all of the motion, with the marks only as labels.
+    packed : bool, optional
+        key-poses as BVH: one pose to a frame, without the frames between them.
     replace_events : bool, optional
         events: leave out the C3D file's own events that are in none of the lanes.
     pictures : bool, optional
@@ -123,19 +129,19 @@ def export(
     dancer : str, optional
         Pictures but the summary: draw only this dancer.
     camera : {"follow", "fixed"}, optional
-        Pictures but the summary: turn with the dancer's facing, or stay fixed.
-    side : {"front", "behind"}, optional
+        storyboard, poses and report: turn with a single dancer, or stay fixed.
+    side : {"front", "behind", "mirror"}, optional
         Pictures: where the dancer is seen from.
     turn : float, optional
         Pictures: degrees to one side, 20 by default; 90 is a profile.
     per_row : int, optional
         storyboard and report: poses in a row.
     title : str, optional
-        storyboard, summary and report: stands in place of the take's name.
+        storyboard, summary, handout and report: stands in place of the take's name.
     bare : bool, optional
         storyboard: no title, legend or margins.
     dpi : int, optional
-        storyboard, summary and poses as PNG: dots an inch, 200 by default.
+        storyboard, summary, handout and poses as PNG: dots an inch, 200 by default.
     reference : str, optional
         report: the lane that the others are scored against.
     summary : bool, optional

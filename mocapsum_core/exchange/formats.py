@@ -33,7 +33,7 @@ def _write_storyboard(job: ExportJob) -> list[Path]:
 
 
 def _write_summary(job: ExportJob) -> list[Path]:
-    from mocapsum_core.exchange.pictures import write_summary
+    from mocapsum_core.exchange.summary_pictures import write_summary
 
     return write_summary(job)
 
@@ -42,6 +42,18 @@ def _write_film(job: ExportJob) -> list[Path]:
     from mocapsum_core.exchange.film.writer import write_film
 
     return write_film(job)
+
+
+def _write_animation(job: ExportJob) -> list[Path]:
+    from mocapsum_core.exchange.gltf.writer import write_animation
+
+    return write_animation(job)
+
+
+def _write_handout(job: ExportJob) -> list[Path]:
+    from mocapsum_core.exchange.summary_pictures import write_handout
+
+    return write_handout(job)
 
 
 def _write_report(job: ExportJob) -> list[Path]:
@@ -80,12 +92,22 @@ class Format(Method):
             return f"{take.name} is a video without keypoints, so it has no motion to write."
         if suffix == ".bvh" and not take.rigs:
             return f"BVH holds joint rotations, and {take.name} has none."
+        if suffix == ".glb" and take.kind != "points":
+            return f"An animation needs joints or markers, and {take.name} has {take.kind}."
+        if self.name == "key-poses" and suffix in (".csv", ".tsv") and take.kind == "images":
+            return f"A table of poses holds points or features, and {take.name} has images."
         if suffix in (".c3d", ".trc") and take.kind != "points":
             return f"{suffix[1:].upper()} holds 3D points, and {take.name} has {take.kind}."
         return ""
 
 
 _CLEANED = Parameter("cleaned", bool, False, "Cleaned", "Fill gaps and mend swapped markers first.")
+_EVERY_FRAME = Parameter(
+    "every_frame", bool, False, "Every frame", "Keep all of the motion, with the marks only as labels."
+)
+_PACKED = Parameter(
+    "packed", bool, False, "Packed", "In BVH, one pose to a frame, without the frames between them."
+)
 _REPLACE_EVENTS = Parameter(
     "replace_events",
     bool,
@@ -99,8 +121,8 @@ _SEEN_FROM = (
         str,
         "front",
         "Seen from",
-        "From behind is how a class follows its teacher.",
-        ("front", "behind"),
+        "A class follows its teacher from behind, or as in a mirror.",
+        ("front", "behind", "mirror"),
     ),
     Parameter(
         "turn", float, 20.0, "Turn", "Degrees to one side; 90 is a profile.", minimum=-180, maximum=180
@@ -115,7 +137,7 @@ _LOOK = (
         str,
         "follow",
         "Camera",
-        "Turn with the dancer's facing, or stay fixed.",
+        "Turn with a single dancer, or stay fixed. Several dancers are always seen from one place.",
         ("follow", "fixed"),
     ),
     *_SEEN_FROM,
@@ -202,11 +224,22 @@ FORMATS: dict[str, Format] = {
             purpose=Purpose.ANNOTATE,
         ),
         Format(
+            "animation",
+            "Animation",
+            "glTF for Blender, which plays from one marked pose to the next at the speed of the dance.",
+            (_EVERY_FRAME, _CLEANED),
+            suffixes=(".glb",),
+            writer=_write_animation,
+            purpose=Purpose.ANIMATE,
+            holds="motion",
+            needs_lanes=False,
+        ),
+        Format(
             "key-poses",
             "Key poses",
-            "Only the marked frames of the motion.",
-            (_CLEANED,),
-            suffixes=_MOTION_SUFFIXES,
+            "Only the marked frames of the motion. BVH also has those between, so that it plays in time.",
+            (_CLEANED, _PACKED),
+            suffixes=(*_MOTION_SUFFIXES, ".csv", ".tsv"),
             writer=write_key_poses,
             purpose=Purpose.ANIMATE,
             holds="motion",
@@ -223,7 +256,7 @@ FORMATS: dict[str, Format] = {
         ),
         Format(
             "clips",
-            "Clips",
+            "Motion of each segment",
             "A file for each segment, named after its label.",
             (_CLEANED,),
             suffixes=_MOTION_SUFFIXES,
@@ -260,6 +293,17 @@ FORMATS: dict[str, Format] = {
             (*_SEEN_FROM, _DRAWN_CLEANED, _TITLE, _DPI),
             suffixes=_PICTURE_SUFFIXES,
             writer=_write_summary,
+            purpose=Purpose.TEACH,
+            needs_lanes=False,
+            holds="pictures",
+        ),
+        Format(
+            "handout",
+            "Handout",
+            "A page to dance from: each figure count by count, with supporting foot, turns and a floor plan.",
+            (_DANCER, *_SEEN_FROM, _DRAWN_CLEANED, _TITLE, _DPI),
+            suffixes=_PICTURE_SUFFIXES,
+            writer=_write_handout,
             purpose=Purpose.TEACH,
             needs_lanes=False,
             holds="pictures",

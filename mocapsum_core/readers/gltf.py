@@ -9,7 +9,8 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.readers.capture import MAX_DEPTH, MAX_HOURS, Capture, check_size, plain_rate
 from mocapsum_core.readers.gltf_curves import Curve
-from mocapsum_core.readers.gltf_document import Animation, Document, Gltf, Node
+from mocapsum_core.readers.gltf_document import LABEL_EXTRA, Animation, Document, Gltf, Node, TakeNotes
+from mocapsum_core.recording import Event
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, blocks
 
@@ -49,7 +50,9 @@ def _capture(file: Gltf, progress: Progress) -> Capture:
     warnings: list[str] = []
     parent_of = _hierarchy(path, document.nodes)
     curves = _curves(file, warnings)
-    parent_joints = _joints(document, parent_of, {node for node, _ in curves}, warnings)
+    notes = file.take_notes()
+    animated = {node for node, _ in curves if not _is_label(document.nodes[node])}
+    parent_joints = _joints(document, parent_of, animated, warnings)
     joints = list(parent_joints)
     check_size(path, points=len(joints))
     posed = _with_ancestors(joints, parent_of)
@@ -61,7 +64,7 @@ def _capture(file: Gltf, progress: Progress) -> Capture:
     start, end = _span(curves.values())
     if end - start > 3600 * MAX_HOURS:
         raise MocapError(f"{path.name} lasts longer than the limit of {MAX_HOURS} hours.")
-    rate = _rate(path, curves, warnings)
+    rate = notes.frame_rate if notes else _rate(path, curves, warnings)
     count = round((end - start) * rate) + 1
     check_size(path, count, len(joints))
     file.check_growth(3 * count * len(joints))
@@ -79,10 +82,21 @@ def _capture(file: Gltf, progress: Progress) -> Capture:
         parents=parents if max(parents) >= 0 else None,  # nodes without bones are markers
         units="m",
         # Converters often leave Z up, against the specification. A whole body shows which it is.
-        up=None if len(joints) >= _WHOLE_BODY else "+Y",
+        up=None if len(joints) >= _WHOLE_BODY and not notes else "+Y",
         zeros_are_gaps=False,
+        first_frame=notes.first_frame if notes else 0,
+        events=_events(notes) if notes else [],
         warnings=warnings,
     )
+
+
+def _is_label(node: Node) -> bool:
+    return isinstance(node.extras, dict) and LABEL_EXTRA in node.extras
+
+
+def _events(notes: TakeNotes) -> list[Event]:
+    marks = (note for note in notes.labels if note.end is None and note.label)
+    return [Event(round(mark.start * notes.frame_rate), mark.label, mark.dancer) for mark in marks]
 
 
 def _hierarchy(path: Path, nodes: list[Node]) -> dict[int, int]:
@@ -215,12 +229,15 @@ def _rate(path: Path, curves: _Curves, warnings: list[str]) -> float:
 
 
 def _places(nodes: list[Node], posed: dict[int, int], curves: _Curves, times: Array) -> dict[int, Array]:
-    """For each posed node (times, 3), or (1, 3) if it is still."""
+    """For each posed node (times, 3), or (1, 3) if it is still. One that is scaled to nothing is a gap."""
     world = {-1: np.eye(4)[None]}
     for node, parent in posed.items():
         moved = {kind: curves[node, kind].at(times) for kind in _WIDTHS if (node, kind) in curves}
         world[node] = world[parent] @ _local_matrices(nodes[node], moved)
-    return {node: matrices[:, :3, 3] for node, matrices in world.items()}
+    return {
+        node: np.where(matrices[:, :3, :3].any(axis=(1, 2))[:, None], matrices[:, :3, 3], np.nan)
+        for node, matrices in world.items()
+    }
 
 
 def _local_matrices(node: Node, moved: dict[str, Array]) -> Array:

@@ -1,4 +1,4 @@
-"""The parts of a glTF 2.0 file that hold motion, and the numbers in its buffers."""
+"""The parts of a glTF 2.0 file that are read or written, and the numbers in its buffers."""
 
 import base64
 import struct
@@ -11,19 +11,22 @@ import msgspec
 import numpy as np
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.readers.capture import check_growth
+from mocapsum_core.readers.capture import MAX_FRAME_NUMBER, RATES, check_growth
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.text import open_text
 
 MAX_JSON_BYTES = 256 * 2**20
-_GLB_START = struct.Struct("<4sIII4s")
-_CHUNK_START = struct.Struct("<I4s")
-_COMPONENTS = {5120: "<i1", 5121: "<u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
-_WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4}
+GLB_START = struct.Struct("<4sIII4s")
+CHUNK_START = struct.Struct("<I4s")
+COMPONENTS = {5120: "<i1", 5121: "<u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
+WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+GENERATOR = "mocapsum"
+LABEL_EXTRA = "mocapsum_label"
+"""Among the extras of a node that stands for a label, and is no point."""
 Index = Annotated[int, msgspec.Meta(ge=0, le=2**40)]
 
 
-class _Part(msgspec.Struct, rename="camel"):
+class _Part(msgspec.Struct, rename="camel", omit_defaults=True):
     pass
 
 
@@ -35,10 +38,14 @@ class Node(_Part):
     rotation: tuple[float, float, float, float] = (0, 0, 0, 1)
     scale: tuple[float, float, float] = (1, 1, 1)
     camera: Index | None = None
+    mesh: Index | None = None
+    skin: Index | None = None
+    extras: Any = None
 
 
 class Skin(_Part):
     joints: list[Index] = []
+    inverse_bind_matrices: Index | None = None
 
 
 class Target(_Part):
@@ -51,7 +58,7 @@ class Channel(_Part):
     target: Target
 
 
-class Sampler(_Part):
+class Sampler(_Part, omit_defaults=False):
     input: Index
     output: Index
     interpolation: Literal["LINEAR", "STEP", "CUBICSPLINE"] = "LINEAR"
@@ -75,7 +82,7 @@ class _Sparse(_Part):
     values: _SparsePart
 
 
-class _Accessor(_Part):
+class Accessor(_Part):
     component_type: int
     count: Index
     type: str
@@ -83,27 +90,66 @@ class _Accessor(_Part):
     byte_offset: Index = 0
     normalized: bool = False
     sparse: _Sparse | None = None
+    min: Any = None
+    max: Any = None
 
 
-class _View(_Part):
+class View(_Part):
     buffer: Index
     byte_length: Index
     byte_offset: Index = 0
     byte_stride: Index = 0
     extensions: dict[str, Any] = {}
+    target: int | None = None
 
 
-class _Buffer(_Part):
+class Buffer(_Part):
     uri: str | None = None
+    byte_length: Index = 0
+
+
+class Asset(_Part):
+    version: Any = None
+    generator: str = ""
+
+
+class Scene(_Part):
+    name: str = ""
+    nodes: list[Index] = []
+    extras: Any = None
+
+
+class LabelNote(msgspec.Struct, omit_defaults=True):
+    """A mark, or with an end a segment, in the seconds of the animation."""
+
+    label: str
+    name: str
+    lane: str
+    dancer: str
+    start: Annotated[float, msgspec.Meta(ge=0, le=1e9)]
+    end: float | None = None
+
+
+class TakeNotes(msgspec.Struct):
+    """What glTF has no place for. A file that mocapsum wrote has these as its scene's extras."""
+
+    frame_rate: Annotated[float, msgspec.Meta(ge=RATES[0], le=RATES[1])]
+    first_frame: Annotated[int, msgspec.Meta(ge=-MAX_FRAME_NUMBER, le=MAX_FRAME_NUMBER)]
+    labels: list[LabelNote]
 
 
 class Document(_Part):
+    asset: Asset | None = None
+    scene: Index | None = None
+    scenes: list[Scene] = []
+    meshes: list[Any] = []
+    materials: list[Any] = []
     nodes: list[Node] = []
     skins: list[Skin] = []
     animations: list[Animation] = []
-    accessors: list[_Accessor] = []
-    buffer_views: list[_View] = []
-    buffers: list[_Buffer] = []
+    accessors: list[Accessor] = []
+    buffer_views: list[View] = []
+    buffers: list[Buffer] = []
 
 
 @dataclass(frozen=True)
@@ -134,6 +180,13 @@ class Gltf:
         uris = [each.uri for each in self.document.buffers if each.uri and not each.uri.startswith("data:")]
         return [self._file(uri) for uri in uris]
 
+    def take_notes(self) -> TakeNotes | None:
+        """None unless mocapsum wrote the file. Another program may keep the notes, and change the motion."""
+        asset = self.document.asset
+        if asset is None or not asset.generator.startswith(GENERATOR):
+            return None
+        return msgspec.convert(self.document.scenes[0].extras, TakeNotes)
+
     def check_growth(self, values: float) -> None:
         check_growth(self._largest_file, values)
 
@@ -143,9 +196,9 @@ class Gltf:
             self._accessors[index] = self._read_accessor(self.document.accessors[index])
         return self._accessors[index]
 
-    def _read_accessor(self, accessor: _Accessor) -> Array:
-        dtype = np.dtype(_COMPONENTS[accessor.component_type])
-        shape = (accessor.count, _WIDTHS[accessor.type])
+    def _read_accessor(self, accessor: Accessor) -> Array:
+        dtype = np.dtype(COMPONENTS[accessor.component_type])
+        shape = (accessor.count, WIDTHS[accessor.type])
         if accessor.buffer_view is not None:
             self._buffer(self.document.buffer_views[accessor.buffer_view])
         self._numbers_read += shape[0] * shape[1]
@@ -154,7 +207,7 @@ class Gltf:
         if accessor.buffer_view is not None:
             values[:] = self._elements(accessor.buffer_view, accessor.byte_offset, shape, dtype)
         if sparse := accessor.sparse:
-            index_type = np.dtype(_COMPONENTS[sparse.indices.component_type])
+            index_type = np.dtype(COMPONENTS[sparse.indices.component_type])
             rows = self._elements(
                 sparse.indices.buffer_view, sparse.indices.byte_offset, (sparse.count, 1), index_type
             )
@@ -183,7 +236,7 @@ class Gltf:
                 content = file.read(size)
         return np.ndarray(shape, dtype, content, strides=(stride, dtype.itemsize))
 
-    def _buffer(self, view: _View) -> bytes | _Stretch:
+    def _buffer(self, view: View) -> bytes | _Stretch:
         if any("meshopt" in name for name in view.extensions):
             raise MocapError(f"{self.path.name} is compressed with meshopt: export it without compression.")
         if view.buffer not in self._buffers:
@@ -218,17 +271,17 @@ def _split(path: Path) -> tuple[bytes | str, _Stretch]:
     """The JSON, and the binary chunk, which is empty unless this is a `.glb` file."""
     size = path.stat().st_size
     with path.open("rb") as file:
-        start = file.read(_GLB_START.size)
-        if len(start) < _GLB_START.size or not start.startswith(b"glTF"):
+        start = file.read(GLB_START.size)
+        if len(start) < GLB_START.size or not start.startswith(b"glTF"):
             _check_json_size(path, size)
             with open_text(path) as text:
                 return text.read(), _Stretch(path, 0, 0)
-        _, version, _, length, kind = _GLB_START.unpack(start)
+        _, version, _, length, kind = GLB_START.unpack(start)
         if version != 2 or kind != b"JSON":
             raise MocapError(f"{path.name} is not glTF 2.0: export it again as that version.")
         _check_json_size(path, length)
         content = file.read(length)
-        length, kind = _CHUNK_START.unpack(file.read(_CHUNK_START.size).ljust(_CHUNK_START.size))
+        length, kind = CHUNK_START.unpack(file.read(CHUNK_START.size).ljust(CHUNK_START.size))
         return content, _Stretch(
             path, file.tell(), min(length, size - file.tell()) if kind == b"BIN\0" else 0
         )

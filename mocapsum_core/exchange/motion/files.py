@@ -1,36 +1,32 @@
 """Some frames of a take as TRC, NPZ or BVH."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from mocapsum_core.body.units import metres_per_unit
 from mocapsum_core.exchange.excerpts import Excerpt, point_labels
+from mocapsum_core.exchange.motion.keys import Keys
 from mocapsum_core.recording import Rig
 from mocapsum_core.util.archives import write_arrays
+from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress
 from mocapsum_core.util.text import one_line
 
 
 def write_npz(path: Path, excerpt: Excerpt, progress: Progress) -> None:
     take = excerpt.take
-    labels: dict[int, list[str]] = {}
-    for event in excerpt.events:
-        labels.setdefault(event.index, []).append(event.label)
-    values = excerpt.values[excerpt.rows]
-    if take.is_flat:  # back to the pixels that it came as
-        values = values[..., :2] / metres_per_unit(take.units)
     arrays: dict[str, Any] = {
-        "positions" if take.kind == "points" else take.kind: values,
+        "positions" if take.kind == "points" else take.kind: excerpt.in_own_terms(excerpt.rows),
         "rate": take.rate,
         "first_frame": excerpt.frames[0],
         "frames": excerpt.frames,
         "indices": excerpt.rows,
     }
-    if labels:
-        arrays["labels"] = ["|".join(filter(None, labels.get(row, ()))) for row in range(len(excerpt.rows))]
+    if excerpt.events:
+        arrays["labels"] = excerpt.labels
     if names := take.point_names or take.feature_names:
         arrays["names"] = names
     if take.kind == "points":
@@ -69,11 +65,24 @@ def write_trc(path: Path, excerpt: Excerpt, progress: Progress) -> None:
 
 def write_bvh(path: Path, excerpt: Excerpt, rig: Rig, progress: Progress) -> None:
     """In the source's own units and channels."""
+    pieces = (rig.motion[rows] for rows in excerpt.pieces(rig.motion.shape[1], progress))
+    _write_bvh(path, rig, excerpt.take.rate, len(excerpt.rows), pieces)
+
+
+def write_rebuilt_bvh(path: Path, keys: Keys, rig: Rig, progress: Progress) -> None:
+    """BVH has no times, so it plays key poses at their own only if it has every frame between them."""
+    from mocapsum_core.exchange.motion.rebuilt import playable_channels, rebuilt_motion
+
+    playable = replace(rig, channels=playable_channels(rig))
+    _write_bvh(path, playable, keys.clock.rate, keys.stop - keys.start, rebuilt_motion(rig, keys, progress))
+
+
+def _write_bvh(path: Path, rig: Rig, rate: float, frames: int, motion: Iterable[Array]) -> None:
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.writelines(f"{line}\n" for line in _hierarchy(rig))
-        file.write(f"MOTION\nFrames: {len(excerpt.rows)}\nFrame Time: {1 / excerpt.take.rate:.10f}\n")
-        for rows in excerpt.pieces(rig.motion.shape[1], progress):
-            np.savetxt(file, rig.motion[rows], "%.6f")
+        file.write(f"MOTION\nFrames: {frames}\nFrame Time: {1 / rate:.10f}\n")
+        for piece in motion:
+            np.savetxt(file, piece, "%.6f")
 
 
 def _hierarchy(rig: Rig) -> Iterator[str]:

@@ -11,7 +11,9 @@ from mocapsum_core.exchange.c3d.events import warn_of_long_labels
 from mocapsum_core.exchange.c3d.writer import write_c3d
 from mocapsum_core.exchange.excerpts import Excerpt, event_of
 from mocapsum_core.exchange.job import ExportJob, numbered
-from mocapsum_core.exchange.motion.files import write_bvh, write_npz, write_trc
+from mocapsum_core.exchange.motion.files import write_bvh, write_npz, write_rebuilt_bvh, write_trc
+from mocapsum_core.exchange.motion.keys import Keys
+from mocapsum_core.exchange.motion.positions_table import first_poses, write_table
 from mocapsum_core.project.model import shown_row
 from mocapsum_core.readers.c3d_structure import MAX_ENTRIES, ParametersTooLarge
 from mocapsum_core.recording import Event, Rig
@@ -24,13 +26,31 @@ def write_key_poses(job: ExportJob) -> list[Path]:
     job = job.without_footfalls()
     has_marks = any(lane.kind == "marks" and lane.standing() for lane in job.lanes)
     items = job.inside("marks" if has_marks else None)
+    if job.suffix == ".bvh" and not job.options["packed"]:
+        return _write_rebuilt(job)
     rows, places = np.unique([job.take.clock.clamp(shown_row(item)) for item in items], return_inverse=True)
     lane_of = {item.id: lane for lane in job.lanes for item in lane.items}
     events = tuple(
         event_of(lane_of[item.id], item, place, item.label)
         for place, item in zip(places.tolist(), items, strict=True)
     )
+    if job.suffix == ".c3d" and not job.options["packed"] and rows[-1] - rows[0] >= len(rows):
+        job.warn(
+            f"C3D gives its frames no times, so {job.path.name} plays its {len(rows):,} poses in "
+            f"{len(rows) / job.take.rate:.2g} s. An animation (.glb) plays them at the speed of the dance."
+        )
     return write_rows(job, rows, events)
+
+
+def _write_rebuilt(job: ExportJob) -> list[Path]:
+    _refuse_cleaned_bvh(job)
+    keys = Keys.marked(job, or_segments=True)
+    assert keys is not None
+    return job.write_all(
+        numbered(job.path, job.take.rigs),
+        lambda path, rig, progress: write_rebuilt_bvh(path, keys, rig, progress),
+        lambda: f"{len(keys.inside):,} key poses and the frames between, to play for {keys.duration:.1f} s.",
+    )
 
 
 def write_rows(job: ExportJob, rows: Array, events: tuple[Event, ...]) -> list[Path]:
@@ -54,8 +74,7 @@ def write_clips(job: ExportJob) -> list[Path]:
 def motion_values(job: ExportJob) -> Array:
     """The take's positions, features or images. The first two are mended if the `cleaned` option is on."""
     take = job.take
-    if job.suffix == ".bvh" and job.options["cleaned"]:
-        raise MocapError("BVH holds the source's own rotations, which are never cleaned.")
+    _refuse_cleaned_bvh(job)
     if take.images is not None:
         return take.images
     if not job.options["cleaned"]:
@@ -72,6 +91,11 @@ def motion_values(job: ExportJob) -> Array:
     for seen in cleaned.dancers.values():
         never_seen[seen] = False
     return np.where(never_seen[:, None], np.nan, values) if never_seen.any() else values
+
+
+def _refuse_cleaned_bvh(job: ExportJob) -> None:
+    if job.suffix == ".bvh" and job.options["cleaned"]:
+        raise MocapError("BVH holds the source's own rotations, which are never cleaned.")
 
 
 def _within_event_limit(job: ExportJob, excerpt: Excerpt) -> list[Excerpt]:
@@ -105,15 +129,27 @@ def _within_event_limit(job: ExportJob, excerpt: Excerpt) -> list[Excerpt]:
 
 
 def _write(job: ExportJob, files: dict[Path, Excerpt]) -> list[Path]:
+    first = next(iter(files.values()))
+    if job.suffix in (".csv", ".tsv"):
+        return job.write_all(
+            files,
+            lambda path, excerpt, progress: write_table(path, excerpt, job.delimiter, progress),
+            lambda: first_poses(first),
+        )
+
+    def glimpse() -> str:
+        frames = sum(len(excerpt.rows) for excerpt in files.values())
+        return f"{frames:,} frames of the take, one after another."
+
     if job.take.is_flat and job.suffix != ".npz":
         job.warn(f"{job.path.name} gives 2D keypoints in estimated millimetres, with a depth of 0.")
     if job.suffix == ".c3d":
         try:
-            return job.write_all(files, write_c3d)
+            return job.write_all(files, write_c3d, glimpse)
         except ParametersTooLarge:
             raise MocapError("A C3D file has no room for these points' names and labels.") from None
     if job.suffix != ".bvh":
-        return job.write_all(files, write_npz if job.suffix == ".npz" else write_trc)
+        return job.write_all(files, write_npz if job.suffix == ".npz" else write_trc, glimpse)
 
     def write(path: Path, dancer: tuple[Excerpt, Rig], progress: Progress) -> None:
         write_bvh(path, *dancer, progress)
@@ -122,4 +158,4 @@ def _write(job: ExportJob, files: dict[Path, Excerpt]) -> list[Path]:
     dancers = {}
     for path, excerpt in files.items():
         dancers.update(numbered(path, [(excerpt, rig) for rig in job.take.rigs]))
-    return job.write_all(dancers, write)
+    return job.write_all(dancers, write, glimpse)

@@ -37,8 +37,13 @@ class _Copy:
 def write_take_with_events(job: ExportJob) -> list[Path]:
     events = _events(job)
     c3d_files = [source for source in job.take.sources if source.suffix.lower() == ".c3d"]
-    if not c3d_files or any(map(holds_only_segments, c3d_files)):
-        return write_rows(job, np.arange(len(job.take)), tuple(events))
+    is_copied = bool(c3d_files) and not any(map(holds_only_segments, c3d_files))
+    start, stop = job.rows
+    if not is_copied or stop - start < len(job.take):
+        if is_copied:
+            job.warn(f"{job.path.name} holds the range's points alone: only a whole take keeps its channels.")
+        from_start = tuple(replace(event, index=event.index - start) for event in events)
+        return write_rows(job, np.arange(start, stop), from_start)
     try:
         return _write_copies(job, events)
     except ParametersTooLarge:
@@ -82,7 +87,7 @@ def _write_copies(job: ExportJob, events: list[Event]) -> list[Path]:
                 f"Most programs read {MAX_ENTRIES} events of a C3D file, so the {len(copy.events):,} events "
                 f"of {copy.source.path.name} go in order of time into whole copies: {', '.join(names)}."
             )
-    return job.write_all(files, write)
+    return job.write_all(files, write, lambda: f"A copy of {job.take.name} with the marks as events.")
 
 
 def _within_event_limit(copy: _Copy) -> list[_Copy]:
