@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from msgspec import structs
 
 from mocapsum_core.errors import MocapError
+from mocapsum_core.exchange.job import ExportJob
 from mocapsum_core.project.model import Lane, Mark, Project
 from mocapsum_core.project.settings import Beats, Corrections
 from mocapsum_core.recording import Recording
@@ -27,6 +28,16 @@ def patterns_lane(lanes: Iterable[Lane]) -> Lane | None:
     """The first computed lane of figures that is not hidden."""
     computed = (lane for lane in lanes if lane.role == "computed" and not lane.hidden)
     return next(filter(is_figure_lane, computed), None)
+
+
+def figures_among(job: ExportJob) -> Lane | None:
+    """The patterns among the job's lanes, or else the coarsest figures, or else any segments."""
+    segments = [lane for lane in job.lanes if lane.kind == "segments"]
+    candidates = list(filter(is_figure_lane, segments)) or segments
+    chosen = patterns_lane(segments) or min(candidates, key=lambda lane: len(lane.segments), default=None)
+    if chosen and len(segments) > 1:
+        job.warn(f"A summary is of one lane, and this one is of “{chosen.name}”.")
+    return chosen
 
 
 @dataclass(frozen=True)

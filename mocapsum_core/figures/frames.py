@@ -77,7 +77,7 @@ class FrameArtist:
     ) -> None:
         self._take = take
         self._stills = stills
-        self._dancer = view.dancer if view else ""
+        self.view = view or View()
         self._altered = cleaned.altered if cleaned and take.kind == "points" else None
         self._artist: PoseArtist | FeatureArtist | None = None
         if take.video:
@@ -108,9 +108,13 @@ class FrameArtist:
             self._altered is not None and self._take.clock.holds(index) and bool(self._altered[index].any())
         )
 
-    def shot(self, rows: Sequence[int]) -> Shot:
+    def steady_heading(self, rows: Sequence[int]) -> float:
+        """The one viewpoint that shows these rows best."""
+        return self._artist.steady_heading(rows) if isinstance(self._artist, PoseArtist) else 0.0
+
+    def shot(self, rows: Sequence[int], heading: float | None = None) -> Shot:
         """One viewpoint and scale for all these rows."""
-        return self._artist.shot(rows) if isinstance(self._artist, PoseArtist) else Shot(self.aspect)
+        return self._artist.shot(rows, heading) if isinstance(self._artist, PoseArtist) else Shot(self.aspect)
 
     def _strokes(self, index: int, shot: Shot | None, support: Mapping[str, Support] | None) -> list[Stroke]:
         if isinstance(self._artist, PoseArtist):
@@ -135,7 +139,7 @@ class FrameArtist:
             pixels = self._stills(self._take.video, index)
             if pixels is None:
                 return Text(x + width / 2, y + height / 2, "…", width / 14, MUTED, anchor="middle")
-            lines = self._skeletons.lines(index, lambda dancer: self._dancer in ("", dancer))
+            lines = self._skeletons.lines(index, lambda dancer: self.view.dancer in ("", dancer))
             return _centred(with_lines(pixels, lines), x, y, width, height, 0.98)
         if self._take.images is None or not inside or np.isnan(self._take.images[index]).all():
             why = "nothing captured" if inside else "outside the take"

@@ -201,9 +201,14 @@ class Storyboard:
             return ""
         if self._take.kind == "features":
             return "Each bar is a channel, above or below its usual value."
-        side = "behind" if self._view.behind else "the front"
-        camera = "turning with the dance" if self._view.follow else "fixed camera"
-        sentences = ["As the camera saw it." if self._take.is_flat else f"From {side}, {camera}."]
+        view = self._view
+        side = "As in a mirror" if view.mirrored else "From behind" if view.behind else "From the front"
+        is_single = bool(view.dancer) or len(self._take.body.dancers) < 2
+        camera = "turning with the dance" if view.follow and is_single else "fixed camera"
+        if self._take.is_flat:
+            sentences = [f"{side}." if view.mirrored or view.behind else "As the camera saw it."]
+        else:
+            sentences = [f"{side}, {camera}."]
         if "left" in self._take.body.sides:
             sentences.append("The left side is lighter, the right darker.")
         if self._has_repairs:

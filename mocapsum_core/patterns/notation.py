@@ -27,6 +27,20 @@ SUPPORT_WORDS = {"left": "on left", "right": "on right", "both": "on both feet",
 QUARTERS = ("", "¼", "½", "¾")
 
 
+def quarter_turns(degrees: float) -> int:
+    """Positive to the left. A twist is none."""
+    return round(degrees / 90) if abs(degrees) >= LEAST_TURN else 0
+
+
+def turn_amount(quarters: int) -> str:
+    whole, rest = divmod(abs(quarters), 4)
+    return f"{whole or ''}{QUARTERS[rest]}"
+
+
+def turn_side(quarters: int) -> str:
+    return "left" if quarters > 0 else "right"
+
+
 @dataclass(frozen=True)
 class KeyPose:
     """One step of a figure.
@@ -55,9 +69,8 @@ class KeyPose:
         """Such as ["on left", "½ turn right"]."""
         words = [SUPPORT_WORDS[self.support[dancer]]] if dancer in self.support else []
         degrees = self.turn.get(dancer, 0.0)
-        if abs(degrees) >= LEAST_TURN:
-            whole, quarters = divmod(round(abs(degrees) / 90), 4)
-            words.append(f"{whole or ''}{QUARTERS[quarters]} turn {'left' if degrees > 0 else 'right'}")
+        if quarters := quarter_turns(degrees):
+            words.append(f"{turn_amount(quarters)} turn {turn_side(quarters)}")
         return words
 
     @property
@@ -80,7 +93,7 @@ class Notation:
         self._footings = [footing for footing in footings if footing.contacts]
         self._beats = beats
         self._follows_bars = follows_bars
-        self._transfer = round(WEIGHT_TRANSFER_S * motion.take.rate)
+        self._transfer = transfer_rows(motion)
 
     def lands_in(self, step: Segment) -> Contact | None:
         """The first dancer's first landing in a step."""
@@ -126,42 +139,61 @@ class Notation:
         motion = self._motion
         samples = motion.sampling.samples_at(np.array([start, *steps]))
         turns = {name: np.degrees(np.diff(body.heading[samples])) for name, body in motion.bodies.items()}
-        # A step is counted when its foot lands, though its pose is clearest a little later.
-        moments = [landing.start if (landing := self.lands_in(step)) else row for row, step in steps.items()]
-        counts = self._counts_of(np.array(moments), start, length)
+        counts = self._counts_of(steps, start, length)
         return tuple(
             KeyPose(
                 row,
                 step.label,
                 counts[place],
-                {footing.dancer: self._support(footing, row) for footing in self._footings},
+                {footing.dancer: settled_support(motion, footing, row) for footing in self._footings},
                 {name: float(degrees[place]) for name, degrees in turns.items()},
             )
             for place, (row, step) in enumerate(steps.items())
         )
 
-    def _counts_of(self, moments: Array, start: int, length: int | None) -> list[str]:
-        """A figure of whole bars keeps the music's counts. Any other is counted from its own beginning."""
+    def count_rows(
+        self, steps: Mapping[int, Segment], start: int, length: int | None
+    ) -> tuple[tuple[int, int], ...]:
+        """The row and the number of each count of that repetition, which agree with its key poses'."""
         if length is None:
-            return [""] * len(moments)
+            return ()
+        _, first, lag = self._placed(steps, start, length)
+        counts = self._beats.indices
+        row_at = make_interp_spline(np.arange(len(counts)), counts, k=1)
+        whole = first + np.arange(length)
+        rows = np.rint(row_at(whole + lag)).astype(int).tolist()
+        return tuple(zip(rows, self._numbers(whole, first, length), strict=True))
+
+    def _placed(self, steps: Mapping[int, Segment], start: int, length: int) -> tuple[Array, int, float]:
+        """Among the take's counts: each step in halves, the figure's first count, and how far steps lag."""
+        # A step is counted when its foot lands, though its pose is clearest a little later.
+        moments = [landing.start if (landing := self.lands_in(step)) else row for row, step in steps.items()]
         counts = self._beats.indices
         count_at = make_interp_spline(counts, np.arange(len(counts)), k=1)
         places = count_at(moments)
         # Feet land a little before the count and poses after it, and a pulse from motion has no sure phase.
         lag = circmean(places, 0.5, -0.5)
-        if not self._follows_bars or abs(lag) < 0.5 - OFF_BEAT:
-            places -= lag
-        halves = _in_half_counts(places)
+        shift = lag if not self._follows_bars or abs(lag) < 0.5 - OFF_BEAT else 0.0
+        halves = in_half_counts(places - shift)
         # A foot that lands just before the next round is still on this one's last "and".
         halves = np.minimum(halves, 2 * (halves[0] // 2 + length) - 1)
         whole = halves // 2
+        # A slow figure's first pose may come counts after its start, but its last must lie inside it.
+        first = min(whole[0], max(np.ceil(count_at(start) - lag), whole[-1] - length + 1))
+        return halves, int(first), float(shift)
+
+    def _numbers(self, whole: Array, first: int, length: int) -> list[int]:
+        """A figure of whole bars keeps the music's counts. Any other is counted from its own beginning."""
         if self._follows_bars and length % len(self._beats.grouping) == 0:
-            numbers = [place_of(self._beats, int(number))[1] for number in whole]
-        else:
-            # A slow figure's first pose may come counts after its start, but its last must lie inside it.
-            one = min(whole[0], max(np.ceil(count_at(start) - lag), whole[-1] - length + 1))
-            phrase = length if length <= MOST_COUNTED else 8
-            numbers = ((whole - int(one)) % phrase + 1).tolist()
+            return [place_of(self._beats, int(number))[1] for number in whole]
+        phrase = length if length <= MOST_COUNTED else 8
+        return list(map(int, (whole - first) % phrase + 1))
+
+    def _counts_of(self, steps: Mapping[int, Segment], start: int, length: int | None) -> list[str]:
+        if length is None:
+            return [""] * len(steps)
+        halves, first, _ = self._placed(steps, start, length)
+        numbers = self._numbers(halves // 2, first, length)
         said = [
             f"{number} &" if half % 2 else str(number) for number, half in zip(numbers, halves, strict=True)
         ]
@@ -169,19 +201,26 @@ class Notation:
         is_between = np.diff(halves, prepend=halves[0] - 1) == 0
         return ["" if between else count for count, between in zip(said, is_between, strict=True)]
 
-    def _support(self, footing: Footing, row: int) -> Support:
-        """A foot that has just landed is named once it has taken the weight."""
-        first, last = (
-            bisect_left(footing.landings, edge, key=attrgetter("start"))
-            for edge in (row - self._transfer, row + self._transfer // 2)
-        )
-        if first < last:
-            landing = footing.landings[last - 1]
-            row = max(row, min(landing.start + self._transfer, (landing.start + landing.stop) // 2))
-        return footing.support(self._motion, row)
+
+def transfer_rows(motion: Motion) -> int:
+    """How long a foot takes to receive the weight."""
+    return round(WEIGHT_TRANSFER_S * motion.take.rate)
 
 
-def _in_half_counts(places: Array) -> Array:
+def settled_support(motion: Motion, footing: Footing, row: int) -> Support:
+    """A foot that has just landed is named once it has taken the weight."""
+    transfer = transfer_rows(motion)
+    first, last = (
+        bisect_left(footing.landings, edge, key=attrgetter("start"))
+        for edge in (row - transfer, row + transfer // 2)
+    )
+    if first < last:
+        landing = footing.landings[last - 1]
+        row = max(row, min(landing.start + transfer, (landing.start + landing.stop) // 2))
+    return footing.support(motion, row)
+
+
+def in_half_counts(places: Array) -> Array:
     """Rising places, in counts, as whole numbers of half counts: on a count wherever that is plausible."""
     on_count = 2 * np.round(places)
     between = 2 * np.floor(places) + 1

@@ -11,8 +11,8 @@ from mocapsum_core.features.trajectory import pose_trajectory
 from mocapsum_core.patterns.counts import counts_or_pulse
 from mocapsum_core.patterns.discovery import discover
 from mocapsum_core.patterns.notation import KeyPose, Notation
-from mocapsum_core.patterns.typical import PoseChooser, cut_to, repetitions_by_figure, rounds_of
-from mocapsum_core.project.model import Lane, Mark, Provenance, Segment
+from mocapsum_core.patterns.typical import PoseChooser, repetitions_by_figure, rounds_of
+from mocapsum_core.project.model import Lane, Mark, Provenance, Segment, cut_to
 from mocapsum_core.project.settings import Beats, Corrections
 from mocapsum_core.recording import Recording
 from mocapsum_core.rhythm.footfalls import footfalls as find_footfalls
@@ -37,6 +37,8 @@ class SummarizedFigure:
         How often the figure is danced in all, to either side.
     poses : tuple of KeyPose
         One for each of its steps, in order.
+    count_rows : tuple of (int, int)
+        The row on which each of its counts falls, and that count's number. Empty without counts.
     """
 
     label: str
@@ -45,6 +47,7 @@ class SummarizedFigure:
     counts: int | None
     times: int
     poses: tuple[KeyPose, ...]
+    count_rows: tuple[tuple[int, int], ...] = ()
 
 
 @dataclass(frozen=True, repr=False)
@@ -144,8 +147,10 @@ def summarize_figures(
         start, stop = typical[0].start, typical[-1].stop
         times = sum(_times_in(segment, stop - start) for segment in order if segment.label == label)
         length = notation.usual_length(rounds_of(by_label[label]), start, stop)
-        key_poses = notation.key_poses(chooser.distinct_steps(typical), start, length)
-        summarized.append(SummarizedFigure(label, start, stop, length, times, key_poses))
+        distinct = chooser.distinct_steps(typical)
+        key_poses = notation.key_poses(distinct, start, length)
+        count_rows = notation.count_rows(distinct, start, length)
+        summarized.append(SummarizedFigure(label, start, stop, length, times, key_poses, count_rows))
     progress(1, "Done")
     return Summary(tuple(summarized), tuple(order), Provenance(METHOD, {"seed": seed}, take.content_hash))
 

@@ -19,6 +19,7 @@ PANELS = (
         QT_TRANSLATE_NOOP("Actions", "Summary page"),
         (
             Action("save_summary", QT_TRANSLATE_NOOP("Actions", "Save the Summary as…"), clears_error=True),
+            Action("save_handout", QT_TRANSLATE_NOOP("Actions", "Save a handout…"), clears_error=True),
             Action("summary_to_lane", QT_TRANSLATE_NOOP("Actions", "Put the Summary on the timeline")),
         ),
     ),

@@ -76,15 +76,20 @@ class Summarizing(Commands):
             )
 
     def save_summary(self) -> None:
+        self._save("summary", self.tr("summary"), self.tr("Save the Summary"))
+
+    def save_handout(self) -> None:
+        self._save("handout", self.tr("handout"), self.tr("Save a handout"))
+
+    def _save(self, format: str, name: str, title: str) -> None:
         from mocapsum_app.dialogs.export import ExportChoice, suggested_path
 
         self._ready()
         figures = self.figures()
-        suggestion = suggested_path(self.session, self.tr("summary"), ".pdf")
-        filters = self.tr("Pictures (*.pdf *.png *.svg)")
-        path = asking.file_to_save(self.window, self.tr("Save the Summary"), suggestion, filters)
+        suggestion = suggested_path(self.session, name, ".pdf")
+        path = asking.file_to_save(self.window, title, suggestion, self.tr("Pictures (*.pdf *.png *.svg)"))
         if path and figures:
-            self._exchanging.write(ExportChoice({figures.id}, "summary", {}, path))
+            self._exchanging.write(ExportChoice({figures.id}, format, {}, path))
 
     def summary_to_lane(self) -> None:
         made = self._ready().to_lane(self.tr("Summary"))

@@ -17,7 +17,8 @@ from mocapsum_app.widgets.painting import blank_pixmap, paint_message
 from mocapsum_app.widgets.shapes import paint_shape
 
 if TYPE_CHECKING:
-    from mocapsum_core.figures.summary import Band, Spot, SummaryBoard
+    from mocapsum_core.figures.bands import Band, Spot
+    from mocapsum_core.figures.summary import SummaryBoard
 
 MARGIN_PX = 8
 LEAST_POSE_HEIGHT = 62

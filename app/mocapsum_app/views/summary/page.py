@@ -39,8 +39,9 @@ class SummaryPage(Panel):
         self.zoom.setValue(13)
         self.to_lane = actions.button("summary_to_lane", self.tr("Put on the timeline"))
         self.save = actions.button("save_summary", self.tr("Save as…"))
+        self.handout = actions.button("save_handout", self.tr("Handout…"))
         size = label(self.tr("Size"), wrap=False)
-        tools = row(self.about, size, self.zoom, self.to_lane, self.save, margin=6)
+        tools = row(self.about, size, self.zoom, self.to_lane, self.save, self.handout, margin=6)
         tools.setStretchFactor(self.about, 1)
         self.setLayout(column(tools, self.canvas, spacing=0))
         for signal in (summarizing.changed, session.cleaning.changed, theme.notifier.changed):
@@ -60,7 +61,7 @@ class SummaryPage(Panel):
         take, cleaned = session.recording, session.cleaning.cleaned
         vocabulary, colours = session.project.vocabulary, theme.colours()
         self._explain()
-        for button in (self.to_lane, self.save):
+        for button in (self.to_lane, self.save, self.handout):
             button.setEnabled(summary is not None)
         if summary is None or take is None:
             self._drawn_from = ()
@@ -74,7 +75,8 @@ class SummaryPage(Panel):
         self._drawn_from = wanted
 
         def work(progress: Progress) -> "SummaryBoard":
-            from mocapsum_core.figures.summary import Palette, SummaryBoard
+            from mocapsum_core.figures.bands import Palette
+            from mocapsum_core.figures.summary import SummaryBoard
 
             palette = Palette(colours.text, colours.muted, card=colours.base, ground=colours.window)
             # The board is drawn on the window's thread, so a video's stills are decoded here.
