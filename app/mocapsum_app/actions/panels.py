@@ -20,6 +20,11 @@ PANELS = (
         (
             Action("save_summary", QT_TRANSLATE_NOOP("Actions", "Save the Summary as…"), clears_error=True),
             Action("save_handout", QT_TRANSLATE_NOOP("Actions", "Save a handout…"), clears_error=True),
+            Action(
+                "make_summary_clip",
+                QT_TRANSLATE_NOOP("Actions", "Make a clip of the Summary…"),
+                clears_error=True,
+            ),
             Action("summary_to_lane", QT_TRANSLATE_NOOP("Actions", "Put the Summary on the timeline")),
         ),
     ),

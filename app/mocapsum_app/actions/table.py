@@ -48,6 +48,7 @@ MENU_BAR = (
             ),
             Action("import_events", QT_TRANSLATE_NOOP("Actions", "Import the take's own events")),
             Action("export", QT_TRANSLATE_NOOP("Actions", "Export…"), "Ctrl+E F12", clears_error=True),
+            Action("make_clip", QT_TRANSLATE_NOOP("Actions", "Make a clip…"), clears_error=True),
             Action(
                 "save_picture", QT_TRANSLATE_NOOP("Actions", "Save the view as a picture…"), clears_error=True
             ),
@@ -319,6 +320,7 @@ CONTEXT_MENUS = {
         ("edit_label", "rename_everywhere", "edit_note", "assign_dancer", "edit_repetitions"),
         ("propagate", "search", "accept", "reject", "copy_to_mine", "copy_to_lane"),
         ("split", "merge", "delete"),
+        ("make_clip",),
     ),
     "lane": (
         ("rename_lane", "lock_lane", "lane_done", "raise_lane", "lower_lane", "hide_lane", "show_lanes"),
@@ -326,7 +328,7 @@ CONTEXT_MENUS = {
         ("export",),
     ),
     "capture": (
-        ("range_in", "range_out", "clear_range", "search"),
+        ("range_in", "range_out", "clear_range", "search", "make_clip"),
         (
             "next_fault",
             "analyse_range",

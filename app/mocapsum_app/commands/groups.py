@@ -14,6 +14,7 @@ from mocapsum_app.commands.correcting import Correcting
 from mocapsum_app.commands.counting import Counting
 from mocapsum_app.commands.editing import Editing
 from mocapsum_app.commands.exchanging import Exchanging
+from mocapsum_app.commands.filming import Filming
 from mocapsum_app.commands.folder import FolderBrowsing
 from mocapsum_app.commands.folder_tasks import FolderTasks
 from mocapsum_app.commands.footfalls import FindingFootfalls
@@ -52,6 +53,7 @@ class CommandGroups:
         self.analysing = Analysing(session, window, self.footfalls, self.counting)
         self.modelling = Modelling(session, window, self.analysing, self.opening)
         self.summarizing = Summarizing(session, window, self.analysing, self.exchanging)
+        self.filming = Filming(session, window, self.summarizing, self.exchanging)
         self.comparing = Comparing(session, window)
         self.aligning = Aligning(session, window, self.opening)
         self.contrasting = Contrasting(session, window, self.aligning.aligner, self.opening)
