@@ -48,7 +48,7 @@ class Imported(Shown):
     warnings : list of str
         A sentence for whatever was left out, moved, or lies outside the take.
     label_names : dict of str to str
-        The full names that the file gives to labels, by code.
+        The full names that the file gives to the labels of these lanes, by code.
     """
 
     lanes: list[Lane]
@@ -112,7 +112,9 @@ def import_lanes(
     _respell_dancers(lanes, take)
     for lane in lanes:
         job.warnings.extend(_misfits(lane, take))
-    names = {code: name for code, name in job.label_names.items() if code.strip() and name}
+    # An ELAN file may carry a whole lexicon, of which its tiers use a few entries.
+    used = {item.label for lane in lanes for item in (*lane.items, *lane.substates) if item.label.strip()}
+    names = {code: name for code, name in job.label_names.items() if name and code in used}
     return Imported(lanes, list(dict.fromkeys(job.warnings)), names)
 
 

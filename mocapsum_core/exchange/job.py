@@ -133,7 +133,7 @@ class ExportJob:
         """`things`, reporting progress on the way."""
         return paced(things, self.progress, stage, every)
 
-    def write(self, make: Callable[[], str | bytes], glimpse: Glimpse | None = None) -> list[Path]:
+    def write(self, make: Callable[[], str | bytes], glimpse: Glimpse) -> list[Path]:
         """Write what `make` returns."""
 
         def write(scratch: Path) -> None:
@@ -142,7 +142,7 @@ class ExportJob:
 
         return self.write_with(write, glimpse)
 
-    def write_with(self, write: Callable[[Path], object], glimpse: Glimpse | None = None) -> list[Path]:
+    def write_with(self, write: Callable[[Path], object], glimpse: Glimpse) -> list[Path]:
         """Have `write` fill a scratch file, which then becomes the job's file."""
         with self.output.writing([self.path]) as scratch_for:
             write(scratch_for(self.path))
@@ -153,7 +153,7 @@ class ExportJob:
         self,
         files: dict[Path, T],
         write: Callable[[Path, T, Progress], object],
-        glimpse: Glimpse | None = None,
+        glimpse: Glimpse,
     ) -> list[Path]:
         """Write a file for each thing. None takes its place until all are whole."""
         with self.output.writing(files) as scratch_for:

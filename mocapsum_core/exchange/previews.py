@@ -41,9 +41,9 @@ class Preview:
 
 @dataclass(frozen=True)
 class _DryRun(ExportJob):
-    glimpses: list[Glimpse | None] = field(default_factory=list)
+    glimpses: list[Glimpse] = field(default_factory=list)
 
-    def write_with(self, write: Callable[[Path], object], glimpse: Glimpse | None = None) -> list[Path]:
+    def write_with(self, write: Callable[[Path], object], glimpse: Glimpse) -> list[Path]:
         self.glimpses.append(glimpse)
         return [self.path]
 
@@ -51,7 +51,7 @@ class _DryRun(ExportJob):
         self,
         files: dict[Path, T],
         write: Callable[[Path, T, Progress], object],
-        glimpse: Glimpse | None = None,
+        glimpse: Glimpse,
     ) -> list[Path]:
         self.glimpses.append(glimpse)
         return list(files)
@@ -82,17 +82,11 @@ def preview(
             dry_run = _DryRun(**vars(job))
             files = chosen.writer(dry_run)
             (glimpse,) = dry_run.glimpses
-            content = glimpse() if glimpse else _in_words(job, chosen.help)
+            content = glimpse()
         except MocapError as error:
             return Preview(refusal=str(error))
     shown = _as_pixels(content) if isinstance(content, Sheet) else content
     return Preview([path.name for path in files], shown, list(dict.fromkeys(warnings)))
-
-
-def _in_words(job: ExportJob, what: str) -> str:
-    """For a writer that has no glimpse of its own."""
-    held = [f"“{lane.name}”: {len(lane.standing()):,} {lane.kind}" for lane in job.lanes]
-    return "\n".join([what, "", f"From {job.stretch}.", *held])
 
 
 def _as_pixels(sheet: Sheet) -> Array:

@@ -41,7 +41,7 @@ class Workbook:
         pictures: Sequence[bytes] = (),
     ) -> None:
         """`widths` are those of the columns, in characters. `pictures` are as in `IllustratedTable`."""
-        alignment = {"valign": "vcenter"} if pictures else {}
+        alignment = {"align": "left", "valign": "vcenter"} if pictures else {}
         text_style = self._book.add_format({"num_format": "@", **alignment})
         number_style = self._book.add_format(alignment)
         sheet = self._book.add_worksheet(name)

@@ -245,6 +245,8 @@ def test_every_format_can_be_exported_from_the_dialog(desk, tmp_path, monkeypatc
 
         def choose(dialog, name=name):
             dialog.formats.choose(name)
+            if name == "film":  # all of the take would be slow
+                dialog.scope.range.click()
 
         desk.session.selection.set_lane(desk.lane("My segments" if name == "clips" else "My marks"))
         with answering(ExportDialog, choose):

@@ -10,12 +10,15 @@ import pympi
 import pytest
 from matplotlib.figure import Figure
 
+from mocapsum_core.cleaning.pipeline import clean
 from mocapsum_core.demo.dance import make_demo
 from mocapsum_core.exchange.exporting import export
+from mocapsum_core.exchange.formats import FORMATS
 from mocapsum_core.exchange.importing import import_lanes
+from mocapsum_core.exchange.previews import preview
 from mocapsum_core.exchange.tables.rows import lane_rows
 from mocapsum_core.figures.pose import PoseArtist
-from mocapsum_core.project.model import Lane, Mark
+from mocapsum_core.project.model import Lane, Mark, Segment
 from support.measuring import best_seconds, report
 
 HOUR, MARKS = 432_000, 20_000
@@ -135,3 +138,16 @@ def test_long_storyboard_report_and_one_pose(hour, minute, tmp_path):
     artist = PoseArtist(minute)
     seconds, _ = best_seconds(lambda: [artist.strokes(row) for row in range(1000)])
     report("strokes of one pose of a couple", seconds, "ms", target="under 1 ms")
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_preview(hour, tmp_path, name):
+    figures = [Segment(start, start + 480, label="AB"[start // 480 % 2]) for start in range(0, HOUR, 480)]
+    lanes = [lane_of(7200, HOUR), Lane(name="Figures", segments=figures)]
+    clean(hour)  # as the window has by then
+    path = tmp_path / f"a{FORMATS[name].suffixes[0]}"
+    seconds, seen = best_seconds(lambda: preview(hour, lanes, path.name, format=name), repeats=1)
+    is_quick_to_write = FORMATS[name].holds == "annotations"
+    baseline = once(lambda: export(hour, lanes, path, warn=print)) if is_quick_to_write else None
+    report(f"preview of {name}, an hour with 7,200 marks", seconds, baseline=baseline, baseline_name="export")
+    assert seen.files
