@@ -36,6 +36,11 @@ from mocapsum_core.takes import OpenTake
     is_flag=True,
     help="Each figure once, with count, supporting foot and turn. -o NAME.pdf, .svg or .png draws it.",
 )
+@click.option(
+    "--handout",
+    is_flag=True,
+    help="With --summary: write a page to dance from, to the -o file (.pdf, .png or .svg).",
+)
 @click.option("--lane", metavar="FILE_OR_LANE", help="With --summary: the figures, in place of the patterns.")
 @method_options(METHODS.values())
 @click.option(
@@ -46,6 +51,7 @@ from mocapsum_core.takes import OpenTake
 def command(
     take: OpenTake,
     summary: bool,
+    handout: bool,
     lane: str | None,
     method: str,
     keep: str | None,
@@ -59,8 +65,10 @@ def command(
     if summary:
         picking = {"method", "keep", "save_encoder", *settings}
         refuse_given(picking, "is for picking key frames, and does not go with --summary")
-        _write_summary(take, lane, output, force)
+        _write_summary(take, lane, output, force, handout)
         return
+    if handout:
+        raise MocapError("--handout is a page of the summary, so it needs --summary.")
     if lane is not None:
         raise MocapError("--lane names the figures of a summary, so it needs --summary.")
     kept: list[Mark] = []
@@ -91,7 +99,13 @@ def command(
         click.echo(f"Played from {len(keys):,} key poses, {errors}.", err=True)
 
 
-def _write_summary(take: OpenTake, reference: str | None, output: Path | None, force: bool) -> None:
+def _write_summary(
+    take: OpenTake, reference: str | None, output: Path | None, force: bool, handout: bool
+) -> None:
+    is_picture = output is not None and output.suffix.lower() in FORMATS["summary"].suffixes
+    if handout and not is_picture:
+        raise MocapError("--handout needs a file: name a .pdf, .png or .svg with -o.")
+    format = "handout" if handout else "summary" if is_picture else None
     figures = patterns_lane(take.project.lanes)
     inputs: list[Path] = []
     if reference is not None:
@@ -99,8 +113,6 @@ def _write_summary(take: OpenTake, reference: str | None, output: Path | None, f
         figures = _only_segments(found.lanes, reference)
         inputs = found.files
     used = [figures] if figures else []
-    is_picture = output is not None and output.suffix.lower() in FORMATS["summary"].suffixes
-    format = "summary" if is_picture else None
     destination = checked_output("summarize --summary", take, output, force, inputs, format)
     if is_picture:
         write_lanes(take, used, destination, format)
