@@ -270,6 +270,8 @@ def job_for(
     output = replace(output, holds_annotations=by_people and chosen.holds == "annotations")
     check_before_work(output, take, chosen.name)
     settings = chosen.settings(options)
+    if limit and chosen.needs_lanes and not any(lane.standing() for lane in limited):
+        warn("No mark or segment of these lanes lies in the range.")
     return ExportJob(take, limited, project or Project(), settings, output, progress, warn, limit, lanes)
 
 

@@ -145,7 +145,7 @@ _LOOK = (
 )
 _TITLE = Parameter("title", str, None, "Title", "Stands in place of the take's name.")
 _LAYOUT = (
-    Parameter("per_row", int, None, "Poses in a row", "Poses in a row.", minimum=1, maximum=12),
+    Parameter("per_row", int, None, "Poses in a row", "Fewer are drawn larger.", minimum=1, maximum=12),
     _TITLE,
 )
 _BARE = Parameter("bare", bool, False, "Bare", "No title, legend or margins, for a figure in a paper.")
@@ -192,7 +192,7 @@ FORMATS: dict[str, Format] = {
         Format(
             "xlsx",
             "Spreadsheet",
-            "The same rows, for Excel and LibreOffice.",
+            "A row for each mark or segment, for Excel and LibreOffice.",
             (_PICTURES,),
             suffixes=(".xlsx",),
             writer=write_xlsx,

@@ -109,7 +109,10 @@ class ExportDialog(asking.Dialog):
         """With a suggestion as its path."""
         lanes = self.scope.ticked
         rows = self.scope.rows
-        words = [lanes[0].name if len(lanes) == 1 else "lanes" if lanes else self.chosen_format.name]
+        if self.chosen_format.needs_lanes:
+            words = [lanes[0].name if len(lanes) == 1 else "lanes"]
+        else:
+            words = [self.chosen_format.name]
         if rows:
             words.append("{}-{}".format(*map(self._take.clock.frame_at, (rows[0], rows[1] - 1))))
         path = suggested_path(self._session, " ".join(words), self.suffix.currentData())

@@ -13,6 +13,8 @@ from mocapsum_core.exchange.workbook import PICTURE, IllustratedTable
 from mocapsum_core.util.table import Table
 
 NAMES_SHOWN = 3
+NAMES_LISTED = 1000
+"""Below a summary in words, which leaves room for them."""
 WARNINGS_SHOWN = 3
 POSE_HEIGHT = 84
 NARROWEST_PAGE = 0.6
@@ -43,7 +45,9 @@ class PreviewPane(QWidget):
             view = _table_view(content)
             note = content.note
         elif isinstance(content, str):
-            view = configured(QPlainTextEdit(content), readOnly=True, tabChangesFocus=True)
+            listed = preview.files if len(preview.files) > 1 else ()
+            text = "\n".join([content, "", *listed[:NAMES_LISTED]])
+            view = configured(QPlainTextEdit(text), readOnly=True, tabChangesFocus=True)
         else:
             view = PictureView(photograph(content))
         view.setAccessibleName(self.tr("Preview"))

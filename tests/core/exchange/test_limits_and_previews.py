@@ -88,6 +88,11 @@ def test_what_is_no_range_is_refused(tmp_path, limit):
         ms.export(couple(), lanes(), tmp_path / "a.csv", **limit)
 
 
+def test_an_empty_range_is_warned_of(tmp_path):
+    with pytest.warns(UserWarning, match="lies in the range"):
+        ms.export(couple(), marks_at(20), tmp_path / "a.csv", **RANGE)
+
+
 def test_a_selection_takes_only_the_steps_under_it():
     lane = lanes()[1]
     lane.substates = [Segment(start, start + 50) for start in range(0, 600, 50)]
