@@ -4,6 +4,7 @@ Each joint turns relative to its parent along the shorter arc, and whatever move
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -21,6 +22,8 @@ class LocalPoses:
     """(4, joints, poses) quaternions."""
     places: dict[int, Array]
     """(3, poses) for each joint that has position channels. The others stay at their offsets."""
+    turning: list[int]
+    """The joints that turn at all. Most of a skeleton's are fingers that were not captured, and end sites."""
 
     @staticmethod
     def of(rig: Rig, rows: slice | Array) -> "LocalPoses":
@@ -38,16 +41,24 @@ class LocalPoses:
                 if joint not in places:
                     places[joint] = np.tile(rig.offsets[joint, :, None].astype(np.float32), count)
                 places[joint][axis] = values
-        return LocalPoses(rig, turns, places)
+        is_turned = turns[:3].any(axis=(0, 2))
+        return LocalPoses(rig, turns, places, np.flatnonzero(is_turned).tolist())
 
     def __len__(self) -> int:
         return int(self.turns.shape[2])
 
     def between(self, before: Array, after: Array, shares: Array) -> "LocalPoses":
         """The poses that lie these `shares` of the way from the poses numbered `before` to those `after`."""
-        turns = quaternions.slerp(self.turns.take(before, 2), self.turns.take(after, 2), shares)
+        turns = np.zeros((4, len(self.rig.names), len(shares)), np.float32)
+        turns[3] = 1
+        first, second = (self._turning_turns.take(poses, 2) for poses in (before, after))
+        turns[:, self.turning] = quaternions.slerp(first, second, shares)
         places = {joint: on_lines(track, before, after, shares) for joint, track in self.places.items()}
-        return LocalPoses(self.rig, turns, places)
+        return LocalPoses(self.rig, turns, places, self.turning)
+
+    @cached_property
+    def _turning_turns(self) -> Array:
+        return self.turns.take(self.turning, 1)
 
     def positions(self) -> Array:
         """(3, joints, poses): forward kinematics, in metres on the take's axes."""
@@ -55,14 +66,17 @@ class LocalPoses:
         offsets = rig.offsets.astype(np.float32)[:, :, None]
         places = np.empty((3, *self.turns.shape[1:]), np.float32)
         turns: dict[int, Array] = {}
-        parents = set(rig.parents)
         for joint, parent in enumerate(rig.parents):
             place, turn = self.places.get(joint, offsets[joint]), self.turns[:, joint]
             if parent >= 0:
                 place = places[:, parent] + quaternions.rotated(turns[parent], place)
             places[:, joint] = place
-            if joint in parents:
-                turns[joint] = turn if parent < 0 else quaternions.product(turns[parent], turn)
+            if parent < 0:
+                turns[joint] = turn
+            elif joint in self.turning:
+                turns[joint] = quaternions.product(turns[parent], turn)
+            else:
+                turns[joint] = turns[parent]
         return np.asarray(np.einsum("ij,j...->i...", rig.to_take.astype(np.float32), places))
 
 
