@@ -54,7 +54,7 @@ def recording_of(
     """A table's reader has checked it against the body, so what still fails there is only warned about."""
     if not len(capture):
         raise MocapError(f"{path.name} holds no frames.")
-    is_checked = not is_table and options.columns != AS_STORED
+    is_checked = not is_table and not capture.may_stretch and options.columns != AS_STORED
     if capture.positions is not None:
         _mark_gaps(capture.positions, _may_rest_at_origin(capture.positions, capture), progress)
         people = people_in_turn(capture.positions)

@@ -40,6 +40,8 @@ class Capture:
     """The set that the format's points are known to be, in its order. It names those that have no names."""
     names_are_guessed: bool = False
     """Whether the file has none, and they are those of the skeleton that its points seem to be."""
+    may_stretch: bool = False
+    """Whether limbs may change their length, as they do where points go straight from key to key."""
     parents: tuple[int, ...] | None = None
     """For each point of a hierarchy its parent, or -1."""
     units: str | None = None

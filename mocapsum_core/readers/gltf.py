@@ -80,6 +80,7 @@ def _capture(file: Gltf, progress: Progress) -> Capture:
         positions,
         names=[document.nodes[joint].name or f"Node{joint}" for joint in joints],
         parents=parents if max(parents) >= 0 else None,  # nodes without bones are markers
+        may_stretch=notes is not None,
         units="m",
         # Converters often leave Z up, against the specification. A whole body shows which it is.
         up=None if len(joints) >= _WHOLE_BODY and not notes else "+Y",

@@ -27,7 +27,10 @@ def write_key_poses(job: ExportJob) -> list[Path]:
     has_marks = any(lane.kind == "marks" and lane.standing() for lane in job.lanes)
     items = job.inside("marks" if has_marks else None)
     if job.suffix == ".bvh" and not job.options["packed"]:
-        return _write_rebuilt(job)
+        keys = Keys.marked(job, or_segments=True)
+        # A single pose has no timing to keep.
+        if keys and len(keys.rows) > 1:
+            return _write_rebuilt(job, keys)
     rows, places = np.unique([job.take.clock.clamp(shown_row(item)) for item in items], return_inverse=True)
     lane_of = {item.id: lane for lane in job.lanes for item in lane.items}
     events = tuple(
@@ -42,10 +45,8 @@ def write_key_poses(job: ExportJob) -> list[Path]:
     return write_rows(job, rows, events)
 
 
-def _write_rebuilt(job: ExportJob) -> list[Path]:
+def _write_rebuilt(job: ExportJob, keys: Keys) -> list[Path]:
     _refuse_cleaned_bvh(job)
-    keys = Keys.marked(job, or_segments=True)
-    assert keys is not None
     return job.write_all(
         numbered(job.path, job.take.rigs),
         lambda path, rig, progress: write_rebuilt_bvh(path, keys, rig, progress),

@@ -174,6 +174,7 @@ def test_two_dancers_in_one_file_keep_their_own_events(tmp_path, copy):
     assert [event.dancer for event in load(copy, layout=BodyLayout(renamed)).events] == ["LEADER", "FOLLOWER"]
 
 
+@pytest.mark.filterwarnings("ignore:C3D gives its frames")
 @pytest.mark.parametrize("format", ["events", "key-poses"])
 def test_a_methods_marks_come_back_as_its_own(source, copy, format):
     take = load(source)

@@ -17,7 +17,9 @@ from mocapsum_core.recording import Event, Recording
 from support import capture_files
 from support.annotated import couple, couple_without, detailed_lanes, marks_at, places
 
-pytestmark = pytest.mark.filterwarnings("ignore:No analog data", "ignore:reached end of file")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:No analog data", "ignore:reached end of file", "ignore:C3D gives its frames"
+)
 
 ROWS = [3, 200, 599]
 HIERARCHY = """HIERARCHY
@@ -116,7 +118,7 @@ def test_key_poses_of_a_couple_as_bvh(tmp_path):
     for seed, source in enumerate(sources):
         motion = np.random.default_rng(seed).uniform(-20, 20, (20, 12)).round(3)
         np.savetxt(source, motion, header=HIERARCHY.strip(), comments="")
-    written = export(load(*sources), marks_at(2, 17), tmp_path / "keys.bvh")
+    written = export(load(*sources), marks_at(2, 17), tmp_path / "keys.bvh", packed=True)
     assert [path.name for path in written] == ["keys.bvh", "keys-2.bvh"]
     for source, path in zip(sources, written, strict=True):
         original, copy = load(source), load(path, units=load(source).units)
@@ -132,7 +134,7 @@ def test_key_poses_as_bvh_are_the_same_to_pybvh(tmp_path):
     take = load(tmp_path / "a.bvh", units="cm")
     export(take, marks_at(2, 17), tmp_path / "keys.bvh")
     copy = pybvh.read_bvh_file(tmp_path / "keys.bvh")
-    np.testing.assert_allclose(copy.node_positions(), 100 * take.positions[[2, 17]], atol=1e-3)
+    np.testing.assert_allclose(copy.node_positions()[[2, 17]], 100 * take.positions[[2, 17]], atol=1e-3)
     assert copy.frame_time == pytest.approx(1 / take.rate)
 
 
@@ -142,7 +144,7 @@ def test_an_acclaim_take_as_bvh_is_the_same_to_pybvh(tmp_path):
     (tmp_path / "a.amc").write_text(capture_files.amc(np.random.default_rng(0).uniform(-60, 60, (20, 10))))
     take = load(tmp_path / "a.amc", units="m")
     export(take, marks_at(2, 17), tmp_path / "keys.bvh")
-    joints = pybvh.read_bvh_file(tmp_path / "keys.bvh").node_positions()
+    joints = pybvh.read_bvh_file(tmp_path / "keys.bvh").node_positions()[[2, 17]]
     # Each bone ends at a joint or an end site; joints that share a start add places, not points.
     apart = np.linalg.norm(joints[:, :, None] - take.positions[[2, 17], None], axis=-1).max(0)
     assert max(apart.min(0).max(), apart.min(1).max()) < 1e-3
@@ -298,7 +300,7 @@ def test_a_real_walks_events_and_a_real_skeleton(shared_data, tmp_path):
         import_lanes(path.with_suffix(".marks.csv"), walk).lanes
     )
     dance = load(shared_data / "dance" / "93_08.amc")
-    export(dance, marks_at(100, 400), tmp_path / "a.bvh")
+    export(dance, marks_at(100, 400), tmp_path / "a.bvh", packed=True)
     copy = load(tmp_path / "a.bvh", units=dance.units)
     apart = np.linalg.norm(dance.positions[[100, 400], :, None] - copy.positions[:, None], axis=-1)
     assert apart.min(axis=2).max() < 1e-4
