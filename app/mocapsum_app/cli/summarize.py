@@ -96,7 +96,8 @@ def command(
     if keys.run.request.within:
         mean, worst = keys.error
         errors = f"the average joint is {100 * mean:.2f} cm off, and the worst {100 * worst:.2f} cm"
-        click.echo(f"Played from {len(keys):,} key poses, {errors}.", err=True)
+        caveat = " The centimetres of 2D keypoints are estimates." if take.recording.is_flat else ""
+        click.echo(f"Played from {len(keys):,} key poses, {errors}.{caveat}", err=True)
 
 
 def _write_summary(

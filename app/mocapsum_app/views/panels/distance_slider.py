@@ -168,7 +168,9 @@ class KeyFrameSliders(QWidget):
             configured(QRadioButton(text), focusPolicy=Qt.FocusPolicy.TabFocus)
             for text in (self.tr("By count"), self.tr("By distance"))
         )
-        self.setLayout(column(row(self.by_count, self.by_distance, STRETCH, spacing=16), count, self.distance))
+        self.setLayout(
+            column(row(self.by_count, self.by_distance, STRETCH, spacing=16), count, self.distance)
+        )
         self.by_count.clicked.connect(self._choose_count)
         self.by_distance.clicked.connect(self._choose_distance)
         session.take_changed.connect(self._follow_take)
