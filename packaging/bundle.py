@@ -8,6 +8,8 @@ import tempfile
 import wave
 from pathlib import Path
 
+from notices import write_notices
+
 PACKAGING = Path(__file__).resolve().parent
 ROOT = PACKAGING.parent
 BUNDLE = ROOT / "dist" / "mocapsum"
@@ -26,6 +28,7 @@ TRIAL = (
     "compare χορός.c3d --reference keys.csv --candidate hsmrs.xlsx",
     "export χορός.c3d --marks keys.csv -o storyboard.pdf",
     "export χορός.c3d --marks keys.csv -o report.html",
+    "export χορός.c3d --marks keys.csv --size 240 -o clip.mp4",
     "batch takes --out-dir results --jobs 2",
 )
 
@@ -33,7 +36,7 @@ TRIAL = (
 def build() -> None:
     spec = PACKAGING / "mocapsum.spec"
     subprocess.run([sys.executable, "-m", "PyInstaller", "--noconfirm", str(spec)], cwd=ROOT, check=True)
-    shutil.copy(ROOT / "LICENSE", BUNDLE)
+    write_notices(BUNDLE)
     shutil.copy(ROOT / "resources" / "mocapsum_resources" / "icon.png", BUNDLE / "mocapsum.png")
     if (launcher := PACKAGING / sys.platform).is_dir():
         shutil.copytree(launcher, BUNDLE, dirs_exist_ok=True)

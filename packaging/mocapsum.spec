@@ -38,8 +38,15 @@ if sys.platform == "win32":
 folder = COLLECT(*programs, analysis.binaries, analysis.datas, name="mocapsum")
 
 if sys.platform == "darwin":
+    # The application is passed on without the folder, so it needs the notices inside it.
+    sys.path.insert(0, SPECPATH)
+    from notices import write_notices
+
+    notices = Path(workpath) / "notices"
+    write_notices(notices)
     BUNDLE(
         folder,
+        Tree(str(notices)),
         name="mocapsum.app",
         icon=icon,
         bundle_identifier="mocapsum",

@@ -66,7 +66,7 @@ def write_gif(path: Path, size: tuple[int, int], pictures: Iterable[Array], samp
         video.pix_fmt = "pal8"
         for number, pixels in enumerate(pictures):
             places = np.asarray(Image.fromarray(pixels).quantize(palette=palette, dither=Image.Dither.NONE))
-            frame = av.VideoFrame.from_ndarray((places, argb), "pal8")
+            frame = av.VideoFrame.from_ndarray((places, argb), "pal8")  # type: ignore[arg-type]
             container.mux(video.encode(_timed(frame, number, GIF_RATE)))
         container.mux(video.encode())
 

@@ -5,7 +5,14 @@ from mocapsum_core.util.methods import Parameter
 SUBJECT = (
     Parameter("summary", bool, False, "The Summary", "A clip of each figure once."),
     Parameter("figure", str, None, "One figure", "A clip of this figure's typical repetition."),
-    Parameter("segment", int, None, "One segment", "A clip of this segment, counted from 1.", minimum=1),
+    Parameter(
+        "segment",
+        int,
+        None,
+        "One segment",
+        "Only the lane's segment of this number, counted from 1.",
+        minimum=1,
+    ),
 )
 PLAYING = (
     Parameter("speed", float, 1.0, "Speed", "0.5 is half as fast.", minimum=0.25, maximum=2),

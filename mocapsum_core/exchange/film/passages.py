@@ -1,6 +1,6 @@
 """Which stretches of a take a clip plays, and what is said over each."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import mode
 
@@ -8,11 +8,9 @@ import numpy as np
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.job import ExportJob
-from mocapsum_core.exchange.pictures import _figures_among as figures_among
-from mocapsum_core.exchange.summaries import SummarySource
+from mocapsum_core.exchange.summaries import SummarySource, figures_among
 from mocapsum_core.features.motion import describe_motion
 from mocapsum_core.patterns.counts import counts_or_pulse
-from mocapsum_core.patterns.notation import KeyPose
 from mocapsum_core.patterns.summary import SummarizedFigure
 from mocapsum_core.project.beats import MOST_COUNTED
 from mocapsum_core.project.model import Lane, Mark, Segment
@@ -75,20 +73,25 @@ def _figures(job: ExportJob, progress: Progress) -> list[Passage]:
     for figure in figures:
         fills_bars = are_given and (figure.counts or 0) % len(beats.grouping) == 0
         name = Lane(name="", segments=[Segment(figure.start, figure.stop, label=figure.label)])
-        steps = Lane(name="", marks=[_mark_of(pose, job.options["dancer"]) for pose in figure.poses])
+        steps = Lane(name="", marks=list(_steps_of(figure, job.options["dancer"])))
         counts = beats if fills_bars else _counted_as(figure, beats)
         passages.append(Passage(figure.start, figure.stop, counts, [name, steps]))
     return passages
 
 
-def _mark_of(pose: KeyPose, dancer: str | None) -> Mark:
-    """The count is left out, since it has its own place in the picture."""
-    words = ", ".join(pose.words_for(dancer)) if dancer else replace(pose, count="").description
-    return Mark(pose.row, label=words or pose.step)
+def _steps_of(figure: SummarizedFigure, dancer: str | None) -> Iterator[Mark]:
+    """Each step and its turn are named on the way to its pose, which is while they are danced."""
+    row = figure.start
+    for pose in figure.poses:
+        # The count has its own place, and the supporting foot is true only at the pose itself.
+        turning = replace(pose, count="", support={})
+        words = ", ".join(turning.words_for(dancer)) if dancer else turning.description
+        yield Mark(row, label=f"{pose.step} · {words}" if words else pose.step)
+        row = pose.row + 1
 
 
 def _counted_as(figure: SummarizedFigure, beats: Beats) -> Beats:
-    """The beats, numbered so that most of the figure's poses fall on the counts that the Summary gives them."""
+    """The beats, numbered so that most of the figure's poses have the counts that the Summary says."""
     counted = [pose for pose in figure.poses if pose.count.isdigit()]
     if not (figure.counts and counted):
         return Beats()

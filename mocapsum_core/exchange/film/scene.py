@@ -20,7 +20,7 @@ from mocapsum_core.figures.film.panels import InStep, LinkedScreen, Panel, Plain
 from mocapsum_core.figures.film.stage import Stage, Steps
 from mocapsum_core.figures.png import pixels_of
 from mocapsum_core.figures.pose import View
-from mocapsum_core.project.model import Project
+from mocapsum_core.project.model import Mark, Project
 from mocapsum_core.project.own_video import is_video
 from mocapsum_core.readers import video as video_reader
 from mocapsum_core.readers.video_frames import Decoder
@@ -30,8 +30,10 @@ from mocapsum_core.rhythm.footfalls import footfalls
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, in_turn, portion
 
-BAND = 0.14
-"""The captions' height, as a share of the picture's shorter side."""
+BAND, TAG = 0.14, 0.06
+"""The heights of the captions and of a performance's name, as shares of the picture's shorter side."""
+GAP = 4
+"""Pixels between two panels."""
 MARK_S = 2.0
 """A mark's label stays this long, unless the next comes sooner."""
 USUAL_SIZES = {".mp4": 720, ".gif": 360}
@@ -58,7 +60,8 @@ class Scene:
         has_band = self._has_counts or has_labels or self._remarks or options["title"]
         self._band_height = round(BAND * min(self.size)) if has_band else 0
         self._band = lru_cache(maxsize=16)(self._draw_band)
-        self._places = _places(self.size, self._band_height, 2 if options["beside"] else 1)
+        self._tag_height = round(TAG * min(self.size)) if options["beside"] not in (None, "", "video") else 0
+        self._places = _places(self.size, self._band_height, 2 if options["beside"] else 1, self._tag_height)
         self._tags: list[Array] = []
         self._panels = self._make_panels(progress)
 
@@ -75,8 +78,8 @@ class Scene:
         for panel, place in zip(self._panels, self._places, strict=True):
             if (picture := panel.picture(position)) is not None:
                 pixels[place] = picture
-        for tag, place in zip(self._tags, self._places, strict=False):
-            pixels[place][: len(tag), : tag.shape[1]] = tag
+        for tag, (rows, columns) in zip(self._tags, self._places, strict=False):
+            pixels[rows.start - len(tag) : rows.start, columns] = tag
         return pixels
 
     def _caption(self, passage: Passage, position: float) -> Caption:
@@ -116,7 +119,7 @@ class Scene:
         their_view = replace(view, dancer=pairing.to_dancer)
         theirs = self._panel_of(their_take, their_project, their_view, size, portion(progress, 0.8, 1))
         names = [our_view.dancer or job.take.name, pairing.to_dancer or their_take.name]
-        self._tags = [pixels_of(tag_sheet(name, size[0], min(self.size) // 18)) for name in names]
+        self._tags = [pixels_of(tag_sheet(name, size[0], self._tag_height)) for name in names]
         return [ours, InStep(theirs, alignment.to_positions)]
 
     def _panel_of(
@@ -134,7 +137,7 @@ class Scene:
         steps = None
         if options["footprints"] and take.body.dancers and not (take.is_flat or project.is_blind):
             motion = describe_motion(take, corrections, portion(progress, 0.4, 0.6))
-            marks = SummarySource.of(project).footfalls
+            marks: Sequence[Mark] | None = SummarySource.of(project).footfalls
             if marks is None:
                 marks = footfalls(take, corrections=corrections, progress=portion(progress, 0.6, 1)).marks
             steps = Steps(motion, contacts_of(marks, len(take)))
@@ -164,12 +167,13 @@ def _size_of(job: ExportJob) -> Size:
     return {"wide": (long, short), "square": (short, short), "tall": (short, long)}[shape]
 
 
-def _places(size: Size, top: int, count: int) -> list[tuple[slice, slice]]:
-    """The rows and columns of each panel: side by side, or in a tall picture one above the other."""
+def _places(size: Size, top: int, count: int, tag: int) -> list[tuple[slice, slice]]:
+    """The rows and columns of each panel, under its tag: side by side, or stacked in a tall picture."""
     width, height = size
     if height > width:
-        each = (height - top) // count
-        starts = range(height - count * each, height, each)
-        return [(slice(start, start + each), slice(0, width)) for start in starts]
-    each = width // count
-    return [(slice(top, height), slice(start, start + each)) for start in range(0, width, each)]
+        each = (height - top + GAP) // count
+        starts = [top + place * each for place in range(count)]
+        return [(slice(start + tag, start + each - GAP), slice(0, width)) for start in starts]
+    each = (width + GAP) // count
+    starts = [place * each for place in range(count)]
+    return [(slice(top + tag, height), slice(start, start + each - GAP)) for start in starts]

@@ -20,6 +20,8 @@ RATE = 48_000
 PIECE = RATE // 10
 FADE = RATE // 500
 """Samples at either side of a cut, which would otherwise crack."""
+EARLY_S = 0.016
+"""How early a click leaves one `atempo` filter, in the time of its input, as measured from 0.5 to 2."""
 
 
 def music_among(media: Sequence[MediaLink], name: str | None) -> MediaLink | None:
@@ -39,14 +41,14 @@ def sound_of(music: MediaLink | None, start_s: float, speed: float, samples: int
     if music is None:
         return _cut(_silence(), samples)
     tempo = speed * music.speed
-    pieces = _from(Path(music.path), music.media_time(start_s))
-    return _cut(pieces if math.isclose(tempo, 1) else _stretched(pieces, tempo), samples)
+    path, start_s = Path(music.path), music.media_time(start_s)
+    return _cut(_from(path, start_s) if math.isclose(tempo, 1) else _stretched(path, start_s, tempo), samples)
 
 
-def sound_frame(piece: Array, position: int) -> av.AudioFrame:
+def sound_frame(piece: Array, position: int, rate: int = RATE) -> av.AudioFrame:
     frame = av.AudioFrame.from_ndarray(piece[None], "flt", "mono")
-    frame.sample_rate = RATE
-    frame.time_base = Fraction(1, RATE)
+    frame.sample_rate = rate
+    frame.time_base = Fraction(1, rate)
     frame.pts = position
     return frame
 
@@ -62,16 +64,20 @@ def _from(path: Path, start_s: float) -> Iterator[Array]:
     yield from chain(read_sound(path, RATE, max(start_s, 0), sys.maxsize), _silence())
 
 
-def _stretched(pieces: Iterable[Array], tempo: float) -> Iterator[Array]:
+def _stretched(path: Path, start_s: float, tempo: float) -> Iterator[Array]:
     """FFmpeg's `atempo` keeps the pitch. One of them at most halves or doubles the tempo."""
     stages = math.ceil(abs(math.log2(tempo)))
+    each = tempo ** (1 / stages)
+    # It repeats short pieces of sound, and so smears a beat. Told of a lower rate, it takes shorter pieces.
+    rate = RATE if stages == 1 else RATE // 2
+    early_s = EARLY_S * rate / RATE * sum(each**stage for stage in range(stages))
     graph = av.filter.Graph()
-    source = graph.add_abuffer(format="flt", sample_rate=RATE, layout="mono", time_base=Fraction(1, RATE))
-    filters = [graph.add("atempo", f"{tempo ** (1 / stages):.9f}") for _ in range(stages)]
+    source = graph.add_abuffer(format="flt", sample_rate=rate, layout="mono", time_base=Fraction(1, rate))
+    filters = [graph.add("atempo", f"{each:.9f}") for _ in range(stages)]
     graph.link_nodes(source, *filters, graph.add("abuffersink")).configure()
     position = 0
-    for piece in filter(len, pieces):
-        graph.push(sound_frame(piece, position))
+    for piece in filter(len, _from(path, start_s - early_s)):
+        graph.push(sound_frame(piece, position, rate))
         position += len(piece)
         with suppress(av.BlockingIOError):  # it needs the next piece
             while True:

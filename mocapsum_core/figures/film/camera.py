@@ -39,7 +39,11 @@ def framing(rows: Array, boxes: Array, aspect: float) -> Framing:
     middles = boxes.mean(axis=1)
     # Following the lower edge, which is the floor, leaves jumps and raised arms to the dancer.
     followed = np.column_stack([middles[:, 0], boxes[:, 1, 1]])
-    path = gaussian_filter1d(followed, PAN_S * LOOKS_A_SECOND, axis=0, mode="nearest")
+    # Travel is taken to go on past both ends, or the camera would lag behind a walk there.
+    sigma = PAN_S * LOOKS_A_SECOND
+    extra = round(4 * sigma)
+    extended = np.pad(followed, ((extra, extra), (0, 0)), "reflect", reflect_type="odd")
+    path = gaussian_filter1d(extended, sigma, axis=0)[extra:-extra]
     chosen = around(np.zeros_like(path))
     for freer in (around(path * (1, 0)), around(path)):
         if freer.scale > WORTH_PANNING * chosen.scale:

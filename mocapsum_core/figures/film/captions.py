@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from mocapsum_core.figures.sheet import INK, PAPER, Box, Sheet, Text
 from mocapsum_core.figures.wrapping import shortened, text_width
@@ -14,7 +14,8 @@ from mocapsum_core.project.vocabulary import Label
 SOFT, COUNT_ONE = "#c9d2de", "#ffc94d"
 
 
-class Caption(NamedTuple):
+@dataclass(frozen=True)
+class Caption:
     count: int | None
     heading: str
     detail: str
@@ -76,11 +77,10 @@ def caption_sheet(caption: Caption, width: int, height: int, has_counts: bool) -
     return sheet
 
 
-def tag_sheet(name: str, most_width: int, height: int) -> Sheet:
+def tag_sheet(name: str, width: int, height: int) -> Sheet:
     """Whose performance a panel shows."""
     size = 0.62 * height
-    text = shortened(name, most_width - 2 * height, size)
-    width = round(text_width(text, size)) + height
+    text = shortened(name, width - height, size)
     return Sheet(
         width, height, [Box(0, 0, width, height, INK), Text(height / 2, 0.72 * height, text, size, PAPER)]
     )

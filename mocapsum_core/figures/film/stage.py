@@ -78,11 +78,12 @@ class _RoomArtist(PoseArtist):
         return self._placing
 
     def _floor_under(self, points: Array, index: int) -> float:
-        return self._floor
+        # In a camera's picture, the floor rises as the dancer steps away.
+        return super()._floor_under(points, index) if self._take.is_flat else self._floor
 
 
 class Stage:
-    """A `Panel` for a take of points. Poses that `cleaned` calls corrupted give way to the nearest sound one."""
+    """A `Panel` for a take of points. A corrupted pose gives way to the nearest sound one."""
 
     def __init__(
         self, take: Recording, view: View, size: tuple[int, int], cleaned: Cleaned | None, steps: Steps | None
