@@ -236,7 +236,7 @@ def _places(nodes: list[Node], posed: dict[int, int], curves: _Curves, times: Ar
         moved = {kind: curves[node, kind].at(times) for kind in _WIDTHS if (node, kind) in curves}
         world[node] = world[parent] @ _local_matrices(nodes[node], moved)
     return {
-        node: np.where(matrices[:, :3, :3].any(axis=(1, 2))[:, None], matrices[:, :3, 3], np.nan)
+        node: np.where(matrices[:, :3, :3].reshape(-1, 9).any(1, keepdims=True), matrices[:, :3, 3], np.nan)
         for node, matrices in world.items()
     }
 

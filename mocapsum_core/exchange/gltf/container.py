@@ -96,7 +96,7 @@ class Glb:
         start, stop = self.keys.start, self.keys.stop
         edges = stretches.ravel()
         rows = np.r_[start, edges[(edges > start) & (edges < stop)]]
-        is_shown = edges.searchsorted(rows, "right") % 2
+        is_shown = np.asarray(edges.searchsorted(rows, "right") % 2)
         if not is_shown.all():
             self.animate(node, "scale", rows, np.repeat(is_shown[:, None], 3, axis=1), "STEP")
 

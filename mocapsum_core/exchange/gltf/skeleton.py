@@ -9,6 +9,7 @@ from mocapsum_core.exchange.excerpts import point_labels
 from mocapsum_core.exchange.gltf import shapes
 from mocapsum_core.exchange.gltf.container import Glb
 from mocapsum_core.exchange.gltf.skin import Figure
+from mocapsum_core.exchange.motion.keys import known_rows
 from mocapsum_core.features.animation import LocalPoses, on_lines
 from mocapsum_core.readers.gltf_document import Node, Skin
 from mocapsum_core.recording import Recording, Rig
@@ -24,7 +25,7 @@ even turn. Over this angle the two differ by 0.01°, over a right angle by 0.9°
 
 def add_skeleton(glb: Glb, take: Recording, rig: Rig, progress: Progress) -> None:
     rig = replace(rig, to_take=shapes.gltf_axes(take) @ rig.to_take)
-    is_known = np.isfinite(rig.motion).all(axis=1)
+    is_known = known_rows(rig)
     # A dancer whose file begins late or ends early has channels there, but no positions.
     is_seen = is_known & np.isfinite(take.positions[:, min(rig.joints), 0])
     figure = Figure(take, rig, np.flatnonzero(is_seen))
@@ -69,8 +70,10 @@ def _add_keys(glb: Glb, rig: Rig, nodes: list[int], is_known: Array, progress: P
             places = on_lines(poses.places[joint], *spans)
             glb.animate(nodes[joint], "translation", rows, (rig.to_take @ places).T)
         if any(channel.endswith("rotation") for channel in rig.channels[joint]):
-            own_rows = _with_wide_turns_split(rows, _on_arcs(poses.turns[:, joint], *spans))
-            turns = _on_arcs(poses.turns[:, joint], *keys.spans(own_rows))
+            turns = _on_arcs(poses.turns[:, joint], *spans)
+            own_rows = _with_wide_turns_split(rows, turns)
+            if len(own_rows) > len(rows):
+                turns = _on_arcs(poses.turns[:, joint], *keys.spans(own_rows))
             turns = _continuous(shapes.turned_axes(turns, rig.to_take))
             glb.animate(nodes[joint], "rotation", own_rows, turns.T)
 
@@ -83,9 +86,10 @@ def _on_arcs(turns: Array, before: Array, after: Array, shares: Array) -> Array:
 def _with_wide_turns_split(rows: Array, turns: Array) -> Array:
     """More rows, evenly spread over each wide turn. Keys on its arc change nothing in a true glTF player."""
     angles = 2 * np.arccos(np.minimum(np.abs(_cosines(turns)), 1))
-    parts = np.ceil(angles / WIDEST_TURN).astype(int)
+    lengths = np.diff(rows)
+    parts = np.clip(np.ceil(angles / WIDEST_TURN).astype(int), 1, lengths)
     numbers, span = spread(np.zeros_like(parts), parts)
-    return np.union1d(rows, rows[span] + numbers * np.diff(rows)[span] // parts[span])
+    return np.append(rows[span] + numbers * lengths[span] // parts[span], rows[-1])
 
 
 def _continuous(turns: Array) -> Array:

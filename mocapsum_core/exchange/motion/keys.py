@@ -7,7 +7,7 @@ import numpy as np
 from mocapsum_core.exchange.job import ExportJob
 from mocapsum_core.features.animation import spans_at
 from mocapsum_core.project.model import Mark, shown_row
-from mocapsum_core.recording import Clock
+from mocapsum_core.recording import Clock, Rig
 from mocapsum_core.rhythm.contacts import key_lanes
 from mocapsum_core.util.arrays import Array, runs
 
@@ -66,3 +66,8 @@ class Keys:
         starts, stops = runs(seen).T
         edges = np.r_[starts[starts > 0], stops[stops < len(seen)] - 1]
         return replace(self, rows=np.union1d(self.rows[seen[self.rows]], edges))
+
+
+def known_rows(rig: Rig) -> Array:
+    """(frames,): the file gives a number for every channel."""
+    return np.asarray(np.isfinite(rig.motion).all(axis=1))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from mocapsum_core.exchange.motion.keys import Keys
+from mocapsum_core.exchange.motion.keys import Keys, known_rows
 from mocapsum_core.features.animation import LocalPoses, on_lines
 from mocapsum_core.recording import Rig
 from mocapsum_core.util.arrays import Array
@@ -32,7 +32,7 @@ def playable_channels(rig: Rig) -> tuple[tuple[str, ...], ...]:
 
 def rebuilt_motion(rig: Rig, keys: Keys, progress: Progress) -> Iterator[Array]:
     """(rows, `playable_channels`), a block at a time."""
-    keys = keys.among(np.isfinite(rig.motion).all(axis=1))
+    keys = keys.among(known_rows(rig))
     poses = LocalPoses.of(rig, keys.rows)
     sources = [(joint, channel) for joint, channels in enumerate(rig.channels) for channel in channels]
     at_keys = dict(zip(sources, rig.motion[keys.rows].T, strict=True))
