@@ -41,10 +41,11 @@ class Preview:
 
 @dataclass(frozen=True)
 class _DryRun(ExportJob):
-    glimpses: list[Glimpse] = field(default_factory=list)
+    seen: list[Table | Sheet | Array | str] = field(default_factory=list)
+    """A glimpse is taken where the file would be written, while the writer still has its sources open."""
 
     def write_with(self, write: Callable[[Path], object], glimpse: Glimpse) -> list[Path]:
-        self.glimpses.append(glimpse)
+        self.seen.append(glimpse())
         return [self.path]
 
     def write_all(
@@ -53,7 +54,7 @@ class _DryRun(ExportJob):
         write: Callable[[Path, T, Progress], object],
         glimpse: Glimpse,
     ) -> list[Path]:
-        self.glimpses.append(glimpse)
+        self.seen.append(glimpse())
         return list(files)
 
 
@@ -81,10 +82,9 @@ def preview(
             )
             dry_run = _DryRun(**vars(job))
             files = chosen.writer(dry_run)
-            (glimpse,) = dry_run.glimpses
-            content = glimpse()
         except MocapError as error:
             return Preview(refusal=str(error))
+    (content,) = dry_run.seen
     shown = _as_pixels(content) if isinstance(content, Sheet) else content
     return Preview([path.name for path in files], shown, list(dict.fromkeys(warnings)))
 

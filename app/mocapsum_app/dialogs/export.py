@@ -180,7 +180,7 @@ class ExportDialog(asking.Dialog):
         if problem:
             self.preview.say(problem, "warning")
         elif self.isVisible():
-            self.preview.say(self.tr("Making the preview…"))
+            self.preview.wait()
             self._pause.start()
 
     def _drop_preview(self) -> None:
@@ -197,7 +197,7 @@ class ExportDialog(asking.Dialog):
             name = chosen.path.name
             return preview(take, lanes, name, project=project, progress=progress, **chosen.keywords)
 
-        self._session.jobs.start(
+        job = self._session.jobs.start(
             self.tr("Preview"),
             work,
             self._show_preview,
@@ -206,6 +206,7 @@ class ExportDialog(asking.Dialog):
             quiet=True,
             for_dialog=True,
         )
+        self.preview.follow(job)
 
     def _show_preview(self, made: Preview) -> None:
         if made.refusal:

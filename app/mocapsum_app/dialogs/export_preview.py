@@ -1,10 +1,11 @@
 """The beginning of what an export would write, with the names of its files."""
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QFrame, QLabel, QPlainTextEdit, QWidget
 
 from mocapsum_app import theme
+from mocapsum_app.session.jobs import Job
 from mocapsum_app.widgets.basic import Tone, column, configured, label
 from mocapsum_app.widgets.painting import photograph
 from mocapsum_app.widgets.table import TableView
@@ -16,6 +17,7 @@ NAMES_SHOWN = 3
 NAMES_LISTED = 1000
 """Below a summary in words, which leaves room for them."""
 WARNINGS_SHOWN = 3
+STAGE_MS = 700
 POSE_HEIGHT = 84
 NARROWEST_PAGE = 0.6
 """A page that is narrower than this share of its height is shown from the top, and cut off."""
@@ -36,6 +38,18 @@ class PreviewPane(QWidget):
         message = configured(label(text, tone), alignment=Qt.AlignmentFlag.AlignCenter, margin=24)
         message.setFrameShape(QFrame.Shape.StyledPanel)
         self._fill(message)
+
+    def wait(self) -> None:
+        self.say(self.tr("Making the preview…"))
+
+    def follow(self, job: Job) -> None:
+        """Name the stages of a preview that takes a while, as the Summary of a long take does."""
+        message = self.content
+        assert isinstance(message, QLabel)
+        waiting = message.text()
+        timer = QTimer(message, interval=STAGE_MS)
+        timer.timeout.connect(lambda: message.setText(f"{waiting}\n{job.stage}"))
+        timer.start()
 
     def present(self, preview: Preview) -> None:
         content = preview.content
