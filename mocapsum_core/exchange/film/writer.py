@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ from mocapsum_core.util.progress import Progress, portion, silent
 
 MOST_MINUTES = {".mp4": 120, ".gif": 1}
 PALETTE_PICTURES = 12
+KEPT_SOUND_S = 30
 PREPARED = 0.15
 """The share of the progress that comes before the first picture."""
 
@@ -99,7 +101,10 @@ class _Film:
     def _sound(self) -> Iterator[Array]:
         for passage in self._passages:
             samples = self._frames_in(passage) * sound.RATE // self._rate
+            read = partial(
+                sound.sound_of, self._music, self._clock.time_at(passage.start), self._speed, samples
+            )
+            # Each reading decodes the file from its start, so a short loop is read only once.
+            kept = list(read()) if samples <= KEPT_SOUND_S * sound.RATE else None
             for _ in range(self._loops):
-                yield from sound.sound_of(
-                    self._music, self._clock.time_at(passage.start), self._speed, samples
-                )
+                yield from kept or read()

@@ -4,6 +4,7 @@ import math
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -67,6 +68,9 @@ class _RoomArtist(PoseArtist):
         strokes = self.strokes(int(row), Shot(self.aspect, camera.heading))
         self._share = 0.0
         return strokes
+
+    def is_shadow(self, stroke: Stroke) -> bool:
+        return stroke.colour == self._shadow
 
     def _pose(self, index: int) -> Array:
         pose = super()._pose(index)
@@ -137,8 +141,14 @@ class Stage:
         following = min(row + 1, len(self._take) - 1)
         is_sound = self._sound_rows[row] == row and self._sound_rows[following] == following
         strokes = self._artist.strokes_at(position if is_sound else self._sound_rows[row], camera, origin)
-        shapes = [*self._room(camera, origin), *self._footprints(camera, origin, position)]
-        return pixels_of(Sheet(width, height, [*shapes, Drawing(0, 0, height, strokes)]))
+        shadows = list(takewhile(self._artist.is_shadow, strokes))
+        shapes = [
+            *self._room(camera, origin),
+            Drawing(0, 0, height, shadows),
+            *self._footprints(camera, origin, position),
+            Drawing(0, 0, height, strokes[len(shadows) :]),
+        ]
+        return pixels_of(Sheet(width, height, shapes))
 
     def _on_floor(self, camera: _Camera, origin: Array, places: Array) -> Array:
         """The pixels of (..., 2) places on the floor, which are to the right and towards the camera."""
