@@ -49,7 +49,8 @@ def write_handout(job: ExportJob) -> list[Path]:
     footfalls = source.footfalls
     if footfalls is None:
         footfalls = list(find_footfalls(take, corrections=source.corrections).marks)
-    handout = Handout(motion, summary, footfalls, artist, job.project.vocabulary)
+    has_counts = len(source.counts.indices) > 1
+    handout = Handout(motion, summary, footfalls, artist, job.project.vocabulary, has_counts)
     room = PAGE_HEIGHT - PORTRAIT.frame_height
     pages = paged(handout.bands(PORTRAIT.inner_width, room), room)
     if len(take.body.dancers) > MOST_DANCERS and not artist.view.dancer:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mocapsum_core.features.motion import Motion
 from mocapsum_core.figures.bands import GAP, RADIUS, Band, count_badge, height_of
-from mocapsum_core.figures.board import Board, Entry, dancer_title
+from mocapsum_core.figures.board import WIDEST_NAME, Board, Entry, dancer_title
 from mocapsum_core.figures.colours import mixed
 from mocapsum_core.figures.floor_plan import FloorPlan
 from mocapsum_core.figures.frames import FrameArtist
@@ -23,9 +23,9 @@ USUAL_COLUMNS, MOST_COLUMNS, FEWEST_COLUMNS = 8, 10, 4
 MOST_DANCERS = 4
 """That get signs and floor plans."""
 COLUMN_GAP, ORDER_INDENT, LEGEND_SIZE = 2.0, 44.0, 6.5
-WIDEST_PLANS_BESIDE = 160.0
-TALLEST_POSE, COMFORTABLE_POSE, SMALLEST_POSE = 130, 60, 32
-SMALLEST_PLAN_BENEATH = 92
+WIDEST_PLAN_BESIDE, WIDEST_PLANS_BESIDE = 115.0, 160.0
+TALLEST_POSE, TALLEST_BESIDE_PLANS, COMFORTABLE_POSE, SMALLEST_POSE = 130, 84, 54, 32
+SMALLEST_PLAN_BENEATH = 80
 
 
 class _Line(NamedTuple):
@@ -53,8 +53,17 @@ class _Sizes(NamedTuple):
         return min(5.2 + self.pose / 28, 8.5)
 
     @property
-    def count(self) -> float:
+    def count_text(self) -> float:
         return min(6 + self.pose / 7, 18)
+
+    @property
+    def headroom(self) -> float:
+        """Above a pose, so that its count covers no head or hand. Small poses cannot spare as much."""
+        return min(0.2 * self.pose, 1.1 * self.count_text)
+
+    @property
+    def plan_number(self) -> float:
+        return max(self.text - 0.5, self.plan_beneath / 18)
 
     @property
     def heading(self) -> float:
@@ -66,6 +75,8 @@ class _Sizes(NamedTuple):
 
 
 class Handout(Board):
+    """`counts_are_given` if they are a project's own, and not the pulse of the motion."""
+
     def __init__(
         self,
         motion: Motion,
@@ -73,8 +84,10 @@ class Handout(Board):
         footfalls: Sequence[Mark],
         artist: FrameArtist,
         vocabulary: Sequence[Label] = (),
+        counts_are_given: bool = False,
     ) -> None:
         super().__init__(motion.take, summary, artist, vocabulary)
+        self._counts_are_given = counts_are_given
         by_figure = count_out(motion, summary, footfalls)
         self._moments = [moment for moments in by_figure for moment in moments]
         self._dancers = [name for name in self._dancer_colours if self._has_signs(name)][:MOST_DANCERS]
@@ -131,27 +144,28 @@ class Handout(Board):
             for pose in range(TALLEST_POSE, COMFORTABLE_POSE - 1, -2):
                 yield _Sizes(width, pose, pose / COMFORTABLE_POSE * SMALLEST_PLAN_BENEATH)
         if len(self._steppers) <= 2:
-            for pose in range(TALLEST_POSE, SMALLEST_POSE - 1, -1):
+            tallest = TALLEST_BESIDE_PLANS if self._steppers else TALLEST_POSE
+            for pose in range(tallest, SMALLEST_POSE - 1, -1):
                 yield _Sizes(width, pose)
 
     def _plans_width(self, sizes: _Sizes) -> float:
         """What the floor plans take from the columns."""
         if sizes.plan_beneath:
             return 0.0
-        return min(len(self._steppers) * (sizes.pose + 45), WIDEST_PLANS_BESIDE)
+        return min(len(self._steppers) * min(sizes.pose + 45, WIDEST_PLAN_BESIDE), WIDEST_PLANS_BESIDE)
 
     def _column_width(self, sizes: _Sizes) -> float:
         return (sizes.width - self._plans_width(sizes)) / self._columns - COLUMN_GAP
 
     def _pose_height(self, line: _Line, sizes: _Sizes) -> float:
         # A pose's own margins may reach beyond its card.
-        spare = 2.5 * MARGIN if self._take.kind == "points" and not self._take.video else 0
+        spare = 1.5 * MARGIN if self._take.kind == "points" and not self._take.video else 0
         return min(sizes.pose, self._column_width(sizes) / (line.shot.aspect - spare))
 
     def _card_height(self, line: _Line, sizes: _Sizes) -> float:
-        """With room for the count above the heads. A floor plan beside it needs its height."""
+        """A floor plan beside it needs its height."""
         has_plans_beside = line.plans and not sizes.plan_beneath
-        return 0.7 * sizes.count + (sizes.pose if has_plans_beside else self._pose_height(line, sizes))
+        return sizes.headroom + (sizes.pose if has_plans_beside else self._pose_height(line, sizes))
 
     def _height(self, line: _Line, sizes: _Sizes) -> float:
         heading = sizes.heading + 1 if line.is_first else 0
@@ -163,10 +177,10 @@ class Handout(Board):
         bottom = y + self._height(line, sizes) - sizes.text / 2
         plans_width = self._plans_width(sizes)
         if sizes.plan_beneath:
-            width = min(sizes.width, 1.7 * sizes.plan_beneath * len(line.plans))
+            width = min(sizes.width + COLUMN_GAP, 1.7 * sizes.plan_beneath * len(line.plans))
             area = Box(x, bottom - sizes.plan_beneath - GAP, width, sizes.plan_beneath, CARD)
         else:
-            area = Box(x + sizes.width - plans_width + 1, y, plans_width + 1, bottom - y, CARD)
+            area = Box(x + sizes.width - plans_width, y, plans_width + COLUMN_GAP, bottom - y, CARD)
         yield from self._plans(line, sizes, area)
         if line.is_first:
             yield from self._heading(line.figure, sizes, x, y)
@@ -200,7 +214,7 @@ class Handout(Board):
         )
         # The numbers of a figure without counts must not look like counts.
         colour = self._colour(line.figure.label) if line.figure.count_rows and not moment.is_and else CARD
-        yield from count_badge("&" if moment.is_and else pose.count, x, y, sizes.count, colour)
+        yield from count_badge("&" if moment.is_and else pose.count, x, y, sizes.count_text, colour)
         absent = self._artist.absent(pose.row)
         for place, dancer in enumerate(self._dancers):
             area = Box(
@@ -218,8 +232,8 @@ class Handout(Board):
             width = area.width / len(line.plans) - COLUMN_GAP
             scale = min(each.scale_for(width, area.height) for each in line.plans)
             own = area._replace(x=area.x + place * (width + COLUMN_GAP), width=width)
-            title = dancer_title(plan.dancer) if len(self._take.body.dancers) > 1 else ""
-            yield from plan.draw(own, scale, self._dancer_colours[plan.dancer], title, sizes.text - 0.5)
+            title = plan.dancer if len(self._take.body.dancers) > 1 else ""
+            yield from plan.draw(own, scale, self._dancer_colours[plan.dancer], title, sizes.plan_number)
 
     def _legend(self) -> list[Entry]:
         poses = [moment.pose for moment in self._moments]
@@ -227,16 +241,26 @@ class Handout(Board):
         sentences = []
         if self._take.kind == "points" and not self._take.is_flat:
             side = "as in a mirror" if view.mirrored else "from behind" if view.behind else "from one place"
-            sentences.append(f"All is seen {side}.")
+            sentences.append(f"The whole dance is seen {side}.")
+        if len(self._dancers) > 1:
+            names = (shortened(dancer_title(name), WIDEST_NAME, LEGEND_SIZE) for name in self._dancers)
+            sentences.append(f"Under each picture: {', then '.join(names)}.")
+        if not self._counts_are_given and any(figure.count_rows for figure in self._summary.figures):
+            sentences.append("Counts come from the motion, not the music.")
         if not all(figure.count_rows for figure in self._summary.figures):
             sentences.append("Where a figure has no counts, its pictures are numbered in order.")
         if any(pose.support for pose in poses):
             sentences.append("L, R: the weight is on the left or right foot, boxed if it steps.")
+        if any("neither" in pose.support.values() for pose in poses):
+            sentences.append("off: neither foot is on the floor.")
         if any(moment.steps_after for moment in self._moments):
             sentences.append("&: a step before the next number.")
-        if any(any(pose.turn.values()) for pose in poses):
-            sentences.append("Round arrow: the turn into this picture, seen from above.")
+        if any(pose.turn.get(dancer) for pose in poses for dancer in self._dancers):
+            mirrored = " and mirrored" if view.mirrored else ""
+            sentences.append(f"Round arrow: the turn into this picture, from above{mirrored}.")
         if self._steppers:
             sentences.append("Floor plan: start on the faint prints, facing the top of the page.")
             sentences.append("Left prints are light, right prints dark.")
+        if any(segment.mirrored for segment in self._summary.order):
+            sentences.append("Mirrored: with left and right exchanged.")
         return [*self._picture_legend(poses), *map(Entry, sentences)]

@@ -1,6 +1,8 @@
-"""The signs of a handout: tags for the left and the right foot, and arrows."""
+"""The signs of a handout: tags for the left and the right foot, arrows, and the line under a picture."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,8 +15,8 @@ from mocapsum_core.patterns.notation import quarter_turns, turn_amount, turn_sid
 from mocapsum_core.rhythm.feet import FOOT_SIDES, FootSide
 from mocapsum_core.util.arrays import Array
 
-TAG_HEIGHT = 1.25
-"""In sizes of its text."""
+TAG_HEIGHT, LETTER_WIDTH = 1.25, 1.35
+"""In sizes of the text."""
 EDGE = 0.5
 
 
@@ -57,8 +59,9 @@ def arrow(places: Array, width: float, colour: str) -> Iterator[Shape]:
     yield Polygon(places[-1] + np.array([along, across, -across]), colour, colour, 0.1)
 
 
-def turn_arrow(x: float, y: float, radius: float, is_clockwise: bool, colour: str) -> Iterator[Shape]:
+def turn_arrow(is_clockwise: bool, colour: str, x: float, y: float, size: float) -> Iterator[Shape]:
     """Most of a circle about `x`, `y`, from its foot over its top."""
+    radius = 0.45 * size
     angles = np.radians(np.linspace(-110, -345, 14))
     across = np.cos(angles) if is_clockwise else -np.cos(angles)
     yield from arrow((x, y) + radius * np.column_stack([across, -np.sin(angles)]), 0.3 * radius, colour)
@@ -66,34 +69,47 @@ def turn_arrow(x: float, y: float, radius: float, is_clockwise: bool, colour: st
 
 def step_caption(moment: Moment, dancer: str, area: Box, size: float, is_mirrored: bool) -> Iterator[Shape]:
     """One line in `area`, in its colour: the supporting foot, any step after it, and the turn."""
-    colour, y = area.colour, area.y + area.height / 2
-    baseline = y + 0.36 * size
+    signs = _signs(moment, dancer, area.colour, is_mirrored)
+    size = min(size, area.width / max(sum(sign.width for sign in signs), 1))
+    if quarters := quarter_turns(moment.pose.turn.get(dancer, 0.0)):
+        side = _words(f" {turn_side(quarters)}", INK, share=0.9)
+        if size * sum(sign.width for sign in (*signs, side)) <= area.width:
+            signs.append(side)
     x = area.x
+    for sign in signs:
+        yield from sign.draw(x + sign.width * size / 2, area.y + area.height / 2, size)
+        x += sign.width * size
+
+
+class _Sign(NamedTuple):
+    width: float
+    """In sizes of the text."""
+    draw: Callable[[float, float, float], Iterable[Shape]]
+    """Given its middle and that size."""
+
+
+def _words(text: str, colour: str, share: float = 1.0, bold: bool = False, least_width: float = 0.0) -> _Sign:
+    def draw(x: float, y: float, size: float) -> Iterator[Shape]:
+        yield Text(x, y + 0.36 * size, text.strip(), share * size, colour, bold, "middle")
+
+    return _Sign(max(text_width(text, share, bold) + 0.15, least_width), draw)
+
+
+def _signs(moment: Moment, dancer: str, colour: str, is_mirrored: bool) -> list[_Sign]:
     support = moment.pose.support.get(dancer)
     stepping = {contact.side for contact in moment.steps.get(dancer, ())}
-    if support == "neither":
-        yield Text(x, baseline, "air", size, dark(colour))
-        x += text_width("air ", size)
+    signs = [_words("off", dark(colour))] if support == "neither" else []
     for side in FOOT_SIDES:
-        if support in (side, "both"):
-            letter = side[0].upper()
-            middle = x + TAG_HEIGHT * size / 2
-            if side in stepping:
-                yield from foot_tag(letter, side, colour, middle, y, size)
-            else:
-                yield Text(middle, baseline, letter, size, dark(colour), anchor="middle")
-            x += TAG_HEIGHT * size + 0.5
+        letter = side[0].upper()
+        if support in (side, "both") and side in stepping:
+            signs.append(_Sign(LETTER_WIDTH, partial(foot_tag, letter, side, colour)))
+        elif support in (side, "both"):
+            signs.append(_words(letter, dark(colour), least_width=LETTER_WIDTH))
     if after := moment.steps_after.get(dancer):
-        text = "&" + "".join(dict.fromkeys(contact.side[0].upper() for contact in after))
-        yield Text(x, baseline, text, 0.9 * size, dark(colour), True)
-        x += text_width(text, 0.9 * size, True)
+        letters = "".join(dict.fromkeys(contact.side[0].upper() for contact in after))
+        signs.append(_words(f"&{letters}", dark(colour), 0.9, bold=True))
     if quarters := quarter_turns(moment.pose.turn.get(dancer, 0.0)):
-        radius = 0.45 * size
         # A turn to the right is clockwise from above, and the other way in a mirror.
-        yield from turn_arrow(x + 1.9 * radius, y, radius, (quarters < 0) != is_mirrored, dark(colour))
-        x += 3.7 * radius
-        amount = turn_amount(quarters)
-        yield Text(x, baseline, amount, 1.15 * size, INK, True)
-        x += text_width(amount, 1.15 * size, True) + 1.5
-        if x + text_width("right", 0.9 * size) <= area.x + area.width:
-            yield Text(x, baseline, turn_side(quarters), 0.9 * size, INK)
+        signs.append(_Sign(1.7, partial(turn_arrow, (quarters < 0) != is_mirrored, dark(colour))))
+        signs.append(_words(turn_amount(quarters), INK, 1.15, bold=True))
+    return signs

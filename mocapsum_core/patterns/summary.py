@@ -145,7 +145,8 @@ def summarize_figures(
     for label in paced(list(by_label), portion(progress, 0.95, 1), "Choosing key poses"):
         typical = chooser.typical(by_label[label])
         start, stop = typical[0].start, typical[-1].stop
-        times = sum(_times_in(segment, stop - start) for segment in order if segment.label == label)
+        own = [segment for segment in order if segment.label == label]
+        times = max(sum(_times_in(segment, stop - start, corrections.analysed or ()) for segment in own), 1)
         length = notation.usual_length(rounds_of(by_label[label]), start, stop)
         distinct = chooser.distinct_steps(typical)
         key_poses = notation.key_poses(distinct, start, length)
@@ -192,5 +193,7 @@ def _lane_of(segments: Sequence[Segment]) -> Lane:
     return Lane(name="", kind="segments", segments=list(segments))
 
 
-def _times_in(segment: Segment, repetition_rows: int) -> int:
-    return segment.repeats or max(round((segment.stop - segment.start) / repetition_rows), 1)
+def _times_in(segment: Segment, repetition_rows: int, range_edges: Sequence[int]) -> int:
+    """What an edge of the analysed range leaves of a figure may be too little to count."""
+    least = 0 if segment.start in range_edges or segment.stop in range_edges else 1
+    return segment.repeats or max(round((segment.stop - segment.start) / repetition_rows), least)

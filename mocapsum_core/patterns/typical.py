@@ -25,11 +25,15 @@ Repetition = Sequence[Segment]
 def repetitions_by_figure(order: Sequence[Segment], steps: Lane) -> dict[str, list[Repetition]]:
     """Those that are fit to be shown, by the figures' labels as they first appear."""
     best = {segment.label: _merit(segment) for segment in sorted(order, key=_merit)}
-    found: dict[str, list[Repetition]] = {segment.label: [] for segment in order}
+    stretches: dict[str, list[list[Segment]]] = {segment.label: [] for segment in order}
     for segment in order:
         if _merit(segment) == best[segment.label]:
             touching = steps.between(segment.start, segment.stop)
-            found[segment.label] += _rounds(cut_to(touching, segment.start, segment.stop))
+            stretches[segment.label].append(cut_to(touching, segment.start, segment.stop))
+    found: dict[str, list[Repetition]] = {}
+    for label, own in stretches.items():
+        opening = _agreed_opening(own)
+        found[label] = [each for stretch in own for each in _rounds(stretch, opening)]
     return found
 
 
@@ -53,11 +57,31 @@ def _merit(segment: Segment) -> tuple[bool, bool]:
     return not segment.mirrored, bool(segment.repeats)
 
 
-def _rounds(steps: Sequence[Segment]) -> list[list[Segment]]:
+def _step_order(label: str) -> tuple[int, str]:
+    return len(label), label
+
+
+def _agreed_opening(stretches: Sequence[Sequence[Segment]]) -> str | None:
+    """The step with which a figure begins, if all its stretches begin there and most end just before it.
+
+    The second step tells, since the first is danced out of another figure and may look like a later one.
+    """
+    spellings = [[step.label for step in stretch] for stretch in stretches if len(stretch) > 1]
+    cycle = sorted({label for spelling in spellings for label in spelling}, key=_step_order)
+    before = dict(zip(cycle, cycle[-1:] + cycle[:-1], strict=True))
+    openings = {before[spelling[1]] for spelling in spellings}
+    if len(spellings) < 2 or len(openings) > 1:
+        return None
+    (opening,) = openings
+    endings = sum(spelling[-1] == before[opening] for spelling in spellings)
+    return opening if 2 * endings > len(spellings) else None
+
+
+def _rounds(steps: Sequence[Segment], opening: str | None) -> list[list[Segment]]:
     """No round has a step twice. Where there are several, the figure's first step begins a new one."""
     labels = [step.label for step in steps]
     goes_round = len(set(labels)) < len(labels)
-    first = min(labels, key=lambda label: (len(label), label)) if goes_round else None
+    first = (opening or min(labels, key=_step_order)) if goes_round else None
     rounds: list[list[Segment]] = []
     for step in steps:
         if not rounds or step.label == first or any(step.label == each.label for each in rounds[-1]):

@@ -65,6 +65,10 @@ def test_a_persons_own_figures_are_drawn(cli, demo_path, tmp_path):
     arguments = "--summary", "--lane", "Synthetic figures", "-o", tmp_path / "wall.svg"
     assert cli("summarize", demo_path, *arguments)[0] == 0
     assert ">Sirtos<" in (tmp_path / "wall.svg").read_text(encoding="utf-8")
+    assert cli("summarize", demo_path, *arguments[:-1], tmp_path / "class.svg", "--handout")[0] == 0
+    handout = (tmp_path / "class.svg").read_text(encoding="utf-8")
+    assert ">Sirtos<" in handout
+    assert ">2,5<" in handout  # the left foot comes back to where it crossed
 
 
 @pytest.mark.parametrize(
@@ -76,6 +80,8 @@ def test_a_persons_own_figures_are_drawn(cli, demo_path, tmp_path):
         (("--summary", "--lane", "Synthetic key poses"), "holds marks"),
         (("--summary", "--lane", "Nobody"), "no lane 'Nobody'"),
         (("--lane", "Synthetic figures"), "needs --summary"),
+        (("--handout",), "needs --summary"),
+        (("--summary", "--handout"), "needs a file"),
     ],
 )
 def test_what_makes_no_sense_is_refused(cli, demo_path, arguments, cause):
@@ -208,6 +214,14 @@ def test_it_is_saved_and_put_on_the_timeline(wall, tmp_path, monkeypatch):
         wall.settle()
     assert (tmp_path / "wall.pdf").read_bytes().startswith(b"%PDF")
     assert [len(lane.marks) for lane in wall.session.project.lanes if lane.name.startswith("Summary")] == [10]
+    assert not wall.messages
+
+
+def test_a_button_saves_its_handout(wall, tmp_path, monkeypatch):
+    monkeypatch.setattr(asking, "file_to_save", lambda *arguments: tmp_path / "class.svg")
+    QTest.mouseClick(wall.window.workspace.summary.content.handout, LEFT)
+    wall.settle()
+    assert "Floor plan" in (tmp_path / "class.svg").read_text(encoding="utf-8")
     assert not wall.messages
 
 

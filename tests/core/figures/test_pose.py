@@ -93,3 +93,20 @@ def test_a_dancer_who_is_captured_only_briefly_is_drawn():
     positions = np.full_like(couple().positions, np.nan)
     positions[302] = couple().positions[302]
     assert len(lines(couple(positions=positions), 302)) > 0.8 * len(lines(couple(), 302))
+
+
+def test_partners_change_sides_from_picture_to_picture_only_when_they_really_do():
+    take = couple()
+    positions = np.repeat(take.positions[:1], 600, axis=0)
+    half_turn = (-1, -1, 1)
+    for dancer in take.body.dancers:  # each turns on the spot
+        own = positions[200:400, dancer.points]
+        centre = own.mean(axis=1, keepdims=True) * (1, 1, 0)
+        positions[200:400, dancer.points] = (own - centre) * half_turn + centre
+    positions[400:] *= half_turn  # they have gone round each other
+    artist = PoseArtist(couple(positions=positions))
+    leader_is_left = [
+        mean_x(strokes, dancer_colour(0)) < mean_x(strokes, dancer_colour(1))
+        for strokes in map(artist.strokes, (0, 300, 500))
+    ]
+    assert leader_is_left[0] == leader_is_left[1] != leader_is_left[2]

@@ -70,12 +70,13 @@ def test_the_supporting_foot_stands_on_a_patch():
     assert patches("neither") == []
 
 
-def test_partners_change_sides_only_when_they_really_do():
+@pytest.mark.parametrize("rows", [[[0, 100, 400]], [[0, 100], [400]]], ids=["in a row", "from row to row"])
+def test_partners_change_sides_only_when_they_really_do(rows):
     take = couple()
     positions = np.repeat(take.positions[:1], 600, axis=0)
     level = [axis for axis in range(3) if axis != "XYZ".index(take.up_axis[-1])]
     positions[300:, :, level] *= -1  # the couple has gone half way round
-    drawings = shapes(sheets(replace(take, positions=positions), [figure("A", [0, 100, 400])]), Drawing)
+    drawings = shapes(sheets(replace(take, positions=positions), list(map(figure, "AB", rows))), Drawing)
     leader_is_left = [
         np.mean(across(each, dancer_colour(0))) < np.mean(across(each, dancer_colour(1))) for each in drawings
     ]

@@ -40,8 +40,9 @@ class SummaryPage(Panel):
         self.to_lane = actions.button("summary_to_lane", self.tr("Put on the timeline"))
         self.save = actions.button("save_summary", self.tr("Save as…"))
         self.handout = actions.button("save_handout", self.tr("Handout…"))
+        self.clip = actions.button("make_summary_clip", self.tr("Make a clip…"))
         size = label(self.tr("Size"), wrap=False)
-        tools = row(self.about, size, self.zoom, self.to_lane, self.save, self.handout, margin=6)
+        tools = row(self.about, size, self.zoom, self.to_lane, self.save, self.handout, self.clip, margin=6)
         tools.setStretchFactor(self.about, 1)
         self.setLayout(column(tools, self.canvas, spacing=0))
         for signal in (summarizing.changed, session.cleaning.changed, theme.notifier.changed):
@@ -61,7 +62,7 @@ class SummaryPage(Panel):
         take, cleaned = session.recording, session.cleaning.cleaned
         vocabulary, colours = session.project.vocabulary, theme.colours()
         self._explain()
-        for button in (self.to_lane, self.save, self.handout):
+        for button in (self.to_lane, self.save, self.handout, self.clip):
             button.setEnabled(summary is not None)
         if summary is None or take is None:
             self._drawn_from = ()
