@@ -99,7 +99,7 @@ def export(
         Supplies beats, media, vocabulary and corrections; for a summary or handout, footfalls and patterns.
     format : str, optional
         One of csv, xlsx, json, elan, audacity, animation, key-poses, events, clips, frames, storyboard,
-        summary, poses, film, report.
+        summary, handout, poses, film, report.
     start : int, optional
         The first row to write, counted from 0. Frame numbers and times stay those of the whole take.
     stop : int, optional
