@@ -37,6 +37,8 @@ def with_saved(function: str, parameters: Collection[str], given: dict[str, Any]
             "beats": project.beats,
             "vocabulary": project.vocabulary,
         }
+        if function == "export":
+            del saved["counts"]  # there it says whether a clip shows them
         if function == "beats":
             saved |= {"media": project.media, "bar": uneven_bar(project.beats)}
         if function == "summarize_figures":

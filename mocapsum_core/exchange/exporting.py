@@ -154,8 +154,12 @@ def export(
         film: from 0.25 to 2, where 0.5 is half as fast. The music keeps its pitch.
     loops : int, optional
         film: how often the range, the segment or each figure plays.
-    counts, labels, footprints : bool, optional
-        film: each is shown by default, where there are any.
+    counts : bool, optional
+        film: show the count, as is done by default where there are counts.
+    labels : bool, optional
+        film: show the lanes' labels, as is done by default.
+    footprints : bool, optional
+        film: show the latest steps on the floor, as is done by default.
     music : str, optional
         film: the attached file that is heard in an MP4, or "none".
     beside : str, optional
