@@ -1,11 +1,12 @@
 """Every export format, declared once. The command's options and the window's form come from this."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 from typing import Literal
 
+from mocapsum_core.exchange import options
 from mocapsum_core.exchange.audacity import write_labels
 from mocapsum_core.exchange.elan.writer import write_elan
 from mocapsum_core.exchange.film import options as film
@@ -15,9 +16,9 @@ from mocapsum_core.exchange.motion.take_with_events import write_take_with_event
 from mocapsum_core.exchange.tables.csv_file import write_csv
 from mocapsum_core.exchange.tables.frame_labels import write_frame_labels
 from mocapsum_core.exchange.tables.json_file import write_json
-from mocapsum_core.exchange.tables.xlsx_file import MOST_PICTURES, write_xlsx
+from mocapsum_core.exchange.tables.xlsx_file import write_xlsx
 from mocapsum_core.recording import Recording
-from mocapsum_core.util.methods import Method, Parameter
+from mocapsum_core.util.methods import Method
 
 
 def _write_poses(job: ExportJob) -> list[Path]:
@@ -101,80 +102,6 @@ class Format(Method):
         return ""
 
 
-_CLEANED = Parameter("cleaned", bool, False, "Cleaned", "Fill gaps and mend swapped markers first.")
-_EVERY_FRAME = Parameter(
-    "every_frame", bool, False, "Every frame", "Keep all of the motion, with the marks only as labels."
-)
-_PACKED = Parameter(
-    "packed", bool, False, "Packed", "In BVH, one pose to a frame, without the frames between them."
-)
-_REPLACE_EVENTS = Parameter(
-    "replace_events",
-    bool,
-    False,
-    "Replace events",
-    "Leave out the C3D file's own events that are in none of the lanes.",
-)
-_SEEN_FROM = (
-    Parameter(
-        "side",
-        str,
-        "front",
-        "Seen from",
-        "A class follows its teacher from behind, or as in a mirror.",
-        ("front", "behind", "mirror"),
-    ),
-    Parameter(
-        "turn", float, 20.0, "Turn", "Degrees to one side; 90 is a profile.", minimum=-180, maximum=180
-    ),
-)
-_DRAWN_CLEANED = replace(_CLEANED, default=True)
-_DANCER = Parameter("dancer", str, None, "Dancer", "Draw only this dancer.")
-_LOOK = (
-    _DANCER,
-    Parameter(
-        "camera",
-        str,
-        "follow",
-        "Camera",
-        "Turn with a single dancer, or stay fixed. Several dancers are always seen from one place.",
-        ("follow", "fixed"),
-    ),
-    *_SEEN_FROM,
-    _DRAWN_CLEANED,
-)
-_TITLE = Parameter("title", str, None, "Title", "Stands in place of the take's name.")
-_LAYOUT = (
-    Parameter("per_row", int, None, "Poses in a row", "Fewer are drawn larger.", minimum=1, maximum=12),
-    _TITLE,
-)
-_BARE = Parameter("bare", bool, False, "Bare", "No title, legend or margins, for a figure in a paper.")
-_DPI = Parameter("dpi", int, 200, "Resolution", "Dots an inch, for PNG.", minimum=36, maximum=600)
-_PICTURES = Parameter(
-    "pictures",
-    bool,
-    False,
-    "Pictures",
-    f"A picture of each pose in its row, for up to {MOST_PICTURES:,} rows.",
-)
-_MEDIA = Parameter(
-    "media",
-    str,
-    None,
-    "Line up with",
-    "The attached file that ELAN's times refer to, or none; the first by default.",
-)
-_SPREAD = Parameter(
-    "spread",
-    str,
-    "none",
-    "Spread marks",
-    "Which frames take a mark's label, beside its own.",
-    ("none", "nearest", "until-next"),
-)
-_REFERENCE = Parameter(
-    "reference", str, None, "Reference lane", "The lane that the others are scored against."
-)
 _MOTION_SUFFIXES = (".c3d", ".trc", ".npz", ".bvh")
 _PICTURE_SUFFIXES = (".pdf", ".png", ".svg")
 
@@ -193,7 +120,7 @@ FORMATS: dict[str, Format] = {
             "xlsx",
             "Spreadsheet",
             "A row for each mark or segment, for Excel and LibreOffice.",
-            (_PICTURES,),
+            (options.PICTURES,),
             suffixes=(".xlsx",),
             writer=write_xlsx,
             purpose=Purpose.COUNT,
@@ -210,7 +137,7 @@ FORMATS: dict[str, Format] = {
             "elan",
             "ELAN",
             "A tier for each lane, lined up with the attached video or sound.",
-            (_MEDIA,),
+            (options.MEDIA,),
             suffixes=(".eaf",),
             writer=write_elan,
             purpose=Purpose.ANNOTATE,
@@ -227,7 +154,7 @@ FORMATS: dict[str, Format] = {
             "animation",
             "Animation",
             "glTF for Blender, which plays from one marked pose to the next at the speed of the dance.",
-            (_EVERY_FRAME, _CLEANED),
+            (options.EVERY_FRAME, options.CLEANED),
             suffixes=(".glb",),
             writer=_write_animation,
             purpose=Purpose.ANIMATE,
@@ -238,7 +165,7 @@ FORMATS: dict[str, Format] = {
             "key-poses",
             "Key poses",
             "Only the marked frames of the motion. BVH also has those between, so that it plays in time.",
-            (_CLEANED, _PACKED),
+            (options.CLEANED, options.PACKED),
             suffixes=(*_MOTION_SUFFIXES, ".csv", ".tsv"),
             writer=write_key_poses,
             purpose=Purpose.ANIMATE,
@@ -248,7 +175,7 @@ FORMATS: dict[str, Format] = {
             "events",
             "Take with events",
             "A whole copy of a C3D file, or any other take's points, with the marks as events.",
-            (_CLEANED, _REPLACE_EVENTS),
+            (options.CLEANED, options.REPLACE_EVENTS),
             suffixes=(".c3d",),
             writer=write_take_with_events,
             purpose=Purpose.ANIMATE,
@@ -258,7 +185,7 @@ FORMATS: dict[str, Format] = {
             "clips",
             "Motion of each segment",
             "A file for each segment, named after its label.",
-            (_CLEANED,),
+            (options.CLEANED,),
             suffixes=_MOTION_SUFFIXES,
             writer=write_clips,
             purpose=Purpose.ANIMATE,
@@ -269,7 +196,7 @@ FORMATS: dict[str, Format] = {
             "frames",
             "Label for every frame",
             "A row for each frame, for training models.",
-            (_SPREAD,),
+            (options.SPREAD,),
             suffixes=(".csv", ".tsv", ".npz"),
             writer=write_frame_labels,
             purpose=Purpose.COUNT,
@@ -279,7 +206,7 @@ FORMATS: dict[str, Format] = {
             "storyboard",
             "Storyboard",
             "Pages of poses with labels, times and notes.",
-            (*_LOOK, *_LAYOUT, _BARE, _DPI),
+            (*options.LOOK, *options.LAYOUT, options.BARE, options.DPI),
             suffixes=_PICTURE_SUFFIXES,
             writer=_write_storyboard,
             purpose=Purpose.TEACH,
@@ -290,7 +217,7 @@ FORMATS: dict[str, Format] = {
             "Summary",
             "Each figure once, as key poses with count, supporting foot and turn. "
             "The figures are those of a lane of segments, or else the patterns.",
-            (*_SEEN_FROM, _DRAWN_CLEANED, _TITLE, _DPI),
+            (*options.SEEN_FROM, options.DRAWN_CLEANED, options.TITLE, options.DPI),
             suffixes=_PICTURE_SUFFIXES,
             writer=_write_summary,
             purpose=Purpose.TEACH,
@@ -301,7 +228,7 @@ FORMATS: dict[str, Format] = {
             "handout",
             "Handout",
             "A page to dance from: each figure count by count, with supporting foot, turns and a floor plan.",
-            (_DANCER, *_SEEN_FROM, _DRAWN_CLEANED, _TITLE, _DPI),
+            (options.DANCER, *options.SEEN_FROM, options.DRAWN_CLEANED, options.TITLE, options.DPI),
             suffixes=_PICTURE_SUFFIXES,
             writer=_write_handout,
             purpose=Purpose.TEACH,
@@ -312,7 +239,7 @@ FORMATS: dict[str, Format] = {
             "poses",
             "Single poses",
             "A picture for each pose, on a clear ground.",
-            (*_LOOK, _DPI),
+            (*options.LOOK, options.DPI),
             suffixes=(".png", ".svg", ".pdf"),
             writer=_write_poses,
             purpose=Purpose.TEACH,
@@ -323,7 +250,15 @@ FORMATS: dict[str, Format] = {
             "film",
             "Clip for a phone",
             "The dance playing, with counts, labels, footprints and music. A GIF is silent.",
-            (*film.SUBJECT, *film.PLAYING, *_SEEN_FROM, _DANCER, *film.CONTENTS, _TITLE, _DRAWN_CLEANED),
+            (
+                *film.SUBJECT,
+                *film.PLAYING,
+                *options.SEEN_FROM,
+                options.DANCER,
+                *film.CONTENTS,
+                options.TITLE,
+                options.DRAWN_CLEANED,
+            ),
             suffixes=(".mp4", ".gif"),
             writer=_write_film,
             purpose=Purpose.WATCH,
@@ -334,7 +269,7 @@ FORMATS: dict[str, Format] = {
             "report",
             "Report",
             "One web page with the timeline, storyboard, patterns, comparison and settings.",
-            (*_LOOK, *_LAYOUT, _REFERENCE),
+            (*options.LOOK, *options.LAYOUT, options.REFERENCE),
             suffixes=(".html", ".htm"),
             writer=_write_report,
             purpose=Purpose.WATCH,
