@@ -19,12 +19,12 @@ from mocapsum_core.patterns.summary import SummarizedFigure, Summary
 from mocapsum_core.project.model import Mark
 from mocapsum_core.project.vocabulary import Label
 
-USUAL_COLUMNS, MOST_COLUMNS, FEWEST_COLUMNS = 8, 10, 4
+USUAL_COLUMNS, MOST_COLUMNS, MOST_SOLO_COLUMNS, FEWEST_COLUMNS = 8, 10, 12, 4
 MOST_DANCERS = 4
 """That get signs and floor plans."""
 COLUMN_GAP, ORDER_INDENT, LEGEND_SIZE = 2.0, 44.0, 6.5
 WIDEST_PLAN_BESIDE, WIDEST_PLANS_BESIDE = 115.0, 160.0
-TALLEST_POSE, TALLEST_BESIDE_PLANS, COMFORTABLE_POSE, SMALLEST_POSE = 130, 84, 54, 32
+TALLEST_POSE, TALLEST_BESIDE_PLANS, COMFORTABLE_POSE, SMALLEST_POSE = 130, 84, 54, 30
 SMALLEST_PLAN_BENEATH = 80
 
 
@@ -95,7 +95,8 @@ class Handout(Board):
         self._steppers = [name for name in self._dancers if has_floor and self._steps(name)]
         self._per_count = 2 if any(moment.is_and for moment in self._moments) else 1
         highest = self._per_count * max(moment.number for moment in self._moments)
-        self._columns = max(highest, FEWEST_COLUMNS) if highest <= MOST_COLUMNS else USUAL_COLUMNS
+        most = MOST_COLUMNS if len(self._dancer_colours) > 1 else MOST_SOLO_COLUMNS
+        self._columns = max(highest, FEWEST_COLUMNS) if highest <= most else USUAL_COLUMNS
         shots = self._steady_shots([[moment.pose.row for moment in moments] for moments in by_figure])
         self._lines: list[_Line] = []
         for figure, shot, moments in zip(summary.figures, shots, by_figure, strict=True):

@@ -37,6 +37,8 @@ def foot_tag(text: str, side: FootSide, colour: str, x: float, y: float, size: f
     """Text on a plate in a foot's shade, with its middle at `x`, `y`."""
     width, height = tag_width(text, size), TAG_HEIGHT * size
     left, top, radius = x - width / 2, y - height / 2, 0.35 * size
+    # A pale rim lifts a dark tag off a dark print.
+    yield Box(left - EDGE, top - EDGE, width + 2 * EDGE, height + 2 * EDGE, PAPER, radius + EDGE)
     yield Box(left, top, width, height, dark(colour), radius)
     if side == "left":
         inner = width - 2 * EDGE, height - 2 * EDGE
