@@ -2,10 +2,14 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mocapsum_core.project.model import Lane
 from mocapsum_core.takes import OpenTake
 from mocapsum_core.util.names import same_name
+
+if TYPE_CHECKING:
+    from mocapsum_core.exchange.importing import Imported
 
 ENDINGS = (".marks.csv", ".segments.csv")
 FILE_ANNOTATOR = "Annotation file"
@@ -20,20 +24,22 @@ def annotation_files(take_files: Sequence[Path]) -> tuple[Path, ...]:
 
 def file_lanes(take: OpenTake) -> list[Lane]:
     """The lanes of the annotation files beside the take, unless the project has imported them already."""
-    return [lane for path in annotation_files(take.recording.sources) for lane in lanes_of_file(take, path)]
+    paths = annotation_files(take.recording.sources)
+    return [lane for path in paths for lane in added_by_file(take, path).lanes]
 
 
-def lanes_of_file(take: OpenTake, path: Path) -> list[Lane]:
-    """The lanes that one of the take's annotation files adds to it."""
+def added_by_file(take: OpenTake, path: Path) -> "Imported":
+    """The lanes that one of the take's annotation files adds to it, and their labels' full names."""
     # These load every format, which the first window need not wait for.
     from mocapsum_core.exchange.exporting import is_own_export
-    from mocapsum_core.exchange.importing import import_lanes
+    from mocapsum_core.exchange.importing import Imported, import_lanes
 
     project = take.project
     saved_names = {lane.name for lane in project.lanes if lane.author == FILE_ANNOTATOR}
     if project.is_blind or path.stem in saved_names:
-        return []
-    found = import_lanes(path, take.recording, project).lanes
+        return Imported([], [])
+    imported = import_lanes(path, take.recording, project)
+    found = imported.lanes
     is_export = is_own_export(take.recording, path)
     # Several lanes are several people's work, unless they are those of the dancers, as BORIS's subjects are.
     is_one_persons = len(found) == 1 or any(map(_is_named_after_dancer, found))
@@ -42,7 +48,8 @@ def lanes_of_file(take: OpenTake, path: Path) -> list[Lane]:
         if lane.items and not any(_stands_for(saved, lane, is_export) for saved in project.lanes):
             lane.author = lane.author or (FILE_ANNOTATOR if is_one_persons else lane.name)
             lanes.append(lane)
-    return lanes
+    # Once its lanes are in the project, a label that was taken out of the vocabulary stays out.
+    return Imported(lanes, [], imported.label_names if lanes else {})
 
 
 def _is_named_after_dancer(lane: Lane) -> bool:

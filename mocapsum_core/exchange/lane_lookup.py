@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.exchange.annotation_files import annotation_files, lanes_of_file
-from mocapsum_core.exchange.importing import import_lanes
+from mocapsum_core.exchange.annotation_files import added_by_file, annotation_files
+from mocapsum_core.exchange.importing import Imported, import_lanes
 from mocapsum_core.project.model import Lane
 from mocapsum_core.takes import OpenTake
 from mocapsum_core.util.names import name_key
@@ -22,6 +22,11 @@ class FoundLanes:
     label_names: dict[str, str] = field(default_factory=dict)
     """The full names that a file gave, by code."""
 
+    def add(self, path: Path, lanes: list[Lane], label_names: dict[str, str]) -> None:
+        self.lanes += lanes
+        self.files.append(path)
+        self.label_names |= label_names
+
 
 def all_lanes(take: OpenTake, but_for: Iterable[Path] = ()) -> FoundLanes:
     """The project's open lanes and those of the annotation files. A file that cannot be read is an error."""
@@ -29,8 +34,8 @@ def all_lanes(take: OpenTake, but_for: Iterable[Path] = ()) -> FoundLanes:
     left_out = {path.resolve() for path in but_for}
     for path in annotation_files(take.recording.sources):
         if path.resolve() not in left_out:
-            found.lanes += lanes_of_file(take, path)
-            found.files.append(path)
+            added = added_by_file(take, path)
+            found.add(path, added.lanes, added.label_names)
     return found
 
 
@@ -43,10 +48,9 @@ def lanes_of_any(take: OpenTake, names: Iterable[str]) -> FoundLanes:
 
     found = FoundLanes(among(take.project.open_lanes()))
     by_file, found.warnings = _readable_files(take)
-    for path, lanes in by_file.items():
-        if chosen := among(lanes):
-            found.lanes += chosen
-            found.files.append(path)
+    for path, added in by_file.items():
+        if chosen := among(added.lanes):
+            found.add(path, chosen, added.label_names)
     return found
 
 
@@ -59,7 +63,7 @@ def lanes_called(take: OpenTake, name: str) -> FoundLanes:
     if found.lanes:
         return found
     by_file, problems = _readable_files(take)
-    from_files = [lane for lanes in by_file.values() for lane in lanes]
+    from_files = [lane for added in by_file.values() for lane in added.lanes]
     choice = ", ".join(repr(lane.name) for lane in (*saved, *from_files)) or "none"
     raise MocapError(" ".join([f"There is no lane {name!r}; this take's lanes are: {choice}.", *problems]))
 
@@ -75,12 +79,12 @@ def lanes_given(take: OpenTake, reference: str | Path) -> FoundLanes:
     return FoundLanes(imported.lanes, [Path(reference)], imported.warnings, imported.label_names)
 
 
-def _readable_files(take: OpenTake) -> tuple[dict[Path, list[Lane]], list[str]]:
+def _readable_files(take: OpenTake) -> tuple[dict[Path, Imported], list[str]]:
     """The lanes of each annotation file, and a sentence for each file that cannot be read."""
     by_file, problems = {}, []
     for path in annotation_files(take.recording.sources):
         try:
-            by_file[path] = lanes_of_file(take, path)
+            by_file[path] = added_by_file(take, path)
         except MocapError as error:
             problems.append(f"{path.name} is left out: {error}")
     return by_file, problems

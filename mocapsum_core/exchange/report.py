@@ -67,7 +67,7 @@ def _page(job: ExportJob) -> str:
     wide_pictures = take.kind == "features" or dancers > 1
     columns = job.options["per_row"] or (6 if wide_pictures else 8)
     board = Storyboard(take, project, view_of(job), cleaned=drawn, columns=columns, bare=True)
-    timeline = timeline_sheet(take.clock, job.lanes, project.vocabulary, motion, project.beats)
+    timeline = timeline_sheet(take.clock, job.lanes, project.vocabulary, motion, project.beats, rows=job.rows)
     sections = [
         Section("Timeline", [timeline, *_notices(job)]),
         Section("Storyboard", list(_storyboards(stage(0.4, 0.5), board))),

@@ -9,6 +9,7 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.exporting import export, format_for
 from mocapsum_core.exchange.formats import FORMATS
 from mocapsum_core.exchange.lane_lookup import all_lanes, lanes_of_any
+from mocapsum_core.project.vocabulary import with_names
 from mocapsum_core.study.entry import Entry
 from mocapsum_core.study.folder import Study
 from mocapsum_core.study.outcome import Outcome
@@ -85,6 +86,7 @@ def _export_take(
     path = folder / (entry.name + suffix)
     if not lanes and format_for(path, options["format"]).needs_lanes:
         return " ".join(["Nothing to export.", *notes])
+    take.project.vocabulary = with_names(take.project.vocabulary, found.label_names)
     make_folder(path.parent)
     inputs = (entry.project_file, *entry.annotation_files)
     written = export(

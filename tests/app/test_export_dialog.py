@@ -87,7 +87,14 @@ def test_it_says_why_a_format_will_not_do_and_asks_for_no_needless_lane(empty_de
     assert "joint rotations" in dialog.preview.content.text()
     dialog.formats.choose("film")
     assert can_export(dialog)
+    assert (dialog.form.fields["segment"].text(), dialog.form.values()["segment"]) == ("no", None)
     dialog.reject()
+
+
+def test_a_file_beside_the_take_brings_its_names(empty_desk, tmp_path):
+    (tmp_path / "take.marks.csv").write_text("index,label,label_name\n5,ZZ,Zigzag\n")
+    desk = empty_desk.open(write_take(tmp_path / "take.npz"))
+    assert desk.session.project.vocabulary[-1] == Label("ZZ", "Zigzag")
 
 
 def test_importing_brings_the_names_in_the_same_step(desk, tmp_path):

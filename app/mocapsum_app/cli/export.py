@@ -1,5 +1,6 @@
 """`mocapsum export`"""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -108,4 +109,4 @@ def _usual_lanes(take: OpenTake, output: Path | None, are_needed: bool) -> Found
     lanes = [lane for lane in found.lanes if not lane.hidden and lane.role != "suggestions"]
     if are_needed and not any(lane.standing() for lane in lanes):
         raise MocapError(f"{take.recording.name} has no saved marks or segments: give some with --marks.")
-    return FoundLanes(lanes, found.files)
+    return replace(found, lanes=lanes)

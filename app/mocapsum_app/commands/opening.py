@@ -19,7 +19,7 @@ from mocapsum_app.commands.saving import Saving
 from mocapsum_app.session.session import Session
 from mocapsum_app.widgets import asking
 from mocapsum_core.errors import MissingOption, MocapError, NotOneTake
-from mocapsum_core.exchange.annotation_files import annotation_files, lanes_of_file
+from mocapsum_core.exchange.annotation_files import added_by_file, annotation_files
 from mocapsum_core.project.carrying import Carried, carry
 from mocapsum_core.project.encoding import SUFFIX, DamagedProject
 from mocapsum_core.project.generations import place_key
@@ -31,6 +31,7 @@ from mocapsum_core.project.places import project_path
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.project.store import ProjectFile
 from mocapsum_core.project.video_rows import is_frame_for_frame
+from mocapsum_core.project.vocabulary import with_names
 from mocapsum_core.readers import video
 from mocapsum_core.readers.isolated import read_take_isolated
 from mocapsum_core.readers.loading import SUFFIXES
@@ -47,7 +48,9 @@ def read_with_annotations(paths: Sequence[Path], options: LoadOptions | None, pr
     take = open_take(*paths, options=options, progress=progress, reader=read_take_isolated)
     for path in annotation_files(take.recording.sources):
         try:
-            for lane in lanes_of_file(take, path):
+            added = added_by_file(take, path)
+            take.project.vocabulary = with_names(take.project.vocabulary, added.label_names)
+            for lane in added.lanes:
                 insertion, _ = add_lane(take.project, lane)
                 insertion.apply(take.project)
         except MocapError as error:

@@ -147,6 +147,7 @@ class ExportDialog(asking.Dialog):
             "music": media,
             "reference": Offer([lane.name for lane in lanes]),
             "figure": Offer(list(figures), unset=self.tr("no")),
+            "segment": Offer(unset=self.tr("no")),
             "beside": Offer(["video", "other"], unset=self.tr("nothing")),
         }
 

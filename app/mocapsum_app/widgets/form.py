@@ -16,7 +16,8 @@ LARGEST = 2**31 - 1
 class Offer:
     """The choices of a parameter that depend on the take or the folder, such as the dancers."""
 
-    names: Sequence[str]
+    names: Sequence[str] = ()
+    """A number has none."""
     unset: str = ""
     """What it means to choose none of them, if not "automatic"."""
 
@@ -74,7 +75,7 @@ class ParameterForm(QWidget):
             check = configured(check_box(parameter.title), checked=bool(value))
             check.toggled.connect(self.changed)
             return check, lambda: default if check.isChecked() == bool(default) else check.isChecked()
-        if parameter.choices or offered is not None:
+        if parameter.choices or (offered is not None and parameter.type is str):
             box = choice(parameter.title)
             offered = offered or Offer(parameter.choices)
             entries: list[tuple[str, object]] = [(name, name) for name in offered.names]
@@ -88,9 +89,11 @@ class ParameterForm(QWidget):
             line = QLineEdit(str(value or ""))
             line.textChanged.connect(self.changed)
             return line, lambda: line.text() or default
-        return self._number(parameter, value)
+        return self._number(parameter, value, offered.unset if offered else self.tr("automatic"))
 
-    def _number(self, parameter: Parameter, shown: Value) -> tuple[QWidget, Callable[[], Value]]:
+    def _number(
+        self, parameter: Parameter, shown: Value, if_unset: str
+    ) -> tuple[QWidget, Callable[[], Value]]:
         low = parameter.minimum or 0
         decimals = 3 if 0 < low < 0.01 else 2
         spin = QSpinBox() if parameter.type is int else QDoubleSpinBox(decimals=decimals)
@@ -109,5 +112,5 @@ class ParameterForm(QWidget):
             spin.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
         spin.valueChanged.connect(self.changed)
         spin.setMinimumWidth(80)
-        spin.setSpecialValueText(self.tr("automatic") if unset else "")
+        spin.setSpecialValueText(if_unset if unset else "")
         return spin, lambda: None if unset and spin.value() == spin.minimum() else spin.value()

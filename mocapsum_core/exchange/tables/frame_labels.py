@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from mocapsum_core.exchange.fields import LABEL_NAME
 from mocapsum_core.exchange.job import GLIMPSED_ROWS, ExportJob
-from mocapsum_core.exchange.tables.rows import LANE_HEADING, first_rows, rows_as_csv
+from mocapsum_core.exchange.tables.rows import LANE_HEADING, first_rows, heading_of_names, rows_as_csv
 from mocapsum_core.project.columns import MARK_POSITION, TIME_DECIMALS
 from mocapsum_core.project.model import Mark, Segment
 from mocapsum_core.project.vocabulary import full_names
@@ -38,14 +37,15 @@ def write_frame_labels(job: ExportJob) -> list[Path]:
 def _label_columns(job: ExportJob) -> Columns:
     length = len(job.take)
     spread = job.options["spread"]
-    several = len(job.lanes) > 1
+    # Under a bare `label`, the frames of a range could not be told from a table of marks.
+    names_lanes = len(job.lanes) > 1 or job.limit is not None
     columns = []
     # A mark outside the range may spread into it.
     for lane in job.whole_lanes:
-        name = LANE_HEADING + lane.name if several else "label"
+        name = LANE_HEADING + lane.name if names_lanes else "label"
         columns.append((name, _per_frame(lane.standing(), length, spread)))
         if lane.substates:
-            name = f"substate: {lane.name}" if several else "substate"
+            name = f"substate: {lane.name}" if names_lanes else "substate"
             columns.append((name, _per_frame(lane.substates, length, spread)))
     return columns
 
@@ -71,13 +71,17 @@ def _per_frame(items: Sequence[Mark | Segment], length: int, spread: str) -> Arr
 
 
 def _table_columns(job: ExportJob) -> Columns:
-    """With the labels' full names, if there is only one lane."""
+    """With the labels' full names last, if the vocabulary has any."""
     columns = _label_columns(job)
     names = full_names(job.project.vocabulary)
-    if names and len(job.lanes) == 1:
-        _, labels = columns[0]
-        columns.append((LABEL_NAME, np.array([names.get(label, "") for label in labels.tolist()], object)))
-    return columns
+    if not names:
+        return columns
+    full = [
+        (heading_of_names(heading), np.array([names.get(label, "") for label in labels.tolist()], object))
+        for heading, labels in columns
+        if heading.startswith("label")
+    ]
+    return columns + full
 
 
 def _header(columns: Columns) -> list[str]:

@@ -8,7 +8,7 @@ from itertools import dropwhile, groupby, pairwise
 from msgspec import structs
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.exchange.fields import LABEL_NAME, make_item
+from mocapsum_core.exchange.fields import make_item
 from mocapsum_core.exchange.job import MAX_ITEMS, ImportJob
 from mocapsum_core.exchange.lanes import lanes_of
 from mocapsum_core.exchange.tables.boris import BorisTable
@@ -25,9 +25,9 @@ from mocapsum_core.exchange.tables.headers import Position, detail_of, position_
 from mocapsum_core.exchange.tables.numbering import counts_beats, without_numbering
 from mocapsum_core.exchange.tables.positions import PositionColumn, Positions, Span, is_blank, is_position
 from mocapsum_core.exchange.tables.rate import clock_at_other_rate
-from mocapsum_core.exchange.tables.rows import LANE_HEADING
+from mocapsum_core.exchange.tables.rows import LANE_HEADING, heading_of_names
 from mocapsum_core.exchange.transfer import Transfer
-from mocapsum_core.project.columns import BEAT_COLUMNS, MARK_POSITION
+from mocapsum_core.project.columns import BEAT_COLUMNS
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.recording import Clock
 from mocapsum_core.util.cells import cell_at, parse_number
@@ -36,8 +36,6 @@ from mocapsum_core.util.table import Cell
 
 Details = Mapping[str, Sequence[str]]
 """The cells of each column of text, by our name for it."""
-FEWEST_FRAMES = 10
-"""Fewer rows in succession are taken for marks, and not for a range with a label for every frame."""
 _MOMENTS = re.compile(r"(\w+[ _])*(onset|(down)?beat|time|peak)s?", re.IGNORECASE)
 
 
@@ -100,8 +98,8 @@ def _names_a_lane(heading: str) -> bool:
 def _first_of_every_frame(header: Sequence[str], spans: list[Span], clock: Clock) -> int | None:
     """The row at which a table of every frame starts. The take may have been cropped or lengthened since."""
     covers_the_take = len(spans) >= max(2, clock.length / 2)
-    is_exported_range = tuple(header[: len(MARK_POSITION)]) == MARK_POSITION and len(spans) >= FEWEST_FRAMES
-    if not (covers_the_take or is_exported_range) or spans[0] is None:
+    # A shorter run of frames is a passage of marks, unless a heading such as `label: Steps` says otherwise.
+    if not (covers_the_take or any(map(_names_a_lane, header))) or not spans or spans[0] is None:
         return None
     first_row = spans[0][0]
     return first_row if spans == [(first_row + step, None) for step in range(len(spans))] else None
@@ -181,9 +179,18 @@ def _read_rows(
     columns = [PositionColumn(header[place], position, cells[place]) for place, position in places.items()]
     spans = Positions(job, clock, [number for number, _ in body], columns, usual_decimal=decimal).spans()
     details = {detail: cells[place] for detail, place in _detail_places(job, header, cells).items()}
-    if names := details.pop(LABEL_NAME, None):
-        job.label_names.update(pair for pair in zip(details["label"], names, strict=True) if all(pair))
+    for codes, names in _named_columns(header).items():
+        job.label_names.update(pair for pair in zip(cells[codes], cells[names], strict=True) if all(pair))
     return spans, details
+
+
+def _named_columns(header: Sequence[str]) -> dict[int, int]:
+    """By the place of a column of codes, that of their full names. Names without codes are labels."""
+    return {
+        place: header.index(heading_of_names(heading))
+        for place, heading in enumerate(header)
+        if (heading == "label" or _names_a_lane(heading)) and heading_of_names(heading) in header
+    }
 
 
 def _items(
@@ -204,10 +211,8 @@ def _detail_places(job: ImportJob, header: Sequence[str], cells: Sequence[Sequen
         if not position_of(name) and name.casefold() not in BEAT_COLUMNS
     ]
     places = {header[place]: place for place in spare if _names_a_lane(header[place])}
-    # Without a column of codes beside it, a label's name is the label.
-    if "label" in header and LABEL_NAME in header:
-        places[LABEL_NAME] = header.index(LABEL_NAME)
-    spare = [place for place in spare if place not in places.values()]
+    taken = {*places.values(), *_named_columns(header).values()}
+    spare = [place for place in spare if place not in taken]
     recognised = [(known, place) for place in spare if (known := detail_of(header[place]))]
     for (detail, _), place in sorted(recognised):  # the best heading for each comes first
         places.setdefault(detail, place)

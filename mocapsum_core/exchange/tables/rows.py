@@ -17,7 +17,7 @@ from mocapsum_core.recording import Clock, Recording
 from mocapsum_core.util.table import Cell, Table
 
 LANE_HEADING = "label: "
-"""Before a lane's name, in a table that labels every frame by several lanes."""
+"""Before a lane's name, in a table that labels every frame by several lanes, or only a range."""
 
 # Where semicolons part cells, as in a Greek Excel, a cell also begins after one or after a line break.
 _CELL_START = r"(^|[;\r\n])"
@@ -31,6 +31,11 @@ _GUARDED = re.compile(_CELL_START + "'" + _FORMULA_AHEAD)
 def guarded(text: str) -> str:
     """`text`, with an apostrophe before whatever a spreadsheet would take for a formula."""
     return _UNGUARDED.sub(r"\1'", text)
+
+
+def heading_of_names(heading: str) -> str:
+    """That of the full names which go with a column `label` or `label: LANE`."""
+    return LABEL_NAME + heading[len("label") :]
 
 
 def unguarded(text: str) -> str:

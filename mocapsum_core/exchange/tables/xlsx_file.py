@@ -60,16 +60,15 @@ def write_xlsx(job: ExportJob) -> list[Path]:
 
 
 def _sheet(job: ExportJob) -> tuple[list[str], list[list[Cell]]]:
-    """The header and rows. People read this table, so a label has its full name and its picture beside it."""
+    """The header and rows. A picture, if they are wanted, stands beside its label."""
     titles, *rows = lane_rows(job.take, job.lanes, job.project.beats, job.project.vocabulary)
-    header = [str(title) for title in titles if title != LABEL_NAME]
-    beside_label = [LABEL_NAME] if LABEL_NAME in titles else []
+    header = list(map(str, titles))
     if job.options["pictures"]:
-        beside_label.append(PICTURE)
-    place = header.index("label") + 1
-    header[place:place] = beside_label
-    records = (dict(zip(titles, row, strict=True)) for row in rows)
-    return header, [[record.get(title) for title in header] for record in records]
+        place = header.index("label") + 1
+        header.insert(place, PICTURE)
+        for row in rows:
+            row.insert(place, None)
+    return header, rows
 
 
 def _pictures(job: ExportJob, count: int) -> list[bytes]:

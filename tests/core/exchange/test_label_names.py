@@ -11,6 +11,7 @@ from PIL import Image
 from pympi import Elan
 
 import mocapsum_core as ms
+from mocapsum_app.cli.main import run
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.elan.extras import COUNTS_TIER
 from mocapsum_core.exchange.tables import xlsx_file
@@ -18,6 +19,7 @@ from mocapsum_core.project.model import Project
 from mocapsum_core.project.settings import Beats
 from mocapsum_core.project.vocabulary import Label, with_names
 from support.annotated import couple, detailed_lanes, marks_at, places
+from support.projects import write_take
 
 NAMES = {"IP1": "Αρχική στάση", "CL": '=Cross "leg" <&>', "A": "Basic step"}
 VOCABULARY = (*(Label(code, name) for code, name in NAMES.items()), Label("LLU"))
@@ -41,6 +43,31 @@ def test_full_names_move_no_other_column(tmp_path):
     (plain,) = ms.export(couple(), marks_at(1), tmp_path / "plain.csv", project=Project(beats=PROJECT.beats))
     named = export(tmp_path / "named.csv", marks_at(1))
     assert named.read_text().splitlines()[0] == plain.read_text().splitlines()[0] + ",label_name"
+
+
+def test_full_names_move_no_column_of_a_spreadsheet(tmp_path):
+    header = next(openpyxl.load_workbook(export(tmp_path / "a.xlsx", marks_at(1)))["Marks"].values)
+    assert ",".join(header) == export(tmp_path / "a.csv", marks_at(1)).read_text().splitlines()[0]
+
+
+def test_the_frames_of_several_lanes_in_a_range_have_their_names(tmp_path):
+    path = export(tmp_path / "a.csv", detailed_lanes()[::2], format="frames", start=0, stop=3)
+    header, first, *_ = csv.reader(path.read_text(encoding="utf-8").splitlines())
+    assert header[3:] == ["label: Mine", "label: Figures", "label_name: Mine", "label_name: Figures"]
+    assert first[3:] == ["IP1", "A", NAMES["IP1"], NAMES["A"]]
+    imported = ms.import_lanes(path, couple())
+    assert [lane.name for lane in imported.lanes] == ["Mine", "Figures"]
+    assert (imported.label_names, imported.warnings) == ({"IP1": NAMES["IP1"], "A": NAMES["A"]}, [])
+
+
+@pytest.mark.parametrize("chosen", [[], ["--lane", "Annotation file"]])
+def test_a_file_beside_the_take_brings_its_names(tmp_path, capsys, chosen):
+    take = write_take(tmp_path / "take.npz")
+    (tmp_path / "take.marks.csv").write_text("index,label,label_name\n5,B,Back step\n")
+    assert run(["export", str(take), *chosen]) == 0
+    assert [row["label_name"] for row in csv.DictReader(capsys.readouterr().out.splitlines())] == [
+        "Back step"
+    ]
 
 
 def test_labels_for_every_frame_have_their_names(tmp_path):
@@ -102,16 +129,9 @@ def test_a_spreadsheet_has_a_picture_that_fits_each_row(tmp_path):
     lane = marks_at(10, 200, 400)
     path = export(tmp_path / "a.xlsx", lane, pictures=True)
     sheet = openpyxl.load_workbook(path)["Marks"]
-    assert [cell.value for cell in sheet[1][:6]] == [
-        "frame",
-        "index",
-        "time_s",
-        "label",
-        "label_name",
-        "picture",
-    ]
+    assert [cell.value for cell in sheet[1][3:6]] == ["label", "picture", "rank"]
     corners = [(each.anchor._from, each.anchor.to) for each in sheet._images]
-    assert [(top.row, top.col, low.row, low.col) for top, low in corners] == [(n, 5, n, 5) for n in (1, 2, 3)]
+    assert [(top.row, top.col, low.row, low.col) for top, low in corners] == [(n, 4, n, 4) for n in (1, 2, 3)]
     poses = [np.array(Image.open(io.BytesIO(each._data()))) for each in sheet._images]
     assert len({pose.tobytes() for pose in poses}) == 3
     imported = ms.import_lanes(path, couple())

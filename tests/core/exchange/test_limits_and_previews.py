@@ -14,6 +14,8 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.formats import FORMATS
 from mocapsum_core.exchange.limits import lane_of_selection, rows_of_selection
 from mocapsum_core.exchange.previews import preview
+from mocapsum_core.figures.sheet import Text
+from mocapsum_core.figures.timeline import NAMES_WIDTH, PLOT_WIDTH, timeline_sheet
 from mocapsum_core.project.model import Lane, Segment
 from support.annotated import couple, marks_at, places
 from support.projects import write_take
@@ -73,6 +75,21 @@ def test_the_frames_of_a_range_are_rows_of_the_whole_table_and_come_back_as_segm
     assert table("part.csv", marks_at(20, 300), **RANGE) == table("whole.csv", marks_at(20, 300))[200:440]
     found = ms.import_lanes(tmp_path / "part.csv", couple()).lanes
     assert places(found) == [(200, 300, "P20"), (300, 440, "P300")]
+
+
+def test_marks_on_every_frame_of_a_passage_stay_marks(tmp_path):
+    rows = range(100, 140)
+    lines = [f"{couple().clock.frame_at(row)},{row},{row / 120:.4f},fast\n" for row in rows]
+    (path := tmp_path / "typed.csv").write_text("frame,index,time_s,label\n" + "".join(lines))
+    assert places(ms.import_lanes(path, couple()).lanes) == [(row, None, "fast") for row in rows]
+
+
+def test_a_timeline_of_a_range_fills_its_width_with_it():
+    shapes = timeline_sheet(couple().clock, [marks_at(20, 300)], rows=(210, 450)).shapes
+    places = {shape.text: (shape.x - NAMES_WIDTH) / PLOT_WIDTH for shape in shapes if isinstance(shape, Text)}
+    assert list(places)[1:3] == ["0:01.8", "0:02.0"]
+    assert "P20" not in places
+    assert places["P300"] == pytest.approx(90.5 / 240)
 
 
 def test_motion_keeps_its_frame_numbers(tmp_path):
