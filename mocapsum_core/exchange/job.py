@@ -115,6 +115,12 @@ class ExportJob:
         corrections = self.project.corrections
         start, stop = corrections.analysed or self.limit
         analysed = max(start, self.limit[0]), min(stop, self.limit[1])
+        if analysed[0] >= analysed[1]:
+            first, last = map(self.take.clock.frame_at, (start, stop - 1))
+            raise MocapError(
+                f"Only frames {first} to {last} of this take are set to be analysed, "
+                "and the range to export lies outside them."
+            )
         return structs.replace(self.project, corrections=structs.replace(corrections, analysed=analysed))
 
     @property

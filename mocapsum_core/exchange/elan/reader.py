@@ -16,6 +16,7 @@ from defusedxml import DefusedXmlException, ElementTree
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.elan.extras import (
     COUNT_TYPES,
+    COUNTS_TIER,
     DETAILS,
     PROPERTY,
     Extras,
@@ -110,8 +111,12 @@ def _read_tiers(job: ImportJob, root: Element) -> dict[str, _Tier]:
         job.warnings.append(
             f"{total - len(by_id)} annotations of {job.path.name} have no time and are left out."
         )
-    counting = set(map(type_name, COUNT_TYPES))
-    return {name: tier for name, tier in tiers.items() if tier.kind not in counting}
+    return {name: tier for name, tier in tiers.items() if not _holds_our_counts(name, tier)}
+
+
+def _holds_our_counts(name: str, tier: _Tier) -> bool:
+    """The type alone does not tell, since ELAN offers it for any new tier."""
+    return name.startswith(COUNTS_TIER) and tier.kind in map(type_name, COUNT_TYPES)
 
 
 def _value(annotation: Element) -> str:

@@ -7,7 +7,13 @@ from typing import Any
 import numpy as np
 
 from mocapsum_core.exchange.job import GLIMPSED_ROWS, ExportJob
-from mocapsum_core.exchange.tables.rows import LANE_HEADING, first_rows, heading_of_names, rows_as_csv
+from mocapsum_core.exchange.tables.rows import (
+    LANE_HEADING,
+    SUBSTATE_HEADING,
+    first_rows,
+    heading_of_names,
+    rows_as_csv,
+)
 from mocapsum_core.project.columns import MARK_POSITION, TIME_DECIMALS
 from mocapsum_core.project.model import Mark, Segment
 from mocapsum_core.project.vocabulary import full_names
@@ -45,7 +51,7 @@ def _label_columns(job: ExportJob) -> Columns:
         name = LANE_HEADING + lane.name if names_lanes else "label"
         columns.append((name, _per_frame(lane.standing(), length, spread)))
         if lane.substates:
-            name = f"substate: {lane.name}" if names_lanes else "substate"
+            name = SUBSTATE_HEADING + lane.name if names_lanes else "substate"
             columns.append((name, _per_frame(lane.substates, length, spread)))
     return columns
 

@@ -25,7 +25,7 @@ from mocapsum_core.exchange.tables.headers import Position, detail_of, position_
 from mocapsum_core.exchange.tables.numbering import counts_beats, without_numbering
 from mocapsum_core.exchange.tables.positions import PositionColumn, Positions, Span, is_blank, is_position
 from mocapsum_core.exchange.tables.rate import clock_at_other_rate
-from mocapsum_core.exchange.tables.rows import LANE_HEADING, heading_of_names
+from mocapsum_core.exchange.tables.rows import LANE_HEADING, SUBSTATE_HEADING, heading_of_names
 from mocapsum_core.exchange.transfer import Transfer
 from mocapsum_core.project.columns import BEAT_COLUMNS
 from mocapsum_core.project.model import Lane, Mark, Segment
@@ -220,7 +220,7 @@ def _detail_places(job: ImportJob, header: Sequence[str], cells: Sequence[Sequen
     worded = [
         place for place in spare if not all(is_position(cell) or is_blank(cell) for cell in cells[place])
     ]
-    if "label" not in places and len(worded) == 1:
+    if "label" not in places and len(worded) == 1 and not header[worded[0]].startswith(SUBSTATE_HEADING):
         places["label"] = worded[0]
         spare.remove(worded[0])
     warn_of_unread(job, header, spare)

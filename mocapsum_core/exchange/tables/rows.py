@@ -18,6 +18,7 @@ from mocapsum_core.util.table import Cell, Table
 
 LANE_HEADING = "label: "
 """Before a lane's name, in a table that labels every frame by several lanes, or only a range."""
+SUBSTATE_HEADING = "substate: "
 
 # Where semicolons part cells, as in a Greek Excel, a cell also begins after one or after a line break.
 _CELL_START = r"(^|[;\r\n])"

@@ -118,6 +118,17 @@ def test_elans_counts_last_until_the_next_but_not_through_a_break(tmp_path):
     assert [each[2] for each in bars] == ["1", "1", "2", "2"]
 
 
+def test_a_tier_that_was_added_with_the_type_of_the_counts_is_imported(tmp_path):
+    eaf = Elan.Eaf(str(export(tmp_path / "a.eaf", marks_at(1))))
+    eaf.add_tier("Claps", eaf.get_parameters_for_tier(COUNTS_TIER)["LINGUISTIC_TYPE_REF"])
+    eaf.add_annotation("Claps", 1000, 2000, "clap")
+    eaf.to_file(str(tmp_path / "edited.eaf"))
+    assert places(ms.import_lanes(tmp_path / "edited.eaf", couple()).lanes) == [
+        (1, None, "P1"),
+        (120, 240, "clap"),
+    ]
+
+
 def test_counts_and_names_are_no_lanes_in_elans_own_table(tmp_path):
     tiers = {"Mine": "A", "Mine - label_name": "Basic step", COUNTS_TIER: "1", f"{COUNTS_TIER} - bar": "1"}
     lines = [f"{tier}\t\t00:00:01.000\t1.0\t00:00:02.000\t2.0\t{text}\n" for tier, text in tiers.items()]

@@ -16,7 +16,8 @@ from mocapsum_core.exchange.limits import lane_of_selection, rows_of_selection
 from mocapsum_core.exchange.previews import preview
 from mocapsum_core.figures.sheet import Text
 from mocapsum_core.figures.timeline import NAMES_WIDTH, PLOT_WIDTH, timeline_sheet
-from mocapsum_core.project.model import Lane, Segment
+from mocapsum_core.project.model import Lane, Project, Segment
+from mocapsum_core.project.settings import Corrections
 from support.annotated import couple, marks_at, places
 from support.projects import write_take
 
@@ -77,6 +78,15 @@ def test_the_frames_of_a_range_are_rows_of_the_whole_table_and_come_back_as_segm
     assert places(found) == [(200, 300, "P20"), (300, 440, "P300")]
 
 
+def test_the_steps_under_a_range_of_frames_become_no_lane(tmp_path):
+    lane = lanes()[1]
+    lane.substates = [Segment(200, 250, label="step")]
+    (path,) = ms.export(couple(), lane, tmp_path / "a.csv", format="frames", **RANGE)
+    imported = ms.import_lanes(path, couple())
+    assert [each.name for each in imported.lanes] == ["Figures"]
+    assert imported.warnings == ["These columns of a.csv are not read: substate: Figures."]
+
+
 def test_marks_on_every_frame_of_a_passage_stay_marks(tmp_path):
     rows = range(100, 140)
     lines = [f"{couple().clock.frame_at(row)},{row},{row / 120:.4f},fast\n" for row in rows]
@@ -103,6 +113,14 @@ def test_motion_keeps_its_frame_numbers(tmp_path):
 def test_what_is_no_range_is_refused(tmp_path, limit):
     with pytest.raises(MocapError, match="start"):
         ms.export(couple(), lanes(), tmp_path / "a.csv", **limit)
+
+
+def test_a_summary_outside_the_analysed_range_is_refused(tmp_path):
+    project = Project(corrections=Corrections(analysed=(0, 100)))
+    with pytest.raises(MocapError, match="Only frames 1000 to 1099"):
+        ms.export(
+            couple(first_frame=1000), [], tmp_path / "a.pdf", format="summary", project=project, **RANGE
+        )
 
 
 def test_an_empty_range_is_warned_of(tmp_path):
