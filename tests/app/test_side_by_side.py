@@ -206,7 +206,7 @@ def test_an_interrupted_alignment_shows_nothing(
         go_on.wait(60)
         return align(*arguments, **keywords)
 
-    monkeypatch.setattr(ms, "align", held)
+    monkeypatch.setattr("mocapsum_core.matching.alignment.paired.align", held)
     desk = empty_desk.open(student)
     choose(teacher, settle=False)
     wait_until(started.is_set)

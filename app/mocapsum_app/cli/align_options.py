@@ -8,13 +8,11 @@ from typing import TYPE_CHECKING, Any
 import click
 from msgspec import structs
 
-import mocapsum_core as core
 from mocapsum_app.cli.other_take import open_other_take, to_option
 from mocapsum_app.cli.shared import Frames, Handler, progress_bar, rows_of_frames, warn
-from mocapsum_core.cleaning.pipeline import analysed_rows
 from mocapsum_core.matching.alignment.pins import pinning_marks
 from mocapsum_core.project.model import Pairing
-from mocapsum_core.project.pairings import contradicted, on_export, remembered, turned_round, usable_pins
+from mocapsum_core.project.pairings import on_export, remembered, turned_round
 from mocapsum_core.takes import OpenTake
 
 if TYPE_CHECKING:
@@ -37,6 +35,12 @@ class Matching:
 
     def aligned(self) -> "Alignment":
         """Prints the warnings."""
+        from mocapsum_core.matching.alignment.paired import MarkedTake, align_pairing
+
+        def marked(each: OpenTake) -> MarkedTake:
+            marks = [] if self.ignore_marks else pinning_marks(each.project)
+            return MarkedTake(each.recording, each.project.corrections, marks)
+
         take, other = self.take, self.other
         clock, their_clock = take.recording.clock, other.recording.clock
         wanted = Pairing(
@@ -47,27 +51,11 @@ class Matching:
         )
         saved = wanted if self.ignore_marks else _as_saved(wanted, take, other)
         given = {(clock.index_of_frame(one), their_clock.index_of_frame(to)) for one, to in self.pins}
-        kept = usable_pins(
-            [pin for pin in saved.pins if not contradicted(given, pin)],
-            wanted.rows or analysed_rows(take.recording, take.project.corrections),
-            wanted.to_rows or analysed_rows(other.recording, other.project.corrections),
-        )
+        mirrored = saved.mirrored if self.mirrored is None else self.mirrored
+        pairing = structs.replace(wanted, pins=saved.pins, mirrored=mirrored)
+        theirs = None if other is take else marked(other)
         with progress_bar() as progress:
-            alignment = core.align(
-                take.recording,
-                None if other is take else other.recording,
-                dancer=wanted.dancer,
-                to_dancer=wanted.to_dancer,
-                rows=wanted.rows,
-                to_rows=wanted.to_rows,
-                mirrored=saved.mirrored if self.mirrored is None else self.mirrored,
-                pins=[*given, *kept],
-                marks=[] if self.ignore_marks else pinning_marks(take.project),
-                to_marks=[] if self.ignore_marks else pinning_marks(other.project),
-                corrections=take.project.corrections,
-                to_corrections=other.project.corrections,
-                progress=progress,
-            )
+            alignment, kept = align_pairing(pairing, marked(take), theirs, progress, given)
         warn(*alignment.warnings, *_remarks(alignment, self.mirrored, saved.mirrored, len(given), len(kept)))
         return alignment
 

@@ -11,7 +11,7 @@ from mocapsum_app.session.side_by_side import Aligned, names_of
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.edits import SetProject
 from mocapsum_core.project.model import Mark, Pairing
-from mocapsum_core.project.pairings import usable_pins, with_latest
+from mocapsum_core.project.pairings import with_latest
 from mocapsum_core.project.settings import Beats, Corrections
 from mocapsum_core.recording import Recording
 from mocapsum_core.takes import OpenTake
@@ -137,36 +137,20 @@ class Aligner(QObject):
         )
 
     def _align(self, take: Recording, pursuit: _Pursuit, inputs: _Inputs, progress: Progress) -> Aligned:
-        from mocapsum_core.cleaning.pipeline import analysed_rows
+        from mocapsum_core.matching.alignment.paired import MarkedTake, align_pairing
 
         pairing, other = inputs.pairing, pursuit.other
-        their_take = other.recording if other else take
-        to_corrections = other.project.corrections if other else inputs.corrections
-        pins = usable_pins(
-            pairing.pins,
-            pairing.rows or analysed_rows(take, inputs.corrections),
-            pairing.to_rows or analysed_rows(their_take, to_corrections),
+        ours = MarkedTake(take, inputs.corrections, inputs.marks)
+        theirs = (
+            MarkedTake(other.recording, other.project.corrections, pursuit.their_marks) if other else None
         )
-        alignment = core.align(
-            take,
-            their_take if other else None,
-            dancer=pairing.dancer,
-            to_dancer=pairing.to_dancer,
-            rows=pairing.rows,
-            to_rows=pairing.to_rows,
-            mirrored=pairing.mirrored,
-            pins=pins,
-            marks=inputs.marks,
-            to_marks=pursuit.their_marks,
-            corrections=inputs.corrections,
-            to_corrections=to_corrections,
-            progress=portion(progress, 0, 0.85),
-        )
+        alignment, pins = align_pairing(pairing, ours, theirs, portion(progress, 0, 0.85))
         progress(0.85, self.tr("Finding the differences"))
         warnings = alignment.warnings
         if unused := len(pairing.pins) - len(pins):
             text = self.tr("Pins left out, as they contradict another or lie outside what is analysed: {0}.")
             warnings += (text.format(unused),)
+        their_take, to_corrections, _ = theirs or ours
         cleaned = core.clean(their_take, to_corrections) if alignment.theirs.dancers else None
         differences = alignment.differences(inputs.beats)
         return Aligned(pairing, other, alignment, differences, cleaned, names_of(pairing, take), warnings)

@@ -3,14 +3,13 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from mocapsum_core.cleaning.pipeline import analysed_rows
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.job import ExportJob
-from mocapsum_core.matching.alignment.aligning import align
+from mocapsum_core.matching.alignment.paired import MarkedTake, align_pairing
 from mocapsum_core.matching.alignment.pins import pinning_marks
 from mocapsum_core.matching.alignment.result import Alignment
 from mocapsum_core.project.model import Pairing, Project
-from mocapsum_core.project.pairings import on_export, remembered, usable_pins, warnings_beside
+from mocapsum_core.project.pairings import on_export, remembered, warnings_beside
 from mocapsum_core.recording import Recording
 from mocapsum_core.takes import open_take
 from mocapsum_core.util.outputs import refuse_to_overwrite
@@ -49,27 +48,11 @@ def other_performance(job: ExportJob, name: str, progress: Progress) -> Other:
 def _aligned(
     job: ExportJob, pairing: Pairing, other: Recording | None, theirs: Project, progress: Progress
 ) -> Other:
-    ours = job.project
-    pins = usable_pins(
-        pairing.pins,
-        pairing.rows or analysed_rows(job.take, ours.corrections),
-        pairing.to_rows or analysed_rows(other or job.take, theirs.corrections),
-    )
-    alignment = align(
-        job.take,
-        other,
-        dancer=pairing.dancer,
-        to_dancer=pairing.to_dancer,
-        rows=pairing.rows,
-        to_rows=pairing.to_rows,
-        mirrored=pairing.mirrored,
-        pins=pins,
-        marks=pinning_marks(ours),
-        to_marks=pinning_marks(theirs),
-        corrections=ours.corrections,
-        to_corrections=theirs.corrections,
-        progress=progress,
-    )
+    def marked(take: Recording, project: Project) -> MarkedTake:
+        return MarkedTake(take, project.corrections, pinning_marks(project))
+
+    beside = None if other is None else marked(other, theirs)
+    alignment, _ = align_pairing(pairing, marked(job.take, job.project), beside, progress)
     if not alignment.is_same_dance and not alignment.pins:
         raise MocapError("The two performances do not look like the same dance, so they cannot play in step.")
     for message in alignment.warnings:
