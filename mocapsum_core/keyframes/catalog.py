@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.util.methods import SEED, Method, Parameter, Value
+from mocapsum_core.util.methods import SEED, Method, Parameter, Value, find_method
 
 LOOSEST_M = 0.5
 """Under 1, so that a whole number of centimetres is never taken for metres."""
@@ -148,6 +148,15 @@ METHODS = {
     )
 }
 PAPER_METHODS = tuple(name for name, method in METHODS.items() if FEATURES in method.parameters)
+
+
+def checked_settings(method: str, given: Mapping[str, object]) -> dict[str, Value]:
+    """Every setting of the method. Refuses what would suit no take."""
+    settings = find_method(METHODS, method).settings(given)
+    for excluded in (COUNT, DISTINCT, PER_PATTERN) if settings.get("within") else ():
+        if settings[excluded.name]:
+            raise MocapError(f"With within, the distance decides the key poses: leave out {excluded.name}.")
+    return settings
 
 
 def lane_title(method: str, settings: Mapping[str, object]) -> str:

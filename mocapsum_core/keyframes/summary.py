@@ -13,7 +13,7 @@ from mocapsum_core.features.kinematics import chosen_points
 from mocapsum_core.features.motion import describe_motion
 from mocapsum_core.keyframes import published, uniform
 from mocapsum_core.keyframes.auto import selection as auto
-from mocapsum_core.keyframes.catalog import ADDITIONS, METHODS, PAPER_METHODS
+from mocapsum_core.keyframes.catalog import ADDITIONS, METHODS, PAPER_METHODS, checked_settings
 from mocapsum_core.keyframes.request import Request, Selection
 from mocapsum_core.keyframes.result import KeyFrames, MethodRun
 from mocapsum_core.keyframes.waits import without_waits
@@ -21,7 +21,6 @@ from mocapsum_core.keyframes.within import selection as reduction
 from mocapsum_core.project.model import Mark
 from mocapsum_core.project.settings import Corrections
 from mocapsum_core.recording import Recording
-from mocapsum_core.util.methods import find_method
 from mocapsum_core.util.progress import Progress, portion, silent
 
 SELECTORS: dict[str, Callable[[Request], Selection]] = {
@@ -136,7 +135,7 @@ def summarize(
     given = {name: arguments[name] for name in SETTINGS}
     if isinstance(encoder, os.PathLike):
         given["encoder"] = os.fspath(encoder)
-    settings = find_method(METHODS, method).settings(given)
+    settings = checked_settings(method, given)
     if as_published:
         settings |= {name: False for name in ADDITIONS if name in settings}
     keep = list(keep)

@@ -8,6 +8,7 @@ from pathlib import Path
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.table_files import write_tables
 from mocapsum_core.keyframes.catalog import METHODS as KEY_FRAME_METHODS
+from mocapsum_core.keyframes.catalog import checked_settings
 from mocapsum_core.keyframes.summary import summarize
 from mocapsum_core.learning.applying import load_model
 from mocapsum_core.learning.model import MarkingModel
@@ -20,7 +21,7 @@ from mocapsum_core.study.outcome import Outcome
 from mocapsum_core.study.pages import index_output, index_page, index_tables, index_tables_output
 from mocapsum_core.study.workers import Workers
 from mocapsum_core.takes import StrPath
-from mocapsum_core.util.methods import Value, find_method, passes_settings_to
+from mocapsum_core.util.methods import Value, passes_settings_to
 from mocapsum_core.util.outputs import Force
 from mocapsum_core.util.progress import Progress, silent
 
@@ -74,7 +75,7 @@ def run_batch(
     """
     workers = Workers(jobs, scheduler)
     entries = study.select(takes)
-    find_method(KEY_FRAME_METHODS, method).settings(settings)
+    checked_settings(method, settings)
     pattern_settings: dict[str, Value] = {"patterns": patterns, "level": level, "seed": settings.get("seed")}
     PATTERN_METHODS["auto"].settings(pattern_settings)
     model_file = None if model is None else Path(model).absolute()

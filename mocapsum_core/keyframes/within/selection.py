@@ -19,9 +19,10 @@ UNSETTLED_KEYS = 16
 
 def select(request: Request) -> Ranking:
     """Every key is needed, so the selection has one count only, and its order says nothing."""
-    _check_settings(request)
-    settings = request.settings
-    points = watched_points(request.take, request.cleaned, settings["dancer"], settings["part"])
+    take, settings = request.take, request.settings
+    if take.kind != "points":
+        raise MocapError(f"A distance in metres needs joints or markers, and {take.name} has {take.kind}.")
+    points = watched_points(take, request.cleaned, settings["dancer"], settings["part"])
     fixed = _fixed_rows(request)
     start, stop = int(fixed[0]), int(fixed[-1]) + 1
     keys = [start]
@@ -36,15 +37,6 @@ def select(request: Request) -> Ranking:
         keys += rows[settled[1:]].tolist()
     order = list(dict.fromkeys([*request.keep, *keys]))
     return Ranking(np.array(order, np.intp), len(order))
-
-
-def _check_settings(request: Request) -> None:
-    take = request.take
-    if take.kind != "points":
-        raise MocapError(f"A distance in metres needs joints or markers, and {take.name} has {take.kind}.")
-    for name in ("count", "distinct", "per_pattern"):
-        if request.settings[name]:
-            raise MocapError(f"With within, the distance decides the key poses: leave out {name}.")
 
 
 def _fixed_rows(request: Request) -> Array:

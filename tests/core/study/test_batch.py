@@ -176,6 +176,7 @@ def test_all_takes_are_exported_but_nothing_that_blind_mode_hides(folder, cli, m
     [
         (["--jobs", 0], "at least one job"),
         (["--count", 0], "at least 1"),
+        (["--count", 5, "--within", 0.03], "leave out count"),
         (["--model", "missing.npz"], "missing.npz"),
         (["--take", "three*"], "matches"),
     ],
