@@ -15,12 +15,13 @@ from mocapsum_core.body.units import UNITS, known_unit, metres_per_unit
 from mocapsum_core.errors import MissingOption, MocapError
 from mocapsum_core.project.settings import AS_STORED, LoadOptions
 from mocapsum_core.readers.capture import MAX_HOURS, RATES, Capture
+from mocapsum_core.readers.joining import join_takes
 from mocapsum_core.readers.joint_arrays import numbered
 from mocapsum_core.readers.keypoints import picture_up_axis, with_depth
 from mocapsum_core.readers.turns import separate_people
 from mocapsum_core.recording import Event, Recording
 from mocapsum_core.util.arrays import Array
-from mocapsum_core.util.progress import Progress, blocks
+from mocapsum_core.util.progress import Progress, blocks, portion
 
 _BLOCK = 8192
 _FARTHEST = 1e9
@@ -54,6 +55,10 @@ def recording_of(
     """A table's reader has checked it against the body, so what still fails there is only warned about."""
     if not len(capture):
         raise MocapError(f"{path.name} holds no frames.")
+    if capture.markers:
+        parts = [_as_part(path, each, options, progress) for each in (capture, capture.markers)]
+        joined = join_takes(parts, progress)
+        return replace(joined, sources=(path,), events=_events(capture, joined))
     is_checked = not is_table and not capture.may_stretch and options.columns != AS_STORED
     if capture.positions is not None:
         _mark_gaps(capture.positions, _may_rest_at_origin(capture.positions, capture), progress)
@@ -85,6 +90,20 @@ def recording_of(
         take = replace(take, features=capture.features, feature_names=unique(capture.names))
         capture.warnings += renamed_points(capture.names, take.feature_names, "Channels")
     return replace(take, events=_events(capture, take), warnings=tuple(capture.warnings))
+
+
+def _as_part(path: Path, capture: Capture, options: LoadOptions, progress: Progress) -> Recording:
+    """A file's skeletons, or its markers. A dancer who is alone among them keeps the name in the prefix."""
+    take = recording_of(
+        path, replace(capture, markers=None), options, portion(progress, 0, 0), is_table=False
+    )
+    first, *others = take.body.dancers
+    name = capture.names[first.points[0]].rpartition(":")[0]
+    if others or not name:
+        return take
+    renaming = renamed_points(capture.names, take.point_names)
+    warnings = tuple(each for each in take.warnings if each not in renaming)
+    return replace(take, body=replace(take.body, dancers=(replace(first, name=name),)), warnings=warnings)
 
 
 def _rate(path: Path, capture: Capture, options: LoadOptions) -> float:

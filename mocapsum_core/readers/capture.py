@@ -44,6 +44,8 @@ class Capture:
     """Whether limbs may change their length, as they do where points go straight from key to key."""
     parents: tuple[int, ...] | None = None
     """For each point of a hierarchy its parent, or -1."""
+    markers: "Capture | None" = None
+    """Other dancers' points, which the file holds beside its hierarchy and in the same frames."""
     units: str | None = None
     up: str | None = None
     """Only where the file can be trusted on it."""

@@ -1,6 +1,7 @@
 """glTF animations: where the joints of each moving skeleton are, at even times."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -53,7 +54,9 @@ def _capture(file: Gltf, progress: Progress) -> Capture:
     notes = file.take_notes()
     animated = {node for node, _ in curves if not _is_label(document.nodes[node])}
     parent_joints = _joints(document, parent_of, animated, warnings)
-    joints = list(parent_joints)
+    # In another program's file, a mesh that moves beside a skeleton is scenery.
+    markers = _moving_meshes(document, animated - parent_joints.keys()) if notes else []
+    joints = [*parent_joints, *markers]
     check_size(path, points=len(joints))
     posed = _with_ancestors(joints, parent_of)
     if len(posed) > MAX_POSED_NODES:
@@ -75,10 +78,11 @@ def _capture(file: Gltf, progress: Progress) -> Capture:
             positions[rows, column] = places[joint]
     columns = {joint: column for column, joint in enumerate(joints)}
     parents = tuple(columns.get(parent, -1) for parent in parent_joints.values())
-    return Capture(
+    names = [document.nodes[joint].name or f"Node{joint}" for joint in joints]
+    capture = Capture(
         rate,
-        positions,
-        names=[document.nodes[joint].name or f"Node{joint}" for joint in joints],
+        positions[:, : len(parents)],
+        names=names[: len(parents)],
         parents=parents if max(parents) >= 0 else None,  # nodes without bones are markers
         may_stretch=notes is not None,
         units="m",
@@ -89,6 +93,16 @@ def _capture(file: Gltf, progress: Progress) -> Capture:
         events=_events(notes) if notes else [],
         warnings=warnings,
     )
+    if markers:
+        rest = slice(len(parents), None)
+        capture.markers = replace(
+            capture, positions=positions[:, rest], names=names[rest], parents=None, warnings=[]
+        )
+    return capture
+
+
+def _moving_meshes(document: Document, animated: set[int]) -> list[int]:
+    return sorted(node for node in animated if document.nodes[node].mesh is not None)
 
 
 def _is_label(node: Node) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from mocapsum_core.exchange.excerpts import Excerpt, point_labels
@@ -81,8 +82,15 @@ def _write_bvh(path: Path, rig: Rig, rate: float, frames: int, motion: Iterable[
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.writelines(f"{line}\n" for line in _hierarchy(rig))
         file.write(f"MOTION\nFrames: {frames}\nFrame Time: {1 / rate:.10f}\n")
-        for piece in motion:
-            np.savetxt(file, piece, "%.6f")
+        file.writelines(map(_motion_lines, motion))
+
+
+def _motion_lines(motion: Array) -> str:
+    """Six decimals at most. JSON's encoder writes numbers several times as fast as `np.savetxt` does."""
+    values = motion.astype(float).round(6)
+    values[np.abs(values) < 1e-5] = 0  # smaller ones would get an exponent
+    rows = msgspec.json.encode(values.tolist()).decode()[2:-2]
+    return rows.replace("],[", "\n").replace(",", " ").replace("null", "nan") + "\n"
 
 
 def _hierarchy(rig: Rig) -> Iterator[str]:

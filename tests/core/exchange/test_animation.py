@@ -178,6 +178,20 @@ def test_a_skeleton_of_few_keys_opens_again_at_its_own_length(swaying, tmp_path)
     assert strays(copy.positions[:, joints], y_up(played(motion, [40, 200]))).max() < 1e-4
 
 
+def test_a_skeleton_and_markers_open_again_together(swaying, tmp_path):
+    markers = Recording(30, capture_files.walker(240) + np.array([2, 0, 0]), tuple(NAMES))
+    export(markers, [], tmp_path / "b.glb")
+    take = load(tmp_path / "b.glb", tmp_path / "a.bvh")
+    lane = Lane(name="Steps", marks=[Mark(9, label="Turn", dancer="B")])
+    export(take, lane, tmp_path / "both.glb", every_frame=True)
+    copy = load(tmp_path / "both.glb")
+    assert [dancer.name for dancer in copy.body.dancers] == ["B", "A"]
+    assert (copy.sources, copy.warnings) == ((tmp_path / "both.glb",), ())
+    assert [(event.index, event.label, event.dancer) for event in copy.events] == [(9, "Turn", "B")]
+    order = [copy.point_names.index(name) for name in take.point_names]
+    np.testing.assert_allclose(copy.positions[:, order], take.positions, atol=1e-4)
+
+
 def test_points_open_again_though_their_limbs_shrink_between_the_keys(tmp_path):
     turning = capture_files.walker(heading=np.linspace(0, 3 * np.pi, 60))
     export(Recording(30, turning, tuple(NAMES)), marks_at(0, 20, 40, 59), tmp_path / "a.glb")
