@@ -44,7 +44,9 @@ def read_whole_sound(path: Path, rate: int) -> Iterator[Array]:
             if stream.start_time is not None and stream.time_base is not None:
                 late_s = stream.start_time * stream.time_base - (container.start_time or 0) / av.time_base
                 yield np.zeros(max(round(late_s * rate), 0), np.float32)
-            resampler = av.AudioResampler("flt", "mono", rate, frame_size=rate)
+            # Unless told otherwise, FFmpeg mixes loud stereo to a float that is past full scale.
+            mixing = {"rematrix_maxval": "1"}
+            resampler = av.AudioResampler("flt", "mono", rate, frame_size=rate, options=mixing)
             for frame in container.decode(stream):
                 yield from (each.to_ndarray()[0] for each in resampler.resample(frame))
             yield from (each.to_ndarray()[0] for each in resampler.resample(None))

@@ -1,5 +1,6 @@
 """Clips are decoded again, and their frames and sound are measured."""
 
+import wave
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -85,6 +86,15 @@ def test_a_click_sounds_with_its_pose_in_every_loop(clip, kick, tmp_path, speed,
     assert loud[np.diff(loud, prepend=-1) > 0.3] == pytest.approx(expected, abs=1 / 30)
     pitch = np.abs(np.fft.rfft(film.sound)).argmax() * 48_000 / len(film.sound)
     assert pitch == pytest.approx(1000, rel=0.03)
+
+
+def test_loud_stereo_music_stays_under_full_scale(clip, kick, tmp_path):
+    tone = 0.9 * np.sin(2 * np.pi * 440 * np.arange(22_050) / 22_050)
+    with wave.open(str(tmp_path / "music.wav"), "wb") as file:
+        file.setparams((2, 2, 22_050, 0, "NONE", ""))
+        file.writeframes(np.repeat(32_767 * tone, 2).astype("<i2").tobytes())
+    film = clip(kick, project=Project(media=(MediaLink(str(tmp_path / "music.wav")),)), stop=30)
+    assert film.sound[4800:19_200].std() == pytest.approx(tone.std(), rel=0.05)
 
 
 @pytest.mark.parametrize(("side", "is_on_the_right"), [("front", True), ("behind", False), ("mirror", False)])
