@@ -13,6 +13,8 @@ TEXTS = (
     *(PACKAGING / f"{name}.txt" for name in ("NOTICES", "GPL-3.0", "LGPL-3.0")),
 )
 LICENCE_FILE = re.compile(r"\.dist-info/(licenses/|.*(LICEN[CS]E|COPYING|NOTICE))", re.IGNORECASE)
+ADDED_LIBRARY = re.compile(r"\.(libs|dylibs)/")
+"""Where the tools that repair a wheel put the other people's libraries that it needs."""
 
 
 def write_notices(folder: Path) -> None:
@@ -28,6 +30,8 @@ def write_notices(folder: Path) -> None:
             if LICENCE_FILE.search(file.as_posix()) and file.suffix != ".pyc":
                 (licences / file).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(file.locate(), licences / file)
+            elif ADDED_LIBRARY.search(file.as_posix()):
+                lines.append(f"{package.name} {package.version} holds {file.name}")
     ffmpeg = (
         f"FFmpeg {av.ffmpeg_version_info}, built with {av._core.library_meta['libavcodec']['configuration']}"
     )

@@ -137,7 +137,7 @@ def export(
     per_row : int, optional
         storyboard and report: poses in a row.
     title : str, optional
-        storyboard, summary, handout and report: stands in place of the take's name.
+        storyboard, summary, handout and report: stands in place of the take's name. film: heads the labels.
     bare : bool, optional
         storyboard: no title, legend or margins.
     dpi : int, optional
