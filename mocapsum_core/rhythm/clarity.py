@@ -9,6 +9,7 @@ from mocapsum_core.features.trajectory import norms
 from mocapsum_core.rhythm.feet import feet_of
 from mocapsum_core.rhythm.phase import Phase
 from mocapsum_core.rhythm.signals import key_points
+from mocapsum_core.rhythm.steps import STEPPING_SPEED, Steps
 from mocapsum_core.rhythm.tempo import Tempo
 from mocapsum_core.util.arrays import Array, even_sample
 from mocapsum_core.util.smoothing import smooth
@@ -25,6 +26,8 @@ CLEAR_FIT = 0.006
 """The share of the signals' power that keeps time. A body moving without a pulse gets to about 0.005."""
 CHANCE_FIT = 1.2
 """What noise reaches in one signal of one second. It falls with more signals, and with the root of time."""
+PLANTED_FIT = 0.5
+"""The share of the chance fit that a body must reach without stepping. One swing on the spot gets less."""
 DANCING_VARIETY = 0.09
 """Body sizes. Somebody who stays nearer than this to one pose is mostly standing or walking."""
 THROUGHOUT = 1.5
@@ -37,8 +40,9 @@ UNRIVALLED = 5.0
 """A tempo so many times as strong as its rivals' lead shows a dance, however small. Exercises get to 3."""
 
 
-def clarity_of(motion: Motion, samples: Array, signals: Array, tempo: Tempo, phase: Phase) -> Clarity | None:
-    """None if there is no pulse in these samples, whose `signals` gave `tempo` and `phase`."""
+def clarity_of(steps: Steps, signals: Array, tempo: Tempo, phase: Phase) -> Clarity | None:
+    """None if there is no pulse in the samples of `steps`, whose `signals` gave `tempo` and `phase`."""
+    motion, samples = steps.motion, steps.samples
     fit = phase.fit.mean()
     is_several = _is_several(tempo, phase)
     if not motion.bodies:
@@ -47,7 +51,9 @@ def clarity_of(motion: Motion, samples: Array, signals: Array, tempo: Tempo, pha
     pace = _pace(motion, samples)
     if pace < STANDING_PACE:
         return None
-    if fit > CLEAR_FIT and not is_several:
+    is_planted = steps.has_feet and all(feet.mean() < STEPPING_SPEED for feet in steps.speeds.values())
+    may_be_chance = is_planted and fit < PLANTED_FIT * _chance_fit(signals, motion.sampling.rate)
+    if fit > CLEAR_FIT and not (is_several or may_be_chance):
         return "clear"
     is_person = any(feet_of(motion.take, dancer) for dancer in motion.bodies)
     if not is_person:

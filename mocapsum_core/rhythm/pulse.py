@@ -96,7 +96,7 @@ def _search(motion: Motion, bar: tuple[int, ...], progress: Progress) -> Pulse:
 def _piece(steps: Steps, signals: Array, rows: Array, tempo: Tempo, progress: Progress) -> Pulse:
     """The pulse of samples that keep one tempo, and lie at `rows`."""
     phase = follow_phase(signals, tempo, steps.rate, portion(progress, 0, 0.5))
-    clarity = clarity_of(steps.motion, steps.samples, signals, tempo, phase)
+    clarity = clarity_of(steps, signals, tempo, phase)
     nothing = _joined([])
     if clarity is None:
         return Pulse(nothing, nothing, None)

@@ -196,6 +196,11 @@ def test_real_mixed_actions_have_no_pulse(shared_data, name):
     assert ms.beats(ms.load(shared_data / name)).indices == ()
 
 
+@pytest.mark.parametrize("name", ["player00_0027_face-on_real", "player00_0028_face-on_slow"])
+def test_one_swing_on_the_spot_has_no_clear_pulse(shared_data, name):
+    assert len(find_pulse(describe_motion(ms.load(shared_data / "golf" / f"{name}.npz")))) == 0
+
+
 @pytest.mark.parametrize("name", ["street/jb_d07_5", "street/po_d10_1", "routines/jb_d09_1"])
 def test_a_faint_pulse_is_offered_with_a_warning_and_kept_from_patterns(shared_data, name):
     take = ms.load(shared_data / f"{name}.npz")
