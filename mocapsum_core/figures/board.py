@@ -28,7 +28,7 @@ from mocapsum_core.figures.pose import Shot
 from mocapsum_core.figures.sheet import Box, Shape, Text
 from mocapsum_core.figures.wrapping import shortened, text_width
 from mocapsum_core.patterns.notation import KeyPose
-from mocapsum_core.patterns.summary import SummarizedFigure, Summary
+from mocapsum_core.patterns.summary import SummarizedFigure, Summary, key_rows
 from mocapsum_core.project.model import Segment
 from mocapsum_core.project.vocabulary import Label
 from mocapsum_core.recording import Recording, format_time
@@ -73,7 +73,7 @@ class Board:
 
     def _steady_shots(self, groups: Sequence[Sequence[int]]) -> list[Shot]:
         """A scale for each group of rows, and one viewpoint for all: a change of sides is a real one."""
-        heading = self._artist.steady_heading([row for rows in groups for row in rows])
+        heading = self._artist.steady_heading(key_rows(self._summary.figures))
         return [self._artist.shot(rows, heading) for rows in groups]
 
     def _colour(self, label: str) -> str:

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
+
 from mocapsum_core.features.motion import Motion
 from mocapsum_core.figures.bands import GAP, RADIUS, Band, count_badge, height_of
 from mocapsum_core.figures.board import WIDEST_NAME, Board, Entry, dancer_title
@@ -26,6 +28,8 @@ COLUMN_GAP, ORDER_INDENT, LEGEND_SIZE = 2.0, 44.0, 6.5
 WIDEST_PLAN_BESIDE, WIDEST_PLANS_BESIDE = 115.0, 160.0
 TALLEST_POSE, TALLEST_BESIDE_PLANS, COMFORTABLE_POSE, SMALLEST_POSE = 130, 84, 54, 30
 SMALLEST_PLAN_BENEATH = 80
+AT_FULL_SCALE = 0.75
+"""The share of a couple's pictures that set the page's scale. Partners far apart are drawn smaller."""
 
 
 class _Line(NamedTuple):
@@ -98,6 +102,10 @@ class Handout(Board):
         most = MOST_COLUMNS if len(self._dancer_colours) > 1 else MOST_SOLO_COLUMNS
         self._columns = max(highest, FEWEST_COLUMNS) if highest <= most else USUAL_COLUMNS
         shots = self._steady_shots([[moment.pose.row for moment in moments] for moments in by_figure])
+        aspects = [artist.shot([moment.pose.row], shots[0].heading).aspect for moment in self._moments]
+        self._usual_aspect = float(np.quantile(aspects, AT_FULL_SCALE))
+        # A pose's own margins may reach beyond its card.
+        self._overhang = 1.5 * MARGIN if self._take.kind == "points" and not self._take.video else 0
         self._lines: list[_Line] = []
         for figure, shot, moments in zip(summary.figures, shots, by_figure, strict=True):
             for place, line in enumerate(self._in_columns(moments)):
@@ -159,9 +167,9 @@ class Handout(Board):
         return (sizes.width - self._plans_width(sizes)) / self._columns - COLUMN_GAP
 
     def _pose_height(self, line: _Line, sizes: _Sizes) -> float:
-        # A pose's own margins may reach beyond its card.
-        spare = 1.5 * MARGIN if self._take.kind == "points" and not self._take.video else 0
-        return min(sizes.pose, self._column_width(sizes) / (line.shot.aspect - spare))
+        # One dancer keeps one scale along a row, since a smaller picture would be read as a crouch.
+        aspect = self._usual_aspect if len(self._dancer_colours) > 1 else line.shot.aspect
+        return min(sizes.pose, self._column_width(sizes) / (aspect - self._overhang))
 
     def _card_height(self, line: _Line, sizes: _Sizes) -> float:
         """A floor plan beside it needs its height."""
@@ -209,10 +217,9 @@ class Handout(Board):
         width, height = self._column_width(sizes), self._card_height(line, sizes)
         yield Box(x, y, width, height, CARD, RADIUS)
         pose_height = self._pose_height(line, sizes)
-        left = x + (width - line.shot.aspect * pose_height) / 2
-        yield self._artist.shape(
-            pose.row, left, y + height - pose_height, pose_height, line.shot, pose.support
-        )
+        shot = line.shot._replace(aspect=min(line.shot.aspect, width / pose_height + self._overhang))
+        left = x + (width - shot.aspect * pose_height) / 2
+        yield self._artist.shape(pose.row, left, y + height - pose_height, pose_height, shot, pose.support)
         # The numbers of a figure without counts must not look like counts.
         colour = self._colour(line.figure.label) if line.figure.count_rows and not moment.is_and else CARD
         yield from count_badge("&" if moment.is_and else pose.count, x, y, sizes.count_text, colour)

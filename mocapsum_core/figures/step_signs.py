@@ -100,10 +100,10 @@ def _words(text: str, colour: str, share: float = 1.0, bold: bool = False, least
 def _signs(moment: Moment, dancer: str, colour: str, is_mirrored: bool) -> list[_Sign]:
     support = moment.pose.support.get(dancer)
     stepping = {contact.side for contact in moment.steps.get(dancer, ())}
-    signs = [_words("off", dark(colour))] if support == "neither" else []
+    signs = [_words("off", dark(colour))] if support == "neither" and not stepping else []
     for side in FOOT_SIDES:
         letter = side[0].upper()
-        if support in (side, "both") and side in stepping:
+        if side in stepping:
             signs.append(_Sign(LETTER_WIDTH, partial(foot_tag, letter, side, colour)))
         elif support in (side, "both"):
             signs.append(_words(letter, dark(colour), least_width=LETTER_WIDTH))

@@ -202,8 +202,10 @@ class Storyboard:
         if self._take.kind == "features":
             return "Each bar is a channel, above or below its usual value."
         view = self._view
-        side = "As in a mirror" if view.mirrored else "From behind" if view.behind else "From the front"
         is_single = bool(view.dancer) or len(self._take.body.dancers) < 2
+        # Partners who face each other have no front.
+        usual = "From the front" if is_single else "From one place in the room"
+        side = "As in a mirror" if view.mirrored else "From behind" if view.behind else usual
         camera = "turning with the dance" if view.follow and is_single else "fixed camera"
         if self._take.is_flat:
             sentences = [f"{side}." if view.mirrored or view.behind else "As the camera saw it."]

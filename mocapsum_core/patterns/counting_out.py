@@ -147,8 +147,12 @@ class _Counter:
 
     def _support(self, footing: Footing, place: int, row: int) -> Support:
         """Partners seldom land on a count at the very same time, so each is read after their own step."""
-        if self._figure.count_rows and (landings := self._steps(place).get(footing.dancer)):
-            row = landings[-1].start
+        own = self._landings[footing.dancer]
+        if self._figure.count_rows and place in own:
+            row = own[place][-1].start
+        elif place + 1 in own:
+            # The step on the "and" is written after this sign, so its foot has no weight yet.
+            return footing.support(self._motion, min(row, own[place + 1][0].start - 1))
         return settled_support(self._motion, footing, row)
 
     def _turns(self, rows: Sequence[int]) -> list[dict[str, float]]:

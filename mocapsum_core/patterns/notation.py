@@ -20,6 +20,7 @@ from mocapsum_core.util.arrays import Array
 
 WEIGHT_TRANSFER_S = 0.2
 OFF_BEAT = 0.15  # a step this near to the middle between two counts is on the "and"
+LATE_START = 0.25  # a figure that starts this soon after a count begins on that count
 MENDED = 1.2  # counts by which one repetition may be longer or shorter than its figure
 EVEN_ODDS = 3
 LEAST_TURN = 60  # degrees; hips and shoulders twist by less in most steps
@@ -178,9 +179,11 @@ class Notation:
         # A foot that lands just before the next round is still on this one's last "and".
         halves = np.minimum(halves, 2 * (halves[0] // 2 + length) - 1)
         whole = halves // 2
-        # A slow figure's first pose may come counts after its start, but its last must lie inside it.
-        first = min(whole[0], max(np.ceil(count_at(start) - lag), whole[-1] - length + 1))
-        return halves, int(first), float(shift)
+        # A slow figure's first pose may come counts after its start, but its last step must lie inside it.
+        stepped = [count for count, step in zip(whole, steps.values(), strict=True) if self.lands_in(step)]
+        last = max(stepped, default=whole[-1])
+        first = int(min(whole[0], max(np.ceil(count_at(start) - lag - LATE_START), last - length + 1)))
+        return np.minimum(halves, 2 * (first + length) - 1), first, float(shift)
 
     def _numbers(self, whole: Array, first: int, length: int) -> list[int]:
         """A figure of whole bars keeps the music's counts. Any other is counted from its own beginning."""

@@ -91,6 +91,11 @@ class Summary(Shown):
         return self._hand_on(lane)
 
 
+def key_rows(figures: Sequence[SummarizedFigure]) -> list[int]:
+    """The Summary, its handout and its clips all choose their one viewpoint by these."""
+    return [pose.row for figure in figures for pose in figure.poses]
+
+
 def summarize_figures(
     take: Recording,
     figures: Lane | None = None,

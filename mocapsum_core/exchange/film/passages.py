@@ -11,7 +11,7 @@ from mocapsum_core.exchange.job import ExportJob
 from mocapsum_core.exchange.summaries import SummarySource, figures_among
 from mocapsum_core.features.motion import describe_motion
 from mocapsum_core.patterns.counts import counts_or_pulse
-from mocapsum_core.patterns.summary import SummarizedFigure
+from mocapsum_core.patterns.summary import SummarizedFigure, key_rows
 from mocapsum_core.project.beats import MOST_COUNTED
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.project.settings import Beats
@@ -29,6 +29,8 @@ class Passage:
     beats: Beats
     lanes: Sequence[Lane]
     """Their items are all standing and labelled."""
+    viewpoint_rows: Sequence[int] = ()
+    """The camera stands where it shows these best. Without any, it goes by the passage's own rows."""
 
 
 def passages_of(job: ExportJob, progress: Progress) -> list[Passage]:
@@ -63,6 +65,7 @@ def _figures(job: ExportJob, progress: Progress) -> list[Passage]:
     """The typical repetitions that the Summary shows, with its words for their steps."""
     source = SummarySource.of(job.limited_project, figures_among(job))
     figures = source.summarize(job.take, progress).figures
+    viewpoint_rows = key_rows(figures)
     if wanted := job.options["figure"]:
         labels = ", ".join(figure.label for figure in figures)
         figures = tuple(figure for figure in figures if same_name(figure.label, wanted))
@@ -75,7 +78,7 @@ def _figures(job: ExportJob, progress: Progress) -> list[Passage]:
         name = Lane(name="", segments=[Segment(figure.start, figure.stop, label=figure.label)])
         steps = Lane(name="", marks=list(_steps_of(figure, job.options["dancer"])))
         counts = beats if fills_bars else _counted_as(figure, beats)
-        passages.append(Passage(figure.start, figure.stop, counts, [name, steps]))
+        passages.append(Passage(figure.start, figure.stop, counts, [name, steps], viewpoint_rows))
     return passages
 
 

@@ -63,7 +63,9 @@ class Scene:
         self._tag_height = round(TAG * min(self.size)) if options["beside"] not in (None, "", "video") else 0
         self._places = _places(self.size, self._band_height, 2 if options["beside"] else 1, self._tag_height)
         self._tags: list[Array] = []
+        self._viewpoint_rows = passages[0].viewpoint_rows
         self._panels = self._make_panels(progress)
+        _keep_viewpoint(self._panels[0], self._viewpoint_rows)
 
     def aim(self, passage: Passage, progress: Progress) -> None:
         for panel, part in in_turn(self._panels, progress):
@@ -120,6 +122,8 @@ class Scene:
         theirs = self._panel_of(their_take, their_project, their_view, size, portion(progress, 0.8, 1))
         names = [our_view.dancer or job.take.name, pairing.to_dancer or their_take.name]
         self._tags = [pixels_of(tag_sheet(name, size[0], self._tag_height)) for name in names]
+        their_rows = alignment.to_positions[list(self._viewpoint_rows)]
+        _keep_viewpoint(theirs, their_rows[np.isfinite(their_rows)].astype(int).tolist())
         return [ours, InStep(theirs, alignment.to_positions)]
 
     def _panel_of(
@@ -156,6 +160,11 @@ class Scene:
 
     def _decoder(self, video: Video) -> Decoder:
         return self._files.enter_context(closing(Decoder(video)))
+
+
+def _keep_viewpoint(panel: Panel, rows: Sequence[int]) -> None:
+    if rows and isinstance(panel, Stage):
+        panel.keep_viewpoint(rows)
 
 
 def _size_of(job: ExportJob) -> Size:

@@ -101,13 +101,20 @@ class Stage:
         is_sound = ~cleaned.corrupted if cleaned and not cleaned.corrupted.all() else np.ones(len(take), bool)
         self._sound_rows = nearest_true(is_sound)
         self._camera: _Camera | None = None
+        self._heading: float | None = None
+
+    def keep_viewpoint(self, rows: Sequence[int]) -> None:
+        """See every passage from the place that shows these rows best."""
+        self._heading = self._artist.steady_heading(rows)
 
     def aim(self, first: float, last: float, progress: Progress) -> None:
         clock = self._take.clock
         times = np.arange(clock.time_at(first), clock.time_at(last + 1), 1 / LOOKS_A_SECOND)
         rows = np.append(clock.positions_at(times), last).astype(int).clip(0, int(last))
         shown = self._sound_rows[rows]
-        heading = self._artist.steady_heading(shown[even_sample(len(shown), SAMPLED_FRAMES)].tolist())
+        heading = self._heading
+        if heading is None:
+            heading = self._artist.steady_heading(shown[even_sample(len(shown), SAMPLED_FRAMES)].tolist())
         axes = self._artist.camera_axes(heading)
         # For each look, the least and the greatest of: right, near, up, and down the picture.
         bounds = np.full((len(rows), 2, 4), np.nan)

@@ -1,10 +1,12 @@
 """The handout, checked against a synthetic dance whose steps and turns are known."""
 
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 import pypdfium2
 import pytest
+from PIL import Image, ImageSequence
 
 import mocapsum_core as ms
 from mocapsum_core.demo.dance import make_demo
@@ -20,11 +22,12 @@ from mocapsum_core.figures.storyboard import PAGE_HEIGHT
 from mocapsum_core.figures.summary_pages import PORTRAIT, paged, summary_sheet
 from mocapsum_core.figures.wrapping import text_width
 from mocapsum_core.patterns.counting_out import count_out
-from mocapsum_core.patterns.notation import KeyPose
+from mocapsum_core.patterns.notation import KeyPose, Notation
 from mocapsum_core.patterns.summary import SummarizedFigure, Summary
 from mocapsum_core.project.model import Lane, Provenance, Segment
 from mocapsum_core.project.settings import Beats
 from support.annotated import AWKWARD_LABELS
+from support.posing import TIMES, couple, posed, take_of, wave
 from support.stepping import RATE, STANDING, load_points, stepping
 
 BEAT = 72
@@ -182,6 +185,29 @@ def test_a_step_between_counts_is_on_the_and(tmp_path):
     assert [moment.pose.count for moment in counted(motion.take, 4)[2]] == ["1", "2", "2 &", "3", "4"]
 
 
+def test_the_foot_that_steps_on_the_and_has_no_weight_on_the_count(tmp_path):
+    take = danced(tmp_path, [*BOX[:2], (3.4, "Left", (0.5, -0.25), 0), *BOX[3:]])
+    motion = describe_motion(take)
+    (dancer,) = motion.bodies
+    walk = figure(range(1, 7))
+    # Its key pose for count 3 comes just as that foot lands.
+    late = KeyPose(row_of(3.4), "A1", "3", {}, {})
+    (moments,) = count_out(motion, summary_of(replace(walk, poses=(late,))), ms.footfalls(take).marks)
+    assert letters_under(moments[2], dancer) == ["R", "&L"]
+
+
+def test_a_step_is_written_though_the_weight_is_still_on_the_other_foot(box):
+    _, dancer, moments = counted(box, 6)
+    slow = replace(moments[1], pose=replace(moments[1].pose, support={dancer: "left"}))
+    assert letters_under(slow, dancer) == ["L", "R"]
+
+
+def letters_under(moment, dancer):
+    return [
+        text.text for text in of_kind(step_caption(moment, dancer, Box(0, 0, 80, 10, BLUE), 8, False), Text)
+    ]
+
+
 def is_clockwise_on_the_page(drawing):
     starts = np.array([stroke[:2] for stroke in drawing.strokes])
     x, y = (starts - starts.mean(axis=0)).T
@@ -252,6 +278,48 @@ def test_the_summary_puts_its_counts_where_the_feet_land(tmp_path):
         assert abs(landing.start - row) <= 6
     said = {moment.pose.row: moment.pose.count for moment in moments}
     assert all(said[pose.row] == pose.count for pose in summary.figures[0].poses)
+
+
+def test_a_last_pose_that_is_no_step_does_not_move_the_figure_a_count_on(box):
+    beats = Beats(tuple(row_of(count) for count in range(8)))
+    notation = Notation(describe_motion(box), ms.footfalls(box).marks, beats, follows_bars=False)
+    # The figure starts on the count before its first step, and ends just before the next lands.
+    spans = [(0.5, 1.5), (1.5, 2.5), (2.5, 3.5), (3.7, 3.8)]
+    steps = {row_of(start): Segment(row_of(start), row_of(stop), label="A") for start, stop in spans}
+    assert [pose.count for pose in notation.key_poses(steps, row_of(0), 4)] == ["2", "3", "4", "4 &"]
+
+
+def test_one_wide_picture_does_not_shrink_its_row(tmp_path):
+    apart = np.where(np.abs(np.arange(len(TIMES)) - row_of(1)) < 30, 2.0, 0.7)
+    points = {f"Ann:{name}": track for name, track in posed().items()}
+    points |= {f"Bo:{name}": track + np.outer(apart, (0, 1, 0)) for name, track in posed().items()}
+    take = take_of(points)
+    summary = summary_of(figure(range(1, 9)), figure(range(1, 7), "B", first=3))
+    bands = Handout(describe_motion(take), summary, [], FrameArtist(take)).bands(PORTRAIT.inner_width, 700)
+    shapes = [shape for band in bands for shape in band.draw(0, 0)]
+    wide, *others = (
+        drawing.scale * np.ptp([stroke.y1 for stroke in drawing.strokes])
+        for drawing in of_kind(shapes, Drawing)
+    )
+    assert others == pytest.approx([others[-1]] * 13, rel=0.02)
+    assert wide < 0.8 * others[-1]
+
+
+def test_the_summarys_clip_has_one_viewpoint_so_a_change_of_places_shows(tmp_path):
+    turn = np.interp(TIMES, (5, 7), (0, 180))
+    swing = wave(0, 60)
+    take = couple(posed(left_shoulder=swing), posed(left_elbow=swing))
+    around = np.exp(1j * np.radians(turn))[:, None] * (take.positions[..., 0] + 1j * take.positions[..., 1])
+    take = replace(take, positions=np.dstack([around.real, around.imag, take.positions[..., 2]]).astype("f"))
+    segments = [Segment(60, 240, label="Here"), Segment(480, 660, label="There")]
+    lane = Lane(name="Mine", kind="segments", segments=segments)
+    ms.export(take, lane, tmp_path / "clip.gif", summary=True, size=144, speed=2, labels=False)
+    with Image.open(tmp_path / "clip.gif") as clip:
+        pictures = [np.array(each.convert("RGB"), int) for each in ImageSequence.Iterator(clip)]
+    first, last = (
+        np.nonzero(each[..., 2] - each[..., 0] > 60)[1].mean() for each in (pictures[0], pictures[-1])
+    )
+    assert (first < 128) != (last < 128)
 
 
 def exported_words(take, path, **options):
