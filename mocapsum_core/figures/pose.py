@@ -6,7 +6,7 @@ for stroke in artist.strokes(index):
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -78,6 +78,17 @@ class Stroke(NamedTuple):
     y2: float
     width: float
     colour: str
+
+
+class Projection(NamedTuple):
+    """Puts points along the camera's axes into the box, at `points @ matrix + origin`."""
+
+    matrix: Array
+    origin: Array
+    scale: float
+    """Heights of the box to a metre."""
+    floor: float
+    """The height in metres on which shadows lie."""
 
 
 class _Lines(NamedTuple):
@@ -165,12 +176,12 @@ class PoseArtist:
 
     def steady_heading(self, rows: Sequence[int]) -> float:
         """The one heading that shows these rows best. A sample of a long stretch is enough."""
-        poses = np.array([self._pose(row) for row in rows if self._take.clock.holds(row)])
+        poses = np.array([self.pose(row) for row in rows if self._take.clock.holds(row)])
         if not len(poses) or np.isnan(poses[:, self._points]).all():
             return self._fixed_heading
         return steady_heading(poses, self._body, self.dancers)
 
-    def _floor_under(self, points: Array, index: int) -> float:
+    def floor_under(self, points: Array, index: int) -> float:
         """The lowest that the dancers come around `index`: a camera's floor is seldom level."""
         reach = round(FLOOR_SECONDS * self._take.rate)
         step = max(reach // 3, 1)
@@ -181,13 +192,18 @@ class PoseArtist:
         """The dancers who are left out of row `index`."""
         return uncaptured(self._take, index, self.dancers)
 
-    def _pose(self, index: int) -> Array:
+    def pose(self, index: int) -> Array:
         """(points, 3), upright, and NaN where there is nothing to draw."""
         pose: Array = self._positions[index] @ self._rotation
         pose[self._never_seen] = np.nan
         for dancer in self.absent(index):
             pose[list(dancer.points)] = np.nan
         return pose
+
+    def ends(self, pose: Array) -> Array:
+        """(ends, 3): of the capsules that are drawn for this pose."""
+        ends = self._mannequins.posed(pose)[0].reshape(-1, 3)
+        return np.asarray(ends[np.isfinite(ends[:, 0])])
 
     def _hollow(self, index: int, drawn: Array) -> Array:
         """(capsules,): whether at least half of its group rests on altered points."""
@@ -224,8 +240,8 @@ class PoseArtist:
         left = right.min()
         return left, bottom, right.max() - left, up.max() - bottom
 
-    def _projection(self, points: Array, floor: float, shot: Shot) -> tuple[Array, Array, float]:
-        """A (3, 2) matrix and an origin that put (count, 3) `points` into the box, and their scale."""
+    def _projection(self, points: Array, floor: float, shot: Shot) -> Projection:
+        """The one that puts (count, 3) `points` in the middle of the box."""
         left, bottom, width, height = self._bounds(points, floor)
         # A pose that would not fit is drawn smaller.
         for_height = height / (1 - 2 * MARGIN)
@@ -233,18 +249,17 @@ class PoseArtist:
         scale = 1 / max(shot.reach, for_height, for_width)
         matrix = scale * np.array([(1, 0, 0), -_TILT]).T
         origin = np.array([shot.aspect / 2 - (left + width / 2) * scale, 1 - MARGIN + bottom * scale])
-        return matrix, origin, scale
+        return Projection(matrix, origin, scale, floor)
 
     def shot(self, rows: Sequence[int], heading: float | None = None) -> Shot:
         """One viewpoint and scale for these rows, so that a turn or a change of places shows as one."""
         heading = self.steady_heading(rows) if heading is None else heading
-        poses = {row: self._pose(row) for row in rows if self._take.clock.holds(row)}
-        ends = {row: self._mannequins.posed(pose)[0].reshape(-1, 3) for row, pose in poses.items()}
-        seen = {row: each[np.isfinite(each[:, 0])] for row, each in ends.items() if np.isfinite(each).any()}
+        poses = {row: self.pose(row) for row in rows if self._take.clock.holds(row)}
+        seen = {row: ends for row, pose in poses.items() if len(ends := self.ends(pose))}
         if not seen:
             return Shot(self.aspect, heading)
         axes = self.camera_axes(heading)
-        bounds = [self._bounds(points @ axes, self._floor_under(points, row)) for row, points in seen.items()]
+        bounds = [self._bounds(points @ axes, self.floor_under(points, row)) for row, points in seen.items()]
         _, _, width, height = np.max(bounds, axis=0).tolist()
         reach = max(self._reach, height / (1 - 2 * MARGIN), width / (WIDEST_SHOT - 2 * MARGIN))
         aspect = min(max(width / reach + 3 * MARGIN, NARROWEST_SHOT), WIDEST_SHOT)
@@ -259,17 +274,34 @@ class PoseArtist:
         """
         if not self._take.clock.holds(index):
             return []
-        pose = self._pose(index)
+        pose = self.pose(index)
+        shot = shot or Shot(self.aspect, self._heading(pose), self._reach)
+
+        def centred(points: Array) -> Projection:
+            return self._projection(points, self.floor_under(points, index), shot)
+
+        on_floor, dancers = self.layers(pose, index, shot.heading, centred, support)
+        return on_floor + dancers
+
+    def layers(
+        self,
+        pose: Array,
+        index: int,
+        heading: float,
+        projection_of: Callable[[Array], Projection],
+        support: Mapping[str, Support] | None = None,
+    ) -> tuple[list[Stroke], list[Stroke]]:
+        """What lies on the floor, and the dancers, for a pose at or just after row `index`.
+
+        `projection_of` is given the ends of the capsules, along the camera's axes.
+        """
         ends, flattened_along = self._mannequins.posed(pose)
         drawn = np.isfinite(ends[:, 0, 0])
         if not drawn.any():
-            return []
-        shot = shot or Shot(self.aspect, self._heading(pose), self._reach)
-        axes = self.camera_axes(shot.heading)
+            return [], []
+        axes = self.camera_axes(heading)
         ends = ends @ axes
-        points = ends[drawn].reshape(-1, 3)
-        floor = self._floor_under(points, index)
-        matrix, origin, scale = self._projection(points, floor, shot)
+        matrix, origin, scale, floor = projection_of(ends[drawn].reshape(-1, 3))
         hollow = self._hollow(index, drawn)
 
         on_floor = ends[drawn & ~hollow]
@@ -284,10 +316,8 @@ class PoseArtist:
         colours = np.where(hollow, self._hollow_colours, self._colours)[:, self._lines.capsule]
         line_colours = [self._shadow] * len(shadows) + colours.ravel()[order].tolist()
         strokes = list(map(Stroke, *lines.T.tolist(), line_colours))
-        if support:
-            pads = self._pads(pose @ axes @ matrix + origin, support, scale)
-            strokes[len(shadows) : len(shadows)] = pads
-        return strokes
+        pads = self._pads(pose @ axes @ matrix + origin, support, scale) if support else []
+        return strokes[: len(shadows)] + pads, strokes[len(shadows) :]
 
     def _pads(self, places: Array, support: Mapping[str, Support], scale: float) -> list[Stroke]:
         """A patch under each foot that carries weight, from the (points, 2) places in the box."""

@@ -4,7 +4,6 @@ import math
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +14,7 @@ from mocapsum_core.figures.colours import dancer_colour, mixed, side_colour
 from mocapsum_core.figures.film.camera import LOOKS_A_SECOND, Framing, framing
 from mocapsum_core.figures.footprints import footprint_of
 from mocapsum_core.figures.png import pixels_of
-from mocapsum_core.figures.pose import SAMPLED_FRAMES, PoseArtist, Shot, Stroke, View
+from mocapsum_core.figures.pose import SAMPLED_FRAMES, PoseArtist, Projection, Stroke, View
 from mocapsum_core.figures.sheet import Box, Drawing, Polygon, Shape, Sheet
 from mocapsum_core.recording import Recording
 from mocapsum_core.rhythm.contacts import Contact, Footing
@@ -48,44 +47,6 @@ class _Camera:
     first_row: float
 
 
-class _RoomArtist(PoseArtist):
-    """Draws between rows too, and leaves the dancers where they stand in the room."""
-
-    _share = 0.0
-    _placing: tuple[Array, Array, float]
-    _floor: float
-
-    def ends(self, row: int) -> Array:
-        """(ends, 3): of the capsules that are drawn, upright."""
-        ends = self._mannequins.posed(super()._pose(row))[0].reshape(-1, 3)
-        return np.asarray(ends[np.isfinite(ends[:, 0])])
-
-    def strokes_at(self, position: float, camera: _Camera, origin: Array) -> list[Stroke]:
-        scale = camera.framing.scale
-        self._placing = scale * ONTO_PICTURE, origin, scale
-        self._floor = camera.floor
-        row, self._share = divmod(position, 1)
-        strokes = self.strokes(int(row), Shot(self.aspect, camera.heading))
-        self._share = 0.0
-        return strokes
-
-    def is_shadow(self, stroke: Stroke) -> bool:
-        return stroke.colour == self._shadow
-
-    def _pose(self, index: int) -> Array:
-        pose = super()._pose(index)
-        if self._share and self._take.clock.holds(index + 1):
-            pose += self._share * np.nan_to_num(super()._pose(index + 1) - pose)
-        return pose
-
-    def _projection(self, points: Array, floor: float, shot: Shot) -> tuple[Array, Array, float]:
-        return self._placing
-
-    def _floor_under(self, points: Array, index: int) -> float:
-        # In a camera's picture, the floor rises as the dancer steps away.
-        return super()._floor_under(points, index) if self._take.is_flat else self._floor
-
-
 class Stage:
     """A `Panel` for a take of points. A corrupted pose gives way to the nearest sound one."""
 
@@ -95,7 +56,7 @@ class Stage:
         self._take = take
         self._size = size
         self._steps = steps
-        self._artist = _RoomArtist(take, view, cleaned=cleaned, background=FLOOR)
+        self._artist = PoseArtist(take, view, cleaned=cleaned, background=FLOOR)
         dancers = self._artist.dancers if steps else []
         self._footings = [Footing(steps.contacts, dancer.name) for dancer in dancers if steps]
         is_sound = ~cleaned.corrupted if cleaned and not cleaned.corrupted.all() else np.ones(len(take), bool)
@@ -119,7 +80,7 @@ class Stage:
         # For each look, the least and the greatest of: right, near, up, and down the picture.
         bounds = np.full((len(rows), 2, 4), np.nan)
         for place in paced(range(len(rows)), progress, "Placing the camera", 200):
-            ends = self._artist.ends(int(shown[place])) @ axes
+            ends = self._artist.ends(self._artist.pose(int(shown[place]))) @ axes
             if len(ends):
                 measures = np.column_stack([ends, ends @ ONTO_PICTURE[:, 1]])
                 bounds[place] = measures.min(axis=0), measures.max(axis=0)
@@ -144,18 +105,30 @@ class Stage:
         width, height = self._size
         middle = np.array([width / height / 2, 0.5])
         origin = middle - camera.framing.scale * camera.framing.centre_at(position)
-        row = int(position)
-        following = min(row + 1, len(self._take) - 1)
-        is_sound = self._sound_rows[row] == row and self._sound_rows[following] == following
-        strokes = self._artist.strokes_at(position if is_sound else self._sound_rows[row], camera, origin)
-        shadows = list(takewhile(self._artist.is_shadow, strokes))
+        shadows, dancers = self._layers(camera, origin, position)
         shapes = [
             *self._room(camera, origin),
             Drawing(0, 0, height, shadows),
             *self._footprints(camera, origin, position),
-            Drawing(0, 0, height, strokes[len(shadows) :]),
+            Drawing(0, 0, height, dancers),
         ]
         return pixels_of(Sheet(width, height, shapes))
+
+    def _layers(self, camera: _Camera, origin: Array, position: float) -> tuple[list[Stroke], list[Stroke]]:
+        """The dancers stay where they stand in the room, and move on between two sound rows."""
+        artist, scale = self._artist, camera.framing.scale
+        row = int(self._sound_rows[int(position)])
+        following = min(row + 1, len(self._take) - 1)
+        pose = artist.pose(row)
+        if row == int(position) and self._sound_rows[following] == following:
+            pose += (position - row) * np.nan_to_num(artist.pose(following) - pose)
+
+        def fixed(points: Array) -> Projection:
+            # In a camera's picture, the floor rises as the dancer steps away.
+            floor = artist.floor_under(points, row) if self._take.is_flat else camera.floor
+            return Projection(scale * ONTO_PICTURE, origin, scale, floor)
+
+        return artist.layers(pose, row, camera.heading, fixed)
 
     def _on_floor(self, camera: _Camera, origin: Array, places: Array) -> Array:
         """The pixels of (..., 2) places on the floor, which are to the right and towards the camera."""
