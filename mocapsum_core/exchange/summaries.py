@@ -4,18 +4,23 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from msgspec import structs
+from msgspec import json, structs
 
+from mocapsum_core.cleaning.pipeline import clean
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.job import ExportJob
 from mocapsum_core.project.model import Lane, Mark, Project
 from mocapsum_core.project.settings import Beats, Corrections
 from mocapsum_core.recording import Recording
 from mocapsum_core.rhythm.contacts import is_footfall_lane
-from mocapsum_core.util.progress import Progress
+from mocapsum_core.util.cache import Memory, content_key
+from mocapsum_core.util.progress import Progress, portion
 
 if TYPE_CHECKING:
     from mocapsum_core.patterns.summary import Summary
+
+MOST_FIGURES_KEPT = 1000
+_MEMORY: "Memory[Summary]" = Memory(MOST_FIGURES_KEPT, lambda summary: len(summary.figures))
 
 
 def is_figure_lane(lane: Lane) -> bool:
@@ -65,6 +70,14 @@ class SummarySource:
         return cls(figures, best.standing() if best else None, project.beats, project.corrections)
 
     def summarize(self, take: Recording, progress: Progress) -> "Summary":
+        """It is remembered, since a preview asks for it again after each change of a setting."""
+        cleaned = clean(take, self.corrections, portion(progress, 0, 0.1))
+        # Not its `repr`, which leaves out what a lane holds.
+        contents = json.encode(self, enc_hook=lambda scalar: scalar.item())
+        key = content_key(cleaned.key, take.rate, contents)
+        return _MEMORY.get(key, lambda: self._summarize(take, portion(progress, 0.1, 1)), progress)
+
+    def _summarize(self, take: Recording, progress: Progress) -> "Summary":
         from mocapsum_core.patterns.summary import summarize_figures
 
         summary = summarize_figures(

@@ -2,9 +2,11 @@
 
 import csv
 import json
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
+from msgspec import structs
 from PIL import Image
 
 import mocapsum_core as ms
@@ -16,8 +18,10 @@ from mocapsum_core.exchange.limits import lane_of_selection, rows_of_selection
 from mocapsum_core.exchange.previews import preview
 from mocapsum_core.figures.sheet import Text
 from mocapsum_core.figures.timeline import NAMES_WIDTH, PLOT_WIDTH, timeline_sheet
+from mocapsum_core.patterns import summary
 from mocapsum_core.project.model import Lane, Project, Segment
 from mocapsum_core.project.settings import Corrections
+from mocapsum_core.util.cache import forget
 from support.annotated import couple, marks_at, places
 from support.projects import write_take
 
@@ -188,3 +192,17 @@ def test_a_preview_of_pages_is_the_first_page(tmp_path):
 def test_a_preview_says_why_nothing_would_be_written():
     assert "no segments" in preview(couple(), [marks_at(1)], "a.trc", format="clips").refusal
     assert "rotations" in preview(couple(), [marks_at(1)], "a.bvh").refusal
+
+
+def test_previews_of_a_summary_share_one_analysis_until_its_source_changes(monkeypatch):
+    forget()
+    marked = lanes()
+    analysis = Mock(wraps=summary.summarize_figures)
+    monkeypatch.setattr(summary, "summarize_figures", analysis)
+    for name, turn in (("summary", 20), ("summary", 90), ("handout", 20)):
+        assert preview(couple(), marked, "a.pdf", format=name, turn=turn).files
+    assert analysis.call_count == 1
+    marked[1].segments[0] = structs.replace(marked[1].segments[0], label="renamed")
+    preview(couple(), marked, "a.pdf", format="summary")
+    preview(couple(), marked, "a.pdf", format="summary", **RANGE)
+    assert analysis.call_count == 3
