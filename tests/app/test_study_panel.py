@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+import shiboken6
 from msgspec import structs
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeySequence
@@ -20,6 +21,7 @@ from PySide6.QtWidgets import (
 
 import mocapsum_core as ms
 from mocapsum_app.dialogs.study import PathField
+from mocapsum_app.session.jobs import Jobs
 from mocapsum_app.views.study.take_table import STATE_ROLE
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.method_chooser import MethodChooser
@@ -286,19 +288,43 @@ def test_the_next_take_with_disputes_opens_on_the_first(desk, folder):
     )
 
 
+def save_by(button, jobs):
+    button.click()
+    assert not jobs.idle
+    wait_until(lambda: jobs.idle)
+
+
+def test_a_table_is_still_saved_or_refused_after_its_dialog_has_closed(qtbot, tmp_path, monkeypatch):
+    take = tmp_path / "take.csv"
+    take.write_text("motion")
+    jobs, failures = Jobs(), []
+    jobs.failed.connect(failures.append)
+    for path in (tmp_path / "scores.csv", take):
+        monkeypatch.setattr(asking, "file_to_save", lambda *arguments, path=path: path)
+        dialog = TablesDialog(None, jobs, "Scores", [Table("F1", ["F1"], [[0.5]])], inputs=[take])
+        dialog.save_csv.click()
+        shiboken6.delete(dialog)
+        wait_until(lambda: jobs.idle)
+    assert (tmp_path / "scores.csv").read_text() == "f1\n0.5\n"
+    assert len(failures) == 1 and take.read_text() == "motion"
+
+
 def test_tables_are_saved_but_never_over_a_take(qtbot, tmp_path, monkeypatch):
     take = tmp_path / "take.csv"
     take.write_text("motion")
-    dialog = TablesDialog(None, "Scores", [Table("F1", ["Method", "F1"], [["auto", 0.5]])], inputs=[take])
+    jobs = Jobs()
+    dialog = TablesDialog(
+        None, jobs, "Scores", [Table("F1", ["Method", "F1"], [["auto", 0.5]])], inputs=[take]
+    )
     qtbot.addWidget(dialog)
     dialog.show()
     monkeypatch.setattr(asking, "file_to_save", lambda *arguments: take)
-    dialog.save_csv.click()
+    save_by(dialog.save_csv, jobs)
     assert (
         dialog.saved.isVisible() and dialog.saved.property("tone") == "bad" and take.read_text() == "motion"
     )
     monkeypatch.setattr(asking, "file_to_save", lambda parent, title, suggestion, filters: suggestion)
-    dialog.save_page.click()
+    save_by(dialog.save_page, jobs)
     assert (
         "0.500" in (tmp_path / "Scores.html").read_text(encoding="utf-8") and "Saved" in dialog.saved.text()
     )
@@ -306,17 +332,18 @@ def test_tables_are_saved_but_never_over_a_take(qtbot, tmp_path, monkeypatch):
 
 def test_files_beside_the_chosen_one_are_replaced_only_if_the_user_agrees(qtbot, tmp_path, monkeypatch):
     tables = [Table("F1", ["F1"], [[0.5]]), Table("More", ["Recall"], [[0.25]])]
-    dialog = TablesDialog(None, "Scores", tables, folder=tmp_path)
+    jobs = Jobs()
+    dialog = TablesDialog(None, jobs, "Scores", tables, folder=tmp_path)
     qtbot.addWidget(dialog)
     beside = tmp_path / "Scores-more.csv"
     beside.write_text("mine")
     monkeypatch.setattr(asking, "file_to_save", lambda parent, title, suggestion, filters: suggestion)
     for answer, content in ((0, "mine"), (1, "recall\n0.25\n")):
         monkeypatch.setattr(asking, "choose", lambda *arguments, answer=answer: answer)
-        dialog.save_csv.click()
+        save_by(dialog.save_csv, jobs)
         assert beside.read_text() == content
-    dialog.save_workbook.click()
-    dialog.save_latex.click()
+    save_by(dialog.save_workbook, jobs)
+    save_by(dialog.save_latex, jobs)
     assert (tmp_path / "Scores.xlsx").exists() and (tmp_path / "Scores.tex").exists()
 
 

@@ -96,6 +96,7 @@ class Comparing(Commands):
             tables.append(comparison.confusion)
         TablesDialog(
             self.window,
+            self.session.jobs,
             self.tr("Comparison"),
             tables,
             notices=comparison.warnings,
@@ -126,7 +127,7 @@ class Comparing(Commands):
             )
 
         def done(tables: list["Table"]) -> None:
-            TablesDialog(self.window, title, tables, inputs=take.sources).present()
+            TablesDialog(self.window, self.session.jobs, title, tables, inputs=take.sources).present()
 
         self.session.jobs.start(self.tr("Comparing all methods"), work, done, key="compare methods")
 

@@ -224,9 +224,9 @@ class FolderTasks(Commands):
         def done(result: Outcome | Report) -> None:
             self.session.autosave.flush()
             if isinstance(result, Report):
-                show_report(self.window, result, self.results_folder)
+                show_report(self.window, self.session.jobs, result, self.results_folder)
             elif not (result.in_the_way and replace_if_agreed(result.in_the_way)):
-                show_outcome(self.window, result, study.input_files, self.results_folder)
+                show_outcome(self.window, self.session.jobs, result, study.input_files, self.results_folder)
 
         def failed(error: MocapError) -> None:
             if not isinstance(error, InTheWay):

@@ -97,7 +97,7 @@ class Learning(Commands):
             report = replace(report, warnings=[scope.format(len(takes)), *report.warnings])
         onward = (self.tr("Review the suggestions"), self._go_on) if study.most_doubtful else None
         self.learned.emit()
-        dialog = show_report(self.window, report, self.results_folder, onward)
+        dialog = show_report(self.window, self.session.jobs, report, self.results_folder, onward)
         self.learned.connect(dialog.close)
 
     def _go_on(self) -> None:

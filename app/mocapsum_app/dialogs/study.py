@@ -9,6 +9,7 @@ from PySide6.QtCore import QCoreApplication, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QWidget
 
+from mocapsum_app.session.jobs import Jobs
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.basic import button, column, configured, label, row
 from mocapsum_app.widgets.table import TablesDialog
@@ -43,7 +44,7 @@ class PathField(QWidget):
             self.line.setText(str(chosen))
 
 
-def show_outcome(parent: QWidget, outcome: Outcome, inputs: Sequence[Path], folder: Path) -> None:
+def show_outcome(parent: QWidget, jobs: Jobs, outcome: Outcome, inputs: Sequence[Path], folder: Path) -> None:
     buttons = []
     if outcome.path and (outcome.path.is_dir() or outcome.path.suffix == ".html"):
         address = QUrl.fromLocalFile(outcome.path)
@@ -51,6 +52,7 @@ def show_outcome(parent: QWidget, outcome: Outcome, inputs: Sequence[Path], fold
         buttons.append(button(text, lambda: QDesktopServices.openUrl(address)))
     dialog = TablesDialog(
         parent,
+        jobs,
         outcome.title,
         [*outcome.tables, outcome.table()],
         *buttons,
@@ -63,11 +65,16 @@ def show_outcome(parent: QWidget, outcome: Outcome, inputs: Sequence[Path], fold
 
 
 def show_report(
-    parent: QWidget, report: Report, folder: Path, onward: tuple[str, Callable[[], object]] | None = None
+    parent: QWidget,
+    jobs: Jobs,
+    report: Report,
+    folder: Path,
+    onward: tuple[str, Callable[[], object]] | None = None,
 ) -> TablesDialog:
     """`onward` is the title and the command of a button that closes the report and takes the next step."""
     dialog = TablesDialog(
         parent,
+        jobs,
         report.title,
         report.tables,
         method=report.method,

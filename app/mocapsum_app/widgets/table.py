@@ -8,7 +8,9 @@ from pathvalidate import sanitize_filename
 from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QAbstractItemView, QLabel, QTableWidget, QTableWidgetItem, QTabWidget, QWidget
+from shiboken6 import isValid
 
+from mocapsum_app.session.jobs import Jobs
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.basic import (
     STRETCH,
@@ -96,6 +98,7 @@ class TablesDialog(asking.Dialog):
     def __init__(
         self,
         parent: QWidget | None,
+        jobs: Jobs,
         title: str,
         tables: Sequence[Table],
         *buttons: Child,
@@ -117,6 +120,7 @@ class TablesDialog(asking.Dialog):
         saving = row()
         saved = label()
         super().__init__(parent, title, tabs, about, warnings, saved, saving, accept=None)
+        self._jobs = jobs
         self._report = Report(title, list(tables), method, list(notices), {}, tuple(inputs), chart)
         self._folder = folder or (inputs[0].parent if inputs else Path.home())
         self.saved = saved
@@ -152,19 +156,35 @@ class TablesDialog(asking.Dialog):
         report = self._report
         output = Output(path, report.title, inputs=report.inputs, force=may_go)
         warnings: list[str] = []
-        try:
-            _, *beside = report.save_to(output, warnings.append)
-        except InTheWay as error:
-            if may_replace(self, error.paths):
-                self._write(path, [*may_go, *error.paths])
-        except MocapError as error:
-            self._tell(str(error), "bad")
-        else:
+
+        def done(written: list[Path]) -> None:
+            if not isValid(self):
+                return
             self._folder = path.parent
+            beside = len(written) - 1
             text = self.tr("Saved as {0}, with {1} more beside it.") if beside else self.tr("Saved as {0}")
-            self._tell(
-                "\n".join([text.format(path, len(beside)), *warnings]), "warning" if warnings else "muted"
-            )
+            self._tell("\n".join([text.format(path, beside), *warnings]), "warning" if warnings else "muted")
+
+        def failed(error: MocapError) -> None:
+            if not isValid(self):
+                # The dialog has been closed meanwhile, so the window says it.
+                raise error
+            self.saved.hide()
+            if not isinstance(error, InTheWay):
+                self._tell(str(error), "bad")
+            elif may_replace(self, error.paths):
+                self._write(path, [*may_go, *error.paths])
+
+        saving = self.tr("Saving {0}…").format(path.name)
+        self._tell(saving, "muted")
+        self._jobs.start(
+            saving,
+            lambda progress: report.save_to(output, warnings.append),
+            done,
+            failed=failed,
+            for_take=False,
+            quiet=True,
+        )
 
     def _tell(self, text: str, tone: Tone) -> None:
         self.saved.setText(text)
