@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QImage, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QSpinBox
 
 from mocapsum_app.dialogs.export import ExportDialog
 from mocapsum_app.dialogs.tempo import TempoDialog
@@ -196,7 +196,8 @@ def test_marks_snap_to_a_hold(desk):
 
 
 def test_reaction_time_counts_only_during_playback(desk):
-    desk.window.groups.marking.set_reaction(250)
+    with answering(asking.Dialog, lambda dialog: dialog.findChild(QSpinBox).setValue(250)):
+        desk.do("set_reaction")
     mark_at(desk, 100)
     desk.playback.seek(1000)
     desk.playback.play(2.0)

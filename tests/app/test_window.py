@@ -149,7 +149,7 @@ def test_a_label_renamed_in_the_vocabulary_is_renamed_on_its_marks(desk, monkeyp
     assert "Two labels have the key" in desk.messages
     monkeypatch.setattr(asking, "file_to_save", lambda *_: tmp_path / "labels.json")
     monkeypatch.setattr(asking, "file_to_open", lambda *_: tmp_path / "labels.json")
-    *_, load, save = labels.sets.actions()
+    _, load, save, *_ = labels.sets.actions()
     save.trigger()
     desk.open(write_take(tmp_path / "next.npz"))
     load.trigger()

@@ -6,6 +6,20 @@ from mocapsum_app.actions.entries import Action, Submenu, WindowAction
 
 PANELS = (
     Submenu(
+        "first_screen",
+        QT_TRANSLATE_NOOP("Actions", "First screen"),
+        (
+            WindowAction("start_handout", QT_TRANSLATE_NOOP("Actions", "Make a handout"), clears_error=True),
+            WindowAction("start_clip", QT_TRANSLATE_NOOP("Actions", "Make a clip"), clears_error=True),
+            WindowAction(
+                "start_comparison", QT_TRANSLATE_NOOP("Actions", "Compare with a teacher"), clears_error=True
+            ),
+            WindowAction(
+                "start_learning", QT_TRANSLATE_NOOP("Actions", "Learn my marking"), clears_error=True
+            ),
+        ),
+    ),
+    Submenu(
         "analyse_panel",
         QT_TRANSLATE_NOOP("Actions", "Analyse panel"),
         (
@@ -35,8 +49,6 @@ PANELS = (
             Action("add_label", QT_TRANSLATE_NOOP("Actions", "Add a label…")),
             Action("remove_label", QT_TRANSLATE_NOOP("Actions", "Remove the label")),
             Action("colour_label", QT_TRANSLATE_NOOP("Actions", "Colour the label…")),
-            Action("load_labels", QT_TRANSLATE_NOOP("Actions", "From a file…")),
-            Action("save_labels", QT_TRANSLATE_NOOP("Actions", "Save to a file…")),
         ),
     ),
     Submenu(
@@ -59,51 +71,9 @@ PANELS = (
         "folder_panel",
         QT_TRANSLATE_NOOP("Actions", "Folder panel"),
         (
-            Submenu(
-                "folder_takes",
-                QT_TRANSLATE_NOOP("Actions", "Takes"),
-                (
-                    WindowAction(
-                        "group", QT_TRANSLATE_NOOP("Actions", "Group the selected files as one take")
-                    ),
-                    WindowAction("ungroup", QT_TRANSLATE_NOOP("Actions", "Ungroup")),
-                    WindowAction("add_tag", QT_TRANSLATE_NOOP("Actions", "Add a tag…")),
-                    WindowAction("tag_from_names", QT_TRANSLATE_NOOP("Actions", "Tags from file names…")),
-                    WindowAction(
-                        "share_labels",
-                        QT_TRANSLATE_NOOP("Actions", "Use this take's labels for the whole folder"),
-                    ),
-                    WindowAction("rescan", QT_TRANSLATE_NOOP("Actions", "Read the folder again")),
-                ),
-            ),
-            Submenu(
-                "folder_all",
-                QT_TRANSLATE_NOOP("Actions", "All takes"),
-                (
-                    WindowAction("batch", QT_TRANSLATE_NOOP("Actions", "Analyse all…")),
-                    WindowAction("fit", QT_TRANSLATE_NOOP("Actions", "Fit one model…")),
-                    WindowAction(
-                        "propose", QT_TRANSLATE_NOOP("Actions", "Propose this lane's marks in the others…")
-                    ),
-                    WindowAction("export_all", QT_TRANSLATE_NOOP("Actions", "Export all…")),
-                    WindowAction("table", QT_TRANSLATE_NOOP("Actions", "The table for the paper…")),
-                ),
-            ),
-            Submenu(
-                "folder_annotators",
-                QT_TRANSLATE_NOOP("Actions", "Annotators"),
-                (
-                    WindowAction("make_pack", QT_TRANSLATE_NOOP("Actions", "Make a pack…")),
-                    WindowAction("collect", QT_TRANSLATE_NOOP("Actions", "Collect…")),
-                    WindowAction("agreement", QT_TRANSLATE_NOOP("Actions", "Agreement…")),
-                    WindowAction("consensus", QT_TRANSLATE_NOOP("Actions", "Consensus…")),
-                ),
-            ),
             Action("keep_dispute", QT_TRANSLATE_NOOP("Actions", "Keep the disputed mark")),
             Action("drop_dispute", QT_TRANSLATE_NOOP("Actions", "Drop the disputed mark")),
             Action("next_disputed_take", QT_TRANSLATE_NOOP("Actions", "Next take with disputes")),
         ),
     ),
 )
-
-FOLDER_MENUS = ("folder_takes", "folder_all", "folder_annotators")

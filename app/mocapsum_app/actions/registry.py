@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QWidget
 
 from mocapsum_app import preferences
 from mocapsum_app.actions.entries import Action, Submenu
+from mocapsum_app.actions.hints import HINTS
 from mocapsum_app.actions.panels import PANELS
 from mocapsum_app.actions.table import CONTEXT_MENUS, MENU_BAR
 from mocapsum_app.session.session import Session
@@ -45,6 +46,10 @@ class Actions(QObject):
         entry = self.table[action_id]
         return _title(entry).format(entry.title_argument)
 
+    def hint(self, action_id: str) -> str:
+        """Empty for an action whose title says all."""
+        return QCoreApplication.translate("Hints", str(HINTS.get(action_id, "")))
+
     def serve(self, commands: object) -> None:
         """Connect each action to the method of its name that `commands`'s own class defines."""
         for action_id in self.table.keys() & vars(type(commands)).keys():
@@ -59,7 +64,7 @@ class Actions(QObject):
     def button(self, action_id: str, text: str = "", primary: bool = False) -> QPushButton:
         action = self[action_id]
         made = button(text or self.title(action_id), action.trigger, primary)
-        made.setToolTip(action.toolTip())
+        self._explain(made, action_id)
         made.setEnabled(action.isEnabled())
         action.enabledChanged.connect(made.setEnabled)
         if action.isCheckable():
@@ -73,12 +78,18 @@ class Actions(QObject):
         action = self[action_id]
         made = check_box(text or self.title(action_id))
         made.setChecked(action.isChecked())
+        self._explain(made, action_id)
         made.clicked.connect(action.trigger)
         action.toggled.connect(made.setChecked)
         return made
 
+    def _explain(self, widget: QWidget, action_id: str) -> None:
+        # Without a hint, Qt gives an action's title for its tooltip.
+        if action_id in HINTS:
+            widget.setToolTip(self[action_id].toolTip())
+
     def pop_up(self, name: str, where: QPoint) -> None:
-        menu = QMenu(self._window)
+        menu = QMenu(self._window, toolTipsVisible=True)
         menu.aboutToHide.connect(menu.deleteLater)
         for group in CONTEXT_MENUS[name]:
             if not menu.isEmpty():
@@ -112,13 +123,11 @@ class Actions(QObject):
     def _load_keys(self, action_id: str) -> None:
         keys = preferences.recall(f"keys/{action_id}", self.table[action_id].keys).split()
         self[action_id].setShortcuts([QKeySequence(key) for key in keys])
-        tip = self.title(action_id)
-        if keys:
-            tip += f"  ({self.key_text(action_id)})"
-        self[action_id].setToolTip(tooltip(tip))
+        if hint := self.hint(action_id):
+            self[action_id].setToolTip(tooltip(f"{hint}  ({self.key_text(action_id)})" if keys else hint))
 
     def _add_menu(self, submenu: Submenu, place: str) -> QMenu:
-        menu = QMenu(_title(submenu), self._window)
+        menu = QMenu(_title(submenu), self._window, toolTipsVisible=True)
         self.menus[submenu.id] = menu
         for entry in submenu.entries:
             if entry is None:

@@ -8,6 +8,8 @@ from PySide6.QtCore import QT_TRANSLATE_NOOP
 from mocapsum_app.actions.aligning import ALIGNING
 from mocapsum_app.actions.entries import Action, Submenu, WindowAction
 from mocapsum_app.actions.measuring import MEASURING
+from mocapsum_app.actions.repairing import REPAIRING
+from mocapsum_app.actions.study import STUDY
 
 LABEL_KEYS = "123456789"
 LABEL_TITLE = QT_TRANSLATE_NOOP("Actions", "Mark with label {0}")
@@ -24,6 +26,9 @@ MENU_BAR = (
                 "Ctrl+Shift+O",
                 clears_error=True,
             ),
+            WindowAction(
+                "open_video", QT_TRANSLATE_NOOP("Actions", "Open a video to mark…"), clears_error=True
+            ),
             Submenu("recent", QT_TRANSLATE_NOOP("Actions", "Recent takes")),
             WindowAction("open_demo", QT_TRANSLATE_NOOP("Actions", "Open the synthetic demo")),
             None,
@@ -34,10 +39,9 @@ MENU_BAR = (
             None,
             Action(
                 "take_options",
-                QT_TRANSLATE_NOOP("Actions", "Rate, units, up axis and columns…"),
+                QT_TRANSLATE_NOOP("Actions", "How the take is read…"),
                 clears_error=True,
             ),
-            Action("correct_body", QT_TRANSLATE_NOOP("Actions", "Bones and dancers…"), clears_error=True),
             Action("attach_media", QT_TRANSLATE_NOOP("Actions", "Attach video or music…"), clears_error=True),
             None,
             Action(
@@ -48,6 +52,7 @@ MENU_BAR = (
             ),
             Action("import_events", QT_TRANSLATE_NOOP("Actions", "Import the take's own events")),
             Action("export", QT_TRANSLATE_NOOP("Actions", "Export…"), "Ctrl+E F12", clears_error=True),
+            Action("make_handout", QT_TRANSLATE_NOOP("Actions", "Make a handout…"), clears_error=True),
             Action("make_clip", QT_TRANSLATE_NOOP("Actions", "Make a clip…"), clears_error=True),
             Action(
                 "save_picture", QT_TRANSLATE_NOOP("Actions", "Save the view as a picture…"), clears_error=True
@@ -107,11 +112,12 @@ MENU_BAR = (
             Action("view_front", QT_TRANSLATE_NOOP("Actions", "From the front"), "Ctrl+1"),
             Action("view_side", QT_TRANSLATE_NOOP("Actions", "From the side"), "Ctrl+2"),
             Action("view_top", QT_TRANSLATE_NOOP("Actions", "From above"), "Ctrl+3"),
-            Action("view_reset", QT_TRANSLATE_NOOP("Actions", "Frame the dancers"), "Ctrl+4"),
+            Action("view_reset", QT_TRANSLATE_NOOP("Actions", "Fit the dancers in view"), "Ctrl+4"),
             Action("follow", QT_TRANSLATE_NOOP("Actions", "Follow the dancers"), checkable=True),
-            Action("trails", QT_TRANSLATE_NOOP("Actions", "Trails"), checkable=True),
+            Action("trails", QT_TRANSLATE_NOOP("Actions", "Trails of hands and feet"), checkable=True),
             Action("footprints", QT_TRANSLATE_NOOP("Actions", "Footprints"), checkable=True),
-            Action("onion_skin", QT_TRANSLATE_NOOP("Actions", "Onion skin"), checkable=True),
+            Action("onion_skin", QT_TRANSLATE_NOOP("Actions", "Poses just before and after"), checkable=True),
+            Action("markers_only", QT_TRANSLATE_NOOP("Actions", "Markers only"), checkable=True),
             Submenu("dancers", QT_TRANSLATE_NOOP("Actions", "Dancers")),
             None,
             Action(
@@ -134,9 +140,9 @@ MENU_BAR = (
         QT_TRANSLATE_NOOP("Actions", "&Play"),
         (
             Action("play", QT_TRANSLATE_NOOP("Actions", "Play or pause"), "Space"),
-            Action("shuttle_back", QT_TRANSLATE_NOOP("Actions", "Shuttle backwards"), "J Alt+PgUp"),
+            Action("shuttle_back", QT_TRANSLATE_NOOP("Actions", "Rewind"), "J Alt+PgUp"),
             Action("shuttle_stop", QT_TRANSLATE_NOOP("Actions", "Stop"), "K"),
-            Action("shuttle_forward", QT_TRANSLATE_NOOP("Actions", "Shuttle forwards"), "L Alt+PgDown"),
+            Action("shuttle_forward", QT_TRANSLATE_NOOP("Actions", "Fast forward"), "L Alt+PgDown"),
             Action("slower", QT_TRANSLATE_NOOP("Actions", "Slower"), "Shift+Down"),
             Action("faster", QT_TRANSLATE_NOOP("Actions", "Faster"), "Shift+Up"),
             None,
@@ -150,8 +156,8 @@ MENU_BAR = (
             Action("previous_mark", QT_TRANSLATE_NOOP("Actions", "Previous mark"), "Alt+Left"),
             Action("next_mark", QT_TRANSLATE_NOOP("Actions", "Next mark"), "Alt+Right"),
             None,
-            Action("range_in", QT_TRANSLATE_NOOP("Actions", "Range in"), "I Shift+Home"),
-            Action("range_out", QT_TRANSLATE_NOOP("Actions", "Range out"), "O Shift+End"),
+            Action("range_in", QT_TRANSLATE_NOOP("Actions", "Start the range here"), "I Shift+Home"),
+            Action("range_out", QT_TRANSLATE_NOOP("Actions", "End the range here"), "O Shift+End"),
             Action("clear_range", QT_TRANSLATE_NOOP("Actions", "Clear the range"), "Shift+X Shift+Del"),
             Action("loop", QT_TRANSLATE_NOOP("Actions", "Loop"), "Ctrl+L F11", checkable=True),
             Action("play_range", QT_TRANSLATE_NOOP("Actions", "Play the range"), "Shift+Space"),
@@ -172,6 +178,18 @@ MENU_BAR = (
                 QT_TRANSLATE_NOOP("Actions", "Make the range a segment"),
                 "Shift+M Shift+Return",
             ),
+            Submenu(
+                "vocabulary",
+                QT_TRANSLATE_NOOP("Actions", "Choose the labels"),
+                (
+                    Action("edit_labels", QT_TRANSLATE_NOOP("Actions", "Edit the labels")),
+                    Action("load_labels", QT_TRANSLATE_NOOP("Actions", "Load labels from a file…")),
+                    Action("save_labels", QT_TRANSLATE_NOOP("Actions", "Save the labels to a file…")),
+                    None,
+                ),
+            ),
+            Submenu("snapping", QT_TRANSLATE_NOOP("Actions", "Snap marks to")),
+            WindowAction("set_reaction", QT_TRANSLATE_NOOP("Actions", "My reaction time…")),
             None,
             Action(
                 "propagate",
@@ -263,30 +281,30 @@ MENU_BAR = (
             Action(
                 "apply_elsewhere", QT_TRANSLATE_NOOP("Actions", "Apply to another take…"), clears_error=True
             ),
-            Action("save_model", QT_TRANSLATE_NOOP("Actions", "Save the pattern model…"), clears_error=True),
+            Action(
+                "save_model",
+                QT_TRANSLATE_NOOP("Actions", "Save these patterns for other takes…"),
+                clears_error=True,
+            ),
             Action(
                 "apply_model",
-                QT_TRANSLATE_NOOP("Actions", "Apply a saved model…"),
+                QT_TRANSLATE_NOOP("Actions", "Apply saved patterns…"),
                 clears_error=True,
                 clears_warning=True,
             ),
             None,
-            Action("next_fault", QT_TRANSLATE_NOOP("Actions", "Next fault in the capture"), "E"),
             Action("analyse_range", QT_TRANSLATE_NOOP("Actions", "Analyse only the range")),
-            Action("trust_range", QT_TRANSLATE_NOOP("Actions", "Trust the range as captured")),
-            Action("distrust_range", QT_TRANSLATE_NOOP("Actions", "Call the range corrupted")),
-            Action("swap_markers", QT_TRANSLATE_NOOP("Actions", "Swap two markers in the range…")),
-            Action("ignore_marker", QT_TRANSLATE_NOOP("Actions", "Ignore a marker in the range…")),
-            Action(
-                "clear_corrections",
-                QT_TRANSLATE_NOOP("Actions", "Clear my corrections, or those in the range"),
-            ),
         ),
     ),
     Submenu(
         "comparing",
         QT_TRANSLATE_NOOP("Actions", "&Compare"),
         (
+            Action(
+                "compare_with_teacher",
+                QT_TRANSLATE_NOOP("Actions", "Compare with a teacher…"),
+                clears_error=True,
+            ),
             *ALIGNING,
             None,
             *MEASURING,
@@ -303,10 +321,13 @@ MENU_BAR = (
             ),
         ),
     ),
+    Submenu("study", QT_TRANSLATE_NOOP("Actions", "&Study"), STUDY),
+    Submenu("repair", QT_TRANSLATE_NOOP("Actions", "&Repair"), REPAIRING),
     Submenu(
         "help",
         QT_TRANSLATE_NOOP("Actions", "&Help"),
         (
+            WindowAction("manual", QT_TRANSLATE_NOOP("Actions", "Manual"), "Shift+F1"),
             WindowAction("shortcuts", QT_TRANSLATE_NOOP("Actions", "Keyboard shortcuts…"), "F1"),
             WindowAction("show_log", QT_TRANSLATE_NOOP("Actions", "Show the log")),
             WindowAction("about", QT_TRANSLATE_NOOP("Actions", "About mocapsum")),

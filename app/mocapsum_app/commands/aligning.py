@@ -30,9 +30,15 @@ class Aligning(Commands):
         self.aligner = Aligner(session, self)
         session.side_by_side.arrived.connect(self._arrive)
 
+    def compare_with_teacher(self) -> None:
+        self._ask_for_other(self.tr("Choose the teacher's take"))
+
     def align_take(self) -> None:
+        self._ask_for_other(self.tr("The other take: one file, or one for each dancer"))
+
+    def _ask_for_other(self, title: str) -> None:
         self.session.project.refuse_if_blind()
-        if paths := self._opening.ask_for_take(self.tr("The other take: one file, or one for each dancer")):
+        if paths := self._opening.ask_for_take(title):
             self._load(paths, LoadOptions())
 
     def align_folder_take(self) -> None:

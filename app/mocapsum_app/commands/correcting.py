@@ -1,12 +1,14 @@
 """The user's word on faults in the capture."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from msgspec import structs
+from PySide6.QtCore import Signal
 
 from mocapsum_app.commands.base import Commands
-from mocapsum_app.dialogs.markers import ask_markers
+from mocapsum_app.dialogs.markers import MarkersDialog
 from mocapsum_app.session.cleaning import CLEAN_JOB
 from mocapsum_app.session.describing import describe_faults
 from mocapsum_core.errors import MocapError
@@ -15,6 +17,9 @@ from mocapsum_core.project.settings import Corrections, Ignored, Swap
 
 
 class Correcting(Commands):
+    markers_wanted = Signal(MarkersDialog)
+    """Clicks on the dancers are for this dialog, until it closes."""
+
     @property
     def _corrections(self) -> Corrections:
         return self.session.project.corrections
@@ -30,7 +35,7 @@ class Correcting(Commands):
         starts = [span.start for span in (*cleaned.gaps, *cleaned.swaps, *cleaned.ghosts)]
         starts += np.flatnonzero(np.diff(cleaned.corrupted.astype(np.int8), prepend=0) > 0).tolist()
         if not starts:
-            raise MocapError(self.tr("No gap, swap or corrupted frame was found."))
+            raise MocapError(self.tr("No gap, swapped marker or faulty frame was found."))
         row = min((start for start in starts if start > self.playback.index), default=min(starts))
         self.playback.pause_at(row)
         self.notices.said.emit(describe_faults(row, self.session).replace("\n", "; "))
@@ -46,22 +51,49 @@ class Correcting(Commands):
     def distrust_range(self) -> None:
         trusted = self._outside(self._corrections.trusted)
         corrupted = (*self._corrections.corrupted, self.range)
-        self._correct(self.tr("Call the range corrupted"), trusted=trusted, corrupted=corrupted)
+        self._correct(self.tr("Leave the range out"), trusted=trusted, corrupted=corrupted)
 
-    def swap_markers(self) -> None:
-        span = self.range
+    def swap_markers(self, *clicked: int) -> None:
         title = self.tr("Swap two markers")
-        if names := ask_markers(self.window, title, self.recording, span, 2):
+
+        def swap(names: list[str], span: tuple[int, int]) -> None:
             self._correct(title, swaps=(*self._corrections.swaps, Swap(names[0], names[1], *span)))
 
-    def ignore_marker(self) -> None:
-        span = self.playback.range or (0, len(self.recording))
+        self._ask_markers(title, 2, clicked, swap)
+
+    def ignore_marker(self, *clicked: int) -> None:
         title = self.tr("Ignore a marker")
-        if names := ask_markers(self.window, title, self.recording, span, 1):
+
+        def ignore(names: list[str], span: tuple[int, int]) -> None:
             self._correct(title, ignored=(*self._corrections.ignored, Ignored(names[0], *span)))
 
+        self._ask_markers(title, 1, clicked, ignore)
+
+    def _ask_markers(
+        self,
+        title: str,
+        count: int,
+        clicked: Sequence[int],
+        repair: Callable[[list[str], tuple[int, int]], None],
+    ) -> None:
+        take = self.recording
+        if len(take.point_names) < count:
+            raise MocapError(self.tr("This take has no markers."))
+        for earlier in self.window.findChildren(MarkersDialog):
+            earlier.close()
+        dialog = MarkersDialog(self.window, self.session, take, title, count)
+        for point in clicked:
+            dialog.choose(point)
+
+        def accepted() -> None:
+            repair([take.point_names[point] for point in dialog.points], dialog.span)
+
+        dialog.accepted.connect(lambda: self.session.attempt(accepted))
+        self.markers_wanted.emit(dialog)
+        dialog.present()
+
     def clear_corrections(self) -> None:
-        title = self.tr("Clear corrections")
+        title = self.tr("Remove repairs")
         old = self._corrections
         if self.playback.range is None:
             self._correct(title, **structs.asdict(Corrections()))

@@ -9,8 +9,8 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 import mocapsum_core as core
-from mocapsum_app.actions.panels import FOLDER_MENUS
 from mocapsum_app.actions.registry import Actions
+from mocapsum_app.actions.study import FOLDER_MENUS
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.commands.folder_tasks import TASK_JOB
 from mocapsum_app.commands.opening import OPEN_JOB, Afterwards, Opening
@@ -66,11 +66,15 @@ class FolderBrowsing(Commands):
         if path := asking.folder(self.window, self.tr("Open a folder of takes")):
             self.enter(path)
 
-    def enter(self, path: Path, options: LoadOptions | None = None) -> None:
+    def start_study(self) -> None:
+        if path := asking.folder(self.window, self.tr("Choose the folder that holds the study's takes")):
+            self.enter(path)
+
+    def enter(self, path: Path, options: LoadOptions | None = None, then: Afterwards = lambda: None) -> None:
         """List the folder's takes, and open the first unless the open take is one of them."""
         # A take that is still loading was asked for before this folder was.
         self.session.jobs.cancel(OPEN_JOB)
-        self._scan(path, options, entering=True)
+        self._scan(path, options, entering=True, then=then)
         self.entered.emit()
 
     def rescan(self) -> None:
@@ -195,8 +199,9 @@ class FolderBrowsing(Commands):
             self._folder.changed.emit()
             has_take = self._open_entry or self.session.jobs.is_running(OPEN_JOB)
             if entering and study.entries and not has_take:
-                self.request(study.entries[0])
-            then()
+                self.request(study.entries[0], then)
+            else:
+                then()
 
         self.session.jobs.start(self.tr("Reading the folder"), work, done, key=SCAN_JOB, for_take=False)
 

@@ -30,6 +30,7 @@ from mocapsum_app.commands.playing import Playing
 from mocapsum_app.commands.reviewing import Reviewing
 from mocapsum_app.commands.saving import Saving
 from mocapsum_app.commands.searching import Searching
+from mocapsum_app.commands.starting import Starting
 from mocapsum_app.commands.suggesting import Suggesting
 from mocapsum_app.commands.summarizing import Summarizing
 from mocapsum_app.session.session import Session
@@ -43,10 +44,10 @@ class CommandGroups:
         self.folder_tasks = FolderTasks(session, window)
         self.exchanging = Exchanging(session, window)
         self.playing = Playing(session, window)
-        self.marking = Marking(session, window)
+        self.marking = Marking(session, window, actions)
         self.counting = Counting(session, window, self.marking.meant_row)
         self.editing = Editing(session, window, actions)
-        self.labelling = LabelEditing(session, window)
+        self.labelling = LabelEditing(session, window, actions)
         self.lanes = Lanes(session, window, actions)
         self.correcting = Correcting(session, window)
         self.footfalls = FindingFootfalls(session, window)
@@ -62,6 +63,7 @@ class CommandGroups:
         self.reviewing = Reviewing(session, window, actions, self.suggesting)
         self.learning = Learning(session, window, self.folder, self.reviewing)
         self.searching = Searching(session, window, self.opening, self.folder)
+        self.starting = Starting(session, window, actions, self.opening)
         self.helping = Helping(session, window, actions)
         for group in vars(self).values():
             actions.serve(group)

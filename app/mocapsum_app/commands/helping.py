@@ -24,6 +24,12 @@ class Helping(Commands):
         preferences.remember("light_theme", light)
         theme.apply_theme(theme.LIGHT if light else theme.DARK)
 
+    def manual(self) -> None:
+        from mocapsum_app.dialogs.manual import ManualDialog
+
+        shown = self.window.findChild(ManualDialog) or ManualDialog(self.window)
+        shown.present()
+
     def shortcuts(self) -> None:
         from mocapsum_app.dialogs.shortcuts import ShortcutsDialog
 

@@ -1,11 +1,15 @@
 """Changing the vocabulary of labels."""
 
+from functools import partial
 from pathlib import Path
 
 from msgspec import structs
+from PySide6.QtWidgets import QWidget
 
+from mocapsum_app.actions.registry import Actions
 from mocapsum_app.actions.table import LABEL_KEYS
 from mocapsum_app.commands.base import Commands
+from mocapsum_app.session.session import Session
 from mocapsum_app.widgets import asking
 from mocapsum_core.errors import MocapError
 from mocapsum_core.figures.colours import LABEL_COLOURS, label_colour
@@ -14,6 +18,7 @@ from mocapsum_core.project.edits import Edit, SetProject, Together
 from mocapsum_core.project.vocabulary import (
     VOCABULARY_SUFFIX,
     Label,
+    built_in_vocabularies,
     check_vocabulary,
     read_vocabulary,
     write_vocabulary,
@@ -23,6 +28,14 @@ from mocapsum_core.project.vocabulary import (
 class LabelEditing(Commands):
     chosen_place = -1
     """The position of the label that is selected in the Labels panel; negative for none."""
+
+    def __init__(self, session: Session, window: QWidget, actions: Actions) -> None:
+        super().__init__(session, window)
+        menu = actions.menus["vocabulary"]
+        for name, labels in built_in_vocabularies().items():
+            entry = menu.addAction(name, partial(self.set_labels, labels))
+            entry.setEnabled(False)
+            actions["load_labels"].enabledChanged.connect(entry.setEnabled)
 
     @property
     def labels(self) -> tuple[Label, ...]:

@@ -16,7 +16,9 @@ from mocapsum_app.commands.reviewing import Reviewing
 from mocapsum_app.dialogs.learning import Annotations, annotations_in, ask_what_to_learn
 from mocapsum_app.dialogs.study import show_report
 from mocapsum_app.session.session import Session
+from mocapsum_app.widgets import asking
 from mocapsum_core.errors import MocapError
+from mocapsum_core.study.entry import annotators_in
 from mocapsum_core.study.report import Report
 from mocapsum_core.util.progress import Progress
 
@@ -42,6 +44,18 @@ class Learning(Commands):
             self._browsing.with_open_take(lambda entry: self._survey())
         else:
             self._survey()
+
+    def start_learning(self) -> None:
+        if path := asking.folder(self.window, self.tr("Choose the folder of takes, some of them marked")):
+            self._browsing.enter(path, then=self._learn_if_marked)
+
+    def _learn_if_marked(self) -> None:
+        if annotators_in(self.study.entries):
+            self.learn_marking()
+        else:
+            self.notices.warn(
+                self.tr("Mark about three of these takes first. Then press Learn my marking for the rest.")
+            )
 
     def review_most_doubtful(self) -> None:
         self._browsing.note_state()

@@ -3,12 +3,17 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QActionGroup
+from PySide6.QtWidgets import QMenu, QSpinBox, QWidget
 
 from mocapsum_app import preferences
+from mocapsum_app.actions.registry import Actions
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.session.session import Kind, Session
+from mocapsum_app.widgets import basic
+from mocapsum_app.widgets.asking import Dialog
 from mocapsum_core.project import items
 from mocapsum_core.project.lanes import is_own
 from mocapsum_core.project.model import Lane, Mark, Segment
@@ -18,22 +23,41 @@ SNAP_SECONDS = 0.2
 
 
 class Marking(Commands):
-    def __init__(self, session: Session, window: QWidget) -> None:
+    def __init__(self, session: Session, window: QWidget, actions: Actions) -> None:
         super().__init__(session, window)
         self.snapping = preferences.recall("snapping", "")
         """`holds`, `beats`, `footfalls`, or empty."""
         self.reaction_ms = preferences.recall("reaction_ms", 0)
         self._holds: list[int] = []
         session.cleaning.changed.connect(self._find_holds)
+        self._offer_snapping(actions.menus["snapping"])
+
+    def _offer_snapping(self, menu: QMenu) -> None:
+        targets = {
+            "": self.tr("Nothing"),
+            "holds": self.tr("Holds and turns"),
+            "beats": self.tr("Beats"),
+            "footfalls": self.tr("Footfalls"),
+        }
+        group = QActionGroup(menu)
+        for snapping, title in targets.items():
+            entry = group.addAction(menu.addAction(title, partial(self.set_snapping, snapping)))
+            entry.setCheckable(True)
+            entry.setChecked(snapping == self.snapping)
 
     def set_snapping(self, snapping: str) -> None:
         self.snapping = snapping
         preferences.remember("snapping", snapping)
         self._find_holds()
 
-    def set_reaction(self, milliseconds: int) -> None:
-        self.reaction_ms = milliseconds
-        preferences.remember("reaction_ms", milliseconds)
+    def set_reaction(self) -> None:
+        title = self.tr("My reaction time")
+        about = self.tr("A mark that you make while the take plays is put this much earlier.")
+        time = basic.configured(QSpinBox(), maximum=1000, singleStep=25, suffix=" ms", accessibleName=title)
+        time.setValue(self.reaction_ms)
+        if Dialog(self.window, title, basic.label(about), time).ask():
+            self.reaction_ms = time.value()
+            preferences.remember("reaction_ms", self.reaction_ms)
 
     def snap(self, index: int) -> int:
         """The nearest hold, beat or foot strike, if snapping is on and one is near; otherwise `index`."""

@@ -26,7 +26,7 @@ from mocapsum_core.project.generations import place_key
 from mocapsum_core.project.lanes import add_lane, own_lane
 from mocapsum_core.project.linking import link_to
 from mocapsum_core.project.model import Project
-from mocapsum_core.project.own_video import NotItsVideo, is_video
+from mocapsum_core.project.own_video import VIDEO_SUFFIXES, NotItsVideo, is_video
 from mocapsum_core.project.places import project_path
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.project.store import ProjectFile
@@ -83,6 +83,12 @@ class Opening(Commands):
     def open(self) -> None:
         if paths := self.ask_for_take(self.tr("Open a take: one file, or one for each dancer")):
             self.open_paths(paths)
+
+    def open_video(self) -> None:
+        patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in VIDEO_SUFFIXES)
+        filters = self.tr("Videos ({0});;All files (*)").format(patterns)
+        if path := asking.file_to_open(self.window, self.tr("Open a video to mark"), filters):
+            self.open_paths([path])
 
     def ask_for_take(self, title: str) -> list[Path]:
         patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in (*SUFFIXES, SUFFIX))

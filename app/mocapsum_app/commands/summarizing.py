@@ -3,7 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from mocapsum_app.commands.analysing import Analysing
@@ -36,7 +36,10 @@ class Summarizing(Commands):
         self._exchanging = exchanging
         self._source: SummarySource | None = None
         self._chosen_id = ""
+        self._handout_wanted = False
         session.take_changed.connect(self._forget)
+        session.take_changed.connect(self._drop_handout)
+        session.jobs.changed.connect(self._offer_handout, Qt.ConnectionType.QueuedConnection)
         session.selection.lane_changed.connect(self._note_lane)
         session.project_changed.connect(self._hide_if_blind)
 
@@ -74,6 +77,24 @@ class Summarizing(Commands):
                 failed=lambda error: self._show(None, str(error)),
                 cancelled=partial(self._note_cancelled, source),
             )
+
+    def save_handout_when_ready(self) -> None:
+        """Once the figures have been found and their Summary is made."""
+        self._handout_wanted = True
+        self._offer_handout()
+
+    def _offer_handout(self) -> None:
+        if not self._handout_wanted or self._analysing.figures_are_coming:
+            return
+        self.update()
+        if not self.session.jobs.is_running(SUMMARY_JOB):
+            self._drop_handout()
+            # Without a Summary, its page says why.
+            if self.summary is not None:
+                self.session.attempt(self.save_handout)
+
+    def _drop_handout(self) -> None:
+        self._handout_wanted = False
 
     def save_summary(self) -> None:
         self._save("summary", self.tr("summary"), self.tr("Save the Summary"))

@@ -33,6 +33,7 @@ class Transport(QWidget):
         self._playback = session.playback
         self._actions = actions
         self.buttons = {action_id: self._button(action_id) for action_id in ICONS}
+        self.snapping = self._snapping_button()
         self.position = label(wrap=False)
         # A fixed size spares a new layout of the whole window for every frame.
         self.position.setFixedSize(
@@ -49,10 +50,17 @@ class Transport(QWidget):
         self.saved.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.saved.setFixedSize(self.fontMetrics().horizontalAdvance(self.tr("Not saved")) + 24, 26)
         layout = row(
-            *self.buttons.values(), self.speed, self.position, self.said, self.jobs, self.saved, spacing=4
+            *self.buttons.values(),
+            self.snapping,
+            self.speed,
+            self.position,
+            self.said,
+            self.jobs,
+            self.saved,
+            spacing=4,
         )
         layout.setStretchFactor(self.said, 1)
-        layout.insertSpacing(len(ICONS) + 1, 8)
+        layout.insertSpacing(len(ICONS) + 2, 8)
         layout.setContentsMargins(6, 2, 10, 2)
         self.setLayout(layout)
         self.setFixedHeight(self.sizeHint().height() + 4)
@@ -75,7 +83,15 @@ class Transport(QWidget):
         made.setDefaultAction(self._actions[action_id])
         return made
 
+    def _snapping_button(self) -> QToolButton:
+        menu = self._actions.menus["snapping"]
+        made = configured(tool_button(menu.title()), iconSize=QSize(20, 20), menu=menu)
+        made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        made.setToolTip(self.tr("Move each new mark to the nearest hold, beat or footfall."))
+        return made
+
     def _show_icons(self) -> None:
+        self.snapping.setIcon(theme.icon("magnet"))
         for action_id, name in ICONS.items():
             self._actions[action_id].setIcon(theme.icon(name))
         self._show_playing()

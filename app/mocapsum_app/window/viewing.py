@@ -17,7 +17,13 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.util.outputs import Output
 
 ZOOM_STEP = 1.6
-STAGE_OPTIONS = {"follow": True, "trails": False, "footprints": True, "onion_skin": False}
+STAGE_OPTIONS = {
+    "follow": True,
+    "trails": False,
+    "footprints": True,
+    "onion_skin": False,
+    "markers_only": False,
+}
 
 
 class Viewing(Commands):
@@ -52,6 +58,7 @@ class Viewing(Commands):
         for signal in (self.session.project_changed, self.session.selection.lane_changed):
             signal.connect(self._follow_summary)
         self.session.side_by_side.arrived.connect(lambda: self._show_page(None))
+        workspace.picker.choosing_began.connect(lambda: self._show_page(None))
         workspace.play_wanted.connect(self._play_repetition)
         self.playback.state_changed.connect(self._return_to_summary)
 
@@ -77,6 +84,13 @@ class Viewing(Commands):
             self._actions["summary_page"].setChecked(False)
             self._summarizing.prepare()
         self._show_page("summary_page" if shown else None)
+
+    def make_handout(self) -> None:
+        self.summary_page(True)
+        self._summarizing.save_handout_when_ready()
+
+    def edit_labels(self) -> None:
+        self._workspace.show_tab(self._workspace.labels)
 
     def play_summary(self, shown: bool) -> None:
         keys = self._summary_keys() if shown else None

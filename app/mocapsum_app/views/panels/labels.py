@@ -1,14 +1,13 @@
-"""The Labels panel: the vocabulary, and how marks are placed."""
+"""The Labels panel: the vocabulary, and whose the new marks are."""
 
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QHeaderView, QMenu, QSpinBox, QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
 from mocapsum_app.actions.registry import Actions
 from mocapsum_app.commands.labelling import LabelEditing
-from mocapsum_app.commands.marking import Marking
 from mocapsum_app.views.panels.base import Panel
 from mocapsum_app.widgets.basic import (
     choice,
@@ -17,19 +16,18 @@ from mocapsum_app.widgets.basic import (
     label,
     menu_button,
     named_rows,
-    offer,
     offer_dancers,
     row,
 )
 from mocapsum_core.figures.colours import label_colour
-from mocapsum_core.project.vocabulary import Label, built_in_vocabularies
+from mocapsum_core.project.vocabulary import Label
 
 FIELDS = ("key", "code", "name")
 
 
 class LabelsPanel(Panel):
-    def __init__(self, labelling: LabelEditing, marking: Marking, actions: Actions) -> None:
-        session = self._session = marking.session
+    def __init__(self, labelling: LabelEditing, actions: Actions) -> None:
+        session = self._session = labelling.session
         super().__init__(session.project_changed)
         self._labelling = labelling
         self._shown: tuple[Label, ...] | None = None
@@ -43,33 +41,14 @@ class LabelsPanel(Panel):
         self.table.verticalHeader().setDefaultSectionSize(24)
         self.table.itemChanged.connect(lambda item: session.attempt(partial(self._edited, item)))
         self.table.currentCellChanged.connect(self._note_chosen)
-        self.sets = QMenu(self.tr("Dances and files"), self)
-        for name, labels in built_in_vocabularies().items():
-            self.sets.addAction(name, partial(labelling.set_labels, labels))
-        self.sets.addSeparator()
-        self.sets.addActions([actions["load_labels"], actions["save_labels"]])
-        self.dancer = choice(self.tr("Marks belong to"))
-        self.snapping = choice(self.tr("Snap to"))
-        offer(
-            self.snapping,
-            [
-                (self.tr("nothing"), ""),
-                (self.tr("holds and turns"), "holds"),
-                (self.tr("beats"), "beats"),
-                (self.tr("footfalls"), "footfalls"),
-            ],
-        )
-        self.snapping.setCurrentIndex(self.snapping.findData(marking.snapping))
-        self.snapping.activated.connect(lambda: marking.set_snapping(self.snapping.currentData()))
+        self.sets = actions.menus["vocabulary"]
+        self.dancer = choice(self.tr("New marks belong to"))
         self.dancer.activated.connect(self._choose_dancer)
-        self.reaction = configured(
-            QSpinBox(), maximum=1000, singleStep=25, suffix=" ms", accessibleName=self.tr("Reaction time")
+        form = named_rows(self.dancer)
+        self.hint = label(
+            self.tr("Keys 1–9 place a labelled mark. Choose the labels of a dance above, or add your own."),
+            "muted",
         )
-        self.reaction.setToolTip(self.tr("A mark made during playback is put this much earlier."))
-        self.reaction.setValue(marking.reaction_ms)
-        self.reaction.valueChanged.connect(marking.set_reaction)
-        form = named_rows(self.dancer, self.snapping, self.reaction)
-        self.hint = label(self.tr("Keys 1–9 place a labelled mark. Choose a dance, or add labels."), "muted")
         buttons = row(
             actions.button("add_label", self.tr("Add")),
             actions.button("remove_label", self.tr("Remove")),

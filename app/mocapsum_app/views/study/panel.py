@@ -3,8 +3,8 @@
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from mocapsum_app.actions.panels import FOLDER_MENUS
 from mocapsum_app.actions.registry import Actions
+from mocapsum_app.actions.study import FOLDER_MENUS
 from mocapsum_app.commands.folder import FolderBrowsing
 from mocapsum_app.views.study.disputes import Disputes
 from mocapsum_app.views.study.take_table import TakeTable

@@ -49,7 +49,7 @@ class Stage(QWidget):
         self.figures.set_view(view)
 
     def set_option(self, name: str, on: bool) -> None:
-        """`follow`, `trails`, `footprints` or `onion_skin`."""
+        """`follow`, `trails`, `footprints`, `onion_skin` or `markers_only`."""
         self.figures.set_option(name, on)
 
     def set_dancer_hidden(self, name: str, hidden: bool) -> None:
@@ -58,6 +58,7 @@ class Stage(QWidget):
             self.figures.hidden.add(name)
         else:
             self.figures.hidden.discard(name)
+        self._session.overlays.set_view(self._session.overlays.view, self.figures.hidden)
         self.figures.redraw()
         self.video.update()
 
