@@ -1,36 +1,17 @@
-"""Build the desktop bundle into dist/, and run a full analysis in it to prove it whole."""
+"""Build the desktop bundle into dist/, and try it out."""
 
-import os
 import shutil
 import subprocess
 import sys
-import tempfile
-import wave
 from pathlib import Path
 
 from notices import write_notices
+from trial import try_out
 
 PACKAGING = Path(__file__).resolve().parent
 ROOT = PACKAGING.parent
 BUNDLE = ROOT / "dist" / "mocapsum"
-
-TRIAL = (
-    "demo --write takes",
-    "export takes/dance.npz --format events -o χορός.c3d",
-    "info χορός.c3d",
-    "beats χορός.c3d --sound clicks.wav -o beats.csv",
-    "summarize χορός.c3d -o keys.csv",
-    "summarize χορός.c3d --method hsmrs -o hsmrs.xlsx",
-    "summarize χορός.c3d --method k-optics --features pca -o optics.eaf",
-    "discover χορός.c3d --method isomap --save-model model.npz -o patterns.csv",
-    "classify χορός.c3d --model model.npz -o classified.csv",
-    "propagate χορός.c3d --marks typed.csv -o found.csv",
-    "compare χορός.c3d --reference keys.csv --candidate hsmrs.xlsx",
-    "export χορός.c3d --marks keys.csv -o storyboard.pdf",
-    "export χορός.c3d --marks keys.csv -o report.html",
-    "export χορός.c3d --marks keys.csv --size 240 -o clip.mp4",
-    "batch takes --out-dir results --jobs 2",
-)
+PROGRAM = BUNDLE / ("mocapsum-cli" if sys.platform == "win32" else "mocapsum")
 
 
 def build() -> None:
@@ -42,25 +23,7 @@ def build() -> None:
         shutil.copytree(launcher, BUNDLE, dirs_exist_ok=True)
 
 
-def write_clicks(path: Path) -> None:
-    """Twenty seconds of two clicks a second."""
-    click = b"\xff\x7f" * 20
-    with wave.open(str(path), "wb") as file:
-        file.setparams((1, 2, 8000, 0, "NONE", ""))
-        file.writeframes(click.ljust(8000, b"\0") * 40)
-
-
-def try_out() -> None:
-    program = BUNDLE / ("mocapsum-cli" if sys.platform == "win32" else "mocapsum")
-    with tempfile.TemporaryDirectory() as folder:
-        environment = {**os.environ, "MOCAPSUM_HOME": folder}
-        Path(folder, "typed.csv").write_text("frame;label\n260;Αριστερό πόδι ψηλά\n", encoding="cp1253")
-        write_clicks(Path(folder, "clicks.wav"))
-        for line in TRIAL:
-            subprocess.run([program, *line.split()], cwd=folder, env=environment, check=True)
-
-
 if __name__ == "__main__":
     build()
-    try_out()
+    try_out(PROGRAM)
     print(f"The bundle is in {BUNDLE}")

@@ -9,6 +9,7 @@ from mocapsum_core.version import __version__
 
 root = Path(SPECPATH).parent
 icon = str(root / "resources/mocapsum_resources/icon.png")
+manual = (str(root / "docs"), "mocapsum_resources/manual")
 
 # These import their parts by name, or read files of their own.
 WHOLE = ("mocapsum_core", "mocapsum_app", "mocapsum_resources", "chardet")
@@ -17,7 +18,7 @@ analysis = Analysis(
     [str(root / "app/mocapsum_app/cli/__main__.py")],
     pathex=[str(root), str(root / "app"), str(root / "resources")],
     hiddenimports=[name for package in WHOLE for name in collect_submodules(package)],
-    datas=[entry for package in WHOLE for entry in collect_data_files(package)],
+    datas=[manual, *(entry for package in WHOLE for entry in collect_data_files(package))],
     binaries=collect_dynamic_libs("ezc3d"),
     excludes=[
         "dask", "distributed", "hypothesis", "IPython", "mypy", "pytest", "tkinter",

@@ -32,7 +32,7 @@ LIBRARIES = {
     "libva-x11.so.2": "libva-x11-2",
     "libXrandr.so.2": "libxrandr2",
 }
-TEST_PROGRAMS = {"Xvfb": "xvfb xauth"}
+TEST_PROGRAMS = {"Xvfb": "xvfb xauth", "xdotool": "xdotool"}
 
 
 def _loads(library: str) -> bool:

@@ -58,8 +58,10 @@ def test_the_wheel_holds_everything_and_works_outside_the_checkout(tmp_path):
         site,
         *tmp_path.glob("*.whl"),
     )
-    for source in (ROOT / "mocapsum_core", ROOT / "app/mocapsum_app", ROOT / "resources/mocapsum_resources"):
+    for source in (ROOT / "mocapsum_core", ROOT / "app/mocapsum_app"):
         assert files_in(site / source.name) == files_in(source)
+    manual = {"manual" / page for page in files_in(ROOT / "docs")}
+    assert files_in(site / "mocapsum_resources") == files_in(ROOT / "resources/mocapsum_resources") | manual
     assert python("-c", DEMO_WINDOW).startswith(f"dance.npz {site}")
     take = python(site / "bin" / "mocapsum", "demo", "--write", ".").strip()
     assert len(python(site / "bin" / "mocapsum", "summarize", take, "--count", "5").splitlines()) == 6
