@@ -99,6 +99,8 @@ def apply_theme(theme: Colours) -> None:
     for each in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, tinted(theme.muted, 0.6))
     application.setPalette(palette)
-    sheet = files("mocapsum_resources").joinpath("theme.qss").read_text(encoding="utf-8")
-    application.setStyleSheet(Template(sheet).substitute(asdict(theme)))
+    resources = files("mocapsum_resources")
+    sheet = resources.joinpath("theme.qss").read_text(encoding="utf-8")
+    icons = Path(str(resources / "icons")).as_posix()
+    application.setStyleSheet(Template(sheet).substitute(asdict(theme), icons=icons))
     notifier.changed.emit()

@@ -28,6 +28,7 @@ class Limbs:
     def __init__(self, body: Body, dancer: Subject, sample: Array) -> None:
         count = sample.shape[1]
         self._sample = sample
+        self._is_flat = body.is_flat
         self._parts = body.parts or ("unknown",) * count
         self._sides = body.sides or ("centre",) * count
         seen = np.asarray(np.isfinite(sample).any(axis=(0, 2)))

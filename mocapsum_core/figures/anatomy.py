@@ -23,6 +23,11 @@ SHOULDER_RADII, NECK_RADII, HEAD_RADII = (0.066, 0.049), (0.052, 0.04), (0.07, 0
 CHIN_HEIGHT, BROW_HEIGHT = 0.18, 0.235
 """From between the shoulders to the two ends of the head's capsule."""
 WIDEST_JOINT = 0.22
+ANKLE_REACH = 0.65
+"""A leg that reaches less far from the hip ends at the knee."""
+FOOT_LENGTH, FOOT_BEND = 0.15, 0.08
+"""The last points of a leg make a foot if they lie this far apart, or this far off the leg's line."""
+FOOT_RADII, HEEL_TO_TOE = (0.036, 0.028), (-0.02, 0.13)
 
 Kind = Literal["trunk", "head", "limb", "hand", "detail"]
 
@@ -41,6 +46,8 @@ class Capsule(NamedTuple):
     """The direction in which a flattened capsule is wide."""
     flatness: float = 0.0
     """It is 1 + this times as wide as it is deep."""
+    ahead: tuple[float, float] = (0.0, 0.0)
+    """How far its two ends are moved to the front, at right angles to its line and to `across`."""
 
 
 class Anatomy(Limbs):
@@ -68,6 +75,9 @@ class Anatomy(Limbs):
             for side, root in zip(SIDES, roots, strict=False):
                 capsules += self._limb(part, side, root, hip_joints.get(root, (root,)))
                 covered.update(self._of(part, side))
+        # Keypoints in a picture have no depth for a foot to point into.
+        if hips and not self._is_flat:
+            capsules += self._missing_feet(hips)
         capsules += [self._plain_bone(*bone) for bone in self._bones if not covered.issuperset(bone)]
         return capsules + self._markers(capsules)
 
@@ -151,6 +161,32 @@ class Anatomy(Limbs):
         radii = {joints[point]: float(np.interp(reach[point], *LIMB_PROFILES[part])) for point in reach}
         bones = {tuple(sorted((joints[a], joints[b]))) for a, b in self._bones if {a, b} <= points}
         return [Capsule("limb", a, b, (radii[a], radii[b]), side) for a, b in sorted(bones) if a != b]
+
+    def _missing_feet(self, hips: Anchor) -> list[Capsule]:
+        """For legs that end at the ankle or in a stump. They point the way that the hips face."""
+        across = (hips[:1], hips[1:])
+        feet, has_own = [], []
+        for side, hip in zip(SIDES, hips, strict=True):
+            leg = self._of("legs", side)
+            toes = self._neighbours(leg).intersection(self._of("detail"))
+            reach = self._reach({hip, *leg, *toes}, (hip,))
+            tip = max(reach, key=reach.__getitem__)
+            if reach[tip] > ANKLE_REACH:
+                last = [point for point in reach if reach[point] > reach[tip] - WIDEST_JOINT]
+                has_own.append(self._make_a_foot(last, hip, tip))
+                feet.append(
+                    Capsule("limb", (hip,), (tip,), FOOT_RADII, side, (1, 1), across, ahead=HEEL_TO_TOE)
+                )
+        # Both legs are drawn alike.
+        return [] if all(has_own) else feet
+
+    def _make_a_foot(self, points: list[int], hip: int, tip: int) -> bool:
+        offsets = self._sample[:, points] - self._sample[:, [tip]]
+        line = self._sample[:, [hip]] - self._sample[:, [tip]]
+        line /= np.linalg.norm(line, axis=2, keepdims=True) + 1e-9
+        lengths = nan_median(np.linalg.norm(offsets, axis=2))
+        bends = nan_median(np.linalg.norm(np.cross(offsets, line), axis=2))
+        return bool((lengths > FOOT_LENGTH).any() or (bends > FOOT_BEND).any())
 
     def _plain_bone(self, a: int, b: int) -> Capsule:
         """A bone outside the trunk and the limbs: of a finger, a toe or a body of unknown parts."""

@@ -19,20 +19,22 @@ _CROSS_PRODUCT = np.cross(np.eye(3)[:, None], np.eye(3))
 class Mannequins:
     """The capsules of all of `dancers`, fitted to `sample`, which is (poses, all points, 3) in metres.
 
-    Without `details`, fingers and single markers are left out.
+    Without `details`, fingers and single markers are left out. `colour` stands in for each dancer's own.
     """
 
-    def __init__(self, body: Body, dancers: Sequence[Subject], sample: Array, details: bool = True) -> None:
+    def __init__(
+        self, body: Body, dancers: Sequence[Subject], sample: Array, details: bool = True, colour: str = ""
+    ) -> None:
         self.capsules: list[Capsule] = []
         self.colours: list[str] = []
         owners, scales = [], []
         for place, dancer in enumerate(dancers):
             scale = body_size(sample, dancer) / REFERENCE_HEIGHT
-            colour = dancer_colour(body.dancers.index(dancer) if dancer in body.dancers else 0)
+            own = dancer_colour(body.dancers.index(dancer) if dancer in body.dancers else 0)
             for capsule in Anatomy(body, dancer, sample / scale).capsules():
                 if details or capsule.kind != "detail":
                     self.capsules.append(capsule)
-                    self.colours.append(side_colour(colour, capsule.side))
+                    self.colours.append(side_colour(colour or own, capsule.side))
                     owners.append(place)
                     scales.append(scale)
         self.owners = np.array(owners, int)
@@ -41,6 +43,8 @@ class Mannequins:
         """(capsules, 2) in metres."""
         self.flatness = np.array([each.flatness for each in self.capsules])
         self._spans = np.reshape([each.span for each in self.capsules], (-1, 2, 1))
+        ahead = np.reshape([each.ahead for each in self.capsules], (-1, 2)) * np.c_[scales]
+        self._ahead = ahead[..., None]
         # Four anchors to a capsule: its two ends, and the two that lie across it.
         anchors = [anchor for each in self.capsules for anchor in (each.first, each.second, *each.across)]
         distinct = {anchor: place for place, anchor in enumerate(dict.fromkeys(anchors))}
@@ -53,7 +57,7 @@ class Mannequins:
         """Where the capsules lie in a (points, 3) pose.
 
         Returns their ends, (capsules, 2, 3) and NaN where an anchor has none of its points; and the unit
-        direction in which each is flattened, (capsules, 3) and zero for a round one.
+        direction in which each is flattened, (capsules, 3) and zero for one with no `across`.
         """
         present = np.isfinite(pose).all(axis=1, keepdims=True)
         with np.errstate(invalid="ignore"):
@@ -63,8 +67,9 @@ class Mannequins:
         ends = first[:, None] + self._spans * along[:, None]
         normals = np.einsum("ijk,cj,ck->ci", _CROSS_PRODUCT, along, left - right)
         normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-9
-        # A round capsule has no points across it.
-        return ends, np.where(np.isnan(normals), 0, normals)
+        # Most capsules have no points across them.
+        normals = np.where(np.isnan(normals), 0, normals)
+        return ends + self._ahead * normals[:, None], normals
 
     def resting_on(self, altered: Array) -> Array:
         """(capsules,): whether most of the points at either end are flagged in (points,) `altered`."""

@@ -38,12 +38,12 @@ LEAST_TAPER = 0.0105
 """A capsule whose radii differ by less, in the same unit, is drawn as one even stroke."""
 SHADOW_WIDTH = 0.9
 """In radii of the capsule that casts it."""
+OVERHEAD_REACH = 0.7
+"""Dancers take less room from above, and are drawn that much closer."""
 NARROWEST_SHOT, WIDEST_SHOT = 0.7, 2.0
 PAD_LENGTH, PAD_WIDTH = 0.07, 0.085
 """Of the patch under a foot that carries weight, as shares of the dancer's size."""
 
-_TILT = np.array([0, -math.sin(ELEVATION), math.cos(ELEVATION)])
-"""The picture's upward direction, along the camera's level axes."""
 _QUARTER_TURN = np.array([[0, 1], [-1, 0]])
 
 
@@ -57,6 +57,10 @@ class View:
     turn: float = USUAL_TURN
     """Degrees to one side."""
     mirrored: bool = False
+    elevation: float = ELEVATION
+    """Radians above the level."""
+    colour: str = ""
+    """For every dancer, in place of their own."""
 
 
 class Shot(NamedTuple):
@@ -133,6 +137,10 @@ class PoseArtist:
         self.aspect = min(0.5 + 0.28 * len(self.dancers), 1.6)
         """The width of a box that suits these dancers, over its height."""
         self._rotation = upright_matrix(take.up_axis).T.astype(float)
+        elevation = ELEVATION if take.is_flat else self._view.elevation
+        self._tilt = np.array([0, -math.sin(elevation), math.cos(elevation)])
+        """The picture's upward direction, along the camera's level axes."""
+        self._overhead = elevation > math.pi / 4
         self._size = self._reach = 1.0
         self._fixed_heading = 0.0
         # Finding the hips among the fingers' bones would be most of a pose's cost.
@@ -144,7 +152,7 @@ class PoseArtist:
         sample[:, self._never_seen] = np.nan
         if len(self._points):
             self._measure(sample)
-        self._mannequins = Mannequins(body, self.dancers, sample, details=False)
+        self._mannequins = Mannequins(body, self.dancers, sample, details=False, colour=self._view.colour)
         self._groups = _outline_groups(self._mannequins)
         is_head = np.array([capsule.kind == "head" for capsule in self._mannequins.capsules])
         self._forward = np.where(is_head, HEAD_FORWARD * self._size, 0)
@@ -233,10 +241,10 @@ class PoseArtist:
     def _bounds(self, points: Array, floor: float) -> tuple[float, float, float, float]:
         """The left, bottom, width and height, in metres, of (count, 3) `points` along the camera's axes."""
         right, near, _ = points.T
-        up = points @ _TILT
+        up = points @ self._tilt
         middle = near.sum() / len(near)
         # The floor's nearest edge, or a little below its middle.
-        bottom = (0, max(near.max(), middle + 0.19 * self._reach), floor) @ _TILT
+        bottom = (0, max(near.max(), middle + 0.19 * self._reach), floor) @ self._tilt
         left = right.min()
         return left, bottom, right.max() - left, up.max() - bottom
 
@@ -246,9 +254,10 @@ class PoseArtist:
         # A pose that would not fit is drawn smaller.
         for_height = height / (1 - 2 * MARGIN)
         for_width = width / (shot.aspect - 2 * MARGIN)
-        scale = 1 / max(shot.reach, for_height, for_width)
-        matrix = scale * np.array([(1, 0, 0), -_TILT]).T
-        origin = np.array([shot.aspect / 2 - (left + width / 2) * scale, 1 - MARGIN + bottom * scale])
+        scale = 1 / max(shot.reach * (OVERHEAD_REACH if self._overhead else 1), for_height, for_width)
+        base = (1 + height * scale) / 2 if self._overhead else 1 - MARGIN
+        matrix = scale * np.array([(1, 0, 0), -self._tilt]).T
+        origin = np.array([shot.aspect / 2 - (left + width / 2) * scale, base + bottom * scale])
         return Projection(matrix, origin, scale, floor)
 
     def shot(self, rows: Sequence[int], heading: float | None = None) -> Shot:
@@ -345,7 +354,8 @@ class PoseArtist:
 
     def _painting_order(self, ends: Array, drawn: Array) -> Array:
         """Places among all outlines and then all fills: far groups first, each with its outlines below."""
-        nearness = self._group_means(ends[:, 0, 1] + ends[:, 1, 1], drawn) / 2 + self._forward
+        depths = ends[..., 2 if self._overhead else 1]
+        nearness = self._group_means(depths.sum(axis=1), drawn) / 2 + self._forward
         capsule = np.concatenate([self._lines.capsule, self._lines.capsule])
         order = np.lexsort((self._groups[capsule], nearness[capsule]))
         return np.asarray(order[drawn[capsule[order]]])

@@ -1,6 +1,6 @@
 """What the views draw over the take without its being part of the project."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -36,6 +36,8 @@ class Overlays(QObject):
     """`compared_index` or `summary_keys`."""
     compared_changed = Signal()
     waveform_changed = Signal()
+    view_changed = Signal()
+    """`view` or `hidden_dancers`."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -45,6 +47,13 @@ class Overlays(QObject):
         """The rows from which the motion is rebuilt, to be played beside the original."""
         self.compared: Compared | None = None
         self.waveform: Waveform | None = None
+        self.view = "reset"
+        """The side from which the dancers are seen: `front`, `side`, `top` or `reset`."""
+        self.hidden_dancers: frozenset[str] = frozenset()
+
+    def set_view(self, view: str, hidden_dancers: Iterable[str]) -> None:
+        self.view, self.hidden_dancers = view, frozenset(hidden_dancers)
+        self.view_changed.emit()
 
     def set_compared_index(self, index: int | None) -> None:
         if index != self.compared_index:

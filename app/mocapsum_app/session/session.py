@@ -23,7 +23,7 @@ from mocapsum_app.session.overlays import Overlays
 from mocapsum_app.session.playback import Playback
 from mocapsum_app.session.results import Results
 from mocapsum_app.session.selection import SelectionModel, waiting
-from mocapsum_app.session.side_by_side import Aligned, SideBySide
+from mocapsum_app.session.side_by_side import ALIKE_COLOUR, Aligned, SideBySide
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.edits import Edit, SetProject, items_added
 from mocapsum_core.project.following import follow_take
@@ -91,6 +91,11 @@ class Session(QObject):
     def shown_beside(self) -> Aligned | None:
         """The other performance in the viewer. It gives way while the key frames play in its place."""
         return self.side_by_side.shown if self.overlays.summary_keys is None else None
+
+    @property
+    def plain_colour(self) -> str:
+        """Of all this take's dancers while blue stands for another performance. Otherwise empty."""
+        return ALIKE_COLOUR if self.shown_beside and self.shown_beside.has_figures else ""
 
     def set_author(self, name: str) -> None:
         self.author_name = name

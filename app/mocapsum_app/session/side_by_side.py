@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import QCoreApplication, QObject, Signal
+from PySide6.QtCore import QObject, Signal
 
 from mocapsum_app.session.curves import Curves, ShownCurve
 from mocapsum_app.session.playback import Playback, Rows
+from mocapsum_core.body.names import dancer_title
 from mocapsum_core.project.model import Pairing
 from mocapsum_core.recording import Clock, Recording, format_time
 from mocapsum_core.takes import OpenTake
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
     from mocapsum_core.matching.alignment.result import Alignment
 
 CURVE = "difference"
+# Grey, orange and blue stay apart in every kind of colour blindness.
+ALIKE_COLOUR, APART_COLOUR, THEIR_COLOUR = "#8f959e", "#ff7a00", "#3fa0e6"
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +74,7 @@ def names_of(pairing: Pairing, take: Recording) -> tuple[str, str]:
         (theirs, pairing.to_dancer, pairing.to_rows),
     ):
         if dancer:
-            words.append(QCoreApplication.translate("SideBySide", "dancer {0}").format(dancer))
+            words.append(dancer_title(dancer))
         if rows:
             words.append(span_text(take.clock, rows))
     return ", ".join(ours), ", ".join(theirs)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QSizePolicy, QStackedWidget
 
 from mocapsum_app import preferences
 from mocapsum_app.actions.entries import Action
@@ -144,17 +144,17 @@ class MainWindow(QMainWindow):
         take = self.session.recording
         workspace = self.workspace
         assert take
-        facts = [f"{take.rate:g} Hz"]
+        rate = self.tr("{0:g} frames a second")
         if take.frame_times is not None:
-            facts = [self.tr("{0:.3g} Hz on average").format(take.rate)]
-        if take.kind == "points":
-            facts += [take.units_text, self.tr("{0} up").format(take.up_axis)]
-        title = f"{take.name} ({', '.join(facts)}) — mocapsum"
+            rate = self.tr("about {0:.3g} frames a second")
+        title = f"{take.name} ({rate.format(take.rate)}) — mocapsum"
         # Qt takes a single [*] for the place of its "modified" sign.
         self.setWindowTitle(title.replace("[*]", "[*][*]"))
-        workspace.fit_timeline_anew()
+        workspace.room.fit_timeline_anew()
         if self.pages.currentWidget() is self.welcome:
             self.pages.setCurrentWidget(workspace.centre)
+            # A stack is as large as its largest page, and this one does not come back.
+            self.welcome.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
             workspace.arrange(remembered=True)
         # Someone who goes through the matches of a search by keyboard stays with them.
         if not workspace.search.isAncestorOf(self.focusWidget() or self):

@@ -27,21 +27,17 @@ from mocapsum_app.views.viewer.picking import BodyPicker
 from mocapsum_app.views.viewer.stage import Stage
 from mocapsum_app.widgets.basic import boxed, column, configured, scrolling
 from mocapsum_app.widgets.docks import Lazy, dock
+from mocapsum_app.window.room import ACROSS, DOWN, SIDE_WIDTH, Room
 from mocapsum_app.window.transport import Transport
 
 if TYPE_CHECKING:
     from mocapsum_app.views.study.panel import StudyPanel
 
 Area = Qt.DockWidgetArea
-ACROSS = Qt.Orientation.Horizontal
-DOWN = Qt.Orientation.Vertical
-SIDE_WIDTH = 330
 MATCHES_WIDTH = 360
 """Room for three cards side by side."""
 SOON_MS = 30
 """Long enough for the window to repaint and take input first."""
-TIMELINE_SHARE = 0.42
-"""New lanes make the timeline grow, up to this much of the window."""
 
 
 # These panels import much of the core, so their modules load only when they are first shown.
@@ -94,12 +90,9 @@ class Workspace(QObject):
         self._session = session
         self._window = window
         self._had_media = False
-        self._lanes_height = 0
-        self._grown_to = 0
-        """The height that the timeline was last given for its lanes."""
 
         self.stage = Stage(session)
-        self.picker = BodyPicker(self.stage, groups.measuring)
+        self.picker = BodyPicker(self.stage, groups.measuring, groups.correcting)
         self.page = Lazy(lambda: StoryboardPage(session))
         self.summary = Lazy(partial(self._summary_page, groups, actions))
         self.views = QStackedWidget()
@@ -117,7 +110,7 @@ class Workspace(QObject):
         bottom.setStretchFactor(self.timeline, 1)
 
         self.analyse = Lazy(lambda: AnalysePanel(groups.analysing, actions))
-        self.labels = Lazy(lambda: LabelsPanel(groups.labelling, groups.marking, actions))
+        self.labels = Lazy(lambda: LabelsPanel(groups.labelling, actions))
         self.review = Lazy(lambda: ReviewPanel(groups.suggesting, groups.reviewing, actions))
         self.marks = Lazy(lambda: MarksPanel(session))
         self.compare = Lazy(lambda: ComparePanel(groups.comparing, actions))
@@ -136,20 +129,22 @@ class Workspace(QObject):
         self.video = dock("video", self.tr("Video and music"), self.media)
         self.measures = dock("measures", self.tr("Measures"), Lazy(partial(_measures_panel, groups, actions)))
         self.research = [
-            self.measures,
-            self._research_dock("structure", self.tr("Structure"), _structure_panel),
-            self._research_dock("reconstruction", self.tr("Auto-encoder"), _reconstruction_panel),
-            self._research_dock("hierarchy", self.tr("H-SMRS hierarchy"), _hierarchy_panel),
-            self._research_dock("correlation", self.tr("Correlation"), _correlation_panel),
+            self._research_dock("structure", self.tr("How patterns connect"), _structure_panel),
+            self._research_dock("reconstruction", self.tr("Rebuilt pose"), _reconstruction_panel),
+            self._research_dock("hierarchy", self.tr("Layers of typical poses"), _hierarchy_panel),
+            self._research_dock("correlation", self.tr("Coverage of key frames"), _correlation_panel),
         ]
         window.addDockWidget(Area.LeftDockWidgetArea, self.folder)
         self.folder.hide()
-        for each in (self.side, self.bottom, self.video, self.matches, *self.research):
+        for each in (self.side, self.bottom, self.video, self.matches, self.measures, *self.research):
             # They must go with the window, even if no take ever opens and they are never placed.
             each.setParent(window)
             each.hide()
-        for each in (self.folder, self.matches, self.side, self.video, *self.research):
+        for each in (self.folder, self.matches, self.side, self.video, self.measures, *self.research):
             actions.menus["panels"].addAction(each.toggleViewAction())
+        self.room = Room(
+            window, self.centre, self.timeline, self.bottom, (self.side, self.measures), self.video
+        )
         self.stage.figures.warm_up()
         self._connect(actions, groups)
 
@@ -202,7 +197,8 @@ class Workspace(QObject):
         groups.opening.video_left_over.connect(self.media.attach)
         groups.counting.heard_path = self.media.heard_path
         groups.measuring.panel_wanted.connect(self.measures.show)
-        groups.measuring.panel_wanted.connect(lambda: self._present(self.measures))
+        groups.measuring.panel_wanted.connect(self.measures.raise_)
+        self.measures.toggleViewAction().triggered.connect(self.measures.raise_)
         groups.folder.entered.connect(self._show_folder)
         groups.searching.started.connect(self._show_matches)
         for signal in (groups.suggesting.found, groups.modelling.suggested, groups.reviewing.started):
@@ -229,16 +225,16 @@ class Workspace(QObject):
     def _show_matches(self) -> None:
         self.matches.show()
         self.matches.raise_()
-        self._window.resizeDocks([self.matches], [max(self.matches.width(), MATCHES_WIDTH)], ACROSS)
+        self.room.widen(self.matches, MATCHES_WIDTH)
         self.search.content.grid.setFocus()
 
     def _present(self, opened: QDockWidget) -> None:
         opened.raise_()
-        width = max(opened.width(), self._window.width() * 2 // 5)
-        self._window.resizeDocks([opened], [width], ACROSS)
+        self.room.widen(opened, self._window.width() * 2 // 5)
 
     def show_tab(self, panel: QWidget) -> None:
         self.side.show()
+        self.side.raise_()
         self.tabs.setCurrentWidget(self._tab_pages[panel])
 
     def arrange(self, remembered: bool) -> None:
@@ -246,45 +242,29 @@ class Workspace(QObject):
         window.addDockWidget(Area.BottomDockWidgetArea, self.bottom)
         window.addDockWidget(Area.RightDockWidgetArea, self.video)
         window.splitDockWidget(self.video, self.side, ACROSS)
+        # Measures are picked by clicking the dancers, so that panel takes none of their room.
+        window.tabifyDockWidget(self.side, self.measures)
         for each in (self.matches, *self.research):
             window.addDockWidget(Area.LeftDockWidgetArea, each)
             window.tabifyDockWidget(self.folder, each)
-        for each in (self.side, self.bottom, self.video, self.matches, *self.research):
+        for each in (self.side, self.bottom, self.video, self.matches, self.measures, *self.research):
             each.setFloating(False)
             each.setVisible(each in (self.side, self.bottom))
-        window.resizeDocks([self.side], [SIDE_WIDTH], ACROSS)
         window.resizeDocks([self.bottom], [self.bottom.minimumSizeHint().height() + 30], DOWN)
         if remembered:
             folder_shown = self.folder.isVisible()
             window.restoreState(preferences.recall("layout", QByteArray()))
             self.folder.setVisible(folder_shown)
             self.matches.hide()
-            # The video comes with a take, and its room must not go to the side panel.
+            # The video comes with a take.
             self.video.hide()
-            window.resizeDocks([self.side], [preferences.recall("side_width", SIDE_WIDTH)], ACROSS)
         self._had_media = False
-        # The docks have their sizes only once the window has been laid out.
-        QTimer.singleShot(0, self, self._fit_to_project)
-
-    def _fit_to_project(self) -> None:
-        self._lanes_height = 0
-        self._follow_project()
-
-    def fit_timeline_anew(self) -> None:
-        """Give back the room that the last take's lanes took, unless the user has set the height since."""
-        if self.bottom.height() == self._grown_to:
-            self._window.resizeDocks([self.bottom], [self._height_for_lanes()], DOWN)
-            self._grown_to = self._height_for_lanes()
-        self._lanes_height = 0
-
-    def _height_for_lanes(self) -> int:
-        height = self.bottom.height() + self.timeline.wanted_height() - self.timeline.height()
-        most = int(self._window.height() * TIMELINE_SHARE)
-        return max(min(height, most), self.bottom.minimumSizeHint().height())
+        self.room.start(preferences.recall("side_width", SIDE_WIDTH) if remembered else SIDE_WIDTH)
+        QTimer.singleShot(0, self, self._follow_project)
 
     def remember(self) -> None:
         preferences.remember("layout", self._window.saveState())
-        preferences.remember("side_width", self.side.width())
+        preferences.remember("side_width", self.room.side_width)
 
     def _follow_project(self) -> None:
         take = self._session.recording
@@ -292,11 +272,5 @@ class Workspace(QObject):
         has_media = len(self._session.project.media) > bool(take and take.video)
         if has_media != self._had_media:
             self._had_media = has_media
-            side_width = self.side.width()
             self.video.setVisible(has_media)
-            self._window.resizeDocks([self.video, self.side], [360, side_width], ACROSS)
-        wanted = self.timeline.wanted_height()
-        if wanted > self._lanes_height and self._height_for_lanes() > self.bottom.height():
-            self._grown_to = self._height_for_lanes()
-            self._window.resizeDocks([self.bottom], [self._grown_to], DOWN)
-        self._lanes_height = wanted
+        self.room.follow_lanes()

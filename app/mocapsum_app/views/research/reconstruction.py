@@ -77,7 +77,7 @@ class ReconstructionView(OrbitView):
         model, reconstruction = self._shown
         index = self._session.playback.index
         poses, self.mean_cm, self.worst_cm = pose_pair(reconstruction, index)
-        pose, rebuilt = model.placed(poses)
+        pose, rebuilt = model.placed(poses, index)
         right = self.camera.axes()[0]
         both = np.full((2, *pose.shape), np.nan)
         for place, dancer in enumerate(model.dancers):

@@ -12,11 +12,13 @@ from mocapsum_app import theme
 from mocapsum_app.session.describing import describe_confidence, describe_count, percent
 from mocapsum_app.session.examples import examples_of
 from mocapsum_app.session.moments import Moment
+from mocapsum_app.session.naming import shown_name, shown_note
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.storyboard.other_takes import OtherTakes
 from mocapsum_app.views.storyboard.thumbnails import Thumbnails
 from mocapsum_app.widgets.basic import configured, tooltip
 from mocapsum_app.widgets.painting import LEFT, RIGHT, moment_text, paint_message, paint_text
+from mocapsum_core.body.names import dancer_title
 from mocapsum_core.figures.colours import label_colour
 from mocapsum_core.project.beats import count_text
 from mocapsum_core.project.model import Mark, Segment, caption_of, shown_row
@@ -184,10 +186,10 @@ class Cards(QAbstractScrollArea):
         if self.session.recording is None or lane is None:
             return self.tr("The poses of the current lane appear here.")
         if lane.role == "expert":
-            return self.tr("“{0}” is empty. Each pose that you mark appears here.").format(lane.name)
+            return self.tr("“{0}” is empty. Each pose that you mark appears here.").format(shown_name(lane))
         if lane.role == "suggestions" and not any(item.verdict for item in lane.items):
             return self.tr("Nothing like your examples was found in this take.")
-        return self.tr("“{0}” has no poses to show.").format(lane.name)
+        return self.tr("“{0}” has no poses to show.").format(shown_name(lane))
 
     def is_selected(self, place: int) -> bool:
         return self.session.selection.holds(self.items[place])
@@ -239,23 +241,27 @@ class Cards(QAbstractScrollArea):
         words = QRectF(area.x() + CAPTION_MARGIN, area.y() + 1, area.width() - 2 * CAPTION_MARGIN, height + 1)
         for left, right in self.caption(item, words.width()):
             paint_text(painter, words, right, colours.on_accent if plate else colours.muted, RIGHT)
-            paint_text(painter, words, left, colours.on_accent if plate else colours.text, LEFT)
+            taken = self.fontMetrics().horizontalAdvance(f" {right}") if right else 0
+            room = words.adjusted(0, 0, -taken, 0)
+            paint_text(painter, room, left, colours.on_accent if plate else colours.text, LEFT)
             words.translate(0, height)
 
     def caption(self, item: Card, width: float) -> list[tuple[str, str]]:
         """The words at the left and at the right of each line under a pose."""
         if not is_example(item):
-            return [(caption_of(item), self.moment_shown(item, width))]
+            if self.caption_lines == 1:
+                return [(caption_of(item), self.moment_shown(item, width))]
+            return [(caption_of(item), ""), ("", self.moment_shown(item, width))]
         words = self.tr("Your example")
         fits = self.fontMetrics().horizontalAdvance(f"{words}  {item.label}") <= width
         return [(words, item.label if fits else "")]
 
     def moment_shown(self, item: Card, width: float) -> str:
-        """The fullest that fits beside the card's caption; empty if none does."""
-        for moment in self.moments(item):
-            if self.fontMetrics().horizontalAdvance(f"{caption_of(item)}  {moment}") <= width:
-                return moment
-        return ""
+        """The fullest that fits on its line. If none does, the shortest, and the label gives way."""
+        before = f"{caption_of(item)}  " if self.caption_lines == 1 else ""
+        moments = self.moments(item)
+        fitting = (each for each in moments if self.fontMetrics().horizontalAdvance(before + each) <= width)
+        return next(fitting, moments[-1])
 
     def moments(self, item: Card) -> list[str]:
         """Ways to say when a card is, the fullest first. Where there are counts, each gives the count."""
@@ -283,9 +289,16 @@ class Cards(QAbstractScrollArea):
     def _facts(self, item: Card) -> list[str]:
         moment = moment_text(self.session.playback.clock, item.start)
         count = describe_count(item.start, self.session)
-        absent = ", ".join(self.thumbnails.artist(item.dancer).absent(shown_row(item)))
+        absent = ", ".join(map(dancer_title, self.thumbnails.artist(item.dancer).absent(shown_row(item))))
         absence = self.tr("{0} not captured").format(absent) if absent else ""
-        return [moment, count, describe_confidence(item), item.dancer, absence, item.note]
+        return [
+            moment,
+            count,
+            describe_confidence(item),
+            dancer_title(item.dancer),
+            absence,
+            shown_note(item),
+        ]
 
     def place_at(self, point: QPoint) -> int | None:
         """The card that is painted last lies on top."""

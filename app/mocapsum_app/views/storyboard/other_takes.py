@@ -1,7 +1,7 @@
 """Poses of takes other than the open one, read in the background, one take after another."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -12,7 +12,7 @@ import mocapsum_core as core
 from mocapsum_app import theme
 from mocapsum_app.session.moments import Moment
 from mocapsum_app.session.session import Session
-from mocapsum_app.views.storyboard.thumbnails import artist_for, paint_absence
+from mocapsum_app.views.storyboard.thumbnails import VIEWS, artist_for, paint_absence
 from mocapsum_app.widgets.painting import fitted
 from mocapsum_app.widgets.shapes import paint_shape
 from mocapsum_core.errors import MocapError
@@ -69,7 +69,7 @@ def _as_marked_now(example: Moment, take: OpenTake) -> Mark | Segment | None:
 
 
 def _read_poses(
-    read: Callable[..., OpenTake], moments: list[Moment], follow_marks: bool, progress: Progress
+    read: Callable[..., OpenTake], moments: list[Moment], follow_marks: bool, view: View, progress: Progress
 ) -> list[Pose]:
     take = read(progress=progress, reader=read_take_isolated)
     recording = take.recording
@@ -81,7 +81,9 @@ def _read_poses(
         if item is None:
             poses.append(Pose(problem=QCoreApplication.translate("Storyboard", "It is no longer marked.")))
             continue
-        artist = artist_for(recording, cleaned, View(item.dancer if item.dancer in dancers else ""))
+        artist = artist_for(
+            recording, cleaned, replace(view, dancer=item.dancer if item.dancer in dancers else "")
+        )
         time = format_time(recording.clock.time_at(item.start), 1)
         poses.append(Pose(artist.shape(shown_row(item), 0, 0, HEIGHT), artist.aspect, time))
     return poses
@@ -99,7 +101,9 @@ class OtherTakes(QObject):
         self._job = f"other takes {id(self)}"
         self._wanted: list[Moment] = []
         self._poses: dict[Key, Pose] = {}
+        self._view = VIEWS[session.overlays.view]
         theme.notifier.changed.connect(self._read_again)
+        session.overlays.view_changed.connect(self._follow_view)
 
     def want(self, moments: Iterable[Moment]) -> None:
         """Read these, the first soonest, and forget all others."""
@@ -112,6 +116,11 @@ class OtherTakes(QObject):
     def get(self, moment: Moment) -> Pose | None:
         """None until it has been read."""
         return self._poses.get(_key(moment))
+
+    def _follow_view(self) -> None:
+        if (view := VIEWS[self._session.overlays.view]) != self._view:
+            self._view = view
+            self._read_again()
 
     def _read_again(self) -> None:
         """Shapes hold the colours of the theme that they were made in."""
@@ -138,7 +147,7 @@ class OtherTakes(QObject):
 
         self._session.jobs.start(
             self.tr("Reading poses"),
-            partial(_read_poses, read, moments, self._follow_marks),
+            partial(_read_poses, read, moments, self._follow_marks, self._view),
             done,
             failed=failed,
             key=self._job,

@@ -6,6 +6,7 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QWidget
 
 from mocapsum_app import theme
+from mocapsum_app.session.naming import shown_name
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.storyboard import grouping
 from mocapsum_app.views.storyboard.cards import GAP, Card, is_example
@@ -13,6 +14,7 @@ from mocapsum_app.views.storyboard.grid import CardGrid
 from mocapsum_app.widgets.basic import STRETCH, check_box, choice, column, label, offer, row, slider
 from mocapsum_app.widgets.painting import LEFT, paint_text
 from mocapsum_core.figures.colours import label_colour
+from mocapsum_core.project.model import caption_of
 
 BY_LABEL, BY_TIME = "label", "time"
 """Any other grouping is the id of a lane of segments."""
@@ -32,6 +34,8 @@ class PoseGrid(CardGrid):
         session.cleaning.changed.connect(self.refresh)
 
     def arrange(self, standing: list[Card]) -> None:
+        # The cards are too narrow for a label and a time on one line.
+        self.caption_lines = 2 if any(map(caption_of, standing)) else 1
         if segments := self.session.project.lane_by_id(self.grouped_by):
             self.groups = grouping.by_segment(standing, segments)
         else:
@@ -121,7 +125,9 @@ class StoryboardPage(QWidget):
     def _offer_groupings(self) -> None:
         entries: list[tuple[str, object]] = [(self.tr("Label"), BY_LABEL)]
         entries += [
-            (lane.name, lane.id) for lane in self._session.project.open_lanes() if lane.kind == "segments"
+            (shown_name(lane), lane.id)
+            for lane in self._session.project.open_lanes()
+            if lane.kind == "segments"
         ]
         chosen = self.grouping.currentData()
         offer(self.grouping, [*entries, (self.tr("Nothing"), BY_TIME)])

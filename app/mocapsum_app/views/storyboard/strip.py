@@ -14,8 +14,8 @@ from mocapsum_app.views.storyboard.cards import CAPTION_MARGIN, GAP, Card, Cards
 from mocapsum_core.project.model import caption_of, item_start
 
 SAMPLED_LABELS = 200
-LONGEST_LABEL = 10
-"""Cards widen for this many letters beside the time; a longer label takes the time's place."""
+LONGEST_LABEL = 16
+"""Cards widen for this many letters beside the time; a longer label is shortened."""
 
 
 class StoryboardStrip(Cards):

@@ -1,7 +1,9 @@
 """Small pictures of single frames, painted from the same strokes as the exported storyboard."""
 
+import math
 import time
 from collections import OrderedDict
+from dataclasses import replace
 
 from PySide6.QtCore import QObject, QRectF, QSize, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QImage, QPainter
@@ -25,6 +27,13 @@ TURN_S = 0.010
 """How long one repaint may spend on new thumbnails. The rest follow in the next."""
 MOVING_S = 0.1
 """While the playhead moves, the viewer comes first: one new thumbnail in this long."""
+VIEWS = {
+    "reset": View(),
+    "front": View(turn=0),
+    "side": View(turn=90),
+    "top": View(turn=0, elevation=math.pi / 2),
+}
+"""For each of the viewer's."""
 
 
 def paint_absence(painter: QPainter, area: QRectF, why: str) -> None:
@@ -53,6 +62,14 @@ def artist_for(
     return FrameArtist(recording, view, cleaned, background, stills)
 
 
+def chosen_view(session: Session) -> View:
+    """As the viewer shows the take: from that side, in those colours, and a dancer who is shown alone."""
+    dancers = session.recording.body.dancers if session.recording else ()
+    shown = [dancer.name for dancer in dancers if dancer.name not in session.overlays.hidden_dancers]
+    alone = shown[0] if len(shown) == 1 < len(dancers) else ""
+    return replace(VIEWS[session.overlays.view], dancer=alone, colour=session.plain_colour)
+
+
 class Thumbnails(QObject):
     """A bounded cache, for the theme's base colour as background. Call `begin` before each repaint."""
 
@@ -65,6 +82,7 @@ class Thumbnails(QObject):
         self._artists: dict[str, FrameArtist] = {}
         self._kept: OrderedDict[tuple[int, str, int, int, float], QImage] = OrderedDict()
         self._bytes = 0
+        self._view = chosen_view(session)
         self._moved_at = self._drawn_at = self._deadline = -MOVING_S
         self._again = QTimer(self, singleShot=True)
         self._again.timeout.connect(self.changed)
@@ -75,6 +93,12 @@ class Thumbnails(QObject):
         session.playback.moved.connect(self._note_move)
         for signal in (session.take_changed, session.cleaning.changed, theme.notifier.changed):
             signal.connect(self._forget)
+        for signal in (
+            session.overlays.view_changed,
+            session.overlays.poses_changed,
+            session.side_by_side.changed,
+        ):
+            signal.connect(self._follow_view)
 
     @property
     def complete(self) -> bool:
@@ -82,14 +106,15 @@ class Thumbnails(QObject):
         return not (self._again.isActive() or self._stills.is_busy)
 
     def artist(self, dancer: str = "") -> FrameArtist:
-        """For one dancer, or for all if the take has none of that name."""
+        """For one dancer, or for those in the viewer if the take has none of that name."""
         recording = self._session.recording
         assert recording is not None
         if all(dancer != each.name for each in recording.body.dancers):
             dancer = ""
         if dancer not in self._artists:
             cleaned = self._session.cleaning.cleaned
-            self._artists[dancer] = artist_for(recording, cleaned, View(dancer), self._stills.get)
+            view = replace(self._view, dancer=dancer or self._view.dancer)
+            self._artists[dancer] = artist_for(recording, cleaned, view, self._stills.get)
         return self._artists[dancer]
 
     def begin(self) -> None:
@@ -126,7 +151,12 @@ class Thumbnails(QObject):
     def _note_move(self) -> None:
         self._moved_at = time.perf_counter()
 
+    def _follow_view(self) -> None:
+        if chosen_view(self._session) != self._view:
+            self._forget()
+
     def _forget(self) -> None:
+        self._view = chosen_view(self._session)
         self._artists.clear()
         self._kept.clear()
         self._bytes = 0

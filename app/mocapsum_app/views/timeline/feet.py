@@ -18,6 +18,7 @@ from mocapsum_app.views.timeline.geometry import (
     thinned,
 )
 from mocapsum_app.widgets.painting import RIGHT, paint_text
+from mocapsum_core.body.names import dancer_title
 from mocapsum_core.figures.colours import dancer_colour, mixed
 from mocapsum_core.rhythm.contacts import Footing
 from mocapsum_core.rhythm.feet import FOOT_SIDES
@@ -50,7 +51,13 @@ def draw_names(painter: QPainter, band: Band, feet: LaneFootwork) -> None:
         if row.side:
             paint_text(painter, area, letters[row.side], colours().muted, RIGHT)
         if row.side == "left" and len(feet.footings) > 1:
-            paint_text(painter, area.adjusted(0, 0, -11, FOOT_HEIGHT), row.dancer, colours().muted, RIGHT)
+            paint_text(
+                painter,
+                area.adjusted(0, 0, -11, FOOT_HEIGHT),
+                dancer_title(row.dancer),
+                colours().muted,
+                RIGHT,
+            )
     painter.restore()
 
 
@@ -59,7 +66,7 @@ def draw_feet(painter: QPainter, band: Band, feet: LaneFootwork, scale: Scale, s
     for number, row in enumerate(feet.rows):
         top = band.foot_top(number) + 1
         if row.side:
-            colour = dancer_colour(number // 2)
+            colour = session.plain_colour or dancer_colour(number // 2)
             # The left side is the lighter one, as in the viewer, but must show on a white timeline too.
             shade = mixed(colour, "#ffffff", 0.3) if row.side == "left" else mixed(colour, "#000000", 0.2)
             area = QRectF(HEADER_WIDTH, top, scale.width, BAR_HEIGHT)

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QWidget
 
 from mocapsum_app import theme
 from mocapsum_app.session.session import Session
-from mocapsum_app.session.side_by_side import Aligned
-from mocapsum_app.views.viewer.counterpart import ALIKE_COLOUR, APART_COLOUR, APART_M, THEIR_COLOUR
+from mocapsum_app.session.side_by_side import ALIKE_COLOUR, APART_COLOUR, THEIR_COLOUR, Aligned
+from mocapsum_app.views.viewer.counterpart import APART_M
 from mocapsum_app.widgets.painting import CENTRED, LEFT, RIGHT, paint_text
 
 MARGIN_PX, SWATCH_PX, SCALE_PX = 10, 12, 64

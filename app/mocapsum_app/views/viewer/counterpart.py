@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mocapsum_app.session.side_by_side import Aligned
+from mocapsum_app.session.side_by_side import ALIKE_COLOUR, APART_COLOUR, THEIR_COLOUR, Aligned
 from mocapsum_app.views.viewer import solids
 from mocapsum_app.views.viewer.scene_model import SceneModel
 from mocapsum_core.body.heading import body_size
@@ -10,8 +10,6 @@ from mocapsum_core.body.model import Side
 from mocapsum_core.figures.colours import side_colour
 from mocapsum_core.util.arrays import Array, even_sample, nan_median
 
-# Grey, orange and blue stay apart in every kind of colour blindness.
-ALIKE_COLOUR, APART_COLOUR, THEIR_COLOUR = "#8f959e", "#ff7a00", "#3fa0e6"
 ALIKE_M, APART_M = 0.08, 0.3
 """A joint is tinted from the first distance from its counterpart, and fully at the second."""
 FITTED_POSES = 12
@@ -56,7 +54,7 @@ class Counterpart:
         """Standing where ours do at `index`, but for the counterparts of our `hidden` dancers."""
         theirs, cleaned = self.theirs, self.aligned.their_cleaned
         assert cleaned
-        pose = self._ours.placed(self._alignment.placed(index, to_index, cleaned.positions[to_index]))
+        pose = self._ours.placed(self._alignment.placed(index, to_index, cleaned.positions[to_index]), index)
         table = theirs.figures(pose, (), cleaned.altered[to_index], self._their_paints)
         table[:, [solids.START_RADIUS, solids.END_RADIUS]] *= self._their_scales
         partners = [self._partners.get(dancer.name) for dancer in theirs.dancers]

@@ -14,6 +14,7 @@ from mocapsum_app.views.viewer import framing, solids
 from mocapsum_app.views.viewer.counterpart import Counterpart
 from mocapsum_app.views.viewer.footprints import Trail, paint_numbers, trail_at
 from mocapsum_app.views.viewer.frame_notes import frame_notes
+from mocapsum_app.views.viewer.legend import legend_of, paint_legend
 from mocapsum_app.views.viewer.orbit_view import OrbitView
 from mocapsum_app.views.viewer.scene_model import SceneModel
 from mocapsum_app.views.viewer.solids import Scene
@@ -45,7 +46,15 @@ class FigureView(OrbitView):
         super().__init__()
         self.setAccessibleName(self.tr("The dancers"))
         self._session = session
-        self.options = {"follow": False, "trails": False, "footprints": True, "onion_skin": False}
+        self.options = {
+            "follow": False,
+            "trails": False,
+            "footprints": True,
+            "onion_skin": False,
+            "markers_only": False,
+        }
+        self.chosen_markers: list[int] | None = None
+        """Those picked so far, while the user is choosing markers to repair."""
         self.hidden: set[str] = set()
         self.model: SceneModel | None = None
         self._prepared: SceneModel | None = None
@@ -119,6 +128,7 @@ class FigureView(OrbitView):
             turn = 0
         self.camera.azimuth = turn + (self.model.front() if self.model else 0)
         self._frame()
+        self._session.overlays.set_view(view, self.hidden)
 
     def set_option(self, name: str, on: bool) -> None:
         changed = self.options[name] != on
@@ -210,14 +220,17 @@ class FigureView(OrbitView):
             if self.counterpart
             else None
         )
-        solid = [model.figures(pose, hidden, self._altered(), paints), model.props(pose)]
+        if self.options["markers_only"] or self.chosen_markers is not None:
+            solid = [model.markers(pose, hidden), model.props(pose)]
+        else:
+            solid = [model.figures(pose, hidden, self._altered(), paints), model.props(pose)]
         keys = session.overlays.summary_keys
         if keys is not None:
             rebuilt = model.rebuilt_pose(keys, index) - aside
             solid.append(model.figures(rebuilt, hidden, model.rebuilt_altered(keys, index)))
         faint = [model.loose_points(pose)]
         if self.options["trails"]:
-            faint.append(solids.shifted(model.trails(index, hidden), aside))
+            faint.append(solids.shifted(model.trails(index, hidden, session.plain_colour), aside))
         self.trails = self._footprints(model, index)
         faint += [solids.shifted(trail.solids, aside) for trail in self.trails]
         translucent = self._onion_skin(model, index) if self.options["onion_skin"] else []
@@ -241,7 +254,8 @@ class FigureView(OrbitView):
         shown = [
             name for name in self._footwork.footings if name in motion.bodies and name not in self._unseen
         ]
-        return [trail_at(model, motion, self._footwork.footings[name], index) for name in shown]
+        colour = self._session.plain_colour
+        return [trail_at(model, motion, self._footwork.footings[name], index, colour) for name in shown]
 
     def _follow(self, model: SceneModel, index: int) -> None:
         """Move the camera as far as the dancers went, which keeps whatever the user panned."""
@@ -302,9 +316,14 @@ class FigureView(OrbitView):
         if altered is not None and altered.any():
             painter.setPen(QPen(QColor(theme.colours().playhead), 1.5))
             self.ring(painter, self.named_points()[altered], 4.5)
+        if self.chosen_markers:
+            painter.setPen(QPen(QColor(theme.colours().text), 2))
+            self.ring(painter, self.named_points()[self.chosen_markers], 9)
         paint_numbers(painter, self.trails, lambda places: self.on_screen(places + self._aside()))
         if self.counterpart:
             self._paint_comparison(painter, self.counterpart)
+        if not (self.counterpart or self._has_two_copies):
+            paint_legend(painter, legend_of(self.model.body, self.hidden))
         if notes := self.notes():
             paint_tag(painter, " · ".join(notes), area.bottomLeft(), area.adjusted(4, 4, -4, -4))
         if session.overlays.summary_keys is not None:

@@ -40,13 +40,15 @@ class Trail:
     opacities: Array
 
 
-def trail_at(model: SceneModel, motion: "Motion", footing: Footing, index: int) -> Trail:
+def trail_at(
+    model: SceneModel, motion: "Motion", footing: Footing, index: int, plain_colour: str = ""
+) -> Trail:
     """What lies behind a dancer at a row. Its cost does not grow with the take."""
     dancer = footing.dancer
     landed = bisect_right(footing.landings, index, key=lambda contact: contact.start)
     first = max(landed - MOST_PRINTS, 0)
     contacts = footing.landings[first:landed]
-    colour = dancer_colour([each.name for each in model.dancers].index(dancer))
+    colour = plain_colour or dancer_colour([each.name for each in model.dancers].index(dancer))
     soles = np.reshape([_sole(motion, contact, dancer) for contact in contacts], (-1, 2, 3))
     paints = np.reshape([solids.rgb(side_colour(colour, contact.side)) for contact in contacts], (-1, 3))
     opacities = np.linspace(0.25, 0.9, MOST_PRINTS)[MOST_PRINTS - len(contacts) :]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mocapsum_app.views.viewer import solids
+from mocapsum_app.views.viewer.floor import FloorHeight
 from mocapsum_core.body.heading import facing, upright_matrix
 from mocapsum_core.body.model import Side, Subject
 from mocapsum_core.features.animation import played_positions, spans_at
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from mocapsum_core.cleaning.pipeline import Cleaned
 
 SAMPLE_POSES = 160
-SOLE_M = 0.03
+MARKER_M = 0.02
 PROP_COLOUR = solids.rgb("#8d96a3")
 TRAIL_S, TRAIL_STEPS = 0.7, 21
 REBUILT_AT_ONCE = 128
@@ -40,12 +41,11 @@ class SceneModel:
         count = recording.positions.shape[1]
         self.dancers = body.dancers or ([] if body.props else [Subject("", tuple(range(count)))])
         self._rotation = upright_matrix(recording.up_axis).T
-        self._floor = np.zeros(3, np.float32)
         on_dancers = [point for dancer in self.dancers for point in dancer.points]
         self.danced = np.array(on_dancers or range(count), np.intp)
         """The points that the camera frames: the dancers', or all if there are only props."""
         rows = sample_rows(self.positions, self.danced, SAMPLE_POSES)
-        self._floor[2] = _floor_height(self.poses(rows)[:, self.danced, 2])
+        self._floor = FloorHeight(recording, self.danced, self._rotation[:, 2], rows)
         self.sample = self.poses(rows)
         self.mannequins = Mannequins(body, self.dancers, self.sample)
         self._paints = np.reshape([solids.rgb(colour) for colour in self.mannequins.colours], (-1, 3))
@@ -62,10 +62,13 @@ class SceneModel:
 
     def poses(self, rows: int | Array) -> Array:
         """(points, 3), or (rows, points, 3), in the viewer's world."""
-        return self.placed(self.positions[rows])
+        return self.placed(self.positions[rows], rows)
 
-    def placed(self, positions: Array) -> Array:
-        return np.asarray(positions @ self._rotation - self._floor)
+    def placed(self, positions: Array, rows: int | Array) -> Array:
+        """Upright, and over the floor as it lies in those rows."""
+        placed: Array = positions @ self._rotation
+        placed[..., 2] -= self._floor.at(rows)[..., None]
+        return placed
 
     def altered_at(self, rows: int | Array) -> Array | None:
         """Flags like `poses`: filled or mended. None until the take is cleaned."""
@@ -90,7 +93,7 @@ class SceneModel:
                 first,
                 played_positions(self.recording, self.positions, np.unique(keys), rows),
             )
-        return self.placed(self._rebuilt[2][index - first])
+        return self.placed(self._rebuilt[2][index - first], index)
 
     def moved_onto(self, pose: Array, other: Array) -> Array:
         """`pose` with each dancer slid along the floor to where they stand in `other`."""
@@ -123,6 +126,17 @@ class SceneModel:
         shown = np.array([dancer.name not in hidden for dancer in self.dancers], bool)
         return np.asarray(table[shown[mannequins.owners]])
 
+    def markers(self, pose: Array, hidden: Collection[str]) -> Array:
+        """The dancers' points alone, each in the colour of its limb."""
+        tables = [solids.NOTHING]
+        for number, dancer in enumerate(self.dancers):
+            if dancer.points and dancer.name not in hidden:
+                sides = [self.body.sides[point] if self.body.sides else "centre" for point in dancer.points]
+                paints = np.array([solids.rgb(side_colour(dancer_colour(number), side)) for side in sides])
+                points = pose[list(dancer.points)]
+                tables.append(solids.capsules(points, points, MARKER_M, paints))
+        return np.concatenate(tables)
+
     def props(self, pose: Array) -> Array:
         starts, ends = self._prop_links
         return solids.capsules(pose[starts], pose[ends], np.where(starts == ends, 0.016, 0.008), PROP_COLOUR)
@@ -131,7 +145,7 @@ class SceneModel:
         loose = pose[self._loose]
         return solids.capsules(loose, loose, 0.011, solids.rgb(UNLABELLED_COLOUR), opacity=0.3)
 
-    def trails(self, index: int, hidden: Collection[str]) -> Array:
+    def trails(self, index: int, hidden: Collection[str], plain_colour: str = "") -> Array:
         """Where the hands and feet were just captured, fading with age."""
         moments = index - np.linspace(TRAIL_S * self.recording.rate, 0, TRAIL_STEPS + 1)
         rows = moments.round().clip(0).astype(int)
@@ -143,7 +157,7 @@ class SceneModel:
             if dancer.name in hidden:
                 continue
             for tip, side in self._tips[number]:
-                colour = solids.rgb(side_colour(dancer_colour(number), side))
+                colour = solids.rgb(side_colour(plain_colour or dancer_colour(number), side))
                 tables.append(solids.capsules(past[:-1, tip], past[1:, tip], 0.009 * fresh, colour, fresh))
         return np.concatenate(tables)
 
@@ -181,10 +195,3 @@ class SceneModel:
                 tips[body.parts[point], body.sides[point]] = point
         furthest: list[tuple[int, Side]] = [(points[place], "centre") for place in np.argsort(reach)[-4:]]
         return [(point, side) for (_, side), point in tips.items()] or furthest
-
-
-def _floor_height(heights: Array) -> float:
-    """Just under where the lowest point usually is: files often put their origin elsewhere."""
-    lowest = np.where(np.isfinite(heights), heights, np.inf).min(1, initial=np.inf)
-    lowest = lowest[np.isfinite(lowest)]
-    return float(np.percentile(lowest, 25)) - SOLE_M if len(lowest) else 0.0
