@@ -8,6 +8,7 @@ import numpy as np
 from mocapsum_core.cleaning.links import gather, lengths
 from mocapsum_core.util.arrays import Array, Span, even_sample, nan_median
 from mocapsum_core.util.progress import Progress, blocks
+from mocapsum_core.util.threads import map_blocks
 
 SMALLEST = 0.008
 """In body sizes."""
@@ -75,8 +76,8 @@ class JumpFinder:
         """Flat places of the steps that differ from both the step before and the step after."""
         frames, count, _ = self._positions.shape
         floor = np.minimum(self._floor, self._violent)
-        found = [np.empty(0, np.intp)]
-        for rows in blocks(frames, progress, "Finding jumps", 512):
+
+        def screen(rows: slice) -> Array:
             first = max(rows.start - 2, 0)
             steps = np.diff(self._positions[first : rows.stop + 1], axis=0)
             calm = lengths(np.diff(steps, axis=0)) <= floor
@@ -84,8 +85,9 @@ class JumpFinder:
             odd[1:] &= ~calm
             odd[:-1] &= ~calm
             places = np.flatnonzero(odd) + (first + 1) * count
-            found.append(places[(places >= rows.start * count) & (places < rows.stop * count)])
-        return np.concatenate(found)
+            return places[(places >= rows.start * count) & (places < rows.stop * count)]
+
+        return np.concatenate(map_blocks(screen, frames, progress, "Finding jumps", 1024))
 
 
 def _noise(positions: Array) -> Array:

@@ -21,6 +21,7 @@ from mocapsum_core.util.arrays import Array, Span, column_runs, runs
 from mocapsum_core.util.cache import Memory, content_key
 from mocapsum_core.util.progress import Progress, blocks, portion, silent
 from mocapsum_core.util.shown import Shown, public_method
+from mocapsum_core.util.threads import map_blocks
 
 NO_CORRECTIONS = Corrections()
 IMAGE_CELLS = 24
@@ -259,12 +260,15 @@ def _copy(source: Array, progress: Progress) -> tuple[Array, Array]:
     """The points, all NaN where a coordinate is not finite, and (frames, points) flags of that."""
     positions = np.empty(source.shape, np.float32)
     gaps = np.empty(source.shape[:2], bool)
-    for rows in blocks(len(source), progress, "Reading the points", 1024):
+
+    def copy(rows: slice) -> None:
         block = positions[rows]
         block[:] = source[rows]
         finite = np.isfinite(block)
         gaps[rows] = ~(finite[..., 0] & finite[..., 1] & finite[..., 2])
         block[gaps[rows]] = np.nan
+
+    map_blocks(copy, len(source), progress, "Reading the points", 1024)
     return positions, gaps
 
 

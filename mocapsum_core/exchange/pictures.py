@@ -55,7 +55,7 @@ def write_storyboard(job: ExportJob) -> list[Path]:
         bare=options["bare"],
     )
     is_pdf = job.suffix == ".pdf"
-    pages = board.pages(job.lanes, PAGE_HEIGHT if is_pdf else TALLEST_PICTURE)
+    pages = board.pages(job.lanes, PAGE_HEIGHT if is_pdf else TALLEST_PICTURE, job.progress)
     height = PAGE_HEIGHT if is_pdf and not options["bare"] else None
     return write_pages(job, pages, lambda page: board.sheet(page, len(pages), height))
 

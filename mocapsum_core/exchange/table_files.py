@@ -76,7 +76,10 @@ def write_tables(tables: Sequence[Table], output: Output, remarks: Sequence[str]
 
 def as_csv(table: Table) -> str:
     """One header row, and a row for each observation."""
-    tidy = table.tidy()
+    return _tidy_as_csv(table.tidy())
+
+
+def _tidy_as_csv(tidy: Table) -> str:
     return rows_as_csv([tidy.columns, *(map(_kept_as_text, row) for row in tidy.rows)])
 
 
@@ -85,8 +88,8 @@ def _kept_as_text(cell: Cell) -> Cell:
     return f"'{cell}" if isinstance(cell, str) and _READ_AS_MISSING.fullmatch(cell) else cell
 
 
-def _csv_bytes(table: Table) -> bytes:
-    text = as_csv(table)
+def _csv_bytes(tidy: Table) -> bytes:
+    text = _tidy_as_csv(tidy)
     # Excel needs the byte order mark to read other letters as UTF-8. pandas passes over it, as does R
     # in a UTF-8 locale.
     return text.encode("utf-8" if text.isascii() else "utf-8-sig", "replace")

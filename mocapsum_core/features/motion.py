@@ -21,8 +21,9 @@ from mocapsum_core.readers.video_silhouettes import pictures_of
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.arrays import Array, even_sample, nearest_true
 from mocapsum_core.util.cache import Memory
-from mocapsum_core.util.progress import Progress, blocks, in_turn, portion, silent
+from mocapsum_core.util.progress import Progress, blocks, portion, silent
 from mocapsum_core.util.smoothing import smooth
+from mocapsum_core.util.threads import in_parallel
 
 TRAVEL_SMOOTHING_S = 0.1
 FLOOR_QUANTILE = 0.1
@@ -124,12 +125,13 @@ def _describe(sampling: Sampling, cleaned: Cleaned, progress: Progress) -> _Desc
     if take.kind != "points":
         values.flags.writeable = False
         return {}, values
-    dancers = list(chosen_points(take, cleaned).items())
-    bodies = {
-        name: _describe_body(sampling, values, name, points, stage)
-        for (name, points), stage in in_turn(dancers, portion(progress, 0.6, 1))
-    }
-    return bodies, np.empty((len(values), 0), np.float32)
+    dancers = chosen_points(take, cleaned)
+
+    def describe(name: str, stage: Progress) -> BodyMotion:
+        return _describe_body(sampling, values, name, dancers[name], stage)
+
+    bodies = in_parallel(describe, list(dancers), portion(progress, 0.6, 1))
+    return {body.name: body for body in bodies}, np.empty((len(values), 0), np.float32)
 
 
 def _resampled(sampling: Sampling, cleaned: Cleaned, progress: Progress) -> Array:

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterable
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from functools import cache
 from typing import BinaryIO
 
@@ -17,14 +18,18 @@ ROUND_CAP = ROUND_JOIN = 1
 
 
 def write_pdf(sheets: Iterable[Sheet], file: BinaryIO, title: str = "") -> None:
-    document = _PdfWriter()
-    for sheet in sheets:
-        document.add_page(sheet)
-    document.save(file, title)
+    # One page is compressed while the next is drawn.
+    with ThreadPoolExecutor(1) as compressor:
+        document = _PdfWriter(compressor)
+        for sheet in sheets:
+            document.add_page(sheet)
+        document.save(file, title)
 
 
 class _PdfWriter:
-    def __init__(self) -> None:
+    def __init__(self, compressor: Executor) -> None:
+        self._compressor = compressor
+        self._compressing: list[tuple[pydyf.Stream, Future[bytes]]] = []
         self._pdf = pydyf.PDF()
         self._font = EmbeddedFont()
         self._resources = pydyf.Dictionary({"XObject": pydyf.Dictionary()})
@@ -45,6 +50,8 @@ class _PdfWriter:
         self._pdf.add_page(pydyf.Dictionary(page))
 
     def save(self, file: BinaryIO, title: str) -> None:
+        for stream, compressed in self._compressing:
+            stream.stream = [compressed.result()]
         self._resources["Font"] = pydyf.Dictionary({"Text": self._font.add_to(self._pdf)})
         self._pdf.info["Title"] = pydyf.String(one_line(title))
         self._pdf.info["Creator"] = pydyf.String("mocapsum")
@@ -52,7 +59,8 @@ class _PdfWriter:
 
     def _add_stream(self, data: bytes, entries: dict[str, object]) -> pydyf.Stream:
         # pydyf's own compression takes the slowest level.
-        stream = pydyf.Stream([zlib.compress(data)], {**entries, "Filter": "/FlateDecode"})
+        stream = pydyf.Stream(extra={**entries, "Filter": "/FlateDecode"})
+        self._compressing.append((stream, self._compressor.submit(zlib.compress, data)))
         self._pdf.add_object(stream)
         return stream
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from mocapsum_core.body.names import dancer_title
 from mocapsum_core.cleaning.pipeline import Cleaned
 from mocapsum_core.figures.colours import dancer_colour, label_colour
 from mocapsum_core.figures.frames import FrameArtist
@@ -14,6 +15,7 @@ from mocapsum_core.project.beats import said_at
 from mocapsum_core.project.model import Lane, Mark, Project, Segment, caption_of, shown_row
 from mocapsum_core.recording import Recording, format_time
 from mocapsum_core.util.names import same_name
+from mocapsum_core.util.progress import Progress, paced, portion, silent
 
 PAGE_WIDTH, PAGE_HEIGHT = 595.28, 841.89
 """A4"""
@@ -80,11 +82,13 @@ class Storyboard:
         self._height = self._width / self._artist.aspect
         self._font_size = min(max(self._width / 13, 4.0), 10.0)
 
-    def pages(self, lanes: Sequence[Lane], page_height: float = PAGE_HEIGHT) -> list[Page]:
+    def pages(
+        self, lanes: Sequence[Lane], page_height: float = PAGE_HEIGHT, progress: Progress = silent
+    ) -> list[Page]:
         empty = 0.0 if self._bare else 2 * MARGIN + TITLE_HEIGHT + FOOT_HEIGHT
         heading = 0.0 if self._bare and len(lanes) == 1 else HEADING_HEIGHT
         pages = [Page(1, empty)]
-        for row in (row for lane in lanes for row in self._rows(lane)):
+        for row in (row for lane in lanes for row in self._rows(lane, portion(progress, 0, 0))):
             page = pages[-1]
             new_lane = not page.rows or page.rows[-1].lane is not row.lane
             needed = row.height + (heading if new_lane else 0)
@@ -100,8 +104,9 @@ class Storyboard:
         """A sheet for each row of poses, so that a web page can break between them."""
         return [self.sheet(page) for page in self.pages([Lane(name="", marks=marks)], page_height=0)]
 
-    def _rows(self, lane: Lane) -> Iterator[_Row]:
-        cards = [_Card(number, item, self._caption(item)) for number, item in enumerate(lane.standing(), 1)]
+    def _rows(self, lane: Lane, progress: Progress) -> Iterator[_Row]:
+        items = paced(lane.standing(), progress, "Laying out the pages", 100)
+        cards = [_Card(number, item, self._caption(item)) for number, item in enumerate(items, 1)]
         for first in range(0, len(cards), self.columns):
             row = cards[first : first + self.columns]
             lines = max(len(card.caption) for card in row)
@@ -122,7 +127,7 @@ class Storyboard:
         parts = (
             (caption_of(item), INK, True, 2),
             (self._names.get(item.label, ""), INK, False, 2),
-            *((text, MUTED, False, 2) for text in (*when, item.dancer)),
+            *((text, MUTED, False, 2) for text in (*when, dancer_title(item.dancer))),
             (f"{absent} not captured" if absent else "", MUTED, True, 2),
             (item.note, INK, False, 8),
         )
@@ -185,7 +190,7 @@ class Storyboard:
         dancers = self._take.body.dancers
         for number, dancer in enumerate(dancers[:4] if len(dancers) > 1 else ()):
             if self._view.dancer in ("", dancer.name):
-                name = shortened(dancer.name, 60, 6.5)
+                name = shortened(dancer_title(dancer.name), 60, 6.5)
                 yield Box(x, y - 5.5, 6, 6, dancer_colour(number), 3)
                 yield Text(x + 9, y, name, 6.5, MUTED)
                 x += text_width(name, 6.5) + 19

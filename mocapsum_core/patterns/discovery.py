@@ -1,6 +1,6 @@
 """Finding the patterns of takes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -25,7 +25,7 @@ from mocapsum_core.patterns.paper.isomap import IsomapEncoder, fit_isomap
 from mocapsum_core.patterns.recognition import excess_over_examples, without_unknown
 from mocapsum_core.patterns.recurrence.descriptor import Descriptor, fit_descriptor
 from mocapsum_core.patterns.recurrence.figures import propose_figures
-from mocapsum_core.patterns.recurrence.take import danced_take
+from mocapsum_core.patterns.recurrence.take import DancedTake, danced_take
 from mocapsum_core.patterns.regrouping import Labelling
 from mocapsum_core.patterns.result import Patterns
 from mocapsum_core.patterns.settings import DiscoverySettings
@@ -37,6 +37,7 @@ from mocapsum_core.recording import Recording
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.methods import find_method
 from mocapsum_core.util.progress import Progress, in_turn, portion, portions, silent
+from mocapsum_core.util.threads import together
 
 SHORT_SAMPLES = 30_000
 
@@ -120,20 +121,18 @@ def discover(
     if is_still:
         warnings.append("Nothing moves, so there is one pattern.")
         known = [np.zeros(len(each), np.intp) for each in values]
-    take_counts: list[Counts | None] = [None] * len(takes)
-    if method == "auto" and known is None:
-        take_counts = _counts_of_each(motions, samplings, counts, portion(progress, 0.2, 0.25))
 
     # On small tables, the threads of NumPy, SciPy and scikit-learn only wait for one another.
     with threadpool_limits(1 if sum(map(len, values)) <= SHORT_SAMPLES else None):
-        stage = portion(progress, 0.25, 0.92)
+        stage = portion(progress, 0.2, 0.92)
         if method == "isomap":
             learned = _by_isomap(layout, values, known, settings, stage)
         elif known is not None and (is_still or settings.level == "steps"):
             learned = _labelled_steps(layout, values, known, settings, stage)
         else:
-            learned = _figures(layout, samplings, values, take_counts, known, settings, stage)
-        encoder, samples, hhmm, labelling = learned
+            find_counts = partial(_counts_of_each, motions, samplings, counts)
+            learned = _figures(layout, samplings, values, find_counts, known, settings, stage)
+        encoder, samples, hhmm, labelling, take_counts = learned
         taught = [own != FREE for own in known or labelling.paths]
         stage = portion(progress, 0.92, 0.95)
         examples = choose_examples(layout, values, labelling.paths, taught, hhmm.owner, stage)
@@ -146,7 +145,7 @@ def discover(
         observed = [replace(one, given=rows) for one, rows in zip(observed, given, strict=True)]
         stages = portions(portion(progress, 0.95, 1), len(takes))
         observed = list(map(partial(_filled_in, model, examples), observed, values, labelling.paths, stages))
-    if settings.level == "actions":
+    if take_counts and settings.level == "actions":
         observed = [replace(one, counts=own) for one, own in zip(observed, take_counts, strict=True)]
     fit = _as_asked(Fit(model, tuple(observed), labelling), settings)
     progress(1, "Done")
@@ -176,6 +175,8 @@ class _Learned(NamedTuple):
     """What each take's sub-states emit."""
     hhmm: HHMMParameters
     labelling: Labelling
+    counts: Sequence[Counts | None] = ()
+    """Of each take, where the figures keep to them."""
 
 
 def _by_isomap(
@@ -210,21 +211,30 @@ def _figures(
     layout: ChannelLayout,
     samplings: Sequence[Sampling],
     values: Sequence[Array],
-    take_counts: Sequence[Counts | None],
+    find_counts: Callable[[Progress], list[Counts | None]],
     known: Sequence[Array] | None,
     settings: DiscoverySettings,
     progress: Progress,
 ) -> _Learned:
-    descriptor = fit_descriptor(layout, values, "actions", portion(progress, 0, 0.05))
-    stages = portions(portion(progress, 0.05, 0.2), len(values))
-    takes = list(map(partial(danced_take, layout, descriptor), samplings, values, take_counts, stages))
-    samples = [take.views[0] for take in takes]
+    describe = partial(_described, layout, samplings, values)
     if known is not None:
+        descriptor, takes = describe(portion(progress, 0, 0.2))
+        samples = [take.views[0] for take in takes]
         trained = train_on_labels(samples, known, settings, portion(progress, 0.2, 1), takes)
-    else:
-        proposed = propose_figures(takes, descriptor, portion(progress, 0.2, 0.6))
-        trained = train_on_figures(takes, proposed, settings, portion(progress, 0.6, 1))
-    return _Learned(descriptor, samples, *trained)
+        return _Learned(descriptor, samples, *trained)
+    (descriptor, takes), counts = together(describe, find_counts, portion(progress, 0, 0.3))
+    takes = [replace(take, counts=own) for take, own in zip(takes, counts, strict=True)]
+    proposed = propose_figures(takes, descriptor, portion(progress, 0.3, 0.6))
+    trained = train_on_figures(takes, proposed, settings, portion(progress, 0.6, 1))
+    return _Learned(descriptor, [take.views[0] for take in takes], *trained, counts)
+
+
+def _described(
+    layout: ChannelLayout, samplings: Sequence[Sampling], values: Sequence[Array], progress: Progress
+) -> tuple[Descriptor, list[DancedTake]]:
+    descriptor = fit_descriptor(layout, values, "actions", portion(progress, 0, 0.25))
+    stages = portions(portion(progress, 0.25, 1), len(values))
+    return descriptor, list(map(partial(danced_take, layout, descriptor), samplings, values, stages))
 
 
 def _filled_in(

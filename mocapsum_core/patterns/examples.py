@@ -10,6 +10,7 @@ from mocapsum_core.patterns.layout import ChannelLayout
 from mocapsum_core.patterns.movement import MovementSpace, fit_movement_space
 from mocapsum_core.util.arrays import Array, even_sample, runs
 from mocapsum_core.util.progress import Progress, blocks, paced, portion
+from mocapsum_core.util.threads import map_blocks
 
 MOST_EXAMPLES, MOST_OF_A_PATTERN = 3000, 500
 STRIDE = 4  # samples between the moments of a take that are compared; their windows overlap widely
@@ -42,9 +43,12 @@ class Examples:
         places = np.minimum(np.arange(0, len(values), STRIDE) + STRIDE // 2, len(values) - 1)
         table = np.full((len(places), owner.max() + 1), UNRELATED, np.float32)
         at_once = min(PAIRS_AT_ONCE // len(vectors) + 1, 1000)
-        for rows in blocks(len(places), progress, "Comparing with the examples", at_once):
+
+        def compare(rows: slice) -> None:
             to_each = self.space.unlikeness(self.space.sides(layout, values, places[rows]), vectors)
             table[rows, exemplified] = np.minimum.reduceat(to_each, firsts, axis=1)
+
+        map_blocks(compare, len(places), progress, "Comparing with the examples", at_once)
         return np.repeat(np.minimum(table, UNRELATED), STRIDE, axis=0)[: len(values)]
 
     def usual_variation(self, owner: Array) -> Array:

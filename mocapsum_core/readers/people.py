@@ -1,6 +1,7 @@
 """Several people in one file: following them from frame to frame, and setting their points side by side."""
 
 from collections.abc import Sequence
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from mocapsum_core.body.names import letter, unique
 from mocapsum_core.errors import MocapError
 from mocapsum_core.readers.capture import MAX_POINTS, Capture, check_size
 from mocapsum_core.util.arrays import Array
-from mocapsum_core.util.progress import Progress, paced
+from mocapsum_core.util.progress import Progress, blocks, paced
 
 MAX_PEOPLE = 100
 """In one frame."""
@@ -86,7 +87,12 @@ def side_by_side(
     path: Path, people: Array, names: Sequence[str], titles: Sequence[str] = (), rate: float | None = None
 ) -> Capture:
     """A capture of (frames, people, points, axes), without those who are never seen."""
-    presence = (np.isfinite(people[..., 0]) & people.any(axis=3)).any(axis=2).sum(axis=0)
+    presence = np.zeros(people.shape[1], int)
+    for rows in blocks(len(people)):
+        block = people[rows]
+        # Several times faster than `any` over so short an axis.
+        is_placed = reduce(np.logical_or, np.moveaxis(block != 0, 3, 0))
+        presence += (np.isfinite(block[..., 0]) & is_placed).any(axis=2).sum(axis=0)
     kept = _most_seen(presence, len(names)) or [0]
     check_size(path, len(people), len(kept) * len(names))
     if len(kept) > 1:

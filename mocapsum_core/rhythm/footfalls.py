@@ -1,6 +1,7 @@
 """When each foot lands and leaves, as marks."""
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 
 import numpy as np
@@ -18,8 +19,9 @@ from mocapsum_core.rhythm.steps_in_place import with_steps_in_place
 from mocapsum_core.rhythm.swings import swings_of
 from mocapsum_core.util.arrays import Array, runs
 from mocapsum_core.util.cache import Memory
-from mocapsum_core.util.progress import Progress, in_turn, portion, silent
+from mocapsum_core.util.progress import Progress, portion, silent
 from mocapsum_core.util.shown import Shown, public_method
+from mocapsum_core.util.threads import in_parallel
 
 LANE_NAME = "Footfalls"
 
@@ -118,8 +120,9 @@ def _find_events(motion: Motion, progress: Progress) -> dict[str, _Events]:
     """By dancer. Callers share one computation."""
 
     def compute() -> dict[str, _Events]:
-        dancers = in_turn(list(motion.bodies), progress)
-        return {dancer: _dancer_events(motion, dancer, stage) for dancer, stage in dancers}
+        dancers = list(motion.bodies)
+        events = in_parallel(partial(_dancer_events, motion), dancers, progress)
+        return dict(zip(dancers, events, strict=True))
 
     return _MEMORY.get(motion.cleaned.key, compute, progress)
 

@@ -52,7 +52,8 @@ def follow_phase(signals: Array, tempo: Tempo, rate: float, progress: Progress) 
         path = np.unwrap(best_path(scores, costs, stage), period=len(steps))
         shift = smooth(path / SHIFTS_A_BEAT, MOMENT_S / HOP_S)
         aligned = amplitudes * _waves(shift, cycles_a_beat)[:, :, None]
-        habit = _sum_around(aligned, HABIT_S) - _sum_around(aligned, MOMENT_S)
+        habit = _sum_around(aligned, HABIT_S)
+        habit -= _sum_around(aligned, MOMENT_S)
     neighbours = _sum_around(np.ones((len(amplitudes), 1, 1), np.complex64), HABIT_S).real.ravel()
     fit = np.vecdot(habit, aligned).real.sum(axis=1) / neighbours
     return Phase(rough + np.interp(samples, hop_middles(len(shift), rate), shift), fit)
@@ -89,4 +90,5 @@ def _sum_around(amplitudes: Array, seconds: float) -> Array:
     # `smooth` would hold the first and last hops beyond the ends.
     padded = np.pad(amplitudes, ((1, 1), (0, 0), (0, 0)))
     means = smooth(padded.view(np.float32), sigma).view(np.complex64)[1:-1]
-    return np.asarray(means / np.float32(kernel(sigma).max()))
+    means /= np.float32(kernel(sigma).max())
+    return means

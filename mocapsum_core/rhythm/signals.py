@@ -12,8 +12,9 @@ from mocapsum_core.features.farthest_points import farthest_points
 from mocapsum_core.features.motion import BodyMotion, Motion
 from mocapsum_core.features.trajectory import norms
 from mocapsum_core.util.arrays import Array, even_sample
-from mocapsum_core.util.progress import Progress, blocks, paced
+from mocapsum_core.util.progress import Progress, blocks
 from mocapsum_core.util.smoothing import smooth
+from mocapsum_core.util.threads import in_parallel
 
 MOST_POINTS = 12
 """Of each dancer."""
@@ -44,7 +45,12 @@ def pulse_signals(motion: Motion, samples: Array, rows: Array, progress: Progres
         kinds = [kind for body in motion.bodies.values() for kind in _of_body(body, samples, rate)]
     else:
         kinds = _of_channels(motion.standardized_channels()[samples], rate)
-    signals = np.hstack([_whitened(kind, rate) for kind in paced(kinds, progress, STAGE)])
+
+    def whiten(kind: Array, progress: Progress) -> Array:
+        progress(0, STAGE)
+        return _whitened(kind, rate)
+
+    signals = np.hstack(in_parallel(whiten, kinds, progress))
     widths = np.array([kind.shape[1] for kind in kinds])
     signals /= np.sqrt(len(kinds) * widths.repeat(widths), dtype=np.float32)
     _remove_ripple(signals, rows)

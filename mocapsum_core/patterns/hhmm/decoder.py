@@ -1,6 +1,7 @@
 """Viterbi decoding of the flattened HHMM, by a subclass of hmmlearn's `BaseHMM`."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from hmmlearn.base import BaseHMM
@@ -15,6 +16,7 @@ from mocapsum_core.patterns.hhmm.emissions import (
 from mocapsum_core.patterns.hhmm.parameters import SEEN, HHMMParameters
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, blocks, silent
+from mocapsum_core.util.threads import one_ahead
 
 LOOK_AHEAD = 300  # samples
 BEAM = 3.0  # nats
@@ -58,17 +60,21 @@ class Decoder:
         parameters = self._parameters
         owner = parameters.owner
         path = np.empty(len(views[0]), np.intp)
-        ahead = np.empty((0, len(owner)))
         size = max(piece_length(parameters), 2 * LOOK_AHEAD)
+
+        def densities_of(rows: slice) -> Array:
+            own_known = None if known is None else known[rows]
+            densities = log_emissions(parameters, [view[rows] for view in views], own_known)
+            if penalties is None:
+                return densities
+            return np.asarray(with_bounded_lead(owner, densities) - penalties[rows, owner])
+
+        # Densities are worked out on another core, a piece ahead of Viterbi.
+        edges = [0, *range(size + LOOK_AHEAD, len(path), size), len(path)]
+        upcoming = one_ahead(densities_of, [slice(*ends) for ends in pairwise(edges)])
+        ahead = nothing = np.empty((0, len(owner)))
         for rows in blocks(len(path), progress, "Labelling the take", size):
-            densities = ahead
-            unseen = slice(rows.start + len(ahead), rows.stop + LOOK_AHEAD)
-            if unseen.start < len(path):
-                own_known = None if known is None else known[unseen]
-                new = log_emissions(parameters, [view[unseen] for view in views], own_known)
-                if penalties is not None:
-                    new = with_bounded_lead(owner, new) - penalties[unseen, owner]
-                densities = np.concatenate([ahead, new])
+            densities = np.concatenate([ahead, next(upcoming, nothing)])
             followed = within_beam(owner, densities, BEAM)
             start = self._start
             if rows.start:

@@ -5,6 +5,7 @@ phrases or actions, and everything is grouped once more.
 """
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -18,7 +19,8 @@ from mocapsum_core.patterns.recurrence.segmentation import Stretch, segment
 from mocapsum_core.patterns.recurrence.similarity import EXCLUSION_ZONE, STRIDE, Moments
 from mocapsum_core.patterns.recurrence.take import DancedTake
 from mocapsum_core.util.arrays import Array
-from mocapsum_core.util.progress import Progress, in_turn, portion, portions
+from mocapsum_core.util.progress import Progress, in_turn, portion
+from mocapsum_core.util.threads import together
 
 SAME_ACTION, SAME_FIGURE = 0.26, 0.33
 """The density of links between two stretches, as a share of that within them. The figures of one counted
@@ -32,12 +34,16 @@ def propose_figures(takes: Sequence[DancedTake], descriptor: Descriptor, progres
     owners = np.repeat(np.arange(len(takes)), np.diff(edges))
     times = np.arange(len(owners)) + EXCLUSION_ZONE * owners
     moments = Moments(np.concatenate([take.views[:, ::STRIDE] for take in takes], 1, dtype=np.float32), times)
-    stretches = []
-    stages = portions(portion(progress, 0, 0.4), len(takes))
-    for take, (start, stop), stage in zip(takes, pairwise(edges.tolist()), stages, strict=True):
-        stretches += segment(moments, start, stop, take.metre(start), stage)
 
-    links = Links(moments, portion(progress, 0.4, 0.6))
+    def cut(progress: Progress) -> list[Stretch]:
+        found = []
+        for (take, stage), (start, stop) in zip(
+            in_turn(takes, progress), pairwise(edges.tolist()), strict=True
+        ):
+            found += segment(moments, start, stop, take.metre(start), stage)
+        return found
+
+    stretches, links = together(cut, partial(Links, moments), portion(progress, 0, 0.6))
     either_way = None
     if not all(stretch.phrase for stretch in stretches):
         describing = in_turn(takes, portion(progress, 0.6, 0.65))

@@ -14,6 +14,7 @@ from mocapsum_core.features.sampling import RATE
 from mocapsum_core.util.arrays import Array, even_sample, spread
 from mocapsum_core.util.progress import Progress, blocks, silent
 from mocapsum_core.util.smoothing import smooth
+from mocapsum_core.util.threads import map_blocks
 
 MOMENTS_A_SECOND = 10
 STRIDE = RATE // MOMENTS_A_SECOND  # samples
@@ -68,11 +69,15 @@ class Moments:
         Unlike a rank among neighbours, this tells a true repetition from the best of poor matches.
         """
         correlations = np.empty(len(firsts))
-        for pairs in blocks(len(firsts), progress, "Finding repetitions", PAIRS_AT_ONCE):
-            own = self._movement[0, (firsts[pairs, None] + LAGS).clip(0, len(self) - 1)]
-            other = self._movement[:, (seconds[pairs, None] + LAGS).clip(0, len(self) - 1)]
+        movement = self._movement
+
+        def correlate(pairs: slice) -> None:
+            own = movement[0, (firsts[pairs, None] + LAGS).clip(0, len(self) - 1)]
+            other = movement[:, (seconds[pairs, None] + LAGS).clip(0, len(self) - 1)]
             energies = np.einsum("nld,nld->n", own, own) * np.einsum("vnld,vnld->vn", other, other)
             correlations[pairs] = (np.einsum("nld,vnld->vn", own, other) / np.sqrt(energies + 1e-30)).max(0)
+
+        map_blocks(correlate, len(firsts), progress, "Finding repetitions", PAIRS_AT_ONCE)
         return correlations
 
     def is_noise(self, rows: Array | slice) -> bool:
@@ -103,13 +108,16 @@ class Moments:
         by_rank = np.exp(-0.5 * np.arange(kept, dtype=np.float32) / neighbours)
         columns = np.empty((count, kept), np.int32)
         weights = np.empty((count, kept), np.float32)
-        for block in blocks(count, progress, "Finding repetitions", max(DISTANCES_AT_ONCE // count, 1)):
+
+        def link(block: slice) -> None:
             squares = self.at_other_times(rows[block], rows)
             nearest = np.argpartition(squares, kept - 1)[:, :kept]
             columns[block] = np.sort(nearest)  # scipy multiplies rows with sorted columns much faster
             squares = np.take_along_axis(squares, columns[block], 1)
             np.put_along_axis(weights[block], squares.argsort(), by_rank, 1)
             weights[block] *= np.isfinite(squares)
+
+        map_blocks(link, count, progress, "Finding repetitions", max(DISTANCES_AT_ONCE // count, 1))
         one_way = csr_array((weights.ravel(), columns.ravel(), kept * np.arange(count + 1)), (count, count))
         progress(1, "Finding repetitions")
         return csr_array(one_way.multiply(one_way.T))

@@ -17,7 +17,7 @@ from mocapsum_core.patterns.recurrence.phrases import Metre
 from mocapsum_core.patterns.recurrence.similarity import STRIDE
 from mocapsum_core.rhythm.footfalls import strikes_by_dancer
 from mocapsum_core.util.arrays import Array
-from mocapsum_core.util.progress import Progress, portion
+from mocapsum_core.util.progress import Progress, blocks, portion
 from mocapsum_core.util.smoothing import smooth
 
 PROMINENCE = 0.03  # of the fastest movement within two seconds
@@ -39,9 +39,9 @@ class DancedTake:
     """(samples,): of the pose."""
     strikes: Array
     """When a foot lands."""
-    counts: Counts | None
     breaks: Array
     """Where one captured passage ends and the next begins, with both ends of the take."""
+    counts: Counts | None = None
 
     def __len__(self) -> int:
         return len(self.values)
@@ -85,21 +85,26 @@ def danced_take(
     descriptor: Descriptor,
     sampling: Sampling,
     values: Array,
-    counts: Counts | None,
     progress: Progress,
 ) -> DancedTake:
     views = descriptor.encode_sides(values, layout.mirror, portion(progress, 0, 0.5))
-    speed = _pose_speed(descriptor.poses(values), portion(progress, 0.5, 0.6))
+    speed = _pose_speed(descriptor, values, portion(progress, 0.5, 0.6))
     motion = describe_motion(sampling.take, sampling.corrections)
     # Partners step together, but never at quite the same time, so the first dancer's feet decide.
     by_dancer = strikes_by_dancer(motion, portion(progress, 0.6, 1))
     strikes = sampling.covered(next(iter(by_dancer.values()), np.empty(0, np.intp)))
-    return DancedTake(values, views, speed, sampling.samples_at(strikes), counts, sampling.sample_edges)
+    return DancedTake(values, views, speed, sampling.samples_at(strikes), sampling.sample_edges)
 
 
-def _pose_speed(poses: Array, progress: Progress) -> Array:
+def _pose_speed(descriptor: Descriptor, values: Array, progress: Progress) -> Array:
     """(samples,) from (samples, channels)."""
-    # Unless the movement is carried on beyond them, the take's ends seem slow.
-    padded = np.pad(poses, ((RATE, RATE), (0, 0)), "reflect", reflect_type="odd")
-    velocity = smooth(padded, POSE_SIGMA, order=1, progress=progress)
-    return smooth(np.linalg.norm(velocity, axis=1), 1)[RATE:-RATE]
+    speed = np.empty(len(values), np.float32)
+    for rows in blocks(len(values), progress, "Describing the motion"):
+        first = max(rows.start - RATE, 0)
+        poses = descriptor.poses(values[first : rows.stop + RATE])
+        # Unless the movement is carried on beyond them, the take's ends seem slow.
+        padded = np.pad(poses, ((RATE, RATE), (0, 0)), "reflect", reflect_type="odd")
+        velocity = smooth(padded, POSE_SIGMA, order=1)
+        around = smooth(np.linalg.norm(velocity, axis=1), 1)[RATE:]
+        speed[rows] = around[rows.start - first : rows.stop - first]
+    return speed
