@@ -91,11 +91,14 @@ def learn_marking(
     finally:
         study.refresh()
     outcome.results |= what_they_taught(lessons, model)
+    warnings = list(model.warnings)
+    if not targets:
+        warnings.append("No take is left to suggest marks in. Add unmarked takes, and learn again.")
     return Report(
         TITLE,
         [*model.quality.tables(), _takes_table(outcome, doubts, counts)],
         model.quality.method,
-        list(model.warnings),
+        warnings,
         reading.problems | model.left_out | outcome.problems,
         study.input_files,
     )

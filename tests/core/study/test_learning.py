@@ -231,3 +231,9 @@ def test_fit_classify_and_batch_answer_in_marks(folder, truths, tmp_path, cli, m
 def test_a_fit_that_cannot_be_done_says_why(folder, tmp_path, cli, options, message):
     status, _, error = cli("study", "fit", folder, "-o", tmp_path / "model.npz", *options)
     assert (status, message in error) == (2, True)
+
+
+def test_it_says_so_when_no_take_is_left_for_suggestions(folder, learned_already):
+    study = ms.Study(folder)
+    assert "No take is left" in ms.learn_marking(study, ["lesson*"]).warnings[-1]
+    assert not any("No take is left" in warning for warning in ms.learn_marking(study).warnings)
