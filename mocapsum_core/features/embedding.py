@@ -16,6 +16,7 @@ from mocapsum_core.recording import Recording
 from mocapsum_core.util.arrays import Array, even_sample
 from mocapsum_core.util.cache import Memory, content_key, stored
 from mocapsum_core.util.progress import Progress, blocks, portion, silent
+from mocapsum_core.util.torch_library import load_torch_library
 
 SAMPLE_FRAMES = 5000
 FEWEST_FRAMES_A_TAKE = 100
@@ -148,6 +149,7 @@ def fit_encoder(
 
 def _trained(sample: Array, joints: list[str], recipe: Recipe, seed: int, progress: Progress) -> AutoEncoder:
     progress(0.0, "Loading torch")
+    load_torch_library()
     from mocapsum_core.features.training import train
 
     return train(sample, tuple(joints), replace(recipe, dancer="", part="all"), seed, progress)

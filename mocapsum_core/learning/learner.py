@@ -18,6 +18,7 @@ from mocapsum_core.project.model import LEARNED, Kind, Mark, Provenance
 from mocapsum_core.project.vocabulary import Label
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, portion, silent
+from mocapsum_core.util.torch_library import load_torch_library
 
 THRESHOLD = 0.35
 """With calibrated confidences, F1 is best at a threshold of half that F1 (Lipton, Elkan and Naryanaswamy)."""
@@ -56,6 +57,7 @@ def learn(
     taught = training_set(lessons, _kind_of(lessons), vocabulary, portion(progress, 0, 0.1))
     folds = assign_folds(taught.lessons, len(taught.categories))
     progress(0.1, "Loading torch")
+    load_torch_library()
     from mocapsum_core.learning.training import train_networks
 
     trained = train_networks(taught, np.concatenate(folds), seed, portion(progress, 0.1, 0.95))

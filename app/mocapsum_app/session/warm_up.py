@@ -1,18 +1,17 @@
 """Imports the heavy libraries while the user does nothing, so that the first analysis need not.
 
-They load on a job's thread. Only torch's native library holds the interpreter for long enough to be seen,
-about 0.3 s, which is why each import waits for a pause.
+They load on a job's thread, but share the interpreter with the window, so each import waits for a pause.
 """
 
 # ruff: noqa: F401 (the imports are the point)
 
-import gc
 from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QObject, QPoint, Qt, QTimer
 from PySide6.QtGui import QCursor, QGuiApplication
 
 from mocapsum_app.session.session import Session
+from mocapsum_core.util.torch_library import load_torch_library
 
 PAUSE_MS = 700
 
@@ -31,6 +30,7 @@ def _load_pandas() -> None:
 
 
 def _load_torch() -> None:
+    load_torch_library()
     import torch
 
 
@@ -74,10 +74,9 @@ class WarmUp(QObject):
         if not self._waiting:
             self._pause.stop()
         self._session.jobs.start(
-            self.tr("Loading libraries"),
+            self.tr("Getting ready"),
             lambda progress: load(),
-            # Modules live to the end, and scanning them in every full collection would stall the window.
-            lambda _: gc.freeze(),
+            lambda _: None,
             # The analysis that needs a broken library will say so.
             failed=lambda error: None,
             for_take=False,
