@@ -71,6 +71,10 @@ class Catalog:
     def of_channels(self) -> list[Measure]:
         return channel_measures(self.take, [*self.of_bodies, *self.of_points])
 
+    def listed(self) -> list[Measure]:
+        """All that need no choice of two places, with those of whole bodies first."""
+        return [*self.of_bodies, *self.of_channels, *self.of_points]
+
     def usual(self, with_steps: bool = False) -> list[Measure]:
         """What is measured unless the user chooses. A take without a known body has only its channels."""
         wanted = (*OF_STEPS, *USUAL) if with_steps else USUAL

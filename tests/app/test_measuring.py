@@ -67,6 +67,7 @@ def test_the_panel_tabulates_the_lane_and_averages_its_figures(desk, tmp_path, m
     lane = desk.lane("Synthetic figures")
     desk.session.selection.set_lane(lane)
     desk.press("Ctrl+M")
+    desk.settle()
     panel = desk.window.workspace.measures.widget().content
     panel.choice.search.setText("leader left knee angle")
     lines = range(panel.choice.list.count())
@@ -80,13 +81,14 @@ def test_the_panel_tabulates_the_lane_and_averages_its_figures(desk, tmp_path, m
     assert desk.playback.index == lane.segments[2].start
 
     panel.setCurrentWidget(panel.figure)
-    wait_until(lambda: panel.figure.plot.isVisible())
-    assert panel.figure.plot.profile.measure.name == "leader_left_knee_angle"
-    assert panel.figure.lags.cells.rowCount() == 1
+    figure = panel.figure.content
+    wait_until(lambda: figure.plot.isVisible())
+    assert figure.plot.profile.measure.name == "leader_left_knee_angle"
+    assert figure.lags.cells.rowCount() == 1
 
     names = iter(["table.csv", "spread.csv", "spread.svg", "curves.svg"])
     monkeypatch.setattr(asking, "file_to_save", lambda *_: tmp_path / next(names))
-    saves = (panel.figure.save_profiles.click, panel.figure.save_figure, panel.table.save_figure)
+    saves = (figure.save_profiles.click, figure.save_figure, panel.table.save_figure)
     for save in (lambda: desk.do("save_measures"), *saves):
         save()
         desk.settle()

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import mocapsum_core as core
 from mocapsum_app.commands.base import Commands
+from mocapsum_app.session.footwork import LaneFootwork
 from mocapsum_core.project.lanes import replaceable
-from mocapsum_core.project.model import Lane
-from mocapsum_core.rhythm.contacts import METHOD, foot_event
+from mocapsum_core.rhythm.contacts import METHOD
 from mocapsum_core.util.progress import Progress
 
 FOOTFALLS_JOB = "footfalls"
@@ -31,14 +31,14 @@ class FindingFootfalls(Commands):
             then()
             return
 
-        def work(progress: Progress) -> tuple[Lane, tuple[str, ...]]:
+        def work(progress: Progress) -> tuple[LaneFootwork, tuple[str, ...]]:
             found = core.footfalls(take, corrections=corrections, progress=progress)
-            return found.to_lane(), found.warnings
+            return LaneFootwork(found.to_lane(), take), found.warnings
 
-        def done(found: tuple[Lane, tuple[str, ...]]) -> None:
-            lane, warnings = found
-            if lane.marks:
-                self._put(lane, title)
+        def done(found: tuple[LaneFootwork, tuple[str, ...]]) -> None:
+            footwork, warnings = found
+            if footwork.lane.marks:
+                self._put(footwork, title)
             if not quiet:
                 self.notices.warn(*warnings)
             then()
@@ -46,8 +46,9 @@ class FindingFootfalls(Commands):
         failed = self.report_failure(title, then)
         self.session.jobs.start(title, work, done, failed=failed, key=FOOTFALLS_JOB)
 
-    def _put(self, made: Lane, title: str) -> None:
+    def _put(self, footwork: LaneFootwork, title: str) -> None:
         """The current lane stays as it is, since the storyboard is for key frames."""
-        lane = self.put_computed(made, title)
-        strikes = sum(event.lands for event in map(foot_event, made.marks) if event)
+        self.session.footwork.expect(footwork)
+        lane = self.put_computed(footwork.lane, title)
+        strikes = sum(len(footing.landings) for footing in footwork.footings.values())
         self.notices.said.emit(self.tr("{0}: {1} steps.").format(lane.name, strikes))

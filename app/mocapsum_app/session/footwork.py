@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 from msgspec import structs
 
@@ -40,11 +39,10 @@ def _lands(mark: Mark) -> bool:
 
 
 class LaneFootwork:
-    """A lane of footfalls as it was when this was made."""
+    """A lane of footfalls as it was when this was made, which may be on a job's thread."""
 
     def __init__(self, lane: Lane, take: Recording) -> None:
         self.lane = structs.replace(lane, marks=list(lane.marks))
-        self._length = len(take)
         names = [dancer.name for dancer in take.body.dancers]
         by_foot: dict[tuple[str, FootSide | None], list[Mark]] = {}
         for mark in lane.marks:
@@ -62,16 +60,16 @@ class LaneFootwork:
         if ("", None) in by_foot:
             feet.append(("", None))
         self.rows = [FootRow(*foot, structs.replace(lane, marks=by_foot.get(foot, []))) for foot in feet]
-
-    @cached_property
-    def footings(self) -> dict[str, Footing]:
+        self.footings = self._footings(len(take))
         """By dancer."""
+
+    def _footings(self, length: int) -> dict[str, Footing]:
         marks: dict[str, list[Mark]] = {}
         for row in self.rows:
             if row.side:
                 marks.setdefault(row.dancer, []).extend(row.lane.standing())
         return {
-            dancer: Footing(contacts_of(_given_to(dancer, own), self._length), dancer)
+            dancer: Footing(contacts_of(_given_to(dancer, own), length), dancer)
             for dancer, own in marks.items()
         }
 
@@ -92,6 +90,12 @@ class Footwork:
     def reset(self, take: Recording) -> None:
         self._take = take
         self._by_lane = {}
+
+    def expect(self, footwork: LaneFootwork) -> None:
+        """Keep what a job has worked out for a lane that is about to be shown."""
+        shown = {lane.id for lane in self._shown_lanes()}
+        self._by_lane = {lane_id: known for lane_id, known in self._by_lane.items() if lane_id in shown}
+        self._by_lane[footwork.lane.id] = footwork
 
     def of(self, lane: Lane) -> LaneFootwork | None:
         """None unless it is a lane of footfalls."""

@@ -16,6 +16,7 @@ from mocapsum_app.widgets.painting import CENTRED
 from mocapsum_core.figures.colours import dancer_colour, mixed, side_colour
 from mocapsum_core.figures.footprints import BALL_RADIUS, HEEL_RADIUS, footprint_of
 from mocapsum_core.rhythm.contacts import Contact, Footing, Support
+from mocapsum_core.rhythm.feet import FOOT_SIDES
 from mocapsum_core.util.arrays import Array
 
 if TYPE_CHECKING:
@@ -49,8 +50,9 @@ def trail_at(
     first = max(landed - MOST_PRINTS, 0)
     contacts = footing.landings[first:landed]
     colour = plain_colour or dancer_colour([each.name for each in model.dancers].index(dancer))
-    soles = np.reshape([_sole(motion, contact, dancer) for contact in contacts], (-1, 2, 3))
-    paints = np.reshape([solids.rgb(side_colour(colour, contact.side)) for contact in contacts], (-1, 3))
+    soles = _soles(motion, contacts, dancer)
+    by_side = {side: solids.rgb(side_colour(colour, side)) for side in FOOT_SIDES}
+    paints = np.reshape([by_side[contact.side] for contact in contacts], (-1, 3))
     opacities = np.linspace(0.25, 0.9, MOST_PRINTS)[MOST_PRINTS - len(contacts) :]
     prints = solids.capsules(soles[:, 0], soles[:, 1], HEEL_RADIUS, paints, opacities)
     prints[:, solids.END_RADIUS] = BALL_RADIUS
@@ -61,10 +63,13 @@ def trail_at(
     return Trail(dancer, colour, support, table, numbers, soles.mean(axis=1), opacities)
 
 
-def _sole(motion: "Motion", contact: Contact, dancer: str) -> Array:
-    """(2, 3): the heel and the ball of a print; NaN where the take has no such foot."""
-    footprint = footprint_of(motion, contact, dancer)
-    return np.column_stack([footprint.sole, np.zeros(2)]) if footprint else np.full((2, 3), np.nan)
+def _soles(motion: "Motion", contacts: Sequence[Contact], dancer: str) -> Array:
+    """(prints, 2, 3): the heel and the ball of each; NaN where the take has no such foot."""
+    soles = np.zeros((len(contacts), 2, 3))
+    for sole, contact in zip(soles, contacts, strict=True):
+        footprint = footprint_of(motion, contact, dancer)
+        sole[:, :2] = footprint.sole if footprint else np.nan
+    return soles
 
 
 def _path(motion: "Motion", dancer: str, index: int, colour: str) -> Array:

@@ -51,7 +51,9 @@ def extent(model: SceneModel, following: bool, columns: Array | None = None) -> 
 def _outermost(points: Array) -> Array:
     """The few points that reach furthest in some direction, which frame as all of them would."""
     directions = np.mgrid[-2:3, -2:3, -2:3].reshape(3, -1).T.astype(points.dtype)
-    return np.asarray(points[np.unique((directions @ points.T).argmax(1))])
+    coordinates = np.ascontiguousarray(points.T)
+    # One direction at a time, since a table of all takes longer to allocate than to fill.
+    return np.asarray(points[np.unique([(direction @ coordinates).argmax() for direction in directions])])
 
 
 def side_by_side(camera: Camera, points: Array) -> tuple[Array, float]:

@@ -4,7 +4,7 @@ import sys
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
@@ -22,6 +22,7 @@ PICK_PX = 14
 CLICK_PX = 4
 """A press that moves further than this is a drag."""
 KEY_STEP_PX = 25
+TURN_MS = 10
 ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 ZOOM_KEYS = {Qt.Key.Key_PageUp: 1.15, Qt.Key.Key_PageDown: 1 / 1.15}
 
@@ -80,9 +81,10 @@ class OrbitView(QWidget):
         self.update()
 
     def compile_shaders(self) -> None:
-        """Some drivers finish compiling only when they first draw."""
+        """Some drivers finish compiling only when they first draw. The window gets a turn before that."""
+        self._make_renderer()
         one = np.ones((1, COLUMNS), np.float32)
-        self._render(Scene(one, one), QSize(64, 64))
+        QTimer.singleShot(TURN_MS, self, lambda: self._render(Scene(one, one), QSize(64, 64)))
 
     def on_screen(self, points: Array) -> Array:
         return self.camera.project(points, self.width(), self.height())
@@ -126,7 +128,7 @@ class OrbitView(QWidget):
                 self._image.setDevicePixelRatio(ratio)
         return self._image
 
-    def _render(self, scene: Scene, size: QSize) -> QImage | None:
+    def _make_renderer(self) -> None:
         if self._renderer is None and not self.lacks_opengl:
             try:
                 # PyOpenGL's import fails where the system has no OpenGL library.
@@ -135,6 +137,9 @@ class OrbitView(QWidget):
                 self._renderer = Renderer(self)
             except (ImportError, NoOpenGL):
                 self.lacks_opengl = True
+
+    def _render(self, scene: Scene, size: QSize) -> QImage | None:
+        self._make_renderer()
         if self._renderer is None:
             return None
         try:
