@@ -91,6 +91,13 @@ def letter(index: int) -> str:
     return ascii_uppercase[index % 26] * (index // 26 + 1)
 
 
+def dancer_title(name: str) -> str:
+    """A dancer's name as people are shown it: "Dancer 2" for B, since letters name figures."""
+    if len(name) == 1 and name in ascii_uppercase:
+        return f"Dancer {ascii_uppercase.index(name) + 1}"
+    return f"Dancer {name}" if len(name) == 1 else name
+
+
 def listed(names: Sequence[str], most: int = _NAMES_SHOWN) -> str:
     """For a sentence. A very long list ends with a count of the rest."""
     more = f" and {len(names) - most} more" if len(names) > most else ""

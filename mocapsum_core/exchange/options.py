@@ -5,12 +5,16 @@ from dataclasses import replace
 from mocapsum_core.exchange.tables.xlsx_file import MOST_PICTURES
 from mocapsum_core.util.methods import Parameter
 
-CLEANED = Parameter("cleaned", bool, False, "Cleaned", "Fill gaps and mend swapped markers first.")
+CLEANED = Parameter("cleaned", bool, False, "Repaired", "Fill gaps and mend swapped markers first.")
 EVERY_FRAME = Parameter(
     "every_frame", bool, False, "Every frame", "Keep all of the motion, with the marks only as labels."
 )
 PACKED = Parameter(
-    "packed", bool, False, "Packed", "In BVH, one pose to a frame, without the frames between them."
+    "packed",
+    bool,
+    False,
+    "Poses back to back",
+    "In BVH, one pose to a frame, without the frames between them.",
 )
 REPLACE_EVENTS = Parameter(
     "replace_events",
@@ -27,6 +31,7 @@ SEEN_FROM = (
         "Seen from",
         "A class follows its teacher from behind, or as in a mirror.",
         ("front", "behind", "mirror"),
+        choice_titles=("the front", "behind", "a mirror"),
     ),
     Parameter(
         "turn", float, 20.0, "Turn", "Degrees to one side; 90 is a profile.", minimum=-180, maximum=180
@@ -43,6 +48,7 @@ LOOK = (
         "Camera",
         "Turn with a single dancer, or stay fixed. Several dancers are always seen from one place.",
         ("follow", "fixed"),
+        choice_titles=("turns with the dancer", "stays fixed"),
     ),
     *SEEN_FROM,
     DRAWN_CLEANED,
@@ -52,7 +58,7 @@ LAYOUT = (
     Parameter("per_row", int, None, "Poses in a row", "Fewer are drawn larger.", minimum=1, maximum=12),
     TITLE,
 )
-BARE = Parameter("bare", bool, False, "Bare", "No title, legend or margins, for a figure in a paper.")
+BARE = Parameter("bare", bool, False, "Poses alone", "No title, legend or margins, for a figure in a paper.")
 DPI = Parameter("dpi", int, 200, "Resolution", "Dots an inch, for PNG.", minimum=36, maximum=600)
 PICTURES = Parameter(
     "pictures",
@@ -75,6 +81,7 @@ SPREAD = Parameter(
     "Spread marks",
     "Which frames take a mark's label, beside its own.",
     ("none", "nearest", "until-next"),
+    choice_titles=("no others", "the nearest", "all until the next mark"),
 )
 REFERENCE = Parameter(
     "reference", str, None, "Reference lane", "The lane that the others are scored against."

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mocapsum_core.body.names import dancer_title
 from mocapsum_core.figures.bands import (
     DOT_INDENT,
     GAP,
@@ -168,11 +169,6 @@ class Board:
             if dot:
                 yield dot_before(x + left, y + size, dot)
             yield Text(x + left + (DOT_INDENT if dot else 0), y + size, text, size, self._palette.muted)
-
-
-def dancer_title(name: str) -> str:
-    """A letter alone would be taken for a figure."""
-    return f"Dancer {name}" if len(name) == 1 else name
 
 
 def _block_caption(segment: Segment) -> str:

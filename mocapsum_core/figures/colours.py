@@ -30,6 +30,8 @@ def label_colour(label: str, vocabulary: Iterable[Label] = ()) -> str:
     if lettered := re.fullmatch(r"([A-Z]?)(\d{0,4})", label):
         letter, number = lettered.groups()
         position = ord(letter or "A") - ord("A") + int(number or 1) - 1
+        # The palette begins with a couple's blue and orange, and figure B must not look like a dancer.
+        position += 2 if letter else 0
     elif (pose := pose_number(label)) is not None:
         position = pose - 1
     else:

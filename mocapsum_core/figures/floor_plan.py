@@ -165,8 +165,11 @@ def _footer(area: Box, scale: float, title: str, colour: str) -> Iterator[Shape]
     edge = area.x + area.width - 4
     yield from arrow(np.array([(edge, baseline), (edge, baseline - 3)]), 0.9, dark(colour))
     room = edge - right - text_width(length, NOTE_SIZE) - 9
-    if name := shortened(title, room, NOTE_SIZE + 1, True):
-        yield Text(edge - 4, baseline, name, NOTE_SIZE + 1, dark(colour), True, "end")
+    # The name shrinks before it is cut, since "Dancer 1" and "Dancer 2" differ only at the end.
+    sizes = np.arange(NOTE_SIZE + 1, NOTE_SIZE - 1.25, -0.5).tolist()
+    size = next((each for each in sizes if text_width(title, each, True) <= room), sizes[-1])
+    if name := shortened(title, room, size, True):
+        yield Text(edge - 4, baseline, name, size, dark(colour), True, "end")
 
 
 def _tag_places(

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mocapsum_core.body.names import dancer_title
 from mocapsum_core.features.motion import Motion
 from mocapsum_core.figures.bands import GAP, RADIUS, Band, count_badge, height_of
-from mocapsum_core.figures.board import WIDEST_NAME, Board, Entry, dancer_title
+from mocapsum_core.figures.board import WIDEST_NAME, Board, Entry
 from mocapsum_core.figures.colours import mixed
 from mocapsum_core.figures.floor_plan import FloorPlan
 from mocapsum_core.figures.frames import FrameArtist
@@ -18,6 +19,7 @@ from mocapsum_core.figures.step_signs import step_caption
 from mocapsum_core.figures.wrapping import shortened, text_width
 from mocapsum_core.patterns.counting_out import Moment, count_out
 from mocapsum_core.patterns.summary import SummarizedFigure, Summary
+from mocapsum_core.patterns.titles import figure_title
 from mocapsum_core.project.model import Mark
 from mocapsum_core.project.vocabulary import Label
 
@@ -205,7 +207,9 @@ class Handout(Board):
         yield Box(x, y, width, sizes.heading, mixed(PAPER, colour, 0.25))
         yield Box(x, y, 3, sizes.heading, colour)
         # The order beneath goes by the short label.
-        name = " · ".join(dict.fromkeys([figure.label, self._names.get(figure.label, figure.label)]))
+        name = figure_title(figure.label)
+        if figure.label in self._names:
+            name = " · ".join(dict.fromkeys([figure.label, self._names[figure.label]]))
         size, baseline = 1.3 * sizes.text, y + 0.77 * sizes.heading
         name = shortened(name, 0.6 * width, size, True)
         yield Text(x + 7, baseline, name, size, INK, True)
@@ -240,7 +244,7 @@ class Handout(Board):
             width = area.width / len(line.plans) - COLUMN_GAP
             scale = min(each.scale_for(width, area.height) for each in line.plans)
             own = area._replace(x=area.x + place * (width + COLUMN_GAP), width=width)
-            title = plan.dancer if len(self._take.body.dancers) > 1 else ""
+            title = dancer_title(plan.dancer) if len(self._take.body.dancers) > 1 else ""
             yield from plan.draw(own, scale, self._dancer_colours[plan.dancer], title, sizes.plan_number)
 
     def _legend(self) -> list[Entry]:

@@ -30,6 +30,7 @@ from mocapsum_core.figures.sheet import Box, Shape, Text
 from mocapsum_core.figures.wrapping import shortened, text_width, wrapped
 from mocapsum_core.patterns.notation import KeyPose
 from mocapsum_core.patterns.summary import SummarizedFigure, Summary
+from mocapsum_core.patterns.titles import figure_title, step_title
 from mocapsum_core.project.vocabulary import Label
 from mocapsum_core.recording import Recording
 
@@ -125,11 +126,11 @@ class SummaryBoard(Board):
     def _pose_band(self, line: _PoseLine) -> Band:
         figure = line.figure
         span = figure.start, figure.stop
-        heading = "\n".join([self._names.get(figure.label, figure.label), *self._facts(figure)])
+        heading = "\n".join([self._name(figure), *self._facts(figure)])
         spots = [Spot(0, HEADING_WIDTH, line.height - GAP, figure.start, span, heading)]
         for column, pose in enumerate(line.poses):
             left = POSES_LEFT + column * (line.card_width + GAP)
-            description = "\n".join(filter(None, (pose.step, pose.description, self._time(pose.row))))
+            description = "\n".join(filter(None, (step_title(pose.step), pose.caption, self._time(pose.row))))
             following = min((each.row for each in figure.poses if each.row > pose.row), default=figure.stop)
             rows = range(pose.row, following)
             spots.append(Spot(left, line.card_width, line.card_height, pose.row, span, description, rows))
@@ -146,6 +147,9 @@ class SummaryBoard(Board):
                     yield dot_before(left, baseline, dot)
                 yield Text(left + indent, baseline, text, TEXT_SIZE, self._palette.ink)
 
+    def _name(self, figure: SummarizedFigure) -> str:
+        return self._names.get(figure.label, figure_title(figure.label))
+
     def _heading(self, line: _PoseLine, x: float, y: float) -> Iterator[Shape]:
         """A plate in the figure's colour, down all the lines of its poses."""
         figure = line.figure
@@ -155,7 +159,7 @@ class SummaryBoard(Board):
         yield Box(x, y, HEADING_WIDTH, height, mixed(self._palette.ground, colour, 0.22))
         yield Box(x, y, 4, height, colour)
         left, width = x + 4 + PADDING, HEADING_WIDTH - 4 - 1.5 * PADDING
-        name = self._names.get(figure.label, figure.label)
+        name = self._name(figure)
         if not line.is_first:
             yield Text(
                 left,
@@ -166,7 +170,7 @@ class SummaryBoard(Board):
             )
             return
         facts = self._facts(figure)
-        if name != figure.label:
+        if name not in (figure.label, figure_title(figure.label)):
             # The order beneath goes by the short label.
             facts.insert(0, figure.label)
         size = NAME_SIZE if text_width(name, NAME_SIZE, True) <= width else TEXT_SIZE + 1

@@ -26,7 +26,13 @@ COUNT = Parameter(
 )
 DANCER = Parameter("dancer", str, "", "Dancer", "Look at this dancer alone.")
 PART = Parameter(
-    "part", str, "all", "Body part", "Look at this part of the body alone.", ("all", "legs", "arms", "upper")
+    "part",
+    str,
+    "all",
+    "Body part",
+    "Look at this part of the body alone.",
+    ("all", "legs", "arms", "upper"),
+    choice_titles=("whole body", "legs", "arms", "upper body"),
 )
 START = Parameter("start", int, None, "From row", "The first row to summarize, counted from 0.", minimum=0)
 STOP = Parameter("stop", int, None, "Up to row", "The row just past the last to summarize.", minimum=1)
@@ -54,22 +60,32 @@ FEATURES = Parameter(
     "features",
     str,
     "sae",
-    "Features",
-    "What the method looks at: the stacked auto-encoder's code, principal components, or the raw kinematics.",
+    "Compare poses by",
+    "A short description of each pose that a small neural network learns (a stacked auto-encoder), "
+    "its principal components, or the joints' raw positions, speeds and accelerations.",
     ("sae", "pca", "raw"),
+    choice_titles=("a learned description", "principal components", "the joints themselves"),
 )
 ENCODER = Parameter(
-    "encoder", str, "", "Saved auto-encoder", "A saved auto-encoder to use instead of training one."
+    "encoder",
+    str,
+    "",
+    "Saved network",
+    "The file of an auto-encoder that was trained earlier, to use instead of training one.",
 )
 AS_PUBLISHED = Parameter(
-    "as_published", bool, False, "As published", "Switch off all of mocapsum's additions."
+    "as_published",
+    bool,
+    False,
+    "As published",
+    "Run the method exactly as its paper describes it, without mocapsum's additions.",
 )
 ALPHA = Parameter(
     "alpha",
     float,
     5.0,
-    "Alpha",
-    "A larger value makes SMRS keep more representatives.",
+    "Detail",
+    "A larger value keeps more poses. The paper calls this alpha.",
     minimum=1,
     maximum=1000,
 )
@@ -77,8 +93,8 @@ ERROR = Parameter(
     "error",
     float,
     0.7,
-    "Error level",
-    "Without a count, H-SMRS stops when the rebuild error is this share of the features' spread.",
+    "Looseness",
+    "Without a count, it stops adding poses once they miss only this share of the movement's spread.",
     minimum=0,
     maximum=1,
 )
@@ -86,8 +102,8 @@ SHORTEST = Parameter(
     "shortest",
     float,
     0.2,
-    "Shortest interval",
-    "H-SMRS splits no interval of fewer seconds.",
+    "Shortest gap (s)",
+    "No pose is added between two that are fewer seconds apart.",
     minimum=0,
     maximum=3600,
 )
@@ -99,14 +115,14 @@ MEND = Parameter(
 SMOOTH = Parameter("smooth", bool, True, "Smooth", "Smooth the motion before taking speed and acceleration.")
 BALANCE = Parameter("balance", bool, True, "Balance", "Give position, speed and acceleration equal weight.")
 HEADING_FREE = Parameter(
-    "heading_free", bool, False, "Ignore heading", "Treat a pose as the same whichever way the dancer faces."
+    "heading_free", bool, False, "Ignore facing", "Treat a pose as the same whichever way the dancer faces."
 )
 SKIP_ENDS = Parameter(
     "skip_ends",
     bool,
     True,
-    "Skip interval ends",
-    "H-SMRS ignores representatives that hug an interval's ends.",
+    "No near neighbours",
+    "Leave out a pose that comes right beside one already chosen.",
 )
 QUICK_START = Parameter(
     "quick_start",
@@ -131,20 +147,38 @@ METHODS = {
         Method(
             "hsmrs",
             "H-SMRS",
-            "The paper's method: sparse representatives, found again inside each interval between them.",
+            "Finds the few poses that best stand for all the others, then looks again between each two. "
+            "This is the paper's hierarchical sparse modelling of representatives.",
             (*_PAPER, ALPHA, ERROR, SHORTEST, SKIP_ENDS),
+            plain_title="Typical poses",
         ),
-        Method("smrs", "SMRS", "The few frames from which all others are best mixed.", (*_PAPER, ALPHA)),
+        Method(
+            "smrs",
+            "SMRS",
+            "Finds the few poses that best stand for all the others, in one look at the whole take.",
+            (*_PAPER, ALPHA),
+            plain_title="Main poses",
+        ),
         Method(
             "kennard-stone",
             "Kennard-Stone",
             "Each key frame is the one least like those before it.",
             (*_PAPER, QUICK_START),
+            plain_title="Unlike poses",
         ),
         Method(
-            "k-optics", "K-OPTICS", "The densest and the sparsest frames of each cluster of poses.", _PAPER
+            "k-optics",
+            "K-OPTICS",
+            "Groups similar poses, and takes the most and the least usual of each group.",
+            _PAPER,
+            plain_title="Grouped poses",
         ),
-        Method("uniform", "Evenly spaced", "The baseline that any method has to beat.", COMMON),
+        Method(
+            "uniform",
+            "Evenly spaced",
+            "Takes poses at equal times, whatever the dance does. Any other method should do better.",
+            COMMON,
+        ),
     )
 }
 PAPER_METHODS = tuple(name for name, method in METHODS.items() if FEATURES in method.parameters)

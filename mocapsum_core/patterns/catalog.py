@@ -17,17 +17,19 @@ LEVEL = Parameter(
     "level",
     str,
     "actions",
-    "Level",
+    "Look for",
     "The actions or figures of a take (the default), or the steps within them.",
+    choice_titles=("whole figures", "single steps"),
     choices=("actions", "steps"),
 )
 VARIANT = Parameter(
     "variant",
     str,
     "hierarchical",
-    "Variant",
-    "The model itself (the default), or a rival from the paper's Table 2: "
-    "the same structure started at random, or a flat HMM of the same states.",
+    "Kind of model",
+    "Keep the default, unless you are repeating the paper's Table 2. Its rivals there are "
+    "the same model started at random, and a flat one with no steps inside its figures.",
+    choice_titles=("figures made of steps", "rival: started at random", "rival: flat"),
     choices=("hierarchical", "random-start", "flat"),
 )
 
@@ -37,14 +39,16 @@ METHODS = {
         Method(
             "auto",
             "Patterns",
-            "Finds where the movement changes and what recurs, and learns a hierarchical HMM of it.",
+            "Finds where the movement changes and which figures come back, and names them A, B, C.",
             (PATTERNS, LEVEL, VARIANT, SEED),
         ),
         Method(
             "isomap",
             "Isomap patterns",
-            "Samko, Marshall and Rosin's hierarchical HMM, built from Isomap and a Gaussian mixture.",
+            "Groups poses that look alike, and learns their order. This is Samko, Marshall and Rosin's "
+            "hierarchical hidden Markov model, built from Isomap and a Gaussian mixture.",
             (PATTERNS, LEVEL, VARIANT, SEED),
+            plain_title="Patterns by pose",
         ),
     )
 }

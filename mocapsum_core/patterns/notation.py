@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 
@@ -10,6 +10,7 @@ import numpy as np
 from scipy.interpolate import make_interp_spline
 from scipy.stats import circmean
 
+from mocapsum_core.body.names import dancer_title
 from mocapsum_core.features.motion import Motion
 from mocapsum_core.features.trajectory import Trajectory
 from mocapsum_core.project.beats import MOST_COUNTED, place_of
@@ -77,10 +78,18 @@ class KeyPose:
     @property
     def description(self) -> str:
         """Such as "count 3; on left, ½ turn right". Where there are several dancers, each is named."""
+        return self._worded(str)
+
+    @property
+    def caption(self) -> str:
+        """The `description` as people are shown it, with "Dancer 2" for B."""
+        return self._worded(dancer_title)
+
+    def _worded(self, title_of: Callable[[str], str]) -> str:
         parts = [f"count {self.count}"] if self.count else []
         for dancer in self.turn:
             if words := ", ".join(self.words_for(dancer)):
-                parts.append(f"{dancer}: {words}" if len(self.turn) > 1 else words)
+                parts.append(f"{title_of(dancer)}: {words}" if len(self.turn) > 1 else words)
         return "; ".join(parts)
 
 

@@ -26,6 +26,11 @@ class Parameter:
     choices: tuple[str, ...] = ()
     minimum: float | None = None
     maximum: float | None = None
+    choice_titles: tuple[str, ...] = ()
+    """What a form calls each of the `choices`, where their names are not plain words."""
+
+    def title_of(self, choice: str) -> str:
+        return self.choice_titles[self.choices.index(choice)] if self.choice_titles else choice
 
     def checked(self, value: object) -> Value:
         if value is None:
@@ -50,6 +55,8 @@ class Method:
     title: str
     help: str
     parameters: tuple[Parameter, ...] = ()
+    plain_title: str = ""
+    """What the window calls it, where `title` is a name from the literature."""
 
     def settings(self, given: Mapping[str, object]) -> dict[str, Value]:
         """Every parameter's value: the given one, checked, or its default."""
@@ -67,7 +74,15 @@ def find_method(methods: Mapping[str, Method], name: str) -> Method:
     return methods[name]
 
 
-SEED = Parameter("seed", int, 0, "Seed", "Seeds every random choice.", minimum=0, maximum=2**31 - 1)
+SEED = Parameter(
+    "seed",
+    int,
+    0,
+    "Random start",
+    "The same number always gives the same result. Another number gives a second opinion.",
+    minimum=0,
+    maximum=2**31 - 1,
+)
 
 
 def passes_settings_to(

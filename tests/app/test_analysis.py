@@ -152,7 +152,7 @@ def test_the_form_runs_a_method_in_a_range_around_my_marks(desk):
     desk.press("M")
     desk.playback.set_range((1000, 2000))
     form.method.setCurrentIndex(form.method.findData("kennard-stone"))
-    form.form.fields["features"].setCurrentText("pca")
+    form.form.fields["features"].setCurrentText("principal components")
     form.form.fields["count"].setValue(9)
     form.in_range.setChecked(True)
     form.keep.setChecked(True)

@@ -211,7 +211,7 @@ def test_corrections_to_the_capture_are_used_saved_and_undone(desk):
     desk.do("distrust_range")
     desk.settle()
     assert desk.session.cleaning.cleaned.corrupted[1100]
-    assert "Corrupted" in desk.timeline.describe(
+    assert "Faulty" in desk.timeline.describe(
         QPointF(desk.point(None, 1100).x(), desk.timeline.bands[0].middle)
     )
     desk.wait_saved()

@@ -280,12 +280,12 @@ def test_dancers_repetitions_and_the_folder_s_takes(empty_desk, student, tmp_pat
     leader, follower = (dancer.name for dancer in desk.session.recording.body.dancers)
     desk.do("align_dancer")
     desk.settle()
-    assert beside.shown.names == (f"dancer {leader}", f"dancer {follower}")
+    assert beside.shown.names == (leader, follower)
     assert np.isnan(desk.window.workspace.stage.figures.named_points()[take.body.dancers[1].points, :]).all()
     panel.content.dancer.setFocus()
     desk.press("Down")
     desk.settle()
-    assert beside.shown.names == (f"dancer {follower}", f"dancer {leader}")
+    assert beside.shown.names == (follower, leader)
 
     rows = [mark.index for mark in dance.key_poses.marks]
     desk.playback.set_range((rows[1], rows[7]))
@@ -298,7 +298,7 @@ def test_dancers_repetitions_and_the_folder_s_takes(empty_desk, student, tmp_pat
     monkeypatch.setattr(asking, "pick", lambda *_: 0)
     desk.do("align_folder_take")
     desk.settle()
-    assert beside.shown.names == (f"couple.npz, dancer {leader}", "student.npz")
+    assert beside.shown.names == (f"couple.npz, {leader}", "student.npz")
     assert counterpart(desk, 200) == pytest.approx(200 - LATE, abs=1)
 
 

@@ -129,7 +129,7 @@ def test_one_click_analyses_and_the_summary_follows_the_slider(desk, monkeypatch
     QTest.mouseClick(desk.window.workspace.analyse.content.summary, LEFT)
     assert shows_summary(desk)
     wait_until(lambda: on_show(desk))
-    assert {"A6", "B4"} < set(on_show(desk))
+    assert {"step A6", "step B4"} < set(on_show(desk))
     desk.settle()
     desk.window.groups.analysing.recount(desk.lane("Patterns"), 1, object())
     wait_until(lambda: "B" not in on_show(desk))

@@ -205,7 +205,7 @@ def test_the_up_axis_is_shown_overruled_and_restored_by_undo(desk):
     with answering(LoadOptionsDialog, lambda dialog: dialog.up.setCurrentIndex(dialog.up.findData("+Y"))):
         desk.do("take_options")
     desk.settle()
-    assert "+Y up" in desk.window.windowTitle()
+    assert desk.session.recording.up_axis == "+Y"
     desk.press("Ctrl+Z")
     desk.settle()
     assert (desk.session.recording.up_axis, desk.rows()) == ("+Z", [0])

@@ -118,6 +118,9 @@ HINTS = {
     "apply_elsewhere": QT_TRANSLATE_NOOP(
         "Hints", "Looks for the same figures, under the same names, in another recording."
     ),
+    "apply_model": QT_TRANSLATE_NOOP(
+        "Hints", "Uses a file of patterns, or of someone's learned marking, on this take."
+    ),
     "analyse_range": QT_TRANSLATE_NOOP(
         "Hints", "Leaves out what comes before and after, such as walking on and off."
     ),
@@ -157,7 +160,9 @@ HINTS = {
     "batch": QT_TRANSLATE_NOOP(
         "Hints", "Finds key frames and figures in every take, and writes tables and storyboards."
     ),
-    "fit": QT_TRANSLATE_NOOP("Hints", "Gives a figure the same name in every take."),
+    "fit": QT_TRANSLATE_NOOP(
+        "Hints", "Gives a figure the same name in every take. It can also save a learned marking."
+    ),
     "make_pack": QT_TRANSLATE_NOOP(
         "Hints", "A folder to give to one person, with the takes and labels but nobody else's marks."
     ),

@@ -14,6 +14,7 @@ from mocapsum_app.session.playback import Rows
 from mocapsum_app.session.session import Session
 from mocapsum_app.session.side_by_side import names_of
 from mocapsum_app.widgets import asking
+from mocapsum_core.body.names import dancer_title
 from mocapsum_core.errors import MissingOption, MocapError
 from mocapsum_core.project.model import Pairing, Segment
 from mocapsum_core.project.pairings import on_export, remembered, warnings_beside
@@ -60,7 +61,8 @@ class Aligning(Commands):
         place: int | None = 0
         if len(dancers) > 2:
             place = self._pick(
-                self.tr("The two dancers"), [self.tr("{0} and {1}").format(*each) for each in pairs]
+                self.tr("The two dancers"),
+                [self.tr("{0} and {1}").format(*map(dancer_title, each)) for each in pairs],
             )
         if place is not None:
             self._begin(Pairing(dancer=pairs[place][0], to_dancer=pairs[place][1]))

@@ -12,6 +12,7 @@ import mocapsum_core as core
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.commands.counting import COUNTS_JOB, Counting
 from mocapsum_app.commands.footfalls import FOOTFALLS_JOB, FindingFootfalls
+from mocapsum_app.session.naming import shown_name
 from mocapsum_app.session.session import Kind, Session
 from mocapsum_core.keyframes.catalog import METHODS as KEY_FRAME_METHODS
 from mocapsum_core.keyframes.catalog import lane_title
@@ -142,7 +143,8 @@ class Analysing(Commands):
 
     def _run(self, analysis: Analysis, then: Callable[[Any], None]) -> None:
         compute = analysis.on(self.recording, self.session.project)
-        self.land(analysis.title, compute, key=analysis.job_key, then=then)
+        title = CATALOGS[analysis.kind][analysis.method].plain_title or analysis.title
+        self.land(title, compute, key=analysis.job_key, then=then)
 
     def land(
         self,
@@ -173,7 +175,7 @@ class Analysing(Commands):
         self._put(result, lane, earlier_run(self.session.project, lane), title, None)
         segments = self.tr("{0}: {1} segment.") if len(lane.items) == 1 else self.tr("{0}: {1} segments.")
         found = self.tr("{0}: {1} found.") if lane.kind == "marks" else segments
-        self.notices.said.emit(found.format(lane.name, len(lane.items)))
+        self.notices.said.emit(found.format(shown_name(lane), len(lane.items)))
         if lane.kind == "segments":
             self.notices.warn(*result.warnings)
 
@@ -232,7 +234,7 @@ class Analysing(Commands):
                 results.put(lane, result)
 
         self.session.jobs.start(
-            self.tr("Preparing {0}").format(lane.name),
+            self.tr("Preparing {0}").format(shown_name(lane)),
             analysis.on(self.recording, project),
             done,
             failed=lambda error: self.notices.said.emit(str(error)),

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.commands.opening import Opening
 from mocapsum_app.session.aligner import Aligner
+from mocapsum_app.session.naming import shown_name
 from mocapsum_app.session.session import Session
 from mocapsum_app.session.side_by_side import Aligned
 from mocapsum_app.widgets import asking
@@ -181,7 +182,7 @@ class Contrasting(Commands):
         place: int | None = 0
         if len(lanes) > 1:
             question = self.tr("The lane of {0} to carry across").format(name)
-            place = asking.pick(self.window, self._title, question, [lane.name for lane in lanes])
+            place = asking.pick(self.window, self._title, question, [shown_name(lane) for lane in lanes])
         if place is None:
             return None
         carried = alignment.carry(lanes[place])

@@ -7,8 +7,10 @@ from PySide6.QtWidgets import QWidget
 from mocapsum_app.actions.registry import Actions
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.dialogs.repetitions import RepetitionsDialog
+from mocapsum_app.session.naming import shown_name
 from mocapsum_app.session.session import Session
 from mocapsum_app.widgets import asking
+from mocapsum_core.body.names import dancer_title
 from mocapsum_core.errors import MocapError
 from mocapsum_core.figures.colours import label_colour
 from mocapsum_core.project import items
@@ -79,7 +81,7 @@ class Editing(Commands):
         lane = self.lane
         targets = self.targets()
         names = ["", *(dancer.name for dancer in self.recording.body.dancers)]
-        shown = [name or self.tr("All dancers") for name in names]
+        shown = [dancer_title(name) or self.tr("All dancers") for name in names]
         title = self.tr("Assign to a dancer")
         place = asking.pick(self.window, title, self.tr("Whose is the selection?"), shown)
         if place is not None:
@@ -103,7 +105,9 @@ class Editing(Commands):
         lanes = [lane for lane in others if lane.kind == self.lane.kind]
         if not lanes:
             raise MocapError(self.tr("There is no other lane of this kind: add one from the Lane menu."))
-        place = asking.pick(self.window, self.tr("Copy"), self.tr("Copy to:"), [lane.name for lane in lanes])
+        place = asking.pick(
+            self.window, self.tr("Copy"), self.tr("Copy to:"), [shown_name(lane) for lane in lanes]
+        )
         if place is not None:
             self._copy(targets, lanes[place], None)
 

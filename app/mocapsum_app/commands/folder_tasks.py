@@ -13,6 +13,7 @@ import mocapsum_core as core
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.dialogs.learning import FitChoice
 from mocapsum_app.dialogs.study import PathField, show_outcome, show_report
+from mocapsum_app.session.naming import shown_name
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.basic import STRETCH, choice, label, offer
 from mocapsum_app.widgets.form import Offer, ParameterForm
@@ -36,7 +37,9 @@ class FolderTasks(Commands):
         where = self.tr("Tables, storyboards and the index page go to")
         results = PathField(where, self.results_folder / "results", "folder")
         fitted = self.results_folder / "model.npz"
-        model = PathField(self.tr("Apply this model (optional)"), fitted if fitted.exists() else None, "open")
+        model = PathField(
+            self.tr("Apply these saved patterns (optional)"), fitted if fitted.exists() else None, "open"
+        )
         about = self.tr(
             "Key frames and patterns are added to each take. Lanes that anyone has edited are kept."
         )
@@ -77,15 +80,15 @@ class FolderTasks(Commands):
             )
 
     def fit(self) -> None:
-        model = PathField(self.tr("Save the model as"), self.results_folder / "model.npz", "save")
+        model = PathField(self.tr("Save the patterns as"), self.results_folder / "model.npz", "save")
         fitting = FitChoice(annotators_in(self.study.entries))
         about = self.tr(
-            "One model makes a label mean the same in every take. It is saved as a file, for Analyse all "
-            "and Apply a saved model. For suggestions in this folder, Learn my marking is enough."
+            "A figure then has the same name in every take. The result is saved as a file, for Analyse all "
+            "and Apply saved patterns. For suggestions in this folder, Learn my marking is enough."
         )
-        if self._ask(self.tr("Fit"), about, [], fitting, model) is not None:
+        if self._ask(self.tr("Find the same patterns"), about, [], fitting, model) is not None:
             path = self._required(model)
-            self._start(self.tr("Fitting one model"), core.fit_model, path=path, **fitting.settings())
+            self._start(self.tr("Finding the same patterns"), core.fit_model, path=path, **fitting.settings())
 
     def propose(self) -> None:
         lane = self.selection.lane
@@ -100,7 +103,9 @@ class FolderTasks(Commands):
         about = self.tr(
             "The {0} in “{1}” are looked for in the other takes, and arrive there as suggestions."
         )
-        settings = self._ask(self.tr("Propose"), about.format(len(lane.standing()), lane.name), [mirrored])
+        settings = self._ask(
+            self.tr("Propose"), about.format(len(lane.standing()), shown_name(lane)), [mirrored]
+        )
         if settings is not None:
             self._start(
                 self.tr("Proposing marks"), core.propose_marks, source=source.name, lane=lane.name, **settings
@@ -108,13 +113,25 @@ class FolderTasks(Commands):
 
     def make_pack(self) -> None:
         parameters = [
-            Parameter("annotator", str, None, self.tr("Annotator"), self.tr("Whose pack it is.")),
             Parameter(
-                "blind", bool, True, self.tr("Blind"), self.tr("No analysis until they have finished.")
+                "annotator",
+                str,
+                None,
+                self.tr("Annotator"),
+                self.tr("The name of the person who will mark these takes."),
+            ),
+            Parameter(
+                "blind",
+                bool,
+                True,
+                self.tr("Blind"),
+                self.tr("They see no automatic results until they have finished."),
             ),
         ]
         folder = PathField(self.tr("Make the pack's folder in"), self.results_folder / "packs", "folder")
-        about = self.tr("A pack holds the takes, media, offsets and labels, and no one else's lanes.")
+        about = self.tr(
+            "A pack holds the takes, their videos and music and the labels, and no one else's lanes."
+        )
         settings = self._ask(self.tr("Make a pack"), about, parameters, folder)
         if settings is not None:
             name = settings.pop("annotator", "").strip()
@@ -152,7 +169,7 @@ class FolderTasks(Commands):
         from mocapsum_app.widgets.method_chooser import MethodChooser
         from mocapsum_core.study.consensus import NAME as CONSENSUS
 
-        density = self.tr("Key frames a mark"), self.tr("The same for every method.")
+        density = self.tr("Key frames for each mark"), self.tr("The same for every method.")
         parameters = [
             Parameter("by", str, None, self.tr("Group by"), self.tr("A tag; all takes are pooled too.")),
             Parameter("reference", str, None, self.tr("Against"), self.tr("Whose marks count.")),
@@ -172,7 +189,9 @@ class FolderTasks(Commands):
 
     def _tolerance(self) -> Parameter:
         about = self.tr("How far apart two marks may be; automatic is a sixth of the gap between marks.")
-        return Parameter("tolerance", float, None, self.tr("Tolerance (s)"), about, minimum=0, maximum=60)
+        return Parameter(
+            "tolerance", float, None, self.tr("May be apart by (s)"), about, minimum=0, maximum=60
+        )
 
     def _ask(
         self,
@@ -186,7 +205,7 @@ class FolderTasks(Commands):
         takes = self.session.folder.scope
         scope = self.tr("For the {0} selected takes.") if takes else self.tr("For all {0} takes.")
         count = label(scope.format(len(takes or self.study.entries)), "muted")
-        form = ParameterForm()
+        form = ParameterForm(explained=True)
         form.show_parameters(parameters, offered)
         dialog = asking.Dialog(self.window, title, label(about), form, *more, count, STRETCH, accept=title)
         dialog.setMinimumWidth(480)

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from mocapsum_app.actions.registry import Actions
 from mocapsum_app.commands.base import Commands
+from mocapsum_app.session.naming import shown_name
 from mocapsum_app.session.session import Kind, Session
 from mocapsum_app.widgets import asking
 from mocapsum_core.errors import MocapError
@@ -34,8 +35,8 @@ class Lanes(Commands):
 
     def rename_lane(self) -> None:
         lane = self.lane
-        name = asking.text(self.window, self.tr("Rename the lane"), self.tr("Name:"), lane.name)
-        if name and name != lane.name:
+        name = asking.text(self.window, self.tr("Rename the lane"), self.tr("Name:"), shown_name(lane))
+        if name and name != shown_name(lane):
             if not same_name(name, lane.name):
                 name = self.session.project.free_lane_name(name)
             self.session.edit(SetLane(lane.id, {"name": name}), self.tr("Rename the lane"))
@@ -63,8 +64,8 @@ class Lanes(Commands):
     def delete_lane(self) -> None:
         lane = self.lane
         if lane.locked:
-            raise MocapError(self.tr("The lane “{0}” is locked.").format(lane.name))
-        question = self.tr("Delete “{0}” with all {1} in it?").format(lane.name, len(lane.items))
+            raise MocapError(self.tr("The lane “{0}” is locked.").format(shown_name(lane)))
+        question = self.tr("Delete “{0}” with all {1} in it?").format(shown_name(lane), len(lane.items))
         handmade = lane.items and (lane.role == "expert" or lane.edited)
         title = self.tr("Delete the lane")
         if not handmade or asking.confirm(self.window, title, question, self.tr("Delete")):

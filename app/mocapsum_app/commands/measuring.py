@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.commands.tables import save_table
 from mocapsum_app.session.measures import ChosenMeasures
+from mocapsum_app.session.naming import shown_name
 from mocapsum_app.session.session import Session
 from mocapsum_core.errors import MocapError
 
@@ -29,12 +30,14 @@ class Measuring(Commands):
             self.measures.remove([measure.name])
 
     def show_measures(self) -> None:
-        self.panel_wanted.emit()
+        self.measures.with_catalog(lambda catalog: self.panel_wanted.emit())
 
     def save_measures(self) -> None:
         lane = self.lane
         if not lane.standing():
-            raise MocapError(self.tr("“{0}” is empty, so there is nothing to measure.").format(lane.name))
+            raise MocapError(
+                self.tr("“{0}” is empty, so there is nothing to measure.").format(shown_name(lane))
+            )
         _, work = self.measures.request(lane)
         self.session.jobs.start(
             self.tr("Measuring"),

@@ -55,9 +55,9 @@ class Modelling(Commands):
         model = self._model()
         take = self.recording
         suggestion = take.sources[0].with_name(f"{take.sources[0].stem} model.npz")
-        if path := asking.file_to_save(self.window, self.tr("Save the pattern model"), suggestion, "*.npz"):
+        if path := asking.file_to_save(self.window, self.tr("Save these patterns"), suggestion, "*.npz"):
             self.session.jobs.start(
-                self.tr("Saving the model"),
+                self.tr("Saving the patterns"),
                 # The save dialog has asked about replacing.
                 lambda progress: model(progress).save(path, take.sources, force=True),
                 lambda _: self.notices.said.emit(self.tr("Saved {0}").format(path)),
@@ -65,7 +65,7 @@ class Modelling(Commands):
             )
 
     def apply_model(self) -> None:
-        title = self.tr("Apply a saved model, of patterns or of someone's marking")
+        title = self.tr("Apply saved patterns, or someone's learned marking")
         if path := asking.file_to_open(self.window, title, "*.npz"):
             self._classify(lambda progress: path)
 
@@ -73,7 +73,7 @@ class Modelling(Commands):
         self.session.project.refuse_if_blind()
         take = self.recording
         corrections = self.session.project.corrections
-        title = self.tr("Applying the model")
+        title = self.tr("Applying what was saved")
 
         def work(progress: Progress) -> tuple[Any, Lane]:
             known = model(portion(progress, 0, 0.5))

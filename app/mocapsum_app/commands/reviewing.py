@@ -10,6 +10,7 @@ from mocapsum_app import preferences
 from mocapsum_app.actions.registry import Actions
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.commands.suggesting import Suggesting
+from mocapsum_app.session.naming import shown_name
 from mocapsum_app.session.selection import is_drawn, waiting
 from mocapsum_app.session.session import Session
 from mocapsum_core.errors import MocapError
@@ -112,11 +113,11 @@ class Reviewing(Commands):
 
     def _nothing_left(self, lane: Lane) -> str:
         if not any(item.verdict for item in lane.items):
-            return self.tr("“{0}” has nothing to review: nothing was found.").format(lane.name)
+            return self.tr("“{0}” has nothing to review: nothing was found.").format(shown_name(lane))
         if lane.method == LEARNED:
             how = self._actions.key_text("learn_marking") or self._actions.title("learn_marking")
             return self.tr("All reviewed. Learn again ({0}) to improve the other takes.").format(how)
-        return self.tr("Everything in “{0}” has been reviewed.").format(lane.name)
+        return self.tr("Everything in “{0}” has been reviewed.").format(shown_name(lane))
 
     def _judge(self, chosen: list[Any], verdict: Verdict, title: str) -> None:
         lane = self._lane()

@@ -18,6 +18,7 @@ from mocapsum_app.session.session import Session
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.basic import STRETCH, boxed, choice, column, label, offer, row, scrolling
 from mocapsum_app.widgets.form import Offer, ParameterForm
+from mocapsum_core.body.names import dancer_title
 from mocapsum_core.exchange.exporting import usual_format
 from mocapsum_core.exchange.formats import FORMATS, Format
 from mocapsum_core.exchange.limits import Rows
@@ -142,7 +143,11 @@ class ExportDialog(asking.Dialog):
         media = Offer([*(Path(link.path).name for link in self._session.project.media), "none"])
         figures = dict.fromkeys(segment.label for lane in lanes for segment in lane.segments if segment.label)
         return {
-            "dancer": Offer([dancer.name for dancer in self._take.body.dancers], unset=self.tr("all")),
+            "dancer": Offer(
+                [dancer.name for dancer in self._take.body.dancers],
+                unset=self.tr("all"),
+                title_of=dancer_title,
+            ),
             "media": media,
             "music": media,
             "reference": Offer([lane.name for lane in lanes]),

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QRadioButton, QWidget
 
+from mocapsum_app.session.naming import shown_name
 from mocapsum_app.session.session import Session
 from mocapsum_app.widgets.basic import column, configured, label
 from mocapsum_core.exchange.limits import Rows, lane_of_selection, rows_of_selection
@@ -69,7 +70,7 @@ class ExportScope(QWidget):
         listed = configured(QListWidget(), accessibleName=self.tr("Lanes"), spacing=SPACING)
         listed.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         for lane in self.all_lanes:
-            item = QListWidgetItem(f"{lane.name} ({len(lane.standing())})", listed)
+            item = QListWidgetItem(f"{shown_name(lane)} ({len(lane.standing())})", listed)
             wanted = lane is self._current if self._current in self.all_lanes else not lane.hidden
             item.setCheckState(Qt.CheckState.Checked if wanted else Qt.CheckState.Unchecked)
         listed.ensurePolished()

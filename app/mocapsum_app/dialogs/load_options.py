@@ -22,7 +22,6 @@ from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.basic import button, choice, column, label, offer, row, set_tone, tooltip
 from mocapsum_core.body.heading import UP_AXES
 from mocapsum_core.body.marker_sets import marker_sets
-from mocapsum_core.body.units import UNITS
 from mocapsum_core.errors import MissingOption, MocapError
 from mocapsum_core.project.own_video import is_video
 from mocapsum_core.project.settings import AS_STORED, LoadOptions
@@ -72,16 +71,28 @@ class LoadOptionsDialog(asking.Dialog):
         if editor is None:
             head.setVisible(bool(start))
         question.setVisible(missing is not None)
-        self.rate = QDoubleSpinBox(maximum=RATES[1], decimals=3, value=options.rate or 0, suffix=" Hz")
+        self.rate = QDoubleSpinBox(maximum=RATES[1], decimals=3, value=options.rate or 0)
         self.rate.setAccessibleName(self.tr("Frames a second"))
-        self.rate.setSpecialValueText(self._unset("rate", take and f"{take.rate:g} Hz"))
+        self.rate.setSpecialValueText(self._unset("rate", take and f"{take.rate:g}"))
         self.rate.valueChanged.connect(self._check)
         self._boxes: dict[str, QComboBox] = {}
-        units = {unit: unit for unit in UNITS}
+        units = {
+            "mm": self.tr("millimetres"),
+            "cm": self.tr("centimetres"),
+            "dm": self.tr("decimetres"),
+            "m": self.tr("metres"),
+            "in": self.tr("inches"),
+            "ft": self.tr("feet"),
+            "cmu": self.tr("5.6 cm, as in Carnegie Mellon's files"),
+        }
         axes = {str(axis): str(axis) for axis in UP_AXES}
         skeletons = {name: each.title for name, each in marker_sets().items()}
-        self.units = self._box("units", self.tr("Units"), units, take and take.units_text)
-        self.up = self._box("up", self.tr("Up axis"), axes, take and take.up_axis)
+        self.units = self._box(
+            "units", self.tr("Lengths are in"), units, take and units.get(take.units_text, take.units_text)
+        )
+        self.up = self._box("up", self.tr("Which way is up"), axes, take and take.up_axis)
+        self.up.setToolTip(self.tr("If the dancers lie down or stand on their heads, try another."))
+        self.units.setToolTip(self.tr("If the dancers are giants or tiny, try another."))
         programs = {name: known.title for name, known in known_layouts().items() if table and known.needs}
         as_stored = {AS_STORED: self.tr("As stored, even if that makes no body")}
         layouts = COLUMN_CHOICES | programs if self._is_table else as_stored

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from mocapsum_app.session.curves import ShownCurve
+from mocapsum_app.session.naming import with_dancer_titles
 from mocapsum_app.session.session import Session
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.model import Lane
@@ -69,7 +70,10 @@ class ChosenMeasures(QObject):
             import_module("mocapsum_core.measures.tabulating")
             from mocapsum_core.measures.catalog import Catalog
 
-            return Catalog(take)
+            catalog = Catalog(take)
+            # It keeps this list, which the panel would otherwise wait for.
+            catalog.listed()
+            return catalog
 
         def done(catalog: "Catalog") -> None:
             self._catalog = self._catalog or catalog
@@ -137,7 +141,8 @@ class ChosenMeasures(QObject):
             for measure, values in zip(measures, curves, strict=True):
                 if measure.name in self.chosen and self._drawn.get(measure.name) is not measurer:
                     key = KEY + measure.name
-                    curve = ShownCurve(key, measure.title, measure.unit, values, measure.definition)
+                    title = with_dancer_titles(measure.title)
+                    curve = ShownCurve(key, title, measure.unit, values, measure.definition)
                     self._session.curves.show(curve)
                     self._drawn[measure.name] = measurer
 

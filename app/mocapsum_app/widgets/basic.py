@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from mocapsum_core.body.names import dancer_title
 from mocapsum_core.recording import Recording
 
 Tone = Literal["", "muted", "warning", "bad", "heading", "title"]
@@ -112,7 +113,7 @@ def offer_dancers(box: QComboBox, take: Recording | None, nobody_in_particular: 
     """The take's dancers by name, if it has several, after an entry whose value is empty."""
     entries: list[tuple[str, object]] = [(nobody_in_particular, "")]
     if take is not None and len(take.body.dancers) > 1:
-        entries += [(dancer.name, dancer.name) for dancer in take.body.dancers]
+        entries += [(dancer_title(dancer.name), dancer.name) for dancer in take.body.dancers]
     offer(box, entries)
 
 

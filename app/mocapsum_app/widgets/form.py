@@ -20,6 +20,7 @@ class Offer:
     """A number has none."""
     unset: str = ""
     """What it means to choose none of them, if not "automatic"."""
+    title_of: Callable[[str], str] = str
 
 
 class ParameterForm(QWidget):
@@ -77,8 +78,8 @@ class ParameterForm(QWidget):
             return check, lambda: default if check.isChecked() == bool(default) else check.isChecked()
         if parameter.choices or (offered is not None and parameter.type is str):
             box = choice(parameter.title)
-            offered = offered or Offer(parameter.choices)
-            entries: list[tuple[str, object]] = [(name, name) for name in offered.names]
+            offered = offered or Offer(parameter.choices, title_of=parameter.title_of)
+            entries: list[tuple[str, object]] = [(offered.title_of(name), name) for name in offered.names]
             if default not in offered.names:
                 entries.insert(0, (offered.unset or self.tr("automatic"), default))
             offer(box, entries)

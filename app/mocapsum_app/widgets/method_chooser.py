@@ -7,9 +7,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QGridLayout, QWidget
 
 from mocapsum_app.widgets import asking
-from mocapsum_app.widgets.basic import column, label
+from mocapsum_app.widgets.basic import column, label, tooltip
 from mocapsum_core.evaluation.trials import WITH_SAE, WITHOUT_SAE, ComparisonSettings
-from mocapsum_core.keyframes.catalog import PAPER_METHODS
+from mocapsum_core.keyframes.catalog import METHODS, PAPER_METHODS
 
 ACROSS = 3
 
@@ -42,12 +42,15 @@ class MethodChooser(QWidget):
         self.methods = CheckBoxGrid(
             self.tr("Methods"), {each.method: each.title for each in ComparisonSettings().variants()}
         )
+        for name, box in self.methods.boxes.items():
+            if name in METHODS:
+                box.setToolTip(tooltip(METHODS[name].help))
         self.features = CheckBoxGrid(
-            self.tr("Features for the paper's methods"),
+            self.tr("What the paper's methods compare poses by"),
             {
-                WITH_SAE: self.tr("Auto-encoder (sae)"),
+                WITH_SAE: self.tr("A learned description (sae)"),
                 "pca": self.tr("Principal components (pca)"),
-                WITHOUT_SAE: self.tr("Raw"),
+                WITHOUT_SAE: self.tr("The joints themselves (raw)"),
             },
         )
         self.setLayout(column(self.methods, self.features))

@@ -13,6 +13,7 @@ from mocapsum_app.session.session import Session
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.basic import menu_text
 from mocapsum_app.window.workspace import Workspace
+from mocapsum_core.body.names import dancer_title
 from mocapsum_core.errors import MocapError
 from mocapsum_core.util.outputs import Output
 
@@ -54,6 +55,7 @@ class Viewing(Commands):
             self._actions[option].setChecked(preferences.recall(option, default))
             self._stage.set_option(option, self._actions[option].isChecked())
         self.session.take_changed.connect(self._list_dancers)
+        self.session.take_changed.connect(self._leave_empty_summary)
         self.session.overlays.poses_changed.connect(self._overlay_changed)
         for signal in (self.session.project_changed, self.session.selection.lane_changed):
             signal.connect(self._follow_summary)
@@ -132,6 +134,10 @@ class Viewing(Commands):
             self._actions[each].setChecked(each == action_id)
         self._workspace.show_view(self._pages[action_id] if action_id else self._stage)
 
+    def _leave_empty_summary(self) -> None:
+        if self._actions["summary_page"].isChecked() and self._summarizing.figures() is None:
+            self._show_page(None)
+
     def _play_repetition(self, start: int, stop: int) -> None:
         self._show_page(None)
         self.playback.play_span((start, stop))
@@ -163,7 +169,7 @@ class Viewing(Commands):
         menu = self._actions.menus["dancers"]
         menu.clear()
         for dancer in self.recording.body.dancers:
-            action = menu.addAction(menu_text(dancer.name) or self.tr("Dancer"))
+            action = menu.addAction(menu_text(dancer_title(dancer.name)) or self.tr("Dancer"))
             action.setCheckable(True)
             action.setChecked(True)
             action.toggled.connect(

@@ -34,7 +34,8 @@ if TYPE_CHECKING:
     from mocapsum_app.views.study.panel import StudyPanel
 
 Area = Qt.DockWidgetArea
-MATCHES_WIDTH = 360
+FOLDER_WIDTH = 380
+MATCHES_WIDTH = 380
 """Room for three cards side by side."""
 SOON_MS = 30
 """Long enough for the window to repaint and take input first."""
@@ -98,6 +99,8 @@ class Workspace(QObject):
         self.views = QStackedWidget()
         for view in (self.stage, self.page, self.summary):
             self.views.addWidget(view)
+        # Otherwise the widest page, even while hidden, would push the window off a small screen.
+        self.views.setMinimumSize(self.stage.minimumSize())
         self.strip = StoryboardStrip(session)
         self.strip.setFixedHeight(104)
         self.centre = boxed(column(self.views, self.strip, spacing=0))
@@ -146,6 +149,8 @@ class Workspace(QObject):
             window, self.centre, self.timeline, self.bottom, (self.side, self.measures), self.video
         )
         self.stage.figures.warm_up()
+        # Every take shows this panel, and opening one has enough else to do.
+        QTimer.singleShot(SOON_MS, self, lambda: self.analyse.content)
         self._connect(actions, groups)
 
     def _summary_page(self, groups: CommandGroups, actions: Actions) -> SummaryPage:
@@ -156,7 +161,13 @@ class Workspace(QObject):
     def show_view(self, view: QWidget) -> None:
         """The stage, or a page that takes its room and the storyboard's."""
         self.views.setCurrentWidget(view)
-        self.strip.setVisible(view is self.stage)
+        self._offer_strip()
+
+    def _offer_strip(self) -> None:
+        """Two performances need the room more than an empty storyboard does."""
+        lane = self._session.selection.lane
+        gives_way = self._session.side_by_side.shown is not None and not (lane and lane.items)
+        self.strip.setVisible(self.views.currentWidget() is self.stage and not gives_way)
 
     def _make_tabs(self) -> QTabWidget:
         tabs = configured(QTabWidget(), accessibleName=self.tr("Side panel"))
@@ -178,6 +189,8 @@ class Workspace(QObject):
         """Its tab is there only while two performances are."""
         tabs = self.tabs
         is_shown = self._session.side_by_side.shown is not None
+        if not is_shown and tabs.currentWidget() is self._tab_pages[self.beside]:
+            tabs.setCurrentIndex(0)
         tabs.setTabVisible(tabs.indexOf(self._tab_pages[self.beside]), is_shown)
         tabs.setMinimumWidth(tabs.tabBar().sizeHint().width() + 6)
 
@@ -207,6 +220,9 @@ class Workspace(QObject):
         groups.aligning.aligner.prepare = self.stage.figures.prepare_counterpart
         self._session.side_by_side.changed.connect(self._offer_alignment)
         self._session.side_by_side.arrived.connect(lambda: self.show_tab(self.beside))
+        self._session.side_by_side.changed.connect(self._offer_strip)
+        self._session.selection.lane_changed.connect(self._offer_strip)
+        self._session.project_changed.connect(self._offer_strip)
         self._session.project_changed.connect(self._follow_project)
         self._session.overlays.waveform_changed.connect(self._follow_project)
         self._session.curves.changed.connect(self._follow_project)
@@ -219,14 +235,19 @@ class Workspace(QObject):
 
     def _show_folder(self) -> None:
         self.study.content.show()
-        self.folder.show()
-        self.folder.raise_()
+        self._open(self.folder, FOLDER_WIDTH)
 
     def _show_matches(self) -> None:
-        self.matches.show()
-        self.matches.raise_()
-        self.room.widen(self.matches, MATCHES_WIDTH)
+        self._open(self.matches, MATCHES_WIDTH)
         self.search.content.grid.setFocus()
+
+    def _open(self, panel: QDockWidget, width: int) -> None:
+        """The panels at the left share a place, and one must not inherit another's width."""
+        was_open = panel.isVisible()
+        panel.show()
+        panel.raise_()
+        if not was_open:
+            self.room.widen(panel, width)
 
     def _present(self, opened: QDockWidget) -> None:
         opened.raise_()

@@ -12,6 +12,7 @@ from mocapsum_core.exchange.summaries import SummarySource, figures_among
 from mocapsum_core.features.motion import describe_motion
 from mocapsum_core.patterns.counts import counts_or_pulse
 from mocapsum_core.patterns.summary import SummarizedFigure, key_rows
+from mocapsum_core.patterns.titles import step_title
 from mocapsum_core.project.beats import MOST_COUNTED
 from mocapsum_core.project.model import Lane, Mark, Segment
 from mocapsum_core.project.settings import Beats
@@ -88,8 +89,8 @@ def _steps_of(figure: SummarizedFigure, dancer: str | None) -> Iterator[Mark]:
     for pose in figure.poses:
         # The count has its own place, and the supporting foot is true only at the pose itself.
         turning = replace(pose, count="", support={})
-        words = ", ".join(turning.words_for(dancer)) if dancer else turning.description
-        yield Mark(row, label=f"{pose.step} · {words}" if words else pose.step)
+        words = ", ".join(turning.words_for(dancer)) if dancer else turning.caption
+        yield Mark(row, label=" · ".join(filter(None, (step_title(pose.step), words))))
         row = pose.row + 1
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from mocapsum_core.body.names import dancer_title
 from mocapsum_core.cleaning.pipeline import clean
 from mocapsum_core.errors import MocapError
 from mocapsum_core.exchange.film.other import other_performance
@@ -120,7 +121,10 @@ class Scene:
         their_take = alignment.theirs.take
         their_view = replace(view, dancer=pairing.to_dancer)
         theirs = self._panel_of(their_take, their_project, their_view, size, portion(progress, 0.8, 1))
-        names = [our_view.dancer or job.take.name, pairing.to_dancer or their_take.name]
+        names = [
+            dancer_title(our_view.dancer) or job.take.name,
+            dancer_title(pairing.to_dancer) or their_take.name,
+        ]
         self._tags = [pixels_of(tag_sheet(name, size[0], self._tag_height)) for name in names]
         their_rows = alignment.to_positions[list(self._viewpoint_rows)]
         _keep_viewpoint(theirs, their_rows[np.isfinite(their_rows)].astype(int).tolist())

@@ -4,8 +4,10 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from mocapsum_core.body.names import dancer_title
 from mocapsum_core.figures.sheet import INK, PAPER, Box, Sheet, Text
 from mocapsum_core.figures.wrapping import shortened, text_width
+from mocapsum_core.patterns.titles import figure_title, step_title
 from mocapsum_core.project.beats import bar_and_count, place_of
 from mocapsum_core.project.model import Lane, Mark, Segment, caption_of
 from mocapsum_core.project.settings import Beats
@@ -38,8 +40,11 @@ def labels_between(
     names = {label.code: label.name for label in vocabulary if label.name}
 
     def name_of(item: Mark | Segment) -> str:
-        name = names.get(item.label, item.label) + caption_of(item).removeprefix(item.label)
-        return f"{item.dancer}: {name}" if item.dancer and not dancer else name
+        title = item.label
+        if isinstance(item, Segment):
+            title = step_title(figure_title(title))
+        name = names.get(item.label, title) + caption_of(item).removeprefix(item.label)
+        return f"{dancer_title(item.dancer)}: {name}" if item.dancer and not dancer else name
 
     said: dict[str, list[str]] = {"segments": [], "marks": []}
     for lane in lanes:

@@ -144,7 +144,7 @@ def test_what_the_captions_say():
         Lane(name="Steps", marks=[Mark(5, label="Left foot", dancer="Ann"), Mark(30, label="Hop")]),
     ]
     assert labels_between(lanes, 0, 29, [Label("T", "Turn")], "") == ("Turn ×2", "Ann: Left foot")
-    assert labels_between(lanes, 0, 29, [], "Bo") == ("T ×2", "")
+    assert labels_between(lanes, 0, 29, [], "Bo") == ("Figure T ×2", "")
 
 
 def test_the_summary_plays_each_figure_once(clip):

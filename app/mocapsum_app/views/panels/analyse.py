@@ -12,8 +12,14 @@ from mocapsum_app.views.panels.count_slider import CountSlider
 from mocapsum_app.views.panels.distance_slider import KeyFrameSliders
 from mocapsum_app.widgets.basic import STRETCH, check_box, choice, column, folded, label, offer, row
 from mocapsum_app.widgets.form import Offer, ParameterForm
+from mocapsum_core.body.names import dancer_title
+from mocapsum_core.util.methods import Method
 
 SET_ELSEWHERE = {"start", "stop"}
+
+
+def _both_titles(method: Method) -> str:
+    return f"{method.plain_title} ({method.title})" if method.plain_title else method.title
 
 
 class MethodForm(QWidget):
@@ -24,8 +30,8 @@ class MethodForm(QWidget):
         self.method = choice(self.tr("Method"))
         self.help = label(tone="muted")
         self.form = ParameterForm()
-        offer(self.method, [(method.title, method.name) for method in CATALOGS[kind].values()])
-        self.in_range = check_box(self.tr("Only between in and out"))
+        offer(self.method, [(_both_titles(method), method.name) for method in CATALOGS[kind].values()])
+        self.in_range = check_box(self.tr("Only in the range"))
         self.keep = check_box(self.tr("Keep my marks and fill in"))
         self.run = run
         self.setLayout(column(self.method, self.help, self.form, self.in_range, self.keep, self.run))
@@ -43,7 +49,7 @@ class MethodForm(QWidget):
         left_out = SET_ELSEWHERE if take and take.kind == "points" else {*SET_ELSEWHERE, "within"}
         self.form.show_parameters(
             (parameter for parameter in method.parameters if parameter.name not in left_out),
-            {"dancer": Offer(dancers, unset=self.tr("all"))},
+            {"dancer": Offer(dancers, unset=self.tr("all"), title_of=dancer_title)},
         )
 
     def start(self) -> None:
@@ -76,13 +82,13 @@ class AnalysePanel(Panel):
         self.pattern_form = MethodForm(analysing, "segments", actions.button("run_pattern_method", run))
         self.sliders = KeyFrameSliders(analysing, self.key_frames, self.key_frame_form.keep.isChecked)
         self.steps = actions.button("find_steps")
-        self.steps.setToolTip(self.tr("The steps within each figure, as a lane of their own."))
         self.setLayout(
             column(
                 row(self.analyse, self.summary),
                 self.sliders,
                 folded(self.tr("Methods and settings"), self.key_frame_form),
                 self.patterns,
+                label(self.tr("Each letter is a figure. The thin strip under it shows its steps."), "muted"),
                 row(self.steps),
                 actions.button("learn_patterns"),
                 actions.button("apply_elsewhere"),

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QLabel
 
 from mocapsum_app.actions.registry import Actions
 from mocapsum_app.commands.comparing import Comparing
+from mocapsum_app.session.naming import shown_name
 from mocapsum_app.theme import colours, notifier
 from mocapsum_app.views.panels.base import Panel
 from mocapsum_app.views.storyboard.pair import PosePair
@@ -35,12 +36,16 @@ class ComparePanel(Panel):
             session.project_changed, session.overlays.compared_changed, notifier.changed, delay_ms=30
         )
         self._comparing = comparing
-        self.reference = choice(self.tr("Reference"))
-        self.candidate = choice(self.tr("Candidate"))
+        self.reference = choice(self.tr("Taken as right"))
+        self.candidate = choice(self.tr("Checked against it"))
         self.tolerance = configured(
-            QDoubleSpinBox(), maximum=60, singleStep=0.05, suffix=" s", accessibleName=self.tr("Tolerance")
+            QDoubleSpinBox(),
+            maximum=60,
+            singleStep=0.05,
+            suffix=" s",
+            accessibleName=self.tr("May be apart by"),
         )
-        self.tolerance.setSpecialValueText(self.tr("scaled to the marks"))
+        self.tolerance.setSpecialValueText(self.tr("automatic"))
         self.tolerance.setKeyboardTracking(False)
         form = named_rows(self.reference, self.candidate, self.tolerance)
         for signal in (self.reference.activated, self.candidate.activated, self.tolerance.valueChanged):
@@ -52,7 +57,7 @@ class ComparePanel(Panel):
         self.poses.hide()
         comparing.pair_shown.connect(self._show_poses)
         self.figures = configured(
-            QLabel(), textFormat=Qt.TextFormat.RichText, wordWrap=True, accessibleName=self.tr("Figures")
+            QLabel(), textFormat=Qt.TextFormat.RichText, wordWrap=True, accessibleName=self.tr("Scores")
         )
         self.figures.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.results = boxed(
@@ -71,7 +76,9 @@ class ComparePanel(Panel):
         )
 
     def refresh(self) -> None:
-        entries: list[tuple[str, object]] = [(lane.name, lane.id) for lane in self._session.shown_lanes()]
+        entries: list[tuple[str, object]] = [
+            (shown_name(lane), lane.id) for lane in self._session.shown_lanes()
+        ]
         pair = self._comparing.pair() or (None, None)
         for box, lane in zip((self.reference, self.candidate), pair, strict=True):
             offer(box, entries)

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QLabel, QSpinBox, QWidget
 
 from mocapsum_app.commands.analysing import Analysing
+from mocapsum_app.session.naming import shown_name
 from mocapsum_app.session.session import Kind
 from mocapsum_app.theme import colours
 from mocapsum_app.widgets.basic import STRETCH, column, configured, label, row, slider, tooltip
@@ -32,10 +33,11 @@ def show_name(heading: QLabel, name: str) -> None:
 
 class ErrorCurve(QWidget):
     def __init__(self) -> None:
-        super().__init__(accessibleName=self.tr("Error against count"))
+        super().__init__(accessibleName=self.tr("How well the key frames keep the dance"))
         explanation = self.tr(
             "How far joints are from their real places when the poses between the key poses are filled in "
-            "by straight lines. Travel over the floor does not count. The curve shows the average."
+            "by straight lines. Travel over the floor does not count. "
+            "The curve shows the average, which falls as key frames are added."
         )
         self.setToolTip(tooltip(explanation))
         self.setFixedHeight(74)
@@ -51,7 +53,7 @@ class ErrorCurve(QWidget):
             return ""
         mean, worst = self.error
         if np.isnan(worst):
-            return self.tr("root mean square error {0:.3g}").format(mean)
+            return self.tr("typically {0:.3g} off").format(mean)
         text = self.tr("average joint {0:.1f} cm off\nworst joint {1:.0f} cm off")
         if self.is_estimated:
             text = self.tr("average joint about {0:.0f} cm off\nworst joint about {1:.0f} cm off")
@@ -111,7 +113,7 @@ class CountSlider(QWidget):
     def refresh(self) -> None:
         lane = self._analysing.adjustable(self._kind)
         result = self._session.results.get(lane) if lane else None
-        show_name(self.heading, lane.name if lane else self._name)
+        show_name(self.heading, shown_name(lane) if lane else self._name)
         low, reach, high, count = self._limits(lane, result) if lane and result is not None else (0, 0, 0, 0)
         for control, top in ((self.slider, reach), (self.box, high)):
             with QSignalBlocker(control):

@@ -11,6 +11,7 @@ from mocapsum_app.commands.analysing import Analysing, is_by_distance
 from mocapsum_app.commands.reducing import Reducing
 from mocapsum_app.views.panels.count_slider import CountSlider, show_name
 from mocapsum_app.widgets.basic import STRETCH, check_box, column, configured, label, row, set_tone, slider
+from mocapsum_core.body.names import dancer_title
 from mocapsum_core.keyframes.catalog import LOOSEST_M, WITHIN
 from mocapsum_core.util.progress import Progress
 
@@ -127,7 +128,7 @@ class DistanceSlider(QWidget):
 
         def done(error: "ShownError") -> None:
             lines = self._lines(len(keys), error, take.is_flat)
-            if scope := [each for each in (dancer, part) if each not in ("", "all")]:
+            if scope := [each for each in (dancer_title(dancer), part) if each not in ("", "all")]:
                 lines[0] += self.tr(", for {0} only").format(", ".join(scope))
             strays = error.worst > settings["within"] + ROUNDING_M
             if strays:

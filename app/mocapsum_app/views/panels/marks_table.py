@@ -6,9 +6,11 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QTableView
 
 from mocapsum_app.session.describing import describe_item, describe_origin
+from mocapsum_app.session.naming import shown_name, shown_note
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.panels.base import Panel
 from mocapsum_app.widgets.basic import column, configured, label, tooltip
+from mocapsum_core.body.names import dancer_title
 from mocapsum_core.project.model import Lane, caption_of
 from mocapsum_core.recording import format_time
 
@@ -41,8 +43,8 @@ class MarksModel(QAbstractTableModel):
 
         def matches(lane: Lane, item: Any) -> bool:
             frame = self._session.playback.clock.frame_at(item.start)
-            said = f"{frame} {caption_of(item)} {names.get(item.label, '')} {lane.name} {item.note}"
-            said = f"{said} {item.dancer} {item.author} {item.origin}".casefold()
+            said = f"{frame} {caption_of(item)} {names.get(item.label, '')} {shown_name(lane)} {item.note}"
+            said = f"{said} {dancer_title(item.dancer)} {item.author} {item.origin}".casefold()
             return all(word in said for word in words)
 
         self.beginResetModel()
@@ -74,10 +76,10 @@ class MarksModel(QAbstractTableModel):
         cells = (
             frame,
             caption_of(item),
-            lane.name,
+            shown_name(lane),
             time,
-            item.note,
-            item.dancer,
+            shown_note(item),
+            dancer_title(item.dancer),
             item.author,
             describe_origin(item),
         )
@@ -102,7 +104,7 @@ class MarksPanel(Panel):
         self.table.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.table.verticalHeader().hide()
         self.table.verticalHeader().setDefaultSectionSize(22)
-        for place, width in enumerate((54, 60, 104, 66, 160)):
+        for place, width in enumerate((54, 130, 104, 66, 160)):
             self.table.setColumnWidth(place, width)
         self.table.selectionModel().selectionChanged.connect(self._go_to_selected)
         self.search.returnPressed.connect(self._go_to_first)

@@ -7,6 +7,7 @@ from mocapsum_app.actions.registry import Actions
 from mocapsum_app.commands.reviewing import Reviewing
 from mocapsum_app.commands.suggesting import Suggesting
 from mocapsum_app.session.describing import describe_item
+from mocapsum_app.session.naming import shown_name
 from mocapsum_app.session.selection import waiting
 from mocapsum_app.views.panels.base import Panel
 from mocapsum_app.widgets.basic import (
@@ -100,7 +101,9 @@ class ReviewPanel(Panel):
         self.progress.setValue(judged)
         progress = self.tr("{0}: {1} of {2} reviewed") if judged + left else self.tr("{0}: nothing found")
         self.heading.setText(
-            progress.format(lane.name, judged, judged + left) if lane else self.tr("Nothing to review yet")
+            progress.format(shown_name(lane), judged, judged + left)
+            if lane
+            else self.tr("Nothing to review yet")
         )
         under_review = session.selection.items[:1] if self._reviewing.active else []
         self.current.setText(describe_item(under_review[0], session) if under_review else "")

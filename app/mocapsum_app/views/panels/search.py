@@ -11,6 +11,7 @@ from mocapsum_app.views.panels.base import Panel
 from mocapsum_app.views.storyboard.cards import GAP, Card, is_example
 from mocapsum_app.views.storyboard.grid import CardGrid
 from mocapsum_app.widgets.basic import STRETCH, check_box, column, label, row, tooltip
+from mocapsum_core.body.names import dancer_title
 
 ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
@@ -79,7 +80,9 @@ class MatchGrid(CardGrid):
         assert isinstance(item, Moment)
         likeness = self.tr("{0} alike").format(percent(item.confidence or 0))
         heading = self.tr("Searched for") if is_example(item) else likeness
-        return "\n".join(filter(None, (heading, item.caption, *self.whereabouts(item), item.dancer)))
+        return "\n".join(
+            filter(None, (heading, item.caption, *self.whereabouts(item), dancer_title(item.dancer)))
+        )
 
     def click(self, place: int, modifiers: Qt.KeyboardModifier) -> None:
         # After a click, the arrows step through frames and Enter marks, as they do everywhere else.

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QComboBox, QListWidget, QListWidgetItem, QPushButt
 from mocapsum_app.actions.registry import Actions
 from mocapsum_app.commands.aligning import Aligning
 from mocapsum_app.commands.contrasting import Contrasting
+from mocapsum_app.session.naming import with_dancer_titles
 from mocapsum_app.session.side_by_side import Aligned
 from mocapsum_app.views.panels.base import Panel
 from mocapsum_app.widgets.basic import (
@@ -18,6 +19,7 @@ from mocapsum_app.widgets.basic import (
     row,
     slider,
 )
+from mocapsum_core.body.names import dancer_title
 from mocapsum_core.recording import format_time
 
 ROW = Qt.ItemDataRole.UserRole
@@ -106,7 +108,7 @@ class SideBySidePanel(Panel):
         self.warnings.setVisible(bool(shown.warnings))
         self._offer_dancers(shown)
         largest = shown.differences.largest
-        self.differences.addItems([each.sentence for each in largest])
+        self.differences.addItems([with_dancer_titles(each.sentence) for each in largest])
         heading = (
             self.tr("How {0} differs, the largest first:")
             if largest
@@ -128,7 +130,7 @@ class SideBySidePanel(Panel):
         chosen = shown.pairing.dancer, shown.pairing.to_dancer
         for box, own, dancer in zip((self.dancer, self.to_dancer), names, chosen, strict=True):
             entries: list[tuple[str, object]] = [(self.tr("Everyone"), "")] if may_be_all else []
-            entries += [(name, name) for name in own]
+            entries += [(dancer_title(name), name) for name in own]
             offer(box, entries if len(own) > 1 else [(self.tr("The dancer"), "")])
             box.setCurrentIndex(box.findData(dancer))
         self._dancers.setVisible(max(map(len, names)) > 1)

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 
 from mocapsum_app import theme
 from mocapsum_app.commands.saving_figures import Draw
+from mocapsum_app.session.naming import shown_name
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.research.panel import ResearchPanel
 from mocapsum_app.views.research.plots import TimePlot
@@ -90,7 +91,7 @@ class CorrelationPanel(ResearchPanel):
         self.plot.redraw()
         caption = self.tr(
             "Each frame's best correlation with one of the {0} key frames (dots) of {1}. Without the "
-            "corrupted frames (crosses) the mean is {2:.2f} (dashes); evenly spaced frames score "
+            "faulty frames (crosses) the mean is {2:.2f} (dashes); evenly spaced frames score "
             "{3:.2f}, and chance {4:.2f}. A dip is a pose that no key frame stands for."
         )
         self.present(caption.format(len(shown.keys), whose, shown.mean, shown.even, shown.chance))
@@ -105,7 +106,7 @@ class CorrelationPanel(ResearchPanel):
             )
             return
         kept = self._coverage
-        name = lane.name
+        name = shown_name(lane)
 
         def work(progress: Progress) -> tuple["Coverage", CorrelationLayout]:
             if kept and kept[:2] == (take, corrections):

@@ -8,6 +8,7 @@ import pyqtgraph as pg
 
 from mocapsum_app import theme
 from mocapsum_app.commands.saving_figures import Draw
+from mocapsum_app.session.naming import shown_name
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.research.panel import ResearchPanel
 from mocapsum_app.views.research.plots import TimePlot
@@ -26,7 +27,7 @@ FEWEST_LAYERS = 5
 class TreePlot(TimePlot):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.setAccessibleName(self.tr("The layers of H-SMRS"))
+        self.setAccessibleName(self.tr("The layers of the search"))
         self.tree: Sequence[Split] = ()
         self.box.invertY()
 
@@ -64,7 +65,7 @@ class HierarchyPanel(ResearchPanel):
     def __init__(self, session: Session) -> None:
         self.plot = TreePlot(session)
         super().__init__(session, self.plot, session.results.changed)
-        self.setAccessibleName(self.tr("H-SMRS hierarchy"))
+        self.setAccessibleName(self.tr("How the typical poses were found"))
 
     def figure(self) -> tuple[str, Draw]:
         shown = self.plot.tree, self.session.playback.clock, self.plot.rows_in_sight()
@@ -81,13 +82,13 @@ class HierarchyPanel(ResearchPanel):
             lambda lane: lane.provenance is not None and lane.provenance.method == "hsmrs"
         )
         if lane is None:
-            self.advise(self.tr("Press Analyse, or run H-SMRS, to see how it divides the take."))
+            self.advise(self.tr("Press Analyse to see how the typical poses (H-SMRS) divide the take."))
             return
         result = self.session.results.get(lane)
         if result is None:
             self.await_result(lane)
         elif not result.tree:
-            self.advise(self.tr("H-SMRS made no division of this take."))
+            self.advise(self.tr("The typical poses make no division of this take."))
         else:
             self.plot.tree = result.tree
             self.plot.redraw()
@@ -95,4 +96,4 @@ class HierarchyPanel(ResearchPanel):
                 "“{0}”, as computed: each bar is an interval, cut at the key frames found in it; the pieces "
                 "are searched again in the layer below. Click to go there; scroll to zoom."
             )
-            self.present(caption.format(lane.name))
+            self.present(caption.format(shown_name(lane)))

@@ -5,8 +5,9 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem
 
 from mocapsum_app.actions.registry import Actions
 from mocapsum_app.commands.measuring import Measuring
+from mocapsum_app.session.naming import with_dancer_titles
 from mocapsum_app.views.panels.base import Panel
-from mocapsum_app.widgets.basic import STRETCH, boxed, button, choice, column, configured, label, offer, row
+from mocapsum_app.widgets.basic import boxed, button, choice, column, configured, label, offer, row
 from mocapsum_core.measures.catalog import Catalog
 from mocapsum_core.measures.measure import Measure
 
@@ -29,12 +30,14 @@ class ChoicePage(Panel):
         self.about = label(tone="muted")
         self.ends = (choice(self.tr("Distance from")), choice(self.tr("Distance to")))
         self.add_distance = button(self.tr("Add"), self._add_distance)
-        between = row(label(self.tr("Distance"), wrap=False), *self.ends, self.add_distance)
-        for end in self.ends:
-            between.setStretchFactor(end, 1)
+        # One above the other, since a dancer's name and a joint's need the whole width.
+        between = row(
+            label(self.tr("Distance"), wrap=False), column(*self.ends, spacing=2), self.add_distance
+        )
+        between.setStretch(1, 1)
         self._distance = boxed(between)
-        clear = row(STRETCH, actions.button("clear_measures", self.tr("Remove all")))
-        self.setLayout(column(self.search, self.list, self.about, self._distance, clear, margin=8))
+        top = row(self.search, actions.button("clear_measures", self.tr("Remove all")))
+        self.setLayout(column(top, self.list, self.about, self._distance, margin=8))
 
     def refresh(self) -> None:
         if self._measuring.session.recording is None:
@@ -61,26 +64,34 @@ class ChoicePage(Panel):
         with QSignalBlocker(self.list):
             self.list.clear()
             self._listed = []
-            for line, measure in enumerate((*catalog.of_bodies, *catalog.of_channels, *catalog.of_points)):
+            for line, measure in enumerate(catalog.listed()):
                 self._insert(line, measure)
         for number, end in enumerate(self.ends):
-            offer(end, [(catalog.title_of(place), at) for at, place in enumerate(catalog.places)])
+            offer(
+                end,
+                [
+                    (with_dancer_titles(catalog.title_of(place)), at)
+                    for at, place in enumerate(catalog.places)
+                ],
+            )
             end.setCurrentIndex(number)
         self._distance.setVisible(len(catalog.places) > 1)
 
     def _insert(self, line: int, measure: Measure) -> None:
         self._listed.insert(line, measure)
-        self.list.insertItem(line, measure.heading())
+        self.list.insertItem(line, with_dancer_titles(measure.heading()))
 
     def _filter(self) -> None:
         words = self.search.text().casefold().split()
         for line, measure in enumerate(self._listed):
-            self.list.setRowHidden(line, not all(word in measure.title.casefold() for word in words))
+            self.list.setRowHidden(
+                line, not all(word in with_dancer_titles(measure.title).casefold() for word in words)
+            )
 
     def _explain(self) -> None:
         if self.list.currentRow() >= 0:
             measure = self._listed[self.list.currentRow()]
-            self.about.setText(f"{measure.name}: {measure.definition}")
+            self.about.setText(f"{measure.name}: {with_dancer_titles(measure.definition)}")
         elif not self._listed:
             self.about.setText(
                 self.tr("Pictures have no points to measure. The table still gives the timing.")

@@ -10,6 +10,7 @@ from mocapsum_app import theme
 from mocapsum_app.commands.measuring import Measuring
 from mocapsum_app.commands.saving_figures import Draw
 from mocapsum_app.commands.tables import save_table
+from mocapsum_app.session.naming import with_dancer_titles
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.research.measure_table import MeasuresView
 from mocapsum_app.views.research.panel import ResearchPanel
@@ -143,7 +144,10 @@ class FigurePage(ResearchPanel):
         entries: list[tuple[str, object]] = [(name or self.tr("No label"), name) for name in shown.figures]
         offer(self.figures, entries + [(self.tr("The whole take"), None)] * (shown.lags is not None))
         self.figures.setCurrentIndex([*shown.figures, None].index(shown.figure))
-        offer(self.measure, [(each.measure.heading(), each.measure.name) for each in shown.profiles])
+        offer(
+            self.measure,
+            [(with_dancer_titles(each.measure.heading()), each.measure.name) for each in shown.profiles],
+        )
         if shown.lags is not None:
             self.lags.show_table(shown.lags.with_columns(range(1, len(shown.lags.columns))))
         for part in (self._lag_part, self.save_lags):

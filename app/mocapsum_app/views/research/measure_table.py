@@ -10,6 +10,7 @@ from mocapsum_app.actions.registry import Actions
 from mocapsum_app.commands.measuring import Measuring
 from mocapsum_app.commands.saving_figures import Draw
 from mocapsum_app.session.curves import ShownCurve
+from mocapsum_app.session.naming import shown_name, with_dancer_titles
 from mocapsum_app.views.panels.marks_table import ROOT, ModelIndex, Role
 from mocapsum_app.views.research.panel import ResearchPanel
 from mocapsum_app.widgets.basic import STRETCH, boxed, column, configured, row
@@ -138,7 +139,7 @@ class TablePage(ResearchPanel):
             from mocapsum_core.figures.plots.curves import curves_figure
 
             curves = [
-                ShownCurve(each.name, each.title, each.unit, found.curves[each.name])
+                ShownCurve(each.name, with_dancer_titles(each.title), each.unit, found.curves[each.name])
                 for each in found.measures
             ]
             return curves_figure(curves, found.take.clock, found.lane, rows, vocabulary)
@@ -156,7 +157,7 @@ class TablePage(ResearchPanel):
             caption = self.tr(
                 "The usual measures in “{0}”, until you choose others. Click a row to go there."
             )
-        self.present(" ".join([caption.format(found.lane.name), *found.warnings]))
+        self.present(" ".join([caption.format(shown_name(found.lane)), *found.warnings]))
 
     def _go_to(self, index: QModelIndex) -> None:
         if index.isValid():

@@ -8,6 +8,7 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QWidget
 
 from mocapsum_app.commands.saving_figures import Draw, save_figure_as
+from mocapsum_app.session.naming import shown_name
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.panels.base import Panel
 from mocapsum_app.widgets.basic import STRETCH, boxed, button, column, label, row, scrolling
@@ -83,7 +84,7 @@ class ResearchPanel(Panel):
         text = self.tr(
             "The model behind “{0}” is not in memory. If it does not appear soon, run its analysis again."
         )
-        self.advise(text.format(lane.name))
+        self.advise(text.format(shown_name(lane)))
 
     def compute(
         self,

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget
 
 from mocapsum_app.commands.saving_figures import Draw
+from mocapsum_app.session.naming import shown_name
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.research.model_diagram import NO_STATE, ModelDiagram
 from mocapsum_app.views.research.panel import ResearchPanel
@@ -30,18 +31,18 @@ class StructurePanel(ResearchPanel):
         self.tabs.setAccessibleName(self.tr("Views of the model"))
         self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.tabs.addTab(self.model.scroller, self.tr("Model"))
-        self.tabs.addTab(self.dendrogram, self.tr("Dendrogram"))
-        self.tabs.addTab(self.trajectory, self.tr("Isomap trajectory"))
+        self.tabs.addTab(self.dendrogram, self.tr("Family tree"))
+        self.tabs.addTab(self.trajectory, self.tr("Map of poses"))
         self.tabs.currentChanged.connect(self._explain)
         self._name = ""
 
     def _explain(self) -> None:
         captions = (
-            self.tr("“{0}”, with sub-states as mean poses. Heavier arrows are likelier; → enters or leaves."),
-            self.tr("The clusters of “{0}”, joined by likeness. The cut gives the patterns."),
             self.tr(
-                "The take's path, coloured by “{0}”, or else grey. Dots are sub-states. Drag to turn it."
+                "“{0}”, with each step as its average pose. Heavier arrows are likelier; → enters or leaves."
             ),
+            self.tr("A dendrogram of “{0}”: what is alike joins low. The cut gives the patterns."),
+            self.tr("The take's path (Isomap), coloured by “{0}”. Dots are steps. Drag to turn it."),
         )
         caption = captions[self.tabs.currentIndex()].format(self._name)
         self.present(self.tr("{0} Click to go there.").format(caption))
@@ -75,7 +76,7 @@ class StructurePanel(ResearchPanel):
         if not found.substates:
             self.advise(self.tr("None of the model's patterns was recognised in this take."))
             return
-        name = lane.name
+        name = shown_name(lane)
 
         def work(progress: Progress) -> tuple["Structure", Array, Array]:
             places = {state.label: place for place, state in enumerate(found.structure.substates)}

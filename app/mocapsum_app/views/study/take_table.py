@@ -188,7 +188,7 @@ class TakeTable(QTableWidget):
             return state.problem
         words = []
         if state.stale:
-            words.append(self.tr("stale"))
+            words.append(self.tr("out of date"))
         elif state.analysed:
             words.append(self.tr("analysed"))
         if state.to_review:

@@ -7,12 +7,12 @@ from PySide6.QtCore import QCoreApplication, QEvent, QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QToolTip
 
-from mocapsum_app.session.describing import describe_faults, describe_item, describe_lane
+from mocapsum_app.session.describing import describe_faults, describe_item, describe_lane, describe_step
 from mocapsum_app.session.footwork import FootRow
 from mocapsum_app.session.session import Session
 from mocapsum_app.views.timeline import drags
 from mocapsum_app.views.timeline.curve_rows import cross_of, describe_curve
-from mocapsum_app.views.timeline.geometry import HEADER_WIDTH, RULER_HEIGHT, Band, Hit, hit_test
+from mocapsum_app.views.timeline.geometry import HEADER_WIDTH, LANE_HEIGHT, RULER_HEIGHT, Band, Hit, hit_test
 from mocapsum_app.views.timeline.view import TimelineView
 from mocapsum_app.widgets.basic import tooltip
 from mocapsum_core.errors import MocapError
@@ -190,6 +190,9 @@ class InteractiveTimeline(TimelineView):
 
     def describe(self, point: QPointF) -> str:
         band, hit = self.under(point)
+        is_on_strip = band and point.x() >= HEADER_WIDTH and point.y() >= band.top + LANE_HEIGHT - 2
+        if is_on_strip and band and band.lane and band.lane.substates:
+            return describe_step(band.lane, self.axis.row_at(point.x()))
         if hit:
             return describe_item(hit.item, self.session)
         if band and band.lane and point.x() < HEADER_WIDTH:

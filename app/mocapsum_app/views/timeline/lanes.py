@@ -42,7 +42,7 @@ colour_of = lru_cache(maxsize=1024)(label_colour)
 def lane_states(lane: Lane, project: Project) -> list[str]:
     states = (
         (lane.edited, QCoreApplication.translate("Timeline", "edited")),
-        (is_stale(lane, project.take), QCoreApplication.translate("Timeline", "stale")),
+        (is_stale(lane, project.take), QCoreApplication.translate("Timeline", "out of date")),
         (lane.locked, QCoreApplication.translate("Timeline", "locked")),
         (lane.done, QCoreApplication.translate("Timeline", "done")),
     )
@@ -56,6 +56,8 @@ def draw_header(painter: QPainter, band: Band, title: str, states: list[str], cu
         area.setRight(area.right() - FOOT_NAME_WIDTH)
     if current:
         painter.fillRect(QRectF(0, band.top, 3, band.height), QColor(theme.accent))
+    if band.lane and band.lane.substates:
+        _name_strip(painter, area)
     if states:
         small = painter.font()
         painter.save()
@@ -66,6 +68,17 @@ def draw_header(painter: QPainter, band: Band, title: str, states: list[str], cu
         painter.restore()
         area.translate(0, -6)
     paint_text(painter, area, title, theme.text if current else theme.muted, LEFT)
+
+
+def _name_strip(painter: QPainter, area: QRectF) -> None:
+    painter.save()
+    font = painter.font()
+    font.setPixelSize(SUBSTATE_HEIGHT + 2)
+    painter.setFont(font)
+    painter.setPen(QColor(colours().muted))
+    corner = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom
+    painter.drawText(area, corner, QCoreApplication.translate("Timeline", "steps"))
+    painter.restore()
 
 
 def _caption(item: Mark | Segment) -> str:

@@ -7,6 +7,7 @@ from PySide6.QtCore import QLineF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QGraphicsView
 
+from mocapsum_app.session.naming import shown_name
 from mocapsum_app.session.session import Session
 from mocapsum_app.theme import colours, notifier, tinted
 from mocapsum_app.views.timeline import feet, lanes, tracks
@@ -180,7 +181,7 @@ class TimelineView(pg.GraphicsView):  # type: ignore[misc]
         painter.fillRect(0, band.bottom - 1, self.width(), 1, QColor(colours().raised))
         if band.lane:
             states = lanes.lane_states(band.lane, self.session.project)
-            lanes.draw_header(painter, band, band.lane.name, states, current)
+            lanes.draw_header(painter, band, shown_name(band.lane), states, current)
             if band.feet:
                 feet.draw_names(painter, band, band.feet)
         elif band.curve:

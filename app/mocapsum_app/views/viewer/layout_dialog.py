@@ -11,6 +11,7 @@ from mocapsum_app.views.viewer.scene_model import SceneModel
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.basic import boxed, button, choice, column, configured, label, offer, row, slider
 from mocapsum_core.body.model import Body
+from mocapsum_core.body.names import dancer_title
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.settings import BodyLayout
 from mocapsum_core.readers.layout import forget_layout, layout_of, remember_layout
@@ -153,7 +154,7 @@ class LayoutDialog(asking.Dialog):
             item.setText(name if not owner or name.startswith(f"{owner}:") else f"{name} ({owner})")
             item.setData(Qt.ItemDataRole.DecorationRole, QColor.fromRgbF(*colours[point].tolist()))
         entries: list[tuple[str, object]] = [(self.tr("Give to…"), "")]
-        entries += [(self.tr("Dancer {0}").format(each.name), f"dancer:{each.name}") for each in body.dancers]
+        entries += [(dancer_title(each.name), f"dancer:{each.name}") for each in body.dancers]
         entries += [(self.tr("Prop {0}").format(each.name), f"prop:{each.name}") for each in body.props]
         entries += [(self.tr("A new dancer…"), "new dancer"), (self.tr("A new prop…"), "new prop")]
         offer(self.owner, [*entries, (self.tr("Nobody (left out of analysis)"), "nobody")])

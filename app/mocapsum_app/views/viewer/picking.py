@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu
 from mocapsum_app.commands.correcting import Correcting
 from mocapsum_app.commands.measuring import Measuring
 from mocapsum_app.dialogs.markers import MarkersDialog
+from mocapsum_app.session.naming import with_dancer_titles
 from mocapsum_app.views.viewer.orbit_view import CLICK_PX
 from mocapsum_app.views.viewer.stage import Stage
 from mocapsum_app.widgets.basic import menu_text, tooltip
@@ -101,7 +102,7 @@ class BodyPicker(QObject):
         self.menu.clear()
         for measure in catalog.at(place):
             self._add_entry(measure)
-        distance = self.tr("Distance from {0} to…").format(catalog.title_of(place))
+        distance = self.tr("Distance from {0} to…").format(with_dancer_titles(catalog.title_of(place)))
         self.menu.addAction(menu_text(distance), partial(self._await_other_end, place))
         self.menu.addSeparator()
         for measure in catalog.near(place):
@@ -124,7 +125,8 @@ class BodyPicker(QObject):
         self._correcting.session.attempt(partial(command, point))
 
     def _add_entry(self, measure: "Measure") -> None:
-        entry = self.menu.addAction(menu_text(measure.title[:1].upper() + measure.title[1:]))
+        title = with_dancer_titles(measure.title)
+        entry = self.menu.addAction(menu_text(title[:1].upper() + title[1:]))
         entry.setToolTip(tooltip(measure.definition))
         entry.setCheckable(True)
         entry.setChecked(measure.name in self._measures.chosen)
