@@ -41,7 +41,7 @@ DARK = Colours(
 LIGHT = Colours(
     "light", window="#eef0f3", base="#ffffff", raised="#e0e4ea", border="#c2c8d1", text="#1c2128",
     muted="#5a6472", accent="#1468b3", on_accent="#ffffff", playhead="#d8372a", good="#0a7d5c",
-    warning="#a86a00", bad="#c2401c", stage="#f7f8fa",
+    warning="#8f5a00", bad="#c2401c", stage="#f7f8fa",
 )  # fmt: skip
 
 

@@ -74,6 +74,15 @@ def test_a_real_climb_is_shown(rise):
     np.testing.assert_allclose(heights - heights[0], rise, atol=1e-3)
 
 
+def test_feet_that_fold_up_in_a_squat_are_no_jump():
+    points = posed(rise=wave(0, 0.2, period=12))
+    squat = abs(TIMES - 3) < 0.25
+    for name, track in points.items():
+        track[squat, 2] += 0.15 if "Ankle" in name or "Toe" in name else -0.2
+    pose = SceneModel(take_of(points)).poses(3 * RATE)
+    assert pose[:, 2].min() == pytest.approx(SOLE_M, abs=0.02)
+
+
 def first_card(cards):
     wait_until(lambda: bool(cards.grab()) and cards.thumbnails.complete)
     card = cards.card_rect(0)

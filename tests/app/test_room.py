@@ -5,6 +5,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
 from mocapsum_app.window.room import DANCERS_WIDTH, SIDE_WIDTH
+from mocapsum_app.window.workspace import FOLDER_WIDTH
 from mocapsum_core.project.edits import InsertLane
 from mocapsum_core.project.model import Lane
 from support.driving import LEFT, NO_KEYS
@@ -74,9 +75,28 @@ def test_measures_take_turns_with_the_side_panel(desk):
 
 def test_a_wide_panel_beside_the_video_leaves_the_dancers_their_width(desk):
     workspace = desk.window.workspace
+    desk.do("storyboard_page")
+    desk.do("storyboard_page")
     workspace.video.show()
     desk.settle()
     workspace.research[-1].toggleViewAction().trigger()
     desk.settle()
     assert desk.window.width() == 1366
     assert workspace.stage.width() >= DANCERS_WIDTH
+
+
+def test_the_folder_does_not_inherit_a_wide_panels_width(desk, demo_path):
+    workspace = desk.window.workspace
+    for _ in ("open", "close"):
+        workspace.research[-1].toggleViewAction().trigger()
+        desk.settle()
+    desk.open(demo_path.parent)
+    assert workspace.folder.width() == FOLDER_WIDTH
+
+
+def test_an_empty_storyboard_gives_way_to_two_performances(desk):
+    desk.do("align_dancer")
+    desk.settle()
+    assert desk.window.workspace.strip.isHidden()
+    desk.do("mark")
+    assert desk.window.workspace.strip.isVisible()

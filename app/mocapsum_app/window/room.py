@@ -12,6 +12,8 @@ DOWN = Qt.Orientation.Vertical
 SIDE_WIDTH, VIDEO_WIDTH = 330, 360
 TIMELINE_SHARE = 0.42
 """New lanes make the timeline grow, up to this much of the window."""
+SLACK = 4
+"""The row of buttons over the lanes changes its height a little, which must not bring a scroll bar."""
 DANCERS_WIDTH, DANCERS_HEIGHT = 400, 400
 """With the storyboard under them. Only the user's own dragging, or a tiny window, leaves them less."""
 
@@ -68,7 +70,7 @@ class Room(QObject):
         if layout := self._window.layout():
             layout.activate()
         spare = panel.width() + self._centre.width() - DANCERS_WIDTH
-        self._window.resizeDocks([panel], [min(max(panel.width(), width), spare)], ACROSS)
+        self._window.resizeDocks([panel], [min(width, spare)], ACROSS)
 
     def follow_lanes(self) -> None:
         wanted = self._timeline.wanted_height()
@@ -134,7 +136,7 @@ class Room(QObject):
         return self._bottom.height() + self._centre.height() - least
 
     def _height_for_lanes(self) -> int:
-        height = self._bottom.height() + self._timeline.wanted_height() - self._timeline.height()
+        height = self._bottom.height() + self._timeline.wanted_height() - self._timeline.height() + SLACK
         most = min(int(self._window.height() * TIMELINE_SHARE), self._spare_height())
         return max(min(height, most), self._bottom.minimumSizeHint().height())
 

@@ -34,7 +34,9 @@ class SummaryPage(Panel):
         self.canvas = SummaryCanvas(session.playback)
         self.about = label(tone="muted", wrap=False)
         self.about.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.zoom = slider(self.tr("Size of the Summary"), minimum=10, maximum=30, maximumWidth=100)
+        self.zoom = slider(
+            self.tr("Size of the Summary"), minimum=10, maximum=30, minimumWidth=60, maximumWidth=100
+        )
         self.zoom.valueChanged.connect(lambda tenths: self.canvas.set_zoom(tenths / 10))
         self.zoom.setValue(13)
         self.to_lane = actions.button("summary_to_lane", self.tr("Put on the timeline"))
