@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
-from mocapsum_app.window.room import DANCERS_WIDTH, SIDE_WIDTH
+from mocapsum_app.window.room import DANCERS_WIDTH, SIDE_WIDTH, VIDEO_WIDTH
 from mocapsum_app.window.workspace import FOLDER_WIDTH
 from mocapsum_core.project.edits import InsertLane
 from mocapsum_core.project.model import Lane
@@ -100,3 +100,11 @@ def test_an_empty_storyboard_gives_way_to_two_performances(desk):
     assert desk.window.workspace.strip.isHidden()
     desk.do("mark")
     assert desk.window.workspace.strip.isVisible()
+
+
+def test_the_video_makes_do_with_less_beside_the_folder(desk, demo_path):
+    workspace = desk.open(demo_path.parent).window.workspace
+    workspace.video.show()
+    desk.settle()
+    assert workspace.video.width() < VIDEO_WIDTH
+    assert workspace.stage.width() > workspace.video.width()

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
 
 from mocapsum_app.views.timeline.timeline import Timeline
@@ -45,7 +45,7 @@ class Room(QObject):
         self._user_set_height = False
         self._sizes_at_press: tuple[int, int] | None = None
         self._frame = (0, 0)
-        """The heights of the window and of its notices."""
+        """The window's height, and the top of the centre, which a notice pushes down."""
         window.installEventFilter(self)
         centre.installEventFilter(self)
         for each in (video, *sides):
@@ -103,7 +103,7 @@ class Room(QObject):
             self._user_set_height = True
 
     def _note_resize(self) -> None:
-        frame = self._window.height(), self._window.centralWidget().height() - self._centre.height()
+        frame = self._window.height(), self._centre.mapTo(self._window, QPoint()).y()
         if frame != self._frame:
             self._frame = frame
             QTimer.singleShot(0, self, self._yield_to_dancers)
@@ -118,7 +118,10 @@ class Room(QObject):
 
     def _restore_widths(self) -> None:
         """Qt would give the video's room to its neighbour, the side panel, and take it from there too."""
-        widths = {self._video: VIDEO_WIDTH, self._side(): self.side_width}
+        side = self._side()
+        shared = self._centre.width() + self._video.width() + side.width() - self.side_width
+        video_width = max(min(VIDEO_WIDTH, shared - DANCERS_WIDTH), self._video.minimumSizeHint().width())
+        widths = {self._video: video_width, side: self.side_width}
         docked = [each for each in widths if each.isVisible() and not each.isFloating()]
         self._window.resizeDocks(docked, [widths[each] for each in docked], ACROSS)
 
