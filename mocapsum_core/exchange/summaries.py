@@ -8,7 +8,6 @@ from msgspec import json, structs
 
 from mocapsum_core.cleaning.pipeline import clean
 from mocapsum_core.errors import MocapError
-from mocapsum_core.exchange.job import ExportJob
 from mocapsum_core.project.model import Lane, Mark, Project
 from mocapsum_core.project.settings import Beats, Corrections
 from mocapsum_core.recording import Recording
@@ -17,6 +16,7 @@ from mocapsum_core.util.cache import Memory, content_key
 from mocapsum_core.util.progress import Progress, portion
 
 if TYPE_CHECKING:
+    from mocapsum_core.exchange.job import ExportJob
     from mocapsum_core.patterns.summary import Summary
 
 MOST_FIGURES_KEPT = 1000
@@ -35,7 +35,7 @@ def patterns_lane(lanes: Iterable[Lane]) -> Lane | None:
     return next(filter(is_figure_lane, computed), None)
 
 
-def figures_among(job: ExportJob) -> Lane | None:
+def figures_among(job: "ExportJob") -> Lane | None:
     """The patterns among the job's lanes, or else the coarsest figures, or else any segments."""
     segments = [lane for lane in job.lanes if lane.kind == "segments"]
     candidates = list(filter(is_figure_lane, segments)) or segments

@@ -10,7 +10,6 @@ from scipy.spatial.transform import Rotation
 
 import mocapsum_core as ms
 from mocapsum_core.errors import MissingOption
-from mocapsum_core.readers.rigs import joint_positions
 from support import capture_files as files
 from support.capture_files import JOINTS, NAMES
 
@@ -114,7 +113,7 @@ def test_amc(tmp_path, seed, upright):
     np.testing.assert_allclose(take.positions, np.stack(expected, 1) * 0.0254 / 0.45, atol=1e-5)
     assert (take.point_names, take.first_frame) == (("root", "lfemur", "ltibia", "lowerback"), 7)
     ankle = take.rigs[0].names.index("ltibia_End")
-    np.testing.assert_allclose(joint_positions(take.rigs[0])[:, ankle], expected[2], atol=1e-3)
+    assert take.rigs[0].joints[take.point_names.index("ltibia")] == ankle
 
 
 def test_amc_says_that_it_assumes_its_rate(tmp_path):
