@@ -14,6 +14,8 @@ from mocapsum_core.util.progress import Progress
 
 Result = TypeVar("Result")
 RETRY_MS = 50
+REPAINT_MS = 5
+LONGEST_HEAD_START_S = 0.1
 log = logging.getLogger(__name__)
 
 
@@ -52,6 +54,8 @@ class Jobs(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self._jobs: list[Job] = []
+        self._result_is_shown = threading.Event()
+        self._result_is_shown.set()
         self._ended.connect(self._finish, Qt.ConnectionType.QueuedConnection)
 
     def start(
@@ -114,6 +118,8 @@ class Jobs(QObject):
     def _run(self, job: Job, work: Callable[[Progress], object], ahead: list[Job]) -> None:
         for earlier in ahead:
             earlier.thread.join()
+        # A result often starts the next job, which would take the interpreter from the window that shows it.
+        self._result_is_shown.wait(LONGEST_HEAD_START_S)
         result = failure = None
         try:
             result = work(job.report)
@@ -136,6 +142,7 @@ class Jobs(QObject):
             return
         job.thread.join()
         self._jobs.remove(job)
+        self._result_is_shown.clear()
         try:
             if job.cancelled:
                 job.on_cancel()
@@ -147,3 +154,4 @@ class Jobs(QObject):
             self.failed.emit(str(error))
         finally:
             self.changed.emit()
+            QTimer.singleShot(REPAINT_MS, self, self._result_is_shown.set)
