@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
 from mocapsum_core.errors import MocapError
@@ -10,7 +11,7 @@ from mocapsum_core.exchange.latex import as_latex
 from mocapsum_core.exchange.tables.rows import rows_as_csv
 from mocapsum_core.exchange.workbook import Workbook
 from mocapsum_core.util.outputs import Output
-from mocapsum_core.util.table import Cell, Table, plain_names
+from mocapsum_core.util.table import Table, plain_names
 
 SUFFIXES = (".csv", ".xlsx", ".tex")
 SHEET_ROWS, SHEET_COLUMNS = 2**20, 2**14
@@ -80,12 +81,13 @@ def as_csv(table: Table) -> str:
 
 
 def _tidy_as_csv(tidy: Table) -> str:
-    return rows_as_csv([tidy.columns, *(map(_kept_as_text, row) for row in tidy.rows)])
+    rows = ([_kept_as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in tidy.rows)
+    return rows_as_csv(chain([tidy.columns], rows))
 
 
-def _kept_as_text(cell: Cell) -> Cell:
+def _kept_as_text(text: str) -> str:
     """With an apostrophe, as a formula gets: an annotator "NA" would otherwise drop out of every grouping."""
-    return f"'{cell}" if isinstance(cell, str) and _READ_AS_MISSING.fullmatch(cell) else cell
+    return f"'{text}" if _READ_AS_MISSING.fullmatch(text) else text
 
 
 def _csv_bytes(tidy: Table) -> bytes:

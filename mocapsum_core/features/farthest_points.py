@@ -10,6 +10,7 @@ import numpy as np
 
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.progress import Progress, blocks, portion, silent
+from mocapsum_core.util.threads import map_blocks
 
 SHORTLIST = 1024
 LEAST_CANDIDATES = 20_000
@@ -34,11 +35,8 @@ def farthest_points(
     latest = list(chosen)
     while latest and len(picks) < count:
         done = len(picks) / count
-        doubled = -2 * points[latest]
-        for rows in blocks(len(left), portion(progress, done, done), STAGE, max(16, 100_000 // len(latest))):
-            to_latest = doubled @ points[left[rows]].T
-            to_latest += squares[latest, None]
-            np.minimum(nearest[rows], to_latest.min(0) + squares[left[rows]], out=nearest[rows])
+        to_latest = _to_nearest(points, squares, left, latest, portion(progress, done, done))
+        np.minimum(nearest, to_latest, out=nearest)
         unlike = nearest > rounding
         left, nearest = left[unlike], nearest[unlike]
         if not len(left):
@@ -60,6 +58,19 @@ def farthest_points(
             near = np.minimum(near, squares[shortlist] - 2 * (listed_points @ points[pick]) + squares[pick])
         picks += latest
     return picks, distances
+
+
+def _to_nearest(points: Array, squares: Array, rows: Array, picks: list[int], progress: Progress) -> Array:
+    """The squared distance from each of the `rows` to the nearest of the `picks`."""
+    doubled = -2 * points[picks]
+    of_picks = squares[picks, None]
+
+    def nearest(block: slice) -> Array:
+        to_each = doubled @ points[rows[block]].T
+        to_each += of_picks
+        return np.asarray(to_each.min(0) + squares[rows[block]])
+
+    return np.concatenate(map_blocks(nearest, len(rows), progress, STAGE, max(16, 100_000 // len(picks))))
 
 
 def _candidates(points: Array, count: int, progress: Progress) -> Array:

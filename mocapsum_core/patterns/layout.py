@@ -16,6 +16,7 @@ from mocapsum_core.features.silhouettes import mirrored
 from mocapsum_core.patterns.signals import MIRRORED_TRAVEL, TRAVEL, Part
 from mocapsum_core.recording import Recording
 from mocapsum_core.util.arrays import Array, even_sample
+from mocapsum_core.util.progress import blocks
 
 MOST_MISSING = 0.25
 MOST_MEMBERS = 600
@@ -124,13 +125,15 @@ class ChannelLayout:
             notes.append(f"{take.name} has more dancers than the model; only {used} counted.")
         if missing := _missing(self.roster, pairs):
             notes.append(f"{take.name} lacks {listed(missing, NAMES_SHOWN)}, which had to be estimated.")
-        blocks = []
+        completed = []
         first = 0
         for part, places in pairs:
             channels = slice(first, first + len(places) * part.values.shape[2] + part.travel.shape[1])
-            blocks.append(_completed(part, places, self.mean[channels], self.covariance[channels, channels]))
+            completed.append(
+                _completed(part, places, self.mean[channels], self.covariance[channels, channels])
+            )
             first = channels.stop
-        return np.hstack(blocks), notes
+        return np.hstack(completed), notes
 
 
 def common_layout(
@@ -149,7 +152,7 @@ def common_layout(
     if not all(kept.any() for kept in shared):
         raise MocapError("These takes have no points or features in common.")
     values = [
-        np.hstack([_picked(part, places[kept]) for (part, places), kept in zip(pairs, shared, strict=True)])
+        _all_picked([(part, places[kept]) for (part, places), kept in zip(pairs, shared, strict=True)])
         for pairs in paired
     ]
     roster = tuple(
@@ -236,6 +239,19 @@ def _picked(part: Part, places: Array) -> Array:
         values -= centre[:, None]
         travel[:, 0] += centre[:, 2]
     return np.hstack([values.reshape(len(values), -1), travel])
+
+
+def _all_picked(pairs: Sequence[tuple[Part, Array]]) -> Array:
+    """Each part's `_picked` side by side. It goes block by block, to spare two copies of a long take."""
+
+    def picked(rows: slice) -> Array:
+        return np.hstack([_picked(part.at(rows), places) for part, places in pairs])
+
+    first = picked(slice(1))
+    values = np.empty((len(pairs[0][0].values), first.shape[1]), first.dtype)
+    for rows in blocks(len(values), size=1024):
+        values[rows] = picked(rows)
+    return values
 
 
 def _completed(part: Part, places: Array, mean: Array, covariance: Array) -> Array:

@@ -33,6 +33,9 @@ class Part:
     travel: Array
     """(samples, `TRAVEL`) for points, otherwise (samples, 0)."""
 
+    def at(self, samples: slice) -> "Part":
+        return Part(self.name, self.members, self.values[samples], self.travel[samples])
+
 
 def read_motion(take: Recording, corrections: Corrections, progress: Progress = silent) -> Motion:
     start, stop = analysed_rows(take, corrections)

@@ -4,9 +4,9 @@ import numpy as np
 
 from mocapsum_core.features.algebra import squared_distances
 from mocapsum_core.patterns.model import PatternModel
-from mocapsum_core.patterns.recurrence.descriptor import Descriptor
+from mocapsum_core.patterns.recurrence.descriptor import STAGE, Descriptor
 from mocapsum_core.util.arrays import Array
-from mocapsum_core.util.progress import Progress, in_turn
+from mocapsum_core.util.progress import Progress, blocks, in_turn
 
 TOLERATED = 0.34  # lower than for examples, since speeds have no sign and so are never wholly unrelated
 QUIET = 0.02  # of the sub-states' mean squared movement
@@ -27,12 +27,9 @@ def excess_over_means(model: PatternModel, values: Array, path: Array, progress:
     scales = sizes + QUIET * sizes.mean() + 1e-30
     unlikeness = np.full(len(values), np.inf)
     for view, stage in in_turn(model.layout.views(values), progress):
-        first = 0
-        for described in descriptor.described(view, stage):
-            piece = described[:, movement].astype(float)
-            rows = slice(first, first + len(piece))
+        for rows in blocks(len(view), stage, STAGE):
+            piece = descriptor.described(view, rows)[:, movement].astype(float)
             to_each = squared_distances(piece, means) / ((piece**2).sum(1, keepdims=True) + scales)
             to_each[owner[path[rows], None] != owner] = np.inf
             unlikeness[rows] = np.minimum(unlikeness[rows], to_each.min(1))
-            first = rows.stop
     return np.asarray(unlikeness - TOLERATED)

@@ -89,8 +89,9 @@ class Table(Displayed):
     def tidy(self, totals: bool = False) -> "Table":
         """The observations, or else the `totals`, under plain names and with None for all that is missing."""
         source = self.as_data or self
+        # Only NaN is unequal to itself. Calling `is_missing` for millions of cells would take seconds.
         rows = [
-            [None if cell == "" or is_missing(cell) else cell for cell in row]
+            [None if cell == "" or cell != cell else cell for cell in row]
             for place, row in enumerate(source.rows)
             if (place in source.totals) == totals
         ]

@@ -3,6 +3,7 @@
 import sys
 import time
 from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 import psutil
@@ -16,7 +17,7 @@ from mocapsum_app.session.warm_up import LOADERS
 from mocapsum_core.errors import Cancelled
 from mocapsum_core.util.cache import forget
 from support.driving import Driver, longest_stall
-from support.measuring import report, run_measured
+from support.measuring import best_seconds, report, run_measured
 
 HOUR = 432_000
 MOCAPSUM = [sys.executable, "-m", "mocapsum_app.cli"]
@@ -61,6 +62,23 @@ def test_storyboard(long_take, tmp_path):
     report(
         "The longest wait for cancelling it", np.diff([*moments, time.perf_counter()]).max(), target="0.5 s"
     )
+
+
+def test_growth(long_take):
+    """Both takes are classified by one model, since a longer take would teach a larger one."""
+    short, long = ms.load(long_take(HOUR // 10)), ms.load(long_take(HOUR))
+    model = ms.discover(short).model
+    jobs = {
+        "classify": lambda take: ms.classify(take, model),
+        "Kennard-Stone": lambda take: ms.summarize(take, "kennard-stone", features="pca"),
+    }
+    for name, job in jobs.items():
+        seconds = []
+        for take in (short, long):
+            forget()
+            ms.clean(take)
+            seconds.append(best_seconds(partial(job, take), 1)[0])
+        report(f"An hour against six minutes: {name}", seconds[1] / seconds[0], "times", target="12 times")
 
 
 def test_analyse(long_take):

@@ -1,7 +1,8 @@
 """What the default method's sub-states emit: principal components of pose, velocity and nearby movement."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from math import ceil
 
 import numpy as np
@@ -11,8 +12,9 @@ from mocapsum_core.features.mirror import Mirror, side_by_side
 from mocapsum_core.features.sampling import RATE
 from mocapsum_core.patterns.layout import ChannelLayout
 from mocapsum_core.util.arrays import Array
-from mocapsum_core.util.progress import Progress, blocks, in_turn, silent
+from mocapsum_core.util.progress import Progress, in_turn, silent
 from mocapsum_core.util.smoothing import smooth
+from mocapsum_core.util.threads import map_blocks
 
 # Saved models were learned with these three, and do not store them.
 POSE_SIGMA = 0.05 * RATE
@@ -23,6 +25,7 @@ GAINS = {"actions": (1, 0.23 * RATE, 0.23 * RATE, 1), "steps": (1, 0.15 * RATE, 
 DIMENSIONS = {"actions": 32, "steps": 16}
 WHITENING = 0.6  # partial, so that a small limb counts beside a large one but noise does not
 MOST_FITTED = 5000
+STAGE = "Describing the motion"
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,29 +45,29 @@ class Descriptor:
         """(samples, channels), with the channels in balance."""
         return np.asarray((values - self.centre) * self.weights, np.float32)
 
-    def described(self, values: Array, progress: Progress, step: int = 1) -> Iterator[Array]:
-        """Successive pieces of (samples, 4 × channels), for every `step`th sample."""
+    def described(self, values: Array, rows: slice, step: int = 1) -> Array:
+        """(samples, 4 × channels) for those of the `rows` that are multiples of `step`."""
         margin = int(7 * CONTEXT_SIGMA)
-        for rows in blocks(len(values), progress, "Describing the motion"):
-            first = step * (max(rows.start - margin, 0) // step)
-            poses = self.poses(values[first : rows.stop + margin])
-            velocity = smooth(poses, VELOCITY_SIGMA, order=1)
-            pose = smooth(poses, POSE_SIGMA, step=step)
-            if self.gains[2:].any():
-                speed = np.sqrt(smooth(velocity**2, CONTEXT_SIGMA, step=step))
-                spread = np.sqrt(
-                    smooth((poses - smooth(poses, CONTEXT_SIGMA)) ** 2, CONTEXT_SIGMA, step=step)
-                )
-            else:
-                speed = spread = np.zeros_like(pose)
-            kinds = pose, velocity[::step], speed, spread
-            wanted = slice(ceil((rows.start - first) / step), ceil((rows.stop - first) / step))
-            yield np.hstack([gain * kind[wanted] for gain, kind in zip(self.gains, kinds, strict=True)])
+        first = step * (max(rows.start - margin, 0) // step)
+        poses = self.poses(values[first : rows.stop + margin])
+        velocity = smooth(poses, VELOCITY_SIGMA, order=1)
+        pose = smooth(poses, POSE_SIGMA, step=step)
+        if self.gains[2:].any():
+            speed = np.sqrt(smooth(velocity**2, CONTEXT_SIGMA, step=step))
+            spread = np.sqrt(smooth((poses - smooth(poses, CONTEXT_SIGMA)) ** 2, CONTEXT_SIGMA, step=step))
+        else:
+            speed = spread = np.zeros_like(pose)
+        kinds = pose, velocity[::step], speed, spread
+        wanted = slice(ceil((rows.start - first) / step), ceil((rows.stop - first) / step))
+        return np.hstack([gain * kind[wanted] for gain, kind in zip(self.gains, kinds, strict=True)])
 
     def encode(self, values: Array, progress: Progress = silent) -> Array:
         """(samples, D) from (samples, channels)."""
-        pieces = [(piece - self.mean) @ self.axes for piece in self.described(values, progress)]
-        return np.concatenate(pieces, dtype=float)
+
+        def encoded(rows: slice) -> Array:
+            return np.asarray((self.described(values, rows) - self.mean) @ self.axes)
+
+        return np.concatenate(map_blocks(encoded, len(values), progress, STAGE), dtype=float)
 
     def encode_sides(self, values: Array, mirror: Mirror | None, progress: Progress = silent) -> Array:
         """(views, samples, D): as they were danced and, if there is a `mirror`, to the other side."""
@@ -86,8 +89,11 @@ class Descriptor:
     def undirected(self, values: Array, step: int, progress: Progress = silent) -> Array:
         """Every `step`th sample encoded without its velocity, so that a movement and its reverse agree."""
         kept = np.repeat([True, False, True, True], len(self.centre))
-        pieces = [(piece * kept - self.mean) @ self.axes for piece in self.described(values, progress, step)]
-        return np.concatenate(pieces, dtype=np.float32)
+
+        def encoded(rows: slice) -> Array:
+            return np.asarray((self.described(values, rows, step) * kept - self.mean) @ self.axes)
+
+        return np.concatenate(map_blocks(encoded, len(values), progress, STAGE), dtype=np.float32)
 
 
 def _of_descriptions(mirror: Mirror) -> Mirror:
@@ -106,7 +112,8 @@ def fit_descriptor(
     step = ceil(sum(map(len, values)) * (2 if mirror else 1) / MOST_FITTED)
     pieces = []
     for own, stage in in_turn(values, progress):
-        pieces.append(np.concatenate([*descriptor.described(own, stage, step)]))
+        describe = partial(descriptor.described, own, step=step)
+        pieces.append(np.concatenate(map_blocks(describe, len(own), stage, STAGE)))
         if mirror:
             pieces.append(descriptor.mirrored(pieces[-1], mirror))
     sample = np.concatenate(pieces)

@@ -12,7 +12,7 @@ from mocapsum_core.features.motion import describe_motion
 from mocapsum_core.features.sampling import RATE, Sampling
 from mocapsum_core.patterns.counts import Counts
 from mocapsum_core.patterns.layout import ChannelLayout
-from mocapsum_core.patterns.recurrence.descriptor import POSE_SIGMA, Descriptor
+from mocapsum_core.patterns.recurrence.descriptor import POSE_SIGMA, STAGE, Descriptor
 from mocapsum_core.patterns.recurrence.phrases import Metre
 from mocapsum_core.patterns.recurrence.similarity import STRIDE
 from mocapsum_core.rhythm.footfalls import strikes_by_dancer
@@ -99,7 +99,7 @@ def danced_take(
 def _pose_speed(descriptor: Descriptor, values: Array, progress: Progress) -> Array:
     """(samples,) from (samples, channels)."""
     speed = np.empty(len(values), np.float32)
-    for rows in blocks(len(values), progress, "Describing the motion"):
+    for rows in blocks(len(values), progress, STAGE):
         first = max(rows.start - RATE, 0)
         poses = descriptor.poses(values[first : rows.stop + RATE])
         # Unless the movement is carried on beyond them, the take's ends seem slow.

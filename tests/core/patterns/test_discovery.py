@@ -12,7 +12,7 @@ from mocapsum_core.demo.dance import make_demo
 from mocapsum_core.patterns.catalog import METHODS
 from mocapsum_core.patterns.recurrence.descriptor import GAINS, Descriptor
 from mocapsum_core.project.settings import Corrections
-from mocapsum_core.util.progress import BLOCK_FRAMES, silent
+from mocapsum_core.util.progress import BLOCK_FRAMES, blocks
 from mocapsum_core.util.smoothing import smooth
 from support.patterns import (
     agreement,
@@ -294,6 +294,5 @@ def test_every_third_description_is_the_same_alone_as_among_all(level):
     rng = np.random.default_rng(0)
     values = rng.normal(size=(2 * BLOCK_FRAMES + 1, 2)).astype(np.float32)
     descriptor = Descriptor(np.zeros(2), np.ones(2), np.array(GAINS[level]), np.zeros(8), np.eye(8))
-    assert np.allclose(
-        np.concatenate([*descriptor.described(values, silent, 3)]), descriptor.encode(values)[::3]
-    )
+    thirds = [descriptor.described(values, rows, 3) for rows in blocks(len(values))]
+    assert np.allclose(np.concatenate(thirds), descriptor.encode(values)[::3])
