@@ -21,7 +21,7 @@ from support.driving import Driver
 from support.studies import add_lanes, marks_lane
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
-WINDOW = (1280, 800)
+WINDOW = (1366, 800)
 
 
 def shrink(path):
@@ -138,12 +138,12 @@ def learn(desk, folder):
 
 def video(desk, folder):
     demo = make_demo(seconds=14, rate=30, occlusion=False)
-    ms.export(demo.recording, [], folder / "lesson.mp4", size=480, dancer="Leader", footprints=False)
+    ms.export(demo.recording, [], folder / "lesson.mp4", size=480, counts=False, footprints=False)
     desk.open(folder / "lesson.mp4")
-    for pose in demo.key_poses.marks[1:3]:
-        desk.playback.seek(pose.index)
-        desk.press("M")
-    desk.press("Esc", "F")
+    poses = demo.key_poses.marks
+    desk.playback.set_range((poses[6].index, poses[12].index))
+    desk.press("Shift+M", "Shift+X")
+    mark_one_repetition(desk, poses)
     picture(desk, "video")
 
 
