@@ -8,8 +8,8 @@ from PySide6.QtCore import QCoreApplication
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.widgets import asking
 from mocapsum_core.exchange.annotation_files import annotation_files
-from mocapsum_core.exchange.table_files import write_tables
 from mocapsum_core.util.outputs import Output
+from mocapsum_core.util.progress import Progress
 from mocapsum_core.util.table import Table
 
 
@@ -26,9 +26,15 @@ def save_table(commands: Commands, table: Table) -> None:
     inputs = (*sources, *annotation_files(sources))
     output = Output(path, title, sources, inputs, force=[path])  # the dialog has asked
     saved = QCoreApplication.translate("Tables", "Saved as {0}").format(path)
+
+    def write(progress: Progress) -> object:
+        from mocapsum_core.exchange.table_files import write_tables
+
+        return write_tables([table], output)
+
     commands.session.jobs.start(
         title,
-        lambda progress: write_tables([table], output),
+        write,
         lambda written: commands.notices.exported.emit(saved, path),
         for_take=False,
     )
