@@ -3,7 +3,8 @@
 import re
 
 _FIGURE = re.compile("[A-Z]")
-_STEP = re.compile("[A-Z][0-9]+")
+_STEP = re.compile("[A-Z][0-9]+′?")
+"""A mirrored step has a prime."""
 
 
 def figure_title(label: str) -> str:

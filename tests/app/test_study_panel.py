@@ -187,6 +187,7 @@ def test_packs_come_back_and_their_disputes_are_settled(desk, folder, monkeypatc
     report = desk.run("agreement")
     monkeypatch.setattr(asking, "file_to_save", lambda parent, title, suggestion, filters: suggestion)
     QTest.mouseClick(report.save_csv, LEFT)
+    desk.settle()
     assert ",1,5,4,0.8," in (folder / "study agreement.csv").read_text(encoding="utf-8")
 
     desk.run("consensus").close()

@@ -10,7 +10,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QPushButton, QWidget
 
 from mocapsum_app.actions.hints import HINTS
-from mocapsum_app.dialogs.manual import ManualDialog
+from mocapsum_app.dialogs import export
+from mocapsum_app.dialogs.manual import ManualDialog, Pages, contents_page
 from mocapsum_app.dialogs.markers import MarkersDialog
 from mocapsum_app.session.naming import shown_name, with_dancer_titles
 from mocapsum_app.views.timeline.geometry import HEADER_WIDTH
@@ -18,6 +19,7 @@ from mocapsum_app.views.viewer import solids
 from mocapsum_app.views.viewer.legend import legend_of
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.docks import Lazy
+from mocapsum_core.demo.dance import make_demo
 from mocapsum_core.exchange.formats import FORMATS
 from mocapsum_core.figures.film.captions import labels_between
 from mocapsum_core.keyframes.catalog import METHODS as KEY_FRAME_METHODS
@@ -25,6 +27,7 @@ from mocapsum_core.patterns.catalog import METHODS as PATTERN_METHODS
 from mocapsum_core.project.edits import InsertLane
 from mocapsum_core.project.model import Lane, Mark, Provenance, Segment
 from mocapsum_core.project.settings import Ignored, Swap
+from mocapsum_core.takes import open_take
 from support.driving import LEFT, wait_until
 from support.projects import write_take
 
@@ -85,6 +88,19 @@ def test_a_handout_is_made_from_the_first_screen(empty_desk, demo_path, tmp_path
     assert empty_desk.window.workspace.stage.isVisible()
 
 
+def test_a_clip_from_the_first_screen_is_of_the_summary(empty_desk, tmp_path, monkeypatch):
+    demo, path, presets = make_demo(seconds=12, rate=30), tmp_path / "short.npz", []
+    np.savez(path, positions=demo.recording.positions, rate=30, names=demo.recording.point_names)
+    take = open_take(path)
+    take.project.lanes.append(demo.figures)
+    take.save()
+    monkeypatch.setattr(asking, "files_to_open", lambda *_: [path])
+    monkeypatch.setattr(export, "ask_export", lambda window, session, preset: presets.append(preset))
+    start(empty_desk, "Make a clip")
+    wait_until(lambda: presets, 30)
+    assert presets == [export.ExportPreset("film", {"summary": True}, None)]
+
+
 def test_a_comparison_asks_for_the_student_and_then_the_teacher(empty_desk, tmp_path, monkeypatch):
     takes = [write_take(tmp_path / name) for name in ("teacher.npz", "student.npz")]
     monkeypatch.setattr(asking, "files_to_open", lambda *_: [takes.pop()])
@@ -142,6 +158,30 @@ def test_help_shows_the_manual_and_follows_its_links(empty_desk):
     assert "handout" in pages.document().firstBlock().text().lower()
     pages.anchorClicked.emit(QUrl("../README.md"))
     assert pages.toPlainText() == contents
+
+
+def test_no_page_of_the_manual_loses_words(qtbot):
+    """Qt takes a word in angle brackets for HTML, and drops the text after it."""
+    pages, lost = Pages(), {}
+    for path in contents_page().parent.rglob("*.md"):
+        pages.setSource(QUrl.fromLocalFile(path))
+        source = re.sub(
+            r"!\[.*?\]\(.*?\)|\]\(.*?\)|```\w*", " ", path.read_text(encoding="utf-8"), flags=re.S
+        )
+        shown = pages.toPlainText()
+        if missing := {word for word in re.findall("[a-z]{4,}", source) if word not in shown}:
+            lost[path.name] = missing
+    assert lost == {}
+
+
+def test_every_paragraph_of_a_long_page_is_drawn(empty_desk):
+    empty_desk.do("manual")
+    pages = empty_desk.window.findChild(ManualDialog).pages
+    pages.follow(QUrl("import-export.md"))
+    document = pages.document()
+    blocks = [document.findBlockByNumber(number) for number in range(document.blockCount())]
+    assert len(blocks) > 50
+    wait_until(lambda: all(block.layout().lineCount() for block in blocks if block.text()), 5)
 
 
 def test_the_strip_under_patterns_and_the_lighter_side_are_explained(desk):

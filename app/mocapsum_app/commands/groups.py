@@ -63,7 +63,7 @@ class CommandGroups:
         self.reviewing = Reviewing(session, window, actions, self.suggesting)
         self.learning = Learning(session, window, self.folder, self.reviewing)
         self.searching = Searching(session, window, self.opening, self.folder)
-        self.starting = Starting(session, window, actions, self.opening)
+        self.starting = Starting(session, window, actions, self.opening, self.summarizing)
         self.helping = Helping(session, window, actions)
         for group in vars(self).values():
             actions.serve(group)

@@ -1,5 +1,6 @@
 """Keeping the Summary up with the project, and what can be done with it."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -36,10 +37,10 @@ class Summarizing(Commands):
         self._exchanging = exchanging
         self._source: SummarySource | None = None
         self._chosen_id = ""
-        self._handout_wanted = False
+        self._waiting: Callable[[], None] | None = None
         session.take_changed.connect(self._forget)
-        session.take_changed.connect(self._drop_handout)
-        session.jobs.changed.connect(self._offer_handout, Qt.ConnectionType.QueuedConnection)
+        session.take_changed.connect(self._stop_waiting)
+        session.jobs.changed.connect(self._go_on_if_ready, Qt.ConnectionType.QueuedConnection)
         session.selection.lane_changed.connect(self._note_lane)
         session.project_changed.connect(self._hide_if_blind)
 
@@ -78,23 +79,24 @@ class Summarizing(Commands):
                 cancelled=partial(self._note_cancelled, source),
             )
 
-    def save_handout_when_ready(self) -> None:
-        """Once the figures have been found and their Summary is made."""
-        self._handout_wanted = True
-        self._offer_handout()
+    def when_ready(self, then: Callable[[], None]) -> None:
+        """Call `then` once the figures have been found and their Summary is made."""
+        self._waiting = then
+        self._go_on_if_ready()
 
-    def _offer_handout(self) -> None:
-        if not self._handout_wanted or self._analysing.figures_are_coming:
+    def _go_on_if_ready(self) -> None:
+        then = self._waiting
+        if then is None or self._analysing.figures_are_coming:
             return
         self.update()
         if not self.session.jobs.is_running(SUMMARY_JOB):
-            self._drop_handout()
+            self._stop_waiting()
             # Without a Summary, its page says why.
             if self.summary is not None:
-                self.session.attempt(self.save_handout)
+                self.session.attempt(then)
 
-    def _drop_handout(self) -> None:
-        self._handout_wanted = False
+    def _stop_waiting(self) -> None:
+        self._waiting = None
 
     def save_summary(self) -> None:
         self._save("summary", self.tr("summary"), self.tr("Save the Summary"))

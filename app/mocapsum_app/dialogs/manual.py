@@ -58,6 +58,9 @@ class Pages(QTextBrowser):
 
     def _lay_out(self, source: QUrl) -> None:
         """Qt's Markdown has no room around headings or in tables, and no anchors."""
+        # As one change, since Qt leaves paragraphs undrawn if a page changes while it is being laid out.
+        change = QTextCursor(self.document())
+        change.beginEditBlock()
         block = self.document().begin()
         while block.isValid():
             if block.blockFormat().headingLevel():
@@ -78,6 +81,8 @@ class Pages(QTextBrowser):
                 look.setCellPadding(5)
                 look.setBorderBrush(QColor(theme.colours().muted))
                 table.setFormat(look)
+        self.document().markContentsDirty(0, self.document().characterCount())
+        change.endEditBlock()
         self.scrollToAnchor(source.fragment())
 
 

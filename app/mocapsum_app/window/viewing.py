@@ -89,7 +89,7 @@ class Viewing(Commands):
 
     def make_handout(self) -> None:
         self.summary_page(True)
-        self._summarizing.save_handout_when_ready()
+        self._summarizing.when_ready(self._summarizing.save_handout)
 
     def edit_labels(self) -> None:
         self._workspace.show_tab(self._workspace.labels)

@@ -67,7 +67,9 @@ class Welcome(QWidget):
             "start_learning": "",
             "start_study": self.tr("Run a study"),
         }
-        grid = QGridLayout(horizontalSpacing=12, verticalSpacing=6)
+        grid = QGridLayout()
+        grid.setHorizontalSpacing(12)
+        grid.setVerticalSpacing(6)
         grid.setColumnStretch(1, 1)
         for place, (action_id, title) in enumerate(titles.items()):
             grid.addWidget(actions.button(action_id, title), place, 0)
