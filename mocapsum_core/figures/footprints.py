@@ -3,6 +3,7 @@
 Places are in metres on the floor of the upright take, whose +Z is up.
 """
 
+import math
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -72,10 +73,12 @@ def footprint_at(motion: "Motion", dancer: str, side: FootSide, row: int) -> Foo
         return None
     rows = np.array([row])
     back, front = foot_positions(motion.take, motion.cleaned.positions, foot, rows)[0, [0, -1], :2]
-    if not np.isfinite(back + front).all():
+    length = math.dist(back, front)
+    if not math.isfinite(length):
         return None
-    pointing = front - back
-    if np.linalg.norm(pointing) < LEAST_POINTING:
+    if length < LEAST_POINTING:
         heading = motion.bodies[dancer].heading[motion.sampling.samples_at(rows)[0]]
         pointing = np.array([np.cos(heading), np.sin(heading)])
-    return Footprint(side, (back + front) / 2, pointing / np.linalg.norm(pointing))
+    else:
+        pointing = (front - back) / length
+    return Footprint(side, (back + front) / 2, pointing)

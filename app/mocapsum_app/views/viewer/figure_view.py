@@ -59,7 +59,7 @@ class FigureView(OrbitView):
         self.model: SceneModel | None = None
         self._prepared: SceneModel | None = None
         self._followed = np.zeros(3)
-        self._extents: dict[tuple[bool, bytes], Array] = {}
+        self._extents: dict[tuple[bool, bytes], framing.Extent] = {}
         self._gap = 0.0
         """Metres between two copies that stand side by side."""
         self._framed: tuple[bool, bytes] | None = None
@@ -186,10 +186,10 @@ class FigureView(OrbitView):
             self._framed = self._has_two_copies, columns.tobytes()
             key = self._following, columns.tobytes()
             if key not in self._extents:
-                self._extents[key] = framing.extent(self.model, self._following, columns)
-            points = self._extents[key]
+                self._extents[key] = framing.Extent(framing.extent(self.model, self._following, columns))
+            points = self._extents[key].outermost
             if self._has_two_copies:
-                points, self._gap = framing.side_by_side(self.camera, points)
+                points, self._gap = self._extents[key].side_by_side(self.camera)
             framing.frame(self.camera, points, self.width() / max(self.height(), 1))
         self.redraw()
 

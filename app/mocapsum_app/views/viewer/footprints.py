@@ -1,5 +1,6 @@
 """A dancer's latest footprints on the floor, with their numbers, and the path of the body over them."""
 
+import math
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -83,21 +84,21 @@ def _path(motion: "Motion", dancer: str, index: int, colour: str) -> Array:
 
 def paint_numbers(painter: QPainter, trails: Sequence[Trail], on_screen: Callable[[Array], Array]) -> None:
     """Each print's number, in its dancer's colour. Where steps fall on one spot, the latest is named."""
+    inks = {trail.dancer: mixed(trail.colour, theme.colours().text, 0.55) for trail in trails}
     prints = [
-        (opacity, number, x, y, trail.colour)
+        (opacity, number, x, y, inks[trail.dancer])
         for trail in trails
         for opacity, number, (x, y) in zip(
-            trail.opacities, trail.numbers, on_screen(trail.places), strict=True
+            trail.opacities.tolist(), trail.numbers, on_screen(trail.places).tolist(), strict=True
         )
-        if np.isfinite(x)
+        if math.isfinite(x)
     ]
     metrics = painter.fontMetrics()
     taken: list[QRectF] = []
-    for opacity, number, x, y, colour in sorted(prints, reverse=True):
+    for opacity, number, x, y, ink in sorted(prints, reverse=True):
         width = metrics.horizontalAdvance(str(number)) + 8
         area = QRectF(x - width / 2, y + 4, width, metrics.ascent())
         if not any(area.intersects(other) for other in taken):
             taken.append(area)
-            ink = mixed(colour, theme.colours().text, 0.55)
             painter.setPen(theme.tinted(ink, min(opacity + 0.25, 1)))
             painter.drawText(area, CENTRED | Qt.TextFlag.TextDontClip, str(number))

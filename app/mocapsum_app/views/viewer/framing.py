@@ -56,17 +56,23 @@ def _outermost(points: Array) -> Array:
     return np.asarray(points[np.unique([(direction @ coordinates).argmax() for direction in directions])])
 
 
-def side_by_side(camera: Camera, points: Array) -> tuple[Array, float]:
-    """The extent of two copies next to each other in the picture, and how far apart they stand."""
-    right = camera.axes()[0]
-    gap = float(np.ptp(np.percentile(points @ right, [1, 99]))) + AISLE_M
-    return np.concatenate([points + side * gap * right for side in (-0.5, 0.5)]), gap
+class Extent:
+    """The points that a view must hold. A view is framed anew at every resize, from the outermost alone."""
+
+    def __init__(self, points: Array) -> None:
+        self._points = points
+        self.outermost = _outermost(points)
+
+    def side_by_side(self, camera: Camera) -> tuple[Array, float]:
+        """The outline of two copies next to each other in the picture, and how far apart they stand."""
+        right = camera.axes()[0]
+        gap = float(np.ptp(np.percentile(self._points @ right, [1, 99]))) + AISLE_M
+        return np.concatenate([self.outermost + side * gap * right for side in (-0.5, 0.5)]), gap
 
 
 def frame(camera: Camera, points: Array, aspect: float) -> None:
     """Aim at (count, 3) points and step back until they fit, keeping the direction of view."""
     axes = camera.axes()
-    points = _outermost(points)
     camera.target = (points.min(0) + points.max(0)) / 2
     padded = np.concatenate([points + FLESH_M * way for way in (*axes[:2], *-axes[:2])])
     for _ in range(2):
