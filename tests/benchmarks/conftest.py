@@ -30,3 +30,18 @@ def long_take(tmp_path_factory):
     folder = tmp_path_factory.mktemp("long")
     yield cache(lambda frames: write_long_take(folder / f"{frames}.npz", frames))
     shutil.rmtree(folder)
+
+
+@pytest.fixture
+def two_takes(long_take, tmp_path, monkeypatch):
+    """Gives a long take in a folder of its own. Asked for another take, the user chooses a copy of it."""
+
+    def copy(frames):
+        ours, theirs = (
+            shutil.copy(long_take(frames), tmp_path / name) for name in ("ours.npz", "theirs.npz")
+        )
+        monkeypatch.setattr("mocapsum_app.widgets.asking.files_to_open", lambda *_: [theirs])
+        return ours
+
+    yield copy
+    shutil.rmtree(tmp_path)

@@ -1,7 +1,5 @@
 """The viewer and the storyboard on an hour with 20,000 marks beside a short take, and two takes at once."""
 
-import shutil
-
 import numpy as np
 import pytest
 from PySide6.QtTest import QTest
@@ -13,13 +11,14 @@ from mocapsum_app.session.session import Session
 from mocapsum_app.views.storyboard.page import StoryboardPage
 from mocapsum_app.views.storyboard.strip import StoryboardStrip
 from mocapsum_app.views.viewer.stage import Stage
-from mocapsum_app.widgets import asking
 from mocapsum_core.project.edits import SetLane
 from mocapsum_core.project.model import Mark
 from mocapsum_core.takes import open_take
-from support.driving import Driver, longest_stall, pictures_a_second, wait_until
+from support.driving import Driver, pictures_a_second, wait_until
+from support.long_takes import MARK_SPACING
 from support.measuring import best_seconds, report
 
+RATE = "pictures/s"
 TARGETS = {
     "Viewer, one picture": "8 ms",
     "Strip, one step of a scrub": "",
@@ -90,25 +89,31 @@ def test_views(application, long_take):
         )
 
 
-@pytest.mark.parametrize(("frames", "length"), [(21_600, "three minutes"), (432_000, "an hour")])
-def test_two_performances(application, long_take, tmp_path, monkeypatch, frames, length):
-    """Two couples in the whole window, beside one couple alone."""
-    ours, theirs = (shutil.copy(long_take(frames), tmp_path / name) for name in ("ours.npz", "theirs.npz"))
-    monkeypatch.setattr(asking, "files_to_open", lambda *_: [theirs])
-    desk = Driver().open(ours)
+@pytest.mark.parametrize("frames", [5000, 432_000])
+def test_scrubbing(application, two_takes, frames):
+    """A couple in the whole window, with more and more shown."""
+    desk = Driver((1440, 900)).open(two_takes(frames))
+    size = f"{frames:,} frames"
+    desk.mark_evenly(frames // MARK_SPACING)
+    plain = desk.scrubbing_rate()
 
-    def scrub(number):
-        desk.playback.seek(number * frames // 150)
-
-    alone = pictures_a_second(scrub)
-    stall = longest_stall(lambda: desk.do("align_take"), lambda: desk.session.jobs.idle)
-    report(f"Window: longest stall in aligning {length}", stall, "ms", target="100 ms")
-    assert desk.session.side_by_side.shown.alignment.is_same_dance
-    for look in ("side by side", "overlaid"):
+    def scrub(what, target):
         desk.settle()
-        rate = pictures_a_second(scrub)
-        report(
-            f"Scrubbing {look}, {length}", rate, "/s", baseline=alone, baseline_name="one take", target="50"
-        )
-        desk.do("overlay")
+        rate = desk.scrubbing_rate()
+        report(f"Scrub {what}, {size}", rate, RATE, baseline=plain, baseline_name="marks only", target=target)
+
+    desk.do("find_footfalls")
+    measures = desk.window.groups.measuring.measures
+    measures.add(measures.catalog.chosen(["left_knee_angle", "step_length"]))
+    scrub("with footprints and four curves", "100")
+    assert len(desk.window.workspace.stage.figures.trails) == 2 and len(desk.session.curves.shown) == 4
+    zoom = pictures_a_second(lambda n: desk.timeline.zoom(1.05 if n < 75 else 1 / 1.05, frames / 2))
+    report(f"Zoom with them, {size}", zoom, RATE, target="50")
+    desk.timeline.show_all()
+
+    desk.do("align_take")
+    scrub("two performances side by side", "50")
+    assert desk.session.side_by_side.shown.alignment.is_same_dance
+    desk.do("overlay")
+    scrub("two performances overlaid", "50")
     desk.close()

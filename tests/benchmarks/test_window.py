@@ -1,26 +1,35 @@
 """The real window at 1440 x 900, beside a bare pyqtgraph window and beside itself on a short take."""
 
+import gc
 import os
 import subprocess
 import sys
 import time
+from functools import partial
 from itertools import count
 
 import numpy as np
 import pytest
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QSlider
 
 from mocapsum_app.application import create_application
 from mocapsum_app.commands.analysing import Analysis
+from mocapsum_app.dialogs.export import ExportDialog
 from mocapsum_app.session.warm_up import LOADERS
-from mocapsum_core.project.edits import ChangeItems
-from mocapsum_core.project.model import Mark
+from mocapsum_app.views.panels.distance_slider import KeyFrameSliders
+from mocapsum_app.widgets import asking
+from mocapsum_app.widgets.table import TablesDialog
+from mocapsum_core.exchange.formats import FORMATS
+from mocapsum_core.util.table import Table
 from support.driving import LEFT, Driver, longest_stall, pictures_a_second
+from support.long_takes import MARK_SPACING
 from support.measuring import best_seconds, report
 
 SIZE = (1440, 900)
 SHORT, HOUR = 5000, 432_000
+REST_S = 0.25
+"""Longer than any panel waits before it starts a job."""
 FIRST_WINDOW = """
 import os
 from PySide6.QtWidgets import QApplication
@@ -44,21 +53,13 @@ def application():
 
 def marked(path, marks):
     desk = Driver(SIZE).open(path)
-    rows = np.linspace(0, len(desk.session.recording) - 1, marks).astype(int).tolist()
-    added = [Mark(row, label=f"L{number % 6}") for number, row in enumerate(rows)]
-    desk.session.edit(ChangeItems(desk.session.selection.lane.id, added=added), "")
-    desk.wait_saved()
+    desk.mark_evenly(marks)
     return desk
 
 
 def gestures(desk):
     view, lane, length = desk.timeline, desk.session.selection.lane, len(desk.session.recording)
-    viewport, rates = view.viewport(), {}
-    QTest.mousePress(viewport, LEFT, pos=desk.point(None, 0))
-    rates["scrub"] = pictures_a_second(
-        lambda n: QTest.mouseMove(viewport, desk.point(None, (n + 1) * length / 160))
-    )
-    QTest.mouseRelease(viewport, LEFT)
+    viewport, rates = view.viewport(), {"scrub": desk.scrubbing_rate()}
     rates["zoom"] = pictures_a_second(lambda n: view.zoom(1.05 if n < 75 else 1 / 1.05, length / 2))
     view.show_all()
     grabbed = lane.marks[len(lane.marks) // 2].index
@@ -126,30 +127,105 @@ def test_gestures(application, long_take):
         )
 
 
-def test_curves(application, long_take):
-    desk = Driver(SIZE).open(long_take(HOUR))
-    measures = desk.window.groups.measuring.measures
-    view, length = desk.timeline, len(desk.session.recording)
+def watch(desk, what, *steps):
+    """Report the longest stall in any of the steps, and give the seconds until their jobs had ended."""
+    jobs, began = desk.session.jobs, time.perf_counter()
+    last_busy = began
 
-    def scrub():
-        QTest.mousePress(view.viewport(), LEFT, pos=desk.point(None, 0))
-        rate = pictures_a_second(
-            lambda n: QTest.mouseMove(view.viewport(), desk.point(None, (n + 1) * length / 160))
-        )
-        QTest.mouseRelease(view.viewport(), LEFT)
-        return rate
+    def has_come_to_rest():
+        nonlocal last_busy
+        if not jobs.idle:
+            last_busy = time.perf_counter()
+        return time.perf_counter() - last_busy > REST_S
 
-    plain = scrub()
-    stall = longest_stall(
-        lambda: measures.add(measures.catalog.chosen(["left_knee_angle", "step_length"])),
-        lambda: desk.session.jobs.idle,
+    stalls = []
+    for step in steps:
+        last_busy = time.perf_counter()
+        stalls.append(longest_stall(step, has_come_to_rest))
+    by_the_clock, on_the_processor = np.max(stalls, axis=0)
+    report(
+        f"Longest stall: {what}, {len(desk.session.recording):,} frames",
+        by_the_clock,
+        "ms",
+        baseline=on_the_processor,
+        baseline_name="its thread's processor time",
+        target="50 ms",
     )
+    assert not desk.window.notices.error.isVisible(), desk.messages
+    return last_busy - began
+
+
+def watch_analyse(desk):
+    arrivals, began = [], time.perf_counter()
+    desk.session.project_changed.connect(lambda: arrivals.append(time.perf_counter() - began))
+    seconds = watch(desk, "Analyse, with the arrival of each lane", lambda: desk.press("F5"))
+    size = f"{len(desk.session.recording):,} frames"
+    report(f"Window: Analyse, the first lane, {size}", arrivals[0], target="5 s")
+    report(f"Window: Analyse, all its lanes, {size}", seconds, target="30 s")
+
+
+def watch_measuring(desk):
+    measures, dock = desk.window.groups.measuring.measures, desk.window.workspace.measures
+    watch(
+        desk,
+        "Ctrl+M, curves and the panel's pages",
+        lambda: desk.press("Ctrl+M"),
+        lambda: measures.add(measures.catalog.chosen(["left_knee_angle", "step_length"])),
+        lambda: dock.widget().content.setCurrentIndex(1),
+        lambda: dock.widget().content.setCurrentIndex(2),
+        dock.close,
+    )
+
+
+def watch_saving(desk):
+    scores = Table("Scores", ["Take", "F1"], [[f"Take {number}", 0.5] for number in range(100)])
+    dialog = TablesDialog(
+        desk.window, desk.session.jobs, "Scores", [scores], inputs=desk.session.recording.sources
+    )
+    savers = (dialog.save_csv, dialog.save_workbook, dialog.save_page, dialog.save_latex)
+    watch(desk, "saving tables", lambda: desk.do("save_measures"), *(each.click for each in savers))
+    dialog.deleteLater()
+
+
+def watch_previews(desk):
+    def open_dialog():
+        ExportDialog(desk.window, desk.session).open()
+
+    def choose(name):
+        desk.window.findChild(ExportDialog).formats.choose(name)
+
+    watch(desk, "the preview of every export", open_dialog, *(partial(choose, name) for name in FORMATS))
+    desk.window.findChild(ExportDialog).reject()
+
+
+def watch_distance(desk):
+    sliders = desk.window.findChild(KeyFrameSliders)
+
+    def choose_and_loosen():
+        sliders.by_distance.click()
+        sliders.distance.slider.triggerAction(QSlider.SliderAction.SliderPageStepAdd)
+
+    watch(desk, "the distance slider", choose_and_loosen)
+    assert sliders.distance.outcome.text()
+
+
+@pytest.mark.parametrize("frames", [SHORT, HOUR])
+def test_stalls(application, two_takes, monkeypatch, frames):
+    """Nothing is warmed up, so the first take also meets every late import."""
+    ours = two_takes(frames)
+    monkeypatch.setattr(asking, "file_to_save", lambda parent, title, suggestion, kinds: suggestion)
+    desk = Driver(SIZE)
     desk.settle()
-    what = "an hour with four curves"
-    report(f"Scrub {what}", scrub(), "pictures/s", baseline=plain, baseline_name="no curves", target="100")
-    zoom = pictures_a_second(lambda n: view.zoom(1.05 if n < 75 else 1 / 1.05, length / 2))
-    report(f"Zoom {what}", zoom, "pictures/s", target="50")
-    report(f"Longest stall while measuring {what}", stall, "ms")
+    seconds = watch(desk, "opening and cleaning", lambda: desk.window.receive([ours]))
+    report(f"Window: open and clean, {frames:,} frames", seconds)
+    watch_analyse(desk)
+    desk.mark_evenly(frames // MARK_SPACING)
+    watch_measuring(desk)
+    watch_saving(desk)
+    watch_previews(desk)
+    watch_distance(desk)
+    watch(desk, "aligning", lambda: desk.do("align_take"))
+    watch(desk, "a full collection of garbage", gc.collect)
     desk.close()
 
 
@@ -171,23 +247,13 @@ def test_analyse_three_minutes(application, long_take):
 
 @pytest.mark.parametrize("frames", [SHORT, 50_000, HOUR])
 def test_jobs(application, long_take, frames):
-    import torch  # noqa: F401 (its one import is the stated exception)
-
-    desk = Driver(SIZE)
+    desk = Driver(SIZE).open(long_take(frames))
     session, size = desk.session, f"{frames:,} frames"
-
-    def watch(what, start):
-        began = time.perf_counter()
-        stall = longest_stall(start, lambda: session.jobs.idle)
-        report(f"Window: {what}, {size}", time.perf_counter() - began)
-        report("Window: longest stall in that", stall, "ms", target="100 ms")
-
-    path = long_take(frames)
-    watch("open and clean", lambda: desk.window.receive([path]))
     desk.playback.set_looping(True)
     desk.playback.play()
     began = time.monotonic()
-    watch("Analyse during playback", lambda: desk.press("F5"))
+    seconds = watch(desk, "Analyse during playback", lambda: desk.press("F5"))
+    report(f"Window: Analyse during playback, {size}", seconds)
     desk.playback.tick()
     elapsed = time.monotonic() - began
     drift = abs(desk.playback.clock.time_at(desk.playback.index) - elapsed % desk.playback.clock.duration)

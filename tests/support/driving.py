@@ -2,6 +2,7 @@
 
 import time
 from contextlib import contextmanager
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
@@ -11,6 +12,8 @@ from PySide6.QtWidgets import QApplication
 
 from mocapsum_app.widgets.table import TablesDialog
 from mocapsum_app.window.main_window import MainWindow
+from mocapsum_core.project.edits import ChangeItems
+from mocapsum_core.project.model import Mark
 
 LEFT = Qt.MouseButton.LeftButton
 NO_KEYS = Qt.KeyboardModifier.NoModifier
@@ -34,16 +37,28 @@ def pictures_a_second(step, pictures=150):
     return 1 / np.mean(times[10:])
 
 
+class Stall(NamedTuple):
+    """In milliseconds. A busy machine adds to the time by the clock, but hardly to the processor's."""
+
+    by_the_clock: float
+    on_the_processor: float
+    """Of the window's own thread."""
+
+
 def longest_stall(start, finished):
-    """The longest time for which the event loop stood still, in milliseconds."""
+    """The longest time for which the event loop stood still."""
     loop, timer, beats = QEventLoop(), QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer), []
-    timer.timeout.connect(lambda: beats.append(time.perf_counter()) or (finished() and loop.quit()))
-    beats.append(time.perf_counter())
+
+    def beat():
+        beats.append((time.perf_counter(), time.thread_time()))
+
+    timer.timeout.connect(lambda: beat() or (finished() and loop.quit()))
+    beat()
     start()
     timer.start()
     loop.exec()
     timer.stop()
-    return 1000 * np.diff(beats).max()
+    return Stall(*1000 * np.diff(beats, axis=0).max(axis=0))
 
 
 class Driver:
@@ -128,6 +143,25 @@ class Driver:
             QTest.mouseMove(viewport, point)
         if release:
             QTest.mouseRelease(viewport, LEFT, keys, points[-1])
+
+    def mark_evenly(self, count):
+        """Fill the user's own lane, and make it the current one."""
+        lane = self.session.own_lane("marks")
+        rows = np.linspace(0, len(self.session.recording) - 1, count).astype(int).tolist()
+        added = [Mark(row, label=f"L{number % 6}") for number, row in enumerate(rows)]
+        self.session.edit(ChangeItems(lane.id, added=added), "")
+        self.session.selection.set_lane(lane)
+        self.wait_saved()
+
+    def scrubbing_rate(self):
+        """Pictures a second while the playhead is dragged across the whole take."""
+        viewport, length = self.timeline.viewport(), len(self.session.recording)
+        QTest.mousePress(viewport, LEFT, pos=self.point(None, 0))
+        rate = pictures_a_second(
+            lambda n: QTest.mouseMove(viewport, self.point(None, (n + 1) * length / 160))
+        )
+        QTest.mouseRelease(viewport, LEFT)
+        return rate
 
     def close(self):
         self.window.close()

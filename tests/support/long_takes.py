@@ -10,6 +10,8 @@ from mocapsum_core.demo.dance import make_demo
 SALSA = Path(__file__).resolve().parents[3] / "shared" / "data" / "salsa"
 RATE = 120
 MARKERS = 40
+MARK_SPACING = RATE // 2
+"""Frames between the marks of a densely annotated take."""
 
 
 def _sources():
