@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 import mocapsum_core as core
 from mocapsum_app.commands.base import Commands
+from mocapsum_app.session.naming import shown_name
 from mocapsum_app.session.overlays import Compared
 from mocapsum_app.session.session import Session
 from mocapsum_app.widgets import asking
@@ -146,6 +147,8 @@ class Comparing(Commands):
         candidate = project.lane_by_id(self.candidate_id)
         if not (self.active and reference and candidate):
             return
+        # These are copies. The comparison names them in its warnings and tables.
+        reference.name, candidate.name = shown_name(reference), shown_name(candidate)
 
         def work(progress: Progress) -> "Comparison":
             return core.compare(

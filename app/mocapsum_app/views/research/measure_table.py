@@ -15,6 +15,7 @@ from mocapsum_app.views.panels.marks_table import ROOT, ModelIndex, Role
 from mocapsum_app.views.research.panel import ResearchPanel
 from mocapsum_app.widgets.basic import STRETCH, boxed, column, configured, row
 from mocapsum_app.widgets.painting import RIGHT
+from mocapsum_core.body.names import dancer_title
 from mocapsum_core.measures.item_table import BEAT_OFFSET
 from mocapsum_core.measures.result import Measurements
 from mocapsum_core.measures.units import DEGREES
@@ -49,7 +50,8 @@ class TableModel(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if role != Role.DisplayRole or orientation != Qt.Orientation.Horizontal:
             return None
-        return textwrap.fill(self.table.columns[section], HEADING_LETTERS, max_lines=4, placeholder="…")
+        heading = with_dancer_titles(self.table.columns[section])
+        return textwrap.fill(heading, HEADING_LETTERS, max_lines=4, placeholder="…")
 
     def data(self, index: ModelIndex, role: int = Role.DisplayRole) -> Any:
         cell = self.table.rows[index.row()][index.column()]
@@ -57,6 +59,8 @@ class TableModel(QAbstractTableModel):
             return RIGHT
         if role != Role.DisplayRole:
             return None
+        if isinstance(cell, str) and self.table.columns[index.column()] in ("dancer", "partner"):
+            return dancer_title(cell)
         is_angle = isinstance(cell, float) and DEGREES in self.table.columns[index.column()]
         return f"{cell:z.1f}" if is_angle else cell_text(cell)
 
