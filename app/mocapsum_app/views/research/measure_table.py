@@ -59,7 +59,7 @@ class TableModel(QAbstractTableModel):
             return RIGHT
         if role != Role.DisplayRole:
             return None
-        if isinstance(cell, str) and self.table.columns[index.column()] in ("dancer", "partner"):
+        if isinstance(cell, str) and self.table.columns[index.column()].lower() in ("dancer", "partner"):
             return dancer_title(cell)
         is_angle = isinstance(cell, float) and DEGREES in self.table.columns[index.column()]
         return f"{cell:z.1f}" if is_angle else cell_text(cell)
