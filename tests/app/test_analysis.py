@@ -6,9 +6,9 @@ import pytest
 import mocapsum_core as ms
 from mocapsum_app.commands.analysing import Analysis
 from mocapsum_app.dialogs.export import ExportDialog
+from mocapsum_app.dialogs.tables import TablesDialog
 from mocapsum_app.views.panels import count_slider
 from mocapsum_app.widgets import asking
-from mocapsum_app.widgets.table import TablesDialog
 from mocapsum_core.demo.dance import VOCABULARY, make_demo
 from mocapsum_core.evaluation.comparison import compare
 from mocapsum_core.exchange.importing import import_lanes

@@ -6,9 +6,9 @@ import pytest
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLabel
 
 import mocapsum_core as ms
+from mocapsum_app.dialogs.tables import TablesDialog
 from mocapsum_app.views.study.take_table import STATE_ROLE
 from mocapsum_app.widgets import asking
-from mocapsum_app.widgets.table import TablesDialog
 from mocapsum_core.project.model import LEARNED, Lane, Mark, Provenance
 from mocapsum_core.study.outcome import Outcome
 from mocapsum_core.study.report import Report

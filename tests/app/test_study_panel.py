@@ -21,11 +21,12 @@ from PySide6.QtWidgets import (
 
 import mocapsum_core as ms
 from mocapsum_app.dialogs.study import PathField
+from mocapsum_app.dialogs.tables import TablesDialog
 from mocapsum_app.session.jobs import Jobs
 from mocapsum_app.views.study.take_table import STATE_ROLE
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.method_chooser import MethodChooser
-from mocapsum_app.widgets.table import TablesDialog, TableView
+from mocapsum_app.widgets.table import TableView
 from mocapsum_core.project.edits import SetProject
 from mocapsum_core.project.settings import LoadOptions
 from mocapsum_core.project.vocabulary import Label

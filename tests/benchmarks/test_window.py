@@ -16,10 +16,10 @@ from PySide6.QtWidgets import QApplication, QSlider
 from mocapsum_app.application import create_application
 from mocapsum_app.commands.analysing import Analysis
 from mocapsum_app.dialogs.export import ExportDialog
+from mocapsum_app.dialogs.tables import TablesDialog
 from mocapsum_app.session.warm_up import LOADERS
 from mocapsum_app.views.panels.distance_slider import KeyFrameSliders
 from mocapsum_app.widgets import asking
-from mocapsum_app.widgets.table import TablesDialog
 from mocapsum_core.exchange.formats import FORMATS
 from mocapsum_core.util.table import Table
 from support.driving import LEFT, Driver, longest_stall, pictures_a_second

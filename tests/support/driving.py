@@ -10,7 +10,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from mocapsum_app.widgets.table import TablesDialog
+from mocapsum_app.dialogs.tables import TablesDialog
 from mocapsum_app.window.main_window import MainWindow
 from mocapsum_core.project.edits import ChangeItems
 from mocapsum_core.project.model import Mark

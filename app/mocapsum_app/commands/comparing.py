@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QWidget
 
 import mocapsum_core as core
 from mocapsum_app.commands.base import Commands
+from mocapsum_app.dialogs.tables import TablesDialog
 from mocapsum_app.session.naming import shown_name
 from mocapsum_app.session.overlays import Compared
 from mocapsum_app.session.session import Session
 from mocapsum_app.widgets import asking
-from mocapsum_app.widgets.table import TablesDialog
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.model import Lane, item_start
 from mocapsum_core.rhythm.contacts import is_footfall_lane

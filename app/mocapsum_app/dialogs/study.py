@@ -9,10 +9,10 @@ from PySide6.QtCore import QCoreApplication, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QDialogButtonBox, QLineEdit, QWidget
 
+from mocapsum_app.dialogs.tables import TablesDialog
 from mocapsum_app.session.jobs import Jobs
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.basic import button, column, configured, label, row
-from mocapsum_app.widgets.table import TablesDialog
 from mocapsum_core.study.outcome import Outcome
 from mocapsum_core.study.report import Report
 
