@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from mocapsum_core.features import autoencoder
+from mocapsum_core.util.process import thread_variables
 
 settings.register_profile(
     "seeded",
@@ -28,6 +29,14 @@ class Loggers(dict):
 
 
 logging.root.manager.loggerDict = Loggers(logging.root.manager.loggerDict)
+
+
+def pytest_configure(config):
+    # Without cached bytecode, each of the many processes that the tests start compiles the product anew.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    if config.getoption("numprocesses", None):
+        # Each worker has one core, and numerical threads that share a core wait by spinning.
+        os.environ.update(thread_variables(1))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -62,6 +71,12 @@ def full_training(brief_training):
 def brief_learning(monkeypatch):
     """For tests that need only some model of a marking."""
     monkeypatch.setattr("mocapsum_core.learning.training._step_count", lambda taught: 4)
+
+
+@pytest.fixture
+def short_learning(monkeypatch):
+    """Enough to learn a few clean synthetic movements, in a fraction of the product's steps."""
+    monkeypatch.setattr("mocapsum_core.learning.training._step_count", lambda taught: 60)
 
 
 @pytest.fixture(scope="session")

@@ -1,3 +1,4 @@
+import shutil
 import threading
 
 import pytest
@@ -25,10 +26,16 @@ def no_leaked_threads():
     assert not leaked
 
 
+@pytest.fixture(scope="session")
+def installed_demo(tmp_path_factory):
+    return install_demo(tmp_path_factory.mktemp("demo"))
+
+
 @pytest.fixture
-def demo_path(tmp_path):
+def demo_path(installed_demo, tmp_path):
     """The synthetic dance as a file, with its project beside it."""
-    return install_demo(tmp_path)
+    shutil.copytree(installed_demo.parent, tmp_path, dirs_exist_ok=True)
+    return tmp_path / installed_demo.name
 
 
 @pytest.fixture

@@ -81,7 +81,7 @@ def learned_lanes(path):
     return [lane for lane in saved_project(path).lanes if lane.method == LEARNED]
 
 
-def test_reviewing_what_was_learned_takes_far_fewer_keys_than_marking(empty_desk, tmp_path):
+def test_reviewing_what_was_learned_takes_far_fewer_keys_than_marking(empty_desk, tmp_path, request):
     folder = tmp_path / "study"
     folder.mkdir()
     paths = [folder / f"take {number}.npz" for number in (1, 2, 3, 4)]
@@ -120,6 +120,7 @@ def test_reviewing_what_was_learned_takes_far_fewer_keys_than_marking(empty_desk
 
     (first_for_fourth,) = learned_lanes(paths[3])
     verdicts = [mark for mark in desk.lane(lane.name).marks if mark.verdict]
+    request.getfixturevalue("short_learning")
     learn(desk)
     assert desk.lane("My marks").marks == reviewed
     assert [mark for mark in desk.lane(lane.name).marks if mark.verdict] == verdicts

@@ -20,6 +20,8 @@ EVERY = [(each.name, suffix) for each in FORMATS.values() for suffix in each.suf
 
 
 def write(name, path, take=None, **more):
+    if name == "film":
+        more["stop"] = 60  # drawing every frame is slow
     return export(
         take or couple(), detailed_lanes()[1:], path, format=name, warn=lambda message: None, **more
     )

@@ -66,7 +66,7 @@ def test_labels_given_at_random_are_reported_as_unreliable():
     assert np.median(confidences) < 0.5
 
 
-def test_one_partly_marked_dance_teaches_a_larger_couple_who_face_another_way():
+def test_one_partly_marked_dance_teaches_a_larger_couple_who_face_another_way(short_learning):
     taught, other = demo(40, 30), demo(30, 60, seed=5)
     first_rounds = [mark for mark in taught.key_poses.marks if mark.label in SIX_STEPS][:18]
     model = ms.learn([ms.Lesson(taught.recording, first_rounds)], vocabulary=VOCABULARY)
@@ -76,7 +76,7 @@ def test_one_partly_marked_dance_teaches_a_larger_couple_who_face_another_way():
     assert "only one take" in model.quality.verdict
 
 
-def test_rejected_suggestions_are_not_made_again():
+def test_rejected_suggestions_are_not_made_again(short_learning):
     """C is A with a twitch. Past the last mark, only a verdict can tell that it is not an unmarked A."""
 
     def with_lookalikes(programme, seed):
@@ -99,7 +99,7 @@ def test_rejected_suggestions_are_not_made_again():
     assert labelled_f1(truth, ms.classify(other, told).marks) == 1
 
 
-def test_segments_are_learned_and_what_is_none_of_them_gets_none():
+def test_segments_are_learned_and_what_is_none_of_them_gets_none(short_learning):
     model = ms.learn(
         [ms.Lesson(*angle_take(programme, 4, seed=seed)) for seed, programme in enumerate(("ABC", "CAB"))]
     )

@@ -189,7 +189,7 @@ def test_a_blind_take_neither_teaches_nor_gets_suggestions(folder, learned_alrea
     assert not learned_lanes(folder / "clear.csv")
 
 
-def test_fit_classify_and_batch_answer_in_marks(folder, truths, tmp_path, cli, monkeypatch):
+def test_fit_classify_and_batch_answer_in_marks(folder, truths, tmp_path, cli, monkeypatch, short_learning):
     work_in_this_process(monkeypatch)
     model, out = tmp_path / "model.npz", tmp_path / "out"
     status, printed, _ = cli("study", "fit", folder, "--labelled", "-o", model)
