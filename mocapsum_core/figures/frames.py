@@ -6,9 +6,10 @@ import numpy as np
 
 from mocapsum_core.cleaning.pipeline import Cleaned
 from mocapsum_core.figures.colours import dancer_colour, is_light, mixed
-from mocapsum_core.figures.pose import SAMPLED_FRAMES, PoseArtist, Shot, Stroke, View
+from mocapsum_core.figures.pose import SAMPLED_FRAMES, PoseArtist, Shot, View
 from mocapsum_core.figures.sheet import CARD, MUTED, Drawing, Picture, Shape, Text
 from mocapsum_core.figures.stills import Skeletons, Stills, with_lines
+from mocapsum_core.figures.strokes import Stroke
 from mocapsum_core.readers.video_frames import still
 from mocapsum_core.recording import Recording
 from mocapsum_core.rhythm.contacts import Support

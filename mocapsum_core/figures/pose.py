@@ -17,8 +17,9 @@ from mocapsum_core.body.heading import TOWARDS_CAMERA, body_size, facing, uprigh
 from mocapsum_core.body.model import Subject
 from mocapsum_core.cleaning.pipeline import Cleaned
 from mocapsum_core.errors import MocapError
-from mocapsum_core.figures.colours import WEIGHT_COLOUR, is_light, mixed
+from mocapsum_core.figures.colours import WEIGHT_COLOUR
 from mocapsum_core.figures.mannequin import Mannequins, sample_rows, uncaptured
+from mocapsum_core.figures.strokes import FlatDrawing, Projection, Stroke
 from mocapsum_core.figures.viewpoint import USUAL_TURN, steady_heading
 from mocapsum_core.recording import Recording
 from mocapsum_core.rhythm.contacts import Support
@@ -30,21 +31,11 @@ ELEVATION = math.radians(12)
 MARGIN = 0.07
 FLOOR_SECONDS = 0.7
 """Longer than a dancer stays in the air."""
-OUTLINE = 0.011
-"""What an outline adds to a width, as a share of the dancer's size."""
-HEAD_FORWARD = 0.07
-"""How much nearer than it lies the head is drawn, in the same unit: it must cover the end of the neck."""
-LEAST_TAPER = 0.0105
-"""A capsule whose radii differ by less, in the same unit, is drawn as one even stroke."""
-SHADOW_WIDTH = 0.9
-"""In radii of the capsule that casts it."""
 OVERHEAD_REACH = 0.7
 """Dancers take less room from above, and are drawn that much closer."""
 NARROWEST_SHOT, WIDEST_SHOT = 0.7, 2.0
 PAD_LENGTH, PAD_WIDTH = 0.07, 0.085
 """Of the patch under a foot that carries weight, as shares of the dancer's size."""
-
-_QUARTER_TURN = np.array([[0, 1], [-1, 0]])
 
 
 @dataclass(frozen=True)
@@ -71,40 +62,6 @@ class Shot(NamedTuple):
     """From the dancers to the camera, before the view's own turn, in radians about +Z."""
     reach: float = 1.0
     """The metres that the box is high."""
-
-
-class Stroke(NamedTuple):
-    """In a box `aspect` wide and 1 high, with y down. The width is in the same unit."""
-
-    x1: float
-    y1: float
-    x2: float
-    y2: float
-    width: float
-    colour: str
-
-
-class Projection(NamedTuple):
-    """Puts points along the camera's axes into the box, at `points @ matrix + origin`."""
-
-    matrix: Array
-    origin: Array
-    scale: float
-    """Heights of the box to a metre."""
-    floor: float
-    """The height in metres on which shadows lie."""
-
-
-class _Lines(NamedTuple):
-    """The strokes that cover the capsules, in any pose. Each field is (lines,), and lengths are in metres."""
-
-    capsule: Array
-    start: Array
-    stop: Array
-    """Which end of the capsule: 0 or 1."""
-    offset: Array
-    """How far to the side of the capsule's axis it starts."""
-    width: Array
 
 
 class PoseArtist:
@@ -153,11 +110,7 @@ class PoseArtist:
         if len(self._points):
             self._measure(sample)
         self._mannequins = Mannequins(body, self.dancers, sample, details=False, colour=self._view.colour)
-        self._groups = _outline_groups(self._mannequins)
-        is_head = np.array([capsule.kind == "head" for capsule in self._mannequins.capsules])
-        self._forward = np.where(is_head, HEAD_FORWARD * self._size, 0)
-        self._lines = _covering_lines(self._mannequins.radii, LEAST_TAPER * self._size)
-        self._choose_colours(background)
+        self._drawing = FlatDrawing(self._mannequins, self._size, background, self._overhead)
 
     def _measure(self, sample: Array) -> None:
         spans = extents(sample[:, self._points, 2])
@@ -165,14 +118,6 @@ class PoseArtist:
             self._size = body_size(sample, self.dancers[0])
             self._reach = 1.27 * max(float(np.nanquantile(spans, 0.9)), 0.9 * self._size)
             self._fixed_heading = steady_heading(sample, self._body, self.dancers)
-
-    def _choose_colours(self, background: str) -> None:
-        fills = self._mannequins.colours
-        outlines = [mixed(fill, "#101820", 0.55) for fill in fills]
-        self._colours = np.array([outlines, fills], object)
-        hollow_outlines = [mixed(fill, "#808080", 0.5) for fill in fills]
-        self._hollow_colours = np.array([hollow_outlines, [background] * len(fills)], object)
-        self._shadow = mixed(background, "#000000", 0.08 if is_light(background) else 0.3)
 
     def _heading(self, pose: Array) -> float:
         """The direction from the dancers to the camera for a pose on its own, in radians about +Z."""
@@ -212,19 +157,6 @@ class PoseArtist:
         """(ends, 3): of the capsules that are drawn for this pose."""
         ends = self._mannequins.posed(pose)[0].reshape(-1, 3)
         return np.asarray(ends[np.isfinite(ends[:, 0])])
-
-    def _hollow(self, index: int, drawn: Array) -> Array:
-        """(capsules,): whether at least half of its group rests on altered points."""
-        if self._altered is None or not self._altered[index].any():
-            return np.zeros(len(drawn), bool)
-        altered = self._mannequins.resting_on(self._altered[index] & ~self._never_seen)
-        return self._group_means(altered, drawn) >= 0.5
-
-    def _group_means(self, values: Array, drawn: Array) -> Array:
-        """(capsules,): the mean of `values` over the `drawn` capsules of its group."""
-        sums = np.bincount(self._groups, np.where(drawn, values, 0))
-        counts = np.bincount(self._groups, drawn)
-        return np.asarray((sums / np.maximum(counts, 1))[self._groups])
 
     def camera_axes(self, heading: float) -> Array:
         """(3, 3), whose columns point to the right, towards the camera along the floor, and up."""
@@ -310,23 +242,12 @@ class PoseArtist:
             return [], []
         axes = self.camera_axes(heading)
         ends = ends @ axes
-        matrix, origin, scale, floor = projection_of(ends[drawn].reshape(-1, 3))
-        hollow = self._hollow(index, drawn)
-
-        on_floor = ends[drawn & ~hollow]
-        on_floor[..., 2] = floor
-        shadow_widths = SHADOW_WIDTH * scale * self._mannequins.radii[drawn & ~hollow, 1]
-        shadows = np.column_stack([(on_floor @ matrix + origin).reshape(-1, 4), shadow_widths])
-        fills = self._fills(ends @ matrix + origin, flattened_along @ axes @ matrix / scale, scale)
-        outlines = fills + np.array([0, 0, 0, 0, OUTLINE * self._size * scale])
-
-        order = self._painting_order(ends, drawn)
-        lines = np.concatenate([shadows, np.concatenate([outlines, fills])[order]])
-        colours = np.where(hollow, self._hollow_colours, self._colours)[:, self._lines.capsule]
-        line_colours = [self._shadow] * len(shadows) + colours.ravel()[order].tolist()
-        strokes = list(map(Stroke, *lines.T.tolist(), line_colours))
+        projection = projection_of(ends[drawn].reshape(-1, 3))
+        altered = None if self._altered is None else self._altered[index] & ~self._never_seen
+        shadows, dancers = self._drawing.strokes(ends, flattened_along @ axes, projection, altered)
+        matrix, origin, scale, _ = projection
         pads = self._pads(pose @ axes @ matrix + origin, support, scale) if support else []
-        return strokes[: len(shadows)] + pads, strokes[len(shadows) :]
+        return shadows + pads, dancers
 
     def _pads(self, places: Array, support: Mapping[str, Support], scale: float) -> list[Stroke]:
         """A patch under each foot that carries weight, from the (points, 2) places in the box."""
@@ -339,51 +260,6 @@ class PoseArtist:
                     x, y = float(np.nanmean(across)), float(np.nanmax(down))
                     pads.append(Stroke(x - half, y, x + half, y, width, WEIGHT_COLOUR))
         return pads
-
-    def _fills(self, places: Array, flattened_along: Array, scale: float) -> Array:
-        """(lines, 5) as in a `Stroke`, from the (capsules, 2, 2) places of the ends in the box."""
-        across = (places[:, 1] - places[:, 0]) @ _QUARTER_TURN
-        across /= np.hypot(*across.T)[:, None] + 1e-9
-        # A flattened capsule looks as wide as the ellipse of its cross-section does.
-        edge_on = (across * flattened_along).sum(axis=1)
-        depth = 1 / (1 + self._mannequins.flatness)
-        scales = scale * np.sqrt(1 - edge_on**2 * (1 - depth**2))
-        capsule, start, stop, offset, width = self._lines
-        starts = places[capsule, start] + across[capsule] * (offset * scales[capsule])[:, None]
-        return np.column_stack([starts, places[capsule, stop], width * scales[capsule]])
-
-    def _painting_order(self, ends: Array, drawn: Array) -> Array:
-        """Places among all outlines and then all fills: far groups first, each with its outlines below."""
-        depths = ends[..., 2 if self._overhead else 1]
-        nearness = self._group_means(depths.sum(axis=1), drawn) / 2 + self._forward
-        capsule = np.concatenate([self._lines.capsule, self._lines.capsule])
-        order = np.lexsort((self._groups[capsule], nearness[capsule]))
-        return np.asarray(order[drawn[capsule[order]]])
-
-
-def _outline_groups(mannequins: Mannequins) -> Array:
-    """(capsules,): numbers the sets that share one outline and one depth, which are trunks and hands."""
-    numbers: dict[object, int] = {}
-    groups = []
-    for place, (capsule, owner) in enumerate(zip(mannequins.capsules, mannequins.owners, strict=True)):
-        key = (owner, capsule.kind, capsule.side) if capsule.kind in ("trunk", "hand") else place
-        groups.append(numbers.setdefault(key, len(numbers)))
-    return np.array(groups, int)
-
-
-def _covering_lines(radii: Array, least_taper: float) -> _Lines:
-    """A tapered capsule is a disc at its thick end, and two flanks as wide as its thin end."""
-    lines = []
-    for capsule, pair in enumerate(radii.tolist()):
-        taper = max(pair) - min(pair)
-        if taper <= least_taper:
-            lines.append((capsule, 0, 1, 0.0, sum(pair)))
-            continue
-        thick = pair.index(max(pair))
-        lines.append((capsule, thick, thick, 0.0, 2 * max(pair)))
-        lines += [(capsule, thick, 1 - thick, offset, 2 * min(pair)) for offset in (-taper, taper)]
-    columns = np.reshape(lines, (-1, 5)).T
-    return _Lines(*columns[:3].astype(int), *columns[3:])
 
 
 def _chosen_dancers(take: Recording, name: str) -> list[Subject]:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from mocapsum_core.figures.pose import Stroke
 from mocapsum_core.figures.shaping import Cluster, left_to_right
+from mocapsum_core.figures.strokes import Stroke
 from mocapsum_core.figures.wrapping import text_width
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.text import one_line

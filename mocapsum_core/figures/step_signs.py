@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mocapsum_core.figures.colours import mixed
-from mocapsum_core.figures.pose import Stroke
 from mocapsum_core.figures.sheet import INK, PAPER, Box, Drawing, Polygon, Shape, Text
+from mocapsum_core.figures.strokes import Stroke
 from mocapsum_core.figures.wrapping import text_width
 from mocapsum_core.patterns.counting_out import Moment
 from mocapsum_core.patterns.notation import quarter_turns, turn_amount, turn_side

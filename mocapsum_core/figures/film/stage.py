@@ -14,8 +14,9 @@ from mocapsum_core.figures.colours import dancer_colour, mixed, side_colour
 from mocapsum_core.figures.film.camera import LOOKS_A_SECOND, Framing, framing
 from mocapsum_core.figures.footprints import footprint_of
 from mocapsum_core.figures.png import pixels_of
-from mocapsum_core.figures.pose import SAMPLED_FRAMES, PoseArtist, Projection, Stroke, View
+from mocapsum_core.figures.pose import SAMPLED_FRAMES, PoseArtist, View
 from mocapsum_core.figures.sheet import Box, Drawing, Polygon, Shape, Sheet
+from mocapsum_core.figures.strokes import Projection, Stroke
 from mocapsum_core.recording import Recording
 from mocapsum_core.rhythm.contacts import Contact, Footing
 from mocapsum_core.util.arrays import Array, even_sample, nearest_true
