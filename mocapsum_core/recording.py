@@ -14,6 +14,9 @@ from mocapsum_core.body.units import UNITS, spelled
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.shown import Shown
 
+Rows = tuple[int, int]
+"""A start, and a stop that is excluded."""
+
 
 @dataclass(frozen=True)
 class Clock:

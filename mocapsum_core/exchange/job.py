@@ -9,9 +9,8 @@ from msgspec import structs
 from pathvalidate import sanitize_filename
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.exchange.limits import Rows
 from mocapsum_core.project.model import Lane, Mark, Project, Segment
-from mocapsum_core.recording import Recording, format_time
+from mocapsum_core.recording import Recording, Rows, format_time
 from mocapsum_core.rhythm.contacts import key_lanes
 from mocapsum_core.util.arrays import Array
 from mocapsum_core.util.outputs import Output

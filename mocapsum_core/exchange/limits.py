@@ -7,10 +7,7 @@ from msgspec import structs
 
 from mocapsum_core.errors import MocapError
 from mocapsum_core.project.model import Lane, Mark, Segment, cut_to
-from mocapsum_core.recording import Recording
-
-Rows = tuple[int, int]
-"""A start, and a stop that is excluded."""
+from mocapsum_core.recording import Recording, Rows
 
 
 def checked_rows(take: Recording, start: int | None, stop: int | None) -> Rows | None:

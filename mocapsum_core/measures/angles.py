@@ -10,11 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from mocapsum_core.body.limbs import SIDES
-from mocapsum_core.util.arrays import Array
+from mocapsum_core.util.arrays import Array, unit_vectors
 
 UP = np.array([0, 0, 1], np.float32)
-SHORTEST_LINE = 1e-4
-"""Metres. Two joints that are nearer than this give no direction."""
 LEAST_PROJECTION = 0.17
 """A line within ten degrees of an axis has no angle about that axis: noise would swing it round."""
 
@@ -60,19 +58,14 @@ def _dot(one: Array, other: Array) -> Array:
     return np.asarray(np.einsum("...i,...i", one, other))
 
 
-def _unit(vectors: Array, shortest: float = SHORTEST_LINE) -> Array:
-    lengths = np.sqrt(_dot(vectors, vectors))
-    return np.asarray(vectors / np.where(lengths >= shortest, lengths, np.nan)[..., None])
-
-
 def _across(direction: Array, axis: Array) -> Array:
     """The unit `direction` as it is seen along the unit `axis`."""
-    return _unit(direction - _dot(direction, axis)[..., None] * axis, LEAST_PROJECTION)
+    return unit_vectors(direction - _dot(direction, axis)[..., None] * axis, LEAST_PROJECTION)
 
 
 def _between(one: Array, other: Array) -> Array:
     """0 to π. An arc cosine would lose its precision near both ends."""
-    one, other = _unit(one), _unit(other)
+    one, other = unit_vectors(one), unit_vectors(other)
     apart, together = one - other, one + other
     return np.asarray(2 * np.arctan2(np.sqrt(_dot(apart, apart)), np.sqrt(_dot(together, together))))
 
@@ -100,8 +93,8 @@ def _lean(neck: Array, pelvis: Array) -> Array:
 
 
 def _hip_flexion(hip: Array, knee: Array, left_hip: Array, right_hip: Array, neck: Array) -> Array:
-    down = _unit((left_hip + right_hip) / 2 - neck)
-    return _about(_unit(right_hip - left_hip), down, _unit(knee - hip))
+    down = unit_vectors((left_hip + right_hip) / 2 - neck)
+    return _about(unit_vectors(right_hip - left_hip), down, unit_vectors(knee - hip))
 
 
 def _hip_abduction(hip: Array, knee: Array, other_hip: Array) -> Array:
@@ -109,8 +102,8 @@ def _hip_abduction(hip: Array, knee: Array, other_hip: Array) -> Array:
 
 
 def _twist(left_shoulder: Array, right_shoulder: Array, left_hip: Array, right_hip: Array) -> Array:
-    spine = _unit(left_shoulder + right_shoulder - left_hip - right_hip)
-    return _about(spine, _unit(left_hip - right_hip), _unit(left_shoulder - right_shoulder))
+    spine = unit_vectors(left_shoulder + right_shoulder - left_hip - right_hip)
+    return _about(spine, unit_vectors(left_hip - right_hip), unit_vectors(left_shoulder - right_shoulder))
 
 
 def _limb_angles(side: str, opposite: str) -> list[Angle]:

@@ -64,6 +64,12 @@ def without_brief_stretches(labels: Array, shortest: float) -> Array:
     return np.asarray(labels[nearest_true(lasting)])
 
 
+def unit_vectors(vectors: Array, shortest: float = 1e-4) -> Array:
+    """(..., axes) `vectors` at length 1. One that is too short to have a direction becomes NaN."""
+    lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors))
+    return np.asarray(vectors / np.where(lengths >= shortest, lengths, np.nan)[..., None])
+
+
 def nan_quantiles(
     values: Array, shares: Sequence[float], axis: int = 0, method: Literal["linear", "nearest"] = "linear"
 ) -> Array:

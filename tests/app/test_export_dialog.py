@@ -87,6 +87,7 @@ def test_it_says_why_a_format_will_not_do_and_asks_for_no_needless_lane(empty_de
     assert "joint rotations" in dialog.preview.content.text()
     dialog.formats.choose("film")
     assert can_export(dialog)
+    assert dialog.choice().path == tmp_path / "take clip.mp4"
     assert (dialog.form.fields["segment"].text(), dialog.form.values()["segment"]) == ("no", None)
     dialog.reject()
 

@@ -10,9 +10,10 @@ from mocapsum_core.errors import MocapError
 from mocapsum_core.evaluation.cautions import stale_warnings
 from mocapsum_core.exchange.exporting import check_before_work, export_to, output_for
 from mocapsum_core.exchange.lane_lookup import FoundLanes, lanes_called, lanes_given
-from mocapsum_core.exchange.limits import Rows, lanes_within
+from mocapsum_core.exchange.limits import lanes_within
 from mocapsum_core.exchange.tables.rows import lanes_as_csv
 from mocapsum_core.project.model import Lane
+from mocapsum_core.recording import Rows
 from mocapsum_core.takes import OpenTake
 from mocapsum_core.util.outputs import Output
 

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QWidget
 from mocapsum_app.commands.base import Commands
 from mocapsum_app.commands.opening import Opening, read_with_annotations
 from mocapsum_app.session.aligner import Aligner
-from mocapsum_app.session.playback import Rows
 from mocapsum_app.session.session import Session
 from mocapsum_app.session.side_by_side import names_of
 from mocapsum_app.widgets import asking
@@ -19,6 +18,7 @@ from mocapsum_core.errors import MissingOption, MocapError
 from mocapsum_core.project.model import Pairing, Segment
 from mocapsum_core.project.pairings import on_export, remembered, warnings_beside
 from mocapsum_core.project.settings import LoadOptions
+from mocapsum_core.recording import Rows
 from mocapsum_core.takes import OpenTake
 
 LOAD_JOB = "open the other take"

@@ -9,8 +9,9 @@ from mocapsum_app.commands.exchanging import Exchanging
 from mocapsum_app.commands.summarizing import Summarizing
 from mocapsum_app.session.session import Session
 from mocapsum_core.errors import MocapError
-from mocapsum_core.exchange.limits import Rows, rows_of_selection
+from mocapsum_core.exchange.limits import rows_of_selection
 from mocapsum_core.project.model import Segment
+from mocapsum_core.recording import Rows
 
 
 class Filming(Commands):

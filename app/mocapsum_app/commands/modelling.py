@@ -54,7 +54,7 @@ class Modelling(Commands):
         self.session.project.refuse_if_blind()
         model = self._model()
         take = self.recording
-        suggestion = take.sources[0].with_name(f"{take.sources[0].stem} model.npz")
+        suggestion = asking.suggested_path(take.sources[0], "model", ".npz")
         if path := asking.file_to_save(self.window, self.tr("Save these patterns"), suggestion, "*.npz"):
             self.session.jobs.start(
                 self.tr("Saving the patterns"),

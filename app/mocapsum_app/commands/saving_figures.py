@@ -25,7 +25,7 @@ def save_figure_as(parent: QWidget, session: Session, subject: str, draw: Draw) 
     """Ask for a file, suggesting one that is named after the take and `subject`; then draw and save."""
     sources = session.recording.sources if session.recording else ()
     if sources:
-        suggestion = sources[0].with_name(f"{sources[0].stem} {subject}.pdf")
+        suggestion = asking.suggested_path(sources[0], subject, ".pdf")
     else:
         study = session.folder.study
         suggestion = (study.folder if study else Path.home()) / f"{subject}.pdf"

@@ -105,11 +105,11 @@ class Summarizing(Commands):
         self._save("handout", self.tr("handout"), self.tr("Save a handout"))
 
     def _save(self, format: str, name: str, title: str) -> None:
-        from mocapsum_app.dialogs.export import ExportChoice, suggested_path
+        from mocapsum_app.dialogs.export import ExportChoice
 
         self._ready()
         figures = self.figures()
-        suggestion = suggested_path(self.session, name, ".pdf")
+        suggestion = asking.suggested_path(self.recording.sources[0], name, ".pdf")
         path = asking.file_to_save(self.window, title, suggestion, self.tr("Pictures (*.pdf *.png *.svg)"))
         if path and figures:
             self._exchanging.write(ExportChoice({figures.id}, format, {}, path))

@@ -1,8 +1,5 @@
 """Saving a table about the open take."""
 
-from pathlib import Path
-
-from pathvalidate import sanitize_filename
 from PySide6.QtCore import QCoreApplication
 
 from mocapsum_app.commands.base import Commands
@@ -18,8 +15,7 @@ def save_table(commands: Commands, table: Table) -> None:
     sources = commands.recording.sources
     title = QCoreApplication.translate("Tables", "Save the table")
     kinds = QCoreApplication.translate("Tables", "CSV (*.csv);;Excel (*.xlsx);;LaTeX (*.tex)")
-    name = f"{sources[0].stem} {table.short_title or table.title}.csv" if sources else "table.csv"
-    suggestion = (sources[0].parent if sources else Path.home()) / sanitize_filename(name)
+    suggestion = asking.suggested_path(sources[0], table.short_title or table.title, ".csv")
     path = asking.file_to_save(commands.window, title, suggestion, kinds)
     if path is None:
         return

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from pathvalidate import sanitize_filename
 from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QDialogButtonBox, QWidget
@@ -21,10 +20,9 @@ from mocapsum_app.widgets.form import Offer, ParameterForm
 from mocapsum_core.body.names import dancer_title
 from mocapsum_core.exchange.exporting import usual_format
 from mocapsum_core.exchange.formats import FORMATS, Format
-from mocapsum_core.exchange.limits import Rows
 from mocapsum_core.exchange.previews import Preview, preview
 from mocapsum_core.project.model import Lane, Project
-from mocapsum_core.util.files import is_writable
+from mocapsum_core.recording import Rows
 from mocapsum_core.util.progress import Progress
 
 PREVIEW_JOB = "export preview"
@@ -112,11 +110,14 @@ class ExportDialog(asking.Dialog):
         rows = self.scope.rows
         if self.chosen_format.needs_lanes:
             words = [lanes[0].name if len(lanes) == 1 else "lanes"]
+        elif self.chosen_format.name == "film":
+            words = ["clip"]
         else:
             words = [self.chosen_format.name]
         if rows:
             words.append("{}-{}".format(*map(self._take.clock.frame_at, (rows[0], rows[1] - 1))))
-        path = suggested_path(self._session, " ".join(words), self.suffix.currentData())
+        source = Path(self._session.project.take.paths[0])
+        path = asking.suggested_path(source, " ".join(words), self.suffix.currentData())
         lane_ids = {lane.id for lane in lanes}
         return ExportChoice(
             lane_ids, self.chosen_format.name, self.form.values(), path, rows, self.scope.selected
@@ -220,14 +221,6 @@ class ExportDialog(asking.Dialog):
             self._ok.setEnabled(False)
         else:
             self.preview.present(made)
-
-
-def suggested_path(session: Session, what: str, suffix: str) -> Path:
-    """Beside the take and named after it, where its folder can be written to."""
-    source = Path(session.project.take.paths[0])
-    folder = source.parent if is_writable(source.parent) else Path.home()
-    name = sanitize_filename(f"{source.stem} {what}")
-    return folder / f"{name}{suffix}"
 
 
 def ask_export(parent: QWidget, session: Session, preset: ExportPreset | None = None) -> ExportChoice | None:

@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QRadioButton, QWidge
 from mocapsum_app.session.naming import shown_name
 from mocapsum_app.session.session import Session
 from mocapsum_app.widgets.basic import column, configured, label
-from mocapsum_core.exchange.limits import Rows, lane_of_selection, rows_of_selection
+from mocapsum_core.exchange.limits import lane_of_selection, rows_of_selection
 from mocapsum_core.project.model import Lane
-from mocapsum_core.recording import format_time
+from mocapsum_core.recording import Rows, format_time
 
 LANES_IN_SIGHT = 5
 SPACING = 2

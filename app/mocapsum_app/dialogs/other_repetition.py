@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QDialogButtonBox, QDoubleSpinBox, QWidget
 
-from mocapsum_app.session.playback import Rows
 from mocapsum_app.session.side_by_side import span_text
 from mocapsum_app.widgets import asking
 from mocapsum_app.widgets.basic import choice, column, configured, label, named_rows
 from mocapsum_core.project.model import Segment
-from mocapsum_core.recording import Clock
+from mocapsum_core.recording import Clock, Rows
 
 
 class OtherRepetitionDialog(asking.Dialog):

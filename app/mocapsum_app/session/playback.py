@@ -5,12 +5,10 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from mocapsum_core.recording import Clock
+from mocapsum_core.recording import Clock, Rows
 
 SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
 TICK_MS = 16
-Rows = tuple[int, int]
-"""A start, and a stop that is excluded."""
 
 
 class Playback(QObject):

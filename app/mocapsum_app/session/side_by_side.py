@@ -9,10 +9,10 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from mocapsum_app.session.curves import Curves, ShownCurve
-from mocapsum_app.session.playback import Playback, Rows
+from mocapsum_app.session.playback import Playback
 from mocapsum_core.body.names import dancer_title
 from mocapsum_core.project.model import Pairing
-from mocapsum_core.recording import Clock, Recording, format_time
+from mocapsum_core.recording import Clock, Recording, Rows, format_time
 from mocapsum_core.takes import OpenTake
 from mocapsum_core.util.arrays import Array
 

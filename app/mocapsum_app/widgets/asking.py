@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from pathvalidate import sanitize_filename
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import (
@@ -18,6 +19,7 @@ from PySide6.QtWidgets import (
 
 from mocapsum_app import preferences
 from mocapsum_app.widgets.basic import Child, choice, column, configured, label, menu_text
+from mocapsum_core.util.files import is_writable
 
 
 class Dialog(QDialog):
@@ -102,6 +104,13 @@ def files_to_open(parent: QWidget, title: str, filters: str = "") -> list[Path]:
 def file_to_open(parent: QWidget, title: str, filters: str = "") -> Path | None:
     name, _ = QFileDialog.getOpenFileName(parent, title, preferences.recall("folder", ""), filters)
     return Path(name) if name else None
+
+
+def suggested_path(source: Path, what: str, suffix: str) -> Path:
+    """Named after a take's file, and beside it where its folder can be written to."""
+    folder = source.parent if is_writable(source.parent) else Path.home()
+    name = sanitize_filename(f"{source.stem} {what}")
+    return folder / f"{name}{suffix}"
 
 
 def file_to_save(parent: QWidget, title: str, suggestion: Path, filters: str = "") -> Path | None:

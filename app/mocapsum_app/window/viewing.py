@@ -119,7 +119,7 @@ class Viewing(Commands):
         take = self.recording
         picture = self._stage.picture()
         frame = take.clock.frame_at(self.playback.index)
-        suggestion = take.sources[0].with_name(f"{take.sources[0].stem} {frame}.png")
+        suggestion = asking.suggested_path(take.sources[0], str(frame), ".png")
         title = self.tr("Save the view as a picture")
         if path := asking.file_to_save(self.window, title, suggestion, "*.png"):
             buffer = QBuffer()

@@ -16,9 +16,10 @@ from mocapsum_core.figures.plots.paper import (
     fitted,
     paper_figure,
 )
-from mocapsum_core.figures.plots.time_axis import Rows, TimeAxis
+from mocapsum_core.figures.plots.time_axis import TimeAxis
 from mocapsum_core.figures.sheet import INK, MUTED
 from mocapsum_core.figures.wrapping import wrapped
+from mocapsum_core.recording import Rows
 
 if TYPE_CHECKING:
     from mocapsum_core.matching.alignment.differences import Difference, Differences

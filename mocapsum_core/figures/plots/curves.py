@@ -24,12 +24,12 @@ from mocapsum_core.figures.plots.paper import (
     told_apart,
     uncrowded,
 )
-from mocapsum_core.figures.plots.time_axis import Rows, TimeAxis, draw_uprights
+from mocapsum_core.figures.plots.time_axis import TimeAxis, draw_uprights
 from mocapsum_core.figures.sheet import INK, MUTED
 from mocapsum_core.figures.wrapping import text_width, wrapped
 from mocapsum_core.project.model import Lane
 from mocapsum_core.project.vocabulary import Label
-from mocapsum_core.recording import Clock
+from mocapsum_core.recording import Clock, Rows
 from mocapsum_core.util.arrays import Array
 
 MOST_PANELS = 24

@@ -18,9 +18,9 @@ from mocapsum_core.figures.plots.paper import (
     fitted,
     paper_figure,
 )
-from mocapsum_core.figures.plots.time_axis import Rows, TimeAxis, draw_uprights
+from mocapsum_core.figures.plots.time_axis import TimeAxis, draw_uprights
 from mocapsum_core.figures.sheet import INK, MUTED
-from mocapsum_core.recording import Clock
+from mocapsum_core.recording import Clock, Rows
 
 if TYPE_CHECKING:
     from mocapsum_core.keyframes.request import Split

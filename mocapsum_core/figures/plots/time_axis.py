@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from mocapsum_core.recording import Clock
+from mocapsum_core.recording import Clock, Rows
 from mocapsum_core.util.arrays import Array
 
 STEPS = 1200
@@ -14,8 +14,6 @@ STEPS = 1200
 MARK_STEPS = 500
 """The same for dots and ticks, which are wider than a line."""
 UPRIGHT_COLOUR = "#9aa4b1"
-Rows = tuple[int, int]
-"""A start, and a stop that is excluded."""
 
 
 @dataclass(frozen=True)
