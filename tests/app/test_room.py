@@ -108,3 +108,16 @@ def test_the_video_makes_do_with_less_beside_the_folder(desk, demo_path):
     desk.settle()
     assert workspace.video.width() < VIDEO_WIDTH
     assert workspace.stage.width() > workspace.video.width()
+
+
+def test_the_video_keeps_the_width_that_it_was_dragged_to(desk):
+    workspace = desk.window.workspace
+    workspace.video.show()
+    desk.settle()
+    drag_line(desk, workspace.video.pos() + QPoint(-2, 100), QPoint(-80, 0))
+    dragged = workspace.video.width()
+    assert dragged > VIDEO_WIDTH
+    for step in (workspace.measures.toggleViewAction().trigger, workspace.measures.close):
+        step()
+        desk.settle()
+    assert workspace.video.width() == dragged

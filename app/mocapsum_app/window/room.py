@@ -42,8 +42,10 @@ class Room(QObject):
         """The height that the timeline was last given for its lanes."""
         self.side_width = SIDE_WIDTH
         """As the user last dragged it."""
+        self._video_width: int | None = None
+        """As the user last dragged it, if they have."""
         self._user_set_height = False
-        self._sizes_at_press: tuple[int, int] | None = None
+        self._sizes_at_press: tuple[int, int, int] | None = None
         self._frame = (0, 0)
         """The window's height, and the top of the centre, which a notice pushes down."""
         window.installEventFilter(self)
@@ -55,6 +57,7 @@ class Room(QObject):
     def start(self, side_width: int) -> None:
         """Share out the room of a window that has just been arranged."""
         self.side_width = side_width
+        self._video_width = None
         self._user_set_height = False
         self._restore_widths()
         # The docks have their sizes only once the window has been laid out.
@@ -90,15 +93,17 @@ class Room(QObject):
             self._note_resize()
         # The window itself handles the dragging of the lines between its docks.
         elif kind == QEvent.Type.MouseButtonPress:
-            self._sizes_at_press = self._side().width(), self._bottom.height()
+            self._sizes_at_press = self._side().width(), self._video.width(), self._bottom.height()
         elif kind == QEvent.Type.MouseButtonRelease and self._sizes_at_press:
             self._note_drag(*self._sizes_at_press)
             self._sizes_at_press = None
         return False
 
-    def _note_drag(self, side_width: int, timeline_height: int) -> None:
+    def _note_drag(self, side_width: int, video_width: int, timeline_height: int) -> None:
         if self._side().width() != side_width:
             self.side_width = self._side().width()
+        if self._video.width() != video_width:
+            self._video_width = self._video.width()
         if self._bottom.height() != timeline_height:
             self._user_set_height = True
 
@@ -120,8 +125,8 @@ class Room(QObject):
         """Qt would give the video's room to its neighbour, the side panel, and take it from there too."""
         side = self._side()
         shared = self._centre.width() + self._video.width() + side.width() - self.side_width
-        video_width = max(min(VIDEO_WIDTH, shared - DANCERS_WIDTH), self._video.minimumSizeHint().width())
-        widths = {self._video: video_width, side: self.side_width}
+        fitting = max(min(VIDEO_WIDTH, shared - DANCERS_WIDTH), self._video.minimumSizeHint().width())
+        widths = {self._video: self._video_width or fitting, side: self.side_width}
         docked = [each for each in widths if each.isVisible() and not each.isFloating()]
         self._window.resizeDocks(docked, [widths[each] for each in docked], ACROSS)
 
