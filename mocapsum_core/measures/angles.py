@@ -49,9 +49,9 @@ def angles_for(joints: Collection[str], is_flat: bool = False) -> list[Angle]:
     return [angle for angle in possible if not (is_flat and angle.needs_depth)]
 
 
-def joint_angles(tracks: Tracks, is_flat: bool = False) -> dict[str, Array]:
+def joint_angles(tracks: Tracks) -> dict[str, Array]:
     """(frames,) degrees by name, for each angle whose joints are there."""
-    return {angle.name: angle.of(tracks) for angle in angles_for(tracks, is_flat)}
+    return {angle.name: angle.of(tracks) for angle in angles_for(tracks)}
 
 
 def _dot(one: Array, other: Array) -> Array:
