@@ -64,9 +64,15 @@ class _Run:
 
 
 @lru_cache(maxsize=8192)
+def _shared(cluster: Cluster) -> Cluster:
+    """One object for equal clusters. With one for every cached letter, garbage collection would be slow."""
+    return cluster
+
+
+@lru_cache(maxsize=8192)
 def clusters_of(line: str, bold: bool) -> tuple[Cluster, ...]:
     """In the order of reading. Their texts add up to `line`."""
-    return tuple(cluster for run in _runs(line, bold) for cluster in _shaped(line, run))
+    return tuple(_shared(cluster) for run in _runs(line, bold) for cluster in _shaped(line, run))
 
 
 def left_to_right(line: str, bold: bool) -> tuple[Cluster, ...]:
