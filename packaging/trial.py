@@ -74,12 +74,16 @@ def try_window(program: Path, folder: Path, environment: dict[str, str]) -> None
             command = ["xdotool", "search", "--sync", "--onlyvisible", "--name", title, *then]
             subprocess.run(command, env=on_display, timeout=WINDOW_SECONDS, check=True)
 
-        with subprocess.Popen([program, "demo"], env=on_display) as window:
+        with subprocess.Popen([program, "demo"], env=on_display, stderr=subprocess.PIPE) as window:
             try:
                 wait_for("dance", "windowfocus", "--sync", "key", "--window", "0", "shift+F1")
                 wait_for("^Manual")
             finally:
                 window.kill()
+            warnings = window.communicate()[1].decode(errors="replace")
+    # Qt shows an empty page in place of a missing one, and only warns.
+    if "No document for" in warnings:
+        sys.exit(warnings)
     # The window survives an unexpected error, and writes it here.
     (log,) = folder.rglob("mocapsum.log")
     if errors := log.read_text(encoding="utf-8"):
