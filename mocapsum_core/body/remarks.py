@@ -47,4 +47,4 @@ def left_out_points(
     for prop in body.props:
         reasons.setdefault("part of a prop", []).extend(names[point] for point in prop.points)
     for reason, points in reasons.items():
-        yield f"{LEFT_OUT} as {reason}: {listed(points)}."
+        yield f"{LEFT_OUT} as {reason}: {listed(points, most=10)}."

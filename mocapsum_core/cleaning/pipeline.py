@@ -209,7 +209,7 @@ def _clean_points(
     ghosts = find_ghosts(positions, links, jumps, take.rate, portion(progress, 0.65, 0.7)) & ~locked
     missing = (np.isnan(positions[..., 0]) | ghosts) & seen
 
-    progress(0.7, "Finding corrupted frames")
+    progress(0.7, "Finding faulty frames")
     parts = np.array(take.body.parts or ("unknown",) * len(own))
     major = seen & (parts != "detail")
     joints = np.flatnonzero(major if major.any() else seen)

@@ -94,6 +94,8 @@ def learn_marking(
     warnings = list(model.warnings)
     if not targets:
         warnings.append("No take is left to suggest marks in. Add unmarked takes, and learn again.")
+    elif counts and not any(counts.values()):
+        warnings.append("It has no suggestions for the other takes. Mark one of them, and learn again.")
     return Report(
         TITLE,
         [*model.quality.tables(), _takes_table(outcome, doubts, counts)],

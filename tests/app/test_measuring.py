@@ -84,7 +84,8 @@ def test_the_panel_tabulates_the_lane_and_averages_its_figures(desk, tmp_path, m
     figure = panel.figure.content
     wait_until(lambda: figure.plot.isVisible())
     assert figure.plot.profile.measure.name == "leader_left_knee_angle"
-    assert figure.lags.cells.rowCount() == 1
+    ((measure, *_),) = figure.lags.cells.table.rows
+    assert (measure, figure.lags.cells.table.columns[1]) == ("left knee angle", "Lag (s)")
 
     names = iter(["table.csv", "spread.csv", "spread.svg", "curves.svg"])
     monkeypatch.setattr(asking, "file_to_save", lambda *_: tmp_path / next(names))

@@ -225,6 +225,16 @@ def test_a_button_saves_its_handout(wall, tmp_path, monkeypatch):
     assert not wall.messages
 
 
+def test_the_buttons_stay_whole_between_panels(wall):
+    workspace = wall.window.workspace
+    page = workspace.summary.content
+    workspace.folder.show()
+    workspace.video.show()
+    wall.settle()
+    for button in (page.to_lane, page.save, page.handout, page.clip):
+        assert button.visibleRegion().boundingRect().width() >= button.sizeHint().width()
+
+
 def test_blind_mode_takes_it_away_and_keeps_it_away(wall):
     wall.session.edit(SetProject({"blind_for": "Ann"}))
     assert on_show(wall) == []

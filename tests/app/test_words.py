@@ -142,6 +142,16 @@ def test_markers_are_repaired_by_clicking_them(desk):
     assert shows_markers_only(view)
 
 
+def test_a_click_prefers_a_dancers_marker_to_a_loose_point_in_its_place(empty_desk, tmp_path):
+    take = make_demo(seconds=4, rate=30, occlusion=False).recording
+    positions = np.concatenate([take.positions[:, :1], take.positions], axis=1)
+    names = ["*1", *take.point_names]
+    np.savez(tmp_path / "take.npz", positions=positions, names=names, rate=30, up_axis=take.up_axis)
+    view = empty_desk.open(tmp_path / "take.npz").window.workspace.stage.figures
+    assert list(view.model.loose) == [0]
+    assert view.point_at(QPointF(*view.on_screen(view.named_points())[0])) == 1
+
+
 def test_snapping_is_chosen_in_the_mark_menu(desk):
     entries = desk.window.commands.menus["snapping"].findChildren(QAction)
     next(entry for entry in entries if entry.text() == "Beats").trigger()

@@ -35,6 +35,8 @@ class Pages(QTextBrowser):
         self.document().setDocumentMargin(18)
         self.anchorClicked.connect(self.follow)
         self.sourceChanged.connect(self._lay_out)
+        # Links keep the colour that they had when the page was read.
+        theme.notifier.changed.connect(self.reload)
 
     def follow(self, link: QUrl) -> None:
         """Pages open here; anything else goes to the program that the desktop has for it."""

@@ -1,5 +1,7 @@
 """Learning from a folder: what counts as a lesson, and where the suggestions go."""
 
+from types import SimpleNamespace
+
 import pytest
 from msgspec import structs
 
@@ -237,3 +239,11 @@ def test_it_says_so_when_no_take_is_left_for_suggestions(folder, learned_already
     study = ms.Study(folder)
     assert "No take is left" in ms.learn_marking(study, ["lesson*"]).warnings[-1]
     assert not any("No take is left" in warning for warning in ms.learn_marking(study).warnings)
+
+
+def test_it_says_so_when_it_has_nothing_to_suggest(folder, learned_already, monkeypatch):
+    def nothing(*arguments):
+        return SimpleNamespace(lane=ms.Lane(name="Learned"), warnings=[])
+
+    monkeypatch.setattr("mocapsum_core.study.learning.suggest", nothing)
+    assert "no suggestions" in ms.learn_marking(ms.Study(folder)).warnings[-1]

@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 MOST_COURSES = 40
 """Of the single repetitions that are drawn behind the mean."""
+LAGS_HEIGHT = 130
+"""Room for the headings, four rows and a scroll bar."""
 
 
 class Summary(NamedTuple):
@@ -36,6 +38,13 @@ class Summary(NamedTuple):
     """None stands for the whole take, which has a lag but no repetitions."""
     profiles: list[Profile]
     lags: Table | None
+
+
+def _for_reading(lags: Table) -> Table:
+    """Each measure in words, with its lag next to it. A file keeps the names that scripts use."""
+    order = ("Measure", "Lag (s)", "Correlation", "Sides", "Dancer", "Partner")
+    table = lags.with_columns([lags.columns.index(heading) for heading in order])
+    return replace(table, rows=[(str(name).replace("_", " "), *rest) for name, *rest in table.rows])
 
 
 class ProfilePlot(Plot):
@@ -77,6 +86,7 @@ class FigurePage(ResearchPanel):
         self.measure = choice(self.tr("Measure"))
         self.plot = ProfilePlot(measuring.session)
         self.lags = MeasuresView(self.tr("Lag between the dancers"))
+        self.lags.setMinimumHeight(LAGS_HEIGHT)
         self.save_profiles = button(self.tr("Save mean and spread…"), self._save_profiles)
         self.save_lags = button(self.tr("Save lags…"), self._save_lags)
         self._lag_part = boxed(column(label(LAG_NOTE, "muted"), self.lags))
@@ -149,7 +159,7 @@ class FigurePage(ResearchPanel):
             [(with_dancer_titles(each.measure.heading()), each.measure.name) for each in shown.profiles],
         )
         if shown.lags is not None:
-            self.lags.show_table(shown.lags.with_columns(range(1, len(shown.lags.columns))))
+            self.lags.show_table(_for_reading(shown.lags))
         for part in (self._lag_part, self.save_lags):
             part.setVisible(shown.lags is not None)
         self._show_profile()

@@ -2,8 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QSizePolicy
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QSizePolicy
 
 from mocapsum_app import theme
 from mocapsum_app.actions.registry import Actions
@@ -44,15 +45,31 @@ class SummaryPage(Panel):
         self.handout = actions.button("save_handout", self.tr("Handout…"))
         self.clip = actions.button("make_summary_clip", self.tr("Make a clip…"))
         size = label(self.tr("Size"), wrap=False)
-        tools = row(self.about, size, self.zoom, self.to_lane, self.save, self.handout, self.clip, margin=6)
-        tools.setStretchFactor(self.about, 1)
-        self.setLayout(column(tools, self.canvas, spacing=0))
+        self._viewing = row(self.about, size, self.zoom, self.to_lane)
+        self._viewing.setStretchFactor(self.about, 1)
+        self._saving = row(self.save, self.handout, self.clip)
+        self._tools = row(self._viewing, self._saving, margin=6)
+        self._tools.setStretchFactor(self._viewing, 1)
+        self._layout = column(self._tools, self.canvas, spacing=0)
+        self._layout.setStretchFactor(self.canvas, 1)
+        self.setLayout(self._layout)
         for signal in (summarizing.changed, session.cleaning.changed, theme.notifier.changed):
             signal.connect(self._draw)
         session.jobs.changed.connect(self._explain)
 
     def sizeHint(self) -> QSize:
         return QSize(820, 560)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Between panels, the buttons take two rows."""
+        super().resizeEvent(event)
+        needed = (
+            self._viewing.sizeHint().width() + self._saving.sizeHint().width() + 3 * self._tools.spacing()
+        )
+        direction = QBoxLayout.Direction
+        self._tools.setDirection(direction.LeftToRight if self.width() >= needed else direction.TopToBottom)
+        self._layout.activate()
+        self._explain()
 
     def refresh(self) -> None:
         self._summarizing.update()
@@ -98,7 +115,9 @@ class SummaryPage(Panel):
             return
         figures = self._summarizing.figures()
         about = self.tr("Summary of “{0}”. Click a pose to go there, or double-click to play.")
-        self.about.setText(about.format(figures.name) if figures else "")
+        about = about.format(figures.name) if figures else ""
+        metrics = self.about.fontMetrics()
+        self.about.setText(metrics.elidedText(about, Qt.TextElideMode.ElideRight, self.about.width()))
         if self._summarizing.problem:
             message = self._summarizing.problem
         elif figures or any(not job.quiet for job in self._session.jobs.running):

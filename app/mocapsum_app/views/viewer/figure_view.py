@@ -15,7 +15,7 @@ from mocapsum_app.views.viewer.counterpart import Counterpart
 from mocapsum_app.views.viewer.footprints import Trail, paint_numbers, trail_at
 from mocapsum_app.views.viewer.frame_notes import frame_notes
 from mocapsum_app.views.viewer.legend import legend_of, paint_legend
-from mocapsum_app.views.viewer.orbit_view import OrbitView
+from mocapsum_app.views.viewer.orbit_view import OrbitView, picked
 from mocapsum_app.views.viewer.scene_model import SceneModel
 from mocapsum_app.views.viewer.solids import Scene
 from mocapsum_app.widgets.painting import paint_tag
@@ -283,6 +283,15 @@ class FigureView(OrbitView):
         pose = self.model.poses(self._session.playback.index) + self._aside()
         pose[self.model.points_of(self._unseen)] = np.nan
         return np.asarray(pose)
+
+    def point_at(self, place: QPointF) -> int | None:
+        """A dancer's point comes first, since a loose one may lie in the same place and is hardly seen."""
+        if self.model is None:
+            return None
+        points = self.named_points()
+        points[self.model.loose] = np.nan
+        point = picked(self.on_screen(points), place)
+        return super().point_at(place) if point is None else point
 
     def describe(self, point: int) -> str:
         assert self.model

@@ -52,7 +52,8 @@ class SceneModel:
         props = {point for prop in body.props for point in prop.points}
         links = [bone for bone in body.bones if props & set(bone)] + [(point, point) for point in props]
         self._prop_links = np.array(links, np.intp).reshape(-1, 2).T
-        self._loose = np.setdiff1d(np.arange(count), [*props, *on_dancers])
+        self.loose = np.setdiff1d(np.arange(count), [*props, *on_dancers])
+        """The points of no dancer or prop, which the analysis leaves out."""
         self._tips = [self._limb_tips(dancer) for dancer in self.dancers]
 
     def use_cleaned(self, cleaned: "Cleaned") -> None:
@@ -142,7 +143,7 @@ class SceneModel:
         return solids.capsules(pose[starts], pose[ends], np.where(starts == ends, 0.016, 0.008), PROP_COLOUR)
 
     def loose_points(self, pose: Array) -> Array:
-        loose = pose[self._loose]
+        loose = pose[self.loose]
         return solids.capsules(loose, loose, 0.011, solids.rgb(UNLABELLED_COLOUR), opacity=0.3)
 
     def trails(self, index: int, hidden: Collection[str], plain_colour: str = "") -> Array:
