@@ -85,7 +85,8 @@ class JumpFinder:
             odd[1:] &= ~calm
             odd[:-1] &= ~calm
             places = np.flatnonzero(odd) + (first + 1) * count
-            return places[(places >= rows.start * count) & (places < rows.stop * count)]
+            own: Array = places[(places >= rows.start * count) & (places < rows.stop * count)]
+            return own
 
         return np.concatenate(map_blocks(screen, frames, progress, "Finding jumps", 1024))
 
