@@ -74,9 +74,9 @@ class Quality(msgspec.Struct, frozen=True):
     def method(self) -> str:
         """How the figures were made."""
         return (
-            "Each annotated take was left out in turn, in four folds, and marked by a network that had not "
-            f"seen it. A suggestion is right if it {RIGHT_MEANS[self.kind]}. The model itself has gone on to "
-            "learn from all the takes."
+            "Each annotated take was left out in turn, in up to four groups, and marked by a network that "
+            f"had not seen it. A suggestion is right if it {RIGHT_MEANS[self.kind]}. The model itself has "
+            "gone on to learn from all the takes."
         )
 
     def tables(self) -> list[Table]:

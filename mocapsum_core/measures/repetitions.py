@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mocapsum_core.measures.measure import Measure
-from mocapsum_core.project.model import Lane
+from mocapsum_core.project.model import Lane, Segment
 from mocapsum_core.recording import Clock
 from mocapsum_core.util.arrays import Array
 
@@ -38,7 +38,7 @@ def figures_of(lane: Lane, clock: Clock) -> dict[str, list[Repetition]]:
 
 def _of_segments(lane: Lane, clock: Clock) -> dict[str, list[Repetition]]:
     figures: dict[str, list[Repetition]] = {}
-    for segment in lane.standing():
+    for segment in _of_known_rounds(lane):
         count = segment.repeats or 1
         if segment.start >= 0 and segment.stop <= clock.length and segment.stop - segment.start > count:
             times = np.linspace(clock.time_at(segment.start), clock.time_at(segment.stop), count + 1)
@@ -46,6 +46,21 @@ def _of_segments(lane: Lane, clock: Clock) -> dict[str, list[Repetition]]:
             own = [Repetition(*rows, bool(segment.mirrored), segment.dancer) for rows in edges]
             figures.setdefault(segment.label, []).extend(own)
     return figures
+
+
+def _of_known_rounds(lane: Lane) -> list[Segment]:
+    """A found segment may hold several rounds that were too unsteady to count. It is not one slow round."""
+    segments: list[Segment] = lane.standing()
+    if lane.role != "computed":
+        return segments
+    rounds: dict[str, list[float]] = {}
+    for segment in segments:
+        if segment.repeats:
+            rounds.setdefault(segment.label, []).append((segment.stop - segment.start) / segment.repeats)
+    longest = {label: USUAL_CYCLE * np.median(lengths) for label, lengths in rounds.items()}
+    return [
+        each for each in segments if each.repeats or each.stop - each.start < longest.get(each.label, np.inf)
+    ]
 
 
 def _of_marks(lane: Lane, clock: Clock) -> dict[str, list[Repetition]]:

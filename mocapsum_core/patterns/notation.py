@@ -125,17 +125,17 @@ class Notation:
 
     def usual_length(self, rounds: Sequence[tuple[int, int]], start: int, stop: int) -> int | None:
         """The counts of the repetition from `start` to `stop`, which its figure's `rounds` may mend."""
-        own = self._length(start, stop)
+        own = self.counts_between(start, stop)
         if own is None:
             return None
-        lengths = (round(self._length(*rows) or 0) for rows in rounds)
+        lengths = (round(self.counts_between(*rows) or 0) for rows in rounds)
         votes = Counter(
             [max(round(own), 1), *(each for each in lengths if each and abs(each - own) <= MENDED)]
         )
         # Where the rounds disagree, an even number of counts is far likelier.
         return max(votes, key=lambda length: votes[length] * (1 if length % 2 else EVEN_ODDS))
 
-    def _length(self, start: int, stop: int) -> float | None:
+    def counts_between(self, start: int, stop: int) -> float | None:
         """The counts from one row to another; None where there are none."""
         counts = self._beats.indices
         first, last = bisect_left(counts, start), bisect_left(counts, stop)

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from msgspec import structs
+
 from mocapsum_core.cleaning.pipeline import NO_CORRECTIONS, analysed_rows
 from mocapsum_core.errors import MocapError
 from mocapsum_core.features.motion import Motion, describe_motion
@@ -146,17 +148,25 @@ def summarize_figures(
     chooser = PoseChooser(motion, path, notation)
 
     summarized = []
+    times_in: dict[str, int] = {}
     by_label = repetitions_by_figure(order, steps)
     for label in paced(list(by_label), portion(progress, 0.95, 1), "Choosing key poses"):
         typical = chooser.typical(by_label[label])
         start, stop = typical[0].start, typical[-1].stop
         own = [segment for segment in order if segment.label == label]
-        times = max(sum(_times_in(segment, stop - start, corrections.analysed or ()) for segment in own), 1)
+        model = next((each for each in own if each.repeats), Segment(start, stop))
+        times_in |= {each.id: _times_in(each, model, notation, corrections.analysed or ()) for each in own}
+        times = max(sum(times_in[each.id] for each in own), 1)
         length = notation.usual_length(rounds_of(by_label[label]), start, stop)
         distinct = chooser.distinct_steps(typical)
         key_poses = notation.key_poses(distinct, start, length)
         count_rows = notation.count_rows(distinct, start, length)
         summarized.append(SummarizedFigure(label, start, stop, length, times, key_poses, count_rows))
+    # The order must add up to how often each figure is said to be danced.
+    order = [
+        structs.replace(each, repeats=times_in[each.id]) if times_in.get(each.id, 0) > 1 else each
+        for each in order
+    ]
     progress(1, "Done")
     return Summary(tuple(summarized), tuple(order), Provenance(METHOD, {"seed": seed}, take.content_hash))
 
@@ -198,7 +208,14 @@ def _lane_of(segments: Sequence[Segment]) -> Lane:
     return Lane(name="", kind="segments", segments=list(segments))
 
 
-def _times_in(segment: Segment, repetition_rows: int, range_edges: Sequence[int]) -> int:
-    """What an edge of the analysed range leaves of a figure may be too little to count."""
+def _times_in(segment: Segment, model: Segment, notation: Notation, range_edges: Sequence[int]) -> int:
+    """What the segment says itself, or else what its length says beside a `model` whose repeats are known."""
+    if segment.repeats:
+        return segment.repeats
+    # The tempo may have changed, so lengths are compared in counts where there are any.
+    own, known = (notation.counts_between(each.start, each.stop) for each in (segment, model))
+    if not (own and known):
+        own, known = segment.stop - segment.start, model.stop - model.start
+    # What an edge of the analysed range leaves of a figure may be too little to count.
     least = 0 if segment.start in range_edges or segment.stop in range_edges else 1
-    return segment.repeats or max(round((segment.stop - segment.start) / repetition_rows), least)
+    return max(round((model.repeats or 1) * own / known), least)

@@ -7,7 +7,9 @@ import pandas as pd
 import pytest
 
 import mocapsum_core as ms
+from mocapsum_core.measures.repetitions import figures_of
 from mocapsum_core.project.settings import Beats
+from mocapsum_core.recording import Clock
 from mocapsum_core.util.smoothing import smooth
 from support.posing import RATE, TIMES, couple, posed, take_of, wave
 
@@ -143,3 +145,10 @@ def test_the_command(take, tmp_path, cli):
     assert len(table("--marks", keys, "-m", ",".join(listed["name"])).columns) == 9 + len(listed)
     for mistake in (["--lag"], ["--repetitions"], ["--marks", keys, "-o", keys, "--force"], ["-m", "tail"]):
         assert cli("measure", path, *mistake)[0] == 2
+
+
+@pytest.mark.parametrize(("role", "starts"), [("computed", [0, 20, 90]), ("expert", [0, 20, 40, 90])])
+def test_a_found_segment_of_uncounted_rounds_is_not_one_slow_repetition(role, starts):
+    segments = [ms.Segment(0, 40, label="A", repeats=2), ms.Segment(40, 85, label="A")]
+    lane = ms.Lane(name="Figures", role=role, segments=[*segments, ms.Segment(90, 112, label="A")])
+    assert [each.start for each in figures_of(lane, Clock(30, 0, 120))["A"]] == starts

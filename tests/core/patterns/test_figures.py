@@ -207,6 +207,14 @@ def test_the_summary_takes_a_persons_repeats_and_sides_at_their_word(demo):
     assert summary.figures[0].times == 4
 
 
+def test_the_order_adds_up_to_the_times_danced(demo):
+    first, _, second, _ = demo.figures.segments
+    said = [structs.replace(first, repeats=4), structs.replace(second, repeats=None)]
+    summary = ms.summarize_figures(demo.recording, ms.Lane(name="Mine", kind="segments", segments=said))
+    assert captions(summary.order) == ["Sirtos ×4", "Sirtos ×4"]
+    assert summary.figures[0].times == 8
+
+
 def test_labelled_figures_that_are_joined_keep_a_name_for_each_step(demo):
     joined = ms.discover(demo.recording, labels=demo.figures.segments).regrouped(1)
     assert len({step.label for step in joined.substates}) == 10

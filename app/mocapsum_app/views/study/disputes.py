@@ -19,6 +19,7 @@ class Disputes(QWidget):
         super().__init__()
         self._session = session
         self._marks: list[Mark] = []
+        self._visited_id = ""
         self.heading = label(tone="heading")
         self.votes = label(tone="muted")
         self.listed = configured(QListWidget(), accessibleName=self.tr("Disputes"))
@@ -84,6 +85,7 @@ class Disputes(QWidget):
     def _visit(self) -> None:
         if self._marks:
             mark = self._marks[self.listed.currentRow()]
+            self._visited_id = mark.id
             self._describe(mark)
             self._session.selection.select(consensus_lane(self._session.project), [mark])
             self._session.playback.pause_at(mark.index)
@@ -93,6 +95,11 @@ class Disputes(QWidget):
         lane = consensus_lane(self._session.project)
         if lane is None or not self._marks:
             raise MocapError(self.tr("No disputes in this take"))
-        edit = settle(lane, self._marks[self.listed.currentRow()], keep, self.labels.currentData())
+        mark = self._marks[self.listed.currentRow()]
+        if mark.id != self._visited_id and mark.index != self._session.playback.index:
+            self._visit()
+            self._session.notices.said.emit(self.tr("This is the disputed pose. Now keep it or drop it."))
+            return
+        edit = settle(lane, mark, keep, self.labels.currentData())
         self._session.edit(edit, self.tr("Settle a dispute"))
         self._visit()
