@@ -54,22 +54,22 @@ class Mannequins:
             self._members[place, list(anchor)] = 1
 
     def posed(self, pose: Array) -> tuple[Array, Array]:
-        """Where the capsules lie in a (points, 3) pose.
+        """Where the capsules lie in a (points, 3) pose, or in each of a stack of poses.
 
         Returns their ends, (capsules, 2, 3) and NaN where an anchor has none of its points; and the unit
         direction in which each is flattened, (capsules, 3) and zero for one with no `across`.
         """
-        present = np.isfinite(pose).all(axis=1, keepdims=True)
+        present = np.isfinite(pose).all(axis=-1, keepdims=True)
         with np.errstate(invalid="ignore"):
             means = self._members @ np.where(present, pose, 0) / (self._members @ present)
-        first, second, left, right = means[self._anchors.T]
+        first, second, left, right = (means[..., anchors, :] for anchors in self._anchors.T)
         along = second - first
-        ends = first[:, None] + self._spans * along[:, None]
-        normals = np.einsum("ijk,cj,ck->ci", _CROSS_PRODUCT, along, left - right)
-        normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-9
+        ends = first[..., None, :] + self._spans * along[..., None, :]
+        normals = np.einsum("ijk,...j,...k->...i", _CROSS_PRODUCT, along, left - right)
+        normals /= np.linalg.norm(normals, axis=-1, keepdims=True) + 1e-9
         # Most capsules have no points across them.
         normals = np.where(np.isnan(normals), 0, normals)
-        return ends + self._ahead * normals[:, None], normals
+        return ends + self._ahead * normals[..., None, :], normals
 
     def resting_on(self, altered: Array) -> Array:
         """(capsules,): whether most of the points at either end are flagged in (points,) `altered`."""

@@ -147,16 +147,22 @@ class PoseArtist:
 
     def pose(self, index: int) -> Array:
         """(points, 3), upright, and NaN where there is nothing to draw."""
-        pose: Array = self._positions[index] @ self._rotation
-        pose[self._never_seen] = np.nan
-        for dancer in self.absent(index):
-            pose[list(dancer.points)] = np.nan
-        return pose
+        return np.asarray(self.poses(np.array([index]))[0])
 
-    def ends(self, pose: Array) -> Array:
-        """(ends, 3): of the capsules that are drawn for this pose."""
-        ends = self._mannequins.posed(pose)[0].reshape(-1, 3)
-        return np.asarray(ends[np.isfinite(ends[:, 0])])
+    def poses(self, rows: Array) -> Array:
+        """(rows, points, 3): `pose` for each of the rows."""
+        poses: Array = self._positions[rows] @ self._rotation
+        poses[:, self._never_seen] = np.nan
+        seen = np.isfinite(self._take.positions[rows, :, 0])
+        for dancer in self.dancers:
+            points = np.array(dancer.points, np.intp)
+            absences = np.flatnonzero(~seen[:, points].any(axis=1))
+            poses[absences[:, None], points] = np.nan
+        return poses
+
+    def ends(self, poses: Array) -> Array:
+        """(poses, ends, 3): of the capsules in each pose, and NaN for those that are not drawn."""
+        return self._mannequins.posed(poses)[0].reshape(len(poses), -1, 3)
 
     def camera_axes(self, heading: float) -> Array:
         """(3, 3), whose columns point to the right, towards the camera along the floor, and up."""
@@ -195,8 +201,10 @@ class PoseArtist:
     def shot(self, rows: Sequence[int], heading: float | None = None) -> Shot:
         """One viewpoint and scale for these rows, so that a turn or a change of places shows as one."""
         heading = self.steady_heading(rows) if heading is None else heading
-        poses = {row: self.pose(row) for row in rows if self._take.clock.holds(row)}
-        seen = {row: ends for row, pose in poses.items() if len(ends := self.ends(pose))}
+        held = [row for row in rows if self._take.clock.holds(row)]
+        all_ends = self.ends(self.poses(np.array(held))) if held else ()
+        drawn = (ends[np.isfinite(ends[:, 0])] for ends in all_ends)
+        seen = {row: ends for row, ends in zip(held, drawn, strict=True) if len(ends)}
         if not seen:
             return Shot(self.aspect, heading)
         axes = self.camera_axes(heading)

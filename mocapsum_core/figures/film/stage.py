@@ -20,9 +20,10 @@ from mocapsum_core.figures.strokes import Projection, Stroke
 from mocapsum_core.recording import Recording
 from mocapsum_core.rhythm.contacts import Contact, Footing
 from mocapsum_core.util.arrays import Array, even_sample, nearest_true
-from mocapsum_core.util.progress import Progress, paced
+from mocapsum_core.util.progress import Progress, blocks
 
 WALL, FLOOR, SEAM = "#f6f7f9", "#e6e2da", "#d8d3c9"
+LOOKS_AT_ONCE = 256
 ELEVATION = math.radians(20)
 """Higher than for a still pose, so that footprints show."""
 ONTO_PICTURE = np.array([(1, 0), (0, math.sin(ELEVATION)), (0, -math.cos(ELEVATION))])
@@ -80,11 +81,11 @@ class Stage:
         axes = self._artist.camera_axes(heading)
         # For each look, the least and the greatest of: right, near, up, and down the picture.
         bounds = np.full((len(rows), 2, 4), np.nan)
-        for place in paced(range(len(rows)), progress, "Placing the camera", 200):
-            ends = self._artist.ends(self._artist.pose(int(shown[place]))) @ axes
-            if len(ends):
-                measures = np.column_stack([ends, ends @ ONTO_PICTURE[:, 1]])
-                bounds[place] = measures.min(axis=0), measures.max(axis=0)
+        for block in blocks(len(rows), progress, "Placing the camera", LOOKS_AT_ONCE):
+            ends = self._artist.ends(self._artist.poses(shown[block])) @ axes
+            measures = np.concatenate([ends, ends @ ONTO_PICTURE[:, 1:2]], axis=2)
+            bounds[block, 0] = np.fmin.reduce(measures, axis=1, initial=np.nan)
+            bounds[block, 1] = np.fmax.reduce(measures, axis=1, initial=np.nan)
         is_seen = np.isfinite(bounds[:, 0, 0])
         if not is_seen.any():
             self._camera = None
