@@ -20,6 +20,7 @@ class Environment:
         self.folder = checkout / ".venv"
         self.programs = self.folder / ("Scripts" if os.name == "nt" else "bin")
         self.python = str(self.programs / "python")
+        self._own_mark = self.folder / "made-by-mocapsum"
         self._pip = [self.python, "-m", "pip", "--disable-pip-version-check"]
 
     def is_current(self, requirements: list[Path]) -> bool:
@@ -52,11 +53,12 @@ class Environment:
     def prepare(self) -> None:
         """Leave a Python that starts, with pip, and with no package that only seems installed."""
         if not self._starts():
-            _run([sys.executable, "-m", "venv", "--clear", "--without-pip", str(self.folder)])
-        for record in self._records("*"):
-            # pip writes this file once the package's own are in place.
-            if not (record / "INSTALLER").exists():
-                shutil.rmtree(record)
+            self._make_anew()
+        if self._own_mark.exists():
+            for record in self._records("*"):
+                # pip writes this file once the package's own are in place.
+                if not (record / "INSTALLER").exists():
+                    shutil.rmtree(record)
         if not self._records("pip-*"):
             _run([self.python, "-m", "ensurepip"])
 
@@ -77,6 +79,16 @@ class Environment:
                 failure=f"PyTorch could not be installed from {index}; check the connection and start again, "
                 "or see docs/install.md for other ways to get it.",
             )
+
+    def _make_anew(self) -> None:
+        """Only a folder that was made here is ever deleted: any other may hold the user's own work."""
+        if self._own_mark.exists() and not self.folder.is_symlink():
+            shutil.rmtree(self.folder)
+        elif self.folder.is_symlink() or self.folder.is_file() or any(self.folder.glob("*")):
+            sys.exit(f"{self.folder} holds no Python that mocapsum can use; move it away and start again.")
+        self.folder.mkdir(exist_ok=True)
+        self._own_mark.touch()
+        _run([sys.executable, "-m", "venv", "--without-pip", str(self.folder)])
 
     def _offered_versions(self, package: str) -> list[str]:
         """What pip's configured indexes and folders hold for this Python. Nothing is downloaded."""

@@ -100,6 +100,7 @@ def environment(tmp_path, monkeypatch):
     monkeypatch.setenv("PIP_INDEX_URL", index_with(tmp_path / "empty"))
     environment = Environment(tmp_path / "checkout")
     venv.create(environment.folder, symlinks=True)
+    environment._own_mark.touch()
     (site,) = environment.folder.glob("lib/*/site-packages")
     (site / "pip").symlink_to(Path(pip.__file__).parent)
     (site / "pip-0.dist-info").mkdir()
@@ -153,3 +154,29 @@ def test_an_environment_is_out_of_date_once_it_is_moved_or_its_python_is_gone(en
 
     Path(environment.python).unlink()
     assert not environment.is_current([requirements])
+
+
+@linux_only
+def test_an_environment_of_its_own_is_made_again_when_its_python_is_gone(tmp_path):
+    environment = Environment(tmp_path)
+    environment._make_anew()
+    Path(environment.python).unlink()
+    (environment.folder / "stale").touch()
+    environment._make_anew()
+    assert environment._starts()
+    assert not (environment.folder / "stale").exists()
+
+
+@linux_only
+@pytest.mark.parametrize("is_link", [False, True])
+def test_a_link_or_the_users_own_folder_is_never_emptied(tmp_path, is_link):
+    environment = Environment(tmp_path)
+    folder = tmp_path / "elsewhere" if is_link else environment.folder
+    folder.mkdir()
+    (folder / "notes.txt").touch()
+    if is_link:
+        environment.folder.symlink_to(folder)
+        environment._own_mark.touch()
+    with pytest.raises(SystemExit, match="move it away"):
+        environment.prepare()
+    assert (folder / "notes.txt").exists()
