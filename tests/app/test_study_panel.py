@@ -194,8 +194,9 @@ def test_packs_come_back_and_their_disputes_are_settled(desk, folder, monkeypatc
     desk.run("consensus").close()
     disputes = desk.panel.disputes
     assert disputes.isVisible() and disputes.listed.count() == 2
-    QTest.mouseClick(disputes.drop, LEFT)  # a pose that nobody has looked at is shown, not settled
-    assert (desk.playback.index, disputes.listed.count()) == (200, 2)
+    disputes.labels.setCurrentText("y")
+    QTest.mouseClick(disputes.keep, LEFT)  # a pose that nobody has looked at is shown, not settled
+    assert (desk.playback.index, disputes.listed.count(), disputes.labels.currentText()) == (200, 2, "y")
     desk.playback.seek(0)
     first = disputes.listed.visualItemRect(disputes.listed.item(0)).center()
     QTest.mouseClick(disputes.listed.viewport(), LEFT, pos=first)

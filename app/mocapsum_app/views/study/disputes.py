@@ -97,7 +97,9 @@ class Disputes(QWidget):
             raise MocapError(self.tr("No disputes in this take"))
         mark = self._marks[self.listed.currentRow()]
         if mark.id != self._visited_id and mark.index != self._session.playback.index:
+            chosen_label = self.labels.currentIndex()
             self._visit()
+            self.labels.setCurrentIndex(chosen_label)
             self._session.notices.said.emit(self.tr("This is the disputed pose. Now keep it or drop it."))
             return
         edit = settle(lane, mark, keep, self.labels.currentData())
