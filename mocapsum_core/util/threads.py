@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from math import ceil
@@ -44,13 +45,14 @@ def in_parallel(work: Callable[[T, Progress], R], things: Sequence[T], progress:
     pool = ThreadPoolExecutor(THREADS)
     try:
         results = []
-        for future in [pool.submit(run, number) for number in range(len(things))]:
-            is_done = False
-            while not is_done:
-                is_done = bool(wait([future], REPORT_EVERY_S).done)
-                if latest_stage:
-                    progress(sum(shares) / len(shares), latest_stage)
-            results.append(future.result())
+        futures = deque(pool.submit(run, number) for number in range(len(things)))
+        while futures:
+            is_done = bool(wait([futures[0]], REPORT_EVERY_S).done)
+            if latest_stage:
+                progress(sum(shares) / len(shares), latest_stage)
+            if is_done:
+                # Kept in a variable, a failed future would form a cycle with its error, and hold its arrays.
+                results.append(futures.popleft().result())
         return results
     finally:
         has_ended.set()

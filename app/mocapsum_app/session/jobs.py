@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import traceback
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -153,5 +154,9 @@ class Jobs(QObject):
         except MocapError as error:
             self.failed.emit(str(error))
         finally:
+            if failure is not None:
+                # Its frames hold the job's arrays in a cycle, which the collector may freeze for good.
+                traceback.clear_frames(failure.__traceback__)
+                failure.__traceback__ = None
             self.changed.emit()
             QTimer.singleShot(REPAINT_MS, self, self._result_is_shown.set)

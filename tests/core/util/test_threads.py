@@ -1,6 +1,10 @@
+import gc
 import threading
 import time
+import weakref
+from contextlib import suppress
 
+import numpy as np
 import pytest
 
 from mocapsum_core.errors import Cancelled, MocapError
@@ -60,3 +64,19 @@ def test_a_failure_reaches_the_caller_and_stops_the_other_job():
 
     with pytest.raises(MocapError, match="No feet"):
         together(fail, until_stopped, silent)
+
+
+def test_a_failure_lets_go_of_its_arrays_without_a_collection(request):
+    if gc.isenabled():
+        request.addfinalizer(gc.enable)
+    gc.disable()
+    arrays = []
+
+    def fail(progress):
+        array = np.zeros(3)
+        arrays.append(weakref.ref(array))
+        raise MocapError("No feet.")
+
+    with suppress(MocapError):
+        together(fail, until_stopped, silent)
+    assert arrays[0]() is None
