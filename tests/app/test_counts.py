@@ -107,7 +107,7 @@ def test_the_timelines_ruler_follows_the_counts(desk):
 def test_cards_give_the_count(desk):
     desk.session.edit(SetProject({"beats": Beats((0, 60, 120, 180))}), "Tap")
     strip = desk.window.workspace.strip
-    assert strip.moments(Mark(90)) == ["count 2 & · 0:00.8", "count 2 &", "on 2 &"]
+    assert strip.moments(Mark(90)) == ["count 2 & · 0:00.8", "on 2 & · 0:00.8", "count 2 &", "on 2 &"]
     assert strip.moments(Mark(600)) == ["0:05.0"]
 
 

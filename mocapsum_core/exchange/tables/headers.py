@@ -58,6 +58,11 @@ _OWN_HEADINGS = {" ".join(_words(heading)): (heading, 0) for heading in HEADINGS
 _KNOWN_HEADINGS = _OWN_HEADINGS | _SYNONYM_WORDS
 
 
+def is_spelling_of(heading: str, name: str) -> bool:
+    """`Label Name` and `LABEL_NAME` are both `label_name`."""
+    return _words(heading) == _words(name)
+
+
 @lru_cache(maxsize=4096)
 def position_of(heading: str) -> Position | None:
     """`Start time (s)` is the start in seconds. A mark's one position counts as its start."""

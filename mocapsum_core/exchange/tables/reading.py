@@ -8,7 +8,7 @@ from itertools import dropwhile, groupby, pairwise
 from msgspec import structs
 
 from mocapsum_core.errors import MocapError
-from mocapsum_core.exchange.fields import make_item
+from mocapsum_core.exchange.fields import LABEL_NAME, make_item
 from mocapsum_core.exchange.job import MAX_ITEMS, ImportJob
 from mocapsum_core.exchange.lanes import lanes_of
 from mocapsum_core.exchange.tables.boris import BorisTable
@@ -21,7 +21,7 @@ from mocapsum_core.exchange.tables.grid import (
     warn_of_unread,
     without_remarks,
 )
-from mocapsum_core.exchange.tables.headers import Position, detail_of, position_of
+from mocapsum_core.exchange.tables.headers import Position, detail_of, is_spelling_of, position_of
 from mocapsum_core.exchange.tables.numbering import counts_beats, without_numbering
 from mocapsum_core.exchange.tables.positions import PositionColumn, Positions, Span, is_blank, is_position
 from mocapsum_core.exchange.tables.rate import clock_at_other_rate
@@ -186,6 +186,10 @@ def _read_rows(
 
 def _named_columns(header: Sequence[str]) -> dict[int, int]:
     """By the place of a column of codes, that of their full names. Names without codes are labels."""
+    header = [
+        next((name for name in ("label", LABEL_NAME) if is_spelling_of(heading, name)), heading)
+        for heading in header
+    ]
     return {
         place: header.index(heading_of_names(heading))
         for place, heading in enumerate(header)

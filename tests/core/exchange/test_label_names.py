@@ -153,3 +153,10 @@ def test_too_many_pictures_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(xlsx_file, "MOST_PICTURES", 2)
     with pytest.raises(MocapError, match="takes 2 pictures, and there are 3"):
         export(tmp_path / "a.xlsx", marks_at(1, 2, 3), pictures=True)
+
+
+@pytest.mark.parametrize("header", ["INDEX,LABEL,LABEL_NAME", "Index,Label,Label Name"])
+def test_the_headings_may_be_spelled_as_people_type_them(tmp_path, header):
+    (tmp_path / "a.csv").write_text(f"{header}\n5,B,Back step\n")
+    imported = ms.import_lanes(tmp_path / "a.csv", couple())
+    assert (imported.label_names, imported.warnings) == ({"B": "Back step"}, [])

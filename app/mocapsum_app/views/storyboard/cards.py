@@ -271,7 +271,8 @@ class Cards(QAbstractScrollArea):
             return [time]
         named = self.tr("count {0}").format(count)
         # A bare number would read as part of a label such as "pose 4".
-        return [f"{named} · {time}", named, self.tr("on {0}").format(count)]
+        brief = self.tr("on {0}").format(count)
+        return [f"{named} · {time}", f"{brief} · {time}", named, brief]
 
     def describe(self, item: Card) -> str:
         heading = self.tr("Your example") if is_example(item) else ""
