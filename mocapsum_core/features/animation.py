@@ -107,5 +107,10 @@ def spans_at(key_times: Array, times: Array) -> tuple[Array, Array, Array]:
     """For each time: the key before it, the key after it, and its share of the way. Outside, an end holds."""
     before = np.maximum(key_times.searchsorted(times, "right") - 1, 0)
     after = np.minimum(before + 1, len(key_times) - 1)
-    lengths = np.where(after > before, key_times[after] - key_times[before], np.inf)
-    return before, after, np.clip((times - key_times[before]) / lengths, 0, 1).astype(np.float32)
+    return before, after, shares_of_the_way(key_times[before], key_times[after], times)
+
+
+def shares_of_the_way(starts: Array, ends: Array, times: Array) -> Array:
+    """How far each time lies from its start to its end, from 0 to 1. It is 0 where those are one moment."""
+    lengths = np.where(ends > starts, ends - starts, np.inf)
+    return np.asarray(np.clip((times - starts) / lengths, 0, 1), np.float32)

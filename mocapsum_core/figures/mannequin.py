@@ -86,7 +86,12 @@ def sample_rows(positions: Array, points: Array, count: int) -> Array:
     return np.union1d(rows, first_seen)
 
 
+def is_uncaptured(take: Recording, rows: int | Array, dancer: Subject) -> Array:
+    """For a row of the recording, or for each of several: whether the dancer has no point at all there."""
+    points = take.positions[rows].take(dancer.points, axis=-2)
+    return np.asarray(~np.isfinite(points).all(axis=-1).any(axis=-1))
+
+
 def uncaptured(take: Recording, index: int, dancers: Iterable[Subject]) -> list[Subject]:
     """Those of `dancers` who have no point at all in row `index` of the recording."""
-    seen = np.isfinite(take.positions[index]).all(axis=1)
-    return [dancer for dancer in dancers if not seen[list(dancer.points)].any()]
+    return [dancer for dancer in dancers if is_uncaptured(take, index, dancer)]

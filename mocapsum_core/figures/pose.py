@@ -18,7 +18,7 @@ from mocapsum_core.body.model import Subject
 from mocapsum_core.cleaning.pipeline import Cleaned
 from mocapsum_core.errors import MocapError
 from mocapsum_core.figures.colours import WEIGHT_COLOUR
-from mocapsum_core.figures.mannequin import Mannequins, sample_rows, uncaptured
+from mocapsum_core.figures.mannequin import Mannequins, is_uncaptured, sample_rows, uncaptured
 from mocapsum_core.figures.strokes import FlatDrawing, Projection, Stroke
 from mocapsum_core.figures.viewpoint import USUAL_TURN, steady_heading
 from mocapsum_core.recording import Recording
@@ -129,7 +129,7 @@ class PoseArtist:
 
     def steady_heading(self, rows: Sequence[int]) -> float:
         """The one heading that shows these rows best. A sample of a long stretch is enough."""
-        poses = np.array([self.pose(row) for row in rows if self._take.clock.holds(row)])
+        poses = self.poses(np.array([row for row in rows if self._take.clock.holds(row)], np.intp))
         if not len(poses) or np.isnan(poses[:, self._points]).all():
             return self._fixed_heading
         return steady_heading(poses, self._body, self.dancers)
@@ -153,11 +153,8 @@ class PoseArtist:
         """(rows, points, 3): `pose` for each of the rows."""
         poses: Array = self._positions[rows] @ self._rotation
         poses[:, self._never_seen] = np.nan
-        seen = np.isfinite(self._take.positions[rows, :, 0])
         for dancer in self.dancers:
-            points = np.array(dancer.points, np.intp)
-            absences = np.flatnonzero(~seen[:, points].any(axis=1))
-            poses[absences[:, None], points] = np.nan
+            poses[np.ix_(is_uncaptured(self._take, rows, dancer), np.array(dancer.points))] = np.nan
         return poses
 
     def ends(self, poses: Array) -> Array:

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from mocapsum_core.cleaning.pipeline import Cleaned
-from mocapsum_core.features.animation import LocalPoses, on_lines, spans_at
+from mocapsum_core.features.animation import LocalPoses, on_lines, shares_of_the_way, spans_at
 from mocapsum_core.features.kinematics import chosen_points
 from mocapsum_core.features.rebuild import ShownError
 from mocapsum_core.recording import Recording, Rig
@@ -61,8 +61,7 @@ class Playback:
         return np.sqrt(squares)
 
     def _squares(self, track: _Track, before: Array, after: Array, poses: Array) -> Array:
-        lengths = np.where(after > before, self._times[after] - self._times[before], np.inf)
-        shares = ((self._times[poses] - self._times[before]) / lengths).astype(np.float32)
+        shares = shares_of_the_way(self._times[before], self._times[after], self._times[poses])
         misses = track.played(before, after, shares) - track.captured.take(poses, 2)
         return np.asarray(np.einsum("ijk,ijk->jk", misses, misses))
 
